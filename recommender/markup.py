@@ -1,0 +1,170 @@
+"""Finding tags in HTML bytes where a browser would find them, across chunk borders, without building a tree.
+
+It follows the tokenizer of the HTML standard for any ASCII-compatible charset. One regular expression skips all
+that the caller has not asked for, so Python runs once per wanted tag and not once per tag.
+"""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from html.entities import html5
+
+# A tag is held until it ends, and a data: URL can make it long.
+MAX_TAG_BYTES = 8 << 20
+
+_S = rb"\t\n\f\r "
+_NAME_ENDS = rb"(?=[%b/>])" % _S
+_ATTRIBUTE_NAME = rb"[^%b/>][^%b/>=]*+" % (_S, _S)
+_EQUALS = rb"[%b]*+=[%b]*+" % (_S, _S)
+_VALUE = rb"""(?:"[^"]*+"|'[^']*+'|(?!["'])[^%b>]*+)""" % _S
+_ATTRIBUTES = rb"(?:[%b/]++|%b(?:%b%b|(?!%b)))*+" % (_S, _ATTRIBUTE_NAME, _EQUALS, _VALUE, _EQUALS)
+# Nearly every tag is written plainly, and this form matches those twice as fast as the full one.
+_PLAIN_ATTRIBUTES = rb'(?: [-a-z]++="[^"]*+")*+'
+_REST_OF_TAG = rb"(?:%b|%b)>" % (_PLAIN_ATTRIBUTES, _ATTRIBUTES)
+_TAG = rb"<(?P<name>/?[a-zA-Z][^%b/>]*+)%b" % (_S, _REST_OF_TAG)
+_ATTRIBUTE = re.compile(rb"[%b/]*+(%b)(?:%b(%b))?" % (_S, _ATTRIBUTE_NAME, _EQUALS, _VALUE))
+_ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z][a-zA-Z0-9]*)([;=]?))")
+
+_RAW_TEXT = (b"style", b"title", b"textarea", b"xmp", b"iframe", b"noembed", b"noframes")
+_FOREIGN = (b"svg", b"math")
+_CHANGES_STATE = (*_RAW_TEXT, *_FOREIGN, b"/svg", b"/math", b"script", b"plaintext")
+
+# What ends each stretch in which `<` begins no tag.
+_RAW_END = {name: re.compile(rb"</%b%b" % (name, _NAME_ENDS), re.I) for name in _RAW_TEXT}
+_SCRIPT_END = re.compile(rb"<(?:/script%b|!(?=--))" % _NAME_ENDS, re.I)
+_ESCAPED_SCRIPT_END = re.compile(rb"-->|</?script%b" % _NAME_ENDS, re.I)
+_NESTED_SCRIPT_END = re.compile(rb"-->|</script%b" % _NAME_ENDS, re.I)
+_COMMENT_END = re.compile(rb"--!?>")
+_BOGUS_COMMENT_END = re.compile(rb">")
+_CDATA_END = re.compile(rb"\]\]>")
+_NEVER = re.compile(rb"\A(?!)")
+_LONGEST_END = len(b"</textarea>")
+_OPENER = re.compile(rb"<!---?>|<!--|<!\[CDATA\[|<[!?]|</[^a-zA-Z]")
+
+type Token = re.Match[bytes]
+type Wanted = re.Pattern[bytes]
+
+
+def wanted(names: Iterable[bytes]) -> Wanted:
+    """Ask for the tags with these lower-case names. An end tag's name begins with a slash."""
+    names = sorted({*names, *_CHANGES_STATE})
+    stop = rb"(?i:%b)%b" % (b"|".join(names), _NAME_ENDS)
+    other_tag = rb"<(?!%b)/?[a-zA-Z][^%b/>]*+%b" % (stop, _S, _REST_OF_TAG)
+    return re.compile(rb"[^<]*+(?:(?:%b|<(?=[^a-zA-Z/!?]))[^<]*+)*+(?P<token>%b)?" % (other_tag, _TAG))
+
+
+# Every tag, and the first byte of any text that is not white space. Such a token has no `name`.
+EVERYTHING: Wanted = re.compile(rb"[%b]*+(?P<token>%b|[^<]|<(?=[^a-zA-Z/!?]))?" % (_S, _TAG))
+
+
+class Scanner:
+    """Call `scan` with each chunk, then use `text[:done]`; the rest comes back in front of the next chunk."""
+
+    def __init__(self, want: Wanted) -> None:
+        self.want = want  # may be changed between tokens
+        self.text = b""
+        self.done = 0
+        self._until: re.Pattern[bytes] | None = None
+        self._foreign = 0
+
+    @property
+    def between_tags(self) -> bool:
+        """Whether a tag that came after all the input so far would be read as one."""
+        return self._until is None and self.done == len(self.text)
+
+    def scan(self, chunk: bytes) -> Iterator[tuple[bytes, Token]]:
+        """Yield the lower-case name and the match of each wanted token, and of some others."""
+        text = self.text = self.text[self.done :] + chunk
+        at = self.done = 0
+        while at < len(text):
+            if self._until is not None:
+                end = self._until.search(text, at)
+                if end is None:
+                    at = max(at, len(text) - _LONGEST_END)
+                    break
+                at = self._leave(end)
+                continue
+            token = self.want.match(text, at)
+            assert token is not None  # every part of the pattern is optional
+            at = token.end()
+            if token.lastindex is not None:
+                name = (token["name"] or b"").lower()
+                yield name, token
+                if name in _CHANGES_STATE:
+                    self._enter(name, token)
+            elif (past := self._open_comment(text, at)) is not None:
+                at = past
+            else:
+                if len(text) - at > MAX_TAG_BYTES:
+                    self._until, at = _NEVER, len(text)
+                break
+        self.done = at
+
+    def _enter(self, name: bytes, tag: Token) -> None:
+        if name.startswith(b"/"):
+            self._foreign = max(0, self._foreign - 1)
+        elif (self._foreign or name in _FOREIGN) and tag["token"].endswith(b"/>"):
+            pass  # only SVG and MathML elements can close themselves
+        elif name in _FOREIGN:
+            self._foreign += 1
+        else:
+            self._until = _SCRIPT_END if name == b"script" else _RAW_END.get(name, _NEVER)
+
+    def _open_comment(self, text: bytes, at: int) -> int | None:
+        opener = _OPENER.match(text, at)
+        rest = text[at : at + 9]
+        if opener is None or (len(rest) < 9 and (b"<!---".startswith(rest) or b"<![CDATA[".startswith(rest))):
+            return None
+        if opener[0] == b"<!--":
+            self._until = _COMMENT_END
+        elif opener[0] == b"<![CDATA[" and self._foreign:
+            self._until = _CDATA_END
+        elif not opener[0].endswith(b">"):
+            self._until = _BOGUS_COMMENT_END
+        return opener.end()
+
+    def _leave(self, end: re.Match[bytes]) -> int:
+        """Move on from a stretch of raw text. In a script, `<!-- <script>` hides the next `</script>`."""
+        state, found = self._until, end[0].lower()
+        if state is _NESTED_SCRIPT_END:
+            self._until = _SCRIPT_END if found == b"-->" else _ESCAPED_SCRIPT_END
+        elif found.startswith(b"</"):
+            self._until = None
+            return end.start()
+        elif state is _SCRIPT_END:
+            self._until = _ESCAPED_SCRIPT_END
+        elif state is _ESCAPED_SCRIPT_END:
+            self._until = _SCRIPT_END if found == b"-->" else _NESTED_SCRIPT_END
+        else:
+            self._until = None
+        return end.end()
+
+
+def find_attribute(tag: Token, name: bytes) -> tuple[int, int] | None:
+    """Where in the scanned text the attribute's value is, with its quotes. The first of a name counts."""
+    at, end = tag.end("name"), tag.end()
+    while found := _ATTRIBUTE.match(tag.string, at, end):
+        at = found.end()
+        if found[1].lower() == name:
+            return (at, at) if found[2] is None else found.span(2)
+    return None
+
+
+def attribute(tag: Token, name: bytes) -> bytes | None:
+    span = find_attribute(tag, name)
+    return None if span is None else value_of(tag.string[span[0] : span[1]])
+
+
+def value_of(written: bytes) -> bytes:
+    """An attribute's value as scripts see it: without quotes, and with its entities as UTF-8."""
+    value = written[1:-1] if written[:1] in (b'"', b"'") else written
+    if b"&" not in value:
+        return value
+    return _ENTITY.sub(_character, value.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def _character(entity: re.Match[str]) -> str:
+    # In an attribute `&copy=1` is not an entity, though html.unescape takes it for one.
+    if entity[1] is None:
+        return html.unescape(entity[0])
+    return html5.get(entity[1] + entity[2], entity[0])

@@ -1,0 +1,1 @@
+"""Models: arrays in, scores out, and no I/O."""

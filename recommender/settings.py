@@ -1,0 +1,94 @@
+"""Every setting, with its help text. `footpath.settings` reads them; docs/settings.md is made from them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from recommender.urls import UrlRules
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    # Where things are
+    data: Annotated[str, Meta(description="The data folder. Empty means `footpath` in the user's data directory.")] = ""
+    redis: Annotated[
+        str,
+        Meta(description="A `redis://`, `rediss://` or `unix://` URL. Empty runs a private Redis in `data`."),
+    ] = ""
+    listen: Annotated[str, Meta(description="`HOST:PORT` for visitors.")] = "127.0.0.1:8080"
+    admin: Annotated[str, Meta(description="`HOST:PORT` for the operator.")] = "127.0.0.1:8081"
+    admin_token: Annotated[
+        str, Meta(description="The admin listener's token. Empty makes one and keeps it in `data`.")
+    ] = ""
+    public_url: Annotated[
+        str, Meta(description="The address that visitors type, when another server stands in front.")
+    ] = ""
+    workers: Annotated[int, Meta(ge=1, le=64, description="Proxy processes that share the port.")] = 1
+
+    # The proxy
+    trusted_proxies: Annotated[
+        tuple[str, ...],
+        Meta(description="Addresses and networks whose `X-Forwarded-*` headers are believed."),
+    ] = ("127.0.0.1", "::1")
+    origin_ca: Annotated[
+        str, Meta(description="A PEM file of authorities to trust for the origin, in place of the system's.")
+    ] = ""
+    origin_timeout_seconds: Annotated[
+        float, Meta(gt=0, description="How long the origin may take to begin its answer.")
+    ] = 120
+    proxy_password: Annotated[
+        str, Meta(description="Forward mode's password, for the user `footpath`. Required off loopback.")
+    ] = ""
+    exclude: Annotated[
+        tuple[str, ...], Meta(description="Path patterns that are never rewritten, tracked or crawled.")
+    ] = ()
+
+    # Visitors
+    identify: Annotated[
+        Literal["ask", "always"],
+        Meta(description="`always` remembers visitors without asking, as the demo and forward mode do."),
+    ] = "ask"
+    reports_per_minute: Annotated[int, Meta(ge=1, description="Reports accepted from one address in a minute.")] = 600
+    keep_parameters: Annotated[
+        tuple[str, ...], Meta(description="Query parameters that always stay in stored URLs.")
+    ] = ()
+    drop_parameters: Annotated[
+        tuple[str, ...], Meta(description="Query parameters that never stay in stored URLs; `*` is all.")
+    ] = ()
+    hash_routes: Annotated[bool, Meta(description="Count `#/route` as a page of its own.")] = False
+
+    # The panel
+    panel: Annotated[Literal["on", "off"], Meta(description="`off` only observes.")] = "on"
+    suggestions: Annotated[int, Meta(ge=1, le=20, description="The most suggestions in one section.")] = 4
+    labels: Annotated[
+        dict[str, str], Meta(description="Replacements for the words that visitors see, by label name.")
+    ] = {}
+    locale: Annotated[
+        str,
+        Meta(
+            pattern=r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*)?$",
+            description="The locale, such as `en-US`, of pages that declare none.",
+        ),
+    ] = ""
+
+    # The crawler
+    crawl_per_second: Annotated[float, Meta(gt=0, description="The crawler's requests in a second.")] = 4
+    crawl_max_pages: Annotated[int, Meta(ge=1, description="The most pages in the catalog.")] = 20_000
+    recrawl_hours: Annotated[float, Meta(gt=0, description="How often each page is fetched again.")] = 24
+    public_paths: Annotated[
+        tuple[str, ...],
+        Meta(description="Path patterns that may be suggested though no link or sitemap leads to them."),
+    ] = ()
+    crawl_headers: Annotated[
+        dict[str, str],
+        Meta(description="A low-privilege login for the crawler: a `Cookie` or `Authorization` header."),
+    ] = {}
+
+    # The learner
+    refresh_seconds: Annotated[float, Meta(gt=0, description="The learner's pause between fits.")] = 10
+    path_min_pages: Annotated[int, Meta(ge=2, description="The fewest pages that count as the *path* pattern.")] = 3
+    interest_margin: Annotated[
+        float, Meta(ge=0, lt=1, description="How far from the mean a view must be to show interest or none.")
+    ] = 0.2
+
+    def url_rules(self) -> UrlRules:
+        return UrlRules(self.keep_parameters, self.drop_parameters, self.hash_routes)

@@ -1,0 +1,50 @@
+"""The view log: reports are only appended, to one stream per shard. `table.py` merges them into views."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec import msgpack
+
+from recommender.store.connection import SHARDS, SiteStore
+from recommender.view import VISIT_PAUSE_SECONDS, View
+
+_MAX_RECENT = 500
+_ENTRIES_PER_READ = 2000
+_decode = msgpack.Decoder(list[View]).decode
+
+
+def append(site: SiteStore, reports: Iterable[View]) -> None:
+    """Store reports in one round trip, and so with one wait for the disk."""
+    by_visitor: dict[int, list[View]] = defaultdict(list)
+    for report in reports:
+        by_visitor[report.visitor].append(report)
+    pipe = site.redis.pipeline(transaction=False)
+    for visitor, own in by_visitor.items():
+        pipe.xadd(site.shard_key(visitor % SHARDS, "log"), {"v": msgpack.encode(own)})
+        recent = _recent_key(site, visitor)
+        pipe.zadd(recent, {report.url: report.time for report in own}, gt=True)
+        pipe.zremrangebyrank(recent, 0, -_MAX_RECENT - 1)
+        pipe.expire(recent, VISIT_PAUSE_SECONDS)
+    pipe.execute()
+
+
+def visit_so_far(site: SiteStore, visitor: int) -> list[str]:
+    """The pages of the visit in progress, the latest last."""
+    return [page.decode() for page in site.redis.zrange(_recent_key(site, visitor), 0, -1)]
+
+
+def _recent_key(site: SiteStore, visitor: int) -> str:
+    return site.shard_key(visitor % SHARDS, f"recent:{visitor:016x}")
+
+
+def is_empty(site: SiteStore) -> bool:
+    return not any(site.redis.xlen(site.shard_key(shard, "log")) for shard in range(SHARDS))
+
+
+def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:
+    """Yield batches of the reports after `positions`, and move those along."""
+    for shard in range(SHARDS):
+        key = site.shard_key(shard, "log")
+        while entries := site.redis.xrange(key, b"(" + positions.get(shard, b"0"), count=_ENTRIES_PER_READ):
+            yield [report for _, fields in entries for report in _decode(fields[b"v"])]
+            positions[shard] = entries[-1][0]

@@ -1,0 +1,168 @@
+"""From a URL to a page: the one cleaning that reports, imports and the catalog share.
+
+A page is a path with what remains of its query, such as `/shop/item?product=5`. Cleaning a page changes nothing.
+"""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import quote, unquote_plus, unquote_to_bytes
+
+from ada_url import URL
+
+MAX_PAGE_LENGTH = 1024
+MASK = "_masked_"
+
+_BASE = "http://site.invalid"
+_INDEX = re.compile(r"(?<=/)index\.html?$")
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|[%|^\[\]]")
+_UNRESERVED = re.compile(rb"[A-Za-z0-9._~-]")
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[A-Z]\(\w+\))+\)", re.I)
+
+# A name is judged by its words (`access_token`, `userId`), and by stems that mean the same inside any word.
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PRIVATE_WORDS = frozenset({
+    "utm", "mtm", "pk", "mc", "ga", "gl", "hs", "ref", "referer", "referrer", "source", "src", "cmp", "aff",
+    "affiliate", "igshid", "si", "spm", "trk", "cachebust", "cb",
+    "q", "s", "k", "kw", "term", "terms", "find", "highlight", "text",
+    "sid", "cfid", "state", "ticket",
+    "key", "apikey", "code", "auth", "sig", "signature", "hash", "hmac", "otp", "pin", "pass", "pwd", "pw", "jwt",
+    "reset", "invite", "invitation", "verify", "verification", "confirm", "confirmation", "activation", "coupon",
+    "user", "userid", "uid", "u", "login", "name", "firstname", "lastname", "fullname", "surname", "fname",
+    "lname", "mail", "tel", "mobile", "address", "zip", "postcode", "dob", "ssn", "customer", "customerid",
+    "account", "member", "patient", "subscriber", "recipient", "person", "visitor", "ip",
+})  # fmt: skip
+_PRIVATE_STEM = re.compile(
+    r"campaign|clid|clkid|(?<!re)search|query|keyword|sess|token|secret|passw|nonce|csrf|xsrf|credential"
+    r"|e-?mail|username|phone|birth",
+    re.I,
+)
+_NUMBER = re.compile(r"\d{1,9}")
+_SLUG = re.compile(r"[^\W_]+(?:[-_.:/]+[^\W_]+)*")
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d]{2,}")
+_SIGNED = re.compile(
+    r"eyJ[\w-]{8,}"  # base64 of a JSON object: JWT and its kin
+    r"|[\w=+-]{8,}--[0-9a-f]{32,}"  # Rails
+    r"|[\w-]+[.:][\w-]{5,8}[.:](?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{27,}$"  # Django, itsdangerous
+)
+_SECRET_FOLLOWS = re.compile(
+    r"reset|invit|verif|confirm|activat|unsubscribe|token|magic|recover|passw|secret|signin|sign-in|login"
+    r"|(?<![a-z])(?:auth|otp|share|shared|join|key|session)(?![a-z])",
+    re.I,
+)
+
+
+class UrlRules(NamedTuple):
+    keep_parameters: tuple[str, ...] = ()
+    drop_parameters: tuple[str, ...] = ()
+    hash_routes: bool = False
+
+
+def clean(url: str, rules: UrlRules) -> str | None:
+    """Return the page that an absolute or site-relative URL names, or None if it names none.
+
+    The host is dropped: callers check that it is the site's.
+    """
+    try:
+        parsed = URL(_BASE + url) if url.startswith("/") else URL(url, _BASE)
+    except ValueError:
+        return None
+    if parsed.protocol not in ("http:", "https:"):
+        return None
+    page = _clean_target(parsed.pathname, parsed.search[1:], rules)
+    if rules.hash_routes and (route := parsed.hash.removeprefix("#").removeprefix("!")).startswith("/"):
+        path, _, query = route.partition("#")[0].partition("?")
+        if (route := _clean_target(path, query, rules)) != "/":
+            page += "#" + route
+    return page if len(page) <= MAX_PAGE_LENGTH else None
+
+
+def _clean_target(path: str, query: str, rules: UrlRules) -> str:
+    path = _SESSION_IN_PATH.sub("", _ESCAPE.sub(_one_spelling, path))
+    # As a link, a path that begins with two slashes would name another host.
+    path = _mask(_INDEX.sub("", "/" + path.lstrip("/")))
+    pairs = (pair.partition("=") for pair in query.split("&"))
+    kept = {
+        (_escape(name), _escape(value))
+        for name, _, value in pairs
+        if name and _stays(unquote_plus(name), unquote_plus(value), rules)
+    }
+    return f"{path}?{'&'.join(map('='.join, sorted(kept)))}" if kept else path
+
+
+def _one_spelling(escape: re.Match[str]) -> str:
+    byte = unquote_to_bytes(escape[0])
+    return byte.decode() if _UNRESERVED.match(byte) else f"%{byte[0]:02X}"
+
+
+def _escape(text: str) -> str:
+    return quote(unquote_to_bytes(text.replace("+", " ")), safe="/:,")
+
+
+def _stays(name: str, value: str, rules: UrlRules) -> bool:
+    if name in rules.keep_parameters:
+        return True
+    if name in rules.drop_parameters or "*" in rules.drop_parameters:
+        return False
+    words = {word.lower() for word in _WORD.findall(name)}
+    if not words or len(name) > 40 or "@" in name or words & _PRIVATE_WORDS or _PRIVATE_STEM.search(name):
+        return False
+    if value.isdigit():
+        return bool(_NUMBER.fullmatch(value))
+    return len(value) <= 48 and bool(_SLUG.fullmatch(value)) and not _looks_random(value, shortest=12)
+
+
+def _looks_random(text: str, shortest: int) -> bool:
+    """Whether letters, digits and case alternate as they do in a token and do not in words."""
+    if len(text) < shortest:
+        return False
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", text)
+    pieces = re.findall(r"[A-Za-z\d]+", text)
+    changes = len(runs) - len(pieces)
+    return changes >= 2 and changes * 6 >= sum(map(len, pieces))
+
+
+def _mask(path: str) -> str:
+    segments = path.split("/")
+    wary = False
+    for place, segment in enumerate(segments):
+        text = unquote_to_bytes(segment).decode(errors="replace")
+        secret = wary and _could_be_secret(text)
+        if secret or ("@" in text and _EMAIL.search(text)) or _SIGNED.search(text):
+            segments[place] = MASK
+        else:
+            wary = wary or bool(_SECRET_FOLLOWS.search(text))
+    return "/".join(segments)
+
+
+def _could_be_secret(segment: str) -> bool:
+    """After a word like `reset`, the benefit of the doubt goes to masking."""
+    if re.search(r"[A-Za-z\d]{20,}|[\da-f]{8}-[\da-f]{4}-", segment):
+        return True
+    mixed = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{8,}", segment)
+    return bool(mixed) or _looks_random(segment, shortest=6)
+
+
+class Patterns:
+    """Path patterns from the settings. `/admin` covers itself and all below it; `*` matches any text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        alternatives = [
+            fnmatch.translate(pattern.replace("?", "[?]"))
+            if "*" in pattern
+            else re.escape(pattern.rstrip("/")) + r"(?:[/?#;]|\Z)"
+            for pattern in map(_readable, patterns)
+        ]
+        self._pattern = re.compile("|".join(alternatives)) if alternatives else None
+
+    def __contains__(self, page: str) -> bool:
+        if self._pattern is None:
+            return False
+        page = _readable(page)
+        return bool(self._pattern.match(page) or self._pattern.match(page.partition("?")[0]))
+
+
+def _readable(text: str) -> str:
+    return unquote_to_bytes(text.encode(errors="surrogateescape")).decode(errors="replace")
