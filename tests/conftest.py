@@ -1,0 +1,81 @@
+import uuid
+
+import hypothesis
+import pytest
+import trustme
+
+from recommender.store.connection import Store
+from recommender.store.private import PrivateRedis
+from tests.rigs.origin import Origin
+from tests.rigs.product import Running
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    with PrivateRedis(tmp_path_factory.mktemp("store")).attached() as url:
+        yield Store(url)
+
+
+@pytest.fixture
+def site_store(store):
+    return store.site(f"{uuid.uuid4().hex}.example")
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    """The authority behind HTTPS origins. Its `path` suits the origin_ca setting."""
+    made = trustme.CA()
+    made.path = str(tmp_path_factory.mktemp("authority") / "ca.pem")
+    made.cert_pem.write_to_path(made.path)
+    return made
+
+
+def _origins():
+    started = []
+
+    def start(routes=None, authority=None):
+        started.append(Origin(routes, authority))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.close()
+
+
+def _products(folder):
+    started = []
+
+    def start(*arguments, **settings):
+        started.append(Running(folder, *arguments, **settings))
+        return started[-1].wait()
+
+    yield start
+    for running in started:
+        running.stop()
+    assert not [running.output for running in started if "Traceback" in running.output]
+
+
+@pytest.fixture
+def origin():
+    """`origin(routes)` starts a site."""
+    yield from _origins()
+
+
+@pytest.fixture
+def start(tmp_path):
+    """`start("serve", url, setting=value)` starts Footpath. Within one test the data folder stays the same."""
+    yield from _products(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_origin():
+    yield from _origins()
+
+
+@pytest.fixture(scope="module")
+def module_start(tmp_path_factory):
+    """Starting takes seconds, so tests that can share one Footpath should."""
+    yield from _products(tmp_path_factory.mktemp("footpath"))

@@ -1,0 +1,108 @@
+"""The real `footpath` command, run as a user would run it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import httpx
+
+FOOTPATH = str(Path(sys.executable).with_name("footpath"))
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
+
+
+def until(condition, seconds=30):
+    """Return the first true result of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+def environment(settings):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("FOOTPATH_")}
+    return inherited | {
+        f"FOOTPATH_{name.upper()}": value if isinstance(value, str) else json.dumps(value)
+        for name, value in settings.items()
+    }
+
+
+def footpath(*arguments, cwd=None, stdin=None, **settings):
+    return subprocess.run(
+        [FOOTPATH, *map(str, arguments)],
+        env=environment(settings),
+        cwd=cwd,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=100,
+        check=False,
+    )
+
+
+class Running:
+    """`footpath serve` or `footpath demo` on free ports. `url` is the proxy's address."""
+
+    def __init__(self, folder, *arguments, **settings):
+        self.data = folder / "data"
+        self._log = folder / f"output-{uuid.uuid4().hex}"
+        quick = {
+            "listen": "127.0.0.1:0",
+            "admin": "127.0.0.1:0",
+            "refresh_seconds": 0.2,
+            "crawl_per_second": 200,
+        }
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [FOOTPATH, *arguments, "--data", self.data],
+                env=environment(quick | settings),
+                cwd=folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def wait(self):
+        until(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, 60)
+        assert self.process.poll() is None, self.output
+        self.url = re.search(r"(?:Browse|Proxy) +(http://[^/\s]+)", self.output)[1]
+        return self
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def client(self, number=100, **options):
+        """A visitor. Those with different numbers have different browsers, and so different pseudonyms."""
+        headers = {"User-Agent": BROWSER.format(number), **options.pop("headers", {})}
+        return httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=20, **options)
+
+    def views(self, *flags):
+        done = footpath("export", "--data", self.data, *flags)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process.poll() is None:
+            self.process.send_signal(how)
+        return self.process.wait(30)
+
+
+def report(url, **fields):
+    return {"view": uuid.uuid4().hex, "url": url, **fields}
+
+
+def walk(client, *pages, **fields):
+    for url in pages:
+        client.post("/_footpath/events", json=[report(url, **fields)]).raise_for_status()
+
+
+def suggested(client, url, section="next"):
+    sections = client.get("/_footpath/suggest", params={"url": url}).raise_for_status().json()["sections"]
+    return [item["url"] for found in sections if found["id"] == section for item in found["items"]]
