@@ -1,0 +1,65 @@
+"""How much a view held the visitor, after Holub and Bieliková (2010). NaN is "not measured" or "unknown"."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from recommender.models.sparse import Floats, Ints
+
+MAX_ACTIVE_MS = 10 * 60 * 1000
+MAX_SCROLLS = 200
+_ROUNDING = 1e-6
+POSITIVE = 0.5 + _ROUNDING  # interest above this is positive
+
+
+class Ratings(NamedTuple):
+    """One entry for each page that each visitor saw, ordered by visitor and then by page."""
+
+    visitor: Ints
+    page: Ints
+    value: Floats  # the highest interest of their views
+    time: Ints  # of their latest view
+
+
+def of_views(visitor: Ints, page: Ints, active_ms: Floats, scrolls: Floats, copies: Floats, margin: float) -> Floats:
+    time = _compare(visitor, page, np.minimum(active_ms, MAX_ACTIVE_MS), margin)
+    scroll = _compare(visitor, page, np.minimum(scrolls, MAX_SCROLLS), margin)
+    copied = np.where(np.isnan(copies), 0, np.where(copies > 0, 1, -1))
+    tenths = 5 + 3 * np.nan_to_num(time) + np.nan_to_num(scroll) + copied
+    return np.where(np.isnan(time) & np.isnan(scroll), np.nan, tenths / 10)
+
+
+def ratings(visitor: Ints, page: Ints, interest: Floats, time: Ints) -> Ratings:
+    pair_visitor, pair_page, pair = _pairs(visitor, page)
+    value = np.full(len(pair_page), np.nan)
+    np.fmax.at(value, pair, interest)
+    latest = np.zeros(len(pair_page), np.int64)
+    np.maximum.at(latest, pair, time)
+    return Ratings(pair_visitor, pair_page, value, latest)
+
+
+def _compare(visitor: Ints, page: Ints, signal: Floats, margin: float) -> Floats:
+    """+1, 0 or -1 for a signal above, near or below what is usual."""
+    result = np.full(len(signal), np.nan)
+    measured = ~np.isnan(signal)
+    signal = signal[measured]
+    pair_visitor, pair_page, pair = _pairs(visitor[measured], page[measured])
+    # Each visitor counts once on a page, however many views they made.
+    own = np.bincount(pair, signal) / np.bincount(pair)
+    usual = _mean_of_others(pair_page, own)
+    usual = np.where(np.isnan(usual), _mean_of_others(pair_visitor, own), usual)[pair]
+    above = signal > usual * (1 + margin) + _ROUNDING
+    below = signal < usual * (1 - margin) - _ROUNDING
+    result[measured] = np.where(np.isnan(usual), np.nan, above.astype(float) - below)
+    return result
+
+
+def _mean_of_others(group: Ints, values: Floats) -> Floats:
+    others = np.bincount(group)[group] - 1
+    return (np.bincount(group, values)[group] - values) / np.where(others > 0, others, np.nan)
+
+
+def _pairs(visitor: Ints, page: Ints) -> tuple[Ints, Ints, Ints]:
+    """The visitors and pages of the distinct pairs, and each view's pair."""
+    keys, pair = np.unique(visitor.astype(np.int64) << 32 | page, return_inverse=True)
+    return keys >> 32, keys & 0xFFFFFFFF, pair

@@ -1,0 +1,85 @@
+"""Link prediction with history and look-ahead, after Zhu, Hong and Hughes (2002)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.models.sparse import NOTHING, Flags, Floats, Ints, Rows, Vector, highest, summed, total
+
+HISTORY = 3  # pages looked back, the current one included
+HISTORY_DECAY = 0.25
+STEPS = 3  # steps looked ahead
+STEP_DECAY = 0.6
+DOUBT = 2.0  # the weight, in visitors, that each row of Q holds back for what has not been seen yet
+ROW_LIMIT = 64
+BEAM = 16  # the likeliest pages from which a walk goes on
+
+REPEAT_BONUS = 0.5  # the most that repeating a move adds to one visitor's weight of 1
+VISITOR_LIMIT = 4.0  # the most that one visitor adds to a whole row
+
+
+class Moves(NamedTuple):
+    """Observations that a visitor got from one page to another."""
+
+    visitor: Ints
+    source: Ints
+    target: Ints
+    weight: Floats
+
+
+class Counts(Struct, frozen=True):
+    """How many visitors got from each page to each other. No single visitor makes an entry reach 2."""
+
+    rows: Rows
+    totals: Floats  # of each row before it was pruned
+
+
+def count(moves: Moves, public: Flags) -> Counts:
+    size = len(public)
+    departures, departure = np.unique(moves.visitor.astype(np.int64) * size + moves.source, return_inverse=True)
+    own = summed(departure * size + moves.target, moves.weight)
+    departure, target = np.divmod(own.pages, size)
+    weight = np.where(own.values > 1, 1 + REPEAT_BONUS * (1 - 1 / own.values), own.values)
+    weight *= np.minimum(1, VISITOR_LIMIT / np.bincount(departure, weight))[departure]
+    everyone = summed(departures[departure] % size * size + target, weight)
+    source, target = np.divmod(everyone.pages, size)
+    # Pruned apart, so that busy private pages cannot crowd out all that may be suggested.
+    kept = highest(source * 2 + public[target], everyone.values, ROW_LIMIT)
+    return Counts(
+        Rows.of(size, source[kept], target[kept], everyone.values[kept]),
+        np.bincount(source, everyone.values, size).astype(np.float32),
+    )
+
+
+def doubt(traversals: Counts, page: int) -> float:
+    """The probability that the page's row of Q leaves unassigned: 1 with no traversals, falling to 0."""
+    return DOUBT / (DOUBT + float(traversals.totals[page]))
+
+
+def predict(traversals: Counts, recent: Sequence[int | None]) -> Vector:
+    """Score `Σ_i Σ_j a(i,j)·L(i)·Q^(i+j-1)`. `recent` ends with the current page; None is an unknown page.
+
+    The weights are a product, `HISTORY_DECAY^(i-1)·STEP_DECAY^(j-1)`, so one walk serves for every i.
+    """
+    here = NOTHING
+    for page in recent[-HISTORY:]:
+        here = _step(traversals, here).scaled(HISTORY_DECAY)
+        if page is not None:
+            here = total(here, Vector(np.array([page], np.int32), np.ones(1)))
+    ahead = [_step(traversals, here)]
+    for _ in range(STEPS - 1):
+        ahead.append(_step(traversals, ahead[-1]).scaled(STEP_DECAY))
+    return total(*ahead)
+
+
+def _step(traversals: Counts, here: Vector) -> Vector:
+    pages, chances = here
+    if not len(pages):
+        return NOTHING
+    if len(pages) > BEAM:
+        likeliest = chances.argpartition(-BEAM)[-BEAM:]
+        pages, chances = pages[likeliest], chances[likeliest]
+    owners, targets, counts = traversals.rows.gather(pages)
+    return summed(targets, counts * (chances / (traversals.totals[pages] + DOUBT))[owners])

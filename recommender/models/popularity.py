@@ -1,0 +1,30 @@
+"""The pages that stand out over the whole site, for when nothing more particular is known."""
+
+import numpy as np
+
+from recommender.models.interest import POSITIVE, Ratings
+from recommender.models.sparse import Flags, Ints, Vector
+
+LIST_LIMIT = 100
+POPULAR_MIN_VISITORS = 3
+DOUBT = 3  # imagined average ratings on each page, so that one enthusiast does not outrank a crowd
+
+
+def most_visited(ratings: Ratings, public: Flags) -> Ints:
+    """Public pages by their number of visitors, down to the median visited page."""
+    visitors = np.bincount(ratings.page, minlength=len(public)) * public
+    if not visitors.any():
+        return np.empty(0, np.int32)
+    pages = np.flatnonzero(visitors >= max(POPULAR_MIN_VISITORS, np.median(visitors[visitors > 0])))
+    return Vector(pages, visitors[pages].astype(float)).best(LIST_LIMIT).pages
+
+
+def most_interesting(ratings: Ratings, public: Flags) -> Ints:
+    """Public pages that someone rated positively, by their mean rating."""
+    known = ~np.isnan(ratings.value)
+    page, value, size = ratings.page[known], ratings.value[known], len(public)
+    if not len(page):
+        return np.empty(0, np.int32)
+    mean = (np.bincount(page, value, size) + DOUBT * value.mean()) / (np.bincount(page, minlength=size) + DOUBT)
+    pages = np.flatnonzero(public & (np.bincount(page[value > POSITIVE], minlength=size) > 0))
+    return Vector(pages, mean[pages]).best(LIST_LIMIT).pages

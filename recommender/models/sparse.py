@@ -1,0 +1,89 @@
+"""Sparse rows and vectors as bare arrays.
+
+Making one SciPy matrix costs more than all the arithmetic that a request does on its few pruned rows.
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+class Vector(NamedTuple):
+    """Values for a few pages. No page is there twice."""
+
+    pages: Ints
+    values: Floats
+
+    def best(self, count: int) -> "Vector":
+        """The highest values, highest first. Ties keep their order."""
+        order = np.argsort(-self.values, kind="stable")[:count]
+        return Vector(self.pages[order], self.values[order])
+
+    def scaled(self, factor: float) -> "Vector":
+        return Vector(self.pages, self.values * factor)
+
+    def as_dict(self) -> dict[int, float]:
+        return dict(zip(self.pages.tolist(), self.values.tolist(), strict=True))
+
+
+NOTHING = Vector(np.empty(0, np.int32), np.empty(0))
+
+
+def summed(pages: Ints, values: Floats) -> Vector:
+    """Add up the values of each page."""
+    if not len(pages):
+        return NOTHING
+    order = pages.argsort()
+    pages = pages[order]
+    firsts = np.concatenate(([True], pages[1:] != pages[:-1])).nonzero()[0]
+    return Vector(pages[firsts], np.add.reduceat(values[order], firsts))
+
+
+def total(*vectors: Vector) -> Vector:
+    return summed(np.concatenate([v.pages for v in vectors]), np.concatenate([v.values for v in vectors]))
+
+
+def places(groups: Ints, priority: Floats | Ints) -> tuple[Ints, Ints]:
+    """Order entries by group and then by falling priority. Return that order, and each one's place in its group."""
+    order = np.lexsort((-priority, groups))
+    sizes = np.bincount(groups)
+    return order, np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
+
+
+def highest(groups: Ints, priority: Floats | Ints, count: int) -> Ints:
+    """The indices of each group's `count` entries of highest priority, highest first."""
+    order, place = places(groups, priority)
+    return order[place < count]
+
+
+class Rows(Struct, frozen=True):
+    """A matrix in compressed sparse row form."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, height: int, rows: Ints, columns: Ints, values: Floats) -> Self:
+        """Entries keep their order within a row."""
+        order = np.argsort(rows, kind="stable")
+        starts = np.concatenate(([0], np.bincount(rows, minlength=height).cumsum()))
+        return cls(starts, columns[order].astype(np.int32), values[order].astype(np.float32))
+
+    def row(self, number: int) -> Vector:
+        span = slice(self.starts[number], self.starts[number + 1])
+        return Vector(self.columns[span], self.values[span])
+
+    def gather(self, numbers: Ints) -> tuple[Ints, Ints, Floats]:
+        """The entries of several rows: the row's index in `numbers`, the column and the value."""
+        starts = self.starts[numbers]
+        sizes = self.starts[numbers + 1] - starts
+        owners = np.arange(len(numbers)).repeat(sizes)
+        entries = np.arange(len(owners)) + (starts - sizes.cumsum() + sizes)[owners]
+        return owners, self.columns[entries], self.values[entries]

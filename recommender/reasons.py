@@ -1,0 +1,22 @@
+"""The words that tell a visitor why a page is suggested. `settings.labels` replaces them by name."""
+
+from collections.abc import Mapping
+
+LABELS: dict[str, str] = {
+    "reason_often_next": "Often opened next",
+    "reason_destination": "Where people go from here",
+    "reason_linked": "Linked from this page",
+    "reason_opened_next": "Has been opened from here",
+    "reason_after": "People go there after {title}",
+    "reason_ahead": "May be where you are heading",
+    "reason_popular": "Popular on this site",
+    "reason_home": "Linked from the home page",
+    "reason_enjoyed": "Enjoyed by visitors like you",
+    "reason_predicted": "Based on visitors like you",
+    "reason_interesting": "Read with interest on this site",
+}
+
+
+def wording(name: str, overrides: Mapping[str, str], title: str = "") -> str:
+    # Not str.format: any other brace in a label is the operator's own text.
+    return overrides.get(name, LABELS[name]).replace("{title}", title)

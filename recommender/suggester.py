@@ -1,0 +1,115 @@
+"""Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from functools import lru_cache
+from itertools import groupby, islice
+
+from msgspec import Struct
+
+from recommender import for_you, next_pages
+from recommender.models.markov import HISTORY
+from recommender.models.sparse import Vector
+from recommender.next_pages import Choice
+from recommender.reasons import wording
+from recommender.settings import Settings
+from recommender.snapshot import Snapshot
+
+CACHED_PAGES = 4096
+CACHED_VISITORS = 1024
+_RECENT_VIEWS = 50  # searched for the last few distinct pages
+
+
+class Item(Struct, frozen=True):
+    url: str
+    title: str
+    reason: str
+
+
+class Section(Struct, frozen=True):
+    id: str
+    items: list[Item]
+
+
+class Suggester:
+    def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+        self._snapshot = snapshot
+        self._settings = settings
+        self._own_numbers = snapshot.pages.numbers()
+        self._numbers = snapshot.pages.merged_numbers()
+        self._popular: list[int] = snapshot.popular.tolist()
+        self._home_links: list[int] = next_pages.links_of(snapshot, self._own_numbers.get("/")).pages.tolist()
+        # Not lru_cache on a method: its reference cycle would keep each replaced snapshot in memory.
+        self._plain: dict[int | None, tuple[Item, ...]] = {}
+        self._prospects = lru_cache(CACHED_VISITORS)(lambda visitor: for_you.prospects(snapshot, visitor))
+
+    def sections(self, trail: Sequence[str], visitor: int | None = None) -> list[Section]:
+        """`trail` ends with the current page. `visitor` is given only for a remembered visitor."""
+        if not trail:
+            return []
+        seen = set(map(self._numbers.get, trail))
+        following = self._next(trail, seen, personal=visitor is not None)
+        sections = {"next": following}
+        if visitor is not None:
+            sections["for-you"] = self._for_you(visitor, seen, following)
+        return [Section(name, self._items(choices)) for name, choices in sections.items() if choices]
+
+    def plain(self, page: str) -> Sequence[Item]:
+        """The `next` section of one page, the same for everyone."""
+        # By number, so that all unknown pages share one entry.
+        key = self._own_numbers.get(page)
+        items = self._plain.pop(key, None)
+        if items is None:
+            items = tuple(self._items(self._next([page], {self._numbers.get(page)}, personal=False)))
+            if len(self._plain) >= CACHED_PAGES:
+                del self._plain[next(iter(self._plain))]
+        self._plain[key] = items
+        return items
+
+    def _next(self, trail: Sequence[str], seen: Set[int | None], *, personal: bool) -> list[Choice]:
+        snapshot, limit = self._snapshot, self._settings.suggestions
+        recent = self._recent(trail)
+        links = next_pages.links_of(snapshot, self._own_numbers.get(trail[-1]))
+        pages, values = next_pages.scores(snapshot, recent, links)
+        public = snapshot.pages.public[pages]
+        ranked = Vector(pages[public], values[public]).best(limit + len(seen)).pages.tolist()
+        best = _first(limit, ranked, seen)
+        earlier = [page for page in recent[:-1] if page is not None] if personal else []
+        choices = next_pages.explain(snapshot, best, recent[-1], links, earlier)
+        if len(best) < limit:
+            popular = _first(limit - len(best), (page for page in self._popular if page not in best), seen)
+            choices += [Choice(page, "reason_popular") for page in popular]
+        return choices or [Choice(page, "reason_home") for page in _first(limit, self._home_links, seen)]
+
+    def _for_you(self, visitor: int, seen: Set[int | None], following: Sequence[Choice]) -> list[Choice]:
+        limit = self._settings.suggestions
+        predicted, overall = self._prospects(visitor)
+        if choices := [choice for choice in predicted if choice.page not in seen]:
+            return choices[:limit]
+        shown = {choice.page for choice in following}
+        pages = _first(limit, (page for page in overall if page not in shown), seen)
+        return [Choice(page, "reason_interesting") for page in pages]
+
+    def _recent(self, trail: Sequence[str]) -> list[int | None]:
+        """The last few pages, reloads collapsed. None is a page that the snapshot does not know."""
+        steps = [page for page, _ in groupby(self._numbers.get(url, url) for url in trail[-_RECENT_VIEWS:])]
+        return [page if isinstance(page, int) else None for page in steps[-HISTORY:]]
+
+    def _items(self, choices: Sequence[Choice]) -> list[Item]:
+        pages = self._snapshot.pages
+        uses = Counter(pages.titles[choice.page] for choice in choices)
+        items = []
+        for page, reason, named in choices:
+            url, title = pages.urls[page], pages.titles[page]
+            items.append(
+                Item(
+                    pages.hrefs.get(page, url),
+                    title if uses[title] == 1 else f"{title} ({url})",
+                    wording(reason, self._settings.labels, "" if named is None else pages.titles[named]),
+                )
+            )
+        return items
+
+
+def _first(count: int, pages: Iterable[int], seen: Set[int | None]) -> list[int]:
+    return list(islice((page for page in pages if page not in seen), count))
