@@ -1,0 +1,70 @@
+// The floating card, and its opening and closing.
+
+import { element, icon } from "./elements.js";
+import { privacy } from "./privacy.js";
+
+const KEY = "footpath-panel";
+const roomy = matchMedia("(min-width: 900px) and (min-height: 500px)");
+
+const name = element("span");
+const toggle = element(
+  "button",
+  { type: "button", class: "toggle", "aria-controls": "body" },
+  icon("mark", "M12 3v3m0 8v7M5 6h12l4 4-4 4H5z"),
+  name,
+  icon("chevron", "m6 15 6-6 6 6"),
+);
+const list = element("div", { class: "sections" });
+const body = element("div", { id: "body" }, list, privacy);
+const card = element("nav", {}, toggle, body);
+
+export const host = document.createElement("footpath-panel");
+const root = host.attachShadow({ mode: "open" });
+// A policy's style-src does not cover a constructed sheet.
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(PANEL_CSS);
+root.adoptedStyleSheets = [sheet];
+root.append(card);
+
+/** @param {boolean} open */
+const setOpen = (open) => {
+  body.hidden = !open;
+  card.classList.toggle("open", open);
+  toggle.setAttribute("aria-expanded", `${open}`);
+};
+
+/** @param {boolean} open */
+const chooseOpen = (open) => {
+  setOpen(open);
+  try {
+    localStorage.setItem(KEY, open ? "open" : "closed");
+  } catch {}
+};
+
+setOpen(roomy.matches);
+toggle.onclick = () => chooseOpen(!!body.hidden);
+card.onkeydown = (event) => {
+  if (event.key === "Escape" && !body.hidden) {
+    chooseOpen(false);
+    toggle.focus();
+  }
+};
+// On a phone the open card would cover the page that the visitor has just asked for.
+list.onclick = (event) => {
+  if (!roomy.matches && /** @type {Element} */ (event.target).closest("a")) chooseOpen(false);
+};
+
+/**
+ * @param {string} title
+ * @param {HTMLElement[]} sections
+ */
+export const drawFrame = (title, sections) => {
+  name.textContent = title;
+  card.setAttribute("aria-label", title);
+  list.replaceChildren(...sections);
+  // Read on every view: a page restored by Back has missed what was chosen since.
+  try {
+    const chosen = localStorage.getItem(KEY);
+    if (chosen) setOpen(chosen === "open");
+  } catch {}
+};

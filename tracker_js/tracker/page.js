@@ -1,0 +1,66 @@
+// What the tracker knows of the page that it runs in, and how it listens without disturbing it.
+
+/** The proxy's instructions, on our own tag. */
+export const options = document.currentScript?.dataset || {};
+
+/** From the origin, since a `<base>` may name another site. */
+export const endpoint = `${location.origin}/_footpath/`;
+
+export const privacyControl = navigator.globalPrivacyControl;
+
+/**
+ * A URL as we pass it on. Fragments can hold tokens, so they stay behind unless they are routes.
+ * @param {URL | Location} url
+ */
+export const address = (url) =>
+  url.pathname + url.search + ("hashRoutes" in options && /^#!?\//.test(url.hash) ? url.hash : "");
+
+/**
+ * A rough copy of the cleaning in recommender/urls.py. It only decides whether two addresses are one page.
+ * @param {string} url
+ */
+export const page = (url) =>
+  url
+    .replace(/index\.html?/, "")
+    .split(/[?&]/)
+    .filter(
+      (part, place) =>
+        !place ||
+        !/^(q|s|ref|source|term|code|state|_\w+)=|^[^=]*(utm_|mc_|clid|\bsearch|query|keyword|token|sess)|=$/i.test(
+          part,
+        ),
+    )
+    .sort()
+    .join();
+
+/**
+ * Storage can throw, and so can whatever the site has patched. None of that may reach the site's error handlers.
+ * @template T
+ * @param {() => T} action
+ */
+export const attempt = (action) => {
+  try {
+    return action();
+  } catch {}
+};
+
+/**
+ * Listens ahead of the site's handlers, which may stop an event, and can never cancel one.
+ * @param {string} types separated by spaces
+ * @param {(event: any) => void} handler
+ */
+export const listen = (types, handler) => {
+  for (const type of types.split(" ")) {
+    addEventListener(type, (event) => attempt(() => handler(event)), { capture: true, passive: true });
+  }
+};
+
+/**
+ * @param {string} path
+ * @param {unknown} body
+ */
+export const post = async (path, body) => {
+  // Unlike a beacon, this has an answer, and names its true origin under any referrer policy.
+  const answer = await fetch(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
+  if (!answer.ok) throw Error(`Footpath: ${answer.status}`);
+};

@@ -1,0 +1,37 @@
+// A report is the running total of a view, so sending one twice or late does no harm.
+
+import { now, resetTotals, totals } from "./attention.js";
+import { hex } from "./link-ids.js";
+import { post, privacyControl } from "./page.js";
+
+const FIRST_CHECKPOINT_MS = 10_000;
+const LONGEST_GAP_MS = 120_000;
+
+/** @type {object | undefined} */
+let description;
+let began = 0;
+let sent = "";
+let checkpoint = 0;
+
+/** Sends the totals if they have changed. Never rejects. */
+export const report = async () => {
+  const state = JSON.stringify(totals);
+  if (!description || privacyControl || state === sent) return;
+  sent = state;
+  checkpoint = totals.active_ms + Math.min(totals.active_ms + FIRST_CHECKPOINT_MS, LONGEST_GAP_MS);
+  await post("events", [{ ...description, ...totals, age_ms: now() - began }]).catch(() => {
+    sent = "";
+  });
+};
+
+/** A crash sends nothing, so a long read is saved as it goes, ever less often. */
+export const reportIfDue = () => totals.active_ms >= checkpoint && report();
+
+/** @param {import("../types.js").Arrival} arrival */
+export const beginView = (arrival) => {
+  description = { ...arrival, view: [...crypto.getRandomValues(new Uint32Array(4))].map(hex).join("") };
+  began = now();
+  sent = "";
+  resetTotals();
+  return report();
+};

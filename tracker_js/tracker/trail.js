@@ -1,0 +1,23 @@
+// The pages of this tab's visit. An anonymous pseudonym may be shared by colleagues; a tab is not.
+
+import { attempt } from "./page.js";
+
+const KEY = "footpath";
+const PAUSE_MS = 30 * 60_000;
+const LONGEST = 100;
+
+/** @type {string[]} oldest first, and ending with the current page */
+export let trail = [];
+let extended = 0;
+
+/**
+ * @param {string} url
+ * @param {string[]} [inherited] the trail of the page that opened this one
+ */
+export const extendTrail = (url, inherited) => {
+  attempt(() => ([extended, trail] = JSON.parse(sessionStorage[KEY])));
+  if (Date.now() - extended > PAUSE_MS) trail = inherited || [];
+  if (trail.at(-1) !== url) trail = [...trail, url].slice(-LONGEST);
+  extended = Date.now();
+  attempt(() => sessionStorage.setItem(KEY, JSON.stringify([extended, trail])));
+};
