@@ -19,13 +19,14 @@ for (const name of ["tracker", "panel"]) {
     entryPoints: [here(`${name}/main.js`)],
     bundle: true,
     write: false,
-    format: module ? "esm" : "iife",
+    format: "esm",
     target: "es2022",
     minifySyntax: true,
     define: { PANEL_CSS: JSON.stringify(css.code.trim()) },
   });
   // Terser's output gzips smaller than esbuild's own.
-  const { code = "" } = await minify(bundle.outputFiles[0].text, { module, ecma: 2020, compress: { passes: 3 } });
+  const source = module ? bundle.outputFiles[0].text : `(() => {${bundle.outputFiles[0].text}})()`;
+  const { code = "" } = await minify(source, { module, ecma: 2020, compress: { passes: 3 } });
   const file = here(`dist/${name}.js`);
   if (!process.argv.includes("--check")) {
     await writeFile(file, code);

@@ -5,12 +5,16 @@ export type Visitor = "remembered" | "anonymous" | "off";
 export type Labels = Record<string, string>;
 
 /** What led to a view. */
-export interface Arrival {
-  url: string;
+export interface Cause {
   from?: string;
   link?: string;
   suggested?: string;
-  back: boolean;
+}
+
+/** What is known of a view when it begins. */
+export interface Arrival extends Cause {
+  url: string;
+  back?: boolean;
   cached?: boolean;
   status?: number;
 }

@@ -23,11 +23,11 @@ export const drawPrivacy = ({ visitor, labels }, choose) => {
     button.textContent = label;
     button.disabled = locked;
     button.setAttribute("aria-checked", `${on}`);
-    button.onclick = () => choose(on ? "anonymous" : choice).catch(() => say(labels["status-failed"]));
+    button.onclick = () => choose(on ? "anonymous" : choice).catch(() => say(labels.status_failed));
   };
   drawSwitch(remember, labels.remember, visitor === "remembered", "remember");
-  drawSwitch(optOut, labels["opt-out"], visitor === "off", "off");
-  say(labels[`status-${locked ? "privacy-control" : visitor}`]);
+  drawSwitch(optOut, labels.opt_out, visitor === "off", "off");
+  say(labels[`status_${locked ? "privacy_control" : visitor}`]);
 };
 
 /**

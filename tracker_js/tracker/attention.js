@@ -12,11 +12,9 @@ let counted = 0;
 let lastInput = 0;
 let lastScroll = 0;
 
-export const now = () => Math.round(performance.now());
-
 /** Brings the active time up to date. Call it whenever the clock may have to start or stop. */
 export const countTime = () => {
-  const time = now();
+  const time = Date.now();
   if (running) totals.active_ms += Math.max(0, Math.min(time, lastInput + IDLE_MS) - counted);
   // The browser's own jump to a fragment or a restored position joins this "gesture", and so is not counted.
   else lastInput = lastScroll = time;
@@ -25,8 +23,8 @@ export const countTime = () => {
 };
 
 export const measureDepth = () => {
-  const seen = Math.round((100 * (scrollY + innerHeight)) / document.documentElement.scrollHeight);
-  if (seen > totals.depth) totals.depth = Math.min(100, seen);
+  const seen = Math.min(100, (100 * (scrollY + innerHeight + 1)) / document.documentElement.scrollHeight) | 0;
+  totals.depth = Math.max(totals.depth, seen);
 };
 
 export const resetTotals = () => {
@@ -45,7 +43,7 @@ export const watchAttention = () => {
   listen("copy", () => totals.copies++);
   listen("scroll", (event) => {
     // A carousel scrolls by itself, so a box counts only just after an input.
-    if (event.target !== document && now() - lastInput > GESTURE_GAP_MS) return;
+    if (event.target !== document && Date.now() - lastInput > GESTURE_GAP_MS) return;
     noteInput();
     if (counted - lastScroll > GESTURE_GAP_MS) totals.scrolls++;
     lastScroll = counted;

@@ -13,8 +13,10 @@ const TICK_MS = 5000;
 let url = address(location);
 /** Whether this is still the page that the proxy served, not a later route. */
 let served = true;
-/** @type {import("../types.js").Arrival | undefined} a view that waits to be seen */
+/** @type {Omit<import("../types.js").Arrival, "url"> | undefined} a view that waits to be seen */
 let waiting;
+/** @type {import("./notes.js").Note | undefined} the click that led to it */
+let note;
 /** @type {Promise<void> | undefined} */
 let firstReport;
 
@@ -38,79 +40,57 @@ const showPanel = async () => {
 
 const beginIfVisible = () => {
   if (waiting && !document.hidden) {
-    extendTrail(url, inherited);
-    firstReport = beginView(waiting);
-    waiting = inherited = undefined;
+    extendTrail(url, note?.[2]);
+    firstReport = beginView({ url, status: +((served && options.status) || 200), ...waiting, ...note?.[1] });
+    waiting = note = undefined;
     showPanel();
   }
 };
 
-/** @type {string[] | undefined} */
-let inherited;
-
-/**
- * @param {string | undefined} from
- * @param {import("./notes.js").Note | undefined} note
- * @param {boolean} back
- * @param {boolean} [cached]
- */
-const arrive = (from, note, back, cached) => {
-  inherited = note?.[4];
-  waiting = {
-    url,
-    from: note?.[1] || from,
-    link: note?.[2],
-    suggested: note?.[3],
-    back,
-    cached,
-    status: (served && Number(options.status)) || undefined,
-  };
+const arriveByLoad = () => {
+  const entry = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]) || {};
+  const back = entry.type === "back_forward";
+  waiting = { back, cached: entry.transferSize === 0 };
+  // On a reload and on Back, the referrer is that of the first time.
+  if (!back && entry.type !== "reload") {
+    waiting.from = document.referrer || undefined;
+    note = takeNote(url, entry.redirectCount && document.referrer);
+  }
   beginIfVisible();
 };
 
-const arriveByLoad = () => {
-  const entry = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
-  const back = entry?.type === "back_forward";
-  // On a reload and on Back, the referrer is that of the first time.
-  const repeated = back || entry?.type === "reload";
-  const from = (!repeated && document.referrer) || undefined;
-  const note = repeated ? takeNote() : takeNote(url, entry?.redirectCount ? from : undefined);
-  arrive(from, note, back, entry?.transferSize === 0);
-};
-
-/** @param {boolean} [popped] */
+/** @param {Event} [popped] */
 const arriveByRoute = (popped) => {
   const from = location.origin + url;
-  const to = address(location);
-  if (page(to) === page(url)) return;
+  const left = page(url);
+  url = address(location);
+  if (page(url) === left) return;
   countTime();
   report();
-  url = to;
   served = false;
-  const note = takeNote(url, popped ? undefined : from);
-  // Following a link to a hash route also fires popstate.
-  const back = !!popped && !note && trail.some((seen) => page(seen) === page(url));
-  arrive(back ? undefined : from, note, back);
+  note = takeNote(url, popped || from);
+  // Going forward to a hash route also fires popstate.
+  waiting = popped && !note && (trail.includes(url) || !url.includes("#")) ? { back: true } : { from };
+  beginIfVisible();
 };
 
 /** @param {MouseEvent} event */
 const noteClick = (event) => {
-  const link = /** @type {HTMLElement[]} */ (event.composedPath()).find((node) => node.matches?.("a[href]"));
-  if (!link || privacyControl) return;
-  const section = link.dataset.fpSection;
-  const id = section ? undefined : linkId(link, served);
+  const anchor = /** @type {HTMLAnchorElement[]} */ (event.composedPath()).find((node) => node.matches?.("a[href]"));
+  if (!anchor || privacyControl) return;
+  const suggested = anchor.dataset.fpSection;
+  const link = suggested ? undefined : linkId(anchor, served);
   // The context menu may open the link in a new tab, which only that tab can tell.
-  if (id && event.type !== "contextmenu" && event.button < 2 && totals.clicks.length < MOST_CLICKS)
-    totals.clicks.push(id);
+  if (link && event.type !== "contextmenu" && event.button < 2 && totals.clicks.length < MOST_CLICKS) {
+    totals.clicks.push(link);
+  }
   measureDepth();
-  const to = new URL(/** @type {string} */ (link.getAttribute("href")), document.baseURI);
-  if (to.origin === location.origin && address(to) !== url) {
-    leaveNote(address(to), [Date.now(), location.origin + url, id, section, trail]);
+  if (anchor.origin === location.origin && address(anchor) !== url) {
+    leaveNote(address(anchor), [Date.now(), { from: location.origin + url, link, suggested }, trail]);
   }
 };
 
 const start = () => {
-  url = address(location);
   resetTotals();
   watchAttention();
   listen("click auxclick contextmenu", noteClick);
@@ -122,10 +102,12 @@ const start = () => {
   });
   listen("pageshow", (event) => {
     countTime();
-    if (event.persisted) arrive(undefined, undefined, true, true);
-    else showPanel();
+    if (event.persisted) {
+      waiting = { back: true, cached: true };
+      beginIfVisible();
+    } else showPanel();
   });
-  listen("popstate", () => arriveByRoute(true));
+  listen("popstate", arriveByRoute);
   for (const name of /** @type {const} */ (["pushState", "replaceState"])) {
     const original = history[name];
     history[name] = function (...parts) {

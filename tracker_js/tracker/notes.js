@@ -6,37 +6,39 @@ import { attempt } from "./page.js";
 const PREFIX = "footpath:";
 const LIFE_MS = 30_000;
 
-/** @typedef {[time: number, from: string, link: string | undefined, section: string | undefined, trail: string[]]} Note */
+/** @typedef {[time: number, cause: import("../types.js").Cause, trail: string[]]} Note */
 
 /**
  * @param {string} to
  * @param {Note} note
  */
-export const leaveNote = (to, note) => localStorage.setItem(PREFIX + to, JSON.stringify(note));
+export const leaveNote = (to, note) => {
+  localStorage[PREFIX + to] = JSON.stringify(note);
+};
 
 /**
  * Removes and returns the note for an address, and removes those that have expired.
  * @param {string} [to]
- * @param {string} [redirectedFrom] after a redirect no note names `to`, so the newest from this page will do
+ * @param {unknown} [redirectedFrom] after a redirect no note names `to`, so the newest from this page will do
  */
 export const takeNote = (to, redirectedFrom) =>
   attempt(() => {
     /** @type {Note | undefined} */
     let found;
-    let foundKey = "";
+    let foundKey = PREFIX;
+    let best = 0;
     for (const key of Object.keys(localStorage)) {
       if (!key.startsWith(PREFIX)) continue;
       /** @type {Note} */
       const note = JSON.parse(localStorage[key]);
-      if (Date.now() - note[0] > LIFE_MS) localStorage.removeItem(key);
-      else if (
-        key === PREFIX + to ||
-        (foundKey !== PREFIX + to && note[1] === redirectedFrom && !(found && found[0] > note[0]))
-      ) {
+      const rank = key === PREFIX + to ? Infinity : note[1].from === redirectedFrom ? note[0] : 0;
+      if (Date.now() - note[0] > LIFE_MS) delete localStorage[key];
+      else if (rank > best) {
+        best = rank;
         found = note;
         foundKey = key;
       }
     }
-    if (found) localStorage.removeItem(foundKey);
+    delete localStorage[foundKey];
     return found;
   });

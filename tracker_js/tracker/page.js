@@ -1,7 +1,7 @@
 // What the tracker knows of the page that it runs in, and how it listens without disturbing it.
 
 /** The proxy's instructions, on our own tag. */
-export const options = document.currentScript?.dataset || {};
+export const options = /** @type {HTMLElement} */ (document.currentScript).dataset;
 
 /** From the origin, since a `<base>` may name another site. */
 export const endpoint = `${location.origin}/_footpath/`;
@@ -10,7 +10,7 @@ export const privacyControl = navigator.globalPrivacyControl;
 
 /**
  * A URL as we pass it on. Fragments can hold tokens, so they stay behind unless they are routes.
- * @param {URL | Location} url
+ * @param {HTMLAnchorElement | Location} url
  */
 export const address = (url) =>
   url.pathname + url.search + ("hashRoutes" in options && /^#!?\//.test(url.hash) ? url.hash : "");
@@ -23,13 +23,7 @@ export const page = (url) =>
   url
     .replace(/index\.html?/, "")
     .split(/[?&]/)
-    .filter(
-      (part, place) =>
-        !place ||
-        !/^(q|s|ref|source|term|code|state|_\w+)=|^[^=]*(utm_|mc_|clid|\bsearch|query|keyword|token|sess)|=$/i.test(
-          part,
-        ),
-    )
+    .filter((part, place) => !place || !/^(q|s|ref|source|code)=|^(_|utm|mc_|search|query)|(clid|token)=/.test(part))
     .sort()
     .join();
 
@@ -62,5 +56,5 @@ export const listen = (types, handler) => {
 export const post = async (path, body) => {
   // Unlike a beacon, this has an answer, and names its true origin under any referrer policy.
   const answer = await fetch(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
-  if (!answer.ok) throw Error(`Footpath: ${answer.status}`);
+  if (!answer.ok) throw Error(answer.url);
 };

@@ -1,6 +1,6 @@
 // A report is the running total of a view, so sending one twice or late does no harm.
 
-import { now, resetTotals, totals } from "./attention.js";
+import { resetTotals, totals } from "./attention.js";
 import { hex } from "./link-ids.js";
 import { post, privacyControl } from "./page.js";
 
@@ -19,7 +19,7 @@ export const report = async () => {
   if (!description || privacyControl || state === sent) return;
   sent = state;
   checkpoint = totals.active_ms + Math.min(totals.active_ms + FIRST_CHECKPOINT_MS, LONGEST_GAP_MS);
-  await post("events", [{ ...description, ...totals, age_ms: now() - began }]).catch(() => {
+  await post("events", [{ ...description, ...totals, age_ms: Math.max(0, Date.now() - began) }]).catch(() => {
     sent = "";
   });
 };
@@ -29,8 +29,10 @@ export const reportIfDue = () => totals.active_ms >= checkpoint && report();
 
 /** @param {import("../types.js").Arrival} arrival */
 export const beginView = (arrival) => {
-  description = { ...arrival, view: [...crypto.getRandomValues(new Uint32Array(4))].map(hex).join("") };
-  began = now();
+  let view = "";
+  for (const word of crypto.getRandomValues(new Uint32Array(4))) view += hex(word);
+  description = { ...arrival, view };
+  began = Date.now();
   sent = "";
   resetTotals();
   return report();

@@ -19,5 +19,5 @@ export const extendTrail = (url, inherited) => {
   if (Date.now() - extended > PAUSE_MS) trail = inherited || [];
   if (trail.at(-1) !== url) trail = [...trail, url].slice(-LONGEST);
   extended = Date.now();
-  attempt(() => sessionStorage.setItem(KEY, JSON.stringify([extended, trail])));
+  attempt(() => (sessionStorage[KEY] = JSON.stringify([extended, trail])));
 };
