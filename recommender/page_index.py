@@ -10,8 +10,6 @@ from recommender.catalog.page import Page
 from recommender.models.sparse import Flags, Ints
 from recommender.titles import shorten
 
-_MAX_HOPS = 20
-
 
 class PageIndex(Struct, frozen=True):
     """Every page that the catalog or the log knows, by number."""
@@ -29,13 +27,11 @@ class PageIndex(Struct, frozen=True):
         merged = np.arange(len(urls), dtype=np.int32)
         named: dict[int, Page] = {}
         by_target: dict[str, int] = {}
-        for url in sorted(catalog):
-            page = catalog[_canonical(url, catalog)]
-            if page.public:
-                # Two pages that would send a visitor to one address are one page too.
-                number = by_target.setdefault(page.href or page.url, numbers[page.url])
-                merged[numbers[url]] = number
-                named.setdefault(number, page)
+        for url, page in sorted(_canonical_pages(catalog).items()):
+            # Two pages that would send a visitor to one address are one page too.
+            number = by_target.setdefault(page.href or page.url, numbers[page.url])
+            merged[numbers[url]] = number
+            named.setdefault(number, page)
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
         titles = shorten([page.title for page in named.values()])
@@ -56,13 +52,21 @@ class PageIndex(Struct, frozen=True):
         return dict(zip(self.urls, self.merged.tolist(), strict=True))
 
 
-def _canonical(url: str, catalog: Mapping[str, Page]) -> str:
-    """The last public page along `same_as`, or `url` if there is none. A cycle is one page, its first by name."""
-    chain = [url]
-    while (following := catalog[chain[-1]].same_as) in catalog and len(chain) <= _MAX_HOPS:
-        if following in chain:
-            start = chain.index(following)
-            chain[start:] = sorted(chain[start:], reverse=True)
-            break
-        chain.append(following)
-    return next((page for page in reversed(chain) if catalog[page].public), url)
+def _canonical_pages(catalog: Mapping[str, Page]) -> dict[str, Page]:
+    """For each URL, the last public page along `same_as`, if any. A cycle is one page, its first public one by name."""
+    ends: dict[str, Page | None] = {}
+    for start in catalog:
+        chain: dict[str, int] = {}
+        url = start
+        while url in catalog and url not in ends and url not in chain:
+            chain[url] = len(chain)
+            url = catalog[url].same_as
+        end = ends.get(url)
+        if url in chain:
+            cycle = [catalog[member] for member in sorted(list(chain)[chain[url] :])]
+            end = next((page for page in cycle if page.public), None)
+        for url in reversed(chain):
+            if end is None and catalog[url].public:
+                end = catalog[url]
+            ends[url] = end
+    return {url: end for url, end in ends.items() if end is not None}

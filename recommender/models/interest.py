@@ -25,8 +25,9 @@ def of_views(visitor: Ints, page: Ints, active_ms: Floats, scrolls: Floats, copi
     time = _compare(visitor, page, np.minimum(active_ms, MAX_ACTIVE_MS), margin)
     scroll = _compare(visitor, page, np.minimum(scrolls, MAX_SCROLLS), margin)
     copied = np.where(np.isnan(copies), 0, np.where(copies > 0, 1, -1))
-    tenths = 5 + 3 * np.nan_to_num(time) + np.nan_to_num(scroll) + copied
-    return np.where(np.isnan(time) & np.isnan(scroll), np.nan, tenths / 10)
+    tenths: Floats = 5 + 3 * np.nan_to_num(time) + np.nan_to_num(scroll) + copied
+    tenths[np.isnan(time) & np.isnan(scroll)] = np.nan
+    return tenths / 10
 
 
 def ratings(visitor: Ints, page: Ints, interest: Floats, time: Ints) -> Ratings:
@@ -56,7 +57,8 @@ def _compare(visitor: Ints, page: Ints, signal: Floats, margin: float) -> Floats
 
 def _mean_of_others(group: Ints, values: Floats) -> Floats:
     others = np.bincount(group)[group] - 1
-    return (np.bincount(group, values)[group] - values) / np.where(others > 0, others, np.nan)
+    mean: Floats = (np.bincount(group, values)[group] - values) / np.where(others > 0, others, np.nan)
+    return mean
 
 
 def _pairs(visitor: Ints, page: Ints) -> tuple[Ints, Ints, Ints]:

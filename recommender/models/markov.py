@@ -14,7 +14,7 @@ STEPS = 3  # steps looked ahead
 STEP_DECAY = 0.6
 DOUBT = 2.0  # the weight, in visitors, that each row of Q holds back for what has not been seen yet
 ROW_LIMIT = 64
-BEAM = 16  # the likeliest pages from which a walk goes on
+BEAM = 10  # the likeliest pages from which a walk goes on
 
 REPEAT_BONUS = 0.5  # the most that repeating a move adds to one visitor's weight of 1
 VISITOR_LIMIT = 4.0  # the most that one visitor adds to a whole row

@@ -60,4 +60,5 @@ def groups(visitor: Ints, counts: Ints) -> Ints:
     """Each visitor's index in GROUPS, given the visitor and the counts of each visit."""
     totals = np.column_stack([np.bincount(visitor, column) for column in counts.T])
     is_highest = totals == totals.max(axis=1, keepdims=True)
-    return np.where(is_highest.sum(axis=1) == 1, totals.argmax(axis=1), GROUPS.index("none")).astype(np.int8)
+    group: Ints = np.where(is_highest.sum(axis=1) == 1, totals.argmax(axis=1), GROUPS.index("none"))
+    return group.astype(np.int8)

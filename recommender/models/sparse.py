@@ -22,8 +22,12 @@ class Vector(NamedTuple):
 
     def best(self, count: int) -> "Vector":
         """The highest values, highest first. Ties keep their order."""
-        order = np.argsort(-self.values, kind="stable")[:count]
-        return Vector(self.pages[order], self.values[order])
+        pages, values = self
+        if len(values) > count:
+            high = values >= np.partition(values, -count)[-count]
+            pages, values = pages[high], values[high]
+        order = (-values).argsort(kind="stable")[:count]
+        return Vector(pages[order], values[order])
 
     def scaled(self, factor: float) -> "Vector":
         return Vector(self.pages, self.values * factor)
