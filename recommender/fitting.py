@@ -32,7 +32,7 @@ def fit(views: pl.DataFrame, catalog: Mapping[str, Page], settings: Settings) ->
         links=_fit_links(catalog, pages),
         traversals=markov.count(trails.traversals(), pages.public),
         arrivals=markov.count(trails.arrivals(), pages.public),
-        popular=popularity.most_visited(ratings, pages.public),
+        popular=popularity.most_visited(trails.audience(), pages.public),
         interesting=popularity.most_interesting(ratings, pages.public),
         visitors=visitors[remembered],
         people=np.flatnonzero(remembered),

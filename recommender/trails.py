@@ -17,6 +17,7 @@ from recommender.view import VISIT_PAUSE_SECONDS
 
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
 NO_PAGE = -1
+_WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT)
 
 
 def cut_visits(views: pl.DataFrame) -> pl.DataFrame:
@@ -75,6 +76,11 @@ class Trails:
         people = self.views.group_by("visitor").agg(pl.col("remembered").any()).sort("visitor")
         return people["visitor"].to_numpy(), people["remembered"].to_numpy()
 
+    def audience(self) -> Floats:
+        """The number of visitors of each page, by the weight of their first view of it."""
+        firsts = self._steps.unique(["person", "page"], keep="first").select("page", weight=_WEIGHT)
+        return np.bincount(firsts["page"].to_numpy(), firsts["weight"].to_numpy(), len(self.pages.urls)).astype(float)
+
     def traversals(self) -> Moves:
         """Steps from the page that a view came from, where that is known, else from the previous view."""
         known = pl.col("source_page")
@@ -92,8 +98,7 @@ class Trails:
         )
 
     def _moves(self, source: pl.Expr) -> Moves:
-        weight = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT)
-        moves = self._steps.with_columns(source=source, weight=weight)
+        moves = self._steps.with_columns(source=source, weight=_WEIGHT)
         moves = moves.filter(~pl.col("back"), pl.col("source") != pl.col("page"))
         return Moves(*(moves[name].to_numpy() for name in ("person", "source", "page", "weight")))
 

@@ -3,20 +3,20 @@
 import numpy as np
 
 from recommender.models.interest import POSITIVE, Ratings
-from recommender.models.sparse import Flags, Ints, Vector
+from recommender.models.sparse import Flags, Floats, Ints, Vector
 
 LIST_LIMIT = 100
 POPULAR_MIN_VISITORS = 3
 DOUBT = 3  # imagined average ratings on each page, so that one enthusiast does not outrank a crowd
 
 
-def most_visited(ratings: Ratings, public: Flags) -> Ints:
+def most_visited(audience: Floats, public: Flags) -> Ints:
     """Public pages by their number of visitors, down to the median visited page."""
-    visitors = np.bincount(ratings.page, minlength=len(public)) * public
+    visitors = audience * public
     if not visitors.any():
         return np.empty(0, np.int32)
     pages = np.flatnonzero(visitors >= max(POPULAR_MIN_VISITORS, np.median(visitors[visitors > 0])))
-    return Vector(pages, visitors[pages].astype(float)).best(LIST_LIMIT).pages
+    return Vector(pages, visitors[pages]).best(LIST_LIMIT).pages
 
 
 def most_interesting(ratings: Ratings, public: Flags) -> Ints:
