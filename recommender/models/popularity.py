@@ -15,7 +15,7 @@ def most_visited(audience: Floats, public: Flags) -> Ints:
     visitors = audience * public
     if not visitors.any():
         return np.empty(0, np.int32)
-    pages = np.flatnonzero(visitors >= max(POPULAR_MIN_VISITORS, np.median(visitors[visitors > 0])))
+    pages = np.flatnonzero(visitors >= max(POPULAR_MIN_VISITORS, float(np.median(visitors[visitors > 0]))))
     return Vector(pages, visitors[pages]).best(LIST_LIMIT).pages
 
 
