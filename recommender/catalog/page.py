@@ -1,5 +1,7 @@
 """The catalog's record of a page."""
 
+from enum import StrEnum
+
 from msgspec import Struct
 
 
@@ -9,6 +11,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     text: str
     heading: str  # the nearest heading above the link
     in_main: bool  # in the page's own content, not in its menus, header or footer
+    acts: bool = False  # following it does something, such as logging out
 
 
 class Page(Struct, kw_only=True, omit_defaults=True):
@@ -19,3 +22,39 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     title: str = ""
     links: tuple[Link, ...] = ()
     same_as: str = ""  # the page that this one redirects to or names as canonical
+
+
+class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """What the crawler keeps of a page for its own use. A change here alone does not concern the models."""
+
+    checked: float = 0
+    etag: str = ""
+    modified: str = ""
+    refusal: str = ""  # by the page's own answer, whatever leads to it
+    href: str = ""
+    same_as: str = ""
+    leads: tuple[str, ...] = ()  # where its ordinary links, or its redirect, go
+    actions: tuple[str, ...] = ()  # where its links that act go
+    exits: tuple[str, ...] = ()  # where its links that log out go
+    spellings: dict[str, str] = {}  # the leads that it names as index.html
+    digest: bytes = b""  # of the Page as it was read
+    overruled: str = ""  # the refusal that the stored Page has in place of its own
+
+
+class Refusal(StrEnum):
+    """Why a page is not public. Other refusals name a status: "answers 404"."""
+
+    LOGIN = "needs a login"
+    NOINDEX = "marked noindex"
+    NOT_HTML = "not a web page"
+    REDIRECT = "redirects"
+    OFF_SITE = "redirects off the site"
+    ROBOTS = "forbidden by robots.txt"
+    ACTS = "acts when followed"
+    MASKED = "has a secret in its address"
+    EXCLUDED = "excluded"
+    UNLISTED = "not linked or listed"
+    TRAP = "one of an endless series"
+    FULL = "past crawl_max_pages"
+    FAILING = "keeps failing"
+    NO_GATE = "needs a login, yet answers 200 without one"

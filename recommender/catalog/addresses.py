@@ -1,0 +1,65 @@
+"""From what a link, redirect or sitemap says to a page of the site."""
+
+import re
+from typing import NamedTuple
+
+from ada_url import URL
+
+from recommender import urls
+from recommender.catalog import actions
+from recommender.site import Site
+
+_INDEX = re.compile(r"/(index\.html?)$")
+_NOT_A_PAGE = re.compile(
+    r"\.(?:pdf|ps|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|tsv|txt|xml|rss|atom|ics|vcf|css|map|wasm"
+    r"|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|iso|dmg|exe|msi|apk|deb|rpm|jar|whl|bin"
+    r"|png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|heic|mp[34g]|mpeg|m4[av]|mov|avi|mkv|webm|og[gv]|wav|flac"
+    r"|woff2?|ttf|otf|eot)$"
+    # /topics/node.js is a page, so these count only in a folder of assets.
+    r"|/(?:_?static|assets|dist|js)/.*\.(?:m?js|json)$",
+    re.I,
+)
+
+
+class Target(NamedTuple):
+    url: str  # absolute, without a fragment or a login
+    address: str = ""  # its path and query as written, if it is on the site
+    page: str = ""  # the same, cleaned
+    spelling: str = ""  # the page with its index.html, if it was written so
+    fragment: bool = False
+
+    @property
+    def acts(self) -> bool:
+        return actions.url_acts(self.address)
+
+
+class Addresses:
+    def __init__(self, site: Site, rules: urls.UrlRules) -> None:
+        self.origin = site.origins[0]
+        self.origins = site.origins
+        self._hosts = {URL(origin).host for origin in site.origins}
+        self._rules = rules
+
+    def resolve(self, href: str, base: str = "") -> Target | None:
+        try:
+            url = URL(href, base or self.origin)
+        except ValueError:
+            return None
+        if url.protocol not in ("http:", "https:"):
+            return Target(url.href if url.protocol in ("mailto:", "tel:") else url.protocol)
+        address = url.pathname + url.search
+        if url.host not in self._hosts:
+            return Target(url.origin + address)
+        page = urls.clean(url.href, self._rules)
+        if page is None:
+            return Target(url.origin + address)
+        spelling = ""
+        if (index := _INDEX.search(url.pathname)) and "#" not in page:
+            path, mark, query = page.partition("?")
+            spelling = path + index[1] + mark + query
+        return Target(url.origin + address, address, page, spelling, bool(url.hash))
+
+
+def is_file(page: str) -> bool:
+    """Whether the name alone shows that this is no web page."""
+    return bool(_NOT_A_PAGE.search(page.partition("?")[0]))

@@ -1,0 +1,107 @@
+"""Which pages the home page and the sitemaps lead to, breadth first, by the notes so far. No I/O."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from recommender.catalog.page import Note, Refusal
+
+MAX_DEPTH = 100
+MAX_SERIES = 50  # links in a row between pages that differ only in numbers, as a calendar's months do
+MAX_VARIANTS = 1000  # queries on one path
+MAX_REPEATS = 3  # of one segment in a path, as a wrong relative link makes
+
+_NUMBERS = re.compile(r"\d+")
+
+
+class _Way(NamedTuple):
+    depth: int = 0
+    series: int = 0
+
+
+class Reach:
+    def __init__(self, notes: Mapping[str, Note], bar: Callable[[str], str], most: int) -> None:
+        self.pages: dict[str, _Way] = {}
+        self.barred: dict[str, str] = {}
+        self.spellings: dict[str, str] = {}
+        self._notes = notes
+        self._bar = bar
+        self._most = most
+        self._exits: set[str] = set()
+        self._actions: set[str] = set()
+        self._linked: set[str] = set()
+        self._seeds: set[str] = set()
+        self._variants = Counter[str]()
+
+    def start(self, roots: Mapping[str, str], *, seeds: bool = False) -> list[str]:
+        """Add pages that need no link, and all that they lead to. Return those that are new."""
+        if seeds:
+            self._seeds.update(roots)
+        found = []
+        for page, spelling in roots.items():
+            if spelling:
+                self.spellings[page] = spelling
+            if page not in self.pages and self._admit(page, _Way()):
+                found.append(page)
+        return found + self.spread(found)
+
+    def would_start(self, page: str) -> bool:
+        return len(self.pages) < self._most and not self.acts(page) and not self._bar(page)
+
+    def spread(self, pages: Iterable[str]) -> list[str]:
+        """Go on from pages that are reached already. Return those that are new."""
+        found, waiting = [], deque(pages)
+        while waiting:
+            page = waiting.popleft()
+            if (note := self._notes.get(page)) is None:
+                continue
+            self._exits.update(note.exits)
+            self._actions.update(note.actions)
+            self.spellings.update(note.spellings)
+            if not note.refusal:
+                self._linked.update(note.leads)
+            way, shape = self.pages[page], _NUMBERS.sub("0", page)
+            for lead in note.leads:
+                if lead in self.pages:
+                    continue
+                onward = _Way(way.depth + 1, way.series + 1 if _NUMBERS.sub("0", lead) == shape else 0)
+                if self._admit(lead, onward, self._trap(lead, onward)):
+                    found.append(lead)
+                    waiting.append(lead)
+        return found
+
+    def acts(self, page: str) -> bool:
+        """By the links seen so far. An ordinary link clears all but a logout: /posts/5 is both shown and deleted."""
+        suspect = page in self._exits or (page in self._actions and page not in self._linked)
+        return suspect and page not in self._seeds
+
+    def forewarned(self) -> "Reach":
+        """An empty Reach that knows from the start which links act."""
+        fresh = Reach(self._notes, self._bar, self._most)
+        fresh._exits = set(filter(self.acts, self._exits | self._actions))
+        return fresh
+
+    def _trap(self, page: str, way: _Way) -> str:
+        path, _, query = page.partition("?")
+        words = Counter(segment for segment in path.split("/") if segment and not segment.isdigit())
+        endless = (
+            way.depth > MAX_DEPTH
+            or way.series > MAX_SERIES
+            or max(words.values(), default=0) > MAX_REPEATS
+            or (query and self._variants[path] >= MAX_VARIANTS)
+        )
+        return Refusal.TRAP if endless else ""
+
+    def _admit(self, page: str, way: _Way, refusal: str = "") -> bool:
+        refusal = Refusal.ACTS if self.acts(page) else refusal
+        refusal = refusal or (Refusal.FULL if len(self.pages) >= self._most else self._bar(page))
+        if refusal:
+            if len(self.barred) < max(self._most, 1000):
+                self.barred[page] = refusal
+            return False
+        self.barred.pop(page, None)
+        self.pages[page] = way
+        if "?" in page:
+            self._variants[page.partition("?")[0]] += 1
+        return True

@@ -1,0 +1,161 @@
+"""The catalog in Redis. The proxy imports this, so it stays light."""
+
+import secrets
+import time
+from collections.abc import Iterable, Mapping
+
+import msgspec
+from msgspec import Struct
+
+from recommender.catalog.page import Note, Page
+from recommender.store.connection import SiteStore
+from recommender.urls import MAX_PAGE_LENGTH
+
+MAX_CHECKS = 1000
+CHECK_PAUSE_SECONDS = 60
+
+_encode = msgspec.msgpack.Encoder().encode
+_page = msgspec.msgpack.Decoder(Page).decode
+_note = msgspec.msgpack.Decoder(Note).decode
+_PARTS = ("catalog:state", "catalog:pages", "catalog:notes")
+
+_BEGIN = """
+if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
+  redis.call('UNLINK', KEYS[2], KEYS[3])
+  redis.call('HDEL', KEYS[1], 'gate', 'listed', 'status')
+  redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
+  redis.call('HINCRBY', KEYS[1], 'version', 1)
+end
+return redis.call('HGET', KEYS[1], 'epoch')
+"""
+# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it.
+_WRITE = """
+if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
+local changed = false
+for at = 2, #ARGV, 3 do
+  local key, field, value = KEYS[tonumber(ARGV[at])], ARGV[at + 1], ARGV[at + 2]
+  if (redis.call('HGET', key, field) or '') ~= value then
+    if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
+    changed = changed or key == KEYS[2] or (key == KEYS[1] and field == 'gate')
+  end
+end
+if changed then redis.call('HINCRBY', KEYS[1], 'version', 1) end
+return 1
+"""
+_REQUEST = """
+redis.call('ZREMRANGEBYSCORE', KEYS[2], '-inf', ARGV[2] - ARGV[3])
+local room = tonumber(ARGV[4])
+if redis.call('ZCARD', KEYS[1]) < room and redis.call('ZCARD', KEYS[2]) < 10 * room
+    and redis.call('ZADD', KEYS[2], 'NX', ARGV[2], ARGV[1]) == 1 then
+  redis.call('ZADD', KEYS[1], 'NX', ARGV[2], ARGV[1])
+end
+"""
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    public: int = 0
+    waiting: int = 0  # pages in line to be fetched
+    failing: int = 0  # pages that gave no answer, and will be tried again
+    refusals: dict[str, int] = {}  # the pages that are not public, by reason
+    problem: str = ""  # why the crawl cannot go on, while it cannot
+    updated: float = 0
+
+
+def load(site: SiteStore) -> dict[str, Page]:
+    """Every page that was fetched, public or not."""
+    return {page.url: page for page in (_page(raw) for _, raw in _scan(site, "catalog:pages"))}
+
+
+def find(site: SiteStore, urls: list[str]) -> list[Page]:
+    return [_page(raw) for raw in site.redis.hmget(site.key("catalog:pages"), urls) if raw] if urls else []
+
+
+def version(site: SiteStore) -> int:
+    """Goes up when a Page or the gate changes, and at no other time."""
+    return int(_state(site, "version") or 0)
+
+
+def gate(site: SiteStore) -> str | None:
+    """A page that answers 200 only with a login; "" if no page of the catalog needs one; None while unknown."""
+    raw = _state(site, "gate")
+    return None if raw is None else msgspec.msgpack.decode(raw, type=str)
+
+
+def status(site: SiteStore) -> Status | None:
+    raw = _state(site, "status")
+    return None if raw is None else msgspec.msgpack.decode(raw, type=Status)
+
+
+def listed(site: SiteStore) -> dict[str, str]:
+    """The pages that the sitemaps list, each with its index.html spelling or ""."""
+    raw = _state(site, "listed")
+    return {} if raw is None else msgspec.msgpack.decode(raw, type=dict[str, str])
+
+
+def notes(site: SiteStore) -> Iterable[tuple[str, Note]]:
+    return ((url.decode(), _note(raw)) for url, raw in _scan(site, "catalog:notes"))
+
+
+def request_check(site: SiteStore, page: str) -> None:
+    """Ask the crawler to look at a page soon. A repeat within the pause, or a request to a full line, is dropped."""
+    if page.startswith("/") and len(page) <= MAX_PAGE_LENGTH:
+        keys = site.key("catalog:checks"), site.key("catalog:asked")
+        site.redis.eval(_REQUEST, 2, *keys, page, time.time(), CHECK_PAUSE_SECONDS, MAX_CHECKS)
+
+
+def take_checks(site: SiteStore, most: int) -> list[str]:
+    return [page.decode() for page, _ in site.redis.zpopmin(site.key("catalog:checks"), most)]
+
+
+def _state(site: SiteStore, field: str) -> bytes | None:
+    raw: bytes | None = site.redis.hget(site.key("catalog:state"), field)
+    return raw
+
+
+def _scan(site: SiteStore, part: str) -> Iterable[tuple[bytes, bytes]]:
+    pairs: Iterable[tuple[bytes, bytes]] = site.redis.hscan_iter(site.key(part), count=200)
+    return pairs
+
+
+class SupersededError(Exception):
+    """The catalog was emptied since this Writer began."""
+
+
+class Writer:
+    """Changes the catalog. `terms` stands for the crawler's login and address: other terms empty the catalog.
+
+    Each write is atomic and fails once that has happened, so pages read with a login never land in a catalog that
+    another process began without one.
+    """
+
+    def __init__(self, site: SiteStore, terms: str = "") -> None:
+        self._site = site
+        self._keys = [site.key(part) for part in _PARTS]
+        self._epoch = site.redis.eval(_BEGIN, 3, *self._keys, terms, secrets.token_hex(8))
+
+    def save(self, pages: Iterable[Page] = (), notes: Mapping[str, Note] | None = None) -> None:
+        self._write(
+            *((2, page.url, _encode(page)) for page in pages),
+            *((3, url, _encode(note)) for url, note in (notes or {}).items()),
+        )
+
+    def forget(self, urls: Iterable[str]) -> None:
+        self._write(*((key, url, b"") for url in urls for key in (2, 3)))
+
+    def set_gate(self, page: str | None) -> None:
+        self._write((1, "gate", b"" if page is None else _encode(page)))
+
+    def set_listed(self, pages: dict[str, str]) -> None:
+        self._write((1, "listed", _encode(pages)))
+
+    def set_status(self, now: Status) -> None:
+        self._write((1, "status", _encode(now)))
+
+    def check(self) -> None:
+        if _state(self._site, "epoch") != self._epoch:
+            raise SupersededError
+
+    def _write(self, *changes: tuple[int, str, bytes]) -> None:
+        flat = [part for change in changes for part in change]
+        if flat and not self._site.redis.eval(_WRITE, 3, *self._keys, self._epoch, *flat):
+            raise SupersededError
