@@ -1,0 +1,70 @@
+"""What browser tests do and wait for."""
+
+import json
+from pathlib import Path
+
+from tests.rigs.product import suggested, until
+
+ROOT = Path(__file__).parents[2]
+PANEL = "footpath-panel nav"
+
+
+def is_report(request):
+    return request.url.endswith("/_footpath/events")
+
+
+def reported(tab):
+    """A context that ends when the first report of a new view has been answered."""
+    known = tab.__dict__.setdefault("known_views", set())
+
+    def is_new(response):
+        if not is_report(response.request):
+            return False
+        report = json.loads(response.request.post_data)[0]
+        assert response.status == 204
+        new = report["view"] not in known and not report["active_ms"]
+        known.add(report["view"])
+        return new
+
+    return tab.expect_response(is_new)
+
+
+def go(tab, url):
+    with reported(tab):
+        tab.goto(url)
+
+
+def follow(tab, text):
+    with reported(tab):
+        tab.locator("main").get_by_role("link", name=text, exact=True).click()
+
+
+def suggestions(tab, section="next"):
+    return tab.locator(f'footpath-panel [data-section="{section}"] a')
+
+
+def suggested_paths(tab, section="next"):
+    tab.wait_for_selector(PANEL)
+    return suggestions(tab, section).evaluate_all("links => links.map(link => link.pathname)")
+
+
+def crawled(running, *pages):
+    """Wait until each of these pages has something to suggest."""
+    with running.client() as client:
+        until(lambda: all(suggested(client, url) for url in pages))
+    return running
+
+
+def views(running, prefix, ready):
+    """The exported views under `prefix`, oldest first, once there are `ready` of them or `ready(views)` holds."""
+    found = []
+
+    def look():
+        found[:] = sorted((view for view in running.views() if view["url"].startswith(prefix)), key=lambda v: v["time"])
+        return found and (ready(found) if callable(ready) else len(found) >= ready)
+
+    try:
+        until(look, 15)
+    except AssertionError as error:
+        raise AssertionError(f"the export holds {found}") from error
+    return found
