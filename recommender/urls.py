@@ -12,40 +12,49 @@ from urllib.parse import quote, unquote_plus, unquote_to_bytes
 from ada_url import URL
 
 MAX_PAGE_LENGTH = 1024
+MAX_URL_LENGTH = 16384
 MASK = "_masked_"
 
 _BASE = "http://site.invalid"
 _INDEX = re.compile(r"(?<=/)index\.html?$")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|[%|^\[\]]")
 _UNRESERVED = re.compile(rb"[A-Za-z0-9._~-]")
-_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[A-Z]\(\w+\))+\)", re.I)
+_SESSION_IN_PATH = re.compile(
+    r";(?:sid|\w{0,20}(?:sess|token)\w{0,20})=[^/;]*"  # Java and its kin
+    r"|/\((?:[A-Z]\(\w+\))+\)(?=/|$)",  # ASP.NET
+    re.I,
+)
 
 # A name is judged by its words (`access_token`, `userId`), and by stems that mean the same inside any word.
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PRIVATE_WORDS = frozenset({
     "utm", "mtm", "pk", "mc", "ga", "gl", "hs", "ref", "referer", "referrer", "source", "src", "cmp", "aff",
-    "affiliate", "igshid", "si", "spm", "trk", "cachebust", "cb",
-    "q", "s", "k", "kw", "term", "terms", "find", "highlight", "text",
-    "sid", "cfid", "state", "ticket",
+    "affiliate", "igshid", "si", "spm", "trk", "cachebust", "cb", "hsenc", "hsmi",
+    "q", "s", "k", "kw", "term", "terms", "find", "highlight", "text", "oq", "wd",
+    "sid", "ssid", "cfid", "state", "ticket",
     "key", "apikey", "code", "auth", "sig", "signature", "hash", "hmac", "otp", "pin", "pass", "pwd", "pw", "jwt",
     "reset", "invite", "invitation", "verify", "verification", "confirm", "confirmation", "activation", "coupon",
     "user", "userid", "uid", "u", "login", "name", "firstname", "lastname", "fullname", "surname", "fname",
     "lname", "mail", "tel", "mobile", "address", "zip", "postcode", "dob", "ssn", "customer", "customerid",
-    "account", "member", "patient", "subscriber", "recipient", "person", "visitor", "ip",
+    "account", "member", "patient", "subscriber", "recipient", "person", "visitor", "ip", "student",
+    "employee",
 })  # fmt: skip
 _PRIVATE_STEM = re.compile(
     r"campaign|clid|clkid|(?<!re)search|query|keyword|sess|token|secret|passw|nonce|csrf|xsrf|credential"
-    r"|e-?mail|username|phone|birth",
+    r"|e-?mail|username|phone|birth|(?:access|auth|reset|pass|api|private|login|sms)(?:code|key)",
     re.I,
 )
 _NUMBER = re.compile(r"\d{1,9}")
 _SLUG = re.compile(r"[^\W_]+(?:[-_.:/]+[^\W_]+)*")
+# A long number in groups, as of a phone or a card, and a hex digest. A date has only eight digits.
+_NO_SLUG = re.compile(r"^(?:\d[-_.:/]*){9,}$|[\da-fA-F]{16}")
 
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d]{2,}")
+# These are searched for, so none begins with an open repeat, which would take quadratic time on a long segment.
+_EMAIL = re.compile(r"[^@\s](?:@|%40)(?!\dx\.)[^@\s]{1,253}\.[^\W\d]{2}")  # but not logo@2x.png
 _SIGNED = re.compile(
     r"eyJ[\w-]{8,}"  # base64 of a JSON object: JWT and its kin
-    r"|[\w=+-]{8,}--[0-9a-f]{32,}"  # Rails
-    r"|[\w-]+[.:][\w-]{5,8}[.:](?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{27,}$"  # Django, itsdangerous
+    r"|[\w=+-]{8}--[0-9a-f]{32,}"  # Rails
+    r"|[\w-][.:][\w-]{5,8}[.:](?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{27,}$"  # Django, itsdangerous
 )
 _SECRET_FOLLOWS = re.compile(
     r"reset|invit|verif|confirm|activat|unsubscribe|token|magic|recover|passw|secret|signin|sign-in|login"
@@ -65,6 +74,8 @@ def clean(url: str, rules: UrlRules) -> str | None:
 
     The host is dropped: callers check that it is the site's.
     """
+    if len(url) > MAX_URL_LENGTH:
+        return None
     try:
         parsed = URL(_BASE + url) if url.startswith("/") else URL(url, _BASE)
     except ValueError:
@@ -80,7 +91,11 @@ def clean(url: str, rules: UrlRules) -> str | None:
 
 
 def _clean_target(path: str, query: str, rules: UrlRules) -> str:
-    path = _SESSION_IN_PATH.sub("", _ESCAPE.sub(_one_spelling, path))
+    path = _ESCAPE.sub(_one_spelling, path)
+    if _SESSION_IN_PATH.search(path):
+        # Taking a session out can leave a dot segment, as in `/..;sid=1/`, or bring another one to light.
+        while (shorter := _ESCAPE.sub(_one_spelling, URL(_BASE + _without_sessions(path)).pathname)) != path:
+            path = shorter
     # As a link, a path that begins with two slashes would name another host.
     path = _mask(_INDEX.sub("", "/" + path.lstrip("/")))
     pairs = (pair.partition("=") for pair in query.split("&"))
@@ -90,6 +105,10 @@ def _clean_target(path: str, query: str, rules: UrlRules) -> str:
         if name and _stays(unquote_plus(name), unquote_plus(value), rules)
     }
     return f"{path}?{'&'.join(map('='.join, sorted(kept)))}" if kept else path
+
+
+def _without_sessions(path: str) -> str:
+    return _SESSION_IN_PATH.sub("", path) or "/"
 
 
 def _one_spelling(escape: re.Match[str]) -> str:
@@ -111,7 +130,9 @@ def _stays(name: str, value: str, rules: UrlRules) -> bool:
         return False
     if value.isdigit():
         return bool(_NUMBER.fullmatch(value))
-    return len(value) <= 48 and bool(_SLUG.fullmatch(value)) and not _looks_random(value, shortest=12)
+    if len(value) > 48 or not _SLUG.fullmatch(value) or _NO_SLUG.search(value):
+        return False
+    return not _looks_random(value, shortest=12) and _mask(value) == value
 
 
 def _looks_random(text: str, shortest: int) -> bool:
@@ -130,10 +151,13 @@ def _mask(path: str) -> str:
     for place, segment in enumerate(segments):
         text = unquote_to_bytes(segment).decode(errors="replace")
         secret = wary and _could_be_secret(text)
-        if secret or ("@" in text and _EMAIL.search(text)) or _SIGNED.search(text):
+        if word := _SECRET_FOLLOWS.search(text):  # as in /reset-Ab3dE9fG2hJ4
+            secret = secret or any(
+                _looks_random(piece, shortest=12) for piece in re.split(r"[\W_]", text[word.end() :])
+            )
+        if secret or _EMAIL.search(text) or _SIGNED.search(text):
             segments[place] = MASK
-        else:
-            wary = wary or bool(_SECRET_FOLLOWS.search(text))
+        wary = wary or bool(word)
     return "/".join(segments)
 
 

@@ -1,0 +1,126 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recommender.urls import MASK, MAX_PAGE_LENGTH, Patterns, UrlRules, clean
+
+RULES = UrlRules()
+ROUTES = UrlRules(hash_routes=True)
+
+
+@pytest.mark.parametrize(
+    ("url", "page"),
+    [
+        ("https://example.org", "/"),
+        ("https://ada:pw@example.org:8443/a#part", "/a"),
+        ("/docs/index.html", "/docs/"),
+        ("/docs/index.htm?page=2", "/docs/?page=2"),
+        ("/a/./b/%2e%2e/c", "/a/c"),
+        ("//other.example/a", "/other.example/a"),
+        ("/\\other.example", "/other.example"),
+        ("/café menu", "/caf%C3%A9%20menu"),
+        ("/caf%c3%a9/%7Eada", "/caf%C3%A9/~ada"),
+        ("/100%", "/100%25"),
+        ("/shop?size=m&product=5&utm_source=mail&fbclid=1&product=5", "/shop?product=5&size=m"),
+        ("/cart;jsessionid=A1B2?page=2", "/cart?page=2"),
+        ("/a;access_token=abc/b", "/a/b"),
+        ("/a/..;sid=1/b", "/b"),
+        ("/(S(lit3py55t21z5v55))/a.aspx", "/a.aspx"),
+        ("/people/ada@example.org/posts", f"/people/{MASK}/posts"),
+        ("/people/ada%40example.org", f"/people/{MASK}"),
+        ("/people/ada%2540example.org", f"/people/{MASK}"),
+        ("/go/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln", f"/go/{MASK}"),
+        ("/reset/MQ/c4x9ab-0123456789abcdef0123456789abcdef/", f"/reset/MQ/{MASK}/"),
+        ("/invite/550e8400-e29b-41d4-a716-446655440000", f"/invite/{MASK}"),
+        ("/reset-Ab3dE9fG2hJ4kL", f"/{MASK}"),
+    ],
+)
+def test_a_url_becomes_its_page(url, page):
+    assert clean(url, RULES) == page
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "/myindex.html",
+        "/wiki?title=Main_Page",
+        "/events?day=2027-01-31&lang=en-US",
+        "/?research=5",
+        "/orders/550e8400-e29b-41d4-a716-446655440000",
+        "/blog/how-to-reset-a-router-in-2026",
+        "/password/reset/done",
+        "/npm/react@18.2.0/",
+        "/img/logo@2x.png",
+        "/@ada/a-post",
+    ],
+)
+def test_numbers_slugs_and_other_ids_stay(page):
+    assert clean(page, RULES) == page
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *(
+            f"{name}=abc"
+            for name in ("token", "q", "searchTerm", "PHPSESSID", "userId", "authkey", "passcode", "_hsenc")
+        ),
+        "to=ada@example.org",
+        "x=two+words",
+        "x=1700000000000",
+        "x=555-123-4567",
+        "x=4111-1111-1111-1111",
+        "x=deadbeefdeadbeefdeadbeefdeadbeef",
+        "x=Ab3dE9fG2hJ4kL",
+        "next=account/reset/abcdef123",
+        "ada@example.org",
+    ],
+)
+def test_parameters_that_could_be_personal_go(pair):
+    assert clean(f"/a?{pair}&product=5", RULES) == "/a?product=5"
+
+
+@pytest.mark.parametrize("url", ["mailto:a@b.org", "javascript:go()", "http://", "/\ud800", "/" + "a" * 2000])
+def test_some_urls_name_no_page(url):
+    assert clean(url, RULES) is None
+
+
+def test_settings_adjust_both_ways():
+    assert clean("/?q=two+words&page=2", UrlRules(("q",), ("page",))) == "/?q=two%20words"
+    assert clean("/?id=1&page=2", UrlRules(("id",), ("*",))) == "/?id=1"
+
+
+def test_hash_routes_are_cleaned_like_paths():
+    assert clean("/#/team?token=abc", RULES) == "/"
+    assert clean("/#!/team?token=abc&page=2", ROUTES) == "/#/team?page=2"
+    assert clean("/#section", ROUTES) == clean("/#/", ROUTES) == "/"
+
+
+PIECES = [
+    *"//?&=#;%.+\\ (|é", "..", "%2e", "%2F", "%25", "%40", "@", "index.html", ";sid=1", "/(S(a))", "(a))", "reset",
+    "Ab3dE9fG2hJ4kL", "a.org", "page=2", "token", "eyJhbGciOiJI", "#/", "#!/", MASK,
+]  # fmt: skip
+URLS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map(lambda pieces: "/" + "".join(pieces))
+
+
+@settings(max_examples=1000)
+@given(URLS, st.sampled_from([RULES, ROUTES, UrlRules(("token", "page"))]))
+def test_a_page_is_a_safe_link_that_cleans_to_itself(url, rules):
+    page = clean(url, rules)
+    assert page is not None
+    assert clean(page, rules) == clean("https://example.org" + page, rules) == page
+    assert page.startswith("/")
+    assert not page.startswith(("//", "/\\"))
+    assert len(page) <= MAX_PAGE_LENGTH
+    assert all(" " < sign < "\x7f" and sign not in '<>"' for sign in page)
+
+
+@given(st.permutations(["a=1", "b=two", "token=x", "a=2"]))
+def test_the_order_of_parameters_does_not_matter(pairs):
+    assert clean("/?" + "&".join(pairs), RULES) == "/?a=1&a=2&b=two"
+
+
+def test_patterns_cover_whole_segments():
+    patterns = Patterns(["/admin", "/café/", "*.php"])
+    covered = ["/admin", "/admin/users", "/admin?page=2", "/%61dmin", "/caf%C3%A9", "/a/b.php?page=2"]
+    assert [page for page in [*covered, "/administration", "/a/admin", "/"] if page in patterns] == covered
