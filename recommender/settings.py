@@ -29,6 +29,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         tuple[str, ...],
         Meta(description="Addresses and networks whose `X-Forwarded-*` headers are believed."),
     ] = ("127.0.0.1", "::1")
+    keep_host: Annotated[
+        bool, Meta(description="Send the origin the public host and scheme, if it is set up to know them.")
+    ] = False
     origin_ca: Annotated[
         str, Meta(description="A PEM file of authorities to trust for the origin, in place of the system's.")
     ] = ""

@@ -11,6 +11,7 @@ import uuid
 from pathlib import Path
 
 import httpx
+import psutil
 
 FOOTPATH = str(Path(sys.executable).with_name("footpath"))
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
@@ -87,6 +88,10 @@ class Running:
         done = footpath("export", "--data", self.data, *flags)
         assert done.returncode == 0, done.stderr
         return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def child(self, role):
+        """The process id of the child with this role."""
+        return next(child.pid for child in psutil.Process(self.process.pid).children() if role in child.cmdline())
 
     def stop(self, how=signal.SIGTERM):
         if self.process.poll() is None:

@@ -1,0 +1,1 @@
+"""mitmproxy addons, one to a file. `proxy.assembly` puts them in order."""

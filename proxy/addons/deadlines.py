@@ -1,0 +1,74 @@
+import asyncio
+import logging
+import time
+
+from mitmproxy import flow as flows
+from mitmproxy import http
+from mitmproxy.connection import Client
+from mitmproxy.proxy.server_hooks import ServerConnectionHookData
+
+from proxy.exchange import TIMED_OUT, origin_connections
+from proxy.served import arrival_of
+
+logger = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 10
+_SECONDS_BETWEEN_WARNINGS = 10
+
+
+class Deadlines:
+    """Gives up on an origin that does not connect or answer, and tells the operator. mitmproxy would wait on.
+
+    A client has one request at a time, since HTTP/2 is off.
+    """
+
+    def __init__(self, answer_seconds: float) -> None:
+        self._answer_seconds = answer_seconds
+        self._waiting: dict[Client, tuple[float, http.HTTPFlow]] = {}
+        self._connecting: dict[Client, float] = {}
+        self._warned = -float("inf")
+
+    def running(self) -> None:
+        self._sweeper = asyncio.create_task(self._sweep())
+
+    def request(self, flow: http.HTTPFlow) -> None:
+        if flow.response is None and arrival_of(flow):
+            self._waiting[flow.client_conn] = (time.monotonic() + self._answer_seconds, flow)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        self._waiting.pop(flow.client_conn, None)
+
+    def server_connect(self, data: ServerConnectionHookData) -> None:
+        self._connecting[data.client] = time.monotonic() + CONNECT_SECONDS
+
+    def server_connected(self, data: ServerConnectionHookData) -> None:
+        self._connecting.pop(data.client, None)
+
+    def client_disconnected(self, client: Client) -> None:
+        self._waiting.pop(client, None)
+        self._connecting.pop(client, None)
+
+    def error(self, flow: http.HTTPFlow) -> None:
+        arrival, message = arrival_of(flow), flow.error.msg if flow.error else ""
+        left = message in ("Client disconnected.", flows.Error.KILLED_MESSAGE) or not flow.request.timestamp_end
+        if arrival and not flow.response and not left and time.monotonic() - self._warned > _SECONDS_BETWEEN_WARNINGS:
+            self._warned = time.monotonic()
+            cause = "no answer in time" if TIMED_OUT in flow.metadata else message.partition(": b")[0]
+            logger.warning("%s failed: %s", arrival.served.site.origin, cause)
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(0.25)
+            now = time.monotonic()
+            for client in [client for client, (deadline, _) in self._waiting.items() if deadline < now]:
+                self._waiting.pop(client)[1].metadata[TIMED_OUT] = True
+                _give_up(client)
+            for client in [client for client, deadline in self._connecting.items() if deadline < now]:
+                del self._connecting[client]
+                _give_up(client)
+
+
+def _give_up(client: Client) -> None:
+    for connection in origin_connections(client):
+        if connection.handler is not None:
+            connection.handler.cancel("no answer in time")

@@ -1,0 +1,79 @@
+import logging
+from collections.abc import Awaitable, Callable
+
+import redis
+from mitmproxy import http
+
+from proxy import answers
+from proxy.answers import RefusedError
+from proxy.identity import DailyPseudonyms, identify, set_cookie
+from proxy.routes.call import Call
+from proxy.routes.consent import consent
+from proxy.routes.events import Events
+from proxy.routes.suggest import Suggest
+from proxy.scripts import load_scripts
+from proxy.served import Arrival, arrival_of, is_ours
+from recommender.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+type Route = Callable[[Call], Awaitable[http.Response]]
+
+
+class Endpoints:
+    """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
+
+    def __init__(self, settings: Settings) -> None:
+        pseudonyms = DailyPseudonyms()
+        self._always = settings.identify == "always"
+        self._scripts = load_scripts()
+        self._routes: dict[str, tuple[str, Route]] = {
+            "events": ("POST", Events(pseudonyms, settings.reports_per_minute)),
+            "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
+            "consent": ("POST", consent),
+        }
+
+    async def request(self, flow: http.HTTPFlow) -> None:
+        if not is_ours(flow) or flow.response is not None or (arrival := arrival_of(flow)) is None:
+            return
+        try:
+            flow.response = await self._answer(flow.request, arrival)
+        except RefusedError as refused:
+            flow.response = answers.refusal(refused.status, str(refused))
+        except redis.RedisError:
+            flow.response = answers.refusal(503, "The store is not available. Try again soon.")
+        except Exception:
+            logger.exception("Could not answer %s", flow.request.path.partition("?")[0])
+            flow.response = answers.refusal(500, "Footpath failed. Its log says why.")
+        if flow.request.method == "HEAD":
+            flow.response.raw_content = b""
+
+    async def _answer(self, request: http.Request, arrival: Arrival) -> http.Response:
+        name = request.path.removeprefix("/_footpath/").partition("?")[0]
+        if name == "health":
+            return answers.data({"status": "ok"})
+        if name in self._scripts:
+            return self._scripts[name].answer(request)
+        if name not in self._routes:
+            raise RefusedError(404, "Footpath has nothing at this address.")
+        method, route = self._routes[name]
+        if request.method != method:
+            response = answers.refusal(405, f"Use {method}.")
+            response.headers["Allow"] = method
+            return response
+        if _is_cross_site(request.headers, arrival):
+            raise RefusedError(403, "Only the site's own pages may ask this.")
+        identity = identify(request, self._always)
+        response = await route(Call(request, arrival, identity))
+        if identity.is_new and "Set-Cookie" not in response.headers:
+            set_cookie(response, arrival, identity.secret)
+        return response
+
+
+def _is_cross_site(headers: http.Headers, arrival: Arrival) -> bool:
+    site, origin = headers.get("sec-fetch-site"), headers.get("origin")
+    if site is not None:  # no page can forge it, and it holds where a referrer policy hides the Origin
+        return site not in ("same-origin", "none")
+    # A server in front may have ended TLS without saying so.
+    ours = {address.partition("//")[2] for address in (arrival.origin, arrival.asked_at)}
+    return origin is not None and origin.partition("//")[2] not in ours

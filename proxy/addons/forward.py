@@ -1,0 +1,60 @@
+import json
+from collections.abc import Sequence
+
+from ada_url import URL
+from mitmproxy import http
+from mitmproxy.net.tls import starts_like_tls_record
+from mitmproxy.proxy import layer, layers
+from mitmproxy.proxy.layers import modes
+from mitmproxy.proxy.layers.http import HTTPMode
+
+from proxy import answers
+from proxy.exchange import DIRECT, Exchanges
+from proxy.served import Arrival, ServedSite
+
+
+class Forward:
+    """A browser's proxy. It opens the traffic of the listed sites, and tunnels all else untouched."""
+
+    def __init__(self, sites: Sequence[ServedSite]) -> None:
+        self._sites: dict[tuple[str, int], ServedSite] = {}
+        for served in sites:
+            origin = URL(served.site.origin)
+            for port in [int(origin.port)] if origin.port else [80, 443]:
+                self._sites[origin.hostname.strip("[]"), port] = served
+
+    def listed(self, host: str, port: int) -> ServedSite | None:
+        return self._sites.get((host.lower(), port))
+
+    def next_layer(self, next_layer: layer.NextLayer) -> None:
+        context = next_layer.context
+        if isinstance(context.layers[-1], modes.HttpProxy):
+            next_layer.layer = Exchanges(context, HTTPMode.regular)
+        elif not (context.server.address and self.listed(*context.server.address[:2])):
+            next_layer.layer = layers.TCPLayer(context, ignore=True)
+        elif not context.client.tls and starts_like_tls_record(next_layer.data_client()):
+            tls = next_layer.layer = layers.ServerTLSLayer(context)
+            tls.child_layer = layers.ClientTLSLayer(context)
+        else:
+            next_layer.layer = Exchanges(context, HTTPMode.transparent)
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        request = flow.request
+        if flow.metadata.get(DIRECT):
+            flow.response = self._own_page(flow)
+        elif served := self.listed(request.host, request.port):
+            origin = URL(request.url).origin
+            Arrival(served, origin, origin, flow.client_conn.peername[0]).attach(flow)
+        request.headers.pop("Proxy-Connection", None)
+
+    def _own_page(self, flow: http.HTTPFlow) -> http.Response:
+        if flow.request.path == "/_footpath/health":
+            return answers.data({"status": "ok"})
+        if flow.request.path != "/_footpath/proxy.pac":
+            return answers.refusal(404, "This is a proxy. Name it in your browser's proxy settings.")
+        hosts = json.dumps(sorted({host for host, _ in self._sites}))
+        route = json.dumps(f"PROXY {flow.request.host_header}; DIRECT")
+        script = (
+            f'function FindProxyForURL(url, host) {{\n  return {hosts}.indexOf(host) < 0 ? "DIRECT" : {route};\n}}\n'
+        )
+        return answers.private(script.encode(), "application/x-ns-proxy-autoconfig")

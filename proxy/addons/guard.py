@@ -1,0 +1,77 @@
+import asyncio
+import base64
+import hmac
+import socket
+from collections.abc import Callable
+from weakref import WeakSet
+
+from mitmproxy import http
+from mitmproxy.connection import Client
+from mitmproxy.proxy.server_hooks import ServerConnectionHookData
+
+from proxy import answers
+from proxy.addresses import parse_address
+from proxy.destinations import may_connect
+from proxy.exchange import DIRECT, origin_connections
+
+_REFUSED = "Footpath does not connect to private addresses."
+
+
+class Password:
+    """Asks forward mode's users for the password. The PAC file needs none, since browsers cannot give it there."""
+
+    def __init__(self, password: str) -> None:
+        self._expected = base64.b64encode(f"footpath:{password}".encode())
+        self._tunnels: WeakSet[Client] = WeakSet()
+
+    def http_connect(self, flow: http.HTTPFlow) -> None:
+        if self._admit(flow):
+            self._tunnels.add(flow.client_conn)
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        if flow.client_conn not in self._tunnels and not flow.metadata.get(DIRECT):
+            self._admit(flow)
+
+    def _admit(self, flow: http.HTTPFlow) -> bool:
+        given = flow.request.headers.pop("Proxy-Authorization", "").partition(" ")[2]
+        if hmac.compare_digest(given.encode(errors="surrogateescape"), self._expected):
+            return True
+        flow.response = answers.refusal(407, "Give the user footpath and the proxy password.")
+        flow.response.headers["Proxy-Authenticate"] = 'Basic realm="Footpath", charset="UTF-8"'
+        return False
+
+
+class Fence:
+    """Keeps those who reach forward mode over a network away from this machine and its neighbours."""
+
+    def __init__(self, listed: Callable[[str, int], object], everyone: bool) -> None:
+        self._listed = listed
+        self._everyone = everyone
+
+    def _applies(self, data: ServerConnectionHookData) -> bool:
+        local = parse_address(data.client.sockname[0])
+        return self._everyone or local is None or not local.is_loopback
+
+    def _allows(self, data: ServerConnectionHookData, addresses: list[str]) -> bool:
+        assert data.server.address
+        return may_connect(addresses, listed=bool(self._listed(*data.server.address[:2])))
+
+    async def server_connect(self, data: ServerConnectionHookData) -> None:
+        if not self._applies(data):
+            return
+        assert data.server.address
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(*data.server.address[:2], type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError) as error:
+            data.server.error = str(error)
+            return
+        if not self._allows(data, [str(address[0]) for *_, address in found]):
+            data.server.error = _REFUSED
+
+    def server_connected(self, data: ServerConnectionHookData) -> None:
+        # The name was resolved again to connect, and may have changed. Nothing has been sent yet.
+        assert data.server.peername
+        if self._applies(data) and not self._allows(data, [data.server.peername[0]]):
+            for connection in origin_connections(data.client):
+                if connection.writer is not None:
+                    connection.writer.close()

@@ -1,0 +1,174 @@
+import logging
+import re
+
+from mitmproxy import http
+from mitmproxy.net.http import http1
+
+from proxy import codings, prolog
+from proxy.addresses import naming
+from proxy.insertions import Insertions
+from proxy.labels import LABELS
+from proxy.page_stream import PageStream
+from proxy.policy import Policies
+from proxy.rewriter import Rewriter
+from proxy.served import Arrival, arrival_of, is_ours
+
+logger = logging.getLogger(__name__)
+
+_NAVIGATION = "footpath.navigation"
+_REVALIDATES = "footpath.revalidates"
+# Browsers send Sec-Fetch-Mode only to secure origins. Elsewhere these give a script's request away.
+_SCRIPTED = frozenset({b"hx-request", b"x-requested-with", b"x-turbo-request-id", b"turbo-frame", b"x-pjax"})
+_OF_THE_OLD_BYTES = frozenset(
+    {
+        b"content-length",
+        b"transfer-encoding",
+        b"accept-ranges",
+        b"content-md5",
+        b"digest",
+        b"content-digest",
+        b"repr-digest",
+    }
+)
+_OUR_ETAG = re.compile(r'W/("[^"]*)-fp([sw])"')
+
+
+class Pages:
+    """Rewrites the pages that visitors navigate to, and leaves every other response alone."""
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        arrival, request = arrival_of(flow), flow.request
+        if arrival is None or is_ours(flow) or _is_excluded(arrival, request.path):
+            return
+        navigation = flow.metadata[_NAVIGATION] = _is_navigation(request.headers)
+        if not navigation:
+            return
+        if accepted := request.headers.get("accept-encoding"):
+            request.headers["accept-encoding"] = codings.narrow(accepted)
+        if (tags := request.headers.get("if-none-match")) and _OUR_ETAG.search(tags):
+            flow.metadata[_REVALIDATES] = True
+            request.headers["if-none-match"] = _OUR_ETAG.sub(_origins_etag, tags)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        arrival, response = arrival_of(flow), flow.response
+        if _NAVIGATION not in flow.metadata or arrival is None or response is None:
+            return
+        headers = response.headers
+        if response.status_code == 304:
+            if _REVALIDATES in flow.metadata:
+                _mark_etag(headers)
+            if _REVALIDATES in flow.metadata or "vary" in headers:  # a 304 replaces the stored Vary
+                _vary(headers)
+            return
+        if headers.get("content-type", "").partition(";")[0].strip().lower() != "text/html":
+            return
+        _vary(headers)
+        if flow.metadata[_NAVIGATION] and _has_page(flow.request, response):
+            self._rewrite(flow, arrival, response)
+
+    def _rewrite(self, flow: http.HTTPFlow, arrival: Arrival, response: http.Response) -> None:
+        served, headers = arrival.served, response.headers
+        page = served.page_of(flow.request.path)
+        coding = codings.CODINGS.get(headers.get("content-encoding", "").strip().lower() or "identity")
+        if "no-transform" in headers.get("cache-control", "").lower():
+            return served.note_skipped(page, "no-transform")
+        if coding is None or headers.get("transfer-encoding", "chunked").lower() != "chunked":
+            return served.note_skipped(page, "compression")
+        rewriter = Rewriter(
+            _insertions(arrival, page, response),
+            own=naming(arrival.origin, *served.site.origins),
+            moved=naming(served.site.origin) if arrival.moved else None,
+            charset=prolog.charset_in(headers["content-type"].encode(errors="surrogateescape")),
+        )
+        _reframe(flow.request, response)
+        _mark_etag(headers)
+        response.stream = PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
+        return None
+
+
+def _is_excluded(arrival: Arrival, path: str) -> bool:
+    served = arrival.served
+    return bool(served.settings.exclude) and (
+        path in served.excluded or (served.page_of(path) or "") in served.excluded
+    )
+
+
+def _is_navigation(headers: http.Headers) -> bool:
+    if mode := headers.get("sec-fetch-mode"):
+        return bool(mode == "navigate")
+    if destination := headers.get("sec-fetch-dest"):
+        return bool(destination == "document")
+    return not any(name.lower() in _SCRIPTED for name, _ in headers.fields)
+
+
+def _has_page(request: http.Request, response: http.Response) -> bool:
+    status = response.status_code
+    return (
+        request.method in ("GET", "POST")
+        and (status in (200, 201, 202, 203) or status >= 400)
+        and response.headers.get("content-length") != "0"
+        and not response.headers.get("content-disposition", "").lower().startswith("attachment")
+    )
+
+
+def _insertions(arrival: Arrival, page: str | None, response: http.Response) -> Insertions:
+    settings, headers = arrival.served.settings, response.headers
+    policies = Policies(arrival.origin)
+    for policy in headers.get_all("content-security-policy"):
+        policies.add(policy)
+    for policy in headers.get_all("content-security-policy-report-only"):
+        policies.add(policy, enforced=False)
+    if "script" in headers.get("integrity-policy", ""):  # it blocks what has no hash, as the panel's import() has not
+        policies.add("script-src 'none'")
+    attributes = (
+        (f' data-status="{response.status_code}"' if response.status_code != 200 else "")
+        + (' data-panel="off"' if settings.panel == "off" else "")
+        + (" data-hash-routes" if settings.hash_routes else "")
+    )
+    heading = settings.labels.get("next", LABELS["next"])
+    return Insertions(arrival.origin, policies, attributes, heading, _suggestions(arrival, page))
+
+
+def _suggestions(arrival: Arrival, page: str | None) -> list[tuple[str, str]] | None:
+    served = arrival.served
+    if served.settings.panel == "off":
+        return None
+    # The page is the same for everyone, so it cannot name what only some may see.
+    if served.suggester is None or page is None or served.gate != "":
+        return []
+    try:
+        return [(item.url, item.title) for item in served.suggester.plain(page)]
+    except Exception:
+        logger.exception("Could not suggest for %s", page)
+        return []
+
+
+def _reframe(request: http.Request, response: http.Response) -> None:
+    """The new length is not known until the end, so chunks or the connection's close must mark it."""
+    headers = response.headers
+    closes = http1.connection_close(response.http_version, headers) or (
+        "content-length" not in headers and "transfer-encoding" not in headers
+    )
+    headers.fields = tuple(field for field in headers.fields if field[0].lower() not in _OF_THE_OLD_BYTES)
+    if request.is_http10 or closes:
+        headers["Connection"] = "close"
+    if not request.is_http10:
+        response.http_version = "HTTP/1.1"
+        headers["Transfer-Encoding"] = "chunked"
+
+
+def _mark_etag(headers: http.Headers) -> None:
+    """A weak tag of our own, from which the origin's can be restored, strong or weak as it was."""
+    if found := re.fullmatch(r'(W/)?("[^"]*)"', headers.get("etag", "")):
+        headers["etag"] = f'W/{found[2]}-fp{"w" if found[1] else "s"}"'
+
+
+def _origins_etag(ours: re.Match[str]) -> str:
+    return f'{"W/" if ours[2] == "w" else ""}{ours[1]}"'
+
+
+def _vary(headers: http.Headers) -> None:
+    """Keep caches from giving a script the rewritten page, or a visitor the plain one."""
+    vary = headers.get("vary", "")
+    if vary != "*" and "sec-fetch-mode" not in vary.lower():
+        headers["Vary"] = f"{vary}, Sec-Fetch-Mode" if vary else "Sec-Fetch-Mode"

@@ -1,0 +1,94 @@
+import functools
+import re
+
+from ada_url import URL
+from mitmproxy import http
+from mitmproxy.proxy import layer, layers
+from mitmproxy.proxy.layers.http import HTTPMode
+
+from proxy import answers
+from proxy.addresses import TrustedProxies, moved_cookie, moved_url
+from proxy.exchange import Exchanges
+from proxy.served import Arrival, ServedSite, arrival_of, is_ours
+
+_HOST = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
+_FORWARDING = (b"forwarded", b"x-forwarded-", b"x-real-ip")
+_REFRESH = re.compile(r"(?:https?:)?//.*")
+
+
+class Reverse:
+    """Stands in for one origin, which sees each request as if it had been browsed at its own address.
+
+    With `keep_host`, the origin sees the public address instead.
+    """
+
+    def __init__(self, served: ServedSite) -> None:
+        self._served = served
+        self._site = served.site
+        self._origin = URL(served.site.origin)
+        self._host, self._scheme = self._origin.host, self._origin.protocol[:-1]
+        self._trusted = TrustedProxies(served.settings.trusted_proxies)
+
+    def next_layer(self, next_layer: layer.NextLayer) -> None:
+        context = next_layer.context
+        if self._scheme == "https":
+            tls = next_layer.layer = layers.ServerTLSLayer(context)
+            tls.child_layer = Exchanges(context, HTTPMode.transparent)
+        else:
+            next_layer.layer = Exchanges(context, HTTPMode.transparent)
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        request, peer = flow.request, flow.client_conn.peername[0]
+        headers = request.headers
+        forwarded = any(name.lower().startswith(_FORWARDING) for name, _ in headers.fields)
+        address, scheme = peer, "http"
+        if forwarded:
+            if peer in self._trusted:
+                address = self._trusted.visitor(peer, headers.get("x-forwarded-for", ""))
+                scheme = "https" if headers.get("x-forwarded-proto", "").startswith("https") else "http"
+            headers.fields = tuple(field for field in headers.fields if not field[0].lower().startswith(_FORWARDING))
+        asked_at = _origin_of(scheme, headers.get("host", self._host))
+        if asked_at is None:
+            flow.response = answers.refusal(400, "The Host header is not a host.")
+            return
+        public = self._site.public or asked_at
+        Arrival(self._served, public, asked_at, address, public != self._site.origin).attach(flow)
+        if is_ours(flow):
+            return
+        seen_as = public if self._served.settings.keep_host else self._site.origin
+        scheme, _, host = seen_as.partition("://")
+        request.authority = ""
+        headers["Host"] = host
+        # Frameworks check Origin against these, so they must all name the same address.
+        added = {b"X-Forwarded-For": address, b"X-Forwarded-Proto": scheme, b"X-Forwarded-Host": host}
+        headers.fields += tuple((name, value.encode()) for name, value in added.items())
+        for name in ("Origin", "Referer"):
+            if (value := headers.get(name)) and (value == public or value.startswith(public + "/")):
+                headers[name] = seen_as + value.removeprefix(public)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        arrival = arrival_of(flow)
+        if arrival is None or not arrival.moved or is_ours(flow):
+            return
+        assert flow.response
+        headers, old, new = flow.response.headers, self._site.origin, arrival.origin
+        present = {name.lower() for name, _ in headers.fields}
+        if b"location" in present and not self._only_changes_scheme(flow, headers["location"]):
+            headers["location"] = moved_url(headers["location"], old, new)
+        if b"refresh" in present:
+            headers["refresh"] = _REFRESH.sub(lambda url: moved_url(url[0], old, new), headers["refresh"])
+        if b"set-cookie" in present:
+            hosts = self._origin.hostname, URL(new).hostname
+            headers.set_all("set-cookie", [moved_cookie(cookie, *hosts) for cookie in headers.get_all("set-cookie")])
+        if b"alt-svc" in present:  # it would send browsers to a port of ours that does not exist
+            del headers["alt-svc"]
+
+    def _only_changes_scheme(self, flow: http.HTTPFlow, location: str) -> bool:
+        """Mapping an origin's redirect to its own HTTPS address would make a loop."""
+        return self._scheme == "http" and location == f"https://{self._host}{flow.request.path}"
+
+
+@functools.lru_cache(256)
+def _origin_of(scheme: str, host: str) -> str | None:
+    url = f"{scheme}://{host}"
+    return URL(url).origin if _HOST.fullmatch(host) and URL.can_parse(url) else None

@@ -1,0 +1,64 @@
+"""Who a request is from, and how the origin's address maps to the public one in headers."""
+
+import functools
+import ipaddress
+import re
+from collections.abc import Iterable
+
+from recommender.link_ids import own_origin
+
+type Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+_COOKIE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?([^;\s]*)\s*", re.I)
+
+
+@functools.lru_cache(256)
+def naming(*origins: str) -> re.Pattern[bytes]:
+    return own_origin(origins)
+
+
+@functools.lru_cache(4096)
+def parse_address(text: str) -> Address | None:
+    """Read an address as sockets and load balancers write it, perhaps with a port."""
+    text = text.strip()
+    bare = (
+        text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0] if text.count(":") == 1 else text
+    )
+    try:
+        address = ipaddress.ip_address(bare)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+class TrustedProxies:
+    def __init__(self, networks: Iterable[str]) -> None:
+        self._networks = [ipaddress.ip_network(network, strict=False) for network in networks]
+
+    def __contains__(self, text: str) -> bool:
+        address = parse_address(text)
+        return address is not None and any(address in network for network in self._networks)
+
+    def visitor(self, peer: str, forwarded_for: str) -> str:
+        """The nearest hop that is not a trusted proxy. Whatever stands before it may be forged."""
+        nearest = peer
+        for hop in reversed(forwarded_for.split(",")):
+            if nearest not in self or parse_address(hop) is None:
+                break
+            nearest = hop
+        return str(parse_address(nearest) or nearest)
+
+
+def moved_url(url: str, old: str, new: str) -> str:
+    found = naming(old).match(url.encode(errors="surrogateescape"))
+    return new + url[found.end() :] if found else url
+
+
+def moved_cookie(cookie: str, origin_host: str, public_host: str) -> str:
+    """Drop a Domain that covers the origin but not the public host, for which a browser would refuse the cookie."""
+
+    def mapped(attribute: re.Match[str]) -> str:
+        domain = "." + attribute[1].lower()
+        return "" if f".{origin_host}".endswith(domain) and not f".{public_host}".endswith(domain) else attribute[0]
+
+    return _COOKIE_DOMAIN.sub(mapped, cookie)

@@ -1,0 +1,50 @@
+"""The addons in their order, and the mitmproxy options that they rely on."""
+
+from collections.abc import Sequence
+
+from proxy.addons.deadlines import Deadlines
+from proxy.addons.endpoints import Endpoints
+from proxy.addons.forward import Forward
+from proxy.addons.guard import Fence, Password
+from proxy.addons.pages import Pages
+from proxy.addons.refresher import Refresher
+from proxy.addons.reverse import Reverse
+from proxy.addons.streaming import Streaming
+from proxy.served import ServedSite
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store.connection import Store
+
+OPTIONS = {
+    # Reports and suggestions need no origin, and a connection made early may be stale when it is needed.
+    "connection_strategy": "lazy",
+    "keep_host_header": True,
+    # mitmproxy's HTTP/2 buffers a download without bound when the client stalls, and blocks a sixth long request.
+    "http2": False,
+    "websocket": False,
+    "rawtcp": True,
+}
+_REDIS_SECONDS = 5
+
+
+def assemble(
+    sites: Sequence[Site], settings: Settings, redis_url: str, *, forward: bool, off_loopback: bool = False
+) -> list[object]:
+    store = Store(redis_url, timeout=_REDIS_SECONDS)
+    served = [ServedSite(site, store.site(site.name), settings) for site in sites]
+    entrance: list[object]
+    if forward:
+        proxy = Forward(served)
+        entrance = [proxy, Fence(proxy.listed, everyone=off_loopback)]
+        if settings.proxy_password:
+            entrance.append(Password(settings.proxy_password))
+    else:
+        entrance = [Reverse(served[0])]
+    return [
+        *entrance,
+        Streaming(),
+        Pages(),
+        Endpoints(settings),
+        Deadlines(settings.origin_timeout_seconds),
+        Refresher(served),
+    ]

@@ -1,0 +1,84 @@
+"""Streaming gzip, Brotli and zstd, in pieces of bounded size."""
+
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import brotli
+from isal import isal_zlib
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+PIECE = 1 << 20
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+class Coding(NamedTuple):
+    """The state of one response. The levels favour speed, since every page is compressed anew."""
+
+    decode: Callable[[bytes], Iterator[bytes]]
+    encode: Callable[[bytes], bytes]  # flushes, so that a streamed page keeps streaming
+    finish: Callable[[], bytes]
+
+
+def _gzip() -> Coding:
+    inflater, deflater = zlib.decompressobj(_GZIP), isal_zlib.compressobj(2, wbits=_GZIP)
+
+    def decode(data: bytes) -> Iterator[bytes]:
+        nonlocal inflater
+        while True:
+            if inflater.eof:
+                # Another member may follow. Browsers ignore anything else.
+                if not data.startswith(b"\x1f"):
+                    return
+                inflater = zlib.decompressobj(_GZIP)
+            piece = inflater.decompress(data, PIECE)
+            yield piece
+            data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+            if not data and len(piece) < PIECE:
+                return
+
+    return Coding(decode, lambda data: deflater.compress(data) + deflater.flush(zlib.Z_SYNC_FLUSH), deflater.flush)
+
+
+def _brotli() -> Coding:
+    inflater, deflater = brotli.Decompressor(), brotli.Compressor(mode=brotli.MODE_TEXT, quality=4, lgwin=20)
+
+    def decode(data: bytes) -> Iterator[bytes]:
+        yield inflater.process(data, output_buffer_limit=PIECE)
+        while piece := inflater.process(b"", output_buffer_limit=PIECE):
+            yield piece
+
+    return Coding(decode, lambda data: bytes(deflater.process(data) + deflater.flush()), deflater.finish)
+
+
+def _zstd() -> Coding:
+    inflater: Any = zstd.ZstdDecompressor()
+    deflater = zstd.ZstdCompressor(level=3)
+
+    def decode(data: bytes) -> Iterator[bytes]:
+        nonlocal inflater
+        while data or not inflater.needs_input:
+            yield inflater.decompress(data, PIECE)
+            data = b""
+            if inflater.eof:
+                data, inflater = inflater.unused_data, zstd.ZstdDecompressor()
+
+    return Coding(decode, lambda data: deflater.compress(data, deflater.FLUSH_BLOCK), deflater.flush)
+
+
+def _identity() -> Coding:
+    return Coding(lambda data: iter((data,)), lambda data: data, bytes)
+
+
+CODINGS: dict[str, Callable[[], Coding]] = {"gzip": _gzip, "br": _brotli, "zstd": _zstd, "identity": _identity}
+
+
+def narrow(accept_encoding: str) -> str:
+    """Of what the browser accepts, what we can read too."""
+    offers = (offer.strip() for offer in accept_encoding.split(","))
+    return ", ".join(offer for offer in offers if offer.partition(";")[0].strip().lower() in CODINGS) or "identity"

@@ -1,0 +1,71 @@
+"""Who a visitor is: nobody, a pseudonym for the day, or one that they asked us to remember."""
+
+import asyncio
+import hashlib
+import re
+import secrets
+from typing import Literal, NamedTuple
+
+from mitmproxy import http
+
+from proxy.served import Arrival
+from recommender.store import salts
+
+COOKIE = "footpath"
+_COOKIE_SECONDS = 395 * 86_400
+_ID = re.compile(r"[0-9a-f]{32}")
+
+type State = Literal["anonymous", "remembered", "off"]
+
+
+class Identity(NamedTuple):
+    state: State
+    secret: str = ""  # a remembered visitor's cookie
+    is_new: bool = False
+
+    @property
+    def visitor(self) -> int | None:
+        """A remembered visitor's pseudonym. It is a hash, so that reading the store gives nobody the cookie."""
+        return _pseudonym(self.secret.encode(), b"") if self.secret else None
+
+
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+def identify(request: http.Request, always: bool) -> Identity:
+    cookie = request.cookies.get(COOKIE)
+    if cookie == "off" or request.headers.get("sec-gpc") == "1":
+        return Identity("off")
+    if cookie and _ID.fullmatch(cookie):
+        return Identity("remembered", cookie)
+    if always and cookie != "anonymous":
+        return Identity("remembered", new_secret(), is_new=True)
+    return Identity("anonymous")
+
+
+def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
+    """An empty value removes the cookie."""
+    secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
+    response.headers["Set-Cookie"] = (
+        f"{COOKIE}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"
+    )
+
+
+class DailyPseudonyms:
+    def __init__(self) -> None:
+        self._day = 0
+        self._salts: dict[str, bytes] = {}
+
+    async def of(self, arrival: Arrival, agent: str) -> int:
+        store, day = arrival.served.store, salts.today()
+        if day != self._day:
+            self._day, self._salts = day, {}
+        known = self._salts  # midnight may pass while we wait
+        if store.name not in known:
+            known[store.name] = await asyncio.to_thread(salts.salt_of, store, day)
+        return _pseudonym(f"{arrival.address} {agent}".encode(errors="surrogateescape"), known[store.name])
+
+
+def _pseudonym(text: bytes, salt: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(text, key=salt, digest_size=8).digest())

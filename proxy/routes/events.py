@@ -1,0 +1,39 @@
+from mitmproxy import http
+
+from proxy import answers
+from proxy.answers import RefusedError
+from proxy.identity import DailyPseudonyms
+from proxy.rates import RateLimit
+from proxy.reports import read_reports, view_of
+from proxy.routes.call import Call
+from proxy.writer import Writer
+from recommender.agents import device_of, is_robot
+
+
+class Events:
+    """Takes the tracker's reports, and answers once they are safe."""
+
+    def __init__(self, pseudonyms: DailyPseudonyms, reports_per_minute: int) -> None:
+        self._pseudonyms = pseudonyms
+        self._rate = RateLimit(reports_per_minute)
+        self._writer = Writer()
+
+    async def __call__(self, call: Call) -> http.Response:
+        reports, pages = read_reports(call.request.raw_content or b""), call.pages
+        if not all(pages.is_own(report.url) for report in reports):
+            raise RefusedError(400, "A report's url must be a page of this site.")
+        if call.identity.state == "off" or is_robot(call.agent, tools=False):
+            return answers.done()
+        if not self._rate.allows(call.arrival.address, len(reports)):
+            raise RefusedError(429, "Too many reports from this address.")
+        remembered = call.identity.visitor
+        visitor = await self._pseudonyms.of(call.arrival, call.agent) if remembered is None else remembered
+        device = device_of(call.agent)
+        views = [
+            view for report in reports if (view := view_of(report, pages, visitor, remembered is not None, device))
+        ]
+        if views:
+            await self._writer.write(call.served.store, views)
+        for view in views:
+            call.served.note_seen(view.url)
+        return answers.done()

@@ -1,0 +1,108 @@
+"""One proxy process: mitmproxy with only the addons that we need, on a socket that the supervisor opened."""
+
+import asyncio
+import ipaddress
+import logging
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from mitmproxy import connection, http
+from mitmproxy.addons.proxyserver import Proxyserver
+from mitmproxy.addons.tlsconfig import TlsConfig
+from mitmproxy.master import Master
+from mitmproxy.options import Options
+from mitmproxy.proxy.mode_servers import ServerInstance
+
+from proxy.assembly import OPTIONS, assemble
+from proxy.authority import authority_folder
+from recommender.settings import Settings
+from recommender.site import Site
+
+DRAIN_SECONDS = 5
+
+
+class OriginTls(TlsConfig):
+    """TLS towards the origin only. mitmproxy's own would make a certificate authority that nobody needs."""
+
+    name = "tlsconfig"
+
+    def configure(self, updated: set[str]) -> None:
+        pass
+
+    def request(self, flow: http.HTTPFlow) -> None:
+        pass
+
+
+class Lifetime:
+    """Accepts connections until told to stop, then lets the requests in flight finish."""
+
+    def __init__(self, master: Master, mode: str, listener: socket.socket, ready: Callable[[], None]) -> None:
+        self._master = master
+        self._mode = mode
+        self._listener = listener
+        self._ready = ready
+        self._busy: set[connection.Client] = set()
+
+    async def running(self) -> None:
+        instance = ServerInstance.make(self._mode, self._master.addons.get("proxyserver"))  # type: ignore[var-annotated]
+        self._server = await asyncio.start_server(instance.handle_stream, sock=self._listener, backlog=1024)
+        self._ready()
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        self._busy.add(flow.client_conn)
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        self._busy.discard(flow.client_conn)
+
+    def client_disconnected(self, client: connection.Client) -> None:
+        self._busy.discard(client)
+
+    async def drain(self) -> None:
+        self._server.close()
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while True:
+            await asyncio.sleep(0.05)
+            if not self._busy or time.monotonic() > deadline:
+                break
+        # What is left is idle, or a stream that never ends.
+        logging.disable()
+        self._master.shutdown()
+
+
+def serve(
+    sites: Sequence[Site],
+    settings: Settings,
+    redis_url: str,
+    forward: bool,
+    listener: socket.socket,
+    ready: Callable[[], None],
+    stop: threading.Event,
+) -> None:
+    # mitmproxy's warnings quote requests and name visitors' addresses.
+    logging.getLogger("mitmproxy").setLevel(logging.ERROR)
+
+    async def run() -> None:
+        master = Master(Options(confdir=str(authority_folder(Path(settings.data))), server=False))
+        lifetime = Lifetime(master, "regular" if forward else f"reverse:{sites[0].origin}", listener, ready)
+        off_loopback = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+        master.addons.add(
+            Proxyserver(),
+            TlsConfig() if forward else OriginTls(),
+            *assemble(sites, settings, redis_url, forward=forward, off_loopback=off_loopback),
+            lifetime,
+        )
+        trusted = settings.origin_ca or ssl.get_default_verify_paths().cafile
+        master.options.update(**OPTIONS, ssl_verify_upstream_trusted_ca=trusted, upstream_cert=False)
+
+        def stop_when_told() -> None:
+            stop.wait()
+            asyncio.run_coroutine_threadsafe(lifetime.drain(), master.event_loop)
+
+        threading.Thread(target=stop_when_told, daemon=True).start()
+        await master.run()
+
+    asyncio.run(run())

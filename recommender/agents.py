@@ -1,0 +1,33 @@
+"""What a User-Agent says: whether it is a robot, and what kind of device it is."""
+
+import functools
+import re
+
+import crawleruseragents
+
+_TABLET = re.compile(r"iPad|Tablet|Android(?!.*Mobile)")
+_PHONE = re.compile(r"Mobi|iPhone")
+_MAX_LENGTH = 512
+
+
+@functools.cache
+def _robots() -> list[tuple[re.Pattern[str], bool]]:
+    return [
+        (re.compile(robot["pattern"]), robot["tags"] == ["http-library"] or robot["pattern"] == "HeadlessChrome")
+        for robot in crawleruseragents.CRAWLER_USER_AGENTS_DATA
+    ]
+
+
+def is_robot(agent: str, *, tools: bool = True) -> bool:
+    """With `tools` false, HTTP libraries and a headless browser pass: they may be acting for a person."""
+    return _is_robot(agent[:_MAX_LENGTH], tools)
+
+
+@functools.lru_cache(8192)
+def _is_robot(agent: str, tools: bool) -> bool:
+    return "FootpathBot" in agent or any((tools or not tool) and pattern.search(agent) for pattern, tool in _robots())
+
+
+def device_of(agent: str) -> str:
+    agent = agent[:_MAX_LENGTH]
+    return "tablet" if _TABLET.search(agent) else "phone" if _PHONE.search(agent) else "desktop"

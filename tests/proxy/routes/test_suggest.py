@@ -1,0 +1,81 @@
+import pytest
+
+from tests.rigs.origin import Answer, page
+from tests.rigs.product import suggested, until, walk
+
+LINKED = [f"/p{n}" for n in range(8)]
+
+
+def members_only(asked):
+    return page("Members", "/") if asked.headers["Cookie"] == "member=1" else Answer(page("Log in"), 403)
+
+
+@pytest.fixture(scope="module")
+def site(module_origin):
+    return module_origin(
+        {
+            "/": page("Home", *LINKED, "/members", ("/logout", "Log out")),
+            **{path: page(f"Page {path}", "/", *LINKED) for path in LINKED},
+            "/members": members_only,
+            "/logout": page("Bye"),
+            "/draft": page("Draft"),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def running(module_start, site):
+    started = module_start("serve", site.url, labels={"next": "Weiter"}, suggestions=20)
+    until(lambda: len(suggested(started.client(), "/")) == len(LINKED))
+    return started
+
+
+def test_what_people_do_comes_first_and_private_pages_never(running, site):
+    for number in range(12):
+        for destination in ("/members", "/draft", "/logout", *["/p6"] * (number < 5)):
+            walk(running.client(number), "/", destination)
+    until(lambda: suggested(running.client(), "/")[0] == "/p6")
+    assert sorted(suggested(running.client(), "/")) == LINKED
+    assert not {"/logout", "/draft"} & set(site.paths())
+
+
+def test_pages_of_this_visit_are_left_out_at_once(running):
+    client = running.client(50)
+    walk(client, "/p1", "/p2")
+    assert not {"/p1", "/p2", "/p3"} & set(suggested(client, "/p3"))
+    own_tab = client.get("/_footpath/suggest", params={"url": "/p3", "seen": ["/p4"]}).json()
+    found = {item["url"] for item in own_tab["sections"][0]["items"]}
+    assert "/p1" in found, "a colleague's pages must not thin this tab's suggestions"
+    assert "/p4" not in found
+
+
+def test_an_anonymous_answer_is_private_and_has_no_history(running):
+    response = running.client(51).get("/_footpath/suggest?url=/")
+    assert response.headers["cache-control"] == "private, no-store"
+    answer = response.json()
+    assert [section["id"] for section in answer["sections"]] == ["next"]
+    assert (answer["visitor"], answer["labels"]["next"]) == ("anonymous", "Weiter")
+    assert all(item["title"] and item["reason"] for item in answer["sections"][0]["items"])
+
+
+@pytest.mark.parametrize("query", ["", "?url=", "?url=https://other.test/"])
+def test_a_bad_question(running, query):
+    assert running.client().get(f"/_footpath/suggest{query}").status_code == 400
+
+
+def test_with_a_crawler_login_only_those_whom_the_site_accepts_get_suggestions(start, site):
+    running = start("serve", site.url, crawl_headers={"Cookie": "member=1"}, suggestions=20)
+    until(lambda: "/members" in suggested(running.client(cookies={"member": "1"}), "/"))
+    assert suggested(running.client(), "/") == []
+    assert suggested(running.client(cookies={"member": "0"}), "/") == []
+    assert "<noscript data-footpath></noscript>" in running.client().get("/").text
+
+
+def test_with_the_panel_off_it_only_observes(start, site):
+    running = start("serve", site.url, panel="off")
+    walk(running.client(), "/")
+    home = running.client().get("/").text
+    assert 'data-panel="off"' in home
+    assert "<noscript" not in home
+    assert suggested(running.client(), "/") == []
+    assert len(running.views()) == 1
