@@ -1,0 +1,34 @@
+"""The `footpath` command."""
+
+import sys
+
+import typer
+
+from footpath.commands import addon, crawl, demo, export, inspect, serve
+from recommender.errors import FootpathError
+
+app = typer.Typer(
+    help="Stand in front of a website, learn how it is used, and suggest where to go next.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    serve.serve,
+    export.export,
+    crawl.crawl,
+    inspect.inspect,
+    addon.addon,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except FootpathError as error:
+        sys.exit(f"footpath: {error}")
+    except PermissionError as error:
+        sys.exit(f"footpath: Not allowed to use {error.filename}. Check its owner and permissions.")

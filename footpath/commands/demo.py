@@ -1,0 +1,42 @@
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from footpath.commands import options
+from footpath.settings import load_settings
+from recommender.site import Site
+
+# A name of its own keeps the simulated history apart from any real site's, whatever store it is given.
+SITE_NAME = "demo.example"
+
+
+def demo(
+    listen: options.Listen = None, admin: options.Admin = None, data: options.Data = None, redis: options.Redis = None
+) -> None:
+    """Serve a sample site with a simulated history."""
+    from footpath.demo.history import simulate
+    from footpath.demo.server import serving
+    from footpath.serving import note, run
+    from footpath.storage import open_store
+    from recommender.catalog.crawler import Crawler
+    from recommender.learner import Learner
+    from recommender.store import log
+
+    given = load_settings(listen=listen, admin=admin, data=data)
+    settings = replace(
+        given,
+        data=given.data if data else str(Path(given.data, "demo")),
+        redis=redis or "",
+        public_url="",
+        identify="always",
+        crawl_per_second=1000,
+    )
+    with serving() as origin, open_store(settings) as store:
+        site, site_store = Site(SITE_NAME, origin), store.add_site(SITE_NAME)
+        note("The demo is a fictional site, and its visitors' history is simulated.")
+        if log.is_empty(site_store):
+            log.append(site_store, simulate(datetime.now().astimezone()))
+        Crawler(site, site_store, settings).crawl_once()
+        Learner(site_store, settings).refit()
+        run((site,), settings)

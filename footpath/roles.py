@@ -1,0 +1,54 @@
+"""The entry point of each child process: `python -m footpath.roles ROLE [LISTENER]`."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+
+import msgspec
+
+from footpath.supervisor import Orders
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
+
+
+def _ready() -> None:
+    print("ready", flush=True)
+
+
+def _proxy(orders: Orders, stop: threading.Event) -> None:
+    from proxy.worker import serve
+
+    listener = socket.socket(fileno=int(sys.argv[2]))
+    serve(orders.sites, orders.settings, orders.redis_url, orders.forward, listener, _ready, stop)
+
+
+def _learner(orders: Orders, stop: threading.Event) -> None:
+    # Visitors come first when the cores are busy.
+    os.nice(10)
+    from recommender.learner import learn
+
+    learn(orders.sites, orders.settings, orders.redis_url, stop)
+
+
+def main() -> None:
+    log_to_stderr()
+    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
+    stop = threading.Event()
+
+    def stop_with_supervisor() -> None:
+        # Not through sys.stdin, whose lock would be held here while Python shuts down.
+        os.read(sys.stdin.fileno(), 1)
+        stop.set()
+
+    threading.Thread(target=stop_with_supervisor, daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
+    {"proxy": _proxy, "learner": _learner}[sys.argv[1]](orders, stop)
+
+
+if __name__ == "__main__":
+    main()

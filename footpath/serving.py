@@ -1,0 +1,140 @@
+"""What `serve` and `demo` do: listen, start the children, tell the user, and wait for a signal."""
+
+import contextlib
+import ipaddress
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator
+
+from footpath import forward_guide
+from footpath.roles import log_to_stderr
+from footpath.settings import split_address
+from footpath.storage import data_folder, open_store
+from footpath.supervisor import Child, Orders, stop_all
+from proxy.authority import ensure_authority
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.site import Site, web_address
+from recommender.store import log
+from recommender.store.connection import Store
+from recommender.store.durability import risks
+from recommender.store.private import PrivateRedis
+
+logger = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False) -> None:
+    log_to_stderr()
+    with contextlib.ExitStack() as stack:
+        signals = stack.enter_context(_caught_signals())
+        listener = stack.enter_context(_bind(settings.listen, "--listen"))
+        address = _address(listener)
+        if forward:
+            _require_password_off_loopback(listener, settings)
+            authority = ensure_authority(data_folder(settings), [site.name for site in sites])
+            guide = forward_guide.lines(address, sites, authority, bool(settings.proxy_password))
+        else:
+            _refuse_loop(sites[0], listener)
+            guide = [f"Browse     {address}{sites[0].home}"]
+        store = stack.enter_context(open_store(settings))
+        _add_sites(store, sites)
+        for risk in risks(store) if settings.redis else ():
+            note(risk)
+
+        orders = Orders(sites, settings, store.url, forward)
+        children: list[Child] = []
+        stack.callback(stop_all, children)
+        children.extend(Child("proxy", orders, listener) for _ in range(settings.workers))
+        waited_for = list(children)
+        children.append(Child("learner", orders))
+        for child in waited_for:
+            child.wait_until_ready()
+        print(*guide, f"Data       {settings.data}", "Ctrl-C stops Footpath.", sep="\n", flush=True)
+        threading.Thread(target=_note_obstacles, args=(sites, settings), daemon=True).start()
+        _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
+
+
+def _watch(children: list[Child], private: PrivateRedis | None, signals: list[int]) -> None:
+    while not signals:
+        for child in children:
+            child.revive()
+        try:
+            if private is not None:
+                private.revive()
+        except FootpathError as error:
+            logger.error("%s", error)
+            time.sleep(2)
+        time.sleep(0.2)
+
+
+@contextlib.contextmanager
+def _caught_signals() -> Iterator[list[int]]:
+    caught: list[int] = []
+    # Under nohup, a hang-up stays ignored.
+    numbers = [n for n in _STOP_SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda got, _: caught.append(got)) for number in numbers}
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _bind(address: str, flag: str) -> socket.socket:
+    host, port = split_address(address)
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise FootpathError(f"Cannot listen on {address}: {cause.lower()}. Choose another with {flag}.") from None
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _require_password_off_loopback(listener: socket.socket, settings: Settings) -> None:
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.proxy_password:
+        raise FootpathError("Off loopback, forward mode needs a password. Set FOOTPATH_PROXY_PASSWORD.")
+
+
+def _refuse_loop(site: Site, listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    origin = web_address(site.origin)
+    if origin.port == str(port) and origin.hostname.strip("[]") in (host, "localhost", "127.0.0.1"):
+        raise FootpathError(f"{site.origin} is Footpath's own address. Start the site, and choose another --listen.")
+
+
+def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
+    served = {site.name for site in sites}
+    filled = [name for name in store.site_names() if name not in served and not log.is_empty(store.site(name))]
+    for site in sites:
+        if log.is_empty(store.add_site(site.name)) and filled:
+            note(
+                f"{site.name} starts empty, beside {', '.join(filled)}. "
+                "If that is the same site, give its address as --public-url."
+            )
+
+
+def _note_obstacles(sites: tuple[Site, ...], settings: Settings) -> None:
+    from recommender.catalog.crawler import obstacle
+
+    for site in sites:
+        if found := obstacle(site, settings):
+            note(found)

@@ -1,0 +1,66 @@
+"""The background work of a served site: crawl it, refit its models, publish the snapshot."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+
+import redis
+
+from recommender.catalog.crawler import Crawler
+from recommender.catalog.page import Page
+from recommender.fitting import fit
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import catalog, salts, snapshots
+from recommender.store.connection import SiteStore, Store
+from recommender.store.table import ViewTable
+
+logger = logging.getLogger(__name__)
+
+# A new site should not look empty for a whole pause.
+_EAGER_SECONDS = 20
+
+
+class Learner:
+    def __init__(self, site: SiteStore, settings: Settings) -> None:
+        self._site = site
+        self._settings = settings
+        self._table = ViewTable(site)
+        self._catalog: dict[str, Page] = {}
+        self._catalog_version: int | None = None
+        self._stale = True
+
+    def refit(self) -> None:
+        """Publish a new snapshot, if anything has changed."""
+        self._stale |= self._table.refresh()
+        if (version := catalog.version(self._site)) != self._catalog_version:
+            self._catalog, self._catalog_version, self._stale = catalog.load(self._site), version, True
+        if self._stale:
+            snapshots.publish(self._site, fit(self._table.views, self._catalog, self._settings).to_bytes())
+            self._stale = False
+
+
+def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
+    stores = [Store(redis_url).site(site.name) for site in sites]
+    crawlers = [
+        threading.Thread(target=Crawler(site, store, settings).run, args=(stop,), daemon=True)
+        for site, store in zip(sites, stores, strict=True)
+    ]
+    for crawler in crawlers:
+        crawler.start()
+    learners = [Learner(store, settings) for store in stores]
+    began = time.monotonic()
+    while not stop.is_set() and all(crawler.is_alive() for crawler in crawlers):
+        round_began = time.monotonic()
+        for store, learner in zip(stores, learners, strict=True):
+            try:
+                salts.forget_before(store, salts.today())
+                learner.refit()
+            except redis.RedisError as error:
+                logger.warning("The learner cannot use Redis (%s). It will try again.", error)
+        pause = min(1, settings.refresh_seconds) if round_began - began < _EAGER_SECONDS else settings.refresh_seconds
+        # However large the site, fitting takes at most half of the time.
+        stop.wait(max(pause, time.monotonic() - round_began))
+    for crawler in crawlers:
+        crawler.join(2)
