@@ -1,0 +1,1 @@
+"""Measurements, each run as `./run bench NAME`. docs/benchmarks.md has the results."""
