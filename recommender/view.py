@@ -29,3 +29,4 @@ class View(Struct, array_like=True, gc=False):
     copies: int | None = None
     shown: tuple[str, ...] = ()  # the sections that the visitor could see
     clicks: tuple[str, ...] = ()  # the ids of the links taken from this page
+    visit: int | None = None  # only from an imported table that names its own visits

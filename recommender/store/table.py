@@ -30,6 +30,7 @@ SCHEMA = pl.Schema(
         "copies": pl.UInt32(),
         "shown": pl.List(pl.String()),
         "clicks": pl.List(pl.String()),
+        "visit": pl.Int64(),
     }
 )
 _TOTALS = ("active_ms", "scrolls", "depth", "copies")

@@ -1,0 +1,26 @@
+"""Pseudonyms for imported visitors. The key is permanent, so that one visitor in two files is one pseudonym."""
+
+import hashlib
+import secrets
+
+from recommender.store.connection import SiteStore, Store
+
+_KEY = "footpath:import-key"
+
+
+def permanent_key(store_or_site: Store | SiteStore) -> bytes:
+    """The store's key, made on first use."""
+    store_or_site.redis.set(_KEY, secrets.token_bytes(32), nx=True)
+    key: bytes = store_or_site.redis.get(_KEY)
+    return key
+
+
+def existing_key(store_or_site: Store | SiteStore) -> bytes | None:
+    key: bytes | None = store_or_site.redis.get(_KEY)
+    return key
+
+
+def imported_visitor(key: bytes, text: str) -> int:
+    """The pseudonym for the text of a table's `visitor` column."""
+    digest = hashlib.blake2b(text.strip().encode(errors="replace"), digest_size=8, key=key).digest()
+    return int.from_bytes(digest)
