@@ -86,7 +86,8 @@ class Ledger:
     def tally(self) -> tuple[int, dict[str, int]]:
         """How many pages are public, and how many are not, by reason."""
         reasons = Counter(note.overruled or note.refusal for note in self.notes.values())
-        reasons.update(reason for url, reason in self.reach.barred.items() if url not in self.notes)
+        barred = self.reach.barred | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
+        reasons.update(reason for url, reason in barred.items() if url not in self.notes)
         return reasons.pop("", 0), {str(reason): count for reason, count in reasons.most_common()}
 
     def _walk(self, reach: Reach) -> Reach:

@@ -76,10 +76,13 @@ class Reach:
         suspect = page in self._exits or (page in self._actions and page not in self._linked)
         return suspect and page not in self._seeds
 
+    def acting(self) -> set[str]:
+        return set(filter(self.acts, self._exits | self._actions))
+
     def forewarned(self) -> "Reach":
         """An empty Reach that knows from the start which links act."""
         fresh = Reach(self._notes, self._bar, self._most)
-        fresh._exits = set(filter(self.acts, self._exits | self._actions))
+        fresh._exits = self.acting()
         return fresh
 
     def _trap(self, page: str, way: _Way) -> str:

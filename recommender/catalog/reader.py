@@ -4,19 +4,22 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 
 from recommender import link_ids
 from recommender.catalog import actions
 from recommender.catalog.addresses import Addresses, Target
 from recommender.catalog.page import Link
+from recommender.errors import FootpathError
 
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000
+MAX_TAGS = 100_000
+MAX_NESTING = 256
 MAX_TEXT = 200
 ROBOT_NAME = "FootpathBot"
 
@@ -63,10 +66,28 @@ class _Place(NamedTuple):
     aside: bool = False  # <svg> or <noscript>, whose title or refresh is not the page's
 
 
+class _BoundedSoup(BeautifulSoup):
+    """Building a tree takes time in proportion to its tags times their depth, so both have a limit."""
+
+    _tags = 0
+
+    def handle_starttag(self, *arguments: Any, **options: Any) -> Tag | None:
+        self._tags += 1
+        if self._tags > MAX_TAGS:
+            return None
+        if len(self.tagStack) > MAX_NESTING:
+            self.endData()
+            self.popTag()  # a sibling instead of a child, as in a browser
+        return super().handle_starttag(*arguments, **options)
+
+
 def read(body: bytes, url: str, addresses: Addresses, charset: str | None = None) -> Reading:
     """Read the page that came from the absolute `url`."""
     stamped = link_ids.stamp(body[:MAX_PAGE_BYTES], addresses.origins)
-    soup = BeautifulSoup(stamped, "lxml", from_encoding=charset, multi_valued_attributes=None)
+    try:
+        soup = _BoundedSoup(stamped, "lxml", from_encoding=charset, multi_valued_attributes=None)
+    except (ValueError, ParserRejectedMarkup):
+        raise FootpathError("The page cannot be read as HTML. Check the charset that it declares.") from None
     try:
         return _read(list(_walk(soup)), url, addresses)
     finally:
@@ -101,7 +122,8 @@ def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Addresses)
     base = named.url if named and named.url.startswith("http") else url
     here = addresses.resolve(url)
     heading = h1 = ""
-    prose, password, own_password, form = 0, False, False, False
+    prose = headings = 0
+    password = own_password = form = False
     for node, place in nodes:
         in_main = not place.menu and (place.main or not has_main)
         if isinstance(node, str):
@@ -113,7 +135,7 @@ def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Addresses)
                 acts = _sort_link(reading, node, text, target, place, here)
                 link_id = _get(node, "data-fp")[:16]
                 reading.links.append(Link(link_id, target.page or target.url[:1024], text, heading, in_main, acts))
-        elif node.name in _HEADINGS:
+        elif node.name in _HEADINGS and (headings := headings + 1) <= MAX_LINKS:
             heading = _text(node).rstrip("¶§🔗 ").removesuffix(" #") or heading
             h1 = h1 or (heading if node.name == "h1" else "")
         elif node.name == "title" and not place.aside:

@@ -1,0 +1,33 @@
+import json
+
+from tests.rigs.origin import Answer, page
+from tests.rigs.product import footpath
+
+
+def test_a_url_and_its_saved_file_read_alike(origin, tmp_path):
+    html = page("Café", ("/a", "First"), ("/a", "Second"))
+    server = origin({"/old": Answer(status=301, headers={"Location": "/new"}), "/new": html})
+    (tmp_path / "saved.html").write_text(html)
+    found = json.loads(footpath("inspect", server.url + "/old", "--json", crawl_headers={"Cookie": "a=1"}).stdout)
+    assert found == json.loads(footpath("inspect", tmp_path / "saved.html", "--json").stdout)
+    assert (found["title"], found["events"]) == ("Café", [])
+    assert [(link["id"][-2:], link["url"], link["text"]) for link in found["links"]] == [
+        ("-0", "/a", "First"),
+        ("-1", "/a", "Second"),
+    ]
+    assert not any(asked.headers["Cookie"] for asked in server.asked)
+
+
+def test_page_text_stays_text_in_the_table(tmp_path):
+    (tmp_path / "a.html").write_text(page("[/bold]\x1b]0;x\x07", ("/a", "[red]:smile:")))
+    shown = footpath("inspect", tmp_path / "a.html").stdout
+    assert "[/bold]" in shown
+    assert "[red]:smile:" in shown
+    assert "\x1b" not in shown
+
+
+def test_what_cannot_be_read_gets_one_line(origin, tmp_path):
+    for source, words in ((tmp_path / "none.html", "Cannot read"), (origin().url + "/none", "answers 404")):
+        done = footpath("inspect", source)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+        assert words in done.stderr

@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+import pytest
+
+from recommender.catalog.page import Link, Note, Page
+from recommender.store import catalog
+
+PAGE = Page(url="/", public=True, title="Home", links=(Link("0-0", "/a", "A", "", True),))
+
+
+def test_the_version_ignores_notes_status_and_repeats(site_store):
+    writer = catalog.Writer(site_store)
+    writer.save([PAGE])
+    version = catalog.version(site_store)
+    writer.save([PAGE], {"/": Note(checked=1)})
+    writer.set_status(catalog.Status(public=1))
+    assert (catalog.load(site_store), catalog.version(site_store)) == ({"/": PAGE}, version)
+    assert catalog.status(site_store).public == 1
+    writer.forget(["/"])
+    assert (catalog.load(site_store), catalog.version(site_store)) == ({}, version + 1)
+
+
+def test_a_writer_with_an_old_login_cannot_write(site_store):
+    old = catalog.Writer(site_store, "with a login")
+    catalog.Writer(site_store, "without")
+    with pytest.raises(catalog.SupersededError):
+        old.save([PAGE])
+    assert catalog.load(site_store) == {}
+
+
+def test_checks_are_rate_limited_and_bounded(site_store, monkeypatch):
+    monkeypatch.setattr(catalog, "MAX_CHECKS", 2)
+    for page in ("/a", "/a", "not a page", "/b", "/c"):
+        catalog.request_check(site_store, page)
+    assert catalog.take_checks(site_store, 10) == ["/a", "/b"]
+    catalog.request_check(site_store, "/a")
+    assert catalog.take_checks(site_store, 10) == []
+    monkeypatch.setattr(catalog, "CHECK_PAUSE_SECONDS", 0)
+    catalog.request_check(site_store, "/a")
+    assert catalog.take_checks(site_store, 10) == ["/a"]
+
+
+def test_it_is_light_enough_for_the_proxy():
+    code = "import sys, recommender.store.catalog; print({'bs4', 'httpx', 'polars', 'lxml'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
