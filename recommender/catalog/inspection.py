@@ -26,6 +26,8 @@ def _read_file(path: Path, settings: Settings) -> reader.Reading:
         raise FootpathError(
             f"Cannot read {path} ({error.strerror}). Give an HTML file, or an address like https://example.org"
         ) from None
+    if not body.strip():
+        raise FootpathError(f"{path} is empty. Save the page again.")
     # A file does not say which site it is from, so only its relative links count as the site's.
     addresses = Addresses(Site.at("http://file.invalid"), settings.url_rules())
     return reader.read(body, f"{addresses.origin}/{quote(path.name, errors='surrogateescape')}", addresses)

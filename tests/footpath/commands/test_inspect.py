@@ -27,7 +27,9 @@ def test_page_text_stays_text_in_the_table(tmp_path):
 
 
 def test_what_cannot_be_read_gets_one_line(origin, tmp_path):
-    for source, words in ((tmp_path / "none.html", "Cannot read"), (origin().url + "/none", "answers 404")):
+    (tmp_path / "blank").touch()
+    cases = {tmp_path / "none": "Cannot read", tmp_path / "blank": "is empty", origin().url + "/none": "answers 404"}
+    for source, words in cases.items():
         done = footpath("inspect", source)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
         assert words in done.stderr
