@@ -118,8 +118,11 @@ def test_login_works_and_private_unlisted_and_acting_pages_are_never_suggested(m
             go(tab, "/members")
             go(tab, url)
         assert tab.problems == []
-    until(lambda: "/topic/Drama" in offered(tab, "/members")["next"])
-    everything = {url for here in ("/", "/members", "/login") for urls in offered(tab, here).values() for url in urls}
+    newcomer = arrive()
+    go(newcomer, "/")
+    until(lambda: "/topic/Drama" in offered(newcomer, "/members")["next"])
+    offers = [offered(asker, here) for asker in (tab, newcomer) for here in ("/", "/members", "/login")]
+    everything = {url for offer in offers for urls in offer.values() for url in urls}
     assert not everything & {"/account", "/draft", "/logout"}
 
 

@@ -14,6 +14,10 @@ from tests.rigs.product import until
 
 TALL = '<p id="text">Words to copy</p><div style="height:5000px"></div>'
 PRERENDER = '<script type="speculationrules">{"prerender": [{"urls": ["b", "c"]}]}</script>'
+TELLTALE = """<script>
+onload = () => fetch(`${location}?prerendering=${document.prerendering}`);
+document.onprerenderingchange = () => fetch(`${location}?opened`);
+</script>"""
 ROUTER = """<script>
 addEventListener("click", (event) => { event.preventDefault(); history.pushState(null, "", event.target.href) })
 </script>"""
@@ -42,6 +46,8 @@ def site(module_origin):
         | folder("unreferred", head='<meta name="referrer" content="no-referrer">')
         | {
             "/app/": page("App", ("/app/list", "List"), head=ROUTER),
+            "/prerender/b": page("B", head=TELLTALE),
+            "/prerender/c": page("C", head=TELLTALE),
             "/added/": page("Added"),
             "/cached/": Answer(page("Cached", "/"), headers={"Cache-Control": "max-age=600"}),
             "/framed/": page("Outer", body='<iframe src="/framed/inner"></iframe>'),
@@ -171,10 +177,10 @@ def test_the_last_page_has_its_time_when_the_tab_is_closed(running, natural):
 
 def test_a_prerendered_page_is_a_view_only_once_opened(running, site, natural):
     tab = natural.open(f"{running.url}/prerender/")
-    link = natural.run(tab, "document.links[0].dataset.fp")
-    until(lambda: {"/prerender/b", "/prerender/c"} <= set(site.paths()))
+    until(lambda: {"/prerender/b?prerendering=true", "/prerender/c?prerendering=true"} <= set(site.paths()))
     assert [view["url"] for view in views(running, "/prerender/", 1)] == ["/prerender/"]
-    natural.click(tab, "a")
+    link = natural.run(tab, "setTimeout(() => document.links[0].click(), 300); document.links[0].dataset.fp")
+    until(lambda: "/prerender/b?opened" in site.paths())
     assert steps(views(running, "/prerender/", 2)[1:]) == [("/prerender/b", "/prerender/", link, False)]
 
 

@@ -63,11 +63,17 @@ class NaturalBrowser:
         self._numbers = itertools.count()
 
     def send(self, method, tab=None, **parameters):
+        if tab is None:
+            return self._exchange(method=method, params=parameters)
+        # Chromium does not open a prerendered page in a tab that DevTools is attached to.
+        session = self.send("Target.attachToTarget", targetId=tab, flatten=True)
+        result = self._exchange(method=method, params=parameters, **session)
+        self.send("Target.detachFromTarget", **session)
+        return result
+
+    def _exchange(self, **message):
         number = next(self._numbers)
-        session = (
-            {"sessionId": self.send("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]} if tab else {}
-        )
-        self._socket.send(json.dumps({"id": number, "method": method, "params": parameters, **session}))
+        self._socket.send(json.dumps({"id": number, **message}))
         while (answer := json.loads(self._socket.recv(20))).get("id") != number:
             pass
         return answer.get("result", {})

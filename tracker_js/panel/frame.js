@@ -6,12 +6,12 @@ import { privacy } from "./privacy.js";
 const KEY = "footpath-panel";
 const roomy = matchMedia("(min-width: 900px) and (min-height: 500px)");
 
-const name = element("span");
+const name = element("bdi");
 const toggle = element(
   "button",
   { type: "button", class: "toggle", "aria-controls": "body" },
   icon("mark", "M12 3v3m0 8v7M5 6h12l4 4-4 4H5z"),
-  name,
+  element("span", {}, name),
   icon("chevron", "m6 15 6-6 6 6"),
 );
 const list = element("div", { class: "sections" });

@@ -2,10 +2,10 @@
 
 import { element } from "./elements.js";
 
-const status = element("p", { role: "status" });
+const status = element("bdi");
 const [remember, optOut] = [0, 1].map(() => element("button", { type: "button", role: "switch" }));
 
-export const privacy = element("div", { class: "privacy" }, remember, optOut, status);
+export const privacy = element("div", { class: "privacy" }, remember, optOut, element("p", { role: "status" }, status));
 
 /**
  * @param {import("../types.js").Suggestions} suggestions
