@@ -18,8 +18,8 @@ class Gate:
         self._began = time.monotonic()
         self._accepted: set[bytes] = set()
 
-    async def admits(self, served: ServedSite, request: http.Request) -> bool:
-        gate = served.gate
+    async def admits(self, served: ServedSite, gate: str | None, request: http.Request) -> bool:
+        """`gate` is that of the very snapshot from which the answer will come."""
         if gate is None or gate == "":
             return gate == ""
         credentials = {
@@ -29,7 +29,7 @@ class Gate:
         }
         if time.monotonic() - self._began > _REMEMBER_SECONDS:
             self._began, self._accepted = time.monotonic(), set()
-        key = hashlib.sha256(repr((served.site.name, credentials)).encode()).digest()
+        key = hashlib.sha256(repr((served.site.name, gate, credentials)).encode()).digest()
         if credentials and key not in self._accepted and await _opens(served, gate, credentials):
             self._accepted.add(key)
         return key in self._accepted

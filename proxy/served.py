@@ -41,8 +41,6 @@ class ServedSite:
         self.excluded = Patterns(settings.exclude)
         self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
         self.suggester: Suggester | None = None
-        # A page that only those who are logged in can open: "" if there is none, None while that is unknown.
-        self.gate: str | None = None if settings.crawl_headers else ""
         self._version: bytes | None = None
         self._skipped: Counter[str] = Counter()
         self._explained: set[str] = set()
@@ -73,8 +71,6 @@ class ServedSite:
                 return
 
     def _load_snapshot(self) -> None:
-        if self.settings.crawl_headers:
-            self.gate = catalog.gate(self.store)
         version = snapshots.version(self.store)
         if version == self._version or (data := snapshots.load(self.store)) is None:
             return

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 import redis
+from msgspec.structs import replace
 
 from recommender.catalog.crawler import Crawler
 from recommender.catalog.page import Page
@@ -29,15 +30,20 @@ class Learner:
         self._table = ViewTable(site)
         self._catalog: dict[str, Page] = {}
         self._catalog_version: int | None = None
+        self._gate: str | None = None
         self._stale = True
 
     def refit(self) -> None:
         """Publish a new snapshot, if anything has changed."""
         self._stale |= self._table.refresh()
         if (version := catalog.version(self._site)) != self._catalog_version:
-            self._catalog, self._catalog_version, self._stale = catalog.load(self._site), version, True
+            gate, self._catalog = catalog.gate(self._site), catalog.load(self._site)
+            # The login may have been added or removed while the pages were read.
+            self._gate = gate if gate == catalog.gate(self._site) else None
+            self._catalog_version, self._stale = version, True
         if self._stale:
-            snapshots.publish(self._site, fit(self._table.views, self._catalog, self._settings).to_bytes())
+            snapshot = fit(self._table.views, self._catalog, self._settings)
+            snapshots.publish(self._site, replace(snapshot, gate=self._gate).to_bytes())
             self._stale = False
 
 

@@ -31,6 +31,8 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
     people: Ints  # their numbers in `pearson`
     seen: Rows  # a row for each of them: every page seen, in order, with its rating or NaN
     pearson: Pearson
+    # A page that opens only for those who may see these titles: "" if anyone may, None if that is not known.
+    gate: str | None = ""
 
     def to_bytes(self) -> bytes:
         body = msgspec.msgpack.encode(self, enc_hook=_encode_array)

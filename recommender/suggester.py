@@ -33,6 +33,7 @@ class Section(Struct, frozen=True):
 
 class Suggester:
     def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+        self.gate = snapshot.gate
         self._snapshot = snapshot
         self._settings = settings
         self._own_numbers = snapshot.pages.numbers()

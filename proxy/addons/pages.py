@@ -134,10 +134,10 @@ def _suggestions(arrival: Arrival, page: str | None) -> list[tuple[str, str]] | 
     if served.settings.panel == "off":
         return None
     # The page is the same for everyone, so it cannot name what only some may see.
-    if served.suggester is None or page is None or served.gate != "":
+    if (suggester := served.suggester) is None or page is None or suggester.gate != "":
         return []
     try:
-        return [(item.url, item.title) for item in served.suggester.plain(page)]
+        return [(item.url, item.title) for item in suggester.plain(page)]
     except Exception:
         logger.exception("Could not suggest for %s", page)
         return []

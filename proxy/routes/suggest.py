@@ -40,7 +40,7 @@ class Suggest:
         page, suggester = pages.page(url), served.suggester
         if page is None or suggester is None or served.settings.panel == "off":
             return []
-        if not await self._gate.admits(served, call.request):
+        if not await self._gate.admits(served, suggester.gate, call.request):
             return []
         tab = [earlier for earlier in map(pages.page, seen[-_MAX_SEEN:]) if earlier]
         # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.

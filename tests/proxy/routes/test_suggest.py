@@ -70,6 +70,10 @@ def test_with_a_crawler_login_only_those_whom_the_site_accepts_get_suggestions(s
     assert suggested(running.client(cookies={"member": "0"}), "/") == []
     assert "<noscript data-footpath></noscript>" in running.client().get("/").text
 
+    running.stop()
+    client = start("serve", site.url, suggestions=20).client()
+    assert "/members" not in until(lambda: suggested(client, "/")), "the old snapshot outlives the login"
+
 
 def test_with_the_panel_off_it_only_observes(start, site):
     running = start("serve", site.url, panel="off")
