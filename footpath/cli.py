@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from footpath.commands import addon, crawl, demo, export, inspect, serve
+from footpath.commands import addon, crawl, demo, export, importing, imports, inspect, serve
 from recommender.errors import FootpathError
 
 app = typer.Typer(
@@ -17,12 +17,14 @@ app = typer.Typer(
 for command in (
     demo.demo,
     serve.serve,
+    imports.imports,
     export.export,
     crawl.crawl,
     inspect.inspect,
     addon.addon,
 ):
     app.command()(command)
+app.command("import")(importing.import_files)
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ from proxy.authority import ensure_authority
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site, web_address
-from recommender.store import log
+from recommender.store import imports, log
 from recommender.store.connection import Store
 from recommender.store.durability import risks
 from recommender.store.private import PrivateRedis
@@ -122,6 +122,8 @@ def _refuse_loop(site: Site, listener: socket.socket) -> None:
 
 
 def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
+    if len(sites) == 1 and imports.name_site(store, sites[0].name):
+        note(f"The imported views, which named no site, now belong to {sites[0].name}.")
     served = {site.name for site in sites}
     filled = [name for name in store.site_names() if name not in served and not log.is_empty(store.site(name))]
     for site in sites:

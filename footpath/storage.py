@@ -44,7 +44,7 @@ def site_name(given: str) -> str:
 def chosen_site(store: Store, given: str | None) -> SiteStore:
     names = store.site_names()
     if not names:
-        raise FootpathError("The store is empty. Run `footpath serve` first, or check --data.")
+        raise FootpathError("The store is empty. Run `footpath serve` or `footpath import` first, or check --data.")
     if given is None and len(names) > 1:
         raise FootpathError(f"The store holds several sites ({', '.join(names)}). Choose one with --site.")
     name = names[0] if given is None else site_name(given)

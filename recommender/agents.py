@@ -28,6 +28,11 @@ def _is_robot(agent: str, tools: bool) -> bool:
     return "FootpathBot" in agent or any((tools or not tool) and pattern.search(agent) for pattern, tool in _robots())
 
 
+def robot_pattern() -> str:
+    """One expression for all that `is_robot` finds, for an engine that takes a thousand alternatives in one pass."""
+    return "|".join(["FootpathBot", *(f"(?:{pattern.pattern})" for pattern, _ in _robots())])
+
+
 def device_of(agent: str) -> str:
     agent = agent[:_MAX_LENGTH]
     return "tablet" if _TABLET.search(agent) else "phone" if _PHONE.search(agent) else "desktop"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import msgpack
 
+from recommender.store import blocks
 from recommender.store.connection import SHARDS, SiteStore
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
@@ -38,7 +39,7 @@ def _recent_key(site: SiteStore, visitor: int) -> str:
 
 
 def is_empty(site: SiteStore) -> bool:
-    return not any(site.redis.xlen(site.shard_key(shard, "log")) for shard in range(SHARDS))
+    return not blocks.exist(site) and not any(site.redis.xlen(site.shard_key(shard, "log")) for shard in range(SHARDS))
 
 
 def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:

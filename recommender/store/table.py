@@ -5,34 +5,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from recommender.store import log
+from recommender.store.columns import SCHEMA
 from recommender.store.connection import SiteStore
+from recommender.store.imported import ImportedViews, oldest_first
 from recommender.view import View
 
-SCHEMA = pl.Schema(
-    {
-        "view": pl.Binary(),
-        "visitor": pl.UInt64(),
-        "time": pl.Int64(),
-        "stored": pl.Int64(),
-        "url": pl.String(),
-        "source": pl.String(),
-        "link": pl.String(),
-        "referrer": pl.String(),
-        "suggested": pl.String(),
-        "cached": pl.Boolean(),
-        "back": pl.Boolean(),
-        "remembered": pl.Boolean(),
-        "status": pl.UInt16(),
-        "device": pl.String(),
-        "active_ms": pl.UInt32(),
-        "scrolls": pl.UInt32(),
-        "depth": pl.UInt8(),
-        "copies": pl.UInt32(),
-        "shown": pl.List(pl.String()),
-        "clicks": pl.List(pl.String()),
-        "visit": pl.Int64(),
-    }
-)
+__all__ = ["SCHEMA", "ViewTable", "merge", "read_views", "table_of"]
+
 _TOTALS = ("active_ms", "scrolls", "depth", "copies")
 _LISTS = ("shown", "clicks")
 
@@ -58,26 +37,40 @@ def merge(reports: pl.DataFrame) -> pl.DataFrame:
             *(pl.col(name).get(pl.col(name).list.len().arg_max()) for name in _LISTS),
         )
     )
-    return pl.concat([reports.filter(~repeated), merged.select(SCHEMA.names())]).sort("time", "view")
+    return pl.concat([reports.filter(~repeated), merged.select(SCHEMA.names())]).sort("time", "visitor", "view")
 
 
 class ViewTable:
-    """A site's views, kept up to date by reading only what is new."""
+    """A site's views, reported and imported, kept up to date by reading only what is new."""
 
     def __init__(self, site: SiteStore) -> None:
         self._site = site
         self._positions: dict[int, bytes] = {}
-        self.views = pl.DataFrame(schema=SCHEMA)
+        self._imported = ImportedViews(site)
+        self._reported = self.views = pl.DataFrame(schema=SCHEMA)
 
     def refresh(self) -> bool:
-        """Return whether anything was new."""
+        """Return whether anything changed."""
         # A read that fails half way must leave the positions where they were.
         positions = dict(self._positions)
         new = [table_of(batch) for batch in log.read(self._site, positions)]
+        if not self._imported.refresh() and not new:
+            return False
         if new:
-            self.views = merge(pl.concat([self.views, *new]))
+            self._reported = merge(pl.concat([self._reported, *new]))
         self._positions = positions
-        return bool(new)
+        self.views = _together(self._imported.views, self._reported)
+        return True
+
+
+def _together(imported: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
+    if reported.is_empty():
+        return imported
+    # Most of what is imported is older than every report, and need not be copied.
+    older = imported["time"].search_sorted(reported["time"][0], side="left")
+    if older < imported.height:
+        reported = oldest_first([imported.slice(older), reported])
+    return pl.concat([imported.head(older), reported], rechunk=False)
 
 
 def read_views(site: SiteStore) -> pl.DataFrame:

@@ -1,0 +1,85 @@
+import contextlib
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
+
+import msgspec
+import typer
+
+from footpath.commands import options
+from footpath.settings import load_settings
+from recommender.errors import FootpathError
+from recommender.importing.report import REASONS, Report
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+def import_files(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Plain or compressed; - is standard input.")],
+    site: Annotated[
+        str | None, typer.Option(metavar="URL", help="The site, unless the store or the file makes it plain.")
+    ] = None,
+    log_format: Annotated[
+        str | None, typer.Option("--format", metavar="STRING", help="An Apache LogFormat or nginx log_format.")
+    ] = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, typer.Option(help="How to read a date like 01/02/2024.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the lines, and store nothing.")] = False,
+    as_json: options.Json = False,
+    data: options.Data = None,
+    redis: options.Redis = None,
+) -> None:
+    """Add the page views in access logs, tables or an export."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from footpath.storage import open_store, site_name
+    from recommender.importing.job import Choices, Job
+
+    settings = load_settings(data=data, redis=redis)
+    choices = Choices(site_name(site) if site else None, log_format, dates, dry_run)
+    for name in files:
+        if name != "-" and (Path(name).is_dir() or not Path(name).exists()):
+            raise FootpathError(f"{name} is not a file. Name the files to import, or - for standard input.")
+    with (
+        open_store(settings) as store,
+        tempfile.TemporaryDirectory(prefix="footpath-import-") as scratch,
+        Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress,
+    ):
+        job = Job(store, settings, choices, Path(scratch))
+        for name in files:
+            with _opened(name, progress) as (shown, stream):
+                job.read(shown, stream)
+        progress.add_task("Comparing with the store", total=None)
+        report = job.finish()
+    print(msgspec.json.encode(report).decode() if as_json else _described(report))
+    for note in report.notes:
+        print(note, file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _opened(name: str, progress: "Progress") -> Iterator[tuple[str, BinaryIO]]:
+    from rich.markup import escape
+
+    shown = "standard input" if name == "-" else name.encode(errors="replace").decode()
+    # A pipe has no size.
+    size = Path(name).stat().st_size if name != "-" and Path(name).is_file() else None
+    task = progress.add_task(escape(shown), total=size)
+    with contextlib.nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream:
+        yield shown, progress.wrap_file(stream, task_id=task) if size else stream
+    progress.remove_task(task)
+
+
+def _described(report: Report) -> str:
+    lines = [f"{file.name}: {file.format}, {file.lines:,} lines" for file in report.files]
+    lines.append(f"{report.kept:>11,} kept: page views of {report.site} by {report.visitors:,} visitors")
+    lines += [f"{count:>11,} dropped: {REASONS[reason]}" for reason, count in report.dropped.items()]
+    if report.number:
+        lines.append(f"Stored as import {report.number}. To take it back: footpath imports --undo {report.number}")
+    else:
+        lines.append("A dry run: nothing was stored." if report.dry_run else "Nothing new was stored.")
+    return "\n".join(lines)

@@ -1,0 +1,78 @@
+"""The fields that readers yield, and what servers and people call them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from recommender.errors import FootpathError
+
+# The best name comes first. Names are compared without case and punctuation.
+_NAMES = {
+    "visitor": "visitor visitorid userid user clientid userpseudoid anonymousid distinctid",
+    "visit": "visit visitid session sessionid",
+    "time": "timeiso8601 timelocal msec time timestamp ts datetime eventtime eventtimestamp starttime"
+    " edgestarttimestamp startutc timestampms createdat",
+    "date": "date day",
+    "target": "requesturi url pageurl csuristem clientrequesturi requestpath uri path pagepath page pagelocation csuri",
+    "query": "csuriquery args querystring query",
+    "request": "request requestline",
+    "method": "requestmethod method csmethod httpmethod clientrequestmethod verb",
+    "status": "status scstatus statuscode responsestatus edgeresponsestatus downstreamstatus responsecode response",
+    "address": "remoteaddr clientip cip remoteip ip ipaddress clientaddr clienthost remotehost remoteaddress client",
+    "forwarded": "httpcfconnectingip httptrueclientip httpxforwardedfor xforwardedfor csxforwardedfor xff"
+    " forwardedfor httpxrealip xrealip",
+    "agent": "httpuseragent useragent csuseragent agent ua clientrequestuseragent requestuseragent",
+    "referer": "httpreferer httpreferrer referer referrer csreferer csreferrer clientrequestreferer",
+    "host": "xhostheader host httphost cshost vhost servername hostname clientrequesthost requesthost",
+    "type": "senthttpcontenttype sccontenttype upstreamhttpcontenttype responsecontenttype",
+    "destination": "httpsecfetchdest",
+    "purpose": "httpsecpurpose httppurpose",
+}
+FIELDS = tuple(_NAMES)
+
+type FileKind = Literal["log", "table", "export"]
+
+
+class Reading(NamedTuple):
+    """A recognised file. A chunk has a row for each record: its `line`, and those of FIELDS that the format has."""
+
+    format: str
+    kind: FileKind
+    chunks: Iterator[pl.DataFrame]
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def fields_among(names: Iterable[str]) -> dict[str, str]:
+    """The name that stands for each field."""
+    given = {plain(name): name for name in reversed(list(names))}
+    # A heading may end in a remark: "Time (UTC)".
+    given = {plain(re.sub(r" [(\[].*", "", name)): name for name in given.values()} | given
+    found = {}
+    for field, known in _NAMES.items():
+        if name := next((given[name] for name in known.split() if name in given), None):
+            found[field] = name
+    if "time" not in found and "date" in found:
+        found["time"] = found.pop("date")
+    return found
+
+
+def kind_of(fields: dict[str, str]) -> FileKind | None:
+    if "time" not in fields:
+        return None
+    is_log = "address" in fields or "forwarded" in fields
+    # In a log, `user` is the name of a login.
+    if {"visitor", "target"} <= fields.keys() and (
+        plain(fields["visitor"]).startswith("visitor") or not (is_log and "status" in fields)
+    ):
+        return "table"
+    return "log" if is_log and fields.keys() & {"target", "request"} else None
+
+
+def lacking(fields: dict[str, str]) -> FootpathError:
+    missing = [name for name in ("visitor", "time", "url") if name.replace("url", "target") not in fields]
+    return FootpathError(f"It has no column {' or '.join(missing)}. A table needs the columns visitor, time and url.")

@@ -1,0 +1,57 @@
+"""Recognising a file by its first lines."""
+
+import io
+import itertools
+
+import polars as pl
+
+from recommender.errors import FootpathError
+from recommender.importing import exported, lines, records, tables
+from recommender.importing.fields import Reading, fields_among, kind_of, lacking
+from recommender.importing.source import line_chunks, not_blank
+
+_SAMPLE_LINES = 1000
+
+
+def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> Reading:
+    if stream.peek().startswith(b"PAR1"):
+        return tables.parquet(stream, scratch)
+    rest = line_chunks(stream)
+    first = next(rest, None)
+    if first is None or (sample := not_blank(first).head(_SAMPLE_LINES)["text"]).is_empty():
+        return Reading("empty", "log", (not_blank(chunk).select("line") for chunk in rest))
+    chunks = itertools.chain([first], rest)
+
+    if log_format:
+        pattern = lines.pattern_of(log_format)
+        if not sample.str.contains(pattern).any():
+            raise FootpathError("None of its first lines fits --format. Copy the format from the server's settings.")
+        return Reading("--format", "log", lines.matched(chunks, pattern))
+    if sample.str.starts_with("#Fields:").any():
+        return Reading("W3C", "log", lines.w3c(chunks))
+
+    # Other lines may be mixed in, so the format that fits the most lines wins.
+    objects = [record for line in sample if (record := records.record_of(line))]
+    fits = {name: sample.str.contains(pattern).sum() for name, pattern in lines.LAYOUTS.items()}
+    layout = max(fits, key=lambda name: fits[name])
+    if len(objects) > fits[layout]:
+        return _json_lines(objects, chunks)
+    if fits[layout]:
+        return Reading(layout, "log", lines.matched(chunks, lines.LAYOUTS[layout]))
+    if sample[0].startswith(("[{", "{")) or sample[0] == "[":
+        raise FootpathError("It is JSON, but not one object to a line. Convert it, as with jq -c '.[]'.")
+    if header := tables.header_of(first["text"].head(_SAMPLE_LINES).to_list()):
+        return tables.delimited(chunks, header)
+    raise FootpathError(
+        "It is neither an access log in a known format nor a table with the columns visitor, time and url. "
+        "For a log, give the server's format string as --format."
+    )
+
+
+def _json_lines(objects: list[records.Record], chunks: "itertools.chain[pl.DataFrame]") -> Reading:
+    if any(map(exported.is_exported, objects)):
+        return Reading("Footpath's export", "export", exported.exported(chunks))
+    shapes = [fields_among(shape) for shape in dict.fromkeys(map(tuple, objects))]
+    if kind := next(filter(None, map(kind_of, shapes)), None):
+        return Reading("JSON Lines", kind, records.records(chunks))
+    raise lacking(max(shapes, key=len))

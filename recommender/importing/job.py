@@ -1,0 +1,151 @@
+"""One import: read every file, then store what is new."""
+
+import functools
+import itertools
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import polars as pl
+
+from recommender.errors import FootpathError
+from recommender.importing.coverage import Coverage
+from recommender.importing.fields import FileKind
+from recommender.importing.formats import recognise
+from recommender.importing.report import REASONS, FileReport, Report
+from recommender.importing.requests import normalised
+from recommender.importing.sifting import Sieve, unreadable
+from recommender.importing.sites import site_of
+from recommender.importing.source import unpacked
+from recommender.importing.staging import Staging
+from recommender.importing.times import DateOrder, with_times
+from recommender.settings import Settings
+from recommender.store import imports, pseudonyms
+from recommender.store.connection import SHARDS, SiteStore, Store
+
+_FEW_ADDRESSES = 3
+_ENOUGH_VIEWS = 100
+
+
+class Choices(NamedTuple):
+    site: str | None = None  # a site's name
+    log_format: str | None = None
+    dates: DateOrder | None = None
+    dry_run: bool = False
+
+
+class Job:
+    """Call `read` for each file, and then `finish`. `scratch` is an empty folder that the caller removes."""
+
+    def __init__(self, store: Store, settings: Settings, choices: Choices, scratch: Path) -> None:
+        self._store = store
+        self._settings = settings
+        self._choices = choices
+        self._scratch = scratch
+        self._staging = Staging(scratch)
+        self._report = Report(site=choices.site or "", dry_run=choices.dry_run)
+
+    def read(self, name: str, raw: BinaryIO) -> None:
+        try:
+            with unpacked(raw) as stream:
+                reading = recognise(stream, self._choices.log_format, str(self._scratch))
+                file = FileReport(name, reading.format)
+                chunks = (normalised(rows, reading.kind) for rows in with_times(reading.chunks, self._choices.dates))
+                self._sift(file, (rows for rows in chunks if rows.height), reading.kind)
+        except FootpathError as error:
+            raise FootpathError(f"Cannot import {name}. {error} Nothing was stored.") from None
+        except (pl.exceptions.ComputeError, pl.exceptions.PanicException) as error:
+            cause = str(error).partition("\n")[0]
+            raise FootpathError(f"Cannot import {name} ({cause}). Export it again. Nothing was stored.") from None
+        self._report.files.append(file)
+
+    def _sift(self, file: FileReport, chunks: Iterator[pl.DataFrame], kind: FileKind) -> None:
+        if (first := next(chunks, None)) is None:
+            return
+        self._report.site = self._report.site or site_of(first, self._store.site_names())
+        # An export goes where it is sent, as when a site has moved.
+        moved = kind == "export" and self._choices.site and first["host"].drop_nulls().n_unique() == 1
+        failed = 0
+        for rows in itertools.chain([first], chunks):
+            if moved:
+                rows = rows.with_columns(pl.col("host").replace(first["host"].drop_nulls()[0], self._report.site))
+            bad = rows.filter(unreadable(kind))
+            if bad.height and file.first_unreadable is None:
+                file.first_unreadable = bad["line"][0]
+            file.lines += rows.height
+            failed += bad.height
+            self._staging.add(self._sieve.sift(rows, kind), len(self._report.files))
+        if failed == file.lines:
+            what = "time like 2024-01-31 23:59:59" if first["time"].is_null().all() else "visitor and url"
+            raise FootpathError(f"No line from line {file.first_unreadable} on has a readable {what}.")
+
+    @functools.cached_property
+    def _held(self) -> SiteStore:
+        """Where the site's views are now. The unnamed site takes the first name that is given."""
+        unnamed = imports.would_name_site(self._store, self._report.site)
+        return self._store.site(imports.UNNAMED if unnamed else self._report.site)
+
+    @functools.cached_property
+    def _coverage(self) -> Coverage:
+        return Coverage(self._held)
+
+    @functools.cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self._report.site, self._settings, lambda: self._key, self._coverage)
+
+    @functools.cached_property
+    def _key(self) -> bytes:
+        if self._choices.dry_run:
+            return pseudonyms.existing_key(self._store) or secrets.token_bytes(32)
+        return pseudonyms.permanent_key(self._store)
+
+    def finish(self) -> Report:
+        report = self._report
+        report.lines = sum(file.lines for file in report.files)
+        if not report.lines:
+            raise FootpathError(f"There is nothing to import in {', '.join(file.name for file in report.files)}.")
+        if self._staging.rows:
+            self._store_views()
+        dropped = self._sieve.dropped + Counter(known=self._staging.rows - report.kept)
+        report.dropped = Counter({reason: dropped[reason] for reason in REASONS if dropped[reason]})
+        report.notes.extend(self._notes())
+        return report
+
+    def _store_views(self) -> None:
+        report, site, record = self._report, self._held, None
+        if not report.dry_run:
+            if imports.name_site(self._store, report.site):
+                report.notes.append(f"The earlier imports, which named no site, now belong to {report.site}.")
+            site = self._store.add_site(report.site)
+            record = imports.begin(site, [file.name for file in report.files])
+        reported = self._coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
+        shared: Counter[int] = Counter()
+        for shard in range(SHARDS):
+            added = self._staging.store(site, shard, record.number if record else None, reported)
+            report.kept += added.views
+            report.visitors += added.visitors
+            shared += added.shared
+        if record and imports.sizes(site)[record.number]:
+            record.finished, record.shared, report.number = True, dict(shared), record.number
+            imports.save(site, record)
+        elif record:
+            imports.forget(site, record.number)
+
+    def _notes(self) -> Iterator[str]:
+        report, sieve = self._report, self._sieve
+        for file in report.files:
+            if file.first_unreadable:
+                yield f"The first unreadable line of {file.name} is line {file.first_unreadable}."
+        if sieve.other_hosts.total() > self._staging.rows:
+            host = sieve.other_hosts.most_common(1)[0][0]
+            yield f"Many lines are for {host[:80]!a}. If that is the site, give it as --site."
+        busiest = sum(count for _, count in sieve.addresses.most_common(_FEW_ADDRESSES))
+        if sieve.log_views >= _ENOUGH_VIEWS and busiest * 2 > sieve.log_views:
+            yield (
+                f"{busiest / sieve.log_views:.0%} of the page views come from {_FEW_ADDRESSES} addresses or fewer. "
+                "If they are a load balancer's, visitors are mixed up: log X-Forwarded-For, and name it in --format."
+            )
+        if report.site == imports.UNNAMED and report.kept:
+            yield "Nothing names the site. These views will go to the first site that you serve or give as --site."

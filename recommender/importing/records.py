@@ -1,0 +1,66 @@
+"""JSON Lines: the logs of nginx and Caddy, and tables."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from recommender.importing.fields import fields_among
+from recommender.importing.source import not_blank
+
+type Record = dict[str, Any]
+
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+def record_of(line: str) -> Record:
+    """Empty for a line that is no JSON object."""
+    try:
+        # nginx writes \x22 unless told to escape for JSON.
+        record = _decode(line.removesuffix(",").replace("\\x", "\\\\x") if _loose(line) else line)
+    except (msgspec.DecodeError, RecursionError):
+        return {}
+    return _from_caddy(record) if is_caddy(record) else record
+
+
+def _loose(line: str) -> bool:
+    return line.endswith(",") or ("\\x" in line and "\\\\x" not in line)
+
+
+def is_caddy(record: Record) -> bool:
+    return isinstance(record.get("request"), dict) and "ts" in record
+
+
+def _from_caddy(record: Record) -> Record:
+    """By nginx's names."""
+    request = record["request"]
+    flat = {name: request.get(name) for name in ("method", "host", "uri")}
+    flat |= {"ts": record["ts"], "status": record.get("status")}
+    flat["remote_addr"] = request.get("client_ip") or request.get("remote_ip") or request.get("remote_addr")
+    for prefix, headers in (("http_", request.get("headers")), ("sent_http_", record.get("resp_headers"))):
+        if isinstance(headers, dict):
+            flat |= {prefix + name: values[0] for name, values in headers.items() if values and type(values) is list}
+    return flat
+
+
+def records(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    for chunk in chunks:
+        for lines in not_blank(chunk).iter_slices(20_000):
+            found = [record_of(line) for line in lines["text"]]
+            # Records may differ in their keys, so each set of keys is looked up by itself.
+            shapes = [tuple(record) for record in found]
+            known = {shape: fields_among(shape) for shape in set(shapes)}
+            names = [known[shape] for shape in shapes]
+            yield lines.select("line").with_columns(
+                pl.Series(field, [_text(r.get(n.get(field, ""))) for r, n in zip(found, names, strict=True)], pl.String)
+                for field in {field for fields in known.values() for field in fields}
+            )
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value) if type(value) is int else None

@@ -1,0 +1,41 @@
+"""What an import did with each line."""
+
+from collections import Counter
+
+from msgspec import Struct, field
+
+# In the order in which they are tried. A line counts under the first that fits.
+REASONS = {
+    "unreadable": "not a request or a complete row",
+    "time": "a time in the future",
+    "other_site": "for another site",
+    "method": "not a GET",
+    "status": "not successful",
+    "not_a_page": "not a page: an image, script, download or the like",
+    "robot": "by a robot",
+    "url": "a URL that cannot be stored",
+    "excluded": "under the exclude setting",
+    "tracked": "from a period that the tracker covered",
+    "known": "already in the store",
+}
+
+
+class FileReport(Struct):
+    name: str
+    format: str
+    lines: int = 0
+    first_unreadable: int | None = None  # a line number
+
+
+class Report(Struct):
+    """`lines` is `kept` plus all that was `dropped`. Blank lines, headers and comments do not count."""
+
+    site: str = ""
+    dry_run: bool = False
+    number: int | None = field(default=None, name="import")  # None when nothing was stored
+    lines: int = 0
+    kept: int = 0
+    visitors: int = 0  # of the views that were kept
+    dropped: Counter[str] = field(default_factory=Counter)
+    files: list[FileReport] = []
+    notes: list[str] = []

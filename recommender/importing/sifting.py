@@ -1,0 +1,139 @@
+"""Keeping the successful page views of one site by people, and replacing addresses by pseudonyms."""
+
+import functools
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from recommender.agents import device_of, robot_pattern
+from recommender.importing.coverage import Coverage
+from recommender.importing.fields import FileKind
+from recommender.importing.requests import host_in
+from recommender.importing.sites import ascii_host
+from recommender.settings import Settings
+from recommender.store.columns import SCHEMA
+from recommender.store.pseudonyms import imported_visitor
+from recommender.urls import Patterns, clean
+
+_FILE_ENDINGS = """
+    css js mjs cjs map json jsonld webmanifest wasm xml xsl rss atom rdf txt csv tsv ics yml yaml conf log md5 asc
+    png jpg jpeg jpe gif webp avif svg svgz ico cur bmp tif tiff xbm xpm heic psd eps ps ttf otf woff woff2 eot
+    mp3 mp4 m4a m4v m4s m3u8 mpd ts vtt mpg mpeg mov avi wmv webm mkv flv swf wav ogg ogv oga opus flac au aiff
+    pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub zip gz tgz bz2 xz zst 7z rar tar jar exe msi dmg pkg deb
+    rpm apk iso bin gem whl patch diff axd
+"""
+_FILE = (
+    rf"(?i)^[^?#;]*(?:\.(?:{'|'.join(_FILE_ENDINGS.split())})|/(?:feed|rss|atom)/?)(?:[?#;]|$)"
+    r"|^/(?:_footpath|\.well-known|wp-json|_next|cdn-cgi)/|/admin-ajax\.php|[?&](?:feed|flav|format)=(?:rss|atom)"
+)
+_OURS = "/_footpath/"
+_FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
+_MAX_TALLY = 10_000
+_REMEMBERED = 200_000
+
+
+class Sieve:
+    def __init__(self, host: str, settings: Settings, key: Callable[[], bytes], coverage: Coverage) -> None:
+        self.dropped: Counter[str] = Counter()
+        self.other_hosts: Counter[str] = Counter()
+        self.addresses: Counter[str] = Counter()  # the busiest, in memory only
+        self.log_views = 0
+        self._host = host
+        self._coverage = coverage
+        self._excluded = Patterns(settings.exclude)
+        self._page = functools.lru_cache(_REMEMBERED)(functools.partial(clean, rules=settings.url_rules()))
+        self._hashed = lambda text: imported_visitor(key(), text)
+
+    def sift(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
+        """Columns of SCHEMA. Unless the rows are an export's, `content` stands for the `view` that is yet to come."""
+        rows = self._without(rows, "unreadable", unreadable(kind))
+        # Age counts from the newest view, so one wrong clock would make all the others old.
+        rows = self._without(rows, "time", pl.col("time") > time.time_ns() // 1000 + _FUTURE)
+        elsewhere = _mapped(rows["host"], ascii_host, pl.String()) != self._host
+        _tally(self.other_hosts, rows["host"].filter(elsewhere))
+        rows = self._without(rows, "other_site", elsewhere)
+        if kind == "log":
+            rows = self._page_views(rows)
+        rows = rows.with_columns(url=_mapped(rows["target"], self._page, pl.String()))
+        rows = self._without(rows, "url", pl.col("url").is_null())
+        rows = self._without(rows, "excluded", _mapped(rows["url"], self._is_excluded, pl.Boolean()))
+        if kind == "export":
+            rows = rows.with_columns(source=_mapped(rows["source"], self._source, pl.String()))
+            return rows.select(name for name in SCHEMA if name != "stored")
+        if kind == "log":
+            rows = self._without(rows, "tracked", self._coverage.covers(rows["time"]))
+            self.log_views += rows.height
+            _tally(self.addresses, rows["address"])
+            visitor = pl.concat_str("address", "agent", separator=" ", ignore_nulls=True)
+            rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String))
+        return self._views(rows)
+
+    def _without(self, rows: pl.DataFrame, reason: str, unwanted: pl.Expr | pl.Series) -> pl.DataFrame:
+        kept = rows.filter(~unwanted.fill_null(False))
+        self.dropped[reason] += rows.height - kept.height
+        return kept
+
+    def _page_views(self, rows: pl.DataFrame) -> pl.DataFrame:
+        # Every browser names itself, but a log that was converted has no names at all.
+        names_agents = rows["agent"].null_count() * 2 < rows.height
+        rows = self._without(rows, "method", pl.col("method").str.to_uppercase() != "GET")
+        rows = self._without(rows, "status", ~pl.col("status").is_in([200, 203, 304]).fill_null(False))
+        is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), pl.col("target").str.contains(_FILE))
+        unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
+        rows = self._without(rows, "not_a_page", is_file | unseen | pl.col("target").str.starts_with(_OURS))
+        agents = rows["agent"].drop_nulls().unique()
+        robots = agents.filter(agents.str.head(512).str.contains(robot_pattern())) if len(agents) else agents
+        return self._without(rows, "robot", pl.col("agent").is_in(robots.implode()).fill_null(names_agents))
+
+    def _views(self, rows: pl.DataFrame) -> pl.DataFrame:
+        came_from = _mapped(rows.select(host_in(pl.col("referer"))).to_series(), ascii_host, pl.String())
+        # Most sites answer with and without www, and a log that names no host mixes the two.
+        own = came_from.str.strip_prefix("www.") == self._host.removeprefix("www.")
+        rows = rows.with_columns(
+            source=pl.when(own | pl.col("referer").str.contains("^/(?:[^/]|$)")).then("referer"),
+            referrer=pl.when(~own & came_from.str.contains(r"^[a-z0-9._:\[\]-]{1,253}$")).then(came_from),
+        )
+        return rows.select(
+            "time",
+            "url",
+            "referrer",
+            visitor=_mapped(rows["visitor"], self._hashed, pl.UInt64()),
+            # Of the URL as it was asked for, so that other settings for cleaning do not make it a new view.
+            content=_mapped(rows["target"], self._hashed, pl.UInt64()),
+            source=_mapped(rows["source"], self._source, pl.String()),
+            device=_mapped(rows["agent"], device_of, pl.String()),
+            visit=_mapped(rows["visit"], self._visit, pl.Int64()),
+        )
+
+    def _is_excluded(self, page: str) -> bool:
+        return page in self._excluded or page.startswith(_OURS)
+
+    def _source(self, url: str) -> str | None:
+        page = self._page(url)
+        return None if page is None or self._is_excluded(page) else page
+
+    def _visit(self, text: str) -> int:
+        """A small number stays. Anything else may be a session's secret, and is hashed to what JSON holds exactly."""
+        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else self._hashed(text) >> 11
+
+
+def unreadable(kind: FileKind) -> pl.Expr:
+    return pl.any_horizontal(pl.col("time", "target", "address" if kind == "log" else "visitor").is_null())
+
+
+def _mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
+    """Call `function` once for each distinct value."""
+    distinct = values.drop_nulls().unique()
+    if distinct.is_empty():
+        return pl.repeat(None, len(values), dtype=dtype, eager=True)
+    results = pl.Series([function(value) for value in distinct.to_list()], dtype=dtype)
+    return values.replace_strict(distinct, results, default=None, return_dtype=dtype)
+
+
+def _tally(counts: Counter[str], values: pl.Series) -> None:
+    counts.update(dict(values.value_counts(sort=True).head(100).iter_rows()))
+    for value, _ in counts.most_common()[_MAX_TALLY:]:
+        del counts[value]

@@ -1,0 +1,51 @@
+"""Which site a file belongs to, when the operator does not say."""
+
+import polars as pl
+from ada_url import URL
+
+from recommender.errors import FootpathError
+from recommender.importing.requests import host_in
+from recommender.store.imports import UNNAMED
+
+
+def ascii_host(host: str) -> str:
+    """As a site's name is spelled. What is no host stays, and matches no site."""
+    try:
+        return URL(f"http://{host}").hostname
+    except ValueError:
+        return host
+
+
+def site_of(rows: pl.DataFrame, stored: list[str]) -> str:
+    """Choose from a file's first rows and the names of the store's sites."""
+    stored = [name for name in stored if name != UNNAMED]
+    rows = rows.filter(pl.col("target").is_not_null())
+    counts = rows["host"].drop_nulls().value_counts(sort=True)
+    # A stray request for another host, as from someone who looks for an open proxy, names no site.
+    if counts["count"].sum() * 2 > rows.height:
+        hosts = [ascii_host(host) for host in counts["host"]]
+        if len(known := [name for name in stored if name in hosts]) == 1:
+            return known[0]
+        if not known and counts["count"][0] >= 0.95 * counts["count"].sum():
+            return hosts[0]
+        raise FootpathError(f"It names several sites ({_some(hosts)}). Choose one with --site.")
+    if len(stored) == 1:
+        return stored[0]
+    referring = _own_host(rows)
+    if stored and referring not in stored:
+        raise FootpathError(f"The store holds several sites ({_some(stored)}). Choose one with --site.")
+    return referring or UNNAMED
+
+
+def _own_host(rows: pl.DataFrame) -> str | None:
+    """The host whose referrers are pages that this very log serves. Every site has a `/`, so that proves nothing."""
+    if "referer" not in rows:
+        return None
+    path = pl.col("referer").str.extract(r"^[^/]+//[^/]+(/.+)")
+    hosts = rows.filter(path.is_in(rows["target"].implode())).select(host_in(pl.col("referer"))).to_series()
+    counts = hosts.drop_nulls().value_counts(sort=True)
+    return ascii_host(counts.item(0, 0)) if counts.height else None
+
+
+def _some(hosts: list[str]) -> str:
+    return ", ".join(ascii(host[:60])[1:-1] for host in hosts[:5]) + (", ..." if len(hosts) > 5 else "")

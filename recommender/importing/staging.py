@@ -1,0 +1,100 @@
+"""Views wait on disk, by shard, until every file has been read. Then each shard gains those that it lacks."""
+
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from recommender.importing import ids
+from recommender.importing.estimates import with_estimates
+from recommender.store import blocks
+from recommender.store.blocks import Block, Change, Kind
+from recommender.store.columns import SCHEMA, packed, unpacked
+from recommender.store.connection import SHARDS, SiteStore
+
+_TRACKER = 0  # no import has this number
+
+
+class Added(NamedTuple):
+    views: int
+    visitors: int
+    shared: Counter[int]  # how many of the others each import holds
+
+
+class Staging:
+    def __init__(self, folder: Path) -> None:
+        self.rows = 0
+        self.has_exports = False
+        self._folder = folder
+        self._parts: dict[int, dict[Kind, list[Path]]] = defaultdict(lambda: defaultdict(list))
+
+    def add(self, views: pl.DataFrame, file_number: int) -> None:
+        kind: Kind = "views" if "view" in views else "requests"
+        views = views.with_columns(file=pl.lit(file_number, pl.UInt32), shard=pl.col("visitor") % SHARDS)
+        for (shard,), part in views.partition_by("shard", as_dict=True, include_key=False).items():
+            path = self._folder / f"{self.rows}-{shard}.parquet"
+            part.write_parquet(path, compression="lz4", statistics=False)
+            self._parts[shard][kind].append(path)
+        self.rows += views.height
+        self.has_exports |= kind == "views"
+
+    def store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
+        """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""
+        staged = {kind: _identified(paths) for kind, paths in self._parts[shard].items()}
+        added = Added(0, 0, Counter())
+
+        def plan(held: list[Block]) -> Change:
+            nonlocal added
+            known = pl.concat(
+                [self._known(site, held, staged), reported.to_frame("view").with_columns(_owner(_TRACKER))]
+            )
+            shared: Counter[int] = Counter()
+            new, visitors, now = {}, [], time.time_ns() // 1000
+            for kind, views in staged.items():
+                shared.update(dict(known.join(views, "view", "semi")["owner"].value_counts().iter_rows()))
+                views = views.join(known, "view", "anti", maintain_order="left")
+                known = pl.concat([known, views.select("view", _owner(_TRACKER))])
+                visitors.append(views["visitor"])
+                if owner is not None:
+                    new |= packed(views.with_columns(stored=pl.lit(now, pl.Int64)), shard, owner, kind, now)
+            del shared[_TRACKER]
+            added = Added(sum(map(len, visitors)), pl.concat(visitors).n_unique(), shared)
+            return Change(add=new)
+
+        if staged:
+            blocks.change(site, shard, plan)
+        return added
+
+    def _known(self, site: SiteStore, held: list[Block], staged: dict[Kind, pl.DataFrame]) -> pl.DataFrame:
+        """The `view` and `owner` of each stored view that a staged one might be."""
+        times = pl.concat(views["time"] for views in staged.values()).sort()
+        if not self.has_exports:
+            held = [block for block in held if block.first <= times[-1] and block.last >= times[0]]
+        parts = [pl.DataFrame(schema={"view": SCHEMA["view"], "owner": pl.Int64()})]
+        requests = []
+        for block, views in unpacked(site, held):
+            views = views.with_columns(_owner(block.owner))
+            # An export also holds the Back steps that were restored, which no block does.
+            if self.has_exports and block.kind == "requests":
+                requests.append(views)
+            else:
+                parts.append(views.select("view", "owner"))
+        if requests:
+            parts.append(with_estimates(pl.concat(requests)).select("view", "owner"))
+        return pl.concat(parts)
+
+
+def _owner(number: int) -> pl.Expr:
+    return pl.lit(number, pl.Int64).alias("owner")
+
+
+def _identified(paths: list[Path]) -> pl.DataFrame:
+    views = pl.read_parquet(paths, glob=False)
+    if "content" in views:
+        # The second of two equal lines in one file is another view. The first in another file is the same one.
+        repeat = views.select(pl.int_range(pl.len()).over("file", "visitor", "time", "content")).to_series()
+        views = views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat))
+    views = views.drop("file", "content", strict=False).unique("view", keep="first", maintain_order=True)
+    return views.sort("time", maintain_order=True)

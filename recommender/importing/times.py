@@ -1,0 +1,145 @@
+"""Times as servers and people write them, as microseconds since 1970. A time that names no zone is in UTC."""
+
+import calendar
+import datetime
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+import polars as pl
+
+from recommender.errors import FootpathError
+
+type DateOrder = Literal["day-first", "month-first"]
+
+_SECOND = 1_000_000
+_DAY = 86_400 * _SECOND
+_LAST = 4_102_444_800 * _SECOND  # the year 2100
+_SPREADSHEET_1970 = 25_569
+_ZONES = {"": 0, "z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_MONTHS = {name: number for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}
+_WRITTEN = (
+    r"^(?P<date>.*?)(?:(?:^|[ t:_])(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<second>[0-5][0-9]|60)(?:[.,](?P<fraction>[0-9]+))?)?(?: ?(?P<half>[ap])\.?m\.?)? ?(?P<zone>[a-z]{1,4})? ?"
+    r"(?:(?P<sign>[+-])(?P<zone_hours>[01]?[0-9]):?(?P<zone_minutes>[0-5][0-9])?)?"
+    r"(?: [a-z]{3,4}| \(.*\)|\[.*\])?(?P<year> [0-9]{4})?)?$"
+)
+_YEAR_LAST = r"^([0-9]{1,2})[/-]([0-9]{1,2})[/-](?:[0-9]{2}|[0-9]{4})\b"
+
+
+def with_times(chunks: Iterable[pl.DataFrame], order: DateOrder | None) -> Iterator[pl.DataFrame]:
+    """Make each chunk's `time` a number, or null. Chunks wait until some date shows which way 01/02 is meant."""
+    waiting: list[pl.DataFrame] = []
+    for chunk in chunks:
+        waiting.append(chunk := _with_text(chunk))
+        parts = chunk["time"].str.extract_groups(_YEAR_LAST).struct.unnest().drop_nulls().cast(pl.UInt8)
+        first, second = parts.get_columns()
+        for sign, meaning in (((first > 12).any(), "day-first"), ((second > 12).any(), "month-first")):
+            if sign and order not in (None, meaning):
+                raise FootpathError(f"Some of its dates are {meaning}, not {order}. Write them all like 2024-01-31.")
+            if sign:
+                order = "day-first" if meaning == "day-first" else "month-first"
+        if order or (len(waiting) == 1 and (first == second).all()):
+            yield from (_converted(chunk, order) for chunk in waiting)
+            waiting.clear()
+    if waiting:
+        line, text = waiting[0].filter(pl.col("time").str.contains(_YEAR_LAST)).select("line", "time").row(0)
+        raise FootpathError(
+            f"The date {text[:30]!r} on line {line} may have the day or the month first. "
+            "Give --dates day-first or --dates month-first."
+        )
+
+
+def _with_text(chunk: pl.DataFrame) -> pl.DataFrame:
+    time = pl.col("time").str.strip_chars().str.strip_chars("[]'") if "time" in chunk else pl.lit(None, pl.String)
+    if "date" in chunk:
+        only_clock = time.str.contains("^[0-9]{1,2}:")
+        time = pl.when(only_clock).then(pl.concat_str("date", time, separator=" ")).otherwise(time)
+    return chunk.with_columns(time=time)
+
+
+def _converted(chunk: pl.DataFrame, order: DateOrder | None) -> pl.DataFrame:
+    texts = chunk["time"].drop_nulls().unique()
+    rounded = chunk.filter(pl.col("time").str.contains(r"^[0-9](?:[.,][0-9]{1,6})?[eE]\+?[0-9]+$"))
+    if rounded.height * 2 > chunk.height:
+        raise FootpathError(
+            f"A spreadsheet has rounded its times, such as {rounded['time'][0]} on line {rounded['line'][0]}. "
+            "Export it again with whole numbers."
+        )
+    times = texts.str.to_datetime("%d/%b/%Y:%H:%M:%S %z", strict=False, time_unit="us").dt.epoch("us")
+    for reading in (_numbers, lambda texts: _written(texts, order)):
+        if len(unread := times.is_null().arg_true()):
+            times = times.scatter(unread, reading(texts.gather(unread)))
+    time = pl.col("time").replace_strict(texts, times, default=None, return_dtype=pl.Int64)
+    return chunk.with_columns(time=time).with_columns(time=pl.when(pl.col("time").is_between(0, _LAST)).then("time"))
+
+
+def _numbers(texts: pl.Series) -> pl.Series:
+    """Seconds, or their thousandths, millionths or billionths, told apart by size; or a spreadsheet's days."""
+    text = pl.col("time")
+    grouped = text.str.contains(r"^[0-9]{1,3}(?:[,.'’\s][0-9]{3}){2,}(?:[.,][0-9]{1,2})?$")
+    text = pl.when(grouped).then(text.str.replace_all(r"[,.'’\s]([0-9]{3})", "${1}")).otherwise(text)
+    number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    rows = texts.to_frame("time").with_columns(number=pl.when(number.is_between(0, 1e19)).then(number))
+    number = pl.col("number")
+    in_days = number.is_between(_SPREADSHEET_1970 + 7305, _SPREADSHEET_1970 + 36_525).all()  # 1990 to 2070
+    scaled = (
+        pl.when(in_days)
+        .then(((number - _SPREADSHEET_1970) * 86_400).round() * _SECOND)
+        .when(number < 1e11)
+        .then(number * 1e6)
+        .when(number < 1e14)
+        .then(number * 1e3)
+        .when(number < 1e17)
+        .then(number)
+        .otherwise(number / 1e3)
+    )
+    # 20240131235959 and 20240131 would be absurd as counts.
+    digits = pl.col("time").str.replace(r"^([0-9]{8})T([0-9]{6})Z?$", "${1}${2}")
+    packed = pl.when(digits.str.contains(r"^(?:19|20)[0-9]{6}(?:[0-9]{6})?$")).then(digits.str.pad_end(14, "0"))
+    packed = packed.str.to_datetime("%Y%m%d%H%M%S", strict=False, time_unit="us").dt.epoch("us")
+    return rows.select(pl.coalesce(packed, scaled.round().cast(pl.Int64, strict=False))).to_series()
+
+
+def _written(texts: pl.Series, order: DateOrder | None) -> pl.Series:
+    parts = texts.str.to_lowercase().str.replace_all(r"\s+", " ").str.extract_groups(_WRITTEN).struct.unnest()
+    parts = parts.with_columns(date=pl.concat_str("date", "year", ignore_nulls=True))
+    days = {date: _day(date, order) for date in parts["date"].unique()}
+
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int64).fill_null(0)
+
+    hour = pl.when(pl.col("half").is_null()).then(number("hour")).otherwise(number("hour") % 12)
+    hour = pl.when(hour < 24).then(hour + 12 * pl.col("half").eq_missing("p").cast(pl.Int64))
+    offset = (
+        pl.when(pl.col("sign").is_null())
+        .then(pl.col("zone").fill_null("").replace_strict(_ZONES, default=None, return_dtype=pl.Int64) * 60)
+        .otherwise((number("zone_hours") * 60 + number("zone_minutes")) * pl.when(sign="-").then(-1).otherwise(1))
+    )
+    seconds = (hour * 60 + number("minute") - offset) * 60 + number("second")
+    fraction = pl.col("fraction").str.head(6).str.pad_end(6, "0").cast(pl.Int64).fill_null(0)
+    day = pl.col("date").replace_strict(days, default=None, return_dtype=pl.Int64)
+    return parts.select(day + seconds * _SECOND + fraction).to_series()
+
+
+def _day(text: str, order: DateOrder | None) -> int | None:
+    numbers = re.findall(r"[0-9]+", text) if len(text) < 50 else []
+    months = [_MONTHS[word[:3]] for word in re.findall(r"[a-z]{3,}", text) if word[:3] in _MONTHS]
+    if len(numbers) + len(months) != 3 or len(months) > 1:
+        return None
+    if months:
+        year, day = map(int, numbers if len(numbers[0]) == 4 else reversed(numbers))
+        month = months[0]
+    elif len(numbers[0]) == 4:
+        year, month, day = map(int, numbers)
+    elif order == "month-first" and "." not in text:
+        month, day, year = map(int, numbers)
+    else:
+        day, month, year = map(int, numbers)
+    if year < 100:
+        year += 1900 if year >= 70 else 2000
+    try:
+        return calendar.timegm(datetime.date(year, month, day).timetuple()) * _SECOND
+    except (ValueError, OverflowError):
+        return None
