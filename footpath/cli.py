@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from footpath.commands import addon, crawl, demo, export, importing, imports, inspect, serve
+from footpath.commands import addon, analyze, crawl, demo, export, importing, imports, inspect, serve
 from recommender.errors import FootpathError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(importing.import_files)
+app.add_typer(analyze.app, name="analyze")
 
 
 def main() -> None:

@@ -1,0 +1,5 @@
+"""`footpath analyze`: one module for each analysis."""
+
+import typer
+
+app = typer.Typer(help="Study how the site is used.", no_args_is_help=True, rich_markup_mode=None)
