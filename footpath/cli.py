@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from footpath.commands import addon, analyze, crawl, demo, export, importing, imports, inspect, serve
+from footpath.commands import (
+    addon,
+    analyze,
+    crawl,
+    demo,
+    evaluate,
+    export,
+    importing,
+    imports,
+    inspect,
+    recommend,
+    serve,
+    train,
+)
 from recommender.errors import FootpathError
 
 app = typer.Typer(
@@ -18,6 +31,9 @@ for command in (
     demo.demo,
     serve.serve,
     imports.imports,
+    train.train,
+    recommend.recommend,
+    evaluate.evaluate,
     export.export,
     crawl.crawl,
     inspect.inspect,

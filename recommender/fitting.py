@@ -9,6 +9,9 @@ from recommender.catalog.page import Page
 from recommender.models import interest, links, markov, pearson, popularity
 from recommender.models.sparse import Flags, Rows
 from recommender.page_index import PageIndex
+from recommender.ranking.blend import Training
+from recommender.ranking.past import Past
+from recommender.ranking.training import Progress, fit_blend
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.trails import NO_PAGE, Trails
@@ -17,22 +20,28 @@ from recommender.trails import NO_PAGE, Trails
 _UNUSED = ("view", "stored", "link", "referrer", "cached", "device", "depth", "shown", "clicks")
 
 
-def fit(views: pl.DataFrame, catalog: Mapping[str, Page], settings: Settings) -> Snapshot:
+def fit(
+    views: pl.DataFrame,
+    catalog: Mapping[str, Page],
+    settings: Settings,
+    earlier: Training | None = None,
+    progress: Progress = lambda _: None,
+) -> Snapshot:
+    """Counts are always made anew. An `earlier` training is used again unless the data has outgrown it."""
+    progress("Counting visits")
     trails = Trails.of(views.drop(_UNUSED), catalog)
     pages = trails.pages
     visitors, remembered = trails.visitors()
-    ratings = interest.ratings(
-        trails.numbers("person"),
-        trails.numbers("page"),
-        trails.interest(settings.interest_margin),
-        trails.numbers("time"),
-    )
+    ratings = trails.ratings(settings.interest_margin)
+    page_links, audience = _fit_links(catalog, pages), trails.audience()
     return Snapshot(
         pages=pages,
-        links=_fit_links(catalog, pages),
+        links=page_links,
         traversals=markov.count(trails.traversals(), pages.public),
         arrivals=markov.count(trails.arrivals(), pages.public),
-        popular=popularity.most_visited(trails.audience(), pages.public),
+        blend=fit_blend(Past(trails.steps(), pages, page_links), views["stored"].to_numpy(), earlier, progress),
+        popular=popularity.most_visited(audience, pages.public),
+        busiest=popularity.busiest(audience),
         interesting=popularity.most_interesting(ratings, pages.public),
         visitors=visitors[remembered],
         people=np.flatnonzero(remembered),

@@ -11,8 +11,11 @@ from msgspec.structs import replace
 from recommender.catalog.crawler import Crawler
 from recommender.catalog.page import Page
 from recommender.fitting import fit
+from recommender.ranking.blend import Training
+from recommender.ranking.training import Progress
 from recommender.settings import Settings
 from recommender.site import Site
+from recommender.snapshot import Snapshot
 from recommender.store import catalog, salts, snapshots
 from recommender.store.connection import SiteStore, Store
 from recommender.store.table import ViewTable
@@ -32,9 +35,16 @@ class Learner:
         self._catalog_version: int | None = None
         self._gate: str | None = None
         self._stale = True
+        self.training: Training | None = None
 
-    def refit(self) -> None:
+    def resume(self) -> None:
+        """Take over the published training, so that a restart need not wait for a new one."""
+        if self.training is None and (snapshot := published(self._site)):
+            self.training = snapshot.blend.training
+
+    def refit(self, progress: Progress = lambda _: None) -> None:
         """Publish a new snapshot, if anything has changed."""
+        progress("Reading the view log")
         self._stale |= self._table.refresh()
         if (version := catalog.version(self._site)) != self._catalog_version:
             gate, self._catalog = catalog.gate(self._site), catalog.load(self._site)
@@ -42,9 +52,18 @@ class Learner:
             self._gate = gate if gate == catalog.gate(self._site) else None
             self._catalog_version, self._stale = version, True
         if self._stale:
-            snapshot = fit(self._table.views, self._catalog, self._settings)
+            snapshot = fit(self._table.views, self._catalog, self._settings, self.training, progress)
+            self.training = snapshot.blend.training
             snapshots.publish(self._site, replace(snapshot, gate=self._gate).to_bytes())
             self._stale = False
+
+
+def published(site: SiteStore) -> Snapshot | None:
+    """The site's snapshot, if it has one that this version can read."""
+    try:
+        return Snapshot.from_bytes(snapshots.load(site) or b"")
+    except ValueError:
+        return None
 
 
 def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
@@ -62,6 +81,7 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
         for store, learner in zip(stores, learners, strict=True):
             try:
                 salts.forget_before(store, salts.today())
+                learner.resume()
                 learner.refit()
             except redis.RedisError as error:
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)

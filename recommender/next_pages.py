@@ -1,10 +1,16 @@
 """The `next` section: a ranking of pages, and apart from it the strongest true reason for each."""
 
 from collections.abc import Sequence
+from itertools import groupby, islice
 from typing import NamedTuple
 
+import numpy as np
+
 from recommender.models import markov
-from recommender.models.sparse import NOTHING, Vector, total
+from recommender.models.sparse import NOTHING, Vector
+from recommender.ranking import fallback
+from recommender.ranking.blend import mixed
+from recommender.ranking.questions import Questions
 from recommender.snapshot import Snapshot
 
 SEVERAL = 2.0  # a count that no single visitor can reach
@@ -25,11 +31,24 @@ def links_of(snapshot: Snapshot, own_number: int | None) -> Vector:
     return links if len(links.pages) else snapshot.links.row(snapshot.pages.merged[own_number])
 
 
-def scores(snapshot: Snapshot, recent: Sequence[int | None], links: Vector) -> Vector:
-    """Markov link prediction, with the page's links in place of what it has not learned yet. Nothing is filtered."""
-    current = recent[-1]
-    doubt = 1 if current is None else markov.doubt(snapshot.traversals, current)
-    return total(markov.predict(snapshot.traversals, recent), links.scaled(doubt))
+def scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector, visitor: int | None) -> Vector:
+    """The scores of pages, public or not, that are not in the trail. A page without a number is given as its URL."""
+    blend, trust = snapshot.blend, snapshot.blend.training.trust
+    if not trust:
+        return fallback_scores(snapshot, trail, links)
+    chances = blend.chances(Questions.one(trail, visitor))
+    return chances if trust == 1 else mixed(chances, fallback_scores(snapshot, trail, links), trust)
+
+
+def fallback_scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector) -> Vector:
+    seen = np.array([page for page in trail if isinstance(page, int)], int)
+    return fallback.scores(snapshot.traversals, recent(trail), links).without(seen)
+
+
+def recent(trail: Sequence[int | str]) -> list[int | None]:
+    """The last few pages, reloads collapsed. None is a page that the snapshot does not know."""
+    steps = [page for page, _ in islice(groupby(reversed(trail)), markov.HISTORY)]
+    return [page if isinstance(page, int) else None for page in reversed(steps)]
 
 
 def explain(

@@ -14,8 +14,9 @@ from recommender.models.markov import Counts
 from recommender.models.pearson import Pearson
 from recommender.models.sparse import Ints, Rows
 from recommender.page_index import PageIndex
+from recommender.ranking.blend import Blend
 
-FORMAT = 1
+FORMAT = 2
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
@@ -25,7 +26,9 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
     links: Rows  # by a page's own number, since an alias may have other links than its canonical page
     traversals: Counts
     arrivals: Counts  # two or more steps on; only evidence for reasons
+    blend: Blend
     popular: Ints
+    busiest: Ints  # the most visited pages, public or not
     interesting: Ints
     visitors: Ints  # the pseudonyms of remembered visitors, in rising order
     people: Ints  # their numbers in `pearson`

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import islice
 
 from msgspec import Struct
 
 from recommender import for_you, next_pages
-from recommender.models.markov import HISTORY
 from recommender.models.sparse import Vector
 from recommender.next_pages import Choice
 from recommender.reasons import wording
@@ -17,7 +16,6 @@ from recommender.snapshot import Snapshot
 
 CACHED_PAGES = 4096
 CACHED_VISITORS = 1024
-_RECENT_VIEWS = 50  # searched for the last few distinct pages
 
 
 class Item(Struct, frozen=True):
@@ -29,6 +27,12 @@ class Item(Struct, frozen=True):
 class Section(Struct, frozen=True):
     id: str
     items: list[Item]
+
+
+class Ranked(Struct, frozen=True):
+    url: str
+    score: float
+    public: bool
 
 
 class Suggester:
@@ -49,33 +53,45 @@ class Suggester:
         if not trail:
             return []
         seen = set(map(self._numbers.get, trail))
-        following = self._next(trail, seen, personal=visitor is not None)
+        following = self._next(trail, seen, visitor)
         sections = {"next": following}
         if visitor is not None:
             sections["for-you"] = self._for_you(visitor, seen, following)
         return [Section(name, self._items(choices)) for name, choices in sections.items() if choices]
 
     def plain(self, page: str) -> Sequence[Item]:
-        """The `next` section of one page, the same for everyone."""
+        """The `next` section of one page, the same for everyone. A page waits for it, so the fallback ranks."""
         # By number, so that all unknown pages share one entry.
         key = self._own_numbers.get(page)
         items = self._plain.pop(key, None)
         if items is None:
-            items = tuple(self._items(self._next([page], {self._numbers.get(page)}, personal=False)))
+            items = tuple(self._items(self._next([page], {self._numbers.get(page)}, None, blended=False)))
             if len(self._plain) >= CACHED_PAGES:
                 del self._plain[next(iter(self._plain))]
         self._plain[key] = items
         return items
 
-    def _next(self, trail: Sequence[str], seen: Set[int | None], *, personal: bool) -> list[Choice]:
+    def ranking(self, trail: Sequence[str], visitor: int | None, top: int) -> list[Ranked]:
+        """The `next` section before the public filter. The most visited pages fill a short list, with a score of 0."""
+        pages = self._snapshot.pages
+        best = next_pages.scores(self._snapshot, *self._locate(trail), visitor).best(top).as_dict() if trail else {}
+        taken = {*best, *map(self._numbers.get, trail)}
+        best |= dict.fromkeys(_first(top - len(best), self._snapshot.busiest.tolist(), taken), 0.0)
+        return [Ranked(pages.urls[page], score, bool(pages.public[page])) for page, score in best.items()]
+
+    def _next(
+        self, trail: Sequence[str], seen: Set[int | None], visitor: int | None, *, blended: bool = True
+    ) -> list[Choice]:
         snapshot, limit = self._snapshot, self._settings.suggestions
-        recent = self._recent(trail)
-        links = next_pages.links_of(snapshot, self._own_numbers.get(trail[-1]))
-        pages, values = next_pages.scores(snapshot, recent, links)
+        steps, links = self._locate(trail)
+        recent = next_pages.recent(steps)
+        if blended:
+            pages, values = next_pages.scores(snapshot, steps, links, visitor)
+        else:
+            pages, values = next_pages.fallback_scores(snapshot, steps, links)
         public = snapshot.pages.public[pages]
-        ranked = Vector(pages[public], values[public]).best(limit + len(seen)).pages.tolist()
-        best = _first(limit, ranked, seen)
-        earlier = [page for page in recent[:-1] if page is not None] if personal else []
+        best = Vector(pages[public], values[public]).best(limit).pages.tolist()
+        earlier = [page for page in recent[:-1] if page is not None] if visitor is not None else []
         choices = next_pages.explain(snapshot, best, recent[-1], links, earlier)
         if len(best) < limit:
             popular = _first(limit - len(best), (page for page in self._popular if page not in best), seen)
@@ -91,10 +107,10 @@ class Suggester:
         pages = _first(limit, (page for page in overall if page not in shown), seen)
         return [Choice(page, "reason_interesting") for page in pages]
 
-    def _recent(self, trail: Sequence[str]) -> list[int | None]:
-        """The last few pages, reloads collapsed. None is a page that the snapshot does not know."""
-        steps = [page for page, _ in groupby(self._numbers.get(url, url) for url in trail[-_RECENT_VIEWS:])]
-        return [page if isinstance(page, int) else None for page in steps[-HISTORY:]]
+    def _locate(self, trail: Sequence[str]) -> tuple[list[int | str], Vector]:
+        """The trail's numbers, where it has them, and the current page's links."""
+        links = next_pages.links_of(self._snapshot, self._own_numbers.get(trail[-1]))
+        return [self._numbers.get(url, url) for url in trail], links
 
     def _items(self, choices: Sequence[Choice]) -> list[Item]:
         pages = self._snapshot.pages

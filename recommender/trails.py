@@ -10,9 +10,11 @@ import polars as pl
 
 from recommender.catalog.page import Page
 from recommender.models import interest, patterns
+from recommender.models.interest import Ratings
 from recommender.models.markov import STEPS, Moves
 from recommender.models.sparse import Flags, Floats, Ints
 from recommender.page_index import PageIndex
+from recommender.ranking.past import Steps
 from recommender.view import VISIT_PAUSE_SECONDS
 
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
@@ -21,9 +23,18 @@ _WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_W
 
 
 def cut_visits(views: pl.DataFrame) -> pl.DataFrame:
-    """Order views by visitor and time, and number their visits from 0 in a `visit` column."""
-    begins = _changes("visitor") | (pl.col("time").diff() > VISIT_PAUSE_SECONDS * 1_000_000)
-    return views.sort("visitor", "time", maintain_order=True).with_columns(visit=_numbered(begins))
+    """Order views by visitor and time, and number their visits from 0 in a `visit` column.
+
+    Where a table gave a view its `visit`, that decides: such a visit survives a pause, and may overlap another.
+    """
+    given = pl.col("visit")
+    paused = given.is_null() & (pl.col("time").diff() > VISIT_PAUSE_SECONDS * 1_000_000)
+    order = [pl.col("visitor"), pl.col("time")]
+    if views["visit"].count():
+        began = pl.when(given.is_null()).then("time").otherwise(pl.col("time").min().over("visitor", "visit"))
+        order[1:1] = [began, given]
+    begins = _changes("visitor") | _changes("visit") | paused
+    return views.sort(order, maintain_order=True).with_columns(visit=_numbered(begins))
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,11 @@ class Trails:
         )
         return interest.of_views(self.numbers("person"), self.numbers("page"), active_ms, scrolls, copies, margin)
 
+    def ratings(self, margin: float) -> Ratings:
+        return interest.ratings(
+            self.numbers("person"), self.numbers("page"), self.interest(margin), self.numbers("time")
+        )
+
     def patterns(self, path_min_pages: int) -> pl.DataFrame:
         """A row for each visit: `visit`, `visitor`, `person`, and a count for each pattern."""
         steps = self._steps
@@ -83,8 +99,13 @@ class Trails:
 
     def traversals(self) -> Moves:
         """Steps from the page that a view came from, where that is known, else from the previous view."""
-        known = pl.col("source_page")
-        return self._moves(pl.when(known != NO_PAGE).then(known).otherwise(_earlier_page(1)))
+        return self._moves(_source())
+
+    def steps(self) -> Steps:
+        """The trails as the ranker takes them."""
+        source = pl.when(~pl.col("back") & (_source() != pl.col("page"))).then(_source()).otherwise(NO_PAGE)
+        steps = self._steps.with_columns(source=source, weight=_WEIGHT)
+        return Steps(*(steps[name].to_numpy() for name in Steps._fields))
 
     def arrivals(self) -> Moves:
         """Where visitors were really seen a few steps after a page, which a chain of traversals does not prove."""
@@ -93,14 +114,18 @@ class Trails:
 
     @cached_property
     def _steps(self) -> pl.DataFrame:
-        return self.views.select("visitor", "person", "visit", "page", "source_page", "back", "suggested").filter(
-            self.views["step"]
-        )
+        columns = "visitor", "person", "visit", "time", "page", "source_page", "back", "suggested"
+        return self.views.select(columns).filter(self.views["step"])
 
     def _moves(self, source: pl.Expr) -> Moves:
         moves = self._steps.with_columns(source=source, weight=_WEIGHT)
         moves = moves.filter(~pl.col("back"), pl.col("source") != pl.col("page"))
         return Moves(*(moves[name].to_numpy() for name in ("person", "source", "page", "weight")))
+
+
+def _source() -> pl.Expr:
+    known = pl.col("source_page")
+    return pl.when(known != NO_PAGE).then(known).otherwise(_earlier_page(1))
 
 
 def _earlier_page(steps: int) -> pl.Expr:

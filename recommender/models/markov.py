@@ -36,20 +36,29 @@ class Counts(Struct, frozen=True):
     totals: Floats  # of each row before it was pruned
 
 
-def count(moves: Moves, public: Flags) -> Counts:
-    size = len(public)
-    departures, departure = np.unique(moves.visitor.astype(np.int64) * size + moves.source, return_inverse=True)
+def capped(moves: Moves, size: int) -> tuple[Ints, Ints, Floats]:
+    """The distinct sources and targets, in order, with weights in which each visitor has only a limited say.
+
+    `size` is above every target. A source may be any context that has a number.
+    """
+    height = int(moves.source.max(initial=0)) + 1
+    departures, departure = np.unique(moves.visitor.astype(np.int64) * height + moves.source, return_inverse=True)
     own = summed(departure * size + moves.target, moves.weight)
     departure, target = np.divmod(own.pages, size)
-    weight = np.where(own.values > 1, 1 + REPEAT_BONUS * (1 - 1 / own.values), own.values)
-    weight *= np.minimum(1, VISITOR_LIMIT / np.bincount(departure, weight))[departure]
-    everyone = summed(departures[departure] % size * size + target, weight)
+    weight = np.where(own.values > 1, 1 + REPEAT_BONUS * (1 - 1 / np.maximum(own.values, 1)), own.values)
+    weight *= VISITOR_LIMIT / np.maximum(np.bincount(departure, weight), VISITOR_LIMIT)[departure]
+    everyone = summed(departures[departure] % height * size + target, weight)
     source, target = np.divmod(everyone.pages, size)
+    return source, target, everyone.values
+
+
+def count(moves: Moves, public: Flags) -> Counts:
+    size = len(public)
+    source, target, weight = capped(moves, size)
     # Pruned apart, so that busy private pages cannot crowd out all that may be suggested.
-    kept = highest(source * 2 + public[target], everyone.values, ROW_LIMIT)
+    kept = highest(source * 2 + public[target], weight, ROW_LIMIT)
     return Counts(
-        Rows.of(size, source[kept], target[kept], everyone.values[kept]),
-        np.bincount(source, everyone.values, size).astype(np.float32),
+        Rows.of(size, source[kept], target[kept], weight[kept]), np.bincount(source, weight, size).astype(np.float32)
     )
 
 

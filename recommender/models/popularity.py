@@ -19,6 +19,11 @@ def most_visited(audience: Floats, public: Flags) -> Ints:
     return Vector(pages, visitors[pages]).best(LIST_LIMIT).pages
 
 
+def busiest(audience: Floats) -> Ints:
+    pages = np.flatnonzero(audience)
+    return Vector(pages, audience[pages]).best(LIST_LIMIT).pages
+
+
 def most_interesting(ratings: Ratings, public: Flags) -> Ints:
     """Public pages that someone rated positively, by their mean rating."""
     known = ~np.isnan(ratings.value)

@@ -1,0 +1,178 @@
+"""How well the next page is predicted on a site's own data: fit to the older visits, and ask about the newest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from msgspec import Struct
+
+from recommender import next_pages
+from recommender.catalog.page import Page
+from recommender.errors import FootpathError
+from recommender.fitting import fit
+from recommender.models import markov, pearson, popularity
+from recommender.models.sparse import Floats, Ints, Rows, Vector
+from recommender.ranking.past import Past
+from recommender.ranking.training import DEPTH, Progress, reciprocal_rank
+from recommender.settings import Settings
+from recommender.snapshot import Snapshot
+from recommender.suggester import Suggester
+from recommender.trails import Trails
+
+TRAINING_SHARE = 0.8
+MAX_QUESTIONS = 5000
+MIN_QUESTIONS = 100
+MIN_VISITORS = 20
+SHOWN = 5
+BLEND, ANONYMOUS_BLEND = "blend", "blend, visitor unknown"
+_RESAMPLES = 1000
+
+
+class Estimate(Struct, frozen=True):
+    """A figure with its 95 % confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Method(Struct, frozen=True):
+    name: str
+    hit_at_5: Estimate
+    mrr_at_20: Estimate
+    coverage: Estimate  # the share of the known pages that reach some top 5
+
+
+class Evaluation(Struct, frozen=True):
+    training_views: int
+    pages: int
+    questions: int
+    visitors: int  # who asked them
+    trust: float  # the network's share of the blend
+    methods: list[Method]
+    rival: str  # the best method that is not the blend
+    lead: Estimate  # of the blend over it, in MRR@20
+
+
+class _Question(NamedTuple):
+    visitor: int
+    trail: list[str]
+    answer: str
+
+
+def evaluate(
+    views: pl.DataFrame, catalog: Mapping[str, Page], settings: Settings, progress: Progress = lambda _: None
+) -> Evaluation:
+    """Raise FootpathError if there is too little data. Nothing is published. `progress` is told each stage."""
+    progress("Splitting the visits")
+    older, questions = _split(views, catalog)
+    visitors, asker = np.unique(np.array([question.visitor for question in questions], np.uint64), return_inverse=True)
+    if len(questions) < MIN_QUESTIONS or len(visitors) < MIN_VISITORS or older.is_empty():
+        raise FootpathError(
+            f"Too little data to evaluate: the newest fifth of the visits has {len(questions):,} steps to a new page "
+            f"by {len(visitors):,} visitors, and it takes {MIN_QUESTIONS} by {MIN_VISITORS}, after some older visits. "
+            "Import a longer log, or let the site gather more visits."
+        )
+    # Pearson keeps the ratings only of those who may ask.
+    snapshot = fit(
+        older.with_columns(remembered=pl.col("visitor").is_in(pl.Series(visitors).implode())),
+        catalog,
+        settings,
+        None,
+        progress,
+    )
+    numbers = snapshot.pages.numbers()
+    pages = len(np.unique(snapshot.pages.merged))
+    # Visitors are drawn whole, because the questions of one visit, or of one person, are not independent.
+    draws = np.random.default_rng(0).multinomial(len(visitors), np.full(len(visitors), 1 / len(visitors)), _RESAMPLES)
+    weights = draws.astype(np.float32)[:, asker]
+    methods, marks = [], {}
+    for name, rank in _methods(snapshot, settings, Trails.of(older, catalog)).items():
+        progress(f"Asking {len(questions):,} questions: {name}")
+        lists = [rank(question) for question in questions]
+        marks[name] = np.array([reciprocal_rank(found, q.answer) for found, q in zip(lists, questions, strict=True)])
+        shown = [[numbers[url] for url in found[:SHOWN]] for found in lists]
+        hits = (marks[name] >= 1 / SHOWN).astype(float)
+        methods.append(
+            Method(name, _mean(hits, weights), _mean(marks[name], weights), _coverage(shown, weights, pages))
+        )
+    rival = max((name for name in marks if name not in (BLEND, ANONYMOUS_BLEND)), key=lambda name: marks[name].mean())
+    lead = _mean(marks[BLEND] - marks[rival], weights)
+    trust = snapshot.blend.training.trust
+    return Evaluation(older.height, pages, len(questions), len(visitors), trust, methods, rival, lead)
+
+
+def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFrame, list[_Question]]:
+    trails = Trails.of(views, catalog)
+    if trails.views.is_empty():
+        return views, []
+    none = np.empty(0, int)
+    past = Past(trails.steps(), trails.pages, Rows.of(len(trails.pages.urls), none, none, np.empty(0)))
+    cut, steps, urls = past.time_at(TRAINING_SHARE), past.steps, trails.pages.urls
+    older = trails.views.filter(pl.col("time").min().over("visit") < cut, pl.col("time") <= cut).select(views.columns)
+    return older, [
+        _Question(
+            int(steps.visitor[step]),
+            [urls[page] for page in steps.page[past.first[step] : step]],
+            urls[steps.page[step]],
+        )
+        for step in np.random.default_rng(0).permutation(past.asked(cut))[:MAX_QUESTIONS]
+    ]
+
+
+def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str, Callable[[_Question], list[str]]]:
+    suggester, urls, numbers = Suggester(snapshot, settings), snapshot.pages.urls, snapshot.pages.merged_numbers()
+    busiest: list[int] = snapshot.busiest.tolist()
+    people = dict(zip(snapshot.visitors.tolist(), snapshot.people.tolist(), strict=True))
+    interesting: list[int] = popularity.most_interesting(
+        trails.ratings(settings.interest_margin), np.ones(len(urls), bool)
+    ).tolist()
+
+    def best(scores: Vector) -> list[int]:
+        pages: list[int] = scores.best(len(scores.pages)).pages.tolist()
+        return pages
+
+    @cache
+    def predicted(visitor: int) -> list[int]:
+        own = best(Vector(*pearson.predict(snapshot.pearson, people[visitor])[:2])) if visitor in people else []
+        return own + interesting
+
+    def filled(rank: Callable[[int, list[int | None]], list[int]]) -> Callable[[_Question], list[str]]:
+        """Like the blend, each rival leaves out the trail and fills its list with popular pages."""
+
+        def ranking(question: _Question) -> list[str]:
+            trail = [numbers.get(url, url) for url in question.trail]
+            seen, pages = set(trail), dict.fromkeys(chain(rank(question.visitor, next_pages.recent(trail)), busiest))
+            return list(islice((urls[page] for page in pages if page not in seen), DEPTH))
+
+        return ranking
+
+    return {
+        BLEND: lambda question: [item.url for item in suggester.ranking(question.trail, question.visitor, DEPTH)],
+        ANONYMOUS_BLEND: lambda question: [item.url for item in suggester.ranking(question.trail, None, DEPTH)],
+        "popularity": filled(lambda _, recent: []),
+        "Markov": filled(
+            lambda _, recent: [] if recent[-1] is None else best(snapshot.traversals.rows.row(recent[-1]))
+        ),
+        "multi-step Markov": filled(lambda _, recent: best(markov.predict(snapshot.traversals, recent))),
+        "Pearson": filled(lambda visitor, _: predicted(visitor)),
+    }
+
+
+def _mean(marks: Floats, weights: Floats) -> Estimate:
+    """`weights` says how often each resample drew each question."""
+    low, high = np.quantile(weights @ marks / weights.sum(axis=1), (0.025, 0.975))
+    return Estimate(float(marks.mean()), float(low), float(high))
+
+
+def _coverage(shown: Sequence[Sequence[int]], weights: Floats, pages: int) -> Estimate:
+    question = np.arange(len(shown)).repeat([len(found) for found in shown])
+    page: Ints = np.fromiter(chain.from_iterable(shown), int)
+    value = len(np.unique(page)) / pages
+    drawn = np.array([np.count_nonzero(np.bincount(page, row[question])) for row in weights]) / pages
+    # A resample leaves visitors out and so covers less. Only its spread is used.
+    low, high = (np.quantile(drawn, (0.025, 0.975)) - np.median(drawn) + value).clip(0, 1)
+    return Estimate(value, float(low), float(high))

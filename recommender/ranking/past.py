@@ -1,0 +1,147 @@
+"""The steps that signals are fitted to, and the questions that those steps answer."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from recommender.models.markov import Moves
+from recommender.models.sparse import Flags, Floats, Ints, Rows
+from recommender.page_index import PageIndex
+from recommender.ranking.questions import ANONYMOUS, LOOK_BACK, RECENT, UNKNOWN, Questions, pair_keys
+
+
+class Steps(NamedTuple):
+    """Trails, laid end to end."""
+
+    visitor: Ints
+    person: Ints
+    visit: Ints
+    time: Ints
+    page: Ints
+    source: Ints  # where its traversal began, or UNKNOWN if it is none
+    weight: Floats
+
+
+@dataclass(frozen=True)
+class Past:
+    steps: Steps
+    pages: PageIndex
+    links: Rows
+
+    @property
+    def size(self) -> int:
+        return len(self.pages.urls)
+
+    def only(self, kept: Flags) -> Self:
+        return replace(self, steps=Steps(*(column[kept] for column in self.steps)))  # type: ignore[arg-type]
+
+    def newest(self, count: int) -> Self:
+        time = self.steps.time
+        return self if len(time) <= count else self.only(time >= np.partition(time, -count)[-count])
+
+    def until(self, time: int) -> Self:
+        return self.only((self.began < time) & (self.steps.time <= time))
+
+    @cached_property
+    def first(self) -> Ints:
+        """For each step, the index of its visit's first step."""
+        begins = np.diff(self.steps.visit, prepend=-1) != 0
+        first: Ints = np.flatnonzero(begins)[begins.cumsum() - 1]
+        return first
+
+    @cached_property
+    def began(self) -> Ints:
+        return self.steps.time[self.first]
+
+    @cached_property
+    def new(self) -> Flags:
+        """Whether the visit had not yet seen the step's page."""
+        new = np.ones(len(self._repeat) + 1, bool)
+        new[self._repeat] = False
+        return new[:-1]
+
+    @cached_property
+    def answers(self) -> Ints:
+        """The steps that answer a question: to a new page, and not the first of a visit."""
+        return np.flatnonzero(self.new & (self.first != np.arange(len(self.first))))
+
+    @cached_property
+    def before(self) -> Ints:
+        """For each step, `Questions.recent` just before it was taken."""
+        count = len(self.first)
+        before, filled = np.full((count, RECENT), UNKNOWN, np.int32), np.zeros(count, np.int8)
+        step = np.arange(count)
+        for distance in range(1, LOOK_BACK + 1):
+            step = step[(step - distance >= self.first[step]) & (filled[step] < RECENT)]
+            latest = step[self._repeat[step - distance] >= step]
+            before[latest, filled[latest]] = self.steps.page[latest - distance]
+            filled[latest] += 1
+        return before
+
+    @cached_property
+    def known(self) -> Flags:
+        """The pages that a snapshot of this past could name. The last entry is for UNKNOWN."""
+        known = np.append(self.pages.public, False)
+        known[self.steps.page] = True
+        return known
+
+    def faded(self, half_life: float) -> Floats:
+        """Each step's weight, halved for each `half_life` share of all steps that is newer."""
+        faded: Floats = self.steps.weight * np.exp2(-self._age / half_life)
+        return faded
+
+    def traversals(self, weight: Floats | None = None) -> Moves:
+        steps = self.steps
+        kept = steps.source != UNKNOWN
+        weight = steps.weight if weight is None else weight
+        return Moves(steps.person[kept], steps.source[kept], steps.page[kept], weight[kept])
+
+    def asked(self, start: int, end: int | None = None) -> Ints:
+        """The answers in the visits that began between two times."""
+        began = self.began[self.answers]
+        return self.answers[(began >= start) & (True if end is None else began < end)]
+
+    def time_at(self, share: float) -> int:
+        """When this share of the visits had begun."""
+        starts = np.sort(self.steps.time[np.unique(self.first)])
+        return int(starts[int(len(starts) * share)])
+
+    def moves(self, taken: Ints, context: Ints) -> Moves:
+        """The steps with these indices, as moves from a context each."""
+        return Moves(self.steps.person[taken], context, self.steps.page[taken], self.steps.weight[taken])
+
+    def questions(self, answers: Ints, known: Flags, named: Flags) -> Questions:
+        """What was asked just before these steps, of models that know `known`. Only `named` ones give a visitor."""
+        firsts, recent = self._firsts, self.before[answers]
+        start = firsts.searchsorted(self.first[answers])
+        length = firsts.searchsorted(answers) - start
+        question = np.arange(len(answers)).repeat(length)
+        seen = self.steps.page[firsts[np.arange(len(question)) + (start - length.cumsum() + length)[question]]]
+        return Questions(
+            np.where(known[recent], recent, UNKNOWN).astype(np.int64),
+            length,
+            np.where(named, self.steps.visitor[answers], np.uint64(ANONYMOUS)),
+            pair_keys(question, seen),
+        )
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        return np.flatnonzero(self.new)
+
+    @cached_property
+    def _repeat(self) -> Ints:
+        """The next step of the visit to the same page, or else the number of steps."""
+        keys = pair_keys(self.steps.visit, self.steps.page)
+        order = keys.argsort(kind="stable")
+        same = keys[order[1:]] == keys[order[:-1]]
+        repeat = np.full(len(keys), len(keys))
+        repeat[order[:-1][same]] = order[1:][same]
+        return repeat
+
+    @cached_property
+    def _age(self) -> Floats:
+        # In steps, not in days, so that a quiet site and a busy one both have enough that is recent.
+        time = self.steps.time
+        return 1 - np.sort(time).searchsorted(time, "right") / max(len(time), 1)

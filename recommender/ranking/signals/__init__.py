@@ -1,0 +1,29 @@
+"""The signals that the ranker blends. Changing them changes the snapshot's format."""
+
+from typing import get_args
+
+from recommender.ranking.signal import Signal
+from recommender.ranking.signals import (
+    addresses,
+    contexts,
+    covisits,
+    habits,
+    links,
+    popularity,
+    topics,
+    traversals,
+    trends,
+)
+
+AnySignal = (
+    traversals.Traversals
+    | trends.Trends
+    | contexts.Contexts
+    | covisits.Covisits
+    | popularity.Popularity
+    | habits.Habits
+    | links.Links
+    | topics.Topics
+    | addresses.Addresses
+)
+SIGNALS: tuple[type[Signal], ...] = get_args(AnySignal)

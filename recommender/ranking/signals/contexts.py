@@ -1,0 +1,45 @@
+"""What followed in visits like this one: higher-order Markov, and the current page paired with any earlier one."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.models.sparse import Ints
+from recommender.ranking.past import Past
+from recommender.ranking.questions import RECENT, UNKNOWN, Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import Ballot, Keyed, Votes, context
+
+PAIRED = 4  # the earlier pages that each step teaches about
+_ORDERS = Ballot((0, 1), (1, 1))
+_PAIRS = Ballot((2, 1), *((3, 0.85**place) for place in range(RECENT - 2)))
+
+
+class Contexts(Signal, frozen=True):
+    VOTES: ClassVar = {"second order": 0.5, "third order": 0.3, "with previous": 0.3, "with earlier": 0.3}
+
+    orders: Keyed
+    pairs: Keyed
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        recent = past.before[past.answers]
+
+        def table(keys: Ints) -> Keyed:
+            row, place = (recent[:, 1 : 1 + keys.shape[1]] != UNKNOWN).nonzero()
+            return Keyed.of(past.moves(past.answers[row], keys[row, place]), past.size)
+
+        return cls(table(_orders(recent)), table(_pairs(recent)[:, :PAIRED]))
+
+    def votes(self, questions: Questions) -> Sequence[Votes]:
+        return self.orders.votes(_ORDERS, _orders(questions.recent)), self.pairs.votes(_PAIRS, _pairs(questions.recent))
+
+
+def _orders(recent: Ints) -> Ints:
+    second = context(recent[:, :1], recent[:, 1:2])
+    return np.concatenate((second, context(second, recent[:, 2:3])), axis=1)
+
+
+def _pairs(recent: Ints) -> Ints:
+    return context(recent[:, :1], recent[:, 1:])

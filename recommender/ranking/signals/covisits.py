@@ -1,0 +1,58 @@
+"""Pages that share visits: sequential rules, and page embeddings that also relate pages never seen together."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from recommender.models import markov
+from recommender.models.sparse import Floats, Ints, Rows
+from recommender.ranking.past import Past
+from recommender.ranking.questions import RECENT, UNKNOWN, Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import Ballot, Votes, pruned, shares
+from recommender.ranking.vectors import LIKENESSES, likeness, packed
+
+WINDOW = 6
+DIMENSIONS = 48
+_ROUNDS = 3
+_RULES = Ballot((0, 1), *((1, 0.8**place) for place in range(RECENT - 1)))
+_NEAR = Ballot((2, 1), *((3, 0.8**place) for place in range(3)))
+
+
+class Covisits(Signal, frozen=True):
+    VOTES: ClassVar = {"rules": 0.5, "earlier rules": 0.1, "near": 0.05, "near earlier": 0.02}
+    MEASURES: ClassVar = LIKENESSES
+
+    rules: Rows
+    near: Rows
+    vectors: Ints
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        from scipy import sparse
+
+        size, recent = past.size, past.before[past.answers, :WINDOW]
+        row, place = (recent != UNKNOWN).nonzero()
+        moves = past.moves(past.answers[row], recent[row, place])
+        source, target, weight = markov.capped(moves._replace(weight=moves.weight / np.sqrt(1 + place)), size)
+        together = sparse.csr_array((weight, (source, target)), (size, size))
+        together = (together + together.T).tocoo()
+        totals = np.sqrt(together.sum(axis=1) + markov.DOUBT)
+        near = pruned(size, together.row, together.col, together.data / totals[together.row] / totals[together.col])
+        together.data = np.sqrt(together.data / totals[together.row] / totals[together.col]).astype(np.float32)
+        return cls(pruned(size, source, target, shares(source, weight)), near, _embed(together.tocsr()))
+
+    def votes(self, questions: Questions) -> Sequence[Votes]:
+        return _RULES.votes(self.rules, questions.recent), _NEAR.votes(self.near, questions.recent)
+
+    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
+        return [likeness(self.vectors, questions.recent, pages)]
+
+
+def _embed(matrix: Any) -> Ints:
+    """Each page's row of a symmetric sparse matrix in its leading subspace, which a few rounds of iteration find."""
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], DIMENSIONS), np.float32)
+    for _ in range(_ROUNDS):
+        basis = np.linalg.qr(matrix @ basis).Q
+    return packed(matrix @ basis)

@@ -1,0 +1,43 @@
+"""The visitor's own earlier visits: the pages that they open, and where they go from this one."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.models import markov
+from recommender.models.sparse import Ints
+from recommender.ranking.past import Past
+from recommender.ranking.questions import ANONYMOUS, UNKNOWN, Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import Ballot, Keyed, Votes, context
+
+HALF_LIFE = 1 / 2
+_BALLOT = Ballot((0, 1), (1, 1))
+
+
+class Habits(Signal, frozen=True):
+    VOTES: ClassVar = {"own pages": 0.2, "own steps": 0.5}
+
+    table: Keyed
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        steps = past.steps
+        named = np.flatnonzero(steps.visitor != ANONYMOUS)
+        keys = _keys(steps.visitor[named], past.before[named])
+        taught = np.column_stack((past.new[named], past.before[named, 0] != UNKNOWN))
+        row, place = taught.nonzero()
+        # A habit moves nobody else's suggestions, so here each visit has a say of its own.
+        step = named[row]
+        moves = markov.Moves(steps.visit[step], keys[row, place], steps.page[step], past.faded(HALF_LIFE)[step])
+        return cls(Keyed.of(moves, past.size))
+
+    def votes(self, questions: Questions) -> Sequence[Votes]:
+        if not questions.visitor.any():
+            return ()
+        return [self.table.votes(_BALLOT, _keys(questions.visitor, questions.recent))]
+
+
+def _keys(visitor: Ints, recent: Ints) -> Ints:
+    return np.column_stack((visitor, context(visitor, recent[:, 0])))

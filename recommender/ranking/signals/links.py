@@ -1,0 +1,25 @@
+"""The site's own links, from the current page and the two before it."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+from recommender.models.sparse import Rows
+from recommender.ranking.past import Past
+from recommender.ranking.questions import Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import Ballot, Votes
+
+_BALLOT = Ballot((0, 1), (1, 1), (1, 0.5))
+
+
+class Links(Signal, frozen=True):
+    VOTES: ClassVar = {"current": 0.3, "earlier": 0.03}
+
+    table: Rows
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        return cls(past.links)
+
+    def votes(self, questions: Questions) -> Sequence[Votes]:
+        return [_BALLOT.votes(self.table, questions.recent)]

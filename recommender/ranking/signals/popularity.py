@@ -1,0 +1,53 @@
+"""How many visitors a page has, over all time and of late, and how they come and go."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.models.sparse import Floats, Ints, Rows
+from recommender.ranking.past import Past
+from recommender.ranking.questions import Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import Ballot, Votes, pruned
+
+HALF_LIVES = (1 / 8, 1 / 64)
+PROPOSED = 40
+_BALLOT = Ballot((0, 1))
+_FACTS = ("visitors", "of late", "just now", "entries", "exits", "returns")
+
+
+class Popularity(Signal, frozen=True):
+    VOTES: ClassVar = {"popular": 0.1}
+    MEASURES: ClassVar = (*_FACTS, *(f"current {fact}" for fact in _FACTS), "previous visitors", "length")
+
+    top: Rows
+    facts: Floats  # pages x _FACTS, and a row for UNKNOWN
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        steps, size = past.steps, past.size
+        pairs, pair = np.unique(steps.person.astype(np.int64) * size + steps.page, return_inverse=True)
+
+        def audience(weight: Floats) -> Floats:
+            once = np.zeros(len(pairs))
+            np.maximum.at(once, pair, weight)
+            return np.bincount(pairs % size, once, size + 1).astype(float)
+
+        visitors, late, now = map(audience, (steps.weight, *map(past.faded, HALF_LIVES)))
+        entries, exits = np.diff(steps.visit, prepend=-1) != 0, np.diff(steps.visit, append=-1) != 0
+        rates = [(audience(steps.weight * kind) + 0.5) / (visitors + 2) for kind in (entries, exits, ~past.new)]
+        # As shares, so that they mean the same when the site has more views.
+        counts = [(count + 0.3) / (count.sum() + 1) for count in (visitors, late, now)]
+        seen = np.flatnonzero(late)
+        return cls(
+            pruned(1, np.zeros_like(seen), seen, counts[1][seen], PROPOSED),
+            np.log(np.column_stack(counts + rates)).astype(np.float32),
+        )
+
+    def votes(self, questions: Questions) -> Sequence[Votes]:
+        return [_BALLOT.votes(self.top, np.zeros((len(questions.recent), 1), int))]
+
+    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
+        trail = self.facts[questions.recent[:, :2]]
+        return self.facts[pages], trail[:, :1], trail[:, 1:, :1], np.log(questions.length)[:, None, None]

@@ -1,0 +1,83 @@
+"""Pruned tables of the chance of each page after a page or a longer context, and their votes."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.models import markov
+from recommender.models.sparse import Floats, Ints, Rows, highest
+from recommender.ranking.questions import UNKNOWN
+
+ROW_LIMIT = 32
+ENTRY_LIMIT = 300_000  # of a table of contexts
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Votes(NamedTuple):
+    """Values for pages. Those of one question, column and page add up."""
+
+    question: Ints
+    column: Ints  # an index in the signal's VOTES
+    page: Ints
+    value: Floats
+
+
+class Ballot:
+    """How a table is read: for each row that a question looks up, the column that it adds to and its factor."""
+
+    def __init__(self, *places: tuple[int, float]) -> None:
+        self._columns = np.array([column for column, _ in places])
+        self._factors = np.array([factor for _, factor in places], np.float32)
+
+    def votes(self, table: Rows, rows: Ints) -> Votes:
+        """`rows` is questions x places, with UNKNOWN for none. Any further places are ignored."""
+        question, place = (rows[:, : len(self._columns)] != UNKNOWN).nonzero()
+        entry, pages, values = table.gather(rows[question, place])
+        place = place[entry]
+        return Votes(question[entry], self._columns[place], pages, values * self._factors[place])
+
+
+def pruned(height: int, source: Ints, target: Ints, values: Floats, limit: int = ROW_LIMIT) -> Rows:
+    kept = highest(source, values, limit)
+    return Rows.of(height, source[kept], target[kept], values[kept])
+
+
+def shares(source: Ints, weight: Floats) -> Floats:
+    """Each weight's share of its row, which holds some back for what has not been seen yet."""
+    share: Floats = weight / (np.bincount(source, weight)[source] + markov.DOUBT)
+    return share
+
+
+def chances(moves: markov.Moves, height: int, size: int, limit: int = ROW_LIMIT) -> Rows:
+    source, target, weight = markov.capped(moves, size)
+    return pruned(height, source, target, shares(source, weight), limit)
+
+
+def context(first: Ints, second: Ints) -> Ints:
+    """One 64-bit key for two numbers, either of which may be a key."""
+    keys: Ints = (first.astype(np.uint64) * _MIXER + second.astype(np.uint64)) * _MIXER
+    return keys
+
+
+class Keyed(Struct, frozen=True):
+    """Chances after the contexts of most weight."""
+
+    keys: Ints  # in rising order
+    rows: Rows
+
+    @classmethod
+    def of(cls, moves: markov.Moves, size: int) -> Self:
+        """The sources of `moves` are keys."""
+        keys, numbers = np.unique(moves.source, return_inverse=True)
+        source, target, weight = markov.capped(moves._replace(source=numbers), size)
+        heaviest = np.argsort(-np.bincount(source, weight), kind="stable")
+        kept = np.zeros(len(keys), bool)
+        kept[heaviest[np.bincount(source).clip(max=ROW_LIMIT)[heaviest].cumsum() <= ENTRY_LIMIT]] = True
+        entries = kept[source]
+        source = (kept.cumsum() - 1)[source[entries]]
+        return cls(keys[kept], pruned(int(kept.sum()), source, target[entries], shares(source, weight[entries])))
+
+    def votes(self, ballot: Ballot, keys: Ints) -> Votes:
+        found = self.keys.searchsorted(keys)
+        return ballot.votes(self.rows, np.where(self.keys.searchsorted(keys, "right") > found, found, UNKNOWN))
