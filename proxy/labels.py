@@ -2,8 +2,8 @@
 
 LABELS: dict[str, str] = {
     "title": "Where next?",
-    # A section's heading goes under the section's id.
-    "next": "Suggested pages",
+    # A section's heading goes under the section's id. It is also its tab, so keep it short.
+    "next": "Suggested",
     "for-you": "For you",
     "remember": "Remember me",
     "opt_out": "Don’t track me",

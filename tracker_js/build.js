@@ -1,6 +1,7 @@
-// Bundles the tracker and the panel into dist/, which is committed so that installing needs no Node.js.
-// With --check it writes nothing, and fails if dist/ is stale.
+// Bundles each folder that has a main.js into dist/, which is committed so that installing needs no Node.js.
+// With --check it writes nothing, and fails if dist/ is stale. Names as arguments choose the folders.
 
+import { existsSync, readdirSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -10,9 +11,20 @@ import { minify } from "terser";
 /** @param {string} path */
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const css = await transform(await readFile(here("panel/panel.css")), { loader: "css", minify: true });
+/** @type {import("esbuild").Plugin} */
+const cssAsText = {
+  name: "css-as-text",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(await readFile(path), { loader: "css", minify: true });
+      return { contents: code.trim(), loader: "text" };
+    }),
+};
 
-for (const name of ["tracker", "panel"]) {
+const chosen = process.argv.slice(2).filter((word) => !word.startsWith("--"));
+const folders = readdirSync(here(".")).filter((name) => existsSync(here(`${name}/main.js`)));
+
+for (const name of chosen.length ? chosen : folders) {
   // The tracker is a classic script, which imports the others as modules.
   const module = name !== "tracker";
   const bundle = await build({
@@ -22,7 +34,7 @@ for (const name of ["tracker", "panel"]) {
     format: "esm",
     target: "es2022",
     minifySyntax: true,
-    define: { PANEL_CSS: JSON.stringify(css.code.trim()) },
+    plugins: [cssAsText],
   });
   // Terser's output gzips smaller than esbuild's own.
   const source = module ? bundle.outputFiles[0].text : `(() => {${bundle.outputFiles[0].text}})()`;
@@ -31,7 +43,7 @@ for (const name of ["tracker", "panel"]) {
   if (!process.argv.includes("--check")) {
     await writeFile(file, code);
     console.log(`${name}.js: ${code.length} bytes, ${gzipSync(code, { level: 9 }).length} gzipped`);
-  } else if (code !== (await readFile(file, "utf8"))) {
+  } else if (code !== (await readFile(file, "utf8").catch(() => ""))) {
     console.error(`tracker_js/dist/${name}.js is stale: run ./run build`);
     process.exitCode = 1;
   }

@@ -38,6 +38,27 @@ export interface Suggestions {
   sections: Section[];
   visitor: Visitor;
   labels: Labels;
+  /** A CSS selector for each section that the operator wants in the site's own layout. */
+  slots?: Record<string, string>;
+  /** Addresses whose links on this page are to be marked. */
+  marks?: string[];
+  /** Addresses to fetch ahead. */
+  prefetch?: string[];
+}
+
+/** What a section's own script is given. */
+export interface SectionContext<Own extends Section = Section> {
+  section: Own;
+  labels: Labels;
+  /** The tab's own, oldest first, and ending with the current page. */
+  trail: string[];
+  visitor: Visitor;
+}
+
+/** The exports of a section's own script. */
+export interface SectionScript {
+  css: string;
+  draw(body: HTMLElement, context: SectionContext): Promise<void>;
 }
 
 declare global {
@@ -50,6 +71,4 @@ declare global {
   interface Document {
     prerendering?: boolean;
   }
-  /** panel/panel.css, minified, put in by build.js. */
-  const PANEL_CSS: string;
 }

@@ -6,6 +6,7 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
+from proxy.gate import Gate
 from proxy.identity import DailyPseudonyms, identify, set_cookie
 from proxy.routes.call import Call
 from proxy.routes.consent import consent
@@ -26,6 +27,7 @@ class Endpoints:
     def __init__(self, settings: Settings) -> None:
         pseudonyms = DailyPseudonyms()
         self._always = settings.identify == "always"
+        self._gate = Gate()
         self._scripts = load_scripts()
         self._routes: dict[str, tuple[str, Route]] = {
             "events": ("POST", Events(pseudonyms, settings.reports_per_minute)),
@@ -64,7 +66,7 @@ class Endpoints:
         if _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
         identity = identify(request, self._always)
-        response = await route(Call(request, arrival, identity))
+        response = await route(Call(request, arrival, identity, self._gate))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)
         return response

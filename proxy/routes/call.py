@@ -2,12 +2,17 @@
 
 import functools
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mitmproxy import http
 
+from proxy.gate import Gate
 from proxy.identity import Identity
 from proxy.reports import Pages, host_of
 from proxy.served import Arrival, ServedSite
+
+if TYPE_CHECKING:
+    from recommender.suggester import Suggester
 
 
 @dataclass
@@ -15,6 +20,7 @@ class Call:
     request: http.Request
     arrival: Arrival
     identity: Identity
+    gate: Gate
 
     @property
     def served(self) -> ServedSite:
@@ -27,6 +33,13 @@ class Call:
     @property
     def pages(self) -> Pages:
         return _pages(self.served, self.arrival.asked_at)
+
+    async def suggester(self) -> "Suggester | None":
+        """None when no page may be named to this caller."""
+        suggester = self.served.suggester
+        if suggester is None or self.served.settings.panel == "off":
+            return None
+        return suggester if await self.gate.admits(self.served, suggester.gate, self.request) else None
 
 
 @functools.lru_cache(64)

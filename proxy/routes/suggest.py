@@ -6,7 +6,6 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.gate import Gate
 from proxy.identity import DailyPseudonyms
 from proxy.labels import LABELS
 from proxy.routes.call import Call
@@ -25,7 +24,6 @@ class Suggest:
     def __init__(self, pseudonyms: DailyPseudonyms, replacements: dict[str, str]) -> None:
         self._pseudonyms = pseudonyms
         self._labels = {name: replacements.get(name, text) for name, text in LABELS.items()}
-        self._gate = Gate()
 
     async def __call__(self, call: Call) -> http.Response:
         query = call.request.query.fields
@@ -36,11 +34,8 @@ class Suggest:
         return answers.data({"sections": sections, "visitor": call.identity.state, "labels": self._labels})
 
     async def _sections(self, call: Call, url: str, seen: list[str]) -> "list[Section]":
-        served, pages = call.served, call.pages
-        page, suggester = pages.page(url), served.suggester
-        if page is None or suggester is None or served.settings.panel == "off":
-            return []
-        if not await self._gate.admits(served, suggester.gate, call.request):
+        pages = call.pages
+        if (page := pages.page(url)) is None or (suggester := await call.suggester()) is None:
             return []
         tab = [earlier for earlier in map(pages.page, seen[-_MAX_SEEN:]) if earlier]
         # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.

@@ -1,7 +1,8 @@
 // The floating card, and its opening and closing.
 
 import { element, icon } from "./elements.js";
-import { privacy } from "./privacy.js";
+import { shadowOf } from "./styles.js";
+import { drawTabs, tabs } from "./tabs.js";
 
 const KEY = "footpath-panel";
 const roomy = matchMedia("(min-width: 900px) and (min-height: 500px)");
@@ -15,16 +16,11 @@ const toggle = element(
   icon("chevron", "m6 15 6-6 6 6"),
 );
 const list = element("div", { class: "sections" });
-const body = element("div", { id: "body" }, list, privacy);
+export const body = element("div", { id: "body" }, tabs, list);
 const card = element("nav", {}, toggle, body);
 
 export const host = document.createElement("footpath-panel");
-const root = host.attachShadow({ mode: "open" });
-// A policy's style-src does not cover a constructed sheet.
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(PANEL_CSS);
-root.adoptedStyleSheets = [sheet];
-root.append(card);
+shadowOf(host).append(card);
 
 /** @param {boolean} open */
 const setOpen = (open) => {
@@ -62,7 +58,8 @@ export const drawFrame = (title, sections) => {
   name.textContent = title;
   card.setAttribute("aria-label", title);
   list.replaceChildren(...sections);
-  // Read on every view: a page restored by Back has missed what was chosen since.
+  drawTabs(sections);
+  // Read every time: a page restored by Back has missed what was chosen since.
   try {
     const chosen = localStorage.getItem(KEY);
     if (chosen) setOpen(chosen === "open");

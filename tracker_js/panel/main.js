@@ -1,9 +1,9 @@
 // The panel. The tracker imports it, and calls `show` for each view and after each change of consent.
 
-import { drawFrame } from "./frame.js";
-import { setPresent } from "./placement.js";
+import { placeSections } from "./placement.js";
 import { drawPrivacy } from "./privacy.js";
-import { drawSection, watchSight } from "./sections.js";
+import { drawSection } from "./sections.js";
+import { resetSight } from "./sight.js";
 import { fetchSuggestions } from "./suggestions.js";
 
 let latest = 0;
@@ -17,12 +17,13 @@ export const show = async (trail, shown, choose) => {
   const turn = ++latest;
   const suggestions = await fetchSuggestions(trail);
   if (turn !== latest) return;
-  const filled = suggestions?.sections.filter((section) => section.items.length) ?? [];
-  if (suggestions) {
-    const sections = filled.map((section) => drawSection(section, suggestions.labels));
-    drawFrame(suggestions.labels.title, sections);
-    drawPrivacy(suggestions, choose);
-    watchSight(sections, shown);
-  }
-  setPresent(filled.length > 0);
+  resetSight(shown);
+  if (!suggestions) return placeSections([], suggestions);
+  const { labels, visitor } = suggestions;
+  const filled = suggestions.sections.filter((section) => section.items.length);
+  drawPrivacy(suggestions, choose);
+  placeSections(
+    filled.map((section) => drawSection({ section, labels, trail, visitor })),
+    suggestions,
+  );
 };

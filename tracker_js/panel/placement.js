@@ -1,50 +1,75 @@
-// Keeps exactly one panel in the page, or none, however the site changes the page.
+// Keeps each section in its slot or in the panel, exactly once, however the site changes the page.
 
-import { host } from "./frame.js";
+import { body, drawFrame, host } from "./frame.js";
+import { privacy } from "./privacy.js";
+import { showsSensitiveField, watchFields } from "./sensitive.js";
+import { fillSlot, findSlot } from "./slots.js";
+import { untab } from "./tabs.js";
 
-const SENSITIVE = [
-  "input[type=password]",
-  "input[autocomplete*=password i]",
-  "[autocomplete*=cc- i]",
-  "input[name*=card i][name*=num i]",
-  "input[name*=cvv i]",
-  "input[name*=cvc i]",
-  // Payment services keep the card field in a frame of their own.
-  "iframe[title*=payment i]",
-  "iframe[title*='card number' i]",
-].join();
 const PAUSE_MS = 50;
 
-let wanted = false;
+/** @type {HTMLElement[]} */
+let sections = [];
+/** @type {import("../types.js").Suggestions | undefined} */
+let suggestions;
+/** @type {(Element | undefined)[] | undefined} where each section is now */
+let slots;
+/** @type {Element[]} */
+let slotHosts = [];
 let due = false;
-/** @type {Element | null | undefined} kept, because "show password" turns the field into plain text */
-let field;
+
+/** @param {(Element | undefined)[]} found */
+const arrange = (found) => {
+  slots = found;
+  for (const old of slotHosts) old.remove();
+  slotHosts = sections.flatMap((section, at) => {
+    untab(section);
+    return found[at] ? fillSlot(found[at], section) : [];
+  });
+  const floating = sections.filter((_, at) => !found[at]);
+  drawFrame(suggestions?.labels.title ?? "", floating);
+  // The privacy choices must be somewhere, even when every section has left the panel.
+  const holder = floating.length ? body : sections.at(-1)?.parentElement;
+  if (privacy.parentElement !== holder) holder?.append(privacy);
+};
 
 const place = () => {
   due = false;
-  if (!field?.isConnected) field = document.querySelector(SENSITIVE);
-  // Turbo and htmx restore copies of the body, and a copy of the panel is an empty shell.
-  for (const other of document.querySelectorAll("footpath-panel")) if (other !== host) other.remove();
-  if (!wanted || field) host.remove();
+  const away = showsSensitiveField();
+  const found = sections.map(({ dataset: { section = "" } }) =>
+    away ? undefined : findSlot(section, suggestions?.slots?.[section]),
+  );
+  if (!slots || found.some((slot, at) => slot !== slots?.[at]) || slotHosts.some((placed) => !placed.isConnected)) {
+    arrange(found);
+  }
+  // Turbo and htmx restore copies of the body, and a copy of ours is an empty shell.
+  for (const other of document.querySelectorAll("footpath-panel,footpath-section")) {
+    if (!other.shadowRoot) other.remove();
+  }
+  if (away || found.every(Boolean)) host.remove();
   else if (!host.isConnected) document.body?.append(host);
 };
 
-new MutationObserver(() => {
+const placeSoon = () => {
   if (!due) setTimeout(place, PAUSE_MS);
   due = true;
-}).observe(document, { childList: true, subtree: true, attributeFilter: ["type", "autocomplete"] });
+};
 
-// No selector reaches into the site's own shadow roots, but focus tells of a field there.
-addEventListener("focusin", (event) => {
-  const focused = /** @type {Element} */ (event.composedPath()[0]);
-  if (focused.matches?.(SENSITIVE)) {
-    field = focused;
-    place();
-  }
+new MutationObserver(placeSoon).observe(document, {
+  childList: true,
+  subtree: true,
+  attributeFilter: ["type", "autocomplete", "class", "hidden", "open", "data-footpath-slot"],
 });
+addEventListener("resize", placeSoon);
+watchFields(placeSoon);
 
-/** @param {boolean} present */
-export const setPresent = (present) => {
-  wanted = present;
+/**
+ * @param {HTMLElement[]} drawn
+ * @param {import("../types.js").Suggestions | undefined} answer
+ */
+export const placeSections = (drawn, answer) => {
+  sections = drawn;
+  suggestions = answer;
+  slots = undefined;
   place();
 };

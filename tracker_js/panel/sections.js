@@ -1,12 +1,15 @@
 // Draws sections. A section knows nothing of the frame around it, so it can be placed anywhere.
 
 import { element, icon } from "./elements.js";
+import { watchLinks } from "./sight.js";
+import { addStyles } from "./styles.js";
 
-/**
- * @param {import("../types.js").Section} section
- * @param {import("../types.js").Labels} labels
- */
-export const drawSection = ({ id, items }, labels) => {
+/** These replace their plain list with the help of a script of their own. */
+const SCRIPTED = ["map", "calendar"];
+
+/** @param {import("../types.js").SectionContext} context */
+export const drawSection = (context) => {
+  const { id, items } = context.section;
   const rows = items.map(({ url, title, reason }) =>
     element(
       "li",
@@ -21,27 +24,33 @@ export const drawSection = ({ id, items }, labels) => {
       ),
     ),
   );
-  return element("section", { "data-section": id }, element("h2", {}, labels[id] ?? id), element("ul", {}, ...rows));
+  const body = element("div", {}, element("ul", {}, ...rows));
+  watchLinks(body);
+  if (SCRIPTED.includes(id)) {
+    // A closed tab never intersects, so this serves tabs and slots alike.
+    const nearing = new IntersectionObserver(
+      (entries) => {
+        if (!entries.some((entry) => entry.isIntersecting)) return;
+        nearing.disconnect();
+        // If the script fails, the plain list stays.
+        drawByScript(body, context).catch(() => {});
+      },
+      { rootMargin: "300px" },
+    );
+    nearing.observe(body);
+  }
+  const heading = element("h2", {}, context.labels[id] ?? id);
+  return element("section", { "data-section": id, id: `section-${id}` }, heading, body);
 };
 
-/** @type {IntersectionObserver | undefined} */
-let sight;
-
 /**
- * Adds a section's id to `shown` once one of its suggestions is on the screen.
- * @param {HTMLElement[]} sections
- * @param {string[]} shown
+ * @param {HTMLElement} body
+ * @param {import("../types.js").SectionContext} context
  */
-export const watchSight = (sections, shown) => {
-  sight?.disconnect();
-  sight = new IntersectionObserver(
-    (entries) => {
-      for (const { target, intersectionRatio } of entries) {
-        const id = target.getAttribute("data-fp-section");
-        if (id && intersectionRatio >= 0.5 && !shown.includes(id)) shown.push(id);
-      }
-    },
-    { threshold: 0.5 },
-  );
-  for (const section of sections) for (const link of section.querySelectorAll("a")) sight.observe(link);
+const drawByScript = async (body, context) => {
+  /** @type {import("../types.js").SectionScript} */
+  const script = await import(`${location.origin}/_footpath/${context.section.id}.js`);
+  addStyles(script.css);
+  await script.draw(body, context);
+  watchLinks(body);
 };

@@ -1,0 +1,62 @@
+// Tabs, so that the panel is as tall as one section. A lone section has its heading instead.
+
+import { element } from "./elements.js";
+
+const KEY = "footpath-tab";
+
+export const tabs = element("div", { class: "tabs", role: "tablist" });
+
+/** @type {string | undefined} */
+let chosen;
+
+/** @param {HTMLElement[]} sections */
+export const drawTabs = (sections) => {
+  try {
+    chosen = sessionStorage[KEY];
+  } catch {}
+  tabs.hidden = sections.length < 2;
+  if (tabs.hidden) return tabs.replaceChildren();
+
+  /** @param {number} current */
+  const select = (current) =>
+    buttons.forEach((button, at) => {
+      sections[at].hidden = at !== current;
+      button.tabIndex = at === current ? 0 : -1;
+      button.setAttribute("aria-selected", `${at === current}`);
+    });
+
+  const buttons = sections.map((section, at) => {
+    const id = section.dataset.section;
+    const attributes = { type: "button", role: "tab", id: `tab-${id}`, "aria-controls": section.id };
+    const button = element("button", attributes, section.children[0].textContent);
+    section.setAttribute("role", "tabpanel");
+    section.setAttribute("aria-labelledby", button.id);
+    button.onclick = () => {
+      select(at);
+      button.focus();
+      chosen = id;
+      try {
+        sessionStorage[KEY] = id;
+      } catch {}
+    };
+    button.onkeydown = (event) => {
+      const step = getComputedStyle(tabs).direction === "rtl" ? -1 : 1;
+      const to = { ArrowRight: at + step, ArrowLeft: at - step, Home: 0, End: -1 }[event.key];
+      if (to === undefined) return;
+      event.preventDefault();
+      buttons.at(to % buttons.length)?.click();
+    };
+    return button;
+  });
+  tabs.replaceChildren(...buttons);
+  const remembered = sections.findIndex((section) => section.dataset.section === chosen);
+  select(Math.max(0, remembered));
+};
+
+/**
+ * Undoes what `drawTabs` did to a section.
+ * @param {HTMLElement} section
+ */
+export const untab = (section) => {
+  for (const name of ["hidden", "role", "aria-labelledby"]) section.removeAttribute(name);
+};
