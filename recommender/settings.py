@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from recommender.urls import UrlRules
 
+_Pattern = Annotated[str, Meta(pattern=r"^[/*]")]
+
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Where things are
@@ -62,6 +64,21 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The panel
     panel: Annotated[Literal["on", "off"], Meta(description="`off` only observes.")] = "on"
     suggestions: Annotated[int, Meta(ge=1, le=20, description="The most suggestions in one section.")] = 4
+    slots: Annotated[
+        dict[Literal["next", "for-you", "news", "calendar", "map"], str],
+        Meta(description="For a section's id, the CSS selector of its place in the site's own layout."),
+    ] = {}
+    mark_links: Annotated[bool, Meta(description="Highlight the likeliest links where they stand.")] = False
+    pin: Annotated[tuple[_Pattern, ...], Meta(description="Path patterns of pages to suggest first.")] = ()
+    ban: Annotated[tuple[_Pattern, ...], Meta(description="Path patterns of pages never to suggest.")] = ()
+    news_days: Annotated[float, Meta(ge=0, description="How long a new or changed page is news.")] = 14
+    prefetch: Annotated[
+        Literal["cacheable", "public", "off"],
+        Meta(description="Which likely pages browsers fetch ahead. `public` ignores the site's caching headers."),
+    ] = "cacheable"
+    prefetch_threshold: Annotated[
+        float, Meta(gt=0, le=1, description="The least probability at which a page is fetched ahead.")
+    ] = 0.25
     labels: Annotated[
         dict[str, str], Meta(description="Replacements for the words that visitors see, by label name.")
     ] = {}
@@ -92,6 +109,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     interest_margin: Annotated[
         float, Meta(ge=0, lt=1, description="How far from the mean a view must be to show interest or none.")
     ] = 0.2
+
+    # Analyses
+    topics: Annotated[
+        dict[str, str], Meta(description="Path patterns and their topics, for `--topics rules`. The first match wins.")
+    ] = {}
 
     def url_rules(self) -> UrlRules:
         return UrlRules(self.keep_parameters, self.drop_parameters, self.hash_routes)

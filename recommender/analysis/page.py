@@ -1,0 +1,26 @@
+"""A report as one HTML file, which asks the network for nothing."""
+
+import base64
+import hashlib
+from importlib import resources
+
+import jinja2
+import msgspec
+
+from recommender.analysis.report import Report
+
+_OWN = resources.files("recommender.analysis")
+
+
+def scripts() -> list[str]:
+    """Plotly's bundle, and the script that draws with it."""
+    plotly = resources.files("plotly") / "package_data" / "plotly.min.js"
+    return [file.read_text(encoding="utf-8") for file in (plotly, _OWN / "charts.js")]
+
+
+def html(report: Report) -> str:
+    sources = scripts() if report.charts else []
+    hashes = [f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'" for source in sources]
+    template = jinja2.Template((_OWN / "page.html").read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
+    figures = [msgspec.json.encode(chart.figure).decode() for chart in report.charts]
+    return template.render(report=report, figures=figures, scripts=sources, script_hashes=" ".join(hashes) or "'none'")

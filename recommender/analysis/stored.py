@@ -1,0 +1,63 @@
+"""The trails of the view log, with their links, viewing times and the features of each visit."""
+
+import numpy as np
+import polars as pl
+
+from recommender.analysis.source import NO_LINK, TrailSet
+from recommender.analysis.topics import folder
+from recommender.models import patterns
+from recommender.store.columns import completed
+from recommender.trails import Trails
+
+_ANY_ENDING = r"\.(?:com?\.)?[a-z]{2,3}$"
+_REFERRER_KINDS = {
+    "search": r"^(?:www\.|[a-z.]*search\.)?(?:google|bing|duckduckgo|yahoo|yandex|baidu|ecosia|qwant|startpage|brave)"
+    + _ANY_ENDING,
+    "social": r"(?:^|\.)(?:(?:facebook|instagram|linkedin|reddit|twitter|x|youtube|pinterest|tiktok|ycombinator)\.com"
+    r"|t\.co|lnkd\.in|bsky\.app)$",
+}
+
+
+def of_views(trails: Trails, path_min_pages: int = 3) -> TrailSet:
+    """A trail for each visit. A reload adds its time to the step that it repeats."""
+    views = trails.views
+    steps = views.filter("step")
+    pages, states = np.unique(steps["page"].to_numpy(), return_inverse=True)
+    names = [trails.pages.urls[page] for page in pages.tolist()]
+    starts = np.append(np.unique(steps["visit"].to_numpy(), return_index=True)[1], steps.height)
+
+    step = views["step"].to_numpy().cumsum() - 1
+    active_ms = views["active_ms"]
+    seconds = np.bincount(step, active_ms.fill_null(0).to_numpy(), steps.height) / 1000
+    seconds[np.bincount(step, active_ms.is_not_null().to_numpy(), steps.height) == 0] = np.nan
+
+    links = (steps["link"].rank("dense").cast(pl.Int32) - 1).fill_null(NO_LINK).to_numpy()
+    entries = [folder(names[state]) for state in states[starts[:-1]].tolist()]
+    features = _features(steps[starts[:-1]], entries, trails, path_min_pages)
+    return TrailSet(states.astype(np.int32), starts, names, links, seconds, features)
+
+
+def _features(firsts: pl.DataFrame, entries: list[str], trails: Trails, path_min_pages: int) -> pl.DataFrame:
+    began, host = pl.from_epoch("time", "us"), pl.col("referrer")
+    groups = trails.groups(path_min_pages)[firsts["person"].to_numpy()].tolist() if firsts.height else []
+    kinds = (pl.when(host.str.contains(pattern)).then(pl.lit(kind)) for kind, pattern in _REFERRER_KINDS.items())
+    return firsts.select(
+        device=pl.col("device").fill_null("unknown"),
+        hour=began.dt.hour(),
+        weekday=began.dt.strftime("%A"),
+        entry=pl.Series(entries, dtype=pl.String),
+        referrer=pl.coalesce(*kinds, pl.when(host.is_null()).then(pl.lit("direct")).otherwise(pl.lit("other site"))),
+        pattern=pl.Series([patterns.GROUPS[group] for group in groups], dtype=pl.String),
+    )
+
+
+def as_views(trails: TrailSet) -> Trails:
+    """A file's trails as if a visitor had walked each, for the code that takes views."""
+    views = pl.DataFrame(
+        {
+            "visitor": trails.owners,
+            "time": np.arange(len(trails.states)),
+            "url": pl.Series(trails.names, dtype=pl.String).gather(trails.states),
+        }
+    )
+    return Trails.of(completed(views), {})

@@ -1,0 +1,57 @@
+"""From trails of pages to trails of topics. A way of doing so is a function from a page to its topic, or None."""
+
+import fnmatch
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from recommender.analysis.source import TrailSet
+from recommender.errors import FootpathError
+
+type TopicOf = Callable[[str], str | None]
+
+OTHER = "(other)"
+_FOLDER = re.compile(r"(?:(?:https?:)?//[^/]*)?/?([^/?#]+/)?")
+
+
+def of_pages(trails: TrailSet, topic_of: TopicOf, *, drop_unmapped: bool = False) -> TrailSet:
+    """Each step becomes its page's topic, so two pages of one topic are a repeat.
+
+    A page with no topic counts as OTHER. With `drop_unmapped`, the trails that hold one are left out.
+    """
+    topics = [topic_of(name) for name in trails.names]
+    if topics and not any(topics):
+        raise FootpathError(f"No page has a topic. Name the pages as the trails do, like {trails.names[0]!r}.")
+    mapped = replace(trails.renamed([topic or OTHER for topic in topics]), links=None, unit="topic")
+    if not drop_unmapped:
+        return mapped
+    unmapped = np.array([not topic for topic in topics], bool)[trails.states]
+    return mapped.take(np.bincount(trails.owners[unmapped], minlength=len(trails)) == 0)
+
+
+def folder(page: str) -> str:
+    """The first folder of a page's path, or `/` for a page in none."""
+    found = _FOLDER.match(page)
+    return "/" + ((found and found[1]) or "")
+
+
+def by_folder(pages: list[str]) -> TopicOf:
+    """The first folder below those that all the pages share. `/docs` belongs to `/docs/` where that is a folder."""
+    shared, rests = "", pages
+    while len(folders := set(map(folder, rests))) == 1 and folders != {"/"}:
+        [top] = folders
+        shared += top[:-1]
+        rests = [_FOLDER.sub("/", rest, count=1) for rest in rests]
+    own_folders = (folder(rest.partition("?")[0] + "/") for rest in rests)
+    return {
+        page: shared + (own if own in folders else folder(rest))
+        for page, rest, own in zip(pages, rests, own_folders, strict=True)
+    }.get
+
+
+def by_rules(rules: Mapping[str, str]) -> TopicOf:
+    """`rules` maps path patterns to topics. The first that matches wins."""
+    compiled = [(re.compile(fnmatch.translate(pattern.replace("?", "[?]"))), topic) for pattern, topic in rules.items()]
+    return lambda page: next((topic for pattern, topic in compiled if pattern.match(page)), None)
