@@ -1,0 +1,24 @@
+from mitmproxy import http
+
+from proxy import answers
+from proxy.answers import RefusedError
+from proxy.routes.call import Call
+
+_MAX_SEEN = 200
+_MAX_DIGITS = 9
+
+
+async def site_map(call: Call) -> http.Response:
+    """The opened part of the map, or with `node` some of one node's children. The trail is only ever the tab's."""
+    query, pages = call.request.query, call.pages
+    url, node, start = query.get("url", ""), query.get("node"), query.get("from", "0")
+    if not pages.is_own(url):
+        raise RefusedError(400, "Give url=, a page of this site.")
+    if not (start.isascii() and start.isdigit() and len(start) <= _MAX_DIGITS):
+        raise RefusedError(400, "Give from=, the number of children to skip.")
+    if (page := pages.page(url)) is None or (suggester := await call.suggester()) is None:
+        return answers.data({"nodes": []})
+    trail = [*filter(None, map(pages.page, query.get_all("seen")[-_MAX_SEEN:])), page]
+    explorer, visitor = suggester.explorer, call.identity.visitor
+    nodes = explorer.opened(trail, visitor) if node is None else explorer.children(node, int(start), trail, visitor)
+    return answers.data({"nodes": nodes})

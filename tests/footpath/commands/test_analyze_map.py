@@ -1,0 +1,20 @@
+import json
+
+from tests.rigs.product import footpath
+
+
+def test_an_imported_log_is_mapped_without_a_catalog(tmp_path):
+    trail = ["/", "/tea-shop/", "/tea-shop/green.html", "/tea-shop/green/sencha.html"]
+    rows = [f"{who},2024-05-01T10:0{step}:00Z,{url}" for who in "ab" for step, url in enumerate(trail)]
+    (tmp_path / "views.csv").write_text("\n".join(["visitor,time,url", *rows]))
+    data = "--data", tmp_path / "data"
+    assert footpath("import", tmp_path / "views.csv", "--site", "https://tea.example", *data).returncode == 0
+
+    assert footpath("analyze", "map", "--depth", 2, *data).stdout.splitlines() == [
+        "  pages      views  visitors",
+        "      4          8         2  /",
+        "      3          6         2  └─ Tea shop  /tea-shop/",
+        "      2          4         2     └─ Green  /tea-shop/green.html",
+    ]
+    home = json.loads(footpath("analyze", "map", "--json", *data).stdout)
+    assert home["children"][0]["children"][0]["children"][0]["title"] == "Sencha"
