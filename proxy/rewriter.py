@@ -23,8 +23,8 @@ _ADDRESSES = {
     b"meta": b"content",
 }
 _BODY_ENDS = (b"/body", b"/html")
-_BODY = markup.wanted([b"a", *_BODY_ENDS])
-_BODY_WITH_ADDRESSES = markup.wanted([*_ADDRESSES, *_BODY_ENDS])
+_BODY = markup.wanted([b"a", *_BODY_ENDS], but_plain_links=True)
+_BODY_WITH_ADDRESSES = markup.wanted([*_ADDRESSES, *_BODY_ENDS], but_plain_links=True)
 _IN_HEAD = frozenset(b"html head base basefont bgsound link meta noframes script style title".split())
 _CONTAINERS = (b"noscript", b"template")
 _BEFORE_URL = re.compile(rb"""["']?\s*""")
@@ -95,7 +95,7 @@ class Rewriter:
 
     def _rewrite(self, chunk: bytes) -> bytes:
         self._out, self._copied = [], 0
-        for name, token in self._scanner.scan(chunk):
+        for name, token in self._scanner.scan(chunk, self._plain_links):
             if self._in_head:
                 self._head_token(name, token)
             if name == b"a":
@@ -151,6 +151,17 @@ class Rewriter:
         if script is None:
             self.skipped = "policy"
         return script or b""
+
+    def _plain_links(self, start: int, end: int) -> None:
+        """What `_link` does, for all the plainly written links of a stretch at once."""
+        parts = markup.PLAIN_LINK.split(self._scanner.text[start:end])
+        hrefs = parts[2::3]
+        ids = map(self._ids.next, hrefs)
+        if (moved := self._moved) is not None:
+            public = self._insertions.origin.encode()
+            hrefs = [public + href[found.end() :] if (found := moved.match(href)) else href for href in hrefs]
+        parts[2::3] = [b'%b" data-fp="%b"' % pair for pair in zip(hrefs, ids, strict=True)]
+        self._put(start, end, b"".join(parts))
 
     def _link(self, tag: markup.Token) -> None:
         if (span := markup.find_attribute(tag, b"href")) is None:

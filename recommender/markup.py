@@ -1,13 +1,15 @@
 """Finding tags in HTML bytes where a browser would find them, across chunk borders, without building a tree.
 
-It follows the tokenizer of the HTML standard for any ASCII-compatible charset. One regular expression skips all
-that the caller has not asked for, so Python runs once per wanted tag and not once per tag.
+It follows the tokenizer of the HTML standard for any ASCII-compatible charset. Regular expressions skip all that
+the caller has not asked for, so Python runs once per wanted tag and not once per tag.
 """
 
 import html
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html.entities import html5
+from typing import NamedTuple
 
 # A tag is held until it ends, and a data: URL can make it long.
 MAX_TAG_BYTES = 8 << 20
@@ -22,12 +24,17 @@ _ATTRIBUTES = rb"(?:[%b/]++|%b(?:%b%b|(?!%b)))*+" % (_S, _ATTRIBUTE_NAME, _EQUAL
 _PLAIN_ATTRIBUTES = rb'(?: [-a-z]++="[^"]*+")*+'
 _REST_OF_TAG = rb"(?:%b|%b)>" % (_PLAIN_ATTRIBUTES, _ATTRIBUTES)
 _TAG = rb"<(?P<name>/?[a-zA-Z][^%b/>]*+)%b" % (_S, _REST_OF_TAG)
+# The start of a link as nearly all are written, in two groups: up to the href's value, and the value.
+PLAIN_LINK = re.compile(rb'(<a(?: (?!href=)[-a-z]++="[^"<]*+")*+ href=")([^"<&\0- ]*+)"', re.I)
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"<>")
+# Where a quoted value may hold a `>`. Up to the first of these, every `>` ends a tag or stands in text.
+_HAZARD = re.compile(rb"""=[%b]*+(?:"[^">]*+(?!")|'[^'>]*+(?!'))""" % _S)
 _ATTRIBUTE = re.compile(rb"[%b/]*+(%b)(?:%b(%b))?" % (_S, _ATTRIBUTE_NAME, _EQUALS, _VALUE))
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z][a-zA-Z0-9]*)([;=]?))")
 
 _RAW_TEXT = (b"style", b"title", b"textarea", b"xmp", b"iframe", b"noembed", b"noframes")
 _FOREIGN = (b"svg", b"math")
-_CHANGES_STATE = (*_RAW_TEXT, *_FOREIGN, b"/svg", b"/math", b"script", b"plaintext")
+_CHANGES_STATE = frozenset({*_RAW_TEXT, *_FOREIGN, b"/svg", b"/math", b"script", b"plaintext"})
 
 # What ends each stretch in which `<` begins no tag.
 _RAW_END = {name: re.compile(rb"</%b%b" % (name, _NAME_ENDS), re.I) for name in _RAW_TEXT}
@@ -42,19 +49,38 @@ _LONGEST_END = len(b"</textarea>")
 _OPENER = re.compile(rb"<!---?>|<!--|<!\[CDATA\[|<[!?]|</[^a-zA-Z]")
 
 type Token = re.Match[bytes]
-type Wanted = re.Pattern[bytes]
 
 
-def wanted(names: Iterable[bytes]) -> Wanted:
-    """Ask for the tags with these lower-case names. An end tag's name begins with a slash."""
+class Wanted(NamedTuple):
+    token: re.Pattern[bytes]  # reads exactly, from a place between tags up to the next wanted one
+    candidate: re.Pattern[bytes] | None = None  # finds quickly, in lower case, where that or a comment might begin
+
+
+def wanted(names: Iterable[bytes], *, but_plain_links: bool = False) -> Wanted:
+    """Ask for the tags with these lower-case names. An end tag's name begins with a slash.
+
+    With `but_plain_links`, most links come in the stretches that the Scanner leaps over, and not as tokens.
+    """
     names = sorted({*names, *_CHANGES_STATE})
-    stop = rb"(?i:%b)%b" % (b"|".join(names), _NAME_ENDS)
-    other_tag = rb"<(?!%b)/?[a-zA-Z][^%b/>]*+%b" % (stop, _S, _REST_OF_TAG)
-    return re.compile(rb"[^<]*+(?:(?:%b|<(?=[^a-zA-Z/!?]))[^<]*+)*+(?P<token>%b)?" % (other_tag, _TAG))
+    other_tag = rb"<(?!(?i:%b))/?[a-zA-Z][^%b/>]*+%b" % (_any_of(names), _S, _REST_OF_TAG)
+    token = rb"[^<]*+(?:(?:%b|<(?=[^a-zA-Z/!?]))[^<]*+)*+(?P<token>%b)?" % (other_tag, _TAG)
+    candidate = rb"<(?:%b|!|\?|/[^a-z])" % _any_of(names)
+    if but_plain_links:
+        candidate += rb"(?<!(?=%b)<a )" % PLAIN_LINK.pattern
+    return Wanted(re.compile(token), re.compile(candidate))
+
+
+def _any_of(names: list[bytes]) -> bytes:
+    """A pattern for these sorted names, as a tree of their letters: `re` then rejects most tags at the first."""
+    branches = []
+    for first, group in itertools.groupby(names, lambda name: name[:1]):
+        rests = [name[1:] for name in group]
+        branches.append(b"%b(?:%b)" % (first, _any_of(rests)) if first else rb"[%b/>]" % _S)
+    return b"|".join(branches)
 
 
 # Every tag, and the first byte of any text that is not white space. Such a token has no `name`.
-EVERYTHING: Wanted = re.compile(rb"[%b]*+(?P<token>%b|[^<]|<(?=[^a-zA-Z/!?]))?" % (_S, _TAG))
+EVERYTHING = Wanted(re.compile(rb"[%b]*+(?P<token>%b|[^<]|<(?=[^a-zA-Z/!?]))?" % (_S, _TAG)))
 
 
 class Scanner:
@@ -72,10 +98,16 @@ class Scanner:
         """Whether a tag that came after all the input so far would be read as one."""
         return self._until is None and self.done == len(self.text)
 
-    def scan(self, chunk: bytes) -> Iterator[tuple[bytes, Token]]:
-        """Yield the lower-case name and the match of each wanted token, and of some others."""
+    def scan(
+        self, chunk: bytes, on_leap: Callable[[int, int], None] = lambda *_: None
+    ) -> Iterator[tuple[bytes, Token]]:
+        """Yield the lower-case name and the match of each wanted token, and of some others.
+
+        In between, `on_leap` is told of stretches of `text` in which all that looks like a tag is one.
+        """
         text = self.text = self.text[self.done :] + chunk
         at = self.done = 0
+        lowered, hazard, leapt = text.lower(), -1, 0
         while at < len(text):
             if self._until is not None:
                 end = self._until.search(text, at)
@@ -84,7 +116,17 @@ class Scanner:
                     break
                 at = self._leave(end)
                 continue
-            token = self.want.match(text, at)
+            exact, candidate = self.want
+            if candidate is not None and at >= leapt:
+                # Leap to the last `>` that is sure to have nothing of interest before it.
+                if hazard < at:
+                    hazard = found.start() if (found := _HAZARD.search(text, at)) else len(text)
+                found = candidate.search(lowered, at, hazard)
+                leapt = text.rfind(b">", at, found.start() if found else hazard) + 1
+                if leapt and b"<<" not in text[at:leapt].translate(None, _NOT_BRACKETS):
+                    on_leap(at, leapt)
+                    at = leapt
+            token = exact.match(text, at)
             assert token is not None  # every part of the pattern is optional
             at = token.end()
             if token.lastindex is not None:

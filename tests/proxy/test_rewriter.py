@@ -152,6 +152,7 @@ PIECES = [
     *(b"</%b>" % name for name in b"html head body p title script style textarea noscript template xmp a".split()),
     *b"<!-- --> --!> <!> <? <![CDATA[ ]]> <svg> </svg> <title/> < </ > / = \" ' - ! <script </script <a <p x".split(),
     *[b" ", b"\n", b" href", b" href=", b"<a href=x>", b'<a href="http://origin.test:81/y">', b"\xef\xbb\xbf", b"\xe9"],
+    *[b'<a href="x">', b'<a b="c"', b' href="y"', b'="', b"='", b"<A", b"</ ", b'<A HREF="//origin.test:81">'],
     *[b"<!doctype html>", b"<meta charset=utf-8>", b"<form action=//origin.test:81>", b"." * 500],
 ]
 pages = st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join)
