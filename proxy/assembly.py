@@ -8,6 +8,7 @@ from proxy.addons.forward import Forward
 from proxy.addons.guard import Fence, Password
 from proxy.addons.pages import Pages
 from proxy.addons.refresher import Refresher
+from proxy.addons.refusals import Refusals
 from proxy.addons.reverse import Reverse
 from proxy.addons.streaming import Streaming
 from proxy.served import ServedSite
@@ -44,6 +45,7 @@ def assemble(
         *entrance,
         Streaming(),
         Pages(),
+        Refusals(),
         Endpoints(settings),
         Deadlines(settings.origin_timeout_seconds),
         Refresher(served),

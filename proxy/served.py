@@ -11,11 +11,12 @@ from mitmproxy.http import HTTPFlow
 
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store import catalog, snapshots, tallies
+from recommender.store import catalog, curation, snapshots, tallies
 from recommender.store.connection import SiteStore
 from recommender.urls import Patterns, clean
 
 if TYPE_CHECKING:
+    from recommender.snapshot import Snapshot
     from recommender.suggester import Suggester
 
 logger = logging.getLogger(__name__)
@@ -41,7 +42,9 @@ class ServedSite:
         self.excluded = Patterns(settings.exclude)
         self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
         self.suggester: Suggester | None = None
+        self._snapshot: Snapshot | None = None
         self._version: bytes | None = None
+        self._basis: object = None  # all that the suggester was made from
         self._skipped: Counter[str] = Counter()
         self._explained: set[str] = set()
         self._named_public = Patterns(settings.public_paths)
@@ -60,10 +63,16 @@ class ServedSite:
         if page in self._named_public and len(self._unchecked) < _MAX_UNCHECKED:
             self._unchecked.add(page)
 
+    def note_refused(self, path: str) -> None:
+        page, suggester = self.page_of(path), self.suggester
+        if page and suggester and suggester.is_public(page) and len(self._unchecked) < _MAX_UNCHECKED:
+            self._unchecked.add(page)
+
     def follow(self, stop: threading.Event) -> None:
         while True:
             try:
                 self._load_snapshot()
+                self._renew_suggester()
                 self._pass_on_notes()
             except redis.RedisError:
                 pass  # the last snapshot stays in use, and the learner says what is wrong
@@ -77,12 +86,30 @@ class ServedSite:
         self._version = version
         # NumPy and SciPy load here, while pages are already being served.
         from recommender.snapshot import Snapshot
-        from recommender.suggester import Suggester
 
         try:
-            self.suggester = Suggester(Snapshot.from_bytes(data), self.settings)
+            self._snapshot = Snapshot.from_bytes(data)
         except Exception as error:
-            logger.error("The snapshot of %s cannot be used (%s). The previous one stays.", self.site.name, error)
+            self._complain(error)
+
+    def _renew_suggester(self) -> None:
+        """Withdrawals, bans and pins take effect here, however long the learner takes to publish them."""
+        curated = curation.listed(self.store)
+        basis = self._version, catalog.withdrawals(self.store), curated
+        if self._snapshot is None or basis == self._basis:
+            return
+        from recommender.suggester import Suggester
+        from recommender.withholding import withhold
+
+        settings, withdrawn = curated.added_to(self.settings), catalog.withdrawn(self.store)
+        self._basis = basis
+        try:
+            self.suggester = Suggester(withhold(self._snapshot, withdrawn, settings.ban), settings)
+        except Exception as error:
+            self._complain(error)
+
+    def _complain(self, error: Exception) -> None:
+        logger.error("The snapshot of %s cannot be used (%s). The previous one stays.", self.site.name, error)
 
     def _pass_on_notes(self) -> None:
         skipped, self._skipped = self._skipped, Counter()

@@ -1,18 +1,22 @@
 """Fitting every model to a site's views and catalog."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from recommender.calendar.program import fit_program
 from recommender.catalog.page import Page
-from recommender.models import interest, links, markov, pearson, popularity
+from recommender.models import interest, links, markov, news, odds, pearson, popularity
 from recommender.models.sparse import Flags, Rows
 from recommender.page_index import PageIndex
 from recommender.ranking.blend import Training
 from recommender.ranking.past import Past
 from recommender.ranking.training import Progress, fit_blend
 from recommender.settings import Settings
+from recommender.site_map.public import fit_map
+from recommender.site_map.tree import SiteMap
 from recommender.snapshot import Snapshot
 from recommender.trails import NO_PAGE, Trails
 
@@ -26,18 +30,24 @@ def fit(
     settings: Settings,
     earlier: Training | None = None,
     progress: Progress = lambda _: None,
+    earlier_map: SiteMap | None = None,
 ) -> Snapshot:
     """Counts are always made anew. An `earlier` training is used again unless the data has outgrown it."""
     progress("Counting visits")
     trails = Trails.of(views.drop(_UNUSED), catalog)
-    pages = trails.pages
+    pages = trails.pages.without(set(trails.pages.matching(settings.ban)))
+    trails = replace(trails, pages=pages)
+    traversals = markov.count(trails.traversals(), pages.public)
+    cacheable = np.fromiter((url in catalog and catalog[url].cacheable for url in pages.urls), bool)
     visitors, remembered = trails.visitors()
     ratings = trails.ratings(settings.interest_margin)
     page_links, audience = _fit_links(catalog, pages), trails.audience()
     return Snapshot(
         pages=pages,
         links=page_links,
-        traversals=markov.count(trails.traversals(), pages.public),
+        traversals=traversals,
+        odds=odds.fit(traversals, trails.exits(), pages.public, cacheable),
+        news=news.fit(catalog, pages, ratings, remembered),
         arrivals=markov.count(trails.arrivals(), pages.public),
         blend=fit_blend(Past(trails.steps(), pages, page_links), views["stored"].to_numpy(), earlier, progress),
         popular=popularity.most_visited(audience, pages.public),
@@ -47,6 +57,8 @@ def fit(
         people=np.flatnonzero(remembered),
         seen=_seen(ratings, remembered),
         pearson=pearson.fit(ratings, trails.groups(settings.path_min_pages), remembered, len(pages.urls)),
+        program=fit_program(catalog, pages, ratings),
+        site_map=fit_map(trails, catalog, earlier_map),
     )
 
 
@@ -58,7 +70,8 @@ def _fit_links(catalog: Mapping[str, Page], pages: PageIndex) -> Rows:
     )
     target = np.fromiter((named.get(link.url, NO_PAGE) for page in catalog.values() for link in page.links), np.int32)
     in_main = np.fromiter((link.in_main for page in catalog.values() for link in page.links), bool)
-    useful = (target != NO_PAGE) & (target != pages.merged[source])
+    acts = np.fromiter((link.acts for page in catalog.values() for link in page.links), bool)
+    useful = ~acts & (target != NO_PAGE) & (target != pages.merged[source])
     return links.fit(source[useful], target[useful], in_main[useful], len(numbers))
 
 

@@ -15,8 +15,9 @@ from recommender.ranking.blend import Training
 from recommender.ranking.training import Progress
 from recommender.settings import Settings
 from recommender.site import Site
+from recommender.site_map.tree import SiteMap
 from recommender.snapshot import Snapshot
-from recommender.store import catalog, salts, snapshots
+from recommender.store import catalog, curation, salts, snapshots
 from recommender.store.connection import SiteStore, Store
 from recommender.store.table import ViewTable
 
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 # A new site should not look empty for a whole pause.
 _EAGER_SECONDS = 20
+_LOOK_SECONDS = 1
+_BUSY_PAGES = 30
 
 
 class Learner:
@@ -35,27 +38,42 @@ class Learner:
         self._catalog_version: int | None = None
         self._gate: str | None = None
         self._stale = True
+        self._curation = curation.Curation()
+        self._withdrawals = 0
+        self._map: SiteMap | None = None
         self.training: Training | None = None
 
     def resume(self) -> None:
         """Take over the published training, so that a restart need not wait for a new one."""
         if self.training is None and (snapshot := published(self._site)):
-            self.training = snapshot.blend.training
+            self.training, self._map = snapshot.blend.training, snapshot.site_map
 
     def refit(self, progress: Progress = lambda _: None) -> None:
         """Publish a new snapshot, if anything has changed."""
         progress("Reading the view log")
         self._stale |= self._table.refresh()
+        curated, self._withdrawals = curation.listed(self._site), catalog.withdrawals(self._site)
+        self._stale |= curated != self._curation
+        self._curation = curated
         if (version := catalog.version(self._site)) != self._catalog_version:
             gate, self._catalog = catalog.gate(self._site), catalog.load(self._site)
             # The login may have been added or removed while the pages were read.
             self._gate = gate if gate == catalog.gate(self._site) else None
             self._catalog_version, self._stale = version, True
         if self._stale:
-            snapshot = fit(self._table.views, self._catalog, self._settings, self.training, progress)
-            self.training = snapshot.blend.training
+            settings = curated.added_to(self._settings)
+            snapshot = fit(self._table.views, self._catalog, settings, self.training, progress, self._map)
+            self.training, self._map = snapshot.blend.training, snapshot.site_map
             snapshots.publish(self._site, replace(snapshot, gate=self._gate).to_bytes())
+            catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in snapshot.popular[:_BUSY_PAGES]])
             self._stale = False
+
+    def is_overtaken(self) -> bool:
+        """Whether a pin, a ban or a withdrawal has come since the last fit."""
+        try:
+            return (curation.listed(self._site), catalog.withdrawals(self._site)) != (self._curation, self._withdrawals)
+        except redis.RedisError:
+            return False
 
 
 def published(site: SiteStore) -> Snapshot | None:
@@ -87,6 +105,10 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
         pause = min(1, settings.refresh_seconds) if round_began - began < _EAGER_SECONDS else settings.refresh_seconds
         # However large the site, fitting takes at most half of the time.
-        stop.wait(max(pause, time.monotonic() - round_began))
+        due = time.monotonic() + pause
+        stop.wait(time.monotonic() - round_began)
+        while (left := due - time.monotonic()) > 0 and not stop.wait(min(left, _LOOK_SECONDS)):
+            if any(learner.is_overtaken() for learner in learners):
+                break
     for crawler in crawlers:
         crawler.join(2)

@@ -1,14 +1,16 @@
 """Numbers for pages, so that models can be arrays, and the merging of pages that are one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Self
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from recommender.catalog.page import Page
 from recommender.models.sparse import Flags, Ints
 from recommender.titles import shorten
+from recommender.urls import Patterns
 
 
 class PageIndex(Struct, frozen=True):
@@ -42,6 +44,24 @@ class PageIndex(Struct, frozen=True):
             {number: title or urls[number] for number, title in zip(named, titles, strict=True)},
             {number: page.href for number, page in named.items() if page.href},
         )
+
+    def matching(self, patterns: Sequence[str]) -> list[int]:
+        """The public pages that path patterns cover, by their URL or by the address that is linked to."""
+        if not patterns:
+            return []
+        covered, hrefs = Patterns(patterns), self.hrefs
+        return [
+            page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
+        ]
+
+    def without(self, pages: Set[int]) -> Self:
+        """The same, except that these are not public."""
+        public = self.public.copy()
+        public[list(pages)] = False
+        titles, hrefs = (
+            {page: named[page] for page in named if page not in pages} for named in (self.titles, self.hrefs)
+        )
+        return replace(self, public=public, titles=titles, hrefs=hrefs)
 
     def numbers(self) -> dict[str, int]:
         """Each URL's own number."""

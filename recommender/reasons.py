@@ -13,7 +13,17 @@ LABELS: dict[str, str] = {
     "reason_home": "Linked from the home page",
     "reason_enjoyed": "Enjoyed by visitors like you",
     "reason_predicted": "Based on visitors like you",
+    "reason_liked": "On a page that you read with interest",
+    "reason_coming_up": "Coming up on this site",
     "reason_interesting": "Read with interest on this site",
+    "reason_pinned": "Recommended by this site",
+    "reason_new": "New on this site",
+    "reason_changed": "Recently updated",
+    "reason_changed_since": "Changed since you read it",
+    "reason_map_above": "On the way to this page",
+    "reason_map_below": "Under this page",
+    "reason_map_near": "In this part of the site",
+    "reason_map_top": "Under the home page",
 }
 
 

@@ -10,13 +10,17 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
+from recommender.calendar.program import Entry
 from recommender.models.markov import Counts
+from recommender.models.news import News
+from recommender.models.odds import Odds
 from recommender.models.pearson import Pearson
 from recommender.models.sparse import Ints, Rows
 from recommender.page_index import PageIndex
 from recommender.ranking.blend import Blend
+from recommender.site_map.tree import SiteMap
 
-FORMAT = 2
+FORMAT = 5
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
@@ -26,6 +30,8 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
     links: Rows  # by a page's own number, since an alias may have other links than its canonical page
     traversals: Counts
     arrivals: Counts  # two or more steps on; only evidence for reasons
+    odds: Odds
+    news: News
     blend: Blend
     popular: Ints
     busiest: Ints  # the most visited pages, public or not
@@ -34,6 +40,8 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
     people: Ints  # their numbers in `pearson`
     seen: Rows  # a row for each of them: every page seen, in order, with its rating or NaN
     pearson: Pearson
+    site_map: SiteMap
+    program: list[Entry]  # the coming events
     # A page that opens only for those who may see these titles: "" if anyone may, None if that is not known.
     gate: str | None = ""
 

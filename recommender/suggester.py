@@ -1,17 +1,21 @@
 """Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct
 
-from recommender import for_you, next_pages
+from recommender import for_you, likely_pages, news_pages, next_pages
+from recommender.calendar.choice import Calendar, Listing
 from recommender.models.sparse import Vector
 from recommender.next_pages import Choice
+from recommender.pins import Pins
 from recommender.reasons import wording
 from recommender.settings import Settings
+from recommender.site_map.explorer import Explorer
 from recommender.snapshot import Snapshot
 
 CACHED_PAGES = 4096
@@ -26,7 +30,7 @@ class Item(Struct, frozen=True):
 
 class Section(Struct, frozen=True):
     id: str
-    items: list[Item]
+    items: Sequence[Item | Listing]
 
 
 class Ranked(Struct, frozen=True):
@@ -42,22 +46,35 @@ class Suggester:
         self._settings = settings
         self._own_numbers = snapshot.pages.numbers()
         self._numbers = snapshot.pages.merged_numbers()
+        self.explorer = Explorer(snapshot, self._own_numbers, self._numbers)
+        self.calendar = Calendar(snapshot, settings.labels)
         self._popular: list[int] = snapshot.popular.tolist()
-        self._home_links: list[int] = next_pages.links_of(snapshot, self._own_numbers.get("/")).pages.tolist()
+        from_home = next_pages.links_of(snapshot, self._own_numbers.get("/")).pages
+        self._home_links: list[int] = from_home[snapshot.pages.public[from_home]].tolist()
+        self._pins = Pins(snapshot, settings.pin)
         # Not lru_cache on a method: its reference cycle would keep each replaced snapshot in memory.
         self._plain: dict[int | None, tuple[Item, ...]] = {}
         self._prospects = lru_cache(CACHED_VISITORS)(lambda visitor: for_you.prospects(snapshot, visitor))
 
-    def sections(self, trail: Sequence[str], visitor: int | None = None) -> list[Section]:
-        """`trail` ends with the current page. `visitor` is given only for a remembered visitor."""
+    def sections(
+        self, trail: Sequence[str], visitor: int | None = None, read: Mapping[str, float] | None = None
+    ) -> list[Section]:
+        """`trail` ends with the current page. `visitor` is given only for a remembered visitor.
+
+        `read` has the times at which pages of the trail were last seen, in seconds since 1970.
+        """
         if not trail:
             return []
         seen = set(map(self._numbers.get, trail))
-        following = self._next(trail, seen, visitor)
+        following = self._pins.lead(self._next(trail, seen, visitor), seen, self._settings.suggestions)
         sections = {"next": following}
         if visitor is not None:
             sections["for-you"] = self._for_you(visitor, seen, following)
-        return [Section(name, self._items(choices)) for name, choices in sections.items() if choices]
+        sections["news"] = self._news(trail[-1], seen, visitor, read or {})
+        sections["map"] = self.explorer.nearby(trail, self._settings.suggestions)
+        filled = [Section(name, self._items(choices)) for name, choices in sections.items() if choices]
+        events = self.calendar.of(visitor, self._settings.suggestions)
+        return [*filled, Section("calendar", events)] if events else filled
 
     def plain(self, page: str) -> Sequence[Item]:
         """The `next` section of one page, the same for everyone. A page waits for it, so the fallback ranks."""
@@ -65,11 +82,23 @@ class Suggester:
         key = self._own_numbers.get(page)
         items = self._plain.pop(key, None)
         if items is None:
-            items = tuple(self._items(self._next([page], {self._numbers.get(page)}, None, blended=False)))
+            seen = {self._numbers.get(page)}
+            choices = self._next([page], seen, None, blended=False)
+            items = tuple(self._items(self._pins.lead(choices, seen, self._settings.suggestions)))
             if len(self._plain) >= CACHED_PAGES:
                 del self._plain[next(iter(self._plain))]
         self._plain[key] = items
         return items
+
+    def to_prefetch(self, page: str) -> list[str]:
+        return self._addresses(likely_pages.to_prefetch(self._snapshot, self._numbers.get(page), self._settings))
+
+    def to_mark(self, trail: Sequence[str]) -> list[str]:
+        current, seen = self._numbers.get(trail[-1]), set(map(self._numbers.get, trail))
+        return self._addresses(likely_pages.to_mark(self._snapshot, current, self._locate(trail)[1], seen))
+
+    def is_public(self, page: str) -> bool:
+        return self._own_numbers.get(page) in self._snapshot.pages.titles
 
     def ranking(self, trail: Sequence[str], visitor: int | None, top: int) -> list[Ranked]:
         """The `next` section before the public filter. The most visited pages fill a short list, with a score of 0."""
@@ -106,6 +135,17 @@ class Suggester:
         shown = {choice.page for choice in following}
         pages = _first(limit, (page for page in overall if page not in shown), seen)
         return [Choice(page, "reason_interesting") for page in pages]
+
+    def _news(self, page: str, seen: Set[int | None], visitor: int | None, read: Mapping[str, float]) -> list[Choice]:
+        numbers, settings = self._numbers, self._settings
+        times = {numbers[url]: read[url] for url in sorted(read, key=read.__getitem__) if url in numbers}
+        reader = news_pages.Reader(visitor, numbers.get(page), seen, times)
+        found = news_pages.choices(self._snapshot, reader, time.time(), settings.news_days)
+        return list(islice(found, settings.suggestions))
+
+    def _addresses(self, numbers: Iterable[int]) -> list[str]:
+        pages = self._snapshot.pages
+        return [pages.hrefs.get(page, pages.urls[page]) for page in numbers]
 
     def _locate(self, trail: Sequence[str]) -> tuple[list[int | str], Vector]:
         """The trail's numbers, where it has them, and the current page's links."""

@@ -97,6 +97,12 @@ class Trails:
         firsts = self._steps.unique(["person", "page"], keep="first").select("page", weight=_WEIGHT)
         return np.bincount(firsts["page"].to_numpy(), firsts["weight"].to_numpy(), len(self.pages.urls)).astype(float)
 
+    def exits(self) -> Floats:
+        """The number of visitors who ended a visit on each page, or went back from it."""
+        ends = pl.col("visit").ne_missing(pl.col("visit").shift(-1)) | pl.col("back").shift(-1)
+        pages = self._steps.filter(ends).unique(["person", "page"])["page"].to_numpy()
+        return np.bincount(pages, minlength=len(self.pages.urls)).astype(float)
+
     def traversals(self) -> Moves:
         """Steps from the page that a view came from, where that is known, else from the previous view."""
         return self._moves(_source())

@@ -42,8 +42,6 @@ export interface Suggestions {
   slots?: Record<string, string>;
   /** Addresses whose links on this page are to be marked. */
   marks?: string[];
-  /** Addresses to fetch ahead. */
-  prefetch?: string[];
 }
 
 /** What a section's own script is given. */

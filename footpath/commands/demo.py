@@ -31,6 +31,7 @@ def demo(
         public_url="",
         identify="always",
         crawl_per_second=1000,
+        recrawl_hours=min(given.recrawl_hours, 0.05),  # the ship's log changes every ten minutes
     )
     with serving() as origin, open_store(settings) as store:
         site, site_store = Site(SITE_NAME, origin), store.add_site(SITE_NAME)

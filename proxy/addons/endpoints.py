@@ -8,9 +8,12 @@ from proxy import answers
 from proxy.answers import RefusedError
 from proxy.gate import Gate
 from proxy.identity import DailyPseudonyms, identify, set_cookie
+from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
 from proxy.routes.consent import consent
 from proxy.routes.events import Events
+from proxy.routes.map import site_map
+from proxy.routes.prefetch import prefetch
 from proxy.routes.suggest import Suggest
 from proxy.scripts import load_scripts
 from proxy.served import Arrival, arrival_of, is_ours
@@ -32,7 +35,12 @@ class Endpoints:
         self._routes: dict[str, tuple[str, Route]] = {
             "events": ("POST", Events(pseudonyms, settings.reports_per_minute)),
             "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
+            "prefetch": ("GET", prefetch),
             "consent": ("POST", consent),
+            "calendar": ("GET", calendar),
+            "calendar.ics": ("GET", feed),
+            "event.ics": ("GET", event_file),
+            "map": ("GET", site_map),
         }
 
     async def request(self, flow: http.HTTPFlow) -> None:
@@ -65,7 +73,8 @@ class Endpoints:
             return response
         if _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
-        identity = identify(request, self._always)
+        # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
+        identity = identify(request, self._always and route is not prefetch)
         response = await route(Call(request, arrival, identity, self._gate))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)

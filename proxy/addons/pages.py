@@ -1,5 +1,6 @@
 import logging
 import re
+from urllib.parse import quote
 
 from mitmproxy import http
 from mitmproxy.net.http import http1
@@ -11,7 +12,7 @@ from proxy.labels import LABELS
 from proxy.page_stream import PageStream
 from proxy.policy import Policies
 from proxy.rewriter import Rewriter
-from proxy.served import Arrival, arrival_of, is_ours
+from proxy.served import Arrival, ServedSite, arrival_of, is_ours
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +58,7 @@ class Pages:
         if response.status_code == 304:
             if _REVALIDATES in flow.metadata:
                 _mark_etag(headers)
+                _offer_prefetch(arrival.served, arrival.served.page_of(flow.request.path), headers)
             if _REVALIDATES in flow.metadata or "vary" in headers:  # a 304 replaces the stored Vary
                 _vary(headers)
             return
@@ -82,6 +84,7 @@ class Pages:
         )
         _reframe(flow.request, response)
         _mark_etag(headers)
+        _offer_prefetch(served, page, headers)
         response.stream = PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
         return None
 
@@ -141,6 +144,13 @@ def _suggestions(arrival: Arrival, page: str | None) -> list[tuple[str, str]] | 
     except Exception:
         logger.exception("Could not suggest for %s", page)
         return []
+
+
+def _offer_prefetch(served: ServedSite, page: str | None, headers: http.Headers) -> None:
+    """Rules named in a header need no leave from the page's policy, and stay current while the page is cached."""
+    suggester = served.suggester
+    if served.settings.panel == "on" and page is not None and suggester is not None and suggester.to_prefetch(page):
+        headers.add("Speculation-Rules", f'"/_footpath/prefetch?url={quote(page)}"')
 
 
 def _reframe(request: http.Request, response: http.Response) -> None:

@@ -1,5 +1,4 @@
 import asyncio
-from typing import TYPE_CHECKING
 
 import redis
 from mitmproxy import http
@@ -10,9 +9,6 @@ from proxy.identity import DailyPseudonyms
 from proxy.labels import LABELS
 from proxy.routes.call import Call
 from recommender.store import log
-
-if TYPE_CHECKING:
-    from recommender.suggester import Section
 
 _MAX_SEEN = 200
 _REDIS_SECONDS = 0.5
@@ -30,27 +26,32 @@ class Suggest:
         url = next((value for name, value in query if name == "url"), "")
         if not call.pages.is_own(url):
             raise RefusedError(400, "Give url=, a page of this site.")
-        sections = await self._sections(call, url, [value for name, value in query if name == "seen"])
-        return answers.data({"sections": sections, "visitor": call.identity.state, "labels": self._labels})
+        found = await self._suggestions(call, url, [value for name, value in query if name == "seen"])
+        return answers.data({**found, "visitor": call.identity.state, "labels": self._labels})
 
-    async def _sections(self, call: Call, url: str, seen: list[str]) -> "list[Section]":
-        pages = call.pages
+    async def _suggestions(self, call: Call, url: str, seen: list[str]) -> dict[str, object]:
+        pages, settings = call.pages, call.served.settings
         if (page := pages.page(url)) is None or (suggester := await call.suggester()) is None:
-            return []
+            return {"sections": []}
         tab = [earlier for earlier in map(pages.page, seen[-_MAX_SEEN:]) if earlier]
         # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.
         use_store = call.identity.state == "remembered" or (call.identity.state == "anonymous" and not seen)
-        stored = await self._visit_so_far(call) if use_store else []
+        stored = await self._visit_so_far(call) if use_store else {}
         in_tab = set(tab)
         trail = [earlier for earlier in stored if earlier not in in_tab] + tab
         if not trail or trail[-1] != page:
             trail.append(page)
-        return suggester.sections(trail, call.identity.visitor)
+        found: dict[str, object] = {"sections": suggester.sections(trail, call.identity.visitor, stored)}
+        if settings.slots:
+            found["slots"] = settings.slots
+        if settings.mark_links:
+            found["marks"] = suggester.to_mark(trail)
+        return found
 
-    async def _visit_so_far(self, call: Call) -> list[str]:
+    async def _visit_so_far(self, call: Call) -> dict[str, float]:
         try:
             async with asyncio.timeout(_REDIS_SECONDS):
                 visitor = call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)
                 return await asyncio.to_thread(log.visit_so_far, call.served.store, visitor)
         except (redis.RedisError, TimeoutError):
-            return []
+            return {}

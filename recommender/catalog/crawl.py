@@ -6,10 +6,12 @@ from collections import deque
 from typing import NamedTuple
 
 from recommender.catalog.addresses import Addresses
+from recommender.catalog.changes import Changes
 from recommender.catalog.examiner import Examiner, Finding
 from recommender.catalog.fetcher import Fetcher, NoAnswerError, StoppedError
 from recommender.catalog.gate import Gate
 from recommender.catalog.ledger import Ledger
+from recommender.catalog.newcomers import Newcomers
 from recommender.catalog.page import Note, Refusal
 from recommender.settings import Settings
 from recommender.site import Site
@@ -19,6 +21,10 @@ from recommender.store.connection import SiteStore
 ROBOTS_SECONDS = 3600
 GATE_SECONDS = 300
 GIVE_UP_SECONDS = 86400  # a page that fails for this long is not having a bad moment
+# Pages that change or matter are revisited more often than `recrawl_hours`: by these factors, but not within a minute.
+CHANGING_HASTE = 24
+BUSY_HASTE = 8
+LEAST_PAUSE_SECONDS = 60
 PAGES_BEFORE_SITEMAPS = 20  # the first suggestions should not wait for a hundred sitemaps
 
 log = logging.getLogger(__name__)
@@ -39,11 +45,15 @@ class Crawl:
         self.problem = ""
         self._site, self._store, self._settings, self._once = site, store, settings, once
         self._addresses = Addresses(site, settings.url_rules())
-        self._examiner = Examiner(fetcher, self._addresses)
+        self._examiner = Examiner(fetcher, self._addresses, settings.locale)
         self.ledger = Ledger(site, store, settings, self._examiner.bar)
         self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
         if self._gate is None:
             self.ledger.writer.set_gate("")
+        self._changes, self._newcomers = Changes(self.ledger.notes), Newcomers(self.ledger)
+        self._busy: set[str] = set()
+        self._inquiries = deque[str]()  # fetches that decide whether a change is real
+        self._sitemaps_whole = True
         self._began = time.time()
         self._period = float("inf") if once else settings.recrawl_hours * 3600
         self._waiting = deque[str]()
@@ -75,6 +85,9 @@ class Crawl:
             self._settle()
         elif now >= self._sitemaps_at and (self._fetched >= PAGES_BEFORE_SITEMAPS or not self._waiting):
             self._read_sitemaps()
+        elif self._inquiries:
+            if (inquiry := self._inquiries.popleft()) in self.ledger.reach.pages and self._may_check(inquiry):
+                self._visit(inquiry)
         elif now >= self._wake_at and (now >= self._settle_at or not self._waiting):
             self._line_up()
         elif page := self._next_page():
@@ -97,11 +110,15 @@ class Crawl:
             return
         self._has_robots, self.problem, self.outages = True, "", 0
         self._robots_at = time.time() + min(self._period, ROBOTS_SECONDS)
+        self._busy = {*self.ledger.seeds, *catalog.busy(self._store)}
         self.ledger.bar.cache_clear()
         self._settle()
 
     def _read_sitemaps(self) -> None:
         pages, whole = self._examiner.read_sitemaps(self._site.home, self._settings.crawl_max_pages)
+        if self.ledger.listed and self._sitemaps_whole:
+            self._newcomers.expect(pages.keys() - self.ledger.listed.keys(), self._retries)
+        self._sitemaps_whole = whole
         self.ledger.set_listed(pages if whole else self.ledger.listed | pages)
         self._sitemaps_at = time.time() + (self._period if whole or self._once else min(self._period, 60))
 
@@ -138,7 +155,17 @@ class Crawl:
             # Everything hangs on the home page: look again soon, and at once after a restart.
             return 0 if note.checked < self._began else note.checked + min(self._period, 60)
         soon = self._is_gate(page) or note.refusal == Refusal.FAILING
-        return note.checked + (min(self._period, GATE_SECONDS) if soon else self._period)
+        pause = self._pause(page, note)
+        return note.checked + (min(pause, GATE_SECONDS) if soon else pause)
+
+    def _pause(self, page: str, note: Note) -> float:
+        if note.suspicion:
+            return 0
+        pause = self._period / BUSY_HASTE if page in self._busy else self._period
+        if note.changed and not note.refusal:
+            # The longer a page has been still, the longer it is left alone.
+            pause = min(pause, max(self._period / CHANGING_HASTE, (note.checked - note.changed) / 2))
+        return min(self._period, max(pause, LEAST_PAUSE_SECONDS))
 
     def _next_page(self) -> str | None:
         # Checks take every other turn, so that neither they nor the crawl can starve the other.
@@ -170,11 +197,23 @@ class Crawl:
         self.outages, self.problem = 0, ""
         self._retries.pop(page, None)
         if found.status == 304 and not found.note.refusal:
+            self._changes.confirm(page)
             self.ledger.confirm(page)
         else:
-            self._waiting += self.ledger.record(found.page(page), found.note)
+            self._record(page, found)
         if page in self.ledger.reach.pages:
             self._wake_at = min(self._wake_at, self._due(page))
+
+    def _record(self, page: str, found: Finding) -> None:
+        old = self.ledger.notes.get(page)
+        inquiries = self._changes.observe(page, found.note, found.reading.sentences)
+        is_new = self._newcomers.observe(page, found.note)
+        reached = self.ledger.record(found.page(page), found.note)
+        if is_new or (old and not old.refusal and not found.note.refusal):
+            self._newcomers.expect(reached, self._retries)
+        self._waiting += reached
+        if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
+            self._inquiries += inquiries
 
     def _examine(self, page: str) -> Finding:
         gate = self._gate if self._gate and self._gate.must_probe(page) else None
@@ -199,5 +238,4 @@ class Crawl:
         if error.of_site or page in self.ledger.seeds:
             self.problem = f"{self._addresses.origin}{page} cannot be read ({error})"
         if now - retry.since > GIVE_UP_SECONDS:
-            found = Finding(Note(checked=now, refusal=Refusal.FAILING))
-            self.ledger.record(found.page(page), found.note)
+            self._record(page, Finding(Note(checked=now, refusal=Refusal.FAILING)))

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 from recommender import urls
 from recommender.catalog import actions, reader
 from recommender.catalog.addresses import Addresses, Target, is_file
+from recommender.catalog.caching import is_cacheable
+from recommender.catalog.events.finder import Locales
 from recommender.catalog.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.robots import Robots, read_sitemaps
@@ -18,17 +20,30 @@ class Finding:
     status: int = 0
     reading: reader.Reading = field(default_factory=reader.Reading)
     redirect: Target | None = None
+    cacheable: bool | None = None  # by the headers of a 304, where they say
 
     def page(self, url: str) -> Page:
         note = self.note
         if note.refusal:
             return Page(url=url, public=False, refusal=str(note.refusal), same_as=note.same_as)
-        title, links = self.reading.title, tuple(self.reading.links)
-        return Page(url=url, public=True, href=note.href, title=title, links=links, same_as=note.same_as)
+        title, links, events = self.reading.title, tuple(self.reading.links), tuple(self.reading.events)
+        return Page(
+            url=url,
+            public=True,
+            href=note.href,
+            title=title,
+            links=links,
+            events=events,
+            same_as=note.same_as,
+            cacheable=note.cacheable,
+            appeared=note.published or note.appeared,
+            changed=note.changed,
+        )
 
 
 class Examiner:
-    def __init__(self, fetcher: Fetcher, addresses: Addresses) -> None:
+    def __init__(self, fetcher: Fetcher, addresses: Addresses, locale: str = "") -> None:
+        self._locale = locale
         self.robots = Robots()
         self._fetcher = fetcher
         self._addresses = addresses
@@ -61,11 +76,13 @@ class Examiner:
     def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Finding:
         """Given what is `known`, the request is conditional, and status 304 means that it still holds."""
         conditions = {}
-        if known and not known.refusal:
+        if known and not known.refusal and not known.suspicion:
             conditions = {"if-none-match": known.etag, "if-modified-since": known.modified}
             conditions = {name: value for name, value in conditions.items() if value and value.isascii()}
         first = (known and known.href) or page.partition("#")[0]
         found = self._ask(page, first, conditions, login)
+        if found.status == 304 and known and found.cacheable not in (None, known.cacheable):
+            found = self._ask(page, first, {}, login)
         other = page if first != page and "#" not in page else spelling
         missing = found.status in (403, 404, 410) or (found.redirect and found.note.refusal != Refusal.REDIRECT)
         if missing and other and other != first:
@@ -102,6 +119,8 @@ class Examiner:
             # A header can be added without the page's validator changing.
             if "noindex" in reader.directives(answer.headers.get_list("x-robots-tag")):
                 return Finding(Note(checked=time.time(), refusal=Refusal.NOINDEX), 200)
+            if "cache-control" in answer.headers or "set-cookie" in answer.headers:
+                found.cacheable = is_cacheable(answer.headers, time.time())
         elif answer.status != 200:
             found.note.refusal = f"answers {answer.status}"
         elif not answer.is_html:
@@ -112,7 +131,8 @@ class Examiner:
 
     def _judge_html(self, page: str, answer: Answer, found: Finding) -> None:
         note = found.note
-        reading = found.reading = reader.read(answer.body, answer.url, self._addresses, answer.charset)
+        locales = Locales(answer.headers.get("content-language", ""), self._locale)
+        reading = found.reading = reader.read(answer.body, answer.url, self._addresses, answer.charset, locales)
         directives = reading.directives | reader.directives(answer.headers.get_list("x-robots-tag"))
         if reading.refresh and reading.refresh.url != answer.url:
             found.redirect = reading.refresh
@@ -131,6 +151,7 @@ class Examiner:
             note.actions, note.exits = tuple(sorted(reading.actions)), tuple(sorted(reading.exits))
             note.etag = answer.headers.get("etag", "")[:256]
             note.modified = answer.headers.get("last-modified", "")[:64]
+            note.cacheable, note.published = is_cacheable(answer.headers, note.checked), reading.published
 
     def _judge_redirect(self, page: str, found: Finding, target: Target) -> None:
         note = found.note

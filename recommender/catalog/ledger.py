@@ -4,7 +4,7 @@ import hashlib
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import batched
 
@@ -54,7 +54,7 @@ class Ledger:
         note.digest = hashlib.blake2b(msgspec.msgpack.encode(page), digest_size=12).digest()
         note.overruled = self._overrule(url, note)
         same = old is not None and (old.digest, old.overruled) == (note.digest, note.overruled)
-        self.writer.save([] if same else [_as_ruled(page, note)], {url: note})
+        self.writer.save([] if same else [_as_ruled(page, note)], {url: note}, self._public_among([url]))
         self.notes[url] = _shared(note)
         found = self.reach.spread([url]) if url in self.reach.pages else []
         self.unsettled |= (
@@ -76,10 +76,11 @@ class Ledger:
         self.reach = reach
         changed = [url for url, note in self.notes.items() if note.overruled != self._overrule(url, note)]
         for batch in batched(changed, 100):
+            were_public = self._public_among(batch)
             for url in batch:
                 self.notes[url].overruled = self._overrule(url, self.notes[url])
             pages = [_as_ruled(page, self.notes[page.url]) for page in catalog.find(self._store, list(batch))]
-            self.writer.save(pages, {url: self.notes[url] for url in batch})
+            self.writer.save(pages, {url: self.notes[url] for url in batch}, were_public)
         self._forget_strays()
         self.unsettled = False
 
@@ -89,6 +90,9 @@ class Ledger:
         barred = self.reach.barred | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
         reasons.update(reason for url, reason in barred.items() if url not in self.notes)
         return reasons.pop("", 0), {str(reason): count for reason, count in reasons.most_common()}
+
+    def _public_among(self, pages: Iterable[str]) -> set[str]:
+        return {url for url in pages if (note := self.notes.get(url)) and not (note.refusal or note.overruled)}
 
     def _walk(self, reach: Reach) -> Reach:
         reach.start(self.seeds, seeds=True)
@@ -134,5 +138,5 @@ def _shared(note: Note) -> Note:
 def _terms(site: Site, settings: Settings) -> str:
     """What a catalog was crawled under. The hash is slow because a login may be a weak password."""
     login = sorted((name.lower(), value) for name, value in settings.crawl_headers.items())
-    terms = msgspec.json.encode([site.origins[0], settings.url_rules(), login])
+    terms = msgspec.json.encode([site.origins[0], settings.url_rules(), settings.locale, login])
     return hashlib.scrypt(terms, salt=site.name.encode(), n=1 << 14 if login else 2, r=8, p=1, dklen=16).hex()

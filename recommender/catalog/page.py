@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from recommender.catalog.events.event import Event
+
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
     id: str  # as in the page's data-fp attribute
@@ -21,7 +23,20 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     refusal: str = ""  # why it is not public
     title: str = ""
     links: tuple[Link, ...] = ()
+    events: tuple[Event, ...] = ()
     same_as: str = ""  # the page that this one redirects to or names as canonical
+    cacheable: bool = False  # its own headers let a browser keep it
+    appeared: float = 0  # when it was published or, failing that, first seen on a site already crawled; 0 if unknown
+    changed: float = 0  # when its main text last really changed
+
+
+class Suspicion(Struct, frozen=True, array_like=True, gc=False):
+    """A change of text that has yet to be confirmed. Sentences are given as their hashes, end to end."""
+
+    added: bytes
+    removed: bytes
+    time: float
+    repeated: bool = False  # a second fetch has shown the same
 
 
 class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -39,6 +54,13 @@ class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
     spellings: dict[str, str] = {}  # the leads that it names as index.html
     digest: bytes = b""  # of the Page as it was read
     overruled: str = ""  # the refusal that the stored Page has in place of its own
+    cacheable: bool = False
+    published: float = 0
+    appeared: float = 0
+    changed: float = 0
+    text: bytes = b""  # the hashes of its sentences
+    fleeting: bytes = b""  # those of sentences that come and go by themselves
+    suspicion: Suspicion | None = None
 
 
 class Refusal(StrEnum):

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -11,9 +12,12 @@ from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 
 from recommender import link_ids
-from recommender.catalog import actions
+from recommender.catalog import actions, main_text
 from recommender.catalog.addresses import Addresses, Target
+from recommender.catalog.events.event import Event
+from recommender.catalog.events.finder import Locales, find_events
 from recommender.catalog.page import Link
+from recommender.catalog.published import published
 from recommender.errors import FootpathError
 
 MAX_PAGE_BYTES = 2 << 20
@@ -53,6 +57,11 @@ class Reading:
     canonical: Target | None = None
     refresh: Target | None = None  # where it sends the browser at once
     is_login: bool = False
+    sentences: list[str] = field(default_factory=list)  # of the main text
+    published: float = 0
+    base: str = ""  # what its relative links start from
+    events: list[Event] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # dates that could not be settled, each with the cause
 
 
 class _Place(NamedTuple):
@@ -81,7 +90,9 @@ class _BoundedSoup(BeautifulSoup):
         return super().handle_starttag(*arguments, **options)
 
 
-def read(body: bytes, url: str, addresses: Addresses, charset: str | None = None) -> Reading:
+def read(
+    body: bytes, url: str, addresses: Addresses, charset: str | None = None, locales: Locales | None = None
+) -> Reading:
     """Read the page that came from the absolute `url`."""
     stamped = link_ids.stamp(body[:MAX_PAGE_BYTES], addresses.origins)
     try:
@@ -89,7 +100,12 @@ def read(body: bytes, url: str, addresses: Addresses, charset: str | None = None
     except (ValueError, ParserRejectedMarkup):
         raise FootpathError("The page cannot be read as HTML. Check the charset that it declares.") from None
     try:
-        return _read(list(_walk(soup)), url, addresses)
+        nodes = list(_walk(soup))
+        reading = _read(nodes, url, addresses)
+        reading.published = published((node for node, _ in nodes if isinstance(node, Tag)), stamped)
+        page_of = partial(_other_page, addresses, reading.base, url)
+        reading.events, reading.doubts = find_events(soup, reading.title, locales or Locales(), tidy, page_of)
+        return reading
     finally:
         soup.clear(decompose=True)  # the tree is all cycles, and would wait for the collector
 
@@ -119,13 +135,13 @@ def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Addresses)
     tags = (node for node, _ in nodes if isinstance(node, Tag))
     base_href = next((_get(tag, "href") for tag in tags if tag.name == "base" and tag.has_attr("href")), "")
     named = addresses.resolve(base_href, url)
-    base = named.url if named and named.url.startswith("http") else url
+    base = reading.base = named.url if named and named.url.startswith("http") else url
     here = addresses.resolve(url)
     heading = h1 = ""
     prose = headings = 0
     password = own_password = form = False
     for node, place in nodes:
-        in_main = not place.menu and (place.main or not has_main)
+        in_main = _in_main(place, has_main)
         if isinstance(node, str):
             prose += len(node.strip()) if in_main and not place.control else 0
         elif node.name == "a":
@@ -149,10 +165,20 @@ def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Addresses)
         elif node.name == "input" and _get(node, "type").lower() == "password":
             password, own_password = True, own_password or not place.menu
 
+    reading.sentences = main_text.sentences((node, _in_main(place, has_main)) for node, place in nodes)
     says_login = actions.title_is_login(reading.title) or actions.title_is_login(h1)
     reading.is_login = (password and says_login) or (prose < _LOGIN_PROSE and (own_password or (form and says_login)))
     reading.title = reading.title or h1 or tidy(unquote(here.page if here and here.page else urlsplit(url).path))
     return reading
+
+
+def _other_page(addresses: Addresses, base: str, url: str, href: str) -> str:
+    target, here = addresses.resolve(href, base), addresses.resolve(url)
+    return target.page if target and not target.acts and not (here and here.page == target.page) else ""
+
+
+def _in_main(place: _Place, has_main: bool) -> bool:
+    return not place.menu and (place.main or not has_main)
 
 
 def _sort_link(reading: Reading, tag: Tag, text: str, target: Target, place: _Place, here: Target | None) -> bool:

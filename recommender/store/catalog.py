@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -17,11 +17,11 @@ CHECK_PAUSE_SECONDS = 60
 _encode = msgspec.msgpack.Encoder().encode
 _page = msgspec.msgpack.Decoder(Page).decode
 _note = msgspec.msgpack.Decoder(Note).decode
-_PARTS = ("catalog:state", "catalog:pages", "catalog:notes")
+_PARTS = ("catalog:state", "catalog:pages", "catalog:notes", "catalog:withdrawn")
 
 _BEGIN = """
 if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
-  redis.call('UNLINK', KEYS[2], KEYS[3])
+  redis.call('UNLINK', KEYS[2], KEYS[3], KEYS[4])
   redis.call('HDEL', KEYS[1], 'gate', 'listed', 'status')
   redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
   redis.call('HINCRBY', KEYS[1], 'version', 1)
@@ -37,6 +37,7 @@ for at = 2, #ARGV, 3 do
   if (redis.call('HGET', key, field) or '') ~= value then
     if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
     changed = changed or key == KEYS[2] or (key == KEYS[1] and field == 'gate')
+    if key == KEYS[4] then redis.call('HINCRBY', KEYS[1], 'withdrawals', 1) end
   end
 end
 if changed then redis.call('HINCRBY', KEYS[1], 'version', 1) end
@@ -73,6 +74,26 @@ def find(site: SiteStore, urls: list[str]) -> list[Page]:
 def version(site: SiteStore) -> int:
     """Goes up when a Page or the gate changes, and at no other time."""
     return int(_state(site, "version") or 0)
+
+
+def withdrawn(site: SiteStore) -> set[str]:
+    """The pages that were public and no longer are. A proxy need not wait for a snapshot to learn of them."""
+    return {url.decode() for url, _ in _scan(site, "catalog:withdrawn")}
+
+
+def withdrawals(site: SiteStore) -> int:
+    """Goes up when `withdrawn` changes."""
+    return int(_state(site, "withdrawals") or 0)
+
+
+def busy(site: SiteStore) -> list[str]:
+    """The most visited pages, which the crawler revisits sooner."""
+    raw = _state(site, "busy")
+    return [] if raw is None else msgspec.msgpack.decode(raw, type=list[str])
+
+
+def set_busy(site: SiteStore, pages: list[str]) -> None:
+    site.redis.hset(site.key("catalog:state"), "busy", _encode(pages))
 
 
 def gate(site: SiteStore) -> str | None:
@@ -131,16 +152,20 @@ class Writer:
     def __init__(self, site: SiteStore, terms: str = "") -> None:
         self._site = site
         self._keys = [site.key(part) for part in _PARTS]
-        self._epoch = site.redis.eval(_BEGIN, 3, *self._keys, terms, secrets.token_hex(8))
+        self._epoch = site.redis.eval(_BEGIN, len(_PARTS), *self._keys, terms, secrets.token_hex(8))
 
-    def save(self, pages: Iterable[Page] = (), notes: Mapping[str, Note] | None = None) -> None:
+    def save(
+        self, pages: Sequence[Page] = (), notes: Mapping[str, Note] | None = None, were_public: Container[str] = ()
+    ) -> None:
         self._write(
+            *((4, page.url, b"") for page in pages if page.public),
+            *((4, page.url, b"1") for page in pages if not page.public and page.url in were_public),
             *((2, page.url, _encode(page)) for page in pages),
             *((3, url, _encode(note)) for url, note in (notes or {}).items()),
         )
 
     def forget(self, urls: Iterable[str]) -> None:
-        self._write(*((key, url, b"") for url in urls for key in (2, 3)))
+        self._write(*((key, url, b"") for url in urls for key in (2, 3, 4)))
 
     def set_gate(self, page: str | None) -> None:
         self._write((1, "gate", b"" if page is None else _encode(page)))
@@ -157,5 +182,5 @@ class Writer:
 
     def _write(self, *changes: tuple[int, str, bytes]) -> None:
         flat = [part for change in changes for part in change]
-        if flat and not self._site.redis.eval(_WRITE, 3, *self._keys, self._epoch, *flat):
+        if flat and not self._site.redis.eval(_WRITE, len(_PARTS), *self._keys, self._epoch, *flat):
             raise SupersededError

@@ -29,9 +29,10 @@ def append(site: SiteStore, reports: Iterable[View]) -> None:
     pipe.execute()
 
 
-def visit_so_far(site: SiteStore, visitor: int) -> list[str]:
-    """The pages of the visit in progress, the latest last."""
-    return [page.decode() for page in site.redis.zrange(_recent_key(site, visitor), 0, -1)]
+def visit_so_far(site: SiteStore, visitor: int) -> dict[str, float]:
+    """The pages of the visit in progress, the latest last, each with when it was last seen, in seconds."""
+    pages = site.redis.zrange(_recent_key(site, visitor), 0, -1, withscores=True)
+    return {page.decode(): time / 1e6 for page, time in pages}
 
 
 def _recent_key(site: SiteStore, visitor: int) -> str:

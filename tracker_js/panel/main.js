@@ -7,6 +7,8 @@ import { resetSight } from "./sight.js";
 import { fetchSuggestions } from "./suggestions.js";
 
 let latest = 0;
+/** @type {Promise<typeof import("../marks/main.js")> | undefined} */
+let marker;
 
 /**
  * @param {string[]} trail oldest first, and ending with the current page
@@ -18,6 +20,9 @@ export const show = async (trail, shown, choose) => {
   const suggestions = await fetchSuggestions(trail);
   if (turn !== latest) return;
   resetSight(shown);
+  const marks = suggestions?.marks ?? [];
+  if (marks.length) marker ??= import(`${location.origin}/_footpath/marks.js`);
+  marker?.then((script) => script.mark(marks)).catch(() => {});
   if (!suggestions) return placeSections([], suggestions);
   const { labels, visitor } = suggestions;
   const filled = suggestions.sections.filter((section) => section.items.length);
