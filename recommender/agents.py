@@ -1,9 +1,9 @@
 """What a User-Agent says: whether it is a robot, and what kind of device it is."""
 
 import functools
+import json
 import re
-
-import crawleruseragents
+from importlib.metadata import distribution
 
 _TABLET = re.compile(r"iPad|Tablet|Android(?!.*Mobile)")
 _PHONE = re.compile(r"Mobi|iPhone")
@@ -12,9 +12,11 @@ _MAX_LENGTH = 512
 
 @functools.cache
 def _robots() -> list[tuple[re.Pattern[str], bool]]:
+    # Importing the package would read its list in the locale's encoding, which fails in an ASCII one.
+    listed = distribution("crawler-user-agents").locate_file("crawleruseragents/crawler-user-agents.json")
     return [
         (re.compile(robot["pattern"]), robot["tags"] == ["http-library"] or robot["pattern"] == "HeadlessChrome")
-        for robot in crawleruseragents.CRAWLER_USER_AGENTS_DATA
+        for robot in json.loads(listed.read_bytes())
     ]
 
 

@@ -1,5 +1,6 @@
 """Footpath's own export, which is taken as it is."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
@@ -39,17 +40,14 @@ class _Exported(msgspec.Struct, gc=False):
     visit: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
 
 
-_decode = msgspec.json.Decoder(_Exported).decode
+_decode = msgspec.json.Decoder(_Exported, strict=False).decode
+_IDS = re.compile(r"[0-9a-fA-F]{32} [0-9a-fA-F]{16}")
 _UNREADABLE = _Exported("0" * 32, "0" * 16, "", "")
 _TYPES = {**SCHEMA, **dict.fromkeys(("view", "visitor", "time", "site"), pl.String())}
 
 
 def is_exported(record: Record) -> bool:
-    try:
-        msgspec.convert(record, _Exported)
-    except msgspec.ValidationError:
-        return False
-    return True
+    return "url" in record and bool(_IDS.fullmatch(f"{record.get('view')} {record.get('visitor')}"))
 
 
 def exported(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -68,6 +66,6 @@ def exported(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def _row(line: str) -> _Exported:
     try:
-        return _decode(line)
+        return _decode(line.removesuffix(","))
     except (msgspec.DecodeError, RecursionError):
         return _UNREADABLE

@@ -24,6 +24,14 @@ LAYOUTS = {
     ),
 }
 
+# Most lines fit one of these, which never go back on a character and so run four times as fast.
+_SHORTCUTS = {
+    LAYOUTS["Common or Combined"]: (
+        r'^(?P<address>[0-9a-f][0-9a-f.:]*) - [^ \[]+ \[(?P<time>[^\]]+)\] "(?P<request>[^"\\]*)" (?P<status>[0-9]{3}) '
+        r'[^ ]+(?: "(?P<referer>[^"\\]*)" "(?P<agent>[^"\\]*)"(?: "(?P<forwarded>[^"\\]*)")?)?$'
+    )
+}
+
 _DIRECTIVE = re.compile(
     r"\$\{(?P<braced>\w+)\}|\$(?P<variable>\w+)|%[<>!\d,]*(?:\{(?P<argument>[^}]*)\})?[<>]?(?P<letter>\^..|[A-Za-z%])"
 )
@@ -43,14 +51,19 @@ _LETTERS = {
 
 
 def matched(chunks: Iterable[pl.DataFrame], pattern: str) -> Iterator[pl.DataFrame]:
-    for lines in chunks:
-        # Polars gives a core to each piece of a column.
-        pieces = (
-            piece.lazy().select("line", pl.col("text").str.extract_groups(pattern).struct.unnest())
-            for piece in not_blank(lines).iter_slices(10_000)
-        )
-        if found := pl.collect_all(pieces):
-            yield pl.concat(found)
+    for chunk in chunks:
+        if (lines := not_blank(chunk)).is_empty():
+            continue
+        rows = _groups(lines, _SHORTCUTS.get(pattern, pattern))
+        if pattern in _SHORTCUTS and (missed := rows["time"].is_null()).any():
+            rows = pl.concat([rows.filter(~missed), _groups(lines.filter(missed), pattern)], how="diagonal")
+        yield rows.sort("line")
+
+
+def _groups(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
+    # Polars gives a core to each piece.
+    groups = pl.col("text").str.extract_groups(pattern).struct.unnest()
+    return pl.concat(pl.collect_all(piece.lazy().select("line", groups) for piece in lines.iter_slices(25_000)))
 
 
 def pattern_of(log_format: str) -> str:
@@ -106,14 +119,14 @@ def _value(directive: re.Match[str], field: str | None, following: str) -> str:
     if directive["variable"] == "time_local":
         return r"\S+ [+-][0-9]{4}"
     if field in ("forwarded", "address"):
-        return r"[^\s,]+(?:, ?[^\s,]+)*?"
+        return r"[^\s,]+(?:, ?[^\s,]+)*" + ("?" if following == "," else "")
     if field == "status":
         return "[0-9]{3}|-"
     if field == "query":
         return r"\S*"
     if directive["letter"] == "U":
         return r"[^\s?]*"
-    return ".*?"
+    return ".*?" if following else ".*"
 
 
 def w3c(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -8,14 +8,19 @@ from recommender.importing.fields import FIELDS, FileKind
 _ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
 _BARE_HOST = r"^(?://[^/]|(?:[\w-]+\.)+[A-Za-z]{2,}(?::[0-9]+)?/)"
 _IP = r"^(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)$"
+_MISSING = r"NULL null NA N/A n/a NaN nan None \N #N/A #REF! #VALUE! #DIV/0! #NAME? #NUM!".split()
 _ESCAPED_BYTE = r"\\x([0-9A-Fa-f]{2})"
 
 
 def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
-    """Give a chunk every field, with null for what is absent, `target` from the root, and a bare `host`."""
+    """Give a chunk every field, with null for what is absent, `target` from the root, and a bare `host`.
+
+    `nameless` is true where the line has a place for a User-Agent, and none in it.
+    """
     if kind == "export":
         return chunk.with_columns(pl.col("target").replace("", None))
     has_status = "status" in chunk
+    chunk = chunk.with_columns(nameless=pl.col("agent").is_in(["", "-"]) if "agent" in chunk else pl.lit(False))
     chunk = chunk.with_columns(
         _present(pl.col(name).str.strip_chars()) if name in chunk else pl.lit(None, pl.String).alias(name)
         for name in FIELDS
@@ -46,16 +51,19 @@ def _of_table(chunk: pl.DataFrame) -> pl.DataFrame:
     target = pl.col("target")
     if not (foreign := chunk.filter(target.str.contains(r"\\x[89a-f][0-9a-f]"))).is_empty():
         raise FootpathError(f"The url on line {foreign['line'][0]} is not UTF-8. Save the table as CSV UTF-8.")
-    missing = ["NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "\\N"]
-    chunk = chunk.with_columns(pl.col("visitor", "visit", "target", "referer").replace(missing, None))
+    if not (rounded := chunk.filter(pl.col("visitor").str.contains(r"^[0-9][.,][0-9]+[eE]\+[0-9]+$"))).is_empty():
+        raise FootpathError(
+            f"A spreadsheet may have rounded the visitor on line {rounded['line'][0]}. Save that column as text."
+        )
+    chunk = chunk.with_columns(pl.col("visitor", "visit", "target", "referer").replace(_MISSING, None))
     with_scheme = pl.lit("http://") + target.str.strip_prefix("//")
     return chunk.with_columns(target=pl.when(target.str.contains(_BARE_HOST)).then(with_scheme).otherwise(target))
 
 
 def _of_log(chunk: pl.DataFrame, has_status: bool) -> pl.DataFrame:
-    request = pl.col("request").str.extract_groups(r"^([A-Z]+) +(\S.*?)(?: +HTTP/[0-9.]+)?$")
+    request = pl.col("request").str.extract_groups(r"^([A-Z]+) +([^ ].*)$")
     chunk = chunk.with_columns(request=request)
-    method, asked = pl.col("request").struct[0], pl.col("request").struct[1]
+    method, asked = pl.col("request").struct[0], pl.col("request").struct[1].str.replace(r" +HTTP/[0-9.]+$", "")
     target, query = pl.col("target"), _present(pl.col("query").str.strip_prefix("?"))
     query = pl.when(~target.str.contains("?", literal=True)).then(query)
     forwarded = _address(pl.col("forwarded"))

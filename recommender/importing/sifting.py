@@ -1,6 +1,7 @@
 """Keeping the successful page views of one site by people, and replacing addresses by pseudonyms."""
 
 import functools
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -29,6 +30,7 @@ _FILE = (
     rf"(?i)^[^?#;]*(?:\.(?:{'|'.join(_FILE_ENDINGS.split())})|/(?:feed|rss|atom)/?)(?:[?#;]|$)"
     r"|^/(?:_footpath|\.well-known|wp-json|_next|cdn-cgi)/|/admin-ajax\.php|[?&](?:feed|flav|format)=(?:rss|atom)"
 )
+_CONTACT = r"https?://|\w@\w+\.[a-z]"  # only a robot says how to reach its keeper
 _OURS = "/_footpath/"
 _FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
 _MAX_TALLY = 10_000
@@ -45,7 +47,7 @@ class Sieve:
         self._coverage = coverage
         self._excluded = Patterns(settings.exclude)
         self._page = functools.lru_cache(_REMEMBERED)(functools.partial(clean, rules=settings.url_rules()))
-        self._hashed = lambda text: imported_visitor(key(), text)
+        self._key = key
 
     def sift(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         """Columns of SCHEMA. Unless the rows are an export's, `content` stands for the `view` that is yet to come."""
@@ -85,8 +87,9 @@ class Sieve:
         unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
         rows = self._without(rows, "not_a_page", is_file | unseen | pl.col("target").str.starts_with(_OURS))
         agents = rows["agent"].drop_nulls().unique()
-        robots = agents.filter(agents.str.head(512).str.contains(robot_pattern())) if len(agents) else agents
-        return self._without(rows, "robot", pl.col("agent").is_in(robots.implode()).fill_null(names_agents))
+        robots = agents.filter(agents.str.head(512).str.contains(f"{_CONTACT}|{robot_pattern()}"))
+        nameless = pl.col("nameless") & names_agents
+        return self._without(rows, "robot", pl.col("agent").is_in(robots.implode()) | nameless)
 
     def _views(self, rows: pl.DataFrame) -> pl.DataFrame:
         came_from = _mapped(rows.select(host_in(pl.col("referer"))).to_series(), ascii_host, pl.String())
@@ -108,6 +111,9 @@ class Sieve:
             visit=_mapped(rows["visit"], self._visit, pl.Int64()),
         )
 
+    def _hashed(self, text: str) -> int:
+        return imported_visitor(self._key(), text)
+
     def _is_excluded(self, page: str) -> bool:
         return page in self._excluded or page.startswith(_OURS)
 
@@ -117,7 +123,8 @@ class Sieve:
 
     def _visit(self, text: str) -> int:
         """A small number stays. Anything else may be a session's secret, and is hashed to what JSON holds exactly."""
-        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else self._hashed(text) >> 11
+        number = re.fullmatch(r"(\d{1,9})(?:\.0+)?", text)
+        return int(number[1]) if number else self._hashed(text) >> 11
 
 
 def unreadable(kind: FileKind) -> pl.Expr:

@@ -26,7 +26,7 @@ def site_of(rows: pl.DataFrame, stored: list[str]) -> str:
         hosts = [ascii_host(host) for host in counts["host"]]
         if len(known := [name for name in stored if name in hosts]) == 1:
             return known[0]
-        if not known and counts["count"][0] >= 0.95 * counts["count"].sum():
+        if not known and counts["count"][0] >= 0.95 * int(counts["count"].sum()):
             return hosts[0]
         raise FootpathError(f"It names several sites ({_some(hosts)}). Choose one with --site.")
     if len(stored) == 1:

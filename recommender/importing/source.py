@@ -6,7 +6,6 @@ import io
 import json
 import lzma
 import sys
-import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -29,14 +28,14 @@ _OPENERS: dict[bytes, Any] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
-_DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, isal_zlib.error, zstd.ZstdError, UnicodeError)
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, lzma.LZMAError, isal_zlib.error, zstd.ZstdError, UnicodeError)
 
 
 @contextlib.contextmanager
 def unpacked(raw: BinaryIO) -> Iterator[io.BufferedReader]:
     """The content, whatever the file's name says."""
     try:
-        stream = io.BufferedReader(_Filled(raw))
+        stream: io.BufferedReader[Any] = io.BufferedReader(_Filled(raw))
         for magic, opener in _OPENERS.items():
             if stream.peek().startswith(magic):
                 stream = io.BufferedReader(_Filled(opener(stream)))
@@ -47,7 +46,7 @@ def unpacked(raw: BinaryIO) -> Iterator[io.BufferedReader]:
             raise FootpathError("It is a tar archive. Unpack it, and import the files in it.")
         yield stream
     except _DAMAGE as error:
-        raise FootpathError(f"It is damaged, cut short or unreadable ({error}). Copy it again.") from None
+        raise FootpathError(f"Reading it failed ({error}). Check that it is whole, and the disk not full.") from None
 
 
 class _Filled(io.RawIOBase):

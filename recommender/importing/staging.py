@@ -51,7 +51,8 @@ class Staging:
                 [self._known(site, held, staged), reported.to_frame("view").with_columns(_owner(_TRACKER))]
             )
             shared: Counter[int] = Counter()
-            new, visitors, now = {}, [], time.time_ns() // 1000
+            new: dict[Block, bytes] = {}
+            visitors, now = [], time.time_ns() // 1000
             for kind, views in staged.items():
                 shared.update(dict(known.join(views, "view", "semi")["owner"].value_counts().iter_rows()))
                 views = views.join(known, "view", "anti", maintain_order="left")

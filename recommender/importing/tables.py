@@ -32,8 +32,8 @@ def header_of(lines: list[str]) -> Header | None:
         for delimiter in _DELIMITERS:
             names = [name.strip() for name in next(csv.reader([line[:10_000]], delimiter=delimiter), [])]
             fields = fields_among(names)
-            # Any sentence might hold two such words.
-            if kind_of(fields) or (len(fields) >= 2 and delimiter != " "):
+            # Any sentence might hold a few such words.
+            if len(fields) >= 2 and (delimiter != " " or len(fields) * 2 > len(names)):
                 found.append(Header(number, delimiter, names, fields))
     return max(found, key=lambda header: (bool(kind_of(header.fields)), header.delimiter != " "), default=None)
 
@@ -89,7 +89,7 @@ def _check_quotes(row: list[str], header: Header, line: int) -> None:
 
 
 def _open_quote(line: int) -> FootpathError:
-    return FootpathError(f"A quotation mark on line {line} is never closed. Close it or remove it.")
+    return FootpathError(f"A quotation mark on line {line} is never closed on that line. Close it or remove it.")
 
 
 def parquet(stream: IO[bytes], scratch: str) -> Reading:

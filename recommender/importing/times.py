@@ -79,8 +79,8 @@ def _numbers(texts: pl.Series) -> pl.Series:
     """Seconds, or their thousandths, millionths or billionths, told apart by size; or a spreadsheet's days."""
     text = pl.col("time")
     grouped = text.str.contains(r"^[0-9]{1,3}(?:[,.'’\s][0-9]{3}){2,}(?:[.,][0-9]{1,2})?$")
-    text = pl.when(grouped).then(text.str.replace_all(r"[,.'’\s]([0-9]{3})", "${1}")).otherwise(text)
-    number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    ungrouped = pl.when(grouped).then(text.str.replace_all(r"[,.'’\s]([0-9]{3})", "${1}")).otherwise(text)
+    number = ungrouped.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     rows = texts.to_frame("time").with_columns(number=pl.when(number.is_between(0, 1e19)).then(number))
     number = pl.col("number")
     in_days = number.is_between(_SPREADSHEET_1970 + 7305, _SPREADSHEET_1970 + 36_525).all()  # 1990 to 2070

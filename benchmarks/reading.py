@@ -1,0 +1,61 @@
+"""Ten million imported views: their size in Redis, and the time that a table takes to read and follow them."""
+
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from recommender.importing import ids
+from recommender.store import blocks, log
+from recommender.store.columns import packed
+from recommender.store.connection import SHARDS, Store
+from recommender.store.private import PrivateRedis
+from recommender.store.table import ViewTable
+from recommender.view import View
+
+VIEWS = 10_000_000
+PAGES = pl.Series([f"/section-{number % 50}/page-{number}.html" for number in range(10_000)])
+START = 1_700_000_000_000_000
+
+
+def add(site, views, owner):
+    """Visits of five pages over a year. The referrer is the previous page, or one time in five the one before it."""
+    random, row = np.random.default_rng(owner), np.arange(views // SHARDS)
+    for shard in range(SHARDS):
+        visits = len(row) // 5
+        visitor = pl.Series(np.repeat(random.integers(2**59, size=visits, dtype=np.uint64) * SHARDS + shard, 5))
+        times = pl.Series(START + (np.repeat(random.integers(365 * 86_400, size=visits), 5) + row % 5 * 40) * 10**6)
+        url = PAGES.gather(random.zipf(1.2, len(row)) % len(PAGES))
+        source = url.gather(np.maximum(row - 1 - (random.random(len(row)) < 0.2), 0))
+        rows = pl.DataFrame({"view": ids.derived(visitor, times), "visitor": visitor, "time": times, "url": url})
+        made = packed(rows.with_columns(source=source, stored=START).sort("time"), shard, owner, "requests", owner)
+        blocks.change(site, shard, lambda _, made=made: blocks.Change(add=made))
+
+
+def timed(name, table):
+    began = time.perf_counter()
+    table.refresh()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    print(f"{name:28}{time.perf_counter() - began:7.2f} s {table.views.height:12,} views, peak {peak:.1f} GB")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, PrivateRedis(Path(folder)).attached() as url:
+        site = Store(url).site("example.org")
+        add(site, VIEWS, 1)
+        print(f"{site.redis.info('memory')['used_memory'] / VIEWS:.0f} bytes a view in Redis")
+        table = ViewTable(site)
+        timed("first read", table)
+        now = time.time_ns() // 1000
+        log.append(site, [View(bytes(16), 1, now, now, "/")])
+        timed("after a report", table)
+        add(site, 8000, 2)
+        timed("after a small import", table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+import io
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from recommender.importing.job import Choices, Job
+from recommender.settings import Settings
+from recommender.store.connection import Store
+from recommender.store.private import PrivateRedis
+from recommender.store.table import read_views
+
+
+class Importer:
+    """Imports texts into a store of its own."""
+
+    def __init__(self, store):
+        self.store = store
+        self.site = store.site("example.org")
+
+    def __call__(self, *contents, site="example.org", exclude=(), **choices):
+        with tempfile.TemporaryDirectory() as scratch:
+            job = Job(self.store, Settings(exclude=exclude), Choices(site, **choices), Path(scratch))
+            for number, content in enumerate(contents):
+                job.read(f"file-{number}", io.BytesIO(content.encode() if isinstance(content, str) else content))
+            return job.finish()
+
+    def views(self, *columns):
+        views = read_views(self.site).drop("stored")
+        return (views.select(columns) if columns else views).rows()
+
+    def empty(self):
+        """Start again, with the same pseudonyms."""
+        self.store.redis.flushall()
+        self.store.redis.set("footpath:import-key", b"key")
+
+
+@pytest.fixture(scope="session")
+def import_store(tmp_path_factory):
+    with PrivateRedis(tmp_path_factory.mktemp("imports")).attached() as url:
+        store = Store(url)
+        store.redis.config_set("appendfsync", "no")
+        yield store
+
+
+@pytest.fixture
+def importer(import_store):
+    made = Importer(import_store)
+    made.empty()
+    return made

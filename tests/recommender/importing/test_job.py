@@ -1,0 +1,162 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from recommender.errors import FootpathError
+from recommender.export import write_export
+from recommender.importing.staging import Staging
+from recommender.store import imports, log
+from recommender.store.pseudonyms import imported_visitor, permanent_key
+from recommender.store.table import ViewTable, read_views
+from recommender.view import View
+from tests.rigs.logs import START, line
+
+DAY = 86_400
+CROWD = [line(n, f"/{n % 7}", address=f"192.0.2.{n % 90}") for n in range(200)]
+
+
+def report_views(importer, *seconds):
+    times = [(START + second) * 10**6 for second in seconds]
+    log.append(importer.site, [View(time.to_bytes(16), 5, time, time, "/live", scrolls=1) for time in times])
+
+
+def export(importer):
+    out = io.BytesIO()
+    write_export(read_views(importer.site), "example.org", out)
+    return out.getvalue()
+
+
+def test_each_line_is_kept_or_has_a_reason(importer):
+    dropped = {
+        "unreadable": "hello\n",
+        "time": line(60 * 365 * DAY, "/a"),
+        "other_site": "blog.example.org:80 " + line(0, "/a"),
+        "method": line(0, "/a", method="POST"),
+        "status": line(0, "/a", status=404),
+        "not_a_page": line(0, "/a.CSS?v=1"),
+        "robot": line(0, "/a", agent="Googlebot/2.1"),
+        "url": line(0, "/" + "a" * 2000),
+        "excluded": line(0, "/admin/users"),
+    }
+    kept = line(0, "/b/index.html?token=abc", "/admin", status=304) + line(1, "/v1.2", "https://search.test/?q=me")
+    report = importer(kept + "".join(dropped.values()), exclude=("/admin",))
+    assert (report.lines, report.kept, report.dropped) == (11, 2, dict.fromkeys(dropped, 1))
+    assert importer.views("url", "source", "referrer") == [("/b/", None, None), ("/v1.2", None, "search.test")]
+
+
+def test_equal_lines_are_views_and_equal_files_are_not(importer):
+    assert importer(line(0, "/a") * 2, line(0, "/a") * 2).kept == 2
+    assert importer(line(0, "/a") * 3).kept == 1
+    assert importer(line(0, "/a") * 3).number is None
+    assert len(importer.views()) == 3
+
+
+def test_a_table_keeps_its_visits_its_order_and_known_pseudonyms(importer):
+    importer("visitor,visit,time,url\n" + "".join(f"ann,{n // 20},5,/{n}\n" for n in range(40)))
+    ann = imported_visitor(permanent_key(importer.store), "ann")
+    assert importer.views("visitor", "visit", "url") == [(ann, n // 20, f"/{n}") for n in range(40)]
+
+
+def test_ids_stay_the_same_from_release_to_release(importer):
+    importer("visitor,time,url\nann,5,/a\n")
+    assert importer.views("view", "visitor") == [
+        (bytes.fromhex("b588ba2a25e15010a079ffa6e239a016"), 0x90C5AC5E0DEDE1BC)
+    ]
+
+
+def test_an_interrupted_import_is_completed(importer, monkeypatch):
+    store = Staging.store
+    with monkeypatch.context() as patch:
+        patch.setattr(Staging, "store", lambda *given: store(*given) if given[2] < 8 else 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            importer("".join(CROWD))
+    part = len(importer.views())
+    assert 0 < part < 200
+    assert importer("".join(CROWD)).kept == 200 - part
+    assert [record.finished for record in imports.listed(importer.site)] == [False, True]
+
+
+def test_imports_at_once_double_nothing(importer):
+    with ThreadPoolExecutor(4) as pool:
+        reports = list(pool.map(importer, ["".join(CROWD)] * 4))
+    assert sum(report.kept for report in reports) == len(importer.views()) == 200
+
+
+def test_a_table_notices_an_undo(importer):
+    table = ViewTable(importer.site)
+    importer("".join(CROWD[:120]))
+    before = importer.views()
+    second = importer("".join(CROWD[100:]))
+    assert table.refresh()
+    assert imports.listed(importer.site)[1].shared == {1: 20}
+    imports.undo(importer.site, second.number)
+    assert table.refresh()
+    assert table.views.drop("stored").rows() == before
+    assert not log.is_empty(importer.site)
+    imports.undo(importer.site, 1)
+    assert table.refresh()
+    assert table.views.is_empty()
+    assert log.is_empty(importer.site)
+
+
+def test_tracked_periods_are_dropped_and_the_days_between_are_not(importer):
+    report_views(importer, 0, 6 * 3600, 5 * DAY)
+    seconds = {-600: "/before", -1: "/first", 3600: "/quiet", 2 * DAY: "/off", 5 * DAY + 9: "/on", 6 * DAY: "/after"}
+    assert importer("".join(line(*request) for request in seconds.items())).dropped == {"tracked": 3}
+    assert [url for (url,) in importer.views("url")] == ["/before", "/live", "/live", "/off", "/live", "/after"]
+
+
+def test_an_export_comes_back_the_same(importer):
+    report_views(importer, DAY, DAY + 5)
+    importer("".join(CROWD) + line(300, "/a") + line(300, "/b", "/a") + line(300, "/c", "/a"))
+    importer("visitor,visit,time,url\nann,x,5,/z\nann,x,5,/y\n")
+    first = export(importer)
+    assert importer(first).dropped == {"known": 208}
+    importer.store.redis.flushall()
+    assert importer(first, site=None).kept == 208
+    assert export(importer) == first
+    assert importer(line(DAY + 1, "/live")).dropped == {"tracked": 1}
+
+
+def test_a_dry_run_counts_the_same_and_changes_nothing(importer):
+    importer.store.redis.flushall()
+    assert importer("".join(CROWD), dry_run=True).kept == 200
+    assert importer.store.redis.keys() == []
+    importer("".join(CROWD[:50]))
+    assert importer("".join(CROWD), dry_run=True).dropped == {"known": 50}
+    assert len(importer.views()) == 50
+
+
+def test_a_load_balancer_is_pointed_out(importer):
+    assert not importer("".join(CROWD)).notes
+    assert "X-Forwarded-For" in importer("".join(line(n, "/a") for n in range(200))).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "site"),
+    [
+        ("visitor,time,url\nann,5,https://Bücher.example/a\n", "xn--bcher-kva.example"),
+        (line(0, "/a", "https://search.test/") + line(1, "/") + line(2, "/b", "/a"), "example.org"),
+        (line(0, "/a") * 3 + line(0, "http://probe.test/"), imports.UNNAMED),
+    ],
+)
+def test_the_file_names_the_site(importer, text, site):
+    assert importer(text, site=None).kept
+    assert importer.store.site_names() == [site]
+
+
+def test_several_sites_need_a_choice(importer):
+    both = "example.org " + line(0, "/a") + "other.test " + line(0, "/b")
+    with pytest.raises(FootpathError, match="--site"):
+        importer(both, site=None)
+    importer.store.add_site("example.org")
+    assert importer(both, site=None).dropped == {"other_site": 1}
+
+
+def test_the_unnamed_site_takes_the_first_name(importer):
+    importer("".join(CROWD[:50]), site=None)
+    assert importer("".join(CROWD)).kept == 150
+    assert importer.store.site_names() == ["example.org"]
+    assert imports.sizes(importer.site) == {1: 50, 2: 150}
+    assert not importer.store.redis.keys("*unnamed*")
