@@ -15,8 +15,9 @@ from recommender.errors import FootpathError
 from recommender.fitting import fit
 from recommender.models import markov, pearson, popularity
 from recommender.models.sparse import Floats, Ints, Rows, Vector
+from recommender.ranking.exam import DEPTH, reciprocal_rank
 from recommender.ranking.past import Past
-from recommender.ranking.training import DEPTH, Progress, reciprocal_rank
+from recommender.ranking.training import Progress
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
@@ -86,9 +87,7 @@ def evaluate(
     )
     numbers = snapshot.pages.numbers()
     pages = len(np.unique(snapshot.pages.merged))
-    # Visitors are drawn whole, because the questions of one visit, or of one person, are not independent.
-    draws = np.random.default_rng(0).multinomial(len(visitors), np.full(len(visitors), 1 / len(visitors)), _RESAMPLES)
-    weights = draws.astype(np.float32)[:, asker]
+    weights = _resamples(asker)
     methods, marks = [], {}
     for name, rank in _methods(snapshot, settings, Trails.of(older, catalog)).items():
         progress(f"Asking {len(questions):,} questions: {name}")
@@ -162,8 +161,14 @@ def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str
     }
 
 
+def _resamples(asker: Ints) -> Floats:
+    """How often each resample draws each question. Visitors are drawn whole, as their questions are not independent."""
+    count = int(asker.max()) + 1
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+    return draws.astype(np.float32)[:, asker]
+
+
 def _mean(marks: Floats, weights: Floats) -> Estimate:
-    """`weights` says how often each resample drew each question."""
     low, high = np.quantile(weights @ marks / weights.sum(axis=1), (0.025, 0.975))
     return Estimate(float(marks.mean()), float(low), float(high))
 

@@ -9,7 +9,8 @@ import numpy as np
 from recommender.models import markov
 from recommender.models.sparse import NOTHING, Vector
 from recommender.ranking import fallback
-from recommender.ranking.blend import mixed
+from recommender.ranking.blend import chances, mixed
+from recommender.ranking.features import shortlists
 from recommender.ranking.questions import Questions
 from recommender.snapshot import Snapshot
 
@@ -33,11 +34,11 @@ def links_of(snapshot: Snapshot, own_number: int | None) -> Vector:
 
 def scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector, visitor: int | None) -> Vector:
     """The scores of pages, public or not, that are not in the trail. A page without a number is given as its URL."""
-    blend, trust = snapshot.blend, snapshot.blend.training.trust
-    if not trust:
+    network, trust = snapshot.blend.training.network, snapshot.blend.training.trust
+    if network is None:
         return fallback_scores(snapshot, trail, links)
-    chances = blend.chances(Questions.one(trail, visitor))
-    return chances if trust == 1 else mixed(chances, fallback_scores(snapshot, trail, links), trust)
+    learned = chances(network, shortlists(snapshot.blend.signals, Questions.one(trail, visitor)))
+    return learned if trust == 1 else mixed(learned, fallback_scores(snapshot, trail, links), trust)
 
 
 def fallback_scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector) -> Vector:

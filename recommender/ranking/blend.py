@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec import Struct
 
-from recommender.models.sparse import Ints, Vector, total
-from recommender.ranking.features import shortlists
+from recommender.models.sparse import Vector, total
+from recommender.ranking.features import Shortlists
 from recommender.ranking.network import Network
-from recommender.ranking.questions import UNKNOWN, Questions
+from recommender.ranking.questions import UNKNOWN
 from recommender.ranking.signals import AnySignal
 
 
@@ -26,21 +26,18 @@ class Blend(Struct, frozen=True):
     training: Training
     signals: list[AnySignal]  # none while the network has no trust
 
-    def chances(self, question: Questions) -> Vector:
-        """For one question, the unseen pages that any signal votes for."""
-        assert self.training.network is not None
-        pages, features, setting, others = shortlists(self.signals, question)
-        listed = pages != UNKNOWN
-        return with_others(
-            Vector(pages[listed], self.training.network.chances(features, setting, listed)[listed]), others
-        )
+
+def chances(network: Network, shortlist: Shortlists) -> Vector:
+    """For one question, the unseen pages that any signal votes for.
+
+    Those beyond the shortlist come last, in order: on a mostly private site, they may be all that is public.
+    """
+    pages, features, setting, others = shortlist
+    listed = pages != UNKNOWN
+    values = network.chances(features, setting, listed)[listed]
+    tail = values.min(initial=1) / np.arange(2, len(others) + 2)
+    return Vector(np.concatenate((pages[listed], others)), np.concatenate((values, tail)))
 
 
-def with_others(shortlist: Vector, others: Ints) -> Vector:
-    """Put the others below the shortlist, in order: on a mostly private site, they may be all that is public."""
-    tail = shortlist.values.min(initial=1) / np.arange(2, len(others) + 2)
-    return Vector(np.concatenate((shortlist.pages, others)), np.concatenate((shortlist.values, tail)))
-
-
-def mixed(chances: Vector, fallback: Vector, trust: float) -> Vector:
-    return total(chances.scaled(trust), fallback.scaled((1 - trust) / (float(fallback.values.sum()) or 1)))
+def mixed(learned: Vector, fallback: Vector, trust: float) -> Vector:
+    return total(learned.scaled(trust), fallback.scaled((1 - trust) / (float(fallback.values.sum()) or 1)))

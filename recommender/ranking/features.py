@@ -10,9 +10,9 @@ import numpy as np
 from recommender.models.sparse import Flags, Floats, Ints
 from recommender.ranking.questions import UNKNOWN, Questions, pair_keys
 from recommender.ranking.signal import Signal
+from recommender.ranking.tables import FAINT
 
 SHORTLIST = 64
-_FAINT = 0.002  # votes are compared as logarithms down to about here
 
 
 class Shortlists(NamedTuple):
@@ -54,7 +54,7 @@ def shortlists(signals: Sequence[Signal], questions: Questions) -> Shortlists:
     left: Floats = tally.sum(axis=1)
 
     measures = [measure for signal in signals for measure in signal.measures(questions, pages)]
-    of_pages = [np.log1p(tally / _FAINT), np.sqrt(tally / (left[:, None] + 0.05))]
+    of_pages = [np.log1p(tally / FAINT), np.sqrt(tally / (left[:, None] + 0.05))]
     of_pages += [measure for measure in measures if measure.shape[1] > 1]
     of_questions = [np.sqrt(given), np.sqrt(left), *(measure[:, 0] for measure in measures if measure.shape[1] == 1)]
     return Shortlists(

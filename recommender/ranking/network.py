@@ -3,6 +3,7 @@
 It is a few matrix products, so a request can afford it and a proxy needs nothing but NumPy.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,11 +11,11 @@ from msgspec import Struct
 
 from recommender.models.sparse import Flags, Floats, Ints
 
-WIDTHS = (48, 24)
+WIDTHS = (32, 16)
 BATCH = 64
-EPOCHS = 6
+EPOCHS = 4
 RATE = 0.006
-DECAY = 0.1
+DECAY = 0.2
 _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
@@ -46,9 +47,23 @@ class Network(Struct, frozen=True):
         return _forward(self.layers, features, setting, listed)[0]
 
     @classmethod
-    def train(cls, lessons: Lessons) -> Self:
+    def mean(cls, networks: Sequence[Self]) -> Self:
+        """One wider network whose scores are the mean of theirs."""
+        from scipy.linalg import block_diag
+
+        parts = list(zip(*(network.layers for network in networks), strict=True))
+        joined = Layers(*(np.concatenate(part, axis=-1) for part in parts))
+        _, _, _, second, _, _, direct = parts
+        return cls(
+            joined._replace(
+                second=block_diag(*second), last=joined.last / len(networks), direct=np.mean(direct, axis=0)
+            )
+        )
+
+    @classmethod
+    def train(cls, lessons: Lessons, seed: int) -> Self:
         """AdamW on standardised inputs, with a rate that falls to zero."""
-        random = np.random.default_rng(0)
+        random = np.random.default_rng(seed)
         count = len(lessons.answer)
         sample = random.permutation(count)[:2000]
         page_mean, page_scale = _standard(lessons.features[sample][lessons.listed[sample]])

@@ -92,11 +92,10 @@ class Past:
         faded: Floats = self.steps.weight * np.exp2(-self._age / half_life)
         return faded
 
-    def traversals(self, weight: Floats | None = None) -> Moves:
+    def traversals(self) -> Moves:
         steps = self.steps
         kept = steps.source != UNKNOWN
-        weight = steps.weight if weight is None else weight
-        return Moves(steps.person[kept], steps.source[kept], steps.page[kept], weight[kept])
+        return Moves(steps.person[kept], steps.source[kept], steps.page[kept], steps.weight[kept])
 
     def asked(self, start: int, end: int | None = None) -> Ints:
         """The answers in the visits that began between two times."""

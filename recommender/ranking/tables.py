@@ -11,6 +11,7 @@ from recommender.ranking.questions import UNKNOWN
 
 ROW_LIMIT = 32
 ENTRY_LIMIT = 300_000  # of a table of contexts
+FAINT = 0.002  # chances are compared as logarithms down to about here
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,9 +50,9 @@ def shares(source: Ints, weight: Floats) -> Floats:
     return share
 
 
-def chances(moves: markov.Moves, height: int, size: int, limit: int = ROW_LIMIT) -> Rows:
+def chances(moves: markov.Moves, size: int, limit: int = ROW_LIMIT) -> Rows:
     source, target, weight = markov.capped(moves, size)
-    return pruned(height, source, target, shares(source, weight), limit)
+    return pruned(size, source, target, shares(source, weight), limit)
 
 
 def context(first: Ints, second: Ints) -> Ints:

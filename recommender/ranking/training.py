@@ -7,10 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from recommender.models import markov
-from recommender.models.sparse import Floats, Ints, Vector, highest
-from recommender.ranking import fallback
-from recommender.ranking.blend import Blend, Training, mixed
+from recommender.models.sparse import Ints, highest
+from recommender.ranking.blend import Blend, Training
+from recommender.ranking.exam import Task, choose_trust, marks, tasks
 from recommender.ranking.features import shortlists
 from recommender.ranking.network import Lessons, Network
 from recommender.ranking.past import Past
@@ -27,11 +26,10 @@ MAX_LESSONS = 30_000
 MIN_LESSONS = 300
 VISITOR_LESSONS = 50  # from one visitor in one period
 NAMED_SHARE = 0.6  # the other lessons hide their visitor, as the panel does for most
-HELD_OUT_SHARE = 0.25  # of the newest period's visits
+HELD_OUT_SHARE = 0.25  # of the visits
 MAX_HELD_OUT = 2000
 MIN_HELD_OUT = 30
-TRUSTS = (1.0, 0.75, 0.5, 0.25)
-DEPTH = 20
+MAX_NETWORKS = 3
 _CHUNK = 128
 
 
@@ -65,55 +63,49 @@ def train(past: Past, progress: Progress, kinds: Sequence[type[Signal]] = SIGNAL
     if len(past.answers) < MIN_LESSONS:
         return Training()
     random = np.random.default_rng(0)
-    starts = [past.time_at(cut) for cut in CUTS]
-    periods = [_fair(past, past.asked(start, end), random) for start, end in zip(starts, [None, *starts], strict=False)]
-    held_out, periods[0] = _hold_out(past, periods[0], random)
-    if len(held_out) < MIN_HELD_OUT:
-        return Training()
+    periods = _periods(past, random)
+    share = min(HELD_OUT_SHARE, MAX_HELD_OUT / (1 + sum(len(answers) for _, answers in periods)))
+    held = (random.random(past.steps.visit[-1] + 1) < share)[past.steps.visit]
 
     progress("Making lessons from past visits")
-    parts: list[Lessons] = []
-    room = MAX_LESSONS
-    for start, answers in zip(starts, periods, strict=True):
-        if not room:
-            break
+    taught: list[Lessons] = []
+    withheld: list[Lessons] = []
+    exam: list[Task] = []
+    for start, answers in periods:
         earlier = past.until(start)
         signals = fit_signals(earlier, kinds)
-        if start == starts[0]:
-            examined = earlier, signals
-        parts += _lessons(past, earlier, signals, answers[:room], random)
-        room -= len(answers[:room])
-    if (count := sum(len(part.answer) for part in parts)) < MIN_LESSONS:
+        taught += _lessons(past, earlier, signals, answers[~held[answers]], random)
+        withheld += _lessons(past, earlier, signals, answers[held[answers]], random)
+        exam += tasks(past, earlier, signals, answers[held[answers]])
+    count, spare = (sum(len(part.answer) for part in parts) for parts in (taught, withheld))
+    if count < MIN_LESSONS or len(exam) < MIN_HELD_OUT:
         return Training()
 
-    progress(f"Training on {count:,} lessons")
+    progress(f"Training on {count + spare:,} lessons")
+    lessons = Lessons(*map(np.concatenate, zip(*taught, *withheld, strict=True)))
     with threadpool_limits(1, "blas"):
-        network = Network.train(Lessons(*map(np.concatenate, zip(*parts, strict=True))))
-    trust = choose_trust(_examine(past, *examined, network, held_out))
-    return Training(network if trust else None, trust, count)
+        first = Network.train(Lessons(*(column[:count] for column in lessons)), seed=0)  # type: ignore[arg-type]
+        if not (trust := choose_trust(marks(first, exam))):
+            return Training(lessons=count + spare)
+        # Few lessons leave more to chance, and leave time to average it out. These also learn what was held out.
+        more = [Network.train(lessons, seed) for seed in range(1, min(MAX_NETWORKS, MAX_LESSONS // count))]
+    return Training(Network.mean([first, *more]), trust, count + spare)
 
 
-def choose_trust(marks: Floats) -> float:
-    """The highest trust that is no worse than the fallback, nor clearly worse than another.
-
-    `marks` has a row for each question, a column for each of TRUSTS, and a last column for the fallback.
-    """
-    behind = marks[:, [marks.mean(axis=0).argmax()]] - marks
-    close = behind.mean(axis=0) <= behind.std(axis=0) / len(marks) ** 0.5
-    good = close & (marks.mean(axis=0) >= marks[:, -1].mean())
-    return next((trust for trust, chosen in zip(TRUSTS, good, strict=False) if chosen), 0.0)
+def _periods(past: Past, random: np.random.Generator) -> list[tuple[int, Ints]]:
+    """The start of each period, newest first, and the answers to learn from in it."""
+    periods, room, end = [], MAX_LESSONS, None
+    for start in map(past.time_at, CUTS):
+        if len(answers := _fair(past, past.asked(start, end), random)[:room]):
+            periods.append((start, answers))
+        room, end = room - len(answers), start
+    return periods
 
 
 def _fair(past: Past, answers: Ints, random: np.random.Generator) -> Ints:
     """Shuffle the answers, and keep a limited number of each visitor."""
     answers = random.permutation(answers)
     return answers[np.sort(highest(past.steps.person[answers], -np.arange(len(answers)), VISITOR_LESSONS))]
-
-
-def _hold_out(past: Past, answers: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
-    share = min(HELD_OUT_SHARE, MAX_HELD_OUT / max(len(answers), 1))
-    held = (random.random(past.steps.visit[-1] + 1) < share)[past.steps.visit[answers]]
-    return answers[held], answers[~held]
 
 
 def _lessons(
@@ -130,23 +122,3 @@ def _lessons(
             place,
             past.steps.weight[chunk[question]].astype(np.float32),
         )
-
-
-def _examine(past: Past, earlier: Past, signals: Sequence[Signal], network: Network, answers: Ints) -> Floats:
-    """The reciprocal rank of each answer, as `choose_trust` takes them. No visitor is named: that is the hard case."""
-    traversals = markov.count(earlier.traversals(), past.pages.public)
-    marks = []
-    for step in answers:
-        question = past.questions(np.array([step]), earlier.known, np.zeros(1, bool))
-        pages, features, setting, _ = shortlists(signals, question)
-        listed = pages != UNKNOWN
-        chances = Vector(pages[listed], network.chances(features, setting, listed)[listed])
-        recent = past.steps.page[max(past.first[step], step - markov.HISTORY) : step].tolist()
-        plain = fallback.scores(traversals, recent, past.links.row(recent[-1])).without(question.seen)
-        rankings = [*(mixed(chances, plain, trust) for trust in TRUSTS), plain]
-        marks.append([reciprocal_rank(found.best(DEPTH).pages.tolist(), past.steps.page[step]) for found in rankings])
-    return np.array(marks) * past.steps.weight[answers, None]
-
-
-def reciprocal_rank[T](ranking: Sequence[T], answer: T) -> float:
-    return 1 / (ranking.index(answer) + 1) if answer in ranking else 0

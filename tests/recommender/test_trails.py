@@ -47,3 +47,10 @@ def test_patterns_groups_and_interest_without_fitting():
     assert trails.patterns(3).select("visitor", "path", "spike").rows() == [(1, 1, 0), (2, 0, 1)]
     assert [GROUPS[group] for group in trails.groups(3)] == ["path", "spike"]
     assert trails.interest(0.2) == pytest.approx([0.8, 0.8, 0.8, 0.5, 0.2, 0.2, 0.2])
+
+
+def test_a_given_visit_survives_a_pause_and_may_overlap_another():
+    views = [view(1, "/a", 0, visit=7), view(1, "/b", 1, visit=3), view(1, "/c", 9000, visit=7)]
+    views += [view(1, "/d", 9001), view(1, "/e", 9002), view(1, "/f", 20_000), view(2, "/g", 0, visit=7)]
+    visits = cut_visits(table(views)).select("url", "visit").rows()
+    assert visits == [("/a", 0), ("/c", 0), ("/b", 1), ("/d", 2), ("/e", 2), ("/f", 3), ("/g", 4)]

@@ -9,7 +9,9 @@ from recommender.ranking.signals import (
     covisits,
     habits,
     links,
+    origins,
     popularity,
+    templates,
     topics,
     traversals,
     trends,
@@ -19,11 +21,13 @@ AnySignal = (
     traversals.Traversals
     | trends.Trends
     | contexts.Contexts
+    | origins.Origins
     | covisits.Covisits
     | popularity.Popularity
     | habits.Habits
     | links.Links
     | topics.Topics
+    | templates.Templates
     | addresses.Addresses
 )
 SIGNALS: tuple[type[Signal], ...] = get_args(AnySignal)

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from recommender.models import markov
-from recommender.models.sparse import Rows, summed
+from recommender.models.sparse import Floats, Ints, Rows, summed
 from recommender.ranking.past import Past
 from recommender.ranking.questions import RECENT, Questions
 from recommender.ranking.signal import Signal
@@ -15,15 +15,20 @@ from recommender.ranking.tables import Ballot, Votes, pruned, shares
 BEAM = 16
 _FORWARD = Ballot((0, 1), (1, 1), (2, 1), *((3, 0.7**place) for place in range(RECENT - 3)))
 _BACKWARD = Ballot((4, 1))
+# A page that is often reached, or left, in a way seen only once is likely to be so again in a way not seen yet.
+_FACTS = ("ways in", "rare ways in", "rare ways out", "departures")
 _TWICE = Ballot((5, 1))
 
 
 class Traversals(Signal, frozen=True):
     VOTES: ClassVar = {"current": 1, "previous": 0.2, "third": 0.1, "earlier": 0.05, "reversed": 0.1, "twice": 0.2}
 
+    MEASURES: ClassVar = (*_FACTS, *(f"current {fact}" for fact in _FACTS))
+
     forward: Rows
     backward: Rows
     twice: Rows
+    facts: Floats  # pages x _FACTS, and a row for UNKNOWN
 
     @classmethod
     def fit(cls, past: Past) -> Self:
@@ -34,10 +39,19 @@ class Traversals(Signal, frozen=True):
         start, middle, chance = beam.gather(np.arange(size))
         path, end, onward = beam.gather(middle)
         keys, twice = summed(start[path] * size + end, chance[path] * onward)
+        rare = weight < 1.5
+        ways_in, rare_in, arrivals = (np.bincount(target, part, size + 1) for part in (None, rare, weight))
+        rare_out, departures = (np.bincount(source, part, size + 1) for part in (rare, weight))
+        rates = (
+            (ways_in + 0.5) / (len(target) + 1),
+            (rare_in + 0.5) / (arrivals + 1),
+            (rare_out + 0.5) / (departures + 1),
+        )
         return cls(
             pruned(size, source, target, share, markov.ROW_LIMIT),
             pruned(size, target, source, shares(target, weight)),
             pruned(size, keys // size, keys % size, twice),
+            np.log(np.column_stack((*rates, departures + 1))).astype(np.float32),
         )
 
     def votes(self, questions: Questions) -> Sequence[Votes]:
@@ -47,3 +61,6 @@ class Traversals(Signal, frozen=True):
             _BACKWARD.votes(self.backward, recent),
             _TWICE.votes(self.twice, recent),
         )
+
+    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
+        return self.facts[pages], self.facts[questions.recent[:, :1]]

@@ -1,26 +1,31 @@
-"""Traversals weighted by how new they are, since links and interests change."""
+"""The new page that came next, weighted by how lately, since links and interests change."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+from recommender.models import markov
 from recommender.models.sparse import Rows
 from recommender.ranking.past import Past
 from recommender.ranking.questions import Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Votes, chances
 
-HALF_LIFE = 1 / 16
-_BALLOT = Ballot((0, 1), (1, 1), (1, 0.5))
+SLOW, FAST = 1 / 4, 1 / 32  # half-lives
+_SLOW = Ballot((0, 1), (1, 1), (1, 0.5))
+_FAST = Ballot((2, 1))
 
 
 class Trends(Signal, frozen=True):
-    VOTES: ClassVar = {"current": 0.5, "earlier": 0.1}
+    VOTES: ClassVar = {"slow": 0.5, "slow, from earlier": 0.1, "fast": 0.4}
 
-    table: Rows
+    slow: Rows
+    fast: Rows
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        return cls(chances(past.traversals(past.faded(HALF_LIFE)), past.size, past.size))
+        moves = past.moves(past.answers, past.before[past.answers, 0])
+        slow, fast = (moves._replace(weight=past.faded(half_life)[past.answers]) for half_life in (SLOW, FAST))
+        return cls(chances(slow, past.size, markov.ROW_LIMIT), chances(fast, past.size))
 
     def votes(self, questions: Questions) -> Sequence[Votes]:
-        return [_BALLOT.votes(self.table, questions.recent)]
+        return _SLOW.votes(self.slow, questions.recent), _FAST.votes(self.fast, questions.recent)

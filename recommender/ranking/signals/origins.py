@@ -1,0 +1,33 @@
+"""Where visits that began like this one went. The first page often tells what a visitor came for."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.models.sparse import Ints
+from recommender.ranking.past import Past
+from recommender.ranking.questions import UNKNOWN, Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import Ballot, Keyed, Votes, context
+
+_BALLOT = Ballot((0, 1), (1, 1))
+
+
+class Origins(Signal, frozen=True):
+    VOTES: ClassVar = {"anywhere": 0.1, "from here": 0.3}
+
+    table: Keyed
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        return cls(Keyed.of(past.moves(past.answers.repeat(2), _keys(past.before[past.answers]).ravel()), past.size))
+
+    def votes(self, questions: Questions) -> Sequence[Votes]:
+        return [self.table.votes(_BALLOT, _keys(questions.recent))]
+
+
+def _keys(recent: Ints) -> Ints:
+    """In a long visit, the oldest of the recent pages stands for the first."""
+    oldest = recent[np.arange(len(recent)), (recent != UNKNOWN).cumsum(axis=1).argmax(axis=1)]
+    return np.column_stack((oldest.astype(np.uint64), context(oldest + 2, recent[:, 0])))

@@ -1,0 +1,44 @@
+"""Traversals between kinds of page, where URLs that differ only in their numbers are of one kind.
+
+So `/shop/item/812` starts with what was learned on `/shop/item/5`.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.models import markov
+from recommender.models.sparse import Floats, Ints, highest
+from recommender.ranking.past import Past
+from recommender.ranking.questions import Questions, pair_keys
+from recommender.ranking.signal import Signal
+from recommender.ranking.tables import FAINT, ROW_LIMIT, shares
+
+_NUMBER = re.compile(r"\d+")
+
+
+class Templates(Signal, frozen=True):
+    MEASURES: ClassVar = ("after current", "after previous", "same as current", "same as previous")
+
+    kind: Ints  # of each page, and last of UNKNOWN
+    pairs: Ints  # of kinds, in rising order, and then one above them all
+    strength: Floats
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        numbers: dict[str, int] = {}
+        kinds = [numbers.setdefault(_NUMBER.sub("0", url), len(numbers)) for url in past.pages.urls]
+        kind, moves = np.array([*kinds, len(numbers)], np.int32), past.traversals()
+        moves = moves._replace(source=kind[moves.source], target=kind[moves.target])
+        source, target, weight = markov.capped(moves, len(numbers))
+        kept = np.sort(highest(source, weight, ROW_LIMIT))
+        pairs = np.append(pair_keys(source, target)[kept], np.iinfo(np.int64).max)
+        return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / FAINT).astype(np.float32))
+
+    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
+        source, target = self.kind[questions.recent[:, None, :2]], self.kind[pages][:, :, None]
+        pairs = pair_keys(source, target)
+        found = self.pairs.searchsorted(pairs)
+        return self.strength[found] * (self.pairs[found] == pairs), (source == target).astype(np.float32)

@@ -1,0 +1,25 @@
+"""A simulated history in which the next page depends on the one before the current, so Markov alone cannot learn it."""
+
+import random
+
+from tests.rigs.history import view
+
+KINDS = 8
+PAGES = ["/hub", *(f"/{folder}/{kind}" for folder in ("door", "goal", "other") for kind in range(KINDS))]
+
+
+def shop_trails(count, seed=0):
+    """Through a door to the hub, and then mostly to that door's goal."""
+    chance = random.Random(seed)
+    for _ in range(count):
+        kind = chance.randrange(KINDS)
+        goal = kind if chance.random() < 0.9 else chance.randrange(KINDS)
+        yield [f"/door/{kind}", "/hub", f"/goal/{goal}", f"/other/{chance.randrange(KINDS)}"]
+
+
+def shop_views(count, first=1):
+    return [
+        view(visitor, url, visitor * 100 + step)
+        for visitor, trail in enumerate(shop_trails(count, first), first)
+        for step, url in enumerate(trail)
+    ]
