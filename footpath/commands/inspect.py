@@ -21,9 +21,15 @@ def inspect(
     from recommender.catalog.inspection import inspect_page
 
     reading = inspect_page(source, load_settings())
+    for doubt in reading.doubts:
+        print(f"No event was made of a date. {doubt}", file=sys.stderr)
     if as_json:
         links = [msgspec.structs.asdict(link) for link in reading.links]
-        print(json.dumps({"title": reading.title, "links": links, "events": []}))
+        events = [
+            msgspec.structs.asdict(event) | {name: getattr(event, name) or None for name in ("end", "place", "url")}
+            for event in reading.events
+        ]
+        print(json.dumps({"title": reading.title, "links": links, "events": events}))
     else:
         _print_table(reading)
 
@@ -45,6 +51,13 @@ def _print_table(reading: "Reading") -> None:
         console.print("This is a login page, so it is never suggested.")
     if "noindex" in reading.directives:
         console.print("It is marked noindex, so it is never suggested.")
+    if reading.events:
+        names = ("event", "start", "end", "place")
+        events = Table(*(Column(name, overflow="fold") for name in names), box=None, pad_edge=False)
+        for event in reading.events:
+            name = f"(cancelled) {event.name}" if event.cancelled else event.name
+            events.add_row(*map(shown, (name, event.start, event.end, event.place)))
+        console.print(events, "")
     if not reading.links:
         console.print("It has no links.")
         return

@@ -8,6 +8,7 @@ import msgspec
 
 from recommender.catalog import reader
 from recommender.catalog.addresses import Addresses
+from recommender.catalog.events.finder import Locales
 from recommender.catalog.fetcher import Fetcher, NoAnswerError
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -30,7 +31,8 @@ def _read_file(path: Path, settings: Settings) -> reader.Reading:
         raise FootpathError(f"{path} is empty. Save the page again.")
     # A file does not say which site it is from, so only its relative links count as the site's.
     addresses = Addresses(Site.at("http://file.invalid"), settings.url_rules())
-    return reader.read(body, f"{addresses.origin}/{quote(path.name, errors='surrogateescape')}", addresses)
+    url = f"{addresses.origin}/{quote(path.name, errors='surrogateescape')}"
+    return reader.read(body, url, addresses, locales=Locales(site=settings.locale))
 
 
 def _read_url(url: str, settings: Settings) -> reader.Reading:
@@ -55,6 +57,7 @@ def _read_url(url: str, settings: Settings) -> reader.Reading:
         raise FootpathError(f"{url} answers {answer.status}. Check the address, or save the page and name the file.")
     if not answer.is_html:
         raise FootpathError(f"{url} is not served as HTML. Give the address of a web page.")
-    reading = reader.read(answer.body, answer.url, addresses, answer.charset)
+    locales = Locales(answer.headers.get("content-language", ""), settings.locale)
+    reading = reader.read(answer.body, answer.url, addresses, answer.charset, locales)
     reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
     return reading

@@ -1,0 +1,47 @@
+"""The catalog's record of an event."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Self
+
+from msgspec import Struct
+
+MAX_EVENTS = 500  # on one page
+YEARS = range(1900, 2200)
+
+type Moment = date | datetime
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    name: str
+    start: str  # ISO 8601: a day, a floating time, or a time with the offset that the page gave
+    end: str = ""  # a day is the last day, and not the one after
+    place: str = ""
+    cancelled: bool = False
+    url: str = ""  # the event's own page, where this page links to one
+
+    @classmethod
+    def of(cls, name: str, start: Moment, end: Moment | None, place: str, cancelled: bool, url: str) -> Self:
+        if isinstance(start, datetime) and isinstance(end, datetime):
+            start, end = (
+                start.replace(tzinfo=start.tzinfo or end.tzinfo),
+                end.replace(tzinfo=end.tzinfo or start.tzinfo),
+            )
+            ends_later = end > start
+        else:
+            ends_later = end is not None and day_of(end) > day_of(start)
+        return cls(name, start.isoformat(), end.isoformat() if end and ends_later else "", place, cancelled, url)
+
+
+def moment_of(iso: str) -> Moment:
+    return datetime.fromisoformat(iso) if "T" in iso else date.fromisoformat(iso)
+
+
+def day_of(moment: Moment) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def ending_at(start: Moment, clock: time) -> datetime:
+    """An end with no day of its own is on the start's day, or past midnight."""
+    end = datetime.combine(day_of(start), clock)
+    overnight = isinstance(start, datetime) and end.time() < start.time()
+    return end + timedelta(days=overnight)

@@ -1,0 +1,126 @@
+"""The events of one page, and the dates that might be events but could not be settled."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from itertools import islice
+from typing import NamedTuple
+
+from bs4 import BeautifulSoup
+from msgspec.structs import replace
+
+from recommender.catalog.events import cues, marked
+from recommender.catalog.events.clock import find_hours
+from recommender.catalog.events.dates import blank, find_dates
+from recommender.catalog.events.event import MAX_EVENTS, Event, Moment, day_of, ending_at
+from recommender.catalog.events.language import Language, language_of
+from recommender.catalog.events.outline import normal, outline_of
+from recommender.catalog.events.passages import passages_of
+from recommender.catalog.events.placing import Placer, UnsettledError
+from recommender.catalog.events.prose import Prose, Setting
+from recommender.catalog.events.stamps import read_clock, read_stamp
+
+MAX_DOUBTS = 10
+
+
+class Locales(NamedTuple):
+    """For a page that declares none itself."""
+
+    header: str = ""  # Content-Language
+    site: str = ""
+
+
+class Found(NamedTuple):
+    events: list[Event]
+    doubts: list[str]
+
+
+def find_events(
+    soup: BeautifulSoup, title: str, locales: Locales, tidy: Callable[[str], str], page_of: Callable[[str], str]
+) -> Found:
+    """`page_of` gives the other page of the site that an href names, or ""."""
+    outline = outline_of(soup)
+    language = language_of((outline.locale or locales.header)[:35], locales.site)
+    objects = list(marked.objects_in(outline.scripts))
+    stamps = (
+        read_stamp(str(node["datePublished"])[:10]) for node in objects if isinstance(node.get("datePublished"), str)
+    )
+    published = outline.published or next((day_of(stamp) for stamp in stamps if stamp), None)
+    today = datetime.now().astimezone().date()
+    passages = passages_of(outline.lines, language)
+    placer = Placer(language, (one for passage in passages for one in passage.dates), published, outline.year, today)
+
+    items = [*islice(marked.from_json_ld(objects), 10 * MAX_EVENTS)]
+    items += marked.from_tags([tag for tag, aside in outline.items if not aside])
+    # A sidebar's events belong to other pages, unless it holds the details of this one.
+    items += [
+        item
+        for item in marked.from_tags([tag for tag, aside in outline.items if aside])
+        if item.name and item.name in title
+    ]
+    doubts: list[str] = []
+    events = list(_settle(items, title, language, placer, doubts))
+    if not events and passages:
+        prose = Prose(Setting(normal(title), outline.lines, language, placer, published, today))
+        events = prose.events(passages)
+        doubts += prose.doubts
+
+    kept = _distinct([replace(event, name=tidy(event.name), place=tidy(event.place)) for event in events])
+    # An archive may come first on the page, and it is the latest events that matter.
+    kept = kept if len(kept) <= MAX_EVENTS else sorted(kept, key=lambda event: event.start)[-MAX_EVENTS:]
+    return Found(
+        [replace(event, url=page_of(event.url) if event.url else "") for event in kept],
+        list(dict.fromkeys(doubts))[:MAX_DOUBTS],
+    )
+
+
+def _distinct(events: list[Event]) -> list[Event]:
+    """One event is often marked up twice, the second time without its place or its time of day."""
+    groups: dict[tuple[str, str], list[Event]] = {}
+    for event in sorted(events, key=lambda event: (-len(event.start), not event.place)):
+        known = groups.setdefault((event.name, event.start[:10]), [])
+        if not any(one.start.startswith(event.start) and _may_be_one(one, event) for one in known[-20:]):
+            known.append(event)
+    kept = {id(event) for known in groups.values() for event in known}
+    return [event for event in events if id(event) in kept]
+
+
+def _may_be_one(one: Event, other: Event) -> bool:
+    return one.place in other.place or other.place in one.place
+
+
+def _settle(
+    items: list[marked.Marked], title: str, language: Language, placer: Placer, doubts: list[str]
+) -> Iterator[Event]:
+    for item in items:
+        try:
+            start, implied_end = _read(item.start, language, placer, None)
+        except UnsettledError as error:
+            doubts.append(f"“{item.start[:60]}” {error}")
+            continue
+        if start is None:
+            continue
+        try:
+            end = _read(item.end, language, placer, start)[0] or implied_end
+        except UnsettledError:
+            end = None
+        status = item.status.lower()
+        cancelled = "cancel" in status or "postponed" in status or cues.CANCELLED.within(item.name[:200])
+        yield Event.of(item.name.strip() or title, start, end, item.place, cancelled, item.href)
+
+
+def _read(value: str, language: Language, placer: Placer, start: Moment | None) -> tuple[Moment | None, Moment | None]:
+    """A property that should be in ISO 8601, and often is not. An end may give only a time, after its `start`."""
+    text = normal(value[:200])
+    if stamp := read_stamp(text):
+        return stamp, None
+    if start and (clock := read_clock(text)):
+        return ending_at(start, clock), None
+    dates = find_dates(text, language)[:1]
+    hours = next(find_hours(blank(text, dates)), None)
+    if not dates:
+        return (ending_at(start, hours.start) if start and hours else None), None
+    day: date | None = placer.day(dates[0], start.year if start else None)
+    if day is None or hours is None:
+        return dates[0].stamp or day, day and placer.last_day(dates[0], day)
+    begins = datetime.combine(day, hours.start)
+    return begins, ending_at(begins, hours.end) if hours.end else None

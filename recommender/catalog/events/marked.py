@@ -1,0 +1,165 @@
+"""Events that a page marks up: schema.org as JSON-LD, microdata or RDFa, and h-event or hCalendar."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from bs4 import Tag
+from bs4.element import NavigableString
+
+from recommender.catalog.events.event import MAX_EVENTS
+from recommender.catalog.events.outline import attribute, is_event_type, normal
+
+_MAX_NODES = 2000  # read in one item
+_MAX_TEXT_NODES = 60  # read in one property
+_CLASSES = {
+    "name": ("p-name", "summary"),
+    "startDate": ("dt-start", "dtstart"),
+    "endDate": ("dt-end", "dtend"),
+    "location": ("p-location", "location"),
+    "url": ("u-url", "url"),
+    "eventStatus": ("p-status", "status"),
+}
+_PROPERTIES = {name: key for key, names in _CLASSES.items() for name in names}
+_TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
+_TAG = re.compile(r"</?[a-z][^<>]{0,200}>", re.I)
+
+
+@dataclass
+class Marked:
+    """An event in the page's own words."""
+
+    name: str
+    start: str
+    end: str
+    place: str
+    status: str
+    href: str
+
+
+def objects_in(scripts: list[str]) -> Iterator[dict[str, Any]]:
+    """Every JSON-LD object, however deep."""
+    for script in scripts:
+        # Comment or CDATA marks around the data, and a comma too many, are common.
+        start = re.search(r"\{|\[\s{0,200}\{", script)
+        data = _TRAILING_COMMA.sub("", script[start.start() :]) if start else ""
+        try:
+            stack = [json.JSONDecoder(strict=False).raw_decode(data)[0]]
+        except (ValueError, RecursionError):
+            continue
+        while stack:
+            node = stack.pop()
+            if isinstance(node, dict):
+                yield node
+                stack += reversed(node.values())
+            elif isinstance(node, list):
+                stack += reversed(node)
+
+
+def from_json_ld(objects: list[dict[str, Any]]) -> Iterator[Marked]:
+    by_id = {node["@id"]: node for node in objects if isinstance(node.get("@id"), str) and len(node) > 1}
+    for node in objects:
+        kinds = node.get("@type")
+        if any(is_event_type(_text(kind)) for kind in (kinds if isinstance(kinds, list) else [kinds])):
+            place = _first(node.get("location"))
+            if isinstance(place, dict) and len(place) == 1:
+                place = by_id.get(_text(place.get("@id")), place)
+            name, start, end, status, href = (
+                _text(node.get(key)) for key in ("name", "startDate", "endDate", "eventStatus", "url")
+            )
+            yield Marked(name, start, end, _place(place), status, href)
+
+
+def from_tags(tags: list[Tag]) -> Iterator[Marked]:
+    for tag in tags[:MAX_EVENTS]:
+        found = _properties(tag)
+        name, start, end, status = (
+            _value(found[key]) if key in found else "" for key in ("name", "startDate", "endDate", "eventStatus")
+        )
+        place, link = found.get("location"), found.get("url") or found.get("name") or tag
+        if place is not None and (inner := _properties(place).get("name")) and _is_scope(place):
+            place = inner
+        href = attribute(link, "href") or attribute(link, "content")
+        yield Marked(name, start, end, _words(place) if place else "", status, href)
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and value else value
+
+
+def _text(value: Any) -> str:
+    value = _first(value)
+    if isinstance(value, dict):
+        value = value.get("@value") or value.get("@id")
+    if not isinstance(value, str):
+        return ""
+    # JSON can spell half a surrogate pair, which nothing can store.
+    return html.unescape(value[:2000]).encode(errors="replace").decode()
+
+
+def _place(place: Any) -> str:
+    if not isinstance(place, dict):
+        return _TAG.sub(" ", _text(place))
+    address = _first(place.get("address", place))
+    parts = (
+        [address.get(key) for key in ("streetAddress", "addressLocality")] if isinstance(address, dict) else [address]
+    )
+    return _text(place.get("name")) or ", ".join(filter(None, map(_text, parts)))
+
+
+def _is_scope(tag: Tag) -> bool:
+    classes = attribute(tag, "class").split()
+    is_microformat = any(name in ("vevent", "vcard", "h-event", "h-card", "h-adr", "h-entry") for name in classes)
+    return is_microformat or "itemscope" in tag.attrs or "typeof" in tag.attrs
+
+
+def _properties(item: Tag) -> dict[str, Tag]:
+    """The first tag for each property, leaving out those of the items within."""
+    by_class = "itemscope" not in item.attrs and "typeof" not in item.attrs
+    by_class |= not {"vevent", "h-event"}.isdisjoint(attribute(item, "class").split())
+    found: dict[str, Tag] = {}
+    stack = [iter(item.contents)]
+    for _ in range(_MAX_NODES):
+        while stack and (node := next(stack[-1], None)) is None:
+            stack.pop()
+        if not stack:
+            break
+        if isinstance(node, Tag):
+            names = f"{attribute(node, 'itemprop')} {attribute(node, 'property')}"[:200].split()
+            keys = [re.split("[:/]", name)[-1] for name in names]
+            if by_class:
+                keys += [_PROPERTIES[name] for name in attribute(node, "class")[:300].split() if name in _PROPERTIES]
+            for key in keys:
+                found.setdefault(key, node)
+            if not _is_scope(node):
+                stack.append(iter(node.contents))
+    return found
+
+
+def _value(tag: Tag) -> str:
+    """In microformats, parts of class `value` make up the whole."""
+    inner = (node for node in islice(tag.descendants, _MAX_TEXT_NODES) if isinstance(node, Tag))
+    parts = [node for node in inner if {"value", "value-title"} & set(attribute(node, "class")[:300].split())]
+    return _given(tag) or " ".join(_given(part) or _words(part) for part in parts) or _words(tag)
+
+
+def _given(tag: Tag) -> str:
+    names = ["content", "datetime", "value"]
+    if tag.name == "abbr" or "value-title" in attribute(tag, "class") or "dt" in attribute(tag, "class")[:2]:
+        names.append("title")
+    if tag.name == "link":
+        names.append("href")
+    return next((normal(attribute(tag, name)) for name in names if attribute(tag, name).strip()), "")
+
+
+def _words(tag: Tag) -> str:
+    nodes = islice(tag.descendants, _MAX_TEXT_NODES)
+    pieces = (
+        node[:500] if type(node) is NavigableString else " " * (getattr(node, "name", "") in ("br", "div", "p"))
+        for node in nodes
+    )
+    return " ".join("".join(pieces).split()) or attribute(tag, "content")[:500]

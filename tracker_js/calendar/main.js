@@ -1,0 +1,95 @@
+// The calendar: a month, and under it the events of that month or of one chosen day.
+
+import { element, icon } from "../panel/elements.js";
+import { drawEvent, drawSubscription } from "./agenda.js";
+import { addDays, format, isOn, lastDay, moment, monthOf } from "./days.js";
+import { addMonths, drawMonth, moved } from "./month.js";
+
+export { default as css } from "./calendar.css";
+
+/**
+ * @param {HTMLElement} body
+ * @param {import("../types.js").SectionContext} context
+ */
+export const draw = async (body, { section, labels }) => {
+  const response = await fetch(`${location.origin}/_footpath/calendar`);
+  /** @type {{ events: import("./days.js").Listing[], subscription: string | null }} */
+  const { events, subscription } = await response.json();
+  if (!events.length) return;
+
+  const today = addDays(new Date());
+  const starts = events.map((event) => +addDays(moment(event.start)));
+  const earliest = new Date(Math.min(+today, ...events.map((event) => +lastDay(event))));
+  const [from, until] = [monthOf(earliest), monthOf(new Date(Math.max(+today, ...events.map(lastDay).map(Number))), 1)];
+  let cursor = new Date(Math.max(+earliest, Math.min(...starts)));
+  /** @type {Date | null} */
+  let chosen = null;
+
+  const title = element("h3", { "aria-live": "polite" });
+  const grid = element("table", { role: "grid" });
+  const status = element("p", { role: "status" });
+  const list = element("ul");
+  const [back, forward] = [
+    [labels.calendar_previous, "m15 6-6 6 6 6"],
+    [labels.calendar_next, "m9 6 6 6-6 6"],
+  ].map(([label, outline]) =>
+    element("button", { type: "button", class: "round turn", "aria-label": label }, icon("", outline)),
+  );
+
+  const render = () => {
+    const month = format({ month: "long", year: "numeric" }).format(cursor);
+    if (title.textContent !== month) title.textContent = month;
+    grid.setAttribute("aria-label", month);
+    grid.replaceChildren(...drawMonth(cursor, chosen, events, labels));
+    // Not `disabled`, which would drop the focus on reaching the last month.
+    back.setAttribute("aria-disabled", `${monthOf(cursor) <= from}`);
+    forward.setAttribute("aria-disabled", `${monthOf(cursor, 1) >= until}`);
+    const listed = events.filter((event) =>
+      chosen ? isOn(event, chosen) : isOn(event, monthOf(cursor), monthOf(cursor, 1)),
+    );
+    list.replaceChildren(...listed.map((event) => drawEvent(event, section.id, labels)));
+    const day = chosen ? format({ weekday: "long", day: "numeric", month: "long" }).format(chosen) : "";
+    status.textContent = listed.length ? day : labels.calendar_none.replace("{date}", day || month);
+  };
+
+  /** @param {Date} day */
+  const moveTo = (day) => {
+    if (day < from || day >= until) return;
+    if (+monthOf(day) !== +monthOf(cursor)) chosen = null;
+    cursor = day;
+    render();
+  };
+
+  const focus = () => /** @type {HTMLElement} */ (grid.querySelector('[tabindex="0"]')).focus();
+
+  /** Choosing the chosen day again returns to the whole month. @param {Date} day */
+  const choose = (day) => {
+    chosen = +day === +(chosen ?? 0) ? null : day;
+    moveTo(day);
+    focus();
+  };
+
+  back.onclick = () => moveTo(addMonths(cursor, -1));
+  forward.onclick = () => moveTo(addMonths(cursor, 1));
+  grid.onclick = ({ target }) => {
+    const day = /** @type {Element} */ (target).closest("td")?.dataset.day;
+    if (day) choose(addDays(monthOf(cursor), +day - 1));
+  };
+  grid.onkeydown = (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const day = moved(event.key, cursor, getComputedStyle(grid).direction === "rtl");
+    if (day) {
+      moveTo(day);
+      focus();
+    } else if (event.key === "Enter" || event.key === " ") choose(cursor);
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  render();
+  const month = element("div", { class: "month" }, element("div", { class: "turning" }, title, back, forward), grid);
+  const agenda = element("div", { class: "agenda" }, status, list);
+  if (subscription) agenda.append(drawSubscription(subscription, labels));
+  body.replaceChildren(element("div", { class: "calendar" }, month, agenda));
+};
