@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.rigs.product import FOOTPATH
 
 COPIES = 10
-ROUNDS = 3
+ROUNDS = 2
 
 
 def multiplied(log, path):

@@ -6,6 +6,7 @@ previous page shows that the visitor went back.
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from recommender.importing import ids
 from recommender.view import VISIT_PAUSE_SECONDS
@@ -30,7 +31,9 @@ def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:
     )
     if views["source"].null_count() == views.height:
         return views
-    steps, fetched_again = _back_steps(views.select("url", "source", visit=begins.cum_sum()).with_row_index("row"))
+    pages = pl.Enum(views["url"].unique())
+    numbered = pl.col("url", "source").cast(pages, strict=False).to_physical().cast(pl.UInt32).fill_null(2**32 - 1)
+    steps, fetched_again = _back_steps(views.select(numbered, visit=begins.cum_sum()))
     views = views.with_columns(back=pl.int_range(pl.len()).is_in(fetched_again))
     if steps.is_empty():
         return views
@@ -53,20 +56,8 @@ def _back_steps(trails: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
 
     A step shows the page of the row `page_of`. It comes before the row `before`, with `left` steps to go.
     """
-    came_from = (
-        trails.join_asof(
-            trails.select("visit", source="url", found="row"),
-            left_on="row",
-            right_on="found",
-            by=["visit", "source"],
-            allow_exact_matches=False,
-            check_sortedness=False,
-        )["found"]
-        .cast(pl.Int64)
-        .fill_null(_NO_ROW)
-        .to_numpy()
-    )
-    page = trails["url"].rank("dense").to_numpy()
+    visit, page, source = (trails[name].to_numpy().astype(np.int64) for name in ("visit", "url", "source"))
+    came_from = _latest_earlier(visit << 32 | page, visit << 32 | source)
     rows = np.flatnonzero(came_from != _NO_ROW)
     # A reload repeats its referrer, and is no step.
     rows = rows[(came_from[rows] != rows - 1) & (page[rows] != page[rows - 1])]
@@ -92,6 +83,17 @@ def _back_steps(trails: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
         "left": length[walk] - step_number,
     }
     return pl.DataFrame(steps), rows[again].tolist()
+
+
+def _latest_earlier(held: NDArray[np.int64], sought: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each row, the latest earlier row that holds what it seeks."""
+    # In this order a row's search comes right after the earlier rows with that value, and before the row itself.
+    keys = np.column_stack([sought, held]).ravel()
+    order = np.argsort(keys, kind="stable")
+    holder = order[np.maximum.accumulate(np.where(order % 2 == 1, np.arange(len(order)), 0))]
+    found = np.empty_like(order)
+    found[order] = np.where((holder % 2 == 1) & (keys[holder] == keys[order]), holder // 2, _NO_ROW)
+    return found[::2]
 
 
 def _changes(column: str) -> pl.Expr:

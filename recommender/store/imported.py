@@ -7,9 +7,10 @@ import polars as pl
 from recommender.importing.estimates import with_estimates, without_estimates
 from recommender.store import blocks
 from recommender.store.blocks import Block
-from recommender.store.columns import SCHEMA, unpacked
-from recommender.store.connection import SHARDS, SiteStore
+from recommender.store.columns import SCHEMA, completed, unpacked
+from recommender.store.connection import SiteStore
 
+_OF_REQUESTS = ("view", "visitor", "time", "stored", "url", "source", "referrer", "device", "visit", "cached")
 _NONE = pl.DataFrame(schema={**SCHEMA, "estimated": pl.Boolean()})
 
 
@@ -29,19 +30,24 @@ class ImportedViews:
             return False
         # Rows do not say which block they came from, so when one has gone the rest are read again.
         read, rows = (self._read, self._rows) if self._read <= set(held) else (set(), _NONE)
-        parts = []
-        for shard, new in groupby((block for block in held if block not in read), lambda block: block.shard):
-            parts.append(self._extended(rows.filter(pl.col("visitor") % SHARDS == shard), list(new)))
-        touched = list({block.shard for block in held if block not in read})
-        parts.append(rows.filter(~(pl.col("visitor") % SHARDS).is_in(touched)))
+        parts, changed = [_NONE], [_NONE["visitor"]]
+        for _, new in groupby((block for block in held if block not in read), lambda block: block.shard):
+            added = [
+                views.with_columns(estimated=block.kind == "requests") for block, views in unpacked(self._site, new)
+            ]
+            # A new request changes the estimates of its own visitor, and of no other.
+            changed.append(visitors := pl.concat([_NONE, *added])["visitor"].unique())
+            parts.append(_estimated(pl.concat([rows.filter(pl.col("visitor").is_in(visitors.implode())), *added])))
+        if rows.height:
+            parts.append(rows.filter(~pl.col("visitor").is_in(pl.concat(changed).implode())))
         self._rows, self._read = oldest_first(parts), set(held)
         return True
 
-    def _extended(self, rows: pl.DataFrame, new: list[Block]) -> pl.DataFrame:
-        added = (views.with_columns(estimated=block.kind == "requests") for block, views in unpacked(self._site, new))
-        rows = pl.concat([rows, *added])
-        requests = without_estimates(rows.filter("estimated"))
-        return pl.concat([rows.filter(~pl.col("estimated")), with_estimates(requests)])
+
+def _estimated(rows: pl.DataFrame) -> pl.DataFrame:
+    requests = without_estimates(rows.filter("estimated").select(_OF_REQUESTS))
+    views = completed(with_estimates(requests)).with_columns(estimated=True)
+    return pl.concat([rows.filter(~pl.col("estimated")), views])
 
 
 def oldest_first(parts: list[pl.DataFrame]) -> pl.DataFrame:
@@ -49,7 +55,13 @@ def oldest_first(parts: list[pl.DataFrame]) -> pl.DataFrame:
 
     Going column by column needs half the memory of a plain sort.
     """
-    rows = pl.concat(parts, rechunk=False)
+    rows = pl.concat(parts, rechunk=False).clone()  # of one part, concat returns that very table
     parts.clear()
     order = rows.select(pl.arg_sort_by("time", "visitor", maintain_order=True)).to_series()
-    return pl.DataFrame([rows.drop_in_place(name).rechunk().gather(order) for name in rows.columns])
+    return pl.DataFrame([_gathered(rows.drop_in_place(name), order) for name in rows.columns])
+
+
+def _gathered(column: pl.Series, order: pl.Series) -> pl.Series:
+    # A log leaves half of the columns blank, and those are the same in any order.
+    blank = column.null_count() == len(column) or (column.dtype == pl.List and not column.list.len().sum())
+    return column if blank else column.rechunk().gather(order)
