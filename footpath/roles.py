@@ -1,6 +1,5 @@
 """The entry point of each child process: `python -m footpath.roles ROLE [LISTENER]`."""
 
-import logging
 import os
 import signal
 import socket
@@ -9,11 +8,8 @@ import threading
 
 import msgspec
 
+from footpath.logs import start_logging
 from footpath.supervisor import Orders
-
-
-def log_to_stderr() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
 
 
 def _ready() -> None:
@@ -36,8 +32,8 @@ def _learner(orders: Orders, stop: threading.Event) -> None:
 
 
 def main() -> None:
-    log_to_stderr()
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
+    start_logging(sys.argv[1], orders.settings.log_format)
     stop = threading.Event()
 
     def stop_with_supervisor() -> None:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 
 from footpath import forward_guide
-from footpath.roles import log_to_stderr
+from footpath.logs import start_logging
 from footpath.settings import split_address
 from footpath.storage import data_folder, open_store
 from footpath.supervisor import Child, Orders, stop_all
@@ -35,7 +35,7 @@ def note(text: str) -> None:
 
 
 def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False) -> None:
-    log_to_stderr()
+    start_logging("supervisor", settings.log_format)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(_caught_signals())
         listener = stack.enter_context(_bind(settings.listen, "--listen"))

@@ -1,17 +1,21 @@
 """The addons in their order, and the mitmproxy options that they rely on."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from proxy.addons.background import Background
 from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Fence, Password
 from proxy.addons.pages import Pages
-from proxy.addons.refresher import Refresher
 from proxy.addons.refusals import Refusals
 from proxy.addons.reverse import Reverse
+from proxy.addons.slow_clients import SlowClients
 from proxy.addons.streaming import Streaming
 from proxy.served import ServedSite
+from proxy.spool import Spool
+from proxy.writer import Writer
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store.connection import Store
@@ -33,6 +37,7 @@ def assemble(
 ) -> list[object]:
     store = Store(redis_url, timeout=_REDIS_SECONDS)
     served = [ServedSite(site, store.site(site.name), settings) for site in sites]
+    writer = Writer(store, Spool(Path(settings.data), settings.spool_megabytes))
     entrance: list[object]
     if forward:
         proxy = Forward(served)
@@ -44,9 +49,10 @@ def assemble(
     return [
         *entrance,
         Streaming(),
+        SlowClients(),
         Pages(),
         Refusals(),
-        Endpoints(settings),
+        Endpoints(settings, writer),
         Deadlines(settings.origin_timeout_seconds),
-        Refresher(served),
+        Background(served, writer, store),
     ]

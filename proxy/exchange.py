@@ -8,7 +8,9 @@ from collections.abc import Iterator
 
 from mitmproxy import ctx, http
 from mitmproxy.connection import Client
-from mitmproxy.proxy import events
+from mitmproxy.net.http import http1
+from mitmproxy.proxy import commands, events
+from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers.http import (
     HttpLayer,
@@ -28,16 +30,47 @@ from mitmproxy.proxy.layers.http._events import ErrorCode
 from mitmproxy.proxy.server import ConnectionIO
 
 from proxy import answers
+from proxy.counters import counts
 
 # A request that we answer ourselves is read whole. Any other is streamed.
 MAX_OWN_BODY = 64 << 10
+MAX_HEAD = 64 << 10
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_MAX_AHEAD = 1 << 20
 _MAX_DISCARDED = 32 << 20
 
 DIRECT = "footpath.direct"  # flow metadata: the request was meant for this server, not for a proxy
 TIMED_OUT = "footpath.timed_out"
 
 
+class ClientSide(_http1.Http1Server):
+    """mitmproxy would collect a request's head, or what is sent ahead of its turn, without limit."""
+
+    def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
+        if len(self.buf) > MAX_HEAD and not _END_OF_HEAD.search(self.buf._data, 0, MAX_HEAD):
+            refusal = answers.refusal(431, f"The limit for a request's head is {MAX_HEAD} bytes.")
+            refusal.headers["Connection"] = "close"
+            yield commands.SendData(self.conn, http1.assemble_response(refusal))
+            self.state = self._drop
+        else:
+            yield from super().read_headers(event)
+
+    def _drop(self, event: events.Event) -> CommandGenerator[None]:
+        # Closing at once would reset the connection before the client had read the refusal. SlowClients ends it.
+        self.buf.maybe_extract_at_most(len(self.buf))
+        if isinstance(event, events.ConnectionClosed):
+            yield commands.CloseConnection(self.conn)
+
+    def wait(self, event: events.Event) -> CommandGenerator[None]:
+        too_far_ahead = len(self.buf) > _MAX_AHEAD
+        return super().wait(events.ConnectionClosed(self.conn) if too_far_ahead else event)
+
+
 class Exchanges(HttpLayer):
+    def __init__(self, context: Context, mode: HTTPMode) -> None:
+        super().__init__(context, mode)
+        self.connections[context.client] = ClientSide(context.fork())
+
     def make_stream(self, stream_id: int) -> CommandGenerator[None]:
         stream = self.streams[stream_id] = Exchange(self.context.fork(), stream_id)
         yield from self.event_to_child(stream, events.Start())
@@ -76,6 +109,7 @@ class Exchange(HttpStream):
                 return (yield from self._retry())
             if self.client_state != self.state_errored:
                 # mitmproxy's own page would tell visitors the origin's address and our software.
+                counts["origin_failures"] += 1
                 yield from self._send(answers.origin_failed(timed_out=TIMED_OUT in self.flow.metadata))
         yield from super().handle_protocol_error(event)
 
@@ -110,6 +144,12 @@ def origin_connections(client: Client) -> Iterator[ConnectionIO]:
     """The connections, open or opening, that were made for this client."""
     if handler := ctx.master.addons.get("proxyserver").connections.get(client.id):
         yield from [io for connection, io in handler.transports.items() if connection is not client]
+
+
+def hang_up(client: Client) -> None:
+    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
+    if handler and (io := handler.transports.get(client)) and io.handler:
+        io.handler.cancel("too slow")
 
 
 _INTERIM = re.compile(rb"HTTP/1\.[01] 1(?!01)\d\d")

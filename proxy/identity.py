@@ -1,6 +1,5 @@
 """Who a visitor is: nobody, a pseudonym for the day, or one that they asked us to remember."""
 
-import asyncio
 import hashlib
 import re
 import secrets
@@ -53,18 +52,22 @@ def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
 
 
 class DailyPseudonyms:
+    """While Redis is away, a salt of this process's own stands in for the shared one."""
+
     def __init__(self) -> None:
         self._day = 0
         self._salts: dict[str, bytes] = {}
+        self._stand_in = b""
 
     async def of(self, arrival: Arrival, agent: str) -> int:
         store, day = arrival.served.store, salts.today()
         if day != self._day:
-            self._day, self._salts = day, {}
-        known = self._salts  # midnight may pass while we wait
-        if store.name not in known:
-            known[store.name] = await asyncio.to_thread(salts.salt_of, store, day)
-        return _pseudonym(f"{arrival.address} {agent}".encode(errors="surrogateescape"), known[store.name])
+            self._day, self._salts, self._stand_in = day, {}, secrets.token_bytes(32)
+        known, stand_in = self._salts, self._stand_in  # midnight may pass while we wait
+        if store.name not in known and (salt := await arrival.served.ask(salts.salt_of, day, stand_in)):
+            known[store.name] = salt
+        text = f"{arrival.address} {agent}".encode(errors="surrogateescape")
+        return _pseudonym(text, known.get(store.name, stand_in))
 
 
 def _pseudonym(text: bytes, salt: bytes) -> int:

@@ -1,10 +1,11 @@
 """The two elements that a page gains. They are ASCII, so they read the same in any charset that we rewrite."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
 from proxy.policy import Policies
+
+type Suggestions = tuple[tuple[str, str], ...] | None  # address and title; None when the panel is off
 
 
 @dataclass
@@ -13,7 +14,7 @@ class Insertions:
     policies: Policies
     script_attributes: str = ""
     heading: str = ""
-    suggestions: Sequence[tuple[str, str]] | None = ()  # address and title; None when the panel is off
+    suggestions: Suggestions = ()
 
     def script(self, has_base: bool) -> bytes | None:
         """None when the page's policy would block it."""

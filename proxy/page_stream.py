@@ -20,6 +20,7 @@ class PageStream:
     def __init__(
         self, rewriter: Rewriter, coding: Coding, skipped: Callable[[str], None], abort: Callable[[], None]
     ) -> None:
+        self.went_well = False
         self._rewriter = rewriter
         self._coding = coding
         self._skipped = skipped
@@ -59,6 +60,7 @@ class PageStream:
         rest = self._rewriter.finish()
         if self._rewriter.skipped:
             self._skipped(self._rewriter.skipped)
+        self.went_well = not self._rewriter.skipped
         if not rest and self._unanswered is not None:
             return b"".join(self._unanswered)
         return (self._coding.encode(rest) if rest else b"") + self._coding.finish()

@@ -1,27 +1,31 @@
 """What a proxy knows of one site. A thread keeps it fresh, so that no request waits for Redis or a model."""
 
+import asyncio
+import contextlib
 import functools
 import logging
 import threading
 from collections import Counter
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import redis
 from mitmproxy.http import HTTPFlow
 
+from proxy.follower import Follower
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store import catalog, curation, snapshots, tallies
+from recommender.store import catalog, tallies
 from recommender.store.connection import SiteStore
 from recommender.urls import Patterns, clean
 
 if TYPE_CHECKING:
-    from recommender.snapshot import Snapshot
     from recommender.suggester import Suggester
 
 logger = logging.getLogger(__name__)
 
 _MAX_UNCHECKED = 1000
+_REDIS_SECONDS = 1
 
 SKIP_REASONS = {
     "policy": "its Content-Security-Policy blocks the tracker. Allow 'self' for scripts and connections",
@@ -41,14 +45,26 @@ class ServedSite:
         self.settings = settings
         self.excluded = Patterns(settings.exclude)
         self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
-        self.suggester: Suggester | None = None
-        self._snapshot: Snapshot | None = None
-        self._version: bytes | None = None
-        self._basis: object = None  # all that the suggester was made from
+        self._follower = Follower(store, settings)
+        self._reachable = True
         self._skipped: Counter[str] = Counter()
         self._explained: set[str] = set()
         self._named_public = Patterns(settings.public_paths)
         self._unchecked: set[str] = set()
+
+    @property
+    def suggester(self) -> "Suggester | None":
+        return self._follower.suggester
+
+    async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
+        """Call `question(store, *arguments)`. None if Redis does not answer soon, and at once until it is back."""
+        if self._reachable:
+            try:
+                async with asyncio.timeout(_REDIS_SECONDS):
+                    return await asyncio.to_thread(question, self.store, *arguments)
+            except (redis.RedisError, TimeoutError):
+                self._reachable = False
+        return None
 
     def note_skipped(self, page: str | None, reason: str) -> None:
         self._skipped[reason] += 1
@@ -71,45 +87,16 @@ class ServedSite:
     def follow(self, stop: threading.Event) -> None:
         while True:
             try:
-                self._load_snapshot()
-                self._renew_suggester()
-                self._pass_on_notes()
+                self._follower.catch_up()
             except redis.RedisError:
-                pass  # the last snapshot stays in use, and the learner says what is wrong
+                self._reachable = False
+                self._follower.do_without_redis()
+            else:
+                self._reachable = True
+                with contextlib.suppress(redis.RedisError):
+                    self._pass_on_notes()
             if stop.wait(min(1, self.settings.refresh_seconds)):
                 return
-
-    def _load_snapshot(self) -> None:
-        version = snapshots.version(self.store)
-        if version == self._version or (data := snapshots.load(self.store)) is None:
-            return
-        self._version = version
-        # NumPy and SciPy load here, while pages are already being served.
-        from recommender.snapshot import Snapshot
-
-        try:
-            self._snapshot = Snapshot.from_bytes(data)
-        except Exception as error:
-            self._complain(error)
-
-    def _renew_suggester(self) -> None:
-        """Withdrawals, bans and pins take effect here, however long the learner takes to publish them."""
-        curated = curation.listed(self.store)
-        basis = self._version, catalog.withdrawals(self.store), curated
-        if self._snapshot is None or basis == self._basis:
-            return
-        from recommender.suggester import Suggester
-        from recommender.withholding import withhold
-
-        settings, withdrawn = curated.added_to(self.settings), catalog.withdrawn(self.store)
-        self._basis = basis
-        try:
-            self.suggester = Suggester(withhold(self._snapshot, withdrawn, settings.ban), settings)
-        except Exception as error:
-            self._complain(error)
-
-    def _complain(self, error: Exception) -> None:
-        logger.error("The snapshot of %s cannot be used (%s). The previous one stays.", self.site.name, error)
 
     def _pass_on_notes(self) -> None:
         skipped, self._skipped = self._skipped, Counter()

@@ -1,18 +1,22 @@
 """One proxy process: mitmproxy with only the addons that we need, on a socket that the supervisor opened."""
 
 import asyncio
+import contextlib
 import ipaddress
 import logging
+import resource
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from mitmproxy import connection, http
+from mitmproxy.addonmanager import AddonManager
 from mitmproxy.addons.proxyserver import Proxyserver
 from mitmproxy.addons.tlsconfig import TlsConfig
+from mitmproxy.hooks import Hook
 from mitmproxy.master import Master
 from mitmproxy.options import Options
 from mitmproxy.proxy.mode_servers import ServerInstance
@@ -21,6 +25,8 @@ from proxy.assembly import OPTIONS, assemble
 from proxy.authority import authority_folder
 from recommender.settings import Settings
 from recommender.site import Site
+
+logger = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 5
 
@@ -37,6 +43,26 @@ class OriginTls(TlsConfig):
         pass
 
 
+class Dispatch(AddonManager):
+    """Looks each hook's handlers up once. mitmproxy does it for every event, since its addons can change."""
+
+    def __init__(self, master: Master) -> None:
+        super().__init__(master)  # type: ignore[no-untyped-call]
+        self._handlers: dict[str, list[Callable[..., Awaitable[None] | None]]] = {}
+
+    async def handle_lifecycle(self, event: Hook) -> None:
+        if (handlers := self._handlers.get(event.name)) is None:
+            found = (getattr(addon, event.name, None) for addon in self.chain)
+            handlers = self._handlers[event.name] = list(filter(None, found))
+        arguments = event.args()
+        for handler in handlers:
+            try:
+                if (waiting := handler(*arguments)) is not None:
+                    await waiting
+            except Exception:
+                logger.exception("An addon failed in %s", event.name)
+
+
 class Lifetime:
     """Accepts connections until told to stop, then lets the requests in flight finish."""
 
@@ -49,7 +75,9 @@ class Lifetime:
 
     async def running(self) -> None:
         instance = ServerInstance.make(self._mode, self._master.addons.get("proxyserver"))  # type: ignore[var-annotated]
-        self._server = await asyncio.start_server(instance.handle_stream, sock=self._listener, backlog=1024)
+        # asyncio accepts `backlog` connections in a row. With one, the workers share a burst between them.
+        self._server = await asyncio.start_server(instance.handle_stream, sock=self._listener, backlog=1)
+        self._listener.listen(1024)
         self._ready()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
@@ -84,12 +112,19 @@ def serve(
 ) -> None:
     # mitmproxy's warnings quote requests and name visitors' addresses.
     logging.getLogger("mitmproxy").setLevel(logging.ERROR)
+    # A developer's check of the types in each message, which takes a tenth of a small request's time.
+    http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
+    # Each visitor needs two descriptors, and the usual soft limit is 1,024 or less.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
 
     async def run() -> None:
         master = Master(Options(confdir=str(authority_folder(Path(settings.data))), server=False))
+        master.addons = Dispatch(master)
         lifetime = Lifetime(master, "regular" if forward else f"reverse:{sites[0].origin}", listener, ready)
         off_loopback = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-        master.addons.add(
+        master.addons.add(  # type: ignore[no-untyped-call]
             Proxyserver(),
             TlsConfig() if forward else OriginTls(),
             *assemble(sites, settings, redis_url, forward=forward, off_loopback=off_loopback),

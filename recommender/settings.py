@@ -25,6 +25,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         str, Meta(description="The address that visitors type, when another server stands in front.")
     ] = ""
     workers: Annotated[int, Meta(ge=1, le=64, description="Proxy processes that share the port.")] = 1
+    roles: Annotated[
+        tuple[Literal["proxy", "learner", "dashboard"], ...],
+        Meta(min_length=1, description="What `serve` runs on this machine: `proxy`, `learner`, `dashboard`."),
+    ] = ("proxy", "learner", "dashboard")
+    log_format: Annotated[Literal["text", "json"], Meta(description="`json` writes one object a line.")] = "text"
+    spool_megabytes: Annotated[
+        float, Meta(gt=0, le=1e6, description="The disk space for reports that wait while Redis is away.")
+    ] = 256
 
     # The proxy
     trusted_proxies: Annotated[
@@ -53,6 +61,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         Meta(description="`always` remembers visitors without asking, as the demo and forward mode do."),
     ] = "ask"
     reports_per_minute: Annotated[int, Meta(ge=1, description="Reports accepted from one address in a minute.")] = 600
+    visitors_per_address: Annotated[
+        int, Meta(ge=1, description="The visitors that one address can count as in a day, at each worker.")
+    ] = 250
     keep_parameters: Annotated[
         tuple[str, ...], Meta(description="Query parameters that always stay in stored URLs.")
     ] = ()

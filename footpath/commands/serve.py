@@ -18,13 +18,24 @@ def serve(
     admin: options.Admin = None,
     public_url: options.PublicUrl = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Proxy processes that share the port.")] = None,
+    roles: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Run only these of proxy,learner,dashboard.")
+    ] = None,
     data: options.Data = None,
     redis: options.Redis = None,
 ) -> None:
     """Stand in front of a site, and put live suggestions into its pages."""
     from footpath.serving import run
 
-    settings = load_settings(listen=listen, admin=admin, public_url=public_url, workers=workers, data=data, redis=redis)
+    settings = load_settings(
+        listen=listen,
+        admin=admin,
+        public_url=public_url,
+        workers=workers,
+        roles=None if roles is None else roles.split(","),
+        data=data,
+        redis=redis,
+    )
     if forward and settings.public_url:
         raise FootpathError("Forward mode keeps each site's own address. Leave out the public URL.")
     if not forward and len(site_urls) > 1:

@@ -6,6 +6,7 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
+from proxy.counters import counts
 from proxy.gate import Gate
 from proxy.identity import DailyPseudonyms, identify, set_cookie
 from proxy.routes.calendar import calendar, event_file, feed
@@ -17,6 +18,7 @@ from proxy.routes.prefetch import prefetch
 from proxy.routes.suggest import Suggest
 from proxy.scripts import load_scripts
 from proxy.served import Arrival, arrival_of, is_ours
+from proxy.writer import Writer
 from recommender.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -27,13 +29,13 @@ type Route = Callable[[Call], Awaitable[http.Response]]
 class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, writer: Writer) -> None:
         pseudonyms = DailyPseudonyms()
         self._always = settings.identify == "always"
         self._gate = Gate()
         self._scripts = load_scripts()
         self._routes: dict[str, tuple[str, Route]] = {
-            "events": ("POST", Events(pseudonyms, settings.reports_per_minute)),
+            "events": ("POST", Events(pseudonyms, writer, settings)),
             "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
             "prefetch": ("GET", prefetch),
             "consent": ("POST", consent),
@@ -55,6 +57,7 @@ class Endpoints:
         except Exception:
             logger.exception("Could not answer %s", flow.request.path.partition("?")[0])
             flow.response = answers.refusal(500, "Footpath failed. Its log says why.")
+        counts[f"answers_{flow.response.status_code // 100}xx"] += 1
         if flow.request.method == "HEAD":
             flow.response.raw_content = b""
 

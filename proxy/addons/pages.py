@@ -7,8 +7,10 @@ from mitmproxy.net.http import http1
 
 from proxy import codings, prolog
 from proxy.addresses import naming
-from proxy.insertions import Insertions
+from proxy.counters import counts
+from proxy.insertions import Insertions, Suggestions
 from proxy.labels import LABELS
+from proxy.memo import Memo, Replay
 from proxy.page_stream import PageStream
 from proxy.policy import Policies
 from proxy.rewriter import Rewriter
@@ -31,11 +33,19 @@ _OF_THE_OLD_BYTES = frozenset(
         b"repr-digest",
     }
 )
+_OF_A_FINISHED_PAGE = frozenset({b"content-length", b"etag", b"last-modified"})
+_SHAPE_THE_OUTPUT = frozenset(
+    b"""content-type content-encoding integrity-policy
+    content-security-policy content-security-policy-report-only""".split()
+)
 _OUR_ETAG = re.compile(r'W/("[^"]*)-fp([sw])"')
 
 
 class Pages:
     """Rewrites the pages that visitors navigate to, and leaves every other response alone."""
+
+    def __init__(self) -> None:
+        self._memo = Memo()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         arrival, request = arrival_of(flow), flow.request
@@ -76,16 +86,28 @@ class Pages:
             return served.note_skipped(page, "no-transform")
         if coding is None or headers.get("transfer-encoding", "chunked").lower() != "chunked":
             return served.note_skipped(page, "compression")
-        rewriter = Rewriter(
-            _insertions(arrival, page, response),
-            own=naming(arrival.origin, *served.site.origins),
-            moved=naming(served.site.origin) if arrival.moved else None,
-            charset=prolog.charset_in(headers["content-type"].encode(errors="surrogateescape")),
-        )
+        suggestions = _suggestions(arrival, page)
+
+        def fresh() -> PageStream:
+            rewriter = Rewriter(
+                _insertions(arrival, suggestions, response),
+                own=naming(arrival.origin, *served.site.origins),
+                moved=naming(served.site.origin) if arrival.moved else None,
+                charset=prolog.charset_in(headers["content-type"].encode(errors="surrogateescape")),
+            )
+            return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
+
+        # Without one of these, the page is being made as it is sent, and the memo could hold a part of it back.
+        if any(name.lower() in _OF_A_FINISHED_PAGE for name, _ in headers.fields):
+            shaping = tuple(field for field in headers.fields if field[0].lower() in _SHAPE_THE_OUTPUT)
+            key = arrival.origin, flow.request.data.path, response.status_code, shaping, suggestions
+            response.stream = Replay(self._memo, key, fresh)
+        else:
+            response.stream = fresh()
+        counts["pages"] += 1
         _reframe(flow.request, response)
         _mark_etag(headers)
         _offer_prefetch(served, page, headers)
-        response.stream = PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
         return None
 
 
@@ -114,7 +136,7 @@ def _has_page(request: http.Request, response: http.Response) -> bool:
     )
 
 
-def _insertions(arrival: Arrival, page: str | None, response: http.Response) -> Insertions:
+def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Response) -> Insertions:
     settings, headers = arrival.served.settings, response.headers
     policies = Policies(arrival.origin)
     for policy in headers.get_all("content-security-policy"):
@@ -129,21 +151,21 @@ def _insertions(arrival: Arrival, page: str | None, response: http.Response) -> 
         + (" data-hash-routes" if settings.hash_routes else "")
     )
     heading = settings.labels.get("next", LABELS["next"])
-    return Insertions(arrival.origin, policies, attributes, heading, _suggestions(arrival, page))
+    return Insertions(arrival.origin, policies, attributes, heading, suggestions)
 
 
-def _suggestions(arrival: Arrival, page: str | None) -> list[tuple[str, str]] | None:
+def _suggestions(arrival: Arrival, page: str | None) -> Suggestions:
     served = arrival.served
     if served.settings.panel == "off":
         return None
     # The page is the same for everyone, so it cannot name what only some may see.
     if (suggester := served.suggester) is None or page is None or suggester.gate != "":
-        return []
+        return ()
     try:
-        return [(item.url, item.title) for item in suggester.plain(page)]
+        return tuple((item.url, item.title) for item in suggester.plain(page))
     except Exception:
         logger.exception("Could not suggest for %s", page)
-        return []
+        return ()
 
 
 def _offer_prefetch(served: ServedSite, page: str | None, headers: http.Headers) -> None:

@@ -3,20 +3,23 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.identity import DailyPseudonyms
-from proxy.rates import RateLimit
+from proxy.rates import CrowdLimit, RateLimit, subscriber
 from proxy.reports import read_reports, view_of
 from proxy.routes.call import Call
+from proxy.spool import SpoolError
 from proxy.writer import Writer
 from recommender.agents import device_of, is_robot
+from recommender.settings import Settings
 
 
 class Events:
     """Takes the tracker's reports, and answers once they are safe."""
 
-    def __init__(self, pseudonyms: DailyPseudonyms, reports_per_minute: int) -> None:
+    def __init__(self, pseudonyms: DailyPseudonyms, writer: Writer, settings: Settings) -> None:
         self._pseudonyms = pseudonyms
-        self._rate = RateLimit(reports_per_minute)
-        self._writer = Writer()
+        self._rate = RateLimit(settings.reports_per_minute)
+        self._crowds = CrowdLimit(settings.visitors_per_address)
+        self._writer = writer
 
     async def __call__(self, call: Call) -> http.Response:
         reports, pages = read_reports(call.request.raw_content or b""), call.pages
@@ -28,12 +31,19 @@ class Events:
             raise RefusedError(429, "Too many reports from this address.")
         remembered = call.identity.visitor
         visitor = await self._pseudonyms.of(call.arrival, call.agent) if remembered is None else remembered
+        if not self._crowds.admits(call.arrival.address, visitor):
+            # All the rest are one visitor, whose weight in the models is capped.
+            crowd = call.arrival._replace(address=subscriber(call.arrival.address))
+            visitor, remembered = await self._pseudonyms.of(crowd, "crowd"), None
         device = device_of(call.agent)
         views = [
             view for report in reports if (view := view_of(report, pages, visitor, remembered is not None, device))
         ]
-        if views:
-            await self._writer.write(call.served.store, views)
+        try:
+            if views:
+                await self._writer.write(call.served.site.name, views)
+        except SpoolError:
+            raise RefusedError(503, "Redis is away and the spool is full. Try again soon.") from None
         for view in views:
             call.served.note_seen(view.url)
         return answers.done()

@@ -1,6 +1,3 @@
-import asyncio
-
-import redis
 from mitmproxy import http
 
 from proxy import answers
@@ -11,7 +8,6 @@ from proxy.routes.call import Call
 from recommender.store import log
 
 _MAX_SEEN = 200
-_REDIS_SECONDS = 0.5
 
 
 class Suggest:
@@ -49,9 +45,5 @@ class Suggest:
         return found
 
     async def _visit_so_far(self, call: Call) -> dict[str, float]:
-        try:
-            async with asyncio.timeout(_REDIS_SECONDS):
-                visitor = call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)
-                return await asyncio.to_thread(log.visit_so_far, call.served.store, visitor)
-        except (redis.RedisError, TimeoutError):
-            return {}
+        visitor = call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)
+        return await call.served.ask(log.visit_so_far, visitor) or {}

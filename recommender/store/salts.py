@@ -1,6 +1,5 @@
 """The day's salt. Once it is gone, nobody can tell which address an anonymous visitor had."""
 
-import secrets
 import time
 
 from recommender.store.connection import SiteStore
@@ -13,10 +12,13 @@ def today() -> int:
     return int(time.time() // _DAY)
 
 
-def salt_of(site: SiteStore, day: int) -> bytes:
-    key, fresh = site.key(f"salt:{day}"), secrets.token_bytes(32)
-    site.redis.set(key, fresh, nx=True, exat=(day + 1) * _DAY)
-    return site.redis.get(key) or fresh
+def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
+    """The first salt that is proposed for a day is that day's."""
+    key = site.key(f"salt:{day}")
+    if (salt := site.redis.get(key)) is None:  # reading works even when Redis is full
+        site.redis.set(key, proposed, nx=True, exat=(day + 1) * _DAY)
+        salt = site.redis.get(key)
+    return salt or proposed
 
 
 def forget_before(site: SiteStore, day: int) -> None:

@@ -47,8 +47,8 @@ def test_yesterdays_salt_leaves_the_files(tmp_path):
     with PrivateRedis(tmp_path).attached() as url:
         site, day = Store(url).site("site.test"), salts.today()
         salts.forget_before(site, day)
-        salt = salts.salt_of(site, day)
-        assert salts.salt_of(site, day) == salt
+        salt = salts.salt_of(site, day, b"the first proposal")
+        assert salts.salt_of(site, day, b"another") == salt
         assert on_disk()
         salts.forget_before(site, day + 1)
         until(lambda: not site.redis.info("persistence")["aof_rewrite_in_progress"])

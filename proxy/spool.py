@@ -1,0 +1,69 @@
+"""Reports that wait on disk while Redis cannot take them. All the workers of a data folder share one spool."""
+
+import contextlib
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec import msgpack
+
+from recommender.view import View
+
+_PAGE_BYTES = 4096
+_ROWS_AT_ONCE = 500
+_decode = msgpack.Decoder(list[View]).decode
+
+
+class SpoolError(Exception):
+    """The spool is full, or its disk is."""
+
+
+class Spool:
+    def __init__(self, data: Path, megabytes: float) -> None:
+        self._path = data / "spool" / "reports.sqlite"
+        self._pages = max(4, int(megabytes * (1 << 20)) // _PAGE_BYTES)
+
+    def add(self, site: str, reports: list[View]) -> None:
+        """Return once the reports would survive a power cut."""
+        with self._open() as database:
+            database.execute("INSERT INTO waiting (site, reports) VALUES (?, ?)", (site, msgpack.encode(reports)))
+
+    def size(self) -> int:
+        """The bytes on disk."""
+        return self._path.stat().st_size if self._path.exists() else 0
+
+    def drain(self, store: Callable[[str, list[View]], None]) -> None:
+        """Hand all that waits to `store`. A crash or a second worker can repeat reports, which changes nothing."""
+        while rows := self._oldest():
+            by_site: dict[str, list[View]] = defaultdict(list)
+            for _, site, reports in rows:
+                by_site[site] += _decode(reports)
+            for site, batch in by_site.items():
+                store(site, batch)
+            with self._open() as database:
+                database.execute("DELETE FROM waiting WHERE number <= ?", (rows[-1][0],))
+
+    def _oldest(self) -> list[tuple[int, str, bytes]]:
+        if not self._path.exists():
+            return []
+        with self._open() as database:
+            return database.execute("SELECT * FROM waiting ORDER BY number LIMIT ?", (_ROWS_AT_ONCE,)).fetchall()
+
+    @contextlib.contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with contextlib.closing(sqlite3.connect(self._path, isolation_level=None)) as database:
+                if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    # Numbers are never used twice, so a slow worker cannot delete what it has not read.
+                    database.executescript(
+                        f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL; PRAGMA user_version = 1;"
+                        "CREATE TABLE IF NOT EXISTS waiting (number INTEGER PRIMARY KEY AUTOINCREMENT, site, reports)"
+                    )
+                database.executescript(
+                    f"PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON; PRAGMA max_page_count = {self._pages}"
+                )
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise SpoolError(str(error)) from None
