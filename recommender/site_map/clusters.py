@@ -101,18 +101,19 @@ def _label(sides: list[sparse.csr_array], earlier: Ints) -> Ints:
 def _islands(sides: list[sparse.csr_array], threshold: float) -> Ints:
     """The connected parts of the graph of similar pairs. No cluster spans two, and the graph is never held whole."""
     size, least = sides[0].shape[0], 1 - (1 - threshold) ** 2 - 1e-9
-    turned = [side.T.tocsr() for side in sides]
     labels: Ints = np.arange(size)
     for start in range(0, size, _BLOCK):
+        block, later = np.arange(start, min(start + _BLOCK, size)), np.arange(start, size)
         near = None
-        for side, other in zip(sides, turned, strict=True):
-            cosines = side[start : start + _BLOCK] @ other
-            cosines.data = cosines.data >= least
-            cosines.eliminate_zeros()
-            near = cosines if near is None else near.multiply(cosines)
+        for side in sides:
+            cosines = (side[later] @ side[block].T).tocoo()
+            close = cosines.data >= least
+            pairs = later[cosines.row[close]] * size + block[cosines.col[close]]
+            near = pairs if near is None else np.intersect1d(near, pairs, assume_unique=True)
+            # The next side need only be asked about pages that are still near another.
+            later = np.flatnonzero(np.bincount(near[near // size != near % size] // size))
         assert near is not None
-        pairs = near.tocoo()
-        ones, others = labels[pairs.row + start], labels[pairs.col]
+        ones, others = labels[near // size], labels[near % size]
         apart = ones != others
         if apart.any():
             joins = sparse.coo_array((apart[apart], (ones[apart], others[apart])), shape=(size, size))

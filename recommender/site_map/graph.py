@@ -34,7 +34,7 @@ class Graph:
     links: sparse.csr_array
     telling: sparse.csr_array  # the links that are not on nearly every page
     places: sparse.csr_array  # each link's place on its page, from 1
-    inbound: list[list[Link]]  # some of the content links to each page
+    inbound: list[list[tuple[int, Link]]]  # some of the content links to each page, with the pages that they are on
 
     @classmethod
     def of(cls, pages: PageIndex, chosen: Flags, moves: markov.Moves, catalog: Mapping[str, Page]) -> Self:
@@ -62,14 +62,14 @@ class Graph:
             home = min(range(size), key=lambda page: (len(paths.segments(urls[page])), -leaving[page]))
         crawled = pages.public[chosen]
         folders = np.array(paths.folder_pages(urls, home, crawled, leaving))
-        return cls(urls, titles, crawled, home, folders, traffic, *_read_links(urls, by_url, catalog))
+        return cls(urls, titles, crawled, home, folders, traffic, *_read_links(urls, by_url, folders.tolist(), catalog))
 
 
 def _read_links(
-    urls: list[str], by_url: Mapping[str, int], catalog: Mapping[str, Page]
-) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array, list[list[Link]]]:
+    urls: list[str], by_url: Mapping[str, int], folders: list[int], catalog: Mapping[str, Page]
+) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array, list[list[tuple[int, Link]]]]:
     size = len(urls)
-    inbound: list[list[Link]] = [[] for _ in urls]
+    inbound: list[list[tuple[int, Link]]] = [[] for _ in urls]
     starts = [0]
     targets: list[int] = []
     in_content: list[bool] = []
@@ -80,8 +80,8 @@ def _read_links(
             if target == source or link.acts or found.get(target):
                 continue
             found[target] = link.in_main
-            if link.in_main and len(inbound[target]) < _LINKS_READ:
-                inbound[target].append(link)
+            if link.in_main and (len(inbound[target]) < _LINKS_READ or folders[target] == source):
+                inbound[target].append((source, link))
         targets.extend(found)
         in_content.extend(found.values())
         starts.append(len(targets))

@@ -51,7 +51,7 @@ def hang(graph: Graph, twin: Flags, clusters: Sequence[Sequence[int]], before: M
 def _ways(graph: Graph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_array:
     size = len(graph.urls)
     pages = np.arange(size)
-    weights = (graph.traffic + graph.links).tocoo()
+    weights = (graph.traffic + _links(graph)).tocoo()
     source, target = weights.row, weights.col
     source = np.where(twin[source], graph.home, source)
     earlier = np.full(size, _ANY)
@@ -81,11 +81,24 @@ def _ways(graph: Graph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_ar
     return ways
 
 
+def _links(graph: Graph) -> sparse.coo_array:
+    """Where a page is linked from within its folder, links from elsewhere, such as a site's index, do not count."""
+    links = graph.links.tocoo(copy=True)
+    folder, above = graph.folders[links.col], links.row
+    inside = folder == graph.home
+    for _ in range(MAX_LEVELS):
+        inside |= above == folder
+        above = graph.folders[above]
+    links.data[~inside & (np.bincount(links.col, inside, len(graph.urls)) > 0)[links.col]] = 0
+    return links
+
+
 def twins_of_home(graph: Graph) -> Flags:
     """A log may know the home page by a second address, which sends as many people, to the same pages."""
     traffic = graph.traffic
     lengths = np.sqrt(traffic.multiply(traffic).sum(axis=1))
     cosine = traffic @ traffic[[graph.home]].toarray().ravel() / np.maximum(lengths * lengths[graph.home], 1e-9)
     busy = lengths >= lengths[graph.home] / 2
-    twins: Flags = ~graph.crawled & busy & (graph.folders == graph.home) & (similarity(cosine) >= THRESHOLD)
+    guessed = ~graph.crawled & np.array([url.startswith("/") for url in graph.urls])
+    twins: Flags = guessed & busy & (graph.folders == graph.home) & (similarity(cosine) >= THRESHOLD)
     return twins

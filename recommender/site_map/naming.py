@@ -20,10 +20,10 @@ def candidates(graph: Graph, pages: Sequence[int]) -> list[str]:
     """What could name these pages together, best first."""
     sample = pages[:: -(-len(pages) // _SAMPLE)]
     found = [
-        _shared({link.heading.strip(_EDGES) for link in graph.inbound[page]} for page in sample),
+        _shared(_headings(graph, page) for page in sample),
         _shared(_phrases(graph.titles[page]) for page in sample),
         _folder(graph, sample),
-        _shared({phrase for link in graph.inbound[page] for phrase in _phrases(link.text)} for page in sample)
+        _shared({phrase for _, link in graph.inbound[page] for phrase in _phrases(link.text)} for page in sample)
         # "Read more" is on every link, and names nothing.
         if _texts_differ(graph, sample)
         else "",
@@ -51,6 +51,16 @@ def _shared(texts_by_page: Iterable[set[str]]) -> str:
     return spellings[best] if counts[best] >= max(2, SHARE * pages) else ""
 
 
+def _headings(graph: Graph, page: int) -> set[str]:
+    """The headings above links to the page, except a letter of an index, and one that names the page that it is on."""
+    found = set()
+    for source, link in graph.inbound[page]:
+        heading, title = link.heading.strip(_EDGES), graph.titles[source].casefold()
+        if len(heading) > 1 and heading.casefold() not in title and title not in heading.casefold():
+            found.add(heading)
+    return found
+
+
 def _phrases(text: str) -> set[str]:
     """Runs of words that begin or end the text, and do not trail off in a small word."""
     words = _WORD.findall(text)[:_WORDS_READ]
@@ -68,7 +78,7 @@ def _ends(word: str) -> bool:
 
 
 def _texts_differ(graph: Graph, pages: Sequence[int]) -> bool:
-    counts = Counter(text for page in pages for text in {link.text.casefold() for link in graph.inbound[page]})
+    counts = Counter(text for page in pages for text in {link.text.casefold() for _, link in graph.inbound[page]})
     return max(counts.values(), default=0) == 1
 
 

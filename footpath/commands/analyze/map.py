@@ -6,6 +6,7 @@ import msgspec
 import typer
 
 from footpath.commands import options
+from footpath.commands.analyze import flags
 from footpath.settings import load_settings
 from recommender.errors import FootpathError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def site_map(
+    file: flags.File = None,
     depth: Annotated[int, typer.Option(min=0, help="Levels to print below the home page; 0 is all.")] = 3,
     top: Annotated[int, typer.Option(min=0, help="Branches to print below each; 0 is all.")] = 8,
     as_json: options.Json = False,
@@ -22,16 +24,11 @@ def site_map(
     redis: options.Redis = None,
 ) -> None:
     """Print the site's conceptual hierarchy, with its traffic."""
-    from footpath.storage import chosen_site, open_store
+    from footpath.commands.analyze.loading import load
     from recommender.site_map.outline import outline
-    from recommender.store import catalog
-    from recommender.store.table import read_views
-    from recommender.trails import Trails
 
-    with open_store(load_settings(data=data, redis=redis)) as store:
-        chosen = chosen_site(store, site)
-        views, pages = read_views(chosen), catalog.load(chosen)
-    home = outline(Trails.of(views, pages), pages)
+    loaded = load(file, load_settings(data=data, redis=redis), site)
+    home = outline(loaded.views(), loaded.catalog)
     if home is None:
         raise FootpathError("There are no pages to map. Run `footpath crawl` or `footpath import` first.")
     if as_json:

@@ -18,3 +18,15 @@ def test_an_imported_log_is_mapped_without_a_catalog(tmp_path):
     ]
     home = json.loads(footpath("analyze", "map", "--json", *data).stdout)
     assert home["children"][0]["children"][0]["children"][0]["title"] == "Sencha"
+
+
+def test_a_file_of_trails_is_mapped_from_its_busiest_page(tmp_path):
+    trails = [f"start {kind} basket" for kind in ("tea", "coffee", "cocoa") for _ in range(4)] + ["start help"]
+    (tmp_path / "trails.txt").write_text("\n".join(trails))
+    home = json.loads(footpath("analyze", "map", tmp_path / "trails.txt", "--json").stdout)
+    drinks = home["children"][0]
+    assert (home["url"], home["views"], home["visitors"]) == ("start", 38, 13)
+    assert (drinks["kind"], {child["url"] for child in drinks["children"]}) == (
+        "navigation",
+        {"tea", "coffee", "cocoa"},
+    )

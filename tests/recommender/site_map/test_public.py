@@ -88,6 +88,17 @@ def test_clusters_are_titled_by_a_heading_titles_a_folder_or_link_texts():
     assert cluster_titles(listed(*[(f"/{name}", f"The {name}", "Read more", "") for name in names])) == []
 
 
+def test_the_heading_of_a_whole_page_or_a_letter_of_an_index_is_no_title():
+    for heading in ("The list", "A"):
+        assert cluster_titles(listed(*[(f"/{name}", name, name, heading) for name in ("Ash", "Asp", "Alder")])) == []
+
+
+def test_an_index_of_the_whole_site_does_not_draw_pages_out_of_their_folder():
+    pages = page("/", "/all /docs/"), page("/all", "/docs/deep"), page("/docs/", "/docs/part")
+    site_map = fitted(catalog_of(*pages, page("/docs/part", "/docs/deep"), bare="/docs/deep"))
+    assert parents(site_map)["/docs/deep"] in ("/docs/", "/docs/part")
+
+
 def test_a_chain_of_pages_does_not_make_an_endless_depth():
     site_map = fitted(catalog_of(page("/", "/0"), *(page(f"/{n}", f"/{n + 1}") for n in range(1200))))
     assert max(len(site_map.way_to(number)) for number in range(len(site_map.nodes))) == MAX_LEVELS + 1
