@@ -31,8 +31,10 @@ def fit(
     earlier: Training | None = None,
     progress: Progress = lambda _: None,
     earlier_map: SiteMap | None = None,
+    *,
+    hurry: bool = False,
 ) -> Snapshot:
-    """Counts are always made anew. An `earlier` training is used again unless the data has outgrown it."""
+    """Counts are always made anew. An `earlier` training is used again in a `hurry`, or while it still fits."""
     progress("Counting visits")
     trails = Trails.of(views.drop(_UNUSED), catalog)
     pages = trails.pages.without(set(trails.pages.matching(settings.ban)))
@@ -49,7 +51,9 @@ def fit(
         odds=odds.fit(traversals, trails.exits(), pages.public, cacheable),
         news=news.fit(catalog, pages, ratings, remembered),
         arrivals=markov.count(trails.arrivals(), pages.public),
-        blend=fit_blend(Past(trails.steps(), pages, page_links), views["stored"].to_numpy(), earlier, progress),
+        blend=fit_blend(
+            Past(trails.steps(), pages, page_links), views["stored"].to_numpy(), earlier, progress, hurry=hurry
+        ),
         popular=popularity.most_visited(audience, pages.public),
         busiest=popularity.busiest(audience),
         interesting=popularity.most_interesting(ratings, pages.public),

@@ -38,6 +38,7 @@ class Learner:
         self._catalog_version: int | None = None
         self._gate: str | None = None
         self._stale = True
+        self._hurried = False
         self._curation = curation.Curation()
         self._withdrawals = 0
         self._map: SiteMap | None = None
@@ -48,8 +49,9 @@ class Learner:
         if self.training is None and (snapshot := published(self._site)):
             self.training, self._map = snapshot.blend.training, snapshot.site_map
 
-    def refit(self, progress: Progress = lambda _: None) -> None:
-        """Publish a new snapshot, if anything has changed."""
+    def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False) -> None:
+        """Publish a new snapshot, if anything has changed. In a `hurry`, any training waits for a later call."""
+        self._stale |= self._hurried and not hurry
         progress("Reading the view log")
         self._stale |= self._table.refresh()
         curated, self._withdrawals = curation.listed(self._site), catalog.withdrawals(self._site)
@@ -62,11 +64,11 @@ class Learner:
             self._catalog_version, self._stale = version, True
         if self._stale:
             settings = curated.added_to(self._settings)
-            snapshot = fit(self._table.views, self._catalog, settings, self.training, progress, self._map)
+            snapshot = fit(self._table.views, self._catalog, settings, self.training, progress, self._map, hurry=hurry)
             self.training, self._map = snapshot.blend.training, snapshot.site_map
             snapshots.publish(self._site, replace(snapshot, gate=self._gate).to_bytes())
             catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in snapshot.popular[:_BUSY_PAGES]])
-            self._stale = False
+            self._stale, self._hurried = False, hurry
 
     def is_overtaken(self) -> bool:
         """Whether a pin, a ban or a withdrawal has come since the last fit."""
@@ -96,14 +98,15 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
     began = time.monotonic()
     while not stop.is_set() and all(crawler.is_alive() for crawler in crawlers):
         round_began = time.monotonic()
+        eager = round_began - began < _EAGER_SECONDS
         for store, learner in zip(stores, learners, strict=True):
             try:
                 salts.forget_before(store, salts.today())
                 learner.resume()
-                learner.refit()
+                learner.refit(hurry=eager or learner.is_overtaken())
             except redis.RedisError as error:
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
-        pause = min(1, settings.refresh_seconds) if round_began - began < _EAGER_SECONDS else settings.refresh_seconds
+        pause = min(1, settings.refresh_seconds) if eager else settings.refresh_seconds
         # However large the site, fitting takes at most half of the time.
         due = time.monotonic() + pause
         stop.wait(time.monotonic() - round_began)

@@ -22,6 +22,7 @@ Progress = Callable[[str], None]
 CUTS = (0.8, 0.6, 0.4)  # shares of the visits: each period is asked of signals fitted to all before it
 MAX_STEPS = 1_000_000  # the newest
 GROWTH = 0.2
+CATALOG_CHANGE = 0.5
 MAX_LESSONS = 30_000
 MIN_LESSONS = 300
 VISITOR_LESSONS = 50  # from one visitor in one period
@@ -33,12 +34,11 @@ MAX_NETWORKS = 3
 _CHUNK = 128
 
 
-def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Progress) -> Blend:
+def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Progress, *, hurry: bool) -> Blend:
     """`stored` is when each view arrived."""
     past, public = past.newest(MAX_STEPS), int(past.pages.public.sum())
-    if earlier is not None and still_fits(earlier, stored, public):
-        training = earlier
-    else:
+    training = earlier or Training()
+    if not (hurry or still_fits(training, stored, public)):
         training = replace(train(past, progress), views=len(stored), stored=int(stored.max(initial=0)), public=public)
     progress("Fitting the signals")
     return Blend(training, cast("list[AnySignal]", fit_signals(past) if training.trust else []))
@@ -49,17 +49,17 @@ def still_fits(training: Training, stored: Ints, public: int) -> bool:
     return (
         int((stored <= training.stored).sum()) >= training.views
         and len(stored) <= training.views * (1 + GROWTH)
-        and abs(public - training.public) <= training.public * GROWTH
+        and max(public, training.public) <= min(public, training.public) * (1 + CATALOG_CHANGE)
     )
 
 
-def fit_signals(past: Past, kinds: Sequence[type[Signal]] = SIGNALS) -> list[Signal]:
+def fit_signals(past: Past) -> list[Signal]:
     # On matrices this small more threads only spin, and they would make results depend on the machine.
     with threadpool_limits(1, "blas"):
-        return [kind.fit(past) for kind in kinds]
+        return [kind.fit(past) for kind in SIGNALS]
 
 
-def train(past: Past, progress: Progress, kinds: Sequence[type[Signal]] = SIGNALS) -> Training:
+def train(past: Past, progress: Progress) -> Training:
     if len(past.answers) < MIN_LESSONS:
         return Training()
     random = np.random.default_rng(0)
@@ -73,7 +73,7 @@ def train(past: Past, progress: Progress, kinds: Sequence[type[Signal]] = SIGNAL
     exam: list[Task] = []
     for start, answers in periods:
         earlier = past.until(start)
-        signals = fit_signals(earlier, kinds)
+        signals = fit_signals(earlier)
         taught += _lessons(past, earlier, signals, answers[~held[answers]], random)
         withheld += _lessons(past, earlier, signals, answers[held[answers]], random)
         exam += tasks(past, earlier, signals, answers[held[answers]])
