@@ -25,3 +25,5 @@ Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="The sam
 Html = Annotated[
     Path | None, typer.Option("--html", metavar="FILE", dir_okay=False, help="Also write a report with charts.")
 ]
+Model = Annotated[str, typer.Option("--model", metavar="forest|transformer", help="The sequence model.")]
+MaxSteps = Annotated[int, typer.Option("--max-steps", min=1000, help="With more steps, analyse a sample of trails.")]

@@ -1,0 +1,53 @@
+"""The synthetic walkers of Koopmann et al. 2023, section 4.1. Tests use small versions."""
+
+import numpy as np
+
+from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Matrix, Mixed
+from recommender.analysis.hypotheses.walks import draw_walks
+from recommender.models.sparse import Floats, Ints
+
+
+def graph(nodes: int, links: int, rng: np.random.Generator) -> Floats:
+    """Barabási-Albert: each new node links to earlier ones, chosen in proportion to their degree."""
+    adjacent = np.zeros((nodes, nodes))
+    for node in range(links, nodes):
+        degrees = adjacent[:node].sum(axis=1) if node > links else np.ones(links)
+        chosen = rng.choice(node, links, replace=False, p=degrees / degrees.sum())
+        adjacent[node, chosen] = adjacent[chosen, node] = 1
+    return adjacent
+
+
+class Walkers:
+    def __init__(self, nodes: int = 100, links: int = 10, length: int = 20, seed: int = 0) -> None:
+        self.nodes, self.length, self.middle = nodes, length, length // 2
+        self._rng = np.random.default_rng(seed)
+        adjacent, parity = graph(nodes, links, self._rng), np.arange(nodes) % 2
+        to_even, to_odd = (adjacent * side / np.maximum(adjacent @ side, 1)[:, None] for side in (1 - parity, parity))
+        even, odd = Matrix("even", to_even), Matrix("odd", to_odd)
+        mostly_even = Matrix("even, biased", 0.9 * to_even + 0.1 * to_odd)
+        mostly_odd = Matrix("odd, biased", 0.1 * to_even + 0.9 * to_odd)
+        self.halves = Groups.at_step(self.middle)
+        pairs = Groups(["odd", "even"], lambda histories: (histories.lengths - 1) // 2 % 2)
+        hypotheses: list[Hypothesis] = [
+            even,
+            odd,
+            mostly_even,
+            Matrix("random", adjacent),
+            Matrix("teleport", np.ones((nodes, nodes))),
+            Mixed("first even", self.halves, [even, odd]),
+            Mixed("first odd", self.halves, [odd, even]),
+            Mixed("first even, biased", self.halves, [mostly_even, mostly_odd]),
+            Mixed("two odd, two even", pairs, [odd, even]),
+        ]
+        self.hypotheses = {hypothesis.name: hypothesis for hypothesis in hypotheses}
+
+    def walks(self, behaviours: list[str], per_node: int) -> Ints:
+        """So many walks from each node for each behaviour, behaviour by behaviour."""
+        like = np.tile(np.arange(self.nodes), per_node)[:, None].repeat(self.length, axis=1)
+        trails = np.arange(len(like))
+        return np.concatenate([draw_walks(self.hypotheses[name], like, trails, self._rng) for name in behaviours])
+
+    def features(self, behaviours: int, per_node: int) -> Ints:
+        """For those walks: a column that is 1 for each behaviour, and two columns of noise."""
+        which = np.eye(behaviours, dtype=int).repeat(self.nodes * per_node, axis=0)
+        return np.column_stack([which, self._rng.integers(2, size=(len(which), 2))])

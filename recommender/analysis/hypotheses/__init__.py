@@ -1,0 +1,13 @@
+"""Which belief about how visitors choose the next page fits the trails best.
+
+A hypothesis maps histories to beliefs (`hypothesis.py`). It is judged in three ways: by the chance that it gives to
+real steps (`fit.py`), by Bayesian evidence (`evidence.py`), and by how a sequence model of the real trails scores
+walks drawn from it (`walks.py`). `analysis.analyze_hypotheses` does all three.
+"""
+
+from recommender.analysis.hypotheses.analysis import Comparison, analyze_hypotheses
+from recommender.analysis.hypotheses.hypothesis import Function, Groups, Hypothesis, Matrix, Mixed
+from recommender.analysis.hypotheses.ready_made import Site
+from recommender.analysis.hypotheses.reporting import report
+
+__all__ = ["Comparison", "Function", "Groups", "Hypothesis", "Matrix", "Mixed", "Site", "analyze_hypotheses", "report"]

@@ -1,0 +1,206 @@
+"""Hypotheses ranked by real steps, with HypTrails, MixedTrails and their deep forms beside."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.analysis import sampling
+from recommender.analysis.hypotheses import fit
+from recommender.analysis.hypotheses.evidence import STRENGTHS, log_evidence
+from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Histories, Hypothesis, Mixed
+from recommender.analysis.hypotheses.ready_made import Site, at_random, ready_made
+from recommender.analysis.hypotheses.walks import draw_walks
+from recommender.analysis.sequence.judge import MAX_STEPS, Judge, Scores, model_named
+from recommender.analysis.source import Progress, TrailSet
+from recommender.errors import FootpathError
+from recommender.models.sparse import Floats, Ints
+
+MAX_SAMPLE = 500_000  # steps
+_WALKS = 2000
+_LEAST_AT_STEP = 10  # trails; a mean of fewer is noise
+_LEAST_GAIN = 0.01  # less may be certain, but explains nothing
+
+
+class Losses(Struct, frozen=True):
+    """How the sequence model scores some walks."""
+
+    loss: float
+    loss_by_step: list[float]
+    rank_by_step: list[float]
+
+
+class Judged(Struct, frozen=True):
+    name: str
+    gain: float  # mean of ln(chance of a held-out step / its chance at random)
+    gain_by_step: list[float]
+    beats_random: bool
+    share: float | None  # of the steps, in the best blend of all; None for the mix
+    log_evidence: list[float]  # at each of `strengths`
+    walks: Losses
+
+
+class Group(Struct, frozen=True):
+    name: str
+    steps: int
+    hypothesis: str  # the one that it follows in the mix
+    log_evidence: dict[str, list[float]]
+
+
+class Comparison(Struct, frozen=True):
+    trails: int  # that were analysed
+    steps: int
+    sampled_from: int  # trails that take a step
+    pages: int
+    unit: str
+    best: str | None  # None where none beats random
+    close: list[str]  # those that the best does not clearly beat
+    hypotheses: list[Judged]  # highest gain first
+    strengths: list[float]
+    strength: float  # at which a hypothesis has the highest evidence of all
+    groups: list[Group]
+    mix: Judged | None  # None where all groups follow one hypothesis
+    mix_is_better: bool
+    blend_gain: float
+    model: str
+    model_steps: int  # that it learnt from
+    pooled_pages: int
+    real: Losses  # of held-out trails
+    left_out: dict[str, str]
+
+
+def analyze_hypotheses(
+    trails: TrailSet,
+    own: Sequence[Hypothesis] = (),
+    *,
+    site: Site | None = None,
+    ready: bool = True,
+    groups: Groups | None = None,
+    model: str = "forest",
+    max_steps: int = MAX_SAMPLE,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Compare your `own` hypotheses, the ready-made ones unless `ready` is false, and any page at random.
+
+    `site` gives the links and titles that some ready-made ones need. `groups` divides the steps for MixedTrails; by
+    default into first steps and later ones. Over `max_steps`, a sample of whole trails is analysed.
+    """
+    tell = progress or (lambda _: None)
+    model_named(model)
+    rng = np.random.default_rng(seed)
+    chosen = sampling.sample(trails, max_steps, rng)
+    bench = _Bench(trails, chosen, groups or Groups.at_step(2))
+    made, left_out = ready_made(trails, site or Site(), bench.steps.targets[bench.learning]) if ready else ([], {})
+    hypotheses = [*own, *made, at_random(trails)]
+    names = [hypothesis.name for hypothesis in hypotheses]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise FootpathError(f"Two hypotheses are named {twice[0]!r}. Rename your file or function.")
+
+    # Before the model, so that a mistake in the user's function shows at once.
+    chances, evidence, group_evidence = [], [], []
+    for hypothesis in hypotheses:
+        tell(f"Testing {hypothesis.name} on the real steps")
+        beliefs = hypothesis.beliefs(bench.steps)
+        chances.append(beliefs.chances(bench.steps.targets) * len(trails.names))
+        evidence.append(bench.evidence(beliefs, np.arange(len(beliefs.rows))))
+        group_evidence.append([bench.evidence(beliefs, steps) for steps in bench.of_group])
+    gains = [bench.gains(each[:, None])[0] for each in chances]
+    blend_gains, shares = bench.gains(np.column_stack(chances)[:, :-1])
+    parts, mix_gains = bench.mix(chances)
+
+    tell(f"Fitting the {model}")
+    learning, held_out = sampling.split(chosen)
+    judge = Judge(model, sampling.walks_of(trails, learning), len(trails.names), seed=seed)
+    walkers = np.resize(held_out, _WALKS)
+    real = sampling.walks_of(trails, walkers)
+    shown = int(
+        ((trails.lengths[held_out[:_WALKS], None] > np.arange(1, real.shape[1])).sum(0) >= _LEAST_AT_STEP).sum()
+    )
+
+    def judged(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> Judged:
+        tell(f"Scoring walks of {hypothesis.name}")
+        losses = _losses(judge.score(draw_walks(hypothesis, real, walkers, rng)), shown)
+        gain, by_step = float(own_gains[bench.held_out].mean()), bench.by_step(own_gains)[:shown]
+        return Judged(hypothesis.name, gain, by_step, bench.is_clear(own_gains), share, own_evidence.tolist(), losses)
+
+    results = list(map(judged, hypotheses, gains, shares.tolist(), evidence))
+    order = sorted(range(len(results)), key=lambda number: -results[number].gain)
+    top = order[0]
+    mix = None
+    if len({part for part, steps in zip(parts, bench.of_group, strict=True) if len(steps)}) > 1:
+        mixed = Mixed("the mix", bench.groups, [hypotheses[part] for part in parts])
+        mix = judged(mixed, mix_gains, None, np.sum([group_evidence[part][at] for at, part in enumerate(parts)], 0))
+    return Comparison(
+        trails=len(chosen),
+        steps=len(bench.steps.ends),
+        sampled_from=int((trails.lengths > 1).sum()),
+        pages=len(trails.names),
+        unit=trails.unit,
+        best=names[top] if results[top].beats_random else None,
+        close=[names[other] for other in order[1:] if not bench.is_clear(gains[top] - gains[other])],
+        hypotheses=[results[number] for number in order],
+        strengths=list(STRENGTHS),
+        strength=STRENGTHS[1 + int(np.max(evidence, axis=0)[1:].argmax())],
+        groups=[
+            Group(
+                name, len(steps), names[part], {n: e[at].tolist() for n, e in zip(names, group_evidence, strict=True)}
+            )
+            for at, (name, steps, part) in enumerate(zip(bench.groups.names, bench.of_group, parts, strict=True))
+            if len(steps)
+        ],
+        mix=mix,
+        mix_is_better=mix is not None and bench.is_clear(mix_gains - gains[top]),
+        blend_gain=float(blend_gains[bench.held_out].mean()),
+        model=model,
+        model_steps=judge.learning_steps,
+        pooled_pages=judge.pooled,
+        real=_losses(judge.score(real), shown),
+        left_out=left_out,
+    )
+
+
+class _Bench:
+    """The real steps. A hypothesis's chances are given as multiples of the chance at random."""
+
+    def __init__(self, trails: TrailSet, chosen: Ints, groups: Groups) -> None:
+        self.steps = Histories.before_steps(trails.states, trails.starts, chosen)
+        self.held_out = np.isin(self.steps.trails, sampling.split(chosen)[1])
+        self.learning = ~self.held_out
+        self.groups = groups
+        numbers = groups.of(self.steps)
+        self.of_group = [(numbers == group).nonzero()[0] for group in range(len(groups.names))]
+
+    def evidence(self, beliefs: Beliefs, steps: Ints) -> Floats:
+        some = self.steps.only(steps)
+        return log_evidence(some.pages, some.targets, Beliefs(beliefs.table, beliefs.rows[steps]))
+
+    def gains(self, chances: Floats, steps: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
+        """Each step's gain under the best blend of these columns with any page at random, and that blend."""
+        columns = np.column_stack([chances, np.ones(len(chances))])[steps]
+        shares = fit.shares(columns[self.learning[steps]])
+        return np.log(columns @ shares), shares
+
+    def mix(self, chances: list[Floats]) -> tuple[list[int], Floats]:
+        """The hypothesis of each group, chosen without the held-out steps, and each step's gain."""
+        parts, gains = [], np.zeros(len(self.learning))
+        for steps in self.of_group:
+            options = [self.gains(each[:, None], steps)[0] for each in chances]
+            totals = [option[self.learning[steps]].sum() for option in options]
+            parts.append(int(np.argmax(totals)) if max(totals) > 0 else len(chances) - 1)
+            gains[steps] = options[parts[-1]]
+        return parts, gains
+
+    def is_clear(self, gains: Floats) -> bool:
+        gains = gains[self.held_out]
+        return bool(gains.mean() > _LEAST_GAIN) and fit.is_clearly_positive(gains, self.steps.trails[self.held_out])
+
+    def by_step(self, gains: Floats) -> list[float]:
+        places = self.steps.lengths[self.held_out] - 1
+        means: list[float] = (np.bincount(places, gains[self.held_out]) / np.bincount(places))[:MAX_STEPS].tolist()
+        return means
+
+
+def _losses(scores: Scores, steps: int) -> Losses:
+    loss, rank = (np.nanmean(each[:, :steps], axis=0).tolist() for each in scores)
+    return Losses(float(np.nanmean(scores.loss)), loss, rank)

@@ -1,0 +1,116 @@
+"""Hypotheses that suit any site."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from recommender.analysis import topics
+from recommender.analysis.hypotheses.hypothesis import Beliefs, Histories, Hypothesis, Matrix, table_of
+from recommender.analysis.source import TrailSet, numbered
+from recommender.catalog.page import Page
+from recommender.models.sparse import Ints, highest
+from recommender.page_index import PageIndex
+
+_SIMILAR_TITLES = 20
+_COMMON_WORD = 200  # titles; a word in more says little, and would pair every page with every other
+_TITLES_AT_ONCE = 2000
+
+
+class Site(NamedTuple):
+    """What is known of the pages besides the trails. Matrices and lists follow the trails' `names`."""
+
+    links: sparse.coo_array | None = None  # a weight for each link
+    top_links: sparse.coo_array | None = None
+    titles: Sequence[str] | None = None
+
+    @classmethod
+    def of(cls, names: Sequence[str], catalog: Mapping[str, Page], pages: PageIndex) -> "Site":
+        merged, own = pages.merged_numbers(), pages.numbers()
+        states = {own[name]: state for state, name in enumerate(names)}
+        cells = []
+        for state, name in enumerate(names):
+            links = catalog[name].links if name in catalog else ()
+            # Menus are often first in the markup, wherever they are shown.
+            for place, link in enumerate(sorted(links, key=lambda link: not link.in_main), 1):
+                target = states.get(merged.get(link.url, -1), state)
+                if target != state and not link.acts:
+                    cells.append((state, target, place))
+        titles = [pages.titles.get(own[name], "") for name in names]
+        if not cells:
+            return cls(titles=titles if any(titles) else None)
+        rows, columns, places = np.array(cells).T
+        weights = np.ones(len(cells)), 1 / places
+        any_link, top = (sparse.coo_array((each, (rows, columns)), shape=(len(names),) * 2) for each in weights)
+        return cls(any_link, top, titles)
+
+
+class GoingBack:
+    """To the page before this one. On a trail's first page, anywhere."""
+
+    name = "going back"
+
+    def __init__(self, pages: int) -> None:
+        self._table = table_of(sparse.eye_array(pages + 1, pages))
+
+    def beliefs(self, histories: Histories) -> Beliefs:
+        nowhere = self._table.shape[1]
+        return Beliefs(self._table, np.where(histories.lengths > 1, histories.states[histories.ends - 2], nowhere))
+
+
+def at_random(trails: TrailSet) -> Hypothesis:
+    pages = len(trails.names)
+    return Matrix(f"any {trails.unit} at random", sparse.csr_array((1, pages)), np.zeros(pages, int))
+
+
+def ready_made(trails: TrailSet, site: Site, arrivals: Ints) -> tuple[list[Hypothesis], dict[str, str]]:
+    """The hypotheses that can be made, and for each other one why not. `arrivals` are the pages stepped to."""
+    pages = len(trails.names)
+    popularity = np.bincount(arrivals, minlength=pages)[None].astype(float)
+    made: list[Hypothesis] = [Matrix(f"popular {trails.unit}s", popularity, np.zeros(pages, int)), GoingBack(pages)]
+    repeats = (trails.states[1:] == trails.states[:-1]) & (np.diff(trails.owners) == 0)
+    if repeats.any():
+        made.append(Matrix(f"same {trails.unit} again", sparse.eye_array(pages)))
+    if trails.unit != "page":
+        return made, {}
+    left_out = {}
+    sections, section_names = numbered(map(topics.by_folder(trails.names), trails.names))
+    by_section = sparse.coo_array((np.ones(pages), (sections, np.arange(pages))))
+    titles = site.titles or [unquote(name) if _is_title(name) else "" for name in trails.names]
+    for name, weights, rows, needs in (
+        ("any link", site.links, None, "a crawl or --links"),
+        ("links near the top", site.top_links, None, "a crawl"),
+        ("same section", by_section if len(section_names) > 1 else None, sections, "pages in folders"),
+        ("similar titles", _similar(titles), None, "crawled titles that share words"),
+    ):
+        if weights is None:
+            left_out[name] = f"needs {needs}"
+        else:
+            made.append(Matrix(name, weights, rows))
+    return made, left_out
+
+
+def _is_title(name: str) -> bool:
+    """Some files name their pages by title, as Wikispeedia's do."""
+    return not name.startswith(("/", "http://", "https://"))
+
+
+def _similar(titles: Sequence[str]) -> sparse.coo_array | None:
+    """Each page's most similar titles, weighted by the cosine of their TF-IDF vectors."""
+    words = [re.findall(r"[^\W_]{2,}", title.casefold()) for title in titles]
+    try:
+        vectors = TfidfVectorizer(analyzer=list, max_df=min(_COMMON_WORD, len(titles) // 2)).fit_transform(words)
+    except ValueError:  # no word is left
+        return None
+    parts = []
+    for begin in range(0, len(titles), _TITLES_AT_ONCE):
+        cosines = (vectors[begin : begin + _TITLES_AT_ONCE] @ vectors.T).tocoo()
+        others = (cosines.row + begin != cosines.col).nonzero()[0]
+        best = others[highest(cosines.row[others], cosines.data[others], _SIMILAR_TITLES)]
+        parts.append(sparse.coo_array((cosines.data[best], (cosines.row[best], cosines.col[best])), cosines.shape))
+    similar = sparse.vstack(parts, "coo")
+    return similar if similar.nnz else None

@@ -1,0 +1,34 @@
+"""Samples of whole trails, which bound the time and memory of the analyses that fit a sequence model."""
+
+import numpy as np
+
+from recommender.analysis.sequence.judge import MAX_STEPS
+from recommender.analysis.sequence.model import as_walks
+from recommender.analysis.source import TrailSet
+from recommender.errors import FootpathError
+from recommender.models.sparse import Ints
+
+MIN_TRAILS = 50
+
+
+def sample(trails: TrailSet, max_steps: int, rng: np.random.Generator) -> Ints:
+    """The numbers of trails that take a step, in random order, with about `max_steps` steps at most."""
+    steps = trails.lengths - 1
+    moving = rng.permutation(steps.nonzero()[0])
+    if len(moving) < MIN_TRAILS:
+        raise FootpathError(
+            f"Too little data: {len(moving)} trails have two {trails.unit}s or more. Come back with {MIN_TRAILS}."
+        )
+    if len(trails.names) < 2:
+        raise FootpathError(f"Too little data: the trails never leave one {trails.unit}. Analyse finer ones.")
+    return moving[: max(MIN_TRAILS, int((steps[moving].cumsum() <= max_steps).sum()))]
+
+
+def split(chosen: Ints) -> tuple[Ints, Ints]:
+    """Trails to learn from, and the third that is held out."""
+    return chosen[len(chosen) // 3 :], chosen[: len(chosen) // 3]
+
+
+def walks_of(trails: TrailSet, chosen: Ints) -> Ints:
+    width = min(MAX_STEPS + 1, int(trails.lengths.max()))
+    return as_walks(trails.states, trails.starts[chosen], trails.starts[chosen + 1], width)

@@ -1,0 +1,45 @@
+"""A random forest over the states so far, each weighted down by its distance."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
+
+from recommender.analysis.sequence.model import taken
+from recommender.models.sparse import Floats, Ints
+
+_DECAY = 0.5
+_MEMORY = 6  # states; older ones weigh too little to matter
+_TREES = 16
+_STEPS_PER_TREE = 20_000
+_LEAVES = 1000  # each holds a number for every state, so this bounds memory
+
+
+class Forest:
+    def __init__(self, walks: Ints, features: Floats, size: int, seed: int) -> None:
+        self._size = size
+        targets = walks[:, 1:][taken(walks)]
+        self._forest = RandomForestClassifier(
+            _TREES,
+            max_features=0.3,
+            min_samples_leaf=8,
+            max_leaf_nodes=_LEAVES,
+            max_samples=min(len(targets), _STEPS_PER_TREE),
+            random_state=seed,
+            n_jobs=-1,
+        ).fit(self._encoded(walks, features), targets)
+        self._forest.n_jobs = 1  # threads would add up the trees in any order, and so round differently each run
+
+    def chances(self, walks: Ints, features: Floats) -> Floats:
+        encoded = self._encoded(walks, features)
+        chances = np.zeros((encoded.shape[0], self._size))
+        chances[:, self._forest.classes_] = self._forest.predict_proba(encoded)
+        return chances
+
+    def _encoded(self, walks: Ints, features: Floats) -> sparse.csr_matrix:
+        walk, step = taken(walks).nonzero()
+        row, distance = (step[:, None] >= np.arange(_MEMORY)).nonzero()
+        past = sparse.csr_matrix(
+            (_DECAY**distance, (row, walks[walk[row], step[row] - distance])), shape=(len(walk), self._size)
+        )
+        # A tree cannot add up the weights, so it could not tell how far along the trail it is without being told.
+        return sparse.hstack([past, sparse.csr_matrix(np.column_stack([step, features[walk]]))], "csr", np.float32)

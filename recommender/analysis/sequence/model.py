@@ -1,0 +1,28 @@
+"""The interface of a sequence model, and the form that it takes trails in."""
+
+from typing import Protocol
+
+import numpy as np
+
+from recommender.models.sparse import Flags, Floats, Ints
+
+END = -1
+
+
+class SequenceModel(Protocol):
+    def __init__(self, walks: Ints, features: Floats, size: int, seed: int) -> None:
+        """Learn from walks over the states 0 to `size` - 1. `features` has a row for each walk, and may be empty."""
+
+    def chances(self, walks: Ints, features: Floats) -> Floats:
+        """A row for each step, walk by walk: the chance of every state, given only what came before the step."""
+
+
+def as_walks(states: Ints, begins: Ints, ends: Ints, width: int) -> Ints:
+    """A row for each trail: its first `width` states, filled up with END."""
+    places = begins[:, None] + np.arange(width)
+    return np.where(places < ends[:, None], states[np.minimum(places, len(states) - 1)], END).astype(np.int32)
+
+
+def taken(walks: Ints) -> Flags:
+    """Which steps exist. Column 0 is the step from the first page to the second."""
+    return np.asarray(walks[:, 1:] != END)

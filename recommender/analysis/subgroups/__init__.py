@@ -1,0 +1,10 @@
+"""Which kinds of visit move through the site in their own way.
+
+`features.py` turns a table into categories. `search.py` tests their conjunctions (SubTrails), and `conditioned.py`
+asks a sequence model that knows the features (DeepSubTrails). `analysis.analyze_subgroups` does both.
+"""
+
+from recommender.analysis.subgroups.analysis import Subgroups, analyze_subgroups
+from recommender.analysis.subgroups.reporting import report
+
+__all__ = ["Subgroups", "analyze_subgroups", "report"]

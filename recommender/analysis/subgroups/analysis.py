@@ -1,0 +1,124 @@
+"""Unusual subgroups by SubTrails, with DeepSubTrails beside."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.analysis import sampling
+from recommender.analysis.hypotheses.hypothesis import Histories
+from recommender.analysis.sequence.judge import Judge, model_named
+from recommender.analysis.source import Progress, TrailSet
+from recommender.analysis.subgroups import search
+from recommender.analysis.subgroups.conditioned import Conditioned, Effect, FeatureSet, one_hot
+from recommender.analysis.subgroups.features import Feature, features_of
+from recommender.errors import FootpathError
+from recommender.models.sparse import Ints
+
+MAX_SAMPLE = 100_000  # steps
+LEVEL = 0.05
+_SHOWN = 15
+
+
+class Move(Struct, frozen=True):
+    source: str
+    target: str
+    share: float  # of the subgroup's steps from the source
+    share_elsewhere: float
+
+
+class Subgroup(Struct, frozen=True):
+    conditions: dict[str, str]
+    trails: int
+    distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
+    score: float  # standard deviations over shuffled data
+    p: float  # allowing for the whole search
+    move: Move | None  # that it is most unusually fond of
+
+
+class Subgroups(Struct, frozen=True):
+    trails: int  # that were analysed
+    steps: int
+    sampled_from: int  # trails that take a step
+    unit: str
+    features: list[str]
+    tested: int
+    unusual: int  # those with p of 0.05 or less
+    subgroups: list[Subgroup]  # the most unusual; empty where none is
+    model: str
+    pooled_pages: int
+    effects: list[Effect]
+    feature_sets: list[FeatureSet]  # the rows of the heat map
+    owners: list[int | None]  # for each column, the row of that trail's own features
+
+
+def analyze_subgroups(
+    trails: TrailSet,
+    features: Sequence[str] = (),
+    *,
+    depth: int = 2,
+    model: str = "forest",
+    max_steps: int = MAX_SAMPLE,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Subgroups:
+    """Find the conjunctions of up to `depth` conditions whose trails move unlike the rest.
+
+    `features` names columns of `trails.features`; by default all. Over `max_steps`, a sample of whole trails is
+    analysed.
+    """
+    tell = progress or (lambda _: None)
+    model_named(model)
+    rng = np.random.default_rng(seed)
+    chosen = sampling.sample(trails, max_steps, rng)
+    varying = [feature for feature in features_of(trails, features) if np.ptp(feature.codes[chosen])]
+    too_few = FootpathError(
+        f"Too little data: no feature parts the trails into groups of {search.MIN_TRAILS} or more. "
+        "Come back with more trails, or with other features."
+    )
+    if not varying:
+        raise too_few
+    codes = np.column_stack([feature.codes for feature in varying])
+    steps = Histories.before_steps(trails.states, trails.starts, chosen)
+
+    def tick(done: int) -> None:
+        tell(f"Searching shuffled trails, {done} of {search.SHUFFLES}")
+
+    candidates = search.search(steps.pages, steps.targets, steps.trails, codes, depth, rng, tick)
+    if not candidates:
+        raise too_few
+    unusual = [candidate for candidate in search.without_echoes(candidates) if candidate.p <= LEVEL]
+
+    tell(f"Fitting the {model}")
+    learning, held_out = sampling.split(chosen)
+    walks = sampling.walks_of(trails, learning)
+    judge = Judge(model, walks, len(trails.names), one_hot(varying, codes[learning]), seed)
+    tell("Scoring feature sets against trails")
+    conditioned = Conditioned(judge, varying, sampling.walks_of(trails, held_out), codes[held_out])
+    effects = conditioned.effects(rng)
+    # HDBSCAN finds clusters in noise too.
+    sets, owners = conditioned.heat_map(codes[chosen], cluster=any(effect.matters for effect in effects))
+    return Subgroups(
+        trails=len(chosen),
+        steps=len(steps.ends),
+        sampled_from=int((trails.lengths > 1).sum()),
+        unit=trails.unit,
+        features=[feature.name for feature in varying],
+        tested=len(candidates),
+        unusual=len(unusual),
+        subgroups=[_named(candidate, varying, codes[chosen], trails.names) for candidate in unusual[:_SHOWN]],
+        model=model,
+        pooled_pages=judge.pooled,
+        effects=sorted(effects, key=lambda effect: -effect.loss),
+        feature_sets=sets,
+        owners=owners,
+    )
+
+
+def _named(found: search.Candidate, features: list[Feature], codes: Ints, names: list[str]) -> Subgroup:
+    conditions = {features[feature].name: features[feature].values[value] for feature, value in found.conditions}
+    size = np.all([codes[:, feature] == value for feature, value in found.conditions], axis=0).sum()
+    source, target = found.move
+    is_fond = target != search.OTHER and found.share > found.share_elsewhere
+    move = Move(names[source], names[target], found.share, found.share_elsewhere) if is_fond else None
+    return Subgroup(conditions, int(size), float(found.distance), found.score, found.p, move)

@@ -1,0 +1,94 @@
+"""DeepSubTrails: a sequence model that is told each trail's features scores every pair of feature set and trail."""
+
+import numpy as np
+from msgspec import Struct
+from scipy.cluster import hierarchy
+from sklearn.cluster import HDBSCAN
+
+from recommender.analysis.hypotheses.fit import is_clearly_positive
+from recommender.analysis.sequence.judge import Judge
+from recommender.analysis.subgroups.features import Feature
+from recommender.models.sparse import Floats, Ints
+
+MAX_SETS = 40
+_MAP_TRAILS = 120
+_TEST_TRAILS = 2000
+_LEAST_EFFECT = 0.01
+UNCLUSTERED = -1
+
+
+class Effect(Struct, frozen=True):
+    feature: str
+    loss: float  # the rise in held-out loss when trails trade this feature among themselves
+    matters: bool
+
+
+class FeatureSet(Struct, frozen=True):
+    values: dict[str, str]
+    trails: int
+    cluster: int  # from 0, or UNCLUSTERED
+    losses: list[float]  # of each trail of the heat map
+
+
+class Conditioned:
+    def __init__(self, judge: Judge, features: list[Feature], walks: Ints, codes: Ints) -> None:
+        """`walks` and `codes` are held out from the judge."""
+        self._judge, self._features, self._walks, self._codes = judge, features, walks, codes
+
+    def effects(self, rng: np.random.Generator) -> list[Effect]:
+        walks, codes = self._walks[:_TEST_TRAILS], self._codes[:_TEST_TRAILS]
+        own = self._losses(walks, codes)
+        steps = ~np.isnan(own)
+        effects = []
+        for number, feature in enumerate(self._features):
+            traded = codes.copy()
+            traded[:, number] = rng.permutation(traded[:, number])
+            rises = (self._losses(walks, traded) - own)[steps]
+            matters = rises.mean() > _LEAST_EFFECT and is_clearly_positive(rises, steps.nonzero()[0])
+            effects.append(Effect(feature.name, float(rises.mean()), bool(matters)))
+        return effects
+
+    def heat_map(self, all_codes: Ints, cluster: bool) -> tuple[list[FeatureSet], list[int | None]]:
+        """The commonest feature sets, like ones together, and for each trail of the map the index of its own set."""
+        sets, sizes = np.unique(all_codes, axis=0, return_counts=True)
+        common = np.argsort(-sizes, kind="stable")[:MAX_SETS]
+        sets, sizes = sets[common], sizes[common]
+        owners = np.full(len(self._codes), len(sets))
+        for number, codes in enumerate(sets):
+            owners[(self._codes == codes).all(axis=1)] = number
+        # Each set in turn gives a trail. Other trails fill up what is left.
+        turns = np.empty(len(owners), int)
+        for number in range(len(sets) + 1):
+            turns[owners == number] = np.arange((owners == number).sum()) + (number == len(sets)) * len(owners)
+        shown = np.argsort(turns, kind="stable")[:_MAP_TRAILS]
+        pairs = self._losses(np.tile(self._walks[shown], (len(sets), 1)), sets.repeat(len(shown), axis=0))
+        losses = np.nanmean(pairs, axis=1).reshape(len(sets), len(shown))
+
+        clusters = _clusters(losses) if cluster else np.full(len(sets), UNCLUSTERED)
+        order = hierarchy.leaves_list(hierarchy.linkage(losses, "average", optimal_ordering=True))
+        order = order[np.argsort(clusters[order] % len(sets), kind="stable")]
+        places = np.append(np.argsort(order), len(sets))[owners[shown]]
+        columns = np.argsort(places, kind="stable")
+        found = [
+            FeatureSet(
+                {feature.name: feature.values[code] for feature, code in zip(self._features, sets[row], strict=True)},
+                int(sizes[row]),
+                int(clusters[row]),
+                losses[row, columns].tolist(),
+            )
+            for row in order
+        ]
+        return found, [place if place < len(sets) else None for place in places[columns].tolist()]
+
+    def _losses(self, walks: Ints, codes: Ints) -> Floats:
+        return self._judge.score(walks, one_hot(self._features, codes)).loss
+
+
+def one_hot(features: list[Feature], codes: Ints) -> Floats:
+    return np.hstack([np.eye(len(each.values), dtype=np.float32)[codes[:, at]] for at, each in enumerate(features)])
+
+
+def _clusters(losses: Floats) -> Ints:
+    if len(losses) < 4:
+        return np.full(len(losses), UNCLUSTERED)
+    return np.asarray(HDBSCAN(min_cluster_size=2, min_samples=2, copy=True).fit_predict(losses))

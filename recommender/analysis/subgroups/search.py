@@ -1,0 +1,170 @@
+"""SubTrails: the conjunctions of features whose transitions are furthest from those of all trails.
+
+The distance is total variation, with each row weighted by its steps. Any subgroup has some distance by chance, and
+of hundreds one will look remarkable. So the whole search is repeated on shuffled data, and a subgroup must beat the
+best that a shuffle finds. There are two shuffles, as each alone has a blind spot, and it must beat both:
+
+- Whole trails trade features with trails of like length. Steps within a trail are alike, and this keeps them so.
+- Steps from the same page trade targets. A subgroup that merely stands on other pages gains nothing here.
+"""
+
+import itertools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from recommender.models.sparse import Floats, Ints
+
+SHUFFLES = 99
+MIN_TRAILS = 20
+MAX_SUBGROUPS = 1000
+MAX_MOVES = 1000
+_MAX_SOURCES = 200
+OTHER = -1
+
+
+class Candidate(NamedTuple):
+    conditions: tuple[tuple[int, int], ...]  # feature and value
+    trails: int
+    steps: int
+    distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
+    score: float  # standard deviations over shuffled data
+    p: float  # the chance that the search finds as high a score anywhere, where no subgroup differs
+    move: tuple[int, int]  # the source and target that it is most unusually fond of
+    share: float  # of its steps from that source that go to that target
+    share_elsewhere: float
+
+
+class _Moves:
+    """The steps from the most left pages. Rare moves from a page are pooled, with the target OTHER."""
+
+    def __init__(self, sources: Ints, targets: Ints, trails: Ints) -> None:
+        kept = np.isin(sources, np.argsort(-np.bincount(sources), kind="stable")[:_MAX_SOURCES])
+        order = kept.nonzero()[0][np.argsort(sources[kept], kind="stable")]
+        sources, targets, self.trails = sources[order].astype(np.int64), targets[order], trails[order]
+        width = int(targets.max()) + 2
+        _, moves, counts = np.unique(sources * width + targets, return_inverse=True, return_counts=True)
+        common = np.isin(moves, np.argsort(-counts, kind="stable")[:MAX_MOVES]) & (counts[moves] > 1)
+        cells, self.cells = np.unique(sources * width + np.where(common, targets, OTHER) + 1, return_inverse=True)
+        self.sources, self.targets = cells // width, cells % width - 1
+        _, self._firsts, self.rows = np.unique(self.sources, return_index=True, return_inverse=True)
+        self.totals = np.bincount(self.cells).astype(np.float32)
+        self.chances = self.totals / self.leaving(self.totals)
+
+    def leaving(self, counts: Floats) -> Floats:
+        """For each cell, the steps of its row."""
+        return np.add.reduceat(counts, self._firsts, axis=-1)[..., self.rows]
+
+    def counts(self, members: sparse.csr_array, trails: Ints, cells: Ints) -> Floats:
+        """Subgroups x cells."""
+        shape = members.shape[1], len(self.totals)
+        return np.asarray(
+            (members @ sparse.csr_array((np.ones(len(cells), np.float32), (trails, cells)), shape=shape)).toarray()
+        )
+
+    def variation(self, counts: Floats) -> Floats:
+        return np.asarray(np.abs(counts - self.leaving(counts) * self.chances).sum(axis=1, dtype=float) / 2)
+
+
+def conjunctions(codes: Ints, depth: int) -> dict[tuple[tuple[int, int], ...], Ints]:
+    """The trails of each conjunction that has enough trails in it and outside it. Simple and large ones come first."""
+    found: dict[tuple[tuple[int, int], ...], Ints] = {}
+    level: dict[tuple[tuple[int, int], ...], Ints] = {(): np.arange(len(codes))}
+    for _ in range(depth):
+        children = [
+            (int(size), parent, feature, value)
+            for parent, trails in level.items()
+            for feature in range(parent[-1][0] + 1 if parent else 0, codes.shape[1])
+            for value, size in enumerate(np.bincount(codes[trails, feature]))
+            if MIN_TRAILS <= size <= min(len(trails) - 1, len(codes) - MIN_TRAILS)
+        ]
+        children.sort(key=lambda child: -child[0])
+        level = {
+            (*parent, (feature, value)): level[parent][codes[level[parent], feature] == value]
+            for _, parent, feature, value in children[: MAX_SUBGROUPS - len(found)]
+        }
+        found |= level
+    return found
+
+
+def search(
+    sources: Ints,
+    targets: Ints,
+    trails: Ints,
+    codes: Ints,
+    depth: int,
+    rng: np.random.Generator,
+    tick: Callable[[int], None] = lambda _: None,
+) -> list[Candidate]:
+    """Score every conjunction, highest first. Step i is of trail `trails[i]`; `codes` is trails x features."""
+    moves = _Moves(sources, targets, trails)
+    present, moves.trails = np.unique(moves.trails, return_inverse=True)
+    groups = conjunctions(codes[present], depth)
+    if not groups:
+        return []
+    sizes = [len(group) for group in groups.values()]
+    members = sparse.csr_array(
+        (np.ones(sum(sizes), np.float32), np.concatenate(list(groups.values())), np.cumsum([0, *sizes])),
+        shape=(len(groups), len(present)),
+    )
+    counts = moves.counts(members, moves.trails, moves.cells)
+    observed = moves.variation(counts)
+    lengths = np.log2(np.bincount(moves.trails)).astype(int)
+    by_trail, by_step = [observed], [observed]
+    for done in range(SHUFFLES):
+        tick(done)
+        by_trail.append(moves.variation(moves.counts(members, _shuffle(lengths, rng)[moves.trails], moves.cells)))
+        cells = moves.cells[_shuffle(moves.rows[moves.cells], rng)]
+        by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))
+    scores, ps = zip(*(_against_chance(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
+    candidates = [
+        Candidate(conditions, size, int(row.sum()), variation / row.sum(), score, p, *_favourite(moves, row))
+        for conditions, size, row, variation, score, p in zip(
+            groups, sizes, counts, observed, np.minimum(*scores).tolist(), np.maximum(*ps).tolist(), strict=True
+        )
+    ]
+    # A subgroup and the rest are equally far from the whole. The smaller is the unusual one.
+    return sorted(candidates, key=lambda candidate: (-round(candidate.score, 2), candidate.trails))
+
+
+def without_echoes(candidates: list[Candidate]) -> list[Candidate]:
+    """Leave out a conjunction that scores no higher than a part of it: the other conditions add nothing."""
+    scores = {candidate.conditions: candidate.score for candidate in candidates}
+    return [
+        candidate
+        for candidate in candidates
+        if all(
+            candidate.score > scores.get(part, -np.inf)
+            for size in range(1, len(candidate.conditions))
+            for part in itertools.combinations(candidate.conditions, size)
+        )
+    ]
+
+
+def _shuffle(strata: Ints, rng: np.random.Generator) -> Ints:
+    """A permutation that keeps everything within its stratum."""
+    permutation = np.empty(len(strata), int)
+    permutation[np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(len(strata)))
+    return permutation
+
+
+def _against_chance(rounds: Floats) -> tuple[Floats, Floats]:
+    """The score and p of each subgroup, from rounds x subgroups. Round 0 is the real data."""
+    least_spread = 0.25  # steps; where shuffles change next to nothing, rounding must not look like a finding
+    scores = (rounds[0] - rounds[1:].mean(axis=0)) / np.maximum(rounds[1:].std(axis=0), least_spread)
+    # The test is exact only if the real round is treated as any other.
+    alike = (rounds - rounds.mean(axis=0)) / np.maximum(rounds.std(axis=0), least_spread)
+    return scores, (alike.max(axis=1)[:, None] >= alike[0]).mean(axis=0)
+
+
+def _favourite(moves: _Moves, counts: Floats) -> tuple[tuple[int, int], float, float]:
+    leaving = moves.leaving(counts)
+    cell = np.where(moves.targets == OTHER, -np.inf, counts - leaving * moves.chances).argmax()
+    others = moves.leaving(moves.totals)[cell] - leaving[cell]
+    return (
+        (int(moves.sources[cell]), int(moves.targets[cell])),
+        float(counts[cell] / max(leaving[cell], 1)),
+        float((moves.totals[cell] - counts[cell]) / max(others, 1)),
+    )
