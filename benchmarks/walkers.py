@@ -1,9 +1,11 @@
 """The synthetic walkers of Koopmann et al. 2023, section 4.1. Tests use small versions."""
 
 import numpy as np
+import polars as pl
 
 from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Matrix, Mixed
 from recommender.analysis.hypotheses.walks import draw_walks
+from recommender.analysis.source import TrailSet
 from recommender.models.sparse import Floats, Ints
 
 
@@ -33,6 +35,7 @@ class Walkers:
             odd,
             mostly_even,
             Matrix("random", adjacent),
+            Matrix("coin", to_even + to_odd),  # ours: even or odd by a toss, with no memory
             Matrix("teleport", np.ones((nodes, nodes))),
             Mixed("first even", self.halves, [even, odd]),
             Mixed("first odd", self.halves, [odd, even]),
@@ -47,7 +50,11 @@ class Walkers:
         trails = np.arange(len(like))
         return np.concatenate([draw_walks(self.hypotheses[name], like, trails, self._rng) for name in behaviours])
 
-    def features(self, behaviours: int, per_node: int) -> Ints:
-        """For those walks: a column that is 1 for each behaviour, and two columns of noise."""
-        which = np.eye(behaviours, dtype=int).repeat(self.nodes * per_node, axis=0)
-        return np.column_stack([which, self._rng.integers(2, size=(len(which), 2))])
+    def trails(self, behaviours: list[str], per_node: int) -> TrailSet:
+        """Those walks, with a feature that is 1 for each behaviour, and two of noise."""
+        walks = self.walks(behaviours, per_node)
+        which = np.eye(len(behaviours), dtype=int).repeat(self.nodes * per_node, axis=0)
+        columns = np.column_stack([which, self._rng.integers(2, size=(len(walks), 2))])
+        features = pl.DataFrame(columns, [*behaviours, "noise 1", "noise 2"], orient="row")
+        starts = np.arange(len(walks) + 1) * self.length
+        return TrailSet(walks.ravel(), starts, [str(node) for node in range(self.nodes)], features=features)

@@ -12,6 +12,7 @@ from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Historie
 from recommender.analysis.hypotheses.ready_made import Site, at_random, ready_made
 from recommender.analysis.hypotheses.walks import draw_walks
 from recommender.analysis.sequence.judge import MAX_STEPS, Judge, Scores, model_named
+from recommender.analysis.sequence.model import taken
 from recommender.analysis.source import Progress, TrailSet
 from recommender.errors import FootpathError
 from recommender.models.sparse import Floats, Ints
@@ -98,13 +99,13 @@ def analyze_hypotheses(
         raise FootpathError(f"Two hypotheses are named {twice[0]!r}. Rename your file or function.")
 
     # Before the model, so that a mistake in the user's function shows at once.
-    chances, evidence, group_evidence = [], [], []
+    chances, evidence, group_evidence = [], [], {}
     for hypothesis in hypotheses:
         tell(f"Testing {hypothesis.name} on the real steps")
         beliefs = hypothesis.beliefs(bench.steps)
         chances.append(beliefs.chances(bench.steps.targets) * len(trails.names))
         evidence.append(bench.evidence(beliefs, np.arange(len(beliefs.rows))))
-        group_evidence.append([bench.evidence(beliefs, steps) for steps in bench.of_group])
+        group_evidence[hypothesis.name] = [bench.evidence(beliefs, steps) for steps in bench.of_group]
     gains = [bench.gains(each[:, None])[0] for each in chances]
     blend_gains, shares = bench.gains(np.column_stack(chances)[:, :-1])
     parts, mix_gains = bench.mix(chances)
@@ -114,9 +115,7 @@ def analyze_hypotheses(
     judge = Judge(model, sampling.walks_of(trails, learning), len(trails.names), seed=seed)
     walkers = np.resize(held_out, _WALKS)
     real = sampling.walks_of(trails, walkers)
-    shown = int(
-        ((trails.lengths[held_out[:_WALKS], None] > np.arange(1, real.shape[1])).sum(0) >= _LEAST_AT_STEP).sum()
-    )
+    shown = int((taken(real[: len(held_out)]).sum(axis=0) >= _LEAST_AT_STEP).sum())
 
     def judged(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> Judged:
         tell(f"Scoring walks of {hypothesis.name}")
@@ -130,7 +129,8 @@ def analyze_hypotheses(
     mix = None
     if len({part for part, steps in zip(parts, bench.of_group, strict=True) if len(steps)}) > 1:
         mixed = Mixed("the mix", bench.groups, [hypotheses[part] for part in parts])
-        mix = judged(mixed, mix_gains, None, np.sum([group_evidence[part][at] for at, part in enumerate(parts)], 0))
+        summed = np.sum([group_evidence[part.name][at] for at, part in enumerate(mixed.parts)], axis=0)
+        mix = judged(mixed, mix_gains, None, summed)
     return Comparison(
         trails=len(chosen),
         steps=len(bench.steps.ends),
@@ -143,9 +143,7 @@ def analyze_hypotheses(
         strengths=list(STRENGTHS),
         strength=STRENGTHS[1 + int(np.max(evidence, axis=0)[1:].argmax())],
         groups=[
-            Group(
-                name, len(steps), names[part], {n: e[at].tolist() for n, e in zip(names, group_evidence, strict=True)}
-            )
+            Group(name, len(steps), names[part], {n: e[at].tolist() for n, e in group_evidence.items()})
             for at, (name, steps, part) in enumerate(zip(bench.groups.names, bench.of_group, parts, strict=True))
             if len(steps)
         ],

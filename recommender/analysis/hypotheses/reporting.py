@@ -9,6 +9,7 @@ from recommender.analysis.report import PALETTE, Chart, Report, Table, counted, 
 
 _FEW_TRAILS = 300
 _WEAK = 1.5  # times the chance at random
+_SLACK = 0.4  # of loss; a model learns from few steps, and always falls a little short of the truth
 _NARROW = 0.9  # of the real trails' loss
 
 
@@ -31,9 +32,7 @@ def _finding(found: Comparison) -> str:
         lead += f", though not clearly better than “{found.close[0]}”"
     elif gain < math.log(_WEAK):
         lead += ", though only weakly"
-    return (
-        f"{lead}: it makes the {found.unit} that visitors really chose {_times(gain)} times as likely as chance does."
-    )
+    return f"{lead}: it makes the real next {found.unit} {_times(gain)} times as likely as a random choice does."
 
 
 def _notes(found: Comparison) -> list[str]:
@@ -53,6 +52,8 @@ def _notes(found: Comparison) -> list[str]:
         notes.append(f"The groups of steps differ: a hypothesis for each reaches {_times(found.mix.gain)}.")
     if found.pooled_pages:
         notes.append(f"The {found.model} sees the {found.pooled_pages:,} least visited {found.unit}s as one.")
+    if found.best is not None and math.log(found.pages) - found.real.loss < found.hypotheses[0].gain - _SLACK:
+        notes.append(f"The {found.model} predicts worse than “{found.best}”, so its losses and ranks say little here.")
     if found.left_out:
         notes.append("Left out: " + "; ".join(f"{name} ({why})" for name, why in found.left_out.items()) + ".")
     return notes

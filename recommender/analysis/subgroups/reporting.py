@@ -65,9 +65,8 @@ def _unusual(found: Subgroups) -> Table:
         "Distance: the share of its steps that would have to go elsewhere to match all trails. Score: standard "
         "deviations over shuffled trails. p allows for the whole search, and is 0.01 at the least."
     )
-    return Table(
-        "Unusual subgroups (SubTrails)", ["subgroup", "trails", "distance", "score", "p", "fond of"], rows, note
-    )
+    columns = ["subgroup", "trails", "distance", "score", "p", "fond of"]
+    return Table("Unusual subgroups (SubTrails)", columns, rows, note)
 
 
 def _effects(found: Subgroups) -> Table:
@@ -113,14 +112,14 @@ def _heat_map(found: Subgroups) -> Chart:
         "marker": {"size": 4, "color": "#fff", "line": {"color": "#000", "width": 1}},
         "hoverinfo": "skip",
     }
-    rows = len(losses)
+    rows, columns = losses.shape
     layout = {
         "height": 140 + 18 * max(rows, 8),
         "showlegend": False,
         "xaxis": {
             "title": {"text": "held-out trails"},
             "showticklabels": False,
-            "range": [-0.5, losses.shape[1] - 0.5],
+            "range": [-0.5, columns - 0.5],
         },
         "yaxis": {
             "tickvals": list(range(rows)),
