@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.rigs.product import FOOTPATH
 
 COPIES = 10
-ROUNDS = 2
+ROUNDS = 3
 
 
 def multiplied(log, path):

@@ -110,8 +110,8 @@ def _written(texts: pl.Series, order: DateOrder | None) -> pl.Series:
     def number(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.Int64).fill_null(0)
 
-    hour = pl.when(pl.col("half").is_null()).then(number("hour")).otherwise(number("hour") % 12)
-    hour = pl.when(hour < 24).then(hour + 12 * pl.col("half").eq_missing("p").cast(pl.Int64))
+    clock = pl.when(pl.col("half").is_null()).then(number("hour")).otherwise(number("hour") % 12)
+    hour = pl.when(clock < 24).then(clock + 12 * pl.col("half").eq_missing("p").cast(pl.Int64))
     offset = (
         pl.when(pl.col("sign").is_null())
         .then(pl.col("zone").fill_null("").replace_strict(_ZONES, default=None, return_dtype=pl.Int64) * 60)
