@@ -12,6 +12,13 @@ from recommender.catalog.events.event import Moment, day_of, moment_of
 _REFRESH = timedelta(hours=6)
 
 
+class _Text(icalendar.vText):
+    """The library takes a backslash before an N for a line break."""
+
+    def to_ical(self) -> bytes:
+        return rb"\\".join(icalendar.vText(part).to_ical() for part in str(self).split("\\"))
+
+
 def write_ics(listings: Iterable[Listing], origin: str, site: str, name: str = "") -> bytes:
     """A `name` makes it a calendar to subscribe to. Without one, apps add its events to the user's own."""
     calendar = icalendar.Calendar()
@@ -19,7 +26,7 @@ def write_ics(listings: Iterable[Listing], origin: str, site: str, name: str = "
     calendar.add("version", "2.0")
     if name:
         calendar.add("name", name)
-        calendar.add("x-wr-calname", icalendar.vText(name))
+        calendar.add("x-wr-calname", _Text(name))
         calendar.add("refresh-interval", icalendar.vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
     now = datetime.now(UTC)
     for listing in listings:
@@ -28,7 +35,7 @@ def write_ics(listings: Iterable[Listing], origin: str, site: str, name: str = "
         start, end = _span(listing)
         fields = {"uid": f"{listing.id}@{site}", "dtstamp": now, "dtstart": start, "dtend": end, "url": url}
         # Several apps show no URL field.
-        fields |= {"summary": listing.title, "location": listing.place, "description": url}
+        fields |= {"summary": _Text(listing.title), "location": _Text(listing.place or ""), "description": url}
         for field, value in fields.items():
             if value:
                 event.add(field, value)

@@ -26,6 +26,7 @@ _COMPARED = 20  # events of one name on one day
 class Entry(Struct, frozen=True, array_like=True, gc=False):
     id: str
     page: int  # the event's own page, or else the one that lists it
+    source: int  # the page whose words these are
     name: str
     start: str
     end: str
@@ -60,7 +61,9 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
         # A name taken from the page's title has the site's name in it.
         name = pages.titles[source] if event.name == catalog[pages.urls[source]].title else event.name
         rating, is_liked = float(interest[page]), bool(likes[page])
-        entries.append(Entry(digest, page, name, event.start, event.end, event.place, _over(event), rating, is_liked))
+        entries.append(
+            Entry(digest, page, source, name, event.start, event.end, event.place, _over(event), rating, is_liked)
+        )
     return entries
 
 
@@ -70,17 +73,12 @@ def _mentions(catalog: Mapping[str, Page], pages: PageIndex, now: float) -> Iter
     recent = (datetime.fromtimestamp(now, UTC) - timedelta(days=2)).date().isoformat()
     for page in announcing:
         source = numbers[page.url]
-        # An alias's words may be out of date, and it may be banned where its canonical page is not.
+        # An alias's words may be out of date.
         if pages.public[source] and pages.urls[source] == page.url:
             for event in page.events:
                 own = numbers.get(event.url, source)
-                if max(event.start, event.end) >= recent and (pages.public[own] or not _is_banned(catalog, event.url)):
+                if max(event.start, event.end) >= recent:
                     yield _Mention(event, source, own if pages.public[own] else source, len(page.events))
-
-
-def _is_banned(catalog: Mapping[str, Page], url: str) -> bool:
-    """Of a page that is not public in the index: whether the crawl found it so, and the operator ruled otherwise."""
-    return url in catalog and catalog[url].public
 
 
 def _once_each(mentions: list[_Mention]) -> list[_Mention]:

@@ -25,7 +25,7 @@ export const draw = async (body, { section, labels }) => {
   /** @type {Date | null} */
   let chosen = null;
 
-  const title = element("h3", { "aria-live": "polite" });
+  const title = element("p", { "aria-live": "polite" });
   const grid = element("table", { role: "grid" });
   const status = element("p", { role: "status" });
   const list = element("ul");
@@ -66,6 +66,8 @@ export const draw = async (body, { section, labels }) => {
   const choose = (day) => {
     chosen = +day === +(chosen ?? 0) ? null : day;
     moveTo(day);
+    // In a short panel the list is below the fold.
+    if (chosen) (list.firstElementChild ?? status).scrollIntoView({ block: "nearest" });
     focus();
   };
 

@@ -32,7 +32,9 @@ class Cue:
 
 GATHERING = Cue("""
     event, events, meeting*, hearing, hearings, seminar*, webinar*, lecture, lectures, workshop*, conference*,
-    concert*, festival*, symposi*, colloqui*, exhibition*, open day, open house, fair, gala, ceremony, recital,
+    concert*, festival*, symposi*, colloqui*, exhibition*, open day, open house, fair,
+    party, quiz, open evening, talk,
+    gala, ceremony, recital,
     screening, meetup, training, tournament, fundraiser, reception, guided tour, guided walk, what's on, what’s on,
     tickets, rsvp, *veranstaltung*, *sitzung, *sitzungen, *konzert*, *vortrag, *lesung, *tagung, *versammlung,
     *ausstellung, *treffen, termine, sommerfest, stadtfest, flohmarkt, konferenz*, événement*, réunion*, atelier*,
@@ -98,6 +100,14 @@ FILLER = Cue("""
     am, pm, uhr, at, to, on, from, and, agenda, agendas, minutes, video, audio, packet, presentations, summary, pdf""")
 
 CONDITION = Cue("if, may be, can be, unless, in case, falls, wenn, bei, si, en cas, en caso, se, als, 場合")
+
+RECOUNTED = Cue("""
+    was held, were held, took place, met on, fand, fanden, a eu lieu, s'est tenu*, s’est tenu*, tuvo lugar, se celebró,
+    si è svolt*, si è tenut*, vond plaats, odbył*, состоял*""")
+
+PUBLISHED = Cue("""
+    published, posted, veröffentlicht, publié*, publicad*, pubblicat*, gepubliceerd, geplaatst, publicerad, publisert,
+    julkaistu, opublikowan*, publikováno, опубликован*""")
 
 NEWS = Cue("""
     news, blog, press, nachrichten, aktuelles, neuigkeiten, presse*, actualités, noticias, notizie, nieuws, nyheter,

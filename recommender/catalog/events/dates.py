@@ -12,19 +12,19 @@ from recommender.catalog.events.stamps import read_stamp
 
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0dff])"  # Indic vowel signs are not letters to Python
 _ORDINAL = r"(?:st|nd|rd|th|er|\.?o|°|:?e|:a|-?го|\.)?"
-_YEAR = r"(?P<year>(?:19|2[01])\d\d)(?![\d:])"
+_YEAR = r"(?P<year>(?:19|2[01])\d\d)(?!\d|:\d)"
 _NOT_TIME = r"(?!\d|[:.]\d\d(?!\d)| ?[ap]\.?m\b)"
 _STAMP = re.compile(r"(?<![\d/=_-])\d{4}-\d\d-\d\dT[\d:.]{5,15}(?:Z|[+-]\d\d:?\d\d)?")
 _YEAR_FIRST = re.compile(rf"(?<![\d/=_.-]){_YEAR}(?P<cut>[-/]|\. ?)(?P<month>\d\d?)(?P=cut)(?P<day>\d\d?)(?![\d/])")
 _NUMBERS = re.compile(
     r"(?<![\d/_.])(?:(?P<since>\d\d?)\.? ?[-–] ?(?=\d\d?[./]))?(?<!\d-)(?P<day>\d\d?)(?P<cut>[-/]|\. ?)(?P<month>\d\d?)"
-    r"(?:(?P=cut)(?P<year>\d{4}|(?<! )\d\d)(?![\d:/]|[.-]\d(?!\d?[./:]))|(?P<stop>\.)?(?![\d/:]|-\d))"
+    r"(?:(?P=cut)(?P<year>\d{4}|(?<! )\d\d)(?![\d/]|:\d|[.-]\d(?!\d?[./:]))|(?P<stop>\.)?(?![\d/:]|-\d))"
 )
 _UNITS = re.compile(rf"(?<!\d)(?:{_YEAR} ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号]")
-_VIETNAMESE = re.compile(rf"(?<!\d)(?P<day>\d\d?) tháng (?P<month>\d\d?)(?:(?:,| năm) {_YEAR})?", re.I)
+_VIETNAMESE = re.compile(rf"(?<!\d)(?P<day>\d\d?) (?:tháng|thg) (?P<month>\d\d?)(?:(?:,| năm) {_YEAR})?", re.I)
 _DAY_FIRST = re.compile(
     rf"(?<!\d)(?<!\d[:.,/])(?:(?P<since>\d\d?){_ORDINAL} ?(?:{UNTIL}|&|and|und|et|y|e) ?)?(?P<day>\d\d?){_ORDINAL}"
-    rf"[ -]?(?:de |of |d['’])?(?P<month>{_LETTER}{{3,15}})(?:\.?,?[ -]?(?:del? )?{_YEAR})?",
+    rf"[ -]?(?:de |of |d['’])?(?P<month>{_LETTER}{{3,15}})(?:[.׳]?,?[ -]?(?:del? )?{_YEAR})?",
     re.I,
 )
 _MONTH_FIRST = re.compile(

@@ -1,6 +1,7 @@
 """The events of one page, and the dates that might be events but could not be settled."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from recommender.catalog.events.dates import blank, find_dates
 from recommender.catalog.events.event import MAX_EVENTS, Event, Moment, day_of, ending_at
 from recommender.catalog.events.language import Language, language_of
 from recommender.catalog.events.outline import normal, outline_of
-from recommender.catalog.events.passages import passages_of
+from recommender.catalog.events.passages import Passage, passages_of
 from recommender.catalog.events.placing import Placer, UnsettledError
 from recommender.catalog.events.prose import Prose, Setting
 from recommender.catalog.events.stamps import read_clock, read_stamp
@@ -47,6 +48,7 @@ def find_events(
     published = outline.published or next((day_of(stamp) for stamp in stamps if stamp), None)
     today = datetime.now().astimezone().date()
     passages = passages_of(outline.lines, language)
+    published = published or _published_in_text(passages, language, today)
     placer = Placer(language, (one for passage in passages for one in passage.dates), published, outline.year, today)
 
     items = [*islice(marked.from_json_ld(objects), 10 * MAX_EVENTS)]
@@ -71,6 +73,16 @@ def find_events(
         [replace(event, url=page_of(event.url) if event.url else "") for event in kept],
         list(dict.fromkeys(doubts))[:MAX_DOUBTS],
     )
+
+
+def _published_in_text(passages: list[Passage], language: Language, today: date) -> date | None:
+    """Only the first date is tried: later ones belong to teasers and comments."""
+    for passage in passages[:1]:
+        line, written = passage.line, passage.dates[0]
+        if written.year and (line.byline or cues.PUBLISHED.within(line.text[: written.left][-30:])):
+            with suppress(UnsettledError):
+                return Placer(language, [], None, None, today).day(written)
+    return None
 
 
 def _distinct(events: list[Event]) -> list[Event]:

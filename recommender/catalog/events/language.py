@@ -11,7 +11,7 @@ from babel import Locale, UnknownLocaleError
 
 # Many pages declare no language, or their template's. The full names of these are understood on any page.
 _WIDESPREAD = "en de fr es it pt nl sv da nb fi pl cs sk sl hu ro tr ru uk bg el id ca he ar".split()
-_MARKS = re.compile("[\u0300-\u036f.]")
+_MARKS = re.compile("[\u0300-\u036f.׳]")
 
 
 class Language(NamedTuple):
@@ -23,7 +23,8 @@ class Language(NamedTuple):
 
     def month(self, word: str) -> int | None:
         word = fold(word)
-        return self.months.get(word) or _widespread("months").get(word)
+        # Hebrew joins "in" to the month.
+        return self.months.get(word.removeprefix("ב")) or _widespread("months").get(word)
 
     def weekday(self, word: str) -> int | None:
         word = fold(word)
@@ -71,7 +72,8 @@ def _day_first(locale: Locale) -> bool | None:
     if not short.startswith("y"):
         return short.startswith("d")
     # Those who put the year first say nothing of a date that ends with it, unless they also write 3/4 for 3 April.
-    return locale.datetime_skeletons["Md"].pattern.startswith("d") or None
+    # Canadians write it both ways.
+    return (locale.territory != "CA" and locale.datetime_skeletons["Md"].pattern.startswith("d")) or None
 
 
 def _names(table: Any, *widths: str) -> Iterator[tuple[str, int]]:

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from recommender.catalog.events import cues
 from recommender.catalog.events.dates import Written, find_dates
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.outline import Line
 
-MAX_DATED_LINES = 1000
+MAX_DATES = 1500
 MAX_DATES_IN_LINE = 24
 MAX_DIGITS_READ = 400_000  # characters, in lines that have a digit
 _REACH = 12  # lines on each side of the date
@@ -31,11 +32,14 @@ def passages_of(lines: list[Line], language: Language) -> list[Passage]:
     found: dict[int, Passage] = {}
     headings: list[Line] = []
     year, year_level, year_used, budget = None, 0, False, MAX_DIGITS_READ
+    room = MAX_DATES
     for number, line in enumerate(lines):
         dates = []
         if _DIGIT.search(line.text):
             budget -= len(line.text)
             dates = find_dates(line.text, language)[:MAX_DATES_IN_LINE]
+        if line.heading and len(line.text) < 30 and (cues.WHEN.is_all_of(line.text) or cues.WHERE.is_all_of(line.text)):
+            line.heading = 0  # it labels a field of the event, and begins nothing new
         if line.heading:
             headings = [*(above for above in headings if above.heading < line.heading), line]
             year = None if line.heading <= year_level and year_used else year
@@ -43,9 +47,9 @@ def passages_of(lines: list[Line], language: Language) -> list[Passage]:
         if not dates and is_caption and (named := _YEAR.search(line.text)):
             year, year_level, year_used = int(named[0]), line.heading, False
         if dates:
-            year_used = True
+            year_used, room = True, room - len(dates)
             found[number] = Passage(line, dates, headings, year, [], [])
-        if budget < 0 or len(found) >= MAX_DATED_LINES:
+        if budget < 0 or room <= 0:
             break
     _surround(found, lines)
     return list(found.values())

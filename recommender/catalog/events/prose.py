@@ -21,7 +21,10 @@ _SHORT_LINE = 100
 _SHORT_PAGE = 2500
 _LABELLED = re.compile(r"(?:^|[.|;] )([^:|.;]{1,24}?) ?[:|] ?(?=([^|]{2,160}))")
 _STOP = re.compile(r"(?<=[^\W\d_]{4}|\d{4})[.!?] (?=[^\W\d_])|。")
-_AT_PLACE = re.compile(r",? (?:at|in) (?:the )?((?:[A-Z][\w'’&-]*)(?: (?:of |the )?[A-Z][\w'’&-]*){0,6})")
+_AT_PLACE = re.compile(
+    r",? (?:at|in) (?:the )?((?:[A-Z][\w'’&-]*)(?: (?:of |the )?[A-Z][\w'’&-]*){0,6}(?: \d{1,4}\b)?)"
+)
+_BYLINE = re.compile(r"(?i:by|von|par|por|di|door|av) [A-Z]")
 _THEN = re.compile(rf" ?{UNTIL}? ?", re.I)
 _LOOSE = " ,;:|·•@-–—()[]."
 
@@ -50,7 +53,9 @@ class Prose:
     def events(self, passages: list[Passage]) -> list[Event]:
         """Their `url` is an href as the page wrote it."""
         rows = [one.line for one in passages if len(one.line.text) < _SHORT_LINE and not one.line.byline]
-        self._is_series = len({one.dates[0].day for one in passages if one.line in rows[:20]}) >= 3
+        first = [one for one in passages[:50] if one.line in rows[:20]]
+        cards = sum(any(line.heading > 1 and line.text != self._heading for line in one.before) for one in first)
+        self._is_series = cards >= 2 or len({(one.dates[0].day, one.dates[0].month) for one in first}) >= 3
         minutes = [hours.start.minute for line in rows[:50] for hours in find_hours(line.text)]
         self._is_timetable = len(minutes) >= 3 and not any(minute % 5 for minute in minutes)
         found = merge([one for passage in passages for one in self._candidates(passage)])
@@ -85,12 +90,15 @@ class Prose:
             when = _hours_of(written, passage, hours, written.left - len(lead), written.right + len(tail))
             is_invited = cues.INVITATION.within(f"{lead} {tail}")
             points = self._time_points(written, when) + self._topic_points(passage, lead + tail)
-            points += 3 * is_invited + 2 * bool(place) + cues.WHEN.is_all_of(label)
+            nearby = _AT_PLACE.search(tail) if is_invited or when else None
+            points += 4 * is_invited + (2 if place else bool(nearby))
+            points += (2 + self._is_short) * cues.WHEN.is_all_of(label)
             points += (written.weekday is not None) + bool(written.until)
-            if points < ENOUGH - 1 or (day := self._day(written, passage, report=True)) is None:
+            if points < ENOUGH - 2 or (day := self._day(written, passage, report=True)) is None:
                 continue
-            is_bare = not (is_invited or written.until or self._is_series or cues.WHEN.is_all_of(label))
-            if points + self._age_points(day, place, when, is_bare) < ENOUGH:
+            is_told = is_invited or cues.WHEN.is_all_of(label) or cues.GATHERING.within(lead + tail)
+            is_bare = not (is_told or written.until or self._is_series)
+            if points + self._age_points(written, day, place, when, is_bare) < ENOUGH:
                 continue
             start, end = self._span(written, day, when)
             # "3 March, 18:00 to 4 March, 02:00"
@@ -98,7 +106,6 @@ class Prose:
                 closes, until = at + 1, dates[at + 1]
                 if last := self._day(until, passage, report=False):
                     end = self._span(until, last, next((one for one in hours if one.left >= until.right), None))[0]
-            nearby = _AT_PLACE.search(tail) if is_invited or when else None
             found = Candidate(start, end, place or (nearby[1] if nearby else ""))
             found.cancelled = line.struck or any(map(_says_cancelled, [*passage.before[-3:], line, *passage.after[:3]]))
             found.is_row = self._is_series and len(text) < _SHORT_LINE
@@ -118,7 +125,7 @@ class Prose:
         """For words that name a gathering: in a heading above a date that stands alone, or beside the date."""
         headings = [line.text for line in passage.headings]
         if len(passage.line.text) >= _SHORT_LINE:
-            return cues.GATHERING.within(sentence) + (self._announces or any(map(_announces, headings[-1:]))) - 2
+            return cues.GATHERING.within(sentence) + (self._announces or any(map(_announces, headings[-1:]))) - 1
         if any(len(text) < 30 and cues.NEWS.within(text) and not _announces(text) for text in headings):
             return -1
         own = [*passage.before, passage.line]
@@ -126,15 +133,16 @@ class Prose:
             return 3 + self._is_series
         return 3 if any(map(_announces, headings)) else cues.GATHERING.within(sentence)
 
-    def _age_points(self, day: date, place: str, when: Hours | None, is_bare: bool) -> int:
+    def _age_points(self, written: Written, day: date, place: str, when: Hours | None, is_bare: bool) -> int:
         """A page announces what is still to come, and reports what is not."""
         published = self._page.published
         if day > (published or self._page.today):
-            return 1
+            return 1 + (when is not None and day > self._page.today)
         if place or (when and when.end):
             return 0
         if published is None:
-            return -1 if is_bare and when is None else 0
+            # A lone <time> of the past most often dates an article.
+            return 0 if not is_bare else -3 if written.stamp else -(when is None)
         # Some sites date a page by their latest edit, which can follow its event.
         return -1 if when and day != published else -3
 
@@ -157,7 +165,7 @@ class Prose:
         """By the passage's heading, or else its link, or else the words beside the date."""
         found.section = next((one.text for one in reversed(passage.headings) if self._is_name(one.text)), "")
         near = [*reversed(passage.before), passage.line, *passage.after]
-        for one in near:
+        for one in near[: len(passage.before) + 3]:
             if one.heading and one.text != self._heading and self._is_name(one.text):
                 found.name, found.href, found.is_headed = one.text, one.link, True
                 return
@@ -189,6 +197,8 @@ def _is_no_event(label: str, tail: str, before: str) -> bool:
     """In Chinese and Japanese the telling word comes after the date."""
     sentence = _STOP.split(before)[-1].strip() or label
     is_sideline = cues.SIDELINE.within(sentence) and not cues.INVITATION.within(label)
+    if _BYLINE.match(label.lstrip()) or cues.RECOUNTED.within(label):
+        return True
     return is_sideline or cues.NO_EVENT.within(label[-30:]) or cues.NO_EVENT.is_all_of(tail[-2:])
 
 

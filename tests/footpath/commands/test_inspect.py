@@ -33,3 +33,12 @@ def test_what_cannot_be_read_gets_one_line(origin, tmp_path):
         done = footpath("inspect", source)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
         assert words in done.stderr
+
+
+def test_events_are_listed_once_a_locale_settles_their_day(tmp_path):
+    (tmp_path / "a.html").write_text(page("Quiz", body="<p>Join us on 03/04/2021 at 7pm.<p>Venue: Hall"))
+    unsettled = footpath("inspect", tmp_path / "a.html", "--json")
+    assert (unsettled.returncode, json.loads(unsettled.stdout)["events"]) == (0, [])
+    assert "03/04/2021” is ambiguous" in unsettled.stderr
+    [event] = json.loads(footpath("inspect", tmp_path / "a.html", "--json", locale="en-US").stdout)["events"]
+    assert event.items() >= {"name": "Quiz", "start": "2021-03-04T19:00:00", "end": None, "place": "Hall"}.items()

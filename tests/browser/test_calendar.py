@@ -1,0 +1,87 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from proxy.labels import LABELS
+from tests.browser.steps import ROOT, go, suggestions
+from tests.rigs.origin import Answer, page
+from tests.rigs.product import suggested, until
+
+MONTH = (datetime.now(UTC).date().replace(day=1) + timedelta(32)).replace(day=1)
+MARKUP = "<img src=x onerror=alert(1)> $& more"
+EVENTS = {
+    "/quiz": (MARKUP, f"{MONTH.replace(day=10)}T19:00"),
+    "/talk": ("Talk", f"{MONTH.replace(day=17)}T23:30Z"),
+    "/walk": ("Walk", f"{(MONTH + timedelta(32)).replace(day=3)}"),
+}
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+
+
+@pytest.fixture(scope="module")
+def running(module_origin, module_start):
+    def announcing(name, start):
+        data = json.dumps({"@type": "Event", "name": name, "startDate": start}).replace("<", "\\u003c")
+        return page("An event", "/", head=f'<script type="application/ld+json">{data}</script>')
+
+    routes = {path: announcing(*event) for path, event in EVENTS.items()}
+    routes |= {"/": page("Home", *EVENTS), "/de": page("Start", "/").replace('"en"', '"de"')}
+    site = module_origin({**routes, "/favicon.ico": Answer(status=204)})
+    started = module_start("serve", site.url, identify="always")
+    until(lambda: suggested(started.client(), "/", "calendar") == list(EVENTS))
+    return started
+
+
+def opened(tab, path="/"):
+    go(tab, path)
+    toggle = tab.get_by_role("button", name=LABELS["title"])
+    if toggle.get_attribute("aria-expanded") != "true":
+        toggle.click()
+    tab.get_by_role("tab", name=LABELS["calendar"]).click()
+    expect(tab.get_by_role("grid")).to_be_visible()
+    return suggestions(tab, "calendar").locator(".title")
+
+
+def test_the_keyboard_moves_through_days_and_months_and_the_list_follows(running, visitor):
+    tab = visitor(running, timezone_id="Europe/Berlin", locale="en-GB")
+    titles = opened(tab)
+    expect(titles).to_have_text([MARKUP, "Talk"])
+    expect(tab.locator("td.busy")).to_have_text(["10", "18"])
+    expect(suggestions(tab, "calendar").first).to_contain_text("19:00")
+    tab.get_by_role("button", name=LABELS["calendar_next"]).focus()
+    for key in ("Tab", "ArrowDown", "ArrowRight", "Enter"):
+        tab.keyboard.press(key)
+    expect(titles).to_have_text(["Talk"])
+    tab.keyboard.press("PageDown")
+    expect(titles).to_have_text(["Walk"])
+    tab.keyboard.press("PageDown")
+    expect(tab.locator("td:focus")).to_have_text("18")
+    tab.get_by_role("button", name=LABELS["calendar_previous"]).click()
+    expect(titles).to_have_text([MARKUP, "Talk"])
+    assert tab.problems == []
+
+
+def test_an_event_downloads_and_the_subscription_works_without_the_browser(running, visitor):
+    tab = visitor(running)
+    go(tab, "/")
+    until(lambda: tab.request.get("/_footpath/calendar").json()["subscription"])
+    opened(tab, "/de")
+    expect(tab.get_by_role("columnheader")).to_have_text(list("MDMDFSS"))
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Add to your calendar: Talk").click()
+    assert download.value.suggested_filename == "talk.ics"
+    assert f"DTSTART:{MONTH:%Y%m}17T233000Z" in download.value.path().read_text()
+    tab.get_by_text(LABELS["calendar_subscribe"]).click()
+    address = tab.get_by_label(LABELS["calendar_address"]).input_value()
+    assert httpx.get(address, trust_env=False).text.count("BEGIN:VEVENT") == len(EVENTS)
+
+
+@pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", **PHONE}], ids=["wide light", "narrow dark"])
+def test_axe_finds_nothing(running, visitor, options):
+    tab = visitor(running, reduced_motion="reduce", **options)
+    opened(tab)
+    tab.locator("td.busy").first.click()
+    tab.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
+    assert tab.evaluate("axe.run('footpath-panel')")["violations"] == []
