@@ -38,15 +38,8 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False) -
     start_logging("supervisor", settings.log_format)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(_caught_signals())
-        listener = stack.enter_context(_bind(settings.listen, "--listen"))
-        address = _address(listener)
-        if forward:
-            _require_password_off_loopback(listener, settings)
-            authority = ensure_authority(data_folder(settings), [site.name for site in sites])
-            guide = forward_guide.lines(address, sites, authority, bool(settings.proxy_password))
-        else:
-            _refuse_loop(sites[0], listener)
-            guide = [f"Browse     {address}{sites[0].home}"]
+        listener = stack.enter_context(_bind(settings.listen, "--listen")) if "proxy" in settings.roles else None
+        guide = _prepare_entrance(listener, sites, settings, forward) if listener else []
         store = stack.enter_context(open_store(settings))
         _add_sites(store, sites)
         for risk in risks(store) if settings.redis else ():
@@ -55,14 +48,27 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False) -
         orders = Orders(sites, settings, store.url, forward)
         children: list[Child] = []
         stack.callback(stop_all, children)
-        children.extend(Child("proxy", orders, listener) for _ in range(settings.workers))
+        if listener:
+            children.extend(Child("proxy", orders, listener) for _ in range(settings.workers))
         waited_for = list(children)
-        children.append(Child("learner", orders))
+        if "learner" in settings.roles:
+            children.append(Child("learner", orders))
         for child in waited_for:
             child.wait_until_ready()
         print(*guide, f"Data       {settings.data}", "Ctrl-C stops Footpath.", sep="\n", flush=True)
-        threading.Thread(target=_note_obstacles, args=(sites, settings), daemon=True).start()
+        if "learner" in settings.roles:
+            threading.Thread(target=_note_obstacles, args=(sites, settings), daemon=True).start()
         _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
+
+
+def _prepare_entrance(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
+    """Return the lines that tell the user how to get in."""
+    if not forward:
+        _refuse_loop(sites[0], listener)
+        return [f"Browse     {_address(listener)}{sites[0].home}"]
+    _require_password_off_loopback(listener, settings)
+    authority = ensure_authority(data_folder(settings), [site.name for site in sites])
+    return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
 
 
 def _watch(children: list[Child], private: PrivateRedis | None, signals: list[int]) -> None:

@@ -72,7 +72,8 @@ class Running:
     def wait(self):
         until(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, 60)
         assert self.process.poll() is None, self.output
-        self.url = re.search(r"(?:Browse|Proxy) +(http://[^/\s]+)", self.output)[1]
+        found = re.search(r"(?:Browse|Proxy) +(http://[^/\s]+)", self.output)
+        self.url = found and found[1]
         return self
 
     @property
