@@ -19,6 +19,7 @@ def withhold(snapshot: Snapshot, withdrawn: Container[str], bans: Sequence[str])
         pages=pages,
         popular=snapshot.popular[pages.public[snapshot.popular]],
         interesting=snapshot.interesting[pages.public[snapshot.interesting]],
+        program=[entry for entry in snapshot.program if gone.isdisjoint((entry.page, entry.source))],
         site_map=_map_without(snapshot.site_map, {before.urls[page] for page in gone}),
     )
 
