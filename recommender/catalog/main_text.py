@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import islice
 
 from bs4 import Tag
 
 MAX_SENTENCES = 3000
 _MAX_SENTENCE = 1000
+_MAX_BLOCKS = 20_000
 _CARD_CHARACTERS = 500
 
 # Cells stay with their row, and a definition with its term, so that a number keeps the words that explain it.
@@ -72,14 +74,12 @@ class _Block:
 def sentences(nodes: Iterable[tuple[Tag | str, bool]]) -> list[str]:
     """`nodes` are a page's tags and text in order, each with whether it is in the main content."""
     found: dict[str, None] = {}
-    for text in _prose(_blocks(nodes)):
-        for sentence in _SENTENCE_END.split(text):
-            quiet = " ".join(_NOISE.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
-            # A number with no word or currency beside it is a clock or a counter.
-            if _HAS_MEANING.search(quiet) or _ONLY_A_DATE.search(quiet):
-                found[quiet + sentence[_MAX_SENTENCE:]] = None
-            if len(found) >= MAX_SENTENCES:
-                return list(found)
+    every = (sentence for text in _prose(_blocks(nodes)) for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
+    for sentence in islice(every, MAX_SENTENCES):
+        quiet = " ".join(_NOISE.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
+        # A number with no word or currency beside it is a clock or a counter.
+        if _HAS_MEANING.search(quiet) or _ONLY_A_DATE.search(quiet):
+            found[quiet + sentence[_MAX_SENTENCE:]] = None
     return list(found)
 
 
@@ -99,6 +99,8 @@ def _blocks(nodes: Iterable[tuple[Tag | str, bool]]) -> list[_Block]:
     inside: dict[int, tuple[Tag | None, bool]] = {}
     blocks = [_Block(None)]
     for node, in_main in nodes:
+        if len(blocks) > _MAX_BLOCKS:
+            break
         parent = getattr(node, "parent", None)
         at_top = parent is None or parent.parent is None
         if (around := (None, False) if at_top else inside.get(id(parent))) is None:
@@ -147,8 +149,7 @@ def _prose(blocks: list[_Block]) -> Iterator[str]:
         block, text = texts[at]
         at += 1
         if block.tag is not None and block.tag.name in ("h2", "h3", "h4", "h5") and block.linked >= len(text) * 0.9:
-            rest = _card_after(block.tag, texts[at : at + 6])
-            at += rest
+            at += _card_after(block.tag, texts[at : at + 6])
         elif block.linked < len(text) * 0.6 and not _TEASER.match(text):
             yield text
 

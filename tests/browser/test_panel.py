@@ -149,6 +149,20 @@ def test_it_leaves_when_a_password_field_appears_and_stays_away_while_that_is_re
     assert tab.locator("footpath-panel").count() == 0
 
 
+@pytest.mark.parametrize("hiding", ["display: none", "visibility: hidden"])
+def test_a_login_drop_down_keeps_it_away_only_while_open(running, visitor, hiding):
+    tab = visitor(running)
+    tab.goto("/one")
+    tab.add_style_tag(content=f"#login:not(:hover) form {{ {hiding} }}")
+    menu = "<div id=login><p>Account</p><form><input type=password></form></div>"
+    tab.evaluate("menu => { document.body.insertAdjacentHTML('beforeend', menu); return footpath.consent(true) }", menu)
+    expect(tab.locator(PANEL)).to_be_visible()
+    tab.get_by_text("Account").hover()
+    expect(tab.locator("footpath-panel")).to_have_count(0)
+    tab.locator("h1").hover()
+    expect(tab.locator(PANEL)).to_be_visible()
+
+
 def test_it_leaves_when_there_is_nothing_to_suggest(running, visitor):
     tab = visitor(running)
     tab.goto("/one")

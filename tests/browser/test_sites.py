@@ -44,7 +44,8 @@ def react_routes(folder):
             ],
             check=True,
         )
-    pages = {url: subprocess.check_output(["node", folder / "server.cjs", url]) for url in ("/react/", "/react/two")}
+    urls = "/react/", "/react/two", "/react/slot"
+    pages = {url: subprocess.check_output(["node", folder / "server.cjs", url]) for url in urls}
     return pages | {"/react.js": script((folder / "client.cjs").read_bytes())}
 
 
@@ -94,6 +95,20 @@ def test_react_hydrates_the_whole_document(running, visitor, late):
     # Had hydration failed, React would have drawn the links anew, without their ids.
     assert tab.locator("main a[data-fp]").count() == 2
     expect(tab.locator(PANEL)).to_have_count(1)
+    assert tab.problems == []
+
+
+def test_react_hydrates_and_redraws_a_slot_that_is_already_filled(running, visitor):
+    tab = visitor(running)
+    tab.goto("/react/slot?late")
+    link = tab.locator('main [data-section="next"] a').first
+    expect(link).to_be_visible()
+    tab.evaluate("void hydrate()")
+    tab.wait_for_selector("body[data-hydrated]")
+    tab.get_by_role("button", name="Count 0").click()
+    expect(tab.get_by_text("Own 1")).to_be_visible()
+    expect(link).to_be_visible()
+    assert tab.locator("main a[data-fp]").count() == 2
     assert tab.problems == []
 
 

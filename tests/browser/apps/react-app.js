@@ -27,6 +27,7 @@ export function App({ start }) {
         h("a", { href: other, onClick: route }, "Other"),
         h("a", { href: "/about" }, "About"),
         h("button", { type: "button", onClick: () => setCount(count + 1) }, `Count ${count}`),
+        path === "/react/slot" && h("div", { "data-footpath-slot": "next" }, h("p", null, `Own ${count}`)),
       ),
       h("script", { src: "/react.js", async: true }),
     ),

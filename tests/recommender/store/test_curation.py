@@ -1,0 +1,33 @@
+import pytest
+
+from recommender.errors import FootpathError
+from recommender.learner import Learner, published
+from recommender.settings import Settings
+from recommender.store import catalog, curation
+from tests.rigs.history import page
+
+
+def test_patterns_keep_their_order_and_follow_those_of_the_settings(site_store):
+    for pattern in ("/z", "/a/*", "/z"):
+        curation.add(site_store, "pin", pattern)
+    assert curation.listed(site_store).added_to(Settings(pin=("/first",))).pin == ("/first", "/z", "/a/*")
+    assert [curation.remove(site_store, kind, "/z") for kind in ("ban", "pin", "pin")] == [False, True, False]
+    assert curation.listed(site_store) == (("/a/*",), ())
+
+
+@pytest.mark.parametrize("pattern", ["", "news", "https://example.org/news", "/a\n", "/" * 2000])
+def test_what_is_no_pattern_is_refused(site_store, pattern):
+    with pytest.raises(FootpathError, match="not a path pattern"):
+        curation.add(site_store, "ban", pattern)
+
+
+def test_the_learner_refits_for_a_ban_and_for_its_removal(site_store):
+    catalog.Writer(site_store).save([page("/", "/a"), page("/a")])
+    learner = Learner(site_store, Settings())
+    learner.refit()
+    for change, public in [(curation.add, [True, False]), (curation.remove, [True, True])]:
+        assert not learner.is_overtaken()
+        change(site_store, "ban", "/a")
+        assert learner.is_overtaken()
+        learner.refit()
+        assert published(site_store).pages.public.tolist() == public
