@@ -30,3 +30,5 @@ class View(Struct, array_like=True, gc=False):
     shown: tuple[str, ...] = ()  # the sections that the visitor could see
     clicks: tuple[str, ...] = ()  # the ids of the links taken from this page
     visit: int | None = None  # only from an imported table that names its own visits
+    holdout: float | None = None  # the share that was being held out; None if this view is in no experiment
+    held_out: bool = False

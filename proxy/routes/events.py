@@ -8,6 +8,7 @@ from proxy.reports import read_reports, view_of
 from proxy.routes.call import Call
 from proxy.spool import SpoolError
 from proxy.writer import Writer
+from recommender import holdout
 from recommender.agents import device_of, is_robot
 from recommender.settings import Settings
 
@@ -31,14 +32,17 @@ class Events:
             raise RefusedError(429, "Too many reports from this address.")
         remembered = call.identity.visitor
         visitor = await self._pseudonyms.of(call.arrival, call.agent) if remembered is None else remembered
+        share = holdout.share_for(call.served.settings, remembered is not None)
         if not self._crowds.admits(call.arrival.address, visitor):
             # All the rest are one visitor, whose weight in the models is capped.
             crowd = call.arrival._replace(address=subscriber(call.arrival.address))
-            visitor, remembered = await self._pseudonyms.of(crowd, "crowd"), None
+            visitor, remembered, share = await self._pseudonyms.of(crowd, "crowd"), None, None
         device = device_of(call.agent)
         views = [
             view for report in reports if (view := view_of(report, pages, visitor, remembered is not None, device))
         ]
+        for view in views:
+            view.holdout, view.held_out = share, holdout.is_held_out(visitor, share)
         try:
             if views:
                 await self._writer.write(call.served.site.name, views)

@@ -5,6 +5,7 @@ from proxy.answers import RefusedError
 from proxy.identity import DailyPseudonyms
 from proxy.labels import LABELS
 from proxy.routes.call import Call
+from recommender import holdout
 from recommender.store import log
 
 _MAX_SEEN = 200
@@ -29,6 +30,8 @@ class Suggest:
         pages, settings = call.pages, call.served.settings
         if (page := pages.page(url)) is None or (suggester := await call.suggester()) is None:
             return {"sections": []}
+        if await self._is_held_out(call):
+            return {"sections": []}
         tab = [earlier for earlier in map(pages.page, seen[-_MAX_SEEN:]) if earlier]
         # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.
         use_store = call.identity.state == "remembered" or (call.identity.state == "anonymous" and not seen)
@@ -44,6 +47,14 @@ class Suggest:
             found["marks"] = suggester.to_mark(trail)
         return found
 
+    async def _is_held_out(self, call: Call) -> bool:
+        share = holdout.share_for(call.served.settings, call.identity.state == "remembered")
+        if share is None or call.identity.state == "off":
+            return False
+        return holdout.is_held_out(await self._visitor(call), share)
+
     async def _visit_so_far(self, call: Call) -> dict[str, float]:
-        visitor = call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)
-        return await call.served.ask(log.visit_so_far, visitor) or {}
+        return await call.served.ask(log.visit_so_far, await self._visitor(call)) or {}
+
+    async def _visitor(self, call: Call) -> int:
+        return call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)

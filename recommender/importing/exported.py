@@ -38,6 +38,8 @@ class _Exported(msgspec.Struct, gc=False):
     shown: tuple[_Word, ...] = ()
     clicks: tuple[_Word, ...] = ()
     visit: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
+    holdout: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    held_out: bool = False
 
 
 _decode = msgspec.json.Decoder(_Exported, strict=False).decode

@@ -33,10 +33,13 @@ SCHEMA = pl.Schema(
         "shown": pl.List(pl.String()),
         "clicks": pl.List(pl.String()),
         "visit": pl.Int64(),
+        "holdout": pl.Float64(),
+        "held_out": pl.Boolean(),
     }
 )
 BLOCK_ROWS = 50_000
-_DEFAULTS = {"cached": False, "back": False, "remembered": False, "status": 200, "shown": [], "clicks": []}
+_FLAGS = ("cached", "back", "remembered", "held_out")
+_DEFAULTS = {**dict.fromkeys(_FLAGS, False), "status": 200, "shown": [], "clicks": []}
 
 
 def completed(views: pl.DataFrame) -> pl.DataFrame:

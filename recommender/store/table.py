@@ -14,6 +14,7 @@ __all__ = ["SCHEMA", "ViewTable", "merge", "read_views", "table_of"]
 
 _TOTALS = ("active_ms", "scrolls", "depth", "copies")
 _LISTS = ("shown", "clicks")
+_OF_VISITOR = ("visitor", "holdout", "held_out")
 
 
 def table_of(reports: Sequence[View]) -> pl.DataFrame:
@@ -31,8 +32,8 @@ def merge(reports: pl.DataFrame) -> pl.DataFrame:
         .sort("stored")
         .group_by("view")
         .agg(
-            pl.exclude("visitor", "remembered", *_TOTALS, *_LISTS).first(),
-            pl.col("visitor").get(pl.col("remembered").arg_max()),
+            pl.exclude(*_OF_VISITOR, "remembered", *_TOTALS, *_LISTS).first(),
+            pl.col(*_OF_VISITOR).get(pl.col("remembered").arg_max()),
             pl.col("remembered", *_TOTALS).max(),
             *(pl.col(name).get(pl.col(name).list.len().arg_max()) for name in _LISTS),
         )

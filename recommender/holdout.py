@@ -1,0 +1,23 @@
+"""The experiment that tells whether suggestions help: who is held out. The proxy imports this, so it stays light."""
+
+import hashlib
+
+from recommender.settings import Settings
+
+
+def share_for(settings: Settings, remembered: bool) -> float | None:
+    """The chance that such a visitor is held out, or None if they take no part.
+
+    Those who asked to be remembered take none: the panel in which they asked must not vanish, and they chose
+    themselves, so they cannot be compared with people who were never offered the choice.
+    """
+    asked = remembered and settings.identify == "ask"
+    return settings.holdout if settings.holdout and settings.panel == "on" and not asked else None
+
+
+def is_held_out(visitor: int, share: float | None) -> bool:
+    """Whoever is held out at one share is held out at every larger one."""
+    if not share:
+        return False
+    draw = hashlib.blake2b(visitor.to_bytes(8), digest_size=8, person=b"holdout").digest()
+    return int.from_bytes(draw) < share * 2**64
