@@ -1,0 +1,54 @@
+"""The steps that faults are found in, and how much evidence is enough."""
+
+import polars as pl
+
+MIN_VISITORS = 10
+_Z = 1.96
+
+
+def steps_of(views: pl.DataFrame) -> pl.DataFrame:
+    """From `Trails.views`: `person`, `visit`, `page`, `clicks` since the visit began, and `ms` with any reloads."""
+    row, measured = pl.int_range(pl.len(), dtype=pl.Int32), pl.col("active_ms").is_not_null()
+
+    def with_reloads(amount: pl.Expr) -> pl.Expr:
+        return amount.cast(pl.Int64).cum_sum(reverse=True)
+
+    def own(name: str) -> pl.Expr:
+        return pl.col(name) - pl.col(name).shift(-1, fill_value=0)
+
+    begins = pl.col("visit").ne_missing(pl.col("visit").shift())
+    return (
+        views.select(
+            "person",
+            "visit",
+            "page",
+            "step",
+            ms=with_reloads(pl.col("active_ms").fill_null(0)),
+            measured=with_reloads(measured),
+        )
+        .filter("step")
+        .select(
+            "person",
+            "visit",
+            "page",
+            clicks=row - pl.when(begins).then(row).forward_fill(),
+            ms=pl.when(own("measured") > 0).then(own("ms")),
+        )
+    )
+
+
+def nearby(column: str, steps: int) -> pl.Expr:
+    """The value some steps later in the same visit, or earlier if negative."""
+    return pl.when(pl.col("visit").shift(-steps) == pl.col("visit")).then(pl.col(column).shift(-steps))
+
+
+def is_first(*columns: str) -> pl.Expr:
+    """Whether a row is the first with its values in two columns of 32 bits."""
+    high, low = (pl.col(name).cast(pl.Int64) for name in columns)
+    return (high * 2**32 + low).is_first_distinct()
+
+
+def surely(count: str, total: str) -> pl.Expr:
+    """The least that a share can be, by Wilson's 95 % interval."""
+    hits, tries = pl.col(count).cast(pl.Float64), pl.col(total).cast(pl.Float64)
+    return (hits + _Z**2 / 2 - _Z * (hits * (tries - hits) / tries + _Z**2 / 4).sqrt()) / (tries + _Z**2)

@@ -1,0 +1,86 @@
+"""What the panel changes: visitors who were offered it, against those who were held out.
+
+Visitors are compared as they were assigned, whether or not they looked at the panel. Each share is an experiment of
+its own, and the experiments are pooled with Mantel and Haenszel's weights, so that a change of share in a busy week
+is not taken for an effect.
+"""
+
+import math
+
+import polars as pl
+from msgspec import Struct
+
+READ_MS = 10_000
+MIN_VISITORS = 100  # in each group
+MIN_OUTCOMES = 10  # of each kind, in both groups together
+_ALPHA = 0.05
+_TIGHTEST_NEAR = 120  # the interval is narrowest, against a fixed one, at about eight times this weight
+
+
+class Group(Struct, frozen=True):
+    share: float
+    held_out: bool
+    visitors: int
+    read_on: int  # who spent READ_MS on a page other than their first
+    pages: float  # different pages for each visitor
+
+
+class Lift(Struct, frozen=True):
+    """The difference in the share of visitors who read on, with its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+    baseline: float  # the share among the held out
+
+
+def groups(views: pl.DataFrame) -> list[Group]:
+    """Each visitor's `views` must be in the order of time. A visitor belongs to the experiment that they first met."""
+    share, url = pl.col("holdout"), pl.col("url")
+    visitors = (
+        views.lazy()
+        .select("visitor", "holdout", "held_out", "url", "active_ms", "status")
+        .filter(share.is_not_null())
+        .filter(share == share.first().over("visitor"))
+        .with_columns(read_on=(url != url.first().over("visitor")) & (pl.col("active_ms") >= READ_MS))
+        .with_columns(pl.col("read_on") & (pl.col("status") < 400))
+        .group_by("visitor")
+        .agg(share.first(), pl.col("held_out").first(), pl.col("read_on").any(), pages=url.n_unique())
+    )
+    found = visitors.group_by("holdout", "held_out").agg(pl.len(), pl.sum("read_on"), pl.mean("pages"))
+    return [Group(*row) for row in found.sort("holdout", "held_out").collect().iter_rows()]
+
+
+def lift(found: list[Group]) -> Lift | None:
+    """None while it is too early to say."""
+    held = {group.share: group for group in found if group.held_out}
+    pairs = [(group, held[group.share]) for group in found if not group.held_out and group.share in held]
+    sizes = [sum(pair[arm].visitors for pair in pairs) for arm in (0, 1)]
+    read_on = sum(group.read_on for pair in pairs for group in pair)
+    if min(sizes) < MIN_VISITORS or min(read_on, sum(sizes) - read_on) < MIN_OUTCOMES:
+        return None
+    total = difference = baseline = variance = 0.0
+    for offered, withheld in pairs:
+        weight = offered.visitors * withheld.visitors / (offered.visitors + withheld.visitors)
+        total += weight
+        baseline += weight * withheld.read_on / withheld.visitors
+        difference += weight * (offered.read_on / offered.visitors - withheld.read_on / withheld.visitors)
+        variance += weight**2 * (_variance(offered) + _variance(withheld))
+    value, margin = difference / total, _errors_wide(total) * math.sqrt(variance) / total
+    return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline / total)
+
+
+def _variance(group: Group) -> float:
+    """With one more of each outcome, so that a small group is never certain."""
+    rate = (group.read_on + 1) / (group.visitors + 2)
+    return rate * (1 - rate) / group.visitors
+
+
+def _errors_wide(weight: float) -> float:
+    """Robbins's normal-mixture bound, in standard errors.
+
+    People look at a dashboard every day and stop when they like what they see. With 1.96, that finds an effect that is
+    not there far more often than one time in twenty. This bound holds for all the looks together.
+    """
+    ratio = weight / _TIGHTEST_NEAR
+    return math.sqrt((1 + 1 / ratio) * math.log((1 + ratio) / _ALPHA**2))

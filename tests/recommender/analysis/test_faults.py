@@ -1,0 +1,83 @@
+from datetime import UTC, datetime
+from random import Random
+
+import pytest
+
+from footpath.demo.history import simulate
+from recommender.analysis.faults.back_outs import back_outs
+from recommender.analysis.faults.broken_links import BrokenLink, broken_links
+from recommender.analysis.faults.evidence import steps_of
+from recommender.analysis.faults.hidden_pages import hidden_pages
+from recommender.analysis.faults.shortcuts import shortcuts
+from recommender.catalog.page import Link, Page
+from recommender.trails import Trails
+from tests.rigs.history import catalog_of, page, table, view, walks
+
+
+def found_in(views, links=()):
+    """The pages of the shortcuts, the back-outs and the hidden pages."""
+    trails = Trails.of(table(views), {})
+    steps, numbers = steps_of(trails.views), trails.pages.numbers()
+    linked = {(numbers[source], numbers[target]) for source, target in links}
+    kinds = shortcuts(steps, linked), back_outs(steps), hidden_pages(steps, linked)
+    return [[trails.pages.urls[one.page] for one in kind] for kind in kinds]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_the_demo_plants_comes_out_on_top(seed):
+    views = simulate(datetime(2026, 3, 4, tzinfo=UTC), seed)
+    assert [kind[0] for kind in found_in(views)] == [
+        "/study/undergraduate/admissions/how-to-apply/",
+        "/students/timetables/",
+        "/facilities/core-store/tide-ledgers/",
+    ]
+    [broken] = broken_links(table(views), {})
+    assert (broken.source, broken.url) == ("/study/fees/", "/study/accommodation-guide/")
+
+
+def test_aimless_visitors_show_no_fault():
+    random = Random(0)
+    views = [
+        view(visitor, f"/{random.randrange(30)}", active_ms=round(random.lognormvariate(10, 1)))
+        for visitor in range(3000)
+        for _ in range(random.randint(1, 8))
+    ]
+    assert found_in(views) == [[], [], []]
+
+
+def test_nothing_is_claimed_of_nobody_a_few_or_one_eager_visitor():
+    assert found_in([]) == [[], [], []]
+    assert broken_links(table([]), {}) == []
+    for trail in ("/ /a /b /goal", "/ /dud /"):
+        assert found_in(walks(range(9), trail, active_ms=None if "goal" in trail else 900)) == [[], [], []]
+    eager = [
+        view(1, url, 4000 * day + at, active_ms=900) for day in range(50) for at, url in enumerate(["/", "/x", "/"])
+    ]
+    assert found_in(eager) == [[], [], []]
+
+
+def test_a_shortcut_that_exists_is_not_asked_for():
+    views = walks(range(20), "/ /a /b /goal")
+    assert found_in(views)[0] == ["/goal"]
+    assert found_in(views, [("/", "/goal")])[0] == []
+    assert found_in(views + walks(range(20, 60), "/ /goal"))[0] == []
+
+
+def test_a_reload_adds_to_the_stay():
+    assert found_in(walks(range(20), "/ /dud /", active_ms=6000))[1] == ["/dud"]
+    assert found_in(walks(range(20), "/ /dud /dud /", active_ms=6000))[1] == []
+
+
+def test_a_broken_link_goes_when_it_is_mended():
+    views = walks(range(3), "/gone", source="/", status=404)
+    assert broken_links(table(views), {}) == [BrokenLink("/", "/gone", "", 3, False)]
+    assert broken_links(table(views[:2]), {}) == []
+    assert broken_links(table([*views, view(9, "/gone")]), {}) == []
+    assert broken_links(table(views), catalog_of(page("/", "/other"))) == []
+
+
+def test_a_click_counts_where_the_error_page_has_no_tracker():
+    home = Page(url="/", public=True, links=(Link("x1", "/gone", "Prices", "", True),))
+    catalog = catalog_of(home, page("/gone", public=False, refusal="answers 404"))
+    views = [view(1, "/", clicks=("x1",)), view(2, "/", clicks=("y1",)), view(3, "/")]
+    assert broken_links(table(views), catalog) == [BrokenLink("/", "/gone", "Prices", 1, True)]

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from recommender.analysis.lift import Group, groups, lift
+from recommender.holdout import is_held_out
+from tests.rigs.history import table, view
+
+
+def looks(random, offered, held, days=30, daily=200, share=0.2):
+    """The answer on each day of an experiment."""
+    withheld = random.binomial(daily, share, days)
+    sizes = (daily - withheld, withheld)
+    read = [random.binomial(size, rate).cumsum() for size, rate in zip(sizes, (offered, held), strict=True)]
+    return [
+        lift([Group(share, bool(arm), int(sizes[arm][: day + 1].sum()), int(read[arm][day]), 1) for arm in (0, 1)])
+        for day in range(days)
+    ]
+
+
+def test_looking_every_day_rarely_finds_an_effect_that_is_not_there():
+    random = np.random.default_rng(0)
+    runs = [[found for found in looks(random, 0.4, 0.4) if found] for _ in range(400)]
+    assert all(runs)
+    assert np.mean([any(not found.low <= 0 <= found.high for found in run) for run in runs]) <= 0.05
+
+
+def test_a_real_effect_is_found_and_covered():
+    random = np.random.default_rng(0)
+    lasts = [looks(random, 0.48, 0.4)[-1] for _ in range(100)]
+    assert np.mean([found.value for found in lasts]) == pytest.approx(0.08, abs=0.005)
+    assert np.mean([found.low > 0 for found in lasts]) > 0.9
+    assert np.mean([found.low <= 0.08 <= found.high for found in lasts]) >= 0.95
+
+
+@pytest.mark.parametrize("gain", [0, 0.15])
+def test_a_change_of_share_in_a_keener_week_is_no_effect(gain):
+    random, views = np.random.default_rng(0), []
+    for visitor in range(12_000):
+        share, rate = (0.5, 0.2) if visitor < 6000 else (0.1, 0.7)
+        held_out = is_held_out(visitor, share)
+        reads = random.random() < rate + gain * (not held_out)
+        stays = {"/": 60_000, "/a": 30_000 if reads else 2000}
+        views += [view(visitor, url, active_ms=ms, holdout=share, held_out=held_out) for url, ms in stays.items()]
+    found = lift(groups(table(views)))
+    assert found.low < gain < found.high < gain + 0.08
+
+
+def test_only_views_of_a_visitors_first_experiment_count():
+    read = {"active_ms": 20_000}
+    views = [
+        view(1, "/before", **read),
+        view(1, "/", holdout=0.1, **read),
+        view(1, "/", holdout=0.1, **read),
+        view(1, "/gone", holdout=0.1, status=404, **read),
+        view(1, "/later", holdout=0.5, held_out=True, **read),
+        view(2, "/", holdout=0.1, held_out=True),
+        view(2, "/a", holdout=0.1, held_out=True, **read),
+        view(3, "/"),
+    ]
+    assert groups(table(views)) == [Group(0.1, False, 1, 0, 2), Group(0.1, True, 1, 1, 2)]
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        [],
+        [Group(0.1, False, 5000, 2000, 1), Group(0.1, True, 99, 10, 1)],
+        [Group(0.1, False, 5000, 4, 1), Group(0.1, True, 500, 0, 1)],
+        [Group(0.1, False, 5000, 2000, 1), Group(0.5, True, 500, 100, 1)],
+    ],
+)
+def test_too_early(found):
+    assert lift(found) is None
