@@ -12,7 +12,6 @@ from recommender.ranking.signals import (
     origins,
     popularity,
     templates,
-    topics,
     traversals,
     trends,
 )
@@ -26,7 +25,6 @@ AnySignal = (
     | popularity.Popularity
     | habits.Habits
     | links.Links
-    | topics.Topics
     | templates.Templates
     | addresses.Addresses
 )

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.rigs.product import footpath
 from tests.rigs.shop import shop_trails
 
 
+@pytest.mark.timeout(300)  # seven commands, each a process of its own
 def test_import_recommend_train_and_evaluate(tmp_path):
     def run(*arguments, stdin=None):
         return footpath(*arguments, "--data", tmp_path / "data", stdin=stdin)
