@@ -8,6 +8,7 @@ from footpath.commands import (
     addon,
     analyze,
     crawl,
+    dashboard,
     demo,
     evaluate,
     export,
@@ -30,6 +31,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     serve.serve,
+    dashboard.dashboard,
     imports.imports,
     train.train,
     recommend.recommend,

@@ -31,6 +31,13 @@ def _learner(orders: Orders, stop: threading.Event) -> None:
     learn(orders.sites, orders.settings, orders.redis_url, stop)
 
 
+def _dashboard(orders: Orders, stop: threading.Event) -> None:
+    os.nice(5)
+    from footpath.dashboard.server import serve
+
+    serve(orders, socket.socket(fileno=int(sys.argv[2])), stop)
+
+
 def main() -> None:
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
     start_logging(sys.argv[1], orders.settings.log_format)
@@ -43,7 +50,7 @@ def main() -> None:
 
     threading.Thread(target=stop_with_supervisor, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
-    {"proxy": _proxy, "learner": _learner}[sys.argv[1]](orders, stop)
+    {"proxy": _proxy, "learner": _learner, "dashboard": _dashboard}[sys.argv[1]](orders, stop)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,10 @@ import threading
 import time
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from footpath import forward_guide
+from footpath.dashboard.access import Access
 from footpath.logs import start_logging
 from footpath.settings import split_address
 from footpath.storage import data_folder, open_store
@@ -34,12 +37,13 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False) -> None:
+def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, first_site: str = "") -> None:
     start_logging("supervisor", settings.log_format)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(_caught_signals())
         listener = stack.enter_context(_bind(settings.listen, "--listen")) if "proxy" in settings.roles else None
         guide = _prepare_entrance(listener, sites, settings, forward) if listener else []
+        admin = stack.enter_context(_bind_admin(settings.admin)) if "dashboard" in settings.roles else None
         store = stack.enter_context(open_store(settings))
         _add_sites(store, sites)
         for risk in risks(store) if settings.redis else ():
@@ -53,6 +57,13 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False) -
         waited_for = list(children)
         if "learner" in settings.roles:
             children.append(Child("learner", orders))
+        if admin:
+            # Not waited for: until it is up, its port holds a browser's request.
+            access = Access.open(settings, data_folder(settings))
+            proxy_address = _address(listener) if listener else ""
+            own = replace(orders, access=access, proxy_address=proxy_address, first_site=first_site)
+            children.append(Child("dashboard", own, admin))
+            guide.append(f"Dashboard  {_address(admin)}/#key={access.invitation}")
         for child in waited_for:
             child.wait_until_ready()
         print(*guide, f"Data       {settings.data}", "Ctrl-C stops Footpath.", sep="\n", flush=True)
@@ -106,6 +117,16 @@ def _bind(address: str, flag: str) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise FootpathError(f"Cannot listen on {address}: {cause.lower()}. Choose another with {flag}.") from None
+
+
+def _bind_admin(address: str) -> socket.socket:
+    try:
+        return _bind(address, "--admin")
+    except FootpathError:
+        if address != Settings().admin:
+            raise
+    # No one asked for this port, and a second Footpath on one machine should simply start.
+    return _bind(f"{split_address(address)[0]}:0", "--admin")
 
 
 def _address(listener: socket.socket) -> str:

@@ -6,6 +6,7 @@ import os
 import re
 import ssl
 import tomllib
+import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -82,6 +83,8 @@ def _check_meaning(name: str, value: object) -> None:
     match name, value:
         case "listen" | "admin", str(address):
             split_address(address)
+        case "time_zone", str(zone) if zone != "UTC" and zone not in zoneinfo.available_timezones():
+            raise ValueError("name a zone like Europe/Oslo")
         case "trusted_proxies", tuple(networks):
             for network in networks:
                 ipaddress.ip_network(network, strict=False)

@@ -8,6 +8,7 @@ import time
 
 import msgspec
 
+from footpath.dashboard.access import Access
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
@@ -25,6 +26,10 @@ class Orders(msgspec.Struct, frozen=True):
     settings: Settings
     redis_url: str
     forward: bool = False
+    # For the dashboard alone
+    access: Access | None = None
+    proxy_address: str = ""
+    first_site: str = ""
 
 
 class Child:

@@ -21,6 +21,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     admin_token: Annotated[
         str, Meta(description="The admin listener's token. Empty makes one and keeps it in `data`.")
     ] = ""
+    admin_hosts: Annotated[
+        tuple[str, ...], Meta(description="Other host names of the dashboard, such as that of a server in front.")
+    ] = ()
+    time_zone: Annotated[str, Meta(description="The dashboard's time zone, such as `Europe/Oslo`.")] = "UTC"
     public_url: Annotated[
         str, Meta(description="The address that visitors type, when another server stands in front.")
     ] = ""

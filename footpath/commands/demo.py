@@ -4,11 +4,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from footpath.commands import options
+from footpath.demo import SITE_NAME
 from footpath.settings import load_settings
 from recommender.site import Site
-
-# A name of its own keeps the simulated history apart from any real site's, whatever store it is given.
-SITE_NAME = "demo.example"
 
 
 def demo(
@@ -30,6 +28,7 @@ def demo(
         redis=redis or "",
         public_url="",
         identify="always",
+        mark_links=True,
         crawl_per_second=1000,
         recrawl_hours=min(given.recrawl_hours, 0.05),  # the ship's log changes every ten minutes
     )

@@ -14,6 +14,7 @@ import httpx
 import psutil
 
 FOOTPATH = str(Path(sys.executable).with_name("footpath"))
+ALL_ROLES = "proxy,learner,dashboard"
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
 
 
@@ -48,7 +49,10 @@ def footpath(*arguments, cwd=None, stdin=None, **settings):
 
 
 class Running:
-    """`footpath serve` or `footpath demo` on free ports. `url` is the proxy's address."""
+    """`footpath serve` or `footpath demo` on free ports. `url` is the proxy's address.
+
+    It has a dashboard only with `roles=ALL_ROLES`. Then `dashboard_link` signs a browser in.
+    """
 
     def __init__(self, folder, *arguments, **settings):
         self.data = folder / "data"
@@ -56,6 +60,7 @@ class Running:
         quick = {
             "listen": "127.0.0.1:0",
             "admin": "127.0.0.1:0",
+            "roles": "proxy,learner",
             "refresh_seconds": 0.2,
             "crawl_per_second": 200,
         }
@@ -74,6 +79,8 @@ class Running:
         assert self.process.poll() is None, self.output
         found = re.search(r"(?:Browse|Proxy) +(http://[^/\s]+)", self.output)
         self.url = found and found[1]
+        found = re.search(r"Dashboard +((http://[^/\s]+)\S*)", self.output)
+        self.dashboard_link, self.admin_url = found.groups() if found else (None, None)
         return self
 
     @property
@@ -84,6 +91,11 @@ class Running:
         """A visitor. Those with different numbers have different browsers, and so different pseudonyms."""
         headers = {"User-Agent": BROWSER.format(number), **options.pop("headers", {})}
         return httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=20, **options)
+
+    def admin(self):
+        """A client of the admin listener, with the token that Footpath made."""
+        headers = {"Authorization": f"Bearer {(self.data / 'admin-token').read_text().strip()}"}
+        return httpx.Client(base_url=self.admin_url, headers=headers, trust_env=False, timeout=60)
 
     def views(self, *flags):
         done = footpath("export", "--data", self.data, *flags)

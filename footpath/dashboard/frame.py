@@ -1,0 +1,108 @@
+"""From a request by the operator to a page's result, as HTML, JSON or CSV."""
+
+import logging
+from collections.abc import Mapping
+from urllib.parse import quote
+
+import msgspec
+import redis
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from footpath.dashboard import drawing, exports
+from footpath.dashboard.history import Holder
+from footpath.dashboard.pages import PAGES
+from footpath.dashboard.query import DashboardPage, Query
+from footpath.dashboard.result import Result
+from footpath.supervisor import Orders
+from recommender.errors import FootpathError
+from recommender.store.connection import Store
+
+logger = logging.getLogger(__name__)
+
+_REDIS_SECONDS = 10
+_NO_REDIS = (
+    "Redis does not answer. Visitors still get the site, and their reports wait on disk. "
+    "Check that Redis runs and has room, then try again."
+)
+
+
+class _NotFoundError(FootpathError):
+    pass
+
+
+class Frame:
+    def __init__(self, orders: Orders) -> None:
+        self._orders = orders
+        self._store = Store(orders.redis_url, _REDIS_SECONDS)
+        self._pages = {page.name: page for page in PAGES}
+        self._holders: dict[str, Holder] = {}
+
+    def answer(
+        self, name: str, parameters: Mapping[str, str], posted: Mapping[str, str] | None, as_json: bool
+    ) -> Response:
+        if as_json and not name:
+            return _json({"endpoints": {f"/api/{page.name}": page.question for page in PAGES}})
+        page = self._pages.get(name.removesuffix(".csv") or PAGES[0].name)
+        try:
+            if page is None:
+                raise _NotFoundError("The dashboard has no page at this address.")
+            sites = self._store.site_names()
+            query = self._query(sites, parameters)
+            if posted is not None:
+                following = _act(page, query, posted)
+                return _json({"next": following}) if as_json else RedirectResponse(following, 303)
+            result = page.answer(query)
+            if name.endswith(".csv"):
+                return _csv(page, query, result)
+            if as_json:
+                return _json(_context(page, query) | exports.as_data(result, query.zone))
+            return HTMLResponse(drawing.page(page, query, result, sites))
+        except FootpathError as error:
+            status, message = 404 if isinstance(error, _NotFoundError) else 400, str(error)
+        except redis.RedisError:
+            status, message = 503, _NO_REDIS
+        except Exception:
+            logger.exception("Could not answer %r", name)
+            status, message = 500, "Footpath failed to make this page. Its log says why."
+        if as_json:
+            return _json({"error": message}, status)
+        return HTMLResponse(drawing.problem(page, message, status, parameters), status)
+
+    def _query(self, sites: list[str], parameters: Mapping[str, str]) -> Query:
+        orders = self._orders
+        served = {site.name: site for site in orders.sites}
+        names = [*served, *sites]
+        if not names:
+            raise _NotFoundError("The store is empty. Run `footpath serve` or `footpath import` first.")
+        name = parameters.get("site") or orders.first_site or names[0]
+        if name not in names:
+            raise _NotFoundError(f"The store has no site {name}. It holds: {', '.join(sites)}.")
+        store, site = self._store.site(name), served.get(name)
+        holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, orders.settings))
+        address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
+        return Query(store, self._store, orders.settings, parameters, holder, site, address)
+
+
+def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:
+    if (action := page.actions.get(posted.get("action", ""))) is None:
+        raise FootpathError(f"Give action= as one of this page's: {', '.join(page.actions) or 'it has none'}.")
+    return action(query, posted) or query.link(page.name, **query.parameters)
+
+
+def _context(page: DashboardPage, query: Query) -> dict[str, object]:
+    dates = {"from": query.span.first, "to": query.span.last} if page.dated else {}
+    return {"site": query.store.name, "simulated": drawing.is_simulated(query), **dates}
+
+
+def _csv(page: DashboardPage, query: Query, result: Result) -> Response:
+    tables = exports.tables(result)
+    name = query.text("table") or next(iter(tables), "")
+    if name not in tables:
+        raise _NotFoundError(f"Give table= as one of this page's: {', '.join(tables) or 'it has none just now'}.")
+    dates = f"-{query.span.first}-{query.span.last}" if page.dated else ""
+    disposition = f"attachment; filename*=UTF-8''{quote(f'{query.store.name}-{name}{dates}.csv')}"
+    return Response(exports.as_csv(tables[name], query.zone), 200, {"Content-Disposition": disposition}, "text/csv")
+
+
+def _json(data: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(data), status, media_type="application/json")

@@ -1,0 +1,75 @@
+"""The dates that a page covers: whole days in the operator's time zone, counted back from the newest view."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from recommender.errors import FootpathError
+
+RANGES = {"1d": "Day", "7d": "7 days", "30d": "30 days", "90d": "90 days", "all": "All"}
+PARAMETERS = ("range", "from", "to")
+_DEFAULT = "30d"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_YEARS = range(1900, 3000)
+
+
+def moment(microseconds: int, zone: ZoneInfo) -> datetime:
+    return (_EPOCH + timedelta(microseconds=microseconds)).astimezone(zone)
+
+
+def microseconds(when: datetime) -> int:
+    return (when - _EPOCH) // timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Span:
+    first: date
+    last: date
+    zone: ZoneInfo
+    name: str = ""  # a key of RANGES, unless the dates were given
+
+    @classmethod
+    def chosen(cls, parameters: Mapping[str, str], oldest: int, newest: int, zone: ZoneInfo) -> Self:
+        first, last = moment(oldest, zone).date(), moment(newest, zone).date()
+        if parameters.get("from") or parameters.get("to"):
+            given = _date(parameters, "from"), _date(parameters, "to")
+            ends = given[0] or min(first, given[1] or first), given[1] or max(last, given[0] or last)
+            return cls(min(ends), max(ends), zone)
+        name = parameters.get("range") or _DEFAULT
+        if name not in RANGES:
+            raise FootpathError(f"There is no range {name!r}. Use one of {', '.join(RANGES)}, or give from and to.")
+        if name != "all":
+            first = max(first, last - timedelta(int(name.removesuffix("d")) - 1))
+        return cls(first, last, zone, name)
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+    @property
+    def start(self) -> int:
+        return microseconds(datetime.combine(self.first, time(), self.zone))
+
+    @property
+    def end(self) -> int:
+        """The first microsecond after it."""
+        return microseconds(datetime.combine(self.last + timedelta(1), time(), self.zone))
+
+    def __str__(self) -> str:
+        last = f"{self.last.day} {self.last:%b %Y}"
+        if self.days == 1:
+            return last
+        return f"{self.first.day} {self.first:{'%b' if self.first.year == self.last.year else '%b %Y'}} – {last}"
+
+
+def _date(parameters: Mapping[str, str], name: str) -> date | None:
+    if not parameters.get(name):
+        return None
+    try:
+        if (day := date.fromisoformat(parameters[name])).year in _YEARS:
+            return day
+    except ValueError:
+        pass
+    raise FootpathError(f"The date in {name!r} cannot be read. Write it like 2026-03-31.")
