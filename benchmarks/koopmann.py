@@ -14,7 +14,7 @@ BEHAVIOURS = ["even", "odd", "first even", "first odd"]
 
 
 def show(what, ours, paper):
-    print(f"  {what:46}{ours:52}{paper}", flush=True)
+    print(f"  {what:46}{ours:50}  {paper}", flush=True)
 
 
 def compare(walkers, behaviours, per_node, model):
@@ -56,7 +56,7 @@ def higher_order(walkers, model):
     found, by_name = compare(walkers, [true], 1000, model)
     show("lowest loss", lowest_losses(found, 1), true)
     at = found.strengths.index(found.strength)
-    for name, paper in {true: "", "random": "cannot tell it from the true one", "coin": "", "teleport": ""}.items():
+    for name, paper in {true: "", "random": "cannot tell it from the true one", "twin": "", "teleport": ""}.items():
         evidence = by_name[name].log_evidence[at] - by_name[true].log_evidence[at]
         ours = f"{by_name[name].walks.loss:.2f}; {evidence:+,.0f} ({evidence / found.steps:+.4f} a step)"
         show(f"{name}: loss; HypTrails", ours, paper)
@@ -70,7 +70,7 @@ def subgroups(walkers, model):
         means = [losses[rows == row][:, columns == column].mean() for column in range(len(BEHAVIOURS))]
         show(f"loss of each behaviour, told {name}", ", ".join(f"{mean:.2f}" for mean in means), "its own is lowest")
     matched = rows[losses.argmin(axis=0)] == columns
-    show("walks whose lowest loss is their own features'", f"{matched.sum()} of {len(matched)}", "the diagonal")
+    show("walks best matched by their own features", f"{matched.sum()} of {len(matched)}", "the diagonal")
     noise = max(abs(effect.loss) for effect in found.effects if effect.feature.startswith("noise"))
     show("most that a noise feature changes the loss", f"{noise:.4f}", "no impact")
     clusters = {(each.cluster, row) for each, row in zip(found.feature_sets, rows, strict=True)}

@@ -19,6 +19,15 @@ def graph(nodes: int, links: int, rng: np.random.Generator) -> Floats:
     return adjacent
 
 
+def _without_memory(steps: list[Floats]) -> Floats:
+    """The expected transitions of walks that start anywhere and take these steps. Not in the paper."""
+    at, expected = np.ones(len(steps[0])), np.zeros_like(steps[0])
+    for step in steps:
+        expected += at[:, None] * step
+        at = at @ step
+    return expected
+
+
 class Walkers:
     def __init__(self, nodes: int = 100, links: int = 10, length: int = 20, seed: int = 0) -> None:
         self.nodes, self.length, self.middle = nodes, length, length // 2
@@ -35,7 +44,7 @@ class Walkers:
             odd,
             mostly_even,
             Matrix("random", adjacent),
-            Matrix("coin", to_even + to_odd),  # ours: even or odd by a toss, with no memory
+            Matrix("twin", _without_memory([to_even if step // 2 % 2 else to_odd for step in range(length - 1)])),
             Matrix("teleport", np.ones((nodes, nodes))),
             Mixed("first even", self.halves, [even, odd]),
             Mixed("first odd", self.halves, [odd, even]),

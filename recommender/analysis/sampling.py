@@ -11,13 +11,19 @@ from recommender.models.sparse import Ints
 MIN_TRAILS = 50
 
 
-def sample(trails: TrailSet, max_steps: int, rng: np.random.Generator) -> Ints:
-    """The numbers of trails that take a step, in random order, with about `max_steps` steps at most."""
+def sample(trails: TrailSet, max_steps: int, rng: np.random.Generator, *, one_each: bool = False) -> Ints:
+    """The numbers of trails that take a step, in random order, with about `max_steps` steps at most.
+
+    With `one_each`, no visitor gives more than one.
+    """
     steps = trails.lengths - 1
     moving = rng.permutation(steps.nonzero()[0])
+    counted = "trails have"
+    if one_each and trails.visitors is not None:
+        moving, counted = moving[np.sort(np.unique(trails.visitors[moving], return_index=True)[1])], "visitors saw"
     if len(moving) < MIN_TRAILS:
         raise FootpathError(
-            f"Too little data: {len(moving)} trails have two {trails.unit}s or more. Come back with {MIN_TRAILS}."
+            f"Too little data: {len(moving)} {counted} two {trails.unit}s or more. Come back with {MIN_TRAILS}."
         )
     if len(trails.names) < 2:
         raise FootpathError(f"Too little data: the trails never leave one {trails.unit}. Analyse finer ones.")

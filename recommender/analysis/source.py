@@ -25,10 +25,12 @@ class TrailSet:
     states: Ints  # numbers in `names`
     starts: Ints  # one more than there are trails
     names: list[str]  # of pages or topics; each occurs in some trail
-    links: Ints | None = None  # for each step, a number for the id of the link that led to it, or NO_LINK
+    links: Ints | None = None  # for each step, the number in `link_ids` of the link that led to it, or NO_LINK
     seconds: Floats | None = None  # for each step, its viewing time, or NaN
     features: "pl.DataFrame | None" = None  # a row for each trail
     unit: str = "page"  # what a state is, for sentences: "page" or "topic"
+    link_ids: Sequence[str] = ()
+    visitors: Ints | None = None  # for each trail, a number for who walked it
 
     @classmethod
     def of(cls, trails: Iterable[Sequence[Hashable]], features: "pl.DataFrame | None" = None) -> Self:
@@ -75,6 +77,7 @@ class TrailSet:
             links=None if self.links is None else self.links[steps],
             seconds=None if self.seconds is None else self.seconds[steps],
             features=None if self.features is None else self.features[numbers],
+            visitors=None if self.visitors is None else self.visitors[numbers],
         )
 
     def at_least(self, length: int) -> Self:

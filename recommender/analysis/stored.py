@@ -32,9 +32,13 @@ def of_views(trails: Trails, path_min_pages: int = 3) -> TrailSet:
     seconds[np.bincount(step, active_ms.is_not_null().to_numpy(), steps.height) == 0] = np.nan
 
     links = (steps["link"].rank("dense").cast(pl.Int32) - 1).fill_null(NO_LINK).to_numpy()
+    link_ids = steps["link"].drop_nulls().unique().sort().to_list()
     entries = [folder(names[state]) for state in states[starts[:-1]].tolist()]
     features = _features(steps[starts[:-1]], entries, trails, path_min_pages)
-    return TrailSet(states.astype(np.int32), starts, names, links, seconds, features)
+    people = steps["person"].to_numpy()[starts[:-1]]
+    return TrailSet(
+        states.astype(np.int32), starts, names, links, seconds, features, link_ids=link_ids, visitors=people
+    )
 
 
 def _features(firsts: pl.DataFrame, entries: list[str], trails: Trails, path_min_pages: int) -> pl.DataFrame:

@@ -7,6 +7,7 @@ import runpy
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 import numpy as np
@@ -20,7 +21,7 @@ _FROM = {"from", "source", "src", "from_page", "linksource", "prev"}
 _TO = {"to", "target", "dst", "destination", "to_page", "linktarget", "next", "curr"}
 _WEIGHT = {"weight", "belief", "probability", "prob", "p", "count", "n", "value", "score"}
 _HEADER_WITHIN = 20  # rows
-_NO_WEIGHT = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
+_NO_WEIGHT = {"", "0", "0.0", "-", "na", "n/a", "#n/a", "nan", "null"}
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _FORMS = "Write rows of from, to and weight, or a table with the pages along its top and down its side."
 
@@ -51,17 +52,21 @@ def read_functions(path: str | Path, names: Sequence[str]) -> list[Function]:
 
 def read_weights(path: str | Path, names: Sequence[str]) -> Weights:
     """A pair of pages that is listed twice has the sum of its weights."""
-    numbers = {unquote(name): number for number, name in enumerate(names)} | {n: at for at, n in enumerate(names)}
+    numbers = {_plain(name): number for number, name in enumerate(names)} | {n: at for at, n in enumerate(names)}
     with text_file.opened(path) as content:
         cells = list(_cells(_rows(text_file.lines_of(content))))
         weights = _weights(cells)
-        pages = {page: numbers.get(page, numbers.get(unquote(page), -1)) for cell in cells for page in cell[1:3]}
-        sources, targets = (np.array([pages[cell[at]] for cell in cells], int) for at in (1, 2))  # type: ignore[index]
+        pages = {page: numbers.get(page, numbers.get(_plain(page), -1)) for cell in cells for page in cell[1:3]}
+        sources, targets = np.array([(pages[cell[1]], pages[cell[2]]) for cell in cells], int).reshape(-1, 2).T
         kept = (sources >= 0) & (targets >= 0) & (np.array(weights) > 0)
         if not kept.any():
             raise FootpathError(f"It gives no weight to a pair of the trails' pages, such as {names[0]!r}. {_FORMS}")
     matrix = sparse.coo_array((np.array(weights)[kept], (sources[kept], targets[kept])), shape=(len(names),) * 2)
     return Weights(matrix, [page for page, number in pages.items() if number < 0])
+
+
+def _plain(page: str) -> str:
+    return normalize("NFC", unquote(page))
 
 
 def _rows(lines: list[str]) -> list[Row]:
@@ -117,7 +122,7 @@ def _of_square(columns: list[str], rows: list[Row]) -> Iterator[Cell]:
         if len(weights) > len(columns):
             raise FootpathError(f"Line {line} has more cells than the header. Quote cells that hold the separator.")
         for target, weight in zip(columns, weights, strict=False):
-            if weight not in ("", "0", "0.0"):
+            if weight.casefold() not in _NO_WEIGHT:
                 yield line, source, target, weight
 
 
@@ -131,7 +136,7 @@ def _weights(cells: list[Cell]) -> list[float]:
     values = {}
     for text, line in lines.items():
         try:
-            value = 0 if text.casefold() in _NO_WEIGHT else float(text.replace(",", ".").removesuffix("%"))
+            value = float(normalize("NFKC", text).replace(" ", "").replace(",", ".").removesuffix("%"))
         except ValueError:
             value = math.nan
         if not 0 <= value < math.inf:

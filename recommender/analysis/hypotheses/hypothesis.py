@@ -81,7 +81,7 @@ class Hypothesis(Protocol):
 def chances_in(table: sparse.csr_array, rows: Ints, targets: Ints) -> Floats:
     if not len(rows):
         return np.empty(0)
-    return np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets])
+    return np.asarray(np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets]))
 
 
 def table_of(weights: sparse.sparray | Floats) -> sparse.csr_array:

@@ -14,7 +14,7 @@ _NARROW = 0.9  # of the real trails' loss
 
 
 def report(found: Comparison) -> Report:
-    judged = [*found.hypotheses, *([found.mix] if found.mix else [])]
+    judged = [*found.hypotheses, *([found.mix] if found.mix and found.mix_is_better else [])]
     tables = [_ranking(found, judged), *([_groups(found)] if len(found.groups) > 1 else [])]
     return Report(_finding(found), tables, _charts(found, judged), _notes(found), "Hypotheses")
 
@@ -85,7 +85,9 @@ def _groups(found: Comparison) -> Table:
         name, evidence = max(group.log_evidence.items(), key=lambda item: item[1][at])
         rows.append([group.name, f"{group.steps:,}", group.hypothesis, name, f"{evidence[at] - evidence[0]:+,.0f}"])
     columns = ["group", "steps", "predicts best", "most evidence", "evidence"]
-    note = "The mix gives each group the hypothesis that predicts it best." if found.mix else ""
+    note = "The mix gives each group the hypothesis that predicts it best."
+    if not found.mix_is_better:
+        note = "A hypothesis for each group is not clearly better than one for all."
     return Table("Groups of steps (MixedTrails)", columns, rows, note)
 
 

@@ -42,4 +42,7 @@ class Forest:
             (_DECAY**distance, (row, walks[walk[row], step[row] - distance])), shape=(len(walk), self._size)
         )
         # A tree cannot add up the weights, so it could not tell how far along the trail it is without being told.
-        return sparse.hstack([past, sparse.csr_matrix(np.column_stack([step, features[walk]]))], "csr", np.float32)
+        # Features are scaled by the step, so that one split can pick out "this kind of trail, late on". A greedy tree
+        # would not get there in two where neither helps alone.
+        along = sparse.csr_matrix(np.column_stack([np.ones(len(walks)), features]))[walk].multiply(step[:, None] + 1)
+        return sparse.hstack([past, along], "csr", np.float32)

@@ -11,7 +11,7 @@ END = -1
 
 class SequenceModel(Protocol):
     def __init__(self, walks: Ints, features: Floats, size: int, seed: int) -> None:
-        """Learn from walks over the states 0 to `size` - 1. `features` has a row for each walk, and may be empty."""
+        """Learn from walks over the states 0 to `size` - 1. `features` is walks x flags, and may be empty."""
 
     def chances(self, walks: Ints, features: Floats) -> Floats:
         """A row for each step, walk by walk: the chance of every state, given only what came before the step."""

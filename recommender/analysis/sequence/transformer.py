@@ -87,7 +87,7 @@ def _layer(stream: Any, layer: Weights) -> tuple[Any, None]:
 
 
 def _normal(stream: Any) -> Any:
-    return jax.nn.standardize(stream, algorithm="stable")
+    return jax.nn.standardize(stream, variance=stream.var(axis=-1, keepdims=True))
 
 
 @jax.jit

@@ -17,6 +17,7 @@ from recommender.models.sparse import Ints
 
 MAX_SAMPLE = 100_000  # steps
 LEVEL = 0.05
+CIRCULAR = "pattern"  # the store makes this feature from how people move, so its subgroups are no news
 _SHOWN = 15
 
 
@@ -40,6 +41,7 @@ class Subgroups(Struct, frozen=True):
     trails: int  # that were analysed
     steps: int
     sampled_from: int  # trails that take a step
+    one_per_visitor: bool
     unit: str
     features: list[str]
     tested: int
@@ -70,7 +72,8 @@ def analyze_subgroups(
     tell = progress or (lambda _: None)
     model_named(model)
     rng = np.random.default_rng(seed)
-    chosen = sampling.sample(trails, max_steps, rng)
+    # Or the habits of one busy visitor would pass for those of everyone with the same device.
+    chosen = sampling.sample(trails, max_steps, rng, one_each=True)
     varying = [feature for feature in features_of(trails, features) if np.ptp(feature.codes[chosen])]
     too_few = FootpathError(
         f"Too little data: no feature parts the trails into groups of {search.MIN_TRAILS} or more. "
@@ -88,6 +91,7 @@ def analyze_subgroups(
     if not candidates:
         raise too_few
     unusual = [candidate for candidate in search.without_echoes(candidates) if candidate.p <= LEVEL]
+    unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
     tell(f"Fitting the {model}")
     learning, held_out = sampling.split(chosen)
@@ -102,6 +106,7 @@ def analyze_subgroups(
         trails=len(chosen),
         steps=len(steps.ends),
         sampled_from=int((trails.lengths > 1).sum()),
+        one_per_visitor=trails.visitors is not None,
         unit=trails.unit,
         features=[feature.name for feature in varying],
         tested=len(candidates),

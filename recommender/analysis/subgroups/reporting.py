@@ -3,10 +3,11 @@
 import numpy as np
 
 from recommender.analysis.report import SCALE, Chart, Report, Table, counted, shortened
-from recommender.analysis.subgroups.analysis import Move, Subgroups
+from recommender.analysis.subgroups.analysis import CIRCULAR, Move, Subgroups
 from recommender.analysis.subgroups.conditioned import UNCLUSTERED, FeatureSet
 
 _FEW_TRAILS = 300
+_LEAST_REACH = 0.5  # of the colour scale, or noise would look like a pattern
 
 
 def report(found: Subgroups) -> Report:
@@ -27,14 +28,16 @@ def _finding(found: Subgroups) -> str:
             return f"No subgroup stands out in single steps, but {telling[0]} helps to predict whole trails."
         return "No subgroup of these trails moves more unusually than chance would explain."
     first = found.subgroups[0]
-    lead = f"The {counted(first.trails, 'trail')} with {_described(first.conditions)} move most unlike the rest"
+    lead = f"The {counted(first.trails, 'trail')} with {_described(first.conditions)} stand out most"
     if (move := first.move) is None:
         return f"{lead}."
-    return f"{lead}: from {move.source}, {move.share:.0%} go to {move.target}, against {move.share_elsewhere:.0%}."
+    elsewhere = f"against {move.share_elsewhere:.0%} of others"
+    return f"{lead}: from {move.source}, {move.share:.0%} go to {move.target}, {elsewhere}."
 
 
 def _notes(found: Subgroups) -> list[str]:
     sample = f", sampled from {found.sampled_from:,}" if found.sampled_from > found.trails else ""
+    sample += " at one for each visitor" if sample and found.one_per_visitor else ""
     notes = [
         f"{counted(found.trails, 'trail')}{sample}, with {counted(found.steps, 'step')}. Of "
         f"{counted(found.tested, 'subgroup')} by {', '.join(found.features)}, {found.unusual:,} stood out."
@@ -43,8 +46,10 @@ def _notes(found: Subgroups) -> list[str]:
         notes.append("That is few trails, so only a large difference could show.")
     if found.features == ["entry"]:
         notes.append("For other features, analyse the store, or a table with a `trail` column and columns of your own.")
-    if any("pattern" in subgroup.conditions for subgroup in found.subgroups):
-        notes.append("The store's pattern groups are made from how people move, so they are bound to differ.")
+    if any(CIRCULAR in subgroup.conditions for subgroup in found.subgroups):
+        notes.append(
+            "Pattern groups come last: the store makes them from how people move, so they are bound to differ."
+        )
     if found.pooled_pages:
         notes.append(f"The {found.model} sees the {found.pooled_pages:,} least visited {found.unit}s as one.")
     return notes
@@ -95,10 +100,14 @@ def _label(each: FeatureSet) -> str:
 def _heat_map(found: Subgroups) -> Chart:
     losses = np.array([each.losses for each in found.feature_sets])
     own = [(column, row) for column, row in enumerate(found.owners) if row is not None]
+    # Some trails are unlikely whoever walks them, which would drown out the features.
+    losses -= losses.mean(axis=0)
+    reach = max(float(np.quantile(np.abs(losses), 0.98)), _LEAST_REACH)
     heat = {
         "type": "heatmap",
-        # Some trails are unlikely whoever walks them, which would drown out the features.
-        "z": (losses - losses.mean(axis=0)).round(3).tolist(),
+        "z": losses.round(3).tolist(),
+        "zmin": -reach,
+        "zmax": reach,
         "colorscale": SCALE,
         "reversescale": True,
         "colorbar": {"title": {"text": "loss"}},

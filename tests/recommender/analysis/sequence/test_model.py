@@ -1,0 +1,46 @@
+"""The contract that every sequence model keeps."""
+
+import numpy as np
+import pytest
+
+from benchmarks.walkers import Walkers
+from recommender.analysis.sequence.judge import MODELS, model_named
+from recommender.analysis.sequence.model import END
+
+SIZE = 13  # the last state is in no walk
+WALKERS = Walkers(nodes=12, links=5, length=7)
+WALKS = WALKERS.walks(["even", "two odd, two even"], 16)
+FEATURES = np.eye(2, dtype=np.float32).repeat(len(WALKS) // 2, axis=0)
+EVEN = np.arange(SIZE) % 2 == 0
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def model(request):
+    return model_named(request.param)(WALKS, FEATURES, SIZE, seed=0)
+
+
+def test_each_step_has_a_chance_for_every_state(model):
+    walks = WALKS[:3].copy()
+    walks[1, 2:] = walks[2, 1:] = END
+    chances = model.chances(walks, FEATURES[:3])
+    assert chances.shape == (6 + 1, SIZE)
+    assert chances.min() >= 0
+    assert chances.sum(axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_step_depends_on_nothing_after_it_and_on_no_other_walk(model):
+    changed = WALKS[:9].copy()
+    changed[0, 3:] = (changed[0, 3:] + 1) % SIZE
+    assert model.chances(changed, FEATURES[:9])[:3] == pytest.approx(model.chances(WALKS[:1], FEATURES[:1])[:3])
+
+
+def test_the_features_decide_the_first_step(model):
+    told_even, told_odd = (model.chances(WALKS[:12], FEATURES[rows])[::6] for rows in (slice(12), slice(-12, None)))
+    assert told_even[:, EVEN].sum(axis=1).mean() > 0.8
+    assert told_odd[:, EVEN].sum(axis=1).mean() < 0.2
+
+
+def test_it_learns_what_the_last_state_alone_does_not_tell(model):
+    fresh = WALKERS.walks(["two odd, two even"], 4)
+    to_even = model.chances(fresh, FEATURES[-len(fresh) :])[:, EVEN].sum(axis=1).reshape(-1, 6).mean(axis=0)
+    assert (to_even > 0.5).tolist() == [False, False, True, True, False, False]
