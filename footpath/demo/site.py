@@ -23,7 +23,7 @@ NOT_FOUND = Page(
     topics=(),
     art="sea",
     access="noindex",
-    body='<p>Take a new bearing from the <a href="/">home page</a>.</p>',
+    body='<p>Take a new bearing from the <a href="/">home page</a>.</p><div data-footpath-slot="next"></div>',
 )
 
 _TEMPLATES = jinja2.Environment(

@@ -38,7 +38,7 @@ def toggle(tab):
 def test_suggestions_have_a_title_that_stays_text_and_a_reason_under_the_operators_heading(running, visitor):
     tab = visitor(running)
     tab.goto("/one")
-    expect(tab.locator(PANEL).get_by_role("heading")).to_have_text(["Weiter"])
+    expect(tab.locator(PANEL).get_by_role("tab", selected=True)).to_have_text("Weiter")
     link = suggestions(tab).filter(has_text=MARKUP)
     expect(link.locator(".title")).to_have_text(MARKUP)
     expect(link.locator(".reason")).not_to_be_empty()
@@ -90,8 +90,8 @@ def test_keyboard_use_and_the_remembered_choice(running, visitor):
     tab = visitor(running)
     tab.goto("/markup")
     expect(toggle(tab)).to_have_attribute("aria-expanded", "true")
-    tab.keyboard.press("Tab")
-    tab.keyboard.press("Tab")
+    for _ in ("the toggle", "the tabs", "the first suggestion"):
+        tab.keyboard.press("Tab")
     expect(suggestions(tab).first).to_be_focused()
     tab.keyboard.press("Escape")
     expect(toggle(tab)).to_be_focused()
