@@ -12,6 +12,7 @@ from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
 from recommender.analysis.subgroups.conditioned import Conditioned, Effect, FeatureSet, one_hot
 from recommender.analysis.subgroups.features import Feature, features_of
+from recommender.analysis.topics import OTHER
 from recommender.errors import FootpathError
 from recommender.models.sparse import Ints
 
@@ -88,6 +89,8 @@ def analyze_subgroups(
         tell(f"Searching shuffled trails, {done} of {search.SHUFFLES}")
 
     candidates = search.search(steps.pages, steps.targets, steps.trails, codes, depth, rng, tick)
+    # A feature's rare values, pooled, describe nobody.
+    candidates = [found for found in candidates if all(varying[f].values[v] != OTHER for f, v in found.conditions)]
     if not candidates:
         raise too_few
     unusual = [candidate for candidate in search.without_echoes(candidates) if candidate.p <= LEVEL]

@@ -55,6 +55,14 @@ def test_one_busy_visitor_makes_no_subgroup():
     assert (found.trails, found.subgroups) == (901 - busy.sum(), [])
 
 
+def test_pooled_rare_values_are_no_subgroup():
+    walks, _ = random_trails(np.random.default_rng(1))
+    walks[:300] = range(5)
+    features = pl.DataFrame({"town": [f"rare {n}" for n in range(300)] + ["Oslo", "Rome"] * 300})
+    found = analyze_subgroups(TrailSet.of(walks.tolist(), features))
+    assert {subgroup.conditions["town"] for subgroup in found.subgroups} == {"Oslo", "Rome"}
+
+
 def test_columns_of_any_kind_become_a_few_categories():
     table = {
         "hour": list(range(24)) * 5,
