@@ -26,7 +26,7 @@ def _proxy(orders: Orders, stop: threading.Event) -> None:
 def _learner(orders: Orders, stop: threading.Event) -> None:
     # Visitors come first when the cores are busy.
     os.nice(10)
-    from recommender.learner import learn
+    from recommender.learning import learn
 
     learn(orders.sites, orders.settings, orders.redis_url, stop)
 

@@ -66,7 +66,13 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             guide.append(f"Dashboard  {_address(admin)}/#key={access.invitation}")
         for child in waited_for:
             child.wait_until_ready()
-        print(*guide, f"Data       {settings.data}", "Ctrl-C stops Footpath.", sep="\n", flush=True)
+        print(
+            *guide,
+            f"Data       {settings.data}  (views are kept for {settings.retention_months:g} months)",
+            "Ctrl-C stops Footpath.",
+            sep="\n",
+            flush=True,
+        )
         if "learner" in settings.roles:
             threading.Thread(target=_note_obstacles, args=(sites, settings), daemon=True).start()
         _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)

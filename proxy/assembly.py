@@ -8,6 +8,7 @@ from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Fence, Password
+from proxy.addons.overlay import OverlayFlag
 from proxy.addons.pages import Pages
 from proxy.addons.refusals import Refusals
 from proxy.addons.reverse import Reverse
@@ -50,6 +51,7 @@ def assemble(
         *entrance,
         Streaming(),
         SlowClients(),
+        OverlayFlag(),
         Pages(),
         Refusals(),
         Endpoints(settings, writer),

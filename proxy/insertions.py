@@ -15,14 +15,16 @@ class Insertions:
     script_attributes: str = ""
     heading: str = ""
     suggestions: Suggestions = ()
+    overlay: bool = False  # the operator's, in place of the tracker
 
     def script(self, has_base: bool) -> bytes | None:
         """None when the page's policy would block it."""
         if (nonce := self.policies.nonce()) is None:
             return None
-        source = self._address("/_footpath/tracker.js", has_base)
+        name, timing = ("overlay", "") if self.overlay else ("tracker", " defer")
+        source = self._address(f"/_footpath/{name}.js", has_base)
         attributes = self.script_attributes + (f' nonce="{nonce}"' if nonce else "")
-        return _ascii(f'<script data-footpath src="{source}" defer{attributes}></script>')
+        return _ascii(f'<script data-footpath src="{source}"{timing}{attributes}></script>')
 
     def noscript(self, has_base: bool) -> bytes:
         if self.suggestions is None:

@@ -12,13 +12,8 @@ from footpath.dashboard.pages import PAGES
 from footpath.dashboard.query import CARRIED, DashboardPage, Query
 from footpath.dashboard.result import Result, Table
 from footpath.dashboard.span import RANGES
-from footpath.demo import SITE_NAME
 
 _HEADINGS = {400: "That did not work", 404: "Not found", 500: "Something went wrong", 503: "Redis is away"}
-
-
-def is_simulated(query: Query) -> bool:
-    return query.store.name == SITE_NAME
 
 
 def page(page: DashboardPage, query: Query, result: Result, sites: list[str]) -> str:
@@ -33,7 +28,6 @@ def page(page: DashboardPage, query: Query, result: Result, sites: list[str]) ->
         sites=sites,
         ranges=RANGES,
         carried=CARRIED,
-        simulated=is_simulated(query),
         link=query.link,
         here=here,
         written=functools.partial(formats.written, zone=query.zone),

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from typing import Literal
 from urllib.parse import quote
 
 import msgspec
@@ -47,10 +48,10 @@ class Frame:
             if page is None:
                 raise _NotFoundError("The dashboard has no page at this address.")
             sites = self._store.site_names()
-            query = self._query(sites, parameters)
+            query = self._query(sites, parameters, "csv" if name.endswith(".csv") else "json" if as_json else "html")
             if posted is not None:
                 following = _act(page, query, posted)
-                return _json({"next": following}) if as_json else RedirectResponse(following, 303)
+                return _json({"next": following}) if as_json else _lead_to(following)
             result = page.answer(query)
             if name.endswith(".csv"):
                 return _csv(page, query, result)
@@ -68,7 +69,7 @@ class Frame:
             return _json({"error": message}, status)
         return HTMLResponse(drawing.problem(page, message, status, parameters), status)
 
-    def _query(self, sites: list[str], parameters: Mapping[str, str]) -> Query:
+    def _query(self, sites: list[str], parameters: Mapping[str, str], form: Literal["html", "json", "csv"]) -> Query:
         orders = self._orders
         served = {site.name: site for site in orders.sites}
         names = [*served, *sites]
@@ -80,7 +81,7 @@ class Frame:
         store, site = self._store.site(name), served.get(name)
         holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, orders.settings))
         address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
-        return Query(store, self._store, orders.settings, parameters, holder, site, address)
+        return Query(store, self._store, orders.settings, parameters, holder, site, address, form)
 
 
 def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:
@@ -89,9 +90,15 @@ def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:
     return action(query, posted) or query.link(page.name, **query.parameters)
 
 
+def _lead_to(address: str) -> Response:
+    if address.startswith(("http://", "https://")):  # the policy's form-action forbids a redirect to the site
+        return HTMLResponse("<!doctype html><title>Opening the site</title>", headers={"Refresh": f"0; url={address}"})
+    return RedirectResponse(address, 303)
+
+
 def _context(page: DashboardPage, query: Query) -> dict[str, object]:
     dates = {"from": query.span.first, "to": query.span.last} if page.dated else {}
-    return {"site": query.store.name, "simulated": drawing.is_simulated(query), **dates}
+    return {"site": query.store.name, "simulated": query.simulated, **dates}
 
 
 def _csv(page: DashboardPage, query: Query, result: Result) -> Response:

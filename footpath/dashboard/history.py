@@ -32,7 +32,7 @@ class History:
     """All of a site's views at one moment.
 
     `trails.views` has the columns of `Trails`, and `interest` (null if unknown), `entry` and `exit` (the first and
-    last view of a visit).
+    last view of a visit) and `previous` (the page that led here, else the one before in the visit; null for a reload).
     """
 
     trails: Trails
@@ -47,8 +47,11 @@ class History:
     def of(cls, views: pl.DataFrame, pages: Mapping[str, Page], settings: Settings) -> Self:
         trails = Trails.of(views, pages)
         visit = pl.col("visit")
+        earlier = pl.when(visit == visit.shift()).then(pl.col("url").shift())
+        previous = pl.coalesce(pl.when(~pl.col("back")).then("source"), earlier)
         marked = trails.views.with_columns(
             interest=pl.Series(trails.interest(settings.interest_margin), nan_to_null=True),
+            previous=pl.when(pl.col("step") & (previous != pl.col("url"))).then(previous),
             entry=visit.ne_missing(visit.shift()),
             exit=visit.ne_missing(visit.shift(-1)),
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 from urllib.parse import unquote, urlencode
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from footpath.dashboard import span
 from footpath.dashboard.history import History, Holder
 from footpath.dashboard.result import Empty, Link, Result
 from footpath.dashboard.span import Span
+from footpath.demo import SITE_NAME
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -35,6 +37,7 @@ class Query:
     holder: Holder
     site: Site | None = None  # None unless this Footpath serves it
     address: str = ""  # the scheme and host at which a browser reaches the site through the proxy, if known
+    form: Literal["html", "json", "csv"] = "html"  # what the result will become
 
     @cached_property
     def history(self) -> History:
@@ -47,6 +50,10 @@ class Query:
     @cached_property
     def snapshot(self) -> Snapshot | None:
         return self.holder.snapshot()
+
+    @property
+    def simulated(self) -> bool:
+        return self.store.name == SITE_NAME
 
     @property
     def zone(self) -> ZoneInfo:
@@ -114,13 +121,21 @@ class Query:
         """A cell that names a page of the site, and leads to its figures."""
         return Link(url, self.link("pages", url=url), self.history.titles.get(url, ""))
 
+    def pages_like(self, text: str) -> list[str]:
+        """The pages whose address or title holds this text, or the one that a whole address names."""
+        if text.startswith(("http://", "https://")) and (page := clean(text, self.settings.url_rules())):
+            return [page]
+        text, titles = unquote(text).casefold(), self.history.titles
+        urls = self.history.trails.pages.urls
+        return [url for url in urls if text in unquote(url).casefold() or text in titles.get(url, "").casefold()]
+
     def no_views(self) -> Result:
         """The result for a page that has no views to work on."""
         if self.history.trails.views.height:
             return Result("There are no views in these dates.", [Empty("Choose other dates, or All.")])
         where = f"Browse the site at {self.address}" if self.address else "Browse the site through footpath serve"
         advice = f"{where}, and your views appear here within seconds. Or start from the site's access log:"
-        return Result("No one has been seen yet.", [Empty(advice, "footpath import access.log")])
+        return Result("No one has been seen yet.", [Empty(advice, "footpath import access.log")], refresh_seconds=3)
 
 
 # An action takes the posted fields. It returns where to go next (see Query.link), or None to stay.

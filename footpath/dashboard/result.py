@@ -84,6 +84,7 @@ class Form(Struct, frozen=True):
     action: str = ""
     title: str = ""
     note: str = ""
+    leaves: bool = False  # its action leads out of the dashboard, in a new tab
 
 
 class Empty(Struct, frozen=True):

@@ -14,6 +14,8 @@ from proxy.routes.call import Call
 from proxy.routes.consent import consent
 from proxy.routes.events import Events
 from proxy.routes.map import site_map
+from proxy.routes.overlay import overlay
+from proxy.routes.personal import Personal
 from proxy.routes.prefetch import prefetch
 from proxy.routes.suggest import Suggest
 from proxy.scripts import load_scripts
@@ -30,7 +32,7 @@ class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
     def __init__(self, settings: Settings, writer: Writer) -> None:
-        pseudonyms = DailyPseudonyms()
+        pseudonyms, personal = DailyPseudonyms(), Personal()
         self._always = settings.identify == "always"
         self._gate = Gate()
         self._scripts = load_scripts()
@@ -39,10 +41,14 @@ class Endpoints:
             "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
             "prefetch": ("GET", prefetch),
             "consent": ("POST", consent),
+            "me": ("GET", personal.show),
+            "me.jsonl": ("GET", personal.download),
+            "erase": ("POST", personal.erase),
             "calendar": ("GET", calendar),
             "calendar.ics": ("GET", feed),
             "event.ics": ("GET", event_file),
             "map": ("GET", site_map),
+            "overlay": ("POST", overlay),
         }
 
     async def request(self, flow: http.HTTPFlow) -> None:

@@ -6,6 +6,7 @@ from mitmproxy import http
 from mitmproxy.net.http import http1
 
 from proxy import codings, prolog
+from proxy.addons.overlay import wants_overlay
 from proxy.addresses import naming
 from proxy.counters import counts
 from proxy.insertions import Insertions, Suggestions
@@ -87,10 +88,11 @@ class Pages:
         if coding is None or headers.get("transfer-encoding", "chunked").lower() != "chunked":
             return served.note_skipped(page, "compression")
         suggestions = _suggestions(arrival, page)
+        overlay = wants_overlay(flow)
 
         def fresh() -> PageStream:
             rewriter = Rewriter(
-                _insertions(arrival, suggestions, response),
+                _insertions(arrival, suggestions, response, overlay),
                 own=naming(arrival.origin, *served.site.origins),
                 moved=naming(served.site.origin) if arrival.moved else None,
                 charset=prolog.charset_in(headers["content-type"].encode(errors="surrogateescape")),
@@ -100,7 +102,7 @@ class Pages:
         # Without one of these, the page is being made as it is sent, and the memo could hold a part of it back.
         if any(name.lower() in _OF_A_FINISHED_PAGE for name, _ in headers.fields):
             shaping = tuple(field for field in headers.fields if field[0].lower() in _SHAPE_THE_OUTPUT)
-            key = arrival.origin, flow.request.data.path, response.status_code, shaping, suggestions
+            key = arrival.origin, flow.request.data.path, response.status_code, shaping, suggestions, overlay
             response.stream = Replay(self._memo, key, fresh)
         else:
             response.stream = fresh()
@@ -136,7 +138,7 @@ def _has_page(request: http.Request, response: http.Response) -> bool:
     )
 
 
-def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Response) -> Insertions:
+def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Response, overlay: bool) -> Insertions:
     settings, headers = arrival.served.settings, response.headers
     policies = Policies(arrival.origin)
     for policy in headers.get_all("content-security-policy"):
@@ -151,7 +153,7 @@ def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Respo
         + (" data-hash-routes" if settings.hash_routes else "")
     )
     heading = settings.labels.get("next", LABELS["next"])
-    return Insertions(arrival.origin, policies, attributes, heading, suggestions)
+    return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay)
 
 
 def _suggestions(arrival: Arrival, page: str | None) -> Suggestions:

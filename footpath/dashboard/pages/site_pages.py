@@ -1,0 +1,57 @@
+"""Every page of the site, with its figures."""
+
+import polars as pl
+
+from footpath.dashboard import traffic
+from footpath.dashboard.pages import one_page
+from footpath.dashboard.paging import paged
+from footpath.dashboard.query import DashboardPage, Query
+from footpath.dashboard.result import Column, Field, Form, Result, Table
+from recommender.analysis.report import counted
+from recommender.errors import FootpathError
+
+_MEASURES = {
+    "visitors": Column("Visitors", "count"),
+    "views": Column("Views", "count"),
+    "entries": Column("Entries", "count"),
+    "exits": Column("Exits", "count"),
+    "active_time": Column("Active time", "seconds"),
+    "interest": Column("Interest", "number"),
+}
+_NOTE = "Active time is the mean of a view. Interest runs from 0 to 1, and 0.5 is usual."
+
+
+def answer(query: Query) -> Result:
+    if url := query.url():
+        return one_page.answer(query, url)
+    if (order := query.text("sort", "visitors")) not in _MEASURES:
+        raise FootpathError(f"Give sort as one of {', '.join(_MEASURES)}.")
+    if query.views.is_empty():
+        nothing = query.no_views()
+        return Result(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})
+    pages = query.kept("pages", lambda: traffic.by_page(query.views))
+    if text := query.text("search"):
+        pages = pages.filter(pl.col("url").is_in(pl.Series(query.pages_like(text), dtype=pl.String).implode()))
+    shown, more = paged(query, "pages", pages.sort(order, descending=True, nulls_last=True, maintain_order=True))
+    table = Table(
+        "Pages",
+        [Column("Page"), *_MEASURES.values()],
+        [(query.page(url), *figures) for url, *figures in shown.iter_rows()],
+        _NOTE,
+        "No page's address or title holds that text.",
+        bars=1 + list(_MEASURES).index(order),
+        more=more,
+    )
+    orders = {name: column.label for name, column in _MEASURES.items()}
+    search = Field("search", "Page", text, "search", hint="Part of an address or title")
+    titles = query.history.titles
+    listed = [{"url": row["url"], "title": titles.get(row["url"]), **row} for row in shown.iter_rows(named=True)]
+    return Result(
+        f"{counted(pages.height, 'page')} {'found' if text else 'had visitors'}. Choose one for its detail.",
+        [table],
+        controls=[Form([search, Field("sort", "Order by", order, "select", orders)], "Show")],
+        data={"pages": listed, "total": pages.height},
+    )
+
+
+PAGE = DashboardPage("pages", "Pages", "How is each page used?", answer, {"overlay": one_page.open_overlay})

@@ -1,0 +1,119 @@
+"""One visit of the log, as a timeline. Any of its views' ids names it, since visits are numbered anew."""
+
+import re
+from typing import Any
+
+import polars as pl
+
+from footpath.dashboard.paging import paged
+from footpath.dashboard.query import Query
+from footpath.dashboard.result import Cell, Column, Figure, Link, Result, Table
+from footpath.dashboard.span import moment
+from footpath.dashboard.traffic import ACTIVE_SECONDS
+from recommender.analysis.report import counted
+from recommender.errors import FootpathError
+from recommender.models import patterns
+from recommender.view import VISIT_PAUSE_SECONDS
+
+TOTAL_SECONDS = pl.when(pl.col("active_ms").count() > 0).then(ACTIVE_SECONDS.sum())
+_COLUMNS = (
+    Column("Time", "time"),
+    Column("Page"),
+    Column("Reached by"),
+    Column("Link id"),
+    Column("Status", "count"),
+    Column("Active time", "seconds"),
+    Column("Scrolls", "count"),
+    Column("Depth", "share"),
+    Column("Copies", "count"),
+    Column("Cached"),
+    Column("Interest", "number"),
+    Column("Left by"),
+)
+_PATTERNS = {
+    "path": "went straight on to the end",
+    "ring": "came round to the first page",
+    "loop": "came round to an earlier page",
+    "spike": "turned back",
+}
+
+
+def visitor(query: Query, pseudonym: int) -> Link:
+    name = f"{pseudonym:016x}"
+    return Link(name, query.link("log", visitor=name), name[:8])
+
+
+def answer(query: Query) -> Result:
+    views = _views(query)
+    first, when = views.row(0, named=True), moment(views["time"][0], query.zone)
+    found = patterns.of_trail(views.filter("step")["page"].to_list(), query.settings.path_min_pages)._asdict()
+    shown, more = paged(query, "log", _with_failures(query, views), 200)
+    who = visitor(query, first["visitor"])
+    kind = "A remembered visitor" if first["remembered"] else "A visitor"
+    device = f" on a {first['device']}" if first["device"] else ""
+    named = [f"{counted(count, name)} ({_PATTERNS[name]})" for name, count in found.items() if count]
+    return Result(
+        f"{kind}{device} saw {counted(views['url'].n_unique(), 'page')}, beginning with “{query.title(first['url'])}”.",
+        [Table("Timeline", _COLUMNS, [_row(query, view) for view in shown.iter_rows(named=True)], more=more)],
+        [
+            Figure("Views", views.height),
+            Figure("Active time", views.select(TOTAL_SECONDS).item(), "seconds"),
+            Figure("First to last view", (views["time"][-1] - first["time"]) / 1e6, "seconds"),
+            Figure("Interest", views.select(pl.mean("interest")).item(), "number", "0.5 is usual"),
+        ],
+        [f"Patterns: {', '.join(named) or 'none'}."],
+        f"A visit on {when.day} {when:%B %Y} at {when:%H:%M}",
+        [Link("← The log", query.link("log")), Link(f"All visits by {who.title}", who.to)],
+        {"visitor": who.text, "patterns": found},
+        "visit.html",
+    )
+
+
+def _views(query: Query) -> pl.DataFrame:
+    text, views = query.text("visit"), query.history.trails.views
+    if re.fullmatch(r"[0-9a-f]{32}", text) and (place := views["view"].index_of(bytes.fromhex(text))) is not None:
+        return views.filter(pl.col("visit") == views["visit"][place])
+    raise FootpathError("There is no such visit. Choose one from the log.")
+
+
+def _with_failures(query: Query, views: pl.DataFrame) -> pl.DataFrame:
+    """Error pages count in no figure, but they are part of the story."""
+    during = pl.col("time").is_between(views["time"][0], views["time"][-1] + VISIT_PAUSE_SECONDS * 1_000_000)
+    failures = query.history.failures.filter(during, pl.col("visitor") == pl.lit(views["visitor"][0], pl.UInt64))
+    return pl.concat([views, failures.drop("visit")], how="diagonal").sort("time", maintain_order=True)
+
+
+def _row(query: Query, view: dict[str, Any]) -> tuple[Cell, ...]:
+    page = query.catalog.get(view["url"])
+    outward = [link for link in (page.links if page else ()) if link.id in view["clicks"] and link.url[:1] != "/"]
+    return (
+        view["time"],
+        query.page(view["url"]),
+        _reached_by(query, view),
+        view["link"],
+        view["status"],
+        None if view["active_ms"] is None else view["active_ms"] / 1000,
+        view["scrolls"],
+        None if view["depth"] is None else view["depth"] / 100,
+        view["copies"],
+        view["cached"],
+        view["interest"],
+        "; ".join(f"“{link.text}”, to {link.url}" for link in outward) or None,
+    )
+
+
+def _reached_by(query: Query, view: dict[str, Any]) -> str:
+    source = view["source"]
+    if view["back"]:
+        return "Back or Forward"
+    if view["suggested"]:
+        return f"A suggestion, in the section “{view['suggested']}”"
+    if view["link"] and source:
+        links = query.catalog[source].links if source in query.catalog else ()
+        text = next((link.text for link in links if link.id == view["link"]), "")
+        return f"{f'The link “{text}”' if text else 'A link'} on {query.title(source)}"
+    if view["step"] is False:
+        return "A reload"
+    if source:
+        return f"From {query.title(source)}"
+    return f"From {view['referrer']}" if view["referrer"] else ""

@@ -1,0 +1,54 @@
+// The operator's overlay: each link's share of the clicks, drawn over the live page. It runs in place of the tracker,
+// and before the page's body, so that the grant has left the address when the site's own router reads it.
+
+import { element } from "../panel/elements.js";
+import { drawLabels } from "./labels.js";
+import css from "./overlay.css";
+
+/** @typedef {{summary: string, dates: string, links: Record<string, [clicks: number, share: string]>}} Overlay */
+
+const [, grant, route] = location.hash.match(/^#footpath=([0-9a-f]{32})(.*)/) ?? [];
+if (grant) history.replaceState(history.state, "", location.href.split("#")[0] + (route && `#${route}`));
+
+// The site's consent banner may call this.
+window.footpath = { consent: async () => {} };
+
+/** @returns {Promise<Overlay>} */
+const load = async () => {
+  if (!grant) throw Error("To see the clicks, open this page from the dashboard.");
+  const answer = await fetch(`${location.origin}/_footpath/overlay`, { method: "POST", body: grant });
+  const found = await answer.json();
+  if (!answer.ok) throw Error(found.error);
+  return found;
+};
+
+const show = async () => {
+  const host = document.createElement("footpath-overlay");
+  const root = host.attachShadow({ mode: "open" });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  root.adoptedStyleSheets = [sheet];
+  const labels = element("div", { class: "labels" });
+  const words = element("p", { role: "status" });
+  const bar = element("section", { "aria-label": "Footpath's overlay" }, words);
+  root.append(labels, bar);
+  document.documentElement.append(host);
+  try {
+    const { summary, dates, links } = await load();
+    const unseen = element("span");
+    const toggle = element("button", {}, "Hide");
+    toggle.onclick = () => {
+      toggle.textContent = labels.toggleAttribute("hidden") ? "Show" : "Hide";
+    };
+    words.append(element("strong", {}, summary), element("span", {}, dates), unseen);
+    bar.append(toggle);
+    drawLabels(labels, links, (count) => {
+      const text = count ? `${count} clicked ${count > 1 ? "links are" : "link is"} hidden or gone` : "";
+      if (unseen.textContent !== text) unseen.textContent = text;
+    });
+  } catch (error) {
+    words.append(/** @type {Error} */ (error).message);
+  }
+};
+
+if (top === window) addEventListener("DOMContentLoaded", show);
