@@ -13,6 +13,7 @@ import redis
 from mitmproxy.http import HTTPFlow
 
 from proxy.follower import Follower
+from proxy.skip_reasons import SKIP_REASONS
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog, tallies
@@ -26,16 +27,6 @@ logger = logging.getLogger(__name__)
 
 _MAX_UNCHECKED = 1000
 _REDIS_SECONDS = 1
-
-SKIP_REASONS = {
-    "policy": "its Content-Security-Policy blocks the tracker. Allow 'self' for scripts and connections",
-    "charset": "its charset is not ASCII-compatible. Serve it as UTF-8",
-    "compression": "its compression could not be read, or inflated too far. Use gzip, Brotli or zstd",
-    "no-transform": "its Cache-Control says no-transform. Remove that to have it tracked",
-    "AMP": "it is an AMP page, which allows no other scripts",
-    "not HTML": "it is labelled as HTML but holds other data",
-    "error": "the rewriter failed on it. Please report this, with the page",
-}
 
 
 class ServedSite:
