@@ -1,7 +1,9 @@
 """From a request by the operator to a page's result, as HTML, JSON or CSV."""
 
+import contextlib
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
@@ -9,11 +11,12 @@ import msgspec
 import redis
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from footpath.dashboard import drawing, exports
+from footpath.dashboard import drawing, exports, metrics
 from footpath.dashboard.history import Holder
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.query import DashboardPage, Query
 from footpath.dashboard.result import Result
+from footpath.dashboard.vitals import read_vitals
 from footpath.supervisor import Orders
 from recommender.errors import FootpathError
 from recommender.store.connection import Store
@@ -21,6 +24,7 @@ from recommender.store.connection import Store
 logger = logging.getLogger(__name__)
 
 _REDIS_SECONDS = 10
+_PROBE_SECONDS = 2
 _NO_REDIS = (
     "Redis does not answer. Visitors still get the site, and their reports wait on disk. "
     "Check that Redis runs and has room, then try again."
@@ -35,6 +39,8 @@ class Frame:
     def __init__(self, orders: Orders) -> None:
         self._orders = orders
         self._store = Store(orders.redis_url, _REDIS_SECONDS)
+        self._probe = Store(orders.redis_url, _PROBE_SECONDS)
+        self._known: list[str] = []
         self._pages = {page.name: page for page in PAGES}
         self._holders: dict[str, Holder] = {}
 
@@ -47,8 +53,10 @@ class Frame:
         try:
             if page is None:
                 raise _NotFoundError("The dashboard has no page at this address.")
-            sites = self._store.site_names()
+            sites = self._store.site_names() if page.needs_redis else self._last_known_sites()
             query = self._query(sites, parameters, "csv" if name.endswith(".csv") else "json" if as_json else "html")
+            if not page.needs_redis:
+                query = replace(query, store=self._probe.site(query.store.name))
             if posted is not None:
                 following = _act(page, query, posted)
                 return _json({"next": following}) if as_json else _lead_to(following)
@@ -68,6 +76,15 @@ class Frame:
         if as_json:
             return _json({"error": message}, status)
         return HTMLResponse(drawing.problem(page, message, status, parameters), status)
+
+    def metrics(self) -> Response:
+        vitals = read_vitals(self._probe.redis, self._last_known_sites())
+        return Response(metrics.metrics(vitals), media_type=metrics.CONTENT_TYPE)
+
+    def _last_known_sites(self) -> list[str]:
+        with contextlib.suppress(redis.RedisError):
+            self._known = self._probe.site_names()
+        return self._known
 
     def _query(self, sites: list[str], parameters: Mapping[str, str], form: Literal["html", "json", "csv"]) -> Query:
         orders = self._orders

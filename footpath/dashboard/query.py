@@ -150,3 +150,4 @@ class DashboardPage:
     answer: Callable[[Query], Result]
     actions: Mapping[str, Action] = field(default_factory=dict)
     dated: bool = True  # whether the dates matter to it
+    needs_redis: bool = True  # if not, it is asked even while Redis is away, and waits little for it

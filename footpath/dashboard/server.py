@@ -99,7 +99,7 @@ class Entrance:
 
     async def _metrics(self, request: Request) -> Response:
         self._require_bearer(request)
-        raise HTTPException(404, "There are no metrics.")
+        return await run_in_threadpool(lambda: self._frame().metrics())
 
     def _require_bearer(self, request: Request) -> None:
         if not self._access.admits_bearer(request.headers.get("authorization", "")):

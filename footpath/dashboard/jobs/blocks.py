@@ -1,0 +1,70 @@
+"""A job as a part of a page: its button, its progress and its last result."""
+
+import time
+from collections.abc import Mapping
+
+from footpath.dashboard.formats import duration
+from footpath.dashboard.jobs.runner import Job, Runner, Work
+from footpath.dashboard.query import Action, Query
+from footpath.dashboard.result import Block, Field, Form, Table
+from recommender.errors import FootpathError
+from recommender.store.columns import SCHEMA
+
+_RUNNER = Runner()  # one for the process, so that one job runs at a time
+_LOOK_SECONDS = 1
+
+
+def job_of(query: Query, task: str) -> Job:
+    return _RUNNER.job(query.store.name, task)
+
+
+def actions(*tasks: str) -> dict[str, Action]:
+    def task_in(posted: Mapping[str, str]) -> str:
+        if (task := posted.get("task", "")) not in tasks:
+            raise FootpathError(f"Give task= as one of: {', '.join(tasks)}.")
+        return task
+
+    def run(query: Query, posted: Mapping[str, str]) -> None:
+        task, views = task_in(posted), query.views.select(SCHEMA.names())
+        scope = f"{views.height:,} views of {query.span}"
+        _RUNNER.start(Work(query.store.name, task, scope, views, query.catalog, query.settings))
+
+    def stop(query: Query, posted: Mapping[str, str]) -> None:
+        _RUNNER.cancel(query.store.name, task_in(posted))
+
+    return {"run": run, "stop": stop}
+
+
+def state(job: Job) -> str:
+    return "running" if job.stage else "failed" if job.failure else "done" if job.result else "not run"
+
+
+def as_data(job: Job) -> dict[str, object]:
+    result = job.result
+    told = {"finding": result.report.finding, "scope": result.scope} if result else {}
+    return {"state": state(job), "stage": job.stage, "failure": job.failure, **told}
+
+
+def refresh_seconds(*jobs: Job) -> float:
+    return _LOOK_SECONDS if any(job.stage for job in jobs) else 0
+
+
+def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = True) -> list[Block]:
+    """`about` says what it will tell. A page that leads with the finding itself leaves it out here."""
+    fields, result = [Field("task", value=task, kind="hidden")], job.result
+    said = []
+    if job.stage:
+        said.append(f"{job.stage.rstrip('.…')}… You can leave this page meanwhile.")
+    elif job.failure:
+        said.append(job.failure)
+    elif result is None:
+        said.append(f"{about} It runs in the background, on the dates above.")
+    if result and with_finding:
+        said += [result.report.finding, *result.report.notes]
+    if result:
+        age = time.time() - result.finished
+        when = "just now" if age < 60 else f"{duration(age // 60 * 60).removesuffix(' 00s')} ago"
+        said.append(f"Made {when}, from {result.scope}.")
+    submit, action = ("Stop", "stop") if job.stage else ("Run again" if result else "Run", "run")
+    form = Form(fields, submit, action, title, " ".join(said))
+    return [form, *map(Table.of, result.report.tables), *result.report.charts] if result else [form]

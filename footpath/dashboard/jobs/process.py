@@ -1,0 +1,41 @@
+"""Does one task. It ends when its input closes, so it cannot outlive the dashboard."""
+
+import io
+import os
+import sys
+import threading
+
+
+def main() -> None:
+    # Before the imports: on Linux a priority belongs to a thread, and the libraries start theirs when imported.
+    os.nice(19)
+    import msgspec
+    import polars as pl
+
+    from footpath.dashboard.jobs.messages import Order, Word
+    from recommender.errors import FootpathError
+
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+
+    def say(word: Word) -> None:
+        answers.write(msgspec.json.encode(word) + b"\n")
+        answers.flush()
+
+    order = msgspec.json.decode(sys.stdin.buffer.readline(), type=Order)
+    views = pl.read_ipc(io.BytesIO(sys.stdin.buffer.read(order.size)))
+    threading.Thread(target=_end_with_input, daemon=True).start()
+    from footpath.dashboard.jobs.tasks import TASKS
+
+    try:
+        say(Word(report=TASKS[order.task](views, order.catalog, order.settings, lambda stage: say(Word(stage)))))
+    except FootpathError as error:
+        say(Word(failure=str(error)))
+
+
+def _end_with_input() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

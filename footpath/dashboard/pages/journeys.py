@@ -1,0 +1,164 @@
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from footpath.dashboard.formats import share
+from footpath.dashboard.jobs import blocks as jobs
+from footpath.dashboard.query import DashboardPage, Query
+from footpath.dashboard.result import Block, Chart, Column, Empty, Field, Form, Link, Result, Table
+from recommender.analysis.flow import END, OTHER, Stream, flow
+from recommender.analysis.report import counted, shortened
+from recommender.errors import FootpathError
+from recommender.models.patterns import GROUPS
+from recommender.trails import Trails
+
+_DEPTH, _WIDTH = 3, 6
+_OFFERED = 100
+_DIRECTIONS = {"forward": "Where they went next", "backward": "How they got there"}
+_PATTERN_VIEWS = 150_000  # patterns are found a step at a time, so beyond this a sample of visitors stands in
+_MEANINGS = {
+    "path": "Go straight on: A B C D",
+    "ring": "Come round to where they began: A B C A",
+    "loop": "Circle back to a page on the way: A B C D B",
+    "spike": "Go out and retrace their steps: A B C B A",
+    "none": "Short visits, or no one habit",
+}
+_CLUSTERS = "Groups the visits that took similar ways, and shows the typical path of each group."
+
+
+def answer(query: Query) -> Result:
+    if query.views.is_empty():
+        return query.no_views()
+    if (direction := query.text("direction", "forward")) not in _DIRECTIONS:
+        raise FootpathError("Give direction as forward or backward.")
+    pages, forward = query.trails.pages, direction == "forward"
+    steps = query.views.select("visit", "page", "step").filter("step")
+    busiest = [pages.urls[page] for page in np.argsort(-np.bincount(steps["page"]), kind="stable")[:_OFFERED]]
+    url = query.url() or busiest[0]
+    page = pages.merged_numbers().get(url)
+    streams = [] if page is None else flow(steps, page, forward=forward, depth=_DEPTH, width=_WIDTH)
+    fields = [
+        Field("url", "Page", url, choices={one: query.title(one) for one in busiest}),
+        Field("direction", "Show", direction, "select", _DIRECTIONS),
+    ]
+    if streams:
+        finding = _finding(query, url, streams, forward)
+        drawn: list[Block] = [_diagram(query, url, streams, forward), _table(query, streams, direction)]
+    else:
+        finding, drawn = f"No visit came to {url} in these dates.", [Empty("Choose another page, or other dates.")]
+    job = jobs.job_of(query, "clusters")
+    return Result(
+        finding,
+        [*drawn, query.kept("patterns", lambda: _groups(query)), *jobs.blocks(job, "clusters", "Paths", _CLUSTERS)],
+        controls=[Form(fields, "Draw")],
+        data={"jobs": {"clusters": jobs.as_data(job)}},
+        refresh_seconds=jobs.refresh_seconds(job),
+    )
+
+
+def _name(query: Query, page: int, forward: bool) -> str:
+    if page == END:
+        return "Left the site" if forward else "Arrived at the site"
+    return "Other pages" if page == OTHER else query.title(query.trails.pages.urls[page])
+
+
+def _finding(query: Query, url: str, streams: list[Stream], forward: bool) -> str:
+    first = {stream.far: stream.visits for stream in streams if stream.step == 1}
+    total = sum(first.values())
+    said = f"Of {counted(total, 'visit')} to {query.title(url)}, {share(first.get(END, 0) / total)} "
+    said += "ended there" if forward else "began there"
+    if (top := next((page for page in first if page >= 0), None)) is None:
+        return said + "."
+    verb = "went on to" if forward else "came from"
+    return f"{said} and {share(first[top] / total)} {verb} {_name(query, top, forward)}."
+
+
+def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Chart:
+    sizes: Counter[tuple[int, int]] = Counter()
+    for stream in streams:
+        sizes[stream.step, stream.far] += stream.visits
+    total = sizes[0, streams[0].near] = sum(stream.visits for stream in streams if stream.step == 1)
+    nodes = sorted(sizes, key=lambda node: (node[0], -min(node[1], 0) if node[1] != END else 3, -sizes[node]))
+    # Placed by hand, or Plotly would push every end of a visit into the last column.
+    room, gap = 0.72, 0.035
+    last = max(step for step, _ in nodes)
+    across, down, filled = [], [], dict.fromkeys(range(last + 1), 0.02)
+    for step, page in nodes:
+        height = room * sizes[step, page] / total
+        across.append(0.001 + 0.998 * (step if forward else last - step) / last)
+        down.append(filled[step] + height / 2)
+        filled[step] += height + gap
+    near, far = (
+        [nodes.index((stream.step - 1, stream.near)) for stream in streams],
+        [nodes.index((stream.step, stream.far)) for stream in streams],
+    )
+    names = [_name(query, page, forward) for _, page in nodes]
+    trace: dict[str, Any] = {
+        "type": "sankey",
+        "arrangement": "fixed",
+        "valueformat": ",d",
+        "textfont": {"shadow": "none", "size": 12},
+        "node": {
+            "label": [f"{shortened(name, 28)}  {sizes[node]:,}" for name, node in zip(names, nodes, strict=True)],
+            "customdata": names,
+            "hovertemplate": "%{customdata}<extra>%{value} visits</extra>",
+            "color": ["#999999" if page < 0 else "#2b8cc4" for _, page in nodes],
+            "line": {"width": 0},
+            "x": across,
+            "y": down,
+            "pad": 21,
+            "thickness": 12,
+        },
+        "link": {
+            "source": near if forward else far,
+            "target": far if forward else near,
+            "value": [stream.visits for stream in streams],
+            "color": ["rgba(153,153,153,.16)" if stream.far < 0 else "rgba(43,140,196,.28)" for stream in streams],
+            "hovertemplate": "%{source.customdata} → %{target.customdata}<extra>%{value} visits</extra>",
+        },
+    }
+    alt = f"The {_DEPTH} steps {'after' if forward else 'before'} each visit first came to {query.title(url)}."
+    layout = {"height": 560, "margin": {"t": 12, "b": 12, "l": 4, "r": 4}}
+    return Chart(_DIRECTIONS["forward" if forward else "backward"], alt, {"data": [trace], "layout": layout})
+
+
+def _table(query: Query, streams: list[Stream], direction: str) -> Table:
+    forward = direction == "forward"
+
+    def cell(page: int) -> Link | str:
+        if page < 0:
+            return _name(query, page, forward)
+        url = query.trails.pages.urls[page]
+        return Link(url, query.link("journeys", url=url, direction=direction), query.history.titles.get(url, ""))
+
+    rows = [
+        (*(map(cell, (one.near, one.far) if forward else (one.far, one.near))), one.step, one.visits) for one in streams
+    ]
+    columns = [Column("From"), Column("To"), Column("Step", "count"), Column("Visits", "count")]
+    first = sum(stream.step == 1 for stream in streams)
+    return Table("Steps", columns, rows, "Choose a page to follow the flow from there.", shown=first)
+
+
+def _groups(query: Query) -> Table:
+    views = query.views.select("visitor", "person", "visit", "time", "page", "source_page", "back", "suggested", "step")
+    everyone, every = int(views["person"][-1]) + 1, -(-views.height // _PATTERN_VIEWS)
+    if every > 1:
+        views = views.filter(pl.col("person") % every == 0).with_columns(pl.col("person", "visit").rle_id())
+    groups = Trails(views, query.trails.pages).groups(query.settings.path_min_pages)
+    people = np.bincount(groups, minlength=len(GROUPS)).tolist()
+    seen = np.bincount(groups[views["person"].to_numpy()], minlength=len(GROUPS)).tolist()
+    rows = [
+        (name.capitalize(), _MEANINGS[name], round(count * everyone / len(groups)), count / len(groups), total / count)
+        for name, count, total in zip(GROUPS, people, seen, strict=True)
+        if count
+    ]
+    columns = [Column("Group"), Column("Habit", "prose"), Column("Visitors", "count"), Column("Share", "share")]
+    note = "Each visitor is in the group of the pattern that their visits show most often."
+    sampled = f" Estimated from one visitor in {every}." if every > 1 else ""
+    rows.sort(key=lambda row: (row[0] == "None", -row[2]))
+    return Table("Pattern groups", [*columns, Column("Views each", "number")], rows, note + sampled, bars=2)
+
+
+PAGE = DashboardPage("journeys", "Journeys", "Which ways do people take?", answer, jobs.actions("clusters"))

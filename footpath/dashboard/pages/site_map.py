@@ -1,0 +1,86 @@
+from collections.abc import Iterator
+
+from footpath.dashboard.formats import share
+from footpath.dashboard.query import DashboardPage, Query
+from footpath.dashboard.result import Column, Figure, Link, Result, Table
+from recommender.analysis.report import counted
+from recommender.errors import FootpathError
+from recommender.site_map.outline import Branch, outline
+
+_WIDTHS = (40, 12, 8)  # the branches drawn below one, at each level; the rest are a link away
+_COLUMNS = [
+    *map(Column, ("Title", "Page", "Kind", "Parent")),
+    *(Column(label, "count") for label in ("Depth", "Pages", "Visitors", "Views", "Own views")),
+]
+_KINDS = {
+    "navigation": "reached from and leading to the same pages",
+    "category": "reached from the same pages",
+    "reference": "leading to the same pages",
+}
+
+type _Row = tuple[str, str | None, str, str | None, int, int, int, int, int]
+
+
+def answer(query: Query) -> Result:
+    home = query.kept("outline", lambda: outline(query.trails, query.catalog))
+    if home is None:
+        return query.no_views()
+    way = _way(home, query.url("under") or query.url("beside"))
+    top = way[-2] if query.text("beside") and len(way) > 1 else way[-1]
+    skip, branches = query.number("skip"), list(top.walk())
+    finding = f"{top.title} has {counted(top.pages - (top.url is not None), 'page')} below it"
+    if top.children and top.views:
+        busiest = top.children[0]
+        finding += f", and the busiest branch, {busiest.title}, has {share(busiest.views / top.views)} of the views"
+    figures = [
+        Figure("Pages", top.pages),
+        Figure("Clusters", sum(branch.url is None for branch in branches)),
+        Figure("Pages with no views", sum(branch.url is not None and not branch.own_views for branch in branches)),
+    ]
+    note = "Pages hang below the page that leads to them, and are clustered when they are used alike."
+    return Result(
+        finding + ".",
+        [Table("Hierarchy", _COLUMNS, list(_rows(top, None, 0)), f"{note} Each line counts all that is below it.")],
+        figures,
+        controls=[] if top is home else [Link("Whole site", query.link("map"))],
+        data={"tree": _drawn(query, top, 0, skip)},
+        template="map.html",
+    )
+
+
+def _way(home: Branch, url: str | None) -> list[Branch]:
+    ways = [[home]]
+    while ways:
+        way = ways.pop()
+        if url is None or way[-1].url == url:
+            return way
+        ways += ([*way, child] for child in way[-1].children)
+    raise FootpathError(f"{url} is not on the map for these dates. Choose other dates, or open the whole map.")
+
+
+def _rows(branch: Branch, parent: str | None, depth: int) -> Iterator[_Row]:
+    counts = branch.pages, branch.visitors, branch.views, branch.own_views
+    yield branch.title, branch.url, branch.kind, parent, depth, *counts
+    for child in branch.children:
+        yield from _rows(child, branch.url or branch.title, depth + 1)
+
+
+def _drawn(query: Query, branch: Branch, level: int, skip: int = 0) -> dict[str, object]:
+    end = skip + _WIDTHS[level] if level < len(_WIDTHS) else 0
+    # A cluster has no address, so one of its pages stands for it.
+    place = {"under": branch.url} if branch.url is not None else {"beside": branch.children[0].url}
+    more = max(0, len(branch.children) - end)
+    return {
+        "title": branch.title,
+        "url": branch.url,
+        "about": _KINDS.get(branch.kind, ""),
+        "pages": branch.pages,
+        "visitors": branch.visitors,
+        "views": branch.views,
+        "children": [_drawn(query, child, level + 1) for child in branch.children[skip:end]],
+        "more": more,
+        "more_at": query.link("map", **place, skip=None if level else end) if more else None,
+    }
+
+
+PAGE = DashboardPage("map", "Site map", "How does the site hang together, and where is the traffic?", answer)

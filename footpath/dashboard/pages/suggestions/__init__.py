@@ -1,0 +1,58 @@
+"""Whether the suggestions are used and help, what they are, and the operator's say in them."""
+
+import polars as pl
+
+from footpath.dashboard.formats import share
+from footpath.dashboard.jobs import blocks as jobs
+from footpath.dashboard.pages.suggestions import curating, experiment, preview
+from footpath.dashboard.query import DashboardPage, Query
+from footpath.dashboard.result import Column, Figure, Result, Table
+from recommender.analysis.report import counted
+
+_ACCURACY = "Fits the models to the older visits, and asks them for the next page in the newer ones."
+
+
+def answer(query: Query) -> Result:
+    views = query.views.select("shown", taken=pl.when(pl.col("step") & ~pl.col("back")).then("suggested"))
+    offers = views.filter(pl.col("shown").list.len() > 0)["shown"]
+    shown, taken = (dict(names.value_counts().rows()) for names in (offers.explode(), views["taken"].drop_nulls()))
+    rows = [
+        (preview.section_name(name), shown.get(name, 0), taken.get(name, 0), _rate(taken.get(name, 0), shown.get(name)))
+        for name in sorted({*shown, *taken}, key=lambda name: (-shown.get(name, 0), name))
+    ]
+    sections = Table(
+        "By section",
+        [Column("Section"), Column("Shown", "count"), Column("Taken", "count"), Column("Rate", "share")],
+        rows,
+        "A section counts as shown in a view once one of its links was on the screen.",
+        "No one has seen the panel in these dates. A log from before Footpath cannot say.",
+        bars=1,
+    )
+    followed, job = sum(taken.values()), jobs.job_of(query, "accuracy")
+    rate, outcome = _rate(followed, len(offers)), experiment.outcome(query)
+    if rate is None:
+        finding = "No suggestions were shown in these dates."
+    else:
+        finding = f"Suggestions were seen in {counted(len(offers), 'view')}, and {share(rate)} of those led on by one."
+    return Result(
+        finding,
+        [
+            sections,
+            outcome.table,
+            *preview.blocks(query),
+            *curating.blocks(query),
+            *jobs.blocks(job, "accuracy", "Offline accuracy", _ACCURACY),
+        ],
+        [Figure("Shown", len(offers)), Figure("Taken", followed), Figure("Rate", rate, "share"), outcome.figure],
+        data={"holdout": outcome.data, "jobs": {"accuracy": jobs.as_data(job)}},
+        refresh_seconds=jobs.refresh_seconds(job),
+    )
+
+
+def _rate(taken: int, shown: int | None) -> float | None:
+    return min(1, taken / shown) if shown else None
+
+
+PAGE = DashboardPage(
+    "suggestions", "Suggestions", "Do the suggestions help?", answer, curating.ACTIONS | jobs.actions("accuracy")
+)

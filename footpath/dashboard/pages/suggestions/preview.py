@@ -1,0 +1,76 @@
+"""What the panel would show on a page, or to a visitor."""
+
+import re
+
+import polars as pl
+
+from footpath.dashboard.query import Query
+from footpath.dashboard.result import Block, Column, Field, Form, Link, Table
+from proxy.labels import LABELS
+from recommender.errors import FootpathError
+from recommender.snapshot import Snapshot
+from recommender.store import catalog, curation
+from recommender.suggester import Suggester
+from recommender.urls import clean
+from recommender.withholding import withhold
+
+_MAX_TRAIL = 200
+_UNCRAWLED = "Ranked from the log. Visitors see it once a crawl finds it public."
+
+
+def section_name(section: str) -> str:
+    return LABELS.get(section, section)
+
+
+def blocks(query: Query) -> list[Block]:
+    trail, visitor = _visit(query)
+    if (url := query.url()) and trail[-1:] != [url]:
+        trail.append(url)
+    trail, snapshot = trail or ["/"], query.snapshot
+    fields = [
+        Field("url", "Page", query.text("url"), hint="/"),
+        Field("visitor", "Visitor, from the log", query.text("visitor"), hint="A newcomer"),
+    ]
+    who = "a newcomer"
+    if query.text("visitor"):
+        who = f"this {'anonymous' if visitor is None else 'remembered'} visitor, after their latest visit,"
+    table = Table(
+        "Preview",
+        [Column("Section"), Column("Page"), Column("Reason", "prose")],
+        _rows(query, snapshot, trail, visitor) if snapshot else [],
+        f"What {who} is offered on {query.title(trail[-1])}.",
+        "There is nothing to suggest here." if snapshot else "There are no models yet. Run `footpath train`.",
+    )
+    return [Form(fields, "Preview", title="Try a page or a visitor"), table]
+
+
+def _visit(query: Query) -> tuple[list[str], int | None]:
+    """The visitor's latest trail, and their pseudonym if the proxy would know them by it."""
+    if not (name := query.text("visitor")):
+        return [], None
+    if not re.fullmatch(r"[0-9a-fA-F]{1,16}", name):
+        raise FootpathError("Give visitor as the log shows it: up to 16 hexadecimal digits.")
+    low, high = (pl.lit(int(name.ljust(16, digit), 16), pl.UInt64) for digit in "0f")
+    views = query.history.trails.views.filter(pl.col("visitor").is_between(low, high))
+    if (count := views["visitor"].n_unique()) != 1:
+        raise FootpathError(f"{count or 'No'} visitors begin with {name}. Copy the whole pseudonym from the log.")
+    trail = views.filter(pl.col("visit") == pl.max("visit"), "step")["url"].tail(_MAX_TRAIL).to_list()
+    return trail, views["visitor"][0] if views["remembered"].any() else None
+
+
+def _rows(query: Query, snapshot: Snapshot, trail: list[str], visitor: int | None) -> list[tuple[str, Link, str]]:
+    settings = curation.listed(query.store).added_to(query.settings)
+    suggester = Suggester(withhold(snapshot, catalog.withdrawn(query.store), settings.ban), settings)
+
+    def onward(address: str, title: str) -> Link:
+        page = clean(address, settings.url_rules())
+        return Link(address, query.link("suggestions", url=page, visitor=query.text("visitor")) + "#preview", title)
+
+    if not query.catalog:
+        ranked = suggester.ranking(trail, visitor, settings.suggestions)
+        return [(section_name("next"), onward(item.url, ""), _UNCRAWLED) for item in ranked]
+    return [
+        (section_name(section.id), onward(item.url, item.title), item.reason)
+        for section in suggester.sections(trail, visitor)
+        for item in section.items
+    ]
