@@ -1,36 +1,28 @@
-"""The background work of a served site: crawl it, refit its models, publish the snapshot."""
+"""Turning a site's views and catalog into a published snapshot."""
 
-import logging
-import threading
-import time
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import redis
 from msgspec.structs import replace
 
-from recommender.catalog.crawler import Crawler
 from recommender.catalog.page import Page
 from recommender.fitting import fit
 from recommender.ranking.blend import Training
 from recommender.ranking.training import Progress
 from recommender.settings import Settings
-from recommender.site import Site
 from recommender.site_map.tree import SiteMap
 from recommender.snapshot import Snapshot
-from recommender.store import catalog, curation, salts, snapshots
-from recommender.store.connection import SiteStore, Store
+from recommender.store import catalog, curation, snapshots
+from recommender.store.connection import SiteStore
 from recommender.store.table import ViewTable
 
-logger = logging.getLogger(__name__)
-
-# A new site should not look empty for a whole pause.
-_EAGER_SECONDS = 20
-_LOOK_SECONDS = 1
 _BUSY_PAGES = 30
 
 
 class Learner:
-    def __init__(self, site: SiteStore, settings: Settings) -> None:
+    def __init__(self, site: SiteStore, settings: Settings, may_publish: Callable[[], bool] = lambda: True) -> None:
+        self.published_bytes = 0
+        self._may_publish = may_publish
         self._site = site
         self._settings = settings
         self._table = ViewTable(site)
@@ -66,9 +58,15 @@ class Learner:
             settings = curated.added_to(self._settings)
             snapshot = fit(self._table.views, self._catalog, settings, self.training, progress, self._map, hurry=hurry)
             self.training, self._map = snapshot.blend.training, snapshot.site_map
-            snapshots.publish(self._site, replace(snapshot, gate=self._gate).to_bytes())
+            data = replace(snapshot, gate=self._gate).to_bytes()
+            if not self._may_publish():
+                return
+            snapshots.publish(self._site, data)
+            self.published_bytes = len(data)
             catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in snapshot.popular[:_BUSY_PAGES]])
             self._stale, self._hurried = False, hurry
+        # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
+        snapshots.scrub(self._site, self._table.removals)
 
     def is_overtaken(self) -> bool:
         """Whether a pin, a ban or a withdrawal has come since the last fit."""
@@ -84,34 +82,3 @@ def published(site: SiteStore) -> Snapshot | None:
         return Snapshot.from_bytes(snapshots.load(site) or b"")
     except ValueError:
         return None
-
-
-def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
-    stores = [Store(redis_url).site(site.name) for site in sites]
-    crawlers = [
-        threading.Thread(target=Crawler(site, store, settings).run, args=(stop,), daemon=True)
-        for site, store in zip(sites, stores, strict=True)
-    ]
-    for crawler in crawlers:
-        crawler.start()
-    learners = [Learner(store, settings) for store in stores]
-    began = time.monotonic()
-    while not stop.is_set() and all(crawler.is_alive() for crawler in crawlers):
-        round_began = time.monotonic()
-        eager = round_began - began < _EAGER_SECONDS
-        for store, learner in zip(stores, learners, strict=True):
-            try:
-                salts.forget_before(store, salts.today())
-                learner.resume()
-                learner.refit(hurry=eager or learner.is_overtaken())
-            except redis.RedisError as error:
-                logger.warning("The learner cannot use Redis (%s). It will try again.", error)
-        pause = min(1, settings.refresh_seconds) if eager else settings.refresh_seconds
-        # However large the site, fitting takes at most half of the time.
-        due = time.monotonic() + pause
-        stop.wait(time.monotonic() - round_began)
-        while (left := due - time.monotonic()) > 0 and not stop.wait(min(left, _LOOK_SECONDS)):
-            if any(learner.is_overtaken() for learner in learners):
-                break
-    for crawler in crawlers:
-        crawler.join(2)

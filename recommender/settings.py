@@ -68,6 +68,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     visitors_per_address: Annotated[
         int, Meta(ge=1, description="The visitors that one address can count as in a day, at each worker.")
     ] = 250
+    retention_months: Annotated[
+        float, Meta(gt=0, le=1200, description="How long a view is kept, from when it was stored.")
+    ] = 13
     keep_parameters: Annotated[
         tuple[str, ...], Meta(description="Query parameters that always stay in stored URLs.")
     ] = ()

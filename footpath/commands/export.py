@@ -1,10 +1,19 @@
 import sys
+from typing import Annotated
+
+import typer
 
 from footpath.commands import options
+from footpath.commands.erase import PSEUDONYM, pseudonym
 from footpath.settings import load_settings
 
 
-def export(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
+def export(
+    visitor: Annotated[str | None, typer.Option(metavar="ID", help=f"Only this visitor's. {PSEUDONYM}")] = None,
+    site: options.SiteName = None,
+    data: options.Data = None,
+    redis: options.Redis = None,
+) -> None:
     """Write every view as JSON Lines, oldest first."""
     from footpath.storage import chosen_site, open_store
     from recommender.export import write_export
@@ -16,4 +25,6 @@ def export(site: options.SiteName = None, data: options.Data = None, redis: opti
             return
         chosen = chosen_site(store, site)
         views = read_views(chosen)
+    if visitor is not None:
+        views = views.filter(views["visitor"] == pseudonym(visitor))
     write_export(views, chosen.name, sys.stdout.buffer)

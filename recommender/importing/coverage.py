@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from recommender.store import blocks, log
+from recommender.store import blocks
 from recommender.store.columns import unpacked
 from recommender.store.connection import SiteStore
+from recommender.store.reported import ReportedViews
 from recommender.view import VISIT_PAUSE_SECONDS
 
 _SECOND = 1_000_000
@@ -23,13 +24,10 @@ class Coverage:
 
     @cached_property
     def reported(self) -> pl.DataFrame:
-        """The `view` and `time` of each report."""
-        schema = pl.Schema({"view": pl.Binary(), "time": pl.Int64()})
-        batches = (
-            pl.DataFrame({name: [getattr(report, name) for report in batch] for name in schema}, schema)
-            for batch in log.read(self._site, {})
-        )
-        return pl.concat([pl.DataFrame(schema=schema), *batches])
+        """The `view` and `time` of each view that was reported."""
+        reported = ReportedViews(self._site)
+        reported.refresh()
+        return reported.views.select("view", "time")
 
     @cached_property
     def _tracked(self) -> np.ndarray:

@@ -25,7 +25,7 @@ class ImportedViews:
         return self._rows.drop("estimated")
 
     def refresh(self) -> bool:
-        held = blocks.of_site(self._site)
+        held = [block for block in blocks.of_site(self._site) if block.kind != "reports"]
         if self._read == set(held):
             return False
         # Rows do not say which block they came from, so when one has gone the rest are read again.
@@ -50,14 +50,14 @@ def _estimated(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([rows.filter(~pl.col("estimated")), views])
 
 
-def oldest_first(parts: list[pl.DataFrame]) -> pl.DataFrame:
-    """One table, in which a visitor's views with equal times keep their order. It empties `parts`.
+def oldest_first(parts: list[pl.DataFrame], ties: str = "visitor") -> pl.DataFrame:
+    """One table, in which views with equal times and `ties` keep their order. It empties `parts`.
 
     Going column by column needs half the memory of a plain sort.
     """
     rows = pl.concat(parts, rechunk=False).clone()  # of one part, concat returns that very table
     parts.clear()
-    order = rows.select(pl.arg_sort_by("time", "visitor", maintain_order=True)).to_series()
+    order = rows.select(pl.arg_sort_by("time", ties, maintain_order=True)).to_series()
     return pl.DataFrame([_gathered(rows.drop_in_place(name), order) for name in rows.columns])
 
 

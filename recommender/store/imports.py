@@ -8,11 +8,10 @@ from msgspec import Struct, json
 from recommender.store import blocks
 from recommender.store.blocks import Change
 from recommender.store.connection import SHARDS, SiteStore, Store
-from recommender.store.durability import rewrite_files
+from recommender.store.durability import rewrite_files_soon
 
 # Where views wait that were imported before anything named their site.
 UNNAMED = "unnamed.invalid"
-_REWRITE_TRIES = 300
 
 
 class Import(Struct):
@@ -54,11 +53,7 @@ def undo(site: SiteStore, number: int) -> None:
     blocks.remove(site, lambda block: block.owner == number)
     # Last, so that an interrupted undo can be repeated.
     forget(site, number)
-    # A rewrite that is under way began before the blocks went, so it has to end before ours can begin.
-    for _ in range(_REWRITE_TRIES):
-        if rewrite_files(site.redis):
-            return
-        time.sleep(0.1)
+    rewrite_files_soon(site.redis)
 
 
 def would_name_site(store: Store, name: str) -> bool:
@@ -77,8 +72,7 @@ def name_site(store: Store, name: str) -> bool:
         _copy_shard(unnamed, site, shard)
     for record in listed(unnamed):
         save(site, record)
-    with store.redis.pipeline(transaction=True) as pipe:
-        pipe.sadd("footpath:sites", name).srem("footpath:sites", UNNAMED).execute()
+    store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", UNNAMED)])
     blocks.remove(unnamed, lambda block: True)
     for part in ("imports", "last-import", "snapshot"):
         store.redis.delete(unnamed.key(part))

@@ -1,4 +1,4 @@
-"""The view log: reports are only appended, to one stream per shard. `table.py` merges them into views."""
+"""The view log: reports are only appended, to one stream per shard. `upkeep.py` seals them into blocks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import msgpack
 
 from recommender.store import blocks
+from recommender.store.client import Command
 from recommender.store.connection import SHARDS, SiteStore
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
@@ -19,14 +20,16 @@ def append(site: SiteStore, reports: Iterable[View]) -> None:
     by_visitor: dict[int, list[View]] = defaultdict(list)
     for report in reports:
         by_visitor[report.visitor].append(report)
-    pipe = site.redis.pipeline(transaction=False)
+    commands: list[Command] = []
     for visitor, own in by_visitor.items():
-        pipe.xadd(site.shard_key(visitor % SHARDS, "log"), {"v": msgpack.encode(own)})
         recent = _recent_key(site, visitor)
-        pipe.zadd(recent, {report.url: report.time for report in own}, gt=True)
-        pipe.zremrangebyrank(recent, 0, -_MAX_RECENT - 1)
-        pipe.expire(recent, VISIT_PAUSE_SECONDS)
-    pipe.execute()
+        commands += [
+            ("XADD", site.shard_key(visitor % SHARDS, "log"), "*", "v", msgpack.encode(own)),
+            ("ZADD", recent, "GT", *(part for report in own for part in (report.time, report.url))),
+            ("ZREMRANGEBYRANK", recent, 0, -_MAX_RECENT - 1),
+            ("EXPIRE", recent, VISIT_PAUSE_SECONDS),
+        ]
+    site.redis.write_safely(commands)
 
 
 def visit_so_far(site: SiteStore, visitor: int) -> dict[str, float]:
@@ -35,12 +38,16 @@ def visit_so_far(site: SiteStore, visitor: int) -> dict[str, float]:
     return {page.decode(): time / 1e6 for page, time in pages}
 
 
+def forget_visit(site: SiteStore, visitor: int) -> None:
+    site.redis.delete(_recent_key(site, visitor))
+
+
 def _recent_key(site: SiteStore, visitor: int) -> str:
     return site.shard_key(visitor % SHARDS, f"recent:{visitor:016x}")
 
 
 def is_empty(site: SiteStore) -> bool:
-    return not blocks.exist(site) and not any(site.redis.xlen(site.shard_key(shard, "log")) for shard in range(SHARDS))
+    return not blocks.exist(site) and not any(length(site, shard) for shard in range(SHARDS))
 
 
 def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:
@@ -50,3 +57,19 @@ def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:
         while entries := site.redis.xrange(key, b"(" + positions.get(shard, b"0"), count=_ENTRIES_PER_READ):
             yield [report for _, fields in entries for report in _decode(fields[b"v"])]
             positions[shard] = entries[-1][0]
+
+
+def length(site: SiteStore, shard: int) -> int:
+    return int(site.redis.xlen(site.shard_key(shard, "log")))
+
+
+def read_shard(site: SiteStore, shard: int) -> tuple[list[View], tuple[bytes, bytes] | None]:
+    """All of one stream as it is at one moment, with the ids of its first and last entries."""
+    entries = site.redis.xrange(site.shard_key(shard, "log"))
+    reports = [report for _, fields in entries for report in _decode(fields[b"v"])]
+    return reports, (entries[0][0], entries[-1][0]) if entries else None
+
+
+def time_of(entry_id: bytes) -> int:
+    """When Redis took an entry, in microseconds since 1970."""
+    return int(entry_id.partition(b"-")[0]) * 1000

@@ -4,6 +4,7 @@ import secrets
 import time
 
 from recommender.store.connection import SiteStore
+from recommender.store.durability import rewrite_files
 
 
 def publish(site: SiteStore, snapshot: bytes) -> None:
@@ -25,3 +26,9 @@ def version(site: SiteStore) -> bytes | None:
 def load(site: SiteStore) -> bytes | None:
     found: bytes | None = site.redis.hget(site.key("snapshot"), "data")
     return found
+
+
+def scrub(site: SiteStore, removals: int) -> None:
+    """Have Redis rewrite its files, unless it has done so since the snapshot first reflected this many removals."""
+    if int(site.redis.get(site.key("scrubbed")) or 0) != removals and rewrite_files(site.redis):
+        site.redis.set(site.key("scrubbed"), removals)

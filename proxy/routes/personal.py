@@ -1,0 +1,77 @@
+"""A remembered visitor's own data: to see, to download and to erase."""
+
+import asyncio
+import io
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from mitmproxy import http
+
+from proxy import answers
+from proxy.answers import RefusedError
+from proxy.identity import set_cookie
+from proxy.rates import RateLimit
+from proxy.routes.call import Call
+from recommender.store.connection import SiteStore
+
+_PER_MINUTE = 20
+_MOST_WAITING = 8
+_SHOWN = 50
+
+
+class Personal:
+    """Each answer reads a whole shard of the log, so they take turns in one thread. Polars is imported there."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._rate = RateLimit(_PER_MINUTE)
+        self._waiting = 0
+
+    async def show(self, call: Call) -> http.Response:
+        return answers.data(await self._work(call, _summary))
+
+    async def download(self, call: Call) -> http.Response:
+        response = answers.private(await self._work(call, _export), "application/jsonl")
+        response.headers["Content-Disposition"] = 'attachment; filename="my-visits.jsonl"'
+        return response
+
+    async def erase(self, call: Call) -> http.Response:
+        response = answers.data({"erased": await self._work(call, _erase)})
+        # Or the page that they are on would be the first view of a new record.
+        set_cookie(response, call.arrival, "off")
+        return response
+
+    async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> T:
+        # Colleagues can share an anonymous pseudonym, so only a cookie says whose the data is.
+        if (visitor := call.identity.visitor) is None:
+            raise RefusedError(403, "Only a remembered visitor has data that can be told to be theirs.")
+        if self._waiting >= _MOST_WAITING or not self._rate.allows(call.arrival.address):
+            raise RefusedError(429, "Too many requests for personal data. Try again in a minute.")
+        self._waiting += 1
+        try:
+            return await asyncio.wrap_future(self._thread.submit(job, call.served.store, visitor))
+        finally:
+            self._waiting -= 1
+
+
+def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
+    from recommender.personal import views_of
+
+    views = views_of(site, visitor)
+    latest = views.tail(_SHOWN).reverse().select("url", "time")
+    return {"count": views.height, "latest": [{"url": url, "time": time // 1000} for url, time in latest.iter_rows()]}
+
+
+def _export(site: SiteStore, visitor: int) -> bytes:
+    from recommender.export import write_export
+    from recommender.personal import views_of
+
+    out = io.BytesIO()
+    write_export(views_of(site, visitor), site.name, out)
+    return out.getvalue()
+
+
+def _erase(site: SiteStore, visitor: int) -> int:
+    from recommender.personal import erase
+
+    return erase(site, visitor)

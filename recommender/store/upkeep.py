@@ -1,0 +1,75 @@
+"""Changing what the log already holds: sealing reports into blocks, and removing views that are old or erased."""
+
+import time
+from collections.abc import Callable
+
+import polars as pl
+
+from recommender.store import blocks, imports, log
+from recommender.store.blocks import Block, Change
+from recommender.store.columns import BLOCK_ROWS, packed, unpacked
+from recommender.store.connection import SHARDS, SiteStore
+from recommender.store.reported import merge, table_of
+
+# A report in a stream takes several times the room of a view in a block.
+SEAL_ENTRIES = 2000
+_MONTH = 2_629_746_000_000  # microseconds, on average
+
+
+def seal(site: SiteStore, *, entries: int = SEAL_ENTRIES) -> None:
+    for shard in range(SHARDS):
+        if log.length(site, shard) >= entries:
+            _rewrite(site, shard, pl.lit(False), lambda _: False, always_seal=True)
+
+
+def expire(site: SiteStore, months: float) -> bool:
+    """Remove what was stored longer ago than this. Return whether there was any."""
+    cutoff = time.time_ns() // 1000 - round(months * _MONTH)
+
+    def is_old(block: Block) -> bool:
+        # A report is stored no earlier than its view began.
+        return (block.first if block.kind == "reports" else block.stored) < cutoff
+
+    if removed := remove(site, pl.col("stored") < cutoff, is_old):
+        left = imports.sizes(site)
+        for record in imports.listed(site):
+            if record.started < cutoff and not left[record.number]:
+                imports.forget(site, record.number)
+    return removed
+
+
+def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool]) -> bool:
+    """Remove these rows from the streams, and from the blocks that may hold any. Return whether there were any."""
+    return any([_rewrite(site, shard, unwanted, may_hold) for shard in range(SHARDS)])  # noqa: C419 (every shard)
+
+
+def _rewrite(
+    site: SiteStore, shard: int, unwanted: pl.Expr, may_hold: Callable[[Block], bool], *, always_seal: bool = False
+) -> bool:
+    planned = Change()
+
+    def plan(held: list[Block]) -> Change:
+        nonlocal planned
+        add: dict[Block, bytes] = {}
+        gone: list[Block] = []
+        for block, views in unpacked(site, filter(may_hold, held)):
+            if (kept := views.filter(~unwanted)).height < views.height:
+                gone.append(block)
+                add |= packed(kept, shard, block.owner, block.kind, block.stored)
+        reports, span = log.read_shard(site, shard)
+        streamed = table_of(reports)
+        kept = streamed.filter(~unwanted)
+        removes = bool(gone) or kept.height < streamed.height
+        if span is None or not (always_seal or kept.height < streamed.height):
+            planned = Change(add, gone, removes_views=removes)
+            return planned
+        # Filling the newest block up keeps blocks few.
+        newest = [block for block in held if block.kind == "reports"][-1:]
+        unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
+        sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), kept]))
+        add |= packed(sealed, shard, 0, "reports", log.time_of(span[1]))
+        planned = Change(add, gone + unfilled, span, removes)
+        return planned
+
+    blocks.change(site, shard, plan)
+    return planned.removes_views
