@@ -97,6 +97,13 @@ class Running:
         headers = {"Authorization": f"Bearer {(self.data / 'admin-token').read_text().strip()}"}
         return httpx.Client(base_url=self.admin_url, headers=headers, trust_env=False, timeout=60)
 
+    def operator(self):
+        """A client that has signed in by the printed link, as a browser does. Give it addresses like `log?page=a`."""
+        client = httpx.Client(headers={"Origin": self.admin_url}, trust_env=False, timeout=60)
+        answer = client.post(f"{self.admin_url}/sign-in", data={"token": self.dashboard_link.partition("#key=")[2]})
+        client.base_url = self.admin_url + answer.raise_for_status().json()["path"]
+        return client
+
     def views(self, *flags):
         done = footpath("export", "--data", self.data, *flags)
         assert done.returncode == 0, done.stderr
