@@ -97,8 +97,8 @@ def _numbers(texts: pl.Series) -> pl.Series:
     )
     # 20240131235959 and 20240131 would be absurd as counts.
     digits = pl.col("time").str.replace(r"^([0-9]{8})T([0-9]{6})Z?$", "${1}${2}")
-    packed = pl.when(digits.str.contains(r"^(?:19|20)[0-9]{6}(?:[0-9]{6})?$")).then(digits.str.pad_end(14, "0"))
-    packed = packed.str.to_datetime("%Y%m%d%H%M%S", strict=False, time_unit="us").dt.epoch("us")
+    padded = pl.when(digits.str.contains(r"^(?:19|20)[0-9]{6}(?:[0-9]{6})?$")).then(digits.str.pad_end(14, "0"))
+    packed = padded.str.to_datetime("%Y%m%d%H%M%S", strict=False, time_unit="us").dt.epoch("us")
     return rows.select(pl.coalesce(packed, scaled.round().cast(pl.Int64, strict=False))).to_series()
 
 
