@@ -117,6 +117,12 @@ class Query:
         """What to call a page of the site."""
         return self.history.titles.get(url) or unquote(url)
 
+    def named(self, url: str) -> str:
+        """The same, within a sentence."""
+        if url == "/":
+            return "the home page"
+        return f"“{self.history.titles[url]}”" if url in self.history.titles else unquote(url)
+
     def page(self, url: str) -> Link:
         """A cell that names a page of the site, and leads to its figures."""
         return Link(url, self.link("pages", url=url), self.history.titles.get(url, ""))

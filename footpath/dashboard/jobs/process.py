@@ -8,7 +8,7 @@ import threading
 
 def main() -> None:
     # Before the imports: on Linux a priority belongs to a thread, and the libraries start theirs when imported.
-    os.nice(19)
+    os.nice(10)
     import msgspec
     import polars as pl
 

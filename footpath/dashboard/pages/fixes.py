@@ -12,7 +12,7 @@ from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
 from recommender.analysis.report import counted
 
-_SHOWN = 5
+_SHOWN = 8
 _COLUMNS = [Column("Page"), Column("Visitors", "count"), Column("Evidence", "prose"), Column("What to do", "prose")]
 _OF_VIEWS = ("visitor", "time", "url", "source", "referrer", "status", "back", "cached", "clicks")
 
@@ -31,7 +31,7 @@ def answer(query: Query) -> Result:
     if query.views.is_empty() and query.failures.is_empty():
         return query.no_views()
     long_ways, backed, broken, hidden = every = query.kept("faults", lambda: _findings(query))
-    from_log = "" if query.catalog else " An imported log keeps no failed request, so it cannot show any."
+    from_log = "" if query.catalog else " An import keeps no failed request, so a log alone shows none."
     kinds = [
         ("Shortcuts", long_ways, "Pages that people set out for, and reach the long way.", ""),
         ("Backed out of", backed, "Pages that people open and leave at once by the way they came.", ""),
@@ -51,9 +51,9 @@ def answer(query: Query) -> Result:
     ]
     figures = [Figure(title, len(found), to="#" + title.lower().replace(" ", "_")) for title, found, *_ in kinds]
     if worst := max((one for found in every for one in found), key=lambda one: one.visitors, default=None):
-        return Result(f"{counted(worst.visitors, 'visitor')} {worst.headline}.", tables, figures)
+        return Result(f"{counted(worst.visitors, 'visitor')} {worst.headline}.", tables, figures, template="fixes.html")
     note = f"Most findings need {MIN_VISITORS} visitors who met the same trouble, so longer dates may show more."
-    return Result("Nothing stands out in these dates.", tables, figures, [note])
+    return Result("Nothing stands out in these dates.", tables, figures, [note], template="fixes.html")
 
 
 def _findings(query: Query) -> list[list[_Finding]]:
@@ -71,8 +71,8 @@ def _links(query: Query) -> _Links:
     }
 
 
-def _title(query: Query, page: int) -> str:
-    return query.title(query.trails.pages.urls[page])
+def _named(query: Query, page: int) -> str:
+    return query.named(query.trails.pages.urls[page])
 
 
 def _is_meant_to_be_found(query: Query, page: int) -> bool:
@@ -85,11 +85,11 @@ def _shortcuts(query: Query, steps: pl.DataFrame, links: _Links) -> list[_Findin
     found = []
     for one in shortcuts(steps, links):
         if _is_meant_to_be_found(query, one.page):
-            start, goal = _title(query, one.start), _title(query, one.page)
-            route = " → ".join(_title(query, page) for page in one.route)
+            start, goal = _named(query, one.start), _named(query, one.page)
+            route = " → ".join(query.title(query.trails.pages.urls[page]) for page in one.route)
             evidence = (
                 f"Of {one.of:,} who got here from {start}, {one.visitors:,} took 3 clicks or more and then stayed. "
-                f"{one.on_route:,} went {route}."
+                f"The commonest way, with {one.on_route:,}: {route}"
             )
             headline = f"took the long way from {start} to {goal}"
             url = query.trails.pages.urls[one.page]
@@ -104,8 +104,8 @@ def _back_outs(query: Query, steps: pl.DataFrame) -> list[_Finding]:
             one.visitors,
             f"{share(one.visitors / one.of)} of {one.of:,} went back within {QUICK_MS // 1000} seconds, typically "
             f"after {duration(one.seconds)}. On other pages {share(one.usual)} do.",
-            f"Make the page give what its link on {_title(query, one.source)} promises, or reword the link.",
-            f"backed straight out of {_title(query, one.page)}",
+            f"Make the page give what its link on {_named(query, one.source)} promises, or reword the link.",
+            f"backed straight out of {_named(query, one.page)}",
         )
         for one in back_outs(steps)
     ]
@@ -116,11 +116,11 @@ def _broken(query: Query) -> list[_Finding]:
     found = []
     for one in broken_links(views, query.catalog):
         own = one.source.startswith("/")
-        where = one.source if query.title(one.source) == one.source else f"{query.title(one.source)} ({one.source})"
+        where = f"{query.named(one.source)} ({one.source})" if one.source in query.history.titles else one.source
         link = f"The link “{one.text}”" if one.text else "A link"
         evidence = f"{link} on {where} leads to an error page.{' The crawl found the same.' if one.crawled else ''}"
         remedy = "Mend the link, or redirect its address." if own else "Redirect the address: the link is not yours."
-        headline = f"followed a broken link from {query.title(one.source)} to {one.url}"
+        headline = f"followed a broken link from {query.named(one.source)} to {one.url}"
         found.append(_Finding(one.url, one.visitors, evidence, remedy, headline))
     return found
 
@@ -132,10 +132,10 @@ def _hidden(query: Query, steps: pl.DataFrame, links: _Links) -> list[_Finding]:
             one.visitors,
             f"People stay {duration(one.seconds)}, against {duration(one.usual_seconds)} on a typical page. Only "
             f"{share(one.reach)} of visitors find it, after {one.clicks:.0f} clicks, and {one.by_source:,} of them by "
-            f"{_title(query, one.source)}."
+            f"{_named(query, one.source)}."
             + (f" It is linked from {counted(one.links, 'page')}." if one.links else ""),
             "Link to it from a busier page, or pin it under Suggestions.",
-            f"found {_title(query, one.page)} and stayed, but it is hard to find",
+            f"found {_named(query, one.page)} and stayed, but it is hard to find",
         )
         for one in hidden_pages(steps, links)
         if _is_meant_to_be_found(query, one.page)

@@ -107,7 +107,7 @@ def _work(worker: Heartbeat) -> str:
         said.insert(0, f"last fit: {duration(seconds) if seconds >= 10 else f'{seconds:.1f}s'}")
     if "active" in worker.levels:
         said.insert(0, "active" if worker.levels["active"] else "standing by")
-    return " · ".join(said)
+    return " · ".join(said) or "nothing yet"
 
 
 def _not_rewritten(site: SiteVitals) -> Table:

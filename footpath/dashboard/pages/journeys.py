@@ -51,7 +51,11 @@ def answer(query: Query) -> Result:
     job = jobs.job_of(query, "clusters")
     return Result(
         finding,
-        [*drawn, query.kept("patterns", lambda: _groups(query)), *jobs.blocks(job, "clusters", "Paths", _CLUSTERS)],
+        [
+            *drawn,
+            query.kept("patterns", lambda: _groups(query)),
+            *jobs.blocks(job, "clusters", "Path clusters", _CLUSTERS),
+        ],
         controls=[Form(fields, "Draw")],
         data={"jobs": {"clusters": jobs.as_data(job)}},
         refresh_seconds=jobs.refresh_seconds(job),
@@ -67,12 +71,12 @@ def _name(query: Query, page: int, forward: bool) -> str:
 def _finding(query: Query, url: str, streams: list[Stream], forward: bool) -> str:
     first = {stream.far: stream.visits for stream in streams if stream.step == 1}
     total = sum(first.values())
-    said = f"Of {counted(total, 'visit')} to {query.title(url)}, {share(first.get(END, 0) / total)} "
+    said = f"Of {counted(total, 'visit')} to {query.named(url)}, {share(first.get(END, 0) / total)} "
     said += "ended there" if forward else "began there"
     if (top := next((page for page in first if page >= 0), None)) is None:
         return said + "."
     verb = "went on to" if forward else "came from"
-    return f"{said} and {share(first[top] / total)} {verb} {_name(query, top, forward)}."
+    return f"{said} and {share(first[top] / total)} {verb} {query.named(query.trails.pages.urls[top])}."
 
 
 def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Chart:
@@ -80,20 +84,18 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
     for stream in streams:
         sizes[stream.step, stream.far] += stream.visits
     total = sizes[0, streams[0].near] = sum(stream.visits for stream in streams if stream.step == 1)
-    nodes = sorted(sizes, key=lambda node: (node[0], -min(node[1], 0) if node[1] != END else 3, -sizes[node]))
+    nodes = sorted(sizes, key=lambda node: (node[0], node[1] == END, node[1] == OTHER, -sizes[node]))
     # Placed by hand, or Plotly would push every end of a visit into the last column.
     room, gap = 0.72, 0.035
     last = max(step for step, _ in nodes)
     across, down, filled = [], [], dict.fromkeys(range(last + 1), 0.02)
     for step, page in nodes:
         height = room * sizes[step, page] / total
-        across.append(0.001 + 0.998 * (step if forward else last - step) / last)
+        across.append(0.001 + (step if forward else last - step) / (last + 1))
         down.append(filled[step] + height / 2)
         filled[step] += height + gap
-    near, far = (
-        [nodes.index((stream.step - 1, stream.near)) for stream in streams],
-        [nodes.index((stream.step, stream.far)) for stream in streams],
-    )
+    near = [nodes.index((stream.step - 1, stream.near)) for stream in streams]
+    far = [nodes.index((stream.step, stream.far)) for stream in streams]
     names = [_name(query, page, forward) for _, page in nodes]
     trace: dict[str, Any] = {
         "type": "sankey",
@@ -119,9 +121,19 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
             "hovertemplate": "%{source.customdata} → %{target.customdata}<extra>%{value} visits</extra>",
         },
     }
-    alt = f"The {_DEPTH} steps {'after' if forward else 'before'} each visit first came to {query.title(url)}."
+    _add_unseen_column(trace, len(nodes) - 1 if forward else 0)
+    alt = f"The {_DEPTH} steps {'after' if forward else 'before'} each visit first came to {query.named(url)}."
     layout = {"height": 560, "margin": {"t": 12, "b": 12, "l": 4, "r": 4}}
     return Chart(_DIRECTIONS["forward" if forward else "backward"], alt, {"data": [trace], "layout": layout})
+
+
+def _add_unseen_column(trace: dict[str, Any], after: int) -> None:
+    """Plotly writes the last column's labels to its left, where they run into those of the column before."""
+    node, link, clear = trace["node"], trace["link"], "rgba(0,0,0,0)"
+    for name, value in {"source": after, "target": len(node["x"]), "value": 1e-6, "color": clear}.items():
+        link[name].append(value)
+    for name, value in {"label": "", "customdata": "", "color": clear, "x": 0.999, "y": 0.5}.items():
+        node[name].append(value)
 
 
 def _table(query: Query, streams: list[Stream], direction: str) -> Table:

@@ -1,13 +1,16 @@
 from collections.abc import Iterator
 
 from footpath.dashboard.formats import share
+from footpath.dashboard.latest import Latest
 from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Figure, Link, Result, Table
+from footpath.dashboard.result import Column, Empty, Figure, Link, Result, Table
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
 from recommender.site_map.outline import Branch, outline
 
-_WIDTHS = (40, 12, 8)  # the branches drawn below one, at each level; the rest are a link away
+_OUTLINES = Latest[Branch | None]()
+_PATIENCE_SECONDS = 0.6
+_WIDTHS = (20, 12, 8)  # the branches drawn below one, at each level; the rest are a link away
 _COLUMNS = [
     *map(Column, ("Title", "Page", "Kind", "Parent")),
     *(Column(label, "count") for label in ("Depth", "Pages", "Visitors", "Views", "Own views")),
@@ -22,16 +25,20 @@ type _Row = tuple[str, str | None, str, str | None, int, int, int, int, int]
 
 
 def answer(query: Query) -> Result:
-    home = query.kept("outline", lambda: outline(query.trails, query.catalog))
+    try:
+        home = _outline(query)
+    except TimeoutError:
+        waiting = [Empty("It appears here in a few seconds.")]
+        return Result("The map is being drawn.", waiting, template="map.html", refresh_seconds=1)
     if home is None:
         return query.no_views()
     way = _way(home, query.url("under") or query.url("beside"))
     top = way[-2] if query.text("beside") and len(way) > 1 else way[-1]
     skip, branches = query.number("skip"), list(top.walk())
-    finding = f"{top.title} has {counted(top.pages - (top.url is not None), 'page')} below it"
+    finding = f"{'The site' if top is home else f'“{top.title}”'} has {counted(top.pages, 'page')}"
     if top.children and top.views:
         busiest = top.children[0]
-        finding += f", and the busiest branch, {busiest.title}, has {share(busiest.views / top.views)} of the views"
+        finding += f", and its busiest branch, “{busiest.title}”, has {share(busiest.views / top.views)} of the views"
     figures = [
         Figure("Pages", top.pages),
         Figure("Clusters", sum(branch.url is None for branch in branches)),
@@ -46,6 +53,12 @@ def answer(query: Query) -> Result:
         data={"tree": _drawn(query, top, 0, skip)},
         template="map.html",
     )
+
+
+def _outline(query: Query) -> Branch | None:
+    trails, catalog, key = query.trails, query.catalog, (query.store.name, query.span.start, query.span.end)
+    seconds = _PATIENCE_SECONDS if query.form == "html" else None
+    return _OUTLINES.get(key, query.history, lambda: outline(trails, catalog), seconds)
 
 
 def _way(home: Branch, url: str | None) -> list[Branch]:

@@ -33,7 +33,7 @@ def answer(query: Query) -> Result:
     if rate is None:
         finding = "No suggestions were shown in these dates."
     else:
-        finding = f"Suggestions were seen in {counted(len(offers), 'view')}, and {share(rate)} of those led on by one."
+        finding = f"Suggestions were seen in {counted(len(offers), 'view')} and followed in {share(rate)} of them."
     return Result(
         finding,
         [

@@ -38,7 +38,7 @@ def blocks(query: Query) -> list[Block]:
         "Preview",
         [Column("Section"), Column("Page"), Column("Reason", "prose")],
         _rows(query, snapshot, trail, visitor) if snapshot else [],
-        f"What {who} is offered on {query.title(trail[-1])}.",
+        f"What {who} is offered on {query.named(trail[-1])}.",
         "There is nothing to suggest here." if snapshot else "There are no models yet. Run `footpath train`.",
     )
     return [Form(fields, "Preview", title="Try a page or a visitor"), table]
@@ -53,7 +53,8 @@ def _visit(query: Query) -> tuple[list[str], int | None]:
     low, high = (pl.lit(int(name.ljust(16, digit), 16), pl.UInt64) for digit in "0f")
     views = query.history.trails.views.filter(pl.col("visitor").is_between(low, high))
     if (count := views["visitor"].n_unique()) != 1:
-        raise FootpathError(f"{count or 'No'} visitors begin with {name}. Copy the whole pseudonym from the log.")
+        found = "Several visitors begin" if count else "No visitor begins"
+        raise FootpathError(f"{found} with {name}. Copy the whole pseudonym from the log.")
     trail = views.filter(pl.col("visit") == pl.max("visit"), "step")["url"].tail(_MAX_TRAIL).to_list()
     return trail, views["visitor"][0] if views["remembered"].any() else None
 

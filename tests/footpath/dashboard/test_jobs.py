@@ -1,0 +1,58 @@
+import psutil
+import pytest
+
+from footpath.dashboard.jobs.runner import Runner, Work
+from footpath.dashboard.jobs.tasks import TASKS
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from tests.rigs.history import table, walks
+from tests.rigs.product import until
+
+VIEWS = table(walks(range(60), "/ /a /b /c") + walks(range(60, 120), "/ /x /y /z"))
+
+
+def work(task, views=VIEWS):
+    return Work("site", task, "some views", views, {}, Settings())
+
+
+def processes():
+    found = []
+    for child in psutil.Process().children():
+        try:
+            found += [child] if "footpath.dashboard.jobs.process" in child.cmdline() else []
+        except psutil.Error:
+            continue
+    return found
+
+
+def test_jobs_take_turns_and_a_failure_keeps_the_last_result():
+    runner = Runner()
+    runner.start(work("order"))
+    runner.start(work("clusters"))
+    [first] = until(processes)
+    until(lambda: first.nice() == min(19, psutil.Process().nice() + 10))
+    assert runner.job("site", "clusters").stage == "Waiting for its turn"
+
+    runner.cancel("site", "order")
+    result = until(lambda: runner.job("site", "clusters").result, 100)
+    assert not first.is_running()
+    assert (runner.job("site", "order").result, runner.job("site", "order").failure) == (None, "")
+    assert result.report == TASKS["clusters"](VIEWS, {}, Settings(), lambda _: None)
+
+    runner.start(work("clusters"))
+    until(processes)[0].kill()
+    assert "stopped without a result" in until(lambda: runner.job("site", "clusters").failure)
+    assert runner.job("site", "clusters").result == result
+
+    runner.start(work("accuracy", VIEWS.head(5)))
+    assert "Too little data" in until(lambda: runner.job("site", "accuracy").failure, 100)
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("count", [0, 1])
+def test_too_little_data_is_a_message(task, count):
+    try:
+        said = TASKS[task](VIEWS.head(count), {}, Settings(), lambda _: None).finding
+    except FootpathError as error:
+        said = str(error)
+    assert said.endswith(".")
