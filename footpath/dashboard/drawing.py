@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import unquote, urlencode
 
 import msgspec
+from markupsafe import Markup
 
 from footpath.dashboard import exports, formats
 from footpath.dashboard.assets import TEMPLATES
@@ -12,6 +13,7 @@ from footpath.dashboard.pages import PAGES
 from footpath.dashboard.query import CARRIED, DashboardPage, Query
 from footpath.dashboard.result import Result, Table
 from footpath.dashboard.span import RANGES
+from recommender.store.imports import UNNAMED
 
 _HEADINGS = {400: "That did not work", 404: "Not found", 500: "Something went wrong", 503: "Redis is away"}
 
@@ -50,11 +52,18 @@ def _bar_widths(table: Table) -> list[float]:
     return [round(100 * value / most, 1) for value in values]
 
 
+def _wrapping(text: str) -> Markup:
+    """Let a long path break before its slashes."""
+    return Markup("<wbr>/").join(text.split("/"))
+
+
 TEMPLATES.filters.update(
     bar_widths=_bar_widths,
     identity=id,
     json=lambda value: msgspec.json.encode(value).decode(),
     readable=lambda text: unquote(text) if text.startswith("/") else text,
     share=formats.share,
+    site_label=lambda name: "Imported log" if name == UNNAMED else name,
+    wrapping=_wrapping,
     sort_of=lambda value: type(value).__name__,
 )

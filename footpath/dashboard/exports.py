@@ -47,7 +47,9 @@ def records(table: Table, zone: ZoneInfo) -> list[dict[str, Value]]:
 def as_csv(table: Table, zone: ZoneInfo) -> bytes:
     names, rows = _plain(table, zone)
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(value) for value in row] for row in [names, *rows])
+    writer = csv.writer(text)
+    writer.writerow(names)
+    writer.writerows(map(_inert, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a legacy charset
 
 

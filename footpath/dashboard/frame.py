@@ -12,6 +12,7 @@ import redis
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from footpath.dashboard import drawing, exports, metrics
+from footpath.dashboard.access import host_in
 from footpath.dashboard.history import Holder
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.query import DashboardPage, Query
@@ -19,6 +20,7 @@ from footpath.dashboard.result import Result
 from footpath.dashboard.vitals import read_vitals
 from footpath.supervisor import Orders
 from recommender.errors import FootpathError
+from recommender.site import web_address
 from recommender.store.connection import Store
 
 logger = logging.getLogger(__name__)
@@ -98,6 +100,8 @@ class Frame:
         store, site = self._store.site(name), served.get(name)
         holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, orders.settings))
         address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
+        if not address and host_in(public := orders.settings.public_url) == name:
+            address = web_address(public).origin
         return Query(store, self._store, orders.settings, parameters, holder, site, address, form)
 
 

@@ -69,7 +69,7 @@ class Entrance:
 
     async def _signed_out(self, request: Request, status: int = 200) -> Response:
         page = assets.TEMPLATES.get_template("sign_in.html")
-        return HTMLResponse(page.render(given=bool(self._orders.settings.admin_token), refused=status != 200), status)
+        return HTMLResponse(page.render(given=bool(self._orders.settings.admin_token)), status)
 
     async def _sign_in(self, request: Request) -> Response:
         _require_own(request)

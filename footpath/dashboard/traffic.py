@@ -13,6 +13,8 @@ from recommender.models.interest import MAX_ACTIVE_MS
 # One tab that was left playing should not move a mean.
 ACTIVE_SECONDS = pl.col("active_ms").clip(0, MAX_ACTIVE_MS) / 1000
 _HOUR = 3600 * 1_000_000
+_HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 29 * 24}
+_TICKS = {"hour": "%H:%M", "day": "%-d %b", "week": "%b %Y", "month": "%b %Y"}
 
 
 def distinct(column: str) -> pl.Expr:
@@ -49,7 +51,7 @@ def _starts(span: Span) -> tuple[str, list[int]]:
     return unit, [microseconds(datetime.combine(day, time(), span.zone)) for day in days]
 
 
-def chart(label: str, unit: str, rows: pl.DataFrame, column: str, span: Span) -> Chart:
+def chart(label: str, unit: str, rows: pl.DataFrame, column: str, span: Span, newest: int) -> Chart:
     when = [moment(start, span.zone) for start in rows["start"]]
     values = [value if value is None else round(value, 1) for value in rows[column]]
     written = "%-d %b, %H:%M" if unit == "hour" else "%b %Y" if unit == "month" else "%a %-d %b %Y"
@@ -61,7 +63,7 @@ def chart(label: str, unit: str, rows: pl.DataFrame, column: str, span: Span) ->
         "hovertemplate": f"%{{y:,}}{suffix}<extra></extra>",
     }
     # The last unit may not be over, and must not look like a fall.
-    whole = len(x) - (len(x) > 2 and _is_unfinished(rows["start"][-1], unit, span))
+    whole = len(x) - (len(x) > 2 and _is_unfinished(rows["start"][-1], unit, min(span.end, newest)))
     traces = [
         {**line, "x": x[:whole], "y": values[:whole], "fill": "tozeroy", "fillcolor": PALETTE[0] + "1c"},
         {**line, "x": x[whole - 1 :], "y": values[whole - 1 :], "line": {"color": "#2b8ccb", "dash": "dot"}},
@@ -75,19 +77,15 @@ def chart(label: str, unit: str, rows: pl.DataFrame, column: str, span: Span) ->
         "margin": {"t": 12, "r": 12, "b": 28, "l": 36},
         "showlegend": False,
         "hovermode": "x",
-        "xaxis": {**axis, "showgrid": False, "hoverformat": written, "tickformat": _TICKS[unit], "nticks": 8},
+        "xaxis": {**axis, "showgrid": False, "hoverformat": written, "tickformat": _TICKS[unit], "tickangle": 0},
         "yaxis": {**axis, "rangemode": "tozero", "ticksuffix": suffix + " ", "nticks": 5},
     }
     alt = f"{label} by {unit}. The highest was {values[top] or 0:,}{suffix}, on {when[top]:{written}}."
     return Chart(f"{label} by {unit}", alt, {"data": traces[: 1 + (whole < len(x))], "layout": layout})
 
 
-_TICKS = {"hour": "%H:%M", "day": "%-d %b", "week": "%b %Y", "month": "%b %Y"}
-
-
-def _is_unfinished(start: int, unit: str, span: Span) -> bool:
-    hours = {"hour": 1, "day": 24, "week": 7 * 24, "month": 28 * 24}[unit]
-    return start + hours * _HOUR > min(span.end + _HOUR, microseconds(datetime.now(span.zone)))
+def _is_unfinished(start: int, unit: str, end: int) -> bool:
+    return end - start < 0.95 * _HOURS[unit] * _HOUR
 
 
 def by_page(views: pl.DataFrame) -> pl.DataFrame:

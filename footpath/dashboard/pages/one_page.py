@@ -1,5 +1,6 @@
 """One page of the site: where people came from and went, and the clicks on each link."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from footpath.dashboard.paging import leading
 from footpath.dashboard.query import Query
 from footpath.dashboard.result import Block, Cell, Column, Empty, Field, Figure, Form, Link, Result, Table
 from recommender.analysis.report import counted
+from recommender.catalog.page import Link as CatalogLink
 from recommender.errors import FootpathError
 from recommender.store import overlays
 from recommender.store.overlays import Overlay
@@ -43,7 +45,7 @@ def answer(query: Query, url: str) -> Result:
     unit, series = traffic.over_time(views, query.span, query.history.newest)
     onward, links = _onward(query, url), _links(query, url, views)
     blocks: list[Block] = [
-        traffic.chart("Views", unit, series, "views", query.span),
+        traffic.chart("Views", unit, series, "views", query.span, query.history.newest),
         Table("Over time", [Column(unit.title(), "time"), Column("Views", "count")], series["start", "views"].rows()),
         _ways(query, "Came from", _inward(views), "Direct or unknown"),
         _ways(query, "Went to", _with_exits(onward, totals["exits"]), "Ended the visit"),
@@ -65,11 +67,11 @@ def answer(query: Query, url: str) -> Result:
             Figure("Visitors", totals["visitors"]),
             Figure("Views", totals["views"]),
             Figure("Active time", totals["active_time"], "seconds", "per view"),
-            Figure("Interest", totals["interest"], "number", "0.5 is usual"),
+            Figure("Interest", totals["interest"], "number", "from 0 to 1"),
             Figure("Entries", totals["entries"] / totals["views"], "share", "of views began a visit"),
             Figure("Exits", totals["exits"] / totals["views"], "share", "of views ended one"),
         ],
-        [url] if heading != url else [],
+        [f"Address: {url}"] if heading != url else [],
         heading,
         controls,
         {"url": url, "links": [link._asdict() for link in links]},
@@ -109,10 +111,11 @@ def _links(query: Query, url: str, views: pl.DataFrame) -> list[_Clicked]:
     """Every link that the catalog knows on the page or that was clicked there, the most clicked first."""
     clicks: dict[str, int] = dict(views["clicks"].explode().drop_nulls().value_counts().rows())
     known = query.catalog[url].links if url in query.catalog else ()
-    links = [
-        _Clicked(link.id, link.text, _where(link.in_main, link.heading), link.url, clicks.pop(link.id, 0))
-        for link in known
-    ]
+    alike, passed, links = Counter(link.url for link in known), Counter[str](), []
+    for link in known:
+        passed[link.url] += 1
+        which = f" · link {passed[link.url]} of {alike[link.url]}" if alike[link.url] > 1 else ""
+        links.append(_Clicked(link.id, link.text, _where(link) + which, link.url, clicks.pop(link.id, 0)))
     if clicks:  # on links that a script made, that are gone, or that the crawler may not see
         taken = query.views.select("source", "link", "url").filter(pl.col("source") == url).drop_nulls()
         targets = dict(taken.group_by("link").agg(pl.col("url").mode().min()).rows())
@@ -122,8 +125,12 @@ def _links(query: Query, url: str, views: pl.DataFrame) -> list[_Clicked]:
     return sorted(links, key=lambda link: -link.clicks)
 
 
-def _where(in_main: bool, heading: str) -> str:
-    return (f"Under “{heading}”" if heading else "In the text") if in_main else "Menu, header or footer"
+def _where(link: CatalogLink) -> str:
+    if not link.in_main:
+        return "Menu, header or footer"
+    if link.heading == link.text != "":
+        return "In a heading"
+    return f"Under “{link.heading}”" if link.heading else "In the text"
 
 
 def _link_table(query: Query, links: list[_Clicked]) -> Table:

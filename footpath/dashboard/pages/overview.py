@@ -52,7 +52,7 @@ def answer(query: Query) -> Result:
         f"{counted(totals['visitors'], 'visitor')} made {counted(totals['visits'], 'visit')}. "
         f"The most visited page was “{query.title(pages['url'][0])}”.",
         [
-            traffic.chart(_MEASURES[drawn][0], unit, series, drawn, span),
+            traffic.chart(_MEASURES[drawn][0], unit, series, drawn, span, query.history.newest),
             Table("Over time", columns, series.rows()),
             *([_present_pages(query, present)] if present.height else []),
             _ranking(query, "Top pages", pages, "visitors", "Visitors"),
@@ -61,9 +61,21 @@ def answer(query: Query) -> Result:
             _ranking(query, "Exit pages", pages, "exits", "Visits"),
         ],
         figures,
+        _caveats(views, span.days),
         template="charted.html",
         refresh_seconds=15,
     )
+
+
+def _caveats(views: pl.DataFrame, days: int) -> list[str]:
+    # Only the tracker counts scrolls.
+    tracked = views["scrolls"].is_not_null()
+    notes = []
+    if (~tracked & views["active_ms"].is_not_null()).any():
+        notes.append("For imported views, active time is estimated from the gap to the next request.")
+    if days > 1 and (tracked & ~views["remembered"]).any():
+        notes.append("An anonymous visitor counts anew each day.")
+    return notes
 
 
 def _totals(views: pl.DataFrame) -> dict[str, Any]:

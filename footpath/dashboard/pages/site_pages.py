@@ -18,7 +18,7 @@ _MEASURES = {
     "active_time": Column("Active time", "seconds"),
     "interest": Column("Interest", "number"),
 }
-_NOTE = "Active time is the mean of a view. Interest runs from 0 to 1, and 0.5 is usual."
+_NOTE = "Active time is the mean of a view. Interest, from 0 to 1, is how much a view held the visitor."
 
 
 def answer(query: Query) -> Result:

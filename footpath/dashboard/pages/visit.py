@@ -53,13 +53,13 @@ def answer(query: Query) -> Result:
     device = f" on a {first['device']}" if first["device"] else ""
     named = [f"{counted(count, name)} ({_PATTERNS[name]})" for name, count in found.items() if count]
     return Result(
-        f"{kind}{device} saw {counted(views['url'].n_unique(), 'page')}, beginning with “{query.title(first['url'])}”.",
+        f"{kind}{device} saw {counted(views['url'].n_unique(), 'page')}, and came in at “{query.title(first['url'])}”.",
         [Table("Timeline", _COLUMNS, [_row(query, view) for view in shown.iter_rows(named=True)], more=more)],
         [
             Figure("Views", views.height),
             Figure("Active time", views.select(TOTAL_SECONDS).item(), "seconds"),
             Figure("First to last view", (views["time"][-1] - first["time"]) / 1e6, "seconds"),
-            Figure("Interest", views.select(pl.mean("interest")).item(), "number", "0.5 is usual"),
+            Figure("Interest", views.select(pl.mean("interest")).item(), "number", "from 0 to 1"),
         ],
         [f"Patterns: {', '.join(named) or 'none'}."],
         f"A visit on {when.day} {when:%B %Y} at {when:%H:%M}",

@@ -1,0 +1,177 @@
+"""The overview, the log and the pages on the demo's data, against figures worked out from the export."""
+
+import csv
+from collections import Counter
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import ROOT
+from tests.rigs.product import walk
+
+AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text()
+
+
+@pytest.fixture(scope="module")
+def running(module_start):
+    return module_start("demo", roles="proxy,dashboard")
+
+
+@pytest.fixture(scope="module")
+def visits(running):
+    views = [view | {"time": datetime.fromisoformat(view["time"])} for view in running.views() if view["status"] < 400]
+    found = []
+    for view in sorted(views, key=lambda view: (view["visitor"], view["time"])):
+        last = found and found[-1][-1]
+        if not last or last["visitor"] != view["visitor"] or view["time"] - last["time"] > timedelta(minutes=30):
+            found.append([])
+        found[-1].append(view)
+    return found
+
+
+def signed_in(visitor, running, address="overview", **options):
+    tab = visitor(running.admin_url, **options)
+    tab.goto(running.dashboard_link.replace("/#", f"/{address}#"))
+    tab.wait_for_selector("#result")
+    return tab
+
+
+def figure(tab, label):
+    return tab.locator(".figures li", has=tab.get_by_text(label, exact=True)).locator("strong")
+
+
+def downloaded(tab, title):
+    with tab.expect_download() as download:
+        tab.get_by_label(f"{title} as CSV").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def tally(rows, name, number):
+    return {row[name]: int(row[number]) for row in rows}
+
+
+def test_the_overview(running, visitor, visits):
+    tab = signed_in(visitor, running)
+    expect(tab.get_by_text("Simulated history")).to_be_visible()
+    tab.get_by_role("link", name="7 days").click()
+    first = max(visit[-1]["time"] for visit in visits).date() - timedelta(6)
+    week = [[view for view in visit if view["time"].date() >= first] for visit in visits]
+    views = [view for visit in week for view in visit]
+    expect(figure(tab, "Visitors")).to_have_text(f"{len({view['visitor'] for view in views}):,}")
+    expect(figure(tab, "Visits")).to_have_text(f"{sum(map(bool, week)):,}")
+    expect(figure(tab, "Views")).to_have_text(f"{len(views):,}")
+    expect(tab.locator(".chart .js-line").first).to_be_visible()
+    days = downloaded(tab, "Over time")
+    assert [int(day["views"]) for day in days] == [
+        sum(view["time"].date() == first + timedelta(day) for view in views) for day in range(7)
+    ]
+    seconds = [min(view["active_ms"] / 1000, 600) for view in views if view["time"].date() == first]
+    assert float(days[0]["active_time"]) == pytest.approx(sum(seconds) / len(seconds))
+    entries = [visit[0] for visit in visits if visit[0]["time"].date() >= first]
+    seen = {(view["url"], view["visitor"]) for view in views}
+    assert tally(downloaded(tab, "Top pages"), "page", "visitors") == Counter(url for url, _ in seen)
+    assert tally(downloaded(tab, "Entry pages"), "page", "visits") == Counter(view["url"] for view in entries)
+    assert tally(downloaded(tab, "Exit pages"), "page", "visits") == Counter(v[-1]["url"] for v in week if v)
+    referrers = Counter(view["referrer"] or "Direct or unknown" for view in entries)
+    assert tally(downloaded(tab, "Referrers"), "site", "visits") == referrers
+    assert tab.problems == []
+
+
+def test_the_log_and_one_visit(running, visitor, visits):
+    visit = max(visits, key=len)
+    tab = signed_in(visitor, running, "log?range=all")
+    expect(tab.locator(".finding")).to_contain_text(f"{len(visits):,} visits")
+    tab.get_by_label("Page", exact=True).fill("/study/fees")
+    tab.keyboard.press("Enter")
+    matching = sum(any("/study/fees" in view["url"] for view in each) for each in visits)
+    expect(tab.locator(".finding")).to_contain_text(f"{matching:,} visits found")
+    assert len(downloaded(tab, "Visits")) == matching
+    tab.get_by_label("Page", exact=True).fill("")
+    tab.get_by_label("Visitor", exact=True).fill(visit[0]["visitor"][:10])
+    tab.get_by_label("Up to").fill(f"{visit[-1]['time'] + timedelta(minutes=1):%Y-%m-%dT%H:%M}")
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Search").click()
+    tab.locator(".trail").first.click()
+    expect(tab.locator(".timeline > li:not(.failed)")).to_have_count(len(visit))
+    rows = [row for row in downloaded(tab, "Timeline") if int(row["status"]) < 400]
+    assert [(row["page"], float(row["active_time"]), int(row["scrolls"]), row["link_id"] or None) for row in rows] == [
+        (view["url"], view["active_ms"] / 1000, view["scrolls"], view["link"]) for view in visit
+    ]
+    expect(tab.locator(".timeline")).to_contain_text("The link “")
+
+
+def test_a_page(running, visitor, visits):
+    tab = signed_in(visitor, running, "pages?range=all")
+    tab.locator("tbody a").first.click()
+    views = [view for visit in visits for view in visit if view["url"] == "/"]
+    expect(figure(tab, "Views")).to_have_text(f"{len(views):,}")
+    went = Counter(
+        view["url"]
+        for visit in visits
+        for before, view in pairwise([{"url": None}, *visit])
+        if view["url"] not in ("/", before["url"]) and (view["source"] or before["url"]) == "/"
+    )
+    went["Ended the visit"] = sum(visit[-1]["url"] == "/" for visit in visits)
+    assert tally(downloaded(tab, "Went to"), "place", "times") == went
+    links = running.admin().get("/api/pages?url=/&range=all").json()["links"]
+    clicked = [link for link in links if link["clicks"]]
+    assert tally(clicked, "id", "clicks") == Counter(link for view in views for link in view["clicks"])
+    assert len({link["target"] for link in clicked}) < len(clicked)
+    assert tab.locator("#clicks_on_each_link td.count").all_inner_texts() == [f"{link['clicks']:,}" for link in clicked]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"color_scheme": "dark", "viewport": {"width": 360, "height": 740}}], ids=["wide", "narrow dark"]
+)
+def test_axe_finds_nothing(running, visitor, visits, options):
+    tab = signed_in(visitor, running, "nothing", **options)
+    base = tab.url.removesuffix("nothing")
+    for address in (
+        "overview",
+        "log?page=glider",
+        f"log?visit={visits[0][0]['view']}",
+        "pages?search=study",
+        "pages?url=/",
+        None,
+    ):
+        if address:
+            tab.goto(base + address)
+        else:
+            tab.get_by_role("button", name="Sign out").click()
+            expect(tab.get_by_label("Admin token")).to_be_focused()
+        tab.evaluate(AXE)
+        assert tab.evaluate("axe.run()")["violations"] == [], address
+        assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
+
+
+def test_signing_in_and_out(running, visitor):
+    tab = visitor(running.admin_url)
+    tab.goto("/#key=stale")
+    expect(tab.get_by_role("alert")).to_contain_text("expired")
+    tab.get_by_label("Admin token").fill("wrong")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("alert")).to_have_text("That is not the admin token.")
+    tab.get_by_label("Admin token").fill((running.data / "admin-token").read_text().strip())
+    tab.keyboard.press("Enter")
+    expect(tab.locator("h1")).to_have_text("Overview")
+    tab.goto("/log")
+    expect(tab.locator("h1")).to_have_text("The log")
+    inside = tab.url
+    tab.get_by_role("button", name="Sign out").click()
+    expect(tab.get_by_label("Admin token")).to_be_visible()
+    tab.goto(inside)
+    expect(tab.locator("h1")).to_have_text("Sign in")
+
+
+def test_the_log_follows_new_visits(running, visitor, visits):
+    """It adds to the history, so it comes last."""
+    tab = signed_in(visitor, running, "log?page=newcomer")
+    expect(tab.locator(".finding")).to_have_text("No visit was found.")
+    walk(running.client(), "/newcomer")
+    expect(tab.locator(".trail")).to_have_text("/newcomer")
+    assert {"page": "/newcomer", "visitors": 1} in running.admin().get("/api/overview").json()["tables"][
+        "on_the_site_now"
+    ]
