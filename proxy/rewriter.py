@@ -11,7 +11,7 @@ from proxy import prolog
 from proxy.insertions import Insertions
 from proxy.prolog import NotOursError
 from recommender import markup
-from recommender.link_ids import LinkIds
+from recommender.link_ids import LinkIds, without
 
 _ADDRESSES = {
     b"a": b"href",
@@ -155,12 +155,13 @@ class Rewriter:
     def _plain_links(self, start: int, end: int) -> None:
         """What `_link` does, for all the plainly written links of a stretch at once."""
         parts = markup.PLAIN_LINK.split(self._scanner.text[start:end])
+        if len(parts) == 1:
+            return
         hrefs = parts[2::3]
-        ids = map(self._ids.next, hrefs)
-        if (moved := self._moved) is not None:
-            public = self._insertions.origin.encode()
-            hrefs = [public + href[found.end() :] if (found := moved.match(href)) else href for href in hrefs]
-        parts[2::3] = [b'%b" data-fp="%b"' % pair for pair in zip(hrefs, ids, strict=True)]
+        ids = self._ids.of_trimmed(hrefs)
+        if self._moved is not None:
+            hrefs = without(self._moved, hrefs, self._insertions.origin.encode())
+        parts[2::3] = map(b'" data-fp="'.join, zip(hrefs, ids, strict=True))
         self._put(start, end, b"".join(parts))
 
     def _link(self, tag: markup.Token) -> None:

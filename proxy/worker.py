@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import ipaddress
 import logging
 import resource
@@ -78,6 +79,9 @@ class Lifetime:
         # asyncio accepts `backlog` connections in a row. With one, the workers share a burst between them.
         self._server = await asyncio.start_server(instance.handle_stream, sock=self._listener, backlog=1)
         self._listener.listen(1024)
+        # Most of what a request allocates is freed without the collector, whose passes over old objects are waste.
+        gc.freeze()
+        gc.set_threshold(20_000)
         self._ready()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:

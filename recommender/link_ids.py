@@ -27,13 +27,21 @@ class LinkIds:
         self._counts: dict[int, int] = {}
 
     def next(self, href: bytes) -> bytes:
-        target = href.strip()
-        if b"//" in target and (origin := self._own.match(target)):
-            target = target[origin.end() :]
-        digest = crc32(target)
-        number = self._counts.get(digest, 0)
-        self._counts[digest] = number + 1
-        return b"%08x-%d" % (digest, number)
+        return self.of_trimmed([href.strip()])[0]
+
+    def of_trimmed(self, hrefs: list[bytes]) -> list[bytes]:
+        ids, counts = [], self._counts
+        for digest in map(crc32, without(self._own, hrefs)):
+            number = counts[digest] = counts.get(digest, -1) + 1
+            ids.append(b"%08x-%d" % (digest, number))
+        return ids
+
+
+def without(origin: re.Pattern[bytes], hrefs: list[bytes], instead: bytes = b"") -> list[bytes]:
+    """The addresses, with `instead` where they name this origin."""
+    if b"//" not in b" ".join(hrefs):
+        return hrefs
+    return [instead + href[found.end() :] if (found := origin.match(href)) else href for href in hrefs]
 
 
 def stamp(page: bytes, origins: Iterable[str]) -> bytes:

@@ -25,10 +25,10 @@ _PLAIN_ATTRIBUTES = rb'(?: [-a-z]++="[^"]*+")*+'
 _REST_OF_TAG = rb"(?:%b|%b)>" % (_PLAIN_ATTRIBUTES, _ATTRIBUTES)
 _TAG = rb"<(?P<name>/?[a-zA-Z][^%b/>]*+)%b" % (_S, _REST_OF_TAG)
 # The start of a link as nearly all are written, in two groups: up to the href's value, and the value.
-PLAIN_LINK = re.compile(rb'(<a(?: (?!href=)[-a-z]++="[^"<]*+")*+ href=")([^"<&\0- ]*+)"', re.I)
+PLAIN_LINK = re.compile(rb'(<a(?: (?!href=)[-a-z]++="[^"<]*+")*+ href=")([^"<&\0- ]*+)(?=")', re.I)
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"<>")
 # Where a quoted value may hold a `>`. Up to the first of these, every `>` ends a tag or stands in text.
-_HAZARD = re.compile(rb"""=[%b]*+(?:"[^">]*+(?!")|'[^'>]*+(?!'))""" % _S)
+_HAZARD = re.compile(rb"""=(?!"[^">]*+")[%b]*+(?:"[^">]*+(?!")|'[^'>]*+(?!'))""" % _S)
 _ATTRIBUTE = re.compile(rb"[%b/]*+(%b)(?:%b(%b))?" % (_S, _ATTRIBUTE_NAME, _EQUALS, _VALUE))
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z][a-zA-Z0-9]*)([;=]?))")
 

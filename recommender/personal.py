@@ -23,7 +23,6 @@ def views_of(site: SiteStore, visitor: int) -> pl.DataFrame:
 def erase(site: SiteStore, visitor: int) -> int:
     """Return how many views went. The learner then refits, and has Redis rewrite its files."""
     views = views_of(site, visitor)
-    log.forget_visit(site, visitor)
     if views.is_empty():
         return 0
     # A view during which they asked to be remembered has reports under another pseudonym too.
@@ -34,5 +33,6 @@ def erase(site: SiteStore, visitor: int) -> int:
         near = times.is_between(block.first - minute, block.last + minute).any()
         return block.shard == visitor % SHARDS or (block.kind == "reports" and near)
 
-    upkeep.remove(site, unwanted, may_hold)
+    for pseudonym in {visitor, *upkeep.remove(site, unwanted, may_hold)}:
+        log.forget_visit(site, pseudonym)
     return views.height

@@ -35,41 +35,41 @@ def expire(site: SiteStore, months: float) -> bool:
         for record in imports.listed(site):
             if record.started < cutoff and not left[record.number]:
                 imports.forget(site, record.number)
-    return removed
+    return bool(removed)
 
 
-def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool]) -> bool:
-    """Remove these rows from the streams, and from the blocks that may hold any. Return whether there were any."""
-    return any([_rewrite(site, shard, unwanted, may_hold) for shard in range(SHARDS)])  # noqa: C419 (every shard)
+def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool]) -> set[int]:
+    """Remove these rows from the streams, and from the blocks that may hold any. Return whose they were."""
+    return {visitor for shard in range(SHARDS) for visitor in _rewrite(site, shard, unwanted, may_hold)}
 
 
 def _rewrite(
     site: SiteStore, shard: int, unwanted: pl.Expr, may_hold: Callable[[Block], bool], *, always_seal: bool = False
-) -> bool:
-    planned = Change()
+) -> set[int]:
+    visitors: set[int] = set()
+
+    def sifted(views: pl.DataFrame) -> pl.DataFrame:
+        visitors.update(views.filter(unwanted)["visitor"].unique())
+        return views.filter(~unwanted)
 
     def plan(held: list[Block]) -> Change:
-        nonlocal planned
+        visitors.clear()
         add: dict[Block, bytes] = {}
         gone: list[Block] = []
         for block, views in unpacked(site, filter(may_hold, held)):
-            if (kept := views.filter(~unwanted)).height < views.height:
+            if (kept := sifted(views)).height < views.height:
                 gone.append(block)
                 add |= packed(kept, shard, block.owner, block.kind, block.stored)
         reports, span = log.read_shard(site, shard)
-        streamed = table_of(reports)
-        kept = streamed.filter(~unwanted)
-        removes = bool(gone) or kept.height < streamed.height
-        if span is None or not (always_seal or kept.height < streamed.height):
-            planned = Change(add, gone, removes_views=removes)
-            return planned
+        kept = sifted(table_of(reports))
+        if span is None or not (always_seal or kept.height < len(reports)):
+            return Change(add, gone, removes_views=bool(visitors))
         # Filling the newest block up keeps blocks few.
         newest = [block for block in held if block.kind == "reports"][-1:]
         unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
         sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), kept]))
         add |= packed(sealed, shard, 0, "reports", log.time_of(span[1]))
-        planned = Change(add, gone + unfilled, span, removes)
-        return planned
+        return Change(add, gone + unfilled, span, bool(visitors))
 
     blocks.change(site, shard, plan)
-    return planned.removes_views
+    return visitors

@@ -1,0 +1,56 @@
+"""Redis's memory for each tracked view: ./run bench storage [VIEWS]"""
+
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from recommender.store import log, upkeep
+from recommender.store.connection import Store
+from recommender.store.private import PrivateRedis
+from recommender.store.table import ViewTable
+from recommender.view import View
+
+PAGES = [f"/section-{n % 40}/a-page-with-a-title-of-ordinary-length-{n}/" for n in range(10_000)]
+
+
+def visit(chance, now):
+    """Five views, each reported when it begins and when it ends."""
+    visitor, source, link = chance.getrandbits(64), None, None
+    for _ in range(5):
+        now += chance.randrange(60_000_000)
+        url, click = PAGES[int(len(PAGES) * chance.random() ** 3)], f"{chance.getrandbits(32):08x}-0"
+        begun = {"view": chance.randbytes(16), "visitor": visitor, "time": now, "url": url, "device": "desktop"}
+        begun |= {"source": source, "link": link}
+        yield View(**begun, stored=now + chance.randrange(9999), active_ms=0, scrolls=0, depth=0, copies=0)
+        totals = {"active_ms": chance.randrange(90_000), "scrolls": chance.randrange(9), "depth": chance.randrange(101)}
+        yield View(**begun, stored=now + 60_000_000, copies=0, shown=("next",), clicks=(click,), **totals)
+        source, link = url, click
+
+
+def main(views=1_000_000):
+    chance, began = random.Random(0), time.time_ns() // 1000
+    with tempfile.TemporaryDirectory() as folder, PrivateRedis(Path(folder)).attached() as url:
+        site = Store(url).add_site("bench.example")
+        empty = site.redis.info("memory")["used_memory"]
+        for first in range(0, views // 5, 2000):
+            reports = [report for n in range(first, first + 2000) for report in visit(chance, began + n * 10**6)]
+            log.append(site, reports)
+            # These visits would be over by now.
+            site.redis.delete(*site.redis.keys("*:recent:*"))
+            # An entry holds ten reports here and one in real traffic, so sealing comes at a tenth as many.
+            upkeep.seal(site, entries=upkeep.SEAL_ENTRIES // 10)
+        used = site.redis.info("memory")["used_memory"] - empty
+        table, clock = ViewTable(site), time.perf_counter()
+        table.refresh()
+        print(f"{table.views.height:,} views take {used / table.views.height:.0f} bytes each in Redis")
+        print(f"Reading them all: {time.perf_counter() - clock:.1f} s")
+        log.append(site, visit(chance, began + views * 10**6))
+        clock = time.perf_counter()
+        table.refresh()
+        print(f"Reading one more visit: {time.perf_counter() - clock:.2f} s")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
