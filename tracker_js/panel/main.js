@@ -26,7 +26,7 @@ export const show = async (trail, shown, choose) => {
   if (!suggestions) return placeSections([], suggestions);
   const { labels, visitor } = suggestions;
   const filled = suggestions.sections.filter((section) => section.items.length);
-  drawPrivacy(suggestions, choose);
+  drawPrivacy(suggestions, trail, choose);
   placeSections(
     filled.map((section) => drawSection({ section, labels, trail, visitor })),
     suggestions,

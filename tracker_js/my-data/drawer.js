@@ -1,0 +1,51 @@
+// The space above the privacy switches. It holds one thing at a time: the list, or a question.
+
+import { element } from "../panel/elements.js";
+
+/**
+ * @typedef {object} Context
+ * @property {HTMLElement} privacy
+ * @property {import("../types.js").Labels} labels
+ * @property {(text: string) => void} say writes the status line, which screen readers speak
+ * @property {(choice: import("../types.js").Choice) => Promise<void>} choose
+ * @property {() => string[]} trail
+ * @property {() => void} showOff draws the switches for a visitor who is not tracked
+ */
+
+/** @type {{ drawer: HTMLElement, closed: () => void } | undefined} */
+let current;
+
+export const close = () => {
+  current?.drawer.remove();
+  current?.closed();
+  current = undefined;
+};
+
+/**
+ * @param {string} label
+ * @param {(event: MouseEvent) => unknown} onclick
+ */
+export const button = (label, onclick, kind = "") =>
+  Object.assign(element("button", { type: "button", class: kind }, label), { onclick });
+
+/**
+ * Takes the focus itself, so that its heading is spoken and a second Enter erases nothing.
+ * @param {Context} context
+ * @param {string} heading
+ * @param {Node[]} content
+ * @param {() => void} dismiss on Escape
+ * @param {() => void} closed
+ */
+export const open = ({ privacy }, heading, content, dismiss, closed) => {
+  close();
+  const attributes = { class: "my-data", role: "group", tabindex: "-1", "aria-label": heading };
+  const drawer = element("div", attributes, element("h2", {}, heading), ...content);
+  drawer.onkeydown = (event) => {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    dismiss();
+  };
+  current = { drawer, closed };
+  privacy.prepend(drawer);
+  drawer.focus();
+};

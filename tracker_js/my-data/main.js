@@ -1,0 +1,182 @@
+// A remembered visitor's own data: the list, the download, and erasing it.
+
+import { format } from "../calendar/days.js";
+import { element } from "../panel/elements.js";
+import { button, close, open } from "./drawer.js";
+import { clearTrail, endpoint, eraseStored, fetchSummary } from "./records.js";
+
+export { default as css } from "./my-data.css";
+export { close };
+
+/** @typedef {import("./drawer.js").Context} Context */
+/** @typedef {import("../types.js").Choice} Choice */
+
+const LIST_PATIENCE_MS = 30_000;
+/** Someone who has pressed a switch is waiting for it to move. */
+const SWITCH_PATIENCE_MS = 2000;
+
+let erasing = false;
+
+/**
+ * Opens or closes the list.
+ * @param {Context} context
+ * @param {HTMLElement} control
+ * @param {HTMLElement} optOut takes the focus once the control has gone
+ */
+export const toggle = async (context, control, optOut) => {
+  if (erasing) return;
+  const { labels, say } = context;
+  const dismiss = () => dismissTo(context, control);
+  if (control.getAttribute("aria-expanded") === "true") return dismiss();
+
+  /** @type {(heading: string, ...content: Node[]) => void} */
+  const show = (heading, ...content) => {
+    open(context, heading, content, dismiss, () => control.setAttribute("aria-expanded", "false"));
+    control.setAttribute("aria-expanded", "true");
+  };
+  const confirm = () =>
+    show(
+      labels.my_data_confirm,
+      element("p", {}, labels.my_data_confirm_detail),
+      actions(
+        // The second half of a double click on "Erase…" may land here, and confirms nothing.
+        button(labels.my_data_erase_now, ({ detail }) => detail < 2 && erase(context, "off", optOut), "erase"),
+        button(labels.my_data_cancel, dismiss),
+      ),
+    );
+
+  const list = element("div");
+  show(
+    labels.my_data,
+    list,
+    actions(downloadLink(labels), button(labels.my_data_erase, confirm), button(labels.my_data_close, dismiss)),
+  );
+  say(labels.my_data_loading);
+  const news = await fetchSummary(LIST_PATIENCE_MS).then(
+    ({ count, latest }) => {
+      if (count) list.append(drawViews(latest, labels));
+      return counted(labels[count > latest.length ? "my_data_count_more" : "my_data_count"], count).replace(
+        "{shown}",
+        `${latest.length}`,
+      );
+    },
+    (status) => refusal(labels, status) ?? labels.my_data_failed,
+  );
+  if (!erasing) {
+    if (list.isConnected) say(news);
+    else if (control.getAttribute("aria-expanded") === "true") say(labels.status_remembered);
+  }
+};
+
+/**
+ * Offers to erase before a switch drops the cookie.
+ * @param {Context} context
+ * @param {HTMLElement} pressed
+ * @param {Choice} choice
+ * @param {() => Promise<void>} save makes the choice and keeps the data
+ */
+export const leave = async (context, pressed, choice, save) => {
+  if (erasing) return;
+  const { labels } = context;
+  // Whoever walks away from the question has still pressed the switch.
+  const walkAway = () => erasing || save();
+  const settled = () => removeEventListener("pagehide", walkAway);
+  addEventListener("pagehide", walkAway);
+  const keep = async () => {
+    if (erasing) return;
+    settled();
+    close();
+    pressed.focus();
+    await save();
+    // In a slot, redrawing has moved the switches.
+    pressed.focus();
+  };
+  const hasData = await fetchSummary(SWITCH_PATIENCE_MS).then(
+    ({ count }) => count > 0,
+    (status) => status !== 403,
+  );
+  if (!hasData) return keep();
+  const dismiss = () => dismissTo(context, pressed);
+  const answers = actions(
+    button(labels.my_data_erase_now, () => erase(context, choice, pressed), "erase"),
+    button(labels.my_data_keep, keep),
+    button(labels.my_data_cancel, dismiss),
+  );
+  open(context, labels.my_data_leaving, [element("p", {}, labels.my_data_leaving_detail), answers], dismiss, settled);
+  context.say(labels.status_remembered);
+};
+
+/**
+ * @param {Context} context
+ * @param {Choice} choice what the visitor is afterwards
+ * @param {HTMLElement} focused
+ */
+const erase = async ({ labels, say, choose, trail, showOff }, choice, focused) => {
+  if (erasing) return;
+  erasing = true;
+  say(labels.my_data_erasing);
+  try {
+    const { erased } = await eraseStored();
+    clearTrail(trail());
+    // The answer has set the opt-out cookie, whatever becomes of the next request.
+    showOff();
+    const state = await choose(choice).then(
+      () => choice,
+      () => "off",
+    );
+    focused.focus();
+    say(`${counted(labels.my_data_erased, erased)} ${labels[`status_${state}`]}`);
+  } catch (status) {
+    say(`${labels.my_data_not_erased} ${refusal(labels, status) ?? labels.my_data_retry}`);
+  }
+  erasing = false;
+};
+
+/**
+ * @param {Context} context
+ * @param {HTMLElement} opener
+ */
+const dismissTo = ({ labels, say }, opener) => {
+  if (erasing) return;
+  close();
+  opener.focus();
+  say(labels.status_remembered);
+};
+
+/**
+ * @param {import("./records.js").Summary["latest"]} views
+ * @param {import("../types.js").Labels} labels
+ */
+const drawViews = (views, labels) => {
+  const when = format({ dateStyle: "medium", timeStyle: "short" });
+  const rows = views.map(({ url, time }) =>
+    element("li", {}, element("bdi", {}, readable(url)), element("time", {}, when.format(time))),
+  );
+  // It scrolls and holds no link, so the keyboard needs a stop on it.
+  return element("ul", { tabindex: "0", "aria-label": labels.my_data_list }, ...rows);
+};
+
+/** @param {string} url */
+const readable = (url) => {
+  try {
+    return decodeURI(url);
+  } catch {
+    return url;
+  }
+};
+
+/**
+ * With data-fp-section, the tracker does not count it among the page's own links.
+ * @param {import("../types.js").Labels} labels
+ */
+const downloadLink = (labels) =>
+  element("a", { href: `${endpoint}me.jsonl`, download: "", "data-fp-section": "my-data" }, labels.my_data_download);
+
+/** @param {Node[]} controls */
+const actions = (...controls) => element("div", { class: "actions" }, ...controls);
+
+/** @type {(label: string, count: number) => string} */
+const counted = (label, count) => label.replace("{count}", `${count}`);
+
+/** @type {(labels: import("../types.js").Labels, status: unknown) => string | undefined} */
+const refusal = (labels, status) => ({ 403: labels.my_data_unknown, 429: labels.my_data_busy })[`${status}`];
