@@ -1,0 +1,248 @@
+import contextlib
+import hashlib
+import itertools
+import os
+import signal
+import ssl
+import threading
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from websockets.sync.client import connect
+from websockets.sync.server import serve
+
+from tests.rigs.front import free_port, front
+from tests.rigs.origin import Answer, page
+from tests.rigs.pages import original
+from tests.rigs.product import BROWSER, report, until
+
+NAVIGATE = {"Sec-Fetch-Mode": "navigate"}
+SHARED = {"Cache-Control": "public, max-age=600"}
+PAGE = page("Home", "/a")
+
+
+@contextlib.contextmanager
+def fronted(folder, authority, origin, start):
+    site, port, plain_port = origin({"/": PAGE}), free_port(), free_port()
+    url = f"https://localhost:{port}"
+    running = start("serve", site.url, "--public-url", url, keep_host=True, roles="proxy")
+    trust = ssl.create_default_context(cafile=authority.path)
+    options = {"verify": trust, "trust_env": False, "timeout": 20, "headers": {"User-Agent": BROWSER.format(100)}}
+    with (
+        front(folder, authority, port, running.url, site.url, plain_port),
+        httpx.Client(base_url=url, **options) as web,
+    ):
+        yield SimpleNamespace(site=site, running=running, web=web, port=port, plain_port=plain_port)
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory, authority, module_origin, module_start):
+    with fronted(tmp_path_factory.mktemp("nginx"), authority, module_origin, module_start) as made:
+        yield made
+
+
+@pytest.fixture
+def stage(shared):
+    shared.web.cookies.clear()
+    return shared
+
+
+def added(stage, answer, ending=""):
+    path = f"/{uuid.uuid4().hex}{ending}"
+    stage.site.routes[path] = answer
+    return path
+
+
+def numbered(stage, headers, status=200):
+    """A page that differs each time that the site is asked for it."""
+    numbers = itertools.count()
+    return added(stage, lambda _: Answer(page(f"Number {next(numbers)}"), status, headers))
+
+
+def is_tracked(answer):
+    return "<script data-footpath" in answer.raise_for_status().text
+
+
+def test_a_page_comes_through_footpath_over_tls(stage):
+    answer = stage.web.get("/", headers=NAVIGATE)
+    assert is_tracked(answer)
+    assert original(answer.content) == PAGE.encode()
+    assert is_tracked(stage.web.get("/"))
+    assert is_tracked(stage.web.get(added(stage, PAGE, "/Node.js"), headers=NAVIGATE))
+    plain = httpx.get(f"http://localhost:{stage.plain_port}/a?b", trust_env=False)
+    assert plain.headers["location"] == "https://localhost/a?b"
+
+
+@pytest.mark.parametrize(
+    ("ending", "headers"),
+    [("", {"Sec-Fetch-Mode": "no-cors"}), (".css", {}), (".zip", NAVIGATE), ("", {"Range": "bytes=1-", **NAVIGATE})],
+)
+def test_assets_go_straight_to_the_origin(stage, ending, headers):
+    # Footpath marks all HTML with Vary, even what it does not rewrite.
+    answer = stage.web.get(added(stage, PAGE, ending), headers=headers)
+    assert answer.text == PAGE
+    assert "vary" not in answer.headers
+
+
+@pytest.mark.parametrize("mode", ["navigate", "cors"])
+def test_the_site_sees_the_same_true_headers_on_both_ways(stage, mode):
+    forged = dict.fromkeys(["X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP", "Forwarded"], "192.0.2.9")
+    stage.web.get("/", headers={"Sec-Fetch-Mode": mode, "X-Forwarded-Proto": "http", **forged})
+    seen = stage.site.asked[-1].headers
+    assert "192.0.2.9" not in str(seen)
+    assert (seen["X-Forwarded-For"], seen["X-Forwarded-Proto"]) == ("127.0.0.1", "https")
+    assert seen["Host"] == seen["X-Forwarded-Host"] == f"localhost:{stage.port}"
+
+
+def test_a_page_that_the_site_allows_is_cached_and_never_given_to_a_script(stage):
+    path = numbered(stage, SHARED)
+    first, second = (stage.web.get(path, headers=NAVIGATE) for _ in range(2))
+    assert is_tracked(second)
+    assert first.text == second.text
+    for scripted in ({"Sec-Fetch-Mode": "cors"}, {"X-Requested-With": "XMLHttpRequest"}):
+        assert not is_tracked(stage.web.get(path, headers=scripted))
+    assert stage.web.get(path, headers=NAVIGATE).text == first.text
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"},
+        {"Cache-Control": "private, max-age=600"},
+        {"Cache-Control": ["max-age=600", "private"]},
+        {"Cache-Control": "max-age=600, no-store"},
+        {"Cache-Control": "max-age=600, no-cache"},
+        {"Expires": "Fri, 01 Jan 2100 00:00:00 GMT", "Cache-Control": "private"},
+        {**SHARED, "Set-Cookie": "session=1"},
+        {**SHARED, "Vary": "*"},
+    ],
+)
+def test_other_pages_are_not_cached(stage, headers):
+    path = numbered(stage, headers)
+    stage.web.get(path, headers=NAVIGATE)
+    stage.web.cookies.clear()
+    assert "Number 1" in stage.web.get(path, headers=NAVIGATE).text
+
+
+@pytest.mark.parametrize("login", [{"Authorization": "Basic YTpi"}, {"Cookie": "session=1"}, {"Cookie": "0"}])
+def test_a_signed_in_visitor_neither_fills_the_cache_nor_reads_it(stage, login):
+    path = numbered(stage, SHARED)
+    for number, headers in [(0, login), (1, {}), (2, login), (1, {})]:
+        assert f"Number {number}" in stage.web.get(path, headers=NAVIGATE | headers).text
+
+
+def test_the_sites_own_vary_is_obeyed(stage):
+    path = numbered(stage, {**SHARED, "Vary": ["Accept-Language", "Accept-Encoding"]})
+    for number, language in [(0, "de"), (1, "fr"), (0, "de")]:
+        assert f"Number {number}" in stage.web.get(path, headers={"Accept-Language": language, **NAVIGATE}).text
+
+
+def test_revalidation_reaches_the_site_and_its_304_is_not_cached(stage):
+    def answer(asked):
+        known = asked.headers["If-None-Match"] == '"1"'
+        return Answer(b"" if known else PAGE, 304 if known else 200, {"ETag": '"1"', **SHARED})
+
+    path = added(stage, answer)
+    assert stage.web.get(path, headers={"If-None-Match": 'W/"1-fps"', **NAVIGATE}).status_code == 304
+    assert is_tracked(stage.web.get(path, headers=NAVIGATE))
+
+
+@pytest.mark.parametrize("status", [403, 404, 418, 502])
+def test_the_sites_errors_pass_and_are_asked_for_once(stage, status):
+    answer = stage.web.get(numbered(stage, {}, status), headers=NAVIGATE)
+    assert (answer.status_code, "Number 0" in answer.text) == (status, True)
+
+
+def test_footpaths_answers_are_each_visitors_own(stage):
+    def state():
+        return stage.web.get("/_footpath/suggest?url=/").json()["visitor"]
+
+    assert state() == "anonymous"
+    assert "Secure" in stage.web.post("/_footpath/consent", json={"choice": "remember"}).headers["set-cookie"]
+    assert state() == "remembered"
+    stage.web.cookies.clear()
+    assert state() == "anonymous"
+    assert stage.web.post("/_footpath/events", json=[report("/")]).status_code == 204
+    assert stage.web.get("/_footpath/is-up").status_code == 404
+
+
+def test_an_event_stream_is_not_held_back(stage):
+    heard = threading.Event()
+
+    def events():
+        yield b"data: 1\n\n"
+        yield b"data: heard\n\n" if heard.wait(10) else b"data: held back\n\n"
+
+    path = added(stage, lambda _: Answer(events(), headers={"Content-Type": "text/event-stream"}))
+    with stage.web.stream("GET", path, headers={"Accept": "text/event-stream"}) as answer:
+        lines = filter(None, answer.iter_lines())
+        assert next(lines) == "data: 1"
+        heard.set()
+        assert next(lines) == "data: heard"
+
+
+def test_a_large_upload_arrives_whole(stage):
+    body = os.urandom(1 << 20) * 30
+    path = added(stage, lambda asked: hashlib.sha256(asked.body).hexdigest())
+    assert stage.web.post(path, content=body, headers=NAVIGATE).text == hashlib.sha256(body).hexdigest()
+
+
+def test_a_websocket_passes(stage, tmp_path, authority):
+    port, trust = free_port(), ssl.create_default_context(cafile=authority.path)
+    with serve(lambda peer: peer.send(peer.recv().upper()), "127.0.0.1", 0) as echo:
+        threading.Thread(target=echo.serve_forever, daemon=True).start()
+        with (
+            front(tmp_path, authority, port, stage.running.url, f"127.0.0.1:{echo.socket.getsockname()[1]}"),
+            connect(f"wss://localhost:{port}/chat", ssl=trust, proxy=None) as socket,
+        ):
+            socket.send("hello")
+            assert socket.recv(10) == "HELLO"
+
+
+def test_the_site_stays_up_while_footpath_is_frozen_or_dead(tmp_path, authority, origin, start):
+    with fronted(tmp_path, authority, origin, start) as stage:
+        web, worker = stage.web, stage.running.child("proxy")
+
+        def site_works():
+            assert web.get("/", headers=NAVIGATE).text == PAGE
+            assert web.get("/_footpath/tracker.js").content == tracker
+            path = added(stage, lambda asked: asked.body)
+            assert web.post(path, content=b"order", headers=NAVIGATE).text == "order"
+            assert stage.site.paths().count(path) == 1
+
+        tracker = web.get("/_footpath/tracker.js").raise_for_status().content
+        assert is_tracked(web.get("/"))
+        os.kill(worker, signal.SIGSTOP)
+        try:
+            time.sleep(2.1)  # for so long, nginx may still trust the last health check
+            site_works()
+        finally:
+            os.kill(worker, signal.SIGCONT)
+        until(lambda: is_tracked(web.get("/")))
+
+        # A page that is in flight when Footpath dies is fetched again, from the site.
+        killed = threading.Event()
+        slow = added(stage, lambda _: killed.wait(20) and PAGE)
+        with ThreadPoolExecutor() as pool:
+            in_flight = pool.submit(web.get, slow, headers=NAVIGATE)
+            until(lambda: slow in stage.site.paths())
+            os.kill(worker, signal.SIGKILL)
+            stage.running.stop()
+            killed.set()
+            assert in_flight.result().text == PAGE
+        site_works()
+
+
+def test_a_post_that_the_site_drops_is_not_repeated(stage):
+    def drop(_):
+        raise ConnectionError
+
+    path = added(stage, drop)
+    stage.web.get("/", headers={"Sec-Fetch-Mode": "cors"})  # nginx is readiest to retry on a kept connection
+    assert stage.web.post(path, content=b"order", headers=NAVIGATE).status_code == 502
+    assert stage.site.paths().count(path) == 1
