@@ -11,6 +11,7 @@ from footpath.commands import (
     crawl,
     dashboard,
     demo,
+    doctor,
     erase,
     evaluate,
     export,
@@ -33,6 +34,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     serve.serve,
+    doctor.doctor,
     dashboard.dashboard,
     imports.imports,
     train.train,

@@ -1,0 +1,85 @@
+"""What the proxy would do with one page."""
+
+import time
+from collections.abc import Iterator
+
+import httpx
+
+from footpath.doctor.finding import Finding
+from proxy import prolog
+from proxy.addresses import naming
+from proxy.codings import CODINGS
+from proxy.insertions import Insertions
+from proxy.policy import Policies
+from proxy.rewriter import Rewriter
+from recommender.catalog.caching import is_cacheable
+from recommender.catalog.fetcher import Answer
+
+_OWN_TAG = "add the script tag yourself (docs/production.md)"
+_SKIPPED = {
+    "charset": ("charset", "The page is in UTF-16, UTF-32 or ISO-2022, so it gets no tracker. Serve it as UTF-8."),
+    "AMP": ("markup", "It is an AMP page, which allows no script. Give the address of the ordinary page."),
+    "policy": (
+        "policy",
+        "Its Content-Security-Policy would block the tracker. Allow 'self' or a nonce in script-src, 'self' in "
+        "connect-src, and allow-scripts and allow-same-origin in any sandbox.",
+    ),
+}
+
+
+def check_page(answer: Answer, public: str) -> Iterator[Finding]:
+    """`public` is the origin at which visitors see the page."""
+    compression = _compression(answer.headers)
+    yield compression
+    if compression.level != "problem":
+        yield from _rewriting(answer, public)
+    yield _caching(answer.headers)
+
+
+def _compression(headers: httpx.Headers) -> Finding:
+    coding = headers.get("content-encoding", "").strip().lower() or "identity"
+    if coding not in CODINGS:
+        return Finding("compression", "problem", f"Footpath cannot read {coding}. Use gzip, Brotli or zstd.")
+    if coding == "identity":
+        return Finding("compression", "warning", "The page is not compressed, and will stay so. Turn gzip on.")
+    return Finding("compression", "ok", f"It comes in {coding}.")
+
+
+def _rewriting(answer: Answer, public: str) -> Iterator[Finding]:
+    headers, policies = answer.headers, Policies(public)
+    for policy in headers.get_list("content-security-policy"):
+        policies.add(policy)
+    charset = prolog.charset_in(headers["content-type"].encode())
+    rewriter = Rewriter(Insertions(public, policies), naming(public), charset=charset)
+    rewritten = rewriter.feed(answer.body) + rewriter.finish()
+
+    problems = []
+    if not headers["content-type"].lower().startswith("text/html"):
+        problems.append(("markup", f"XHTML is never rewritten. Serve it as text/html, or {_OWN_TAG}."))
+    if "no-transform" in headers.get("cache-control", "").lower():
+        problems.append(("markup", f"Cache-Control says no-transform, which Footpath obeys. Remove it, or {_OWN_TAG}."))
+    if "script" in headers.get("integrity-policy", ""):
+        problems.append(("policy", "Its Integrity-Policy would block the panel. Take script out of that header."))
+    if rewriter.skipped in _SKIPPED:
+        problems.append(_SKIPPED[rewriter.skipped])
+    elif rewritten.count(b"<script data-footpath") == answer.body.count(b"<script data-footpath"):
+        problems.append(("markup", "The page has no place for the script. Check that it is whole HTML."))
+    yield from (Finding(check, "problem", message) for check, message in problems)
+    if problems:
+        return
+    yield Finding("policy", "ok", "Nothing blocks the tracker.")
+    if charset or prolog.untouchable_start(answer.body, None, complete=True):
+        yield Finding("charset", "ok", "It is declared, and Footpath can insert into it.")
+    else:
+        yield Finding("charset", "warning", "None is declared, so titles may be misread. Name it in Content-Type.")
+
+
+def _caching(headers: httpx.Headers) -> Finding:
+    if not is_cacheable(headers, time.time()):
+        found = "It sets a cookie" if "set-cookie" in headers else "Its headers do not allow caching"
+        remedy = "If it is the same for everyone, send Cache-Control: public, max-age=60 and no cookie."
+        return Finding("caching", "warning", f"{found}, so it is neither prefetched nor kept by nginx. {remedy}")
+    control = headers.get("cache-control", "").lower()
+    if "max-age" not in control and "s-maxage" not in control and "expires" not in headers:
+        return Finding("caching", "warning", "It has no lifetime, so nginx will not keep it. Send a max-age.")
+    return Finding("caching", "ok", "It can be prefetched, and kept by a server in front.")

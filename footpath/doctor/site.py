@@ -1,0 +1,83 @@
+"""Reaching the home page, and whether the crawl can begin there."""
+
+import contextlib
+from collections.abc import Generator, Iterator
+
+from ada_url import URL
+from msgspec.structs import replace
+
+from footpath.doctor.finding import Finding
+from footpath.doctor.page import check_page
+from recommender.catalog.addresses import Addresses
+from recommender.catalog.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
+from recommender.catalog.obstacle import obstacle
+from recommender.settings import Settings
+from recommender.site import Site
+
+_SECONDS = 10
+
+
+def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
+    # Only the origin is asked. The public address may not lead anywhere yet.
+    origin = replace(site, public="")
+    addresses = Addresses(origin, settings.url_rules())
+    try:
+        with contextlib.closing(Fetcher(addresses, settings, seconds=_SECONDS)) as fetcher:
+            answer = yield from _home_page(site, settings, fetcher)
+    except NoAnswerError as error:
+        remedy = (
+            "Name its authority's PEM file in origin_ca."
+            if error.untrusted
+            else "Check the address, and that the site is up and obeys Accept-Encoding."
+        )
+        yield Finding("answer", "problem", f"{site.origin} cannot be read ({error}). {remedy}")
+        return
+    if answer is None:
+        return
+    if answer.status != 200:
+        remedy = "Give the address of the home page or, if that needs a login, put one in crawl_headers."
+        yield Finding("answer", "problem", f"{answer.url} answers {answer.status}. {remedy}")
+    elif not answer.is_html:
+        yield Finding("answer", "problem", f"{answer.url} is not an HTML page. Give the address of the home page.")
+    else:
+        yield Finding("answer", "ok", f"{answer.url} is an HTML page.")
+        yield from check_page(answer, site.origins[0])
+        yield _crawl(site, origin, settings)
+
+
+def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> Generator[Finding, None, Answer | None]:
+    """Follow redirects within the site, asking as the proxy would. None if they lead nowhere."""
+    seen_as = site.public if settings.keep_host and site.public else site.origin
+    scheme, _, host = seen_as.partition("://")
+    headers = {"Host": host, "X-Forwarded-Host": host, "X-Forwarded-Proto": scheme, "Sec-Fetch-Mode": "navigate"}
+    path, asked = site.home, set[str]()
+    while path not in asked and len(asked) <= MAX_REDIRECTS:
+        asked.add(path)
+        answer = fetcher.get(path, headers)
+        if answer.location is None:
+            yield Finding("redirects", "ok", f"They end at {path}." if len(asked) > 1 else "There are none.")
+            return answer
+        if not URL.can_parse(answer.location, seen_as + path):
+            yield Finding("redirects", "problem", f"{answer.url} redirects to what is no address. Mend its Location.")
+            return None
+        target = URL(answer.location, seen_as + path)
+        if target.origin not in site.origins:
+            remedy = "Serve that address, or give it as --public-url and set keep_host if it is this site's."
+            yield Finding("redirects", "problem", f"{answer.url} redirects to {target.origin}. {remedy}")
+            return None
+        path = target.pathname + target.search
+    remedy = (
+        "Set keep_host, if the site insists on its public address."
+        if seen_as != site.origins[0]
+        else "Have the site believe X-Forwarded-Proto, and answer without a cookie."
+    )
+    yield Finding("redirects", "problem", f"The home page redirects without end. {remedy}")
+    return None
+
+
+def _crawl(site: Site, origin: Site, settings: Settings) -> Finding:
+    if (found := obstacle(origin, settings)) is None:
+        return Finding("crawl", "ok", "Nothing was found in the crawler's way.")
+    if site.public and settings.keep_host:
+        return Finding("crawl", "warning", f"{found} The crawler itself goes through {site.public}, which may differ.")
+    return Finding("crawl", "problem", found)

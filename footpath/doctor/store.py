@@ -1,0 +1,47 @@
+"""Whether Redis can be reached, and will keep what it is given. Nothing is written to it."""
+
+import contextlib
+from collections.abc import Iterator
+
+import redis
+
+from footpath.doctor.finding import Finding
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.store.connection import Store
+from recommender.store.durability import risks
+from recommender.store.private import server_program
+
+_SECONDS = 5
+_NEARLY_FULL = 0.9
+
+
+def check_store(settings: Settings) -> Iterator[Finding]:
+    try:
+        if not settings.redis:
+            yield Finding("redis", "ok", f"Footpath will run its own, with {server_program()}.")
+            return
+        with contextlib.closing(Store(settings.redis, _SECONDS)) as store:
+            yield from list(_outside(store)) or [Finding("redis", "ok", f"{store.redis.where} keeps every write.")]
+    except FootpathError as error:
+        yield Finding("redis", "problem", str(error))
+
+
+def _outside(store: Store) -> Iterator[Finding]:
+    try:
+        store.redis.ping()
+    except redis.RedisError as error:
+        yield Finding("redis", "problem", f"Cannot use {store.redis.where} ({error}). Check the redis setting.")
+        return
+    yield from (Finding("redis", "warning", risk) for risk in risks(store))
+    try:
+        servers = [server.info() | server.config_get("appendfsync") for server in store.redis.servers()]
+    except redis.RedisError:
+        yield Finding("redis", "warning", "Redis hides its settings. Check yourself that appendfsync is always.")
+        return
+    if any(info.get("role") == "slave" for info in servers):
+        yield Finding("redis", "problem", "It is a replica, which takes no writes. Name the primary.")
+    if any(0 < info.get("maxmemory", 0) * _NEARLY_FULL < info["used_memory"] for info in servers):
+        yield Finding("redis", "warning", "Redis is nearly full. Raise maxmemory, or lower retention_months.")
+    if any(info.get("aof_enabled") and info.get("appendfsync") != "always" for info in servers):
+        yield Finding("redis", "warning", "A power cut can lose the last reports. Set appendfsync to always.")
