@@ -1,0 +1,70 @@
+"""The threshold method: two trails within an angle of each other share a cluster.
+
+The result is exact, yet most pairs are never compared. A cheap first pass joins the obvious ones, and pairs that it
+joined are skipped. So are pairs that share only common sub-paths too light to reach the threshold.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from recommender.analysis.source import Progress
+from recommender.models.sparse import Floats, Ints, highest
+
+_BLOCK = 256  # rows compared with the rest at once
+_PAIRS = 50_000  # checked at once
+_FIRST_PASS_SUB_PATHS = 4
+_ROUNDING = 1e-9
+
+
+def labels_of(vectors: sparse.csr_array, degrees: float, progress: Progress) -> Ints:
+    size = vectors.shape[0]
+    least = math.cos(math.radians(degrees)) - _ROUNDING
+    labels = _first_pass(vectors, least)
+    order = np.lexsort((labels, -np.bincount(labels)[labels]))
+    vectors, labels = vectors[order], labels[order]
+    group_ends = np.append(np.flatnonzero(np.diff(labels)) + 1, size)
+    rare, rest_length = _rare_part(vectors, least / 2)
+    for start in range(0, size, _BLOCK):
+        progress(f"Comparing trail {start + 1:,} of {size:,} with the others")
+        later = group_ends[group_ends.searchsorted(start, "right")]
+        found = (vectors[later:] @ rare[start : start + _BLOCK].T).tocoo()
+        hopeful = found.data + rest_length[start:][found.col] >= least
+        ones, others = found.col[hopeful] + start, found.row[hopeful] + later
+        labels = _joined(labels, vectors, ones, others, least)
+    return labels[order.argsort()]
+
+
+def _first_pass(vectors: sparse.csr_array, least: float) -> Ints:
+    """Compares each trail with the trails that are most about its own heaviest sub-paths."""
+    entries = vectors.tocoo()
+    champions = np.zeros(vectors.shape[1], int)
+    heaviest = highest(entries.col, entries.data, 1)
+    champions[entries.col[heaviest]] = entries.row[heaviest]
+    own = highest(entries.row, entries.data, _FIRST_PASS_SUB_PATHS)
+    return _joined(np.arange(vectors.shape[0]), vectors, entries.row[own], champions[entries.col[own]], least)
+
+
+def _rare_part(vectors: sparse.csr_array, length: float) -> tuple[sparse.csr_array, Floats]:
+    """Each row less its commonest sub-paths up to this length, and the length that was taken out."""
+    entries = vectors.tocoo(copy=True)
+    order = np.lexsort((-np.bincount(entries.col)[entries.col], entries.row))
+    sums = np.concatenate(([0], (entries.data[order] ** 2).cumsum()))
+    common = order[sums[1:] - sums[vectors.indptr[entries.row[order]]] <= length**2]
+    taken = np.sqrt(np.bincount(entries.row[common], entries.data[common] ** 2, vectors.shape[0]))
+    entries.data[common] = 0
+    entries.eliminate_zeros()
+    return entries.tocsr(), taken
+
+
+def _joined(labels: Ints, vectors: sparse.csr_array, ones: Ints, others: Ints, least: float) -> Ints:
+    """The labels after joining those of these pairs that are close enough."""
+    while (apart := labels[ones] != labels[others]).any():
+        ones, others = ones[apart], others[apart]
+        one, other, ones, others = ones[:_PAIRS], others[:_PAIRS], ones[_PAIRS:], others[_PAIRS:]
+        close = vectors[one].multiply(vectors[other]).sum(axis=1) >= least
+        joins = sparse.coo_array((close[close], (labels[one[close]], labels[other[close]])), shape=(len(labels),) * 2)
+        labels = connected_components(joins, directed=False)[1][labels]
+    return labels

@@ -1,0 +1,10 @@
+"""How many steps of memory trails have: the order of their Markov chain, after Singer et al. (2014).
+
+`grams` counts the transitions once, `criteria` and `validation` score each order, `structure` describes the chain,
+`analysis` joins them and `reporting` puts the result into words and charts.
+"""
+
+from recommender.analysis.order.analysis import Memory, analyze_order
+from recommender.analysis.order.reporting import report
+
+__all__ = ["Memory", "analyze_order", "report"]

@@ -1,0 +1,174 @@
+"""Fitting every order up to a limit, and choosing among them."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Literal
+
+from msgspec import Struct
+
+from recommender.analysis.order import criteria, structure, validation
+from recommender.analysis.order.grams import Grams
+from recommender.analysis.report import counted
+from recommender.analysis.source import Progress, TrailSet
+from recommender.errors import FootpathError
+
+MAX_ORDER = 20
+MAX_FOLDS = 100
+MIN_STEPS = 10  # for any figures
+FEW_STEPS = 300  # for a verdict
+
+
+class Fit(Struct, frozen=True):
+    order: int
+    log_likelihood: float
+    log_evidence: float
+    aic: float
+    bic: float
+    parameters: float  # not an integer, because few readers of JSON take one of 30 digits
+    posterior: float
+    posterior_exponential: float  # with a prior that falls with the number of parameters
+    mean_rank: float | None  # None without cross-validation
+    top_5: float | None
+
+
+class Ratio(Struct, frozen=True):
+    """A likelihood ratio test. A small `p_value` favours the higher order."""
+
+    lower: int
+    higher: int
+    statistic: float
+    degrees_of_freedom: float
+    p_value: float
+
+
+class Best(Struct, frozen=True):
+    aic: int
+    bic: int
+    bayes: int
+    bayes_exponential: int
+    cross_validation: int | None
+
+    def votes(self) -> list[int]:
+        return [vote for vote in (self.aic, self.bic, self.bayes, self.cross_validation) if vote is not None]
+
+
+class Memory(Struct, frozen=True):
+    trails: int
+    steps: int
+    states: int  # without RESET
+    unit: str
+    orders: list[Fit]
+    best: Best
+    order: int  # that most of `best.votes()` are for; the lowest in a tie
+    # `at_least`: the next order was not tried, or has more parameters than there are transitions.
+    support: Literal["enough", "at_least", "too_little_data"]
+    folds: int
+    likelihood_ratios: list[Ratio]
+    heat_map: structure.HeatMap
+    graph: structure.Graph
+    staying: list[structure.Staying]
+    topics: "Memory | None" = None  # the same trails by topic, where the command looked at both
+
+
+def analyze_order(
+    trails: TrailSet,
+    max_order: int = 5,
+    *,
+    folds: int = 10,
+    history: Sequence[str] | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Memory:
+    """Find how many past steps the next one depends on, from 0 to `max_order`.
+
+    `folds=0` skips cross-validation. `history` names the states, oldest first, that the transition graph starts from;
+    by default it is a common one that suits the order found. Raises FootpathError when there is nothing to compare.
+    """
+    _check(trails, max_order, folds, history)
+    tell = progress or (lambda _: None)
+    folds = min(folds, len(trails)) if len(trails) > 1 else 0
+    tell("Counting transitions")
+    grams = Grams.of(trails, max_order, validation.folds_of(trails.lengths, folds, seed) if folds else None)
+    likelihoods, evidences, ranks = [], [], []
+    for order, chain in enumerate(grams.chains()):
+        tell(f"Fitting order {order} of {max_order}")
+        likelihoods.append(criteria.log_likelihood(chain))
+        evidences.append(criteria.log_evidence(chain, grams.size))
+        if folds:
+            ranks.append(validation.ranks(grams, chain))
+
+    orders, transitions = range(max_order + 1), len(trails.states) + len(trails)
+    parameters = [criteria.parameters(grams.size, order) for order in orders]
+    posterior = criteria.softmax(evidences)
+    exponential = criteria.softmax([evidences[order] - parameters[order] for order in orders])
+
+    def penalised(order: int, penalty: float) -> float:
+        return 2 * (likelihoods[-1] - likelihoods[order]) - penalty * (parameters[-1] - parameters[order])
+
+    def lowest(penalty: float) -> int:
+        # Not from `penalised`: beside the highest order's parameters, a float cannot tell the low orders apart.
+        return min(orders, key=lambda order: penalty * parameters[order] - 2 * likelihoods[order])
+
+    def ratio(lower: int, higher: int) -> Ratio:
+        statistic = max(2 * (likelihoods[higher] - likelihoods[lower]), 0.0)
+        freedom = float(parameters[higher] - parameters[lower])
+        return Ratio(lower, higher, statistic, freedom, criteria.p_value(statistic, freedom))
+
+    fits = [
+        Fit(
+            order,
+            likelihoods[order],
+            evidences[order],
+            penalised(order, 2.0),
+            penalised(order, math.log(transitions)),
+            float(parameters[order]),
+            posterior[order],
+            exponential[order],
+            *(ranks[order] if ranks else (None, None)),
+        )
+        for order in orders
+    ]
+    best = Best(
+        lowest(2.0),
+        lowest(math.log(transitions)),
+        posterior.index(max(posterior)),
+        exponential.index(max(exponential)),
+        min(orders, key=lambda order: ranks[order][0]) if ranks else None,
+    )
+    chosen = min(statistics.multimode(best.votes()))
+    starved = criteria.parameters(grams.size, chosen + 1) > transitions
+    too_little = len(trails.states) < FEW_STEPS or (starved and chosen == 0)
+    if history is None:
+        history = structure.usual_history(grams, trails.names, min(max(chosen - 1, 1), max_order - 1))
+    return Memory(
+        trails=len(trails),
+        steps=len(trails.states),
+        states=len(trails.names),
+        unit=trails.unit,
+        orders=fits,
+        best=best,
+        order=chosen,
+        support="too_little_data" if too_little else "at_least" if starved or chosen == max_order else "enough",
+        folds=folds,
+        likelihood_ratios=[ratio(*pair) for pair in combinations(orders, 2)],
+        heat_map=structure.heat_map(grams, trails.names),
+        graph=structure.graph(grams, trails.names, history),
+        staying=structure.staying(grams, trails.names),
+    )
+
+
+def _check(trails: TrailSet, max_order: int, folds: int, history: Sequence[str] | None) -> None:
+    if not 1 <= max_order <= MAX_ORDER:
+        raise FootpathError(f"Give a --max-order from 1 to {MAX_ORDER}.")
+    if folds == 1 or not 0 <= folds <= MAX_FOLDS:
+        raise FootpathError(f"Give --folds from 2 to {MAX_FOLDS}, or 0 to skip cross-validation.")
+    if history and len(history) >= max_order:
+        raise FootpathError(f"That --history needs a --max-order of {len(history) + 1} or more.")
+    if len(trails.states) < MIN_STEPS or len(trails.names) < 2 or len(trails.states) == len(trails):
+        raise FootpathError(
+            f"There is too little data: {counted(len(trails), 'trail')} with {counted(len(trails.states), 'step')} "
+            f"over {counted(len(trails.names), trails.unit)}. It takes {MIN_STEPS} steps, two {trails.unit}s and a "
+            "trail of two steps. Collect more, or check --min-length and the file's separators."
+        )

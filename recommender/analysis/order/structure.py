@@ -1,0 +1,131 @@
+"""What the chain looks like: its commonest transitions, what follows a history, and staying against switching."""
+
+import difflib
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.analysis.order.grams import RESET, Grams, totals
+from recommender.errors import FootpathError
+from recommender.models.sparse import Flags, Ints
+
+HEAT_MAP_STATES = 20
+BRANCHES = 4
+STAYING_STATES = 6
+
+
+class HeatMap(Struct, frozen=True):
+    """First-order transitions among the commonest states. A state of None is RESET: a trail's start or end."""
+
+    states: list[str | None]
+    shares: list[list[float]]  # of all transitions; a row is where they come from
+
+
+class Branch(Struct, frozen=True):
+    state: str | None
+    count: int
+    probability: float
+    then: "list[Branch]"
+
+
+class Graph(Struct, frozen=True):
+    history: list[str]  # oldest first
+    count: int
+    branches: list[Branch]
+
+
+class Staying(Struct, frozen=True):
+    """What came after 1, 2, … steps in a row in one state. The end of a trail is neither."""
+
+    state: str | None  # None is all states together
+    stay: list[int]
+    switch: list[int]
+
+
+def heat_map(grams: Grams, names: Sequence[str]) -> HeatMap:
+    shown = [*_commonest(grams, HEAT_MAP_STATES), RESET]
+    side = len(shown) + 1
+    place = np.full(grams.size, len(shown))
+    place[shown] = np.arange(len(shown))
+    counts = totals(place[grams.history[0]] * side + place[grams.target], grams.weight, side * side)
+    shares = counts.reshape(side, side)[:-1, :-1] / counts.sum()
+    return HeatMap([_name(state, names) for state in shown], shares.tolist())
+
+
+def usual_history(grams: Grams, names: Sequence[str], length: int) -> list[str]:
+    """The commonest state, the state that most often comes before it, and so on."""
+    history: list[str] = []
+    rows = np.ones(len(grams.target), bool)
+    for earlier in grams.history[:length]:
+        rows &= earlier != RESET
+        if not rows.any():
+            break
+        state = int(totals(earlier[rows], grams.weight[rows]).argmax())
+        rows &= earlier == state
+        history.insert(0, names[state - 1])
+    return history
+
+
+def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> Graph:
+    """The likeliest states after `history`, and the likeliest after each of those."""
+    for name in history:
+        if name not in names:
+            close = difflib.get_close_matches(name, names, n=1, cutoff=0)
+            raise FootpathError(f"No trail holds {name!r}. Give --history a name such as {close[0]!r}.")
+    states = [names.index(name) + 1 for name in history]
+
+    def branches(before: list[int], deeper: bool) -> list[Branch]:
+        rows = _after(grams, before)
+        counts = totals(grams.target[rows], grams.weight[rows])
+        return [
+            Branch(
+                _name(state, names),
+                int(counts[state]),
+                float(counts[state] / counts.sum()),
+                branches([*before, state], False) if deeper and state != RESET else [],
+            )
+            for state in _highest(counts, BRANCHES)
+        ]
+
+    count = int(grams.weight[_after(grams, states)].sum())
+    if not count:
+        raise FootpathError("No trail takes the steps of --history in that order. Try a shorter one.")
+    return Graph(list(history), count, branches(states, True))
+
+
+def staying(grams: Grams, names: Sequence[str]) -> list[Staying]:
+    last = grams.history[0]
+    stays, in_a_row = grams.target == last, (last != RESET) & (grams.target != RESET)
+    counts = []
+    for earlier in grams.history:
+        in_a_row &= earlier == last
+        counts.append(
+            [totals(last[rows], grams.weight[rows], grams.size) for rows in (in_a_row & stays, in_a_row & ~stays)]
+        )
+    stay, switch = np.array(counts).transpose(1, 2, 0)
+    return [Staying(None, stay.sum(axis=0).tolist(), switch.sum(axis=0).tolist())] + [
+        Staying(names[state - 1], stay[state].tolist(), switch[state].tolist())
+        for state in _commonest(grams, STAYING_STATES)
+    ]
+
+
+def _after(grams: Grams, states: list[int]) -> Flags:
+    rows = np.ones(len(grams.target), bool) if states else grams.target != RESET
+    for earlier, state in zip(grams.history, reversed(states), strict=False):
+        rows &= earlier == state
+    return rows
+
+
+def _commonest(grams: Grams, most: int) -> list[int]:
+    counts = totals(grams.target, grams.weight)
+    counts[RESET] = 0
+    return _highest(counts, most)
+
+
+def _highest(counts: Ints, most: int) -> list[int]:
+    return [state for state in np.argsort(-counts, kind="stable")[:most].tolist() if counts[state]]
+
+
+def _name(state: int, names: Sequence[str]) -> str | None:
+    return None if state == RESET else names[state - 1]
