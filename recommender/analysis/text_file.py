@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recommender.errors import FootpathError
-from recommender.importing.source import unpacked
+from recommender.importing.unpacking import unpacked
 
 MAX_BYTES = 1 << 30  # unpacked
 # `%C3%85land` and `#/route` are pages. Spreadsheets write `sep=;`.

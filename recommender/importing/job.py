@@ -18,9 +18,9 @@ from recommender.importing.report import REASONS, FileReport, Report
 from recommender.importing.requests import normalised
 from recommender.importing.sifting import Sieve, unreadable
 from recommender.importing.sites import site_of
-from recommender.importing.source import unpacked
 from recommender.importing.staging import Staging
 from recommender.importing.times import DateOrder, with_times
+from recommender.importing.unpacking import unpacked
 from recommender.settings import Settings
 from recommender.store import imports, pseudonyms
 from recommender.store.connection import SHARDS, SiteStore, Store

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from recommender.errors import FootpathError
 from recommender.importing import source
-from recommender.importing.source import zstd
+from recommender.importing.unpacking import zstd
 from tests.rigs.logs import FIREFOX, START, line
 
 URL = "/a?page=2"
