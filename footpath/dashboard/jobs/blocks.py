@@ -3,6 +3,8 @@
 import time
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from footpath.dashboard.formats import duration
 from footpath.dashboard.jobs.runner import Job, Runner, Work
 from footpath.dashboard.query import Action, Query
@@ -12,6 +14,7 @@ from recommender.store.columns import SCHEMA
 
 _RUNNER = Runner()  # one for the process, so that one job runs at a time
 _LOOK_SECONDS = 1
+_ROWS_AS_PART = 8  # of a table, where the job is only a part of its page
 
 
 def job_of(query: Query, task: str) -> Job:
@@ -67,4 +70,7 @@ def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = 
         said.append(f"Made {when}, from {result.scope}.")
     submit, action = ("Stop", "stop") if job.stage else ("Run again" if result else "Run", "run")
     form = Form(fields, submit, action, title, " ".join(said))
-    return [form, *map(Table.of, result.report.tables), *result.report.charts] if result else [form]
+    if result is None:
+        return [form]
+    tables = [replace(Table.of(table), shown=_ROWS_AS_PART if with_finding else None) for table in result.report.tables]
+    return [form, *tables, *result.report.charts]

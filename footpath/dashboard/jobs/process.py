@@ -18,11 +18,19 @@ def main() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
 
     def say(word: Word) -> None:
-        answers.write(msgspec.json.encode(word) + b"\n")
-        answers.flush()
+        try:
+            answers.write(msgspec.json.encode(word) + b"\n")
+            answers.flush()
+        except BrokenPipeError:
+            os._exit(0)
 
-    order = msgspec.json.decode(sys.stdin.buffer.readline(), type=Order)
-    views = pl.read_ipc(io.BytesIO(sys.stdin.buffer.read(order.size)))
+    # Input that is cut short means that the dashboard has gone.
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+        return
+    order = msgspec.json.decode(line, type=Order)
+    if len(packed := sys.stdin.buffer.read(order.size)) < order.size:
+        return
+    views = pl.read_ipc(io.BytesIO(packed))
     threading.Thread(target=_end_with_input, daemon=True).start()
     from footpath.dashboard.jobs.tasks import TASKS
 

@@ -32,9 +32,10 @@ def answer(query: Query) -> Result:
         return query.no_views()
     long_ways, backed, broken, hidden = every = query.kept("faults", lambda: _findings(query))
     from_log = "" if query.catalog else " An import keeps no failed request, so a log alone shows none."
+    unseen = "" if query.catalog else " A log without referrers misses most steps back."
     kinds = [
         ("Shortcuts", long_ways, "Pages that people set out for, and reach the long way.", ""),
-        ("Backed out of", backed, "Pages that people open and leave at once by the way they came.", ""),
+        ("Backed out of", backed, "Pages that people open and leave at once by the way they came.", unseen),
         ("Broken links", broken, "Links that people follow to a page that is not there.", from_log),
         ("Hard to find", hidden, "Pages that hold those who find them, though few do.", ""),
     ]
@@ -89,7 +90,7 @@ def _shortcuts(query: Query, steps: pl.DataFrame, links: _Links) -> list[_Findin
             route = " → ".join(query.title(query.trails.pages.urls[page]) for page in one.route)
             evidence = (
                 f"Of {one.of:,} who got here from {start}, {one.visitors:,} took 3 clicks or more and then stayed. "
-                f"The commonest way, with {one.on_route:,}: {route}"
+                f"The commonest way, taken by {one.on_route:,}:\n{route}"
             )
             headline = f"took the long way from {start} to {goal}"
             url = query.trails.pages.urls[one.page]

@@ -61,7 +61,7 @@ def answer(query: Query) -> Result:
 def _troubles(vitals: Vitals, site: SiteVitals, *, served: bool) -> list[str]:
     found, roles = [], {worker.role for worker in vitals.workers}
     if not served and "proxy" not in roles:
-        found.append("This site is not being served. Run `footpath serve` to track it and show suggestions.")
+        found.append("This site is not being served. Run “footpath serve” to track it and show suggestions.")
     elif "proxy" not in roles:
         found.append("No proxy has been heard from. Start one, or look in Footpath's log for why it stopped.")
     elif "learner" not in roles:
@@ -75,7 +75,7 @@ def _troubles(vitals: Vitals, site: SiteVitals, *, served: bool) -> list[str]:
     elif site.crawl and not site.crawl.public and not site.crawl.waiting:
         found.append("The crawl found no public page, so nothing can be suggested. The reasons are below.")
     if site.snapshot_age is None:
-        found.append("There are no models yet. The learner fits them, as does `footpath train`.")
+        found.append("There are no models yet. The learner fits them, as does “footpath train”.")
     return found
 
 
@@ -140,7 +140,7 @@ def _not_suggestible(query: Query, crawl: catalog.Status | None) -> list[Table]:
             for reason, count in reasons
         ],
         "Only pages that a stranger can open and find are suggested. Choose a reason to see its pages.",
-        "The crawl refused no page." if crawl else "The site has not been crawled. Run `footpath crawl`.",
+        "The crawl refused no page." if crawl else "The site has not been crawled. Run “footpath crawl”.",
     )
     if not (reason := query.text("reason")):
         return [summary]

@@ -14,7 +14,8 @@ _ACCURACY = "Fits the models to the older visits, and asks them for the next pag
 
 def answer(query: Query) -> Result:
     views = query.views.select("shown", taken=pl.when(pl.col("step") & ~pl.col("back")).then("suggested"))
-    offers = views.filter(pl.col("shown").list.len() > 0)["shown"]
+    offers = pl.concat([views["shown"], query.failures["shown"]])  # error pages have the panel too
+    offers = offers.filter(offers.list.len() > 0)
     shown, taken = (dict(names.value_counts().rows()) for names in (offers.explode(), views["taken"].drop_nulls()))
     rows = [
         (preview.section_name(name), shown.get(name, 0), taken.get(name, 0), _rate(taken.get(name, 0), shown.get(name)))
@@ -25,7 +26,7 @@ def answer(query: Query) -> Result:
         [Column("Section"), Column("Shown", "count"), Column("Taken", "count"), Column("Rate", "share")],
         rows,
         "A section counts as shown in a view once one of its links was on the screen.",
-        "No one has seen the panel in these dates. A log from before Footpath cannot say.",
+        "No one saw the panel in these dates. It appears once Footpath serves the site and has crawled it.",
         bars=1,
     )
     followed, job = sum(taken.values()), jobs.job_of(query, "accuracy")

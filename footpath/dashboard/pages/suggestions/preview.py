@@ -39,7 +39,7 @@ def blocks(query: Query) -> list[Block]:
         [Column("Section"), Column("Page"), Column("Reason", "prose")],
         _rows(query, snapshot, trail, visitor) if snapshot else [],
         f"What {who} is offered on {query.named(trail[-1])}.",
-        "There is nothing to suggest here." if snapshot else "There are no models yet. Run `footpath train`.",
+        "There is nothing to suggest here." if snapshot else "There are no models yet. Run “footpath train”.",
     )
     return [Form(fields, "Preview", title="Try a page or a visitor"), table]
 
