@@ -71,14 +71,23 @@ def chart(label: str, unit: str, rows: pl.DataFrame, column: str, span: Span, ne
     if len(x) <= 2 or None in values:
         traces[0]["mode"] = "lines+markers"
     top = max(range(len(values)), key=lambda place: values[place] or 0)
-    axis = {"fixedrange": True, "zeroline": False}
+    axis = {"fixedrange": True, "zeroline": False, "ticklabelstandoff": 6}
+    # Left to itself, Plotly puts several ticks in a day when there are few days.
+    daily = {"dtick": 24 * 3600 * 1000} if unit == "day" and len(x) <= 7 else {}
     layout = {
         "height": 270,
-        "margin": {"t": 12, "r": 12, "b": 28, "l": 36},
+        "margin": {"t": 12, "r": 24, "b": 28, "l": 36},
         "showlegend": False,
         "hovermode": "x",
-        "xaxis": {**axis, "showgrid": False, "hoverformat": written, "tickformat": _TICKS[unit], "tickangle": 0},
-        "yaxis": {**axis, "rangemode": "tozero", "ticksuffix": suffix + " ", "nticks": 5},
+        "xaxis": {
+            **axis,
+            **daily,
+            "showgrid": False,
+            "hoverformat": written,
+            "tickformat": _TICKS[unit],
+            "tickangle": 0,
+        },
+        "yaxis": {**axis, "rangemode": "tozero", "ticksuffix": suffix, "tickformat": ",", "nticks": 5},
     }
     alt = f"{label} by {unit}. The highest was {values[top] or 0:,}{suffix}, on {when[top]:{written}}."
     return Chart(f"{label} by {unit}", alt, {"data": traces[: 1 + (whole < len(x))], "layout": layout})

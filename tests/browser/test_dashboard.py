@@ -63,6 +63,10 @@ def test_the_overview(running, visitor, visits):
     expect(figure(tab, "Visitors")).to_have_text(f"{len({view['visitor'] for view in views}):,}")
     expect(figure(tab, "Visits")).to_have_text(f"{sum(map(bool, week)):,}")
     expect(figure(tab, "Views")).to_have_text(f"{len(views):,}")
+    start, end = first - timedelta(7), max(view["time"] for view in views) - timedelta(7)
+    before = sum(start <= view["time"].date() and view["time"] <= end for visit in visits for view in visit)
+    change = tab.locator(".figures small").nth(2).inner_text().partition("%")[0].replace("−", "-")
+    assert float(change) == pytest.approx(100 * (len(views) / before - 1), abs=0.51)
     expect(tab.locator(".chart .js-line").first).to_be_visible()
     days = downloaded(tab, "Over time")
     assert [int(day["views"]) for day in days] == [

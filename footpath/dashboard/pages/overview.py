@@ -122,7 +122,9 @@ def _referrers(query: Query) -> Table:
     entries = query.views.select("entry", "referrer").filter("entry")
     hosts = entries.group_by("referrer").len().sort("len", "referrer", descending=[True, False])
     rows = [(host or "Direct or unknown", number) for host, number in leading(query, hosts, 10).rows()]
-    return Table("Referrers", [Column("Site"), Column("Visits", "count")], rows, bars=1, half=True)
+    empty = "No visit named another site as its way in. A log in Common format never does."
+    columns = [Column("Site"), Column("Visits", "count")]
+    return Table("Referrers", columns, rows if hosts["referrer"].count() else [], empty=empty, bars=1, half=True)
 
 
 PAGE = DashboardPage("overview", "Overview", "How much is the site used, and what for?", answer)
