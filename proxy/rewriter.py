@@ -29,6 +29,8 @@ _IN_HEAD = frozenset(b"html head base basefont bgsound link meta noframes script
 _CONTAINERS = (b"noscript", b"template")
 _BEFORE_URL = re.compile(rb"""["']?\s*""")
 _BEFORE_REFRESH_URL = re.compile(rb"""["']?\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?""", re.I)
+_LONG_TAG_BYTES = 16 << 10
+_FREE_RESCAN_BYTES = 4 << 20
 
 
 class Rewriter:
@@ -55,12 +57,27 @@ class Rewriter:
         self._containers = 0
         self._out: list[bytes] = []
         self._copied = 0
+        self._unscanned = bytearray()
+        self._rescanned = 0
 
     def feed(self, chunk: bytes) -> bytes:
+        unfinished = len(self._scanner.text) - self._scanner.done
+        if unfinished > _LONG_TAG_BYTES and not self._passing:
+            self._unscanned += chunk
+            if not self._is_worth_rescanning(unfinished, chunk):
+                return b""
+            self._rescanned += unfinished
+            chunk, self._unscanned = bytes(self._unscanned), bytearray()
         return self._step(chunk, complete=False)
 
+    def _is_worth_rescanning(self, unfinished: int, chunk: bytes) -> bool:
+        """An unfinished tag is scanned from its start. To do that for every chunk would take quadratic time."""
+        if unfinished + len(self._unscanned) > markup.MAX_TAG_BYTES:
+            return True
+        return b">" in chunk and (self._rescanned < _FREE_RESCAN_BYTES or len(self._unscanned) >= unfinished)
+
     def finish(self) -> bytes:
-        out = self._step(b"", complete=True)
+        out = self._step(bytes(self._unscanned), complete=True)
         if self._passing:
             return out
         scanner = self._scanner

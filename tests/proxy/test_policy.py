@@ -36,3 +36,11 @@ def test_a_policy_that_only_reports_lends_its_nonce_and_blocks_nothing():
     policies = Policies("https://site.test")
     policies.add("script-src 'nonce-a'; connect-src 'none'", enforced=False)
     assert policies.nonce() == "a"
+
+
+def test_many_nonces_are_not_each_tried_against_many_policies(monkeypatch):
+    policies, tries, allows = Policies("https://site.test"), [], Policies._allows
+    policies.add("".join(f"script-src 'self' 'nonce-{number}'," for number in range(200)) + "connect-src 'none'")
+    monkeypatch.setattr(Policies, "_allows", lambda *arguments: tries.append(1) or allows(*arguments))
+    assert policies.nonce() is None
+    assert len(tries) < 10 * 201

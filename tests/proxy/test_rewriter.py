@@ -107,6 +107,28 @@ def test_an_endless_tag_is_not_held_for_ever():
     assert sent > markup.MAX_TAG_BYTES
 
 
+@pytest.mark.parametrize("filling", [b"x", b"x>"])
+@pytest.mark.parametrize("ending", [b'"><a href=y></body>', b""])
+def test_a_long_tag_is_not_scanned_anew_for_every_chunk(monkeypatch, filling, ending):
+    page = b'<p><img src="' + filling * (2_000_000 // len(filling)) + ending
+    expected, scanned, scan = rewrite(page), [], markup.Scanner.scan
+
+    def counting(scanner, *arguments):
+        yield from scan(scanner, *arguments)
+        scanned.append(len(scanner.text))
+
+    monkeypatch.setattr(markup.Scanner, "scan", counting)
+    assert rewrite(page, range(0, len(page), 4096)) == expected
+    assert sum(scanned) < 6 * len(page)
+
+
+def test_a_long_tag_is_sent_as_soon_as_it_ends():
+    made = rewriter()
+    made.feed(b'<p><img src="' + b"x" * 100_000)
+    assert made.feed(b"xx") == b""
+    assert made.feed(b'">text').endswith(b'xx">text')
+
+
 def test_ids_tell_links_apart_and_survive_other_edits():
     first, second = ids(b"<a href=/x><a href=/x>")
     assert (first, second) == (b"%08x-0" % zlib.crc32(b"/x"), b"%08x-1" % zlib.crc32(b"/x"))
