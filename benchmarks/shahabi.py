@@ -75,9 +75,7 @@ def wide_site(paths, pages=10_000):
 
 
 def main():
-    print(
-        f"{'nuclei begin':14}{'noise':7}{'size error':>11}{'worst':>7}{'paper':>7}{'adjusted Rand':>15}{'worst':>7}  k when not given"
-    )
+    print("nuclei begin  noise   size error  worst  paper  adjusted Rand  worst  k when not given")
     for (begin, from_home), (noise, paper) in product((("anywhere", False), ("on one page", True)), PAPER.items()):
         errors, indices, chosen = [], [], []
         for seed in range(SEEDS):

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from recommender.importing.unpacking import unpacked
 
 MAX_BYTES = 1 << 30  # unpacked
 # `%C3%85land` and `#/route` are pages. Spreadsheets write `sep=;`.
-_REMARK = re.compile(r'"?(?:#(?!/)|%(?![0-9A-Fa-f]{2})|sep=.$)')
+_REMARK = re.compile(r'"?(?:#(?!/)|%(?![0-9A-Fa-f]{2})|sep=.$|```)')
 
 
 @contextlib.contextmanager
@@ -34,7 +35,7 @@ def opened(path: str | Path) -> Iterator[bytes]:
 def lines_of(content: bytes) -> list[str]:
     """A byte that is not text reads as `\\xe9`, as in an import."""
     text = content.decode(json.detect_encoding(content[:4]), "backslashreplace")
-    text = text.replace("\ufeff", "").rstrip("\x1a\0")
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\xa0", " ").rstrip("\x1a\0")
     if "\0" in text:
         raise FootpathError("It is not text. Save it as plain text or CSV.")
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -25,6 +25,7 @@ _HEADER_WITHIN = 20  # lines
 _MSNBC_NAMES, _MSNBC_TRAILS = "% Different categories", "% Sequences"
 _WIKISPEEDIA_GAME = re.compile(r"[0-9a-f]{16}\t\d+\t\d+\t([^\t]+)")
 _ARROW = re.compile(r" *(?:-+>|→) *| > ")
+_OPENING_QUOTE = re.compile(r'(?:^|[\t;, ])"')
 _NOT_TRAILS = {
     r"\S+ \S+ \S+ \[\d\d/|#Fields:": "It is an access log. Run `footpath import` on it, then analyse with no FILE.",
     r"(?i)(?=.*\bvisitor\b)(?=.*\btime\b)(?=.*\burl\b)": "It is a table of views. Run `footpath import` on it, then "
@@ -96,6 +97,8 @@ def _split(lines: list[str]) -> list[list[str]]:
     if ">" in text or "→" in text:
         text = _ARROW.sub("\t", text)
     if '"' in text:
+        if torn := next((line for line in lines if line.count('"') % 2 and _OPENING_QUOTE.search(line)), None):
+            raise FootpathError(f"A quotation mark is not closed on the line {torn[:60]!r}. Close it or remove it.")
         # A spreadsheet with one trail to a cell quotes the whole line.
         text = re.sub(r'(?m)^"([^"\n]*)"$', r"\1", text) if not re.search(r'"[\t;, ]|[\t;, ]"', text) else text
     lines = text.split("\n")
@@ -145,8 +148,10 @@ def _table(lines: list[str]) -> TrailSet | None:
             if len(header) == 1:
                 return None if number and lines[number - 1].strip() else _of_lines(lines[number + 1 :])
             rows = [(at, row) for at, row in rows if row != header]
-            is_page = any("trail" in row for _, row in rows) and len({len(row) for _, row in rows}) > 1
-            if not is_page and any(re.search(r"[\s;,>→]", cell) for _, row in rows for cell in row[place : place + 1]):
+            are_pages = any(cell in header for _, row in rows for cell in row if cell)
+            has_steps = any(re.search(r"[\s;,>→]", cell) for _, row in rows for cell in row[place : place + 1])
+            is_even = len({len(row) for _, row in rows}) == 1
+            if (has_steps and is_even) or (rows and not are_pages and (has_steps or number == 0)):
                 return _of_rows(header, rows, place)
     return None
 

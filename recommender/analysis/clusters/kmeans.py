@@ -16,7 +16,7 @@ from recommender.models.sparse import Floats, Ints
 ALONE = -1  # the label of a trail that is like no other
 MOST_TRIED = 20
 TRAILS_PER_CLUSTER = 5  # at the highest k tried
-NEARLY_AS_GOOD = 0.01  # in silhouette, for which fewer clusters are preferred
+NEARLY_AS_GOOD = 0.95  # of the best silhouette, for which fewer clusters are preferred
 _SAMPLE = 3000
 _STARTS = 10
 _CANDIDATES = 8
@@ -88,7 +88,8 @@ def silhouettes(vectors: sparse.csr_array, seed: int, progress: Progress) -> dic
 
 
 def best_k(scores: dict[int, float]) -> int:
-    return min(k for k, score in scores.items() if score >= max(scores.values()) - NEARLY_AS_GOOD)
+    best = max(scores.values())
+    return min(k for k, score in scores.items() if score >= min(best, best * NEARLY_AS_GOOD))
 
 
 def silhouette(vectors: sparse.csr_array, labels: Ints, seed: int) -> float:

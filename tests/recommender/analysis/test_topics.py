@@ -1,0 +1,41 @@
+import pytest
+
+from recommender.analysis import topics
+from recommender.analysis.source import TrailSet
+from recommender.analysis.topics_file import read_topics
+from recommender.errors import FootpathError
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"/": "/", "/about": "/", "/tea": "/tea/", "/tea/": "/tea/", "/tea/a/b": "/tea/", "/x?to=/a/": "/"},
+        {"/en/": "/en/", "/en/tea/a": "/en/tea/", "/en/pots/b": "/en/pots/"},
+        {"https://a.example/tea/a": "/tea/", "https://a.example": "/"},
+    ],
+)
+def test_folders(expected):
+    assert list(map(topics.by_folder(list(expected)), expected)) == list(expected.values())
+
+
+def test_the_first_rule_wins_and_unmapped_pages_are_other_or_dropped():
+    trails = TrailSet.of([["/tea/sale", "/tea/a", "/tea/b"], ["/tea/a", "/help"]])
+    rules = topics.by_rules({"*/sale": "Sale", "/tea/*": "Tea"})
+    assert list(topics.of_pages(trails, rules)) == [["Sale", "Tea", "Tea"], ["Tea", "(other)"]]
+    dropped = topics.of_pages(trails, rules, drop_unmapped=True)
+    assert (list(dropped), dropped.names) == ([["Sale", "Tea", "Tea"]], ["Sale", "Tea"])
+    with pytest.raises(FootpathError, match="No page has a topic"):
+        topics.of_pages(trails, {}.get)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "A\u030aland,Countries\nb,Art\nb,People",
+        'Topics\n\nviews;Topic;URL\r\n3;"Countries";Åland\r\n4;Art;b\r\n;;\r\n',
+        "# FORMAT: article category\n\n%C3%85land\tsubject.Countries\nb\tsubject.Art.Painting\nb\tsubject.People",
+    ],
+)
+def test_mapping_files(tmp_path, content):
+    (tmp_path / "topics").write_bytes(content.encode())
+    assert list(map(read_topics(tmp_path / "topics"), ["%C3%85land", "b", "c"])) == ["Countries", "Art", None]

@@ -1,0 +1,85 @@
+import bz2
+import gzip
+import lzma
+
+import polars as pl
+import pytest
+
+from recommender.analysis.trails_file import read_trails
+from recommender.errors import FootpathError
+
+TRAILS = [["a", "b", "b"], ["c"], ["b", "a"]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "trails").write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_trails(tmp_path / "trails")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(f"a{mark}b{mark}b\nc\nb{mark}a\n" for mark in (" ", "\t", ",", ";", ", ", " ; ", "  ", " -> ")),
+        "a,b,b\nc\nb a",
+        "```text\na\xa0b b\nc\nb a\n```",
+        "a b b\nc\nb;a",
+        "\ufeff# a remark\r\n\r\na,b,b\r\nc,,\r\n,,\r\nb,a,\r\n",
+        '"a","b","b"\n"c"\n"b","a"',
+        'trail\n"a,b,b"\nc\n"b,a"',
+        "a b b\nc\nb a".encode("utf-16"),
+        *(pytest.param(packer.compress(b"a b b\nc\nb a"), id=packer.__name__) for packer in (gzip, bz2, lzma)),
+    ],
+)
+def test_forms_of_one_file(read, content):
+    assert list(read(content)) == TRAILS
+
+
+@pytest.mark.parametrize(
+    ("content", "trails"),
+    [
+        ("Home page;Tea, green\nAbout us", [["Home page", "Tea, green"], ["About us"]]),
+        ("/ /a,b\n/ /c\n/c /", [["/", "/a,b"], ["/", "/c"], ["/c", "/"]]),
+        ("home,trail,map\nhome,map", [["home", "trail", "map"], ["home", "map"]]),
+        ("%C3%85land;b;c;<;<;d\n<;a;<", [["%C3%85land", "b", "c", "b", "%C3%85land", "d"], ["a"]]),
+        ("# FORMAT: …\n\n0123456789abcdef\t1297740409\t166\ta;b;<;c\tNULL\n", [["a", "b", "a", "c"]]),
+        (
+            "% Different categories found in input file:\r\n\r\nfront news\r\n\r\n% Sequences:\r\n\r\n1 1 2 \r\n2 \r\n",
+            [["front", "front", "news"], ["news"]],
+        ),
+    ],
+)
+def test_names_and_published_layouts(read, content, trails):
+    assert list(read(content)) == trails
+
+
+def test_a_table_gives_features(read, tmp_path):
+    trails = read('Visits in May\n\nage,Trail,device\n31,"a,b,b",phone\n9,,none\n,c,tablet\n45,"b,a",phone\n')
+    assert (list(trails), trails.features.rows()) == (TRAILS, [(31, "phone"), (None, "tablet"), (45, "phone")])
+    assert trails.at_least(2).features["age"].to_list() == [31, 45]
+    pl.DataFrame({"trail": TRAILS, "age": [1, 2, 3]}).write_parquet(tmp_path / "table")
+    trails = read_trails(tmp_path / "table")
+    assert (list(trails), trails.features["age"].to_list()) == (TRAILS, [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no trails"),
+        (gzip.compress(b"a b c\n" * 99, mtime=0)[:-9], "Check that it is whole"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        ('10.0.0.1 - - [01/Aug/1995:00:00:01 -0400] "GET / HTTP/1.0" 200 1', "access log"),
+        ("visitor,time,url\n1,2024-01-01,/", "table of views"),
+        ('["a", "b"]', "JSON"),
+        ('a,"b\nc",d', "not closed"),
+        ("device,trail\nphone,a b\nphone,a,b", "Line 3 has more cells"),
+        ("device,trail\nphone,a,b\nphone,b,a,c", "Line 2 has more cells"),
+        ('device,trail\nphone,"a b\nphone,b a\n', "never closed"),
+    ],
+)
+def test_refusals_name_the_cause(read, content, message):
+    with pytest.raises(FootpathError, match=message):
+        read(content)
