@@ -76,6 +76,10 @@ def measure(running, view):
         for address in [*(name for name in names if name != "analyses"), *details]:
             slowest[address] = max(seconds(operator, address, range=name) for name in RANGES)
             print(f"{address[:26]:28}{slowest[address]:6.2f} s")
+            if address == "map":
+                # The page need not wait for its map. JSON does, which also keeps that work out of the next figure.
+                seconds(operator, "api/map", range=RANGES[-1])
+                print(f"{'building a map':28}{seconds(operator, 'api/map', to='2999-01-01'):6.2f} s")
     print(f"{'memory':28}{psutil.Process(running.child('dashboard')).memory_info().rss / 1e6:6.0f} MB")
     return [address for address, took in slowest.items() if took >= LIMIT_SECONDS]
 
