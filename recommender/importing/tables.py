@@ -1,5 +1,6 @@
 """Tables with a header: CSV and its kin, and Parquet."""
 
+import contextlib
 import csv
 import itertools
 import shutil
@@ -96,13 +97,29 @@ def parquet(stream: IO[bytes], scratch: str) -> Reading:
     # Parquet is read from its end, which a pipe does not allow.
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
         shutil.copyfileobj(stream, copy)
-    table = pl.scan_parquet(copy.name, glob=False)
-    schema = table.collect_schema()
+    with _refusing_damage():
+        table = pl.scan_parquet(copy.name, glob=False)
+        schema = table.collect_schema()
     fields = fields_among(name for name, dtype in schema.items() if not dtype.is_nested())
     if (kind := kind_of(fields)) is None:
         raise lacking(fields)
     table = table.select(**{field: _as_text(name, schema[name]) for field, name in fields.items()})
-    return Reading("Parquet", kind, iter(table.with_row_index("line", 1).collect_batches(chunk_size=_ROWS_AT_ONCE)))
+    return Reading("Parquet", kind, _parquet_chunks(table))
+
+
+def _parquet_chunks(table: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    with _refusing_damage():
+        yield from table.with_row_index("line", 1).collect_batches(chunk_size=_ROWS_AT_ONCE)
+
+
+@contextlib.contextmanager
+def _refusing_damage() -> Iterator[None]:
+    """Damage in a Parquet file can surface as any of Polars's errors."""
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).partition("\n")[0]
+        raise FootpathError(f"It cannot be read as Parquet ({cause[:200]!a}). Export it again.") from None
 
 
 def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:

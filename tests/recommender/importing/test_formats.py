@@ -153,6 +153,13 @@ def test_tables_as_people_save_them(importer, saved):
     assert importer(CLEAN).dropped == {"known": 2}
 
 
+def test_a_parquet_file_with_a_damaged_schema_is_refused(importer):
+    saved = parquet()
+    at = saved.index(b"ARROW:schema") + 40
+    with pytest.raises(FootpathError, match="Export it again"):
+        importer(saved[:at] + b";" + saved[at + 1 :])
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
