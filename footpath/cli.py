@@ -1,6 +1,4 @@
-"""The `footpath` command."""
-
-import sys
+"""The commands, by name."""
 
 import typer
 
@@ -22,7 +20,6 @@ from footpath.commands import (
     serve,
     train,
 )
-from recommender.errors import FootpathError
 
 app = typer.Typer(
     help="Stand in front of a website, learn how it is used, and suggest where to go next.",
@@ -51,12 +48,3 @@ for command in (
     app.command()(command)
 app.command("import")(importing.import_files)
 app.add_typer(analyze.app, name="analyze")
-
-
-def main() -> None:
-    try:
-        app()
-    except FootpathError as error:
-        sys.exit(f"footpath: {error}")
-    except PermissionError as error:
-        sys.exit(f"footpath: Not allowed to use {error.filename}. Check its owner and permissions.")

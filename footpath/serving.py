@@ -9,22 +9,24 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from pathlib import Path
 
+import redis
 from msgspec.structs import replace
 
 from footpath import forward_guide
 from footpath.dashboard.access import Access
 from footpath.logs import start_logging
 from footpath.settings import split_address
-from footpath.storage import data_folder, open_store
+from footpath.storage import data_folder
 from footpath.supervisor import Child, Orders, stop_all
 from proxy.authority import ensure_authority
+from proxy.last_snapshot import LastSnapshot
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site, web_address
 from recommender.store import imports, log
-from recommender.store.connection import Store
+from recommender.store.connection import RedisAwayError, Store
 from recommender.store.durability import risks
 from recommender.store.private import PrivateRedis
 
@@ -40,19 +42,19 @@ def note(text: str) -> None:
 def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, first_site: str = "") -> None:
     start_logging("supervisor", settings.log_format)
     with contextlib.ExitStack() as stack:
-        signals = stack.enter_context(_caught_signals())
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # until there are children to stop in good order
         listener = stack.enter_context(_bind(settings.listen, "--listen")) if "proxy" in settings.roles else None
         guide = _prepare_entrance(listener, sites, settings, forward) if listener else []
         admin = stack.enter_context(_bind_admin(settings.admin)) if "dashboard" in settings.roles else None
-        store = stack.enter_context(open_store(settings))
-        _add_sites(store, sites)
-        for risk in risks(store) if settings.redis else ():
-            note(risk)
+        redis_url = settings.redis or stack.enter_context(PrivateRedis(data_folder(settings)).attached())
+        _meet_redis(Store(redis_url, timeout=5), sites, settings)
 
-        orders = Orders(sites, settings, store.url, forward)
+        signals = _caught_signals()
+        orders = Orders(sites, settings, redis_url, forward)
         children: list[Child] = []
         stack.callback(stop_all, children)
         if listener:
+            stack.callback(listener.close)  # first, or visitors would queue at a port that nobody will answer
             children.extend(Child("proxy", orders, listener) for _ in range(settings.workers))
         waited_for = list(children)
         if "learner" in settings.roles:
@@ -88,6 +90,32 @@ def _prepare_entrance(listener: socket.socket, sites: tuple[Site, ...], settings
     return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
 
 
+def _meet_redis(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
+    """The site must not wait for Redis. But on a first start, no answer more likely means a wrong address."""
+
+    def meet() -> None:
+        store.check()
+        _add_sites(store, sites)
+        for risk in risks(store) if settings.redis else ():
+            note(risk)
+        store.close()
+
+    def keep_trying() -> None:
+        while True:
+            time.sleep(2)
+            with contextlib.suppress(FootpathError, redis.RedisError):
+                return meet()
+
+    try:
+        meet()
+    except (RedisAwayError, redis.RedisError) as error:
+        served_before = LastSnapshot(Path(settings.data), sites[0].name).exists()
+        if not served_before and settings.roles != ("proxy",):
+            raise FootpathError(str(error)) from None
+        logger.warning("%s Pages are served meanwhile.", error)
+        threading.Thread(target=keep_trying, daemon=True).start()
+
+
 def _watch(children: list[Child], private: PrivateRedis | None, signals: list[int]) -> None:
     while not signals:
         for child in children:
@@ -101,25 +129,21 @@ def _watch(children: list[Child], private: PrivateRedis | None, signals: list[in
         time.sleep(0.2)
 
 
-@contextlib.contextmanager
-def _caught_signals() -> Iterator[list[int]]:
+def _caught_signals() -> list[int]:
+    """From here on a signal is only noted, so a second one cannot interrupt the stopping."""
     caught: list[int] = []
     # Under nohup, a hang-up stays ignored.
     numbers = [n for n in _STOP_SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda got, _: caught.append(got)) for number in numbers}
-    try:
-        yield caught
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+    for number in numbers:
+        signal.signal(number, lambda got, _: caught.append(got))
+    return caught
 
 
 def _bind(address: str, flag: str) -> socket.socket:
     host, port = split_address(address)
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024, dualstack_ipv6=host == "::")
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise FootpathError(f"Cannot listen on {address}: {cause.lower()}. Choose another with {flag}.") from None

@@ -2,8 +2,8 @@
 
 import datetime
 import ipaddress
-import os
 import secrets
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -81,5 +81,8 @@ def _certificate(key: ec.EllipticCurvePrivateKey, constraints: x509.NameConstrai
 
 
 def _write(path: Path, content: bytes) -> None:
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    """Owner-only, and whole or not at all."""
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete_on_close=False) as file:
         file.write(content)
+        file.close()
+        Path(file.name).replace(path)

@@ -1,14 +1,13 @@
 """mitmproxy's HTTP layer, with what a server needs and its hooks cannot give.
 
-This is the only module that reaches below the addon API, and the reason why mitmproxy's minor version is pinned.
+This module and `wire` reach below the addon API, which is why mitmproxy's minor version is pinned.
 """
 
-import re
-from collections.abc import Iterator
+import asyncio
+from typing import cast
 
 from mitmproxy import ctx, http
-from mitmproxy.connection import Client
-from mitmproxy.net.http import http1
+from mitmproxy.connection import Client, Connection
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layer import CommandGenerator
@@ -21,49 +20,24 @@ from mitmproxy.proxy.layers.http import (
     RequestHeaders,
     RequestProtocolError,
     ResponseData,
+    ResponseEndOfMessage,
     ResponseHeaders,
     ResponseProtocolError,
     SendHttp,
-    _http1,
 )
 from mitmproxy.proxy.layers.http._events import ErrorCode
 from mitmproxy.proxy.server import ConnectionIO
 
 from proxy import answers
 from proxy.counters import counts
+from proxy.wire import ClientSide
 
 # A request that we answer ourselves is read whole. Any other is streamed.
 MAX_OWN_BODY = 64 << 10
-MAX_HEAD = 64 << 10
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
-_MAX_AHEAD = 1 << 20
 _MAX_DISCARDED = 32 << 20
 
 DIRECT = "footpath.direct"  # flow metadata: the request was meant for this server, not for a proxy
 TIMED_OUT = "footpath.timed_out"
-
-
-class ClientSide(_http1.Http1Server):
-    """mitmproxy would collect a request's head, or what is sent ahead of its turn, without limit."""
-
-    def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
-        if len(self.buf) > MAX_HEAD and not _END_OF_HEAD.search(self.buf._data, 0, MAX_HEAD):
-            refusal = answers.refusal(431, f"The limit for a request's head is {MAX_HEAD} bytes.")
-            refusal.headers["Connection"] = "close"
-            yield commands.SendData(self.conn, http1.assemble_response(refusal))
-            self.state = self._drop
-        else:
-            yield from super().read_headers(event)
-
-    def _drop(self, event: events.Event) -> CommandGenerator[None]:
-        # Closing at once would reset the connection before the client had read the refusal. SlowClients ends it.
-        self.buf.maybe_extract_at_most(len(self.buf))
-        if isinstance(event, events.ConnectionClosed):
-            yield commands.CloseConnection(self.conn)
-
-    def wait(self, event: events.Event) -> CommandGenerator[None]:
-        too_far_ahead = len(self.buf) > _MAX_AHEAD
-        return super().wait(events.ConnectionClosed(self.conn) if too_far_ahead else event)
 
 
 class Exchanges(HttpLayer):
@@ -77,7 +51,6 @@ class Exchanges(HttpLayer):
 
 
 class Exchange(HttpStream):
-    _retried = False
     _discarded = 0
 
     def check_invalid(self, request: bool) -> CommandGenerator[bool]:
@@ -103,28 +76,57 @@ class Exchange(HttpStream):
         if isinstance(event, RequestEndOfMessage) or self._discarded > _MAX_DISCARDED:
             yield from self._hang_up()
 
+    def start_request_stream(self) -> CommandGenerator[None]:
+        # Until the origin is connected, an upload would pile up in memory.
+        transport = _transport_of(self.context.client)
+        transport.pause_reading()
+        yield from super().start_request_stream()
+        transport.resume_reading()
+
+    def start_response_stream(self) -> CommandGenerator[None]:
+        if self._refuses_upload():
+            assert self.flow.response
+            self.flow.response.headers["Connection"] = "close"
+        return super().start_response_stream()
+
+    def send_response(self, already_streamed: bool = False) -> CommandGenerator[None]:
+        refused = self._refuses_upload()
+        yield from super().send_response(already_streamed)
+        if refused and self.client_state == self.state_stream_request_body:
+            # mitmproxy would end the answer only when the upload has ended.
+            self.client_state, self.server_state = self._discard, self.state_errored
+            yield SendHttp(ResponseEndOfMessage(self.stream_id), self.context.client)
+            yield SendHttp(RequestProtocolError(self.stream_id, "", ErrorCode.CANCEL), self.context.server)
+
+    def _refuses_upload(self) -> bool:
+        assert self.flow.response
+        return self.client_state == self.state_stream_request_body and self.flow.response.status_code >= 300
+
     def handle_protocol_error(self, event: RequestProtocolError | ResponseProtocolError) -> CommandGenerator[None]:
-        if isinstance(event, ResponseProtocolError) and self.flow.response is None:
-            if self._may_retry(event):
-                return (yield from self._retry())
-            if self.client_state != self.state_errored:
-                # mitmproxy's own page would tell visitors the origin's address and our software.
+        if isinstance(event, ResponseProtocolError):
+            if self.client_state == self._discard:
+                return None  # the client has its answer
+            if self.flow.response is None and self._met_a_closing_connection(event):
+                request = self.flow.request
+                if request.method in ("GET", "HEAD") and request.raw_content == b"":
+                    return (yield from self._retry())
+                # Only the client knows whether this may be sent twice. It sees what it would see without us.
+                return (yield from self._hang_up())
+            if self.flow.response is None and self.client_state != self.state_errored:
                 counts["origin_failures"] += 1
                 yield from self._send(answers.origin_failed(timed_out=TIMED_OUT in self.flow.metadata))
-        yield from super().handle_protocol_error(event)
+        return (yield from super().handle_protocol_error(event))
 
-    def _may_retry(self, event: ResponseProtocolError) -> bool:
-        """An origin may close an idle connection just as we use it. Browsers ask again, so we do."""
+    def _met_a_closing_connection(self, event: ResponseProtocolError) -> bool:
+        """An origin may close an idle connection just as we use it again."""
+        opened = self.context.server.timestamp_start or float("inf")
         return (
             event.message == "server closed connection"
-            and self.flow.request.method in ("GET", "HEAD")
-            and self.flow.request.raw_content == b""
+            and opened < self.flow.request.timestamp_start
             and TIMED_OUT not in self.flow.metadata
-            and not self._retried
         )
 
     def _retry(self) -> CommandGenerator[None]:
-        self._retried = True
         if (yield from self.make_server_connection()):
             yield SendHttp(RequestHeaders(self.stream_id, self.flow.request, True), self.context.server)
             yield SendHttp(RequestEndOfMessage(self.stream_id), self.context.server)
@@ -137,30 +139,24 @@ class Exchange(HttpStream):
 
     def _hang_up(self) -> CommandGenerator[None]:
         self.client_state = self.server_state = self.state_errored
-        yield SendHttp(ResponseProtocolError(self.stream_id, "", ErrorCode.KILL), self.context.client)
+        yield commands.CloseConnection(self.context.client)
 
 
-def origin_connections(client: Client) -> Iterator[ConnectionIO]:
+def _connections(client: Client) -> dict[Connection, ConnectionIO]:
+    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
+    return handler.transports if handler else {}
+
+
+def _transport_of(client: Client) -> asyncio.Transport:
+    return cast(asyncio.Transport, cast(asyncio.StreamWriter, _connections(client)[client].writer).transport)
+
+
+def origin_connections(client: Client) -> list[ConnectionIO]:
     """The connections, open or opening, that were made for this client."""
-    if handler := ctx.master.addons.get("proxyserver").connections.get(client.id):
-        yield from [io for connection, io in handler.transports.items() if connection is not client]
+    return [io for connection, io in _connections(client).items() if connection is not client]
 
 
 def hang_up(client: Client) -> None:
-    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
-    if handler and (io := handler.transports.get(client)) and io.handler:
-        io.handler.cancel("too slow")
-
-
-_INTERIM = re.compile(rb"HTTP/1\.[01] 1(?!01)\d\d")
-_read_headers = _http1.Http1Client.read_headers
-
-
-def _read_final_headers(self: _http1.Http1Client, event: events.ConnectionEvent) -> CommandGenerator[None]:
-    """mitmproxy would take `103 Early Hints` for the answer, and drop the page that follows."""
-    while _INTERIM.match(self.buf._data) and self.buf.maybe_extract_lines():
-        pass
-    return _read_headers(self, event)
-
-
-_http1.Http1Client.read_headers = _read_final_headers  # type: ignore[method-assign]
+    if (io := _connections(client).get(client)) and io.handler and io.writer:
+        io.writer.close()
+        io.handler.cancel("hung up")

@@ -16,6 +16,9 @@ class LastSnapshot:
         self._unwritten: Callable[[], bytes] | None = None
         self._due = 0.0
 
+    def exists(self) -> bool:
+        return self._path.exists()
+
     def read(self) -> bytes | None:
         try:
             return self._path.read_bytes()

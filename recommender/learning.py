@@ -34,7 +34,7 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
     lease, term = Lease(watch.site(sites[0].name)), None
     while not stop.is_set():
         with contextlib.suppress(redis.RedisError):
-            if not lease.hold():
+            if not _holds(lease, sites, settings, watch):
                 if term is not None:
                     term.end()
                 term = None
@@ -50,6 +50,18 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
     with contextlib.suppress(redis.RedisError):
         lease.release()
         heartbeats.leave(watch.redis)
+
+
+def _holds(lease: Lease, sites: Sequence[Site], settings: Settings, store: Store) -> bool:
+    try:
+        return lease.hold()
+    except redis.OutOfMemoryError:
+        logger.warning("Redis is full. Give it more memory, or lower retention_months.")
+        # Making room is safe without the lease, and may be what lets a learner take it.
+        for site in sites:
+            upkeep.expire(store.site(site.name), settings.retention_months)
+            upkeep.seal(store.site(site.name), entries=1)
+        return False
 
 
 class Term:
@@ -89,11 +101,11 @@ class Term:
             round_began = time.monotonic()
             eager = round_began - began < _EAGER_SECONDS
             try:
-                salts.forget_before(site, salts.today())
                 if round_began - expired > _EXPIRE_SECONDS:
                     upkeep.expire(site, self._settings.retention_months)
                     expired = round_began
                 upkeep.seal(site)
+                salts.forget_before(site, salts.today())
                 learner.resume()
                 learner.refit(hurry=eager or learner.is_overtaken())
             except redis.RedisError as error:

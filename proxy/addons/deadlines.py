@@ -6,6 +6,7 @@ from mitmproxy import flow as flows
 from mitmproxy import http
 from mitmproxy.connection import Client
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
+from mitmproxy.tls import TlsData
 
 from proxy.exchange import TIMED_OUT, origin_connections
 from proxy.served import arrival_of
@@ -42,7 +43,11 @@ class Deadlines:
         self._connecting[data.client] = time.monotonic() + CONNECT_SECONDS
 
     def server_connected(self, data: ServerConnectionHookData) -> None:
-        self._connecting.pop(data.client, None)
+        if not data.server.tls:
+            self._connecting.pop(data.client, None)
+
+    def tls_established_server(self, data: TlsData) -> None:
+        self._connecting.pop(data.context.client, None)
 
     def client_disconnected(self, client: Client) -> None:
         self._waiting.pop(client, None)

@@ -39,6 +39,7 @@ _SHAPE_THE_OUTPUT = frozenset(
     b"""content-type content-encoding integrity-policy
     content-security-policy content-security-policy-report-only""".split()
 )
+_HTML = re.compile(r"text/html\s*(?:[;,]|$)", re.I)
 _OUR_ETAG = re.compile(r'W/("[^"]*)-fp([sw])"')
 
 
@@ -73,7 +74,7 @@ class Pages:
             if _REVALIDATES in flow.metadata or "vary" in headers:  # a 304 replaces the stored Vary
                 _vary(headers)
             return
-        if headers.get("content-type", "").partition(";")[0].strip().lower() != "text/html":
+        if not _HTML.match(headers.get("content-type", "")):
             return
         _vary(headers)
         if flow.metadata[_NAVIGATION] and _has_page(flow.request, response):

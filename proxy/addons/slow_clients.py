@@ -40,6 +40,7 @@ class SlowClients:
 
     def client_disconnected(self, client: Client) -> None:
         self._deadlines.pop(client, None)
+        hang_up(client)  # mitmproxy leaves the socket open if it was interrupted while closing it
 
     async def _sweep(self) -> None:
         while True:

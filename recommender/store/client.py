@@ -54,7 +54,10 @@ class Client:
             self.where = hosts or parts.path  # without the password
             urls = [url.replace(parts.netloc, login + at + host, 1) for host in hosts.split(",")]
             self._seeds = {seed: redis.Redis.from_url(seed, **self._options) for seed in urls}
-        except ValueError:
+            for seed in self._seeds.values():  # an unknown option shows only when a connection is made
+                pool = seed.connection_pool
+                pool.connection_class(**pool.connection_kwargs)
+        except (ValueError, TypeError, redis.RedisError):
             raise FootpathError("The redis setting is not a URL like redis://localhost:6379/0") from None
         self._found: Any = None
         self._finding = threading.Lock()

@@ -7,10 +7,14 @@ import redis
 from recommender.errors import FootpathError
 from recommender.store.client import Client
 
-__all__ = ["FORMAT", "SHARDS", "Client", "SiteStore", "Store"]
+__all__ = ["FORMAT", "SHARDS", "Client", "RedisAwayError", "SiteStore", "Store"]
 
 FORMAT = 1
 SHARDS = 16
+
+
+class RedisAwayError(FootpathError):
+    """Redis did not answer, and may yet."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,9 @@ class Store:
             if found is None:
                 self.redis.set("footpath:format", FORMAT, nx=True)
         except redis.RedisError as error:
-            raise FootpathError(f"Cannot use Redis at {self.redis.where} ({error}). Check the redis setting.") from None
+            away = isinstance(error, redis.ConnectionError | redis.TimeoutError | redis.exceptions.ClusterError)
+            kind = RedisAwayError if away and not isinstance(error, redis.AuthenticationError) else FootpathError
+            raise kind(f"Cannot use Redis at {self.redis.where} ({error}). Check the redis setting.") from None
         if found is not None and int(found) > FORMAT:
             raise FootpathError(f"This store has format {int(found)}, from a newer Footpath. Upgrade to open it.")
 

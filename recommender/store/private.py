@@ -74,7 +74,7 @@ class PrivateRedis:
     def _start(self) -> None:
         if not self._listening():
             self._process = self._spawn()
-        store = Store(self.url)
+        store = Store(self.url, timeout=10)
         while not _ready(store):
             if self._process is not None and self._process.poll() is not None:
                 raise FootpathError(f"The private Redis did not start. See {self.folder / 'redis.log'}")
@@ -107,7 +107,7 @@ class PrivateRedis:
 
     def _stop(self) -> None:
         if self._listening():
-            store = Store(self.url)
+            store = Store(self.url, timeout=10)
             # A rewrite of the files is how forgotten things leave the disk; stopping would cancel it.
             with contextlib.suppress(redis.RedisError):
                 while store.redis.info("persistence")["aof_rewrite_in_progress"]:
@@ -138,6 +138,8 @@ def _ready(store: Store) -> bool:
         return bool(store.redis.ping())
     except redis.ConnectionError:  # also raised while it loads its files
         return False
+    except redis.TimeoutError:
+        raise FootpathError(f"The private Redis at {store.redis.where} is frozen. Resume or end it.") from None
 
 
 def _is_last(users: IO[str]) -> bool:

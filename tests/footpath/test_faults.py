@@ -107,3 +107,12 @@ def test_a_broken_snapshot_leaves_the_previous_one(start, origin, own_redis):
         snapshots.publish(own_redis.site("127.0.0.1"), b"broken")
         until(lambda: "The previous one stays" in running.output)
         assert suggested(running.client(), "/") == ["/a"]
+
+
+def test_a_proxy_starts_while_redis_is_away(start, origin, own_redis):
+    own_redis.process().kill()
+    running = start("serve", origin(SITE).url, "--redis", own_redis.url, "--roles", "proxy")
+    assert "<script data-footpath" in running.client().get("/").text
+    running.client().post("/_footpath/events", json=[sent := report("/")]).raise_for_status()
+    own_redis.revive()
+    until(lambda: own_redis.site_names() and stored(own_redis) == {sent["view"]: 1})

@@ -29,6 +29,11 @@ def are_gone(processes):
     return not any(map(alive, processes))
 
 
+def is_refused(running):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", int(running.url.rpartition(":")[2]))) != 0
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_ends_every_child_and_a_restart_finds_the_data(start, origin, how):
     site = origin(SITE)
@@ -52,6 +57,7 @@ def test_a_request_in_flight_is_finished(start, origin):
         learner = psutil.Process(running.child("learner"))
         running.process.terminate()
         until(lambda: are_gone([learner]))
+        until(lambda: is_refused(running))
         release.set()
         assert answer.result().text == "done"
 
@@ -95,6 +101,7 @@ def test_mistakes_get_one_line(tmp_path, origin):
         ([site.url, site.url], "one site"),
         ([site.url, "--workers", "0"], "--workers"),
         ([site.url, "--redis", "localhost"], "redis://"),
+        ([site.url, "--redis", f"unix://{tmp_path}/none.sock?ssl=true"], "redis://"),
         ([site.url, "--redis", f"unix://:secret@{tmp_path}/none.sock"], "Cannot use Redis"),
     ]:
         done = footpath("serve", *arguments, data=str(tmp_path), listen="127.0.0.1:0", admin="127.0.0.1:0")
