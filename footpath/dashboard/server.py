@@ -1,5 +1,6 @@
 """The admin listener: its routes, and the checks before them."""
 
+import logging
 import socket
 import threading
 from typing import TYPE_CHECKING
@@ -155,6 +156,7 @@ def serve(orders: Orders, listener: socket.socket, stop: threading.Event) -> Non
 
     def stop_when_asked() -> None:
         stop.wait()
+        logging.disable()  # Uvicorn reports each request that it gives up on with a traceback
         server.should_exit = True
 
     threading.Thread(target=stop_when_asked, daemon=True).start()

@@ -1,9 +1,8 @@
 import contextlib
-import resource
-import sys
 import threading
 from collections.abc import Sequence
 
+import psutil
 import redis
 from mitmproxy import http
 
@@ -37,8 +36,7 @@ class Background:
 
     def _beat(self, stop: threading.Event) -> None:
         while not stop.is_set():
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-            levels = {"spool_bytes": self._writer.spool.size(), "peak_memory_bytes": peak}
+            levels = {"spool_bytes": self._writer.spool.size(), "memory_bytes": psutil.Process().memory_info().rss}
             with contextlib.suppress(redis.RedisError):
                 heartbeats.beat(self._store.redis, "proxy", counts, levels)
             stop.wait(heartbeats.EVERY_SECONDS)

@@ -86,13 +86,13 @@ def _crawl_note(crawl: catalog.Status | None) -> str:
 
 
 def _workers(workers: list[Heartbeat]) -> Table:
-    columns = [Column("Role"), Column("Process"), Column("Up for", "seconds"), Column("Peak memory", "bytes")]
+    columns = [Column("Role"), Column("Process"), Column("Up for", "seconds"), Column("Memory", "bytes")]
     rows = [
         (
             one.role.capitalize(),
             f"{one.pid} on {one.host}",
             max(0, time.time() - one.started),
-            one.levels.get("peak_memory_bytes"),
+            one.levels.get("memory_bytes"),
             _work(one),
         )
         for one in workers
