@@ -25,6 +25,7 @@ _HEADER_WITHIN = 20  # lines
 _MSNBC_NAMES, _MSNBC_TRAILS = "% Different categories", "% Sequences"
 _WIKISPEEDIA_GAME = re.compile(r"[0-9a-f]{16}\t\d+\t\d+\t([^\t]+)")
 _ARROW = re.compile(r" *(?:-+>|→) *| > ")
+_MISSING = {"", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null"}
 _OPENING_QUOTE = re.compile(r'(?:^|[\t;, ])"')
 _NOT_TRAILS = {
     r"\S+ \S+ \S+ \[\d\d/|#Fields:": "It is an access log. Run `footpath import` on it, then analyse with no FILE.",
@@ -178,7 +179,7 @@ def _of_rows(header: list[str], rows: list[tuple[int, list[str]]], place: int) -
     columns = []
     for at, name in enumerate(header):
         if name and at != place:
-            column = pl.Series(name, [row[at] or None for _, row in rows], pl.String)
+            column = pl.Series(name, [None if row[at] in _MISSING else row[at] for _, row in rows], pl.String)
             numbers = (column.cast(kind, strict=False) for kind in (pl.Int64, pl.Float64))
             columns.append(next((cast for cast in numbers if cast.count() == column.count()), column))
     return _of_lines([row[place] for _, row in rows], pl.DataFrame(columns) if columns else None)

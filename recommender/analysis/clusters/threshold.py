@@ -5,12 +5,13 @@ joined are skipped. So are pairs that share only common sub-paths too light to r
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from recommender.analysis.source import Progress
+from recommender.analysis.source import Progress, numbered
 from recommender.models.sparse import Floats, Ints, highest
 
 _BLOCK = 256  # rows compared with the rest at once
@@ -20,15 +21,26 @@ _ROUNDING = 1e-9
 
 
 def labels_of(vectors: sparse.csr_array, degrees: float, progress: Progress) -> Ints:
-    size = vectors.shape[0]
     least = math.cos(math.radians(degrees)) - _ROUNDING
+    spans = pairwise(vectors.indptr.tolist())
+    # Equal rows are compared once. One that is short of unit length is not close even to its equal.
+    is_whole = (vectors.power(2).sum(axis=1) >= least).tolist()
+    numbers, _ = numbered(
+        (vectors.indices[start:end].tobytes(), vectors.data[start:end].tobytes()) if is_whole[row] else row
+        for row, (start, end) in enumerate(spans)
+    )
+    return _components(vectors[np.unique(numbers, return_index=True)[1]], least, progress)[numbers]
+
+
+def _components(vectors: sparse.csr_array, least: float, progress: Progress) -> Ints:
+    size = vectors.shape[0]
     labels = _first_pass(vectors, least)
     order = np.lexsort((labels, -np.bincount(labels)[labels]))
     vectors, labels = vectors[order], labels[order]
     group_ends = np.append(np.flatnonzero(np.diff(labels)) + 1, size)
     rare, rest_length = _rare_part(vectors, least / 2)
     for start in range(0, size, _BLOCK):
-        progress(f"Comparing trail {start + 1:,} of {size:,} with the others")
+        progress(f"Comparing distinct trail {start + 1:,} of {size:,} with the others")
         later = group_ends[group_ends.searchsorted(start, "right")]
         found = (vectors[later:] @ rare[start : start + _BLOCK].T).tocoo()
         hopeful = found.data + rest_length[start:][found.col] >= least

@@ -57,7 +57,7 @@ def test_names_and_published_layouts(read, content, trails):
 
 
 def test_a_table_gives_features(read, tmp_path):
-    trails = read('Visits in May\n\nage,Trail,device\n31,"a,b,b",phone\n9,,none\n,c,tablet\n45,"b,a",phone\n')
+    trails = read('Visits in May\n\nage,Trail,device\n31,"a,b,b",phone\n9,,none\nn/a,c,tablet\n45,"b,a",phone\n')
     assert (list(trails), trails.features.rows()) == (TRAILS, [(31, "phone"), (None, "tablet"), (45, "phone")])
     assert trails.at_least(2).features["age"].to_list() == [31, 45]
     pl.DataFrame({"trail": TRAILS, "age": [1, 2, 3]}).write_parquet(tmp_path / "table")

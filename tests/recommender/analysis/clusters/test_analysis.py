@@ -58,8 +58,9 @@ def test_the_papers_experiment(noise, paper):
 
 
 @pytest.mark.parametrize("degrees", [5, 30, 45, 70])
-def test_the_threshold_method_equals_comparing_all_pairs(degrees):
-    vectors = Paths.of(shahabi.experiment(0.25, 0)[0], 2).vectors
+@pytest.mark.parametrize("untimed", [{}, {"seconds": None}])
+def test_the_threshold_method_equals_comparing_all_pairs(degrees, untimed):
+    vectors = Paths.of(replace(shahabi.experiment(0.25, 0)[0], **untimed), 2).vectors
     expected = connected_components((vectors @ vectors.T).toarray() >= math.cos(math.radians(degrees)))[1]
     assert adjusted_rand_score(expected, threshold.labels_of(vectors, degrees, lambda _: None)) == 1
 
