@@ -34,7 +34,7 @@ def _as_redis_error() -> Iterator[None]:
 class _Cluster(RedisCluster):
     def execute_command(self, *arguments: Any, **options: Any) -> Any:
         with _as_redis_error():
-            return super().execute_command(*arguments, **options)
+            return super().execute_command(*arguments, **options)  # type: ignore[no-untyped-call]
 
 
 class Client:
