@@ -67,11 +67,14 @@ class Dispatch(AddonManager):
 class Lifetime:
     """Accepts connections until told to stop, then lets the requests in flight finish."""
 
-    def __init__(self, master: Master, mode: str, listener: socket.socket, ready: Callable[[], None]) -> None:
+    def __init__(
+        self, master: Master, mode: str, listener: socket.socket, ready: Callable[[], None], stop: threading.Event
+    ) -> None:
         self._master = master
         self._mode = mode
         self._listener = listener
         self._ready = ready
+        self._stop = stop
         self._busy: set[connection.Client] = set()
 
     async def running(self) -> None:
@@ -83,6 +86,11 @@ class Lifetime:
         gc.freeze()
         gc.set_threshold(20_000)
         self._ready()
+        threading.Thread(target=self._stop_when_told, daemon=True).start()
+
+    def _stop_when_told(self) -> None:
+        self._stop.wait()
+        asyncio.run_coroutine_threadsafe(self._drain(), self._master.event_loop)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         self._busy.add(flow.client_conn)
@@ -93,7 +101,7 @@ class Lifetime:
     def client_disconnected(self, client: connection.Client) -> None:
         self._busy.discard(client)
 
-    async def drain(self) -> None:
+    async def _drain(self) -> None:
         self._server.close()
         deadline = time.monotonic() + DRAIN_SECONDS
         while True:
@@ -126,7 +134,7 @@ def serve(
     async def run() -> None:
         master = Master(Options(confdir=str(authority_folder(Path(settings.data))), server=False))
         master.addons = Dispatch(master)
-        lifetime = Lifetime(master, "regular" if forward else f"reverse:{sites[0].origin}", listener, ready)
+        lifetime = Lifetime(master, "regular" if forward else f"reverse:{sites[0].origin}", listener, ready, stop)
         off_loopback = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
         master.addons.add(  # type: ignore[no-untyped-call]
             Proxyserver(),
@@ -136,12 +144,6 @@ def serve(
         )
         trusted = settings.origin_ca or ssl.get_default_verify_paths().cafile
         master.options.update(**OPTIONS, ssl_verify_upstream_trusted_ca=trusted, upstream_cert=False)
-
-        def stop_when_told() -> None:
-            stop.wait()
-            asyncio.run_coroutine_threadsafe(lifetime.drain(), master.event_loop)
-
-        threading.Thread(target=stop_when_told, daemon=True).start()
         await master.run()
 
     asyncio.run(run())

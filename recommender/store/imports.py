@@ -76,6 +76,8 @@ def name_site(store: Store, name: str) -> bool:
     blocks.remove(unnamed, lambda block: True)
     for part in ("imports", "last-import", "snapshot"):
         store.redis.delete(unnamed.key(part))
+    for shard in range(SHARDS):
+        store.redis.delete(unnamed.shard_key(shard, "removals"))
     return True
 
 
