@@ -4,6 +4,7 @@ This module and `wire` reach below the addon API, which is why mitmproxy's minor
 """
 
 import asyncio
+import logging
 from typing import cast
 
 from mitmproxy import ctx, http
@@ -44,6 +45,22 @@ class Exchanges(HttpLayer):
     def __init__(self, context: Context, mode: HTTPMode) -> None:
         super().__init__(context, mode)
         self.connections[context.client] = ClientSide(context.fork())
+
+    def handle_event(self, event: events.Event) -> CommandGenerator[None]:
+        """Join what one event sends to the client, since each write to a socket is costly."""
+        client, pieces = self.context.client, []
+        for command in super().handle_event(event):
+            if isinstance(command, commands.SendData) and command.connection is client:
+                pieces.append(command.data)
+            elif isinstance(command, commands.Log) and command.level < logging.WARNING:
+                pass
+            else:
+                if pieces:
+                    yield commands.SendData(client, b"".join(pieces))
+                    pieces = []
+                yield command
+        if pieces:
+            yield commands.SendData(client, b"".join(pieces))
 
     def make_stream(self, stream_id: int) -> CommandGenerator[None]:
         stream = self.streams[stream_id] = Exchange(self.context.fork(), stream_id)

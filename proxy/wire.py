@@ -1,6 +1,6 @@
 """mitmproxy's HTTP/1 connections, made as strict with clients as a server and as lenient with origins as a browser.
 
-mitmproxy offers no way to choose the origin's side, so importing this module replaces four of its functions.
+mitmproxy offers no way to choose the origin's side, so importing this module replaces some of its functions.
 """
 
 import re
@@ -95,6 +95,20 @@ class _ChunksWithoutTrailers(_http1.ChunkedReader):
         return h11.EndOfMessage() if isinstance(event, h11.EndOfMessage) else event
 
 
+def _get_header(self: http.Headers, key: str | bytes, default: Any = None) -> Any:
+    """The same answer as mitmproxy's, without its layers of calls. Each request asks dozens of times."""
+    name = (key.encode() if isinstance(key, str) else key).lower()
+    values = [value for field, value in self.fields if field.lower() == name]
+    return b", ".join(values).decode(errors="surrogateescape") if values else default
+
+
+def _has_header(self: http.Headers, key: str | bytes) -> bool:
+    name = (key.encode() if isinstance(key, str) else key).lower()
+    return name in [field.lower() for field, _ in self.fields]
+
+
+http.Headers.get = _get_header  # type: ignore[method-assign, assignment]
+http.Headers.__contains__ = _has_header  # type: ignore[method-assign, assignment]
 _read_headers, _read_response_head = _http1.Http1Client.read_headers, http1.read_response_head
 _http1.Http1Client.read_headers = _read_final_headers  # type: ignore[method-assign]
 _http1.ChunkedReader = _ChunksWithoutTrailers  # type: ignore[misc]

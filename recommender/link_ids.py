@@ -39,9 +39,10 @@ class LinkIds:
 
 def without(origin: re.Pattern[bytes], hrefs: list[bytes], instead: bytes = b"") -> list[bytes]:
     """The addresses, with `instead` where they name this origin."""
-    if b"//" not in b" ".join(hrefs):
+    found = list(map(origin.match, hrefs))
+    if not any(found):
         return hrefs
-    return [instead + href[found.end() :] if (found := origin.match(href)) else href for href in hrefs]
+    return [instead + href[start.end() :] if start else href for href, start in zip(hrefs, found, strict=True)]
 
 
 def stamp(page: bytes, origins: Iterable[str]) -> bytes:

@@ -26,8 +26,8 @@ _REST_OF_TAG = rb"(?:%b|%b)>" % (_PLAIN_ATTRIBUTES, _ATTRIBUTES)
 _TAG = rb"<(?P<name>/?[a-zA-Z][^%b/>]*+)%b" % (_S, _REST_OF_TAG)
 # The start of a link as nearly all are written, in two groups: up to the href's value, and the value.
 PLAIN_LINK = re.compile(rb'(<a(?: (?!href=)[-a-z]++="[^"<]*+")*+ href=")([^"<&\0- ]*+)(?=")', re.I)
-_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"<>")
-# Where a quoted value may hold a `>`. Up to the first of these, every `>` ends a tag or stands in text.
+_NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b"<>=\"'")
+# Where a quoted value may hold a `>`.
 _HAZARD = re.compile(rb"""=(?!"[^">]*+")[%b]*+(?:"[^">]*+(?!")|'[^'>]*+(?!'))""" % _S)
 _ATTRIBUTE = re.compile(rb"[%b/]*+(%b)(?:%b(%b))?" % (_S, _ATTRIBUTE_NAME, _EQUALS, _VALUE))
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z][a-zA-Z0-9]*)([;=]?))")
@@ -107,7 +107,7 @@ class Scanner:
         """
         text = self.text = self.text[self.done :] + chunk
         at = self.done = 0
-        lowered, hazard, leapt = text.lower(), -1, 0
+        lowered, leapt = text.lower(), 0
         while at < len(text):
             if self._until is not None:
                 end = self._until.search(text, at)
@@ -119,11 +119,9 @@ class Scanner:
             exact, candidate = self.want
             if candidate is not None and at >= leapt:
                 # Leap to the last `>` that is sure to have nothing of interest before it.
-                if hazard < at:
-                    hazard = found.start() if (found := _HAZARD.search(text, at)) else len(text)
-                found = candidate.search(lowered, at, hazard)
-                leapt = text.rfind(b">", at, found.start() if found else hazard) + 1
-                if leapt and b"<<" not in text[at:leapt].translate(None, _NOT_BRACKETS):
+                found = candidate.search(lowered, at)
+                leapt = text.rfind(b">", at, found.start() if found else None) + 1
+                if leapt and _is_simple(text[at:leapt]):
                     on_leap(at, leapt)
                     at = leapt
             token = exact.match(text, at)
@@ -182,9 +180,19 @@ class Scanner:
         return end.end()
 
 
+def _is_simple(stretch: bytes) -> bool:
+    """Whether no tag here holds a `<` or a `>` of its own, so that its attributes need no reading."""
+    structure = stretch.translate(None, _NOT_STRUCTURE).replace(b'=""', b"")
+    # The structure alone is quick to search and misses no hazard, but shows some that are not there.
+    hazard = _HAZARD.search(structure) and _HAZARD.search(stretch)
+    return not hazard and structure.translate(None, b"=\"'").find(b"<<") < 0
+
+
 def find_attribute(tag: Token, name: bytes) -> tuple[int, int] | None:
     """Where in the scanned text the attribute's value is, with its quotes. The first of a name counts."""
     at, end = tag.end("name"), tag.end()
+    if tag.string[at:end].lower().find(name) < 0:
+        return None
     while found := _ATTRIBUTE.match(tag.string, at, end):
         at = found.end()
         if found[1].lower() == name:
