@@ -65,7 +65,9 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             proxy_address = _address(listener) if listener else ""
             own = replace(orders, access=access, proxy_address=proxy_address, first_site=first_site)
             children.append(Child("dashboard", own, admin))
-            guide.append(f"Dashboard  {_address(admin)}/#key={access.invitation}")
+            # JSON logs are collected and kept, so they get no key.
+            key = f"#key={access.invitation}" if settings.log_format == "text" else ""
+            guide.append(f"Dashboard  {_address(admin)}/{key}")
         for child in waited_for:
             child.wait_until_ready()
         print(
