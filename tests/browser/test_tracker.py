@@ -176,7 +176,8 @@ def test_the_last_page_has_its_time_when_the_tab_is_closed(running, natural):
 
 
 def test_a_prerendered_page_is_a_view_only_once_opened(running, site, natural):
-    tab = natural.open(f"{running.url}/prerender/")
+    # Not `open`: it looks into the tab while that loads, and Chromium prerenders nothing while it is being looked into.
+    tab = natural.send("Target.createTarget", url=f"{running.url}/prerender/")["targetId"]
     until(lambda: {"/prerender/b?prerendering=true", "/prerender/c?prerendering=true"} <= set(site.paths()))
     assert [view["url"] for view in views(running, "/prerender/", 1)] == ["/prerender/"]
     link = natural.run(tab, "setTimeout(() => document.links[0].click(), 300); document.links[0].dataset.fp")
