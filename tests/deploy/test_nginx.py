@@ -194,7 +194,7 @@ def test_a_large_upload_arrives_whole(stage):
 
 def test_a_websocket_passes(stage, tmp_path, authority):
     port, trust = free_port(), ssl.create_default_context(cafile=authority.path)
-    # This client reads and writes one TLS socket from two threads, which can hang on TLS 1.3's late session tickets.
+    # This client reads and writes one TLS socket from two threads, which may race with TLS 1.3's late session tickets.
     trust.maximum_version = ssl.TLSVersion.TLSv1_2
     with serve(lambda peer: peer.send(peer.recv().upper()), "127.0.0.1", 0) as echo:
         threading.Thread(target=echo.serve_forever, daemon=True).start()
