@@ -1,5 +1,7 @@
 """The commands, by name."""
 
+from typing import Annotated
+
 import typer
 
 from footpath.commands import (
@@ -28,6 +30,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"footpath {version('footpath')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 for command in (
     demo.demo,
     serve.serve,

@@ -18,12 +18,12 @@ ALL_ROLES = "proxy,learner,dashboard"
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=30, pause=0.05):
     """Return the first true result of `condition`."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
