@@ -6,7 +6,6 @@ COPY pyproject.toml README.md ./
 COPY footpath footpath
 COPY proxy proxy
 COPY recommender recommender
-COPY tracker_js tracker_js
 RUN /opt/footpath/bin/pip install --no-cache-dir --no-deps . && /opt/footpath/bin/pip check
 
 FROM python:3.13-slim

@@ -8,14 +8,14 @@ import sys
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from footpath.storage import chosen_site, open_store
-from recommender.models.sparse import Rows
+from recommender.arrays import Rows
 from recommender.ranking import training
 from recommender.ranking.network import Lessons, Network
 from recommender.ranking.past import Past
 from recommender.ranking.signals import SIGNALS
-from recommender.store.table import read_views
+from recommender.store.views.table import read_views
 from recommender.trails import Trails
 
 QUESTIONS = 8000

@@ -18,11 +18,11 @@ from footpath.demo import SITE_NAME
 from footpath.demo.history import simulate
 from footpath.demo.server import serving
 from footpath.storage import open_store
-from recommender.catalog.crawler import Crawler
-from recommender.export import write_export
+from recommender.crawler.runner import Crawler
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store.table import table_of
+from recommender.store.views.export import write_export
+from recommender.store.views.table import table_of
 from tests.rigs.product import FOOTPATH, environment
 
 VIEWS = 1_000_000

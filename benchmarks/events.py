@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from recommender.catalog import reader
-from recommender.catalog.addresses import Addresses
+from recommender.catalog.targets import Addresses
 from recommender.site import Site
 from recommender.urls import UrlRules
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks import rig
-from recommender.fitting import fit
+from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.suggester import Suggester
 from tests.rigs.browser import natural_browser

@@ -9,12 +9,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from recommender.importing import ids
-from recommender.store import blocks, log
-from recommender.store.columns import packed
-from recommender.store.connection import SHARDS, Store
-from recommender.store.private import PrivateRedis
-from recommender.store.table import ViewTable
+from recommender.store.redis.connection import SHARDS, Store
+from recommender.store.redis.local_server import PrivateRedis
+from recommender.store.views import blocks, ids, log
+from recommender.store.views.columns import packed
+from recommender.store.views.table import ViewTable
 from recommender.view import View
 
 VIEWS = 10_000_000

@@ -9,9 +9,9 @@ import time
 
 import msgspec
 
-from recommender.fitting import fit
+from recommender.learner.fitting import fit
+from recommender.sections.map.public import fit_map
 from recommender.settings import Settings
-from recommender.site_map.public import fit_map
 from recommender.suggester import Suggester
 from recommender.trails import Trails
 from tests.rigs.history import catalog_of, page, table, walks

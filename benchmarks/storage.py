@@ -6,10 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from recommender.store import log, upkeep
-from recommender.store.connection import Store
-from recommender.store.private import PrivateRedis
-from recommender.store.table import ViewTable
+from recommender.store.redis.connection import Store
+from recommender.store.redis.local_server import PrivateRedis
+from recommender.store.views import log, upkeep
+from recommender.store.views.table import ViewTable
 from recommender.view import View
 
 PAGES = [f"/section-{n % 40}/a-page-with-a-title-of-ordinary-length-{n}/" for n in range(10_000)]

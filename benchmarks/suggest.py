@@ -11,12 +11,12 @@ import psutil
 
 from benchmarks import rig, simulated
 from benchmarks.training import PAGES
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from footpath.storage import chosen_site, open_store
-from recommender.fitting import fit
+from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.store import snapshots
-from recommender.store.table import SCHEMA
+from recommender.store.views.table import SCHEMA
 from tests.rigs.history import catalog_of, page
 from tests.rigs.product import BROWSER, suggested, until
 

@@ -6,7 +6,7 @@ import polars as pl
 from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Matrix, Mixed
 from recommender.analysis.hypotheses.walks import draw_walks
 from recommender.analysis.source import TrailSet
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 
 def graph(nodes: int, links: int, rng: np.random.Generator) -> Floats:

@@ -5,7 +5,7 @@ import http.client
 import socket
 import sys
 
-from footpath.settings import load_settings, split_address
+from footpath.config import load_settings, split_address
 
 
 def check_listener(address: str, path: str) -> None:
@@ -19,7 +19,7 @@ def check_listener(address: str, path: str) -> None:
 
 def check_learner(redis_url: str) -> None:
     from recommender.store import heartbeats
-    from recommender.store.connection import Store
+    from recommender.store.redis.connection import Store
 
     alive = heartbeats.alive(Store(redis_url, timeout=4).redis)
     if ("learner", socket.gethostname()) not in {(one.role, one.host) for one in alive}:

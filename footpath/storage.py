@@ -9,8 +9,8 @@ import redis
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import web_address
-from recommender.store.connection import SiteStore, Store
-from recommender.store.private import PrivateRedis
+from recommender.store.redis.connection import SiteStore, Store
+from recommender.store.redis.local_server import PrivateRedis
 
 
 def data_folder(settings: Settings) -> Path:

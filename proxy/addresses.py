@@ -5,7 +5,7 @@ import ipaddress
 import re
 from collections.abc import Iterable
 
-from recommender.link_ids import own_origin
+from recommender.markup.link_ids import own_origin
 
 type Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 

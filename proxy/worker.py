@@ -22,8 +22,8 @@ from mitmproxy.master import Master
 from mitmproxy.options import Options
 from mitmproxy.proxy.mode_servers import ServerInstance
 
-from proxy.assembly import OPTIONS, assemble
-from proxy.authority import authority_folder
+from proxy.addons.order import OPTIONS, assemble
+from proxy.forward.authority import authority_folder
 from recommender.settings import Settings
 from recommender.site import Site
 

@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from recommender import next_pages
+from recommender.arrays import Floats, Ints, Rows, Vector
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
-from recommender.fitting import fit
+from recommender.learner.fitting import fit
 from recommender.models import markov, pearson, popularity
-from recommender.models.sparse import Floats, Ints, Rows, Vector
-from recommender.ranking.exam import DEPTH, reciprocal_rank
 from recommender.ranking.past import Past
 from recommender.ranking.training import Progress
+from recommender.ranking.validation import DEPTH, reciprocal_rank
+from recommender.sections import next as next_pages
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester

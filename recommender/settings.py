@@ -1,4 +1,4 @@
-"""Every setting, with its help text. `footpath.settings` reads them; docs/settings.md is made from them."""
+"""Every setting, with its help text. `footpath.config` reads them; docs/settings.md is made from them."""
 
 from typing import Annotated, Literal
 

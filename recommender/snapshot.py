@@ -10,15 +10,15 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from recommender.calendar.program import Entry
+from recommender.arrays import Ints, Rows
+from recommender.catalog.page_index import PageIndex
 from recommender.models.markov import Counts
 from recommender.models.news import News
 from recommender.models.odds import Odds
 from recommender.models.pearson import Pearson
-from recommender.models.sparse import Ints, Rows
-from recommender.page_index import PageIndex
 from recommender.ranking.blend import Blend
-from recommender.site_map.tree import SiteMap
+from recommender.sections.calendar.program import Entry
+from recommender.sections.map.tree import SiteMap
 
 FORMAT = 5
 _MAGIC = b"FPSN"

@@ -8,14 +8,15 @@ from itertools import islice
 
 from msgspec import Struct
 
-from recommender import for_you, likely_pages, news_pages, next_pages
-from recommender.calendar.choice import Calendar, Listing
-from recommender.models.sparse import Vector
-from recommender.next_pages import Choice
-from recommender.pins import Pins
-from recommender.reasons import wording
+from recommender.arrays import Vector
+from recommender.sections import for_you, news, prefetch
+from recommender.sections import next as next_pages
+from recommender.sections.calendar.choice import Calendar, Listing
+from recommender.sections.map.explorer import Explorer
+from recommender.sections.next import Choice
+from recommender.sections.pins import Pins
+from recommender.sections.reasons import wording
 from recommender.settings import Settings
-from recommender.site_map.explorer import Explorer
 from recommender.snapshot import Snapshot
 
 CACHED_PAGES = 4096
@@ -91,11 +92,11 @@ class Suggester:
         return items
 
     def to_prefetch(self, page: str) -> list[str]:
-        return self._addresses(likely_pages.to_prefetch(self._snapshot, self._numbers.get(page), self._settings))
+        return self._addresses(prefetch.to_prefetch(self._snapshot, self._numbers.get(page), self._settings))
 
     def to_mark(self, trail: Sequence[str]) -> list[str]:
         current, seen = self._numbers.get(trail[-1]), set(map(self._numbers.get, trail))
-        return self._addresses(likely_pages.to_mark(self._snapshot, current, self._locate(trail)[1], seen))
+        return self._addresses(prefetch.to_mark(self._snapshot, current, self._locate(trail)[1], seen))
 
     def is_public(self, page: str) -> bool:
         return self._own_numbers.get(page) in self._snapshot.pages.titles
@@ -139,8 +140,8 @@ class Suggester:
     def _news(self, page: str, seen: Set[int | None], visitor: int | None, read: Mapping[str, float]) -> list[Choice]:
         numbers, settings = self._numbers, self._settings
         times = {numbers[url]: read[url] for url in sorted(read, key=read.__getitem__) if url in numbers}
-        reader = news_pages.Reader(visitor, numbers.get(page), seen, times)
-        found = news_pages.choices(self._snapshot, reader, time.time(), settings.news_days)
+        reader = news.Reader(visitor, numbers.get(page), seen, times)
+        found = news.choices(self._snapshot, reader, time.time(), settings.news_days)
         return list(islice(found, settings.suggestions))
 
     def _addresses(self, numbers: Iterable[int]) -> list[str]:

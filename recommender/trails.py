@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog.page import Page
+from recommender.catalog.page_index import PageIndex
 from recommender.models import interest, patterns
 from recommender.models.interest import Ratings
 from recommender.models.markov import STEPS, Moves
-from recommender.models.sparse import Flags, Floats, Ints
-from recommender.page_index import PageIndex
 from recommender.ranking.past import Steps
 from recommender.view import VISIT_PAUSE_SECONDS
 

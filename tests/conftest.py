@@ -4,8 +4,8 @@ import hypothesis
 import pytest
 import trustme
 
-from recommender.store.connection import Store
-from recommender.store.private import PrivateRedis
+from recommender.store.redis.connection import Store
+from recommender.store.redis.local_server import PrivateRedis
 from tests.rigs.origin import Origin
 from tests.rigs.product import Running
 

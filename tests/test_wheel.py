@@ -11,9 +11,9 @@ def test_the_wheel_carries_every_file_of_the_product(tmp_path):
     packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     needed = {
         path.relative_to(ROOT).as_posix()
-        for folder in ("footpath", "proxy", "recommender", "tracker_js/dist")
+        for folder in ("footpath", "proxy", "recommender")
         for path in (ROOT / folder).rglob("*")
         if path.is_file() and path.suffix != ".pyc"
     }
-    assert "tracker_js/dist/tracker.js" in needed
+    assert "proxy/static/tracker.js" in needed
     assert needed <= packed

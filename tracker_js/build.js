@@ -1,5 +1,5 @@
-// Bundles each folder that has a main.js into dist/, which is committed so that installing needs no Node.js.
-// With --check it writes nothing, and fails if dist/ is stale. Names as arguments choose the folders.
+// Bundles each folder that has a main.js into proxy/static/, which is committed so that installing needs no Node.js.
+// With --check it writes nothing, and fails if proxy/static/ is stale. Names as arguments choose the folders.
 
 import { existsSync, readdirSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
@@ -39,12 +39,12 @@ for (const name of chosen.length ? chosen : folders) {
   // Terser's output gzips smaller than esbuild's own.
   const source = module ? bundle.outputFiles[0].text : `(() => {${bundle.outputFiles[0].text}})()`;
   const { code = "" } = await minify(source, { module, ecma: 2020, compress: { passes: 3 } });
-  const file = here(`dist/${name}.js`);
+  const file = here(`../proxy/static/${name}.js`);
   if (!process.argv.includes("--check")) {
     await writeFile(file, code);
     console.log(`${name}.js: ${code.length} bytes, ${gzipSync(code, { level: 9 }).length} gzipped`);
   } else if (code !== (await readFile(file, "utf8").catch(() => ""))) {
-    console.error(`tracker_js/dist/${name}.js is stale: run ./run build`);
+    console.error(`proxy/static/${name}.js is stale: run ./run build`);
     process.exitCode = 1;
   }
 }

@@ -81,7 +81,7 @@ def main():
         fuzz(arguments.target, arguments.seconds, arguments.inside)
 
     # The fuzzer's process cannot tidy up after itself, so this one holds what it needs.
-    from recommender.store.private import PrivateRedis
+    from recommender.store.redis.local_server import PrivateRedis
 
     folder = tempfile.mkdtemp(prefix=f"fuzz-{arguments.target}-")
     with tempfile.TemporaryDirectory() as scratch, PrivateRedis(Path(scratch)).attached() as url:

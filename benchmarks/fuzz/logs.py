@@ -13,7 +13,7 @@ import polars as pl
 from recommender.errors import FootpathError
 from recommender.importing.job import Choices, Job
 from recommender.settings import Settings
-from recommender.store.connection import Store
+from recommender.store.redis.connection import Store
 from tests.rigs.logs import line
 
 

@@ -5,8 +5,8 @@ import json
 from msgspec import msgpack
 
 from proxy.answers import RefusedError
-from proxy.reports import Pages, read_reports, view_of
-from recommender.store.table import table_of
+from proxy.tracking.reports import Pages, read_reports, view_of
+from recommender.store.views.table import table_of
 from recommender.urls import MAX_PAGE_LENGTH, Patterns, UrlRules, clean
 from recommender.view import View
 

@@ -7,11 +7,11 @@ import time
 import zlib
 
 from proxy.addresses import naming
-from proxy.codings import CODINGS
-from proxy.insertions import Insertions
-from proxy.page_stream import PageStream
-from proxy.policy import Policies
-from proxy.rewriter import Rewriter
+from proxy.rewriting.codings import CODINGS
+from proxy.rewriting.csp import Policies
+from proxy.rewriting.insertions import Insertions
+from proxy.rewriting.page_stream import PageStream
+from proxy.rewriting.rewriter import Rewriter
 from tests.rigs.pages import original
 
 ORIGIN, PUBLIC = "http://origin.test", "https://public.test"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
@@ -15,7 +15,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 def backup(file: File, data: options.Data = None, redis: options.Redis = None) -> None:
     """Write the whole store to one file. Footpath may go on serving meanwhile."""
     from footpath.storage import open_store
-    from recommender.store.backup import write_backup
+    from recommender.store.redis.backup import write_backup
 
     with open_store(load_settings(data=data, redis=redis)) as store:
         if not (names := store.site_names()):
@@ -35,7 +35,7 @@ def backup(file: File, data: options.Data = None, redis: options.Redis = None) -
 def restore(file: File, data: options.Data = None, redis: options.Redis = None) -> None:
     """Fill an empty store from a backup."""
     from footpath.storage import open_store
-    from recommender.store import backup
+    from recommender.store.redis import backup
 
     with open_store(load_settings(data=data, redis=redis)) as store:
         backup.restore(store, file)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 
 
@@ -19,7 +19,7 @@ def crawl(
     from rich.text import Text
 
     from footpath.storage import open_store
-    from recommender.catalog.crawler import Crawler, obstacle
+    from recommender.crawler.runner import Crawler, obstacle
     from recommender.site import Site
 
     settings = load_settings(public_url=public_url, data=data, redis=redis)

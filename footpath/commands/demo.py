@@ -4,8 +4,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from footpath.commands import options
+from footpath.config import load_settings
 from footpath.demo import SITE_NAME
-from footpath.settings import load_settings
 from recommender.site import Site
 
 
@@ -15,11 +15,11 @@ def demo(
     """Serve a sample site with a simulated history."""
     from footpath.demo.history import simulate
     from footpath.demo.server import serving
-    from footpath.serving import note, run
+    from footpath.serve.startup import note, run
     from footpath.storage import open_store
-    from recommender.catalog.crawler import Crawler
-    from recommender.learner import Learner
-    from recommender.store import log
+    from recommender.crawler.runner import Crawler
+    from recommender.learner.refit import Learner
+    from recommender.store.views import log
 
     given = load_settings(listen=listen, admin=admin, data=data)
     settings = replace(

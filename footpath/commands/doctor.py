@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.site import Site
 
 

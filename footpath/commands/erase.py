@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 
 PSEUDONYM = "A pseudonym, as the export and the dashboard show it."
@@ -26,14 +26,15 @@ def erase(
 ) -> None:
     """Erase one visitor from the view log, the models and Redis's files."""
     from footpath.storage import chosen_site, open_store
-    from recommender import personal
-    from recommender.learner import Learner
-    from recommender.store import durability, snapshots
+    from recommender.learner.refit import Learner
+    from recommender.store import snapshots
+    from recommender.store.redis import durability
+    from recommender.store.views import erasure
 
     number, settings = pseudonym(visitor), load_settings(data=data, redis=redis)
     with open_store(settings) as store:
         chosen = chosen_site(store, site)
-        if not (count := personal.erase(chosen, number)):
+        if not (count := erasure.erase(chosen, number)):
             raise FootpathError(f"{chosen.name} has no views of visitor {visitor}.")
         # No learner may be running.
         if snapshots.version(chosen) is not None:

@@ -1,5 +1,5 @@
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 
 
 def evaluate(
@@ -12,7 +12,7 @@ def evaluate(
     from footpath.storage import chosen_site, open_store
     from recommender import evaluation
     from recommender.store import catalog
-    from recommender.store.table import read_views
+    from recommender.store.views.table import read_views
 
     settings = load_settings(data=data, redis=redis)
     with Console(stderr=True).status("Reading the view log") as line:

@@ -5,7 +5,7 @@ import typer
 
 from footpath.commands import options
 from footpath.commands.erase import PSEUDONYM, pseudonym
-from footpath.settings import load_settings
+from footpath.config import load_settings
 
 
 def export(
@@ -16,8 +16,8 @@ def export(
 ) -> None:
     """Write every view as JSON Lines, oldest first."""
     from footpath.storage import chosen_site, open_store
-    from recommender.export import write_export
-    from recommender.store.table import read_views
+    from recommender.store.views.export import write_export
+    from recommender.store.views.table import read_views
 
     with open_store(load_settings(data=data, redis=redis)) as store:
         if site is None and not store.site_names():

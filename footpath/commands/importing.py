@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 from recommender.importing.report import REASONS, Report
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 
 if TYPE_CHECKING:
-    from recommender.store.connection import SiteStore
+    from recommender.store.redis.connection import SiteStore
 
 
 def imports(
@@ -33,7 +33,7 @@ def imports(
 
 
 def _listed(site: "SiteStore") -> list[dict[str, Any]]:
-    from recommender.store.imports import listed, sizes
+    from recommender.store.views.imports import listed, sizes
 
     views = sizes(site)
     return [
@@ -56,7 +56,7 @@ def _line(row: dict[str, Any]) -> str:
 
 
 def _undo(site: "SiteStore", number: int) -> dict[str, Any]:
-    from recommender.store.imports import listed, sizes, undo
+    from recommender.store.views.imports import listed, sizes, undo
 
     records, views = listed(site), sizes(site)[number]
     if all(record.number != number for record in records):

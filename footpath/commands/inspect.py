@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 
 if TYPE_CHECKING:
     from recommender.catalog.reader import Reading
@@ -18,7 +18,7 @@ def inspect(
     """Show what the catalog reads in one page: its title, links and events."""
     import msgspec
 
-    from recommender.catalog.inspection import inspect_page
+    from recommender.crawler.inspection import inspect_page
 
     reading = inspect_page(source, load_settings())
     for doubt in reading.doubts:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 
 
 def recommend(
@@ -22,8 +22,8 @@ def recommend(
     from rich.console import Console
 
     from footpath.storage import chosen_site, open_store
-    from recommender.batch import read_requests
-    from recommender.learner import Learner, published
+    from recommender.files.batch import read_requests
+    from recommender.learner.refit import Learner, published
     from recommender.store.pseudonyms import existing_key, imported_visitor
     from recommender.suggester import Suggester
 

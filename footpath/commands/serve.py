@@ -4,7 +4,7 @@ import typer
 from msgspec.structs import replace
 
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 from recommender.site import Site
 
@@ -25,7 +25,7 @@ def serve(
     redis: options.Redis = None,
 ) -> None:
     """Stand in front of a site, and put live suggestions into its pages."""
-    from footpath.serving import run
+    from footpath.serve.startup import run
 
     settings = load_settings(
         listen=listen,

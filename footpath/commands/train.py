@@ -1,5 +1,5 @@
 from footpath.commands import options
-from footpath.settings import load_settings
+from footpath.config import load_settings
 
 
 def train(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
@@ -7,7 +7,7 @@ def train(site: options.SiteName = None, data: options.Data = None, redis: optio
     from rich.console import Console
 
     from footpath.storage import chosen_site, open_store
-    from recommender.learner import Learner
+    from recommender.learner.refit import Learner
 
     settings = load_settings(data=data, redis=redis)
     with open_store(settings) as store, Console(stderr=True).status("Training") as line:

@@ -12,7 +12,7 @@ import lxml.html
 from footpath.demo import site
 from footpath.demo.content import BROKEN, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.personas import DEVICES, PERSONAS, SUBJECTS, Persona
-from recommender import link_ids
+from recommender.markup import link_ids
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 DAYS = 30

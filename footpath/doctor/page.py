@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import httpx
 
 from footpath.doctor.finding import Finding
-from proxy import prolog
 from proxy.addresses import naming
-from proxy.codings import CODINGS
-from proxy.insertions import Insertions
-from proxy.policy import Policies
-from proxy.rewriter import Rewriter
-from recommender.catalog.caching import is_cacheable
-from recommender.catalog.fetcher import Answer
+from proxy.rewriting import charsets
+from proxy.rewriting.codings import CODINGS
+from proxy.rewriting.csp import Policies
+from proxy.rewriting.insertions import Insertions
+from proxy.rewriting.rewriter import Rewriter
+from recommender.crawler.caching import is_cacheable
+from recommender.crawler.fetcher import Answer
 
 _OWN_TAG = "add the script tag yourself (docs/production.md)"
 _SKIPPED = {
@@ -49,7 +49,7 @@ def _rewriting(answer: Answer, public: str) -> Iterator[Finding]:
     headers, policies = answer.headers, Policies(public)
     for policy in headers.get_list("content-security-policy"):
         policies.add(policy)
-    charset = prolog.charset_in(headers["content-type"].encode())
+    charset = charsets.charset_in(headers["content-type"].encode())
     rewriter = Rewriter(Insertions(public, policies), naming(public), charset=charset)
     rewritten = rewriter.feed(answer.body) + rewriter.finish()
 
@@ -68,7 +68,7 @@ def _rewriting(answer: Answer, public: str) -> Iterator[Finding]:
     if problems:
         return
     yield Finding("policy", "ok", "Nothing blocks the tracker.")
-    if charset or prolog.untouchable_start(answer.body, None, complete=True):
+    if charset or charsets.untouchable_start(answer.body, None, complete=True):
         yield Finding("charset", "ok", "It is declared, and Footpath can insert into it.")
     else:
         yield Finding("charset", "warning", "None is declared, so titles may be misread. Name it in Content-Type.")

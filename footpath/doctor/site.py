@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from footpath.doctor.finding import Finding
 from footpath.doctor.page import check_page
-from recommender.catalog.addresses import Addresses
-from recommender.catalog.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
-from recommender.catalog.obstacle import obstacle
+from recommender.catalog.targets import Addresses
+from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
+from recommender.crawler.preflight import obstacle
 from recommender.settings import Settings
 from recommender.site import Site
 

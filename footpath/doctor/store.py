@@ -8,9 +8,9 @@ import redis
 from footpath.doctor.finding import Finding
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.store.connection import Store
-from recommender.store.durability import risks
-from recommender.store.private import server_program
+from recommender.store.redis.connection import Store
+from recommender.store.redis.durability import risks
+from recommender.store.redis.local_server import server_program
 
 _SECONDS = 5
 _NEARLY_FULL = 0.9

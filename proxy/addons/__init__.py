@@ -1,1 +1,1 @@
-"""mitmproxy addons, one to a file. `proxy.assembly` puts them in order."""
+"""mitmproxy addons, one to a file. `proxy.addons.order` puts them in order."""

@@ -7,10 +7,10 @@ import redis
 from mitmproxy import http
 
 from proxy.counters import counts
-from proxy.served import ServedSite
-from proxy.writer import Writer
+from proxy.site.state import ServedSite
+from proxy.tracking.writer import Writer
 from recommender.store import heartbeats
-from recommender.store.connection import Store
+from recommender.store.redis.connection import Store
 
 
 class Background:

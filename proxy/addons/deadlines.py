@@ -8,8 +8,8 @@ from mitmproxy.connection import Client
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 from mitmproxy.tls import TlsData
 
-from proxy.exchange import TIMED_OUT, origin_connections
-from proxy.served import arrival_of
+from proxy.mitm.exchange import TIMED_OUT, origin_connections
+from proxy.site.state import arrival_of
 
 logger = logging.getLogger(__name__)
 

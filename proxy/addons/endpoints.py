@@ -7,8 +7,6 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.counters import counts
-from proxy.gate import Gate
-from proxy.identity import DailyPseudonyms, identify, set_cookie
 from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
 from proxy.routes.consent import consent
@@ -17,10 +15,12 @@ from proxy.routes.map import site_map
 from proxy.routes.overlay import overlay
 from proxy.routes.personal import Personal
 from proxy.routes.prefetch import prefetch
+from proxy.routes.scripts import load_scripts
 from proxy.routes.suggest import Suggest
-from proxy.scripts import load_scripts
-from proxy.served import Arrival, arrival_of, is_ours
-from proxy.writer import Writer
+from proxy.site.login_check import Gate
+from proxy.site.state import Arrival, arrival_of, is_ours
+from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
+from proxy.tracking.writer import Writer
 from recommender.settings import Settings
 
 logger = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from mitmproxy.proxy.layers import modes
 from mitmproxy.proxy.layers.http import HTTPMode
 
 from proxy import answers
-from proxy.exchange import DIRECT, Exchanges
-from proxy.served import Arrival, ServedSite
+from proxy.mitm.exchange import DIRECT, Exchanges
+from proxy.site.state import Arrival, ServedSite
 
 
 class Forward:

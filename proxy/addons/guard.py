@@ -11,8 +11,8 @@ from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from proxy import answers
 from proxy.addresses import parse_address
-from proxy.destinations import may_connect
-from proxy.exchange import DIRECT, origin_connections
+from proxy.forward.destinations import may_connect
+from proxy.mitm.exchange import DIRECT, origin_connections
 
 _REFUSED = "Footpath does not connect to private addresses."
 

@@ -1,6 +1,6 @@
 from mitmproxy import http
 
-from proxy.served import arrival_of, is_ours
+from proxy.site.state import arrival_of, is_ours
 from recommender.store.overlays import FLAG
 
 _ENDINGS = (f"?{FLAG}".encode(), f"&{FLAG}".encode())

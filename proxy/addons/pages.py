@@ -5,17 +5,17 @@ from urllib.parse import quote
 from mitmproxy import http
 from mitmproxy.net.http import http1
 
-from proxy import codings, prolog
 from proxy.addons.overlay import wants_overlay
 from proxy.addresses import naming
 from proxy.counters import counts
-from proxy.insertions import Insertions, Suggestions
-from proxy.labels import LABELS
-from proxy.memo import Memo, Replay
-from proxy.page_stream import PageStream
-from proxy.policy import Policies
-from proxy.rewriter import Rewriter
-from proxy.served import Arrival, ServedSite, arrival_of, is_ours
+from proxy.rewriting import charsets, codings
+from proxy.rewriting.cache import Memo, Replay
+from proxy.rewriting.csp import Policies
+from proxy.rewriting.insertions import Insertions, Suggestions
+from proxy.rewriting.page_stream import PageStream
+from proxy.rewriting.rewriter import Rewriter
+from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
+from recommender.labels import LABELS
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ class Pages:
                 _insertions(arrival, suggestions, response, overlay),
                 own=naming(arrival.origin, *served.site.origins),
                 moved=naming(served.site.origin) if arrival.moved else None,
-                charset=prolog.charset_in(headers["content-type"].encode(errors="surrogateescape")),
+                charset=charsets.charset_in(headers["content-type"].encode(errors="surrogateescape")),
             )
             return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
 

@@ -1,6 +1,6 @@
 from mitmproxy import http
 
-from proxy.served import arrival_of, is_ours
+from proxy.site.state import arrival_of, is_ours
 
 _REFUSALS = frozenset({301, 302, 303, 307, 308, 401, 403, 404, 410})
 

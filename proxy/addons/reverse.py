@@ -8,8 +8,8 @@ from mitmproxy.proxy.layers.http import HTTPMode
 
 from proxy import answers
 from proxy.addresses import TrustedProxies, moved_cookie, moved_url
-from proxy.exchange import Exchanges
-from proxy.served import Arrival, ServedSite, arrival_of, is_ours
+from proxy.mitm.exchange import Exchanges
+from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 
 _HOST = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
 _FORWARDING = (b"forwarded", b"x-forwarded-", b"x-real-ip")

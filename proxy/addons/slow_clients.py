@@ -5,7 +5,7 @@ from mitmproxy import http
 from mitmproxy.connection import Client
 
 from proxy.counters import counts
-from proxy.exchange import hang_up
+from proxy.mitm.exchange import hang_up
 
 FIRST_REQUEST_SECONDS = 20
 NEXT_REQUEST_SECONDS = 75  # longer than front servers keep an idle connection, so that they close it first

@@ -1,6 +1,6 @@
 from mitmproxy import http, tcp
 
-from proxy.served import arrival_of, is_ours
+from proxy.site.state import arrival_of, is_ours
 
 
 class Streaming:

@@ -9,12 +9,12 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.labels import LABELS
 from proxy.routes.call import Call
+from recommender.labels import LABELS
 from recommender.store import subscriptions
 
 if TYPE_CHECKING:
-    from recommender.calendar.choice import Calendar, Listing
+    from recommender.sections.calendar.choice import Calendar, Listing
     from recommender.suggester import Suggester
 
 _REDIS_SECONDS = 0.5
@@ -70,7 +70,7 @@ async def _subscription(call: Call, suggester: "Suggester") -> str | None:
 
 async def _ics(call: Call, listings: "list[Listing]", name: str = "") -> http.Response:
     def write() -> bytes:
-        from recommender.calendar.ics import write_ics
+        from recommender.sections.calendar.ics import write_ics
 
         return write_ics(listings, call.arrival.origin, call.served.site.name, name)
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from mitmproxy import http
 
-from proxy.gate import Gate
-from proxy.identity import Identity
-from proxy.reports import Pages, host_of
-from proxy.served import Arrival, ServedSite
+from proxy.site.login_check import Gate
+from proxy.site.state import Arrival, ServedSite
+from proxy.tracking.identity import Identity
+from proxy.tracking.reports import Pages, host_of
 
 if TYPE_CHECKING:
     from recommender.suggester import Suggester

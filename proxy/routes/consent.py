@@ -5,8 +5,8 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.identity import new_secret, set_cookie
 from proxy.routes.call import Call
+from proxy.tracking.identity import new_secret, set_cookie
 
 
 class _Consent(msgspec.Struct):

@@ -2,14 +2,14 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.identity import DailyPseudonyms
-from proxy.rates import CrowdLimit, RateLimit, subscriber
-from proxy.reports import read_reports, view_of
 from proxy.routes.call import Call
-from proxy.spool import SpoolError
-from proxy.writer import Writer
-from recommender import holdout
+from proxy.tracking.identity import DailyPseudonyms
+from proxy.tracking.rates import CrowdLimit, RateLimit, subscriber
+from proxy.tracking.reports import read_reports, view_of
+from proxy.tracking.spool import SpoolError
+from proxy.tracking.writer import Writer
 from recommender.agents import device_of, is_robot
+from recommender.sections import holdout
 from recommender.settings import Settings
 
 

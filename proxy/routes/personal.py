@@ -9,10 +9,10 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.identity import set_cookie
-from proxy.rates import RateLimit
 from proxy.routes.call import Call
-from recommender.store.connection import SiteStore
+from proxy.tracking.identity import set_cookie
+from proxy.tracking.rates import RateLimit
+from recommender.store.redis.connection import SiteStore
 
 _PER_MINUTE = 20
 _MOST_WAITING = 8
@@ -55,7 +55,7 @@ class Personal:
 
 
 def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
-    from recommender.personal import views_of
+    from recommender.store.views.erasure import views_of
 
     views = views_of(site, visitor)
     latest = views.tail(_SHOWN).reverse().select("url", "time")
@@ -63,8 +63,8 @@ def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
 
 
 def _export(site: SiteStore, visitor: int) -> bytes:
-    from recommender.export import write_export
-    from recommender.personal import views_of
+    from recommender.store.views.erasure import views_of
+    from recommender.store.views.export import write_export
 
     out = io.BytesIO()
     write_export(views_of(site, visitor), site.name, out)
@@ -72,6 +72,6 @@ def _export(site: SiteStore, visitor: int) -> bytes:
 
 
 def _erase(site: SiteStore, visitor: int) -> int:
-    from recommender.personal import erase
+    from recommender.store.views.erasure import erase
 
     return erase(site, visitor)

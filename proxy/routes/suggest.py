@@ -2,11 +2,11 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.identity import DailyPseudonyms
-from proxy.labels import LABELS
 from proxy.routes.call import Call
-from recommender import holdout
-from recommender.store import log
+from proxy.tracking.identity import DailyPseudonyms
+from recommender.labels import LABELS
+from recommender.sections import holdout
+from recommender.store.views import log
 
 _MAX_SEEN = 200
 

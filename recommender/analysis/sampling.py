@@ -5,8 +5,8 @@ import numpy as np
 from recommender.analysis.sequence.judge import MAX_STEPS
 from recommender.analysis.sequence.model import as_walks
 from recommender.analysis.source import TrailSet
+from recommender.arrays import Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Ints
 
 MIN_TRAILS = 50
 

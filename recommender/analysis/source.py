@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from recommender.models.sparse import Flags, Floats, Ints
+from recommender.arrays import Flags, Floats, Ints
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,7 +6,7 @@ import polars as pl
 from recommender.analysis.source import NO_LINK, TrailSet
 from recommender.analysis.topics import folder
 from recommender.models import patterns
-from recommender.store.columns import completed
+from recommender.store.views.columns import completed
 from recommender.trails import Trails
 
 _ANY_ENDING = r"\.(?:com?\.)?[a-z]{2,3}$"

@@ -3,9 +3,9 @@
 from pathlib import Path
 from urllib.parse import unquote
 
-from recommender.analysis import text_file
 from recommender.analysis.topics import TopicOf
 from recommender.errors import FootpathError
+from recommender.files import text_file
 
 _PAGE_COLUMNS = {"page", "url", "path", "article"}
 _TOPIC_COLUMNS = {"topic", "category", "section"}

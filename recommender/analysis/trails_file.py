@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from recommender.analysis import text_file
 from recommender.analysis.source import TrailSet, numbered
-from recommender.analysis.text_file import cells
 from recommender.errors import FootpathError
+from recommender.files import text_file
+from recommender.files.text_file import cells
 
 if TYPE_CHECKING:
     import polars as pl

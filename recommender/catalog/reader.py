@@ -11,14 +11,14 @@ from urllib.parse import unquote, urlsplit
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 
-from recommender import link_ids
 from recommender.catalog import actions, main_text
-from recommender.catalog.addresses import Addresses, Target
 from recommender.catalog.events.event import Event
 from recommender.catalog.events.finder import Locales, find_events
 from recommender.catalog.page import Link
 from recommender.catalog.published import published
+from recommender.catalog.targets import Addresses, Target
 from recommender.errors import FootpathError
+from recommender.markup import link_ids
 
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000

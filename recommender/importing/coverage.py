@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from recommender.store import blocks
-from recommender.store.columns import unpacked
-from recommender.store.connection import SiteStore
-from recommender.store.reported import ReportedViews
+from recommender.store.redis.connection import SiteStore
+from recommender.store.views import blocks
+from recommender.store.views.columns import unpacked
+from recommender.store.views.reported import ReportedViews
 from recommender.view import VISIT_PAUSE_SECONDS
 
 _SECOND = 1_000_000

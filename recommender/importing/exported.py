@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from recommender.importing.records import Record
 from recommender.importing.source import not_blank
-from recommender.store.columns import SCHEMA
+from recommender.store.views.columns import SCHEMA
 
 type _Count = Annotated[int, Meta(ge=0, lt=2**32)]
 type _Word = Annotated[str, Meta(max_length=253)]

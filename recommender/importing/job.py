@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from recommender.errors import FootpathError
+from recommender.files.unpacking import unpacked
 from recommender.importing.coverage import Coverage
 from recommender.importing.fields import FileKind
 from recommender.importing.formats import recognise
@@ -20,10 +21,10 @@ from recommender.importing.sifting import Sieve, unreadable
 from recommender.importing.sites import site_of
 from recommender.importing.staging import Staging
 from recommender.importing.times import DateOrder, with_times
-from recommender.importing.unpacking import unpacked
 from recommender.settings import Settings
-from recommender.store import imports, pseudonyms
-from recommender.store.connection import SHARDS, SiteStore, Store
+from recommender.store import pseudonyms
+from recommender.store.redis.connection import SHARDS, SiteStore, Store
+from recommender.store.views import imports
 
 _FEW_ADDRESSES = 3
 _ENOUGH_VIEWS = 100

@@ -15,8 +15,8 @@ from recommender.importing.fields import FileKind
 from recommender.importing.requests import host_in
 from recommender.importing.sites import ascii_host
 from recommender.settings import Settings
-from recommender.store.columns import SCHEMA
 from recommender.store.pseudonyms import imported_visitor
+from recommender.store.views.columns import SCHEMA
 from recommender.urls import Patterns, clean
 
 _FILE_ENDINGS = """

@@ -5,7 +5,7 @@ from ada_url import URL
 
 from recommender.errors import FootpathError
 from recommender.importing.requests import host_in
-from recommender.store.imports import UNNAMED
+from recommender.store.views.imports import UNNAMED
 
 
 def ascii_host(host: str) -> str:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from recommender.importing import ids
-from recommender.importing.estimates import with_estimates
-from recommender.store import blocks
-from recommender.store.blocks import Block, Change, Kind
-from recommender.store.columns import SCHEMA, packed, unpacked
-from recommender.store.connection import SHARDS, SiteStore
+from recommender.store.redis.connection import SHARDS, SiteStore
+from recommender.store.views import blocks, ids
+from recommender.store.views.blocks import Block, Change, Kind
+from recommender.store.views.columns import SCHEMA, packed, unpacked
+from recommender.store.views.estimates import with_estimates
 
 _TRACKER = 0  # no import has this number
 

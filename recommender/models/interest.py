@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 MAX_ACTIVE_MS = 10 * 60 * 1000
 MAX_SCROLLS = 200

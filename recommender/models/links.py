@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.models.sparse import Flags, Ints, Rows, highest, places
+from recommender.arrays import Flags, Ints, Rows, highest, places
 
 ROW_LIMIT = 64
 EVERYWHERE_SHARE = 0.8

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from recommender.models.sparse import NOTHING, Flags, Floats, Ints, Rows, Vector, highest, summed, total
+from recommender.arrays import NOTHING, Flags, Floats, Ints, Rows, Vector, highest, summed, total
 
 HISTORY = 3  # pages looked back, the current one included
 HISTORY_DECAY = 0.25

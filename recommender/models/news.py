@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec import Struct
 
+from recommender.arrays import Flags, Floats, Ints, Rows, Vector, highest
 from recommender.catalog.page import Page
+from recommender.catalog.page_index import PageIndex
 from recommender.models.interest import Ratings
-from recommender.models.sparse import Flags, Floats, Ints, Rows, Vector, highest
-from recommender.page_index import PageIndex
 
 LATEST_LIMIT = 200
 OUTDATED_LIMIT = 50

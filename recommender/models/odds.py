@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
+from recommender.arrays import Flags, Floats, Rows, highest
 from recommender.models.markov import DOUBT, Counts
-from recommender.models.sparse import Flags, Floats, Rows, highest
 
 ROW_LIMIT = 8
 SEVERAL = 2.0  # a count that no single visitor can reach

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.models.sparse import Ints
+from recommender.arrays import Ints
 
 
 class Patterns(NamedTuple):

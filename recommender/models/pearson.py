@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from recommender.arrays import Flags, Floats, Ints, Rows, highest
 from recommender.models.interest import POSITIVE, Ratings
-from recommender.models.sparse import Flags, Floats, Ints, Rows, highest
 
 NEIGHBOURS = 20
 MIN_GROUP_NEIGHBOURS = 3  # with fewer, the group borrows from all

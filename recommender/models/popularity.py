@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from recommender.arrays import Flags, Floats, Ints, Vector
 from recommender.models.interest import POSITIVE, Ratings
-from recommender.models.sparse import Flags, Floats, Ints, Vector
 
 LIST_LIMIT = 100
 POPULAR_MIN_VISITORS = 3

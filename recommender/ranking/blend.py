@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec import Struct
 
-from recommender.models.sparse import Vector, total
+from recommender.arrays import Vector, total
 from recommender.ranking.features import Shortlists
 from recommender.ranking.network import Network
-from recommender.ranking.questions import UNKNOWN
+from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signals import AnySignal
 
 

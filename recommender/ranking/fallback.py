@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from recommender.arrays import Vector, total
 from recommender.models import markov
-from recommender.models.sparse import Vector, total
 
 
 def scores(traversals: markov.Counts, recent: Sequence[int | None], links: Vector) -> Vector:

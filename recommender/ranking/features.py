@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.models.sparse import Flags, Floats, Ints
-from recommender.ranking.questions import UNKNOWN, Questions, pair_keys
+from recommender.arrays import Flags, Floats, Ints
+from recommender.ranking.queries import UNKNOWN, Questions, pair_keys
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import FAINT
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec import Struct
 
-from recommender.models.sparse import Flags, Floats, Ints
+from recommender.arrays import Flags, Floats, Ints
 
 WIDTHS = (32, 16)
 BATCH = 64

@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from recommender.arrays import Flags, Floats, Ints, Rows
+from recommender.catalog.page_index import PageIndex
 from recommender.models.markov import Moves
-from recommender.models.sparse import Flags, Floats, Ints, Rows
-from recommender.page_index import PageIndex
-from recommender.ranking.questions import ANONYMOUS, LOOK_BACK, RECENT, UNKNOWN, Questions, pair_keys
+from recommender.ranking.queries import ANONYMOUS, LOOK_BACK, RECENT, UNKNOWN, Questions, pair_keys
 
 
 class Steps(NamedTuple):

@@ -5,9 +5,9 @@ from typing import ClassVar, Self
 
 from msgspec import Struct
 
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 from recommender.ranking.past import Past
-from recommender.ranking.questions import Questions
+from recommender.ranking.queries import Questions
 from recommender.ranking.tables import Votes
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec import Struct
 
+from recommender.arrays import Floats, Ints, Rows, highest
 from recommender.models import markov
-from recommender.models.sparse import Floats, Ints, Rows, highest
-from recommender.ranking.questions import UNKNOWN
+from recommender.ranking.queries import UNKNOWN
 
 ROW_LIMIT = 32
 ENTRY_LIMIT = 300_000  # of a table of contexts

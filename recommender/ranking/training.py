@@ -7,15 +7,15 @@ import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from recommender.models.sparse import Ints, highest
+from recommender.arrays import Ints, highest
 from recommender.ranking.blend import Blend, Training
-from recommender.ranking.exam import Task, choose_trust, marks, tasks
 from recommender.ranking.features import shortlists
 from recommender.ranking.network import Lessons, Network
 from recommender.ranking.past import Past
-from recommender.ranking.questions import UNKNOWN
+from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signal import Signal
 from recommender.ranking.signals import SIGNALS, AnySignal
+from recommender.ranking.validation import Task, choose_trust, marks, tasks
 
 Progress = Callable[[str], None]
 

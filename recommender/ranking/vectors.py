@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recommender.models.sparse import Floats, Ints
-from recommender.ranking.questions import RECENT
+from recommender.arrays import Floats, Ints
+from recommender.ranking.queries import RECENT
 
 LIKENESSES = ("like current", "like previous", "like earlier")
 _MIXES = np.array([np.eye(RECENT)[0], np.eye(RECENT)[1], 0.3 * (np.arange(RECENT) >= 2)], np.float32)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from recommender.catalog.page import Note, Page
-from recommender.store.connection import SiteStore
+from recommender.store.redis.connection import SiteStore
 from recommender.urls import MAX_PAGE_LENGTH
 
 MAX_CHECKS = 1000

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.store.connection import SiteStore
+from recommender.store.redis.connection import SiteStore
 from recommender.urls import MAX_PAGE_LENGTH
 
 MAX_PATTERNS = 1000

@@ -4,7 +4,7 @@ import secrets
 
 import msgspec
 
-from recommender.store.connection import SiteStore
+from recommender.store.redis.connection import SiteStore
 
 FLAG = "footpath-overlay"  # as a page's last parameter, it asks for the overlay in place of the tracker
 _SECONDS = 120

@@ -5,7 +5,7 @@ import re
 import secrets
 import unicodedata
 
-from recommender.store.connection import SiteStore, Store
+from recommender.store.redis.connection import SiteStore, Store
 
 _KEY = "footpath:import-key"
 _WHOLE_NUMBER = re.compile(r"([0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0{1,2})?")  # as a spreadsheet may write an id

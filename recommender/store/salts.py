@@ -2,8 +2,8 @@
 
 import time
 
-from recommender.store.connection import SiteStore
-from recommender.store.durability import rewrite_files
+from recommender.store.redis.connection import SiteStore
+from recommender.store.redis.durability import rewrite_files
 
 _DAY = 86_400
 

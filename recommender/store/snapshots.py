@@ -3,8 +3,8 @@
 import secrets
 import time
 
-from recommender.store.connection import SiteStore
-from recommender.store.durability import rewrite_files
+from recommender.store.redis.connection import SiteStore
+from recommender.store.redis.durability import rewrite_files
 
 
 def publish(site: SiteStore, snapshot: bytes) -> None:

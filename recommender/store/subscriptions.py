@@ -6,7 +6,7 @@ import secrets
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from recommender.store.connection import SiteStore
+from recommender.store.redis.connection import SiteStore
 
 _TOKEN = re.compile("[0-9a-f]{48}")
 

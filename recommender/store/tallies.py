@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from recommender.store.connection import SiteStore
+from recommender.store.redis.connection import SiteStore
 
 
 def add_skipped(site: SiteStore, counts: Mapping[str, int]) -> None:

@@ -21,7 +21,7 @@ def test_a_rewriter_that_loses_bytes_is_caught(monkeypatch):
 
 
 def test_a_page_that_names_another_host_is_caught(monkeypatch):
-    monkeypatch.setattr("proxy.reports.clean", lambda *_: "//other.test/")
+    monkeypatch.setattr("proxy.tracking.reports.clean", lambda *_: "//other.test/")
     with pytest.raises(AssertionError, match="another host"):
         reports.check(reports.SEEDS[0])
 

@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 
 from footpath.storage import chosen_site, open_store
-from recommender.export import write_export
 from recommender.settings import Settings
-from recommender.store.table import read_views
+from recommender.store.views.export import write_export
+from recommender.store.views.table import read_views
 from tests.rigs.product import suggested, until
 
 ROOT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from proxy.labels import LABELS
+from recommender.labels import LABELS
 from tests.browser.steps import ROOT, crawled, exported, go, views
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import until

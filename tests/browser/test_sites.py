@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from recommender.link_ids import LinkIds, own_origin
+from recommender.markup.link_ids import LinkIds, own_origin
 from tests.browser.steps import PANEL, ROOT, crawled, follow, go, reported, suggested_paths, views
 from tests.rigs.origin import Answer, page
 

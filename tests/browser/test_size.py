@@ -7,4 +7,4 @@ from tests.browser.steps import ROOT
 
 @pytest.mark.parametrize(("name", "budget"), [("tracker", 2200), ("panel", 6000)])
 def test_script_is_within_its_gzipped_budget(name, budget):
-    assert len(gzip.compress((ROOT / f"tracker_js/dist/{name}.js").read_bytes())) <= budget
+    assert len(gzip.compress((ROOT / f"proxy/static/{name}.js").read_bytes())) <= budget

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from recommender.link_ids import stamp
+from recommender.markup.link_ids import stamp
 from tests.browser.steps import PANEL, crawled, follow, go, is_report, reported, views
 from tests.rigs.browser import INSECURE_HOST, natural_browser
 from tests.rigs.origin import Answer, page

@@ -14,8 +14,8 @@ import redis
 from ruamel.yaml import YAML
 
 from recommender.store import heartbeats
-from recommender.store.connection import Store
-from recommender.store.durability import risks
+from recommender.store.redis.connection import Store
+from recommender.store.redis.durability import risks
 from tests.rigs.front import DEPLOY, free_port
 from tests.rigs.origin import page
 from tests.rigs.product import BROWSER, environment, suggested, until, walk

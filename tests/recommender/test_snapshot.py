@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender import snapshot
-from recommender.fitting import fit
+from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from tests.rigs.history import catalog_of, page, table, walks

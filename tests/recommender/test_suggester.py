@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender import suggester as suggester_module
-from recommender.fitting import fit
-from recommender.reasons import LABELS
+from recommender.learner.fitting import fit
+from recommender.sections.reasons import LABELS
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Item, Suggester

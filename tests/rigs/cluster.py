@@ -6,7 +6,7 @@ import subprocess
 
 import redis
 
-from recommender.store.private import server_program
+from recommender.store.redis.local_server import server_program
 from tests.rigs.product import until
 
 PASSWORD = "open-sesame"

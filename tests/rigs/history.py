@@ -3,7 +3,7 @@
 import itertools
 
 from recommender.catalog.page import Link, Page
-from recommender.store.table import table_of
+from recommender.store.views.table import table_of
 from recommender.view import View
 
 _serial = itertools.count()

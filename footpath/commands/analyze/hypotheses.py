@@ -6,7 +6,7 @@ import typer
 
 from footpath.commands import options
 from footpath.commands.analyze import flags
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 
 if TYPE_CHECKING:

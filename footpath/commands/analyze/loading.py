@@ -50,7 +50,7 @@ class Loaded:
                 raise FootpathError("The `topics` setting has no rules. Add some: see docs/analyses.md.")
             return topics.by_rules(self.settings.topics)
         if by == "map":
-            from recommender.site_map import outline
+            from recommender.sections.map import outline
 
             home = outline.outline(self.views(), self.catalog)
             return (outline.topics(home) if home else {}).get
@@ -65,7 +65,7 @@ def load(file: str | None, settings: Settings, site: str | None) -> Loaded:
     from footpath.storage import chosen_site, open_store
     from recommender.analysis.stored import of_views
     from recommender.store import catalog
-    from recommender.store.table import read_views
+    from recommender.store.views.table import read_views
     from recommender.trails import Trails
 
     with open_store(settings) as store:

@@ -7,11 +7,11 @@ import typer
 
 from footpath.commands import options
 from footpath.commands.analyze import flags
-from footpath.settings import load_settings
+from footpath.config import load_settings
 from recommender.errors import FootpathError
 
 if TYPE_CHECKING:
-    from recommender.site_map.outline import Branch
+    from recommender.sections.map.outline import Branch
 
 
 def site_map(
@@ -25,7 +25,7 @@ def site_map(
 ) -> None:
     """Print the site's conceptual hierarchy, with its traffic."""
     from footpath.commands.analyze.loading import load
-    from recommender.site_map.outline import outline
+    from recommender.sections.map.outline import outline
 
     loaded = load(file, load_settings(data=data, redis=redis), site)
     home = outline(loaded.views(), loaded.catalog)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from footpath.dashboard.formats import duration
+from footpath.dashboard.data.formats import duration
+from footpath.dashboard.data.query import Action, Query
+from footpath.dashboard.data.result import Block, Field, Form, Table
 from footpath.dashboard.jobs.runner import Job, Runner, Work
-from footpath.dashboard.query import Action, Query
-from footpath.dashboard.result import Block, Field, Form, Table
 from recommender.errors import FootpathError
-from recommender.store.columns import SCHEMA
+from recommender.store.views.columns import SCHEMA
 
 _RUNNER = Runner()  # one for the process, so that one job runs at a time
 _LOOK_SECONDS = 1

@@ -1,8 +1,8 @@
 from typing import NamedTuple
 
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.jobs import blocks as jobs
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Figure, Result
 from recommender.errors import FootpathError
 
 

@@ -2,9 +2,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.formats import duration, share
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Figure, Result, Table
+from footpath.dashboard.data.formats import duration, share
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Column, Figure, Result, Table
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
 from recommender.analysis.faults.broken_links import broken_links
 from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of

@@ -1,10 +1,10 @@
 import time
 
-from footpath.dashboard.formats import duration
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Empty, Figure, Link, Result, Table
-from footpath.dashboard.vitals import SiteVitals, Vitals, read_vitals
-from proxy.skip_reasons import SKIP_REASONS
+from footpath.dashboard.data.formats import duration
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Column, Empty, Figure, Link, Result, Table
+from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
+from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.catalog.page import Refusal
 from recommender.store import catalog
 from recommender.store.heartbeats import Heartbeat

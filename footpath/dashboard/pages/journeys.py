@@ -4,10 +4,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from footpath.dashboard.formats import share
+from footpath.dashboard.data.formats import share
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Block, Chart, Column, Empty, Field, Form, Link, Result, Table
 from footpath.dashboard.jobs import blocks as jobs
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Block, Chart, Column, Empty, Field, Form, Link, Result, Table
 from recommender.analysis.flow import END, OTHER, Stream, flow
 from recommender.analysis.report import counted, shortened
 from recommender.errors import FootpathError

@@ -5,11 +5,11 @@ from datetime import datetime
 
 import polars as pl
 
+from footpath.dashboard.data.paging import paged
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Cell, Column, Field, Form, Link, Result, Table
+from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
-from footpath.dashboard.paging import paged
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Cell, Column, Field, Form, Link, Result, Table
-from footpath.dashboard.span import microseconds
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard import formats, traffic
-from footpath.dashboard.paging import leading
-from footpath.dashboard.query import Query
-from footpath.dashboard.result import Block, Cell, Column, Empty, Field, Figure, Form, Link, Result, Table
+from footpath.dashboard.data import formats, traffic
+from footpath.dashboard.data.paging import leading
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.result import Block, Cell, Column, Empty, Field, Figure, Form, Link, Result, Table
 from recommender.analysis.report import counted
 from recommender.catalog.page import Link as CatalogLink
 from recommender.errors import FootpathError

@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from footpath.dashboard import traffic
-from footpath.dashboard.paging import leading
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Figure, Kind, Link, Result, Table
-from footpath.dashboard.traffic import ACTIVE_SECONDS, distinct
+from footpath.dashboard.data import traffic
+from footpath.dashboard.data.paging import leading
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Column, Figure, Kind, Link, Result, Table
+from footpath.dashboard.data.traffic import ACTIVE_SECONDS, distinct
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
 

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from footpath.dashboard.formats import share
-from footpath.dashboard.latest import Latest
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Empty, Figure, Link, Result, Table
+from footpath.dashboard.data.formats import share
+from footpath.dashboard.data.latest import Latest
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Column, Empty, Figure, Link, Result, Table
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
-from recommender.site_map.outline import Branch, outline
+from recommender.sections.map.outline import Branch, outline
 
 _OUTLINES = Latest[Branch | None]()
 _PATIENCE_SECONDS = 0.6

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from footpath.dashboard import traffic
+from footpath.dashboard.data import traffic
+from footpath.dashboard.data.paging import paged
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Column, Field, Form, Result, Table
 from footpath.dashboard.pages import one_page
-from footpath.dashboard.paging import paged
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Field, Form, Result, Table
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
 

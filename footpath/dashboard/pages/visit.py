@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from footpath.dashboard.paging import paged
-from footpath.dashboard.query import Query
-from footpath.dashboard.result import Cell, Column, Figure, Link, Result, Table
-from footpath.dashboard.span import moment
-from footpath.dashboard.traffic import ACTIVE_SECONDS
+from footpath.dashboard.data.paging import paged
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.result import Cell, Column, Figure, Link, Result, Table
+from footpath.dashboard.data.span import moment
+from footpath.dashboard.data.traffic import ACTIVE_SECONDS
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
 from recommender.models import patterns

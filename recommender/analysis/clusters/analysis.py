@@ -11,8 +11,8 @@ from recommender.analysis.clusters.kmeans import ALONE
 from recommender.analysis.clusters.portraits import Cluster, portraits
 from recommender.analysis.report import counted
 from recommender.analysis.source import Progress, TrailSet
+from recommender.arrays import Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Ints
 
 MAX_K = 100  # and the most clusters that are described
 MAX_HOPS = 8

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from recommender.analysis.source import NO_LINK, TrailSet
-from recommender.models.sparse import Flags, Floats, Ints, highest
+from recommender.arrays import Flags, Floats, Ints, highest
 
 MIN_SECONDS, MAX_SECONDS = 0.5, 600.0  # a glance still counts, and a forgotten tab is not the whole visit
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.metrics import silhouette_score
 
 from recommender.analysis.source import Progress
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 ALONE = -1  # the label of a trail that is like no other
 MOST_TRIED = 20

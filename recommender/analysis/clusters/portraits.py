@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from recommender.analysis.clusters.angles import Paths
 from recommender.analysis.source import NO_LINK, TrailSet
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 MOST_MARKS = 3
 LEAST_LEAD = 0.15  # of a share inside the cluster over the share outside

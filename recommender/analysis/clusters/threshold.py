@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from recommender.analysis.source import Progress, numbered
-from recommender.models.sparse import Floats, Ints, highest
+from recommender.arrays import Floats, Ints, highest
 
 _BLOCK = 256  # rows compared with the rest at once
 _PAIRS = 50_000  # checked at once

@@ -14,8 +14,8 @@ from recommender.analysis.hypotheses.walks import draw_walks
 from recommender.analysis.sequence.judge import MAX_STEPS, Judge, Scores, model_named
 from recommender.analysis.sequence.model import taken
 from recommender.analysis.source import Progress, TrailSet
+from recommender.arrays import Floats, Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Floats, Ints
 
 MAX_SAMPLE = 500_000  # steps
 _WALKS = 2000

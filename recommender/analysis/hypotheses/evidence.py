@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from recommender.analysis.hypotheses.hypothesis import Beliefs, chances_in
-from recommender.models.sparse import Floats, Ints, Rows
+from recommender.arrays import Floats, Ints, Rows
 
 STRENGTHS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 import numpy as np
 from scipy import sparse
 
-from recommender.analysis import text_file
 from recommender.analysis.hypotheses.hypothesis import MAX_BELIEFS, Function
 from recommender.errors import FootpathError
+from recommender.files import text_file
 
 _FROM = {"from", "source", "src", "from_page", "linksource", "prev"}
 _TO = {"to", "target", "dst", "destination", "to_page", "linktarget", "next", "curr"}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 _ROUNDS = 300
 _STEPS = 50_000  # plenty for a handful of shares

@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from scipy import sparse
 
+from recommender.arrays import Floats, Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Floats, Ints
 
 MAX_BELIEFS = 20_000_000
 

@@ -12,9 +12,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from recommender.analysis import topics
 from recommender.analysis.hypotheses.hypothesis import Beliefs, Histories, Hypothesis, Matrix, table_of
 from recommender.analysis.source import TrailSet, numbered
+from recommender.arrays import Ints, highest
 from recommender.catalog.page import Page
-from recommender.models.sparse import Ints, highest
-from recommender.page_index import PageIndex
+from recommender.catalog.page_index import PageIndex
 
 _SIMILAR_TITLES = 20
 _COMMON_WORD = 200  # titles; a word in more says little, and would pair every page with every other

@@ -4,7 +4,7 @@ import numpy as np
 
 from recommender.analysis.hypotheses.hypothesis import Histories, Hypothesis
 from recommender.analysis.sequence.model import END
-from recommender.models.sparse import Ints
+from recommender.arrays import Ints
 
 
 def draw_walks(hypothesis: Hypothesis, like: Ints, trails: Ints, rng: np.random.Generator) -> Ints:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from recommender.analysis.order.grams import Chain, totals
-from recommender.models.sparse import Ints
+from recommender.arrays import Ints
 
 _UNDERFLOW = 750  # exp(-750) is 0 as a float
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from recommender.analysis.source import TrailSet
-from recommender.models.sparse import Ints
+from recommender.arrays import Ints
 
 RESET = 0  # stands before and after each trail; state `i` of the trails is `i + 1` here
 

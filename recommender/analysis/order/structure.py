@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from recommender.analysis.order.grams import RESET, Grams, totals
+from recommender.arrays import Flags, Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Flags, Ints
 
 HEAT_MAP_STATES = 20
 BRANCHES = 4

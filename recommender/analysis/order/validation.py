@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.analysis.order.grams import Chain, Grams, totals
-from recommender.models.sparse import Ints
+from recommender.arrays import Ints
 
 TOP = 5
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
 from recommender.analysis.sequence.model import taken
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 _DECAY = 0.5
 _MEMORY = 6  # states; older ones weigh too little to matter

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.analysis.sequence.model import END, SequenceModel, taken
+from recommender.arrays import Floats, Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Floats, Ints
 
 MODELS = {"forest": "Forest", "transformer": "Transformer"}  # module and class
 MAX_STATES = 200

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from recommender.models.sparse import Flags, Floats, Ints
+from recommender.arrays import Flags, Floats, Ints
 
 END = -1
 

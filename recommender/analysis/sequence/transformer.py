@@ -8,7 +8,7 @@ import numpy as np
 from jax.example_libraries.optimizers import adam
 
 from recommender.analysis.sequence.model import END, taken
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 _LAYERS, _HEADS, _WIDTH = 4, 4, 16
 _BATCH = 64

@@ -13,8 +13,8 @@ from recommender.analysis.subgroups import search
 from recommender.analysis.subgroups.conditioned import Conditioned, Effect, FeatureSet, one_hot
 from recommender.analysis.subgroups.features import Feature, features_of
 from recommender.analysis.topics import OTHER
+from recommender.arrays import Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Ints
 
 MAX_SAMPLE = 100_000  # steps
 LEVEL = 0.05

@@ -8,7 +8,7 @@ from sklearn.cluster import HDBSCAN
 from recommender.analysis.hypotheses.fit import is_clearly_positive
 from recommender.analysis.sequence.judge import Judge
 from recommender.analysis.subgroups.features import Feature
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 MAX_SETS = 40
 _MAP_TRAILS = 120

@@ -8,8 +8,8 @@ import polars as pl
 
 from recommender.analysis import topics
 from recommender.analysis.source import TrailSet
+from recommender.arrays import Ints
 from recommender.errors import FootpathError
-from recommender.models.sparse import Ints
 
 MAX_VALUES = 20
 MAX_FEATURES = 30

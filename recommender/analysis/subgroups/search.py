@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from recommender.models.sparse import Floats, Ints
+from recommender.arrays import Floats, Ints
 
 SHUFFLES = 99
 MIN_TRAILS = 20

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from recommender.catalog.addresses import is_file
 from recommender.catalog.events import cues
 from recommender.catalog.events.candidates import Candidate, merge
 from recommender.catalog.events.clock import UNTIL, Hours, find_hours
@@ -15,6 +14,7 @@ from recommender.catalog.events.language import Language
 from recommender.catalog.events.outline import Line
 from recommender.catalog.events.passages import Passage
 from recommender.catalog.events.placing import Placer, UnsettledError
+from recommender.catalog.targets import is_file
 
 ENOUGH = 4  # points of evidence
 _SHORT_LINE = 100

@@ -4,7 +4,6 @@ from typing import get_args
 
 from recommender.ranking.signal import Signal
 from recommender.ranking.signals import (
-    addresses,
     contexts,
     covisits,
     habits,
@@ -14,6 +13,7 @@ from recommender.ranking.signals import (
     templates,
     traversals,
     trends,
+    url_words,
 )
 
 AnySignal = (
@@ -26,6 +26,6 @@ AnySignal = (
     | habits.Habits
     | links.Links
     | templates.Templates
-    | addresses.Addresses
+    | url_words.Addresses
 )
 SIGNALS: tuple[type[Signal], ...] = get_args(AnySignal)

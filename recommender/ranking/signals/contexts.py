@@ -5,9 +5,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.models.sparse import Ints
+from recommender.arrays import Ints
 from recommender.ranking.past import Past
-from recommender.ranking.questions import RECENT, UNKNOWN, Questions
+from recommender.ranking.queries import RECENT, UNKNOWN, Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Keyed, Votes, context
 

@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from recommender.arrays import Floats, Ints, Rows
 from recommender.models import markov
-from recommender.models.sparse import Floats, Ints, Rows
 from recommender.ranking.past import Past
-from recommender.ranking.questions import RECENT, UNKNOWN, Questions
+from recommender.ranking.queries import RECENT, UNKNOWN, Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Votes, pruned, shares
 from recommender.ranking.vectors import LIKENESSES, likeness, packed

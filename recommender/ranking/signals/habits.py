@@ -5,10 +5,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from recommender.arrays import Ints
 from recommender.models import markov
-from recommender.models.sparse import Ints
 from recommender.ranking.past import Past
-from recommender.ranking.questions import ANONYMOUS, UNKNOWN, Questions
+from recommender.ranking.queries import ANONYMOUS, UNKNOWN, Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Keyed, Votes, context
 

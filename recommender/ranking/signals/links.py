@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-from recommender.models.sparse import Rows
+from recommender.arrays import Rows
 from recommender.ranking.past import Past
-from recommender.ranking.questions import Questions
+from recommender.ranking.queries import Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Votes
 

@@ -5,9 +5,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.models.sparse import Floats, Ints, Rows
+from recommender.arrays import Floats, Ints, Rows
 from recommender.ranking.past import Past
-from recommender.ranking.questions import Questions
+from recommender.ranking.queries import Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Votes, pruned
 

@@ -9,10 +9,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from recommender.arrays import Floats, Ints, highest
 from recommender.models import markov
-from recommender.models.sparse import Floats, Ints, highest
 from recommender.ranking.past import Past
-from recommender.ranking.questions import Questions, pair_keys
+from recommender.ranking.queries import Questions, pair_keys
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import FAINT, ROW_LIMIT, shares
 

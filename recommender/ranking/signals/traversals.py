@@ -5,10 +5,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from recommender.arrays import Floats, Ints, Rows, summed
 from recommender.models import markov
-from recommender.models.sparse import Floats, Ints, Rows, summed
 from recommender.ranking.past import Past
-from recommender.ranking.questions import RECENT, Questions
+from recommender.ranking.queries import RECENT, Questions
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Ballot, Votes, pruned, shares
 

@@ -9,7 +9,7 @@ TRAILS = ["/ /tea/a /tea/b /pots/a", "/ /pots/a /pots/b", "/"] * 50
 
 def test_json_has_its_fixed_shape_and_needs_no_heavy_import(tmp_path):
     (tmp_path / "trails").write_text("\n".join(["a b c d", "a c b", "a"] * 50))
-    script = "import atexit, sys, footpath.cli; atexit.register(lambda: print(*sys.modules)); footpath.cli.app()"
+    script = "import atexit, sys, footpath.commands.app as cli; atexit.register(lambda: print(*sys.modules)); cli.app()"
     flags = "--min-length", "2", "--max-order", "1", "--folds", "0", "--json"
     command = sys.executable, "-c", script, "analyze", "order", tmp_path / "trails", *flags
     output, modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()

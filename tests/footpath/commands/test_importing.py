@@ -2,8 +2,8 @@ import json
 
 from recommender.snapshot import Snapshot
 from recommender.store import snapshots
-from recommender.store.connection import Store
-from recommender.store.private import PrivateRedis
+from recommender.store.redis.connection import Store
+from recommender.store.redis.local_server import PrivateRedis
 from tests.rigs.logs import line
 from tests.rigs.product import footpath, until
 

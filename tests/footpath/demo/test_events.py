@@ -5,8 +5,8 @@ import httpx
 from footpath.demo.content import pages
 from footpath.demo.server import serving
 from recommender.catalog import reader
-from recommender.catalog.addresses import Addresses
 from recommender.catalog.events.event import Event
+from recommender.catalog.targets import Addresses
 from recommender.site import Site
 from recommender.urls import UrlRules
 

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from footpath.demo import site
 from footpath.demo.content import BROKEN, DRAFT, HANDBOOK, LOGOUT, pages
 from footpath.demo.history import simulate
-from recommender.link_ids import stamp
+from recommender.markup.link_ids import stamp
 from recommender.urls import UrlRules, clean
 from recommender.view import VISIT_PAUSE_SECONDS
 

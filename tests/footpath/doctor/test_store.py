@@ -2,8 +2,8 @@ import pytest
 
 from footpath.doctor.store import check_store
 from recommender.settings import Settings
-from recommender.store.connection import Store
-from recommender.store.private import PrivateRedis
+from recommender.store.redis.connection import Store
+from recommender.store.redis.local_server import PrivateRedis
 from tests.rigs.front import free_port
 
 

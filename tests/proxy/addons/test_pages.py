@@ -7,7 +7,7 @@ import threading
 import brotli
 import pytest
 
-from proxy.codings import zstd
+from proxy.rewriting.codings import zstd
 from tests.rigs.origin import Answer, page
 from tests.rigs.pages import original
 from tests.rigs.product import until

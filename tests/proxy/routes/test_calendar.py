@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from footpath.storage import chosen_site, open_store
-from proxy.identity import Identity
+from proxy.tracking.identity import Identity
 from recommender.settings import Settings
 from recommender.store.subscriptions import token_of
 from tests.rigs.origin import Answer, page

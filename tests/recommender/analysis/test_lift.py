@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.analysis.lift import Group, groups, lift
-from recommender.holdout import is_held_out
+from recommender.sections.holdout import is_held_out
 from tests.rigs.history import table, view
 
 

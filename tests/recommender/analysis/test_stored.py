@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 
 from recommender.analysis.stored import of_views
-from recommender.store.columns import SCHEMA, completed
+from recommender.store.views.columns import SCHEMA, completed
 from recommender.trails import Trails
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.catalog import reader
-from recommender.catalog.addresses import Addresses
-from recommender.catalog.caching import is_cacheable
+from recommender.catalog.targets import Addresses
+from recommender.crawler.caching import is_cacheable
 from recommender.site import Site
 from recommender.urls import UrlRules
 from tests.rigs.origin import page

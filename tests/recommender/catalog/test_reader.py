@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender import link_ids
 from recommender.catalog import reader
-from recommender.catalog.addresses import Addresses
+from recommender.catalog.targets import Addresses
 from recommender.errors import FootpathError
+from recommender.markup import link_ids
 from recommender.site import Site
 from recommender.urls import UrlRules
 

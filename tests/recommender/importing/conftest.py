@@ -6,9 +6,9 @@ import pytest
 
 from recommender.importing.job import Choices, Job
 from recommender.settings import Settings
-from recommender.store.connection import Store
-from recommender.store.private import PrivateRedis
-from recommender.store.table import read_views
+from recommender.store.redis.connection import Store
+from recommender.store.redis.local_server import PrivateRedis
+from recommender.store.views.table import read_views
 
 
 class Importer:

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from recommender.errors import FootpathError
+from recommender.files.unpacking import zstd
 from recommender.importing import source
-from recommender.importing.unpacking import zstd
 from tests.rigs.logs import FIREFOX, START, line
 
 URL = "/a?page=2"

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from recommender.errors import FootpathError
-from recommender.export import write_export
 from recommender.importing.staging import Staging
-from recommender.store import imports, log
 from recommender.store.pseudonyms import imported_visitor, permanent_key
-from recommender.store.table import ViewTable, read_views
+from recommender.store.views import imports, log
+from recommender.store.views.export import write_export
+from recommender.store.views.table import ViewTable, read_views
 from recommender.view import View
 from tests.rigs.logs import START, line
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.fitting import _fit_links
+from recommender.learner.fitting import _fit_links
 from recommender.ranking.features import SHORTLIST, shortlists
 from recommender.ranking.past import Past
-from recommender.ranking.questions import UNKNOWN, Questions
+from recommender.ranking.queries import UNKNOWN, Questions
 from recommender.ranking.signals import SIGNALS
 from recommender.ranking.signals.habits import Habits
 from recommender.ranking.training import fit_signals

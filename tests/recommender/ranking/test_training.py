@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import pytest
 
-from recommender.fitting import fit
+from recommender.learner.fitting import fit
 from recommender.ranking import training as training_module
-from recommender.ranking.exam import choose_trust
 from recommender.ranking.network import Network
+from recommender.ranking.validation import choose_trust
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester

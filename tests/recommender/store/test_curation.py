@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.errors import FootpathError
-from recommender.learner import Learner, published
+from recommender.learner.refit import Learner, published
 from recommender.settings import Settings
 from recommender.store import catalog, curation
 from tests.rigs.history import page

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from footpath.dashboard.formats import share
+from footpath.dashboard.data.formats import share
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Column, Figure, Result, Table
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.suggestions import curating, experiment, preview
-from footpath.dashboard.query import DashboardPage, Query
-from footpath.dashboard.result import Column, Figure, Result, Table
 from recommender.analysis.report import counted
 
 _ACCURACY = "Fits the models to the older visits, and asks them for the next page in the newer ones."

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from footpath.dashboard.query import Action, Query
-from footpath.dashboard.result import Block, Button, Cell, Column, Field, Form, Table
+from footpath.dashboard.data.query import Action, Query
+from footpath.dashboard.data.result import Block, Button, Cell, Column, Field, Form, Table
 from recommender.errors import FootpathError
 from recommender.store import curation
 from recommender.store.curation import Kind

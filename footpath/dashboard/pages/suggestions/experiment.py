@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from footpath.dashboard.formats import share
-from footpath.dashboard.query import Query
-from footpath.dashboard.result import Column, Figure, Table
+from footpath.dashboard.data.formats import share
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.result import Column, Figure, Table
 from recommender.analysis.lift import MIN_VISITORS, READ_MS, Group, Lift, groups, lift
 
 _MEASURE = (

@@ -4,15 +4,15 @@ import re
 
 import polars as pl
 
-from footpath.dashboard.query import Query
-from footpath.dashboard.result import Block, Column, Field, Form, Link, Table
-from proxy.labels import LABELS
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.result import Block, Column, Field, Form, Link, Table
 from recommender.errors import FootpathError
+from recommender.labels import LABELS
+from recommender.sections.withholding import withhold
 from recommender.snapshot import Snapshot
 from recommender.store import catalog, curation
 from recommender.suggester import Suggester
 from recommender.urls import clean
-from recommender.withholding import withhold
 
 _MAX_TRAIL = 200
 _UNCRAWLED = "Ranked from the log. Visitors see it once a crawl finds it public."

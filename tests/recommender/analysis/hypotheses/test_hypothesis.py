@@ -13,8 +13,8 @@ from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.hypotheses.ready_made import at_random, ready_made
 from recommender.analysis.source import TrailSet
 from recommender.catalog.page import Link, Page
+from recommender.catalog.page_index import PageIndex
 from recommender.errors import FootpathError
-from recommender.page_index import PageIndex
 
 NAMES = ["/a/1", "/a/2", "/b/1", "/b/2", "/"]
 TRAILS = TrailSet.of([NAMES, ["/", "/", "/a/1", "/"], ["/b/1"]])

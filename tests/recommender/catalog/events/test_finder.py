@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender.catalog import reader
-from recommender.catalog.addresses import Addresses
 from recommender.catalog.events.event import MAX_EVENTS, Event, moment_of
 from recommender.catalog.events.finder import Locales
+from recommender.catalog.targets import Addresses
 from recommender.site import Site
 from recommender.urls import UrlRules
 

@@ -1,0 +1,20 @@
+"""The `footpath` command's entry point. It turns what a user can put right into one line."""
+
+import sys
+
+from recommender.errors import FootpathError
+
+
+def main() -> None:
+    try:
+        # Inside the `try`, so that Ctrl-C while it loads is quiet too.
+        from footpath.commands.app import app
+
+        app()
+    except FootpathError as error:
+        sys.exit(f"footpath: {error}")
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        sys.exit(f"footpath: {error.strerror or error}{where}. Put that right, then try again.")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,114 @@
+"""Reading the settings: flags first, then FOOTPATH_* variables, then footpath.toml."""
+
+import difflib
+import ipaddress
+import os
+import re
+import ssl
+import tomllib
+import zoneinfo
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+import platformdirs
+from msgspec import inspect
+
+from recommender import labels
+from recommender.errors import FootpathError
+from recommender.sections import reasons
+from recommender.settings import Settings
+
+FILE = Path("footpath.toml")
+_PREFIX = "FOOTPATH_"
+_FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+
+
+def load_settings(**flags: object) -> Settings:
+    """A flag of None was not given."""
+    given = {name: (value, f"{name} in {FILE}") for name, value in _read_file().items()}
+    for variable, text in os.environ.items():
+        if variable.startswith(_PREFIX) and text:
+            name = variable.removeprefix(_PREFIX).lower()
+            given[name] = (_from_text(name, text, variable), variable)
+    given |= {name: (value, "--" + name.replace("_", "-")) for name, value in flags.items() if value is not None}
+    values = {name: _checked(name, value, source) for name, (value, source) in given.items()}
+    values["data"] = str(Path(str(values.get("data") or platformdirs.user_data_dir("footpath"))).expanduser())
+    return msgspec.convert(values, Settings)
+
+
+def _read_file() -> dict[str, object]:
+    try:
+        return tomllib.loads(FILE.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise FootpathError(f"{FILE} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise FootpathError(f"Cannot read {FILE}: {error}") from None
+
+
+def kind_of(name: str) -> inspect.Type:
+    described = inspect.type_info(_FIELDS[name].type)
+    return described.type if isinstance(described, inspect.Metadata) else described
+
+
+def _from_text(name: str, text: str, source: str) -> object:
+    kind = kind_of(name) if name in _FIELDS else None
+    is_list = isinstance(kind, inspect.VarTupleType)
+    if is_list and not text.startswith("["):
+        return [part.strip() for part in text.split(",") if part.strip()]
+    if not is_list and not isinstance(kind, inspect.DictType):
+        return text
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        raise FootpathError(f"{source} is not valid JSON. See docs/settings.md.") from None
+
+
+def _checked(name: str, value: object, source: str) -> object:
+    if name not in _FIELDS:
+        raise FootpathError(f"{source} is not a setting. {_nearest(name, _FIELDS)}")
+    try:
+        value = msgspec.convert(value, _FIELDS[name].type, strict=False)
+        _check_meaning(name, value)
+    except ValueError as error:
+        kind = kind_of(name)
+        problem = f"use {' or '.join(map(str, kind.values))}" if isinstance(kind, inspect.LiteralType) else error
+        raise FootpathError(f"{source} is not valid: {problem}") from None
+    return value
+
+
+def _check_meaning(name: str, value: object) -> None:
+    match name, value:
+        case "listen" | "admin", str(address):
+            split_address(address)
+        case "time_zone", str(zone) if zone != "UTC" and zone not in zoneinfo.available_timezones():
+            raise ValueError("name a zone like Europe/Oslo")
+        case "trusted_proxies", tuple(networks):
+            for network in networks:
+                ipaddress.ip_network(network, strict=False)
+        case "exclude" | "public_paths", tuple(patterns):
+            if wrong := [pattern for pattern in patterns if not pattern.startswith(("/", "*"))]:
+                raise ValueError(f"{wrong[0]!r} must begin with / or *")
+        case "labels", dict(replacements):
+            known = labels.LABELS | reasons.LABELS
+            if wrong := [label for label in replacements if label not in known]:
+                raise ValueError(f"there is no label {wrong[0]!r}. {_nearest(wrong[0], known)}")
+        case "origin_ca", str(path) if path:
+            try:
+                ssl.create_default_context(cafile=path)
+            except OSError:
+                raise ValueError(f"{path} is not a readable PEM file of certificates") from None
+
+
+def _nearest(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), list(known), n=1)
+    return f"Did you mean {close[0]}?" if close else "See docs/settings.md."
+
+
+def split_address(address: str) -> tuple[str, int]:
+    found = re.fullmatch(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+)):([0-9]{1,5})", address)
+    if found is None or int(found[3]) > 65535:
+        raise ValueError("write it as HOST:PORT, like 127.0.0.1:8080")
+    return found[1] or found[2], int(found[3])

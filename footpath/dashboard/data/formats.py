@@ -1,0 +1,49 @@
+"""Values as people read them."""
+
+import math
+from zoneinfo import ZoneInfo
+
+from footpath.dashboard.data.result import Kind, Value
+from footpath.dashboard.data.span import moment
+
+UNKNOWN = "–"
+
+
+def is_unknown(value: object) -> bool:
+    return value is None or (isinstance(value, float) and not math.isfinite(value))
+
+
+def written(value: Value, kind: Kind, zone: ZoneInfo) -> str:
+    if value is None or is_unknown(value):
+        return UNKNOWN
+    if isinstance(value, str):
+        return value
+    match kind:
+        case "share":
+            return share(value)
+        case "seconds":
+            return duration(value)
+        case "time":
+            when = moment(int(value), zone)
+            return f"{when.day} {when:%b %H:%M:%S}"
+        case "bytes":
+            return f"{value / 1e6:,.1f} MB" if value >= 1e6 else f"{value / 1e3:,.0f} kB"
+        case "count":
+            return f"{value:,.0f}"
+    return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+
+
+def share(value: float) -> str:
+    if 0 < value < 0.001:
+        return "<0.1%"
+    return f"{value:.1%}" if 0 < abs(value) < 0.0995 or 0.995 <= value < 0.9995 else f"{value:.0%}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours // 24:,} days"
+    if hours:
+        return f"{hours}h {minutes:02}m"
+    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"

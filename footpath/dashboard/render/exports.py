@@ -1,0 +1,80 @@
+"""A result as JSON, and a table as CSV. Both hold raw values, with times in ISO 8601."""
+
+import csv
+import io
+import re
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from footpath.dashboard.data.formats import is_unknown
+from footpath.dashboard.data.result import Button, Cell, Chart, Empty, Kind, Link, Result, Table, Value
+from footpath.dashboard.data.span import moment
+
+# A spreadsheet runs a cell that begins so. Where lists are split at semicolons, a cell also begins after one.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?[\d.,]+(?:e[+-]?\d+)?%?")
+
+
+def key(label: str) -> str:
+    return re.sub(r"\W+", "_", label.lower()).strip("_")
+
+
+def tables(result: Result) -> dict[str, Table]:
+    found: dict[str, Table] = {}
+    for block in result.blocks:
+        if isinstance(block, Table):
+            name = key(block.title)
+            found[f"{name}_{len(found) + 1}" if name in found else name] = block
+    return found
+
+
+def as_data(result: Result, zone: ZoneInfo) -> dict[str, Any]:
+    return {
+        "finding": result.finding,
+        "notes": [*result.notes, *(block.advice for block in result.blocks if isinstance(block, Empty))],
+        "figures": {key(figure.label): _raw(figure.value, figure.kind, zone) for figure in result.figures},
+        "tables": {name: records(table, zone) for name, table in tables(result).items()},
+        "charts": [block for block in result.blocks if isinstance(block, Chart)],
+        **result.data,
+    }
+
+
+def records(table: Table, zone: ZoneInfo) -> list[dict[str, Value]]:
+    names, rows = _plain(table, zone)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def as_csv(table: Table, zone: ZoneInfo) -> bytes:
+    names, rows = _plain(table, zone)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(names)
+    writer.writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a legacy charset
+
+
+def _plain(table: Table, zone: ZoneInfo) -> tuple[list[str], list[list[Value]]]:
+    kept = [
+        (place, column)
+        for place, column in enumerate(table.columns)
+        if not any(isinstance(row[place], Button) for row in table.rows)
+    ]
+    names: list[str] = []
+    for place, column in kept:
+        name = key(column.label)
+        names.append(name if name and name not in names else f"{name or 'column'}_{place + 1}")
+    return names, [[_raw(row[place], column.kind, zone) for place, column in kept] for row in table.rows]
+
+
+def _raw(cell: Cell, kind: Kind, zone: ZoneInfo) -> Value:
+    if isinstance(cell, Link):
+        return cell.text
+    if isinstance(cell, Button) or is_unknown(cell):
+        return None
+    if kind == "time" and isinstance(cell, int | float):
+        return moment(int(cell), zone).isoformat()
+    return float(cell) if isinstance(cell, float) else cell  # NumPy's floats are floats that JSON does not know
+
+
+def _inert(value: Value) -> Value:
+    return _FORMULA.sub("'", value) if isinstance(value, str) and not _NUMBER.fullmatch(value) else value

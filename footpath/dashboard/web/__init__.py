@@ -1,0 +1,1 @@
+"""The dashboard's server: routes, signing in, and /metrics."""

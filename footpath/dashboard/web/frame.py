@@ -1,0 +1,137 @@
+"""From a request by the operator to a page's result, as HTML, JSON or CSV."""
+
+import contextlib
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+from urllib.parse import quote
+
+import msgspec
+import redis
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from footpath.dashboard.data.history import Holder
+from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.result import Result
+from footpath.dashboard.data.vitals import read_vitals
+from footpath.dashboard.pages import PAGES
+from footpath.dashboard.render import drawing, exports
+from footpath.dashboard.web import metrics
+from footpath.dashboard.web.access import host_in
+from footpath.serve.supervisor import Orders
+from recommender.errors import FootpathError
+from recommender.site import web_address
+from recommender.store.redis.connection import Store
+
+logger = logging.getLogger(__name__)
+
+_REDIS_SECONDS = 10
+_PROBE_SECONDS = 2
+_NO_REDIS = (
+    "Redis does not answer. Visitors still get the site, and their reports wait on disk. "
+    "Check that Redis runs and has room, then try again."
+)
+
+
+class _NotFoundError(FootpathError):
+    pass
+
+
+class Frame:
+    def __init__(self, orders: Orders) -> None:
+        self._orders = orders
+        self._store = Store(orders.redis_url, _REDIS_SECONDS)
+        self._probe = Store(orders.redis_url, _PROBE_SECONDS)
+        self._known: list[str] = []
+        self._pages = {page.name: page for page in PAGES}
+        self._holders: dict[str, Holder] = {}
+
+    def answer(
+        self, name: str, parameters: Mapping[str, str], posted: Mapping[str, str] | None, as_json: bool
+    ) -> Response:
+        if as_json and not name:
+            return _json({"endpoints": {f"/api/{page.name}": page.question for page in PAGES}})
+        page = self._pages.get(name.removesuffix(".csv") or PAGES[0].name)
+        try:
+            if page is None:
+                raise _NotFoundError("The dashboard has no page at this address.")
+            sites = self._store.site_names() if page.needs_redis else self._last_known_sites()
+            query = self._query(sites, parameters, "csv" if name.endswith(".csv") else "json" if as_json else "html")
+            if not page.needs_redis:
+                query = replace(query, store=self._probe.site(query.store.name))
+            if posted is not None:
+                following = _act(page, query, posted)
+                return _json({"next": following}) if as_json else _lead_to(following)
+            result = page.answer(query)
+            if name.endswith(".csv"):
+                return _csv(page, query, result)
+            if as_json:
+                return _json(_context(page, query) | exports.as_data(result, query.zone))
+            return HTMLResponse(drawing.page(page, query, result, sites))
+        except FootpathError as error:
+            status, message = 404 if isinstance(error, _NotFoundError) else 400, str(error)
+        except redis.RedisError:
+            status, message = 503, _NO_REDIS
+        except Exception:
+            logger.exception("Could not answer %r", name)
+            status, message = 500, "Footpath failed to make this page. Its log says why."
+        if as_json:
+            return _json({"error": message}, status)
+        return HTMLResponse(drawing.problem(page, message, status, parameters), status)
+
+    def metrics(self) -> Response:
+        vitals = read_vitals(self._probe.redis, self._last_known_sites())
+        return Response(metrics.metrics(vitals), media_type=metrics.CONTENT_TYPE)
+
+    def _last_known_sites(self) -> list[str]:
+        with contextlib.suppress(redis.RedisError):
+            self._known = self._probe.site_names()
+        return self._known
+
+    def _query(self, sites: list[str], parameters: Mapping[str, str], form: Literal["html", "json", "csv"]) -> Query:
+        orders = self._orders
+        served = {site.name: site for site in orders.sites}
+        names = [*served, *sites]
+        if not names:
+            raise _NotFoundError("The store is empty. Run `footpath serve` or `footpath import` first.")
+        name = parameters.get("site") or orders.first_site or names[0]
+        if name not in names:
+            raise _NotFoundError(f"The store has no site {name}. It holds: {', '.join(sites)}.")
+        store, site = self._store.site(name), served.get(name)
+        holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, orders.settings))
+        address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
+        if not address and host_in(public := orders.settings.public_url) == name:
+            address = web_address(public).origin
+        return Query(store, self._store, orders.settings, parameters, holder, site, address, form)
+
+
+def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:
+    if (action := page.actions.get(posted.get("action", ""))) is None:
+        raise FootpathError(f"Give action= as one of this page's: {', '.join(page.actions) or 'it has none'}.")
+    return action(query, posted) or query.link(page.name, **query.parameters)
+
+
+def _lead_to(address: str) -> Response:
+    if address.startswith(("http://", "https://")):  # the policy's form-action forbids a redirect to the site
+        return HTMLResponse("<!doctype html><title>Opening the site</title>", headers={"Refresh": f"0; url={address}"})
+    return RedirectResponse(address, 303)
+
+
+def _context(page: DashboardPage, query: Query) -> dict[str, object]:
+    dates = {"from": query.span.first, "to": query.span.last} if page.dated else {}
+    return {"site": query.store.name, "simulated": query.simulated, **dates}
+
+
+def _csv(page: DashboardPage, query: Query, result: Result) -> Response:
+    tables = exports.tables(result)
+    name = query.text("table") or next(iter(tables), "")
+    if name not in tables:
+        raise _NotFoundError(f"Give table= as one of this page's: {', '.join(tables) or 'it has none just now'}.")
+    dates = f"-{query.span.first}-{query.span.last}" if page.dated else ""
+    disposition = f"attachment; filename*=UTF-8''{quote(f'{query.store.name}-{name}{dates}.csv')}"
+    return Response(exports.as_csv(tables[name], query.zone), 200, {"Content-Disposition": disposition}, "text/csv")
+
+
+def _json(data: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(data), status, media_type="application/json")

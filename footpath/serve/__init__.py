@@ -1,0 +1,1 @@
+"""Running Footpath: the supervisor, and the entry point of each process that it starts."""

@@ -1,0 +1,49 @@
+"""Footpath as a script for stock mitmproxy: mitmdump --mode reverse:SITE_URL -s "$(footpath addon)"."""
+
+import contextlib
+import logging
+from collections.abc import Sequence
+
+from mitmproxy import ctx
+from mitmproxy.addonmanager import Loader
+
+from footpath.config import load_settings
+from footpath.serve.supervisor import Child, Orders
+from footpath.storage import open_store
+from proxy.addons.order import OPTIONS, assemble
+from recommender.errors import FootpathError
+from recommender.site import Site
+
+
+class Footpath:
+    def __init__(self) -> None:
+        self.addons: list[object] = []
+        self._stack = contextlib.ExitStack()
+
+    def load(self, loader: Loader) -> None:
+        loader.add_option("footpath_sites", Sequence[str], [], "In regular mode, the sites that get suggestions.")
+
+    def running(self) -> None:
+        try:
+            self._start()
+        except FootpathError as error:
+            logging.error("footpath: %s", error)
+
+    def _start(self) -> None:
+        settings = load_settings()
+        origins = [mode.removeprefix("reverse:").partition("@")[0] for mode in ctx.options.mode if "reverse:" in mode]
+        sites = tuple(Site.at(url, settings.public_url) for url in origins or ctx.options.footpath_sites)
+        if not sites or len(origins) > 1:
+            raise FootpathError("Give one --mode reverse:SITE_URL, or --set footpath_sites=SITE_URL.")
+        store = self._stack.enter_context(open_store(settings))
+        for site in sites:
+            store.add_site(site.name)
+        self._stack.callback(Child("learner", Orders(sites, settings, store.url)).stop)
+        ctx.options.update(**OPTIONS)
+        self.addons = assemble(sites, settings, store.url, forward=not origins)
+
+    def done(self) -> None:
+        self._stack.close()
+
+
+addons = [Footpath()]

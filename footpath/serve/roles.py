@@ -1,0 +1,57 @@
+"""The entry point of each child process: `python -m footpath.serve.roles ROLE [LISTENER]`."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+
+import msgspec
+
+from footpath.serve.logs import start_logging
+from footpath.serve.supervisor import Orders
+
+
+def _ready() -> None:
+    print("ready", flush=True)
+
+
+def _proxy(orders: Orders, stop: threading.Event) -> None:
+    from proxy.worker import serve
+
+    listener = socket.socket(fileno=int(sys.argv[2]))
+    serve(orders.sites, orders.settings, orders.redis_url, orders.forward, listener, _ready, stop)
+
+
+def _learner(orders: Orders, stop: threading.Event) -> None:
+    # Visitors come first when the cores are busy.
+    os.nice(10)
+    from recommender.learner.process import learn
+
+    learn(orders.sites, orders.settings, orders.redis_url, stop)
+
+
+def _dashboard(orders: Orders, stop: threading.Event) -> None:
+    os.nice(5)
+    from footpath.dashboard.web.server import serve
+
+    serve(orders, socket.socket(fileno=int(sys.argv[2])), stop)
+
+
+def main() -> None:
+    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
+    start_logging(sys.argv[1], orders.settings.log_format)
+    stop = threading.Event()
+
+    def stop_with_supervisor() -> None:
+        # Not through sys.stdin, whose lock would be held here while Python shuts down.
+        os.read(sys.stdin.fileno(), 1)
+        stop.set()
+
+    threading.Thread(target=stop_with_supervisor, daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
+    {"proxy": _proxy, "learner": _learner, "dashboard": _dashboard}[sys.argv[1]](orders, stop)
+
+
+if __name__ == "__main__":
+    main()

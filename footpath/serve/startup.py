@@ -1,0 +1,201 @@
+"""What `serve` and `demo` do: listen, start the children, tell the user, and wait for a signal."""
+
+import contextlib
+import ipaddress
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+
+import redis
+from msgspec.structs import replace
+
+from footpath.config import split_address
+from footpath.dashboard.web.access import Access
+from footpath.serve import forward_guide
+from footpath.serve.logs import start_logging
+from footpath.serve.supervisor import Child, Orders, stop_all
+from footpath.storage import data_folder
+from proxy.forward.authority import ensure_authority
+from proxy.site.last_snapshot import LastSnapshot
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.site import Site, web_address
+from recommender.store.redis.connection import RedisAwayError, Store
+from recommender.store.redis.durability import risks
+from recommender.store.redis.local_server import PrivateRedis
+from recommender.store.views import imports, log
+
+logger = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, first_site: str = "") -> None:
+    start_logging("supervisor", settings.log_format)
+    with contextlib.ExitStack() as stack:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # until there are children to stop in good order
+        listener = stack.enter_context(_bind(settings.listen, "--listen")) if "proxy" in settings.roles else None
+        guide = _prepare_entrance(listener, sites, settings, forward) if listener else []
+        admin = stack.enter_context(_bind_admin(settings.admin)) if "dashboard" in settings.roles else None
+        redis_url = settings.redis or stack.enter_context(PrivateRedis(data_folder(settings)).attached())
+        _meet_redis(Store(redis_url, timeout=5), sites, settings)
+
+        signals = _caught_signals()
+        orders = Orders(sites, settings, redis_url, forward)
+        children: list[Child] = []
+        stack.callback(stop_all, children)
+        if listener:
+            stack.callback(listener.close)  # first, or visitors would queue at a port that nobody will answer
+            children.extend(Child("proxy", orders, listener) for _ in range(settings.workers))
+        waited_for = list(children)
+        if "learner" in settings.roles:
+            children.append(Child("learner", orders))
+        if admin:
+            # Not waited for: until it is up, its port holds a browser's request.
+            access = Access.open(settings, data_folder(settings))
+            proxy_address = _address(listener) if listener else ""
+            own = replace(orders, access=access, proxy_address=proxy_address, first_site=first_site)
+            children.append(Child("dashboard", own, admin))
+            # JSON logs are collected and kept, so they get no key.
+            key = f"#key={access.invitation}" if settings.log_format == "text" else ""
+            guide.append(f"Dashboard  {_address(admin)}/{key}")
+        for child in waited_for:
+            child.wait_until_ready()
+        print(
+            *guide,
+            f"Data       {settings.data}  (views are kept for {settings.retention_months:g} months)",
+            "Ctrl-C stops Footpath.",
+            sep="\n",
+            flush=True,
+        )
+        if "learner" in settings.roles:
+            threading.Thread(target=_note_obstacles, args=(sites, settings), daemon=True).start()
+        _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
+
+
+def _prepare_entrance(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
+    """Return the lines that tell the user how to get in."""
+    if not forward:
+        _refuse_loop(sites[0], listener)
+        return [f"Browse     {_address(listener)}{sites[0].home}"]
+    _require_password_off_loopback(listener, settings)
+    authority = ensure_authority(data_folder(settings), [site.name for site in sites])
+    return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
+
+
+def _meet_redis(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
+    """The site must not wait for Redis. But on a first start, no answer more likely means a wrong address."""
+
+    def meet() -> None:
+        store.check()
+        _add_sites(store, sites)
+        for risk in risks(store) if settings.redis else ():
+            note(risk)
+        store.close()
+
+    def keep_trying() -> None:
+        while True:
+            time.sleep(2)
+            with contextlib.suppress(FootpathError, redis.RedisError):
+                return meet()
+
+    try:
+        meet()
+    except (RedisAwayError, redis.RedisError) as error:
+        served_before = LastSnapshot(Path(settings.data), sites[0].name).exists()
+        if not served_before and settings.roles != ("proxy",):
+            raise FootpathError(str(error)) from None
+        logger.warning("%s Pages are served meanwhile.", error)
+        threading.Thread(target=keep_trying, daemon=True).start()
+
+
+def _watch(children: list[Child], private: PrivateRedis | None, signals: list[int]) -> None:
+    while not signals:
+        for child in children:
+            child.revive()
+        try:
+            if private is not None:
+                private.revive()
+        except FootpathError as error:
+            logger.error("%s", error)
+            time.sleep(2)
+        time.sleep(0.2)
+
+
+def _caught_signals() -> list[int]:
+    """From here on a signal is only noted, so a second one cannot interrupt the stopping."""
+    caught: list[int] = []
+    # Under nohup, a hang-up stays ignored.
+    numbers = [n for n in _STOP_SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]
+    for number in numbers:
+        signal.signal(number, lambda got, _: caught.append(got))
+    return caught
+
+
+def _bind(address: str, flag: str) -> socket.socket:
+    host, port = split_address(address)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024, dualstack_ipv6=host == "::")
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise FootpathError(f"Cannot listen on {address}: {cause.lower()}. Choose another with {flag}.") from None
+
+
+def _bind_admin(address: str) -> socket.socket:
+    try:
+        return _bind(address, "--admin")
+    except FootpathError:
+        if address != Settings().admin:
+            raise
+    # No one asked for this port, and a second Footpath on one machine should simply start.
+    return _bind(f"{split_address(address)[0]}:0", "--admin")
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _require_password_off_loopback(listener: socket.socket, settings: Settings) -> None:
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.proxy_password:
+        raise FootpathError("Off loopback, forward mode needs a password. Set FOOTPATH_PROXY_PASSWORD.")
+
+
+def _refuse_loop(site: Site, listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    origin = web_address(site.origin)
+    if origin.port == str(port) and origin.hostname.strip("[]") in (host, "localhost", "127.0.0.1"):
+        raise FootpathError(f"{site.origin} is Footpath's own address. Start the site, and choose another --listen.")
+
+
+def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
+    if len(sites) == 1 and imports.name_site(store, sites[0].name):
+        note(f"The imported views, which named no site, now belong to {sites[0].name}.")
+    served = {site.name for site in sites}
+    filled = [name for name in store.site_names() if name not in served and not log.is_empty(store.site(name))]
+    for site in sites:
+        if log.is_empty(store.add_site(site.name)) and filled:
+            note(
+                f"{site.name} starts empty, beside {', '.join(filled)}. "
+                "If that is the same site, give its address as --public-url."
+            )
+
+
+def _note_obstacles(sites: tuple[Site, ...], settings: Settings) -> None:
+    from recommender.crawler.runner import obstacle
+
+    for site in sites:
+        if found := obstacle(site, settings):
+            note(found)

@@ -1,0 +1,179 @@
+"""mitmproxy's HTTP layer, with what a server needs and its hooks cannot give.
+
+This module and `wire` reach below the addon API, which is why mitmproxy's minor version is pinned.
+"""
+
+import asyncio
+import logging
+from typing import cast
+
+from mitmproxy import ctx, http
+from mitmproxy.connection import Client, Connection
+from mitmproxy.proxy import commands, events
+from mitmproxy.proxy.context import Context
+from mitmproxy.proxy.layer import CommandGenerator
+from mitmproxy.proxy.layers.http import (
+    HttpLayer,
+    HTTPMode,
+    HttpStream,
+    RequestData,
+    RequestEndOfMessage,
+    RequestHeaders,
+    RequestProtocolError,
+    ResponseData,
+    ResponseEndOfMessage,
+    ResponseHeaders,
+    ResponseProtocolError,
+    SendHttp,
+)
+from mitmproxy.proxy.layers.http._events import ErrorCode
+from mitmproxy.proxy.server import ConnectionIO
+
+from proxy import answers
+from proxy.counters import counts
+from proxy.mitm.http1 import ClientSide
+
+# A request that we answer ourselves is read whole. Any other is streamed.
+MAX_OWN_BODY = 64 << 10
+_MAX_DISCARDED = 32 << 20
+
+DIRECT = "footpath.direct"  # flow metadata: the request was meant for this server, not for a proxy
+TIMED_OUT = "footpath.timed_out"
+
+
+class Exchanges(HttpLayer):
+    def __init__(self, context: Context, mode: HTTPMode) -> None:
+        super().__init__(context, mode)
+        self.connections[context.client] = ClientSide(context.fork())
+
+    def handle_event(self, event: events.Event) -> CommandGenerator[None]:
+        """Join what one event sends to the client, since each write to a socket is costly."""
+        client, pieces = self.context.client, []
+        for command in super().handle_event(event):
+            if isinstance(command, commands.SendData) and command.connection is client:
+                pieces.append(command.data)
+            elif isinstance(command, commands.Log) and command.level < logging.WARNING:
+                pass
+            else:
+                if pieces:
+                    yield commands.SendData(client, b"".join(pieces))
+                    pieces = []
+                yield command
+        if pieces:
+            yield commands.SendData(client, b"".join(pieces))
+
+    def make_stream(self, stream_id: int) -> CommandGenerator[None]:
+        stream = self.streams[stream_id] = Exchange(self.context.fork(), stream_id)
+        yield from self.event_to_child(stream, events.Start())
+
+
+class Exchange(HttpStream):
+    _discarded = 0
+
+    def check_invalid(self, request: bool) -> CommandGenerator[bool]:
+        if request:  # the last moment at which the request line is as it was sent
+            self.flow.metadata[DIRECT] = self.mode is HTTPMode.regular and not self.flow.request.authority
+        return super().check_invalid(request)
+
+    def state_consume_request_body(self, event: events.Event) -> CommandGenerator[None]:
+        if isinstance(event, RequestData) and self._is_too_large(event):
+            # The answer goes out at once. Closing now would reset the connection before the client had read it.
+            response = self.flow.response or answers.refusal(413, f"The limit is {MAX_OWN_BODY} bytes.")
+            yield from self._send(response)
+            self.client_state = self._discard
+        else:
+            yield from super().state_consume_request_body(event)
+
+    def _is_too_large(self, event: RequestData) -> bool:
+        announced = int(self.flow.request.headers.get("content-length", "0"))
+        return max(announced, len(self.request_body_buf) + len(event.data)) > MAX_OWN_BODY
+
+    def _discard(self, event: events.Event) -> CommandGenerator[None]:
+        self._discarded += len(event.data) if isinstance(event, RequestData) else 0
+        if isinstance(event, RequestEndOfMessage) or self._discarded > _MAX_DISCARDED:
+            yield from self._hang_up()
+
+    def start_request_stream(self) -> CommandGenerator[None]:
+        # Until the origin is connected, an upload would pile up in memory.
+        transport = _transport_of(self.context.client)
+        transport.pause_reading()
+        yield from super().start_request_stream()
+        transport.resume_reading()
+
+    def start_response_stream(self) -> CommandGenerator[None]:
+        if self._refuses_upload():
+            assert self.flow.response
+            self.flow.response.headers["Connection"] = "close"
+        return super().start_response_stream()
+
+    def send_response(self, already_streamed: bool = False) -> CommandGenerator[None]:
+        refused = self._refuses_upload()
+        yield from super().send_response(already_streamed)
+        if refused and self.client_state == self.state_stream_request_body:
+            # mitmproxy would end the answer only when the upload has ended.
+            self.client_state, self.server_state = self._discard, self.state_errored
+            yield SendHttp(ResponseEndOfMessage(self.stream_id), self.context.client)
+            yield SendHttp(RequestProtocolError(self.stream_id, "", ErrorCode.CANCEL), self.context.server)
+
+    def _refuses_upload(self) -> bool:
+        assert self.flow.response
+        return self.client_state == self.state_stream_request_body and self.flow.response.status_code >= 300
+
+    def handle_protocol_error(self, event: RequestProtocolError | ResponseProtocolError) -> CommandGenerator[None]:
+        if isinstance(event, ResponseProtocolError):
+            if self.client_state == self._discard:
+                return None  # the client has its answer
+            if self.flow.response is None and self._met_a_closing_connection(event):
+                request = self.flow.request
+                if request.method in ("GET", "HEAD") and request.raw_content == b"":
+                    return (yield from self._retry())
+                # Only the client knows whether this may be sent twice. It sees what it would see without us.
+                return (yield from self._hang_up())
+            if self.flow.response is None and self.client_state != self.state_errored:
+                counts["origin_failures"] += 1
+                yield from self._send(answers.origin_failed(timed_out=TIMED_OUT in self.flow.metadata))
+        return (yield from super().handle_protocol_error(event))
+
+    def _met_a_closing_connection(self, event: ResponseProtocolError) -> bool:
+        """An origin may close an idle connection just as we use it again."""
+        opened = self.context.server.timestamp_start or float("inf")
+        return (
+            event.message == "server closed connection"
+            and opened < self.flow.request.timestamp_start
+            and TIMED_OUT not in self.flow.metadata
+        )
+
+    def _retry(self) -> CommandGenerator[None]:
+        if (yield from self.make_server_connection()):
+            yield SendHttp(RequestHeaders(self.stream_id, self.flow.request, True), self.context.server)
+            yield SendHttp(RequestEndOfMessage(self.stream_id), self.context.server)
+
+    def _send(self, response: http.Response) -> CommandGenerator[None]:
+        response.headers["Connection"] = "close"
+        yield SendHttp(ResponseHeaders(self.stream_id, response), self.context.client)
+        if self.flow.request.method != "HEAD":
+            yield SendHttp(ResponseData(self.stream_id, response.raw_content or b""), self.context.client)
+
+    def _hang_up(self) -> CommandGenerator[None]:
+        self.client_state = self.server_state = self.state_errored
+        yield commands.CloseConnection(self.context.client)
+
+
+def _connections(client: Client) -> dict[Connection, ConnectionIO]:
+    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
+    return handler.transports if handler else {}
+
+
+def _transport_of(client: Client) -> asyncio.Transport:
+    return cast(asyncio.Transport, cast(asyncio.StreamWriter, _connections(client)[client].writer).transport)
+
+
+def origin_connections(client: Client) -> list[ConnectionIO]:
+    """The connections, open or opening, that were made for this client."""
+    return [io for connection, io in _connections(client).items() if connection is not client]
+
+
+def hang_up(client: Client) -> None:
+    if (io := _connections(client).get(client)) and io.handler and io.writer:
+        io.writer.close()
+        io.handler.cancel("hung up")

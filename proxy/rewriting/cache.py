@@ -1,0 +1,89 @@
+"""Reusing the work done on a page that has not changed.
+
+The origin is still asked every time. Earlier output is sent only for bytes that are equal to those that made it,
+so what one visitor was sent can reach another only if the origin sent them the very same.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+
+from proxy.rewriting.page_stream import PageStream
+
+MAX_PAGE_BYTES = 2 << 20
+MAX_BYTES = 64 << 20
+_OVERHEAD = 200  # of one step, so that many small ones count too
+
+type Steps = list[tuple[bytes, list[bytes]]]  # each chunk that came in, and what went out for it
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._pages: OrderedDict[Hashable, tuple[Steps, int]] = OrderedDict()
+        self.size = 0
+
+    def get(self, key: Hashable) -> Steps:
+        if key not in self._pages:
+            return []
+        self._pages.move_to_end(key)
+        return self._pages[key][0]
+
+    def put(self, key: Hashable, steps: Steps, size: int) -> None:
+        self.size += size - self._pages.pop(key, ([], 0))[1]
+        self._pages[key] = steps, size
+        while self.size > MAX_BYTES:
+            self.size -= self._pages.popitem(last=False)[1][1]
+
+
+class Replay:
+    """A mitmproxy `stream` callable. `key` must hold all that the output depends on, apart from the body.
+
+    At the first byte that differs, a fresh PageStream is brought to the same state by the chunks that matched.
+    """
+
+    def __init__(self, memo: Memo, key: Hashable, fresh: Callable[[], PageStream]) -> None:
+        self._memo = memo
+        self._key = key
+        self._fresh = fresh
+        self._known = memo.get(key)
+        self._matched = 0
+        self._pending = b""
+        self._stream: PageStream | None = None
+        self._steps: Steps = []
+        self._size = len(str(key))
+
+    def __call__(self, chunk: bytes) -> list[bytes]:
+        if self._stream is not None:
+            return self._work(self._stream, chunk)
+        self._pending += chunk
+        out: list[bytes] = []
+        # The last step is the end of the body, and its chunk is empty.
+        for expected, answer in self._known[self._matched :]:
+            if not expected:
+                if not self._pending:
+                    return out if chunk else out + answer
+            elif self._pending.startswith(expected):
+                self._pending = self._pending[len(expected) :]
+                self._matched += 1
+                out += answer
+                continue
+            elif chunk and expected.startswith(self._pending):
+                return out
+            break
+        return out + self._diverge(ended=not chunk)
+
+    def _diverge(self, ended: bool) -> list[bytes]:
+        stream = self._stream = self._fresh()
+        for chunk, _ in self._known[: self._matched]:
+            self._work(stream, chunk)
+        out = self._work(stream, self._pending) if self._pending else []
+        return out + self._work(stream, b"") if ended else out
+
+    def _work(self, stream: PageStream, chunk: bytes) -> list[bytes]:
+        out = stream(chunk)
+        self._size += len(chunk) + sum(map(len, out)) + _OVERHEAD
+        if self._size <= 2 * MAX_PAGE_BYTES:
+            self._steps.append((chunk, out))
+            # A page that was skipped must be counted each time.
+            if not chunk and stream.went_well:
+                self._memo.put(self._key, self._steps, self._size)
+        return out

@@ -1,0 +1,214 @@
+"""The page rewriter: bytes in, bytes out, with the same result wherever the chunks are cut.
+
+It copies the page and inserts the script, the link ids and the <noscript>. The one thing that it replaces is the
+origin's address in links, forms and <base>, when visitors know the site by another.
+"""
+
+import codecs
+import re
+
+from proxy.rewriting import charsets
+from proxy.rewriting.charsets import NotOursError
+from proxy.rewriting.insertions import Insertions
+from recommender.markup import tags
+from recommender.markup.link_ids import LinkIds, without
+
+_ADDRESSES = {
+    b"a": b"href",
+    b"area": b"href",
+    b"base": b"href",
+    b"form": b"action",
+    b"button": b"formaction",
+    b"input": b"formaction",
+    b"meta": b"content",
+}
+_BODY_ENDS = (b"/body", b"/html")
+_BODY = tags.wanted([b"a", *_BODY_ENDS], but_plain_links=True)
+_BODY_WITH_ADDRESSES = tags.wanted([*_ADDRESSES, *_BODY_ENDS], but_plain_links=True)
+_IN_HEAD = frozenset(b"html head base basefont bgsound link meta noframes script style title".split())
+_CONTAINERS = (b"noscript", b"template")
+_BEFORE_URL = re.compile(rb"""["']?\s*""")
+_BEFORE_REFRESH_URL = re.compile(rb"""["']?\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?""", re.I)
+_LONG_TAG_BYTES = 16 << 10
+_FREE_RESCAN_BYTES = 4 << 20
+
+
+class Rewriter:
+    """`own` matches the site's addresses. `moved` matches the origin's, if they must become `insertions.origin`."""
+
+    def __init__(
+        self,
+        insertions: Insertions,
+        own: re.Pattern[bytes],
+        moved: re.Pattern[bytes] | None = None,
+        charset: bytes | None = None,
+    ) -> None:
+        self.skipped: str | None = None  # why the page got no script
+        self._insertions = insertions
+        self._ids = LinkIds(own)
+        self._moved = moved
+        self._charset = charset
+        self._scanner = tags.Scanner(tags.EVERYTHING)
+        self._held: bytes | None = b""  # the start of the page, until its charset is settled
+        self._passing = False
+        self._untouchable = 0
+        self._seen_tag = self._seen_text = self._has_base = self._body_ended = False
+        self._in_head = True
+        self._containers = 0
+        self._out: list[bytes] = []
+        self._copied = 0
+        self._unscanned = bytearray()
+        self._rescanned = 0
+
+    def feed(self, chunk: bytes) -> bytes:
+        unfinished = len(self._scanner.text) - self._scanner.done
+        if unfinished > _LONG_TAG_BYTES and not self._passing:
+            self._unscanned += chunk
+            if not self._is_worth_rescanning(unfinished, chunk):
+                return b""
+            self._rescanned += unfinished
+            chunk, self._unscanned = bytes(self._unscanned), bytearray()
+        return self._step(chunk, complete=False)
+
+    def _is_worth_rescanning(self, unfinished: int, chunk: bytes) -> bool:
+        """An unfinished tag is scanned from its start. To do that for every chunk would take quadratic time."""
+        if unfinished + len(self._unscanned) > tags.MAX_TAG_BYTES:
+            return True
+        return b">" in chunk and (self._rescanned < _FREE_RESCAN_BYTES or len(self._unscanned) >= unfinished)
+
+    def finish(self) -> bytes:
+        out = self._step(bytes(self._unscanned), complete=True)
+        if self._passing:
+            return out
+        scanner = self._scanner
+        # In a page cut off inside a tag, a comment or a script, more markup would only be garbled.
+        if self._seen_tag and scanner.between_tags and not self._containers:
+            out += self._script() if self._in_head else b""
+            out += b"" if self._body_ended else self._insertions.noscript(self._has_base)
+        return out + scanner.text[scanner.done :]
+
+    def _step(self, chunk: bytes, complete: bool) -> bytes:
+        if self._passing:
+            return chunk
+        unsent = self._held or self._scanner.text[self._scanner.done :]
+        try:
+            return self._rewrite(chunk) if self._held is None else self._begin(self._held + chunk, complete)
+        except Exception as error:
+            self.skipped = str(error) if isinstance(error, NotOursError) else "error"
+            self._passing = True
+            return unsent + chunk
+
+    def _begin(self, start: bytes, complete: bool) -> bytes:
+        untouchable = charsets.untouchable_start(start, self._charset, complete)
+        if untouchable is None:
+            self._held = start
+            return b""
+        self._held = None
+        if start.startswith(codecs.BOM_UTF8):
+            self._charset = b"utf-8"
+            return start[:untouchable] + self._rewrite(start[untouchable:])
+        self._untouchable = untouchable
+        return self._rewrite(start)
+
+    def _rewrite(self, chunk: bytes) -> bytes:
+        self._out, self._copied = [], 0
+        for name, token in self._scanner.scan(chunk, self._plain_links):
+            if self._in_head:
+                self._head_token(name, token)
+            if name == b"a":
+                self._link(token)
+            elif name in _BODY_ENDS:
+                self._end_body(token)
+            elif self._moved is not None and name in _ADDRESSES:
+                self._map_address(name, token)
+        self._untouchable = 0
+        self._out.append(self._scanner.text[self._copied : self._scanner.done])
+        return b"".join(self._out)
+
+    def _put(self, start: int, end: int, text: bytes) -> None:
+        if start >= self._untouchable:
+            self._out += (self._scanner.text[self._copied : start], text)
+            self._copied = end
+
+    def _head_token(self, name: bytes, token: tags.Token) -> None:
+        if not name and not self._seen_tag:
+            # Many servers label JSON and plain answers as HTML. Text alone is not a page.
+            if not self._seen_text and token["token"] in (b"{", b"[", b'"'):
+                raise NotOursError("not HTML")
+            self._seen_text = True
+            return
+        self._seen_tag = True
+        if name in _CONTAINERS:
+            self._containers += 1
+        elif name[1:] in _CONTAINERS and name.startswith(b"/"):
+            self._containers = max(0, self._containers - 1)
+        elif self._containers:
+            pass
+        elif name in _IN_HEAD:
+            self._note(name, token)
+        elif name == b"/head" or name.removeprefix(b"/") not in _IN_HEAD or name == b"/html":
+            at = token.start("token")
+            if at >= self._untouchable:
+                self._put(at, at, self._script())
+                self._scanner.want = _BODY if self._moved is None else _BODY_WITH_ADDRESSES
+
+    def _note(self, name: bytes, tag: tags.Token) -> None:
+        if name == b"base":
+            self._has_base = True
+        elif name == b"html" and any(tags.find_attribute(tag, mark) for mark in (b"amp", "⚡".encode())):
+            raise NotOursError("AMP")
+        elif name == b"meta":
+            self._charset = self._charset or charsets.declared_charset(tag)
+            if _equivalent(tag) == b"content-security-policy":
+                self._insertions.policies.add((tags.attribute(tag, b"content") or b"").decode("latin-1"))
+
+    def _script(self) -> bytes:
+        self._in_head = False
+        script = self._insertions.script(self._has_base)
+        if script is None:
+            self.skipped = "policy"
+        return script or b""
+
+    def _plain_links(self, start: int, end: int) -> None:
+        """What `_link` does, for all the plainly written links of a stretch at once."""
+        parts = tags.PLAIN_LINK.split(self._scanner.text[start:end])
+        if len(parts) == 1:
+            return
+        hrefs = parts[2::3]
+        ids = self._ids.of_trimmed(hrefs)
+        if self._moved is not None:
+            hrefs = without(self._moved, hrefs, self._insertions.origin.encode())
+        parts[2::3] = map(b'" data-fp="'.join, zip(hrefs, ids, strict=True))
+        self._put(start, end, b"".join(parts))
+
+    def _link(self, tag: tags.Token) -> None:
+        if (span := tags.find_attribute(tag, b"href")) is None:
+            return
+        start, end = span
+        attribute = b' data-fp="%b"' % self._ids.next(tags.value_of(tag.string[start:end]))
+        if self._moved is not None:
+            self._map(start, end, _BEFORE_URL)
+        # After `href=` with no value, the attribute would become the value.
+        at = end if end > start else tag.end("name")
+        self._put(at, at, attribute)
+
+    def _end_body(self, tag: tags.Token) -> None:
+        if not self._body_ended and not self._in_head:
+            self._body_ended = True
+            self._put(tag.start("token"), tag.start("token"), self._insertions.noscript(self._has_base))
+
+    def _map_address(self, name: bytes, tag: tags.Token) -> None:
+        if (name != b"meta" or _equivalent(tag) == b"refresh") and (span := tags.find_attribute(tag, _ADDRESSES[name])):
+            self._map(*span, _BEFORE_REFRESH_URL if name == b"meta" else _BEFORE_URL)
+
+    def _map(self, start: int, end: int, lead: re.Pattern[bytes]) -> None:
+        text = self._scanner.text
+        assert self._moved is not None
+        if text.find(b"//", start, end) >= 0 and (before := lead.match(text, start, end)):
+            last = end - 1 if text[start] in b"\"'" else end
+            if origin := self._moved.match(text, before.end(), last):
+                self._put(origin.start(), origin.end(), self._insertions.origin.encode())
+
+
+def _equivalent(meta: tags.Token) -> bytes:
+    return (tags.attribute(meta, b"http-equiv") or b"").lower()

@@ -1,0 +1,54 @@
+"""On a site that is crawled with a login: whether the site itself accepts a visitor."""
+
+import functools
+import hashlib
+import ssl
+import time
+
+from mitmproxy import http
+
+from proxy.site.state import ServedSite
+
+_CREDENTIALS = ("Cookie", "Authorization")
+_REMEMBER_SECONDS = 30
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._accepted: set[bytes] = set()
+
+    async def admits(self, served: ServedSite, gate: str | None, request: http.Request) -> bool:
+        """`gate` is that of the very snapshot from which the answer will come."""
+        if gate is None or gate == "":
+            return gate == ""
+        credentials = {
+            name: "; ".join(values).encode(errors="surrogateescape")
+            for name in _CREDENTIALS
+            if (values := request.headers.get_all(name))
+        }
+        if time.monotonic() - self._began > _REMEMBER_SECONDS:
+            self._began, self._accepted = time.monotonic(), set()
+        key = hashlib.sha256(repr((served.site.name, gate, credentials)).encode()).digest()
+        if credentials and key not in self._accepted and await _opens(served, gate, credentials):
+            self._accepted.add(key)
+        return key in self._accepted
+
+
+async def _opens(served: ServedSite, page: str, credentials: dict[str, bytes]) -> bool:
+    import httpx
+
+    headers = {name.encode(): value for name, value in credentials.items()}
+    try:
+        async with (
+            httpx.AsyncClient(verify=_trust(served.settings.origin_ca), trust_env=False, timeout=5) as client,
+            client.stream("GET", served.site.origins[0] + page, headers=headers) as response,
+        ):
+            return response.status_code == 200
+    except httpx.HTTPError:
+        return False
+
+
+@functools.cache
+def _trust(origin_ca: str) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=origin_ca or None)

@@ -1,0 +1,117 @@
+"""What a proxy knows of one site. A thread keeps it fresh, so that no request waits for Redis or a model."""
+
+import asyncio
+import contextlib
+import functools
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import redis
+from mitmproxy.http import HTTPFlow
+
+from proxy.rewriting.skip_reasons import SKIP_REASONS
+from proxy.site.feed import Follower
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import catalog, tallies
+from recommender.store.redis.connection import SiteStore
+from recommender.urls import Patterns, clean
+
+if TYPE_CHECKING:
+    from recommender.suggester import Suggester
+
+logger = logging.getLogger(__name__)
+
+_MAX_UNCHECKED = 1000
+_REDIS_SECONDS = 1
+
+
+class ServedSite:
+    def __init__(self, site: Site, store: SiteStore, settings: Settings) -> None:
+        self.site = site
+        self.store = store
+        self.settings = settings
+        self.excluded = Patterns(settings.exclude)
+        self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
+        self._follower = Follower(store, settings)
+        self._reachable = True
+        self._skipped: Counter[str] = Counter()
+        self._explained: set[str] = set()
+        self._named_public = Patterns(settings.public_paths)
+        self._unchecked: set[str] = set()
+
+    @property
+    def suggester(self) -> "Suggester | None":
+        return self._follower.suggester
+
+    async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
+        """Call `question(store, *arguments)`. None if Redis does not answer soon, and at once until it is back."""
+        if self._reachable:
+            try:
+                async with asyncio.timeout(_REDIS_SECONDS):
+                    return await asyncio.to_thread(question, self.store, *arguments)
+            except (redis.RedisError, TimeoutError):
+                self._reachable = False
+        return None
+
+    def note_skipped(self, page: str | None, reason: str) -> None:
+        self._skipped[reason] += 1
+        if reason not in self._explained:
+            self._explained.add(reason)
+            logger.warning(
+                "%s is not tracked, because %s. Others like it are only counted.", page, SKIP_REASONS[reason]
+            )
+
+    def note_seen(self, page: str) -> None:
+        """No link leads the crawler to a page that only `public_paths` names, so visitors must."""
+        if page in self._named_public and len(self._unchecked) < _MAX_UNCHECKED:
+            self._unchecked.add(page)
+
+    def note_refused(self, path: str) -> None:
+        page, suggester = self.page_of(path), self.suggester
+        if page and suggester and suggester.is_public(page) and len(self._unchecked) < _MAX_UNCHECKED:
+            self._unchecked.add(page)
+
+    def follow(self, stop: threading.Event) -> None:
+        while True:
+            try:
+                self._follower.catch_up()
+            except redis.RedisError:
+                self._reachable = False
+                self._follower.do_without_redis()
+            else:
+                self._reachable = True
+                with contextlib.suppress(redis.RedisError):
+                    self._pass_on_notes()
+            if stop.wait(min(1, self.settings.refresh_seconds)):
+                return
+
+    def _pass_on_notes(self) -> None:
+        skipped, self._skipped = self._skipped, Counter()
+        tallies.add_skipped(self.store, dict(skipped))
+        while self._unchecked:
+            catalog.request_check(self.store, self._unchecked.pop())
+
+
+class Arrival(NamedTuple):
+    """A request for a served site, as the visitor made it."""
+
+    served: ServedSite
+    origin: str  # the address by which the visitor knows the site
+    asked_at: str  # the address that this request came to; it differs when it went round the public one
+    address: str  # the visitor's own
+    moved: bool = False  # whether the origin knows the site by another address
+
+    def attach(self, flow: HTTPFlow) -> None:
+        flow.metadata["footpath"] = self
+
+
+def arrival_of(flow: HTTPFlow) -> Arrival | None:
+    return flow.metadata.get("footpath")
+
+
+def is_ours(flow: HTTPFlow) -> bool:
+    return flow.request.data.path.startswith(b"/_footpath/")

@@ -1,0 +1,74 @@
+"""Who a visitor is: nobody, a pseudonym for the day, or one that they asked us to remember."""
+
+import hashlib
+import re
+import secrets
+from typing import Literal, NamedTuple
+
+from mitmproxy import http
+
+from proxy.site.state import Arrival
+from recommender.store import salts
+
+COOKIE = "footpath"
+_COOKIE_SECONDS = 395 * 86_400
+_ID = re.compile(r"[0-9a-f]{32}")
+
+type State = Literal["anonymous", "remembered", "off"]
+
+
+class Identity(NamedTuple):
+    state: State
+    secret: str = ""  # a remembered visitor's cookie
+    is_new: bool = False
+
+    @property
+    def visitor(self) -> int | None:
+        """A remembered visitor's pseudonym. It is a hash, so that reading the store gives nobody the cookie."""
+        return _pseudonym(self.secret.encode(), b"") if self.secret else None
+
+
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+def identify(request: http.Request, always: bool) -> Identity:
+    cookie = request.cookies.get(COOKIE)
+    if cookie == "off" or request.headers.get("sec-gpc") == "1":
+        return Identity("off")
+    if cookie and _ID.fullmatch(cookie):
+        return Identity("remembered", cookie)
+    if always and cookie != "anonymous":
+        return Identity("remembered", new_secret(), is_new=True)
+    return Identity("anonymous")
+
+
+def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
+    """An empty value removes the cookie."""
+    secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
+    response.headers["Set-Cookie"] = (
+        f"{COOKIE}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"
+    )
+
+
+class DailyPseudonyms:
+    """While Redis is away, a salt of this process's own stands in for the shared one."""
+
+    def __init__(self) -> None:
+        self._day = 0
+        self._salts: dict[str, bytes] = {}
+        self._stand_in = b""
+
+    async def of(self, arrival: Arrival, agent: str) -> int:
+        store, day = arrival.served.store, salts.today()
+        if day != self._day:
+            self._day, self._salts, self._stand_in = day, {}, secrets.token_bytes(32)
+        known, stand_in = self._salts, self._stand_in  # midnight may pass while we wait
+        if store.name not in known and (salt := await arrival.served.ask(salts.salt_of, day, stand_in)):
+            known[store.name] = salt
+        text = f"{arrival.address} {agent}".encode(errors="surrogateescape")
+        return _pseudonym(text, known.get(store.name, stand_in))
+
+
+def _pseudonym(text: bytes, salt: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(text, key=salt, digest_size=8).digest())

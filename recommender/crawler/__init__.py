@@ -1,0 +1,1 @@
+"""Fetching pages for the catalog: which, when, and whether each is public."""

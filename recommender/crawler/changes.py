@@ -1,0 +1,125 @@
+"""Telling a real change of a page's text from one that is not news. No I/O.
+
+A page whose sentences differ from last time is a suspect. It is fetched again at once, which exposes text that differs
+on every request. Then two other pages are fetched as witnesses, which exposes a change of the site's template, and
+the page a last time.
+"""
+
+import hashlib
+import heapq
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from itertools import batched
+
+from recommender.catalog.main_text import tells_the_date
+from recommender.catalog.page import Note, Suspicion
+from recommender.crawler.caching import http_date
+
+WITNESSES = 2
+TEMPLATE_PAGES = WITNESSES + 1  # a sentence that comes or goes on this many pages is the template's
+_HASH_BYTES = 6
+_MAX_FLEETING = 100
+_MAX_SUSPECTED = 200
+_MAX_REMEMBERED = 50_000
+
+
+class Changes:
+    def __init__(self, notes: Mapping[str, Note]) -> None:
+        self._notes = notes
+        self._moved: dict[bytes, set[str]] = {}  # the pages on which a sentence lately came or went
+        self._called: set[str] = set()
+        for url, note in notes.items():
+            if note.suspicion:
+                self._note_moves(url, _unpack(note.suspicion.added + note.suspicion.removed))
+
+    def observe(self, url: str, note: Note, sentences: list[str]) -> list[str]:
+        """Fill in what a fresh `note` says of changes. Return the pages to fetch next, in order."""
+        old = self._notes.get(url) or Note()
+        note.changed, note.appeared, note.text, note.fleeting = old.changed, old.appeared, old.text, old.fleeting
+        if note.refusal:
+            return []
+        # A template that stamps every request as the publication must not make the page new for ever.
+        note.published = min(note.published, old.published) or note.published
+        before, now = _unpack(old.text), set(map(_hash, sentences))
+        today = datetime.fromtimestamp(note.checked, UTC).date()
+        passing = {_hash(sentence) for sentence in sentences if tells_the_date(sentence, today)}
+        if old.suspicion:
+            passing |= before ^ now
+        fresh = _pack(passing - _unpack(old.fleeting))
+        note.text, note.fleeting = _pack(now), (fresh + old.fleeting)[: _MAX_FLEETING * _HASH_BYTES]
+        if not before:
+            return []
+        ignored = passing | _unpack(note.fleeting)
+        if old.suspicion is None:
+            self._note_moves(url, before ^ now)
+            note.suspicion = self._suspicion(now - before, before - now, ignored, _time_of_change(old, note))
+            if note.suspicion is None:
+                self._called.discard(url)
+            return [url] if note.suspicion else []
+        return self._try_again(url, note, old.suspicion, ignored)
+
+    def _try_again(self, url: str, note: Note, suspicion: Suspicion, ignored: set[bytes]) -> list[str]:
+        standing = self._suspicion(_unpack(suspicion.added), _unpack(suspicion.removed), ignored, suspicion.time)
+        if standing and not suspicion.repeated:
+            # It keeps the sentences first suspected, so that they are weighed alike each time.
+            note.suspicion = Suspicion(suspicion.added, suspicion.removed, suspicion.time, repeated=True)
+            return [*self._witnesses(url), url]
+        self._called.discard(url)
+        if standing:
+            note.changed = standing.time
+        return []
+
+    def _suspicion(self, added: set[bytes], removed: set[bytes], ignored: set[bytes], time: float) -> Suspicion | None:
+        def own(hashes: set[bytes]) -> set[bytes]:
+            return {one for one in hashes - ignored if len(self._moved.get(one, ())) < TEMPLATE_PAGES}
+
+        # A removed sentence may only have made way for one that is ignored, as a counter's last value does.
+        if not own(added) and not (own(removed) and len(removed) > len(added)):
+            return None
+        # Those that count go first, since only so many are kept.
+        kept = [b"".join([*own(hashes), *hashes - own(hashes)][:_MAX_SUSPECTED]) for hashes in (added, removed)]
+        return Suspicion(kept[0], kept[1], time)
+
+    def _note_moves(self, url: str, hashes: Iterable[bytes]) -> None:
+        for one in hashes:
+            pages = self._moved[one] = self._moved.pop(one, set())
+            if len(pages) < TEMPLATE_PAGES:
+                pages.add(url)
+        while len(self._moved) > _MAX_REMEMBERED:
+            del self._moved[next(iter(self._moved))]
+
+    def _witnesses(self, url: str) -> list[str]:
+        """The longest unvisited pages nearby. A witness calls none, or one change could set off a whole crawl."""
+        if url in self._called:
+            return []
+        folder = url.rstrip("/").rpartition("/")[0] + "/"
+        others = (
+            (not other.startswith(folder) or other == folder, note.checked, other)
+            for other, note in self._notes.items()
+            if note.text and not (note.refusal or note.overruled or note.suspicion or other == url)
+        )
+        chosen = [other for *_, other in heapq.nsmallest(WITNESSES, others)]
+        self._called.update(chosen)
+        return chosen
+
+    def confirm(self, url: str) -> None:
+        """The page has answered that it is unchanged."""
+        self._called.discard(url)
+
+
+def _time_of_change(old: Note, note: Note) -> float:
+    """The site's own word, where it is plausible: those who read the page after that have seen the change."""
+    stated = http_date(note.modified) + 1  # it is in whole seconds
+    return stated if old.checked < stated < note.checked else note.checked
+
+
+def _hash(sentence: str) -> bytes:
+    return hashlib.blake2b(sentence.encode(errors="replace"), digest_size=_HASH_BYTES).digest()
+
+
+def _pack(hashes: Iterable[bytes]) -> bytes:
+    return b"".join(sorted(hashes))
+
+
+def _unpack(packed: bytes) -> set[bytes]:
+    return set(map(bytes, batched(packed, _HASH_BYTES)))

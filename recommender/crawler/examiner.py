@@ -1,0 +1,176 @@
+"""Fetching one page and judging it by its own answer. Whether anything leads to it is for `reach` to say."""
+
+import time
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from recommender import urls
+from recommender.catalog import actions, reader
+from recommender.catalog.events.finder import Locales
+from recommender.catalog.page import Note, Page, Refusal
+from recommender.catalog.targets import Addresses, Target, is_file
+from recommender.crawler.caching import is_cacheable
+from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
+from recommender.crawler.robots import Robots, read_sitemaps
+
+
+@dataclass
+class Finding:
+    note: Note
+    status: int = 0
+    reading: reader.Reading = field(default_factory=reader.Reading)
+    redirect: Target | None = None
+    cacheable: bool | None = None  # by the headers of a 304, where they say
+
+    def page(self, url: str) -> Page:
+        note = self.note
+        if note.refusal:
+            return Page(url=url, public=False, refusal=str(note.refusal), same_as=note.same_as)
+        title, links, events = self.reading.title, tuple(self.reading.links), tuple(self.reading.events)
+        return Page(
+            url=url,
+            public=True,
+            href=note.href,
+            title=title,
+            links=links,
+            events=events,
+            same_as=note.same_as,
+            cacheable=note.cacheable,
+            appeared=note.published or note.appeared,
+            changed=note.changed,
+        )
+
+
+class Examiner:
+    def __init__(self, fetcher: Fetcher, addresses: Addresses, locale: str = "") -> None:
+        self._locale = locale
+        self.robots = Robots()
+        self._fetcher = fetcher
+        self._addresses = addresses
+
+    def read_robots(self) -> None:
+        self.robots = Robots.fetch(self._fetcher)
+        self._fetcher.crawl_delay = self.robots.delay
+
+    def read_sitemaps(self, home: str, most: int) -> tuple[dict[str, str], bool]:
+        """Those that robots.txt names, and those at the usual addresses."""
+        folder = home.partition("?")[0].rpartition("/")[0]
+        usual = filter(self.robots.allows, [f"{folder}/sitemap.xml", "/sitemap.xml"])
+        return read_sitemaps(self._download, self._addresses, [*self.robots.sitemaps, *usual], most)
+
+    def _download(self, address: str, most: int) -> bytes:
+        return b"" if address in self._fetcher.exclude else self._fetcher.follow(address, most).body
+
+    def bar(self, address: str) -> str:
+        """Why this must not be fetched, if it must not."""
+        if address in self._fetcher.exclude:
+            return Refusal.EXCLUDED
+        if urls.MASK in address:
+            return Refusal.MASKED
+        if actions.url_acts(address):
+            return Refusal.ACTS
+        if is_file(address):
+            return Refusal.NOT_HTML
+        return "" if self.robots.allows(address) else Refusal.ROBOTS
+
+    def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Finding:
+        """Given what is `known`, the request is conditional, and status 304 means that it still holds."""
+        conditions = {}
+        if known and not known.refusal and not known.suspicion:
+            conditions = {"if-none-match": known.etag, "if-modified-since": known.modified}
+            conditions = {name: value for name, value in conditions.items() if value and value.isascii()}
+        first = (known and known.href) or page.partition("#")[0]
+        found = self._ask(page, first, conditions, login)
+        if found.status == 304 and known and found.cacheable not in (None, known.cacheable):
+            found = self._ask(page, first, {}, login)
+        other = page if first != page and "#" not in page else spelling
+        missing = found.status in (403, 404, 410) or (found.redirect and found.note.refusal != Refusal.REDIRECT)
+        if missing and other and other != first:
+            second = self._ask(page, other, {}, login)
+            if not second.note.refusal:
+                return second
+        return found
+
+    def _ask(self, page: str, address: str, conditions: dict[str, str], login: bool) -> Finding:
+        """Redirects are followed here only while they name the same page; any other target waits its turn."""
+        asked: list[str] = []
+        href = address if "#" not in page and address != page else ""
+        while True:
+            if refusal := self.bar(address):
+                return Finding(Note(checked=time.time(), refusal=refusal))
+            asked.append(address)
+            found = self._judge(page, self._fetcher.get(address, conditions, login=login), bool(conditions))
+            target = found.redirect
+            if target is None:
+                found.note.href = href
+                return found
+            if target.page != page.partition("#")[0] or target.address in asked or len(asked) > MAX_REDIRECTS:
+                self._judge_redirect(page, found, target)
+                return found
+            address, conditions = target.address, {}
+
+    def _judge(self, page: str, answer: Answer, conditional: bool) -> Finding:
+        found = Finding(Note(checked=time.time()), answer.status)
+        if answer.location is not None:
+            found.redirect = self._addresses.resolve(answer.location, answer.url) or Target("")
+        elif answer.status in (401, 407):
+            found.note.refusal = Refusal.LOGIN
+        elif answer.status == 304 and conditional:
+            # A header can be added without the page's validator changing.
+            if "noindex" in reader.directives(answer.headers.get_list("x-robots-tag")):
+                return Finding(Note(checked=time.time(), refusal=Refusal.NOINDEX), 200)
+            if "cache-control" in answer.headers or "set-cookie" in answer.headers:
+                found.cacheable = is_cacheable(answer.headers, time.time())
+        elif answer.status != 200:
+            found.note.refusal = f"answers {answer.status}"
+        elif not answer.is_html:
+            found.note.refusal = Refusal.NOT_HTML
+        else:
+            self._judge_html(page, answer, found)
+        return found
+
+    def _judge_html(self, page: str, answer: Answer, found: Finding) -> None:
+        note = found.note
+        locales = Locales(answer.headers.get("content-language", ""), self._locale)
+        reading = found.reading = reader.read(answer.body, answer.url, self._addresses, answer.charset, locales)
+        directives = reading.directives | reader.directives(answer.headers.get_list("x-robots-tag"))
+        if reading.refresh and reading.refresh.url != answer.url:
+            found.redirect = reading.refresh
+        elif reading.is_login:
+            note.refusal = Refusal.LOGIN
+        elif "noindex" in directives:
+            note.refusal = Refusal.NOINDEX
+        else:
+            leads = {} if "nofollow" in directives else dict(reading.leads)
+            canonical = reading.canonical
+            if canonical and canonical.page not in ("", page) and not canonical.acts:
+                note.same_as = canonical.page
+                leads.setdefault(canonical.page, canonical.spelling)
+            note.leads = tuple(leads)
+            note.spellings = {lead: spelling for lead, spelling in leads.items() if spelling}
+            note.actions, note.exits = tuple(sorted(reading.actions)), tuple(sorted(reading.exits))
+            note.etag = answer.headers.get("etag", "")[:256]
+            note.modified = answer.headers.get("last-modified", "")[:64]
+            note.cacheable, note.published = is_cacheable(answer.headers, note.checked), reading.published
+
+    def _judge_redirect(self, page: str, found: Finding, target: Target) -> None:
+        note = found.note
+        path, query = page.partition("?")[0], unquote(target.url.partition("?")[2])
+        # `?next=/this/page` is how a login, whatever its name, finds the way back.
+        comes_back = len(path) > 1 and target.page != page and unquote(path) in query
+        if comes_back or (actions.url_is_login(target.url) and not actions.url_is_login(page)):
+            note.refusal = Refusal.LOGIN
+        elif not target.page or not target.url.startswith(self._addresses.origin + "/"):
+            note.refusal = Refusal.OFF_SITE
+        if note.refusal == Refusal.LOGIN or not target.page:
+            return
+        if target.page == page:
+            note.refusal = note.refusal or "redirects to itself"
+        elif target.acts:
+            note.refusal = Refusal.ACTS
+        else:
+            note.refusal, note.leads = Refusal.REDIRECT, (target.page,)
+            note.spellings = {target.page: target.spelling} if target.spelling else {}
+            # Sites send strangers home from private pages, and that does not make the two one page.
+            if found.status in (200, 301, 308) or target.page != "/":
+                note.same_as = target.page

@@ -1,0 +1,190 @@
+"""The crawler's requests: to one origin only, paced, and bounded in time and bytes.
+
+It uses httpx's bare transport, which has no cookie jar, follows no redirect and reads no proxy variable.
+"""
+
+import contextlib
+import ssl
+import threading
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import httpx
+
+from recommender.catalog.reader import MAX_PAGE_BYTES, ROBOT_NAME
+from recommender.catalog.targets import Addresses
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.urls import Patterns
+
+USER_AGENT = f"{ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
+MAX_REDIRECTS = 5
+MAX_PAUSE_SECONDS = 600
+REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class NoAnswerError(Exception):
+    """A failure that may pass, and so says nothing about the page."""
+
+    def __init__(self, message: str, *, of_site: bool = True, untrusted: bool = False) -> None:
+        super().__init__(message)
+        self.of_site = of_site  # other pages are likely to fail too
+        self.untrusted = untrusted
+
+
+class StoppedError(Exception):
+    """The crawl was told to stop."""
+
+
+@dataclass
+class Answer:
+    url: str
+    status: int
+    headers: httpx.Headers
+    charset: str | None
+    body: bytes = b""
+
+    @property
+    def is_html(self) -> bool:
+        kind = self.headers.get("content-type", "").partition(";")[0].strip().lower()
+        download = self.headers.get("content-disposition", "").lower().startswith("attachment")
+        return kind in ("text/html", "application/xhtml+xml") and not download
+
+    @property
+    def location(self) -> str | None:
+        return self.headers.get("location") if self.status in REDIRECTS else None
+
+
+class Fetcher:
+    def __init__(
+        self, addresses: Addresses, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
+    ) -> None:
+        self.crawl_delay = 0.0
+        self.exclude = Patterns([*settings.exclude, "/_footpath"])
+        self._addresses = addresses
+        self._interval = 1 / settings.crawl_per_second
+        self._login = _login(settings)
+        self._stop = stop or threading.Event()
+        self._seconds = seconds
+        self._last = self._not_before = float("-inf")
+        self._failures = 0
+        self._transport = httpx.HTTPTransport(verify=_trust(settings, addresses.origin), trust_env=False)
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def get(
+        self, address: str, headers: dict[str, str] | None = None, *, login: bool = True, file_bytes: int = 0
+    ) -> Answer:
+        """One request. Only HTML is downloaded, unless `file_bytes` asks for that much of any type."""
+        turn = max(self._last + max(self._interval, self.crawl_delay), self._not_before)
+        if self._stop.wait(max(0, turn - time.monotonic())):
+            raise StoppedError
+        self._last = time.monotonic()
+        try:
+            answer = self._request(address, {**(self._login if login else {}), **(headers or {})}, file_bytes)
+            self._raise_if_passing(answer)
+        except NoAnswerError as error:
+            if error.of_site:
+                self._failures = min(self._failures + 1, 6)
+                self._not_before = max(self._not_before, time.monotonic() + 2**self._failures / 8)
+            raise
+        self._failures = 0
+        if self._stop.is_set():
+            raise StoppedError
+        return answer
+
+    def follow(self, address: str, file_bytes: int = 0) -> Answer:
+        """Follow redirects while they stay on the site, outside `exclude`, and do not act."""
+        answer = self.get(address, file_bytes=file_bytes)
+        for _ in range(MAX_REDIRECTS):
+            target = self._addresses.resolve(answer.location, answer.url) if answer.location else None
+            if target is None or not target.page or target.acts or target.page in self.exclude:
+                break
+            answer = self.get(target.address, file_bytes=file_bytes)
+        return answer
+
+    def _raise_if_passing(self, answer: Answer) -> None:
+        if answer.status >= 500 or answer.status in (408, 425, 429):
+            wait = answer.headers.get("retry-after", "")[:9]
+            if wait.isdecimal():
+                self._not_before = time.monotonic() + min(int(wait), MAX_PAUSE_SECONDS)
+            raise NoAnswerError(f"it answers {answer.status}", of_site=answer.status in (429, 502, 503, 504))
+
+    def _request(self, address: str, headers: dict[str, str], file_bytes: int) -> Answer:
+        url = self._addresses.origin + address
+        accept = "*/*" if file_bytes else "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
+        sent = httpx.Headers({"user-agent": USER_AGENT, "accept": accept, "accept-encoding": "gzip"})
+        sent.update(headers)
+        # httpx times each read, so a server that drips could hold it for ever.
+        deadline = time.monotonic() + self._seconds
+        watchdog = threading.Timer(self._seconds, self._transport.close)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            timeout = httpx.Timeout(self._seconds).as_dict()
+            request = httpx.Request("GET", url, headers=sent, extensions={"timeout": timeout})
+            with contextlib.closing(self._transport.handle_request(request)) as response:
+                answer = Answer(url, response.status_code, response.headers, response.charset_encoding)
+                if answer.status == 200 and (file_bytes or answer.is_html):
+                    answer.body = _body(response, file_bytes or MAX_PAGE_BYTES, deadline)
+                elif answer.status == 304:
+                    response.read()  # there is no body, and this keeps the connection
+                return answer
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error) as error:
+            reason = "it took too long" if time.monotonic() >= deadline else str(error) or type(error).__name__
+            down = isinstance(error, httpx.ConnectError | httpx.TimeoutException)
+            raise NoAnswerError(reason, of_site=down, untrusted="CERTIFICATE_VERIFY_FAILED" in reason) from None
+        finally:
+            watchdog.cancel()
+
+
+def _body(response: httpx.Response, most: int, deadline: float) -> bytes:
+    def arriving() -> Iterator[bytes]:
+        for chunk in response.iter_raw():
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            yield chunk
+
+    coding = response.headers.get("content-encoding", "").strip().lower()
+    if coding in ("gzip", "x-gzip", "deflate"):
+        return inflate(arriving(), most)
+    if coding in ("br", "zstd"):
+        raise NoAnswerError(f"it answers in {coding}, which was not asked for", of_site=False)
+    body = bytearray()
+    for chunk in arriving():
+        body += chunk
+        if len(body) >= most:
+            break
+    return bytes(body[:most])
+
+
+def inflate(chunks: Iterable[bytes], most: int) -> bytes:
+    """The first `most` bytes of a gzip stream. httpx's own decoder has no bound."""
+    inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
+    for chunk in chunks:
+        body += inflater.decompress(chunk, most - len(body))
+        if len(body) >= most or inflater.unused_data:
+            break
+    return bytes(body)
+
+
+def _trust(settings: Settings, origin: str) -> ssl.SSLContext:
+    if not origin.startswith("https:"):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # never used, and loading the system's store takes a while
+    try:
+        return ssl.create_default_context(cafile=settings.origin_ca or None)
+    except OSError as error:
+        raise FootpathError(f"Cannot read origin_ca, {settings.origin_ca} ({error}). Name a PEM file.") from None
+
+
+def _login(settings: Settings) -> dict[str, str]:
+    login = {name.strip(): value.strip() for name, value in settings.crawl_headers.items()}
+    for name, value in login.items():
+        # httpx would quote the value, a secret, in its own complaint.
+        if not (name + value).isascii() or not (name + value).isprintable() or not name.replace("-", "").isalnum():
+            raise FootpathError(f"crawl_headers has a header, {name!r}, that cannot be sent. Use one line of ASCII.")
+    return login

@@ -1,0 +1,70 @@
+"""Crawling with a login: finding a page that the site refuses without it, for the proxy to try visitors on."""
+
+from recommender.catalog.page import Note, Refusal
+from recommender.crawler.examiner import Examiner, Finding
+from recommender.crawler.ledger import Ledger
+
+
+class Gate:
+    def __init__(self, known: str | None, examiner: Examiner, ledger: Ledger) -> None:
+        self.address = known
+        self._examiner = examiner
+        self._ledger = ledger
+
+    def is_at(self, page: str) -> bool:
+        note = self._ledger.notes.get(page)
+        return self.address == ((note and note.href) or page)
+
+    def must_probe(self, page: str) -> bool:
+        return not self.address or self.is_at(page)
+
+    def probe(self, page: str, found: Finding) -> Finding:
+        """Ask again without the login, record the gate if this is one, and return what may be saved."""
+        was_gate = self.is_at(page)
+        if found.note.refusal:
+            if was_gate:
+                self.move(None)
+            return found
+        address = found.note.href or page.partition("#")[0]
+        stranger = self._examiner.examine(page, known=Note(href=found.note.href), login=False)
+        if stranger.status not in (0, 200):
+            self.move(address)
+            return found
+        if was_gate:
+            self.move(None)
+        if stranger.note.refusal:
+            # The proxy goes by the status, so this page cannot tell it who is logged in.
+            return Finding(Note(checked=found.note.checked, refusal=Refusal.NO_GATE, leads=found.note.leads))
+        # There may turn out to be no gate, so keep only the words that anyone can read.
+        return Finding(found.note, found.status, stranger.reading)
+
+    def move(self, address: str | None) -> None:
+        if address == self.address:
+            return
+        lost = bool(self.address) and not address
+        notes = self._ledger.notes
+        again = {url: note for url, note in notes.items() if lost or (address and note.refusal == Refusal.NO_GATE)}
+        for note in again.values():
+            note.checked = 0
+        # Notes first: after a crash in between, no page may look as if it had been probed.
+        self._ledger.writer.save(notes=again)
+        self._ledger.writer.set_gate(address)
+        self._ledger.unsettled |= bool(again)
+        self.address = address
+
+    def review(self) -> None:
+        """A page out of reach is not fetched again, so nobody would notice if it stopped being a gate."""
+        if self.address and not any(map(self.is_at, self._ledger.reach.pages)):
+            self.move(None)
+
+    def conclude(self) -> None:
+        """With nothing left to fetch and no gate found, there is none, unless a page is still unprobed."""
+        if self.address is not None:
+            return
+        notes = self._ledger.notes
+        public = [note for note in notes.values() if not (note.refusal or note.overruled)]
+        if public and all(note.checked for note in public):
+            self._ledger.writer.forget(stale := [url for url, note in notes.items() if not note.checked])
+            for url in stale:
+                del notes[url]
+            self.move("")

@@ -1,0 +1,77 @@
+"""What a site says to crawlers: robots.txt (RFC 9309) and sitemaps."""
+
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator
+from io import BytesIO
+
+from lxml import etree
+from protego import Protego
+
+from recommender.catalog.reader import ROBOT_NAME
+from recommender.catalog.targets import Addresses
+from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher, NoAnswerError, inflate
+
+MAX_ROBOTS_BYTES = 512 << 10
+MAX_SITEMAP_BYTES = 50 << 20  # the protocol's own limit
+MAX_SITEMAPS = 100
+
+
+class Robots:
+    def __init__(self, text: str = "") -> None:
+        self._rules = Protego.parse(text)
+        self.sitemaps = list(self._rules.sitemaps)
+        self.delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0, MAX_PAUSE_SECONDS)
+
+    @classmethod
+    def fetch(cls, fetcher: Fetcher) -> "Robots":
+        """A missing file allows everything. An unreachable one raises NoAnswerError, and so allows nothing."""
+        return cls(fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES).body.decode("utf-8-sig", errors="replace"))
+
+    def allows(self, address: str) -> bool:
+        return self._rules.can_fetch("http://site.invalid" + address, ROBOT_NAME)
+
+
+def read_sitemaps(
+    download: Callable[[str, int], bytes], addresses: Addresses, names: list[str], most: int
+) -> tuple[dict[str, str], bool]:
+    """The pages listed, each with its index.html spelling or "", and whether every sitemap answered."""
+    pages: dict[str, str] = {}
+    waiting, seen, whole = deque(names), set[str](), True
+    while waiting and len(seen) < MAX_SITEMAPS and len(pages) < most:
+        sitemap = addresses.resolve(waiting.popleft())
+        if sitemap is None or not sitemap.page or sitemap.acts or sitemap.address in seen:
+            continue
+        seen.add(sitemap.address)
+        try:
+            body = download(sitemap.address, MAX_SITEMAP_BYTES)
+        except NoAnswerError:
+            whole = False
+            continue
+        for kind, location in _entries(body):
+            if len(pages) >= most:
+                break
+            if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
+                waiting.append(location)
+            elif kind == "url" and (target := addresses.resolve(location)) and target.page and not target.acts:
+                pages[target.page] = target.spelling
+    return pages, whole
+
+
+def _entries(body: bytes) -> Iterator[tuple[str, str]]:
+    """Pairs of "url" or "sitemap" and an address, as far as the file can be read."""
+    try:
+        if body.startswith(b"\x1f\x8b"):
+            body = inflate([body], MAX_SITEMAP_BYTES)
+        body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+        if body.startswith(b"http"):
+            yield from (("url", line.decode(errors="replace")) for line in BytesIO(body) if line.strip())
+            return
+        for _, entry in etree.iterparse(BytesIO(body), recover=True, resolve_entities=False):
+            kind = str(entry.tag).rpartition("}")[2]
+            if kind in ("url", "sitemap"):
+                if location := (entry.findtext("{*}loc") or "").strip():
+                    yield kind, location
+                entry.clear()
+    except (etree.XMLSyntaxError, zlib.error):
+        return

@@ -1,0 +1,98 @@
+"""The crawler, as the learner and the command line run it."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+import redis
+
+from recommender.catalog.targets import Addresses
+from recommender.crawler.fetcher import Fetcher, StoppedError
+from recommender.crawler.preflight import obstacle
+from recommender.crawler.scheduler import Crawl
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store.catalog import Status, SupersededError
+from recommender.store.redis.connection import SiteStore
+
+__all__ = ["Crawler", "obstacle"]
+
+IDLE_SECONDS = 0.5
+REPORT_SECONDS = 0.5
+MAX_OUTAGES = 5  # in a row, before a single pass gives up
+
+log = logging.getLogger(__name__)
+
+
+class Crawler:
+    def __init__(self, site: Site, store: SiteStore, settings: Settings) -> None:
+        self._site = site
+        self._store = store
+        self._settings = settings
+
+    def run(self, stop: threading.Event) -> None:
+        """Keep the catalog up to date until `stop` is set."""
+        # A request in flight cannot be interrupted, so it is left to end by itself. Its answer is not saved.
+        worker = threading.Thread(target=self._keep_crawling, args=(stop,), name="crawler", daemon=True)
+        worker.start()
+        stop.wait()
+        worker.join(0.5)
+
+    def crawl_once(
+        self, stop: threading.Event | None = None, progress: Callable[[Status], None] | None = None
+    ) -> Status:
+        """Fetch every page within reach once, conditionally where it is known."""
+        try:
+            with self._fetcher(stop) as fetcher:
+                crawl = Crawl(self._site, self._store, self._settings, fetcher, once=True)
+                with contextlib.suppress(StoppedError):
+                    self._work(crawl, lambda: crawl.outages < MAX_OUTAGES and not (stop and stop.is_set()), progress)
+                return _report(crawl, progress)
+        except SupersededError:
+            raise FootpathError(
+                "Another Footpath is crawling this site with another login or address. Give both the same settings."
+            ) from None
+
+    def _fetcher(self, stop: threading.Event | None) -> contextlib.closing[Fetcher]:
+        return contextlib.closing(Fetcher(Addresses(self._site, self._settings.url_rules()), self._settings, stop))
+
+    def _keep_crawling(self, stop: threading.Event) -> None:
+        complaint = ""
+        while not stop.is_set():
+            try:
+                with self._fetcher(stop) as fetcher:
+                    crawl = Crawl(self._site, self._store, self._settings, fetcher)
+                    while not stop.is_set():
+                        if self._work(crawl, lambda: not stop.is_set(), None):
+                            _report(crawl, None)
+                        stop.wait(IDLE_SECONDS)
+            except StoppedError:
+                return
+            except (redis.RedisError, SupersededError):
+                stop.wait(2)  # the learner reports on Redis; a new Crawl reads what the store now holds
+            except Exception as error:
+                if repr(error) != complaint:
+                    log.error("The crawler will start again: %s", error, exc_info=not isinstance(error, FootpathError))
+                complaint = repr(error)
+                stop.wait(30)
+
+    def _work(self, crawl: Crawl, go_on: Callable[[], bool], progress: Callable[[Status], None] | None) -> bool:
+        """Step until there is nothing to do, and say whether there was anything."""
+        worked, reported = False, time.monotonic()
+        while go_on() and crawl.step():
+            worked = True
+            if time.monotonic() - reported >= REPORT_SECONDS:
+                _report(crawl, progress)
+                reported = time.monotonic()
+        return worked
+
+
+def _report(crawl: Crawl, progress: Callable[[Status], None] | None) -> Status:
+    status = crawl.status()
+    crawl.ledger.writer.set_status(status)
+    if progress:
+        progress(status)
+    return status

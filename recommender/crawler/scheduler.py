@@ -1,0 +1,241 @@
+"""One crawl in progress: what to fetch next, and when."""
+
+import logging
+import time
+from collections import deque
+from typing import NamedTuple
+
+from recommender.catalog.page import Note, Refusal
+from recommender.catalog.targets import Addresses
+from recommender.crawler.changes import Changes
+from recommender.crawler.examiner import Examiner, Finding
+from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
+from recommender.crawler.gate import Gate
+from recommender.crawler.ledger import Ledger
+from recommender.crawler.newcomers import Newcomers
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import catalog
+from recommender.store.redis.connection import SiteStore
+
+ROBOTS_SECONDS = 3600
+GATE_SECONDS = 300
+GIVE_UP_SECONDS = 86400  # a page that fails for this long is not having a bad moment
+# Pages that change or matter are revisited more often than `recrawl_hours`: by these factors, but not within a minute.
+CHANGING_HASTE = 24
+BUSY_HASTE = 8
+LEAST_PAUSE_SECONDS = 60
+PAGES_BEFORE_SITEMAPS = 20  # the first suggestions should not wait for a hundred sitemaps
+
+log = logging.getLogger(__name__)
+
+
+class _Retry(NamedTuple):
+    since: float
+    pause: float
+    at: float
+
+
+class Crawl:
+    """Call `step` until it returns False, and later again. After an error of Redis, make a new one."""
+
+    def __init__(self, site: Site, store: SiteStore, settings: Settings, fetcher: Fetcher, once: bool = False) -> None:
+        """With `once`, every page is fetched however fresh it is, and none twice."""
+        self.outages = 0  # failures in a row that look like the whole site's
+        self.problem = ""
+        self._site, self._store, self._settings, self._once = site, store, settings, once
+        self._addresses = Addresses(site, settings.url_rules())
+        self._examiner = Examiner(fetcher, self._addresses, settings.locale)
+        self.ledger = Ledger(site, store, settings, self._examiner.bar)
+        self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
+        if self._gate is None:
+            self.ledger.writer.set_gate("")
+        self._changes, self._newcomers = Changes(self.ledger.notes), Newcomers(self.ledger)
+        self._busy: set[str] = set()
+        self._inquiries = deque[str]()  # fetches that decide whether a change is real
+        self._sitemaps_whole = True
+        self._began = time.time()
+        self._period = float("inf") if once else settings.recrawl_hours * 3600
+        self._waiting = deque[str]()
+        self._checks = deque[str]()
+        self._retries: dict[str, _Retry] = {}
+        self._has_robots = False
+        self._fetched = 0
+        self._robots_at = self._sitemaps_at = self._settle_at = self._wake_at = 0.0
+
+    def status(self) -> catalog.Status:
+        public, refusals = self.ledger.tally()
+        return catalog.Status(
+            public=public,
+            waiting=len(self._waiting),
+            failing=len(self._retries),
+            refusals=refusals,
+            problem=self.problem,
+            updated=time.time(),
+        )
+
+    def step(self) -> bool:
+        """Do the next thing, and say whether there was one."""
+        now = time.time()
+        if now >= self._robots_at:
+            self._read_robots()
+        elif not self._has_robots:
+            return False
+        elif self.ledger.unsettled and (now >= self._settle_at or not self._waiting):
+            self._settle()
+        elif now >= self._sitemaps_at and (self._fetched >= PAGES_BEFORE_SITEMAPS or not self._waiting):
+            self._read_sitemaps()
+        elif self._inquiries:
+            if (inquiry := self._inquiries.popleft()) in self.ledger.reach.pages and self._may_check(inquiry):
+                self._visit(inquiry)
+        elif now >= self._wake_at and (now >= self._settle_at or not self._waiting):
+            self._line_up()
+        elif page := self._next_page():
+            self._visit(page)
+        else:
+            self.ledger.writer.check()
+            if self._gate:
+                self._gate.conclude()
+            return False
+        return True
+
+    def _read_robots(self) -> None:
+        try:
+            self._examiner.read_robots()
+        except NoAnswerError as error:
+            # RFC 9309: go on by the last copy if there is one, and else fetch nothing.
+            self.problem = f"{self._addresses.origin}/robots.txt cannot be read ({error})"
+            self.outages += 1
+            self._robots_at = time.time() + (60 if self._has_robots else min(self.outages, 10))
+            return
+        self._has_robots, self.problem, self.outages = True, "", 0
+        self._robots_at = time.time() + min(self._period, ROBOTS_SECONDS)
+        self._busy = {*self.ledger.seeds, *catalog.busy(self._store)}
+        self.ledger.bar.cache_clear()
+        self._settle()
+
+    def _read_sitemaps(self) -> None:
+        pages, whole = self._examiner.read_sitemaps(self._site.home, self._settings.crawl_max_pages)
+        if self.ledger.listed and self._sitemaps_whole:
+            self._newcomers.expect(pages.keys() - self.ledger.listed.keys(), self._retries)
+        self._sitemaps_whole = whole
+        self.ledger.set_listed(pages if whole else self.ledger.listed | pages)
+        self._sitemaps_at = time.time() + (self._period if whole or self._once else min(self._period, 60))
+
+    def _settle(self) -> None:
+        began = time.time()
+        self.ledger.settle()
+        if self._gate:
+            self._gate.review()
+        self._line_up()
+        # It reads every link, so on a large site it gets a twentieth of the time at most.
+        self._settle_at = time.time() + 20 * (time.time() - began)
+
+    def _line_up(self) -> None:
+        now, notes = time.time(), self.ledger.notes
+        self._retries = {page: retry for page, retry in self._retries.items() if page in self.ledger.reach.pages}
+        due = {page: self._due(page) for page in self.ledger.reach.pages}
+        ready = (page for page, at in due.items() if at <= now)
+        # New pages come before revisits, and each kind breadth first. Only the gate cannot wait.
+        self._waiting = deque(sorted(ready, key=lambda page: -1 if self._is_gate(page) else page in notes))
+        self._wake_at = min((at for at in due.values() if at > now), default=float("inf"))
+
+    def _is_gate(self, page: str) -> bool:
+        return self._gate is not None and self._gate.is_at(page)
+
+    def _due(self, page: str) -> float:
+        if retry := self._retries.get(page):
+            return retry.at
+        note = self.ledger.notes.get(page)
+        if note is None or not note.checked or (self._once and note.checked < self._began):
+            return 0
+        if self._once:
+            return float("inf")
+        if note.refusal and page in self.ledger.seeds:
+            # Everything hangs on the home page: look again soon, and at once after a restart.
+            return 0 if note.checked < self._began else note.checked + min(self._period, 60)
+        soon = self._is_gate(page) or note.refusal == Refusal.FAILING
+        pause = self._pause(page, note)
+        return note.checked + (min(pause, GATE_SECONDS) if soon else pause)
+
+    def _pause(self, page: str, note: Note) -> float:
+        if note.suspicion:
+            return 0
+        pause = self._period / BUSY_HASTE if page in self._busy else self._period
+        if note.changed and not note.refusal:
+            # The longer a page has been still, the longer it is left alone.
+            pause = min(pause, max(self._period / CHANGING_HASTE, (note.checked - note.changed) / 2))
+        return min(self._period, max(pause, LEAST_PAUSE_SECONDS))
+
+    def _next_page(self) -> str | None:
+        # Checks take every other turn, so that neither they nor the crawl can starve the other.
+        if not self._once and (self._fetched % 2 or not self._waiting):
+            self._checks = self._checks or deque(catalog.take_checks(self._store, 100))
+            while self._checks:
+                if self._may_check(page := self._checks.popleft()):
+                    return page
+        while self._waiting:
+            if self._due(page := self._waiting.popleft()) <= time.time() and not self.ledger.reach.acts(page):
+                return page
+        return None
+
+    def _may_check(self, page: str) -> bool:
+        """A visitor's word gets a page fetched only if the crawl, or the operator, would have it anyway."""
+        reach = self.ledger.reach
+        if page in reach.pages:
+            return not reach.acts(page)
+        target = self._addresses.resolve(self._addresses.origin + page)
+        return bool(target and target.page == page) and page in self.ledger.public_paths and reach.would_start(page)
+
+    def _visit(self, page: str) -> None:
+        self._fetched += 1
+        try:
+            found = self._examine(page)
+        except NoAnswerError as error:
+            self._put_off(page, error)
+            return
+        self.outages, self.problem = 0, ""
+        self._retries.pop(page, None)
+        if found.status == 304 and not found.note.refusal:
+            self._changes.confirm(page)
+            self.ledger.confirm(page)
+        else:
+            self._record(page, found)
+        if page in self.ledger.reach.pages:
+            self._wake_at = min(self._wake_at, self._due(page))
+
+    def _record(self, page: str, found: Finding) -> None:
+        old = self.ledger.notes.get(page)
+        inquiries = self._changes.observe(page, found.note, found.reading.sentences)
+        is_new = self._newcomers.observe(page, found.note)
+        reached = self.ledger.record(found.page(page), found.note)
+        if is_new or (old and not old.refusal and not found.note.refusal):
+            self._newcomers.expect(reached, self._retries)
+        self._waiting += reached
+        if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
+            self._inquiries += inquiries
+
+    def _examine(self, page: str) -> Finding:
+        gate = self._gate if self._gate and self._gate.must_probe(page) else None
+        known = None if gate else self.ledger.notes.get(page)
+        try:
+            found = self._examiner.examine(page, self.ledger.reach.spellings.get(page, ""), known)
+        except (NoAnswerError, StoppedError):
+            raise
+        except Exception as error:
+            # One page that defeats the parser must not end the crawl.
+            log.warning("Cannot read %s: %r", page, error)
+            found = Finding(Note(checked=time.time(), refusal="cannot be read"))
+        return gate.probe(page, found) if gate else found
+
+    def _put_off(self, page: str, error: NoAnswerError) -> None:
+        now, last = time.time(), self._retries.get(page)
+        pause = min(2 * last.pause if last else 1, 10 if page in self.ledger.seeds else 900)
+        retry = _Retry(last.since if last else now, pause, float("inf") if self._once else now + pause)
+        self._retries[page] = retry
+        self._wake_at = min(self._wake_at, retry.at)
+        self.outages += error.of_site
+        if error.of_site or page in self.ledger.seeds:
+            self.problem = f"{self._addresses.origin}{page} cannot be read ({error})"
+        if now - retry.since > GIVE_UP_SECONDS:
+            self._record(page, Finding(Note(checked=now, refusal=Refusal.FAILING)))

@@ -1,0 +1,1 @@
+"""Fitting a site's models to its views and catalog, and publishing them as a snapshot."""

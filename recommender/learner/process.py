@@ -1,0 +1,125 @@
+"""The learner's process: wait to be the active one, then crawl, keep the log tidy and refit."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+import redis
+
+from recommender.crawler.runner import Crawler
+from recommender.learner.refit import Learner
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import heartbeats, salts
+from recommender.store.redis.connection import SiteStore, Store
+from recommender.store.redis.lease import Lease
+from recommender.store.views import upkeep
+
+logger = logging.getLogger(__name__)
+
+# A new site should not look empty for a whole pause.
+_EAGER_SECONDS = 20
+_LOOK_SECONDS = 1
+_RENEW_SECONDS = 2
+_EXPIRE_SECONDS = 6 * 3600
+# Each snapshot goes through Redis's log on disk, and to every proxy.
+_PUBLISHED_BYTES_PER_SECOND = 2 << 20
+
+
+def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
+    # A connection that gives up soon, so that the lease is looked after whatever the fitting waits for.
+    watch = Store(redis_url, timeout=_RENEW_SECONDS)
+    lease, term = Lease(watch.site(sites[0].name)), None
+    while not stop.is_set():
+        with contextlib.suppress(redis.RedisError):
+            if not _holds(lease, sites, settings, watch):
+                if term is not None:
+                    term.end()
+                term = None
+            elif term is None:
+                term = Term(sites, settings, Store(redis_url), lease)
+            counts, levels = (term.counts, term.levels) if term else ({}, {})
+            heartbeats.beat(watch.redis, "learner", counts, {"active": float(term is not None), **levels})
+        if term is not None and term.has_failed():
+            break  # the supervisor starts a new process
+        stop.wait(_RENEW_SECONDS)
+    if term is not None:
+        term.end()
+    with contextlib.suppress(redis.RedisError):
+        lease.release()
+        heartbeats.leave(watch.redis)
+
+
+def _holds(lease: Lease, sites: Sequence[Site], settings: Settings, store: Store) -> bool:
+    try:
+        return lease.hold()
+    except redis.OutOfMemoryError:
+        logger.warning("Redis is full. Give it more memory, or lower retention_months.")
+        # Making room is safe without the lease, and may be what lets a learner take it.
+        for site in sites:
+            upkeep.expire(store.site(site.name), settings.retention_months)
+            upkeep.seal(store.site(site.name), entries=1)
+        return False
+
+
+class Term:
+    """The threads that run while this process holds the lease."""
+
+    def __init__(self, sites: Sequence[Site], settings: Settings, store: Store, lease: Lease) -> None:
+        self.counts: Counter[str] = Counter()
+        self.levels: dict[str, float] = {}
+        self._settings = settings
+        self._lease = lease
+        self._over = threading.Event()
+        self._threads = [
+            threading.Thread(target=job, args=arguments, daemon=True)
+            for site in sites
+            for job, arguments in (
+                (Crawler(site, store.site(site.name), settings).run, (self._over,)),
+                (self._keep_fitting, (store.site(site.name),)),
+            )
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def has_failed(self) -> bool:
+        return not all(thread.is_alive() for thread in self._threads)
+
+    def end(self) -> None:
+        self._over.set()
+        deadline = time.monotonic() + 3
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def _keep_fitting(self, site: SiteStore) -> None:
+        # A learner that was frozen must not wake up and publish over its successor.
+        learner = Learner(site, self._settings, may_publish=lambda: not self._over.is_set() and self._lease.hold())
+        began, expired = time.monotonic(), -float("inf")
+        while not self._over.is_set():
+            round_began = time.monotonic()
+            eager = round_began - began < _EAGER_SECONDS
+            try:
+                if round_began - expired > _EXPIRE_SECONDS:
+                    upkeep.expire(site, self._settings.retention_months)
+                    expired = round_began
+                upkeep.seal(site)
+                salts.forget_before(site, salts.today())
+                learner.resume()
+                learner.refit(hurry=eager or learner.is_overtaken())
+            except redis.RedisError as error:
+                self.counts["learner_failures"] += 1
+                logger.warning("The learner cannot use Redis (%s). It will try again.", error)
+            took = self.levels["fit_seconds"] = time.monotonic() - round_began
+            pause = min(1, self._settings.refresh_seconds) if eager else self._settings.refresh_seconds
+            self._pause(learner, max(pause, learner.published_bytes / _PUBLISHED_BYTES_PER_SECOND), took)
+
+    def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:
+        """`at_least` keeps fitting to half of the time, however large the site."""
+        due = time.monotonic() + seconds
+        self._over.wait(at_least)
+        while (left := due - time.monotonic()) > 0 and not self._over.wait(min(left, _LOOK_SECONDS)):
+            if learner.is_overtaken():
+                return

@@ -1,0 +1,84 @@
+"""Turning a site's views and catalog into a published snapshot."""
+
+from collections.abc import Callable
+
+import redis
+from msgspec.structs import replace
+
+from recommender.catalog.page import Page
+from recommender.learner.fitting import fit
+from recommender.ranking.blend import Training
+from recommender.ranking.training import Progress
+from recommender.sections.map.tree import SiteMap
+from recommender.settings import Settings
+from recommender.snapshot import Snapshot
+from recommender.store import catalog, curation, snapshots
+from recommender.store.redis.connection import SiteStore
+from recommender.store.views.table import ViewTable
+
+_BUSY_PAGES = 30
+
+
+class Learner:
+    def __init__(self, site: SiteStore, settings: Settings, may_publish: Callable[[], bool] = lambda: True) -> None:
+        self.published_bytes = 0
+        self._may_publish = may_publish
+        self._site = site
+        self._settings = settings
+        self._table = ViewTable(site)
+        self._catalog: dict[str, Page] = {}
+        self._catalog_version: int | None = None
+        self._gate: str | None = None
+        self._stale = True
+        self._hurried = False
+        self._curation = curation.Curation()
+        self._withdrawals = 0
+        self._map: SiteMap | None = None
+        self.training: Training | None = None
+
+    def resume(self) -> None:
+        """Take over the published training, so that a restart need not wait for a new one."""
+        if self.training is None and (snapshot := published(self._site)):
+            self.training, self._map = snapshot.blend.training, snapshot.site_map
+
+    def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False) -> None:
+        """Publish a new snapshot, if anything has changed. In a `hurry`, any training waits for a later call."""
+        self._stale |= self._hurried and not hurry
+        progress("Reading the view log")
+        self._stale |= self._table.refresh()
+        curated, self._withdrawals = curation.listed(self._site), catalog.withdrawals(self._site)
+        self._stale |= curated != self._curation
+        self._curation = curated
+        if (version := catalog.version(self._site)) != self._catalog_version:
+            gate, self._catalog = catalog.gate(self._site), catalog.load(self._site)
+            # The login may have been added or removed while the pages were read.
+            self._gate = gate if gate == catalog.gate(self._site) else None
+            self._catalog_version, self._stale = version, True
+        if self._stale:
+            settings = curated.added_to(self._settings)
+            snapshot = fit(self._table.views, self._catalog, settings, self.training, progress, self._map, hurry=hurry)
+            self.training, self._map = snapshot.blend.training, snapshot.site_map
+            data = replace(snapshot, gate=self._gate).to_bytes()
+            if not self._may_publish():
+                return
+            snapshots.publish(self._site, data)
+            self.published_bytes = len(data)
+            catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in snapshot.popular[:_BUSY_PAGES]])
+            self._stale, self._hurried = False, hurry
+        # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
+        snapshots.scrub(self._site, self._table.removals)
+
+    def is_overtaken(self) -> bool:
+        """Whether a pin, a ban or a withdrawal has come since the last fit."""
+        try:
+            return (curation.listed(self._site), catalog.withdrawals(self._site)) != (self._curation, self._withdrawals)
+        except redis.RedisError:
+            return False
+
+
+def published(site: SiteStore) -> Snapshot | None:
+    """The site's snapshot, if it has one that this version can read."""
+    try:
+        return Snapshot.from_bytes(snapshots.load(site) or b"")
+    except ValueError:
+        return None

@@ -1,0 +1,56 @@
+"""Link ids. tracker_js derives the same ones for links that scripts add.
+
+An id is the CRC-32 of the link's target in eight hex digits, a dash, and the link's number among the page's links
+with that hash, from 0. The target is the `href` as written, trimmed, less the site's own origin.
+"""
+
+import re
+from collections.abc import Iterable
+from zlib import crc32
+
+from recommender.markup import tags
+
+_LINKS = tags.wanted([b"a"])
+
+
+def own_origin(origins: Iterable[str]) -> re.Pattern[bytes]:
+    """A pattern for the start of a URL that names one of these origins, with either scheme or none."""
+    hosts = b"|".join(re.escape(origin.partition("//")[2].encode()) for origin in origins)
+    return re.compile(rb"(?:https?:)?//(?:%b)(?::(?:80|443))?(?=[/?#]|\Z)" % (hosts or b"(?!)"), re.I)
+
+
+class LinkIds:
+    """Gives out the ids of one page, in the order of its links."""
+
+    def __init__(self, own: re.Pattern[bytes]) -> None:
+        self._own = own
+        self._counts: dict[int, int] = {}
+
+    def next(self, href: bytes) -> bytes:
+        return self.of_trimmed([href.strip()])[0]
+
+    def of_trimmed(self, hrefs: list[bytes]) -> list[bytes]:
+        ids, counts = [], self._counts
+        for digest in map(crc32, without(self._own, hrefs)):
+            number = counts[digest] = counts.get(digest, -1) + 1
+            ids.append(b"%08x-%d" % (digest, number))
+        return ids
+
+
+def without(origin: re.Pattern[bytes], hrefs: list[bytes], instead: bytes = b"") -> list[bytes]:
+    """The addresses, with `instead` where they name this origin."""
+    found = list(map(origin.match, hrefs))
+    if not any(found):
+        return hrefs
+    return [instead + href[start.end() :] if start else href for href, start in zip(hrefs, found, strict=True)]
+
+
+def stamp(page: bytes, origins: Iterable[str]) -> bytes:
+    """Put on each link the data-fp that the proxy would, ahead of any that it has, for a parser to read."""
+    ids, scanner = LinkIds(own_origin(origins)), tags.Scanner(_LINKS)
+    pieces, at = [], 0
+    for name, tag in scanner.scan(page):
+        if name == b"a" and (href := tags.attribute(tag, b"href")) is not None:
+            pieces += [page[at : tag.end("name")], b' data-fp="%b"' % ids.next(href)]
+            at = tag.end("name")
+    return b"".join([*pieces, page[at:]])

@@ -1,0 +1,50 @@
+"""What URLs and titles say: shared words, and which page follows which in the order of their addresses."""
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar, Self
+from urllib.parse import unquote
+
+import numpy as np
+
+from recommender.arrays import Floats, Ints
+from recommender.ranking.past import Past
+from recommender.ranking.queries import Questions
+from recommender.ranking.signal import Signal
+from recommender.ranking.vectors import LIKENESSES, likeness, packed
+
+DIMENSIONS = 64
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+
+
+class Addresses(Signal, frozen=True):
+    MEASURES: ClassVar = (*LIKENESSES, "after current", "after previous", "before current", "before previous")
+
+    vectors: Ints
+    order: Floats  # each page's place among the known ones, and last that of UNKNOWN
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        from scipy import sparse
+
+        pages, numbers = past.pages, dict[str, int]()
+        known = np.flatnonzero(past.known).tolist()
+        entries = [
+            (page, numbers.setdefault(word, len(numbers)))
+            for page in known
+            for word in dict.fromkeys(
+                _WORD.findall(f"{unquote(pages.urls[page])} {pages.titles.get(page, '')}".lower())
+            )
+        ]
+        page, word = np.array(entries, int).reshape(-1, 2).T
+        rarity = np.log((1 + len(known)) / np.bincount(word)).astype(np.float32)
+        # Random directions keep cosines roughly, in far fewer dimensions than there are words.
+        directions = np.random.default_rng(0).standard_normal((len(numbers), DIMENSIONS), np.float32)
+        words = sparse.csr_array((rarity[word], (page, word)), (past.size, len(numbers)))
+        order = np.where(past.known, past.known.cumsum(), np.nan).astype(np.float32)
+        return cls(packed(words @ directions), order)
+
+    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
+        ahead = self.order[pages][:, :, None] - self.order[questions.recent[:, :2]][:, None]
+        nearness = ahead / (ahead * ahead + 1)
+        return likeness(self.vectors, questions.recent, pages), np.fmax(nearness, 0), np.fmax(-nearness, 0)

@@ -1,0 +1,128 @@
+"""The coming events of a site's public pages, each once."""
+
+import hashlib
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.arrays import Floats
+from recommender.catalog.events.event import Event, day_of, moment_of
+from recommender.catalog.page import Page
+from recommender.catalog.page_index import PageIndex
+from recommender.models.interest import POSITIVE, Ratings
+from recommender.models.popularity import DOUBT
+
+MAX_ENTRIES = 2000  # the soonest
+_USUAL_LENGTH = timedelta(hours=3)
+_COMPARED = 20  # events of one name on one day
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    page: int  # the event's own page, or else the one that lists it
+    source: int  # the page whose words these are
+    name: str
+    start: str
+    end: str
+    place: str
+    over: float  # when it stops being a coming event, in seconds since 1970
+    interest: float  # the mean in its page
+    is_liked: bool  # by anyone
+
+
+class _Mention(NamedTuple):
+    event: Event
+    source: int
+    page: int
+    company: int  # the events on the source
+
+
+def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings) -> list[Entry]:
+    """Soonest first."""
+    now = time.time()
+    mentions = _once_each(list(_mentions(catalog, pages, now)))
+    coming = [one for one in mentions if not one.event.cancelled and _over(one.event) > now]
+    if not coming:
+        return []
+    interest, likes = _interest(ratings, len(pages.urls))
+    namesakes: Counter[str] = Counter()
+    entries = []
+    for event, source, page, _ in sorted(coming, key=lambda one: (one.event.start, one.event.name))[:MAX_ENTRIES]:
+        # Without the time and the place, so that a calendar app takes a change in them for an update.
+        identity = f"{pages.urls[page]}\n{event.start[:10]}\n{_words(event.name)}"
+        namesakes[identity] += 1
+        digest = hashlib.blake2b(f"{identity}\n{namesakes[identity]}".encode(), digest_size=10).hexdigest()
+        # A name taken from the page's title has the site's name in it.
+        name = pages.titles[source] if event.name == catalog[pages.urls[source]].title else event.name
+        rating, is_liked = float(interest[page]), bool(likes[page])
+        entries.append(
+            Entry(digest, page, source, name, event.start, event.end, event.place, _over(event), rating, is_liked)
+        )
+    return entries
+
+
+def _mentions(catalog: Mapping[str, Page], pages: PageIndex, now: float) -> Iterator[_Mention]:
+    announcing = [page for page in catalog.values() if page.events and page.public]
+    numbers = pages.merged_numbers() if announcing else {}
+    recent = (datetime.fromtimestamp(now, UTC) - timedelta(days=2)).date().isoformat()
+    for page in announcing:
+        source = numbers[page.url]
+        # An alias's words may be out of date.
+        if pages.public[source] and pages.urls[source] == page.url:
+            for event in page.events:
+                own = numbers.get(event.url, source)
+                if max(event.start, event.end) >= recent:
+                    yield _Mention(event, source, own if pages.public[own] else source, len(page.events))
+
+
+def _once_each(mentions: list[_Mention]) -> list[_Mention]:
+    """An event's own page has the last word, since a listing may not have heard of a new time or a cancellation."""
+    own_days = {(one.page, one.event.start[:10]) for one in mentions if one.page == one.source}
+    lone = {one.page for one in mentions if one.page == one.source and one.company == 1}
+    kept: dict[tuple[str, str], list[_Mention]] = defaultdict(list)
+    for one in sorted(mentions, key=lambda one: (one.page != one.source, one.company, -len(one.event.start))):
+        day = one.event.start[:10]
+        if one.page != one.source and (one.page, day) in own_days:
+            continue
+        rivals = kept[day, _words(one.event.name)]
+        if not any(_are_one(one, rival, lone) for rival in rivals[-_COMPARED:]):
+            rivals.append(one)
+    return [one for rivals in kept.values() for one in rivals]
+
+
+def _are_one(one: _Mention, other: _Mention, lone: set[int]) -> bool:
+    """Of two mentions with one name and day."""
+    if one.source == other.source:
+        return False
+    places = _words(one.event.place), _words(other.event.place)
+    if {one.page, other.page} <= lone and places[0] not in places[1] and places[1] not in places[0]:
+        return False
+    times = {one.event.start[11:16], other.event.start[11:16]} - {""}
+    return len(times) < 2 or moment_of(one.event.start) == moment_of(other.event.start)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _over(event: Event) -> float:
+    """Nobody knows the zone of a floating time, so its event lasts until this machine's midnight."""
+    last = moment_of(event.end or event.start)
+    if isinstance(last, datetime) and last.tzinfo:
+        return (last if event.end else last + _USUAL_LENGTH).timestamp()
+    return datetime.combine(day_of(last) + timedelta(days=1), datetime.min.time()).timestamp()
+
+
+def _interest(ratings: Ratings, size: int) -> tuple[Floats, Floats]:
+    """Each page's mean rating, drawn towards the site's, and its number of positive ones."""
+    known = ~np.isnan(ratings.value)
+    page, value = ratings.page[known], ratings.value[known]
+    usual = value.mean() if len(value) else POSITIVE
+    mean = (np.bincount(page, value, size) + DOUBT * usual) / (np.bincount(page, minlength=size) + DOUBT)
+    return mean, np.bincount(page, value > POSITIVE, size)

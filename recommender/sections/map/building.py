@@ -1,0 +1,92 @@
+"""From a graph to its map."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from recommender.sections.map import clusters, hierarchy, naming, paths
+from recommender.sections.map.clusters import Cluster
+from recommender.sections.map.graph import Graph
+from recommender.sections.map.tree import NO_NODE, Node, SiteMap
+
+MIN_PAGES = 3  # of a cluster that is worth a click to a visitor
+_NUMBER = re.compile(r"\d+")
+
+
+def build(graph: Graph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
+    """Ties go the way of `before`. Without `every_cluster`, one that would not help a reader gets no node."""
+    numbers = {url: number for number, url in enumerate(graph.urls)}
+    earlier = [Cluster(kind, [numbers[url] for url in urls if url in numbers]) for kind, urls in before.clusters]
+    earlier_parents = {
+        numbers[node.url]: numbers[was]
+        for number, node in enumerate(before.nodes[1:], 1)
+        if node.kind == "page" and node.url in numbers and (was := before.page_above(number).url) in numbers
+    }
+    twin = hierarchy.twins_of_home(graph)
+    found = clusters.find(graph.traffic + graph.telling, [graph.home, *twin.nonzero()[0].tolist()], earlier)
+    least = 2 if every_cluster else MIN_PAGES
+    parts = [part for cluster in found for part in _by_folder(graph, cluster) if len(part.pages) >= least]
+    named = [(cluster, naming.candidates(graph, cluster.pages)) for cluster in parts]
+    named = [(cluster, titles) for cluster, titles in named if titles or every_cluster]
+    parents = hierarchy.hang(graph, twin, [cluster.pages for cluster, _ in named], earlier_parents)
+
+    # The site's own order, which traffic does not change.
+    places = graph.places[parents, np.arange(len(parents))].tolist()
+    order = sorted(range(len(places)), key=lambda page: (places[page] or np.inf, _natural(graph.titles[page])))
+    below: dict[int, list[int]] = defaultdict(list)
+    for page in order:
+        if page != graph.home:
+            below[int(parents[page])].append(page)
+    groups: dict[int, list[tuple[Cluster, list[str]]]] = defaultdict(list)
+    for cluster, titles in named:
+        groups[int(parents[cluster.pages[0]])].append((cluster, titles))
+
+    nodes = [Node("page", graph.urls[graph.home], graph.titles[graph.home], NO_NODE)]
+    waiting = [(graph.home, 0)]
+    for parent, parent_node in waiting:
+        cluster_of = _titled(graph, parent, below[parent], groups[parent], every_cluster)
+        cluster_nodes: dict[str, int] = {}
+        uses = Counter(graph.titles[page] for page in below[parent])
+        for page in below[parent]:
+            above = parent_node
+            if page in cluster_of:
+                cluster, title = cluster_of[page]
+                first = graph.urls[cluster.pages[0]]
+                above = cluster_nodes.setdefault(first, len(nodes))
+                if above == len(nodes):
+                    nodes.append(Node(cluster.kind, first, title, parent_node))
+            url, title = graph.urls[page], graph.titles[page]
+            waiting.append((page, len(nodes)))
+            nodes.append(Node("page", url, title if uses[title] == 1 or every_cluster else f"{title} ({url})", above))
+    return SiteMap(nodes, [(cluster.kind, [graph.urls[page] for page in cluster.pages]) for cluster in found])
+
+
+def _by_folder(graph: Graph, cluster: Cluster) -> list[Cluster]:
+    """A cluster must not draw a page out of the section in which the site itself has put it."""
+    parts = defaultdict(list)
+    for page in cluster.pages:
+        parts[graph.folders[page] if graph.crawled[page] else None].append(page)
+    return [Cluster(cluster.kind, pages) for pages in parts.values()]
+
+
+def _titled(
+    graph: Graph, parent: int, children: Sequence[int], groups: list[tuple[Cluster, list[str]]], every_cluster: bool
+) -> dict[int, tuple[Cluster, str]]:
+    """For each child in a cluster that gets a node, that cluster and a title that no neighbour has."""
+    if not groups:
+        return {}
+    taken = {title.casefold() for title in (graph.titles[parent], *paths.folder_titles(graph.urls[parent]))}
+    cluster_of: dict[int, tuple[Cluster, str]] = {}
+    for cluster, titles in sorted(groups, key=lambda group: -len(group[0].pages)):
+        title = next((title for title in titles if title.casefold() not in taken), "")
+        if every_cluster or (title and len(cluster.pages) < len(children)):
+            title = title or naming.by_example(graph, cluster.pages)
+            taken.add(title.casefold())
+            cluster_of |= dict.fromkeys(cluster.pages, (cluster, title))
+    return cluster_of
+
+
+def _natural(title: str) -> str:
+    return _NUMBER.sub(lambda number: number[0].zfill(12), title.casefold())

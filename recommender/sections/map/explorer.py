@@ -1,0 +1,147 @@
+"""The map as one visitor sees it, in the manner of ONE. It runs on the proxy's event loop, so all work is bounded."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from recommender.arrays import Vector
+from recommender.sections import next as next_pages
+from recommender.sections.map.tree import ROOT
+from recommender.sections.next import Choice
+from recommender.snapshot import Snapshot
+
+MIN_PAGES = 5  # a smaller site needs no map
+GRADES = (0.05, 0.15, 0.35)  # the chances from which a node has grade 1, 2 and 3
+CHILDREN_AT_FIRST = 8  # all of them, of a node that has no more
+CHILDREN_AT_ONCE = 30
+_OPENED_STEPS = 8
+_OPENED_LIKELY = 3
+_SCORED = 50
+_LONGEST_TRAIL = 200
+
+
+class Entry(Struct, omit_defaults=True):
+    id: str
+    title: str
+    position: int  # among its parent's children, from 0
+    size: int = 0  # the number of its own children
+    url: str = ""  # a cluster has none
+    current: bool = False
+    steps: list[int] = []  # its places in the trail, from 1
+    grade: int = 0
+    children: "list[Entry]" = []  # some of them, if it is open
+
+
+class _Marks(NamedTuple):
+    current: int | None
+    steps: dict[int, list[int]]
+    chances: dict[int, float]  # that the next page is this one, or in this cluster
+    opened: dict[int, set[int]]  # for each open node, the children that must show
+
+
+class Explorer:
+    def __init__(self, snapshot: Snapshot, own_numbers: Mapping[str, int], numbers: Mapping[str, int]) -> None:
+        self._snapshot, self._own_numbers, self._numbers = snapshot, own_numbers, numbers
+        self._map = snapshot.site_map
+        self._children = self._map.children()
+        self._positions = {child: at for children in self._children for at, child in enumerate(children)}
+        self._ids = {node.id: index for index, node in enumerate(self._map.nodes)}
+        self._pages = {index: numbers[node.url] for index, node in enumerate(self._map.nodes) if node.kind == "page"}
+        self._nodes = {page: index for index, page in self._pages.items()}
+        self._shown = len(self._pages) >= MIN_PAGES
+
+    def nearby(self, trail: Sequence[str], limit: int) -> list[Choice]:
+        """A few pages around the current one, and none of the trail: the section before its script has run."""
+        if not self._shown:
+            return []
+        seen = set(map(self._node_of, trail))
+        choices: dict[int, Choice] = {}
+        for node, reason in self._around(self._node_of(trail[-1])):
+            if node in self._pages and node not in seen:
+                choices.setdefault(node, Choice(self._pages[node], reason))
+                if len(choices) == limit:
+                    break
+        return list(choices.values())
+
+    def opened(self, trail: Sequence[str], visitor: int | None) -> list[Entry]:
+        """The home page, opened down to the current page, the last steps and the likeliest next pages."""
+        return [self._entry(ROOT, self._marks(trail, visitor))] if self._shown else []
+
+    def children(self, node_id: str, start: int, trail: Sequence[str], visitor: int | None) -> list[Entry]:
+        if not self._shown or node_id not in self._ids:
+            return []
+        marks = self._marks(trail, visitor)._replace(opened={})
+        children = self._children[self._ids[node_id]][start : start + CHILDREN_AT_ONCE]
+        return [self._entry(child, marks) for child in children]
+
+    def _node_of(self, url: str) -> int | None:
+        return self._nodes.get(self._numbers.get(url, -1))
+
+    def _around(self, current: int | None) -> Iterator[tuple[int, str]]:
+        way = [ROOT] if current is None else self._map.way_to(current)
+        yield from ((node, "reason_map_above") for node in reversed(way[1:-1]))
+        for holder in way:
+            reason = (
+                "reason_map_below" if holder == current else "reason_map_top" if holder == ROOT else "reason_map_near"
+            )
+            for child in islice(self._children[holder], _LONGEST_TRAIL):
+                inside = [child] if child in self._pages else islice(self._children[child], _LONGEST_TRAIL)
+                yield from ((node, reason) for node in inside)
+
+    def _marks(self, trail: Sequence[str], visitor: int | None) -> _Marks:
+        trail = trail[-_LONGEST_TRAIL:]
+        # Pages that are not on the map take no number, so that the numbers have no gaps.
+        walked = [node for node, _ in groupby(node for node in map(self._node_of, trail) if node is not None)]
+        steps = defaultdict(list)
+        for step, node in enumerate(walked, 1):
+            steps[node].append(step)
+
+        likely = self._likely(trail, visitor)
+        chances: dict[int, float] = defaultdict(float, likely)
+        for node, chance in likely.items():
+            if (parent := self._map.nodes[node].parent) not in self._pages:
+                chances[parent] += chance
+
+        current = self._node_of(trail[-1])
+        opened: dict[int, set[int]] = {ROOT: set()}
+        graded = [node for node, chance in likely.items() if chance >= GRADES[0]]
+        for node in walked[-_OPENED_STEPS:] + graded[:_OPENED_LIKELY]:
+            for child in self._map.way_to(node)[:-1]:
+                opened.setdefault(self._map.nodes[child].parent, set()).add(child)
+        if current is not None:
+            opened.setdefault(current, set())
+        for node in graded:
+            if (parent := self._map.nodes[node].parent) in opened:
+                opened[parent].add(node)
+        return _Marks(current, steps, chances, opened)
+
+    def _likely(self, trail: Sequence[str], visitor: int | None) -> dict[int, float]:
+        """Each node's share of what the ranker gives to public pages, likeliest first."""
+        snapshot = self._snapshot
+        links = next_pages.links_of(snapshot, self._own_numbers.get(trail[-1]))
+        pages, scores = next_pages.scores(snapshot, [self._numbers.get(url, url) for url in trail], links, visitor)
+        kept = snapshot.pages.public[pages] & (scores > 0)
+        best = Vector(pages[kept], scores[kept] / scores[kept].sum()).best(_SCORED)
+        return {self._nodes[page]: chance for page, chance in best.as_dict().items()}
+
+    def _entry(self, index: int, marks: _Marks) -> Entry:
+        node, children = self._map.nodes[index], self._children[index]
+        entry = Entry(
+            node.id,
+            node.title,
+            self._positions.get(index, 0),
+            len(children),
+            self._snapshot.pages.hrefs.get(self._pages[index], node.url) if index in self._pages else "",
+            index == marks.current,
+            marks.steps.get(index, []),
+            sum(marks.chances.get(index, 0) >= least for least in GRADES),
+        )
+        if index in marks.opened:
+            # A long list shows only what concerns the visit, so that the way down stays in sight.
+            whole = index in (ROOT, marks.current) or len(children) <= CHILDREN_AT_FIRST
+            shown = marks.opened[index].union(children[:CHILDREN_AT_FIRST] if whole else ())
+            entry.children = [self._entry(child, marks) for child in sorted(shown)]
+        return entry

@@ -1,0 +1,62 @@
+"""What the path of a page says of its place and its name."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from recommender.arrays import Flags, Floats
+from recommender.catalog.titles import MAX_LENGTH
+
+_EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.IGNORECASE)
+_GAP = re.compile(r"[\W_]+")
+_INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
+_DEEPEST = 12
+
+
+def segments(url: str) -> list[str]:
+    return [segment for segment in url.partition("?")[0].split("/") if segment]
+
+
+def folder_pages(urls: Sequence[str], home: int, crawled: Flags, traffic: Floats) -> list[int]:
+    """For each page, the page of the nearest folder above it that has one, or else the home page.
+
+    The page of the folder /a/b/ may also be /a/b, /a/b.html or /a/b/about-b.html.
+    """
+    places = [tuple(segments(_EXTENSION.sub("", url.partition("?")[0].rstrip("/")))[:_DEEPEST]) for url in urls]
+    claims = []
+    for page, place in enumerate(places):
+        plain = "?" not in urls[page]
+        claims.append((plain, bool(crawled[page]), traffic[page], -page, place))
+        if len(place) > 1 and place[-1].endswith(place[-2]) and not crawled[page]:
+            claims.append((plain, False, traffic[page], -page, place[:-1]))
+    heads = {place: -page for plain, _, _, page, place in sorted(claims) if plain} | {(): home}
+
+    def above(page: int) -> int:
+        way = [heads.get(places[page][:depth]) for depth in range(len(places[page]) + 1)]
+        higher = way[: way.index(page)] if page in way else way
+        return next((head for head in reversed(higher) if head is not None), home)
+
+    return [above(page) for page in range(len(urls))]
+
+
+def readable(segment: str) -> str:
+    """`mission-sts-69.html` is "Mission STS 69"."""
+    text = _GAP.sub(" ", _EXTENSION.sub("", unquote(segment))).strip()
+    text = _INITIALS.sub(lambda word: word[0].upper(), text)
+    return text[:1].upper() + text[1:]
+
+
+def folder_titles(url: str) -> list[str]:
+    parts = segments(url)[:_DEEPEST]
+    return [title("/" + "/".join(parts[:depth])) for depth in range(1, len(parts) + 1)]
+
+
+def title(url: str) -> str:
+    """A title for a page of which only the address is known."""
+    if not url.startswith("/"):  # a name in a trails file
+        return url[:MAX_LENGTH]
+    names = [name for name in map(readable, segments(url)) if name]
+    # A bare number says little without its folder.
+    text = " ".join(names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:]) or "/"
+    query = url.partition("?")[2]
+    return (f"{text} ({unquote(query)})" if query else text)[:MAX_LENGTH]

@@ -1,0 +1,1 @@
+"""Redis itself: the connection, the private server, durability, the lease and backups."""

@@ -1,0 +1,50 @@
+"""Whether a Redis keeps what it is given, and making it let go of what is forgotten."""
+
+import contextlib
+import time
+from typing import Any
+
+import redis
+
+from recommender.store.redis.connection import Client, Store
+
+_PATIENCE_SECONDS = 30
+
+
+def risks(store: Store) -> list[str]:
+    """What about an outside server could lose data, each with its remedy."""
+    try:
+        servers = [server.info() for server in store.redis.servers()]
+    except redis.RedisError:
+        return ["Redis did not answer INFO, so check yourself that it persists data and evicts none."]
+    found = []
+    if any(info.get("maxmemory") and info.get("maxmemory_policy", "").startswith("allkeys") for info in servers):
+        found.append("Redis may evict the view log when it fills. Set maxmemory-policy to noeviction.")
+    if not all(info.get("aof_enabled") for info in servers):
+        found.append("Redis loses recent views if it crashes. Set appendonly to yes.")
+    return found
+
+
+def rewrite_files(client: Client) -> bool:
+    """Have every server write its files afresh, without what was deleted. Return False if that must wait."""
+    return all([_rewrite(server) for server in client.servers(replicas=True)])  # noqa: C419 (every server)
+
+
+def rewrite_files_soon(client: Client) -> None:
+    # A rewrite that is under way began before the deletion, so it has to end before ours can begin.
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not rewrite_files(client) and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+def _rewrite(server: Any) -> bool:
+    # A managed server may forbid these commands, and a failed node is out of reach. Each rewrites in its own time.
+    with contextlib.suppress(redis.RedisError):
+        info = server.info("persistence")
+        if info["aof_rewrite_in_progress"] or info["rdb_bgsave_in_progress"]:
+            return False
+        if info["aof_enabled"]:
+            server.bgrewriteaof()
+        if any(server.config_get("save").values()):
+            server.bgsave(schedule=True)
+    return True

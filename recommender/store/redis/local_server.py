@@ -1,0 +1,163 @@
+"""The private Redis in a data folder: started by the first command that needs it, stopped by the last.
+
+Each user holds a shared lock on one file, which the kernel releases even after `kill -9`. Whoever can turn theirs
+into an exclusive lock is the last. A second lock keeps starting and stopping from overlapping.
+"""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+import redis
+
+from recommender.errors import FootpathError
+from recommender.store.redis.connection import Store
+
+_MAX_SOCKET_PATH = 100  # the limit is 104 bytes on macOS and 108 on Linux
+
+
+class PrivateRedis:
+    def __init__(self, data: Path) -> None:
+        self.folder = data.resolve() / "redis"
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.socket = _socket_path(self.folder)
+        self.url = f"unix://{quote(str(self.socket))}"
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @contextlib.contextmanager
+    def attached(self) -> Iterator[str]:
+        with (self.folder / "users.lock").open("a") as users:
+            try:
+                with self._turn():
+                    fcntl.flock(users, fcntl.LOCK_SH)
+                    self._start()
+                yield self.url
+            finally:
+                with self._turn():
+                    if _is_last(users):
+                        self._stop()
+                    fcntl.flock(users, fcntl.LOCK_UN)
+
+    def revive(self) -> None:
+        """Start the server again if it has died."""
+        if not self._listening():
+            with self._turn():
+                self._start()
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        with (self.folder / "turn.lock").open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+    def _listening(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            try:
+                probe.connect(str(self.socket))
+            except BlockingIOError:
+                return True  # a frozen server with a full backlog still owns the files
+            except OSError:
+                return False
+            return True
+
+    def _start(self) -> None:
+        if not self._listening():
+            self._process = self._spawn()
+        store = Store(self.url, timeout=10)
+        while not _ready(store):
+            if self._process is not None and self._process.poll() is not None:
+                raise FootpathError(f"The private Redis did not start. See {self.folder / 'redis.log'}")
+            time.sleep(0.01)
+        store.close()
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        options = {
+            "port": 0,
+            "unixsocket": self.socket,
+            "unixsocketperm": 600,
+            "dir": self.folder,
+            "appendonly": "yes",
+            "appendfsync": "always",
+            "save": "",
+            "maxmemory-policy": "noeviction",
+            "loglevel": "warning",
+        }
+        flags = [word for name, value in options.items() for word in (f"--{name}", str(value))]
+        with (self.folder / "redis.log").open("wb") as log:
+            # In its own session Ctrl-C does not reach it, so it outlives the writers.
+            return subprocess.Popen(
+                [server_program(), *flags],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                umask=0o077,
+            )
+
+    def _stop(self) -> None:
+        if self._listening():
+            store = Store(self.url, timeout=10)
+            # A rewrite of the files is how forgotten things leave the disk; stopping would cancel it.
+            with contextlib.suppress(redis.RedisError):
+                while store.redis.info("persistence")["aof_rewrite_in_progress"]:
+                    time.sleep(0.02)
+                store.redis.shutdown()
+            store.close()
+        if self._process is not None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(10)
+
+
+def server_program() -> str:
+    if program := shutil.which("redis-server") or shutil.which("valkey-server"):
+        return program
+    if sys.platform == "darwin":
+        command = "brew install redis"
+    elif shutil.which("dnf"):
+        command = "sudo dnf install valkey"
+    elif shutil.which("pacman"):
+        command = "sudo pacman -S valkey"
+    else:
+        command = "sudo apt-get install redis-server"
+    raise FootpathError(f"Redis is not installed. Run `{command}`, or give --redis URL.")
+
+
+def _ready(store: Store) -> bool:
+    try:
+        return bool(store.redis.ping())
+    except redis.ConnectionError:  # also raised while it loads its files
+        return False
+    except redis.TimeoutError:
+        raise FootpathError(f"The private Redis at {store.redis.where} is frozen. Resume or end it.") from None
+
+
+def _is_last(users: IO[str]) -> bool:
+    try:
+        fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _socket_path(folder: Path) -> Path:
+    path = folder / "redis.sock"
+    if len(bytes(path)) <= _MAX_SOCKET_PATH:
+        return path
+    # Not $TMPDIR: it can be long too, and every command must arrive at the same place.
+    short = Path(f"/tmp/footpath-{os.getuid()}")
+    short.mkdir(mode=0o700, exist_ok=True)
+    status = short.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise FootpathError(f"{short} is open to other users. Remove it, or use a shorter --data path.")
+    return short / f"{hashlib.sha256(bytes(folder)).hexdigest()[:24]}.sock"

@@ -1,0 +1,1 @@
+"""The view log: appending reports, sealing them into blocks, reading all as one table, and erasing."""

@@ -1,0 +1,38 @@
+"""One visitor's own data: finding it, and erasing it."""
+
+import polars as pl
+
+from recommender.store.redis.connection import SHARDS, SiteStore
+from recommender.store.views import blocks, log, upkeep
+from recommender.store.views.blocks import Block
+from recommender.store.views.columns import SCHEMA, unpacked
+from recommender.store.views.reported import merge, table_of
+
+
+def views_of(site: SiteStore, visitor: int) -> pl.DataFrame:
+    """It reads only the visitor's shard."""
+    shard, theirs = visitor % SHARDS, pl.col("visitor") == pl.lit(visitor, pl.UInt64)
+    parts = [table_of([report for report in log.read_shard(site, shard)[0] if report.visitor == visitor])]
+    while True:  # a block may be replaced while the others are read
+        held = blocks.of_shard(site, shard)
+        found = [views.filter(theirs) for _, views in unpacked(site, held)]
+        if len(found) == len(held):
+            return merge(pl.concat([pl.DataFrame(schema=SCHEMA), *parts, *found]))
+
+
+def erase(site: SiteStore, visitor: int) -> int:
+    """Return how many views went. The learner then refits, and has Redis rewrite its files."""
+    views = views_of(site, visitor)
+    if views.is_empty():
+        return 0
+    # A view during which they asked to be remembered has reports under another pseudonym too.
+    unwanted = (pl.col("visitor") == pl.lit(visitor, pl.UInt64)) | pl.col("view").is_in(views["view"].implode())
+    times, minute = views["time"], 60_000_000
+
+    def may_hold(block: Block) -> bool:
+        near = times.is_between(block.first - minute, block.last + minute).any()
+        return block.shard == visitor % SHARDS or (block.kind == "reports" and near)
+
+    for pseudonym in {visitor, *upkeep.remove(site, unwanted, may_hold)}:
+        log.forget_visit(site, pseudonym)
+    return views.height

@@ -1,0 +1,100 @@
+"""What a server's log does not record: viewing time, and Back steps that the browser's cache answered.
+
+After Shahabi, Zarkesh, Adibi and Shah (1997): time is the gap to the next request, and a referrer that is not the
+previous page shows that the visitor went back.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from recommender.store.views import ids
+from recommender.view import VISIT_PAUSE_SECONDS
+
+MAX_VIEWING_MS = 10 * 60 * 1000
+MAX_BACK_STEPS = 10
+_NO_ROW = -1
+
+
+def without_estimates(views: pl.DataFrame) -> pl.DataFrame:
+    """The requests again. Only a restored step is `cached`, and the other estimates are overwritten."""
+    return views.filter(~pl.col("cached"))
+
+
+def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:
+    """The views of these requests, by visitor and time. Requests with equal times keep their order."""
+    gap = pl.col("time").diff()
+    begins = _changes("visitor") | _changes("visit") | (gap > VISIT_PAUSE_SECONDS * 1_000_000)
+    views = requests.sort("visitor", "visit", "time", maintain_order=True).with_columns(
+        active_ms=pl.when(~begins).then((gap // 1000).clip(0, MAX_VIEWING_MS)).shift(-1).cast(pl.UInt32),
+        back=False,
+    )
+    if views["source"].null_count() == views.height:
+        return views
+    pages = pl.Enum(views["url"].unique())
+    numbered = pl.col("url", "source").cast(pages, strict=False).to_physical().cast(pl.UInt32).fill_null(2**32 - 1)
+    steps, fetched_again = _back_steps(views.select(numbered, visit=begins.cum_sum()))
+    views = views.with_columns(back=pl.int_range(pl.len()).is_in(fetched_again))
+    if steps.is_empty():
+        return views
+    restored = views[steps["before"]].with_columns(
+        view=ids.following(views["view"].gather(steps["before"]), steps["step"]),
+        url=views["url"].gather(steps["page_of"]),
+        # The log cannot say when. Just before the next request leaves the gap to the page that was really read.
+        time=pl.max_horizontal(pl.col("time") - 1000 * steps["left"], views["time"].gather(steps["before"] - 1)),
+        source=pl.lit(None, pl.String),
+        active_ms=pl.lit(None, pl.UInt32),
+        cached=True,
+        back=True,
+    )
+    places = np.concatenate([steps["before"].to_numpy(), np.arange(views.height)])
+    return pl.concat([restored, views])[np.argsort(places, kind="stable")]
+
+
+def _back_steps(trails: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
+    """The steps to restore, and the rows that are themselves a Back step, which the browser fetched again.
+
+    A step shows the page of the row `page_of`. It comes before the row `before`, with `left` steps to go.
+    """
+    visit, page, source = (trails[name].to_numpy().astype(np.int64) for name in ("visit", "url", "source"))
+    came_from = _latest_earlier(visit << 32 | page, visit << 32 | source)
+    rows = np.flatnonzero(came_from != _NO_ROW)
+    # A reload repeats its referrer, and is no step.
+    rows = rows[(came_from[rows] != rows - 1) & (page[rows] != page[rows - 1])]
+
+    # Walk up from the previous page, by the way that the visitor came, until the referrer is met.
+    at, walks = rows - 1, np.empty((len(rows), MAX_BACK_STEPS), np.int64)
+    for step in range(MAX_BACK_STEPS):
+        walks[:, step] = at = np.where(at == _NO_ROW, _NO_ROW, came_from[at])
+    met = (walks != _NO_ROW) & (page[walks] == page[came_from[rows], None])
+    length = met.argmax(axis=1) + 1
+    # A referrer that is not on that way was in another tab, or ahead. Only the return to it is certain.
+    astray = ~met.any(axis=1)
+    walks[astray, 0] = came_from[rows[astray]]
+    # A Back step that misses the cache is sent with the referrer of the first time.
+    again = (length > 1) & (page[walks[np.arange(len(rows)), length - 2]] == page[rows])
+    length[again] -= 2
+
+    walk, step_number = np.nonzero(np.arange(MAX_BACK_STEPS) < length[:, None])
+    steps = {
+        "before": rows[walk],
+        "page_of": walks[walk, step_number],
+        "step": step_number,
+        "left": length[walk] - step_number,
+    }
+    return pl.DataFrame(steps), rows[again].tolist()
+
+
+def _latest_earlier(held: NDArray[np.int64], sought: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each row, the latest earlier row that holds what it seeks."""
+    # In this order a row's search comes right after the earlier rows with that value, and before the row itself.
+    keys = np.column_stack([sought, held]).ravel()
+    order = np.argsort(keys, kind="stable")
+    holder = order[np.maximum.accumulate(np.where(order % 2 == 1, np.arange(len(order)), 0))]
+    found = np.empty_like(order)
+    found[order] = np.where((holder % 2 == 1) & (keys[holder] == keys[order]), holder // 2, _NO_ROW)
+    return found[::2]
+
+
+def _changes(column: str) -> pl.Expr:
+    return pl.col(column).ne_missing(pl.col(column).shift())

@@ -1,0 +1,75 @@
+"""The view log: reports are only appended, to one stream per shard. `upkeep.py` seals them into blocks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec import msgpack
+
+from recommender.store.redis.client import Command
+from recommender.store.redis.connection import SHARDS, SiteStore
+from recommender.store.views import blocks
+from recommender.view import VISIT_PAUSE_SECONDS, View
+
+_MAX_RECENT = 500
+_ENTRIES_PER_READ = 2000
+_decode = msgpack.Decoder(list[View]).decode
+
+
+def append(site: SiteStore, reports: Iterable[View]) -> None:
+    """Store reports in one round trip, and so with one wait for the disk."""
+    by_visitor: dict[int, list[View]] = defaultdict(list)
+    for report in reports:
+        by_visitor[report.visitor].append(report)
+    commands: list[Command] = []
+    for visitor, own in by_visitor.items():
+        recent = _recent_key(site, visitor)
+        commands += [
+            ("XADD", site.shard_key(visitor % SHARDS, "log"), "*", "v", msgpack.encode(own)),
+            ("ZADD", recent, "GT", *(part for report in own for part in (report.time, report.url))),
+            ("ZREMRANGEBYRANK", recent, 0, -_MAX_RECENT - 1),
+            ("EXPIRE", recent, VISIT_PAUSE_SECONDS),
+        ]
+    site.redis.write_safely(commands)
+
+
+def visit_so_far(site: SiteStore, visitor: int) -> dict[str, float]:
+    """The pages of the visit in progress, the latest last, each with when it was last seen, in seconds."""
+    pages = site.redis.zrange(_recent_key(site, visitor), 0, -1, withscores=True)
+    return {page.decode(): time / 1e6 for page, time in pages}
+
+
+def forget_visit(site: SiteStore, visitor: int) -> None:
+    site.redis.delete(_recent_key(site, visitor))
+
+
+def _recent_key(site: SiteStore, visitor: int) -> str:
+    return site.shard_key(visitor % SHARDS, f"recent:{visitor:016x}")
+
+
+def is_empty(site: SiteStore) -> bool:
+    return not blocks.exist(site) and not any(length(site, shard) for shard in range(SHARDS))
+
+
+def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:
+    """Yield batches of the reports after `positions`, and move those along."""
+    for shard in range(SHARDS):
+        key = site.shard_key(shard, "log")
+        while entries := site.redis.xrange(key, b"(" + positions.get(shard, b"0"), count=_ENTRIES_PER_READ):
+            yield [report for _, fields in entries for report in _decode(fields[b"v"])]
+            positions[shard] = entries[-1][0]
+
+
+def length(site: SiteStore, shard: int) -> int:
+    return int(site.redis.xlen(site.shard_key(shard, "log")))
+
+
+def read_shard(site: SiteStore, shard: int) -> tuple[list[View], tuple[bytes, bytes] | None]:
+    """All of one stream as it is at one moment, with the ids of its first and last entries."""
+    entries = site.redis.xrange(site.shard_key(shard, "log"))
+    reports = [report for _, fields in entries for report in _decode(fields[b"v"])]
+    return reports, (entries[0][0], entries[-1][0]) if entries else None
+
+
+def time_of(entry_id: bytes) -> int:
+    """When Redis took an entry, in microseconds since 1970."""
+    return int(entry_id.partition(b"-")[0]) * 1000

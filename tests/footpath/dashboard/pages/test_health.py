@@ -1,0 +1,65 @@
+import json
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from footpath.dashboard.data.history import Holder
+from footpath.dashboard.web.frame import Frame
+from footpath.serve.supervisor import Orders
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import catalog, heartbeats, snapshots, tallies
+from tests.rigs.history import page
+
+
+def frame(url, name):
+    return Frame(Orders((Site(name, "http://127.0.0.1:1"),), Settings(), url))
+
+
+def samples(made):
+    families = text_string_to_metric_families(made.metrics().body.decode())
+    return [sample for family in families for sample in family.samples]
+
+
+def test_health_and_metrics_answer_without_redis(tmp_path):
+    made = frame(f"unix://{tmp_path}/none", "a.example")
+    answer = made.answer("health", {}, None, False)
+    assert (answer.status_code, b"Redis does not answer." in answer.body) == (200, True)
+    assert [(sample.name, sample.value) for sample in samples(made)] == [("footpath_redis_up", 0)]
+
+
+def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_store, monkeypatch):
+    monkeypatch.delattr(Holder, "history")
+    store.add_site(site_store.name)
+    tallies.add_skipped(site_store, {"charset": 3})
+    snapshots.publish(site_store, b"models")
+    writer = catalog.Writer(site_store)
+    writer.save([page("/"), page("/draft", public=False, refusal="marked noindex")])
+    writer.set_status(catalog.Status(public=1, waiting=4, refusals={"marked noindex": 1}))
+    heartbeats.beat(store.redis, "proxy", {"pages": 7}, {"spool_bytes": 900})
+    made = frame(store.url, site_store.name)
+    try:
+        health = json.loads(made.answer("health", {"reason": "marked noindex"}, None, True).body)
+        found = samples(made)
+    finally:
+        heartbeats.leave(store.redis)
+        store.redis.srem("footpath:sites", site_store.name)
+
+    assert health["finding"].startswith("No learner")
+    assert health["notes"][0].startswith("Reports are waiting on disk")
+    tables = health["tables"]
+    assert tables["not_rewritten"] == [
+        {"reason": "Its charset is not ASCII-compatible.", "times": 3, "remedy": "Serve it as UTF-8."}
+    ]
+    assert "Remove noindex" in tables["not_suggestible"][0]["remedy"]
+    assert tables["refused_pages"] == [{"page": "/draft"}]
+
+    def value(name, **labels):
+        [only] = [one.value for one in found if one.name == f"footpath_{name}" and labels.items() <= one.labels.items()]
+        return only
+
+    assert (value("redis_up"), value("workers", role="learner")) == (1, 0)
+    assert (value("pages_total", role="proxy"), value("spool_bytes")) == (7, 900)
+    assert value("crawl_pages", site=site_store.name, state="waiting") == 4
+    assert value("skipped_pages_total", site=site_store.name, reason="charset") == 3
+    assert value("snapshot_age_seconds", site=site_store.name) >= 0
+    assert value("redis_memory_bytes") > 0

@@ -1,0 +1,47 @@
+import csv
+import io
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footpath.dashboard.data import formats
+from footpath.dashboard.data.result import Button, Column, Link, Table
+from footpath.dashboard.render import exports
+
+OSLO = ZoneInfo("Europe/Oslo")
+
+
+def cells(table, delimiter=","):
+    return list(
+        csv.reader(io.StringIO(exports.as_csv(table, OSLO).decode("utf-8-sig"), newline=""), delimiter=delimiter)
+    )
+
+
+@given(st.text('=+-@;,"\t\r\n a(', max_size=8), st.sampled_from(",;\t"))
+def test_no_cell_is_a_formula_whatever_splits_the_line(text, delimiter):
+    table = Table("T", [Column("A"), Column("B")], [(text + "x", Link(text + "x"))])
+    assert not [cell for row in cells(table, delimiter) for cell in row if cell.lstrip().startswith(tuple("=+-@"))]
+
+
+def test_values_are_raw_and_buttons_are_left_out():
+    columns = [Column("Page"), Column("When", "time"), Column("Change", "share"), Column("Page"), Column("")]
+    table = Table("T", columns, [(Link("/å", "pages", "Title"), 0, -0.25, float("nan"), Button("Ban", "ban"))])
+    assert cells(table) == [["page", "when", "change", "page_4"], ["/å", "1970-01-01T01:00:00+01:00", "-0.25", ""]]
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "text"),
+    [
+        (59.6, "seconds", "1m 00s"),
+        (3725, "seconds", "1h 02m"),
+        (0.0004, "share", "<0.1%"),
+        (0.997, "share", "99.7%"),
+        (0, "share", "0%"),
+        (12345, "count", "12,345"),
+        (None, "count", "–"),
+    ],
+)
+def test_values_as_people_read_them(value, kind, text):
+    assert formats.written(value, kind, OSLO) == text

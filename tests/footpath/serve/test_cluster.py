@@ -1,0 +1,56 @@
+"""Separate roles against a Redis Cluster."""
+
+from collections import Counter
+
+import psutil
+from redis.crc import key_slot
+
+from recommender.learner.refit import published
+from recommender.store import heartbeats
+from recommender.store.redis.connection import Store
+from recommender.store.views import upkeep
+from tests.rigs.cluster import PASSWORD, cluster
+from tests.rigs.origin import page
+from tests.rigs.product import footpath, suggested, until, walk
+from tests.rigs.traffic import Traffic
+
+SITE = {"/": page("Home", "/a"), "/a": page("A", "/")}
+
+
+def test_a_primary_and_the_active_learner_fail_under_traffic(start, origin, authority, tmp_path):
+    site = origin(SITE)
+    with cluster(tmp_path, authority) as (url, nodes):
+        store = Store(url, timeout=2)
+        proxy = start("serve", site.url, "--redis", url, "--roles", "proxy", reports_per_minute=10**6)
+        learners = [start("serve", site.url, "--redis", url, "--roles", "learner") for _ in range(2)]
+        until(lambda: suggested(proxy.client(), "/"))
+
+        def active():
+            beats = [beat for beat in heartbeats.alive(store.redis) if beat.role == "learner"]
+            return len(beats) == 2 and [beat.pid for beat in beats if beat.levels["active"]]
+
+        (leader,) = until(active)
+        with Traffic(proxy) as traffic:
+            # The primary that holds this visitor's reports.
+            (stream,) = [key for server in store.redis.servers() for key in server.keys("*:log")]
+            nodes[min(2, key_slot(stream) // 5461)].process.kill()
+            psutil.Process(leader).suspend()
+            until(lambda: "taking reports again" in proxy.output, 60)
+            traffic.go_on()
+        assert traffic.failures == []
+
+        walk(proxy.client(7), "/after-the-failover")
+        fresh = Store(url).site("127.0.0.1")
+        until(lambda: "/after-the-failover" in published(fresh).pages.urls, 60)
+        psutil.Process(leader).resume()
+        upkeep.seal(fresh, entries=1)
+        table = "visitor,time,url\nann,2020-01-01T00:00:00Z,/old\n"
+        footpath("import", "-", "--redis", url, "--data", tmp_path, stdin=table).check_returncode()
+        footpath("backup", tmp_path / "backup", "--redis", url).check_returncode()
+        views = proxy.views("--redis", url)
+        assert Counter(view["view"] for view in views if view["url"] == "/elsewhere") == Counter(traffic.acknowledged)
+        for running in (proxy, *learners):
+            assert running.stop() == 0
+            assert PASSWORD not in running.output
+    footpath("restore", tmp_path / "backup", "--data", proxy.data).check_returncode()
+    assert proxy.views() == views
