@@ -10,11 +10,11 @@ from pathlib import Path
 from unittest import mock
 
 from recommender.catalog import reader
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
 
-ADDRESSES = Addresses(Site.at("https://example.org"), UrlRules())
+ADDRESSES = Resolver(Site.at("https://example.org"), UrlRules())
 LABELS = dict(line.split() for line in Path(__file__).with_name("event_labels.tsv").read_text().splitlines()[1:])
 # Marked-up starts, found without the reader: in JSON-LD, in microdata, and the first one of a microformat's.
 SCHEMA = re.compile(

@@ -17,7 +17,7 @@ from recommender.models.news import News
 from recommender.models.odds import Odds
 from recommender.models.pearson import Pearson
 from recommender.ranking.blend import Blend
-from recommender.sections.calendar.program import Entry
+from recommender.sections.calendar.program import ProgramEntry
 from recommender.sections.map.tree import SiteMap
 
 FORMAT = 5
@@ -41,7 +41,7 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
     seen: Rows  # a row for each of them: every page seen, in order, with its rating or NaN
     pearson: Pearson
     site_map: SiteMap
-    program: list[Entry]  # the coming events
+    program: list[ProgramEntry]  # the coming events
     # A page that opens only for those who may see these titles: "" if anyone may, None if that is not known.
     gate: str | None = ""
 

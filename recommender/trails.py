@@ -80,12 +80,12 @@ class Trails:
         steps = self._steps
         counts = patterns.of_visits(steps["visit"].to_numpy(), steps["page"].to_numpy(), path_min_pages)
         visits = steps.filter(_changes("visit")).select("visit", "visitor", "person")
-        return visits.with_columns(map(pl.Series, patterns.Patterns._fields, counts.T))
+        return visits.with_columns(map(pl.Series, patterns.PatternCounts._fields, counts.T))
 
     def groups(self, path_min_pages: int) -> Ints:
         """Each person's index in `patterns.GROUPS`."""
         visits = self.patterns(path_min_pages)
-        return patterns.groups(visits["person"].to_numpy(), visits.select(patterns.Patterns._fields).to_numpy())
+        return patterns.groups(visits["person"].to_numpy(), visits.select(patterns.PatternCounts._fields).to_numpy())
 
     def visitors(self) -> tuple[Ints, Flags]:
         """Each person's pseudonym, in rising order, and whether they are remembered."""

@@ -169,7 +169,7 @@ def _could_be_secret(segment: str) -> bool:
     return bool(mixed) or _looks_random(segment, shortest=6)
 
 
-class Patterns:
+class PathPatterns:
     """Path patterns from the settings. `/admin` covers itself and all below it; `*` matches any text."""
 
     def __init__(self, patterns: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from recommender.errors import FootpathError
-from recommender.importing.job import Choices, Job
+from recommender.importing.job import Choices, ImportJob
 from recommender.settings import Settings
 from recommender.store.redis.connection import Store
 from tests.rigs.logs import line
@@ -64,7 +64,7 @@ def checker(redis_url):
             log_format = first.decode(errors="surrogateescape")  # as a command's arguments are
         choices = Choices("site.test" if chance % 2 else None, log_format, dry_run=True)
         with tempfile.TemporaryDirectory() as scratch, contextlib.suppress(FootpathError):
-            job = Job(store, Settings(), choices, Path(scratch))
+            job = ImportJob(store, Settings(), choices, Path(scratch))
             job.read("file", io.BytesIO(content))
             if chance % 3 == 0:  # it takes as long as the reading
                 job.finish()

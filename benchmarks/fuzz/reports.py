@@ -5,9 +5,9 @@ import json
 from msgspec import msgpack
 
 from proxy.answers import RefusedError
-from proxy.tracking.reports import Pages, read_reports, view_of
+from proxy.tracking.reports import SitePages, read_reports, view_of
 from recommender.store.views.table import table_of
-from recommender.urls import MAX_PAGE_LENGTH, Patterns, UrlRules, clean
+from recommender.urls import MAX_PAGE_LENGTH, PathPatterns, UrlRules, clean
 from recommender.view import View
 
 VIEW = "0123456789abcdef" * 2
@@ -42,7 +42,7 @@ def check(body):
         return
     views = []
     for rules in RULES:
-        pages = Pages({"site.test"}, rules, Patterns(["/admin"]))
+        pages = SitePages({"site.test"}, rules, PathPatterns(["/admin"]))
         found = [view for report in reports if (view := view_of(report, pages, 2**64 - 1, False, "phone"))]
         for page in filter(None, (page for view in found for page in (view.url, view.source))):
             assert page.startswith("/")

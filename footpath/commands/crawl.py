@@ -19,7 +19,8 @@ def crawl(
     from rich.text import Text
 
     from footpath.storage import open_store
-    from recommender.crawler.runner import Crawler, obstacle
+    from recommender.crawler.preflight import crawl_problem
+    from recommender.crawler.runner import Crawler
     from recommender.site import Site
 
     settings = load_settings(public_url=public_url, data=data, redis=redis)
@@ -31,7 +32,7 @@ def crawl(
     for reason, count in {"public": status.public, **status.refusals, "gave no answer": status.failing}.items():
         if count or reason == "public":
             print(f"{count:>7,}  {reason}")
-    advice = obstacle(site, settings) if status.problem or status.public < 2 else None
+    advice = crawl_problem(site, settings) if status.problem or status.public < 2 else None
     if status.problem:
         raise FootpathError(advice or f"{status.problem}. Run this again when the site answers.")
     if advice:

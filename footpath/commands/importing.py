@@ -11,7 +11,7 @@ import typer
 from footpath.commands import options
 from footpath.config import load_settings
 from recommender.errors import FootpathError
-from recommender.importing.report import REASONS, Report
+from recommender.importing.report import REASONS, ImportSummary
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -38,7 +38,7 @@ def import_files(
     from rich.progress import Progress
 
     from footpath.storage import open_store, site_name
-    from recommender.importing.job import Choices, Job
+    from recommender.importing.job import Choices, ImportJob
 
     settings = load_settings(data=data, redis=redis)
     choices = Choices(site_name(site) if site else None, log_format, dates, dry_run)
@@ -50,7 +50,7 @@ def import_files(
         tempfile.TemporaryDirectory(prefix="footpath-import-") as scratch,
         Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress,
     ):
-        job = Job(store, settings, choices, Path(scratch))
+        job = ImportJob(store, settings, choices, Path(scratch))
         for name in files:
             with _opened(name, progress) as (shown, stream):
                 job.read(shown, stream)
@@ -74,7 +74,7 @@ def _opened(name: str, progress: "Progress") -> Iterator[tuple[str, BinaryIO]]:
     progress.remove_task(task)
 
 
-def _described(report: Report) -> str:
+def _described(report: ImportSummary) -> str:
     lines = [f"{file.name}: {file.format}, {file.lines:,} lines" for file in report.files]
     lines.append(f"{report.kept:>11,} kept: page views of {report.site} by {report.visitors:,} visitors")
     lines += [f"{count:>11,} dropped: {REASONS[reason]}" for reason, count in report.dropped.items()]

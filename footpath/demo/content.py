@@ -16,7 +16,7 @@ DRAFT = "/study/new-degree-draft/"
 BROKEN = "/study/accommodation-guide/"  # linked on purpose, though there is no such page
 
 
-class Event(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SampleEvent(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     markup: Literal["json-ld", "microdata", "h-event", "time", "text"]
     month: Literal[0, 1]  # this month or the next
     through: float  # how far through what remains of that month, from 0 to 1
@@ -30,7 +30,7 @@ class Event(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return min(last, first + (last - first) * self.through)
 
 
-class Page(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SamplePage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     path: str
     title: str
     summary: str
@@ -44,7 +44,7 @@ class Page(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     facts: dict[str, str] = {}
     log: tuple[str, ...] = ()  # entries that appear in turn, so that the page really changes
     days_ago: int | None = None  # when a news article was published
-    event: Event | None = None
+    event: SampleEvent | None = None
 
     @property
     def picture(self) -> str:
@@ -55,13 +55,13 @@ class Page(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def pages() -> dict[str, Page]:
+def pages() -> dict[str, SamplePage]:
     sources = sorted((files(__package__) / "pages").iterdir(), key=lambda source: source.name)
     return {
         page.path: page
         for source in sources
         if source.name.endswith(".toml")
-        for page in msgspec.toml.decode(source.read_bytes(), type=dict[str, list[Page]])["page"]
+        for page in msgspec.toml.decode(source.read_bytes(), type=dict[str, list[SamplePage]])["page"]
     }
 
 

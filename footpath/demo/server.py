@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from footpath.demo import artwork, site
-from footpath.demo.content import HANDBOOK, LOGIN, LOGOUT, Page, pages
+from footpath.demo.content import HANDBOOK, LOGIN, LOGOUT, SamplePage, pages
 
 PASSWORD = "demo"  # the login page says so
 MAX_FORM_BYTES = 4096
@@ -109,7 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.OK, headers | {"Content-Type": kind}, body)
 
     def _send_private(
-        self, page: Page, status: HTTPStatus = HTTPStatus.OK, cookie: str | None = None, error: str | None = None
+        self, page: SamplePage, status: HTTPStatus = HTTPStatus.OK, cookie: str | None = None, error: str | None = None
     ) -> None:
         body = site.render(page, datetime.now().astimezone(), error)
         self._send(status, {"Content-Type": _HTML, "Cache-Control": "private, no-store"}, body, cookie)

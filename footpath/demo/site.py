@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import jinja2
 
-from footpath.demo.content import HOME, Page, pages
+from footpath.demo.content import HOME, SamplePage, pages
 
 LOG_ENTRY_SECONDS = 10 * 60
 SECTIONS = {
@@ -16,7 +16,7 @@ SECTIONS = {
     "/events/": "Events",
     "/about/": "About",
 }
-NOT_FOUND = Page(
+NOT_FOUND = SamplePage(
     path="/404/",
     title="This page is off the chart",
     summary="It may have moved, or the link may be wrong.",
@@ -36,7 +36,7 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def render(page: Page, now: datetime, error: str | None = None) -> bytes:
+def render(page: SamplePage, now: datetime, error: str | None = None) -> bytes:
     everything = pages()
     newest = int(now.timestamp()) // LOG_ENTRY_SECONDS
     html = _TEMPLATES.get_template(page.template).render(

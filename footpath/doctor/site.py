@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from footpath.doctor.finding import Finding
 from footpath.doctor.page import check_page
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
-from recommender.crawler.preflight import obstacle
+from recommender.crawler.preflight import crawl_problem
 from recommender.settings import Settings
 from recommender.site import Site
 
@@ -20,7 +20,7 @@ _SECONDS = 10
 def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
     # Only the origin is asked. The public address may not lead anywhere yet.
     origin = replace(site, public="")
-    addresses = Addresses(origin, settings.url_rules())
+    addresses = Resolver(origin, settings.url_rules())
     try:
         with contextlib.closing(Fetcher(addresses, settings, seconds=_SECONDS)) as fetcher:
             answer = yield from _home_page(site, settings, fetcher)
@@ -76,7 +76,7 @@ def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> Generator[Fi
 
 
 def _crawl(site: Site, origin: Site, settings: Settings) -> Finding:
-    if (found := obstacle(origin, settings)) is None:
+    if (found := crawl_problem(origin, settings)) is None:
         return Finding("crawl", "ok", "Nothing was found in the crawler's way.")
     if site.public and settings.keep_host:
         return Finding("crawl", "warning", f"{found} The crawler itself goes through {site.public}, which may differ.")

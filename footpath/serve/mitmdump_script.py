@@ -8,7 +8,8 @@ from mitmproxy import ctx
 from mitmproxy.addonmanager import Loader
 
 from footpath.config import load_settings
-from footpath.serve.supervisor import Child, Orders
+from footpath.orders import Orders
+from footpath.serve.supervisor import Child
 from footpath.storage import open_store
 from proxy.addons.order import OPTIONS, assemble
 from recommender.errors import FootpathError

@@ -5,11 +5,13 @@ import signal
 import socket
 import sys
 import threading
+from collections.abc import Callable
 
 import msgspec
 
+from footpath.dashboard.web.access import DashboardOrders
+from footpath.orders import Orders
 from footpath.serve.logs import start_logging
-from footpath.serve.supervisor import Orders
 
 
 def _ready() -> None:
@@ -31,15 +33,23 @@ def _learner(orders: Orders, stop: threading.Event) -> None:
     learn(orders.sites, orders.settings, orders.redis_url, stop)
 
 
-def _dashboard(orders: Orders, stop: threading.Event) -> None:
+def _dashboard(orders: DashboardOrders, stop: threading.Event) -> None:
     os.nice(5)
     from footpath.dashboard.web.server import serve
 
     serve(orders, socket.socket(fileno=int(sys.argv[2])), stop)
 
 
+_ROLES: dict[str, tuple[Callable[..., None], type[Orders]]] = {
+    "proxy": (_proxy, Orders),
+    "learner": (_learner, Orders),
+    "dashboard": (_dashboard, DashboardOrders),
+}
+
+
 def main() -> None:
-    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
+    run, kind = _ROLES[sys.argv[1]]
+    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=kind)
     start_logging(sys.argv[1], orders.settings.log_format)
     stop = threading.Event()
 
@@ -50,7 +60,7 @@ def main() -> None:
 
     threading.Thread(target=stop_with_supervisor, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
-    {"proxy": _proxy, "learner": _learner, "dashboard": _dashboard}[sys.argv[1]](orders, stop)
+    run(orders, stop)
 
 
 if __name__ == "__main__":

@@ -12,13 +12,14 @@ import time
 from pathlib import Path
 
 import redis
-from msgspec.structs import replace
+from msgspec.structs import astuple
 
 from footpath.config import split_address
-from footpath.dashboard.web.access import Access
+from footpath.dashboard.web.access import Access, DashboardOrders
+from footpath.orders import Orders
 from footpath.serve import forward_guide
 from footpath.serve.logs import start_logging
-from footpath.serve.supervisor import Child, Orders, stop_all
+from footpath.serve.supervisor import Child, stop_all
 from footpath.storage import data_folder
 from proxy.forward.authority import ensure_authority
 from proxy.site.last_snapshot import LastSnapshot
@@ -63,7 +64,7 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             # Not waited for: until it is up, its port holds a browser's request.
             access = Access.open(settings, data_folder(settings))
             proxy_address = _address(listener) if listener else ""
-            own = replace(orders, access=access, proxy_address=proxy_address, first_site=first_site)
+            own = DashboardOrders(*astuple(orders), access=access, proxy_address=proxy_address, first_site=first_site)
             children.append(Child("dashboard", own, admin))
             # JSON logs are collected and kept, so they get no key.
             key = f"#key={access.invitation}" if settings.log_format == "text" else ""
@@ -78,7 +79,7 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             flush=True,
         )
         if "learner" in settings.roles:
-            threading.Thread(target=_note_obstacles, args=(sites, settings), daemon=True).start()
+            threading.Thread(target=_note_crawl_problems, args=(sites, settings), daemon=True).start()
         _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
 
 
@@ -193,9 +194,9 @@ def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
             )
 
 
-def _note_obstacles(sites: tuple[Site, ...], settings: Settings) -> None:
-    from recommender.crawler.runner import obstacle
+def _note_crawl_problems(sites: tuple[Site, ...], settings: Settings) -> None:
+    from recommender.crawler.preflight import crawl_problem
 
     for site in sites:
-        if found := obstacle(site, settings):
+        if found := crawl_problem(site, settings):
             note(found)

@@ -8,28 +8,13 @@ import time
 
 import msgspec
 
-from footpath.dashboard.web.access import Access
+from footpath.orders import Orders
 from recommender.errors import FootpathError
-from recommender.settings import Settings
-from recommender.site import Site
 
 logger = logging.getLogger(__name__)
 
 _SECONDS_TO_STOP = 15
 _SECONDS_BETWEEN_STARTS = 1
-
-
-class Orders(msgspec.Struct, frozen=True):
-    """What a child is told on its standard input, where no other process can read the secrets in it."""
-
-    sites: tuple[Site, ...]
-    settings: Settings
-    redis_url: str
-    forward: bool = False
-    # For the dashboard alone
-    access: Access | None = None
-    proxy_address: str = ""
-    first_site: str = ""
 
 
 class Child:

@@ -8,7 +8,7 @@ from mitmproxy import http
 
 from proxy.counters import counts
 from proxy.site.state import ServedSite
-from proxy.tracking.writer import Writer
+from proxy.tracking.writer import ReportWriter
 from recommender.store import heartbeats
 from recommender.store.redis.connection import Store
 
@@ -16,7 +16,7 @@ from recommender.store.redis.connection import Store
 class Background:
     """Runs the threads that talk to Redis, so that no request has to: snapshots, the spool and the heartbeat."""
 
-    def __init__(self, sites: Sequence[ServedSite], writer: Writer, store: Store) -> None:
+    def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter, store: Store) -> None:
         self._jobs = [*(site.follow for site in sites), writer.empty_spool, self._beat]
         self._writer = writer
         self._store = store

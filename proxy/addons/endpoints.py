@@ -17,10 +17,10 @@ from proxy.routes.personal import Personal
 from proxy.routes.prefetch import prefetch
 from proxy.routes.scripts import load_scripts
 from proxy.routes.suggest import Suggest
-from proxy.site.login_check import Gate
+from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
-from proxy.tracking.writer import Writer
+from proxy.tracking.writer import ReportWriter
 from recommender.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -31,10 +31,10 @@ type Route = Callable[[Call], Awaitable[http.Response]]
 class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
-    def __init__(self, settings: Settings, writer: Writer) -> None:
+    def __init__(self, settings: Settings, writer: ReportWriter) -> None:
         pseudonyms, personal = DailyPseudonyms(), Personal()
         self._always = settings.identify == "always"
-        self._gate = Gate()
+        self._gate = LoginCheck()
         self._scripts = load_scripts()
         self._routes: dict[str, tuple[str, Route]] = {
             "events": ("POST", Events(pseudonyms, writer, settings)),

@@ -16,7 +16,7 @@ from proxy.addons.slow_clients import SlowClients
 from proxy.addons.streaming import Streaming
 from proxy.site.state import ServedSite
 from proxy.tracking.spool import Spool
-from proxy.tracking.writer import Writer
+from proxy.tracking.writer import ReportWriter
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store.redis.connection import Store
@@ -38,7 +38,7 @@ def assemble(
 ) -> list[object]:
     store = Store(redis_url, timeout=_REDIS_SECONDS)
     served = [ServedSite(site, store.site(site.name), settings) for site in sites]
-    writer = Writer(store, Spool(Path(settings.data), settings.spool_megabytes))
+    writer = ReportWriter(store, Spool(Path(settings.data), settings.spool_megabytes))
     entrance: list[object]
     if forward:
         proxy = Forward(served)

@@ -9,7 +9,7 @@ from proxy.addons.overlay import wants_overlay
 from proxy.addresses import naming
 from proxy.counters import counts
 from proxy.rewriting import charsets, codings
-from proxy.rewriting.cache import Memo, Replay
+from proxy.rewriting.cache import PageCache, Replay
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions, Suggestions
 from proxy.rewriting.page_stream import PageStream
@@ -47,7 +47,7 @@ class Pages:
     """Rewrites the pages that visitors navigate to, and leaves every other response alone."""
 
     def __init__(self) -> None:
-        self._memo = Memo()
+        self._memo = PageCache()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         arrival, request = arrival_of(flow), flow.request

@@ -16,7 +16,7 @@ _OVERHEAD = 200  # of one step, so that many small ones count too
 type Steps = list[tuple[bytes, list[bytes]]]  # each chunk that came in, and what went out for it
 
 
-class Memo:
+class PageCache:
     def __init__(self) -> None:
         self._pages: OrderedDict[Hashable, tuple[Steps, int]] = OrderedDict()
         self.size = 0
@@ -40,7 +40,7 @@ class Replay:
     At the first byte that differs, a fresh PageStream is brought to the same state by the chunks that matched.
     """
 
-    def __init__(self, memo: Memo, key: Hashable, fresh: Callable[[], PageStream]) -> None:
+    def __init__(self, memo: PageCache, key: Hashable, fresh: Callable[[], PageStream]) -> None:
         self._memo = memo
         self._key = key
         self._fresh = fresh

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from mitmproxy import http
 
-from proxy.site.login_check import Gate
+from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.identity import Identity
-from proxy.tracking.reports import Pages, host_of
+from proxy.tracking.reports import SitePages, host_of
 
 if TYPE_CHECKING:
     from recommender.suggester import Suggester
@@ -20,7 +20,7 @@ class Call:
     request: http.Request
     arrival: Arrival
     identity: Identity
-    gate: Gate
+    gate: LoginCheck
 
     @property
     def served(self) -> ServedSite:
@@ -31,7 +31,7 @@ class Call:
         return str(self.request.headers.get("user-agent", ""))
 
     @property
-    def pages(self) -> Pages:
+    def pages(self) -> SitePages:
         return _pages(self.served, self.arrival.asked_at)
 
     async def suggester(self) -> "Suggester | None":
@@ -43,6 +43,6 @@ class Call:
 
 
 @functools.lru_cache(64)
-def _pages(served: ServedSite, asked_at: str) -> Pages:
+def _pages(served: ServedSite, asked_at: str) -> SitePages:
     hosts = {host_of(origin) or "" for origin in (asked_at, *served.site.origins)}
-    return Pages(hosts, served.settings.url_rules(), served.excluded)
+    return SitePages(hosts, served.settings.url_rules(), served.excluded)

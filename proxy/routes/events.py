@@ -7,7 +7,7 @@ from proxy.tracking.identity import DailyPseudonyms
 from proxy.tracking.rates import CrowdLimit, RateLimit, subscriber
 from proxy.tracking.reports import read_reports, view_of
 from proxy.tracking.spool import SpoolError
-from proxy.tracking.writer import Writer
+from proxy.tracking.writer import ReportWriter
 from recommender.agents import device_of, is_robot
 from recommender.sections import holdout
 from recommender.settings import Settings
@@ -16,7 +16,7 @@ from recommender.settings import Settings
 class Events:
     """Takes the tracker's reports, and answers once they are safe."""
 
-    def __init__(self, pseudonyms: DailyPseudonyms, writer: Writer, settings: Settings) -> None:
+    def __init__(self, pseudonyms: DailyPseudonyms, writer: ReportWriter, settings: Settings) -> None:
         self._pseudonyms = pseudonyms
         self._rate = RateLimit(settings.reports_per_minute)
         self._crowds = CrowdLimit(settings.visitors_per_address)

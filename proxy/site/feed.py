@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class Follower:
+class SnapshotFeed:
     """NumPy and SciPy are imported by its methods, in a thread, while pages are already being served."""
 
     def __init__(self, store: SiteStore, settings: Settings) -> None:

@@ -13,7 +13,7 @@ _CREDENTIALS = ("Cookie", "Authorization")
 _REMEMBER_SECONDS = 30
 
 
-class Gate:
+class LoginCheck:
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._accepted: set[bytes] = set()

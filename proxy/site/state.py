@@ -13,12 +13,12 @@ import redis
 from mitmproxy.http import HTTPFlow
 
 from proxy.rewriting.skip_reasons import SKIP_REASONS
-from proxy.site.feed import Follower
+from proxy.site.feed import SnapshotFeed
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog, tallies
 from recommender.store.redis.connection import SiteStore
-from recommender.urls import Patterns, clean
+from recommender.urls import PathPatterns, clean
 
 if TYPE_CHECKING:
     from recommender.suggester import Suggester
@@ -34,13 +34,13 @@ class ServedSite:
         self.site = site
         self.store = store
         self.settings = settings
-        self.excluded = Patterns(settings.exclude)
+        self.excluded = PathPatterns(settings.exclude)
         self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
-        self._follower = Follower(store, settings)
+        self._follower = SnapshotFeed(store, settings)
         self._reachable = True
         self._skipped: Counter[str] = Counter()
         self._explained: set[str] = set()
-        self._named_public = Patterns(settings.public_paths)
+        self._named_public = PathPatterns(settings.public_paths)
         self._unchecked: set[str] = set()
 
     @property

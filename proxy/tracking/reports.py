@@ -10,7 +10,7 @@ from ada_url import URL
 from msgspec import Meta
 
 from proxy.answers import RefusedError
-from recommender.urls import Patterns, UrlRules, clean
+from recommender.urls import PathPatterns, UrlRules, clean
 from recommender.view import View
 
 MAX_REPORTS = 100
@@ -23,7 +23,7 @@ type _Amount = Annotated[float, Meta(ge=0)]
 type _Names = Annotated[list[str], Meta(max_length=50)]
 
 
-class Report(msgspec.Struct, rename={"source": "from"}):
+class TrackerReport(msgspec.Struct, rename={"source": "from"}):
     view: Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{32}\Z")]
     url: Annotated[str, Meta(min_length=1, max_length=8192)]
     age_ms: _Amount | None = None
@@ -41,12 +41,12 @@ class Report(msgspec.Struct, rename={"source": "from"}):
     clicks: _Names | None = None
 
 
-_decode = msgspec.json.Decoder(Annotated[list[Report], Meta(max_length=MAX_REPORTS)]).decode
+_decode = msgspec.json.Decoder(Annotated[list[TrackerReport], Meta(max_length=MAX_REPORTS)]).decode
 
 
-def read_reports(body: bytes) -> list[Report]:
+def read_reports(body: bytes) -> list[TrackerReport]:
     try:
-        reports: list[Report] = _decode(body)
+        reports: list[TrackerReport] = _decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise RefusedError(400, f"Send a JSON array of reports. {error}") from None
     return reports
@@ -63,10 +63,10 @@ def host_of(url: str) -> str | None:
     return parsed.hostname if parsed.protocol in ("http:", "https:") else None
 
 
-class Pages:
+class SitePages:
     """Turns the URLs in a request into pages of the site."""
 
-    def __init__(self, hosts: Collection[str], rules: UrlRules, excluded: Patterns) -> None:
+    def __init__(self, hosts: Collection[str], rules: UrlRules, excluded: PathPatterns) -> None:
         self._hosts = hosts
         self._rules = rules
         self._excluded = excluded
@@ -94,7 +94,7 @@ class _Clock:
 _clock = _Clock()
 
 
-def view_of(report: Report, pages: Pages, visitor: int, remembered: bool, device: str) -> View | None:
+def view_of(report: TrackerReport, pages: SitePages, visitor: int, remembered: bool, device: str) -> View | None:
     if (page := pages.page(report.url)) is None:
         return None
     now, came_from = _clock.now(), report.source or ""

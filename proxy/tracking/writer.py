@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 _REDIS_SECONDS = 2
 
 
-class Writer:
+class ReportWriter:
     def __init__(self, store: Store, spool: Spool) -> None:
         self.spool = spool
         self._store = store

@@ -17,7 +17,7 @@ _ALPHA = 0.05
 _TIGHTEST_NEAR = 120  # the interval is narrowest, against a fixed one, at about eight times this weight
 
 
-class Group(Struct, frozen=True):
+class Arm(Struct, frozen=True):
     share: float
     held_out: bool
     visitors: int
@@ -34,7 +34,7 @@ class Lift(Struct, frozen=True):
     baseline: float  # the share among the held out
 
 
-def groups(views: pl.DataFrame) -> list[Group]:
+def groups(views: pl.DataFrame) -> list[Arm]:
     """Each visitor's `views` must be in the order of time. A visitor belongs to the experiment that they first met."""
     share, url = pl.col("holdout"), pl.col("url")
     visitors = (
@@ -48,10 +48,10 @@ def groups(views: pl.DataFrame) -> list[Group]:
         .agg(share.first(), pl.col("held_out").first(), pl.col("read_on").any(), pages=url.n_unique())
     )
     found = visitors.group_by("holdout", "held_out").agg(pl.len(), pl.sum("read_on"), pl.mean("pages"))
-    return [Group(*row) for row in found.sort("holdout", "held_out").collect().iter_rows()]
+    return [Arm(*row) for row in found.sort("holdout", "held_out").collect().iter_rows()]
 
 
-def lift(found: list[Group]) -> Lift | None:
+def lift(found: list[Arm]) -> Lift | None:
     """None while it is too early to say."""
     held = {group.share: group for group in found if group.held_out}
     pairs = [(group, held[group.share]) for group in found if not group.held_out and group.share in held]
@@ -70,7 +70,7 @@ def lift(found: list[Group]) -> Lift | None:
     return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline / total)
 
 
-def _variance(group: Group) -> float:
+def _variance(group: Arm) -> float:
     """With one more of each outcome, so that a small group is never certain."""
     rate = (group.read_on + 1) / (group.visitors + 2)
     return rate * (1 - rate) / group.visitors

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from recommender.arrays import Flags, Ints
 from recommender.catalog.page import Page
 from recommender.catalog.titles import shorten
-from recommender.urls import Patterns
+from recommender.urls import PathPatterns
 
 
 class PageIndex(Struct, frozen=True):
@@ -49,7 +49,7 @@ class PageIndex(Struct, frozen=True):
         """The public pages that path patterns cover, by their URL or by the address that is linked to."""
         if not patterns:
             return []
-        covered, hrefs = Patterns(patterns), self.hrefs
+        covered, hrefs = PathPatterns(patterns), self.hrefs
         return [
             page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
         ]

@@ -16,7 +16,7 @@ from recommender.catalog.events.event import Event
 from recommender.catalog.events.finder import Locales, find_events
 from recommender.catalog.page import Link
 from recommender.catalog.published import published
-from recommender.catalog.targets import Addresses, Target
+from recommender.catalog.targets import Resolver, Target
 from recommender.errors import FootpathError
 from recommender.markup import link_ids
 
@@ -91,7 +91,7 @@ class _BoundedSoup(BeautifulSoup):
 
 
 def read(
-    body: bytes, url: str, addresses: Addresses, charset: str | None = None, locales: Locales | None = None
+    body: bytes, url: str, addresses: Resolver, charset: str | None = None, locales: Locales | None = None
 ) -> Reading:
     """Read the page that came from the absolute `url`."""
     stamped = link_ids.stamp(body[:MAX_PAGE_BYTES], addresses.origins)
@@ -129,7 +129,7 @@ def tidy(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
 
 
-def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Addresses) -> Reading:
+def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Resolver) -> Reading:
     reading = Reading()
     has_main = any(place.main for _, place in nodes)
     tags = (node for node, _ in nodes if isinstance(node, Tag))
@@ -172,7 +172,7 @@ def _read(nodes: list[tuple[Tag | str, _Place]], url: str, addresses: Addresses)
     return reading
 
 
-def _other_page(addresses: Addresses, base: str, url: str, href: str) -> str:
+def _other_page(addresses: Resolver, base: str, url: str, href: str) -> str:
     target, here = addresses.resolve(href, base), addresses.resolve(url)
     return target.page if target and not target.acts and not (here and here.page == target.page) else ""
 
@@ -199,7 +199,7 @@ def _sort_link(reading: Reading, tag: Tag, text: str, target: Target, place: _Pl
     return acts
 
 
-def _read_meta(reading: Reading, tag: Tag, place: _Place, base: str, addresses: Addresses) -> None:
+def _read_meta(reading: Reading, tag: Tag, place: _Place, base: str, addresses: Resolver) -> None:
     content = _get(tag, "content")[:2000]
     if _get(tag, "name").strip().lower() in ("robots", ROBOT_NAME.lower()):
         reading.directives |= directives([content])

@@ -33,7 +33,7 @@ class Target(NamedTuple):
         return actions.url_acts(self.address)
 
 
-class Addresses:
+class Resolver:
     def __init__(self, site: Site, rules: urls.UrlRules) -> None:
         self.origin = site.origins[0]
         self.origins = site.origins

@@ -8,14 +8,14 @@ from recommender import urls
 from recommender.catalog import actions, reader
 from recommender.catalog.events.finder import Locales
 from recommender.catalog.page import Note, Page, Refusal
-from recommender.catalog.targets import Addresses, Target, is_file
+from recommender.catalog.targets import Resolver, Target, is_file
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.robots import Robots, read_sitemaps
 
 
 @dataclass
-class Finding:
+class Verdict:
     note: Note
     status: int = 0
     reading: reader.Reading = field(default_factory=reader.Reading)
@@ -42,7 +42,7 @@ class Finding:
 
 
 class Examiner:
-    def __init__(self, fetcher: Fetcher, addresses: Addresses, locale: str = "") -> None:
+    def __init__(self, fetcher: Fetcher, addresses: Resolver, locale: str = "") -> None:
         self._locale = locale
         self.robots = Robots()
         self._fetcher = fetcher
@@ -73,7 +73,7 @@ class Examiner:
             return Refusal.NOT_HTML
         return "" if self.robots.allows(address) else Refusal.ROBOTS
 
-    def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Finding:
+    def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Verdict:
         """Given what is `known`, the request is conditional, and status 304 means that it still holds."""
         conditions = {}
         if known and not known.refusal and not known.suspicion:
@@ -91,13 +91,13 @@ class Examiner:
                 return second
         return found
 
-    def _ask(self, page: str, address: str, conditions: dict[str, str], login: bool) -> Finding:
+    def _ask(self, page: str, address: str, conditions: dict[str, str], login: bool) -> Verdict:
         """Redirects are followed here only while they name the same page; any other target waits its turn."""
         asked: list[str] = []
         href = address if "#" not in page and address != page else ""
         while True:
             if refusal := self.bar(address):
-                return Finding(Note(checked=time.time(), refusal=refusal))
+                return Verdict(Note(checked=time.time(), refusal=refusal))
             asked.append(address)
             found = self._judge(page, self._fetcher.get(address, conditions, login=login), bool(conditions))
             target = found.redirect
@@ -109,8 +109,8 @@ class Examiner:
                 return found
             address, conditions = target.address, {}
 
-    def _judge(self, page: str, answer: Answer, conditional: bool) -> Finding:
-        found = Finding(Note(checked=time.time()), answer.status)
+    def _judge(self, page: str, answer: Answer, conditional: bool) -> Verdict:
+        found = Verdict(Note(checked=time.time()), answer.status)
         if answer.location is not None:
             found.redirect = self._addresses.resolve(answer.location, answer.url) or Target("")
         elif answer.status in (401, 407):
@@ -118,7 +118,7 @@ class Examiner:
         elif answer.status == 304 and conditional:
             # A header can be added without the page's validator changing.
             if "noindex" in reader.directives(answer.headers.get_list("x-robots-tag")):
-                return Finding(Note(checked=time.time(), refusal=Refusal.NOINDEX), 200)
+                return Verdict(Note(checked=time.time(), refusal=Refusal.NOINDEX), 200)
             if "cache-control" in answer.headers or "set-cookie" in answer.headers:
                 found.cacheable = is_cacheable(answer.headers, time.time())
         elif answer.status != 200:
@@ -129,7 +129,7 @@ class Examiner:
             self._judge_html(page, answer, found)
         return found
 
-    def _judge_html(self, page: str, answer: Answer, found: Finding) -> None:
+    def _judge_html(self, page: str, answer: Answer, found: Verdict) -> None:
         note = found.note
         locales = Locales(answer.headers.get("content-language", ""), self._locale)
         reading = found.reading = reader.read(answer.body, answer.url, self._addresses, answer.charset, locales)
@@ -153,7 +153,7 @@ class Examiner:
             note.modified = answer.headers.get("last-modified", "")[:64]
             note.cacheable, note.published = is_cacheable(answer.headers, note.checked), reading.published
 
-    def _judge_redirect(self, page: str, found: Finding, target: Target) -> None:
+    def _judge_redirect(self, page: str, found: Verdict, target: Target) -> None:
         note = found.note
         path, query = page.partition("?")[0], unquote(target.url.partition("?")[2])
         # `?next=/this/page` is how a login, whatever its name, finds the way back.

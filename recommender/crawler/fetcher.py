@@ -15,10 +15,10 @@ from importlib.metadata import version
 import httpx
 
 from recommender.catalog.reader import MAX_PAGE_BYTES, ROBOT_NAME
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.urls import Patterns
+from recommender.urls import PathPatterns
 
 USER_AGENT = f"{ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
 MAX_REDIRECTS = 5
@@ -60,10 +60,10 @@ class Answer:
 
 class Fetcher:
     def __init__(
-        self, addresses: Addresses, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
+        self, addresses: Resolver, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
     ) -> None:
         self.crawl_delay = 0.0
-        self.exclude = Patterns([*settings.exclude, "/_footpath"])
+        self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
         self._addresses = addresses
         self._interval = 1 / settings.crawl_per_second
         self._login = _login(settings)

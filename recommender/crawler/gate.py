@@ -1,7 +1,7 @@
 """Crawling with a login: finding a page that the site refuses without it, for the proxy to try visitors on."""
 
 from recommender.catalog.page import Note, Refusal
-from recommender.crawler.examiner import Examiner, Finding
+from recommender.crawler.examiner import Examiner, Verdict
 from recommender.crawler.ledger import Ledger
 
 
@@ -18,7 +18,7 @@ class Gate:
     def must_probe(self, page: str) -> bool:
         return not self.address or self.is_at(page)
 
-    def probe(self, page: str, found: Finding) -> Finding:
+    def probe(self, page: str, found: Verdict) -> Verdict:
         """Ask again without the login, record the gate if this is one, and return what may be saved."""
         was_gate = self.is_at(page)
         if found.note.refusal:
@@ -34,9 +34,9 @@ class Gate:
             self.move(None)
         if stranger.note.refusal:
             # The proxy goes by the status, so this page cannot tell it who is logged in.
-            return Finding(Note(checked=found.note.checked, refusal=Refusal.NO_GATE, leads=found.note.leads))
+            return Verdict(Note(checked=found.note.checked, refusal=Refusal.NO_GATE, leads=found.note.leads))
         # There may turn out to be no gate, so keep only the words that anyone can read.
-        return Finding(found.note, found.status, stranger.reading)
+        return Verdict(found.note, found.status, stranger.reading)
 
     def move(self, address: str | None) -> None:
         if address == self.address:

@@ -8,7 +8,7 @@ import msgspec
 
 from recommender.catalog import reader
 from recommender.catalog.events.finder import Locales
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, NoAnswerError
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -30,14 +30,14 @@ def _read_file(path: Path, settings: Settings) -> reader.Reading:
     if not body.strip():
         raise FootpathError(f"{path} is empty. Save the page again.")
     # A file does not say which site it is from, so only its relative links count as the site's.
-    addresses = Addresses(Site.at("http://file.invalid"), settings.url_rules())
+    addresses = Resolver(Site.at("http://file.invalid"), settings.url_rules())
     url = f"{addresses.origin}/{quote(path.name, errors='surrogateescape')}"
     return reader.read(body, url, addresses, locales=Locales(site=settings.locale))
 
 
 def _read_url(url: str, settings: Settings) -> reader.Reading:
     site = Site.at(url)
-    addresses = Addresses(site, settings.url_rules())
+    addresses = Resolver(site, settings.url_rules())
     target = addresses.resolve(url)
     if target and target.acts:
         raise FootpathError(

@@ -12,7 +12,7 @@ import msgspec
 
 from recommender import urls
 from recommender.catalog.page import Note, Page, Refusal
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.reach import Reach
 from recommender.settings import Settings
 from recommender.site import Site
@@ -25,16 +25,16 @@ KEEP_UNLISTED_SECONDS = 7 * 86400
 
 class Ledger:
     def __init__(self, site: Site, store: SiteStore, settings: Settings, bar: Callable[[str], str]) -> None:
-        self.writer = catalog.Writer(store, _terms(site, settings))
+        self.writer = catalog.CatalogWriter(store, _terms(site, settings))
         self.notes = {url: _shared(note) for url, note in catalog.notes(store)}
         self.listed = catalog.listed(store)
-        self.public_paths = urls.Patterns(settings.public_paths)
+        self.public_paths = urls.PathPatterns(settings.public_paths)
         self.unsettled = True  # something may have lost its way in, which only `settle` finds out
         self.bar = lru_cache(maxsize=4 * settings.crawl_max_pages)(bar)
         self._store = store
         self._most = settings.crawl_max_pages
         self.reach = Reach(self.notes, self.bar, self._most)
-        addresses = Addresses(site, settings.url_rules())
+        addresses = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
         targets = (addresses.resolve(addresses.origin + path) for path in (site.home, *literal))
         self.seeds = {target.page: target.spelling for target in targets if target and target.page}

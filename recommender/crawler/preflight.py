@@ -9,8 +9,8 @@ from ada_url import URL
 
 from recommender.catalog.page import Refusal
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.catalog.targets import Addresses
-from recommender.crawler.examiner import Examiner, Finding
+from recommender.catalog.targets import Resolver
+from recommender.crawler.examiner import Examiner, Verdict
 from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, NoAnswerError, StoppedError
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -21,9 +21,9 @@ SECONDS = 4
 _OTHER_WAYS = "in a sitemap or in the public_paths setting."
 
 
-def obstacle(site: Site, settings: Settings) -> str | None:
+def crawl_problem(site: Site, settings: Settings) -> str | None:
     """One line on what stops the crawl and how to mend it, or None."""
-    addresses, stop = Addresses(site, settings.url_rules()), threading.Event()
+    addresses, stop = Resolver(site, settings.url_rules()), threading.Event()
     timer = threading.Timer(SECONDS, stop.set)
     timer.daemon = True
     timer.start()
@@ -47,7 +47,7 @@ def obstacle(site: Site, settings: Settings) -> str | None:
     return reason and f"Nothing to suggest yet: {reason}"
 
 
-def _look(site: Site, settings: Settings, addresses: Addresses, fetcher: Fetcher) -> str | None:
+def _look(site: Site, settings: Settings, addresses: Resolver, fetcher: Fetcher) -> str | None:
     examiner = Examiner(fetcher, addresses)
     try:
         examiner.read_robots()
@@ -79,7 +79,7 @@ def _look(site: Site, settings: Settings, addresses: Addresses, fetcher: Fetcher
     return _explain(Refusal.ROBOTS if forbidden else found.note.refusal, found, addresses.origin + page, settings)
 
 
-def _explain(refusal: str, found: Finding, home: str, settings: Settings) -> str:
+def _explain(refusal: str, found: Verdict, home: str, settings: Settings) -> str:
     if refusal == Refusal.ROBOTS:
         return f"robots.txt forbids the crawl. Add the lines 'User-agent: {ROBOT_NAME}' and 'Allow: /' to it."
     if refusal == Refusal.LOGIN or found.status == 403:

@@ -9,7 +9,7 @@ from lxml import etree
 from protego import Protego
 
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher, NoAnswerError, inflate
 
 MAX_ROBOTS_BYTES = 512 << 10
@@ -33,7 +33,7 @@ class Robots:
 
 
 def read_sitemaps(
-    download: Callable[[str, int], bytes], addresses: Addresses, names: list[str], most: int
+    download: Callable[[str, int], bytes], addresses: Resolver, names: list[str], most: int
 ) -> tuple[dict[str, str], bool]:
     """The pages listed, each with its index.html spelling or "", and whether every sitemap answered."""
     pages: dict[str, str] = {}

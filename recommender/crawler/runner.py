@@ -8,17 +8,14 @@ from collections.abc import Callable
 
 import redis
 
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, StoppedError
-from recommender.crawler.preflight import obstacle
-from recommender.crawler.scheduler import Crawl
+from recommender.crawler.scheduler import Scheduler
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store.catalog import Status, SupersededError
 from recommender.store.redis.connection import SiteStore
-
-__all__ = ["Crawler", "obstacle"]
 
 IDLE_SECONDS = 0.5
 REPORT_SECONDS = 0.5
@@ -47,7 +44,7 @@ class Crawler:
         """Fetch every page within reach once, conditionally where it is known."""
         try:
             with self._fetcher(stop) as fetcher:
-                crawl = Crawl(self._site, self._store, self._settings, fetcher, once=True)
+                crawl = Scheduler(self._site, self._store, self._settings, fetcher, once=True)
                 with contextlib.suppress(StoppedError):
                     self._work(crawl, lambda: crawl.outages < MAX_OUTAGES and not (stop and stop.is_set()), progress)
                 return _report(crawl, progress)
@@ -57,14 +54,14 @@ class Crawler:
             ) from None
 
     def _fetcher(self, stop: threading.Event | None) -> contextlib.closing[Fetcher]:
-        return contextlib.closing(Fetcher(Addresses(self._site, self._settings.url_rules()), self._settings, stop))
+        return contextlib.closing(Fetcher(Resolver(self._site, self._settings.url_rules()), self._settings, stop))
 
     def _keep_crawling(self, stop: threading.Event) -> None:
         complaint = ""
         while not stop.is_set():
             try:
                 with self._fetcher(stop) as fetcher:
-                    crawl = Crawl(self._site, self._store, self._settings, fetcher)
+                    crawl = Scheduler(self._site, self._store, self._settings, fetcher)
                     while not stop.is_set():
                         if self._work(crawl, lambda: not stop.is_set(), None):
                             _report(crawl, None)
@@ -72,14 +69,14 @@ class Crawler:
             except StoppedError:
                 return
             except (redis.RedisError, SupersededError):
-                stop.wait(2)  # the learner reports on Redis; a new Crawl reads what the store now holds
+                stop.wait(2)  # the learner reports on Redis; a new Scheduler reads what the store now holds
             except Exception as error:
                 if repr(error) != complaint:
                     log.error("The crawler will start again: %s", error, exc_info=not isinstance(error, FootpathError))
                 complaint = repr(error)
                 stop.wait(30)
 
-    def _work(self, crawl: Crawl, go_on: Callable[[], bool], progress: Callable[[Status], None] | None) -> bool:
+    def _work(self, crawl: Scheduler, go_on: Callable[[], bool], progress: Callable[[Status], None] | None) -> bool:
         """Step until there is nothing to do, and say whether there was anything."""
         worked, reported = False, time.monotonic()
         while go_on() and crawl.step():
@@ -90,7 +87,7 @@ class Crawler:
         return worked
 
 
-def _report(crawl: Crawl, progress: Callable[[Status], None] | None) -> Status:
+def _report(crawl: Scheduler, progress: Callable[[Status], None] | None) -> Status:
     status = crawl.status()
     crawl.ledger.writer.set_status(status)
     if progress:

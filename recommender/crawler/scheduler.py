@@ -6,9 +6,9 @@ from collections import deque
 from typing import NamedTuple
 
 from recommender.catalog.page import Note, Refusal
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.changes import Changes
-from recommender.crawler.examiner import Examiner, Finding
+from recommender.crawler.examiner import Examiner, Verdict
 from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
 from recommender.crawler.gate import Gate
 from recommender.crawler.ledger import Ledger
@@ -36,7 +36,7 @@ class _Retry(NamedTuple):
     at: float
 
 
-class Crawl:
+class Scheduler:
     """Call `step` until it returns False, and later again. After an error of Redis, make a new one."""
 
     def __init__(self, site: Site, store: SiteStore, settings: Settings, fetcher: Fetcher, once: bool = False) -> None:
@@ -44,7 +44,7 @@ class Crawl:
         self.outages = 0  # failures in a row that look like the whole site's
         self.problem = ""
         self._site, self._store, self._settings, self._once = site, store, settings, once
-        self._addresses = Addresses(site, settings.url_rules())
+        self._addresses = Resolver(site, settings.url_rules())
         self._examiner = Examiner(fetcher, self._addresses, settings.locale)
         self.ledger = Ledger(site, store, settings, self._examiner.bar)
         self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
@@ -204,7 +204,7 @@ class Crawl:
         if page in self.ledger.reach.pages:
             self._wake_at = min(self._wake_at, self._due(page))
 
-    def _record(self, page: str, found: Finding) -> None:
+    def _record(self, page: str, found: Verdict) -> None:
         old = self.ledger.notes.get(page)
         inquiries = self._changes.observe(page, found.note, found.reading.sentences)
         is_new = self._newcomers.observe(page, found.note)
@@ -215,7 +215,7 @@ class Crawl:
         if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
             self._inquiries += inquiries
 
-    def _examine(self, page: str) -> Finding:
+    def _examine(self, page: str) -> Verdict:
         gate = self._gate if self._gate and self._gate.must_probe(page) else None
         known = None if gate else self.ledger.notes.get(page)
         try:
@@ -225,7 +225,7 @@ class Crawl:
         except Exception as error:
             # One page that defeats the parser must not end the crawl.
             log.warning("Cannot read %s: %r", page, error)
-            found = Finding(Note(checked=time.time(), refusal="cannot be read"))
+            found = Verdict(Note(checked=time.time(), refusal="cannot be read"))
         return gate.probe(page, found) if gate else found
 
     def _put_off(self, page: str, error: NoAnswerError) -> None:
@@ -238,4 +238,4 @@ class Crawl:
         if error.of_site or page in self.ledger.seeds:
             self.problem = f"{self._addresses.origin}{page} cannot be read ({error})"
         if now - retry.since > GIVE_UP_SECONDS:
-            self._record(page, Finding(Note(checked=now, refusal=Refusal.FAILING)))
+            self._record(page, Verdict(Note(checked=now, refusal=Refusal.FAILING)))

@@ -35,7 +35,7 @@ FIELDS = tuple(_NAMES)
 type FileKind = Literal["log", "table", "export"]
 
 
-class Reading(NamedTuple):
+class RecognisedFile(NamedTuple):
     """A recognised file. A chunk has a row for each record: its `line`, and those of FIELDS that the format has."""
 
     format: str

@@ -7,28 +7,28 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.importing import exported, lines, records, tables
-from recommender.importing.fields import Reading, fields_among, kind_of, lacking
+from recommender.importing.fields import RecognisedFile, fields_among, kind_of, lacking
 from recommender.importing.source import line_chunks, not_blank
 
 _SAMPLE_LINES = 1000
 
 
-def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> Reading:
+def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> RecognisedFile:
     if stream.peek().startswith(b"PAR1"):
         return tables.parquet(stream, scratch)
     rest = line_chunks(stream)
     first = next(rest, None)
     if first is None or (sample := not_blank(first).head(_SAMPLE_LINES)["text"]).is_empty():
-        return Reading("empty", "log", (not_blank(chunk).select("line") for chunk in rest))
+        return RecognisedFile("empty", "log", (not_blank(chunk).select("line") for chunk in rest))
     chunks = itertools.chain([first], rest)
 
     if log_format:
         pattern = lines.pattern_of(log_format)
         if not sample.str.contains(pattern).any():
             raise FootpathError("None of its first lines fits --format. Copy the format from the server's settings.")
-        return Reading("--format", "log", lines.matched(chunks, pattern))
+        return RecognisedFile("--format", "log", lines.matched(chunks, pattern))
     if sample.str.starts_with("#Fields:").any():
-        return Reading("W3C", "log", lines.w3c(chunks))
+        return RecognisedFile("W3C", "log", lines.w3c(chunks))
 
     # Other lines may be mixed in, so the format that fits the most lines wins.
     objects = [record for line in sample if (record := records.record_of(line))]
@@ -37,7 +37,7 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
     if len(objects) > fits[layout]:
         return _json_lines(objects, chunks)
     if fits[layout]:
-        return Reading(layout, "log", lines.matched(chunks, lines.LAYOUTS[layout]))
+        return RecognisedFile(layout, "log", lines.matched(chunks, lines.LAYOUTS[layout]))
     if sample[0].startswith(("[{", "{")) or sample[0] == "[":
         raise FootpathError("It is JSON, but not one object to a line. Convert it, as with jq -c '.[]'.")
     if header := tables.header_of(first["text"].head(_SAMPLE_LINES).to_list()):
@@ -48,10 +48,10 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
     )
 
 
-def _json_lines(objects: list[records.Record], chunks: "itertools.chain[pl.DataFrame]") -> Reading:
+def _json_lines(objects: list[records.Record], chunks: "itertools.chain[pl.DataFrame]") -> RecognisedFile:
     if any(map(exported.is_exported, objects)):
-        return Reading("Footpath's export", "export", exported.exported(chunks))
+        return RecognisedFile("Footpath's export", "export", exported.exported(chunks))
     shapes = [fields_among(shape) for shape in dict.fromkeys(map(tuple, objects))]
     if kind := next(filter(None, map(kind_of, shapes)), None):
-        return Reading("JSON Lines", kind, records.records(chunks))
+        return RecognisedFile("JSON Lines", kind, records.records(chunks))
     raise lacking(max(shapes, key=len))

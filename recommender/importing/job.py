@@ -15,7 +15,7 @@ from recommender.files.unpacking import unpacked
 from recommender.importing.coverage import Coverage
 from recommender.importing.fields import FileKind
 from recommender.importing.formats import recognise
-from recommender.importing.report import REASONS, FileReport, Report
+from recommender.importing.report import REASONS, FileReport, ImportSummary
 from recommender.importing.requests import normalised
 from recommender.importing.sifting import Sieve, unreadable
 from recommender.importing.sites import site_of
@@ -37,7 +37,7 @@ class Choices(NamedTuple):
     dry_run: bool = False
 
 
-class Job:
+class ImportJob:
     """Call `read` for each file, and then `finish`. `scratch` is an empty folder that the caller removes."""
 
     def __init__(self, store: Store, settings: Settings, choices: Choices, scratch: Path) -> None:
@@ -46,7 +46,7 @@ class Job:
         self._choices = choices
         self._scratch = scratch
         self._staging = Staging(scratch)
-        self._report = Report(site=choices.site or "", dry_run=choices.dry_run)
+        self._report = ImportSummary(site=choices.site or "", dry_run=choices.dry_run)
 
     def read(self, name: str, raw: BinaryIO) -> None:
         try:
@@ -102,7 +102,7 @@ class Job:
             return pseudonyms.existing_key(self._store) or secrets.token_bytes(32)
         return pseudonyms.permanent_key(self._store)
 
-    def finish(self) -> Report:
+    def finish(self) -> ImportSummary:
         report = self._report
         report.lines = sum(file.lines for file in report.files)
         if not report.lines:

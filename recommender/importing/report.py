@@ -27,7 +27,7 @@ class FileReport(Struct):
     first_unreadable: int | None = None  # a line number
 
 
-class Report(Struct):
+class ImportSummary(Struct):
     """`lines` is `kept` plus all that was `dropped`. Blank lines, headers and comments do not count."""
 
     site: str = ""

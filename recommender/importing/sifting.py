@@ -17,7 +17,7 @@ from recommender.importing.sites import ascii_host
 from recommender.settings import Settings
 from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
-from recommender.urls import Patterns, clean
+from recommender.urls import PathPatterns, clean
 
 _FILE_ENDINGS = """
     css js mjs cjs map json jsonld webmanifest wasm xml xsl rss atom rdf txt csv tsv ics yml yaml conf log md5 asc
@@ -45,7 +45,7 @@ class Sieve:
         self.log_views = 0
         self._host = host
         self._coverage = coverage
-        self._excluded = Patterns(settings.exclude)
+        self._excluded = PathPatterns(settings.exclude)
         self._page = functools.lru_cache(_REMEMBERED)(functools.partial(clean, rules=settings.url_rules()))
         self._key = key
 

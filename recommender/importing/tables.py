@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 import polars as pl
 
 from recommender.errors import FootpathError
-from recommender.importing.fields import Reading, fields_among, kind_of, lacking, plain
+from recommender.importing.fields import RecognisedFile, fields_among, kind_of, lacking, plain
 from recommender.importing.source import MAX_LINE
 
 _ROWS_AT_ONCE = 100_000
@@ -39,13 +39,13 @@ def header_of(lines: list[str]) -> Header | None:
     return max(found, key=lambda header: (bool(kind_of(header.fields)), header.delimiter != " "), default=None)
 
 
-def delimited(chunks: Iterable[pl.DataFrame], header: Header) -> Reading:
+def delimited(chunks: Iterable[pl.DataFrame], header: Header) -> RecognisedFile:
     if (kind := kind_of(header.fields)) is None:
         raise lacking(header.fields)
     for name in header.fields.values():
         if [plain(other) for other in header.names].count(plain(name)) > 1:
             raise FootpathError(f"It has two columns named {name}. Rename or remove one.")
-    return Reading("TSV" if header.delimiter == "\t" else "CSV", kind, _delimited_chunks(chunks, header))
+    return RecognisedFile("TSV" if header.delimiter == "\t" else "CSV", kind, _delimited_chunks(chunks, header))
 
 
 def _delimited_chunks(chunks: Iterable[pl.DataFrame], header: Header) -> Iterator[pl.DataFrame]:
@@ -93,7 +93,7 @@ def _open_quote(line: int) -> FootpathError:
     return FootpathError(f"A quotation mark on line {line} is never closed on that line. Close it or remove it.")
 
 
-def parquet(stream: IO[bytes], scratch: str) -> Reading:
+def parquet(stream: IO[bytes], scratch: str) -> RecognisedFile:
     # Parquet is read from its end, which a pipe does not allow.
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
         shutil.copyfileobj(stream, copy)
@@ -104,7 +104,7 @@ def parquet(stream: IO[bytes], scratch: str) -> Reading:
     if (kind := kind_of(fields)) is None:
         raise lacking(fields)
     table = table.select(**{field: _as_text(name, schema[name]) for field, name in fields.items()})
-    return Reading("Parquet", kind, _parquet_chunks(table))
+    return RecognisedFile("Parquet", kind, _parquet_chunks(table))
 
 
 def _parquet_chunks(table: pl.LazyFrame) -> Iterator[pl.DataFrame]:

@@ -40,7 +40,7 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
                     term.end()
                 term = None
             elif term is None:
-                term = Term(sites, settings, Store(redis_url), lease)
+                term = LearnerThreads(sites, settings, Store(redis_url), lease)
             counts, levels = (term.counts, term.levels) if term else ({}, {})
             heartbeats.beat(watch.redis, "learner", counts, {"active": float(term is not None), **levels})
         if term is not None and term.has_failed():
@@ -65,7 +65,7 @@ def _holds(lease: Lease, sites: Sequence[Site], settings: Settings, store: Store
         return False
 
 
-class Term:
+class LearnerThreads:
     """The threads that run while this process holds the lease."""
 
     def __init__(self, sites: Sequence[Site], settings: Settings, store: Store, lease: Lease) -> None:

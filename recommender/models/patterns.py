@@ -9,17 +9,17 @@ import numpy as np
 from recommender.arrays import Ints
 
 
-class Patterns(NamedTuple):
+class PatternCounts(NamedTuple):
     path: int = 0
     ring: int = 0
     loop: int = 0
     spike: int = 0
 
 
-GROUPS = (*Patterns._fields, "none")
+GROUPS = (*PatternCounts._fields, "none")
 
 
-def of_trail(trail: Sequence[Hashable], path_min_pages: int) -> Patterns:
+def of_trail(trail: Sequence[Hashable], path_min_pages: int) -> PatternCounts:
     """Count the patterns of one trail, whose reloads are already collapsed."""
     stack = list(trail[:1])  # what Back would return through
     stacked, seen = set(stack), set(stack)
@@ -42,13 +42,13 @@ def of_trail(trail: Sequence[Hashable], path_min_pages: int) -> Patterns:
             stack.append(page)
             stacked.add(page)
             seen.add(page)
-    return Patterns(int(forward_steps + 1 >= path_min_pages), rings, loops, spikes)
+    return PatternCounts(int(forward_steps + 1 >= path_min_pages), rings, loops, spikes)
 
 
 def of_visits(visit: Ints, page: Ints, path_min_pages: int) -> Ints:
     """A row of counts for each visit, given the steps of trails that are numbered from 0 and lie end to end."""
     bounds = [0, *np.bincount(visit).cumsum().tolist()]
-    counts = np.zeros((len(bounds) - 1, len(Patterns._fields)), np.int32)
+    counts = np.zeros((len(bounds) - 1, len(PatternCounts._fields)), np.int32)
     pages = page.tolist()
     for number, (start, end) in enumerate(pairwise(bounds)):
         if end - start > 1:

@@ -139,10 +139,10 @@ def _scan(site: SiteStore, part: str) -> Iterable[tuple[bytes, bytes]]:
 
 
 class SupersededError(Exception):
-    """The catalog was emptied since this Writer began."""
+    """The catalog was emptied since this writer began."""
 
 
-class Writer:
+class CatalogWriter:
     """Changes the catalog. `terms` stands for the crawler's login and address: other terms empty the catalog.
 
     Each write is atomic and fails once that has happened, so pages read with a login never land in a catalog that

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.urls import MASK, MAX_PAGE_LENGTH, Patterns, UrlRules, clean
+from recommender.urls import MASK, MAX_PAGE_LENGTH, PathPatterns, UrlRules, clean
 
 RULES = UrlRules()
 ROUTES = UrlRules(hash_routes=True)
@@ -121,6 +121,6 @@ def test_the_order_of_parameters_does_not_matter(pairs):
 
 
 def test_patterns_cover_whole_segments():
-    patterns = Patterns(["/admin", "/café/", "*.php"])
+    patterns = PathPatterns(["/admin", "/café/", "*.php"])
     covered = ["/admin", "/admin/users", "/admin?page=2", "/%61dmin", "/caf%C3%A9", "/a/b.php?page=2"]
     assert [page for page in [*covered, "/administration", "/a/admin", "/"] if page in patterns] == covered

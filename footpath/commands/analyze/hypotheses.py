@@ -42,7 +42,7 @@ def hypotheses(
 ) -> None:
     """Find which belief about how visitors choose the next page fits best, and where along the trail each fails."""
     from footpath.commands.analyze import loading, printing
-    from recommender.analysis.hypotheses import Hypothesis, Matrix, Site, analyze_hypotheses, files, report
+    from recommender.analysis.hypotheses import Hypothesis, Matrix, SiteFacts, analyze_hypotheses, files, report
 
     if only_own and not own:
         raise FootpathError("--only-own leaves nothing to compare. Give a --hypothesis.")
@@ -50,9 +50,9 @@ def hypotheses(
     with printing.progress() as progress:
         loaded = loading.load(file, settings, site)
         trails = loaded.trails(topics, drop_unmapped)
-        known = Site()
+        known = SiteFacts()
         if loaded.stored is not None and topics is None:
-            known = Site.of(trails.names, loaded.catalog, loaded.stored.pages)
+            known = SiteFacts.of(trails.names, loaded.catalog, loaded.stored.pages)
         if links is not None:
             if trails.unit != "page":
                 raise FootpathError("--links joins pages, and these trails are of topics. Give it as a --hypothesis.")

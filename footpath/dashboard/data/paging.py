@@ -3,7 +3,7 @@
 import polars as pl
 
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Link
+from footpath.dashboard.data.result import Hyperlink
 
 _JSON_ROWS = 1000
 
@@ -12,7 +12,7 @@ def leading(query: Query, rows: pl.DataFrame, shown: int) -> pl.DataFrame:
     return rows if query.form == "csv" else rows.head(_size(query, shown))
 
 
-def paged(query: Query, page: str, rows: pl.DataFrame, shown: int = 50) -> tuple[pl.DataFrame, list[Link]]:
+def paged(query: Query, page: str, rows: pl.DataFrame, shown: int = 50) -> tuple[pl.DataFrame, list[Hyperlink]]:
     """The rows that `skip` asks for, and links to those before and after."""
     if query.form == "csv":
         return rows, []
@@ -21,9 +21,9 @@ def paged(query: Query, page: str, rows: pl.DataFrame, shown: int = 50) -> tuple
     def to(start: int) -> str:
         return query.link(page, **{**query.parameters, "skip": start or None})
 
-    links = [Link("← Previous", to(max(0, skip - size)))] if skip else []
+    links = [Hyperlink("← Previous", to(max(0, skip - size)))] if skip else []
     if skip + size < rows.height:
-        links.append(Link(f"Next {min(size, rows.height - skip - size):,} of {rows.height:,} →", to(skip + size)))
+        links.append(Hyperlink(f"Next {min(size, rows.height - skip - size):,} of {rows.height:,} →", to(skip + size)))
     return rows.slice(skip, size), links
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from footpath.dashboard.data import span
 from footpath.dashboard.data.history import History, Holder
-from footpath.dashboard.data.result import Empty, Link, Result
+from footpath.dashboard.data.result import Empty, Hyperlink, Result
 from footpath.dashboard.data.span import Span
 from footpath.demo import SITE_NAME
 from recommender.catalog.page import Page
@@ -123,9 +123,9 @@ class Query:
             return "the home page"
         return f"“{self.history.titles[url]}”" if url in self.history.titles else unquote(url)
 
-    def page(self, url: str) -> Link:
+    def page(self, url: str) -> Hyperlink:
         """A cell that names a page of the site, and leads to its figures."""
-        return Link(url, self.link("pages", url=url), self.history.titles.get(url, ""))
+        return Hyperlink(url, self.link("pages", url=url), self.history.titles.get(url, ""))
 
     def pages_like(self, text: str) -> list[str]:
         """The pages whose address or title holds this text, or the one that a whole address names."""

@@ -8,14 +8,14 @@ from msgspec import Struct
 from recommender.analysis import report
 from recommender.analysis.report import Chart
 
-__all__ = ["Button", "Chart", "Column", "Empty", "Field", "Figure", "Form", "Link", "Result", "Table"]
+__all__ = ["Button", "Chart", "Column", "Empty", "Field", "Figure", "Form", "Hyperlink", "Result", "Table"]
 
 # A share is from 0 to 1, and a time is in microseconds since 1970. `prose` is text that wraps.
 type Kind = Literal["text", "prose", "count", "number", "share", "seconds", "time", "bytes"]
 type Value = str | int | float | None
 
 
-class Link(Struct, frozen=True):
+class Hyperlink(Struct, frozen=True):
     """`text` is the value in CSV and JSON. A `title` is shown in its place, with the text small beneath."""
 
     text: str
@@ -31,7 +31,7 @@ class Button(Struct, frozen=True):
     values: Mapping[str, str] = {}
 
 
-type Cell = Value | Link | Button
+type Cell = Value | Hyperlink | Button
 
 
 class Column(NamedTuple):
@@ -48,7 +48,7 @@ class Table(Struct, frozen=True):
     shown: int | None = None  # the rows that the HTML shows; CSV and JSON have them all
     bars: int | None = None  # the column whose values are drawn as bars behind the first
     half: bool = False  # may stand beside another
-    more: Sequence[Link] = ()
+    more: Sequence[Hyperlink] = ()
 
     @classmethod
     def of(cls, table: report.Table) -> "Table":
@@ -103,7 +103,7 @@ class Result(Struct, frozen=True):
     figures: Sequence[Figure] = ()
     notes: Sequence[str] = ()
     heading: str = ""  # in place of the page's title
-    controls: Sequence[Form | Link] = ()  # above the figures
+    controls: Sequence[Form | Hyperlink] = ()  # above the figures
     data: Mapping[str, Any] = {}  # more keys for the JSON, and `result.data` in the template
     template: str = "page.html"  # one of its own extends page.html
     refresh_seconds: float = 0  # the browser fetches the page again this often

@@ -26,7 +26,7 @@ _UNEXPLAINED = "It stopped without a result. Footpath's log may say why; if memo
 
 
 @dataclass(frozen=True)
-class Result:
+class FinishedRun:
     report: Report
     scope: str  # what it was made from, in words
     finished: float
@@ -36,7 +36,7 @@ class Result:
 class Job:
     stage: str = ""  # what it is doing; empty unless it runs or waits
     failure: str = ""  # of the last run
-    result: Result | None = None  # of the last run that had one
+    result: FinishedRun | None = None  # of the last run that had one
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ class Runner:
                 if last.report is None:
                     self._change(work, stage="", failure=last.failure or _UNEXPLAINED)
                 else:
-                    self._change(work, stage="", result=Result(last.report, work.scope, time.time()))
+                    self._change(work, stage="", result=FinishedRun(last.report, work.scope, time.time()))
 
     def _run(self, work: Work) -> Word:
         views = io.BytesIO()

@@ -37,7 +37,7 @@ def _order(views: pl.DataFrame, catalog: Catalog, settings: Settings, progress: 
 def _hypotheses(views: pl.DataFrame, catalog: Catalog, settings: Settings, progress: Progress) -> Report:
     stored = Trails.of(views, catalog)
     trails = of_views(stored, settings.path_min_pages)
-    site = hypotheses.Site.of(trails.names, catalog, stored.pages)
+    site = hypotheses.SiteFacts.of(trails.names, catalog, stored.pages)
     return hypotheses.report(hypotheses.analyze_hypotheses(trails, site=site, progress=progress))
 
 

@@ -2,7 +2,7 @@ import time
 
 from footpath.dashboard.data.formats import duration
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Empty, Figure, Link, Result, Table
+from footpath.dashboard.data.result import Column, Empty, Figure, Hyperlink, Result, Table
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.catalog.page import Refusal
@@ -136,7 +136,7 @@ def _not_suggestible(query: Query, crawl: catalog.Status | None) -> list[Table]:
         "Not suggestible",
         [Column("Reason"), Column("Pages", "count"), Column("Remedy", "prose")],
         [
-            (Link(reason, query.link("health", reason=reason) + "#refused_pages"), count, _remedy(reason))
+            (Hyperlink(reason, query.link("health", reason=reason) + "#refused_pages"), count, _remedy(reason))
             for reason, count in reasons
         ],
         "Only pages that a stranger can open and find are suggested. Choose a reason to see its pages.",

@@ -6,7 +6,7 @@ import polars as pl
 
 from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Block, Chart, Column, Empty, Field, Form, Link, Result, Table
+from footpath.dashboard.data.result import Block, Chart, Column, Empty, Field, Form, Hyperlink, Result, Table
 from footpath.dashboard.jobs import blocks as jobs
 from recommender.analysis.flow import END, OTHER, Stream, flow
 from recommender.analysis.report import counted, shortened
@@ -139,11 +139,11 @@ def _add_unseen_column(trace: dict[str, Any], after: int) -> None:
 def _table(query: Query, streams: list[Stream], direction: str) -> Table:
     forward = direction == "forward"
 
-    def cell(page: int) -> Link | str:
+    def cell(page: int) -> Hyperlink | str:
         if page < 0:
             return _name(query, page, forward)
         url = query.trails.pages.urls[page]
-        return Link(url, query.link("journeys", url=url, direction=direction), query.history.titles.get(url, ""))
+        return Hyperlink(url, query.link("journeys", url=url, direction=direction), query.history.titles.get(url, ""))
 
     rows = [
         (*(map(cell, (one.near, one.far) if forward else (one.far, one.near))), one.step, one.visits) for one in streams

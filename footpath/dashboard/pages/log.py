@@ -7,7 +7,7 @@ import polars as pl
 
 from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Cell, Column, Field, Form, Link, Result, Table
+from footpath.dashboard.data.result import Cell, Column, Field, Form, Hyperlink, Result, Table
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
 from recommender.analysis.report import counted
@@ -47,7 +47,7 @@ def answer(query: Query) -> Result:
         if ends.height
         else "No visit was found.",
         [table],
-        controls=[search, *([Link("Clear", query.link("log"))] if searching else [])],
+        controls=[search, *([Hyperlink("Clear", query.link("log"))] if searching else [])],
         data={"total": ends.height},
         template="log.html",
         refresh_seconds=0 if query.number("skip") else 5,
@@ -107,7 +107,7 @@ def _rows(query: Query, ends: pl.DataFrame) -> list[tuple[Cell, ...]]:
             referrer,
             count,
             seconds,
-            Link(view.hex(), query.link("log", visit=view.hex())) if linked else view.hex(),
+            Hyperlink(view.hex(), query.link("log", visit=view.hex())) if linked else view.hex(),
         )
         for _, when, view, visitor, referrer, first, last, count, seconds in visits.iter_rows()
     ]

@@ -9,9 +9,9 @@ import polars as pl
 from footpath.dashboard.data import formats, traffic
 from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Cell, Column, Empty, Field, Figure, Form, Link, Result, Table
+from footpath.dashboard.data.result import Block, Cell, Column, Empty, Field, Figure, Form, Hyperlink, Result, Table
 from recommender.analysis.report import counted
-from recommender.catalog.page import Link as CatalogLink
+from recommender.catalog.page import Link
 from recommender.errors import FootpathError
 from recommender.store import overlays
 from recommender.store.overlays import Overlay
@@ -36,7 +36,7 @@ class _Clicked(NamedTuple):
 
 def answer(query: Query, url: str) -> Result:
     views, heading = query.views.filter(pl.col("url") == url), query.title(url)
-    back = Link("← All pages", query.link("pages"))
+    back = Hyperlink("← All pages", query.link("pages"))
     if views.is_empty():
         failed = query.failures.filter(pl.col("url") == url).height
         advice = f"It answered with an error {counted(failed, 'time')}." if failed else "Choose other dates, or All."
@@ -54,8 +54,8 @@ def answer(query: Query, url: str) -> Result:
     finding = f"{counted(totals['visitors'], 'visitor')} saw this page"
     if onward.height:
         finding += f", and most often went on to “{query.title(onward['place'][0])}”"
-    controls: list[Form | Link] = [back, Link("Its visits", query.link("log", page=url, exact=1))]
-    controls.append(Link("Its journeys", query.link("journeys", url=url)))
+    controls: list[Form | Hyperlink] = [back, Hyperlink("Its visits", query.link("log", page=url, exact=1))]
+    controls.append(Hyperlink("Its journeys", query.link("journeys", url=url)))
     if query.address and any(link.clicks for link in links):
         controls.append(
             Form([Field("url", value=url, kind="hidden")], "Show clicks on the page", "overlay", leaves=True)
@@ -125,7 +125,7 @@ def _links(query: Query, url: str, views: pl.DataFrame) -> list[_Clicked]:
     return sorted(links, key=lambda link: -link.clicks)
 
 
-def _where(link: CatalogLink) -> str:
+def _where(link: Link) -> str:
     if not link.in_main:
         return "Menu, header or footer"
     if link.heading == link.text != "":
@@ -139,7 +139,7 @@ def _link_table(query: Query, links: list[_Clicked]) -> Table:
         (
             link.text or f"Link {link.id}",
             link.where,
-            Link(link.target, query.link("pages", url=link.target))
+            Hyperlink(link.target, query.link("pages", url=link.target))
             if link.target.startswith("/")
             else link.target or None,
             link.clicks,

@@ -8,7 +8,7 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Figure, Kind, Link, Result, Table
+from footpath.dashboard.data.result import Column, Figure, Hyperlink, Kind, Result, Table
 from footpath.dashboard.data.traffic import ACTIVE_SECONDS, distinct
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
@@ -107,14 +107,14 @@ def _present(views: pl.DataFrame) -> pl.DataFrame:
 def _present_pages(query: Query, present: pl.DataFrame) -> Table:
     pages = present.group_by("url").len().sort("len", "url", descending=[True, False])
     rows = [(query.page(url), number) for url, number in leading(query, pages, 3).rows()]
-    more = [Link("Follow them in the log", query.link("log"))]
+    more = [Hyperlink("Follow them in the log", query.link("log"))]
     return Table("On the site now", [Column("Page"), Column("Visitors", "count")], rows, bars=1, more=more)
 
 
 def _ranking(query: Query, title: str, pages: pl.DataFrame, by: str, label: str) -> Table:
     ranked = pages.select("url", by).filter(pl.col(by) > 0).sort(by, descending=True, maintain_order=True)
     rows = [(query.page(url), number) for url, number in leading(query, ranked, _SHOWN).rows()]
-    more = [Link("All pages", query.link("pages", sort=by))]
+    more = [Hyperlink("All pages", query.link("pages", sort=by))]
     return Table(title, [Column("Page"), Column(label, "count")], rows, bars=1, half=True, more=more)
 
 

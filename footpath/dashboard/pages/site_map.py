@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.latest import Latest
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Empty, Figure, Link, Result, Table
+from footpath.dashboard.data.result import Column, Empty, Figure, Hyperlink, Result, Table
 from recommender.analysis.report import counted
 from recommender.errors import FootpathError
 from recommender.sections.map.outline import Branch, outline
@@ -49,7 +49,7 @@ def answer(query: Query) -> Result:
         finding + ".",
         [Table("Hierarchy", _COLUMNS, list(_rows(top, None, 0)), f"{note} Each line counts all that is below it.")],
         figures,
-        controls=[] if top is home else [Link("Whole site", query.link("map"))],
+        controls=[] if top is home else [Hyperlink("Whole site", query.link("map"))],
         data={"tree": _drawn(query, top, 0, skip)},
         template="map.html",
     )

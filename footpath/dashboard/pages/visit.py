@@ -7,7 +7,7 @@ import polars as pl
 
 from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Cell, Column, Figure, Link, Result, Table
+from footpath.dashboard.data.result import Cell, Column, Figure, Hyperlink, Result, Table
 from footpath.dashboard.data.span import moment
 from footpath.dashboard.data.traffic import ACTIVE_SECONDS
 from recommender.analysis.report import counted
@@ -38,9 +38,9 @@ _PATTERNS = {
 }
 
 
-def visitor(query: Query, pseudonym: int) -> Link:
+def visitor(query: Query, pseudonym: int) -> Hyperlink:
     name = f"{pseudonym:016x}"
-    return Link(name, query.link("log", visitor=name), name[:8])
+    return Hyperlink(name, query.link("log", visitor=name), name[:8])
 
 
 def answer(query: Query) -> Result:
@@ -63,7 +63,7 @@ def answer(query: Query) -> Result:
         ],
         [f"Patterns: {', '.join(named) or 'none'}."],
         f"A visit on {when.day} {when:%B %Y} at {when:%H:%M}",
-        [Link("← The log", query.link("log")), Link(f"All visits by {who.title}", who.to)],
+        [Hyperlink("← The log", query.link("log")), Hyperlink(f"All visits by {who.title}", who.to)],
         {"visitor": who.text, "patterns": found},
         "visit.html",
     )

@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from footpath.dashboard.data.formats import is_unknown
-from footpath.dashboard.data.result import Button, Cell, Chart, Empty, Kind, Link, Result, Table, Value
+from footpath.dashboard.data.result import Button, Cell, Chart, Empty, Hyperlink, Kind, Result, Table, Value
 from footpath.dashboard.data.span import moment
 
 # A spreadsheet runs a cell that begins so. Where lists are split at semicolons, a cell also begins after one.
@@ -67,7 +67,7 @@ def _plain(table: Table, zone: ZoneInfo) -> tuple[list[str], list[list[Value]]]:
 
 
 def _raw(cell: Cell, kind: Kind, zone: ZoneInfo) -> Value:
-    if isinstance(cell, Link):
+    if isinstance(cell, Hyperlink):
         return cell.text
     if isinstance(cell, Button) or is_unknown(cell):
         return None

@@ -17,6 +17,7 @@ from typing import Self
 from ada_url import URL
 from msgspec import Struct
 
+from footpath.orders import Orders
 from recommender.settings import Settings
 
 TOKEN_FILE = "admin-token"
@@ -53,6 +54,12 @@ class Access(Struct, frozen=True):
 
     def _cookie(self, key: str, until: str) -> str:
         return f"{until}.{hmac.digest(self.token.encode(), f'session {key} {until}'.encode(), 'sha256').hex()}"
+
+
+class DashboardOrders(Orders, frozen=True, kw_only=True):
+    access: Access
+    proxy_address: str = ""
+    first_site: str = ""
 
 
 def _same(given: str, secret: str) -> bool:

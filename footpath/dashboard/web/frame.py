@@ -18,8 +18,7 @@ from footpath.dashboard.data.vitals import read_vitals
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.render import drawing, exports
 from footpath.dashboard.web import metrics
-from footpath.dashboard.web.access import host_in
-from footpath.serve.supervisor import Orders
+from footpath.dashboard.web.access import DashboardOrders, host_in
 from recommender.errors import FootpathError
 from recommender.site import web_address
 from recommender.store.redis.connection import Store
@@ -39,7 +38,7 @@ class _NotFoundError(FootpathError):
 
 
 class Frame:
-    def __init__(self, orders: Orders) -> None:
+    def __init__(self, orders: DashboardOrders) -> None:
         self._orders = orders
         self._store = Store(orders.redis_url, _REDIS_SECONDS)
         self._probe = Store(orders.redis_url, _PROBE_SECONDS)

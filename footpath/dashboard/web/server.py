@@ -18,8 +18,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from footpath.dashboard.render import assets
-from footpath.dashboard.web.access import COOKIE, SESSION_SECONDS, Access, is_our_host, is_own_request
-from footpath.serve.supervisor import Orders
+from footpath.dashboard.web.access import COOKIE, SESSION_SECONDS, DashboardOrders, is_our_host, is_own_request
 
 if TYPE_CHECKING:
     from footpath.dashboard.web.frame import Frame
@@ -37,9 +36,9 @@ _HEADERS = {
 
 
 class Entrance:
-    def __init__(self, orders: Orders, access: Access) -> None:
+    def __init__(self, orders: DashboardOrders) -> None:
         self._orders = orders
-        self._access = access
+        self._access = orders.access
         self._lock = threading.Lock()
         self._made: Frame | None = None
 
@@ -140,10 +139,9 @@ async def _refusal(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": error.detail}, error.status_code, error.headers)
 
 
-def serve(orders: Orders, listener: socket.socket, stop: threading.Event) -> None:
-    assert orders.access
+def serve(orders: DashboardOrders, listener: socket.socket, stop: threading.Event) -> None:
     config = uvicorn.Config(
-        Entrance(orders, orders.access).app(),
+        Entrance(orders).app(),
         log_config=None,
         access_log=False,  # addresses hold a session's key
         lifespan="off",

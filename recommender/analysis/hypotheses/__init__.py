@@ -7,7 +7,17 @@ walks drawn from it (`walks.py`). `analysis.analyze_hypotheses` does all three.
 
 from recommender.analysis.hypotheses.analysis import Comparison, analyze_hypotheses
 from recommender.analysis.hypotheses.hypothesis import Function, Groups, Hypothesis, Matrix, Mixed
-from recommender.analysis.hypotheses.ready_made import Site
+from recommender.analysis.hypotheses.ready_made import SiteFacts
 from recommender.analysis.hypotheses.reporting import report
 
-__all__ = ["Comparison", "Function", "Groups", "Hypothesis", "Matrix", "Mixed", "Site", "analyze_hypotheses", "report"]
+__all__ = [
+    "Comparison",
+    "Function",
+    "Groups",
+    "Hypothesis",
+    "Matrix",
+    "Mixed",
+    "SiteFacts",
+    "analyze_hypotheses",
+    "report",
+]

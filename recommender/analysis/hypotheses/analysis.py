@@ -9,7 +9,7 @@ from recommender.analysis import sampling
 from recommender.analysis.hypotheses import fit
 from recommender.analysis.hypotheses.evidence import STRENGTHS, log_evidence
 from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Histories, Hypothesis, Mixed
-from recommender.analysis.hypotheses.ready_made import Site, at_random, ready_made
+from recommender.analysis.hypotheses.ready_made import SiteFacts, at_random, ready_made
 from recommender.analysis.hypotheses.walks import draw_walks
 from recommender.analysis.sequence.judge import MAX_STEPS, Judge, Scores, model_named
 from recommender.analysis.sequence.model import taken
@@ -74,7 +74,7 @@ def analyze_hypotheses(
     trails: TrailSet,
     own: Sequence[Hypothesis] = (),
     *,
-    site: Site | None = None,
+    site: SiteFacts | None = None,
     ready: bool = True,
     groups: Groups | None = None,
     model: str = "forest",
@@ -92,7 +92,7 @@ def analyze_hypotheses(
     rng = np.random.default_rng(seed)
     chosen = sampling.sample(trails, max_steps, rng)
     bench = _Bench(trails, chosen, groups or Groups.at_step(2))
-    made, left_out = ready_made(trails, site or Site(), bench.steps.targets[bench.learning]) if ready else ([], {})
+    made, left_out = ready_made(trails, site or SiteFacts(), bench.steps.targets[bench.learning]) if ready else ([], {})
     hypotheses = [*own, *made, at_random(trails)]
     names = [hypothesis.name for hypothesis in hypotheses]
     if twice := [name for name in names if names.count(name) > 1]:

@@ -21,7 +21,7 @@ _COMMON_WORD = 200  # titles; a word in more says little, and would pair every p
 _TITLES_AT_ONCE = 2000
 
 
-class Site(NamedTuple):
+class SiteFacts(NamedTuple):
     """What is known of the pages besides the trails. Matrices and lists follow the trails' `names`."""
 
     links: sparse.coo_array | None = None  # a weight for each link
@@ -29,7 +29,7 @@ class Site(NamedTuple):
     titles: Sequence[str] | None = None
 
     @classmethod
-    def of(cls, names: Sequence[str], catalog: Mapping[str, Page], pages: PageIndex) -> "Site":
+    def of(cls, names: Sequence[str], catalog: Mapping[str, Page], pages: PageIndex) -> "SiteFacts":
         merged, own = pages.merged_numbers(), pages.numbers()
         states = {own[name]: state for state, name in enumerate(names)}
         cells = []
@@ -67,7 +67,7 @@ def at_random(trails: TrailSet) -> Hypothesis:
     return Matrix(f"any {trails.unit} at random", sparse.csr_array((1, pages)), np.zeros(pages, int))
 
 
-def ready_made(trails: TrailSet, site: Site, arrivals: Ints) -> tuple[list[Hypothesis], dict[str, str]]:
+def ready_made(trails: TrailSet, site: SiteFacts, arrivals: Ints) -> tuple[list[Hypothesis], dict[str, str]]:
     """The hypotheses that can be made, and for each other one why not. `arrivals` are the pages stepped to."""
     pages = len(trails.names)
     popularity = np.bincount(arrivals, minlength=pages)[None].astype(float)

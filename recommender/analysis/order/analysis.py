@@ -67,7 +67,7 @@ class Memory(Struct, frozen=True):
     folds: int
     likelihood_ratios: list[Ratio]
     heat_map: structure.HeatMap
-    graph: structure.Graph
+    graph: structure.TransitionGraph
     staying: list[structure.Staying]
     topics: "Memory | None" = None  # the same trails by topic, where the command looked at both
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from recommender.analysis.order.analysis import Memory
-from recommender.analysis.order.structure import Graph
+from recommender.analysis.order.structure import TransitionGraph
 from recommender.analysis.report import PALETTE, SCALE, Chart, Report, Table, counted, shortened
 
 _LEAST_FOR_A_SHARE = 20  # steps
@@ -127,7 +127,7 @@ def _heat_map(memory: Memory) -> Chart:
     return Chart(f"Transitions between the busiest {memory.unit}s", alt, {"data": [data], "layout": layout})
 
 
-def _graph(graph: Graph, unit: str) -> Chart:
+def _graph(graph: TransitionGraph, unit: str) -> Chart:
     start = " → ".join(map(shortened, graph.history)) or "anywhere"
     labels, links = [start], []
     ends: dict[str | None, int] = {}

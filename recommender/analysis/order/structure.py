@@ -22,17 +22,17 @@ class HeatMap(Struct, frozen=True):
     shares: list[list[float]]  # of all transitions; a row is where they come from
 
 
-class Branch(Struct, frozen=True):
+class Continuation(Struct, frozen=True):
     state: str | None
     count: int
     probability: float
-    then: "list[Branch]"
+    then: "list[Continuation]"
 
 
-class Graph(Struct, frozen=True):
+class TransitionGraph(Struct, frozen=True):
     history: list[str]  # oldest first
     count: int
-    branches: list[Branch]
+    branches: list[Continuation]
 
 
 class Staying(Struct, frozen=True):
@@ -67,7 +67,7 @@ def usual_history(grams: Grams, names: Sequence[str], length: int) -> list[str]:
     return history
 
 
-def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> Graph:
+def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> TransitionGraph:
     """The likeliest states after `history`, and the likeliest after each of those."""
     for name in history:
         if name not in names:
@@ -75,11 +75,11 @@ def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> Graph:
             raise FootpathError(f"No trail holds {name!r}. Give --history a name such as {close[0]!r}.")
     states = [names.index(name) + 1 for name in history]
 
-    def branches(before: list[int], deeper: bool) -> list[Branch]:
+    def branches(before: list[int], deeper: bool) -> list[Continuation]:
         rows = _after(grams, before)
         counts = totals(grams.target[rows], grams.weight[rows])
         return [
-            Branch(
+            Continuation(
                 _name(state, names),
                 int(counts[state]),
                 float(counts[state] / counts.sum()),
@@ -91,7 +91,7 @@ def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> Graph:
     count = int(grams.weight[_after(grams, states)].sum())
     if not count:
         raise FootpathError("No trail takes the steps of --history in that order. Try a shorter one.")
-    return Graph(list(history), count, branches(states, True))
+    return TransitionGraph(list(history), count, branches(states, True))
 
 
 def staying(grams: Grams, names: Sequence[str]) -> list[Staying]:

@@ -123,7 +123,7 @@ def analyze_subgroups(
     )
 
 
-def _named(found: search.Candidate, features: list[Feature], codes: Ints, names: list[str]) -> Subgroup:
+def _named(found: search.Conjunction, features: list[Feature], codes: Ints, names: list[str]) -> Subgroup:
     conditions = {features[feature].name: features[feature].values[value] for feature, value in found.conditions}
     size = np.all([codes[:, feature] == value for feature, value in found.conditions], axis=0).sum()
     source, target = found.move

@@ -25,7 +25,7 @@ _MAX_SOURCES = 200
 OTHER = -1
 
 
-class Candidate(NamedTuple):
+class Conjunction(NamedTuple):
     conditions: tuple[tuple[int, int], ...]  # feature and value
     trails: int
     steps: int
@@ -97,7 +97,7 @@ def search(
     depth: int,
     rng: np.random.Generator,
     tick: Callable[[int], None] = lambda _: None,
-) -> list[Candidate]:
+) -> list[Conjunction]:
     """Score every conjunction, highest first. Step i is of trail `trails[i]`; `codes` is trails x features."""
     moves = _Moves(sources, targets, trails)
     present, moves.trails = np.unique(moves.trails, return_inverse=True)
@@ -120,7 +120,7 @@ def search(
         by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))
     scores, ps = zip(*(_against_chance(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
     candidates = [
-        Candidate(conditions, size, int(row.sum()), variation / row.sum(), score, p, *_favourite(moves, row))
+        Conjunction(conditions, size, int(row.sum()), variation / row.sum(), score, p, *_favourite(moves, row))
         for conditions, size, row, variation, score, p in zip(
             groups, sizes, counts, observed, np.minimum(*scores).tolist(), np.maximum(*ps).tolist(), strict=True
         )
@@ -129,7 +129,7 @@ def search(
     return sorted(candidates, key=lambda candidate: (-round(candidate.score, 2), candidate.trails))
 
 
-def without_echoes(candidates: list[Candidate]) -> list[Candidate]:
+def without_echoes(candidates: list[Conjunction]) -> list[Conjunction]:
     """Leave out a conjunction that scores no higher than a part of it: the other conditions add nothing."""
     scores = {candidate.conditions: candidate.score for candidate in candidates}
     return [

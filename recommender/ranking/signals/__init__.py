@@ -26,6 +26,6 @@ AnySignal = (
     | habits.Habits
     | links.Links
     | templates.Templates
-    | url_words.Addresses
+    | url_words.UrlWords
 )
 SIGNALS: tuple[type[Signal], ...] = get_args(AnySignal)

@@ -17,7 +17,7 @@ DIMENSIONS = 64
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
-class Addresses(Signal, frozen=True):
+class UrlWords(Signal, frozen=True):
     MEASURES: ClassVar = (*LIKENESSES, "after current", "after previous", "before current", "before previous")
 
     vectors: Ints

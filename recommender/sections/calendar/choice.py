@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from recommender.models import pearson
 from recommender.models.interest import POSITIVE
-from recommender.sections.calendar.program import Entry
+from recommender.sections.calendar.program import ProgramEntry
 from recommender.sections.reasons import wording
 from recommender.snapshot import Snapshot
 
@@ -18,7 +18,7 @@ MAX_PERSONAL = 200
 MAX_OVERALL = 50
 CACHED_VISITORS = 1024
 
-type _Chosen = list[tuple[Entry, str]]  # each with the name of its reason
+type _Chosen = list[tuple[ProgramEntry, str]]  # each with the name of its reason
 
 
 class Listing(Struct, frozen=True):
@@ -54,7 +54,7 @@ class Calendar:
     def remembers(self, visitor: int | None) -> bool:
         return _row(self._snapshot, visitor) is not None
 
-    def _listings(self, chosen: Iterable[tuple[Entry, str]]) -> Iterator[Listing]:
+    def _listings(self, chosen: Iterable[tuple[ProgramEntry, str]]) -> Iterator[Listing]:
         pages = self._snapshot.pages
         for entry, reason in chosen:
             url, words = pages.hrefs.get(entry.page, pages.urls[entry.page]), wording(reason, self._labels)

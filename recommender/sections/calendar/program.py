@@ -23,7 +23,7 @@ _USUAL_LENGTH = timedelta(hours=3)
 _COMPARED = 20  # events of one name on one day
 
 
-class Entry(Struct, frozen=True, array_like=True, gc=False):
+class ProgramEntry(Struct, frozen=True, array_like=True, gc=False):
     id: str
     page: int  # the event's own page, or else the one that lists it
     source: int  # the page whose words these are
@@ -43,7 +43,7 @@ class _Mention(NamedTuple):
     company: int  # the events on the source
 
 
-def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings) -> list[Entry]:
+def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings) -> list[ProgramEntry]:
     """Soonest first."""
     now = time.time()
     mentions = _once_each(list(_mentions(catalog, pages, now)))
@@ -62,7 +62,9 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
         name = pages.titles[source] if event.name == catalog[pages.urls[source]].title else event.name
         rating, is_liked = float(interest[page]), bool(likes[page])
         entries.append(
-            Entry(digest, page, source, name, event.start, event.end, event.place, _over(event), rating, is_liked)
+            ProgramEntry(
+                digest, page, source, name, event.start, event.end, event.place, _over(event), rating, is_liked
+            )
         )
     return entries
 

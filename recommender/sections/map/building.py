@@ -7,18 +7,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from recommender.sections.map import clusters, hierarchy, naming, paths
-from recommender.sections.map.clusters import Cluster
-from recommender.sections.map.graph import Graph
+from recommender.sections.map.clusters import PageCluster
+from recommender.sections.map.graph import MapGraph
 from recommender.sections.map.tree import NO_NODE, Node, SiteMap
 
 MIN_PAGES = 3  # of a cluster that is worth a click to a visitor
 _NUMBER = re.compile(r"\d+")
 
 
-def build(graph: Graph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
+def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     """Ties go the way of `before`. Without `every_cluster`, one that would not help a reader gets no node."""
     numbers = {url: number for number, url in enumerate(graph.urls)}
-    earlier = [Cluster(kind, [numbers[url] for url in urls if url in numbers]) for kind, urls in before.clusters]
+    earlier = [PageCluster(kind, [numbers[url] for url in urls if url in numbers]) for kind, urls in before.clusters]
     earlier_parents = {
         numbers[node.url]: numbers[was]
         for number, node in enumerate(before.nodes[1:], 1)
@@ -39,7 +39,7 @@ def build(graph: Graph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     for page in order:
         if page != graph.home:
             below[int(parents[page])].append(page)
-    groups: dict[int, list[tuple[Cluster, list[str]]]] = defaultdict(list)
+    groups: dict[int, list[tuple[PageCluster, list[str]]]] = defaultdict(list)
     for cluster, titles in named:
         groups[int(parents[cluster.pages[0]])].append((cluster, titles))
 
@@ -63,22 +63,26 @@ def build(graph: Graph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     return SiteMap(nodes, [(cluster.kind, [graph.urls[page] for page in cluster.pages]) for cluster in found])
 
 
-def _by_folder(graph: Graph, cluster: Cluster) -> list[Cluster]:
+def _by_folder(graph: MapGraph, cluster: PageCluster) -> list[PageCluster]:
     """A cluster must not draw a page out of the section in which the site itself has put it."""
     parts = defaultdict(list)
     for page in cluster.pages:
         parts[graph.folders[page] if graph.crawled[page] else None].append(page)
-    return [Cluster(cluster.kind, pages) for pages in parts.values()]
+    return [PageCluster(cluster.kind, pages) for pages in parts.values()]
 
 
 def _titled(
-    graph: Graph, parent: int, children: Sequence[int], groups: list[tuple[Cluster, list[str]]], every_cluster: bool
-) -> dict[int, tuple[Cluster, str]]:
+    graph: MapGraph,
+    parent: int,
+    children: Sequence[int],
+    groups: list[tuple[PageCluster, list[str]]],
+    every_cluster: bool,
+) -> dict[int, tuple[PageCluster, str]]:
     """For each child in a cluster that gets a node, that cluster and a title that no neighbour has."""
     if not groups:
         return {}
     taken = {title.casefold() for title in (graph.titles[parent], *paths.folder_titles(graph.urls[parent]))}
-    cluster_of: dict[int, tuple[Cluster, str]] = {}
+    cluster_of: dict[int, tuple[PageCluster, str]] = {}
     for cluster, titles in sorted(groups, key=lambda group: -len(group[0].pages)):
         title = next((title for title in titles if title.casefold() not in taken), "")
         if every_cluster or (title and len(cluster.pages) < len(children)):

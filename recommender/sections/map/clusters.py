@@ -21,12 +21,12 @@ MAX_LINKAGE = 2_000  # pages compared all with all
 _BLOCK = 256
 
 
-class Cluster(NamedTuple):
+class PageCluster(NamedTuple):
     kind: Kind
     pages: list[int]
 
 
-def find(weights: sparse.csr_array, home: list[int], before: Sequence[Cluster] = ()) -> list[Cluster]:
+def find(weights: sparse.csr_array, home: list[int], before: Sequence[PageCluster] = ()) -> list[PageCluster]:
     """Cluster every page but the addresses of `home`. `weights[a, b]` is the weight of the way from a to b."""
     size = weights.shape[0]
     leaving, arriving = weights.sum(axis=1), weights.sum(axis=0)
@@ -55,7 +55,7 @@ def find(weights: sparse.csr_array, home: list[int], before: Sequence[Cluster] =
         pages = np.flatnonzero(free & known)
         if len(pages) > 1:
             for group in _groups(_label([side[pages] for side in sides], earlier[pages])):
-                found.append(Cluster(kind, pages[group].tolist()))
+                found.append(PageCluster(kind, pages[group].tolist()))
                 free[pages[group]] = False
     return found
 

@@ -23,7 +23,7 @@ _SCORED = 50
 _LONGEST_TRAIL = 200
 
 
-class Entry(Struct, omit_defaults=True):
+class MapEntry(Struct, omit_defaults=True):
     id: str
     title: str
     position: int  # among its parent's children, from 0
@@ -32,7 +32,7 @@ class Entry(Struct, omit_defaults=True):
     current: bool = False
     steps: list[int] = []  # its places in the trail, from 1
     grade: int = 0
-    children: "list[Entry]" = []  # some of them, if it is open
+    children: "list[MapEntry]" = []  # some of them, if it is open
 
 
 class _Marks(NamedTuple):
@@ -66,11 +66,11 @@ class Explorer:
                     break
         return list(choices.values())
 
-    def opened(self, trail: Sequence[str], visitor: int | None) -> list[Entry]:
+    def opened(self, trail: Sequence[str], visitor: int | None) -> list[MapEntry]:
         """The home page, opened down to the current page, the last steps and the likeliest next pages."""
         return [self._entry(ROOT, self._marks(trail, visitor))] if self._shown else []
 
-    def children(self, node_id: str, start: int, trail: Sequence[str], visitor: int | None) -> list[Entry]:
+    def children(self, node_id: str, start: int, trail: Sequence[str], visitor: int | None) -> list[MapEntry]:
         if not self._shown or node_id not in self._ids:
             return []
         marks = self._marks(trail, visitor)._replace(opened={})
@@ -127,9 +127,9 @@ class Explorer:
         best = Vector(pages[kept], scores[kept] / scores[kept].sum()).best(_SCORED)
         return {self._nodes[page]: chance for page, chance in best.as_dict().items()}
 
-    def _entry(self, index: int, marks: _Marks) -> Entry:
+    def _entry(self, index: int, marks: _Marks) -> MapEntry:
         node, children = self._map.nodes[index], self._children[index]
-        entry = Entry(
+        entry = MapEntry(
             node.id,
             node.title,
             self._positions.get(index, 0),

@@ -22,7 +22,7 @@ _OUTSIDE = -1
 
 
 @dataclass(frozen=True)
-class Graph:
+class MapGraph:
     """Pages are numbered afresh here, so nothing about a page that was left out can reach the map."""
 
     urls: list[str]

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 from recommender.arrays import Flags, Ints, highest
 from recommender.models.markov import DOUBT
 from recommender.sections.map.clusters import THRESHOLD, similarity
-from recommender.sections.map.graph import Graph
+from recommender.sections.map.graph import MapGraph
 
 FOLDER_SHARE = 0.25  # of the heaviest way in, with which a folder's page keeps a page of its folder
 LOYALTY = 2.0  # times the weight from the page's parent in the last map
@@ -18,7 +18,7 @@ _ANY = -1
 _LAST_RESORT = 1e-9
 
 
-def hang(graph: Graph, twin: Flags, clusters: Sequence[Sequence[int]], before: Mapping[int, int]) -> Ints:
+def hang(graph: MapGraph, twin: Flags, clusters: Sequence[Sequence[int]], before: Mapping[int, int]) -> Ints:
     """For each page, the page that it hangs below. A cluster's pages all get the same one."""
     size = len(graph.urls)
     ways = _ways(graph, twin, before)
@@ -48,7 +48,7 @@ def hang(graph: Graph, twin: Flags, clusters: Sequence[Sequence[int]], before: M
     return parents
 
 
-def _ways(graph: Graph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_array:
+def _ways(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_array:
     size = len(graph.urls)
     pages = np.arange(size)
     weights = (graph.traffic + _links(graph)).tocoo()
@@ -81,7 +81,7 @@ def _ways(graph: Graph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_ar
     return ways
 
 
-def _links(graph: Graph) -> sparse.coo_array:
+def _links(graph: MapGraph) -> sparse.coo_array:
     """Where a page is linked from within its folder, links from elsewhere, such as a site's index, do not count."""
     links = graph.links.tocoo(copy=True)
     folder, above = graph.folders[links.col], links.row
@@ -93,7 +93,7 @@ def _links(graph: Graph) -> sparse.coo_array:
     return links
 
 
-def twins_of_home(graph: Graph) -> Flags:
+def twins_of_home(graph: MapGraph) -> Flags:
     """A log may know the home page by a second address, which sends as many people, to the same pages."""
     traffic = graph.traffic
     lengths = np.sqrt(traffic.multiply(traffic).sum(axis=1))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from recommender.sections.map import paths
-from recommender.sections.map.graph import Graph
+from recommender.sections.map.graph import MapGraph
 
 SHARE = 0.7  # of a cluster's pages
 MAX_LENGTH = 60
@@ -16,7 +16,7 @@ _EDGES = " -–—|·•:;,.([{/&¶#"
 _SHORT_WORD = 4  # "the", "and", "von" and the like say nothing alone, in any language
 
 
-def candidates(graph: Graph, pages: Sequence[int]) -> list[str]:
+def candidates(graph: MapGraph, pages: Sequence[int]) -> list[str]:
     """What could name these pages together, best first."""
     sample = pages[:: -(-len(pages) // _SAMPLE)]
     found = [
@@ -31,7 +31,7 @@ def candidates(graph: Graph, pages: Sequence[int]) -> list[str]:
     return [_clipped(title[0].upper() + title[1:], MAX_LENGTH) for title in found if title]
 
 
-def by_example(graph: Graph, pages: Sequence[int]) -> str:
+def by_example(graph: MapGraph, pages: Sequence[int]) -> str:
     """A title for pages that share nothing."""
     examples = [_clipped(graph.titles[page], MAX_LENGTH // 2) for page in pages[:2]]
     return ", ".join(examples + ["…"] * (len(pages) > 2))
@@ -51,7 +51,7 @@ def _shared(texts_by_page: Iterable[set[str]]) -> str:
     return spellings[best] if counts[best] >= max(2, SHARE * pages) else ""
 
 
-def _headings(graph: Graph, page: int) -> set[str]:
+def _headings(graph: MapGraph, page: int) -> set[str]:
     """The headings above links to the page, except a letter of an index, and one that names the page that it is on."""
     found = set()
     for source, link in graph.inbound[page]:
@@ -77,12 +77,12 @@ def _ends(word: str) -> bool:
     return len(word) > _SHORT_WORD or not word.islower()
 
 
-def _texts_differ(graph: Graph, pages: Sequence[int]) -> bool:
+def _texts_differ(graph: MapGraph, pages: Sequence[int]) -> bool:
     counts = Counter(text for page in pages for text in {link.text.casefold() for _, link in graph.inbound[page]})
     return max(counts.values(), default=0) == 1
 
 
-def _folder(graph: Graph, pages: Sequence[int]) -> str:
+def _folder(graph: MapGraph, pages: Sequence[int]) -> str:
     parts = [paths.segments(graph.urls[page])[:_WORDS_READ] for page in pages if graph.urls[page].startswith("/")]
     counts = Counter(tuple(path[:depth]) for path in parts for depth in range(1, len(path) + 1))
     shared = [folder for folder, count in counts.items() if count >= max(2, SHARE * len(pages))]

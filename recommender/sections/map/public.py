@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.sections.map.building import build
-from recommender.sections.map.graph import Graph
+from recommender.sections.map.graph import MapGraph
 from recommender.sections.map.tree import Basis, SiteMap
 from recommender.trails import Trails
 
@@ -24,7 +24,7 @@ def fit_map(trails: Trails, catalog: Mapping[str, Page], before: SiteMap | None 
     basis = Basis(_checksum(pages, catalog), len(times), int(times.max(initial=0)))
     if before is not None and _holds(before.basis, basis):
         return before
-    graph = Graph.of(pages, pages.public, trails.traversals(), catalog)
+    graph = MapGraph.of(pages, pages.public, trails.traversals(), catalog)
     return replace(build(graph, before or SiteMap.empty(), every_cluster=False), basis=basis)
 
 

@@ -6,7 +6,7 @@ from footpath.demo.content import pages
 from footpath.demo.server import serving
 from recommender.catalog import reader
 from recommender.catalog.events.event import Event
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
 
@@ -19,7 +19,7 @@ def test_every_planted_event_is_found_and_no_other_date():
         if (day := page.event and page.event.day(today))
     }
     with serving() as url, httpx.Client(base_url=url, trust_env=False) as client:
-        addresses = Addresses(Site.at(url), UrlRules())
+        addresses = Resolver(Site.at(url), UrlRules())
         found = {
             path: reader.read(client.get(path).content, url.rstrip("/") + path, addresses).events for path in pages()
         }

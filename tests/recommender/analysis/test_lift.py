@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recommender.analysis.lift import Group, groups, lift
+from recommender.analysis.lift import Arm, groups, lift
 from recommender.sections.holdout import is_held_out
 from tests.rigs.history import table, view
 
@@ -12,7 +12,7 @@ def looks(random, offered, held, days=30, daily=200, share=0.2):
     sizes = (daily - withheld, withheld)
     read = [random.binomial(size, rate).cumsum() for size, rate in zip(sizes, (offered, held), strict=True)]
     return [
-        lift([Group(share, bool(arm), int(sizes[arm][: day + 1].sum()), int(read[arm][day]), 1) for arm in (0, 1)])
+        lift([Arm(share, bool(arm), int(sizes[arm][: day + 1].sum()), int(read[arm][day]), 1) for arm in (0, 1)])
         for day in range(days)
     ]
 
@@ -57,16 +57,16 @@ def test_only_views_of_a_visitors_first_experiment_count():
         view(2, "/a", holdout=0.1, held_out=True, **read),
         view(3, "/"),
     ]
-    assert groups(table(views)) == [Group(0.1, False, 1, 0, 2), Group(0.1, True, 1, 1, 2)]
+    assert groups(table(views)) == [Arm(0.1, False, 1, 0, 2), Arm(0.1, True, 1, 1, 2)]
 
 
 @pytest.mark.parametrize(
     "found",
     [
         [],
-        [Group(0.1, False, 5000, 2000, 1), Group(0.1, True, 99, 10, 1)],
-        [Group(0.1, False, 5000, 4, 1), Group(0.1, True, 500, 0, 1)],
-        [Group(0.1, False, 5000, 2000, 1), Group(0.5, True, 500, 100, 1)],
+        [Arm(0.1, False, 5000, 2000, 1), Arm(0.1, True, 99, 10, 1)],
+        [Arm(0.1, False, 5000, 4, 1), Arm(0.1, True, 500, 0, 1)],
+        [Arm(0.1, False, 5000, 2000, 1), Arm(0.5, True, 500, 100, 1)],
     ],
 )
 def test_too_early(found):

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.catalog import reader
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.caching import is_cacheable
 from recommender.site import Site
 from recommender.urls import UrlRules
 from tests.rigs.origin import page
 
-ADDRESSES = Addresses(Site.at("https://site.test"), UrlRules((), (), False))
+ADDRESSES = Resolver(Site.at("https://site.test"), UrlRules((), (), False))
 
 
 def read(body="", head=""):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.catalog import reader
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.errors import FootpathError
 from recommender.markup import link_ids
 from recommender.site import Site
@@ -18,7 +18,7 @@ PROSE = f"<p>{'Many words. ' * 100}</p>"
 
 def read(html, charset=None):
     body = html.encode() if isinstance(html, str) else html
-    return reader.read(body, "https://example.org/docs/caf%C3%A9", Addresses(SITE, UrlRules()), charset)
+    return reader.read(body, "https://example.org/docs/caf%C3%A9", Resolver(SITE, UrlRules()), charset)
 
 
 def test_the_link_table():

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher
-from recommender.crawler.scheduler import Crawl
+from recommender.crawler.scheduler import Scheduler
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -24,7 +24,7 @@ def article(name, more="", **options):
 class Watched:
     def __init__(self, server, store, fetcher, settings, clock):
         self.server, self.routes, self._store, self._clock = server, server.routes, store, clock
-        self.restart = lambda: setattr(self, "crawl", Crawl(Site.at(server.url), store, settings, fetcher))
+        self.restart = lambda: setattr(self, "crawl", Scheduler(Site.at(server.url), store, settings, fetcher))
         self.restart()
 
     def after(self, hours):
@@ -44,7 +44,7 @@ def site(origin, site_store, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: real() + clock[0])
     server = origin({"/": page("Home", *PAGES), **{url: article(url) for url in PAGES}})
     settings = Settings(crawl_per_second=5000)
-    with contextlib.closing(Fetcher(Addresses(Site.at(server.url), settings.url_rules()), settings)) as fetcher:
+    with contextlib.closing(Fetcher(Resolver(Site.at(server.url), settings.url_rules()), settings)) as fetcher:
         yield Watched(server, site_store, fetcher, settings, clock)
 
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from recommender.catalog.reader import MAX_PAGE_BYTES
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
 from recommender.crawler.robots import Robots
 from recommender.errors import FootpathError
@@ -18,7 +18,7 @@ from tests.rigs.origin import Answer
 
 
 def fetching(server, settings=None, **options):
-    addresses = Addresses(Site.at(server.url), UrlRules())
+    addresses = Resolver(Site.at(server.url), UrlRules())
     return contextlib.closing(Fetcher(addresses, settings or Settings(crawl_per_second=5000), **options))
 
 

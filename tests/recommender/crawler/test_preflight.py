@@ -1,6 +1,6 @@
 import pytest
 
-from recommender.crawler.runner import obstacle
+from recommender.crawler.preflight import crawl_problem
 from recommender.settings import Settings
 from recommender.site import Site
 from tests.rigs.origin import Answer, page
@@ -28,7 +28,7 @@ def moved(to):
     ],
 )
 def test_it_names_the_cause_and_the_remedy(origin, routes, words):
-    assert words in obstacle(Site.at(origin(routes).url), Settings())
+    assert words in crawl_problem(Site.at(origin(routes).url), Settings())
 
 
 @pytest.mark.parametrize(
@@ -40,13 +40,13 @@ def test_it_names_the_cause_and_the_remedy(origin, routes, words):
     ],
 )
 def test_a_site_with_a_way_in_has_none(origin, routes):
-    assert obstacle(Site.at(origin(routes).url), Settings()) is None
+    assert crawl_problem(Site.at(origin(routes).url), Settings()) is None
 
 
 def test_certificates_and_dead_servers(origin, authority):
     server = origin({"/": HOME}, authority)
     site = Site.at(server.url)
-    assert "origin_ca" in obstacle(site, Settings())
-    assert obstacle(site, Settings(origin_ca=authority.path)) is None
+    assert "origin_ca" in crawl_problem(site, Settings())
+    assert crawl_problem(site, Settings(origin_ca=authority.path)) is None
     server.close()
-    assert "site is up" in obstacle(site, Settings())
+    assert "site is up" in crawl_problem(site, Settings())

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from recommender.importing.job import Choices, Job
+from recommender.importing.job import Choices, ImportJob
 from recommender.settings import Settings
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
@@ -20,7 +20,7 @@ class Importer:
 
     def __call__(self, *contents, site="example.org", exclude=(), **choices):
         with tempfile.TemporaryDirectory() as scratch:
-            job = Job(self.store, Settings(exclude=exclude), Choices(site, **choices), Path(scratch))
+            job = ImportJob(self.store, Settings(exclude=exclude), Choices(site, **choices), Path(scratch))
             for number, content in enumerate(contents):
                 job.read(f"file-{number}", io.BytesIO(content.encode() if isinstance(content, str) else content))
             return job.finish()

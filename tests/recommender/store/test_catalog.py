@@ -10,7 +10,7 @@ PAGE = Page(url="/", public=True, title="Home", links=(Link("0-0", "/a", "A", ""
 
 
 def test_the_version_ignores_notes_status_and_repeats(site_store):
-    writer = catalog.Writer(site_store)
+    writer = catalog.CatalogWriter(site_store)
     writer.save([PAGE])
     version = catalog.version(site_store)
     writer.save([PAGE], {"/": Note(checked=1)})
@@ -22,8 +22,8 @@ def test_the_version_ignores_notes_status_and_repeats(site_store):
 
 
 def test_a_writer_with_an_old_login_cannot_write(site_store):
-    old = catalog.Writer(site_store, "with a login")
-    catalog.Writer(site_store, "without")
+    old = catalog.CatalogWriter(site_store, "with a login")
+    catalog.CatalogWriter(site_store, "without")
     with pytest.raises(catalog.SupersededError):
         old.save([PAGE])
     assert catalog.load(site_store) == {}

@@ -22,7 +22,7 @@ def test_what_is_no_pattern_is_refused(site_store, pattern):
 
 
 def test_the_learner_refits_for_a_ban_and_for_its_removal(site_store):
-    catalog.Writer(site_store).save([page("/", "/a"), page("/a")])
+    catalog.CatalogWriter(site_store).save([page("/", "/a"), page("/a")])
     learner = Learner(site_store, Settings())
     learner.refit()
     for change, public in [(curation.add, [True, False]), (curation.remove, [True, True])]:

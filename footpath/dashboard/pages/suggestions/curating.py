@@ -7,7 +7,7 @@ from footpath.dashboard.data.result import Block, Button, Cell, Column, Field, F
 from recommender.errors import FootpathError
 from recommender.store import curation
 from recommender.store.curation import Kind
-from recommender.urls import Patterns
+from recommender.urls import PathPatterns
 
 _KINDS: dict[Kind, str] = {"pin": "Pin: suggest it first", "ban": "Ban: never suggest it"}
 _COUNTED = 20  # counting a pattern's pages reads them all
@@ -20,7 +20,7 @@ def blocks(query: Query) -> list[Block]:
     for kind in _KINDS:
         own, fixed = getattr(added, kind), getattr(query.settings, kind)
         for pattern in (*own, *fixed):
-            covered = sum(map(Patterns([pattern]).__contains__, urls)) if len(rows) < _COUNTED else None
+            covered = sum(map(PathPatterns([pattern]).__contains__, urls)) if len(rows) < _COUNTED else None
             undo = Button("Remove", "remove", {"kind": kind, "pattern": pattern})
             rows.append((pattern, kind.capitalize(), covered, undo if pattern in own else "In the settings"))
     fields = [

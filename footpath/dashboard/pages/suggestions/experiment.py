@@ -5,7 +5,7 @@ from typing import NamedTuple
 from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Column, Figure, Table
-from recommender.analysis.lift import MIN_VISITORS, READ_MS, Group, Lift, groups, lift
+from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, groups, lift
 
 _MEASURE = (
     f"The measure is the share of visitors who read on: {READ_MS // 1000} active seconds on a page other than their "
@@ -44,7 +44,7 @@ def outcome(query: Query) -> Outcome:
     return Outcome(table, figure, {"share": running, "lift": measured})
 
 
-def _verdict(measured: Lift | None, found: list[Group]) -> str:
+def _verdict(measured: Lift | None, found: list[Arm]) -> str:
     if measured is None:
         held = sum(group.visitors for group in found if group.held_out)
         return (

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Column, Field, Form, Link, Table
+from footpath.dashboard.data.result import Block, Column, Field, Form, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.labels import LABELS
 from recommender.sections.withholding import withhold
@@ -59,13 +59,15 @@ def _visit(query: Query) -> tuple[list[str], int | None]:
     return trail, views["visitor"][0] if views["remembered"].any() else None
 
 
-def _rows(query: Query, snapshot: Snapshot, trail: list[str], visitor: int | None) -> list[tuple[str, Link, str]]:
+def _rows(query: Query, snapshot: Snapshot, trail: list[str], visitor: int | None) -> list[tuple[str, Hyperlink, str]]:
     settings = curation.listed(query.store).added_to(query.settings)
     suggester = Suggester(withhold(snapshot, catalog.withdrawn(query.store), settings.ban), settings)
 
-    def onward(address: str, title: str) -> Link:
+    def onward(address: str, title: str) -> Hyperlink:
         page = clean(address, settings.url_rules())
-        return Link(address, query.link("suggestions", url=page, visitor=query.text("visitor")) + "#preview", title)
+        return Hyperlink(
+            address, query.link("suggestions", url=page, visitor=query.text("visitor")) + "#preview", title
+        )
 
     if not query.catalog:
         ranked = suggester.ranking(trail, visitor, settings.suggestions)

@@ -3,8 +3,8 @@ import json
 from prometheus_client.parser import text_string_to_metric_families
 
 from footpath.dashboard.data.history import Holder
+from footpath.dashboard.web.access import Access, DashboardOrders
 from footpath.dashboard.web.frame import Frame
-from footpath.serve.supervisor import Orders
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog, heartbeats, snapshots, tallies
@@ -12,7 +12,7 @@ from tests.rigs.history import page
 
 
 def frame(url, name):
-    return Frame(Orders((Site(name, "http://127.0.0.1:1"),), Settings(), url))
+    return Frame(DashboardOrders((Site(name, "http://127.0.0.1:1"),), Settings(), url, access=Access("", "", 0)))
 
 
 def samples(made):
@@ -32,7 +32,7 @@ def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_
     store.add_site(site_store.name)
     tallies.add_skipped(site_store, {"charset": 3})
     snapshots.publish(site_store, b"models")
-    writer = catalog.Writer(site_store)
+    writer = catalog.CatalogWriter(site_store)
     writer.save([page("/"), page("/draft", public=False, refusal="marked noindex")])
     writer.set_status(catalog.Status(public=1, waiting=4, refusals={"marked noindex": 1}))
     heartbeats.beat(store.redis, "proxy", {"pages": 7}, {"spool_bytes": 900})

@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from footpath.dashboard.web.access import Access, DashboardOrders
 from footpath.dashboard.web.frame import Frame
-from footpath.serve.supervisor import Orders
 from recommender.sections.holdout import is_held_out
 from recommender.settings import Settings
 from recommender.site import Site
@@ -18,7 +18,9 @@ PAGES = ("journeys", "map", "fixes", "suggestions", "analyses")
 
 @pytest.fixture
 def frame(store, site_store):
-    return Frame(Orders((Site(site_store.name, "http://127.0.0.1:1"),), Settings(), store.url))
+    return Frame(
+        DashboardOrders((Site(site_store.name, "http://127.0.0.1:1"),), Settings(), store.url, access=Access("", "", 0))
+    )
 
 
 def data(frame, name, **parameters):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import gammaln
 
-from recommender.analysis.hypotheses import Function, Groups, Matrix, Mixed, Site
+from recommender.analysis.hypotheses import Function, Groups, Matrix, Mixed, SiteFacts
 from recommender.analysis.hypotheses.evidence import log_evidence
 from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.hypotheses.ready_made import at_random, ready_made
@@ -19,7 +19,7 @@ from recommender.errors import FootpathError
 NAMES = ["/a/1", "/a/2", "/b/1", "/b/2", "/"]
 TRAILS = TrailSet.of([NAMES, ["/", "/", "/a/1", "/"], ["/b/1"]])
 LINKS = sparse.coo_array(np.triu(np.ones((5, 5)), 1))
-SITE = Site(LINKS, LINKS, ["Green tea", "Black tea", "Cups", "Pots", "Home"])
+SITE = SiteFacts(LINKS, LINKS, ["Green tea", "Black tea", "Cups", "Pots", "Home"])
 MADE = [at_random(TRAILS), *ready_made(TRAILS, SITE, TRAILS.states)[0]]
 MADE.append(Function("seen", lambda history: {page: place for place, page in enumerate(history)}, NAMES))
 MADE.append(Mixed("mixed", Groups.at_step(3), [MADE[1], MADE[-1]]))
@@ -83,7 +83,7 @@ def test_the_catalog_gives_links_content_first_through_aliases_and_without_actio
     links = tuple(Link("", url, "", "", in_main, acts) for url, in_main, acts in found)
     catalog = {name: Page(url=name, public=True, links=links if name == "/a/1" else ()) for name in NAMES}
     catalog["/old"] = Page(url="/old", public=False, same_as="/a/2")
-    site = Site.of(NAMES, catalog, PageIndex.of(catalog, NAMES))
+    site = SiteFacts.of(NAMES, catalog, PageIndex.of(catalog, NAMES))
     assert site.links.toarray()[0].tolist() == [0, 1, 0, 0, 1]
     assert site.top_links.toarray()[0].tolist() == [0, 1, 0, 0, 1 / 4]
 

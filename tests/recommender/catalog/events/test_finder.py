@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from recommender.catalog import reader
 from recommender.catalog.events.event import MAX_EVENTS, Event, moment_of
 from recommender.catalog.events.finder import Locales
-from recommender.catalog.targets import Addresses
+from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
 
-ADDRESSES = Addresses(Site.at("https://example.org"), UrlRules())
+ADDRESSES = Resolver(Site.at("https://example.org"), UrlRules())
 PUBLISHED = '<meta property="article:published_time" content="{}T08:00:00Z">'
 
 

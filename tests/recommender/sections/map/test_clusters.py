@@ -37,7 +37,7 @@ def test_linkage_is_complete_so_a_chain_of_neighbours_is_not_one_cluster():
 
 
 def test_a_cluster_of_the_last_map_survives_a_small_drift():
-    before = [clusters.Cluster("category", [3, 4])]
+    before = [clusters.PageCluster("category", [3, 4])]
     assert before[0] not in clusters.find(fan([20, 65]), [0])
     assert before[0] in clusters.find(fan([20, 65]), [0], before)
     assert before[0] not in clusters.find(fan([10, 80]), [0], before)

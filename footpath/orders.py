@@ -1,0 +1,13 @@
+"""What the supervisor tells a child process, on its standard input, where no other process can read the secrets."""
+
+from msgspec import Struct
+
+from recommender.settings import Settings
+from recommender.site import Site
+
+
+class Orders(Struct, frozen=True):
+    sites: tuple[Site, ...]
+    settings: Settings
+    redis_url: str
+    forward: bool = False
