@@ -10,15 +10,6 @@ from recommender.catalog import actions
 from recommender.site import Site
 
 _INDEX = re.compile(r"/(index\.html?)$")
-_NOT_A_PAGE = re.compile(
-    r"\.(?:pdf|ps|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|tsv|txt|xml|rss|atom|ics|vcf|css|map|wasm"
-    r"|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|iso|dmg|exe|msi|apk|deb|rpm|jar|whl|bin"
-    r"|png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|heic|mp[34g]|mpeg|m4[av]|mov|avi|mkv|webm|og[gv]|wav|flac"
-    r"|woff2?|ttf|otf|eot)$"
-    # /topics/node.js is a page, so these count only in a folder of assets.
-    r"|/(?:_?static|assets|dist|js)/.*\.(?:m?js|json)$",
-    re.I,
-)
 
 
 class Target(NamedTuple):
@@ -58,8 +49,3 @@ class Resolver:
             path, mark, query = page.partition("?")
             spelling = path + index[1] + mark + query
         return Target(url.origin + address, address, page, spelling, bool(url.hash))
-
-
-def is_file(page: str) -> bool:
-    """Whether the name alone shows that this is no web page."""
-    return bool(_NOT_A_PAGE.search(page.partition("?")[0]))

@@ -8,7 +8,7 @@ from recommender import urls
 from recommender.catalog import actions, reader
 from recommender.catalog.events.finder import Locales
 from recommender.catalog.page import Note, Page, Refusal
-from recommender.catalog.targets import Resolver, Target, is_file
+from recommender.catalog.targets import Resolver, Target
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.robots import Robots, read_sitemaps
@@ -69,7 +69,7 @@ class Examiner:
             return Refusal.MASKED
         if actions.url_acts(address):
             return Refusal.ACTS
-        if is_file(address):
+        if urls.is_file(address):
             return Refusal.NOT_HTML
         return "" if self.robots.allows(address) else Refusal.ROBOTS
 

@@ -17,19 +17,8 @@ from recommender.importing.sites import ascii_host
 from recommender.settings import Settings
 from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
-from recommender.urls import PathPatterns, clean
+from recommender.urls import PathPatterns, clean, is_probably_file
 
-_FILE_ENDINGS = """
-    css js mjs cjs map json jsonld webmanifest wasm xml xsl rss atom rdf txt csv tsv ics yml yaml conf log md5 asc
-    png jpg jpeg jpe gif webp avif svg svgz ico cur bmp tif tiff xbm xpm heic psd eps ps ttf otf woff woff2 eot
-    mp3 mp4 m4a m4v m4s m3u8 mpd ts vtt mpg mpeg mov avi wmv webm mkv flv swf wav ogg ogv oga opus flac au aiff
-    pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub zip gz tgz bz2 xz zst 7z rar tar jar exe msi dmg pkg deb
-    rpm apk iso bin gem whl patch diff axd
-"""
-_FILE = (
-    rf"(?i)^[^?#;]*(?:\.(?:{'|'.join(_FILE_ENDINGS.split())})|/(?:feed|rss|atom)/?)(?:[?#;]|$)"
-    r"|^/(?:_footpath|\.well-known|wp-json|_next|cdn-cgi)/|/admin-ajax\.php|[?&](?:feed|flav|format)=(?:rss|atom)"
-)
 _CONTACT = r"https?://|\w@\w+\.[a-z]"  # only a robot says how to reach its keeper
 _OURS = "/_footpath/"
 _FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
@@ -83,7 +72,7 @@ class Sieve:
         names_agents = rows["agent"].null_count() * 2 < rows.height
         rows = self._without(rows, "method", pl.col("method").str.to_uppercase() != "GET")
         rows = self._without(rows, "status", ~pl.col("status").is_in([200, 203, 304]).fill_null(False))
-        is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), pl.col("target").str.contains(_FILE))
+        is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), is_probably_file(pl.col("target")))
         unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
         rows = self._without(rows, "not_a_page", is_file | unseen | pl.col("target").str.starts_with(_OURS))
         agents = rows["agent"].drop_nulls().unique()

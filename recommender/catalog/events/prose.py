@@ -14,7 +14,7 @@ from recommender.catalog.events.language import Language
 from recommender.catalog.events.outline import Line
 from recommender.catalog.events.passages import Passage
 from recommender.catalog.events.placing import Placer, UnsettledError
-from recommender.catalog.targets import is_file
+from recommender.urls import is_file
 
 ENOUGH = 4  # points of evidence
 _SHORT_LINE = 100

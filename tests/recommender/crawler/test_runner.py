@@ -54,6 +54,14 @@ def test_each_answer_is_judged(origin, crawl, site_store):
     assert catalog.gate(site_store) == ""
 
 
+def test_a_name_that_may_be_a_file_is_judged_by_its_answer(origin, crawl):
+    pages = leaves("/topics/node.js", "/docs/package.json")
+    script = Answer("go()", headers={"Content-Type": "text/javascript"})
+    server = origin({"/": page("Home", *pages, "/app.js", "/static/app.js"), "/app.js": script, **pages})
+    assert crawl(server) == {"/", *pages}
+    assert "/static/app.js" not in server.paths()
+
+
 def test_it_is_an_honest_stranger_that_stays_on_the_site(origin, crawl, monkeypatch):
     other = origin(leaves("/a"))
     monkeypatch.setenv("HTTP_PROXY", other.url)

@@ -45,6 +45,11 @@ def test_each_line_is_kept_or_has_a_reason(importer):
     assert importer.views("url", "source", "referrer") == [("/b/", None, None), ("/v1.2", None, "search.test")]
 
 
+def test_a_page_named_after_a_script_is_kept_and_a_script_is_not(importer):
+    importer(line(0, "/topics/node.js") + line(1, "/app.js"))
+    assert importer.views("url") == [("/topics/node.js",)]
+
+
 def test_equal_lines_are_views_and_equal_files_are_not(importer):
     assert importer(line(0, "/a") * 2, line(0, "/a") * 2).kept == 2
     assert importer(line(0, "/a") * 3).kept == 1
