@@ -1,29 +1,34 @@
-"""Of several learners one is active: the one that holds the lease. It must keep renewing it."""
+"""The lease that makes one of several learners the active one. Its holder must keep renewing it."""
 
-import secrets
+import contextlib
+from functools import cached_property
+
+from redis.exceptions import LockError
+from redis.lock import Lock
 
 from recommender.store.redis.connection import SiteStore
 
 SECONDS = 8
 
-_HOLD = """
-local holder = redis.call('GET', KEYS[1])
-if holder == ARGV[1] then return redis.call('EXPIRE', KEYS[1], ARGV[2]) end
-if holder then return 0 end
-redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
-return 1
-"""
-_RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
-
 
 class Lease:
     def __init__(self, site: SiteStore) -> None:
         self._site = site
-        self._name = secrets.token_hex(8)
+
+    @cached_property
+    def _lock(self) -> Lock:
+        """Made on first use, because making it connects and Redis may be away."""
+        lock: Lock = self._site.redis.lock(self._site.key("learner"), SECONDS, blocking=False, thread_local=False)
+        return lock
 
     def hold(self) -> bool:
-        """Take the lease if it is free, or renew it. False if another has it."""
-        return bool(self._site.redis.eval(_HOLD, 1, self._site.key("learner"), self._name, SECONDS))
+        """Renew the lease, or take it if it is free. False if another has it."""
+        try:
+            return bool(self._lock.reacquire())
+        except LockError:
+            # A full Redis refuses even an attempt that would fail.
+            return not self._lock.locked() and bool(self._lock.acquire())
 
     def release(self) -> None:
-        self._site.redis.eval(_RELEASE, 1, self._site.key("learner"), self._name)
+        with contextlib.suppress(LockError):
+            self._lock.release()

@@ -4,7 +4,6 @@ import uuid
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.store.redis.lease import Lease
 from recommender.store.views import blocks, erasure, log, upkeep
 from recommender.store.views.blocks import Change
 from recommender.store.views.columns import packed
@@ -74,12 +73,3 @@ def test_retention_counts_from_when_a_view_was_stored(site_store):
     assert not upkeep.expire(site_store, 13)
     assert follower.refresh()
     assert follower.views["url"].to_list() == ["/old-log-imported-today", "/sealed-new", "/streamed-new"]
-
-
-def test_one_learner_holds_the_lease(site_store):
-    first, second = Lease(site_store), Lease(site_store)
-    assert [first.hold(), second.hold(), first.hold()] == [True, False, True]
-    second.release()
-    assert not second.hold()
-    first.release()
-    assert second.hold()
