@@ -1,34 +1,89 @@
-"""The record that the view log holds."""
+"""The record that the view log holds.
 
-from msgspec import Struct
+To track one more thing, have the tracker send it and give `View` a last field, annotated with `Reported` or `Total`.
+Its check in a report, its column, the merging of its reports, its export and its import all follow from `FIELDS`.
+"""
+
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+from msgspec import Struct, structs
 
 VISIT_PAUSE_SECONDS = 30 * 60
+DAY_MS = 86_400_000
+_ID = r"[\w-]{1,24}"  # of a link or a section
+
+
+@dataclass(frozen=True)
+class Stored:
+    """How a field is kept. Without an annotation the server sets it, and a view keeps the first value."""
+
+    merge: Literal["first", "highest", "longest", "with the visitor"] = "first"
+    limit: int | None = None  # the highest value of a number that is never negative. It sets the column's width.
+
+
+@dataclass(frozen=True)
+class Reported(Stored):
+    """The tracker sends this field under its own name. Text that does not match `pattern` is dropped."""
+
+    pattern: str = _ID
+
+
+@dataclass(frozen=True)
+class Total(Reported):
+    """A running total from the tracker. It is rounded, and cut down to `limit`."""
+
+    merge: Literal["highest"] = "highest"
+    limit: int = 2**32 - 1
 
 
 class View(Struct, array_like=True, gc=False):
     """One report of a view: its running total so far. Stored by position, so new fields go last."""
 
     view: bytes  # 16 random bytes, the same in every report of this view
-    visitor: int  # a 64-bit pseudonym
+    visitor: Annotated[int, Stored("with the visitor", limit=2**64 - 1)]  # a pseudonym
     time: int  # when the view began, in microseconds since 1970
     stored: int  # when this report arrived, likewise
     url: str  # a page: see urls.py
     source: str | None = None  # the page of this site that led here
-    link: str | None = None  # the id of the link on `source` that was taken
+    link: Annotated[str | None, Reported()] = None  # the id of the link on `source` that was taken
     referrer: str | None = None  # the host of another site that led here
-    suggested: str | None = None  # the section whose suggestion led here
-    cached: bool = False
-    back: bool = False  # reached by Back or Forward
-    remembered: bool = False  # `visitor` comes from a cookie
-    status: int = 200
+    suggested: Annotated[str | None, Reported()] = None  # the section whose suggestion led here
+    cached: Annotated[bool, Reported()] = False
+    back: Annotated[bool, Reported()] = False  # reached by Back or Forward
+    remembered: Annotated[bool, Stored("highest")] = False  # `visitor` comes from a cookie
+    status: Annotated[int, Reported(limit=999)] = 200
     device: str | None = None  # phone, tablet or desktop
     # None means not measured, which is not the same as zero.
-    active_ms: int | None = None
-    scrolls: int | None = None
-    depth: int | None = None  # the percentage of the page that came into sight
-    copies: int | None = None
-    shown: tuple[str, ...] = ()  # the sections that the visitor could see
-    clicks: tuple[str, ...] = ()  # the ids of the links taken from this page
+    active_ms: Annotated[int | None, Total(limit=DAY_MS)] = None
+    scrolls: Annotated[int | None, Total(limit=100_000)] = None
+    depth: Annotated[int | None, Total(limit=100)] = None  # the percentage of the page that came into sight
+    copies: Annotated[int | None, Total(limit=100_000)] = None
+    shown: Annotated[tuple[str, ...], Reported("longest")] = ()  # the sections that the visitor could see
+    clicks: Annotated[tuple[str, ...], Reported("longest")] = ()  # the ids of the links taken from this page
     visit: int | None = None  # only from an imported table that names its own visits
-    holdout: float | None = None  # the share that was being held out; None if this view is in no experiment
-    held_out: bool = False
+    # The share that was being held out, or None if this view is in no experiment.
+    holdout: Annotated[float | None, Stored("with the visitor")] = None
+    held_out: Annotated[bool, Stored("with the visitor")] = False
+
+
+class ViewField(NamedTuple):
+    name: str
+    kind: type  # without None; `tuple` is one of strings
+    default: Any  # or msgspec.NODEFAULT
+    rule: Stored
+
+
+def _fields() -> list[ViewField]:
+    hints, found = get_type_hints(View, include_extras=True), []
+    for field in structs.fields(View):
+        hint = hints[field.name]
+        kind, rule = get_args(hint) if get_origin(hint) is Annotated else (hint, Stored())
+        if isinstance(kind, UnionType):
+            (kind,) = set(get_args(kind)) - {NoneType}
+        found.append(ViewField(field.name, get_origin(kind) or kind, field.default, rule))
+    return found
+
+
+FIELDS = _fields()

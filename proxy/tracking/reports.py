@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Collection
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from ada_url import URL
@@ -11,37 +11,38 @@ from msgspec import Meta
 
 from proxy.answers import RefusedError
 from recommender.urls import PathPatterns, UrlRules, clean
-from recommender.view import View
+from recommender.view import DAY_MS, FIELDS, Reported, Total, View
 
 MAX_REPORTS = 100
-_DAY_MS = 86_400_000
-_MAX_COUNT = 100_000
-_LINK_ID = re.compile(r"[\w-]{1,24}", re.A)
+_MAX_NAMES = 50
 _SECTIONS = frozenset({"next", "for-you", "calendar", "news", "map"})
-
-type _Amount = Annotated[float, Meta(ge=0)]
-type _Names = Annotated[list[str], Meta(max_length=50)]
+_REPORTED = {field: field.rule for field in FIELDS if isinstance(field.rule, Reported)}
+_Amount = Annotated[float, Meta(ge=0)]
 
 
 class TrackerReport(msgspec.Struct, rename={"source": "from"}):
+    """The part of a report that the server turns into other fields. The rest are the `Reported` fields of `View`."""
+
     view: Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{32}\Z")]
     url: Annotated[str, Meta(min_length=1, max_length=8192)]
     age_ms: _Amount | None = None
     source: str | None = None
-    link: str | None = None
-    suggested: str | None = None
-    cached: bool | None = None
-    back: bool | None = None
-    status: Annotated[int, Meta(ge=0, le=999)] | None = None
-    active_ms: _Amount | None = None
-    scrolls: _Amount | None = None
-    depth: _Amount | None = None
-    copies: _Amount | None = None
-    shown: _Names | None = None
-    clicks: _Names | None = None
 
 
-_decode = msgspec.json.Decoder(Annotated[list[TrackerReport], Meta(max_length=MAX_REPORTS)]).decode
+def _sent_as(kind: type, rule: Reported) -> Any:
+    if isinstance(rule, Total):
+        return _Amount
+    if kind is tuple:
+        return Annotated[list[str], Meta(max_length=_MAX_NAMES)]
+    return Annotated[kind, Meta(ge=0, le=rule.limit)] if kind in (int, float) else kind
+
+
+_WholeReport = msgspec.defstruct(
+    "Report",
+    [(field.name, _sent_as(field.kind, rule) | None, None) for field, rule in _REPORTED.items()],
+    bases=(TrackerReport,),
+)
+_decode = msgspec.json.Decoder(Annotated[list[_WholeReport], Meta(max_length=MAX_REPORTS)]).decode  # type: ignore[valid-type]
 
 
 def read_reports(body: bytes) -> list[TrackerReport]:
@@ -100,29 +101,28 @@ def view_of(report: TrackerReport, pages: SitePages, visitor: int, remembered: b
     now, came_from = _clock.now(), report.source or ""
     source = pages.page(came_from)
     outside = None if pages.is_own(came_from) else host_of(came_from)
-    return View(
+    sent = ((field.name, getattr(report, field.name), rule) for field, rule in _REPORTED.items())
+    view = View(
         view=bytes.fromhex(report.view),
         visitor=visitor,
-        time=now - 1000 * (_at_most(report.age_ms, _DAY_MS) or 0),
+        time=now - 1000 * round(min(report.age_ms or 0, DAY_MS)),
         stored=now,
         url=page,
         source=source,
-        link=report.link if report.link and _LINK_ID.fullmatch(report.link) else None,
         referrer=outside if outside and len(outside) < 254 else None,
-        suggested=report.suggested if report.suggested in _SECTIONS else None,
-        cached=bool(report.cached),
-        back=bool(report.back),
         remembered=remembered,
-        status=report.status or 200,
         device=device,
-        active_ms=_at_most(report.active_ms, _DAY_MS),
-        scrolls=_at_most(report.scrolls, _MAX_COUNT),
-        depth=_at_most(report.depth, 100),
-        copies=_at_most(report.copies, _MAX_COUNT),
-        shown=tuple(sorted(_SECTIONS.intersection(report.shown or ()))),
-        clicks=tuple(filter(_LINK_ID.fullmatch, report.clicks or ())),
+        **{name: _bounded(value, rule) for name, value, rule in sent if value is not None},
     )
+    view.status = view.status or 200  # a browser gives 0 where it does not know
+    view.suggested = view.suggested if view.suggested in _SECTIONS else None
+    view.shown = tuple(sorted(_SECTIONS.intersection(view.shown)))
+    return view
 
 
-def _at_most(amount: float | None, limit: int) -> int | None:
-    return None if amount is None else round(min(amount, limit))
+def _bounded(value: Any, rule: Reported) -> Any:
+    if isinstance(rule, Total):
+        return round(min(value, rule.limit))
+    if isinstance(value, list):
+        return tuple(text for text in value if _bounded(text, rule))
+    return value if not isinstance(value, str) or re.fullmatch(rule.pattern, value, re.A) else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import polars as pl
@@ -11,37 +11,31 @@ from msgspec import Meta
 from recommender.importing.records import Record
 from recommender.importing.source import not_blank
 from recommender.store.views.columns import SCHEMA
+from recommender.view import FIELDS, ViewField
 
-type _Count = Annotated[int, Meta(ge=0, lt=2**32)]
-type _Word = Annotated[str, Meta(max_length=253)]
-
-
-class _Exported(msgspec.Struct, gc=False):
-    view: Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{32}\Z")]
-    visitor: Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{16}\Z")]
-    time: str
-    url: str
-    site: _Word | None = None
-    source: str | None = None
-    link: _Word | None = None
-    referrer: _Word | None = None
-    suggested: _Word | None = None
-    cached: bool = False
-    back: bool = False
-    remembered: bool = False
-    status: Annotated[int, Meta(ge=0, le=999)] = 200
-    device: _Word | None = None
-    active_ms: _Count | None = None
-    scrolls: _Count | None = None
-    depth: Annotated[int, Meta(ge=0, le=100)] | None = None
-    copies: _Count | None = None
-    shown: tuple[_Word, ...] = ()
-    clicks: tuple[_Word, ...] = ()
-    visit: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
-    holdout: Annotated[float, Meta(gt=0, lt=1)] | None = None
-    held_out: bool = False
+_Word = Annotated[str, Meta(max_length=253)]
+# The fields that an export spells in its own way, or that have bounds of their own.
+_WRITTEN: dict[str, Any] = {
+    "view": Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{32}\Z")],
+    "visitor": Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{16}\Z")],
+    "time": str,
+    "url": str,
+    "source": str,
+    "holdout": Annotated[float, Meta(gt=0, lt=1)],
+}
 
 
+def _declared(field: ViewField) -> tuple[str, Any, Any]:
+    number = Annotated[int, Meta(ge=0, le=min(field.rule.limit or 2**63, 2**63 - 1))]
+    kind = _WRITTEN.get(field.name) or {int: number, str: _Word, tuple: tuple[_Word, ...]}.get(field.kind, field.kind)
+    return field.name, kind | None if field.default is None else kind, field.default
+
+
+_Exported = msgspec.defstruct(
+    "_Exported",
+    [*(_declared(field) for field in FIELDS if field.name != "stored"), ("site", _Word | None, None)],
+    gc=False,
+)
 _decode = msgspec.json.Decoder(_Exported, strict=False).decode
 _IDS = re.compile(r"[0-9a-fA-F]{32} [0-9a-fA-F]{16}")
 _UNREADABLE = _Exported("0" * 32, "0" * 16, "", "")
@@ -66,7 +60,7 @@ def exported(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         )
 
 
-def _row(line: str) -> _Exported:
+def _row(line: str) -> msgspec.Struct:
     try:
         return _decode(line.removesuffix(","))
     except (msgspec.DecodeError, RecursionError):

@@ -5,41 +5,33 @@ import secrets
 from collections.abc import Iterable, Iterator
 
 import polars as pl
+from msgspec import NODEFAULT
 
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.blocks import Block, Kind
+from recommender.view import FIELDS, ViewField
 
-SCHEMA = pl.Schema(
-    {
-        "view": pl.Binary(),
-        "visitor": pl.UInt64(),
-        "time": pl.Int64(),
-        "stored": pl.Int64(),
-        "url": pl.String(),
-        "source": pl.String(),
-        "link": pl.String(),
-        "referrer": pl.String(),
-        "suggested": pl.String(),
-        "cached": pl.Boolean(),
-        "back": pl.Boolean(),
-        "remembered": pl.Boolean(),
-        "status": pl.UInt16(),
-        "device": pl.String(),
-        "active_ms": pl.UInt32(),
-        "scrolls": pl.UInt32(),
-        "depth": pl.UInt8(),
-        "copies": pl.UInt32(),
-        "shown": pl.List(pl.String()),
-        "clicks": pl.List(pl.String()),
-        "visit": pl.Int64(),
-        "holdout": pl.Float64(),
-        "held_out": pl.Boolean(),
-    }
-)
 BLOCK_ROWS = 50_000
-_FLAGS = ("cached", "back", "remembered", "held_out")
-_DEFAULTS = {**dict.fromkeys(_FLAGS, False), "status": 200, "shown": [], "clicks": []}
+_TYPES: dict[type, pl.DataType] = {
+    bytes: pl.Binary(),
+    str: pl.String(),
+    bool: pl.Boolean(),
+    int: pl.Int64(),
+    float: pl.Float64(),
+    tuple: pl.List(pl.String()),
+}
+_UNSIGNED = {8: pl.UInt8(), 16: pl.UInt16(), 32: pl.UInt32(), 64: pl.UInt64()}
+
+
+def _column_type(field: ViewField) -> pl.DataType:
+    if field.kind is int and (limit := field.rule.limit) is not None:
+        return next(dtype for bits, dtype in _UNSIGNED.items() if limit < 2**bits)
+    return _TYPES[field.kind]
+
+
+SCHEMA = pl.Schema({field.name: _column_type(field) for field in FIELDS})
+_DEFAULTS = {field.name: field.default for field in FIELDS if field.default is not NODEFAULT}
 
 
 def completed(views: pl.DataFrame) -> pl.DataFrame:

@@ -9,8 +9,10 @@ from recommender.store.views import blocks
 from recommender.store.views.blocks import Block
 from recommender.store.views.columns import SCHEMA, completed, unpacked
 from recommender.store.views.estimates import with_estimates, without_estimates
+from recommender.view import FIELDS, Reported
 
-_OF_REQUESTS = ("view", "visitor", "time", "stored", "url", "source", "referrer", "device", "visit", "cached")
+# A log has none of what the tracker reports, and leaving those columns out saves memory.
+_OF_REQUESTS = ["cached", *(field.name for field in FIELDS if not isinstance(field.rule, Reported))]
 _NONE = pl.DataFrame(schema={**SCHEMA, "estimated": pl.Boolean()})
 
 

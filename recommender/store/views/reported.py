@@ -1,6 +1,6 @@
 """The views that the tracker reported, from the streams and from the blocks into which those are sealed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -9,11 +9,14 @@ from recommender.store.views import blocks, log
 from recommender.store.views.blocks import Block
 from recommender.store.views.columns import SCHEMA, unpacked
 from recommender.store.views.imported import oldest_first
-from recommender.view import View
+from recommender.view import FIELDS, View
 
-_TOTALS = ("active_ms", "scrolls", "depth", "copies")
-_LISTS = ("shown", "clicks")
-_OF_VISITOR = ("visitor", "holdout", "held_out")
+_MERGES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "first": lambda column: column.first(),
+    "highest": lambda column: column.max(),
+    "longest": lambda column: column.get(column.list.len().arg_max()),
+    "with the visitor": lambda column: column.get(pl.col("remembered").arg_max()),
+}
 _NONE = pl.DataFrame(schema=SCHEMA)
 _MAX_CHUNKS = 100
 
@@ -31,7 +34,7 @@ def merge(reports: pl.DataFrame) -> pl.DataFrame:
 
 
 def _merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
-    """It empties `parts`, so that a large log is in memory once."""
+    """Merge several tables of reports. It empties `parts`, so that a large log is in memory once."""
     ids = pl.concat([part["view"] for part in parts])
     repeated = ids.is_duplicated()
     again, at = [], 0
@@ -39,23 +42,14 @@ def _merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
         mask, at = repeated.slice(at, part.height), at + part.height
         again.append(part.filter(mask))
         parts[number] = part.filter(~mask)
-    merged = (
-        pl.concat(again)
-        .sort("stored")
-        .group_by("view")
-        .agg(
-            pl.exclude(*_OF_VISITOR, "remembered", *_TOTALS, *_LISTS).first(),
-            pl.col(*_OF_VISITOR).get(pl.col("remembered").arg_max()),
-            pl.col("remembered", *_TOTALS).max(),
-            *(pl.col(name).get(pl.col(name).list.len().arg_max()) for name in _LISTS),
-        )
-    )
+    rules = [_MERGES[field.rule.merge](pl.col(field.name)) for field in FIELDS if field.name != "view"]
+    merged = pl.concat(again).sort("stored").group_by("view").agg(rules)
     parts.append(merged.select(SCHEMA.names()))
     return oldest_first(parts, ties="view")
 
 
 class ReportedViews:
-    """Kept up to date by reading only what is new, unless views were removed."""
+    """The reported views of a site, kept up to date by reading only what is new, unless views were removed."""
 
     def __init__(self, site: SiteStore) -> None:
         self.views = _NONE
@@ -90,7 +84,7 @@ class ReportedViews:
 
 
 def _with(views: pl.DataFrame, new: list[pl.DataFrame]) -> pl.DataFrame:
-    """Only the end of the table is merged and sorted again."""
+    """Add new reports to the views. Only the end of the table is merged and sorted again."""
     if views.is_empty():
         return _merged(new)
     added = pl.concat(new)
