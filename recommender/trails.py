@@ -15,15 +15,25 @@ from recommender.models import interest, patterns
 from recommender.models.interest import Ratings
 from recommender.models.markov import STEPS, Moves
 from recommender.ranking.past import Steps
+from recommender.ranking.queries import UNKNOWN
 from recommender.view import VISIT_PAUSE_SECONDS
 
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
-NO_PAGE = -1
 _WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT)
 
 
-def cut_visits(views: pl.DataFrame) -> pl.DataFrame:
-    """Order views by visitor and time, and number their visits from 0 in a `visit` column.
+def changes(column: str) -> pl.Expr:
+    """Whether a row's value differs from that of the row before."""
+    return pl.col(column).ne_missing(pl.col(column).shift())
+
+
+def nearby(column: str, steps: int) -> pl.Expr:
+    """The value some rows later in the same visit, or earlier if `steps` is negative."""
+    return pl.when(pl.col("visit").shift(-steps) == pl.col("visit")).then(pl.col(column).shift(-steps))
+
+
+def cut_visits(views: pl.DataFrame, into: str = "visit") -> pl.DataFrame:
+    """Order views by visitor and time, and number their visits from 0 in the column `into`.
 
     Where a table gave a view its `visit`, that decides: such a visit survives a pause, and may overlap another.
     """
@@ -33,16 +43,26 @@ def cut_visits(views: pl.DataFrame) -> pl.DataFrame:
     if views["visit"].count():
         began = pl.when(given.is_null()).then("time").otherwise(pl.col("time").min().over("visitor", "visit"))
         order[1:1] = [began, given]
-    begins = _changes("visitor") | _changes("visit") | paused
-    return views.sort(order, maintain_order=True).with_columns(visit=_numbered(begins))
+    begins = changes("visitor") | changes("visit") | paused
+    return views.sort(order, maintain_order=True).with_columns(_numbered(begins).alias(into))
+
+
+def page_before(page: str, source: pl.Expr) -> pl.Expr:
+    """The page that led to a view: its `source` where that is known, else the one before it in the visit.
+
+    So tabs that were opened from a hub all come from the hub. Back repeats the source of the first time, which is
+    therefore ignored. It is null for a reload. `page` names a column of URLs or of numbers, and `source` is alike.
+    """
+    before = pl.coalesce(pl.when(~pl.col("back")).then(source), nearby(page, -1))
+    return pl.when(pl.col("step") & (before != pl.col(page))).then(before)
 
 
 @dataclass(frozen=True)
 class Trails:
-    """The views that teach, ordered by visitor and time.
+    """The successful views, ordered by visitor and time.
 
     `views` keeps the columns that it was given, and gains `visit`, `person` (the visitor, numbered from 0),
-    `page` and `source_page` (merged numbers in `pages`) and `step` (false for a reload).
+    `page` (its merged number in `pages`), `previous` (that of its `page_before`) and `step` (false for a reload).
     """
 
     views: pl.DataFrame
@@ -54,11 +74,11 @@ class Trails:
         pages = PageIndex.of(catalog, [*views["url"].unique(), *views["source"].drop_nulls().unique()])
         urls, merged = pl.Series(pages.urls, dtype=pl.String), pl.Series(pages.merged)
         page, source = (
-            pl.col(name).replace_strict(urls, merged, default=NO_PAGE, return_dtype=pl.Int32)
-            for name in ("url", "source")
+            pl.col(name).replace_strict(urls, merged, default=None, return_dtype=pl.Int32) for name in ("url", "source")
         )
-        views = views.with_columns(person=_numbered(_changes("visitor")), page=page, source_page=source)
-        return cls(views.with_columns(step=_changes("visit") | _changes("page")), pages)
+        views = views.with_columns(person=_numbered(changes("visitor")), page=page)
+        views = views.with_columns(step=changes("visit") | changes("page"))
+        return cls(views.with_columns(previous=page_before("page", source)), pages)
 
     def numbers(self, column: str) -> Ints:
         return self.views[column].to_numpy()
@@ -79,7 +99,7 @@ class Trails:
         """A row for each visit: `visit`, `visitor`, `person`, and a count for each pattern."""
         steps = self._steps
         counts = patterns.of_visits(steps["visit"].to_numpy(), steps["page"].to_numpy(), path_min_pages)
-        visits = steps.filter(_changes("visit")).select("visit", "visitor", "person")
+        visits = steps.filter(changes("visit")).select("visit", "visitor", "person")
         return visits.with_columns(map(pl.Series, patterns.PatternCounts._fields, counts.T))
 
     def groups(self, path_min_pages: int) -> Ints:
@@ -104,42 +124,29 @@ class Trails:
         return np.bincount(pages, minlength=len(self.pages.urls)).astype(float)
 
     def traversals(self) -> Moves:
-        """Steps from the page that a view came from, where that is known, else from the previous view."""
-        return self._moves(_source())
+        """The steps to each page from its `page_before`. Going back is no traversal."""
+        return self._moves(pl.col("previous"))
 
     def steps(self) -> Steps:
         """The trails as the ranker takes them."""
-        source = pl.when(~pl.col("back") & (_source() != pl.col("page"))).then(_source()).otherwise(NO_PAGE)
+        source = pl.when(~pl.col("back")).then("previous").fill_null(UNKNOWN)
         steps = self._steps.with_columns(source=source, weight=_WEIGHT)
         return Steps(*(steps[name].to_numpy() for name in Steps._fields))
 
     def arrivals(self) -> Moves:
         """Where visitors were really seen a few steps after a page, which a chain of traversals does not prove."""
-        moves = [self._moves(_earlier_page(steps)) for steps in range(2, STEPS + 1)]
+        moves = [self._moves(nearby("page", -steps)) for steps in range(2, STEPS + 1)]
         return Moves(*(np.concatenate(parts) for parts in zip(*moves, strict=True)))
 
     @cached_property
     def _steps(self) -> pl.DataFrame:
-        columns = "visitor", "person", "visit", "time", "page", "source_page", "back", "suggested"
+        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested"
         return self.views.select(columns).filter(self.views["step"])
 
     def _moves(self, source: pl.Expr) -> Moves:
         moves = self._steps.with_columns(source=source, weight=_WEIGHT)
         moves = moves.filter(~pl.col("back"), pl.col("source") != pl.col("page"))
         return Moves(*(moves[name].to_numpy() for name in ("person", "source", "page", "weight")))
-
-
-def _source() -> pl.Expr:
-    known = pl.col("source_page")
-    return pl.when(known != NO_PAGE).then(known).otherwise(_earlier_page(1))
-
-
-def _earlier_page(steps: int) -> pl.Expr:
-    return pl.when(pl.col("visit").shift(steps) == pl.col("visit")).then(pl.col("page").shift(steps))
-
-
-def _changes(column: str) -> pl.Expr:
-    return pl.col(column).ne_missing(pl.col(column).shift())
 
 
 def _numbered(begins: pl.Expr) -> pl.Expr:

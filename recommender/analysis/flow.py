@@ -3,7 +3,7 @@
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import nearby
+from recommender.trails import nearby
 
 END, OTHER = -1, -2  # in place of a page: the visit ends (or, backward, begins); a page too rare to draw
 

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from recommender.arrays import Flags, Rows
+from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
-from recommender.catalog.page_index import PageIndex
 from recommender.models import interest, links, markov, news, odds, pearson, popularity
 from recommender.ranking.blend import Training
 from recommender.ranking.past import Past
@@ -18,10 +18,10 @@ from recommender.sections.map.public import fit_map
 from recommender.sections.map.tree import SiteMap
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
-from recommender.trails import NO_PAGE, Trails
+from recommender.trails import Trails
 
 # Sorting would copy the other columns for nothing.
-_UNUSED = ("view", "stored", "link", "referrer", "cached", "device", "depth", "shown", "clicks")
+_USED = "visitor time url source suggested back remembered status active_ms scrolls copies visit".split()
 
 
 def fit(
@@ -36,14 +36,14 @@ def fit(
 ) -> Snapshot:
     """Counts are always made anew. An `earlier` training is used again in a `hurry`, or while it still fits."""
     progress("Counting visits")
-    trails = Trails.of(views.drop(_UNUSED), catalog)
+    trails = Trails.of(views.select(_USED), catalog)
     pages = trails.pages.without(set(trails.pages.matching(settings.ban)))
     trails = replace(trails, pages=pages)
     traversals = markov.count(trails.traversals(), pages.public)
     cacheable = np.fromiter((url in catalog and catalog[url].cacheable for url in pages.urls), bool)
     visitors, remembered = trails.visitors()
     ratings = trails.ratings(settings.interest_margin)
-    page_links, audience = _fit_links(catalog, pages), trails.audience()
+    page_links, audience = links.fit(LinkGraph.of(catalog, pages), pages.public), trails.audience()
     return Snapshot(
         pages=pages,
         links=page_links,
@@ -64,19 +64,6 @@ def fit(
         program=fit_program(catalog, pages, ratings),
         site_map=fit_map(trails, catalog, earlier_map),
     )
-
-
-def _fit_links(catalog: Mapping[str, Page], pages: PageIndex) -> Rows:
-    numbers = pages.numbers()
-    named = {url: number for url, number in pages.merged_numbers().items() if pages.public[number]}
-    source = np.repeat(
-        np.array([numbers[url] for url in catalog], np.int32), [len(page.links) for page in catalog.values()]
-    )
-    target = np.fromiter((named.get(link.url, NO_PAGE) for page in catalog.values() for link in page.links), np.int32)
-    in_main = np.fromiter((link.in_main for page in catalog.values() for link in page.links), bool)
-    acts = np.fromiter((link.acts for page in catalog.values() for link in page.links), bool)
-    useful = ~acts & (target != NO_PAGE) & (target != pages.merged[source])
-    return links.fit(source[useful], target[useful], in_main[useful], len(numbers))
 
 
 def _seen(ratings: interest.Ratings, remembered: Flags) -> Rows:

@@ -54,3 +54,10 @@ def test_a_given_visit_survives_a_pause_and_may_overlap_another():
     views += [view(1, "/d", 9001), view(1, "/e", 9002), view(1, "/f", 20_000), view(2, "/g", 0, visit=7)]
     visits = cut_visits(table(views)).select("url", "visit").rows()
     assert visits == [("/a", 0), ("/c", 0), ("/b", 1), ("/d", 2), ("/e", 2), ("/f", 3), ("/g", 4)]
+
+
+def test_the_page_before_is_the_source_except_after_back():
+    views = [view(1, "/hub"), *walks([1], "/a /b /b", source="/hub"), view(1, "/a", source="/hub", back=True)]
+    trails = Trails.of(table([*views, view(1, "/typed")]), {})
+    before = [None if page is None else trails.pages.urls[page] for page in trails.views["previous"]]
+    assert before == [None, "/hub", "/hub", None, "/b", "/a"]

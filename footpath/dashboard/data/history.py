@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import polars as pl
 import redis
+from cachetools import LRUCache, cached
 
 from recommender.catalog.page import Page
 from recommender.settings import Settings
@@ -17,7 +18,7 @@ from recommender.snapshot import Snapshot
 from recommender.store import catalog, snapshots
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.table import ViewTable
-from recommender.trails import Trails
+from recommender.trails import Trails, changes, page_before
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ class History:
     """All of a site's views at one moment.
 
     `trails.views` has the columns of `Trails`, and `interest` (null if unknown), `entry` and `exit` (the first and
-    last view of a visit) and `previous` (the page that led here, else the one before in the visit; null for a reload).
+    last view of a visit) and `previous_url` (`previous` as it was visited, with no aliases merged).
     """
 
     trails: Trails
@@ -40,19 +41,17 @@ class History:
     catalog: Mapping[str, Page]
     oldest: int
     newest: int
-    _kept: dict[Hashable, Any] = field(default_factory=dict)
+    _kept: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(_MOST_KEPT))
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @classmethod
     def of(cls, views: pl.DataFrame, pages: Mapping[str, Page], settings: Settings) -> Self:
         trails = Trails.of(views, pages)
         visit = pl.col("visit")
-        earlier = pl.when(visit == visit.shift()).then(pl.col("url").shift())
-        previous = pl.coalesce(pl.when(~pl.col("back")).then("source"), earlier)
         marked = trails.views.with_columns(
             interest=pl.Series(trails.interest(settings.interest_margin), nan_to_null=True),
-            previous=pl.when(pl.col("step") & (previous != pl.col("url"))).then(previous),
-            entry=visit.ne_missing(visit.shift()),
+            previous_url=page_before("url", pl.col("source")),
+            entry=changes("visit"),
             exit=visit.ne_missing(visit.shift(-1)),
         )
         oldest, newest = (views["time"][0], views["time"][-1]) if views.height else (time.time_ns() // 1000,) * 2
@@ -66,14 +65,7 @@ class History:
 
     def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` returns, remembered until the views or the catalog change."""
-        with self._lock:
-            found: T | None = self._kept.pop(key, None)
-        found = make() if found is None else found
-        with self._lock:
-            self._kept[key] = found
-            while len(self._kept) > _MOST_KEPT:
-                del self._kept[next(iter(self._kept))]
-        return found
+        return cached(self._kept, lambda: key, self._lock)(make)()
 
 
 class Holder:

@@ -1,10 +1,12 @@
-"""Work that is usually quick, but takes seconds on a site of many pages."""
+"""A cache for results that can take seconds to make, which gives the previous one meanwhile."""
 
 import threading
 import weakref
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+
+from cachetools import LRUCache
 
 _MOST_KEPT = 8
 
@@ -22,17 +24,17 @@ class Latest[T]:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
-        self._entries: dict[Hashable, _Entry[T]] = {}
+        self._entries: LRUCache[Hashable, _Entry[T]] = LRUCache(_MOST_KEPT)
 
     def get(self, key: Hashable, basis: object, make: Callable[[], T], seconds: float | None) -> T:
-        """It is made again when `basis` is another object. Raise TimeoutError if there is none after `seconds`."""
+        """Return what `make` gives, calling it again when `basis` is another object.
+
+        Raise TimeoutError if there is no value yet after `seconds`.
+        """
         with self._lock:
-            entry = self._entries.pop(key, None)
+            entry = self._entries.get(key)
             if entry is None or (entry.basis() is not basis and (entry.newest.done() or seconds is None)):
                 earlier = entry.newest if entry and entry.newest.done() else None
-                entry = _Entry(weakref.ref(basis), self._pool.submit(make), earlier)
-            self._entries[key] = entry
-            if len(self._entries) > _MOST_KEPT:
-                del self._entries[next(iter(self._entries))]
+                entry = self._entries[key] = _Entry(weakref.ref(basis), self._pool.submit(make), earlier)
         wait([entry.newest], seconds)
         return (entry.newest if entry.newest.done() or entry.earlier is None else entry.earlier).result(0)

@@ -11,6 +11,7 @@ from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
 from recommender.analysis.report import counted
+from recommender.catalog.link_graph import LinkGraph
 
 _SHOWN = 8
 _COLUMNS = [Column("Page"), Column("Visitors", "count"), Column("Evidence", "prose"), Column("What to do", "prose")]
@@ -63,13 +64,9 @@ def _findings(query: Query) -> list[list[_Finding]]:
 
 
 def _links(query: Query) -> _Links:
-    numbers = query.trails.pages.merged_numbers()
-    return {
-        (numbers[url], target)
-        for url, page in query.catalog.items()
-        for link in page.links
-        if (target := numbers.get(link.url)) is not None and target != numbers[url]
-    }
+    pages = query.trails.pages
+    graph = LinkGraph.of(query.catalog, pages)
+    return set(zip(pages.merged[graph.source].tolist(), graph.target.tolist(), strict=True))
 
 
 def _named(query: Query, page: int) -> str:

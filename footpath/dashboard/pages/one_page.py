@@ -85,11 +85,11 @@ def _tally(places: pl.DataFrame) -> pl.DataFrame:
 
 def _inward(views: pl.DataFrame) -> pl.DataFrame:
     """A place is a page, another site's host, or null."""
-    return _tally(views.select(place=pl.coalesce("previous", "referrer")).filter(views["step"]))
+    return _tally(views.select(place=pl.coalesce("previous_url", "referrer")).filter(views["step"]))
 
 
 def _onward(query: Query, url: str) -> pl.DataFrame:
-    return _tally(query.views.select("previous", place="url").filter(pl.col("previous") == url))
+    return _tally(query.views.select("previous_url", place="url").filter(pl.col("previous_url") == url))
 
 
 def _with_exits(onward: pl.DataFrame, exits: int) -> pl.DataFrame:

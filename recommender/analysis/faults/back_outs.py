@@ -3,7 +3,8 @@
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, nearby, surely
+from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, surely
+from recommender.trails import nearby
 
 QUICK_MS = 10_000
 _LEAST_SHARE = 0.25
@@ -22,7 +23,7 @@ class BackOut(Struct, frozen=True):
 def back_outs(steps: pl.DataFrame) -> list[BackOut]:
     backed = ((pl.col("source") == nearby("page", 1)) & (pl.col("ms") < QUICK_MS)).fill_null(False)
     arrivals = (
-        steps.with_columns(source=nearby("page", -1))
+        steps.rename({"previous": "source"})
         .with_columns(backed=backed)
         .filter(is_first("person", "page"), pl.col("source").is_not_null())
     )

@@ -2,12 +2,14 @@
 
 import polars as pl
 
+from recommender.trails import changes
+
 MIN_VISITORS = 10
 _Z = 1.96
 
 
 def steps_of(views: pl.DataFrame) -> pl.DataFrame:
-    """From `Trails.views`: `person`, `visit`, `page`, `clicks` since the visit began, and `ms` with any reloads."""
+    """The steps of `Trails.views`, with `clicks` since the visit began and `ms`, the time including any reloads."""
     row, measured = pl.int_range(pl.len(), dtype=pl.Int32), pl.col("active_ms").is_not_null()
 
     def with_reloads(amount: pl.Expr) -> pl.Expr:
@@ -16,12 +18,12 @@ def steps_of(views: pl.DataFrame) -> pl.DataFrame:
     def own(name: str) -> pl.Expr:
         return pl.col(name) - pl.col(name).shift(-1, fill_value=0)
 
-    begins = pl.col("visit").ne_missing(pl.col("visit").shift())
     return (
         views.select(
             "person",
             "visit",
             "page",
+            "previous",
             "step",
             ms=with_reloads(pl.col("active_ms").fill_null(0)),
             measured=with_reloads(measured),
@@ -31,15 +33,11 @@ def steps_of(views: pl.DataFrame) -> pl.DataFrame:
             "person",
             "visit",
             "page",
-            clicks=row - pl.when(begins).then(row).forward_fill(),
+            "previous",
+            clicks=row - pl.when(changes("visit")).then(row).forward_fill(),
             ms=pl.when(own("measured") > 0).then(own("ms")),
         )
     )
-
-
-def nearby(column: str, steps: int) -> pl.Expr:
-    """The value some steps later in the same visit, or earlier if negative."""
-    return pl.when(pl.col("visit").shift(-steps) == pl.col("visit")).then(pl.col(column).shift(-steps))
 
 
 def is_first(*columns: str) -> pl.Expr:

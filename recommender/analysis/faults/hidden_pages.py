@@ -6,7 +6,7 @@ from collections.abc import Set
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, nearby, surely
+from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, surely
 
 TIMES_USUAL = 2
 MAX_REACH = 0.05  # of the site's visitors
@@ -29,7 +29,7 @@ class HiddenPage(Struct, frozen=True):
 
 def hidden_pages(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[HiddenPage]:
     """Where `links` has none to a page, it counts as hard to find if most come to it by one way."""
-    arrivals = steps.with_columns(source=nearby("page", -1)).filter(is_first("person", "page"))
+    arrivals = steps.rename({"previous": "source"}).filter(is_first("person", "page"))
     usual, everyone = arrivals.select(pl.median("ms"), pl.n_unique("person")).row(0)
     if not usual:
         return []

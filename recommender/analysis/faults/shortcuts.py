@@ -5,7 +5,8 @@ from collections.abc import Set
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, nearby, surely
+from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, surely
+from recommender.trails import nearby
 
 LONG_CLICKS = 3
 _MAX_CLICKS = 6  # beyond this people are browsing, not searching

@@ -13,6 +13,7 @@ from recommender.analysis import topics
 from recommender.analysis.hypotheses.hypothesis import Beliefs, Histories, Hypothesis, Matrix, table_of
 from recommender.analysis.source import TrailSet, numbered
 from recommender.arrays import Ints, highest
+from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 
@@ -30,21 +31,15 @@ class SiteFacts(NamedTuple):
 
     @classmethod
     def of(cls, names: Sequence[str], catalog: Mapping[str, Page], pages: PageIndex) -> "SiteFacts":
-        merged, own = pages.merged_numbers(), pages.numbers()
-        states = {own[name]: state for state, name in enumerate(names)}
-        cells = []
-        for state, name in enumerate(names):
-            links = catalog[name].links if name in catalog else ()
-            # Menus are often first in the markup, wherever they are shown.
-            for place, link in enumerate(sorted(links, key=lambda link: not link.in_main), 1):
-                target = states.get(merged.get(link.url, -1), state)
-                if target != state and not link.acts:
-                    cells.append((state, target, place))
+        own = pages.numbers()
         titles = [pages.titles.get(own[name], "") for name in names]
-        if not cells:
+        state = np.full(len(own), -1)
+        state[[own[name] for name in names]] = np.arange(len(names))
+        graph = LinkGraph.of(catalog, pages)
+        rows, columns = state[graph.source], state[graph.target]
+        if not (kept := (rows >= 0) & (columns >= 0)).any():
             return cls(titles=titles if any(titles) else None)
-        rows, columns, places = np.array(cells).T
-        weights = np.ones(len(cells)), 1 / places
+        rows, columns, weights = rows[kept], columns[kept], (np.ones(kept.sum()), 1 / (graph.rank[kept] + 1))
         any_link, top = (sparse.coo_array((each, (rows, columns)), shape=(len(names),) * 2) for each in weights)
         return cls(any_link, top, titles)
 

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from recommender.store.views import ids
+from recommender.trails import changes, cut_visits
 from recommender.view import VISIT_PAUSE_SECONDS
 
 MAX_VIEWING_MS = 10 * 60 * 1000
@@ -17,23 +18,24 @@ _NO_ROW = -1
 
 
 def without_estimates(views: pl.DataFrame) -> pl.DataFrame:
-    """The requests again. Only a restored step is `cached`, and the other estimates are overwritten."""
+    """Undo `with_estimates`. Only a restored step is `cached`, and the other estimates are overwritten."""
     return views.filter(~pl.col("cached"))
 
 
 def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:
-    """The views of these requests, by visitor and time. Requests with equal times keep their order."""
+    """Return the views of these requests, by visitor and time. Requests with equal times keep their order."""
     gap = pl.col("time").diff()
-    begins = _changes("visitor") | _changes("visit") | (gap > VISIT_PAUSE_SECONDS * 1_000_000)
-    views = requests.sort("visitor", "visit", "time", maintain_order=True).with_columns(
-        active_ms=pl.when(~begins).then((gap // 1000).clip(0, MAX_VIEWING_MS)).shift(-1).cast(pl.UInt32),
-        back=False,
+    # A table's own visit may hold a pause, which is no viewing time.
+    viewed = ~changes("cut") & (gap <= VISIT_PAUSE_SECONDS * 1_000_000)
+    views = cut_visits(requests, into="cut").with_columns(
+        active_ms=pl.when(viewed).then((gap // 1000).clip(0, MAX_VIEWING_MS)).shift(-1).cast(pl.UInt32), back=False
     )
+    visits = views.drop_in_place("cut")
     if views["source"].null_count() == views.height:
         return views
     pages = pl.Enum(views["url"].unique())
     numbered = pl.col("url", "source").cast(pages, strict=False).to_physical().cast(pl.UInt32).fill_null(2**32 - 1)
-    steps, fetched_again = _back_steps(views.select(numbered, visit=begins.cum_sum()))
+    steps, fetched_again = _back_steps(views.select(numbered, visit=visits))
     views = views.with_columns(back=pl.int_range(pl.len()).is_in(fetched_again))
     if steps.is_empty():
         return views
@@ -94,7 +96,3 @@ def _latest_earlier(held: NDArray[np.int64], sought: NDArray[np.int64]) -> NDArr
     found = np.empty_like(order)
     found[order] = np.where((holder % 2 == 1) & (keys[holder] == keys[order]), holder // 2, _NO_ROW)
     return found[::2]
-
-
-def _changes(column: str) -> pl.Expr:
-    return pl.col(column).ne_missing(pl.col(column).shift())

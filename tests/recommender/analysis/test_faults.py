@@ -81,3 +81,9 @@ def test_a_click_counts_where_the_error_page_has_no_tracker():
     catalog = catalog_of(home, page("/gone", public=False, refusal="answers 404"))
     views = [view(1, "/", clicks=("x1",)), view(2, "/", clicks=("y1",)), view(3, "/")]
     assert broken_links(table(views), catalog) == [BrokenLink("/", "/gone", "Prices", 1, True)]
+
+
+def test_a_tab_is_backed_out_of_to_the_page_that_opened_it():
+    trail = [("/", None, 60_000), ("/good", "/", 60_000), ("/dud", "/", 900), ("/", None, 60_000)]
+    views = [view(one, url, source=source, active_ms=ms) for one in range(20) for url, source, ms in trail]
+    assert found_in(views)[1] == ["/dud"]

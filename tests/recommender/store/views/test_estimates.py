@@ -58,3 +58,14 @@ def test_splitting_overlap_and_order_change_nothing(importer, requests, data):
         importer("".join(part))
         assert table.refresh()
     assert importer.views() == table.views.drop("stored").rows() == whole
+
+
+def test_a_tables_own_visit_survives_a_pause_which_is_no_viewing_time(importer):
+    rows = ["1700000000,/a,", "1700000030,/b,https://example.org/a", "1700009000,/c,https://example.org/a"]
+    importer("visitor,visit,time,url,referrer\n" + "".join(f"ann,x,{row}\n" for row in rows))
+    assert importer.views("url", "back", "active_ms") == [
+        ("/a", False, 30_000),
+        ("/b", False, None),
+        ("/a", True, None),
+        ("/c", False, None),
+    ]
