@@ -14,8 +14,7 @@ _OWN = resources.files("recommender.analysis")
 
 def scripts() -> list[str]:
     """Plotly's bundle, and the script that draws with it."""
-    plotly = resources.files("plotly") / "package_data" / "plotly.min.js"
-    return [file.read_text(encoding="utf-8") for file in (plotly, _OWN / "charts.js")]
+    return [(_OWN / name).read_text(encoding="utf-8") for name in ("plotly.min.js", "charts.js")]
 
 
 def html(report: Report) -> str:

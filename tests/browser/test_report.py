@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 from recommender.analysis import order, page
 from recommender.analysis.source import TrailSet
 
@@ -16,3 +19,18 @@ def test_a_report_draws_its_charts_alone_and_names_stay_text(visitor, tmp_path):
     assert NAME in tab.locator(".ytick text").all_text_contents()
     assert NAME in tab.locator(".node-label").all_text_contents()
     assert (tab.locator("a").count(), asked, tab.problems) == (0, [file.as_uri()], [])
+
+
+def test_the_bundle_has_every_chart_type_in_the_source(visitor, tmp_path):
+    source = "".join(
+        file.read_text()
+        for folder in ("footpath", "recommender")
+        for file in (Path(__file__).parents[2] / folder).rglob("*.py")
+        if "Chart(" in file.read_text()
+    )
+    types = sorted(set(re.findall(r'"type": "(\w+)"', source)) - {"category", "date", "linear", "log"})  # of axes
+    tab = visitor(tmp_path.as_uri(), offline=True)
+    tab.add_script_tag(content=page.scripts()[0])
+    # Plotly draws a type that it lacks as an empty scatter, and says nothing.
+    invalid = tab.evaluate("types => types.filter(type => !Plotly.PlotSchema.get().traces[type])", types)
+    assert ("sankey" in types, invalid) == (True, [])

@@ -94,6 +94,8 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
         across.append(0.001 + (step if forward else last - step) / (last + 1))
         down.append(filled[step] + height / 2)
         filled[step] += height + gap
+    # Streams in the order of their nodes cross least. Plotly's own order ignores nodes that are placed by hand.
+    streams = sorted(streams, key=lambda s: (nodes.index((s.step - 1, s.near)), nodes.index((s.step, s.far))))
     near = [nodes.index((stream.step - 1, stream.near)) for stream in streams]
     far = [nodes.index((stream.step, stream.far)) for stream in streams]
     names = [_name(query, page, forward) for _, page in nodes]
@@ -114,6 +116,7 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
             "thickness": 12,
         },
         "link": {
+            "sort": "input",
             "source": near if forward else far,
             "target": far if forward else near,
             "value": [stream.visits for stream in streams],

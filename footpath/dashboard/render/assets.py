@@ -20,7 +20,7 @@ def _files() -> dict[str, Traversable]:
     return {
         **{file.name: file for file in (resources.files("footpath.dashboard.render") / "static").iterdir()},
         "charts.js": resources.files("recommender") / "analysis" / "charts.js",
-        "plotly.js": resources.files("plotly") / "package_data" / "plotly.min.js",
+        "plotly.js": resources.files("recommender") / "analysis" / "plotly.min.js",
     }
 
 

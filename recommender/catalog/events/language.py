@@ -1,17 +1,35 @@
-"""How a page's language writes dates, from the Unicode CLDR by way of Babel."""
+"""How a page's language writes dates, from a table of the Unicode CLDR that vendor/cldr.py makes."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from importlib import resources
+from typing import NamedTuple
 
-from babel import Locale, UnknownLocaleError
+import msgspec
 
 # Many pages declare no language, or their template's. The full names of these are understood on any page.
 _WIDESPREAD = "en de fr es it pt nl sv da nb fi pl cs sk sl hu ro tr ru uk bg el id ca he ar".split()
 _MARKS = re.compile("[\u0300-\u036f.׳]")
+
+
+class _LocaleDates(msgspec.Struct):
+    months: dict[str, int]
+    short_months: dict[str, int]
+    weekdays: dict[str, int]
+    short_weekdays: dict[str, int]
+    # The field that comes first in each of three formats: "y", "M" or "d".
+    long_date: str
+    short_date: str
+    month_and_day: str
+
+
+class _Cldr(msgspec.Struct):
+    calendars: list[msgspec.Raw]  # each a _LocaleDates, decoded when it is needed
+    locales: dict[str, int]  # an index into `calendars`
+    tags: dict[str, str]  # the locale that a lower-case language tag names
 
 
 class Language(NamedTuple):
@@ -28,69 +46,71 @@ class Language(NamedTuple):
 
     def weekday(self, word: str) -> int | None:
         word = fold(word)
-        return self.weekdays.get(word, _widespread("days").get(word))
+        return self.weekdays.get(word, _widespread("weekdays").get(word))
 
 
 def fold(text: str) -> str:
-    """Without case, accents or full stops."""
+    """Return the text in lower case, without accents or full stops."""
     return _MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("ı", "i")
 
 
 @lru_cache(64)
 def language_of(declared: str, default: str) -> Language:
-    """The site's locale stands in for a page that declares none, and gives its region to one in the same language."""
-    page, site = _parse(declared), _parse(default)
-    locale = site if page is None or (site and site.language == page.language and not page.territory) else page
-    english = Locale("en")
-    known = [english, locale or english]
-    months = {name: number for one in known for name, number in _names(one.months, "wide", "abbreviated")}
-    weekdays = {name: number for one in known for name, number in _names(one.days, "wide", "abbreviated", "short")}
+    """Return the language for a page's declared tag. `default`, the site's, fills in a missing language or region."""
+    page, site = _locale(declared), _locale(default)
+    tag = site if not page or (site.split("-")[0] == page.split("-")[0] and not _region(page)) else page
+    english, own = _dates("en"), _dates(tag or "en")
+    months = _names(english.months, english.short_months, own.months, own.short_months)
+    weekdays = _names(english.weekdays, english.short_weekdays, own.weekdays, own.short_weekdays)
     return Language(
-        str(locale or "").replace("_", "-"),
-        {"sept": 9, "janner": 1, "mrz": 3} | months,
-        {"tues": 1, "weds": 2, "thur": 3, "thurs": 3} | weekdays,
-        _day_first(locale) if locale else None,
-        locale is not None and locale.date_formats["long"].pattern.startswith("y"),
+        tag,
+        {"sept": 9, "janner": 1, "mrz": 3} | dict(months),
+        {"tues": 1, "weds": 2, "thur": 3, "thurs": 3} | dict(weekdays),
+        _day_first(tag, own) if tag else None,
+        own.long_date == "y",
     )
 
 
-def _parse(tag: str) -> Locale | None:
-    parts = re.split(r"[-_]", tag.strip())[:3]
-    for length in range(len(parts), 0, -1):
-        try:
-            # Babel would take "und" for American English.
-            return None if parts[0].lower() in ("und", "root") else Locale.parse("_".join(parts[:length]))
-        except (ValueError, UnknownLocaleError):
-            continue
-    return None
+@cache
+def _cldr() -> _Cldr:
+    return msgspec.json.decode((resources.files(__package__) / "cldr.json").read_bytes(), type=_Cldr)
 
 
-def _day_first(locale: Locale) -> bool | None:
-    if locale.language == "en" and not locale.territory:
-        return None  # the CLDR's plain English is American, but the web's is anyone's
-    short = re.sub("[^yMd]", "", locale.date_formats["short"].pattern)
-    if not short.startswith("y"):
-        return short.startswith("d")
-    # Those who put the year first say nothing of a date that ends with it, unless they also write 3/4 for 3 April.
-    # Canadians write it both ways.
-    return (locale.territory != "CA" and locale.datetime_skeletons["Md"].pattern.startswith("d")) or None
+def _dates(locale: str) -> _LocaleDates:
+    return msgspec.json.decode(_cldr().calendars[_cldr().locales[locale]], type=_LocaleDates)
 
 
-def _names(table: Any, *widths: str) -> Iterator[tuple[str, int]]:
-    for context in ("format", "stand-alone"):
-        for width in widths:
-            for number, name in table[context][width].items():
-                if not any(map(str.isdigit, name)):
-                    yield fold(name).removeprefix("de ").removeprefix("d’"), number
+def _locale(tag: str) -> str:
+    """Return the locale for the longest known beginning of a tag such as `de-AT` or `en_US.UTF-8`, or ""."""
+    parts, known = re.split(r"[-_.@]", tag.strip().lower())[:3], _cldr().tags
+    beginnings = ("-".join(parts[:length]) for length in range(len(parts), 0, -1))
+    return next((known[beginning] for beginning in beginnings if beginning in known), "")
+
+
+def _region(locale: str) -> str:
+    return next((part for part in locale.split("-")[1:] if len(part) < 4), "")
+
+
+def _day_first(locale: str, dates: _LocaleDates) -> bool | None:
+    if locale.split("-")[0] == "en" and not _region(locale):
+        return None  # in the CLDR plain "en" is American, but sites everywhere declare it
+    if dates.short_date != "y":
+        return dates.short_date == "d"
+    # A locale that puts the year first says nothing about a date that ends with it, unless it also writes 3/4 for
+    # 3 April. Canadians write it both ways.
+    return (_region(locale) != "CA" and dates.month_and_day == "d") or None
+
+
+def _names(*tables: dict[str, int]) -> Iterator[tuple[str, int]]:
+    for table in tables:
+        for name, number in table.items():
+            yield fold(name).removeprefix("de ").removeprefix("d’"), number
 
 
 @cache
 def _widespread(kind: str) -> dict[str, int]:
-    return _unanimous(pair for tag in _WIDESPREAD for pair in _names(getattr(Locale(tag), kind), "wide"))
-
-
-def _unanimous(pairs: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """Return the names of "months" or "weekdays" that mean the same in all the widespread languages that have them."""
     meanings = defaultdict(set)
-    for name, number in pairs:
+    for name, number in _names(*(getattr(_dates(tag), kind) for tag in _WIDESPREAD)):
         meanings[name].add(number)
     return {name: numbers.pop() for name, numbers in meanings.items() if len(numbers) == 1}
