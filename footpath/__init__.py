@@ -1,1 +1,100 @@
-"""The operator's side: the command line, settings, and the supervisor that runs the proxies and the learner."""
+"""Footpath's Python API, which docs/python.md describes. Each name is imported when it is first used.
+
+The packages below this one are the operator's side: the commands, the supervisor and the dashboard.
+"""
+
+from typing import TYPE_CHECKING
+
+_MODULES = {
+    "footpath.analyses.reports": "report_of",
+    "footpath.analyses.sources": "StoredSite read_site",
+    "recommender.analysis": "topics",
+    "recommender.analysis.clusters": "Clustering analyze_clusters",
+    "recommender.analysis.hypotheses": "Comparison Function Groups Hypothesis Matrix Mixed analyze_hypotheses",
+    "recommender.analysis.hypotheses.files": "read_weights",
+    "recommender.analysis.order": "Memory analyze_order",
+    "recommender.analysis.page": "html",
+    "recommender.analysis.report": "Report",
+    "recommender.analysis.source": "TrailSet",
+    "recommender.analysis.subgroups": "Subgroups analyze_subgroups",
+    "recommender.analysis.topics_file": "read_topics",
+    "recommender.analysis.trails_file": "read_trails",
+    "recommender.errors": "FootpathError",
+    "recommender.evaluation": "Evaluation evaluate",
+    "recommender.settings": "Settings",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+if TYPE_CHECKING:
+    from footpath.analyses.reports import report_of
+    from footpath.analyses.sources import StoredSite, read_site
+    from recommender.analysis import topics
+    from recommender.analysis.clusters import Clustering, analyze_clusters
+    from recommender.analysis.hypotheses import (
+        Comparison,
+        Function,
+        Groups,
+        Hypothesis,
+        Matrix,
+        Mixed,
+        analyze_hypotheses,
+    )
+    from recommender.analysis.hypotheses.files import read_weights
+    from recommender.analysis.order import Memory, analyze_order
+    from recommender.analysis.page import html
+    from recommender.analysis.report import Report
+    from recommender.analysis.source import TrailSet
+    from recommender.analysis.subgroups import Subgroups, analyze_subgroups
+    from recommender.analysis.topics_file import read_topics
+    from recommender.analysis.trails_file import read_trails
+    from recommender.errors import FootpathError
+    from recommender.evaluation import Evaluation, evaluate
+    from recommender.settings import Settings
+
+    __version__: str
+else:
+    # Hidden from type checkers, which would otherwise accept any misspelt name.
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            from importlib.metadata import version
+
+            return version("footpath")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'footpath' has no attribute {name!r}")
+        return getattr(__import__(_HOMES[name], fromlist=[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+__all__ = [
+    "Clustering",
+    "Comparison",
+    "Evaluation",
+    "FootpathError",
+    "Function",
+    "Groups",
+    "Hypothesis",
+    "Matrix",
+    "Memory",
+    "Mixed",
+    "Report",
+    "Settings",
+    "StoredSite",
+    "Subgroups",
+    "TrailSet",
+    "__version__",
+    "analyze_clusters",
+    "analyze_hypotheses",
+    "analyze_order",
+    "analyze_subgroups",
+    "evaluate",
+    "html",
+    "read_site",
+    "read_topics",
+    "read_trails",
+    "read_weights",
+    "report_of",
+    "topics",
+]

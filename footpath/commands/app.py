@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import footpath
 from footpath.commands import (
     addon,
     analyze,
@@ -34,9 +35,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"footpath {version('footpath')}")
+        print(f"footpath {footpath.__version__}")
         raise typer.Exit
 
 

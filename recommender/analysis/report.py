@@ -1,33 +1,79 @@
-"""What an analysis has to say, as plain data that the terminal, an HTML file and the dashboard all draw.
+"""Reports, tables and charts, as plain data that the terminal, an HTML file and the dashboard all draw.
 
-Every string is plain text, in a figure too: whoever draws it does the escaping.
+Every string is plain text, in a chart too: the code that draws it does the escaping.
 """
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from msgspec import Struct
+
+from recommender.analysis.formats import Kind, Value, written
 
 # Okabe and Ito's colours, which colour-blind readers tell apart. charts.js gives them to traces in this order.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999")
 SCALE = "Viridis"  # for heat maps
 
 
-class Table(Struct, frozen=True):
-    title: str
-    columns: list[str]
-    rows: list[list[str]]  # formatted already
-    note: str = ""  # how to read it
+class Hyperlink(Struct, frozen=True, tag=True):
+    """A link in the dashboard, where a `title` is shown above the `text`. Everywhere else it is just its text."""
 
-    def numeric(self) -> list[bool]:
-        """For each column, whether it holds figures, which are set flush right."""
-        return [
-            all(not row[place].strip("0123456789.,%+-−<>e*° ") for row in self.rows)
-            for place in range(len(self.columns))
-        ]
+    text: str
+    to: str = ""  # from Query.link; empty for no link
+    title: str = ""
+
+
+class Button(Struct, frozen=True, tag=True):
+    """A button in the dashboard, which posts `values` to one of the page's actions."""
+
+    label: str
+    action: str
+    values: Mapping[str, str] = {}
+
+
+type Cell = Value | Hyperlink | Button
+
+
+class Column(NamedTuple):
+    label: str
+    kind: Kind = "text"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind not in ("text", "prose", "time")
+
+
+class Table(Struct, frozen=True):
+    """A table of a report or of a dashboard page. A number is formatted by its column's kind when it is drawn."""
+
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""  # how to read it
+    # The rest is layout, for the dashboard.
+    empty: str = "Nothing in these dates."
+    shown: int | None = None  # the rows that the page shows; CSV and JSON have them all
+    bars: int | None = None  # the column whose values are drawn as bars behind the first
+    half: bool = False  # may stand beside another
+    more: Sequence[Hyperlink] = []
+
+    def text_rows(self) -> list[list[str]]:
+        """Return the rows as formatted text, without links and buttons."""
+        kinds = [column.kind for column in self.columns]
+        return [list(map(_text, row, kinds)) for row in self.rows]
+
+
+def _text(cell: Cell, kind: Kind) -> str:
+    return cell.text if isinstance(cell, Hyperlink) else "" if isinstance(cell, Button) else written(cell, kind)
+
+
+def columns(kind: Kind, *labels: str) -> list[Column]:
+    """Return several columns of one kind."""
+    return [Column(label, kind) for label in labels]
 
 
 class Chart(Struct, frozen=True):
-    """`figure` is Plotly's `{"data": […], "layout": {…}}`, of lists and finite numbers, with no theme of its own.
+    """A Plotly chart. `figure` is `{"data": […], "layout": {…}}`, of lists and finite numbers, with no theme.
 
     A line break in a label is `\\n`. Only `hovertemplate` and `texttemplate` are markup, so no name goes in those.
     """
@@ -38,6 +84,8 @@ class Chart(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
+    """The result of an analysis in words, tables and charts."""
+
     finding: str  # one plain sentence
     tables: list[Table]
     charts: list[Chart]
@@ -50,5 +98,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def shortened(name: str, most: int = 32) -> str:
-    """For a label. Paths differ at their ends."""
+    """Shorten a name for a label. The middle is cut, because paths mostly differ at their ends."""
     return name if len(name) <= most else f"{name[: most // 3]}…{name[most // 3 + 1 - most :]}"

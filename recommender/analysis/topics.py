@@ -1,6 +1,5 @@
 """From trails of pages to trails of topics. A way of doing so is a function from a page to its topic, or None."""
 
-import fnmatch
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,6 +8,7 @@ import numpy as np
 
 from recommender.analysis.source import TrailSet
 from recommender.errors import FootpathError
+from recommender.urls import PathPatterns
 
 type TopicOf = Callable[[str], str | None]
 
@@ -52,6 +52,7 @@ def by_folder(pages: list[str]) -> TopicOf:
 
 
 def by_rules(rules: Mapping[str, str]) -> TopicOf:
-    """`rules` maps path patterns to topics. The first that matches wins."""
-    compiled = [(re.compile(fnmatch.translate(pattern.replace("?", "[?]"))), topic) for pattern, topic in rules.items()]
-    return lambda page: next((topic for pattern, topic in compiled if pattern.match(page)), None)
+    """Give each page the topic of the first path pattern that covers it. `rules` maps patterns to topics."""
+    # As a pattern, `/` would cover the whole site, which `*` does already, and the home page could have no topic.
+    compiled = [({"/"} if path == "/" else PathPatterns([path]), topic) for path, topic in rules.items()]
+    return lambda page: next((topic for covered, topic in compiled if page in covered), None)

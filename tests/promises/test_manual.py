@@ -10,7 +10,7 @@ from recommender.evaluation import evaluate
 from recommender.settings import Settings
 from recommender.store.views.table import merge, table_of
 from tests.rigs.product import footpath
-from tests.rigs.shop import shop_trails, shop_views
+from tests.rigs.shop import import_shop, shop_trails, shop_views
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), Path(__file__).with_name("released_manual.md")]
@@ -26,6 +26,8 @@ def test_the_example_runs(code, tmp_path, monkeypatch, capsys):
     rows = [f"{' '.join(trail)},{('phone', 'desktop')[at % 2]}" for at, trail in enumerate(shop_trails(120))]
     Path("trails.csv").write_text("\n".join(["trail,device", *rows]))
     Path("topics.tsv").write_text("/hub\tHub\n")
+    if "read_site(" in code:
+        import_shop(Path("data"), 200)
     exec(code, {})
     assert len(capsys.readouterr().out.splitlines()) >= code.count("print(")
 

@@ -1,7 +1,13 @@
 """A simulated history in which the next page depends on the one before the current, so Markov alone cannot learn it."""
 
+import io
 import random
+import tempfile
+from pathlib import Path
 
+from footpath.storage import open_store
+from recommender.importing.job import Choices, ImportJob
+from recommender.settings import Settings
 from tests.rigs.history import view
 
 KINDS = 8
@@ -23,3 +29,17 @@ def shop_views(count, first=1):
         for visitor, trail in enumerate(shop_trails(count, first), first)
         for step, url in enumerate(trail)
     ]
+
+
+def import_shop(folder, count):
+    """Make a data folder that holds the site example.org, with this many visits."""
+    rows = [
+        f"{visitor},{10**9 + visitor * 100 + step},{url}\n"
+        for visitor, trail in enumerate(shop_trails(count))
+        for step, url in enumerate(trail)
+    ]
+    settings = Settings(data=str(folder))
+    with open_store(settings) as store, tempfile.TemporaryDirectory() as scratch:
+        job = ImportJob(store, settings, Choices("example.org"), Path(scratch))
+        job.read("shop.csv", io.BytesIO("".join(["visitor,time,url\n", *rows]).encode()))
+        job.finish()

@@ -1,16 +1,11 @@
-"""`footpath analyze`: one module for each analysis."""
+"""`footpath analyze`. The commands only read flags and print: `footpath.analyses` does the work."""
 
 import typer
 
-from footpath.commands.analyze.clusters import clusters
-from footpath.commands.analyze.hypotheses import hypotheses
+from footpath.commands.analyze import flags, methods
 from footpath.commands.analyze.map import site_map
-from footpath.commands.analyze.order import order
-from footpath.commands.analyze.subgroups import subgroups
 
 app = typer.Typer(help="Study how the site is used.", no_args_is_help=True, rich_markup_mode=None)
-app.command()(order)
-app.command()(clusters)
-app.command()(hypotheses)
-app.command()(subgroups)
+for analysis in (methods.order, methods.clusters, methods.hypotheses, methods.subgroups):
+    app.command()(flags.with_shared_flags(analysis))
 app.command("map")(site_map)

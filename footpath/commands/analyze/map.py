@@ -7,7 +7,7 @@ import typer
 
 from footpath.commands import options
 from footpath.commands.analyze import flags
-from footpath.config import load_settings
+from footpath.commands.analyze.printing import printable
 from recommender.errors import FootpathError
 
 if TYPE_CHECKING:
@@ -24,11 +24,10 @@ def site_map(
     redis: options.Redis = None,
 ) -> None:
     """Print the site's conceptual hierarchy, with its traffic."""
-    from footpath.commands.analyze.loading import load
     from recommender.sections.map.outline import outline
 
-    loaded = load(file, load_settings(data=data, redis=redis), site)
-    home = outline(loaded.views(), loaded.catalog)
+    source = flags.read_source(file, site, data, redis)
+    home = outline(source.visits, source.catalog)
     if home is None:
         raise FootpathError("There are no pages to map. Run `footpath crawl` or `footpath import` first.")
     if as_json:
@@ -44,9 +43,7 @@ def _lines(branch: "Branch", stem: str, indent: str, depth: int, top: int) -> It
         name = f"{branch.title}  [{branch.kind}]"
     else:
         name = branch.url if branch.title == branch.url else f"{branch.title}  {branch.url}"
-    # A title or an address must not be able to steer the terminal.
-    name = "".join(character if character.isprintable() else " " for character in name)
-    yield f"{branch.pages:>7,} {branch.views:>10,} {branch.visitors:>9,}  {stem}{name}"
+    yield f"{branch.pages:>7,} {branch.views:>10,} {branch.visitors:>9,}  {stem}{printable(name)}"
     if not depth:
         return
     for child in branch.children[:top]:

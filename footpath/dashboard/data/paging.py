@@ -3,7 +3,7 @@
 import polars as pl
 
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Hyperlink
+from recommender.analysis.report import Hyperlink
 
 _JSON_ROWS = 1000
 

@@ -11,9 +11,10 @@ import polars as pl
 
 from footpath.dashboard.data import span
 from footpath.dashboard.data.history import History, Holder
-from footpath.dashboard.data.result import Empty, Hyperlink, Result
+from footpath.dashboard.data.result import Empty, Result
 from footpath.dashboard.data.span import Span
 from footpath.demo import SITE_NAME
+from recommender.analysis.report import Hyperlink
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Settings

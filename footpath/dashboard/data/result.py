@@ -1,60 +1,12 @@
-"""What a page has to say. Every string is plain text and every number is raw: the frame escapes and formats them."""
+"""The content of a dashboard page. Strings are plain text and numbers are raw: `render` escapes and formats them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from recommender.analysis import report
-from recommender.analysis.report import Chart
-
-__all__ = ["Button", "Chart", "Column", "Empty", "Field", "Figure", "Form", "Hyperlink", "Result", "Table"]
-
-# A share is from 0 to 1, and a time is in microseconds since 1970. `prose` is text that wraps.
-type Kind = Literal["text", "prose", "count", "number", "share", "seconds", "time", "bytes"]
-type Value = str | int | float | None
-
-
-class Hyperlink(Struct, frozen=True):
-    """`text` is the value in CSV and JSON. A `title` is shown in its place, with the text small beneath."""
-
-    text: str
-    to: str = ""  # from Query.link; empty for no link
-    title: str = ""
-
-
-class Button(Struct, frozen=True):
-    """Posts `values` to one of the page's actions."""
-
-    label: str
-    action: str
-    values: Mapping[str, str] = {}
-
-
-type Cell = Value | Hyperlink | Button
-
-
-class Column(NamedTuple):
-    label: str
-    kind: Kind = "text"
-
-
-class Table(Struct, frozen=True):
-    title: str
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[Cell]]
-    note: str = ""  # how to read it
-    empty: str = "Nothing in these dates."
-    shown: int | None = None  # the rows that the HTML shows; CSV and JSON have them all
-    bars: int | None = None  # the column whose values are drawn as bars behind the first
-    half: bool = False  # may stand beside another
-    more: Sequence[Hyperlink] = ()
-
-    @classmethod
-    def of(cls, table: report.Table) -> "Table":
-        kinds = zip(table.columns, table.numeric(), strict=True)
-        columns = [Column(label, "number" if numeric else "prose") for label, numeric in kinds]
-        return cls(table.title, columns, table.rows, table.note)
+from recommender.analysis.formats import Kind, Value
+from recommender.analysis.report import Chart, Hyperlink, Table
 
 
 class Figure(Struct, frozen=True):

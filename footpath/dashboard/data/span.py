@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
+from recommender.analysis.formats import moment
 from recommender.errors import FootpathError
 
 RANGES = {"1d": "Day", "7d": "7 days", "30d": "30 days", "90d": "90 days", "all": "All"}
@@ -13,10 +14,6 @@ PARAMETERS = ("range", "from", "to")
 _DEFAULT = "30d"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEARS = range(1900, 3000)
-
-
-def moment(microseconds: int, zone: ZoneInfo) -> datetime:
-    return (_EPOCH + timedelta(microseconds=microseconds)).astimezone(zone)
 
 
 def microseconds(when: datetime) -> int:

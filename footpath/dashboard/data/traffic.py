@@ -5,9 +5,9 @@ from datetime import date, datetime, time, timedelta
 import numpy as np
 import polars as pl
 
-from footpath.dashboard.data.result import Chart
-from footpath.dashboard.data.span import Span, microseconds, moment
-from recommender.analysis.report import PALETTE
+from footpath.dashboard.data.span import Span, microseconds
+from recommender.analysis.formats import moment
+from recommender.analysis.report import PALETTE, Chart
 from recommender.models.interest import MAX_ACTIVE_MS
 
 # One tab that was left playing should not move a mean.

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from footpath.dashboard.data.formats import duration
 from footpath.dashboard.data.query import Action, Query
-from footpath.dashboard.data.result import Block, Field, Form, Table
+from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.jobs.runner import Job, Runner, Work
+from recommender.analysis.formats import duration
 from recommender.errors import FootpathError
 from recommender.store.views.columns import SCHEMA
 
@@ -72,5 +72,5 @@ def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = 
     form = Form(fields, submit, action, title, " ".join(said))
     if result is None:
         return [form]
-    tables = [replace(Table.of(table), shown=_ROWS_AS_PART if with_finding else None) for table in result.report.tables]
+    tables = [replace(table, shown=_ROWS_AS_PART if with_finding else None) for table in result.report.tables]
     return [form, *tables, *result.report.charts]

@@ -1,6 +1,7 @@
 """Does one task. It ends when its input closes, so it cannot outlive the dashboard."""
 
 import io
+import logging
 import os
 import sys
 import threading
@@ -32,10 +33,14 @@ def main() -> None:
         return
     views = pl.read_ipc(io.BytesIO(packed))
     threading.Thread(target=_end_with_input, daemon=True).start()
-    from footpath.dashboard.jobs.tasks import TASKS
+    from footpath.analyses.reports import report_of
+    from footpath.analyses.sources import StoredSite
+    from footpath.analyses.study import ANALYSES, Study
 
+    logging.disable(logging.WARNING)  # notices about the input are for a terminal, not for the dashboard's log
+    study = Study(StoredSite(views, order.catalog, order.settings), progress=lambda stage: say(Word(stage)))
     try:
-        say(Word(report=TASKS[order.task](views, order.catalog, order.settings, lambda stage: say(Word(stage)))))
+        say(Word(report=report_of(ANALYSES[order.task](study))))
     except FootpathError as error:
         say(Word(failure=str(error)))
 

@@ -2,15 +2,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.data.formats import duration, share
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Figure, Result, Table
+from footpath.dashboard.data.result import Figure, Result
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
 from recommender.analysis.faults.broken_links import broken_links
 from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
-from recommender.analysis.report import counted
+from recommender.analysis.formats import duration, share
+from recommender.analysis.report import Column, Table, counted
 from recommender.catalog.link_graph import LinkGraph
 
 _SHOWN = 8

@@ -1,10 +1,11 @@
 import time
 
-from footpath.dashboard.data.formats import duration
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Empty, Figure, Hyperlink, Result, Table
+from footpath.dashboard.data.result import Empty, Figure, Result
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
 from proxy.rewriting.skip_reasons import SKIP_REASONS
+from recommender.analysis.formats import duration
+from recommender.analysis.report import Column, Hyperlink, Table
 from recommender.catalog.page import Refusal
 from recommender.store import catalog
 from recommender.store.heartbeats import Heartbeat

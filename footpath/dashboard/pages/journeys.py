@@ -4,12 +4,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Block, Chart, Column, Empty, Field, Form, Hyperlink, Result, Table
+from footpath.dashboard.data.result import Block, Empty, Field, Form, Result
 from footpath.dashboard.jobs import blocks as jobs
 from recommender.analysis.flow import END, OTHER, Stream, flow
-from recommender.analysis.report import counted, shortened
+from recommender.analysis.formats import share
+from recommender.analysis.report import Chart, Column, Hyperlink, Table, counted, shortened
 from recommender.errors import FootpathError
 from recommender.models.patterns import GROUPS
 from recommender.trails import Trails

@@ -7,10 +7,10 @@ import polars as pl
 
 from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Cell, Column, Field, Form, Hyperlink, Result, Table
+from footpath.dashboard.data.result import Field, Form, Result
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
-from recommender.analysis.report import counted
+from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 
 _COLUMNS = (

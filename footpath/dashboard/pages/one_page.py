@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.data import formats, traffic
+from footpath.dashboard.data import traffic
 from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Cell, Column, Empty, Field, Figure, Form, Hyperlink, Result, Table
-from recommender.analysis.report import counted
+from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
+from recommender.analysis import formats
+from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
 from recommender.catalog.page import Link
 from recommender.errors import FootpathError
 from recommender.store import overlays

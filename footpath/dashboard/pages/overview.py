@@ -8,9 +8,10 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Figure, Hyperlink, Kind, Result, Table
+from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.traffic import ACTIVE_SECONDS, distinct
-from recommender.analysis.report import counted
+from recommender.analysis.formats import Kind
+from recommender.analysis.report import Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 
 _NOW_SECONDS = 5 * 60

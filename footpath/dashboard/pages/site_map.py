@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.latest import Latest
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Empty, Figure, Hyperlink, Result, Table
-from recommender.analysis.report import counted
+from footpath.dashboard.data.result import Empty, Figure, Result
+from recommender.analysis.formats import share
+from recommender.analysis.report import Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 from recommender.sections.map.outline import Branch, outline
 

@@ -5,9 +5,9 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Field, Form, Result, Table
+from footpath.dashboard.data.result import Field, Form, Result
 from footpath.dashboard.pages import one_page
-from recommender.analysis.report import counted
+from recommender.analysis.report import Column, Table, counted
 from recommender.errors import FootpathError
 
 _MEASURES = {

@@ -7,10 +7,10 @@ import polars as pl
 
 from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Cell, Column, Figure, Hyperlink, Result, Table
-from footpath.dashboard.data.span import moment
+from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.traffic import ACTIVE_SECONDS
-from recommender.analysis.report import counted
+from recommender.analysis.formats import moment
+from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 from recommender.models import patterns
 from recommender.view import VISIT_PAUSE_SECONDS

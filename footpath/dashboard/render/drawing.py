@@ -7,13 +7,14 @@ from urllib.parse import unquote, urlencode
 import msgspec
 from markupsafe import Markup
 
-from footpath.dashboard.data import formats
 from footpath.dashboard.data.query import CARRIED, DashboardPage, Query
-from footpath.dashboard.data.result import Result, Table
+from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.span import RANGES
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.render import exports
 from footpath.dashboard.render.assets import TEMPLATES
+from recommender.analysis import formats
+from recommender.analysis.report import Table
 from recommender.store.views.imports import UNNAMED
 
 _HEADINGS = {400: "That did not work", 404: "Not found", 500: "Something went wrong", 503: "Redis is away"}

@@ -6,9 +6,9 @@ import re
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footpath.dashboard.data.formats import is_unknown
-from footpath.dashboard.data.result import Button, Cell, Chart, Empty, Hyperlink, Kind, Result, Table, Value
-from footpath.dashboard.data.span import moment
+from footpath.dashboard.data.result import Empty, Result
+from recommender.analysis.formats import Kind, Value, is_unknown, moment
+from recommender.analysis.report import Button, Cell, Chart, Hyperlink, Table
 
 # A spreadsheet runs a cell that begins so. Where lists are split at semicolons, a cell also begins after one.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from recommender.analysis.clusters.analysis import FAIR, Clustering
 from recommender.analysis.clusters.portraits import Mark, Route
-from recommender.analysis.report import Chart, Report, Table, counted, shortened
+from recommender.analysis.report import Chart, Report, Table, columns, counted, shortened
 
 _ROWS = 20
 _STEPS = 8  # of a path that are spelt out
@@ -24,7 +24,8 @@ def report(found: Clustering) -> Report:
     ]
     title = "Clusters" if len(shown) == found.k else f"The {len(shown)} largest clusters"
     note = "In brackets: the share of the cluster's trails that have it, against the share of the other trails."
-    tables = [Table(title, ["", "trails", "share", "typical path", "what sets it apart"], rows, note)] if rows else []
+    heads = columns("number", "", "trails", "share") + columns("prose", "typical path", "what sets it apart")
+    tables = [Table(title, heads, rows, note)] if rows else []
     charts = ([_sizes(found)] if shown else []) + ([_choice(found)] if len(found.tried) > 1 else [])
     return Report(_finding(found), tables, charts, _notes(found), "Path clusters")
 

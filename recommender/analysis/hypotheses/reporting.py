@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from recommender.analysis.hypotheses.analysis import Comparison, Judged
-from recommender.analysis.report import PALETTE, Chart, Report, Table, counted, shortened
+from recommender.analysis.report import PALETTE, Chart, Column, Report, Table, columns, counted, shortened
 
 _FEW_TRAILS = 300
 _WEAK = 1.5  # times the chance at random
@@ -75,7 +75,8 @@ def _ranking(found: Comparison, judged: list[Judged]) -> Table:
     )
     if any(row[-1].endswith("*") for row in rows):
         note += " *Tamer than real trails: it keeps to a few likely steps, which does not mean that it explains them."
-    return Table("Hypotheses, best first", ["hypothesis", "times chance", "share", "evidence", "loss"], rows, note)
+    heads = columns("prose", "hypothesis") + columns("number", "times chance", "share", "evidence", "loss")
+    return Table("Hypotheses, best first", heads, rows, note)
 
 
 def _groups(found: Comparison) -> Table:
@@ -84,11 +85,12 @@ def _groups(found: Comparison) -> Table:
     for group in found.groups:
         name, evidence = max(group.log_evidence.items(), key=lambda item: item[1][at])
         rows.append([group.name, f"{group.steps:,}", group.hypothesis, name, f"{evidence[at] - evidence[0]:+,.0f}"])
-    columns = ["group", "steps", "predicts best", "most evidence", "evidence"]
+    heads = [Column("group", "prose"), Column("steps", "number")]
+    heads += columns("prose", "predicts best", "most evidence") + columns("number", "evidence")
     note = "The mix gives each group the hypothesis that predicts it best."
     if not found.mix_is_better:
         note = "A hypothesis for each group is not clearly better than one for all."
-    return Table("Groups of steps (MixedTrails)", columns, rows, note)
+    return Table("Groups of steps (MixedTrails)", heads, rows, note)
 
 
 def _charts(found: Comparison, judged: list[Judged]) -> list[Chart]:

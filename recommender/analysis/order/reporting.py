@@ -4,7 +4,7 @@ from typing import Any
 
 from recommender.analysis.order.analysis import Memory
 from recommender.analysis.order.structure import TransitionGraph
-from recommender.analysis.report import PALETTE, SCALE, Chart, Report, Table, counted, shortened
+from recommender.analysis.report import PALETTE, SCALE, Chart, Report, Table, columns, counted, shortened
 
 _LEAST_FOR_A_SHARE = 20  # steps
 
@@ -67,9 +67,9 @@ def _scores(memory: Memory) -> Table:
         marked = [f"* {score}" if winner == fit.order else score for score, winner in scores]
         hits = [] if fit.top_5 is None else [f"{fit.top_5:.1%}"]
         rows.append([str(fit.order), _figure(fit.log_likelihood), *marked, *hits])
-    columns = ["order", "likelihood", "AIC", "BIC", "evidence", "mean rank", "top 5"]
+    labels = ["order", "likelihood", "AIC", "BIC", "evidence", "mean rank", "top 5"]
     note = "The order is the number of steps remembered, and * marks the best. Likelihood and evidence are logarithms."
-    return Table(f"Orders, by {memory.unit}", columns[: len(rows[0])], rows, note)
+    return Table(f"Orders, by {memory.unit}", columns("number", *labels[: len(rows[0])]), rows, note)
 
 
 def _ratios(memory: Memory) -> Table:
@@ -77,9 +77,9 @@ def _ratios(memory: Memory) -> Table:
     rows = [[str(lower), *[""] * highest] for lower in range(highest)]
     for test in memory.likelihood_ratios:
         rows[test.lower][test.higher] = "<0.001" if test.p_value < 0.001 else f"{test.p_value:.3f}"
-    columns = ["order", *(f"vs {higher}" for higher in range(1, highest + 1))]
+    heads = columns("number", "order", *(f"vs {higher}" for higher in range(1, highest + 1)))
     note = "A p-value below 0.01 says that the higher order fits better."
-    return Table(f"Likelihood ratio tests, by {memory.unit}", columns, rows, note)
+    return Table(f"Likelihood ratio tests, by {memory.unit}", heads, rows, note)
 
 
 def _criteria(memory: Memory) -> Chart:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.analysis.report import SCALE, Chart, Report, Table, counted, shortened
+from recommender.analysis.report import SCALE, Chart, Column, Report, Table, columns, counted, shortened
 from recommender.analysis.subgroups.analysis import CIRCULAR, Move, Subgroups
 from recommender.analysis.subgroups.conditioned import UNCLUSTERED, FeatureSet
 
@@ -70,14 +70,15 @@ def _unusual(found: Subgroups) -> Table:
         "Distance: the share of its steps that would have to go elsewhere to match all trails. Score: standard "
         "deviations over shuffled trails. p allows for the whole search, and is 0.01 at the least."
     )
-    columns = ["subgroup", "trails", "distance", "score", "p", "fond of"]
-    return Table("Unusual subgroups (SubTrails)", columns, rows, note)
+    heads = [Column("subgroup", "prose"), *columns("number", "trails", "distance", "score", "p")]
+    return Table("Unusual subgroups (SubTrails)", [*heads, Column("fond of", "prose")], rows, note)
 
 
 def _effects(found: Subgroups) -> Table:
     rows = [[each.feature, f"{each.loss:+.3f}", "yes" if each.matters else "no"] for each in found.effects]
     note = f"Loss: how much worse the {found.model} predicts held-out trails when they trade this feature."
-    return Table("What each feature tells (DeepSubTrails)", ["feature", "loss", "matters"], rows, note)
+    heads = [Column("feature", "prose"), Column("loss", "number"), Column("matters", "prose")]
+    return Table("What each feature tells (DeepSubTrails)", heads, rows, note)
 
 
 def _clusters(found: Subgroups, clusters: list[int]) -> Table:
@@ -88,7 +89,8 @@ def _clusters(found: Subgroups, clusters: list[int]) -> Table:
         trails = sum(each.trails for each in sets)
         rows.append([str(cluster + 1), str(len(sets)), f"{trails:,}", _described(shared) or "(nothing)"])
     note = f"Among the {len(found.feature_sets)} commonest feature sets."
-    return Table("Feature sets that move alike", ["cluster", "sets", "trails", "in common"], rows, note)
+    heads = columns("number", "cluster", "sets", "trails") + columns("prose", "in common")
+    return Table("Feature sets that move alike", heads, rows, note)
 
 
 def _label(each: FeatureSet) -> str:
@@ -121,14 +123,14 @@ def _heat_map(found: Subgroups) -> Chart:
         "marker": {"size": 4, "color": "#fff", "line": {"color": "#000", "width": 1}},
         "hoverinfo": "skip",
     }
-    rows, columns = losses.shape
+    rows, width = losses.shape
     layout = {
         "height": 140 + 18 * max(rows, 8),
         "showlegend": False,
         "xaxis": {
             "title": {"text": "held-out trails"},
             "showticklabels": False,
-            "range": [-0.5, columns - 0.5],
+            "range": [-0.5, width - 0.5],
         },
         "yaxis": {
             "tickvals": list(range(rows)),

@@ -28,6 +28,13 @@ def test_the_first_rule_wins_and_unmapped_pages_are_other_or_dropped():
         topics.of_pages(trails, {}.get)
 
 
+def test_rules_are_path_patterns_as_in_the_other_settings():
+    rules = topics.by_rules({"/": "Home", "/shop": "Shop", "/café/*": "Café"})
+    expected = {"/": "Home", "/shop": "Shop", "/shop/tea": "Shop", "/shop?page=2": "Shop", "/caf%C3%A9/menu": "Café"}
+    expected |= {"/shopping": None, "/about": None}
+    assert {page: rules(page) for page in expected} == expected
+
+
 @pytest.mark.parametrize(
     "content",
     [

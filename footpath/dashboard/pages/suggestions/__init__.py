@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Column, Figure, Result, Table
+from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.suggestions import curating, experiment, preview
-from recommender.analysis.report import counted
+from recommender.analysis.formats import share
+from recommender.analysis.report import Column, Table, counted
 
 _ACCURACY = "Fits the models to the older visits, and asks them for the next page in the newer ones."
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from footpath.dashboard.data.query import Action, Query
-from footpath.dashboard.data.result import Block, Button, Cell, Column, Field, Form, Table
+from footpath.dashboard.data.result import Block, Field, Form
+from recommender.analysis.report import Button, Cell, Column, Table
 from recommender.errors import FootpathError
 from recommender.store import curation
 from recommender.store.curation import Kind

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from footpath.dashboard.data.formats import share
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Column, Figure, Table
+from footpath.dashboard.data.result import Figure
+from recommender.analysis.formats import share
 from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, groups, lift
+from recommender.analysis.report import Column, Table
 
 _MEASURE = (
     f"The measure is the share of visitors who read on: {READ_MS // 1000} active seconds on a page other than their "

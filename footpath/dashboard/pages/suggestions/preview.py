@@ -5,7 +5,8 @@ import re
 import polars as pl
 
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Column, Field, Form, Hyperlink, Table
+from footpath.dashboard.data.result import Block, Field, Form
+from recommender.analysis.report import Column, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.labels import LABELS
 from recommender.sections.withholding import withhold

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.span import Span, moment
+from footpath.dashboard.data.span import Span
+from recommender.analysis.formats import moment
 
 HOUR = 3600 * 10**6
 OSLO = ZoneInfo("Europe/Oslo")

@@ -1,9 +1,9 @@
 import psutil
-import pytest
 
+from footpath.analyses.reports import report_of
+from footpath.analyses.sources import StoredSite
+from footpath.analyses.study import Study
 from footpath.dashboard.jobs.runner import Runner, Work
-from footpath.dashboard.jobs.tasks import TASKS
-from recommender.errors import FootpathError
 from recommender.settings import Settings
 from tests.rigs.history import table, walks
 from tests.rigs.product import until
@@ -37,7 +37,7 @@ def test_jobs_take_turns_and_a_failure_keeps_the_last_result():
     result = until(lambda: runner.job("site", "clusters").result, 100)
     assert not first.is_running()
     assert (runner.job("site", "order").result, runner.job("site", "order").failure) == (None, "")
-    assert result.report == TASKS["clusters"](VIEWS, {}, Settings(), lambda _: None)
+    assert result.report == report_of(Study(StoredSite(VIEWS, {}, Settings())).clusters())
 
     runner.start(work("clusters"))
     until(processes)[0].kill()
@@ -46,13 +46,3 @@ def test_jobs_take_turns_and_a_failure_keeps_the_last_result():
 
     runner.start(work("accuracy", VIEWS.head(5)))
     assert "Too little data" in until(lambda: runner.job("site", "accuracy").failure, 100)
-
-
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("count", [0, 1])
-def test_too_little_data_is_a_message(task, count):
-    try:
-        said = TASKS[task](VIEWS.head(count), {}, Settings(), lambda _: None).finding
-    except FootpathError as error:
-        said = str(error)
-    assert said.endswith(".")

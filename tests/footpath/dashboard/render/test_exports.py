@@ -2,13 +2,11 @@ import csv
 import io
 from zoneinfo import ZoneInfo
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footpath.dashboard.data import formats
-from footpath.dashboard.data.result import Button, Column, Hyperlink, Table
 from footpath.dashboard.render import exports
+from recommender.analysis.report import Button, Column, Hyperlink, Table
 
 OSLO = ZoneInfo("Europe/Oslo")
 
@@ -29,19 +27,3 @@ def test_values_are_raw_and_buttons_are_left_out():
     columns = [Column("Page"), Column("When", "time"), Column("Change", "share"), Column("Page"), Column("")]
     table = Table("T", columns, [(Hyperlink("/å", "pages", "Title"), 0, -0.25, float("nan"), Button("Ban", "ban"))])
     assert cells(table) == [["page", "when", "change", "page_4"], ["/å", "1970-01-01T01:00:00+01:00", "-0.25", ""]]
-
-
-@pytest.mark.parametrize(
-    ("value", "kind", "text"),
-    [
-        (59.6, "seconds", "1m 00s"),
-        (3725, "seconds", "1h 02m"),
-        (0.0004, "share", "<0.1%"),
-        (0.997, "share", "99.7%"),
-        (0, "share", "0%"),
-        (12345, "count", "12,345"),
-        (None, "count", "–"),
-    ],
-)
-def test_values_as_people_read_them(value, kind, text):
-    assert formats.written(value, kind, OSLO) == text

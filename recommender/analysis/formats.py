@@ -1,19 +1,27 @@
-"""Values as people read them."""
+"""Formats numbers, shares, durations and times for people to read."""
 
 import math
-from zoneinfo import ZoneInfo
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Literal
 
-from footpath.dashboard.data.result import Kind, Value
-from footpath.dashboard.data.span import moment
+# A share is from 0 to 1, and a time is in microseconds since 1970. `prose` is text that wraps.
+type Kind = Literal["text", "prose", "count", "number", "share", "seconds", "time", "bytes"]
+type Value = str | int | float | None
 
 UNKNOWN = "–"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def moment(microseconds: int, zone: tzinfo) -> datetime:
+    return (_EPOCH + timedelta(microseconds=microseconds)).astimezone(zone)
 
 
 def is_unknown(value: object) -> bool:
     return value is None or (isinstance(value, float) and not math.isfinite(value))
 
 
-def written(value: Value, kind: Kind, zone: ZoneInfo) -> str:
+def written(value: Value, kind: Kind, zone: tzinfo = UTC) -> str:
+    """Format a value as its kind asks. A string is taken to be formatted already."""
     if value is None or is_unknown(value):
         return UNKNOWN
     if isinstance(value, str):
