@@ -1,3 +1,4 @@
+import time
 import uuid
 
 import hypothesis
@@ -11,6 +12,20 @@ from tests.rigs.product import Running
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+_DAY = 86_400
+_LONGEST_FILE_SECONDS = 120
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)  # outside the test's time limit
+def pytest_runtest_protocol(item):
+    """Start no test file just before midnight, when pseudonyms and "today" would change between its steps."""
+    if getattr(item.session, "current_file", None) != item.path:
+        item.session.current_file = item.path
+        for offset in (0, time.localtime().tm_gmtoff):
+            if (left := -(time.time() + offset) % _DAY) < _LONGEST_FILE_SECONDS:
+                time.sleep(left + 1)
+    return (yield)
 
 
 @pytest.fixture(scope="session")
@@ -76,6 +91,11 @@ def module_origin():
 
 
 @pytest.fixture(scope="module")
-def module_start(tmp_path_factory):
+def module_path(tmp_path_factory):
+    return tmp_path_factory.mktemp("footpath")
+
+
+@pytest.fixture(scope="module")
+def module_start(module_path):
     """Starting takes seconds, so tests that can share one Footpath should."""
-    yield from _products(tmp_path_factory.mktemp("footpath"))
+    yield from _products(module_path)

@@ -1,11 +1,14 @@
 """The `footpath` command's entry point. It turns what a user can put right into one line."""
 
+import atexit
+import gc
 import sys
 
 from recommender.errors import FootpathError
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends 0.2 s at exit on collecting the libraries' objects
     try:
         # Inside the `try`, so that Ctrl-C while it loads is quiet too.
         from footpath.commands.app import app

@@ -1,5 +1,6 @@
 """The entry point of each child process: `python -m footpath.serve.roles ROLE [LISTENER]`."""
 
+import gc
 import os
 import signal
 import socket
@@ -19,6 +20,8 @@ def _ready() -> None:
 
 
 def _proxy(orders: Orders, stop: threading.Event) -> None:
+    # A proxy's matrices are small, so BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from proxy.worker import serve
 
     listener = socket.socket(fileno=int(sys.argv[2]))
@@ -28,8 +31,15 @@ def _proxy(orders: Orders, stop: threading.Event) -> None:
 def _learner(orders: Orders, stop: threading.Event) -> None:
     # Visitors come first when the cores are busy.
     os.nice(10)
+    from recommender.crawler.preflight import crawl_problem
     from recommender.learner.process import learn
 
+    def print_crawl_problems() -> None:
+        for site in orders.sites:
+            if problem := crawl_problem(site, orders.settings):
+                print(problem, file=sys.stderr, flush=True)
+
+    threading.Thread(target=print_crawl_problems, daemon=True).start()
     learn(orders.sites, orders.settings, orders.redis_url, stop)
 
 
@@ -61,6 +71,7 @@ def main() -> None:
     threading.Thread(target=stop_with_supervisor, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
     run(orders, stop)
+    gc.freeze()  # or Python spends 0.2 s at exit on collecting the libraries' objects
 
 
 if __name__ == "__main__":

@@ -17,11 +17,9 @@ from msgspec.structs import astuple
 from footpath.config import split_address
 from footpath.dashboard.web.access import Access, DashboardOrders
 from footpath.orders import Orders
-from footpath.serve import forward_guide
 from footpath.serve.logs import start_logging
 from footpath.serve.supervisor import Child, stop_all
 from footpath.storage import data_folder
-from proxy.forward.authority import ensure_authority
 from proxy.site.last_snapshot import LastSnapshot
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -78,8 +76,6 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             sep="\n",
             flush=True,
         )
-        if "learner" in settings.roles:
-            threading.Thread(target=_note_crawl_problems, args=(sites, settings), daemon=True).start()
         _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
 
 
@@ -88,6 +84,10 @@ def _prepare_entrance(listener: socket.socket, sites: tuple[Site, ...], settings
     if not forward:
         _refuse_loop(sites[0], listener)
         return [f"Browse     {_address(listener)}{sites[0].home}"]
+    # Imported here, so that reverse mode's supervisor does not load cryptography.
+    from footpath.serve import forward_guide
+    from proxy.forward.authority import ensure_authority
+
     _require_password_off_loopback(listener, settings)
     authority = ensure_authority(data_folder(settings), [site.name for site in sites])
     return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
@@ -192,11 +192,3 @@ def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
                 f"{site.name} starts empty, beside {', '.join(filled)}. "
                 "If that is the same site, give its address as --public-url."
             )
-
-
-def _note_crawl_problems(sites: tuple[Site, ...], settings: Settings) -> None:
-    from recommender.crawler.preflight import crawl_problem
-
-    for site in sites:
-        if found := crawl_problem(site, settings):
-            note(found)

@@ -1,14 +1,23 @@
+import fcntl
 import itertools
+import shutil
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from footpath.demo.seeding import seed
+from footpath.demo.server import serving
+from footpath.storage import open_store
+from recommender.settings import Settings
 from tests.rigs import browser as chromium
 from tests.rigs.product import BROWSER
 
 PATIENCE_MS = 20_000
 expect.set_options(timeout=PATIENCE_MS)
 _numbers = itertools.count(200)
+# The simulated visits follow the hour and the weekday, so a fixed moment gives every run the same history.
+DEMO_TIME = datetime(2026, 3, 10, 15, tzinfo=UTC)
 
 
 @pytest.fixture(scope="package")
@@ -43,3 +52,18 @@ def visitor(browser):
     yield arrive
     for context in contexts:
         context.close()
+
+
+@pytest.fixture(scope="module")
+def start_demo(module_start, module_path, tmp_path_factory, worker_id):
+    """`start_demo(setting=value)` starts the demo on a copy of a store that is built once in a run."""
+    own = tmp_path_factory.getbasetemp()
+    built = (own if worker_id == "master" else own.parent) / "demo"
+    with built.with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not built.exists():
+            settings = Settings(data=str(built), crawl_per_second=1000)
+            with serving() as origin, open_store(settings) as store:
+                seed(store, origin, settings, DEMO_TIME)
+    shutil.copytree(built, module_path / "data")
+    return lambda **settings: module_start("demo", retention_months=1200, **settings)

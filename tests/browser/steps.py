@@ -1,13 +1,8 @@
 """What browser tests do and wait for."""
 
-import io
 import json
 from pathlib import Path
 
-from footpath.storage import chosen_site, open_store
-from recommender.settings import Settings
-from recommender.store.views.export import write_export
-from recommender.store.views.table import read_views
 from tests.rigs.product import suggested, until
 
 ROOT = Path(__file__).parents[2]
@@ -60,24 +55,12 @@ def crawled(running, *pages):
     return running
 
 
-def exported(running):
-    """What `footpath export` writes, without starting a process each time that a test looks."""
-    out = io.BytesIO()
-    with open_store(Settings(data=str(running.data))) as store:
-        if store.site_names():
-            site = chosen_site(store, None)
-            write_export(read_views(site), site.name, out)
-    return [json.loads(line) for line in out.getvalue().splitlines()]
-
-
 def views(running, prefix, ready):
     """The exported views under `prefix`, oldest first, once there are `ready` of them or `ready(views)` holds."""
     found = []
 
     def look():
-        found[:] = sorted(
-            (view for view in exported(running) if view["url"].startswith(prefix)), key=lambda v: v["time"]
-        )
+        found[:] = sorted((view for view in running.views() if view["url"].startswith(prefix)), key=lambda v: v["time"])
         return found and (ready(found) if callable(ready) else len(found) >= ready)
 
     try:

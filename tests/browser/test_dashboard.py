@@ -15,8 +15,8 @@ AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text()
 
 
 @pytest.fixture(scope="module")
-def running(module_start):
-    return module_start("demo", roles="proxy,dashboard")
+def running(start_demo):
+    return start_demo(roles="proxy,dashboard")
 
 
 @pytest.fixture(scope="module")

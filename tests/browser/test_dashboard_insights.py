@@ -16,8 +16,8 @@ AXE = (Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js").read_text
 
 
 @pytest.fixture(scope="module")
-def running(module_start):
-    return module_start("demo", refresh_seconds=60, roles=ALL_ROLES)
+def running(start_demo):
+    return start_demo(refresh_seconds=60, roles=ALL_ROLES)
 
 
 @pytest.fixture(scope="module")
@@ -84,8 +84,13 @@ def test_the_map(operator, views):
     home = tab.locator(".tree summary").first
     expect(home.locator(".views")).to_have_text(f"{len(good):,} views")
     expect(home.locator(".visitors")).to_have_text(f"{len({view['visitor'] for view in good}):,} visitors")
-    tab.locator("summary", has_text="Study with us").click()
-    expect(tab.locator(".tree").get_by_text("/study/undergraduate/", exact=True)).to_be_visible()
+    wanted = tab.get_by_text("/study/undergraduate/", exact=True)
+    expect(wanted).to_be_hidden()
+    tab.locator("summary", has=tab.get_by_text("/study/", exact=True)).click()
+    # The page may be in a cluster, whose name is made of its members' titles.
+    for cluster in tab.locator("details", has=wanted).locator("> summary", has_text="Cluster:").all():
+        cluster.click()
+    expect(wanted).to_be_visible()
     assert_accessible(tab)
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from recommender.labels import LABELS
-from tests.browser.steps import ROOT, crawled, exported, go, views
+from tests.browser.steps import ROOT, crawled, go, views
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import until
 
@@ -43,7 +43,7 @@ def says(tab, *labels, **values):
 
 
 def stored(running, name):
-    return [view for view in exported(running) if view["url"].endswith(f"who={name}")]
+    return [view for view in running.views() if view["url"].endswith(f"who={name}")]
 
 
 def test_a_visitor_sees_downloads_and_erases_their_own_data_only(running, arrive):

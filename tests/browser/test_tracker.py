@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import time
 
 import pytest
@@ -180,7 +181,11 @@ def test_a_prerendered_page_is_a_view_only_once_opened(running, site, natural):
     tab = natural.send("Target.createTarget", url=f"{running.url}/prerender/")["targetId"]
     until(lambda: {"/prerender/b?prerendering=true", "/prerender/c?prerendering=true"} <= set(site.paths()))
     assert [view["url"] for view in views(running, "/prerender/", 1)] == ["/prerender/"]
-    link = natural.run(tab, "setTimeout(() => document.links[0].click(), 300); document.links[0].dataset.fp")
+    # For the same reason, the click waits for an answer that is given once DevTools has left the tab.
+    left = threading.Event()
+    site.routes["/prerender/left"] = lambda _: left.wait(20) and Answer(status=204)
+    link = natural.run(tab, "fetch('left').then(() => document.links[0].click()); document.links[0].dataset.fp")
+    left.set()
     until(lambda: "/prerender/b?opened" in site.paths())
     assert steps(views(running, "/prerender/", 2)[1:]) == [("/prerender/b", "/prerender/", link, False)]
 
@@ -275,7 +280,7 @@ def test_a_single_page_app_has_one_view_for_each_page(running, visitor):
 
 def test_hash_routes_are_pages_when_the_setting_says_so_and_the_panel_can_be_off(origin, start, visitor):
     site = origin({"/": page("App", ("#/inbox", "Inbox"), ("#top", "Top"), "/other"), "/other": page("Other")})
-    running = start("serve", site.url, hash_routes=True, panel="off")
+    running = start("serve", site.url, roles="proxy", hash_routes=True, panel="off")
     tab = visitor(running)
     asked = []
     tab.on("request", lambda request: asked.append(request.url))

@@ -1,12 +1,12 @@
 """A real Redis Cluster on loopback: three primaries, a replica each, with a password and TLS."""
 
 import contextlib
-import socket
 import subprocess
 
 import redis
 
 from recommender.store.redis.local_server import server_program
+from tests.rigs.front import free_port
 from tests.rigs.product import until
 
 PASSWORD = "open-sesame"
@@ -38,9 +38,7 @@ class Node:
 @contextlib.contextmanager
 def cluster(folder, authority):
     """Yields the URL and the nodes, primaries first."""
-    with contextlib.ExitStack() as probes:
-        ports = [probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(12)]
-    nodes = [Node(folder / f"node-{n}", ports[n], ports[n + 6], authority) for n in range(6)]
+    nodes = [Node(folder / f"node-{n}", free_port(), free_port(), authority) for n in range(6)]
     try:
         for number, node in enumerate(nodes):
             until(lambda node=node, number=number: node.ask("CLUSTER", "SET-CONFIG-EPOCH", number + 1))

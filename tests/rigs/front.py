@@ -12,7 +12,12 @@ DEPLOY = Path(__file__).parents[2] / "deploy"
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """A port that a server can bind, and that the system gives to no one else for a minute.
+
+    The closed connection leaves it in TIME_WAIT. A port that is merely unused may be taken before the server starts.
+    """
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]
 
 

@@ -1,9 +1,11 @@
 """The real `footpath` command, run as a user would run it."""
 
+import io
 import json
 import os
 import re
 import signal
+import ssl
 import subprocess
 import sys
 import time
@@ -13,9 +15,16 @@ from pathlib import Path
 import httpx
 import psutil
 
+from footpath.storage import chosen_site, open_store
+from recommender.settings import Settings
+from recommender.store.views.export import write_export
+from recommender.store.views.table import read_views
+
 FOOTPATH = str(Path(sys.executable).with_name("footpath"))
 ALL_ROLES = "proxy,learner,dashboard"
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
+# These clients speak plain HTTP, and each would otherwise load the certificates of all authorities.
+_PLAIN = {"verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), "trust_env": False}
 
 
 def until(condition, seconds=30, pause=0.05):
@@ -51,6 +60,7 @@ def footpath(*arguments, cwd=None, stdin=None, **settings):
 class Running:
     """`footpath serve` or `footpath demo` on free ports. `url` is the proxy's address.
 
+    Give `roles="proxy"` where nothing has to be crawled or learned: a learner doubles the cost of starting.
     It has a dashboard only with `roles=ALL_ROLES`. Then `dashboard_link` signs a browser in.
     """
 
@@ -90,24 +100,28 @@ class Running:
     def client(self, number=100, **options):
         """A visitor. Those with different numbers have different browsers, and so different pseudonyms."""
         headers = {"User-Agent": BROWSER.format(number), **options.pop("headers", {})}
-        return httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=20, **options)
+        return httpx.Client(base_url=self.url, headers=headers, timeout=20, **_PLAIN | options)
 
     def admin(self):
         """A client of the admin listener, with the token that Footpath made."""
         headers = {"Authorization": f"Bearer {(self.data / 'admin-token').read_text().strip()}"}
-        return httpx.Client(base_url=self.admin_url, headers=headers, trust_env=False, timeout=60)
+        return httpx.Client(base_url=self.admin_url, headers=headers, timeout=60, **_PLAIN)
 
     def operator(self):
         """A client that has signed in by the printed link, as a browser does. Give it addresses like `log?page=a`."""
-        client = httpx.Client(headers={"Origin": self.admin_url}, trust_env=False, timeout=60)
+        client = httpx.Client(headers={"Origin": self.admin_url}, timeout=60, **_PLAIN)
         answer = client.post(f"{self.admin_url}/sign-in", data={"token": self.dashboard_link.partition("#key=")[2]})
         client.base_url = self.admin_url + answer.raise_for_status().json()["path"]
         return client
 
-    def views(self, *flags):
-        done = footpath("export", "--data", self.data, *flags)
-        assert done.returncode == 0, done.stderr
-        return [json.loads(line) for line in done.stdout.splitlines()]
+    def views(self, site=None, redis=""):
+        """What `footpath export` writes, without the cost of a process each time that a test looks."""
+        out = io.BytesIO()
+        with open_store(Settings(data=str(self.data), redis=redis)) as store:
+            if store.site_names():
+                chosen = chosen_site(store, site)
+                write_export(read_views(chosen), chosen.name, out)
+        return [json.loads(line) for line in out.getvalue().splitlines()]
 
     def child(self, role):
         """The process id of the child with this role."""

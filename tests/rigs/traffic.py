@@ -11,10 +11,10 @@ _MOST_ROUNDS = 20_000
 
 
 class Traffic:
-    def __init__(self, running, suggestions=True):
+    def __init__(self, running, suggestions=True, **client_options):
         self.acknowledged = []
         self.failures = []
-        self._client = running.client()
+        self._client = running.client(**client_options)
         self._suggestions = suggestions
         self._over = threading.Event()
         self._thread = threading.Thread(target=self._run)

@@ -1,13 +1,15 @@
 """Separate roles against a Redis Cluster."""
 
+import itertools
 from collections import Counter
 
 import psutil
 from redis.crc import key_slot
 
+from proxy.tracking.identity import Identity
 from recommender.learner.refit import published
 from recommender.store import heartbeats
-from recommender.store.redis.connection import Store
+from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.views import upkeep
 from tests.rigs.cluster import PASSWORD, cluster
 from tests.rigs.origin import page
@@ -15,6 +17,10 @@ from tests.rigs.product import footpath, suggested, until, walk
 from tests.rigs.traffic import Traffic
 
 SITE = {"/": page("Home", "/a"), "/a": page("A", "/")}
+
+
+def primary_of(key):
+    return min(2, key_slot(key) // 5461)
 
 
 def test_a_primary_and_the_active_learner_fail_under_traffic(start, origin, authority, tmp_path):
@@ -30,10 +36,17 @@ def test_a_primary_and_the_active_learner_fail_under_traffic(start, origin, auth
             return len(beats) == 2 and [beat.pid for beat in beats if beat.levels["active"]]
 
         (leader,) = until(active)
-        with Traffic(proxy) as traffic:
-            # The primary that holds this visitor's reports.
+        # The worst case: the primary that holds this visitor's reports also holds the lease and the snapshot.
+        keys = store.site("127.0.0.1")
+        cookie = next(
+            cookie
+            for cookie in map("{:032x}".format, itertools.count())
+            if primary_of(keys.shard_key(Identity("remembered", cookie).visitor % SHARDS, "log").encode())
+            == primary_of(keys.key("learner").encode())
+        )
+        with Traffic(proxy, cookies={"footpath": cookie}) as traffic:
             (stream,) = [key for server in store.redis.servers() for key in server.keys("*:log")]
-            nodes[min(2, key_slot(stream) // 5461)].process.kill()
+            nodes[primary_of(stream)].process.kill()
             psutil.Process(leader).suspend()
             until(lambda: "taking reports again" in proxy.output, 60)
             traffic.go_on()
@@ -47,7 +60,7 @@ def test_a_primary_and_the_active_learner_fail_under_traffic(start, origin, auth
         table = "visitor,time,url\nann,2020-01-01T00:00:00Z,/old\n"
         footpath("import", "-", "--redis", url, "--data", tmp_path, stdin=table).check_returncode()
         footpath("backup", tmp_path / "backup", "--redis", url).check_returncode()
-        views = proxy.views("--redis", url)
+        views = proxy.views(redis=url)
         assert Counter(view["view"] for view in views if view["url"] == "/elsewhere") == Counter(traffic.acknowledged)
         for running in (proxy, *learners):
             assert running.stop() == 0

@@ -13,6 +13,7 @@ import httpx
 import psutil
 import pytest
 
+from tests.rigs.front import free_port
 from tests.rigs.origin import page
 from tests.rigs.product import environment, footpath, suggested, until, walk
 
@@ -44,7 +45,7 @@ def test_stopping_ends_every_child_and_a_restart_finds_the_data(start, origin, h
     os.killpg(running.process.pid, how)
     assert running.process.wait(30) == 0
     assert are_gone(children)
-    assert [view["url"] for view in start("serve", site.url).views()] == ["/", "/a"]
+    assert [view["url"] for view in start("serve", site.url, roles="proxy").views()] == ["/", "/a"]
 
 
 def test_a_request_in_flight_is_finished(start, origin):
@@ -72,9 +73,11 @@ def test_dead_children_come_back(start, origin):
 
 
 def test_an_outside_redis(start, origin, store):
-    running = start("serve", origin(SITE).url, "--redis", store.url)
+    running = start("serve", origin(SITE).url, "--redis", store.url, roles="proxy")
     walk(running.client(), "/")
-    assert len(running.views("--redis", store.url, "--site", "127.0.0.1")) == 1
+    assert (
+        footpath("export", "--redis", store.url, "--site", "127.0.0.1", "--data", running.data).stdout.count("\n") == 1
+    )
     assert not (running.data / "redis").exists()
 
 
@@ -85,9 +88,9 @@ def test_start_up_says_when_there_is_nothing_to_suggest(start, origin):
 
 def test_a_new_site_beside_a_filled_one_is_pointed_out(start, origin):
     site = origin(SITE)
-    first = start("serve", site.url)
+    first = start("serve", site.url, roles="proxy")
     walk(first.client(), "/")
-    second = start("serve", f"http://localhost:{site.port}")
+    second = start("serve", f"http://localhost:{site.port}", roles="proxy")
     assert "localhost starts empty, beside 127.0.0.1" in second.output
     assert "Choose one with --site" in footpath("export", "--data", second.data).stderr
 
@@ -120,8 +123,7 @@ def test_the_demo_has_something_in_every_section(start):
 
 
 def test_stock_mitmdump(tmp_path, origin):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [Path(sys.executable).with_name("mitmdump"), "-q", "--set", f"confdir={tmp_path}"]
     command += ["--mode", f"reverse:{origin(SITE).url}@127.0.0.1:{port}", "-s", footpath("addon").stdout.strip()]
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=8))

@@ -10,7 +10,7 @@ from tests.rigs.product import walk
 
 @pytest.fixture(scope="module")
 def running(module_start, module_origin):
-    return module_start("serve", module_origin({"/": page("Home")}).url, visitors_per_address=3)
+    return module_start("serve", module_origin({"/": page("Home")}).url, roles="proxy", visitors_per_address=3)
 
 
 def connect(running):

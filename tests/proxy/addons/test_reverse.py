@@ -12,7 +12,7 @@ def site(module_origin, authority):
 
 @pytest.fixture(scope="module")
 def running(module_start, site, authority):
-    return module_start("serve", site.url, origin_ca=authority.path)
+    return module_start("serve", site.url, roles="proxy", origin_ca=authority.path)
 
 
 def seen_by(site, client, **headers):
@@ -57,7 +57,7 @@ def test_a_host_header_cannot_write_into_pages(running):
 
 
 def test_an_untrusted_origin_is_refused(start, site):
-    running = start("serve", site.url)
+    running = start("serve", site.url, roles="proxy")
     assert running.client().get("/").status_code == 502
     until(lambda: "failed: Certificate verify failed" in running.output)
 
@@ -65,9 +65,8 @@ def test_an_untrusted_origin_is_refused(start, site):
 def test_a_public_url_with_keep_host(start, origin):
     site = origin()
     site.routes["/go"] = Answer(status=301, headers={"Location": f"{site.url}/to"})
-    # The public address is one of this test's own servers, since the crawler goes there.
     public = f"http://localhost:{origin().port}"
-    client = start("serve", site.url, "--public-url", public, keep_host=True).client()
+    client = start("serve", site.url, "--public-url", public, roles="proxy", keep_host=True).client()
     assert client.get("/go").headers["location"] == f"{public}/to"
     seen = seen_by(site, client, Origin=public)
     assert (seen["Host"], seen["Origin"]) == (public.removeprefix("http://"), public)

@@ -46,7 +46,7 @@ def test_eight_event_streams_at_once(start, origin):
         over.wait(30)
 
     site = origin({"/events": lambda _: Answer(events(), headers={"Content-Type": "text/event-stream"})})
-    client = start("serve", site.url).client()
+    client = start("serve", site.url, roles="proxy").client()
     with contextlib.ExitStack() as stack:
         streams = [stack.enter_context(client.stream("GET", "/events")).iter_lines() for _ in range(8)]
         assert [next(lines) for lines in streams] == ["data: first"] * 8
@@ -60,7 +60,7 @@ def test_websockets(start):
 
     with serve(echo, "127.0.0.1", 0, max_size=None) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        running = start("serve", f"http://127.0.0.1:{server.socket.getsockname()[1]}")
+        running = start("serve", f"http://127.0.0.1:{server.socket.getsockname()[1]}", roles="proxy")
         with connect(running.url.replace("http", "ws"), proxy=None, max_size=None) as connection:
             for message in ("héllo", MEGABYTE * 3):
                 connection.send(message)

@@ -59,7 +59,8 @@ def running(module_start):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Raw) as server:
         server.daemon_threads = True
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield module_start("serve", f"http://127.0.0.1:{server.server_address[1]}", origin_timeout_seconds=2)
+        url = f"http://127.0.0.1:{server.server_address[1]}"
+        yield module_start("serve", url, roles="proxy", origin_timeout_seconds=2)
         server.shutdown()
 
 
@@ -110,7 +111,7 @@ def test_an_origin_that_fails(running, path, status):
 def test_an_origin_that_is_down_gives_a_clear_502(start, origin):
     site = origin()
     site.close()
-    running = start("serve", site.url)
+    running = start("serve", site.url, roles="proxy")
     for response in (running.client().get("/"), running.client().post("/", content=b"form")):
         assert response.status_code == 502
         assert "The site is not answering" in response.text
