@@ -11,7 +11,7 @@ from footpath.config import load_settings
 from footpath.orders import Orders
 from footpath.serve.supervisor import Child
 from footpath.storage import open_store
-from proxy.addons.order import OPTIONS, assemble
+from proxy.addons.order import assemble
 from recommender.errors import FootpathError
 from recommender.site import Site
 
@@ -40,8 +40,7 @@ class Footpath:
         for site in sites:
             store.add_site(site.name)
         self._stack.callback(Child("learner", Orders(sites, settings, store.url)).stop)
-        ctx.options.update(**OPTIONS)
-        self.addons = assemble(sites, settings, store.url, forward=not origins)
+        self.addons = assemble(sites, settings, store.url, forward=not origins, shared=True)
 
     def done(self) -> None:
         self._stack.close()

@@ -2,13 +2,13 @@ import asyncio
 import logging
 import time
 
-from mitmproxy import flow as flows
 from mitmproxy import http
 from mitmproxy.connection import Client
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 from mitmproxy.tls import TlsData
 
-from proxy.mitm.exchange import TIMED_OUT, origin_connections
+from proxy.mitm.connections import cancel_origins
+from proxy.mitm.exchange import TIMED_OUT, origin_failure
 from proxy.site.state import arrival_of
 
 logger = logging.getLogger(__name__)
@@ -54,11 +54,9 @@ class Deadlines:
         self._connecting.pop(client, None)
 
     def error(self, flow: http.HTTPFlow) -> None:
-        arrival, message = arrival_of(flow), flow.error.msg if flow.error else ""
-        left = message in ("Client disconnected.", flows.Error.KILLED_MESSAGE) or not flow.request.timestamp_end
-        if arrival and not flow.response and not left and time.monotonic() - self._warned > _SECONDS_BETWEEN_WARNINGS:
+        arrival, cause = arrival_of(flow), origin_failure(flow)
+        if arrival and cause is not None and time.monotonic() - self._warned > _SECONDS_BETWEEN_WARNINGS:
             self._warned = time.monotonic()
-            cause = "no answer in time" if TIMED_OUT in flow.metadata else message.partition(": b")[0]
             logger.warning("%s failed: %s", arrival.served.site.origin, cause)
 
     async def _sweep(self) -> None:
@@ -67,13 +65,7 @@ class Deadlines:
             now = time.monotonic()
             for client in [client for client, (deadline, _) in self._waiting.items() if deadline < now]:
                 self._waiting.pop(client)[1].metadata[TIMED_OUT] = True
-                _give_up(client)
+                cancel_origins(client)
             for client in [client for client, deadline in self._connecting.items() if deadline < now]:
                 del self._connecting[client]
-                _give_up(client)
-
-
-def _give_up(client: Client) -> None:
-    for connection in origin_connections(client):
-        if connection.handler is not None:
-            connection.handler.cancel("no answer in time")
+                cancel_origins(client)

@@ -3,18 +3,14 @@ from collections.abc import Sequence
 
 from ada_url import URL
 from mitmproxy import http
-from mitmproxy.net.tls import starts_like_tls_record
-from mitmproxy.proxy import layer, layers
-from mitmproxy.proxy.layers import modes
-from mitmproxy.proxy.layers.http import HTTPMode
 
 from proxy import answers
-from proxy.mitm.exchange import DIRECT, Exchanges
+from proxy.mitm.exchange import DIRECT
 from proxy.site.state import Arrival, ServedSite
 
 
 class Forward:
-    """A browser's proxy. It opens the traffic of the listed sites, and tunnels all else untouched."""
+    """Recognises the listed sites among a browser's requests, and serves the PAC file."""
 
     def __init__(self, sites: Sequence[ServedSite]) -> None:
         self._sites: dict[tuple[str, int], ServedSite] = {}
@@ -25,18 +21,6 @@ class Forward:
 
     def listed(self, host: str, port: int) -> ServedSite | None:
         return self._sites.get((host.lower(), port))
-
-    def next_layer(self, next_layer: layer.NextLayer) -> None:
-        context = next_layer.context
-        if isinstance(context.layers[-1], modes.HttpProxy):
-            next_layer.layer = Exchanges(context, HTTPMode.regular)
-        elif not (context.server.address and self.listed(*context.server.address[:2])):
-            next_layer.layer = layers.TCPLayer(context, ignore=True)
-        elif not context.client.tls and starts_like_tls_record(next_layer.data_client()):
-            tls = next_layer.layer = layers.ServerTLSLayer(context)
-            tls.child_layer = layers.ClientTLSLayer(context)
-        else:
-            next_layer.layer = Exchanges(context, HTTPMode.transparent)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         request = flow.request

@@ -12,7 +12,8 @@ from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 from proxy import answers
 from proxy.addresses import parse_address
 from proxy.forward.destinations import may_connect
-from proxy.mitm.exchange import DIRECT, origin_connections
+from proxy.mitm.connections import close_origins
+from proxy.mitm.exchange import DIRECT
 
 _REFUSED = "Footpath does not connect to private addresses."
 
@@ -72,6 +73,4 @@ class Fence:
         # The name was resolved again to connect, and may have changed. Nothing has been sent yet.
         assert data.server.peername
         if self._applies(data) and not self._allows(data, [data.server.peername[0]]):
-            for connection in origin_connections(data.client):
-                if connection.writer is not None:
-                    connection.writer.close()
+            close_origins(data.client)

@@ -1,4 +1,4 @@
-"""The addons in their order, and the mitmproxy options that they rely on."""
+"""The addons in their order."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +9,13 @@ from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Fence, Password
 from proxy.addons.overlay import OverlayFlag
+from proxy.addons.own_traffic import OwnTraffic
 from proxy.addons.pages import Pages
 from proxy.addons.refusals import Refusals
 from proxy.addons.reverse import Reverse
 from proxy.addons.slow_clients import SlowClients
 from proxy.addons.streaming import Streaming
+from proxy.mitm.layers import ForwardLayers, ReverseLayers
 from proxy.site.state import ServedSite
 from proxy.tracking.spool import Spool
 from proxy.tracking.writer import ReportWriter
@@ -21,40 +23,43 @@ from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store.redis.connection import Store
 
-OPTIONS = {
-    # Reports and suggestions need no origin, and a connection made early may be stale when it is needed.
-    "connection_strategy": "lazy",
-    "keep_host_header": True,
-    # mitmproxy's HTTP/2 buffers a download without bound when the client stalls, and blocks a sixth long request.
-    "http2": False,
-    "websocket": False,
-    "rawtcp": True,
-}
 _REDIS_SECONDS = 5
 
 
 def assemble(
-    sites: Sequence[Site], settings: Settings, redis_url: str, *, forward: bool, off_loopback: bool = False
+    sites: Sequence[Site],
+    settings: Settings,
+    redis_url: str,
+    *,
+    forward: bool,
+    shared: bool,
+    off_loopback: bool = False,
 ) -> list[object]:
+    """`shared` is true in a user's own mitmproxy, whose other traffic is left alone."""
     store = Store(redis_url, timeout=_REDIS_SECONDS)
     served = [ServedSite(site, store.site(site.name), settings) for site in sites]
     writer = ReportWriter(store, Spool(Path(settings.data), settings.spool_megabytes))
-    entrance: list[object]
+
+    def own(*addons: object) -> list[object]:
+        return [OwnTraffic(addon) if shared else addon for addon in addons]
+
     if forward:
         proxy = Forward(served)
-        entrance = [proxy, Fence(proxy.listed, everyone=off_loopback)]
+        entrance = [ForwardLayers(proxy.listed, shared), *own(proxy)]
+        # A password is for the whole proxy, so these two see all traffic.
+        if settings.proxy_password or not shared:
+            entrance.append(Fence(proxy.listed, everyone=off_loopback))
         if settings.proxy_password:
             entrance.append(Password(settings.proxy_password))
     else:
-        entrance = [Reverse(served[0])]
-    return [
-        *entrance,
+        entrance = [ReverseLayers(), *own(Reverse(served[0]))]
+    return entrance + own(
         Streaming(),
-        SlowClients(),
+        *([] if shared and forward else [SlowClients()]),  # such a connection's next request may not be ours
         OverlayFlag(),
         Pages(),
         Refusals(),
         Endpoints(settings, writer),
         Deadlines(settings.origin_timeout_seconds),
         Background(served, writer, store),
-    ]
+    )

@@ -3,13 +3,13 @@ import re
 from urllib.parse import quote
 
 from mitmproxy import http
-from mitmproxy.net.http import http1
 
 from proxy.addons.overlay import wants_overlay
 from proxy.addresses import naming
 from proxy.counters import counts
+from proxy.mitm.http1 import connection_close
 from proxy.rewriting import charsets, codings
-from proxy.rewriting.cache import PageCache, Replay
+from proxy.rewriting.cache import Replay, page_cache
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions, Suggestions
 from proxy.rewriting.page_stream import PageStream
@@ -47,7 +47,7 @@ class Pages:
     """Rewrites the pages that visitors navigate to, and leaves every other response alone."""
 
     def __init__(self) -> None:
-        self._memo = PageCache()
+        self._cache = page_cache()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         arrival, request = arrival_of(flow), flow.request
@@ -100,11 +100,11 @@ class Pages:
             )
             return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
 
-        # Without one of these, the page is being made as it is sent, and the memo could hold a part of it back.
+        # Without one of these, the page is being made as it is sent, and the cache could hold a part of it back.
         if any(name.lower() in _OF_A_FINISHED_PAGE for name, _ in headers.fields):
             shaping = tuple(field for field in headers.fields if field[0].lower() in _SHAPE_THE_OUTPUT)
             key = arrival.origin, flow.request.data.path, response.status_code, shaping, suggestions, overlay
-            response.stream = Replay(self._memo, key, fresh)
+            response.stream = Replay(self._cache, key, fresh)
         else:
             response.stream = fresh()
         counts["pages"] += 1
@@ -181,7 +181,7 @@ def _offer_prefetch(served: ServedSite, page: str | None, headers: http.Headers)
 def _reframe(request: http.Request, response: http.Response) -> None:
     """The new length is not known until the end, so chunks or the connection's close must mark it."""
     headers = response.headers
-    closes = http1.connection_close(response.http_version, headers) or (
+    closes = connection_close(response.http_version, headers) or (
         "content-length" not in headers and "transfer-encoding" not in headers
     )
     headers.fields = tuple(field for field in headers.fields if field[0].lower() not in _OF_THE_OLD_BYTES)

@@ -3,12 +3,9 @@ import re
 
 from ada_url import URL
 from mitmproxy import http
-from mitmproxy.proxy import layer, layers
-from mitmproxy.proxy.layers.http import HTTPMode
 
 from proxy import answers
 from proxy.addresses import TrustedProxies, moved_cookie, moved_url
-from proxy.mitm.exchange import Exchanges
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 
 _HOST = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
@@ -28,14 +25,6 @@ class Reverse:
         self._origin = URL(served.site.origin)
         self._host, self._scheme = self._origin.host, self._origin.protocol[:-1]
         self._trusted = TrustedProxies(served.settings.trusted_proxies)
-
-    def next_layer(self, next_layer: layer.NextLayer) -> None:
-        context = next_layer.context
-        if self._scheme == "https":
-            tls = next_layer.layer = layers.ServerTLSLayer(context)
-            tls.child_layer = Exchanges(context, HTTPMode.transparent)
-        else:
-            next_layer.layer = Exchanges(context, HTTPMode.transparent)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         request, peer = flow.request, flow.client_conn.peername[0]

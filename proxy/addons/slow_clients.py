@@ -5,7 +5,7 @@ from mitmproxy import http
 from mitmproxy.connection import Client
 
 from proxy.counters import counts
-from proxy.mitm.exchange import hang_up
+from proxy.mitm.connections import close_client
 
 FIRST_REQUEST_SECONDS = 20
 NEXT_REQUEST_SECONDS = 75  # longer than front servers keep an idle connection, so that they close it first
@@ -40,7 +40,7 @@ class SlowClients:
 
     def client_disconnected(self, client: Client) -> None:
         self._deadlines.pop(client, None)
-        hang_up(client)  # mitmproxy leaves the socket open if it was interrupted while closing it
+        close_client(client)  # mitmproxy leaves the socket open if it was interrupted while closing it
 
     async def _sweep(self) -> None:
         while True:
@@ -49,4 +49,4 @@ class SlowClients:
             for client in [client for client, deadline in self._deadlines.items() if deadline < now]:
                 del self._deadlines[client]
                 counts["connections_timed_out"] += 1
-                hang_up(client)
+                close_client(client)

@@ -1,1 +1,6 @@
-"""All that reaches below the addon API of mitmproxy, which is why its minor version is pinned."""
+"""Everything that reaches below mitmproxy's addon API, which is why its minor version is pinned.
+
+Importing changes nothing. Footpath's behaviour is in subclasses, which `layers` chooses for each connection to a
+served site. Only `speedups.apply` alters mitmproxy itself, and only Footpath's own worker calls it.
+tests/proxy/mitm/test_upgrade.py fails when a new mitmproxy changes anything that this package relies on.
+"""

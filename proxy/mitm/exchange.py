@@ -1,19 +1,10 @@
-"""mitmproxy's HTTP layer, with what a server needs and its hooks cannot give.
+"""One request and its response, with what a server needs and mitmproxy's hooks cannot give."""
 
-This module and `wire` reach below the addon API, which is why mitmproxy's minor version is pinned.
-"""
-
-import asyncio
-import logging
-from typing import cast
-
-from mitmproxy import ctx, http
-from mitmproxy.connection import Client, Connection
+from mitmproxy import http
+from mitmproxy.flow import Error
 from mitmproxy.proxy import commands, events
-from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers.http import (
-    HttpLayer,
     HTTPMode,
     HttpStream,
     RequestData,
@@ -27,47 +18,31 @@ from mitmproxy.proxy.layers.http import (
     SendHttp,
 )
 from mitmproxy.proxy.layers.http._events import ErrorCode
-from mitmproxy.proxy.server import ConnectionIO
 
 from proxy import answers
 from proxy.counters import counts
-from proxy.mitm.http1 import ClientSide
+from proxy.mitm.connections import transport_of
 
 # A request that we answer ourselves is read whole. Any other is streamed.
 MAX_OWN_BODY = 64 << 10
 _MAX_DISCARDED = 32 << 20
 
 DIRECT = "footpath.direct"  # flow metadata: the request was meant for this server, not for a proxy
-TIMED_OUT = "footpath.timed_out"
+TIMED_OUT = "footpath.timed_out"  # flow metadata: the origin did not answer in time
 
 
-class Exchanges(HttpLayer):
-    def __init__(self, context: Context, mode: HTTPMode) -> None:
-        super().__init__(context, mode)
-        self.connections[context.client] = ClientSide(context.fork())
-
-    def handle_event(self, event: events.Event) -> CommandGenerator[None]:
-        """Join what one event sends to the client, since each write to a socket is costly."""
-        client, pieces = self.context.client, []
-        for command in super().handle_event(event):
-            if isinstance(command, commands.SendData) and command.connection is client:
-                pieces.append(command.data)
-            elif isinstance(command, commands.Log) and command.level < logging.WARNING:
-                pass
-            else:
-                if pieces:
-                    yield commands.SendData(client, b"".join(pieces))
-                    pieces = []
-                yield command
-        if pieces:
-            yield commands.SendData(client, b"".join(pieces))
-
-    def make_stream(self, stream_id: int) -> CommandGenerator[None]:
-        stream = self.streams[stream_id] = Exchange(self.context.fork(), stream_id)
-        yield from self.event_to_child(stream, events.Start())
+def origin_failure(flow: http.HTTPFlow) -> str | None:
+    """Why a failed flow got no answer from the origin, or None if the client left first."""
+    message = flow.error.msg if flow.error else ""
+    if flow.response or message in ("Client disconnected.", Error.KILLED_MESSAGE) or not flow.request.timestamp_end:
+        return None
+    # After ": b", mitmproxy quotes the origin's bytes, which do not belong in a log.
+    return "no answer in time" if TIMED_OUT in flow.metadata else message.partition(": b")[0]
 
 
 class Exchange(HttpStream):
+    """Limits the bodies sent to us, lets an origin refuse an upload early, and retries on a stale connection."""
+
     _discarded = 0
 
     def check_invalid(self, request: bool) -> CommandGenerator[bool]:
@@ -95,7 +70,7 @@ class Exchange(HttpStream):
 
     def start_request_stream(self) -> CommandGenerator[None]:
         # Until the origin is connected, an upload would pile up in memory.
-        transport = _transport_of(self.context.client)
+        transport = transport_of(self.context.client)
         transport.pause_reading()
         yield from super().start_request_stream()
         transport.resume_reading()
@@ -123,7 +98,7 @@ class Exchange(HttpStream):
         if isinstance(event, ResponseProtocolError):
             if self.client_state == self._discard:
                 return None  # the client has its answer
-            if self.flow.response is None and self._met_a_closing_connection(event):
+            if self.flow.response is None and self._was_stale(event):
                 request = self.flow.request
                 if request.method in ("GET", "HEAD") and request.raw_content == b"":
                     return (yield from self._retry())
@@ -134,8 +109,8 @@ class Exchange(HttpStream):
                 yield from self._send(answers.origin_failed(timed_out=TIMED_OUT in self.flow.metadata))
         return (yield from super().handle_protocol_error(event))
 
-    def _met_a_closing_connection(self, event: ResponseProtocolError) -> bool:
-        """An origin may close an idle connection just as we use it again."""
+    def _was_stale(self, event: ResponseProtocolError) -> bool:
+        """Whether the origin closed an idle connection just as we used it again."""
         opened = self.context.server.timestamp_start or float("inf")
         return (
             event.message == "server closed connection"
@@ -157,23 +132,3 @@ class Exchange(HttpStream):
     def _hang_up(self) -> CommandGenerator[None]:
         self.client_state = self.server_state = self.state_errored
         yield commands.CloseConnection(self.context.client)
-
-
-def _connections(client: Client) -> dict[Connection, ConnectionIO]:
-    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
-    return handler.transports if handler else {}
-
-
-def _transport_of(client: Client) -> asyncio.Transport:
-    return cast(asyncio.Transport, cast(asyncio.StreamWriter, _connections(client)[client].writer).transport)
-
-
-def origin_connections(client: Client) -> list[ConnectionIO]:
-    """The connections, open or opening, that were made for this client."""
-    return [io for connection, io in _connections(client).items() if connection is not client]
-
-
-def hang_up(client: Client) -> None:
-    if (io := _connections(client).get(client)) and io.handler and io.writer:
-        io.writer.close()
-        io.handler.cancel("hung up")

@@ -1,11 +1,13 @@
-"""Reusing the work done on a page that has not changed.
+"""A cache of rewritten pages, which saves rewriting one that has not changed.
 
 The origin is still asked every time. Earlier output is sent only for bytes that are equal to those that made it,
 so what one visitor was sent can reach another only if the origin sent them the very same.
 """
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from proxy.rewriting.page_stream import PageStream
 
@@ -16,35 +18,27 @@ _OVERHEAD = 200  # of one step, so that many small ones count too
 type Steps = list[tuple[bytes, list[bytes]]]  # each chunk that came in, and what went out for it
 
 
-class PageCache:
-    def __init__(self) -> None:
-        self._pages: OrderedDict[Hashable, tuple[Steps, int]] = OrderedDict()
-        self.size = 0
+class Recording(NamedTuple):
+    steps: Steps
+    size: int
 
-    def get(self, key: Hashable) -> Steps:
-        if key not in self._pages:
-            return []
-        self._pages.move_to_end(key)
-        return self._pages[key][0]
 
-    def put(self, key: Hashable, steps: Steps, size: int) -> None:
-        self.size += size - self._pages.pop(key, ([], 0))[1]
-        self._pages[key] = steps, size
-        while self.size > MAX_BYTES:
-            self.size -= self._pages.popitem(last=False)[1][1]
+def page_cache() -> LRUCache[Hashable, Recording]:
+    return LRUCache(MAX_BYTES, getsizeof=lambda recording: recording.size)
 
 
 class Replay:
-    """A mitmproxy `stream` callable. `key` must hold all that the output depends on, apart from the body.
+    """A mitmproxy `stream` callable that sends the cached output for as long as the body matches the cached input.
 
+    `key` must hold all that the output depends on, apart from the body.
     At the first byte that differs, a fresh PageStream is brought to the same state by the chunks that matched.
     """
 
-    def __init__(self, memo: PageCache, key: Hashable, fresh: Callable[[], PageStream]) -> None:
-        self._memo = memo
+    def __init__(self, cache: LRUCache[Hashable, Recording], key: Hashable, fresh: Callable[[], PageStream]) -> None:
+        self._cache = cache
         self._key = key
         self._fresh = fresh
-        self._known = memo.get(key)
+        self._known = cache[key].steps if key in cache else []
         self._matched = 0
         self._pending = b""
         self._stream: PageStream | None = None
@@ -85,5 +79,5 @@ class Replay:
             self._steps.append((chunk, out))
             # A page that was skipped must be counted each time.
             if not chunk and stream.went_well:
-                self._memo.put(self._key, self._steps, self._size)
+                self._cache[self._key] = Recording(self._steps, self._size)
         return out

@@ -4,7 +4,9 @@ import ipaddress
 import logging
 import secrets
 import time
-from collections import Counter, OrderedDict
+from collections import Counter
+
+from cachetools import LRUCache
 
 from proxy.addresses import parse_address
 from recommender.store.salts import today
@@ -15,12 +17,14 @@ _MAX_PAIRS = 200_000
 
 
 def subscriber(address: str) -> str:
-    """One IPv6 customer has a whole /64."""
+    """Return what an address counts as: itself, or for IPv6 its /64, since one customer has all of that."""
     parsed = parse_address(address)
     return f"{int(parsed) >> 64:x}" if isinstance(parsed, ipaddress.IPv6Address) else address
 
 
 class RateLimit:
+    """Limits what one address may use in a minute."""
+
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
         self._began = time.monotonic()
@@ -37,31 +41,27 @@ class RateLimit:
 
 
 class CrowdLimit:
-    """How many visitors one address can be in a day. When memory runs short, the quietest address is forgotten."""
+    """Limits the visitors at one address in a day. When memory runs short, the quietest address is forgotten."""
 
     def __init__(self, per_day: int) -> None:
         self._per_day = per_day
         self._begin(today())
 
     def _begin(self, day: int) -> None:
-        self._day, self._salt, self._pairs, self._warned = day, secrets.token_hex(), 0, False
-        self._visitors: OrderedDict[int, list[int]] = OrderedDict()
+        self._day, self._salt, self._warned = day, secrets.token_hex(), False
+        self._visitors: LRUCache[int, tuple[int, ...]] = LRUCache(max(_MAX_PAIRS, self._per_day), getsizeof=len)
 
     def admits(self, address: str, visitor: int) -> bool:
         if (day := today()) != self._day:
             self._begin(day)
         key = hash(self._salt + subscriber(address))
-        known = self._visitors.setdefault(key, [])
-        self._visitors.move_to_end(key)
+        known = self._visitors.get(key, ())
         if visitor in known:
             return True
         if len(known) >= self._per_day:
             self._warn()
             return False
-        known.append(visitor)
-        self._pairs += 1
-        while self._pairs > _MAX_PAIRS:
-            self._pairs -= len(self._visitors.popitem(last=False)[1])
+        self._visitors[key] = (*known, visitor)
         return True
 
     def _warn(self) -> None:

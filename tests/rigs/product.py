@@ -5,6 +5,7 @@ import json
 import os
 import re
 import signal
+import socket
 import ssl
 import subprocess
 import sys
@@ -34,6 +35,16 @@ def until(condition, seconds=30, pause=0.05):
         assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
         time.sleep(pause)
     return result
+
+
+def are_gone(processes):
+    def alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(alive, processes))
 
 
 def environment(settings):
@@ -101,6 +112,10 @@ class Running:
         """A visitor. Those with different numbers have different browsers, and so different pseudonyms."""
         headers = {"User-Agent": BROWSER.format(number), **options.pop("headers", {})}
         return httpx.Client(base_url=self.url, headers=headers, timeout=20, **_PLAIN | options)
+
+    def connect(self):
+        """A bare connection to the proxy."""
+        return socket.create_connection(("127.0.0.1", int(self.url.rpartition(":")[2])), timeout=40)
 
     def admin(self):
         """A client of the admin listener, with the token that Footpath made."""

@@ -7,27 +7,14 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import httpx
 import psutil
 import pytest
 
-from tests.rigs.front import free_port
 from tests.rigs.origin import page
-from tests.rigs.product import environment, footpath, suggested, until, walk
+from tests.rigs.product import are_gone, footpath, suggested, until, walk
 
 SITE = {"/": page("Home", "/a"), "/a": page("A", "/")}
-
-
-def are_gone(processes):
-    def alive(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return not any(map(alive, processes))
 
 
 def is_refused(running):
@@ -75,9 +62,8 @@ def test_dead_children_come_back(start, origin):
 def test_an_outside_redis(start, origin, store):
     running = start("serve", origin(SITE).url, "--redis", store.url, roles="proxy")
     walk(running.client(), "/")
-    assert (
-        footpath("export", "--redis", store.url, "--site", "127.0.0.1", "--data", running.data).stdout.count("\n") == 1
-    )
+    exported = footpath("export", "--redis", store.url, "--site", "127.0.0.1", "--data", running.data)
+    assert exported.stdout.count("\n") == 1
     assert not (running.data / "redis").exists()
 
 
@@ -120,24 +106,6 @@ def test_the_demo_has_something_in_every_section(start):
     assert "simulated" in client.get("/").text
     assert until(lambda: suggested(client, "/"))
     assert suggested(client, "/", "for-you")
-
-
-def test_stock_mitmdump(tmp_path, origin):
-    port = free_port()
-    command = [Path(sys.executable).with_name("mitmdump"), "-q", "--set", f"confdir={tmp_path}"]
-    command += ["--mode", f"reverse:{origin(SITE).url}@127.0.0.1:{port}", "-s", footpath("addon").stdout.strip()]
-    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=8))
-    with subprocess.Popen(command, env=environment({"data": str(tmp_path), "refresh_seconds": 0.2})) as process:
-        try:
-            until(lambda: client.get("/_footpath/health").status_code == 200)
-            assert "<script data-footpath" in client.get("/").text
-            assert until(lambda: suggested(client, "/")) == ["/a"]
-            walk(client, "/")
-            children = psutil.Process(process.pid).children()
-        finally:
-            process.terminate()
-    assert are_gone(children)
-    assert footpath("export", "--data", tmp_path).stdout.count("\n") == 1
 
 
 def test_help_loads_nothing_heavy():

@@ -1,67 +1,20 @@
-"""Origins that misbehave, or behave in ways that mitmproxy does not expect."""
+"""Requests and responses, through a real worker, with an origin and clients that misbehave."""
 
-import contextlib
 import http.client
-import socket
-import socketserver
-import threading
+import json
 
 import httpx
 import pytest
 
 from tests.rigs.pages import original
 from tests.rigs.product import until
-
-PAGE = b"<title>t</title><a href=x>"
-HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n"
-OK = HEAD + b"Content-Length: %d\r\n\r\n%b" % (len(PAGE), PAGE)
-ANSWERS = {
-    b"/hints": b"HTTP/1.1 103 Early Hints\r\nLink: </s.css>; rel=preload\r\n\r\n" + OK,
-    b"/old": OK.replace(b"HTTP/1.1", b"HTTP/1.0"),
-    b"/until-closed": HEAD + b"\r\n" + PAGE,
-    b"/cut": HEAD + b"Content-Length: 999\r\n\r\n" + PAGE,
-    b"/trailers": HEAD
-    + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\nServer-Timing: a\r\n\r\n" % (len(PAGE), PAGE),
-    b"/both": HEAD
-    + b"Content-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(PAGE), PAGE),
-    b"/untidy": b"\r\n"
-    + OK.replace(b"\r\n", b"\r\nPragma : x\r\nCache Control: x\r\nno colon\r\nContent-Length: 26\r\n", 1),
-    b"/304": b"HTTP/1.1 304 Not Modified\r\nTransfer-Encoding: chunked\r\n\r\n",
-    b"/204": b"HTTP/1.1 204 No Content\r\nTransfer-Encoding: chunked\r\n\r\n",
-    b"/refuses": OK.replace(b"200 OK", b"413 Too Large"),
-    b"/two-lengths": HEAD + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\nab",
-    b"/garbage": b"nonsense\r\n\r\n",
-}
-
-
-class Raw(socketserver.StreamRequestHandler):
-    def handle(self):
-        with contextlib.suppress(ConnectionError, IndexError):
-            path = self.read_path()
-            if path == b"/never":
-                self.rfile.read()
-            self.wfile.write(ANSWERS.get(path, OK))
-            if path == b"/then-stale":
-                self.read_path()
-            if path == b"/refuses":
-                self.connection.shutdown(socket.SHUT_WR)
-                self.rfile.read()
-
-    def read_path(self):
-        path = self.rfile.readline().split()[1]
-        while self.rfile.readline().strip():
-            pass
-        return path
+from tests.rigs.raw_origin import PAGE, raw_origin
 
 
 @pytest.fixture(scope="module")
 def running(module_start):
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Raw) as server:
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_address[1]}"
+    with raw_origin() as url:
         yield module_start("serve", url, roles="proxy", origin_timeout_seconds=2)
-        server.shutdown()
 
 
 @pytest.mark.parametrize("path", ["/hints", "/old", "/until-closed", "/then-stale", "/trailers", "/both", "/untidy"])
@@ -87,7 +40,7 @@ def test_nothing_follows_an_answer_that_has_no_body(running, status):
 
 
 def test_a_refusal_arrives_whole_before_the_upload_ends(running):
-    with socket.create_connection(("127.0.0.1", int(running.url.rpartition(":")[2])), timeout=20) as connection:
+    with running.connect() as connection:
         connection.sendall(
             b"\r\nPOST /refuses HTTP/1.1\r\nHost: x\r\nContent-Length: 9000000\r\n\r\n" + bytes(1_000_000)
         )
@@ -118,3 +71,43 @@ def test_an_origin_that_is_down_gives_a_clear_502(start, origin):
         assert str(site.port) not in response.text
     assert running.client().get("/_footpath/health").status_code == 200
     until(lambda: f"{site.url} failed: " in running.output)
+
+
+def test_a_large_head_is_refused_before_it_ends(running):
+    assert running.client().get("/", headers={"Cookie": "x" * 30_000}).status_code == 200
+    assert running.client().get("/", headers={"Cookie": "x" * 70_000}).status_code == 431
+    with running.connect() as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nX: " + b"x" * 2_000_000)
+        assert connection.recv(12) == b"HTTP/1.1 431"
+
+
+@pytest.mark.parametrize(
+    ("sent", "reason"),
+    [
+        (b"<nonsense>\r\n\r\n", "Bad HTTP request line: b'<nonsense>'"),
+        (
+            b"POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n",
+            "Received message with both transfer-encoding and content-length headers from client, "
+            "refusing to prevent request smuggling attacks. ",
+        ),
+    ],
+)
+def test_a_bad_request_is_told_why_and_nothing_of_our_software(running, sent, reason):
+    with running.connect() as connection:
+        connection.sendall(sent)
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        assert (response.status, response.headers["Server"]) == (400, None)
+        assert json.load(response) == {"error": f"The request was refused: {reason}"}
+
+
+def test_an_answer_that_fails_validation_gets_our_page(running):
+    response = running.client().get("/old-chunks")
+    assert (response.status_code, "The site is not answering" in response.text) == (502, True)
+
+
+def test_a_request_may_have_trailers(running):
+    with running.connect() as connection:
+        head = b"POST /_footpath/events HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+        connection.sendall(head + b"2\r\n[]\r\n0\r\nChecksum: 1\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 204"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proxy.rewriting import cache
-from proxy.rewriting.cache import PageCache, Replay
+from proxy.rewriting.cache import Replay, page_cache
 from proxy.rewriting.codings import CODINGS
 from proxy.rewriting.page_stream import PageStream
 from tests.proxy.rewriting.test_page_stream import LIBRARIES, PAGE
@@ -33,7 +33,7 @@ def serve(kept, body, cuts=(), coding="identity", key="page"):
 def test_each_visitor_gets_their_own_page_and_only_a_change_costs_work(coding, requests):
     compress, decompress = CODECS[coding]
     bodies = {page: compress(page) for page, _ in requests}
-    kept, previous = PageCache(), None
+    kept, previous = page_cache(), None
     for page, cuts in requests:
         out, worked = serve(kept, bodies[page], cuts, coding)
         assert decompress(out) == rewrite(page)
@@ -43,10 +43,10 @@ def test_each_visitor_gets_their_own_page_and_only_a_change_costs_work(coding, r
 
 def test_it_is_bounded(monkeypatch):
     monkeypatch.setattr(cache, "MAX_BYTES", 20_000)
-    kept = PageCache()
+    kept = page_cache()
     for key in range(50):
         serve(kept, PAGE, key=key)
-    assert 0 < kept.size <= 20_000
+    assert 0 < kept.currsize <= 20_000
     assert [serve(kept, PAGE, key=key)[1] for key in (49, 0)] == [False, True]
     monkeypatch.setattr(cache, "MAX_PAGE_BYTES", 100)
     assert [serve(kept, PAGE, key="large")[1] for _ in range(2)] == [True, True]

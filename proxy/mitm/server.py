@@ -1,0 +1,43 @@
+"""mitmproxy without its tools and default addons, serving a socket that is already open."""
+
+import asyncio
+import socket
+from pathlib import Path
+
+from mitmproxy import ctx, http
+from mitmproxy.addons.proxyserver import Proxyserver
+from mitmproxy.addons.tlsconfig import TlsConfig
+from mitmproxy.master import Master
+from mitmproxy.options import Options
+from mitmproxy.proxy.mode_servers import ServerInstance
+
+from proxy.mitm import speedups
+
+
+class OriginTls(TlsConfig):
+    """TLS towards the origin only. mitmproxy's own addon would make a certificate authority that nobody needs."""
+
+    name = "tlsconfig"
+
+    def configure(self, updated: set[str]) -> None:
+        pass
+
+    def request(self, flow: http.HTTPFlow) -> None:
+        pass
+
+
+async def run(addons: list[object], authority: Path, origin_ca: str | None, *, forward: bool) -> None:
+    """Run until shut down. `authority` is the folder of the authority that signs for forward mode's sites."""
+    master = Master(Options(confdir=str(authority), server=False))
+    speedups.apply(master)
+    master.addons.add(Proxyserver(), TlsConfig() if forward else OriginTls(), *addons)
+    master.options.update(ssl_verify_upstream_trusted_ca=origin_ca, upstream_cert=False, connection_strategy="lazy")
+    await master.run()
+
+
+async def accept(mode: str, listener: socket.socket) -> asyncio.Server:
+    instance = ServerInstance.make(mode, ctx.master.addons.get("proxyserver"))  # type: ignore[var-annotated]
+    # asyncio accepts `backlog` connections in a row. With one, the workers share a burst between them.
+    server = await asyncio.start_server(instance.handle_stream, sock=listener, backlog=1)
+    listener.listen(1024)
+    return server
