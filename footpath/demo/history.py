@@ -81,7 +81,7 @@ def _pick[T](random: Random, weights: Mapping[T, float]) -> T:
 
 
 def _links(html: bytes) -> list[_Link]:
-    """A page's links, with the ids that the proxy gives them. People favour the content, and the top of it."""
+    """Return a page's links with the ids that the proxy gives them. Those high in the content weigh most."""
     document = lxml.html.fromstring(link_ids.stamp(html, []))
     content = document.xpath("//main//a[not(ancestor::nav)]")
     return [
@@ -138,7 +138,7 @@ class _Visit:
                 self._open(path)  # by the login form, which is no link
             else:
                 self._follow(path)
-        self._recoil()
+        self._back_out()
         if self._stack[-1] != LOGOUT:
             self._wander(random.randint(2, 6) if self._visitor.remembered else random.randint(0, 3))
         return self._views
@@ -147,7 +147,7 @@ class _Visit:
         habit = self._visitor.habit
         for step in range(steps):
             self._advance()
-            self._recoil()
+            self._back_out()
             if habit == "spike" and len(self._stack) > 1 and self._random.random() < 0.7:
                 self._back()
             elif habit == "loop" and step % 2:
@@ -173,7 +173,7 @@ class _Visit:
         elif linked:
             self._follow(_pick(self._random, linked))
 
-    def _recoil(self) -> None:
+    def _back_out(self) -> None:
         page = pages().get(self._stack[-1])
         if len(self._stack) > 1 and (page is None or page.hold < _DISAPPOINTING):
             self._back()

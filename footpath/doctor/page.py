@@ -28,7 +28,7 @@ _SKIPPED = {
 
 
 def check_page(answer: Answer, public: str) -> Iterator[Finding]:
-    """`public` is the origin at which visitors see the page."""
+    """Check a page's compression, markup and caching. `public` is the origin at which visitors see it."""
     compression = _compression(answer.headers)
     yield compression
     if compression.level != "problem":
@@ -68,7 +68,7 @@ def _rewriting(answer: Answer, public: str) -> Iterator[Finding]:
     if problems:
         return
     yield Finding("policy", "ok", "Nothing blocks the tracker.")
-    if charset or charsets.untouchable_start(answer.body, None, complete=True):
+    if charset or charsets.prefix_length(answer.body, None, complete=True):
         yield Finding("charset", "ok", "It is declared, and Footpath can insert into it.")
     else:
         yield Finding("charset", "warning", "None is declared, so titles may be misread. Name it in Content-Type.")

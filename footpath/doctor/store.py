@@ -22,12 +22,12 @@ def check_store(settings: Settings) -> Iterator[Finding]:
             yield Finding("redis", "ok", f"Footpath will run its own, with {server_program()}.")
             return
         with contextlib.closing(Store(settings.redis, _SECONDS)) as store:
-            yield from list(_outside(store)) or [Finding("redis", "ok", f"{store.redis.where} keeps every write.")]
+            yield from list(_check_server(store)) or [Finding("redis", "ok", f"{store.redis.where} keeps every write.")]
     except FootpathError as error:
         yield Finding("redis", "problem", str(error))
 
 
-def _outside(store: Store) -> Iterator[Finding]:
+def _check_server(store: Store) -> Iterator[Finding]:
     try:
         store.redis.ping()
     except redis.RedisError as error:

@@ -43,10 +43,10 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
     with contextlib.ExitStack() as stack:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # until there are children to stop in good order
         listener = stack.enter_context(_bind(settings.listen, "--listen")) if "proxy" in settings.roles else None
-        guide = _prepare_entrance(listener, sites, settings, forward) if listener else []
+        guide = _prepare_proxy(listener, sites, settings, forward) if listener else []
         admin = stack.enter_context(_bind_admin(settings.admin)) if "dashboard" in settings.roles else None
         redis_url = settings.redis or stack.enter_context(PrivateRedis(data_folder(settings)).attached())
-        _meet_redis(Store(redis_url, timeout=5), sites, settings)
+        _prepare_store(Store(redis_url, timeout=5), sites, settings)
 
         signals = _caught_signals()
         orders = Orders(sites, settings, redis_url, forward)
@@ -79,8 +79,8 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
         _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
 
 
-def _prepare_entrance(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
-    """Return the lines that tell the user how to get in."""
+def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
+    """Check the proxy's address, and return the lines that tell the user how to browse through it."""
     if not forward:
         _refuse_loop(sites[0], listener)
         return [f"Browse     {_address(listener)}{sites[0].home}"]
@@ -93,10 +93,10 @@ def _prepare_entrance(listener: socket.socket, sites: tuple[Site, ...], settings
     return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
 
 
-def _meet_redis(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
-    """The site must not wait for Redis. But on a first start, no answer more likely means a wrong address."""
+def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
+    """Add the sites to the store, later if Redis is away. A first start fails instead: the address may be wrong."""
 
-    def meet() -> None:
+    def prepare() -> None:
         store.check()
         _add_sites(store, sites)
         for risk in risks(store) if settings.redis else ():
@@ -107,10 +107,10 @@ def _meet_redis(store: Store, sites: tuple[Site, ...], settings: Settings) -> No
         while True:
             time.sleep(2)
             with contextlib.suppress(FootpathError, redis.RedisError):
-                return meet()
+                return prepare()
 
     try:
-        meet()
+        prepare()
     except (RedisAwayError, redis.RedisError) as error:
         served_before = LastSnapshot(Path(settings.data), sites[0].name).exists()
         if not served_before and settings.roles != ("proxy",):
@@ -133,7 +133,7 @@ def _watch(children: list[Child], private: PrivateRedis | None, signals: list[in
 
 
 def _caught_signals() -> list[int]:
-    """From here on a signal is only noted, so a second one cannot interrupt the stopping."""
+    """Collect stop signals in the returned list, so that a second one cannot interrupt the stopping."""
     caught: list[int] = []
     # Under nohup, a hang-up stays ignored.
     numbers = [n for n in _STOP_SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]

@@ -28,7 +28,7 @@ class Child:
 
     def _start(self) -> None:
         self._started = time.monotonic()
-        # In a session of its own, it hears of Ctrl-C from the supervisor alone, and in good order.
+        # In a session of its own, it does not get Ctrl-C, and stops when the supervisor says so.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "footpath.serve.roles", self._role, *map(str, self._descriptors)],
             stdin=subprocess.PIPE,

@@ -34,7 +34,7 @@ class Endpoints:
     def __init__(self, settings: Settings, writer: ReportWriter) -> None:
         pseudonyms, personal = DailyPseudonyms(), Personal()
         self._always = settings.identify == "always"
-        self._gate = LoginCheck()
+        self._login_check = LoginCheck()
         self._scripts = load_scripts()
         self._routes: dict[str, tuple[str, Route]] = {
             "events": ("POST", Events(pseudonyms, writer, settings)),
@@ -84,7 +84,7 @@ class Endpoints:
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
         identity = identify(request, self._always and route is not prefetch)
-        response = await route(Call(request, arrival, identity, self._gate))
+        response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)
         return response

@@ -42,8 +42,8 @@ class Password:
         return False
 
 
-class Fence:
-    """Keeps those who reach forward mode over a network away from this machine and its neighbours."""
+class Firewall:
+    """Refuses private and local destinations to those who reach forward mode over a network."""
 
     def __init__(self, listed: Callable[[str, int], object], everyone: bool) -> None:
         self._listed = listed

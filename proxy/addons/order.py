@@ -7,7 +7,7 @@ from proxy.addons.background import Background
 from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
-from proxy.addons.guard import Fence, Password
+from proxy.addons.guard import Firewall, Password
 from proxy.addons.overlay import OverlayFlag
 from proxy.addons.own_traffic import OwnTraffic
 from proxy.addons.pages import Pages
@@ -48,7 +48,7 @@ def assemble(
         entrance = [ForwardLayers(proxy.listed, shared), *own(proxy)]
         # A password is for the whole proxy, so these two see all traffic.
         if settings.proxy_password or not shared:
-            entrance.append(Fence(proxy.listed, everyone=off_loopback))
+            entrance.append(Firewall(proxy.listed, everyone=off_loopback))
         if settings.proxy_password:
             entrance.append(Password(settings.proxy_password))
     else:

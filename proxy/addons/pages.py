@@ -23,7 +23,7 @@ _NAVIGATION = "footpath.navigation"
 _REVALIDATES = "footpath.revalidates"
 # Browsers send Sec-Fetch-Mode only to secure origins. Elsewhere these give a script's request away.
 _SCRIPTED = frozenset({b"hx-request", b"x-requested-with", b"x-turbo-request-id", b"turbo-frame", b"x-pjax"})
-_OF_THE_OLD_BYTES = frozenset(
+_BODY_HEADERS = frozenset(
     {
         b"content-length",
         b"transfer-encoding",
@@ -34,8 +34,8 @@ _OF_THE_OLD_BYTES = frozenset(
         b"repr-digest",
     }
 )
-_OF_A_FINISHED_PAGE = frozenset({b"content-length", b"etag", b"last-modified"})
-_SHAPE_THE_OUTPUT = frozenset(
+_FINISHED_PAGE_HEADERS = frozenset({b"content-length", b"etag", b"last-modified"})
+_CACHE_KEY_HEADERS = frozenset(
     b"""content-type content-encoding integrity-policy
     content-security-policy content-security-policy-report-only""".split()
 )
@@ -101,8 +101,8 @@ class Pages:
             return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
 
         # Without one of these, the page is being made as it is sent, and the cache could hold a part of it back.
-        if any(name.lower() in _OF_A_FINISHED_PAGE for name, _ in headers.fields):
-            shaping = tuple(field for field in headers.fields if field[0].lower() in _SHAPE_THE_OUTPUT)
+        if any(name.lower() in _FINISHED_PAGE_HEADERS for name, _ in headers.fields):
+            shaping = tuple(field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS)
             key = arrival.origin, flow.request.data.path, response.status_code, shaping, suggestions, overlay
             response.stream = Replay(self._cache, key, fresh)
         else:
@@ -146,7 +146,7 @@ def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Respo
         policies.add(policy)
     for policy in headers.get_all("content-security-policy-report-only"):
         policies.add(policy, enforced=False)
-    if "script" in headers.get("integrity-policy", ""):  # it blocks what has no hash, as the panel's import() has not
+    if "script" in headers.get("integrity-policy", ""):  # it would block the panel's import(), which has no hash
         policies.add("script-src 'none'")
     attributes = (
         (f' data-status="{response.status_code}"' if response.status_code != 200 else "")
@@ -172,19 +172,19 @@ def _suggestions(arrival: Arrival, page: str | None) -> Suggestions:
 
 
 def _offer_prefetch(served: ServedSite, page: str | None, headers: http.Headers) -> None:
-    """Rules named in a header need no leave from the page's policy, and stay current while the page is cached."""
+    """Link to the page's prefetch rules. A header works under any Content-Security-Policy, unlike an inline script."""
     suggester = served.suggester
     if served.settings.panel == "on" and page is not None and suggester is not None and suggester.to_prefetch(page):
         headers.add("Speculation-Rules", f'"/_footpath/prefetch?url={quote(page)}"')
 
 
 def _reframe(request: http.Request, response: http.Response) -> None:
-    """The new length is not known until the end, so chunks or the connection's close must mark it."""
+    """Switch to chunks, or to closing the connection, since the new length is not known until the end."""
     headers = response.headers
     closes = connection_close(response.http_version, headers) or (
         "content-length" not in headers and "transfer-encoding" not in headers
     )
-    headers.fields = tuple(field for field in headers.fields if field[0].lower() not in _OF_THE_OLD_BYTES)
+    headers.fields = tuple(field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
     if request.is_http10 or closes:
         headers["Connection"] = "close"
     if not request.is_http10:
@@ -193,7 +193,7 @@ def _reframe(request: http.Request, response: http.Response) -> None:
 
 
 def _mark_etag(headers: http.Headers) -> None:
-    """A weak tag of our own, from which the origin's can be restored, strong or weak as it was."""
+    """Replace the ETag with a weak one of our own, from which the origin's can be restored."""
     if found := re.fullmatch(r'(W/)?("[^"]*)"', headers.get("etag", "")):
         headers["etag"] = f'W/{found[2]}-fp{"w" if found[1] else "s"}"'
 
@@ -203,7 +203,7 @@ def _origins_etag(ours: re.Match[str]) -> str:
 
 
 def _vary(headers: http.Headers) -> None:
-    """Keep caches from giving a script the rewritten page, or a visitor the plain one."""
+    """Vary on Sec-Fetch-Mode, so that caches keep the rewritten page for visitors and the plain one for scripts."""
     vary = headers.get("vary", "")
     if vary != "*" and "sec-fetch-mode" not in vary.lower():
         headers["Vary"] = f"{vary}, Sec-Fetch-Mode" if vary else "Sec-Fetch-Mode"

@@ -6,7 +6,7 @@ _REFUSALS = frozenset({301, 302, 303, 307, 308, 401, 403, 404, 410})
 
 
 class Refusals:
-    """Notices when the site refuses a page that is being suggested. Only the crawler's own answer removes it."""
+    """Asks the crawler to check a suggested page again when the site refuses it to a visitor."""
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response is None or flow.response.status_code not in _REFUSALS:

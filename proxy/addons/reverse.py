@@ -73,7 +73,7 @@ class Reverse:
             del headers["alt-svc"]
 
     def _only_changes_scheme(self, flow: http.HTTPFlow, location: str) -> bool:
-        """Mapping an origin's redirect to its own HTTPS address would make a loop."""
+        """Whether the origin redirects to the same page over HTTPS. Mapping that address would make a loop."""
         return self._scheme == "http" and location == f"https://{self._host}{flow.request.path}"
 
 

@@ -29,7 +29,7 @@ def authority_folder(data: Path) -> Path:
 
 
 def ensure_authority(data: Path, hosts: Sequence[str]) -> Authority:
-    """Keep the authority while it is for just these hosts. A new one's key replaces the old, which ends its power."""
+    """Return the authority for exactly these hosts, made anew if need be. The old key is overwritten."""
     folder = authority_folder(data)
     folder.mkdir(mode=0o700, exist_ok=True)
     # mitmproxy looks for the key under this name.
@@ -54,7 +54,7 @@ def _still_fits(certificate: x509.Certificate, constraints: x509.NameConstraints
 
 
 def _constraints(hosts: Sequence[str]) -> x509.NameConstraints:
-    """A kind of name that is not mentioned is not constrained, so both kinds always are."""
+    """Permit only these hosts. X.509 leaves open any kind of name that is not listed, so DNS and IP both always are."""
     hosts = sorted(hosts)
     addresses = [x509.IPAddress(ipaddress.ip_network(address)) for address in map(parse_address, hosts) if address]
     # OpenSSL checks a common name like 127.0.0.1 as a DNS name, so that is permitted as one too.
@@ -81,7 +81,7 @@ def _certificate(key: ec.EllipticCurvePrivateKey, constraints: x509.NameConstrai
 
 
 def _write(path: Path, content: bytes) -> None:
-    """Owner-only, and whole or not at all."""
+    """Write a file atomically, readable by its owner only."""
     with tempfile.NamedTemporaryFile(dir=path.parent, delete_on_close=False) as file:
         file.write(content)
         file.close()

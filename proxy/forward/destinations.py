@@ -23,5 +23,5 @@ def is_on_the_internet(text: str) -> bool:
 
 
 def may_connect(addresses: Iterable[str], *, listed: bool) -> bool:
-    """`addresses` are all that a destination's name resolves to."""
+    """Whether a destination is a listed site, or all the `addresses` of its name are on the internet."""
     return listed or all(map(is_on_the_internet, addresses))

@@ -78,6 +78,6 @@ class Replay:
         if self._size <= 2 * MAX_PAGE_BYTES:
             self._steps.append((chunk, out))
             # A page that was skipped must be counted each time.
-            if not chunk and stream.went_well:
+            if not chunk and stream.succeeded:
                 self._cache[self._key] = Recording(self._steps, self._size)
         return out

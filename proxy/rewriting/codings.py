@@ -18,7 +18,7 @@ _GZIP = 16 + zlib.MAX_WBITS
 
 
 class Coding(NamedTuple):
-    """The state of one response. The levels favour speed, since every page is compressed anew."""
+    """The decompressor and compressor of one response. The levels favour speed, since every page is compressed anew."""
 
     decode: Callable[[bytes], Iterator[bytes]]
     encode: Callable[[bytes], bytes]  # flushes, so that a streamed page keeps streaming
@@ -79,6 +79,6 @@ CODINGS: dict[str, Callable[[], Coding]] = {"gzip": _gzip, "br": _brotli, "zstd"
 
 
 def narrow(accept_encoding: str) -> str:
-    """Of what the browser accepts, what we can read too."""
+    """Reduce an Accept-Encoding header to the codings that we can decode."""
     offers = (offer.strip() for offer in accept_encoding.split(","))
     return ", ".join(offer for offer in offers if offer.partition(";")[0].strip().lower() in CODINGS) or "identity"

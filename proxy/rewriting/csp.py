@@ -28,7 +28,7 @@ class Policies:
             (self._enforced if enforced else self._reported).append(parsed)
 
     def nonce(self) -> str | None:
-        """The nonce for our script: "" if it needs none, None if nothing would let it run and report."""
+        """Return the nonce for our script: "" if it needs none, None if nothing would let it run and report."""
         offered = [
             found[1]
             for policy in self._enforced + self._reported
@@ -43,14 +43,14 @@ class Policies:
         sandbox = policy.get("sandbox")
         if sandbox is not None and not {"allow-scripts", "allow-same-origin"} <= set(map(str.lower, sandbox)):
             return False
-        if not self._names_us(_sources(policy, "connect-src", "default-src")):
+        if not self._lists_origin(_sources(policy, "connect-src", "default-src")):
             return False
         scripts = _sources(policy, *_SCRIPTS)
         if scripts is None or any((found := _NONCE.fullmatch(source)) and found[1] == nonce for source in scripts):
             return True
-        return "'strict-dynamic'" not in map(str.lower, scripts) and self._names_us(scripts)
+        return "'strict-dynamic'" not in map(str.lower, scripts) and self._lists_origin(scripts)
 
-    def _names_us(self, sources: list[str] | None) -> bool:
+    def _lists_origin(self, sources: list[str] | None) -> bool:
         return sources is None or any(self._covers(source.lower()) for source in sources)
 
     def _covers(self, source: str) -> bool:

@@ -15,10 +15,10 @@ class Insertions:
     script_attributes: str = ""
     heading: str = ""
     suggestions: Suggestions = ()
-    overlay: bool = False  # the operator's, in place of the tracker
+    overlay: bool = False  # load the operator's click overlay in place of the tracker
 
     def script(self, has_base: bool) -> bytes | None:
-        """None when the page's policy would block it."""
+        """Return the script element, or None if the page's policy would block it."""
         if (nonce := self.policies.nonce()) is None:
             return None
         name, timing = ("overlay", "") if self.overlay else ("tracker", " defer")

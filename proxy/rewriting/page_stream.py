@@ -1,4 +1,4 @@
-"""One page on its way through: decode, rewrite, encode."""
+"""Decompressing, rewriting and compressing one page as it streams through."""
 
 from collections.abc import Callable
 
@@ -20,12 +20,12 @@ class PageStream:
     def __init__(
         self, rewriter: Rewriter, coding: Coding, skipped: Callable[[str], None], abort: Callable[[], None]
     ) -> None:
-        self.went_well = False
+        self.succeeded = False
         self._rewriter = rewriter
         self._coding = coding
         self._skipped = skipped
         self._abort = abort
-        self._unanswered: list[bytes] | None = []
+        self._unsent: list[bytes] | None = []
         self._allowance = MAX_INFLATED_AT_ONCE
         self._step: Callable[[bytes], bytes] = self._transform
 
@@ -34,16 +34,16 @@ class PageStream:
         return [out] if out else []
 
     def _transform(self, chunk: bytes) -> bytes:
-        if self._unanswered is None:
+        if self._unsent is None:
             self._allowance += MAX_RATIO * len(chunk)
         else:
-            self._unanswered.append(chunk)
+            self._unsent.append(chunk)
         try:
             out = self._more(chunk) if chunk else self._end()
         except Exception:
             return self._give_up()
         if out:
-            self._unanswered = None
+            self._unsent = None
         return out
 
     def _more(self, chunk: bytes) -> bytes:
@@ -60,16 +60,16 @@ class PageStream:
         rest = self._rewriter.finish()
         if self._rewriter.skipped:
             self._skipped(self._rewriter.skipped)
-        self.went_well = not self._rewriter.skipped
-        if not rest and self._unanswered is not None:
-            return b"".join(self._unanswered)
+        self.succeeded = not self._rewriter.skipped
+        if not rest and self._unsent is not None:
+            return b"".join(self._unsent)
         return (self._coding.encode(rest) if rest else b"") + self._coding.finish()
 
     def _give_up(self) -> bytes:
         self._skipped("compression")
-        if self._unanswered is None:
+        if self._unsent is None:
             self._step = lambda _: b""
             self._abort()
             return b""
         self._step = lambda chunk: chunk
-        return b"".join(self._unanswered)
+        return b"".join(self._unsent)

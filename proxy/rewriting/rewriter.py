@@ -8,7 +8,7 @@ import codecs
 import re
 
 from proxy.rewriting import charsets
-from proxy.rewriting.charsets import NotOursError
+from proxy.rewriting.charsets import SkipPageError
 from proxy.rewriting.insertions import Insertions
 from recommender.markup import tags
 from recommender.markup.link_ids import LinkIds, without
@@ -34,7 +34,10 @@ _FREE_RESCAN_BYTES = 4 << 20
 
 
 class Rewriter:
-    """`own` matches the site's addresses. `moved` matches the origin's, if they must become `insertions.origin`."""
+    """Rewrites one page, a chunk at a time.
+
+    `own` matches the site's addresses. `moved` matches the origin's, if they must become `insertions.origin`.
+    """
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class Rewriter:
         self._scanner = tags.Scanner(tags.EVERYTHING)
         self._held: bytes | None = b""  # the start of the page, until its charset is settled
         self._passing = False
-        self._untouchable = 0
+        self._prefix = 0
         self._seen_tag = self._seen_text = self._has_base = self._body_ended = False
         self._in_head = True
         self._containers = 0
@@ -94,20 +97,20 @@ class Rewriter:
         try:
             return self._rewrite(chunk) if self._held is None else self._begin(self._held + chunk, complete)
         except Exception as error:
-            self.skipped = str(error) if isinstance(error, NotOursError) else "error"
+            self.skipped = str(error) if isinstance(error, SkipPageError) else "error"
             self._passing = True
             return unsent + chunk
 
     def _begin(self, start: bytes, complete: bool) -> bytes:
-        untouchable = charsets.untouchable_start(start, self._charset, complete)
-        if untouchable is None:
+        prefix = charsets.prefix_length(start, self._charset, complete)
+        if prefix is None:
             self._held = start
             return b""
         self._held = None
         if start.startswith(codecs.BOM_UTF8):
             self._charset = b"utf-8"
-            return start[:untouchable] + self._rewrite(start[untouchable:])
-        self._untouchable = untouchable
+            return start[:prefix] + self._rewrite(start[prefix:])
+        self._prefix = prefix
         return self._rewrite(start)
 
     def _rewrite(self, chunk: bytes) -> bytes:
@@ -121,12 +124,12 @@ class Rewriter:
                 self._end_body(token)
             elif self._moved is not None and name in _ADDRESSES:
                 self._map_address(name, token)
-        self._untouchable = 0
+        self._prefix = 0
         self._out.append(self._scanner.text[self._copied : self._scanner.done])
         return b"".join(self._out)
 
     def _put(self, start: int, end: int, text: bytes) -> None:
-        if start >= self._untouchable:
+        if start >= self._prefix:
             self._out += (self._scanner.text[self._copied : start], text)
             self._copied = end
 
@@ -134,7 +137,7 @@ class Rewriter:
         if not name and not self._seen_tag:
             # Many servers label JSON and plain answers as HTML. Text alone is not a page.
             if not self._seen_text and token["token"] in (b"{", b"[", b'"'):
-                raise NotOursError("not HTML")
+                raise SkipPageError("not HTML")
             self._seen_text = True
             return
         self._seen_tag = True
@@ -145,21 +148,21 @@ class Rewriter:
         elif self._containers:
             pass
         elif name in _IN_HEAD:
-            self._note(name, token)
+            self._read_head_tag(name, token)
         elif name == b"/head" or name.removeprefix(b"/") not in _IN_HEAD or name == b"/html":
             at = token.start("token")
-            if at >= self._untouchable:
+            if at >= self._prefix:
                 self._put(at, at, self._script())
                 self._scanner.want = _BODY if self._moved is None else _BODY_WITH_ADDRESSES
 
-    def _note(self, name: bytes, tag: tags.Token) -> None:
+    def _read_head_tag(self, name: bytes, tag: tags.Token) -> None:
         if name == b"base":
             self._has_base = True
         elif name == b"html" and any(tags.find_attribute(tag, mark) for mark in (b"amp", "⚡".encode())):
-            raise NotOursError("AMP")
+            raise SkipPageError("AMP")
         elif name == b"meta":
             self._charset = self._charset or charsets.declared_charset(tag)
-            if _equivalent(tag) == b"content-security-policy":
+            if _http_equiv(tag) == b"content-security-policy":
                 self._insertions.policies.add((tags.attribute(tag, b"content") or b"").decode("latin-1"))
 
     def _script(self) -> bytes:
@@ -170,7 +173,7 @@ class Rewriter:
         return script or b""
 
     def _plain_links(self, start: int, end: int) -> None:
-        """What `_link` does, for all the plainly written links of a stretch at once."""
+        """Give ids to all the plainly written links of a stretch at once, which is quicker than `_link` for each."""
         parts = tags.PLAIN_LINK.split(self._scanner.text[start:end])
         if len(parts) == 1:
             return
@@ -198,7 +201,7 @@ class Rewriter:
             self._put(tag.start("token"), tag.start("token"), self._insertions.noscript(self._has_base))
 
     def _map_address(self, name: bytes, tag: tags.Token) -> None:
-        if (name != b"meta" or _equivalent(tag) == b"refresh") and (span := tags.find_attribute(tag, _ADDRESSES[name])):
+        if (name != b"meta" or _http_equiv(tag) == b"refresh") and (span := tags.find_attribute(tag, _ADDRESSES[name])):
             self._map(*span, _BEFORE_REFRESH_URL if name == b"meta" else _BEFORE_URL)
 
     def _map(self, start: int, end: int, lead: re.Pattern[bytes]) -> None:
@@ -210,5 +213,5 @@ class Rewriter:
                 self._put(origin.start(), origin.end(), self._insertions.origin.encode())
 
 
-def _equivalent(meta: tags.Token) -> bytes:
+def _http_equiv(meta: tags.Token) -> bytes:
     return (tags.attribute(meta, b"http-equiv") or b"").lower()

@@ -1,4 +1,4 @@
-"""Why a page can get no tracker, and the remedy. The log and the dashboard both tell them."""
+"""Why a page can get no tracker, and the remedy. The log and the dashboard both show these texts."""
 
 SKIP_REASONS = {
     "policy": "its Content-Security-Policy blocks the tracker. Allow 'self' for scripts and connections",

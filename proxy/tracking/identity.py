@@ -1,4 +1,4 @@
-"""Who a visitor is: nobody, a pseudonym for the day, or one that they asked us to remember."""
+"""Identifying a visitor: not at all, by a pseudonym for the day, or by a cookie if they asked to be remembered."""
 
 import hashlib
 import re
@@ -44,7 +44,7 @@ def identify(request: http.Request, always: bool) -> Identity:
 
 
 def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
-    """An empty value removes the cookie."""
+    """Set the visitor's cookie, or remove it if `value` is empty."""
     secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
     response.headers["Set-Cookie"] = (
         f"{COOKIE}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"
@@ -52,22 +52,22 @@ def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
 
 
 class DailyPseudonyms:
-    """While Redis is away, a salt of this process's own stands in for the shared one."""
+    """Hashes an address and User-Agent with the day's salt. While Redis is away, the process uses a salt of its own."""
 
     def __init__(self) -> None:
         self._day = 0
         self._salts: dict[str, bytes] = {}
-        self._stand_in = b""
+        self._own_salt = b""
 
     async def of(self, arrival: Arrival, agent: str) -> int:
         store, day = arrival.served.store, salts.today()
         if day != self._day:
-            self._day, self._salts, self._stand_in = day, {}, secrets.token_bytes(32)
-        known, stand_in = self._salts, self._stand_in  # midnight may pass while we wait
-        if store.name not in known and (salt := await arrival.served.ask(salts.salt_of, day, stand_in)):
+            self._day, self._salts, self._own_salt = day, {}, secrets.token_bytes(32)
+        known, own_salt = self._salts, self._own_salt  # midnight may pass while we wait
+        if store.name not in known and (salt := await arrival.served.ask(salts.salt_of, day, own_salt)):
             known[store.name] = salt
         text = f"{arrival.address} {agent}".encode(errors="surrogateescape")
-        return _pseudonym(text, known.get(store.name, stand_in))
+        return _pseudonym(text, known.get(store.name, own_salt))
 
 
 def _pseudonym(text: bytes, salt: bytes) -> int:

@@ -25,12 +25,12 @@ class Spool:
         self._pages = max(4, int(megabytes * (1 << 20)) // _PAGE_BYTES)
 
     def add(self, site: str, reports: list[View]) -> None:
-        """Return once the reports would survive a power cut."""
+        """Add reports, and return once they would survive a power cut."""
         with self._open() as database:
             database.execute("INSERT INTO waiting (site, reports) VALUES (?, ?)", (site, msgpack.encode(reports)))
 
     def size(self) -> int:
-        """The bytes on disk."""
+        """Return the spool's size on disk, in bytes."""
         return self._path.stat().st_size if self._path.exists() else 0
 
     def drain(self, store: Callable[[str, list[View]], None]) -> None:

@@ -1,4 +1,4 @@
-"""Making reports safe: in Redis if it takes them in time, else in the spool.
+"""Storing reports durably: in Redis if it takes them in time, else in the spool.
 
 All the reports that arrive during one write to the disk share the next.
 """
@@ -25,15 +25,15 @@ class ReportWriter:
         self.spool = spool
         self._store = store
         self._spooling = False
-        self._complaint = ""
+        self._last_error = ""
         self._waiting: dict[str, list[View]] = defaultdict(list)
         self._next: asyncio.Task[None] | None = None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         # Threads of their own, which no reader that hangs on Redis can use up.
         self._redis_thread, self._disk_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     async def write(self, site: str, reports: list[View]) -> None:
-        """Return once the reports are safe, or raise SpoolError."""
+        """Store the reports and wait until they are on disk, or raise SpoolError."""
         self._waiting[site] += reports
         if self._next is None:
             self._next = asyncio.create_task(self._write_batch())
@@ -41,7 +41,7 @@ class ReportWriter:
 
     async def _write_batch(self) -> None:
         await asyncio.sleep(0)  # mitmproxy starts tasks eagerly, and `write` must first note this one
-        async with self._turn:
+        async with self._lock:
             batch, self._waiting, self._next = self._waiting, defaultdict(list), None
             for site, reports in batch.items():
                 if not self._spooling and await self._to_redis(site, reports):
@@ -63,16 +63,16 @@ class ReportWriter:
         log.append(self._store.site(site), reports)
 
     def empty_spool(self, stop: threading.Event) -> None:
-        """Runs in a thread. It also finds what an earlier process left."""
+        """Keep moving spooled reports to Redis, also those that an earlier process left. Runs in a thread."""
         while not stop.wait(0.5):
             try:
                 self.spool.drain(self._append_and_resume)
             except SpoolError as error:
-                # Redis may be well, and must not be shunned for a fault of the disk.
+                # Redis may be well, and a fault of the disk is no reason to stop using it.
                 self._spooling = False
-                if self._complaint != (complaint := str(error)):
-                    self._complaint = complaint
-                    logger.error("Cannot read the spool (%s). Check the data folder's disk.", complaint)
+                if self._last_error != (message := str(error)):
+                    self._last_error = message
+                    logger.error("Cannot read the spool (%s). Check the data folder's disk.", message)
             except Exception:
                 continue  # Redis is not back yet
             else:
