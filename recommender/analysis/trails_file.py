@@ -1,6 +1,5 @@
-"""Files of trails: one a line, or a table with a `trail` column. docs/analyses.md describes them."""
+"""Reads a file of trails: one a line, or a table with a `trail` column. docs/analyses.md describes them."""
 
-import csv
 import io
 import re
 from collections.abc import Sequence
@@ -12,21 +11,21 @@ import numpy as np
 
 from recommender.analysis.source import TrailSet, numbered
 from recommender.errors import FootpathError
-from recommender.files import text_file
-from recommender.files.text_file import cells
+from recommender.files import tables
+from recommender.files.cells import NO_TEXT, NO_VALUE, decimal_mark, number
+from recommender.files.text import is_remark, opened, read_lines, without_remarks
+from recommender.files.unpacking import is_parquet
 
 if TYPE_CHECKING:
     import polars as pl
 
 BACK = "<"
-_SEPARATORS = "\t;, "  # one may be part of the names in a file that uses an earlier one
-_SAMPLE = 2000  # distinct lines that decide the separator
-_HEADER_WITHIN = 20  # lines
+_SEPARATORS = "\t;, "  # between steps; one may be part of the names in a file that uses an earlier one
+_HEADINGS = {"trail": "trail"}
+_SAMPLE = 10_000  # lines that tell a table from bare trails, and show the decimal mark
 _MSNBC_NAMES, _MSNBC_TRAILS = "% Different categories", "% Sequences"
 _WIKISPEEDIA_GAME = re.compile(r"[0-9a-f]{16}\t\d+\t\d+\t([^\t]+)")
 _ARROW = re.compile(r" *(?:-+>|→) *| > ")
-_MISSING = {"", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null"}
-_OPENING_QUOTE = re.compile(r'(?:^|[\t;, ])"')
 _NOT_TRAILS = {
     r"\S+ \S+ \S+ \[\d\d/|#Fields:": "It is an access log. Run `footpath import` on it, then analyse with no FILE.",
     r"(?i)(?=.*\bvisitor\b)(?=.*\btime\b)(?=.*\burl\b)": "It is a table of views. Run `footpath import` on it, then "
@@ -36,9 +35,9 @@ _NOT_TRAILS = {
 
 
 def read_trails(path: str | Path) -> TrailSet:
-    """Read a plain or compressed file; `-` is standard input. Repeats are kept, and `<` is the page returned to."""
-    with text_file.opened(path) as content:
-        trails = _parquet(content) if content.startswith(b"PAR1") else _text(text_file.lines_of(content))
+    """Read a trails file; `-` is standard input. Repeats are kept, and `<` is the page returned to."""
+    with opened(path) as stream:
+        trails = _parquet(stream.read()) if is_parquet(stream) else _text(read_lines(stream))
         if not len(trails):
             raise FootpathError("It holds no trails. Write one a line, with spaces, tabs, commas or semicolons.")
     return trails
@@ -48,10 +47,10 @@ def _text(lines: list[str]) -> TrailSet:
     top = [line.strip() for line in lines[:100] if line.strip()]
     if top and top[0].startswith(_MSNBC_NAMES):
         return _msnbc(lines)
-    first = next((line for line in top if not text_file.is_remark(line)), "")
+    first = next((line for line in top if not is_remark(line)), "")
     if _WIKISPEEDIA_GAME.match(first):
         return _wikispeedia(lines)
-    if table := _table(lines):
+    if (table := _table(lines)) is not None:
         return table
     for pattern, message in _NOT_TRAILS.items():
         if re.match(pattern, first):
@@ -60,27 +59,27 @@ def _text(lines: list[str]) -> TrailSet:
 
 
 def _msnbc(lines: list[str]) -> TrailSet:
-    end = next((number for number, line in enumerate(lines) if line.startswith(_MSNBC_TRAILS)), 0)
-    header = " ".join(line for line in lines[:end] if not text_file.is_remark(line))
-    topics = {str(number): name for number, name in enumerate(header.split(), 1)}
+    end = next((at for at, line in enumerate(lines) if line.startswith(_MSNBC_TRAILS)), 0)
+    header = " ".join(line for line in lines[:end] if not is_remark(line))
+    topics = {str(at): name for at, name in enumerate(header.split(), 1)}
     trails = _of_lines(lines[end:])
     return replace(trails, names=[topics.get(name, name) for name in trails.names], unit="topic")
 
 
 def _wikispeedia(lines: list[str]) -> TrailSet:
     paths = []
-    for number, line in enumerate(lines, 1):
+    for at, line in enumerate(lines, 1):
         if game := _WIKISPEEDIA_GAME.match(line):
             paths.append(game[1])
-        elif line.strip() and not text_file.is_remark(line):
-            raise FootpathError(f"Line {number} is not a Wikispeedia game, as the others are. Repair or remove it.")
+        elif line.strip() and not is_remark(line):
+            raise FootpathError(f"Line {at} is not a Wikispeedia game, as the others are. Repair or remove it.")
     return _of_lines(paths)
 
 
 def _of_lines(lines: Sequence[str], features: "pl.DataFrame | None" = None) -> TrailSet:
     # Most lines of a large file repeat another, and are split only once.
     numbers, distinct = numbered(lines)
-    steps = _split(["" if text_file.is_remark(line) else line.strip() for line in distinct])
+    steps = _split([line.strip() for line in without_remarks(distinct)])
     steps = [_with_back_steps(trail) if BACK in trail else trail for trail in steps]
     filled = np.fromiter(map(bool, steps), bool, len(steps))
     kept = filled[numbers]
@@ -89,17 +88,16 @@ def _of_lines(lines: Sequence[str], features: "pl.DataFrame | None" = None) -> T
 
 
 def _split(lines: list[str]) -> list[list[str]]:
-    """The names on each line.
+    """Split each line into the names of its steps.
 
-    The main separator is the first that half of the lines with any separator hold. Another one separates too, unless
-    it occurs between the main ones, where it must be part of a name.
+    The file's main separator always splits. Another one splits too, unless it occurs between the main ones, where it
+    must be part of a name.
     """
     text = "\n".join(lines)
     if ">" in text or "→" in text:
         text = _ARROW.sub("\t", text)
     if '"' in text:
-        if torn := next((line for line in lines if line.count('"') % 2 and _OPENING_QUOTE.search(line)), None):
-            raise FootpathError(f"A quotation mark is not closed on the line {torn[:60]!r}. Close it or remove it.")
+        tables.check_quotes(lines)
         # A spreadsheet with one trail to a cell quotes the whole line.
         text = re.sub(r'(?m)^"([^"\n]*)"$', r"\1", text) if not re.search(r'"[\t;, ]|[\t;, ]"', text) else text
     lines = text.split("\n")
@@ -107,22 +105,21 @@ def _split(lines: list[str]) -> list[list[str]]:
     if '"' not in text and (present in ([], [" "]) or not re.search(r"[^\d\s;,]", text)):
         return [line.split() for line in text.replace(";", " ").replace(",", " ").split("\n")]
 
-    sample = [line.rstrip(_SEPARATORS) for line in lines[:: len(lines) // _SAMPLE + 1]]
-    uses = {separator: sum(separator in line for line in sample) for separator in present or " "}
-    main = next(separator for separator, used in uses.items() if 2 * used >= max(uses.values()))
-    rows = [cells(line, main) for line in lines]
+    main = tables.delimiter_of([line.rstrip(_SEPARATORS) for line in lines], "".join(present) or " ")
+    rows = [list(filter(None, tables.cells(line, main))) for line in lines]
     known = {name for row in rows if len(row) > 1 for name in row}
     names = "".join(known)
     if others := "".join(separator for separator in present if separator != main and separator not in names):
         # Names that stand alone on a line keep their spaces, unless the parts are names themselves.
-        for number, row in enumerate(rows):
+        for at, row in enumerate(rows):
             parts = [part for part in re.split(f"[{others}]", row[0]) if part] if len(row) == 1 else row
             if others != " " or known.intersection(parts):
-                rows[number] = parts
+                rows[at] = parts
     return rows
 
 
 def _with_back_steps(steps: list[str]) -> list[str]:
+    """Replace each `<` by the page that a browser's Back button returns to."""
     trail: list[str] = []
     stack: list[str] = []
     for step in steps:
@@ -137,62 +134,63 @@ def _with_back_steps(steps: list[str]) -> list[str]:
 
 
 def _table(lines: list[str]) -> TrailSet | None:
-    """None unless a line near the top is a header. A site may well have a page named `trail`."""
-    for number, line in enumerate(lines[:_HEADER_WITHIN]):
-        if "trail" not in line.casefold() or text_file.is_remark(line):
-            continue
-        for delimiter in "\t;,|":
-            if "trail" not in map(str.casefold, cells(line, delimiter)):
-                continue
-            (_, header), *rows = _rows(lines, number, delimiter)
-            place = [name.casefold() for name in header].index("trail")
-            if len(header) == 1:
-                return None if number and lines[number - 1].strip() else _of_lines(lines[number + 1 :])
-            rows = [(at, row) for at, row in rows if row != header]
-            are_pages = any(cell in header for _, row in rows for cell in row if cell)
-            has_steps = any(re.search(r"[\s;,>→]", cell) for _, row in rows for cell in row[place : place + 1])
-            is_even = len({len(row) for _, row in rows}) == 1
-            if (has_steps and is_even) or (rows and not are_pages and (has_steps or number == 0)):
-                return _of_rows(header, rows, place)
+    """Read a table with a `trail` column, or return None. A site may well have a page named `trail`."""
+    top = without_remarks(lines[:_SAMPLE])
+    for header in tables.headers(top, _HEADINGS, "\t;,|"):
+        names, at = header.names, header.line
+        place = names.index(header.fields["trail"])
+        if len(names) == 1:
+            if re.search(r"[\t;,|]", top[at - 1]):
+                continue  # split at the wrong delimiter
+            return None if at > 1 and top[at - 2].strip() else _of_lines(lines[at:])
+        rows = [tables.cells(line, header.delimiter) for line in lines[at:_SAMPLE]]
+        rows = [row for row in rows if any(row) and row != names and (len(row) >= len(names) or not is_remark(row[0]))]
+        are_pages = any(cell in names for row in rows for cell in row if cell)
+        has_steps = any(re.search(r"[\s;,>→]", cell) for row in rows for cell in row[place : place + 1])
+        is_even = len(set(map(len, rows))) == 1
+        if (has_steps and is_even) or (not are_pages and (has_steps or at == 1)):
+            is_ragged = len({sum(map(bool, row[place:])) for row in rows} - {0}) > 1
+            if any(names[place + 1 :]) or (has_steps and not is_ragged):
+                return _of_rows(lines, header)
+            # A spreadsheet with one step to a cell has a heading only over the first. No step may be cut off.
+            return _of_rows(lines, header._replace(names=names[: place + 1])) if place else _of_lines(lines[at:])
     return None
 
 
-def _rows(lines: list[str], first: int, delimiter: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader((line + "\n" for line in lines[first:]), delimiter=delimiter, skipinitialspace=True)
-    rows = [(first + reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    return [(line, row) for line, row in rows if any(row)]
-
-
-def _of_rows(header: list[str], rows: list[tuple[int, list[str]]], place: int) -> TrailSet:
+def _of_rows(lines: list[str], header: tables.Header) -> TrailSet:
     import polars as pl
 
-    named = [name for name in header if name]
-    if twice := [name for name in named if [other.casefold() for other in named].count(name.casefold()) > 1]:
-        raise FootpathError(f"It has two columns named {twice[0]}. Rename or remove one.")
-    rows = [(line, row) for line, row in rows if len(row) >= len(header) or not text_file.is_remark(row[0])]
-    for line, row in rows:
-        if any(row[len(header) :]):
-            raise FootpathError(f"Line {line} has more cells than the header. Put its trail in quotation marks.")
-        if any(cell.count("\n") > (0 if at == place else 20) for at, cell in enumerate(row)):
-            raise FootpathError(f"A quotation mark before line {line + 1} is never closed. Close it or remove it.")
-        row += [""] * (len(header) - len(row))
-    columns = []
-    for at, name in enumerate(header):
-        if name and at != place:
-            column = pl.Series(name, [None if row[at] in _MISSING else row[at] for _, row in rows], pl.String)
-            numbers = (column.cast(kind, strict=False) for kind in (pl.Int64, pl.Float64))
-            columns.append(next((cast for cast in numbers if cast.count() == column.count()), column))
-    return _of_lines([row[place] for _, row in rows], pl.DataFrame(columns) if columns else None)
+    features = [name for name in header.names if name and name != header.fields["trail"]]
+    found = tables.rows(lines, header, [header.fields["trail"], *features])
+    rows = [row for _, row in found if row[0] not in NO_TEXT]
+    mark = decimal_mark({cell for row in rows[:_SAMPLE] for cell in row[1:]})
+    columns = [_feature(name, [row[at] for row in rows], mark) for at, name in enumerate(features, 1)]
+    return _of_lines([row[0] for row in rows], pl.DataFrame(columns) if columns else None)
+
+
+def _feature(name: str, cells: list[str], mark: str | None) -> "pl.Series":
+    """Make a column of whole numbers, or else of numbers, or else of text."""
+    import polars as pl
+
+    values = pl.Series(name, [None if cell in NO_VALUE else cell for cell in cells], pl.String)
+    for kind in (pl.Int64,) if mark == "," else (pl.Int64, pl.Float64):
+        if (cast := values.cast(kind, strict=False)).count() == values.count() > 0:
+            return cast
+    distinct = values.drop_nulls().unique().to_list()
+    if not distinct or any(number(cell, mark) is None for cell in distinct):
+        return pl.Series(name, [None if cell in NO_TEXT else cell for cell in cells], pl.String)
+    numbers = values.replace_strict({cell: number(cell, mark) for cell in distinct}, return_dtype=pl.Float64)
+    return whole if ((whole := numbers.cast(pl.Int64, strict=False)).eq_missing(numbers)).all() else numbers
 
 
 def _parquet(content: bytes) -> TrailSet:
     import polars as pl
 
-    try:
+    from recommender.files.frames import reading_parquet
+
+    with reading_parquet():
         table = pl.read_parquet(io.BytesIO(content))
-    except pl.exceptions.PolarsError:
-        raise FootpathError("It is a damaged Parquet file. Save it again.") from None
-    if (name := next((name for name in table.columns if name.casefold() == "trail"), None)) is None:
+    if (name := tables.fields_named(table.columns, _HEADINGS).get("trail")) is None:
         raise FootpathError("It has no `trail` column. For a table of views, run `footpath import`.")
     features = table.drop(name) if table.width > 1 else None
     if table[name].dtype.is_nested():

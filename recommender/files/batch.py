@@ -1,11 +1,12 @@
-"""Reading the trails that `footpath recommend --batch` is asked about."""
+"""Reads the trails that `footpath recommend --batch` is asked about."""
 
-import io
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 
 from recommender.errors import FootpathError
+from recommender.files.text import read_lines, without_remarks
+from recommender.files.unpacking import unpacked
 from recommender.urls import UrlRules, clean
 
 _SHAPE = 'Each line must be like {"visitor": "ann", "trail": ["/", "/about"]}, where the visitor is optional.'
@@ -22,15 +23,14 @@ class Request(NamedTuple):
 
 
 def read_requests(file: BinaryIO, name: str, rules: UrlRules) -> list[Request]:
-    """Read every line before any is answered, so that a bad one leaves no partial output. Blank ones are skipped."""
-    requests = []
+    """Read all the requests at once, so that a bad line is refused before any is answered."""
     try:
-        for number, text in enumerate(io.TextIOWrapper(file, "utf-8-sig"), 1):
-            if text.strip():
-                requests.append(_request(text, f"Line {number} of {name}", rules))
-    except UnicodeDecodeError:
-        raise FootpathError(f"{name} is not UTF-8 text. Save it as UTF-8, uncompressed.") from None
-    return requests
+        # Verbatim, because an import stores URLs and visitors as they are spelt.
+        with unpacked(file) as stream:
+            lines = without_remarks(read_lines(stream, verbatim=True))
+    except FootpathError as error:
+        raise FootpathError(f"{name}: {error}") from None
+    return [_request(text, f"Line {at} of {name}", rules) for at, text in enumerate(lines, 1) if text.strip()]
 
 
 def _request(text: str, where: str, rules: UrlRules) -> Request:

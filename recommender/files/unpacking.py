@@ -1,4 +1,4 @@
-"""A file or standard input, plain or compressed. Apart from `source`, so that using it does not load Polars."""
+"""Decompresses a file, and refuses archives and workbooks with advice."""
 
 import bz2
 import contextlib
@@ -26,19 +26,23 @@ _OPENERS: dict[bytes, Any] = {
 _DAMAGE: tuple[Any, ...] = (EOFError, OSError, lzma.LZMAError, isal_zlib.error, zstd.ZstdError, UnicodeError)
 
 
+def is_parquet(stream: io.BufferedReader) -> bool:
+    return stream.peek().startswith(b"PAR1")
+
+
 @contextlib.contextmanager
-def unpacked(raw: BinaryIO) -> Iterator[io.BufferedReader]:
-    """The content, whatever the file's name says."""
+def unpacked(raw: BinaryIO, limit: int = sys.maxsize) -> Iterator[io.BufferedReader]:
+    """Yield the file's content, of at most `limit` bytes. Its first bytes tell the compression, not its name."""
     try:
-        stream: io.BufferedReader[Any] = io.BufferedReader(_Filled(raw))
+        stream: io.BufferedReader[Any] = io.BufferedReader(_Filled(raw, limit))
         for magic, opener in _OPENERS.items():
             if stream.peek().startswith(magic):
-                stream = io.BufferedReader(_Filled(opener(stream)))
+                stream = io.BufferedReader(_Filled(opener(stream), limit))
                 break
         if stream.peek().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise FootpathError("It is a workbook or a zip archive. Save it as CSV, or unpack it.")
         if stream.peek()[257:263] in (b"ustar ", b"ustar\0"):
-            raise FootpathError("It is a tar archive. Unpack it, and import the files in it.")
+            raise FootpathError("It is a tar archive. Unpack it, and give the files in it.")
         yield stream
     except _DAMAGE as error:
         raise FootpathError(f"Reading it failed ({error}). Check that it is whole, and the disk not full.") from None
@@ -47,13 +51,16 @@ def unpacked(raw: BinaryIO) -> Iterator[io.BufferedReader]:
 class _Filled(io.RawIOBase):
     """Reads as much as was asked for, so that a peek at a slow pipe sees the whole beginning."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: BinaryIO, limit: int) -> None:
+        self._stream, self._limit, self._size = stream, limit, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         content = self._stream.read(len(buffer))
+        self._size += len(content)
+        if self._size > self._limit:
+            raise FootpathError(f"It holds more than {self._limit / 2**30:g} GiB. Give a part of it.")
         buffer[: len(content)] = content
         return len(content)

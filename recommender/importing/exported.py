@@ -8,8 +8,8 @@ import msgspec
 import polars as pl
 from msgspec import Meta
 
+from recommender.files.frames import not_blank
 from recommender.importing.records import Record
-from recommender.importing.source import not_blank
 from recommender.store.views.columns import SCHEMA
 from recommender.view import FIELDS, ViewField
 

@@ -1,15 +1,15 @@
 """The fields that readers yield, and what servers and people call them."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 import polars as pl
 
 from recommender.errors import FootpathError
+from recommender.files.tables import fields_named, plain
 
 # The best name comes first. Names are compared without case and punctuation.
-_NAMES = {
+HEADINGS = {
     "visitor": "visitor visitorid userid user clientid userpseudoid anonymousid distinctid",
     "visit": "visit visitid session sessionid",
     "time": "timeiso8601 timelocal msec time timestamp ts datetime eventtime eventtimestamp starttime"
@@ -30,7 +30,7 @@ _NAMES = {
     "destination": "httpsecfetchdest",
     "purpose": "httpsecpurpose httppurpose",
 }
-FIELDS = tuple(_NAMES)
+FIELDS = tuple(HEADINGS)
 
 type FileKind = Literal["log", "table", "export"]
 
@@ -43,19 +43,9 @@ class RecognisedFile(NamedTuple):
     chunks: Iterator[pl.DataFrame]
 
 
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def fields_among(names: Iterable[str]) -> dict[str, str]:
-    """The name that stands for each field."""
-    given = {plain(name): name for name in reversed(list(names))}
-    # A heading may end in a remark: "Time (UTC)".
-    given = {plain(re.sub(r" [(\[].*", "", name)): name for name in given.values()} | given
-    found = {}
-    for field, known in _NAMES.items():
-        if name := next((given[name] for name in known.split() if name in given), None):
-            found[field] = name
+    """Find the name that stands for each field. A lone `date` column is the time."""
+    found = fields_named(names, HEADINGS)
     if "time" not in found and "date" in found:
         found["time"] = found.pop("date")
     return found

@@ -6,15 +6,16 @@ import itertools
 import polars as pl
 
 from recommender.errors import FootpathError
+from recommender.files.frames import line_chunks, not_blank
+from recommender.files.unpacking import is_parquet
 from recommender.importing import exported, lines, records, tables
 from recommender.importing.fields import RecognisedFile, fields_among, kind_of, lacking
-from recommender.importing.source import line_chunks, not_blank
 
 _SAMPLE_LINES = 1000
 
 
 def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> RecognisedFile:
-    if stream.peek().startswith(b"PAR1"):
+    if is_parquet(stream):
         return tables.parquet(stream, scratch)
     rest = line_chunks(stream)
     first = next(rest, None)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from recommender.errors import FootpathError
+from recommender.files.frames import not_blank
 from recommender.importing.fields import fields_among, kind_of
-from recommender.importing.source import not_blank
 
 _QUOTED = r'(?:[^"\\]|\\.)*'
 _ADDRESSES = r"[^ ,-][^ ,]*(?:, ?[^ ,]+)*"

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from recommender.files.frames import not_blank
 from recommender.importing.fields import fields_among
-from recommender.importing.source import not_blank
 
 type Record = dict[str, Any]
 

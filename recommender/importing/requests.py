@@ -3,12 +3,12 @@
 import polars as pl
 
 from recommender.errors import FootpathError
+from recommender.files.cells import NO_VALUE
 from recommender.importing.fields import FIELDS, FileKind
 
 _ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
 _BARE_HOST = r"^(?://[^/]|(?:[\w-]+\.)+[A-Za-z]{2,}(?::[0-9]+)?/)"
 _IP = r"^(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)$"
-_MISSING = r"NULL null NA N/A n/a NaN nan None \N #N/A #REF! #VALUE! #DIV/0! #NAME? #NUM!".split()
 _ESCAPED_BYTE = r"\\x([0-9A-Fa-f]{2})"
 
 
@@ -55,7 +55,7 @@ def _of_table(chunk: pl.DataFrame) -> pl.DataFrame:
         raise FootpathError(
             f"A spreadsheet may have rounded the visitor on line {rounded['line'][0]}. Save that column as text."
         )
-    chunk = chunk.with_columns(pl.col("visitor", "visit", "target", "referer").replace(_MISSING, None))
+    chunk = chunk.with_columns(pl.col("visitor", "visit", "target", "referer").replace(list(NO_VALUE), None))
     with_scheme = pl.lit("http://") + target.str.strip_prefix("//")
     return chunk.with_columns(target=pl.when(target.str.contains(_BARE_HOST)).then(with_scheme).otherwise(target))
 

@@ -1,10 +1,9 @@
-"""The user's own hypotheses: a file of weights, or a Python file. docs/hypotheses.md describes them."""
+"""Reads the user's own hypotheses from a file of weights or a Python file, as docs/hypotheses.md describes."""
 
 import inspect
 import math
-import re
 import runpy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -15,18 +14,19 @@ from scipy import sparse
 
 from recommender.analysis.hypotheses.hypothesis import MAX_BELIEFS, Function
 from recommender.errors import FootpathError
-from recommender.files import text_file
+from recommender.files import tables, text
+from recommender.files.cells import decimal_mark, number
+from recommender.files.tables import Header, Row
 
-_FROM = {"from", "source", "src", "from_page", "linksource", "prev"}
-_TO = {"to", "target", "dst", "destination", "to_page", "linktarget", "next", "curr"}
-_WEIGHT = {"weight", "belief", "probability", "prob", "p", "count", "n", "value", "score"}
-_HEADER_WITHIN = 20  # rows
+_HEADINGS = {
+    "from": "from source src frompage linksource prev",
+    "to": "to target dst destination topage linktarget next curr",
+    "weight": "weight belief probability prob p count n value score",
+}
 _NO_WEIGHT = {"", "0", "0.0", "-", "na", "n/a", "#n/a", "nan", "null"}
-_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _FORMS = "Write rows of from, to and weight, or a table with the pages along its top and down its side."
 
-type Row = tuple[int, list[str]]  # a line's number and its cells
-type Cell = tuple[int, str, str, str]  # line, from, to and weight
+type Pair = tuple[int, str, str, str]  # line, from, to and weight
 
 
 class Weights(NamedTuple):
@@ -51,95 +51,80 @@ def read_functions(path: str | Path, names: Sequence[str]) -> list[Function]:
 
 
 def read_weights(path: str | Path, names: Sequence[str]) -> Weights:
-    """A pair of pages that is listed twice has the sum of its weights."""
-    numbers = {_plain(name): number for number, name in enumerate(names)} | {n: at for at, n in enumerate(names)}
-    with text_file.opened(path) as content:
-        cells = list(_cells(_rows(text_file.lines_of(content))))
-        weights = _weights(cells)
-        pages = {page: numbers.get(page, numbers.get(_plain(page), -1)) for cell in cells for page in cell[1:3]}
-        sources, targets = np.array([(pages[cell[1]], pages[cell[2]]) for cell in cells], int).reshape(-1, 2).T
+    """Read a file of weights as a matrix over the pages in `names`. A pair that is listed twice gets the sum."""
+    numbers = {_plain(name): at for at, name in enumerate(names)} | {name: at for at, name in enumerate(names)}
+    with text.opened(path) as stream:
+        pairs = list(_pairs(text.without_remarks(text.read_lines(stream))))
+        weights = _weights(pairs)
+        pages = {page: numbers.get(page, numbers.get(_plain(page), -1)) for pair in pairs for page in pair[1:3]}
+        sources, targets = np.array([(pages[pair[1]], pages[pair[2]]) for pair in pairs], int).reshape(-1, 2).T
         kept = (sources >= 0) & (targets >= 0) & (np.array(weights) > 0)
         if not kept.any():
             raise FootpathError(f"It gives no weight to a pair of the trails' pages, such as {names[0]!r}. {_FORMS}")
     matrix = sparse.coo_array((np.array(weights)[kept], (sources[kept], targets[kept])), shape=(len(names),) * 2)
-    return Weights(matrix, [page for page, number in pages.items() if number < 0])
+    return Weights(matrix, [page for page, at in pages.items() if at < 0])
 
 
 def _plain(page: str) -> str:
     return normalize("NFC", unquote(page))
 
 
-def _rows(lines: list[str]) -> list[Row]:
-    filled = [(at, line) for at, line in enumerate(lines, 1) if line.strip('\t;,| "') and not text_file.is_remark(line)]
-    uses = {separator: sum(separator in line for _, line in filled) for separator in "\t;,| "}
-    separator = next(separator for separator, used in uses.items() if 2 * used >= max(uses.values()))
-    if sum(line.count(separator) for _, line in filled) > MAX_BELIEFS:
+def _pairs(lines: list[str]) -> Iterator[Pair]:
+    delimiter = tables.delimiter_of(lines)
+    if sum(line.count(delimiter) for line in lines) > MAX_BELIEFS:
         raise FootpathError(f"It has more than {MAX_BELIEFS:,} cells. List only the pairs that have a weight.")
-    return [(at, text_file.cells(line, separator, keep_empty=separator != " ")) for at, line in filled]
-
-
-def _cells(rows: list[Row]) -> Iterator[Cell]:
-    for number, (_, header) in enumerate(rows[:_HEADER_WITHIN]):
-        names = [name.casefold().replace(" ", "_") for name in header]
-        places = [next((at for at, name in enumerate(names) if name in kind), None) for kind in (_FROM, _TO, _WEIGHT)]
-        if places[0] is not None and places[1] is not None:
-            others = [at for at, name in enumerate(names) if name and at not in places[:2]]
-            if places[2] is None and len(others) > 1:
-                raise FootpathError("It is unclear which column holds the weights. Name that one `weight`.")
-            weight = places[2] if places[2] is not None else next(iter(others), None)
-            body = [row for row in rows[number + 1 :] if row[1] != header]
-            return _of_pairs(body, len(header), places[0], places[1], weight)
-    # A title may stand above the table, and a spreadsheet may pad its rows.
-    while rows and sum(map(bool, rows[0][1])) < 2:
-        rows = rows[1:]
-    width = max((at + 1 for _, row in rows for at, cell in enumerate(row) if cell), default=0)
-    rows = [(at, row[:width]) for at, row in rows]
-    if not rows:
+    if header := tables.header_with(lines, _HEADINGS, "from", "to"):
+        names = _pair_columns(header)
+        return _of_list(tables.rows(lines, header, names), len(names))
+    if not (rows := tables.bare_rows(lines)):
         raise FootpathError(f"It holds no weights. {_FORMS}")
+    top, width = rows[0][1], max(len(row) for _, row in rows)
     # R leaves out the corner's cell.
-    columns = rows[0][1] if len(rows[0][1]) == width - 1 else rows[0][1][1:]
+    columns = top if len(top) == width - 1 else top[1:]
     sides = [row[0] for _, row in rows[1:]]
-    if not rows[0][1][0] or (width > 2 and sorted(sides) == sorted(columns)) or (width > 3 and {*sides} & {*columns}):
+    if not top[0] or (width > 2 and sorted(sides) == sorted(columns)) or (width > 3 and {*sides} & {*columns}):
         if len(set(columns)) < len(columns) or len(set(sides)) < len(sides):
             raise FootpathError(f"Its first row or column names a page twice, or lacks the names. {_FORMS}")
         return _of_square(columns, rows[1:])
     if width > 3:
         raise FootpathError(f"It has {width} columns, and no header that names them. {_FORMS}")
-    return _of_pairs(rows, width, 0, 1, 2 if width == 3 else None)
+    return _of_list(rows, width)
 
 
-def _of_pairs(rows: list[Row], width: int, source: int, target: int, weight: int | None) -> Iterator[Cell]:
+def _pair_columns(header: Header) -> list[str]:
+    """Return the columns of from, to and any weight. A lone third column is the weight, whatever its name."""
+    names = list(header.fields.values())
+    others = [] if "weight" in header.fields else [name for name in header.names if name and name not in names]
+    if len(others) > 1:
+        raise FootpathError("It is unclear which column holds the weights. Name that one `weight`.")
+    return names + others
+
+
+def _of_list(rows: Iterable[Row], width: int) -> Iterator[Pair]:
     for line, row in rows:
-        if any(row[width:]):
-            raise FootpathError(f"Line {line} has more cells than the header. Quote cells that hold the separator.")
-        if len(row) <= max(source, target, weight or 0) or not (row[source] and row[target]):
+        if len(row) < width or not all(row):
             raise FootpathError(f"Line {line} lacks a page or its weight. Complete it or remove it.")
-        yield line, row[source], row[target], "1" if weight is None else row[weight]
+        yield line, row[0], row[1], row[2] if width == 3 else "1"
 
 
-def _of_square(columns: list[str], rows: list[Row]) -> Iterator[Cell]:
+def _of_square(columns: list[str], rows: list[Row]) -> Iterator[Pair]:
     for line, (source, *weights) in rows:
         if len(weights) > len(columns):
-            raise FootpathError(f"Line {line} has more cells than the header. Quote cells that hold the separator.")
+            raise FootpathError(f"Line {line} has more cells than the header. Quote the cells that hold the delimiter.")
         for target, weight in zip(columns, weights, strict=False):
             if weight.casefold() not in _NO_WEIGHT:
                 yield line, source, target, weight
 
 
-def _weights(cells: list[Cell]) -> list[float]:
-    lines = {text: line for line, _, _, text in reversed(cells)}
-    with_comma = [text for text in lines if "," in text]
-    if with_comma and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, with_comma)):
-        raise FootpathError(f"{with_comma[0]} may be thousands or decimals. Write it without the comma.")
-    if with_comma and (dotted := [text for text in lines if "." in text]):
-        raise FootpathError(f"It has both {with_comma[0]} and {dotted[0]}. Write numbers without thousands separators.")
+def _weights(pairs: list[Pair]) -> list[float]:
+    lines = {cell: line for line, _, _, cell in reversed(pairs)}
+    mark = decimal_mark(lines) if any("," in cell for cell in lines) else None
     values = {}
-    for text, line in lines.items():
-        try:
-            value = float(normalize("NFKC", text).replace(" ", "").replace(",", ".").removesuffix("%"))
-        except ValueError:
-            value = math.nan
-        if not 0 <= value < math.inf:
-            raise FootpathError(f"Line {line} has the weight {text!r}, which is no number of 0 or more. {_FORMS}")
-        values[text] = value / 100 if text.endswith("%") else value
-    return [values[cell[3]] for cell in cells]
+    for cell, line in lines.items():
+        value = number(cell, mark)
+        if value is None and number(cell, ",") is not None:
+            raise FootpathError(f"{cell} on line {line} may be thousands or decimals. Write it without the comma.")
+        if value is None or not 0 <= value < math.inf:
+            raise FootpathError(f"Line {line} has the weight {cell!r}, which is no number of 0 or more. {_FORMS}")
+        values[cell] = value
+    return [values[pair[3]] for pair in pairs]

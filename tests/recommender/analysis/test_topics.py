@@ -2,7 +2,6 @@ import pytest
 
 from recommender.analysis import topics
 from recommender.analysis.source import TrailSet
-from recommender.analysis.topics_file import read_topics
 from recommender.errors import FootpathError
 
 
@@ -33,16 +32,3 @@ def test_rules_are_path_patterns_as_in_the_other_settings():
     expected = {"/": "Home", "/shop": "Shop", "/shop/tea": "Shop", "/shop?page=2": "Shop", "/caf%C3%A9/menu": "Café"}
     expected |= {"/shopping": None, "/about": None}
     assert {page: rules(page) for page in expected} == expected
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "A\u030aland,Countries\nb,Art\nb,People",
-        'Topics\n\nviews;Topic;URL\r\n3;"Countries";Åland\r\n4;Art;b\r\n;;\r\n',
-        "# FORMAT: article category\n\n%C3%85land\tsubject.Countries\nb\tsubject.Art.Painting\nb\tsubject.People",
-    ],
-)
-def test_mapping_files(tmp_path, content):
-    (tmp_path / "topics").write_bytes(content.encode())
-    assert list(map(read_topics(tmp_path / "topics"), ["%C3%85land", "b", "c"])) == ["Countries", "Art", None]

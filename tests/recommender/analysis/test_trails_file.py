@@ -29,6 +29,11 @@ def read(tmp_path):
         "a b b\nc\nb;a",
         "\ufeff# a remark\r\n\r\na,b,b\r\nc,,\r\n,,\r\nb,a,\r\n",
         '"a","b","b"\n"c"\n"b","a"',
+        ",trail\n0,a b b\n1,c\n2,b a",
+        "Trail,,\na,b,b\nc,,\nb,a,",
+        "# a remark\ntrail\na b b\nc\nb a",
+        "id;Trail (pages)\n#1;a b b\n#2;c\n#3;NULL\n#4;b a",
+        "# caf\xe9\na b b\nc\nb a".encode("cp1252"),
         'trail\n"a,b,b"\nc\n"b,a"',
         "a b b\nc\nb a".encode("utf-16"),
         *(pytest.param(packer.compress(b"a b b\nc\nb a"), id=packer.__name__) for packer in (gzip, bz2, lzma)),
@@ -43,6 +48,7 @@ def test_forms_of_one_file(read, content):
     [
         ("Home page;Tea, green\nAbout us", [["Home page", "Tea, green"], ["About us"]]),
         ("/ /a,b\n/ /c\n/c /", [["/", "/a,b"], ["/", "/c"], ["/c", "/"]]),
+        ("/,/trail\n/a b,/c", [["/", "/trail"], ["/a b", "/c"]]),
         ("home,trail,map\nhome,map", [["home", "trail", "map"], ["home", "map"]]),
         ("%C3%85land;b;c;<;<;d\n<;a;<", [["%C3%85land", "b", "c", "b", "%C3%85land", "d"], ["a"]]),
         ("# FORMAT: …\n\n0123456789abcdef\t1297740409\t166\ta;b;<;c\tNULL\n", [["a", "b", "a", "c"]]),
@@ -66,9 +72,26 @@ def test_a_table_gives_features(read, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "content",
+    [
+        "trail;age;spent;region\n;years;EUR;\na b;1200;1.5;NA\nb a;NA;#DIV/0!;NULL",
+        "trail;age;spent;region\na b;1.200;1,5;NA\nb a;;-;",
+        "trail;age;spent;region\na b;1,200;１．５;NA\nb a;;;\n;;;",
+    ],
+)
+def test_features_are_numbers_however_they_are_written(read, content):
+    features = read(content).features
+    assert features.rows() == [(1200, 1.5, "NA"), (None, None, None)]
+    assert features.dtypes == [pl.Int64, pl.Float64, pl.String]
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "no trails"),
+        ("device,trail\n", "no trails"),
+        ("device,trail,,\nphone,a,b,c\nphone,b,,", "Line 2 has more cells"),
+        (b"PAR1 and no more", "cannot be read as Parquet"),
         (gzip.compress(b"a b c\n" * 99, mtime=0)[:-9], "Check that it is whole"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         ('10.0.0.1 - - [01/Aug/1995:00:00:01 -0400] "GET / HTTP/1.0" 200 1', "access log"),

@@ -1,3 +1,4 @@
+import gzip
 import io
 
 import pytest
@@ -13,7 +14,7 @@ def read(data):
     return read_requests(io.BytesIO(data), "trails.jsonl", UrlRules())
 
 
-@pytest.mark.parametrize("saved", ["{}", "{}\n", "\ufeff{}\r\n\r\n", "\n {} \r"])
+@pytest.mark.parametrize("saved", ["{}", "{}\n", "\ufeff{}\r\n\r\n", "\n {} \r", "```json\n{}\n```"])
 def test_a_file_as_people_save_it(saved):
     assert read(saved.format(GOOD).encode()) == [Request(["/a/", "/%C3%A9"], "7")]
 
@@ -26,6 +27,10 @@ def test_a_bad_line_is_named(line):
         read(f"{GOOD}\n\n{line}\n".encode())
 
 
+def test_utf_16_and_compression_are_read():
+    assert read(GOOD.encode("utf-16")) == read(gzip.compress(GOOD.encode())) == [Request(["/a/", "/%C3%A9"], "7")]
+
+
 def test_another_encoding_is_named():
-    with pytest.raises(FootpathError, match="not UTF-8"):
-        read(GOOD.encode("utf-16"))
+    with pytest.raises(FootpathError, match=r"trails\.jsonl: Line 1 is not UTF-8"):
+        read(GOOD.encode("cp1252"))

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from recommender.errors import FootpathError
+from recommender.files import frames
 from recommender.files.unpacking import zstd
-from recommender.importing import source
 from tests.rigs.logs import FIREFOX, START, line
 
 URL = "/a?page=2"
@@ -116,7 +116,7 @@ def test_a_log_that_changes_from_common_to_combined(importer):
 
 
 def test_a_field_list_that_changes(importer, monkeypatch):
-    monkeypatch.setattr(source, "_CHUNK_LINES", 2)
+    monkeypatch.setattr(frames, "_CHUNK_LINES", 2)
     importer(IIS + "#Fields: c-ip sc-status cs-uri-stem date time\n192.0.2.1 200 /b 2024-03-14 09:16:00\n")
     assert importer.views("url") == [(URL,), ("/b",)]
 

@@ -31,6 +31,11 @@ def test_every_way_of_writing_it_gives_the_same_weights(tmp_path, text, encoding
     assert read(tmp_path, text, encoding).matrix.toarray().tolist() == [[0, 0.5, 0], [0, 0, 2], [0, 0, 0]]
 
 
+@pytest.mark.parametrize("text", ["1;2;1,200\n2;1;0.5", "1;2;1.200\n2;1;0,5", "1;2;1 200\n2;1;50 %"])
+def test_other_weights_show_which_mark_is_for_thousands(tmp_path, text):
+    assert read(tmp_path, text).matrix.data.tolist() == [1200, 0.5]
+
+
 def test_links_need_no_weights_and_unknown_pages_are_named(tmp_path):
     matrix, unknown = read(tmp_path, "1\t2\n1\tgone\n")
     assert (matrix.sum(), unknown) == (1, ["gone"])
@@ -43,6 +48,7 @@ def test_links_need_no_weights_and_unknown_pages_are_named(tmp_path):
         ("1,2,-1\n", "Line 1 has the weight '-1'"),
         ("1,2,1\n2,1,inf\n", "Line 2 has the weight 'inf'"),
         ("1;2;1,000\n", "thousands or decimals"),
+        ("1;2;0,5\n2;1;0.5\n", "0,5 on line 1"),
         ("from,to,weight\n1,2,0,5\n", "Line 2 has more cells"),
         ("1,2,3\n2,1\n", "Line 2 lacks"),
         ("1,2,3\n2,1,NaN\n", "Line 2 has the weight 'NaN'"),
