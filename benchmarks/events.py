@@ -14,7 +14,7 @@ from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
 
-ADDRESSES = Resolver(Site.at("https://example.org"), UrlRules())
+RESOLVER = Resolver(Site.at("https://example.org"), UrlRules())
 LABELS = dict(line.split() for line in Path(__file__).with_name("event_labels.tsv").read_text().splitlines()[1:])
 # Marked-up starts, found without the reader: in JSON-LD, in microdata, and the first one of a microformat's.
 SCHEMA = re.compile(
@@ -36,7 +36,7 @@ def pages_in(archive):
 
 
 def starts(body):
-    return [event.start for event in reader.read(body, "https://example.org/", ADDRESSES).events]
+    return [event.start for event in reader.read(body, "https://example.org/", RESOLVER).events]
 
 
 def seconds(bodies):

@@ -1,6 +1,6 @@
-"""From a URL to a page: the one cleaning that reports, imports and the catalog share.
+"""URL cleaning, what is not a page, and path patterns. The proxy, the importer and the crawler all use these.
 
-A page is a path with what remains of its query, such as `/shop/item?product=5`. Cleaning a page changes nothing.
+A page is a path with what remains of its query, such as `/shop/item?product=5`. Cleaning is idempotent.
 """
 
 import fnmatch
@@ -200,7 +200,7 @@ def _mask(path: str) -> str:
 
 
 def _could_be_secret(segment: str) -> bool:
-    """After a word like `reset`, the benefit of the doubt goes to masking."""
+    """Whether a segment that follows a word like `reset` may be a token. When in doubt it is masked."""
     if re.search(r"[A-Za-z\d]{20,}|[\da-f]{8}-[\da-f]{4}-", segment):
         return True
     mixed = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{8,}", segment)

@@ -20,9 +20,9 @@ _SECONDS = 10
 def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
     # Only the origin is asked. The public address may not lead anywhere yet.
     origin = replace(site, public="")
-    addresses = Resolver(origin, settings.url_rules())
+    resolver = Resolver(origin, settings.url_rules())
     try:
-        with contextlib.closing(Fetcher(addresses, settings, seconds=_SECONDS)) as fetcher:
+        with contextlib.closing(Fetcher(resolver, settings, seconds=_SECONDS)) as fetcher:
             answer = yield from _home_page(site, settings, fetcher)
     except NoAnswerError as error:
         remedy = (

@@ -1,7 +1,7 @@
-"""Telling links that act from links that only show a page, and knowing a login by its name.
+"""Recognising links that act, such as "log out" or "delete", and login pages.
 
 A command is a whole path segment or a whole label, so `/post/5/delete` acts and `/blog/how-to-delete-a-branch` does
-not. Doubt goes to "it acts": a missed page costs a suggestion, and a followed command costs the site its data.
+not. When in doubt a link acts: a missed page costs a suggestion, but a followed command can destroy data.
 """
 
 import re
@@ -73,7 +73,7 @@ def _segments(path: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def url_acts(address: str) -> bool:
-    """Judge a path with its query, best before cleaning, which drops nonces."""
+    """Whether requesting a path and query would do something. Call it before cleaning, which drops nonces."""
     path, _, query = address.replace("#", "").partition("?")
     if _CART_PATH.search(path) or any(map(_is_command, _segments(path))):
         return True
@@ -113,5 +113,5 @@ def url_is_login(address: str) -> bool:
 
 
 def title_is_login(title: str) -> bool:
-    """Such as "Sign in", "Login | Intranet" or "Sign in to Example"."""
+    """Whether a title is a login page's, such as "Sign in", "Login | Intranet" or "Sign in to Example"."""
     return any(_LOGIN.fullmatch(_plain(part)) for part in re.split(r"[|:·–—‹»]| - | to ", title))

@@ -1,30 +1,22 @@
-"""A page's main text as sentences, without what changes by itself: clocks, counters, tokens and teasers."""
+"""A page's main text as sentences, for detecting edits. Clocks, counters, tokens and teasers are left out."""
 
 import calendar
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
+from typing import NamedTuple
 
 from bs4 import Tag
 
+from recommender.catalog.document import Document
+from recommender.catalog.regions import Region
+
 MAX_SENTENCES = 3000
 _MAX_SENTENCE = 1000
-_MAX_BLOCKS = 20_000
+_MAX_PARAGRAPHS = 20_000
 _CARD_CHARACTERS = 500
 
-# Cells stay with their row, and a definition with its term, so that a number keeps the words that explain it.
-_BLOCKS = frozenset(
-    "address article blockquote br caption details div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 header hr li"
-    " main ol p pre section summary table tr ul".split()
-)
-_NOT_PROSE = frozenset("button head iframe marquee noscript output select svg textarea title".split())
-_WIDGET = re.compile(
-    r"(?<![a-z])(?:teasers?|related|recommend(?:ed|ations?)|carousel|slider|slideshow|rotat(?:or|ing)|random|ticker"
-    r"|promos?|ads?|advert\w*|sponsored|trending|popular|testimonials?|clock|countdown|counter|views|timeago|weather"
-    r"|cookies?|comments|qotd|of.the.day)(?![a-z])"
-)
 _TEASER = re.compile(
     r"(?:you (?:may|might) (?:also )?(?:like|enjoy)|(?:see|read) (?:also|next)|also read|related|recommended|trending"
     r"|featured|sponsored|don.t miss|random \w+|\w+ of the day)\s*:|did you know\s*[:?]",
@@ -64,17 +56,17 @@ _HAS_MEANING = re.compile(r"[^\W\d_]{3}|[$£€¥₹]|[^\x00-\u2e7f]")
 _ONLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 
 
-@dataclass
-class _Block:
-    tag: Tag | None
-    pieces: list[str] = field(default_factory=list)
-    linked: int = 0  # characters within links
+class _Paragraph(NamedTuple):
+    tag: Tag
+    text: str
+    linked: int  # characters within links to other pages
 
 
-def sentences(nodes: Iterable[tuple[Tag | str, bool]]) -> list[str]:
-    """`nodes` are a page's tags and text in order, each with whether it is in the main content."""
+def sentences(document: Document) -> list[str]:
+    """Return the distinct sentences of the main content, in lower case."""
     found: dict[str, None] = {}
-    every = (sentence for text in _prose(_blocks(nodes)) for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
+    texts = _prose(_paragraphs(document))
+    every = (sentence for text in texts for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
     for sentence in islice(every, MAX_SENTENCES):
         quiet = " ".join(_NOISE.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
         # A number with no word or currency beside it is a clock or a counter.
@@ -84,7 +76,7 @@ def sentences(nodes: Iterable[tuple[Tag | str, bool]]) -> list[str]:
 
 
 def tells_the_date(sentence: str, today: date) -> bool:
-    """Whether it says little but today's date, in whichever time zone."""
+    """Whether a sentence says little but today's date, in any time zone."""
     if len(sentence) > 50 or not (numbers := {int(digits) for digits in re.findall(r"\d+", sentence)}):
         return False
     words = re.findall(r"[^\W\d]{3,}", sentence)
@@ -94,71 +86,39 @@ def tells_the_date(sentence: str, today: date) -> bool:
     )
 
 
-def _blocks(nodes: Iterable[tuple[Tag | str, bool]]) -> list[_Block]:
-    # By the id of a tag: the block that it is in, and whether it is in a link. Tags that are left out are absent.
-    inside: dict[int, tuple[Tag | None, bool]] = {}
-    blocks = [_Block(None)]
-    for node, in_main in nodes:
-        if len(blocks) > _MAX_BLOCKS:
-            break
-        parent = getattr(node, "parent", None)
-        at_top = parent is None or parent.parent is None
-        if (around := (None, False) if at_top else inside.get(id(parent))) is None:
+def _paragraphs(document: Document) -> list[_Paragraph]:
+    found: list[_Paragraph] = []
+    for block in document.blocks:
+        pieces = [pair for pair in block.pieces if pair[1].region is Region.CONTENT]
+        if not (text := " ".join("".join([piece for piece, _ in pieces]).split())):
             continue
-        owner, in_link = around
-        if isinstance(node, str):
-            if in_main:
-                if blocks[-1].tag is not owner:
-                    blocks.append(_Block(owner))
-                blocks[-1].pieces.append(node)
-                blocks[-1].linked += len(node.strip()) if in_link else 0
-        elif not _is_left_out(node, in_main):
-            if node.name in _BLOCKS:
-                blocks.append(_Block(owner := node))
-            elif node.name in ("td", "th", "dd"):
-                blocks[-1].pieces.append(" ")
-                owner = blocks[-1].tag if node.name == "dd" else owner
-            inside[id(node)] = owner, in_link or (node.name == "a" and not str(node.get("href", "#")).startswith("#"))
-    return blocks
+        linked = sum(len(piece.strip()) for piece, context in pieces if context.link and context.link[0] != "#")
+        # A definition stays with its term, as a cell does with its row, so that a number keeps its label.
+        if block.tag.name == "dd" and found and found[-1].tag.name == "dt" and len(found[-1].text) < _MAX_SENTENCE:
+            term = found.pop()
+            found.append(_Paragraph(term.tag, f"{term.text} {text}", term.linked + linked))
+        else:
+            found.append(_Paragraph(block.tag, text, linked))
+        if len(found) == _MAX_PARAGRAPHS:
+            break
+    return found
 
 
-def _is_left_out(tag: Tag, in_main: bool) -> bool:
-    if tag.name in _NOT_PROSE or tag.has_attr("hidden") or tag.get("role") in ("timer", "marquee"):
-        return True
-    if "display:none" in str(tag.get("style", "")).replace(" ", ""):
-        return True
-    # The wrappers of a whole page often carry such words as classes: "has-slider", "tag-weather".
-    if not in_main or tag.name in ("html", "body", "main", "article"):
-        return False
-    names = f"{tag.get('id', '')} {tag.get('class', '')}"[:500].lower()
-    return bool(_WIDGET.search(names)) and not _holds_the_page(tag)
-
-
-def _holds_the_page(tag: Tag) -> bool:
-    for count, node in enumerate(tag.descendants):
-        if count > 300 or (isinstance(node, Tag) and node.name in ("h1", "main")):
-            return True
-    return False
-
-
-def _prose(blocks: list[_Block]) -> Iterator[str]:
-    """The text of blocks, except of those that only point to another page, and of the cards that they head."""
-    texts = [(block, text) for block in blocks if (text := " ".join("".join(block.pieces).split()))]
+def _prose(paragraphs: list[_Paragraph]) -> Iterator[str]:
+    """Yield the text of each paragraph, except links to other pages and the teaser cards that such links head."""
     at = 0
-    while at < len(texts):
-        block, text = texts[at]
+    while at < len(paragraphs):
+        tag, text, linked = paragraphs[at]
         at += 1
-        if block.tag is not None and block.tag.name in ("h2", "h3", "h4", "h5") and block.linked >= len(text) * 0.9:
-            at += _card_after(block.tag, texts[at : at + 6])
-        elif block.linked < len(text) * 0.6 and not _TEASER.match(text):
+        if tag.name in ("h2", "h3", "h4", "h5") and linked >= len(text) * 0.9:
+            at += _card_length(tag, paragraphs[at : at + 6])
+        elif linked < len(text) * 0.6 and not _TEASER.match(text):
             yield text
 
 
-def _card_after(heading: Tag, following: list[tuple[_Block, str]]) -> int:
-    """How many of the following blocks share a small box with a linked heading."""
+def _card_length(heading: Tag, following: list[_Paragraph]) -> int:
+    """Return how many of the following paragraphs share a small box with a linked heading."""
     box = heading.parent.parent if heading.parent and heading.parent.name == "header" else heading.parent
-    within = [
-        text for block, text in following if block.tag and any(tag is box for tag in (block.tag, *block.tag.parents))
-    ]
+    within = [one.text for one in following if any(tag is box for tag in (one.tag, *one.tag.parents))]
     small = len(within) < 6 and sum(map(len, within)) <= _CARD_CHARACTERS
     return len(within) if small and box is not None and box.name not in ("main", "body") else 0

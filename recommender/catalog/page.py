@@ -31,7 +31,7 @@ class Page(Struct, kw_only=True, omit_defaults=True):
 
 
 class Suspicion(Struct, frozen=True, array_like=True, gc=False):
-    """A change of text that has yet to be confirmed. Sentences are given as their hashes, end to end."""
+    """A change of text that has yet to be confirmed. Sentences are given as their concatenated hashes."""
 
     added: bytes
     removed: bytes
@@ -40,26 +40,27 @@ class Suspicion(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """What the crawler keeps of a page for its own use. A change here alone does not concern the models."""
+    """The crawler's own record of a page. A change here alone causes no refit."""
 
     checked: float = 0
     etag: str = ""
     modified: str = ""
-    refusal: str = ""  # by the page's own answer, whatever leads to it
+    refusal: str = ""  # going by the page's own response alone
     href: str = ""
     same_as: str = ""
     leads: tuple[str, ...] = ()  # where its ordinary links, or its redirect, go
     actions: tuple[str, ...] = ()  # where its links that act go
     exits: tuple[str, ...] = ()  # where its links that log out go
-    spellings: dict[str, str] = {}  # the leads that it names as index.html
+    spellings: dict[str, str] = {}  # the leads that it writes with index.html, and how
     digest: bytes = b""  # of the Page as it was read
-    overruled: str = ""  # the refusal that the stored Page has in place of its own
+    overruled: str = ""  # a refusal for another reason, such as that nothing links to it
     cacheable: bool = False
     published: float = 0
     appeared: float = 0
     changed: float = 0
+    reader: int = 0  # the `reader.VERSION` that found `text`
     text: bytes = b""  # the hashes of its sentences
-    fleeting: bytes = b""  # those of sentences that come and go by themselves
+    fleeting: bytes = b""  # the hashes of sentences that come and go by themselves
     suspicion: Suspicion | None = None
 
 

@@ -1,6 +1,7 @@
-"""From what a link, redirect or sitemap says to a page of the site."""
+"""Resolving the address in a link, redirect or sitemap to a page of the site."""
 
 import re
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ada_url import URL
@@ -29,7 +30,9 @@ class Resolver:
         self.origin = site.origins[0]
         self.origins = site.origins
         self._hosts = {URL(origin).host for origin in site.origins}
-        self._rules = rules
+        self._hash_routes = rules.hash_routes
+        # Most links repeat: the menu on every page, and a page with another fragment.
+        self._clean = lru_cache(1024)(partial(urls.clean, rules=rules))
 
     def resolve(self, href: str, base: str = "") -> Target | None:
         try:
@@ -41,7 +44,7 @@ class Resolver:
         address = url.pathname + url.search
         if url.host not in self._hosts:
             return Target(url.origin + address)
-        page = urls.clean(url.href, self._rules)
+        page = self._clean(url.href if self._hash_routes else self.origin + address)
         if page is None:
             return Target(url.origin + address)
         spelling = ""

@@ -1,4 +1,4 @@
-"""Titles that read well in a small panel."""
+"""Shortening page titles for a small panel."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ _SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::?|--) |: |[｜：]")
 
 
 def shorten(titles: Sequence[str]) -> list[str]:
-    """Take off the ending, and then the beginning, that most titles share: it names the site and not the page."""
+    """Remove the suffix, and then the prefix, that most titles share: it names the site and not the page."""
     tidy = [" ".join(title[:_READ_LENGTH].split()) for title in titles]
     tidy = _strip(tidy, lambda title: [title[cut.start() :] for cut in _SEPARATOR.finditer(title)], str.removesuffix)
     tidy = _strip(tidy, lambda title: [title[: cut.end()] for cut in _SEPARATOR.finditer(title)], str.removeprefix)

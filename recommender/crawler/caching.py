@@ -6,7 +6,7 @@ import httpx
 
 
 def is_cacheable(headers: httpx.Headers, now: float) -> bool:
-    """By RFC 9111, except that a page that sets or varies by a cookie is taken to be personal."""
+    """Whether a browser may reuse the response, by RFC 9111. One that sets or varies by a cookie counts as personal."""
     parts = (part.partition("=") for part in headers.get("cache-control", headers.get("pragma", "")).lower().split(","))
     control = {name.strip(): value.strip(' "') for name, _, value in parts}
     varies = {name.strip() for name in headers.get("vary", "").lower().split(",")}
@@ -20,7 +20,7 @@ def is_cacheable(headers: httpx.Headers, now: float) -> bool:
 
 
 def http_date(text: str) -> float:
-    """In seconds since 1970, or 0 if it is no date."""
+    """Parse an HTTP date to seconds since 1970, or 0 if it is invalid."""
     try:
         parts = parsedate_tz(text)
         return mktime_tz(parts) if parts else 0

@@ -1,8 +1,8 @@
-"""Telling a real change of a page's text from one that is not news. No I/O.
+"""Detecting real edits to a page's text, as against noise and changes of the site's template. No I/O.
 
-A page whose sentences differ from last time is a suspect. It is fetched again at once, which exposes text that differs
-on every request. Then two other pages are fetched as witnesses, which exposes a change of the site's template, and
-the page a last time.
+A page whose sentences differ from last time is fetched again at once, which exposes text that differs on every
+request. Then two other pages, the witnesses, are fetched, which exposes a change of the template. Then the page is
+fetched a last time, and a difference that still stands is an edit.
 """
 
 import hashlib
@@ -11,6 +11,9 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from itertools import batched
 
+from cachetools import LRUCache
+
+from recommender.catalog import reader
 from recommender.catalog.main_text import tells_the_date
 from recommender.catalog.page import Note, Suspicion
 from recommender.crawler.caching import http_date
@@ -26,28 +29,33 @@ _MAX_REMEMBERED = 50_000
 class Changes:
     def __init__(self, notes: Mapping[str, Note]) -> None:
         self._notes = notes
-        self._moved: dict[bytes, set[str]] = {}  # the pages on which a sentence lately came or went
+        # For each sentence, the pages on which it lately came or went.
+        self._moved = LRUCache[bytes, set[str]](_MAX_REMEMBERED)
         self._called: set[str] = set()
         for url, note in notes.items():
             if note.suspicion:
                 self._note_moves(url, _unpack(note.suspicion.added + note.suspicion.removed))
 
     def observe(self, url: str, note: Note, sentences: list[str]) -> list[str]:
-        """Fill in what a fresh `note` says of changes. Return the pages to fetch next, in order."""
+        """Compare a page's sentences with the stored ones and update its new `note`. Return the pages to fetch next."""
         old = self._notes.get(url) or Note()
         note.changed, note.appeared, note.text, note.fleeting = old.changed, old.appeared, old.text, old.fleeting
+        note.reader = old.reader if note.refusal else reader.VERSION
         if note.refusal:
             return []
         # A template that stamps every request as the publication must not make the page new for ever.
         note.published = min(note.published, old.published) or note.published
-        before, now = _unpack(old.text), set(map(_hash, sentences))
+        # Another version of the reader found other sentences in the same page, so its text is no baseline.
+        before = _unpack(old.text) if old.reader == reader.VERSION else set()
+        now = set(map(_hash, sentences))
         today = datetime.fromtimestamp(note.checked, UTC).date()
         passing = {_hash(sentence) for sentence in sentences if tells_the_date(sentence, today)}
-        if old.suspicion:
+        if old.suspicion and before:
             passing |= before ^ now
         fresh = _pack(passing - _unpack(old.fleeting))
         note.text, note.fleeting = _pack(now), (fresh + old.fleeting)[: _MAX_FLEETING * _HASH_BYTES]
         if not before:
+            self._called.discard(url)
             return []
         ignored = passing | _unpack(note.fleeting)
         if old.suspicion is None:
@@ -76,39 +84,38 @@ class Changes:
         # A removed sentence may only have made way for one that is ignored, as a counter's last value does.
         if not own(added) and not (own(removed) and len(removed) > len(added)):
             return None
-        # Those that count go first, since only so many are kept.
+        # The page's own sentences go first, since the list is cut short.
         kept = [b"".join([*own(hashes), *hashes - own(hashes)][:_MAX_SUSPECTED]) for hashes in (added, removed)]
         return Suspicion(kept[0], kept[1], time)
 
     def _note_moves(self, url: str, hashes: Iterable[bytes]) -> None:
         for one in hashes:
-            pages = self._moved[one] = self._moved.pop(one, set())
+            pages = self._moved.setdefault(one, set())
             if len(pages) < TEMPLATE_PAGES:
                 pages.add(url)
-        while len(self._moved) > _MAX_REMEMBERED:
-            del self._moved[next(iter(self._moved))]
 
     def _witnesses(self, url: str) -> list[str]:
-        """The longest unvisited pages nearby. A witness calls none, or one change could set off a whole crawl."""
+        """Choose the nearby pages that were fetched longest ago. A witness gets none, or one edit could cascade."""
         if url in self._called:
             return []
         folder = url.rstrip("/").rpartition("/")[0] + "/"
         others = (
             (not other.startswith(folder) or other == folder, note.checked, other)
             for other, note in self._notes.items()
-            if note.text and not (note.refusal or note.overruled or note.suspicion or other == url)
+            if note.text and note.reader == reader.VERSION and other != url
+            if not (note.refusal or note.overruled or note.suspicion)
         )
         chosen = [other for *_, other in heapq.nsmallest(WITNESSES, others)]
         self._called.update(chosen)
         return chosen
 
     def confirm(self, url: str) -> None:
-        """The page has answered that it is unchanged."""
+        """Record that the page answered 304 Not Modified."""
         self._called.discard(url)
 
 
 def _time_of_change(old: Note, note: Note) -> float:
-    """The site's own word, where it is plausible: those who read the page after that have seen the change."""
+    """Return Last-Modified if it falls between the two fetches, or else the time of the second."""
     stated = http_date(note.modified) + 1  # it is in whole seconds
     return stated if old.checked < stated < note.checked else note.checked
 

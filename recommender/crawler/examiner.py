@@ -1,4 +1,4 @@
-"""Fetching one page and judging it by its own answer. Whether anything leads to it is for `reach` to say."""
+"""Fetching one page and judging from its response whether it is public. `reach` checks that something links to it."""
 
 import time
 from dataclasses import dataclass, field
@@ -42,27 +42,27 @@ class Verdict:
 
 
 class Examiner:
-    def __init__(self, fetcher: Fetcher, addresses: Resolver, locale: str = "") -> None:
+    def __init__(self, fetcher: Fetcher, resolver: Resolver, locale: str = "") -> None:
         self._locale = locale
         self.robots = Robots()
         self._fetcher = fetcher
-        self._addresses = addresses
+        self._resolver = resolver
 
     def read_robots(self) -> None:
         self.robots = Robots.fetch(self._fetcher)
         self._fetcher.crawl_delay = self.robots.delay
 
     def read_sitemaps(self, home: str, most: int) -> tuple[dict[str, str], bool]:
-        """Those that robots.txt names, and those at the usual addresses."""
+        """Read the sitemaps that robots.txt names, and those at the usual addresses."""
         folder = home.partition("?")[0].rpartition("/")[0]
         usual = filter(self.robots.allows, [f"{folder}/sitemap.xml", "/sitemap.xml"])
-        return read_sitemaps(self._download, self._addresses, [*self.robots.sitemaps, *usual], most)
+        return read_sitemaps(self._download, self._resolver, [*self.robots.sitemaps, *usual], most)
 
     def _download(self, address: str, most: int) -> bytes:
         return b"" if address in self._fetcher.exclude else self._fetcher.follow(address, most).body
 
-    def bar(self, address: str) -> str:
-        """Why this must not be fetched, if it must not."""
+    def why_barred(self, address: str) -> str:
+        """Return the reason why an address must not be fetched, or "" if it may be."""
         if address in self._fetcher.exclude:
             return Refusal.EXCLUDED
         if urls.MASK in address:
@@ -74,9 +74,9 @@ class Examiner:
         return "" if self.robots.allows(address) else Refusal.ROBOTS
 
     def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Verdict:
-        """Given what is `known`, the request is conditional, and status 304 means that it still holds."""
+        """Fetch and judge a page. With a `known` note the request is conditional, and 304 means that it still holds."""
         conditions = {}
-        if known and not known.refusal and not known.suspicion:
+        if known and not known.refusal and not known.suspicion and known.reader == reader.VERSION:
             conditions = {"if-none-match": known.etag, "if-modified-since": known.modified}
             conditions = {name: value for name, value in conditions.items() if value and value.isascii()}
         first = (known and known.href) or page.partition("#")[0]
@@ -92,11 +92,11 @@ class Examiner:
         return found
 
     def _ask(self, page: str, address: str, conditions: dict[str, str], login: bool) -> Verdict:
-        """Redirects are followed here only while they name the same page; any other target waits its turn."""
+        """Fetch an address, following only redirects to the same page. Other targets are queued like links."""
         asked: list[str] = []
         href = address if "#" not in page and address != page else ""
         while True:
-            if refusal := self.bar(address):
+            if refusal := self.why_barred(address):
                 return Verdict(Note(checked=time.time(), refusal=refusal))
             asked.append(address)
             found = self._judge(page, self._fetcher.get(address, conditions, login=login), bool(conditions))
@@ -112,7 +112,7 @@ class Examiner:
     def _judge(self, page: str, answer: Answer, conditional: bool) -> Verdict:
         found = Verdict(Note(checked=time.time()), answer.status)
         if answer.location is not None:
-            found.redirect = self._addresses.resolve(answer.location, answer.url) or Target("")
+            found.redirect = self._resolver.resolve(answer.location, answer.url) or Target("")
         elif answer.status in (401, 407):
             found.note.refusal = Refusal.LOGIN
         elif answer.status == 304 and conditional:
@@ -132,7 +132,7 @@ class Examiner:
     def _judge_html(self, page: str, answer: Answer, found: Verdict) -> None:
         note = found.note
         locales = Locales(answer.headers.get("content-language", ""), self._locale)
-        reading = found.reading = reader.read(answer.body, answer.url, self._addresses, answer.charset, locales)
+        reading = found.reading = reader.read(answer.body, answer.url, self._resolver, answer.charset, locales)
         directives = reading.directives | reader.directives(answer.headers.get_list("x-robots-tag"))
         if reading.refresh and reading.refresh.url != answer.url:
             found.redirect = reading.refresh
@@ -160,7 +160,7 @@ class Examiner:
         comes_back = len(path) > 1 and target.page != page and unquote(path) in query
         if comes_back or (actions.url_is_login(target.url) and not actions.url_is_login(page)):
             note.refusal = Refusal.LOGIN
-        elif not target.page or not target.url.startswith(self._addresses.origin + "/"):
+        elif not target.page or not target.url.startswith(self._resolver.origin + "/"):
             note.refusal = Refusal.OFF_SITE
         if note.refusal == Refusal.LOGIN or not target.page:
             return
@@ -171,6 +171,6 @@ class Examiner:
         else:
             note.refusal, note.leads = Refusal.REDIRECT, (target.page,)
             note.spellings = {target.page: target.spelling} if target.spelling else {}
-            # Sites send strangers home from private pages, and that does not make the two one page.
+            # Sites redirect anonymous visitors from private pages to the home page, which is not an alias.
             if found.status in (200, 301, 308) or target.page != "/":
                 note.same_as = target.page

@@ -27,7 +27,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class NoAnswerError(Exception):
-    """A failure that may pass, and so says nothing about the page."""
+    """A temporary failure, such as a timeout or a 503, which says nothing about whether the page is public."""
 
     def __init__(self, message: str, *, of_site: bool = True, untrusted: bool = False) -> None:
         super().__init__(message)
@@ -60,18 +60,18 @@ class Answer:
 
 class Fetcher:
     def __init__(
-        self, addresses: Resolver, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
+        self, resolver: Resolver, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
     ) -> None:
         self.crawl_delay = 0.0
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
-        self._addresses = addresses
+        self._resolver = resolver
         self._interval = 1 / settings.crawl_per_second
         self._login = _login(settings)
         self._stop = stop or threading.Event()
         self._seconds = seconds
         self._last = self._not_before = float("-inf")
         self._failures = 0
-        self._transport = httpx.HTTPTransport(verify=_trust(settings, addresses.origin), trust_env=False)
+        self._transport = httpx.HTTPTransport(verify=_tls_context(settings, resolver.origin), trust_env=False)
 
     def close(self) -> None:
         self._transport.close()
@@ -79,14 +79,14 @@ class Fetcher:
     def get(
         self, address: str, headers: dict[str, str] | None = None, *, login: bool = True, file_bytes: int = 0
     ) -> Answer:
-        """One request. Only HTML is downloaded, unless `file_bytes` asks for that much of any type."""
+        """Make one paced request. Only HTML is downloaded, unless `file_bytes` asks for that much of any type."""
         turn = max(self._last + max(self._interval, self.crawl_delay), self._not_before)
         if self._stop.wait(max(0, turn - time.monotonic())):
             raise StoppedError
         self._last = time.monotonic()
         try:
             answer = self._request(address, {**(self._login if login else {}), **(headers or {})}, file_bytes)
-            self._raise_if_passing(answer)
+            self._raise_if_temporary(answer)
         except NoAnswerError as error:
             if error.of_site:
                 self._failures = min(self._failures + 1, 6)
@@ -101,13 +101,13 @@ class Fetcher:
         """Follow redirects while they stay on the site, outside `exclude`, and do not act."""
         answer = self.get(address, file_bytes=file_bytes)
         for _ in range(MAX_REDIRECTS):
-            target = self._addresses.resolve(answer.location, answer.url) if answer.location else None
+            target = self._resolver.resolve(answer.location, answer.url) if answer.location else None
             if target is None or not target.page or target.acts or target.page in self.exclude:
                 break
             answer = self.get(target.address, file_bytes=file_bytes)
         return answer
 
-    def _raise_if_passing(self, answer: Answer) -> None:
+    def _raise_if_temporary(self, answer: Answer) -> None:
         if answer.status >= 500 or answer.status in (408, 425, 429):
             wait = answer.headers.get("retry-after", "")[:9]
             if wait.isdecimal():
@@ -115,11 +115,11 @@ class Fetcher:
             raise NoAnswerError(f"it answers {answer.status}", of_site=answer.status in (429, 502, 503, 504))
 
     def _request(self, address: str, headers: dict[str, str], file_bytes: int) -> Answer:
-        url = self._addresses.origin + address
+        url = self._resolver.origin + address
         accept = "*/*" if file_bytes else "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
         sent = httpx.Headers({"user-agent": USER_AGENT, "accept": accept, "accept-encoding": "gzip"})
         sent.update(headers)
-        # httpx times each read, so a server that drips could hold it for ever.
+        # httpx's timeout is for each read, so a server that sends slowly could hold it for ever.
         deadline = time.monotonic() + self._seconds
         watchdog = threading.Timer(self._seconds, self._transport.close)
         watchdog.daemon = True
@@ -163,7 +163,7 @@ def _body(response: httpx.Response, most: int, deadline: float) -> bytes:
 
 
 def inflate(chunks: Iterable[bytes], most: int) -> bytes:
-    """The first `most` bytes of a gzip stream. httpx's own decoder has no bound."""
+    """Decompress the first `most` bytes of a gzip stream. httpx's own decoder has no limit."""
     inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
     for chunk in chunks:
         body += inflater.decompress(chunk, most - len(body))
@@ -172,7 +172,7 @@ def inflate(chunks: Iterable[bytes], most: int) -> bytes:
     return bytes(body)
 
 
-def _trust(settings: Settings, origin: str) -> ssl.SSLContext:
+def _tls_context(settings: Settings, origin: str) -> ssl.SSLContext:
     if not origin.startswith("https:"):
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # never used, and loading the system's store takes a while
     try:
@@ -184,7 +184,7 @@ def _trust(settings: Settings, origin: str) -> ssl.SSLContext:
 def _login(settings: Settings) -> dict[str, str]:
     login = {name.strip(): value.strip() for name, value in settings.crawl_headers.items()}
     for name, value in login.items():
-        # httpx would quote the value, a secret, in its own complaint.
+        # httpx would quote the value, a secret, in its error message.
         if not (name + value).isascii() or not (name + value).isprintable() or not name.replace("-", "").isalnum():
             raise FootpathError(f"crawl_headers has a header, {name!r}, that cannot be sent. Use one line of ASCII.")
     return login

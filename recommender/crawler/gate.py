@@ -1,4 +1,4 @@
-"""Crawling with a login: finding a page that the site refuses without it, for the proxy to try visitors on."""
+"""Finding the gate: a page that the site refuses without a login. The proxy uses it to test who is logged in."""
 
 from recommender.catalog.page import Note, Refusal
 from recommender.crawler.examiner import Examiner, Verdict
@@ -39,6 +39,7 @@ class Gate:
         return Verdict(found.note, found.status, stranger.reading)
 
     def move(self, address: str | None) -> None:
+        """Set the gate, where "" is none and None is unknown. Pages that depended on it are fetched again."""
         if address == self.address:
             return
         lost = bool(self.address) and not address
@@ -53,12 +54,12 @@ class Gate:
         self.address = address
 
     def review(self) -> None:
-        """A page out of reach is not fetched again, so nobody would notice if it stopped being a gate."""
+        """Drop the gate if nothing links to it any more, since such a page is never checked again."""
         if self.address and not any(map(self.is_at, self._ledger.reach.pages)):
             self.move(None)
 
     def conclude(self) -> None:
-        """With nothing left to fetch and no gate found, there is none, unless a page is still unprobed."""
+        """Record that the site has no gate, once every public page has been probed and none was one."""
         if self.address is not None:
             return
         notes = self._ledger.notes

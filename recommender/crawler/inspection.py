@@ -30,15 +30,15 @@ def _read_file(path: Path, settings: Settings) -> reader.Reading:
     if not body.strip():
         raise FootpathError(f"{path} is empty. Save the page again.")
     # A file does not say which site it is from, so only its relative links count as the site's.
-    addresses = Resolver(Site.at("http://file.invalid"), settings.url_rules())
-    url = f"{addresses.origin}/{quote(path.name, errors='surrogateescape')}"
-    return reader.read(body, url, addresses, locales=Locales(site=settings.locale))
+    resolver = Resolver(Site.at("http://file.invalid"), settings.url_rules())
+    url = f"{resolver.origin}/{quote(path.name, errors='surrogateescape')}"
+    return reader.read(body, url, resolver, locales=Locales(site=settings.locale))
 
 
 def _read_url(url: str, settings: Settings) -> reader.Reading:
     site = Site.at(url)
-    addresses = Resolver(site, settings.url_rules())
-    target = addresses.resolve(url)
+    resolver = Resolver(site, settings.url_rules())
+    target = resolver.resolve(url)
     if target and target.acts:
         raise FootpathError(
             f"{url} looks like a link that acts, so it was not fetched. Save the page and name the file."
@@ -46,7 +46,7 @@ def _read_url(url: str, settings: Settings) -> reader.Reading:
     # The address can be any site's, and the crawler's login is for one.
     stranger = msgspec.structs.replace(settings, crawl_headers={})
     try:
-        with contextlib.closing(Fetcher(addresses, stranger)) as fetcher:
+        with contextlib.closing(Fetcher(resolver, stranger)) as fetcher:
             answer = fetcher.follow(site.home)
     except NoAnswerError as error:
         remedy = "Name its authority's PEM file in origin_ca." if error.untrusted else "Check that the site is up."
@@ -58,6 +58,6 @@ def _read_url(url: str, settings: Settings) -> reader.Reading:
     if not answer.is_html:
         raise FootpathError(f"{url} is not served as HTML. Give the address of a web page.")
     locales = Locales(answer.headers.get("content-language", ""), settings.locale)
-    reading = reader.read(answer.body, answer.url, addresses, answer.charset, locales)
+    reading = reader.read(answer.body, answer.url, resolver, answer.charset, locales)
     reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
     return reading

@@ -1,4 +1,4 @@
-"""The crawler's knowledge of a site, kept equal to what the store holds: it decides which pages are public."""
+"""The crawler's copy of the catalog. It decides which pages are public, and writes each change to the store."""
 
 import hashlib
 import sys
@@ -19,24 +19,24 @@ from recommender.site import Site
 from recommender.store import catalog
 from recommender.store.redis.connection import SiteStore
 
-# A page that lost its last link is kept this long, so that a hub's bad hour does not cost a whole new crawl.
+# A page that lost its last link is kept this long, so that a brief fault on a hub does not force a whole new crawl.
 KEEP_UNLISTED_SECONDS = 7 * 86400
 
 
 class Ledger:
-    def __init__(self, site: Site, store: SiteStore, settings: Settings, bar: Callable[[str], str]) -> None:
-        self.writer = catalog.CatalogWriter(store, _terms(site, settings))
-        self.notes = {url: _shared(note) for url, note in catalog.notes(store)}
+    def __init__(self, site: Site, store: SiteStore, settings: Settings, why_barred: Callable[[str], str]) -> None:
+        self.writer = catalog.CatalogWriter(store, _crawl_fingerprint(site, settings))
+        self.notes = {url: _interned(note) for url, note in catalog.notes(store)}
         self.listed = catalog.listed(store)
         self.public_paths = urls.PathPatterns(settings.public_paths)
-        self.unsettled = True  # something may have lost its way in, which only `settle` finds out
-        self.bar = lru_cache(maxsize=4 * settings.crawl_max_pages)(bar)
+        self.unsettled = True  # a page may have lost its last link, which only `settle` finds out
+        self.why_barred = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_barred)
         self._store = store
         self._most = settings.crawl_max_pages
-        self.reach = Reach(self.notes, self.bar, self._most)
-        addresses = Resolver(site, settings.url_rules())
+        self.reach = Reach(self.notes, self.why_barred, self._most)
+        resolver = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
-        targets = (addresses.resolve(addresses.origin + path) for path in (site.home, *literal))
+        targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *literal))
         self.seeds = {target.page: target.spelling for target in targets if target and target.page}
 
     def set_listed(self, pages: dict[str, str]) -> None:
@@ -54,8 +54,8 @@ class Ledger:
         note.digest = hashlib.blake2b(msgspec.msgpack.encode(page), digest_size=12).digest()
         note.overruled = self._overrule(url, note)
         same = old is not None and (old.digest, old.overruled) == (note.digest, note.overruled)
-        self.writer.save([] if same else [_as_ruled(page, note)], {url: note}, self._public_among([url]))
-        self.notes[url] = _shared(note)
+        self.writer.save([] if same else [_with_final_refusal(page, note)], {url: note}, self._public_among([url]))
+        self.notes[url] = _interned(note)
         found = self.reach.spread([url]) if url in self.reach.pages else []
         self.unsettled |= (
             (old is not None and (old.refusal != note.refusal or not set(old.leads) <= set(note.leads)))
@@ -69,23 +69,23 @@ class Ledger:
         self.writer.save(notes={url: self.notes[url]})
 
     def settle(self) -> None:
-        """Work out anew what is within reach, and correct each stored page that this concerns."""
-        reach = self._walk(Reach(self.notes, self.bar, self._most))
+        """Recompute which pages are within reach, and update the stored pages that this affects."""
+        reach = self._walk(Reach(self.notes, self.why_barred, self._most))
         if any(map(reach.acts, reach.pages)):
-            reach = self._walk(reach.forewarned())
+            reach = self._walk(reach.restarted())
         self.reach = reach
         changed = [url for url, note in self.notes.items() if note.overruled != self._overrule(url, note)]
         for batch in batched(changed, 100):
             were_public = self._public_among(batch)
             for url in batch:
                 self.notes[url].overruled = self._overrule(url, self.notes[url])
-            pages = [_as_ruled(page, self.notes[page.url]) for page in catalog.find(self._store, list(batch))]
+            pages = [_with_final_refusal(page, self.notes[page.url]) for page in catalog.find(self._store, list(batch))]
             self.writer.save(pages, {url: self.notes[url] for url in batch}, were_public)
         self._forget_strays()
         self.unsettled = False
 
     def tally(self) -> tuple[int, dict[str, int]]:
-        """How many pages are public, and how many are not, by reason."""
+        """Count the pages that are public, and those that are not by reason."""
         reasons = Counter(note.overruled or note.refusal for note in self.notes.values())
         barred = self.reach.barred | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
         reasons.update(reason for url, reason in barred.items() if url not in self.notes)
@@ -97,14 +97,14 @@ class Ledger:
     def _walk(self, reach: Reach) -> Reach:
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
-        named = (url for url, note in self.notes.items() if url in self.public_paths and _stands(note))
+        named = (url for url, note in self.notes.items() if url in self.public_paths and _may_be_public(note))
         reach.start(dict.fromkeys(named, ""))
         return reach
 
     def _overrule(self, url: str, note: Note) -> str:
         if url not in self.reach.pages:
             return self.reach.barred.get(url, Refusal.UNLISTED)
-        if note.href and (refusal := self.bar(note.href)):
+        if note.href and (refusal := self.why_barred(note.href)):
             return refusal
         target = self.notes.get(note.leads[0]) if note.refusal == Refusal.REDIRECT else None
         return Refusal.LOGIN if target and target.refusal == Refusal.LOGIN else ""
@@ -119,24 +119,24 @@ class Ledger:
                 del self.notes[url]
 
 
-def _stands(note: Note) -> bool:
+def _may_be_public(note: Note) -> bool:
     return note.refusal in ("", Refusal.FAILING)
 
 
-def _as_ruled(page: Page, note: Note) -> Page:
+def _with_final_refusal(page: Page, note: Note) -> Page:
     refusal = str(note.overruled or note.refusal)
     same_as = "" if note.overruled else note.same_as
     return msgspec.structs.replace(page, public=not refusal, refusal=refusal, same_as=same_as)
 
 
-def _shared(note: Note) -> Note:
-    """Every page repeats the menu, so one copy of each address saves most of the memory."""
+def _interned(note: Note) -> Note:
+    """Intern a note's addresses. Every page repeats the menu, so this saves most of the memory."""
     note.leads = tuple(map(sys.intern, note.leads))
     return note
 
 
-def _terms(site: Site, settings: Settings) -> str:
-    """What a catalog was crawled under. The hash is slow because a login may be a weak password."""
+def _crawl_fingerprint(site: Site, settings: Settings) -> str:
+    """Hash the settings that empty the catalog when they change. It is slow since a login may be a weak password."""
     login = sorted((name.lower(), value) for name, value in settings.crawl_headers.items())
     terms = msgspec.json.encode([site.origins[0], settings.url_rules(), settings.locale, login])
     return hashlib.scrypt(terms, salt=site.name.encode(), n=1 << 14 if login else 2, r=8, p=1, dklen=16).hex()

@@ -1,4 +1,4 @@
-"""Telling a page that is new on the site from one that is only new to the crawler. No I/O."""
+"""Detecting pages that are new on the site, and not only new to the crawler. No I/O."""
 
 from collections.abc import Collection, Iterable
 
@@ -16,7 +16,7 @@ class Newcomers:
         self._expected: set[str] = set()
 
     def expect(self, pages: Iterable[str], failing: Collection[str]) -> None:
-        """A revisit has found the way to these pages."""
+        """Note pages that a revisited page or sitemap now leads to. They count as new unless a crawl is under way."""
         notes = self._ledger.notes
         unknown = {page for page in pages if page not in notes}
         if unknown and all(
@@ -26,12 +26,12 @@ class Newcomers:
             self._expected |= unknown
 
     def observe(self, url: str, note: Note) -> bool:
-        """Date a fresh `note` if its page is new, and say whether it is."""
+        """Set `note.appeared` if the page is new, and return whether it is."""
         notes = self._ledger.notes
         old = notes.get(url)
         new = url in self._expected if old is None else old.refusal in _UNPUBLISHED and not old.text
         self._expected.discard(url)
-        # A page with another's very text has only moved.
+        # A page with exactly the text of another has only moved.
         if not new or note.refusal or (note.text and any(other.text == note.text for other in notes.values())):
             return False
         note.appeared = note.checked

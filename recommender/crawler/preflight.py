@@ -22,33 +22,31 @@ _OTHER_WAYS = "in a sitemap or in the public_paths setting."
 
 
 def crawl_problem(site: Site, settings: Settings) -> str | None:
-    """One line on what stops the crawl and how to mend it, or None."""
-    addresses, stop = Resolver(site, settings.url_rules()), threading.Event()
+    """Return one line on what stops the crawl and how to fix it, or None."""
+    resolver, stop = Resolver(site, settings.url_rules()), threading.Event()
     timer = threading.Timer(SECONDS, stop.set)
     timer.daemon = True
     timer.start()
     try:
         hurried = msgspec.structs.replace(settings, crawl_per_second=max(settings.crawl_per_second, 20))
-        with contextlib.closing(Fetcher(addresses, hurried, stop, SECONDS)) as fetcher:
-            reason = _look(site, settings, addresses, fetcher)
+        with contextlib.closing(Fetcher(resolver, hurried, stop, SECONDS)) as fetcher:
+            reason = _look(site, settings, resolver, fetcher)
     except StoppedError:
         return None  # slow, but it answers
     except FootpathError as error:
         return str(error)
     except NoAnswerError as error:
         if error.untrusted:
-            reason = (
-                f"the certificate of {addresses.origin} is not trusted. Name its authority's PEM file in origin_ca."
-            )
+            reason = f"the certificate of {resolver.origin} is not trusted. Name its authority's PEM file in origin_ca."
         else:
-            reason = f"{addresses.origin} cannot be crawled ({error}). Check the address, and that the site is up."
+            reason = f"{resolver.origin} cannot be crawled ({error}). Check the address, and that the site is up."
     finally:
         timer.cancel()
     return reason and f"Nothing to suggest yet: {reason}"
 
 
-def _look(site: Site, settings: Settings, addresses: Resolver, fetcher: Fetcher) -> str | None:
-    examiner = Examiner(fetcher, addresses)
+def _look(site: Site, settings: Settings, resolver: Resolver, fetcher: Fetcher) -> str | None:
+    examiner = Examiner(fetcher, resolver)
     try:
         examiner.read_robots()
     except NoAnswerError as error:
@@ -56,7 +54,7 @@ def _look(site: Site, settings: Settings, addresses: Resolver, fetcher: Fetcher)
             raise
         return f"robots.txt cannot be read ({error}), which forbids all crawling. Have it answer 200 or 404."
     fetcher.crawl_delay = 0
-    home = addresses.resolve(addresses.origin + site.home)
+    home = resolver.resolve(resolver.origin + site.home)
     if home is None or not home.page:
         return "the site's address is too long. Give that of its home page."
     page, found = home.page, examiner.examine(home.page, home.spelling)
@@ -67,7 +65,7 @@ def _look(site: Site, settings: Settings, addresses: Resolver, fetcher: Fetcher)
         found = examiner.examine(page, found.note.spellings.get(page, ""))
 
     def any_open(pages: Iterable[str]) -> bool:
-        return any(other != page and not examiner.bar(other) for other in pages)
+        return any(other != page and not examiner.why_barred(other) for other in pages)
 
     if not found.note.refusal and any_open(found.note.leads):
         return None
@@ -75,8 +73,8 @@ def _look(site: Site, settings: Settings, addresses: Resolver, fetcher: Fetcher)
         listed, _ = examiner.read_sitemaps(site.home, 100)
         if any_open(listed) or any_open(settings.public_paths):
             return None
-    forbidden = not found.note.refusal and any(examiner.bar(lead) == Refusal.ROBOTS for lead in found.note.leads)
-    return _explain(Refusal.ROBOTS if forbidden else found.note.refusal, found, addresses.origin + page, settings)
+    forbidden = not found.note.refusal and any(examiner.why_barred(lead) == Refusal.ROBOTS for lead in found.note.leads)
+    return _explain(Refusal.ROBOTS if forbidden else found.note.refusal, found, resolver.origin + page, settings)
 
 
 def _explain(refusal: str, found: Verdict, home: str, settings: Settings) -> str:

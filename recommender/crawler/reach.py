@@ -1,4 +1,4 @@
-"""Which pages the home page and the sitemaps lead to, breadth first, by the notes so far. No I/O."""
+"""A breadth-first search of the stored links, for the pages that the home page and sitemaps lead to. No I/O."""
 
 import re
 from collections import Counter, deque
@@ -15,18 +15,18 @@ MAX_REPEATS = 3  # of one segment in a path, as a wrong relative link makes
 _NUMBERS = re.compile(r"\d+")
 
 
-class _Way(NamedTuple):
+class _Distance(NamedTuple):
     depth: int = 0
     series: int = 0
 
 
 class Reach:
-    def __init__(self, notes: Mapping[str, Note], bar: Callable[[str], str], most: int) -> None:
-        self.pages: dict[str, _Way] = {}
+    def __init__(self, notes: Mapping[str, Note], why_barred: Callable[[str], str], most: int) -> None:
+        self.pages: dict[str, _Distance] = {}
         self.barred: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self._notes = notes
-        self._bar = bar
+        self._why_barred = why_barred
         self._most = most
         self._exits: set[str] = set()
         self._actions: set[str] = set()
@@ -42,15 +42,15 @@ class Reach:
         for page, spelling in roots.items():
             if spelling:
                 self.spellings[page] = spelling
-            if page not in self.pages and self._admit(page, _Way()):
+            if page not in self.pages and self._admit(page, _Distance()):
                 found.append(page)
         return found + self.spread(found)
 
     def would_start(self, page: str) -> bool:
-        return len(self.pages) < self._most and not self.acts(page) and not self._bar(page)
+        return len(self.pages) < self._most and not self.acts(page) and not self._why_barred(page)
 
     def spread(self, pages: Iterable[str]) -> list[str]:
-        """Go on from pages that are reached already. Return those that are new."""
+        """Follow the links of pages that are already reached. Return the pages that are new."""
         found, waiting = [], deque(pages)
         while waiting:
             page = waiting.popleft()
@@ -65,27 +65,30 @@ class Reach:
             for lead in note.leads:
                 if lead in self.pages:
                     continue
-                onward = _Way(way.depth + 1, way.series + 1 if _NUMBERS.sub("0", lead) == shape else 0)
+                onward = _Distance(way.depth + 1, way.series + 1 if _NUMBERS.sub("0", lead) == shape else 0)
                 if self._admit(lead, onward, self._trap(lead, onward)):
                     found.append(lead)
                     waiting.append(lead)
         return found
 
     def acts(self, page: str) -> bool:
-        """By the links seen so far. An ordinary link clears all but a logout: /posts/5 is both shown and deleted."""
+        """Whether the links seen so far show that fetching a page acts.
+
+        An ordinary link to it outweighs all but a logout link, since /posts/5 is both shown and deleted.
+        """
         suspect = page in self._exits or (page in self._actions and page not in self._linked)
         return suspect and page not in self._seeds
 
     def acting(self) -> set[str]:
         return set(filter(self.acts, self._exits | self._actions))
 
-    def forewarned(self) -> "Reach":
-        """An empty Reach that knows from the start which links act."""
-        fresh = Reach(self._notes, self._bar, self._most)
+    def restarted(self) -> "Reach":
+        """Return an empty Reach that knows from the start which links act."""
+        fresh = Reach(self._notes, self._why_barred, self._most)
         fresh._exits = self.acting()
         return fresh
 
-    def _trap(self, page: str, way: _Way) -> str:
+    def _trap(self, page: str, way: _Distance) -> str:
         path, _, query = page.partition("?")
         words = Counter(segment for segment in path.split("/") if segment and not segment.isdigit())
         endless = (
@@ -96,9 +99,9 @@ class Reach:
         )
         return Refusal.TRAP if endless else ""
 
-    def _admit(self, page: str, way: _Way, refusal: str = "") -> bool:
+    def _admit(self, page: str, way: _Distance, refusal: str = "") -> bool:
         refusal = Refusal.ACTS if self.acts(page) else refusal
-        refusal = refusal or (Refusal.FULL if len(self.pages) >= self._most else self._bar(page))
+        refusal = refusal or (Refusal.FULL if len(self.pages) >= self._most else self._why_barred(page))
         if refusal:
             if len(self.barred) < max(self._most, 1000):
                 self.barred[page] = refusal

@@ -1,4 +1,4 @@
-"""What a site says to crawlers: robots.txt (RFC 9309) and sitemaps."""
+"""Reading robots.txt (RFC 9309) and sitemaps."""
 
 import zlib
 from collections import deque
@@ -25,7 +25,7 @@ class Robots:
 
     @classmethod
     def fetch(cls, fetcher: Fetcher) -> "Robots":
-        """A missing file allows everything. An unreachable one raises NoAnswerError, and so allows nothing."""
+        """Fetch robots.txt. A missing file allows everything, and an unreachable one raises NoAnswerError."""
         return cls(fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES).body.decode("utf-8-sig", errors="replace"))
 
     def allows(self, address: str) -> bool:
@@ -33,13 +33,13 @@ class Robots:
 
 
 def read_sitemaps(
-    download: Callable[[str, int], bytes], addresses: Resolver, names: list[str], most: int
+    download: Callable[[str, int], bytes], resolver: Resolver, names: list[str], most: int
 ) -> tuple[dict[str, str], bool]:
-    """The pages listed, each with its index.html spelling or "", and whether every sitemap answered."""
+    """Return the pages listed, each with its index.html spelling or "", and whether every sitemap answered."""
     pages: dict[str, str] = {}
     waiting, seen, whole = deque(names), set[str](), True
     while waiting and len(seen) < MAX_SITEMAPS and len(pages) < most:
-        sitemap = addresses.resolve(waiting.popleft())
+        sitemap = resolver.resolve(waiting.popleft())
         if sitemap is None or not sitemap.page or sitemap.acts or sitemap.address in seen:
             continue
         seen.add(sitemap.address)
@@ -53,13 +53,13 @@ def read_sitemaps(
                 break
             if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
                 waiting.append(location)
-            elif kind == "url" and (target := addresses.resolve(location)) and target.page and not target.acts:
+            elif kind == "url" and (target := resolver.resolve(location)) and target.page and not target.acts:
                 pages[target.page] = target.spelling
     return pages, whole
 
 
 def _entries(body: bytes) -> Iterator[tuple[str, str]]:
-    """Pairs of "url" or "sitemap" and an address, as far as the file can be read."""
+    """Yield pairs of "url" or "sitemap" and an address, as far as the file can be read."""
     try:
         if body.startswith(b"\x1f\x8b"):
             body = inflate([body], MAX_SITEMAP_BYTES)

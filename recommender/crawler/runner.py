@@ -77,7 +77,7 @@ class Crawler:
                 stop.wait(30)
 
     def _work(self, crawl: Scheduler, go_on: Callable[[], bool], progress: Callable[[Status], None] | None) -> bool:
-        """Step until there is nothing to do, and say whether there was anything."""
+        """Step until there is nothing to do. Return whether any step was taken."""
         worked, reported = False, time.monotonic()
         while go_on() and crawl.step():
             worked = True

@@ -20,10 +20,10 @@ from recommender.store.redis.connection import SiteStore
 
 ROBOTS_SECONDS = 3600
 GATE_SECONDS = 300
-GIVE_UP_SECONDS = 86400  # a page that fails for this long is not having a bad moment
+GIVE_UP_SECONDS = 86400  # a page that fails for this long stops being public
 # Pages that change or matter are revisited more often than `recrawl_hours`: by these factors, but not within a minute.
-CHANGING_HASTE = 24
-BUSY_HASTE = 8
+CHANGING_SPEEDUP = 24
+BUSY_SPEEDUP = 8
 LEAST_PAUSE_SECONDS = 60
 PAGES_BEFORE_SITEMAPS = 20  # the first suggestions should not wait for a hundred sitemaps
 
@@ -44,9 +44,9 @@ class Scheduler:
         self.outages = 0  # failures in a row that look like the whole site's
         self.problem = ""
         self._site, self._store, self._settings, self._once = site, store, settings, once
-        self._addresses = Resolver(site, settings.url_rules())
-        self._examiner = Examiner(fetcher, self._addresses, settings.locale)
-        self.ledger = Ledger(site, store, settings, self._examiner.bar)
+        self._resolver = Resolver(site, settings.url_rules())
+        self._examiner = Examiner(fetcher, self._resolver, settings.locale)
+        self.ledger = Ledger(site, store, settings, self._examiner.why_barred)
         self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
         if self._gate is None:
             self.ledger.writer.set_gate("")
@@ -75,7 +75,7 @@ class Scheduler:
         )
 
     def step(self) -> bool:
-        """Do the next thing, and say whether there was one."""
+        """Do the next piece of work, such as one fetch. Return False if nothing is due."""
         now = time.time()
         if now >= self._robots_at:
             self._read_robots()
@@ -89,7 +89,7 @@ class Scheduler:
             if (inquiry := self._inquiries.popleft()) in self.ledger.reach.pages and self._may_check(inquiry):
                 self._visit(inquiry)
         elif now >= self._wake_at and (now >= self._settle_at or not self._waiting):
-            self._line_up()
+            self._fill_queue()
         elif page := self._next_page():
             self._visit(page)
         else:
@@ -104,14 +104,14 @@ class Scheduler:
             self._examiner.read_robots()
         except NoAnswerError as error:
             # RFC 9309: go on by the last copy if there is one, and else fetch nothing.
-            self.problem = f"{self._addresses.origin}/robots.txt cannot be read ({error})"
+            self.problem = f"{self._resolver.origin}/robots.txt cannot be read ({error})"
             self.outages += 1
             self._robots_at = time.time() + (60 if self._has_robots else min(self.outages, 10))
             return
         self._has_robots, self.problem, self.outages = True, "", 0
         self._robots_at = time.time() + min(self._period, ROBOTS_SECONDS)
         self._busy = {*self.ledger.seeds, *catalog.busy(self._store)}
-        self.ledger.bar.cache_clear()
+        self.ledger.why_barred.cache_clear()
         self._settle()
 
     def _read_sitemaps(self) -> None:
@@ -127,11 +127,11 @@ class Scheduler:
         self.ledger.settle()
         if self._gate:
             self._gate.review()
-        self._line_up()
+        self._fill_queue()
         # It reads every link, so on a large site it gets a twentieth of the time at most.
         self._settle_at = time.time() + 20 * (time.time() - began)
 
-    def _line_up(self) -> None:
+    def _fill_queue(self) -> None:
         now, notes = time.time(), self.ledger.notes
         self._retries = {page: retry for page, retry in self._retries.items() if page in self.ledger.reach.pages}
         due = {page: self._due(page) for page in self.ledger.reach.pages}
@@ -152,7 +152,7 @@ class Scheduler:
         if self._once:
             return float("inf")
         if note.refusal and page in self.ledger.seeds:
-            # Everything hangs on the home page: look again soon, and at once after a restart.
+            # The whole crawl depends on the home page: look again soon, and at once after a restart.
             return 0 if note.checked < self._began else note.checked + min(self._period, 60)
         soon = self._is_gate(page) or note.refusal == Refusal.FAILING
         pause = self._pause(page, note)
@@ -161,10 +161,10 @@ class Scheduler:
     def _pause(self, page: str, note: Note) -> float:
         if note.suspicion:
             return 0
-        pause = self._period / BUSY_HASTE if page in self._busy else self._period
+        pause = self._period / BUSY_SPEEDUP if page in self._busy else self._period
         if note.changed and not note.refusal:
-            # The longer a page has been still, the longer it is left alone.
-            pause = min(pause, max(self._period / CHANGING_HASTE, (note.checked - note.changed) / 2))
+            # The longer ago a page changed, the less often it is fetched.
+            pause = min(pause, max(self._period / CHANGING_SPEEDUP, (note.checked - note.changed) / 2))
         return min(self._period, max(pause, LEAST_PAUSE_SECONDS))
 
     def _next_page(self) -> str | None:
@@ -180,11 +180,11 @@ class Scheduler:
         return None
 
     def _may_check(self, page: str) -> bool:
-        """A visitor's word gets a page fetched only if the crawl, or the operator, would have it anyway."""
+        """Whether a visit may prompt a fetch of this page: only if it is within reach or in `public_paths`."""
         reach = self.ledger.reach
         if page in reach.pages:
             return not reach.acts(page)
-        target = self._addresses.resolve(self._addresses.origin + page)
+        target = self._resolver.resolve(self._resolver.origin + page)
         return bool(target and target.page == page) and page in self.ledger.public_paths and reach.would_start(page)
 
     def _visit(self, page: str) -> None:
@@ -192,7 +192,7 @@ class Scheduler:
         try:
             found = self._examine(page)
         except NoAnswerError as error:
-            self._put_off(page, error)
+            self._retry_later(page, error)
             return
         self.outages, self.problem = 0, ""
         self._retries.pop(page, None)
@@ -228,7 +228,7 @@ class Scheduler:
             found = Verdict(Note(checked=time.time(), refusal="cannot be read"))
         return gate.probe(page, found) if gate else found
 
-    def _put_off(self, page: str, error: NoAnswerError) -> None:
+    def _retry_later(self, page: str, error: NoAnswerError) -> None:
         now, last = time.time(), self._retries.get(page)
         pause = min(2 * last.pause if last else 1, 10 if page in self.ledger.seeds else 900)
         retry = _Retry(last.since if last else now, pause, float("inf") if self._once else now + pause)
@@ -236,6 +236,6 @@ class Scheduler:
         self._wake_at = min(self._wake_at, retry.at)
         self.outages += error.of_site
         if error.of_site or page in self.ledger.seeds:
-            self.problem = f"{self._addresses.origin}{page} cannot be read ({error})"
+            self.problem = f"{self._resolver.origin}{page} cannot be read ({error})"
         if now - retry.since > GIVE_UP_SECONDS:
             self._record(page, Verdict(Note(checked=now, refusal=Refusal.FAILING)))

@@ -14,7 +14,7 @@ _LINKS = tags.wanted([b"a"])
 
 
 def own_origin(origins: Iterable[str]) -> re.Pattern[bytes]:
-    """A pattern for the start of a URL that names one of these origins, with either scheme or none."""
+    """Return a pattern for the start of a URL that names one of these origins, with either scheme or none."""
     hosts = b"|".join(re.escape(origin.partition("//")[2].encode()) for origin in origins)
     return re.compile(rb"(?:https?:)?//(?:%b)(?::(?:80|443))?(?=[/?#]|\Z)" % (hosts or b"(?!)"), re.I)
 
@@ -38,7 +38,7 @@ class LinkIds:
 
 
 def without(origin: re.Pattern[bytes], hrefs: list[bytes], instead: bytes = b"") -> list[bytes]:
-    """The addresses, with `instead` where they name this origin."""
+    """Return the addresses with this origin, where they name it, replaced by `instead`."""
     found = list(map(origin.match, hrefs))
     if not any(found):
         return hrefs
@@ -46,7 +46,7 @@ def without(origin: re.Pattern[bytes], hrefs: list[bytes], instead: bytes = b"")
 
 
 def stamp(page: bytes, origins: Iterable[str]) -> bytes:
-    """Put on each link the data-fp that the proxy would, ahead of any that it has, for a parser to read."""
+    """Add to each link the data-fp that the proxy would. It goes first, so a parser prefers it to an existing one."""
     ids, scanner = LinkIds(own_origin(origins)), tags.Scanner(_LINKS)
     pieces, at = [], 0
     for name, tag in scanner.scan(page):

@@ -57,9 +57,9 @@ class Wanted(NamedTuple):
 
 
 def wanted(names: Iterable[bytes], *, but_plain_links: bool = False) -> Wanted:
-    """Ask for the tags with these lower-case names. An end tag's name begins with a slash.
+    """Compile a Scanner's patterns for the tags with these lower-case names. An end tag's name begins with a slash.
 
-    With `but_plain_links`, most links come in the stretches that the Scanner leaps over, and not as tokens.
+    With `but_plain_links`, most links are not yielded as tokens, and are left in the stretches passed to `on_leap`.
     """
     names = sorted({*names, *_CHANGES_STATE})
     other_tag = rb"<(?!(?i:%b))/?[a-zA-Z][^%b/>]*+%b" % (_any_of(names), _S, _REST_OF_TAG)
@@ -71,7 +71,7 @@ def wanted(names: Iterable[bytes], *, but_plain_links: bool = False) -> Wanted:
 
 
 def _any_of(names: list[bytes]) -> bytes:
-    """A pattern for these sorted names, as a tree of their letters: `re` then rejects most tags at the first."""
+    """Return a pattern for these sorted names as a trie, so that `re` rejects most tags at their first letter."""
     branches = []
     for first, group in itertools.groupby(names, lambda name: name[:1]):
         rests = [name[1:] for name in group]
@@ -84,7 +84,7 @@ EVERYTHING = Wanted(re.compile(rb"[%b]*+(?P<token>%b|[^<]|<(?=[^a-zA-Z/!?]))?" %
 
 
 class Scanner:
-    """Call `scan` with each chunk, then use `text[:done]`; the rest comes back in front of the next chunk."""
+    """A streaming tag scanner. Call `scan` with each chunk, then use `text[:done]`: the rest is kept for the next."""
 
     def __init__(self, want: Wanted) -> None:
         self.want = want  # may be changed between tokens
@@ -103,7 +103,7 @@ class Scanner:
     ) -> Iterator[tuple[bytes, Token]]:
         """Yield the lower-case name and the match of each wanted token, and of some others.
 
-        In between, `on_leap` is told of stretches of `text` in which all that looks like a tag is one.
+        `on_leap` gets the start and end of each skipped stretch of `text`. These hold no comment, script or raw text.
         """
         text = self.text = self.text[self.done :] + chunk
         at = self.done = 0
@@ -189,7 +189,7 @@ def _is_simple(stretch: bytes) -> bool:
 
 
 def find_attribute(tag: Token, name: bytes) -> tuple[int, int] | None:
-    """Where in the scanned text the attribute's value is, with its quotes. The first of a name counts."""
+    """Return the span of an attribute's value, with its quotes, in the scanned text. The first of a name counts."""
     at, end = tag.end("name"), tag.end()
     if tag.string[at:end].lower().find(name) < 0:
         return None
@@ -206,7 +206,7 @@ def attribute(tag: Token, name: bytes) -> bytes | None:
 
 
 def value_of(written: bytes) -> bytes:
-    """An attribute's value as scripts see it: without quotes, and with its entities as UTF-8."""
+    """Return an attribute's value as scripts see it: without quotes, and with its entities as UTF-8."""
     value = written[1:-1] if written[:1] in (b'"', b"'") else written
     if b"&" not in value:
         return value

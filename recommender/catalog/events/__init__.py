@@ -1,6 +1,6 @@
 """Finding the events that a page announces.
 
-`outline` walks the page once. `marked` reads the events that it marks up; failing those, `prose` weighs each date of
-the main text. `dates` and `clock` read the page's `language`, and `placing` settles what a date leaves open or says
-why it cannot. `finder` is the way in.
+`finder` is the way in. `marked` reads the events that a page marks up. Failing those, `prose` scores each date in the
+`lines` of its main content. `dates` and `clock` parse dates and times in the page's `language`, and `placing` fills in
+a missing year or the order of day and month, or says why it cannot.
 """

@@ -1,4 +1,4 @@
-"""A page may give one event's date in its heading, on a badge and in a sentence. Here they become one."""
+"""Merging mentions of one event: a page may give its date in a heading, on a badge and in a sentence."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

@@ -1,4 +1,4 @@
-"""Times of day as people write them: 19:30, 7.30pm, 19h30, 19 Uhr, 午後7時半, and spans of them."""
+"""Parsing times of day as people write them: 19:30, 7.30pm, 19h30, 19 Uhr, 午後7時半, and spans of them."""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def _latest_before(start: time, end: time) -> time:
 
 
 def _is_time(found: re.Match[str]) -> bool:
-    """A bare number is not, and 12.50 is one only where the words around it say so."""
+    """Whether a match is a time of day. A number such as 7 or 12.50 is one only if the words around it say so."""
     if found["noon"] or found["half"] or found["unit"] or (found["mark"] and found["mark"] != "."):
         return True
     text, before = found.string, found.string[max(0, found.start() - 12) : found.start()]

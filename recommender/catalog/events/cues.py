@@ -1,4 +1,4 @@
-"""Words that say what a date is. No locale library holds these. `*` stands for the rest of a word."""
+"""Cue words that show what a nearby date means, which the CLDR does not have. `*` stands for the rest of a word."""
 
 import re
 from functools import cached_property
@@ -71,7 +71,7 @@ WHERE = Cue("""
     plaats, plats, var, sted, hvor, paikka, missä, miejsce, gdzie, místo, miesto, kde, helyszín, loc, yer, где,
     место, место проведения, місце, де, τόπος, χώρος, 場所, 会場, 地点, 地點, 장소""")
 
-# What stands just before a date that is the page's own, or a deadline.
+# Words just before a date that show it to be the page's own date, or a deadline.
 NO_EVENT = Cue("""
     published, posted, updated, modified, edited, created, revised, reviewed, retrieved, accessed, archived,
     submitted, released, issued, written, wrote, says, said, as of, since, effective, copyright, deadline, due,

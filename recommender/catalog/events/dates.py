@@ -74,7 +74,7 @@ def find_dates(text: str, language: Language) -> list[Written]:
 
 
 def blank(text: str, dates: list[Written]) -> str:
-    """The text with its dates struck out, and all else where it was."""
+    """Return the text with its dates overwritten by a filler, so that positions stay the same."""
     for one in dates:
         text = text[: one.left] + "¦" * (one.right - one.left) + text[one.right :]
     return text

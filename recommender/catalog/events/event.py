@@ -41,7 +41,7 @@ def day_of(moment: Moment) -> date:
 
 
 def ending_at(start: Moment, clock: time) -> datetime:
-    """An end with no day of its own is on the start's day, or past midnight."""
+    """Return the end of an event that gives only its time: on the start's day, or after the next midnight."""
     end = datetime.combine(day_of(start), clock)
     overnight = isinstance(start, datetime) and end.time() < start.time()
     return end + timedelta(days=overnight)

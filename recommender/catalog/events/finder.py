@@ -1,20 +1,20 @@
-"""The events of one page, and the dates that might be events but could not be settled."""
+"""Finding the events of one page, and reporting dates that are too ambiguous to make an event of."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime
-from itertools import islice
 from typing import NamedTuple
 
-from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
+from recommender.catalog.document import Document
 from recommender.catalog.events import cues, marked
 from recommender.catalog.events.clock import find_hours
 from recommender.catalog.events.dates import blank, find_dates
-from recommender.catalog.events.event import MAX_EVENTS, Event, Moment, day_of, ending_at
+from recommender.catalog.events.event import MAX_EVENTS, Event, Moment, ending_at
 from recommender.catalog.events.language import Language, language_of
-from recommender.catalog.events.outline import normal, outline_of
+from recommender.catalog.events.lines import MAX_LINE, lines_of, normal
 from recommender.catalog.events.passages import Passage, passages_of
 from recommender.catalog.events.placing import Placer, UnsettledError
 from recommender.catalog.events.prose import Prose, Setting
@@ -22,9 +22,11 @@ from recommender.catalog.events.stamps import read_clock, read_stamp
 
 MAX_DOUBTS = 10
 
+_COPYRIGHT = re.compile(r"(?:©|copyright)\D{0,20}(?:\d{4} ?[-–] ?)?(20\d\d)", re.I)
+
 
 class Locales(NamedTuple):
-    """For a page that declares none itself."""
+    """The locales to fall back on when a page declares none."""
 
     header: str = ""  # Content-Language
     site: str = ""
@@ -36,33 +38,29 @@ class Found(NamedTuple):
 
 
 def find_events(
-    soup: BeautifulSoup, title: str, locales: Locales, tidy: Callable[[str], str], page_of: Callable[[str], str]
+    document: Document,
+    title: str,
+    published: date | None,
+    locales: Locales,
+    tidy: Callable[[str], str],
+    page_of: Callable[[str], str],
 ) -> Found:
-    """`page_of` gives the other page of the site that an href names, or ""."""
-    outline = outline_of(soup)
-    language = language_of((outline.locale or locales.header)[:35], locales.site)
-    objects = list(marked.objects_in(outline.scripts))
-    stamps = (
-        read_stamp(str(node["datePublished"])[:10]) for node in objects if isinstance(node.get("datePublished"), str)
-    )
-    published = outline.published or next((day_of(stamp) for stamp in stamps if stamp), None)
-    today = datetime.now().astimezone().date()
-    passages = passages_of(outline.lines, language)
-    published = published or _published_in_text(passages, language, today)
-    placer = Placer(language, (one for passage in passages for one in passage.dates), published, outline.year, today)
+    """Return the events that a page marks up or, failing those, announces in its text.
 
-    items = [*islice(marked.from_json_ld(objects), 10 * MAX_EVENTS)]
-    items += marked.from_tags([tag for tag, aside in outline.items if not aside])
-    # A sidebar's events belong to other pages, unless it holds the details of this one.
-    items += [
-        item
-        for item in marked.from_tags([tag for tag, aside in outline.items if aside])
-        if item.name and item.name in title
-    ]
+    `published` is the date that its markup gives. `page_of` gives the other page that an href names, or "".
+    """
+    language = language_of((document.language or locales.header)[:35], locales.site)
+    today = datetime.now().astimezone().date()
+    lines = lines_of(document)
+    passages = passages_of(lines, language)
+    published = published or _byline_date(passages, language, today)
+    dates = (one for passage in passages for one in passage.dates)
+    placer = Placer(language, dates, published, _copyright_year(document), today)
+
     doubts: list[str] = []
-    events = list(_settle(items, title, language, placer, doubts))
+    events = list(_settle(marked.marked_events(document, title), title, language, placer, doubts))
     if not events and passages:
-        prose = Prose(Setting(normal(title), outline.lines, language, placer, published, today))
+        prose = Prose(Setting(normal(title), lines, language, placer, published, today))
         events = prose.events(passages)
         doubts += prose.doubts
 
@@ -75,8 +73,13 @@ def find_events(
     )
 
 
-def _published_in_text(passages: list[Passage], language: Language, today: date) -> date | None:
-    """Only the first date is tried: later ones belong to teasers and comments."""
+def _copyright_year(document: Document) -> int | None:
+    texts = (text for block in document.blocks for text, _ in block.pieces if "©" in text or "opyright" in text)
+    return next((int(year[1]) for text in texts if (year := _COPYRIGHT.search(text[:MAX_LINE]))), None)
+
+
+def _byline_date(passages: list[Passage], language: Language, today: date) -> date | None:
+    """Return the first date in the text if it dates the page. Later ones belong to teasers and comments."""
     for passage in passages[:1]:
         line, written = passage.line, passage.dates[0]
         if written.year and (line.byline or cues.PUBLISHED.within(line.text[: written.left][-30:])):
@@ -86,7 +89,7 @@ def _published_in_text(passages: list[Passage], language: Language, today: date)
 
 
 def _distinct(events: list[Event]) -> list[Event]:
-    """One event is often marked up twice, the second time without its place or its time of day."""
+    """Drop duplicates. An event is often marked up twice, the second time without its place or its time of day."""
     groups: dict[tuple[str, str], list[Event]] = {}
     for event in sorted(events, key=lambda event: (-len(event.start), not event.place)):
         known = groups.setdefault((event.name, event.start[:10]), [])
@@ -121,7 +124,7 @@ def _settle(
 
 
 def _read(value: str, language: Language, placer: Placer, start: Moment | None) -> tuple[Moment | None, Moment | None]:
-    """A property that should be in ISO 8601, and often is not. An end may give only a time, after its `start`."""
+    """Parse a marked-up date, in ISO 8601 or in words, and any end that it implies. An end may be a time alone."""
     text = normal(value[:200])
     if stamp := read_stamp(text):
         return stamp, None

@@ -1,7 +1,6 @@
 """Events that a page marks up: schema.org as JSON-LD, microdata or RDFa, and h-event or hCalendar."""
 
 import html
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,8 +10,10 @@ from typing import Any
 from bs4 import Tag
 from bs4.element import NavigableString
 
+from recommender.catalog.document import Document, attribute
 from recommender.catalog.events.event import MAX_EVENTS
-from recommender.catalog.events.outline import attribute, is_event_type, normal
+from recommender.catalog.events.lines import normal
+from recommender.catalog.regions import Region
 
 _MAX_NODES = 2000  # read in one item
 _MAX_TEXT_NODES = 60  # read in one property
@@ -25,13 +26,12 @@ _CLASSES = {
     "eventStatus": ("p-status", "status"),
 }
 _PROPERTIES = {name: key for key, names in _CLASSES.items() for name in names}
-_TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
 _TAG = re.compile(r"</?[a-z][^<>]{0,200}>", re.I)
 
 
 @dataclass
 class Marked:
-    """An event in the page's own words."""
+    """A marked-up event, with its fields not yet parsed."""
 
     name: str
     start: str
@@ -41,30 +41,37 @@ class Marked:
     href: str
 
 
-def objects_in(scripts: list[str]) -> Iterator[dict[str, Any]]:
-    """Every JSON-LD object, however deep."""
-    for script in scripts:
-        # Comment or CDATA marks around the data, and a comma too many, are common.
-        start = re.search(r"\{|\[\s{0,200}\{", script)
-        data = _TRAILING_COMMA.sub("", script[start.start() :]) if start else ""
-        try:
-            stack = [json.JSONDecoder(strict=False).raw_decode(data)[0]]
-        except (ValueError, RecursionError):
-            continue
-        while stack:
-            node = stack.pop()
-            if isinstance(node, dict):
-                yield node
-                stack += reversed(node.values())
-            elif isinstance(node, list):
-                stack += reversed(node)
+def marked_events(document: Document, title: str) -> list[Marked]:
+    own: list[Tag] = []
+    others: list[Tag] = []
+    for tag, context in document.tags:
+        attributes = tag.attrs
+        if "itemtype" in attributes or "typeof" in attributes or "event" in attributes.get("class", ""):
+            types = f"{attribute(tag, 'itemtype')} {attribute(tag, 'typeof')}".split()
+            if any(map(_is_event_type, types)) or _is_event_class(tag):
+                (others if context.region in (Region.RELATED, Region.FURNITURE) else own).append(tag)
+    # A sidebar's events belong to other pages, unless it holds the details of this one.
+    named_in_title = (item for item in _from_tags(others) if item.name and item.name in title)
+    return [*islice(_from_json_ld(document.json_ld), 10 * MAX_EVENTS), *_from_tags(own), *named_in_title]
 
 
-def from_json_ld(objects: list[dict[str, Any]]) -> Iterator[Marked]:
+def _is_event_type(name: str) -> bool:
+    """Whether this is schema.org's Event or a kind of it, other than a step of a delivery or a publication."""
+    kind = re.split("[/:#]", name.rstrip("/"))[-1]
+    if kind in ("PublicationEvent", "DeliveryEvent", "OnDemandEvent"):
+        return False
+    return kind.endswith("Event") or kind in ("event", "Festival", "Hackathon", "CourseInstance", "EventSeries")
+
+
+def _is_event_class(tag: Tag) -> bool:
+    return not {"vevent", "h-event"}.isdisjoint(attribute(tag, "class").split())
+
+
+def _from_json_ld(objects: list[dict[str, Any]]) -> Iterator[Marked]:
     by_id = {node["@id"]: node for node in objects if isinstance(node.get("@id"), str) and len(node) > 1}
     for node in objects:
         kinds = node.get("@type")
-        if any(is_event_type(_text(kind)) for kind in (kinds if isinstance(kinds, list) else [kinds])):
+        if any(_is_event_type(_text(kind)) for kind in (kinds if isinstance(kinds, list) else [kinds])):
             place = _first(node.get("location"))
             if isinstance(place, dict) and len(place) == 1:
                 place = by_id.get(_text(place.get("@id")), place)
@@ -74,7 +81,7 @@ def from_json_ld(objects: list[dict[str, Any]]) -> Iterator[Marked]:
             yield Marked(name, start, end, _place(place), status, href)
 
 
-def from_tags(tags: list[Tag]) -> Iterator[Marked]:
+def _from_tags(tags: list[Tag]) -> Iterator[Marked]:
     for tag in tags[:MAX_EVENTS]:
         found = _properties(tag)
         name, start, end, status = (
@@ -118,9 +125,8 @@ def _is_scope(tag: Tag) -> bool:
 
 
 def _properties(item: Tag) -> dict[str, Tag]:
-    """The first tag for each property, leaving out those of the items within."""
-    by_class = "itemscope" not in item.attrs and "typeof" not in item.attrs
-    by_class |= not {"vevent", "h-event"}.isdisjoint(attribute(item, "class").split())
+    """Return the first tag for each of an item's properties, leaving out those of nested items."""
+    by_class = ("itemscope" not in item.attrs and "typeof" not in item.attrs) or _is_event_class(item)
     found: dict[str, Tag] = {}
     stack = [iter(item.contents)]
     for _ in range(_MAX_NODES):
@@ -141,7 +147,7 @@ def _properties(item: Tag) -> dict[str, Tag]:
 
 
 def _value(tag: Tag) -> str:
-    """In microformats, parts of class `value` make up the whole."""
+    """Return a property's value. In microformats it may be split among parts of class `value`."""
     inner = (node for node in islice(tag.descendants, _MAX_TEXT_NODES) if isinstance(node, Tag))
     parts = [node for node in inner if {"value", "value-title"} & set(attribute(node, "class")[:300].split())]
     return _given(tag) or " ".join(_given(part) or _words(part) for part in parts) or _words(tag)

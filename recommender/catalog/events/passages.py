@@ -7,7 +7,7 @@ from itertools import pairwise
 from recommender.catalog.events import cues
 from recommender.catalog.events.dates import Written, find_dates
 from recommender.catalog.events.language import Language
-from recommender.catalog.events.outline import Line
+from recommender.catalog.events.lines import Line
 
 MAX_DATES = 1500
 MAX_DATES_IN_LINE = 24
@@ -21,7 +21,7 @@ _DIGIT = re.compile(r"\d")
 class Passage:
     line: Line
     dates: list[Written]
-    headings: list[Line]  # those that it stands under, outermost first
+    headings: list[Line]  # the headings above it, outermost first
     year: int | None  # that it is listed under
     before: list[Line]
     after: list[Line]
@@ -56,7 +56,7 @@ def passages_of(lines: list[Line], language: Language) -> list[Passage]:
 
 
 def _surround(passages: dict[int, Passage], lines: list[Line]) -> None:
-    """A passage is the largest element that holds no other date. In flat text it runs from heading to heading."""
+    """Give each passage its lines: the largest element with no other date, or in flat text, heading to heading."""
     numbers = [-1, *passages, len(lines)]
     gaps = [0] * (len(numbers) - 1)
     for at, (one, other) in enumerate(pairwise(numbers)):
@@ -84,7 +84,7 @@ def _surround(passages: dict[int, Passage], lines: list[Line]) -> None:
 
 
 def _join_badges(lines: list[Line], language: Language) -> list[Line]:
-    """A calendar leaf has its weekday, day, month and year each on a line of its own."""
+    """Join the lines of a date badge, which shows the weekday, day, month and year one above the other."""
     joined: list[Line] = []
     open_badge = False
     for line in lines:

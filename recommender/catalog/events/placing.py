@@ -1,4 +1,4 @@
-"""Which day a written date is, by the locale, its weekday and the page's other dates. Never by a guess."""
+"""Resolving a written date to a day, from the locale, its weekday and the page's other dates. It never guesses."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ _LOOKING_BACK = 90  # days before its publication that a page may mean by a date
 
 
 class UnsettledError(Exception):
-    """The message completes a sentence that begins with the date."""
+    """A date is ambiguous or has no year. The message completes a sentence that begins with the date."""
 
 
 class Placer:
@@ -32,7 +32,7 @@ class Placer:
         self._near = (published.year if published else commonest) or year or today.year
 
     def day(self, written: Written, heading_year: int | None = None) -> date | None:
-        """None if there is no such day. `heading_year` is the year under which the date is listed."""
+        """Return the day, or None if it does not exist. `heading_year` is the year under which the date is listed."""
         if written.year:
             days = _readings(written, written.year)
             days = [day for day in days if day.weekday() == written.weekday] or days

@@ -1,4 +1,4 @@
-"""Events in plain text. Most dates are not events, so each is weighed by what stands around it."""
+"""Finding events in plain text. Most dates are not events, so each is scored by the words around it."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from recommender.catalog.events.clock import UNTIL, Hours, find_hours
 from recommender.catalog.events.dates import Written, blank, find_dates
 from recommender.catalog.events.event import Event, Moment, ending_at
 from recommender.catalog.events.language import Language
-from recommender.catalog.events.outline import Line
+from recommender.catalog.events.lines import Line
 from recommender.catalog.events.passages import Passage
 from recommender.catalog.events.placing import Placer, UnsettledError
 from recommender.urls import is_file
@@ -51,7 +51,7 @@ class Prose:
         self._is_series = self._is_timetable = False
 
     def events(self, passages: list[Passage]) -> list[Event]:
-        """Their `url` is an href as the page wrote it."""
+        """Return the events in these passages. Each `url` is still an href as the page wrote it."""
         rows = [one.line for one in passages if len(one.line.text) < _SHORT_LINE and not one.line.byline]
         first = [one for one in passages[:50] if one.line in rows[:20]]
         cards = sum(any(line.heading > 1 and line.text != self._heading for line in one.before) for one in first)
@@ -114,7 +114,7 @@ class Prose:
             yield found
 
     def _time_points(self, written: Written, when: Hours | None) -> int:
-        """Events begin on the quarter hour. Articles are published at any minute."""
+        """Score the time of day: events tend to begin on the quarter hour, while articles appear at any minute."""
         if when is None or (when.start.hour < 6 and written.stamp is None):
             return 0
         if when.start.second or when.start.minute % 5:
@@ -122,7 +122,7 @@ class Prose:
         return 2 + (when.start.minute % 15 == 0) + (when.end is not None) + (self._is_short or self._is_timetable)
 
     def _topic_points(self, passage: Passage, sentence: str) -> int:
-        """For words that name a gathering: in a heading above a date that stands alone, or beside the date."""
+        """Score words that name a gathering, beside the date or in a heading above a date that stands alone."""
         headings = [line.text for line in passage.headings]
         if len(passage.line.text) >= _SHORT_LINE:
             return cues.GATHERING.within(sentence) + (self._announces or any(map(_announces, headings[-1:]))) - 1
@@ -134,7 +134,7 @@ class Prose:
         return 3 if any(map(_announces, headings)) else cues.GATHERING.within(sentence)
 
     def _age_points(self, written: Written, day: date, place: str, when: Hours | None, is_bare: bool) -> int:
-        """A page announces what is still to come, and reports what is not."""
+        """Score the date against the page's own: a later one is likely an announcement, an earlier one a report."""
         published = self._page.published
         if day > (published or self._page.today):
             return 1 + (when is not None and day > self._page.today)
@@ -162,7 +162,7 @@ class Prose:
         return start, datetime.combine(last, when.end) if last else ending_at(start, when.end)
 
     def _name(self, found: Candidate, passage: Passage, text: str, hours: list[Hours]) -> None:
-        """By the passage's heading, or else its link, or else the words beside the date."""
+        """Name the event by the passage's heading, or else its link, or else the words beside the date."""
         found.section = next((one.text for one in reversed(passage.headings) if self._is_name(one.text)), "")
         near = [*reversed(passage.before), passage.line, *passage.after]
         for one in near[: len(passage.before) + 3]:
@@ -194,7 +194,7 @@ def _is_title(words: str) -> bool:
 
 
 def _is_no_event(label: str, tail: str, before: str) -> bool:
-    """In Chinese and Japanese the telling word comes after the date."""
+    """Whether the words before a date, or in Chinese and Japanese after it, show that it is not an event's."""
     sentence = _STOP.split(before)[-1].strip() or label
     is_sideline = cues.SIDELINE.within(sentence) and not cues.INVITATION.within(label)
     if _BYLINE.match(label.lstrip()) or cues.RECOUNTED.within(label):
@@ -214,7 +214,7 @@ def _main_heading(lines: list[Line], title: str) -> str:
 
 
 def _hours_of(written: Written, passage: Passage, hours: list[Hours], left: int, right: int) -> Hours | None:
-    """The time in the date's own sentence, or else on a short line close by."""
+    """Return the time in the date's own sentence, or else on a short line close by."""
     after = [one for one in hours if written.right <= one.left < right]
     if isinstance(stamp := written.stamp, datetime):
         joined = after and re.fullmatch(rf" ?{UNTIL} ?", passage.line.text[written.right : after[0].left])

@@ -1,4 +1,4 @@
-"""Dates written for machines: ISO 8601, as loosely as sites write it."""
+"""Parsing ISO 8601 dates and times, as loosely as sites write them."""
 
 import re
 from datetime import date, datetime, time

@@ -19,9 +19,9 @@ def test_every_planted_event_is_found_and_no_other_date():
         if (day := page.event and page.event.day(today))
     }
     with serving() as url, httpx.Client(base_url=url, trust_env=False) as client:
-        addresses = Resolver(Site.at(url), UrlRules())
+        resolver = Resolver(Site.at(url), UrlRules())
         found = {
-            path: reader.read(client.get(path).content, url.rstrip("/") + path, addresses).events for path in pages()
+            path: reader.read(client.get(path).content, url.rstrip("/") + path, resolver).events for path in pages()
         }
     assert len(planted) == 8
     assert {path: found[path] for path in planted} == {path: [event] for path, event in planted.items()}

@@ -1,23 +1,19 @@
-from datetime import UTC, datetime
-
-import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.catalog import reader
 from recommender.catalog.targets import Resolver
-from recommender.crawler.caching import is_cacheable
 from recommender.site import Site
 from recommender.urls import UrlRules
 from tests.rigs.origin import page
 
-ADDRESSES = Resolver(Site.at("https://site.test"), UrlRules((), (), False))
+RESOLVER = Resolver(Site.at("https://site.test"), UrlRules((), (), False))
 
 
 def read(body="", head=""):
     html = page("Title", body=f"<p>The library opens daily.</p>{body}", head=head)
-    return reader.read(html.encode(), "https://site.test/a", ADDRESSES)
+    return reader.read(html.encode(), "https://site.test/a", RESOLVER)
 
 
 def differs(template, one, other):
@@ -93,38 +89,3 @@ def test_any_markup_gives_distinct_sentences(pieces):
     sentences = read("".join(pieces)).sentences
     assert "the library opens daily" in sentences
     assert len(set(sentences)) == len(sentences)
-
-
-@pytest.mark.parametrize(
-    ("markup", "day"),
-    [
-        ('<meta property="article:published_time" content="2026-05-03">', 3),
-        ('<script type="application/ld+json">{"datePublished": "2026-05-04T02:00:00+02:00"}</script>', 4),
-        ('<time itemprop="datePublished" datetime="2026-05-05">then</time>', 5),
-        ('<time class="dt-published" datetime="2026-05-05"></time><time pubdate datetime="2026-05-06"></time>', None),
-        ('<meta property="article:published_time" content="soon">', None),
-    ],
-)
-def test_publication_date(markup, day):
-    assert read(markup).published == (datetime(2026, 5, day, tzinfo=UTC).timestamp() if day else 0)
-
-
-@pytest.mark.parametrize(
-    ("headers", "cacheable"),
-    [
-        ({}, False),
-        ({"ETag": '"1"'}, False),
-        ({"Last-Modified": "Sun, 03 May 2026 10:00:00 GMT"}, True),
-        ({"Cache-Control": "Public"}, True),
-        ({"Cache-Control": "max-age=60, must-revalidate", "Vary": "Accept-Encoding"}, True),
-        ({"Cache-Control": "public, max-age=0, s-maxage=60"}, False),
-        ({"Cache-Control": "max-age=60, private"}, False),
-        ({"Cache-Control": "no-cache", "Last-Modified": "Sun, 03 May 2026 10:00:00 GMT"}, False),
-        ({"Cache-Control": "max-age=60", "Set-Cookie": "a=b"}, False),
-        ({"Cache-Control": "max-age=60", "Vary": "Accept, Cookie"}, False),
-        ({"Expires": "Sun, 03 May 2026 11:00:00 GMT", "Date": "Sun, 03 May 2026 10:00:00 GMT"}, True),
-        ({"Expires": "0", "Last-Modified": "Sun, 03 May 2026 10:00:00 GMT"}, False),
-    ],
-)
-def test_cacheable(headers, cacheable):
-    assert is_cacheable(httpx.Headers(headers), 1.8e9) is cacheable

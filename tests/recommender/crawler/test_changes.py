@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from recommender.catalog import reader
 from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher
 from recommender.crawler.scheduler import Scheduler
@@ -77,6 +78,59 @@ def test_a_change_of_the_template_is_none_even_for_the_first_page_that_shows_it(
         assert site.after(0.1)[0] == "/a"
         site.after(25)
         assert site.having("changed") == set()
+
+
+@pytest.fixture
+def upgraded(site, site_store, monkeypatch):
+    """A site with ETags, crawled by a release whose reader found one more sentence of its own in each page."""
+
+    def serve(url, more=""):
+        html = article(url, more)
+        headers = {"ETag": f'"{hash(html)}"'}
+        site.routes[url] = lambda asked: (
+            Answer(status=304) if asked.headers["If-None-Match"] == headers["ETag"] else Answer(html, 200, headers)
+        )
+
+    def released(document):
+        return [*(found := sentences(document)), f"the comments on {found}"]
+
+    sentences, site.serve = reader.main_text.sentences, serve
+    for url in PAGES:
+        serve(url)
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "VERSION", 0)  # which is stored as no version at all
+        patch.setattr(reader.main_text, "sentences", released)
+        site.after(0)
+    site.restart()
+    assert site.having("public") == {"/", *PAGES}
+    return site
+
+
+def test_a_new_reader_makes_no_news_and_still_finds_the_next_edit(upgraded):
+    assert sorted(upgraded.after(25)) == ["/", *PAGES]
+    assert upgraded.having("changed") == upgraded.having("appeared") == set()
+    upgraded.serve("/a", "<p>We have moved.</p>")
+    upgraded.after(25)
+    assert upgraded.having("changed") == {"/a"}
+
+
+def test_a_page_that_is_away_during_an_upgrade_is_no_news_on_its_return(upgraded):
+    upgraded.routes["/a"] = Answer(status=403)
+    upgraded.after(25)
+    upgraded.serve("/a")
+    upgraded.after(25)
+    assert (upgraded.having("changed"), upgraded.having("public")) == (set(), {"/", *PAGES})
+
+
+def test_only_pages_that_the_new_reader_has_read_can_show_a_change_of_the_template(upgraded, site_store):
+    for url in ("/a", "/d", "/e"):
+        catalog.request_check(site_store, url)
+    upgraded.after(0.1)
+    for url in PAGES:
+        upgraded.serve(url, "<p>We are closed on Monday.</p>")
+    catalog.request_check(site_store, "/a")
+    assert set(upgraded.after(0.1)) == {"/a", "/d", "/e"}
+    assert upgraded.having("changed") == set()
 
 
 def test_a_single_pass_leaves_its_suspicion_for_the_next(origin, crawl, site_store):

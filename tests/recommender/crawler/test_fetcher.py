@@ -18,8 +18,8 @@ from tests.rigs.origin import Answer
 
 
 def fetching(server, settings=None, **options):
-    addresses = Resolver(Site.at(server.url), UrlRules())
-    return contextlib.closing(Fetcher(addresses, settings or Settings(crawl_per_second=5000), **options))
+    resolver = Resolver(Site.at(server.url), UrlRules())
+    return contextlib.closing(Fetcher(resolver, settings or Settings(crawl_per_second=5000), **options))
 
 
 def test_bodies_are_bounded(origin):

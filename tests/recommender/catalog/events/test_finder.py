@@ -13,14 +13,14 @@ from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
 
-ADDRESSES = Resolver(Site.at("https://example.org"), UrlRules())
+RESOLVER = Resolver(Site.at("https://example.org"), UrlRules())
 PUBLISHED = '<meta property="article:published_time" content="{}T08:00:00Z">'
 
 
 def read(body, lang="en-GB", title="Hamlet", head="", around="", **locales):
     html = f'<html lang="{lang}"><meta charset="utf-8"><title>{title} | Site</title>{head}<body>{around}'
     html += f"<main><h1>{title}</h1>{body}</main>"
-    return reader.read(html.encode(), "https://example.org/here", ADDRESSES, locales=Locales(**locales))
+    return reader.read(html.encode(), "https://example.org/here", RESOLVER, locales=Locales(**locales))
 
 
 def starts(*arguments, **options):

@@ -1,0 +1,14 @@
+from recommender.catalog.page import Note, Page
+from recommender.crawler.ledger import Ledger
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import catalog
+
+RELEASED_FINGERPRINT = "6b3d14046adcd88a945259514e39fd0a"  # of https://example.org with the default settings, in 0.1.0
+
+
+def test_a_released_catalog_is_kept_until_the_settings_change(site_store):
+    catalog.CatalogWriter(site_store, RELEASED_FINGERPRINT).save([Page(url="/", public=True)], {"/": Note(checked=1)})
+    for settings, kept in ((Settings(), ["/"]), (Settings(locale="de"), [])):
+        Ledger(Site.at("https://example.org"), site_store, settings, lambda _: "")
+        assert list(catalog.load(site_store)) == kept
