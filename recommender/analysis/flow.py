@@ -1,4 +1,4 @@
-"""Where visits go from a page, or how they came to it, a few steps at a time."""
+"""Counts where visits go from a page, or how they came to it, for a Sankey diagram."""
 
 import polars as pl
 from msgspec import Struct
@@ -16,7 +16,7 @@ class Stream(Struct, frozen=True):
 
 
 def flow(steps: pl.DataFrame, page: int, *, forward: bool, depth: int, width: int) -> list[Stream]:
-    """Each visit counts once, from its first time on `page`. Each step names its `width` commonest pages."""
+    """Count the flows for `depth` steps from each visit's first time on `page`, naming `width` pages a step."""
     ahead = {str(step): nearby("page", step if forward else -step).fill_null(END) for step in range(1, depth + 1)}
     visits = (
         steps.select("visit", pl.col("page").alias("0"), **ahead)

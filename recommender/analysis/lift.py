@@ -1,4 +1,4 @@
-"""What the panel changes: visitors who were offered it, against those who were held out.
+"""Measures the panel's effect, by comparing visitors who were offered it with those who were held out.
 
 Visitors are compared as they were assigned, whether or not they looked at the panel. Each share is an experiment of
 its own, and the experiments are pooled with Mantel and Haenszel's weights, so that a change of share in a busy week
@@ -35,7 +35,7 @@ class Lift(Struct, frozen=True):
 
 
 def groups(views: pl.DataFrame) -> list[Arm]:
-    """Each visitor's `views` must be in the order of time. A visitor belongs to the experiment that they first met."""
+    """Count each experiment's two groups. `views` are in time order, and a visitor stays in their first experiment."""
     share, url = pl.col("holdout"), pl.col("url")
     visitors = (
         views.lazy()
@@ -52,7 +52,7 @@ def groups(views: pl.DataFrame) -> list[Arm]:
 
 
 def lift(found: list[Arm]) -> Lift | None:
-    """None while it is too early to say."""
+    """Estimate the lift over all experiments, or return None while there are too few visitors."""
     held = {group.share: group for group in found if group.held_out}
     pairs = [(group, held[group.share]) for group in found if not group.held_out and group.share in held]
     sizes = [sum(pair[arm].visitors for pair in pairs) for arm in (0, 1)]
@@ -66,18 +66,18 @@ def lift(found: list[Arm]) -> Lift | None:
         baseline += weight * withheld.read_on / withheld.visitors
         difference += weight * (offered.read_on / offered.visitors - withheld.read_on / withheld.visitors)
         variance += weight**2 * (_variance(offered) + _variance(withheld))
-    value, margin = difference / total, _errors_wide(total) * math.sqrt(variance) / total
+    value, margin = difference / total, _half_width(total) * math.sqrt(variance) / total
     return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline / total)
 
 
 def _variance(group: Arm) -> float:
-    """With one more of each outcome, so that a small group is never certain."""
+    """Return the variance of a group's rate, with add-one smoothing so that it is never 0."""
     rate = (group.read_on + 1) / (group.visitors + 2)
     return rate * (1 - rate) / group.visitors
 
 
-def _errors_wide(weight: float) -> float:
-    """Robbins's normal-mixture bound, in standard errors.
+def _half_width(weight: float) -> float:
+    """Return the interval's half-width in standard errors, by Robbins's normal-mixture bound.
 
     People look at a dashboard every day and stop when they like what they see. With 1.96, that finds an effect that is
     not there far more often than one time in twenty. This bound holds for all the looks together.

@@ -1,4 +1,4 @@
-"""Samples of whole trails, which bound the time and memory of the analyses that fit a sequence model."""
+"""Samples whole trails, to bound the time and memory of the analyses that fit a sequence model."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ MIN_TRAILS = 50
 
 
 def sample(trails: TrailSet, max_steps: int, rng: np.random.Generator, *, one_each: bool = False) -> Ints:
-    """The numbers of trails that take a step, in random order, with about `max_steps` steps at most.
+    """Return the indexes of a random sample of trails of two pages or more, with about `max_steps` steps at most.
 
     With `one_each`, no visitor gives more than one.
     """
@@ -31,7 +31,7 @@ def sample(trails: TrailSet, max_steps: int, rng: np.random.Generator, *, one_ea
 
 
 def split(chosen: Ints) -> tuple[Ints, Ints]:
-    """Trails to learn from, and the third that is held out."""
+    """Split trails into the training set and the held-out third."""
     return chosen[len(chosen) // 3 :], chosen[: len(chosen) // 3]
 
 

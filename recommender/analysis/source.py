@@ -1,4 +1,4 @@
-"""The trails that an analysis takes."""
+"""`TrailSet`, the input of every analysis."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ NO_LINK = -1
 
 @dataclass(frozen=True, eq=False)
 class TrailSet:
-    """Trails laid end to end. Trail `i` is `states[starts[i] : starts[i + 1]]`, and none is empty."""
+    """Trails in flat arrays. Trail `i` is `states[starts[i] : starts[i + 1]]`, and none is empty."""
 
     states: Ints  # numbers in `names`
     starts: Ints  # one more than there are trails
@@ -34,7 +34,7 @@ class TrailSet:
 
     @classmethod
     def of(cls, trails: Iterable[Sequence[Hashable]], features: "pl.DataFrame | None" = None) -> Self:
-        """From lists of page names or numbers. Repeats are kept, and empty trails are left out."""
+        """Make trails from lists of page names or numbers. Repeats are kept, and empty trails are left out."""
         trails = list(trails)
         lengths = np.fromiter(map(len, trails), np.int64, len(trails))
         states, names = numbered(chain.from_iterable(trails))
@@ -46,7 +46,7 @@ class TrailSet:
         return len(self.starts) - 1
 
     def __iter__(self) -> Iterator[list[str]]:
-        """Each trail, as names."""
+        """Yield each trail as a list of names."""
         named = [self.names[state] for state in self.states.tolist()]
         return (named[start:end] for start, end in pairwise(self.starts.tolist()))
 
@@ -60,7 +60,7 @@ class TrailSet:
         return np.arange(len(self), dtype=np.int32).repeat(self.lengths)
 
     def take(self, chosen: Flags | Ints) -> Self:
-        """Some trails, by mask or by number. States that none of them has are dropped, and the rest renumbered."""
+        """Select trails by mask or by index. States that none of them has are dropped, and the rest renumbered."""
         numbers = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         lengths = self.lengths[numbers]
         starts = offsets(lengths)
@@ -81,18 +81,18 @@ class TrailSet:
         )
 
     def at_least(self, length: int) -> Self:
-        """The trails of this many steps or more."""
+        """Select the trails of `length` steps or more."""
         long_enough = self.lengths >= length
         return self if long_enough.all() else self.take(long_enough)
 
     def renamed(self, names: Sequence[str]) -> Self:
-        """With a new name for each state. States that get the same name become one."""
+        """Give each state a new name. States that get the same name are merged."""
         numbers, distinct = numbered(names)
         return replace(self, states=numbers[self.states], names=distinct)
 
 
 def numbered[T](values: Iterable[T]) -> tuple[Ints, list[T]]:
-    """A number for each value, and the distinct values in the order that they first occur."""
+    """Encode values as numbers. Return those, and the distinct values in the order that they first occur."""
     numbers: dict[T, int] = defaultdict(count().__next__)
     return np.fromiter(map(numbers.__getitem__, values), np.int32), list(numbers)
 

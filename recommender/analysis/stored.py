@@ -1,4 +1,4 @@
-"""The trails of the view log, with their links, viewing times and the features of each visit."""
+"""Converts between the view log and a `TrailSet`, with links, viewing times and the features of each visit."""
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ _REFERRER_KINDS = {
 
 
 def of_views(trails: Trails, path_min_pages: int = 3) -> TrailSet:
-    """A trail for each visit. A reload adds its time to the step that it repeats."""
+    """Make a trail of each visit. A reload adds its time to the step that it repeats."""
     views = trails.views
     steps = views.filter("step")
     pages, states = np.unique(steps["page"].to_numpy(), return_inverse=True)
@@ -56,7 +56,7 @@ def _features(firsts: pl.DataFrame, entries: list[str], trails: Trails, path_min
 
 
 def as_views(trails: TrailSet) -> Trails:
-    """A file's trails as if a visitor had walked each, for the code that takes views."""
+    """Turn a file's trails into views, with one visitor for each trail, for the code that needs views."""
     views = pl.DataFrame(
         {
             "visitor": trails.owners,

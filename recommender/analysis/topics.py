@@ -1,4 +1,4 @@
-"""From trails of pages to trails of topics. A way of doing so is a function from a page to its topic, or None."""
+"""Turns trails of pages into trails of topics. A `TopicOf` function gives a page's topic, or None."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -17,7 +17,7 @@ _FOLDER = re.compile(r"(?:(?:https?:)?//[^/]*)?/?([^/?#]+/)?")
 
 
 def of_pages(trails: TrailSet, topic_of: TopicOf, *, drop_unmapped: bool = False) -> TrailSet:
-    """Each step becomes its page's topic, so two pages of one topic are a repeat.
+    """Replace each page by its topic, so that two pages of one topic are a repeat.
 
     A page with no topic counts as OTHER. With `drop_unmapped`, the trails that hold one are left out.
     """
@@ -32,13 +32,13 @@ def of_pages(trails: TrailSet, topic_of: TopicOf, *, drop_unmapped: bool = False
 
 
 def folder(page: str) -> str:
-    """The first folder of a page's path, or `/` for a page in none."""
+    """Return the first folder of a page's path, or `/` for a page in none."""
     found = _FOLDER.match(page)
     return "/" + ((found and found[1]) or "")
 
 
 def by_folder(pages: list[str]) -> TopicOf:
-    """The first folder below those that all the pages share. `/docs` belongs to `/docs/` where that is a folder."""
+    """Give each page the first folder below those that all share. `/docs` joins `/docs/` where that is a folder."""
     shared, rests = "", pages
     while len(folders := set(map(folder, rests))) == 1 and folders != {"/"}:
         [top] = folders

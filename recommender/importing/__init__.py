@@ -1,4 +1,4 @@
-"""From access logs, tables and exports to views.
+"""Imports access logs, tables and exports as views.
 
 `formats` recognises a file and reads it in chunks of named fields. `sifting` keeps the page views of the site by
 people, and replaces addresses by pseudonyms. They wait in `staging` until every file has been read, so that a

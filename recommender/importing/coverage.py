@@ -1,4 +1,4 @@
-"""What the tracker has already seen, which a log of the same hours would count again."""
+"""Finds the periods that the tracker covered, so that a log of the same hours is not counted twice."""
 
 from functools import cached_property
 
@@ -24,7 +24,7 @@ class Coverage:
 
     @cached_property
     def reported(self) -> pl.DataFrame:
-        """The `view` and `time` of each view that was reported."""
+        """The `view` id and `time` of each view that the tracker reported."""
         reported = ReportedViews(self._site)
         reported.refresh()
         return reported.views.select("view", "time")
@@ -37,6 +37,7 @@ class Coverage:
         return pl.concat([self.reported["time"], *times]).sort().to_numpy()
 
     def covers(self, times: pl.Series) -> pl.Series:
+        """Tell for each time whether the tracker was running then."""
         far = 1 << 60
         tracked, asked = np.concatenate([[-far], self._tracked, [far]]), times.fill_null(0).to_numpy()
         place = np.searchsorted(tracked, asked, side="right")

@@ -1,4 +1,4 @@
-"""The fields that readers yield, and what servers and people call them."""
+"""The fields that an import knows, and the column names that servers and people use for them."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -36,7 +36,7 @@ type FileKind = Literal["log", "table", "export"]
 
 
 class RecognisedFile(NamedTuple):
-    """A recognised file. A chunk has a row for each record: its `line`, and those of FIELDS that the format has."""
+    """A file whose format is known. A chunk has a row for each record: its `line`, and the FIELDS that it has."""
 
     format: str
     kind: FileKind
@@ -52,6 +52,7 @@ def fields_among(names: Iterable[str]) -> dict[str, str]:
 
 
 def kind_of(fields: dict[str, str]) -> FileKind | None:
+    """Tell a server's log from a table of views by its fields. None means that it lacks some that are needed."""
     if "time" not in fields:
         return None
     is_log = "address" in fields or "forwarded" in fields

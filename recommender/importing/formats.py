@@ -1,4 +1,4 @@
-"""Recognising a file by its first lines."""
+"""Recognises a file's format by its first lines, and chooses its reader."""
 
 import io
 import itertools

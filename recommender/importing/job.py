@@ -1,4 +1,4 @@
-"""One import: read every file, then store what is new."""
+"""Runs one import: it reads every file, and then stores what is new."""
 
 import functools
 import itertools
@@ -38,7 +38,7 @@ class Choices(NamedTuple):
 
 
 class ImportJob:
-    """Call `read` for each file, and then `finish`. `scratch` is an empty folder that the caller removes."""
+    """An import. Call `read` for each file, then `finish`. `scratch` is an empty folder that the caller removes."""
 
     def __init__(self, store: Store, settings: Settings, choices: Choices, scratch: Path) -> None:
         self._store = store
@@ -84,7 +84,7 @@ class ImportJob:
 
     @functools.cached_property
     def _held(self) -> SiteStore:
-        """Where the site's views are now. The unnamed site takes the first name that is given."""
+        """The store that holds the site's views now: the unnamed site's, if this import will give that its name."""
         unnamed = imports.would_name_site(self._store, self._report.site)
         return self._store.site(imports.UNNAMED if unnamed else self._report.site)
 

@@ -1,4 +1,4 @@
-"""Logs with one request to a line: the usual layouts, W3C's field lists, and a server's own format string."""
+"""Parses logs with one request to a line: the usual layouts, W3C's field lists, and a server's format string."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ LAYOUTS = {
     ),
 }
 
-# Most lines fit one of these, which never go back on a character and so run four times as fast.
+# Most lines fit one of these, which need no backtracking and so run four times as fast.
 _SHORTCUTS = {
     LAYOUTS["Common or Combined"]: (
         r'^(?P<address>[0-9a-f][0-9a-f.:]*) - [^ \[]+ \[(?P<time>[^\]]+)\] "(?P<request>[^"\\]*)" (?P<status>[0-9]{3}) '
@@ -51,6 +51,7 @@ _LETTERS = {
 
 
 def matched(chunks: Iterable[pl.DataFrame], pattern: str) -> Iterator[pl.DataFrame]:
+    """Split each line into fields with a regular expression. A line that does not match gives nulls."""
     for chunk in chunks:
         if (lines := not_blank(chunk)).is_empty():
             continue
@@ -67,7 +68,7 @@ def _groups(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
 
 
 def pattern_of(log_format: str) -> str:
-    """The expression for the lines of an Apache `LogFormat` or an nginx `log_format`."""
+    """Translate an Apache `LogFormat` or an nginx `log_format` into a regular expression."""
     log_format = _unwrapped(log_format)
     directives = list(_DIRECTIVE.finditer(log_format))
     names = [_name(directive) for directive in directives]
@@ -90,7 +91,7 @@ def pattern_of(log_format: str) -> str:
 
 
 def _unwrapped(log_format: str) -> str:
-    """The format alone, from a line as it stands in the server's configuration."""
+    """Extract the format string from a line that was copied from the server's configuration."""
     log_format = log_format.strip()
     if apache := re.fullmatch(rf'(?:LogFormat\s+)?"({_QUOTED})"(?:\s+[\w-]+)?', log_format):
         log_format = apache[1]
@@ -130,7 +131,7 @@ def _value(directive: re.Match[str], field: str | None, following: str) -> str:
 
 
 def w3c(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """IIS and CloudFront. Each `#Fields:` line holds for the lines after it."""
+    """Parse a W3C log, as IIS and CloudFront write. Each `#Fields:` line names the fields of the lines after it."""
     names: list[str] = []
     text = pl.col("text")
     for lines in chunks:

@@ -1,4 +1,4 @@
-"""JSON Lines: the logs of nginx and Caddy, and tables."""
+"""Parses JSON Lines: the logs of nginx and Caddy, and tables of views."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -15,7 +15,7 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 def record_of(line: str) -> Record:
-    """Empty for a line that is no JSON object."""
+    """Parse one line. A line that is not a JSON object gives an empty record."""
     try:
         # nginx writes \x22 unless told to escape for JSON.
         record = _decode(line.removesuffix(",").replace("\\x", "\\\\x") if _loose(line) else line)
@@ -33,7 +33,7 @@ def is_caddy(record: Record) -> bool:
 
 
 def _from_caddy(record: Record) -> Record:
-    """By nginx's names."""
+    """Flatten one of Caddy's records, and give its fields nginx's names."""
     request = record["request"]
     flat = {name: request.get(name) for name in ("method", "host", "uri")}
     flat |= {"ts": record["ts"], "status": record.get("status")}

@@ -1,4 +1,4 @@
-"""What an import did with each line."""
+"""The summary of an import: how many lines were kept, and how many were dropped for each reason."""
 
 from collections import Counter
 
@@ -28,7 +28,7 @@ class FileReport(Struct):
 
 
 class ImportSummary(Struct):
-    """`lines` is `kept` plus all that was `dropped`. Blank lines, headers and comments do not count."""
+    """The counts of an import. `lines` is `kept` plus `dropped`; blank lines, headers and remarks do not count."""
 
     site: str = ""
     dry_run: bool = False

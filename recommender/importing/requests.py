@@ -1,4 +1,4 @@
-"""One shape for what all the readers yield."""
+"""Normalises the rows of every format to the same columns."""
 
 import polars as pl
 
@@ -78,7 +78,7 @@ def _of_log(chunk: pl.DataFrame, has_status: bool) -> pl.DataFrame:
 
 
 def _address(text: pl.Expr) -> pl.Expr:
-    """The first of a list, without its port, which differs with each connection."""
+    """Take the first address of a list, without its port, which differs with each connection."""
     first = text.str.extract(r"^[^, ]+", 0).str.to_lowercase()
     ported = r"^\[(.*)\](?::[0-9]+)?$|^([^:]+):[0-9]+$|^((?:[0-9a-f]+:){7}[0-9a-f]+):[0-9]+$|^(.*::.*):[0-9]{5}$"
     bare = pl.when(first.str.contains(":", literal=True)).then(first).str.replace(ported, "${1}${2}${3}${4}")

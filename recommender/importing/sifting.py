@@ -1,4 +1,4 @@
-"""Keeping the successful page views of one site by people, and replacing addresses by pseudonyms."""
+"""Keeps the successful page views of one site by people, and replaces addresses by pseudonyms."""
 
 import functools
 import re
@@ -19,7 +19,7 @@ from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
 from recommender.urls import PathPatterns, clean, is_probably_file
 
-_CONTACT = r"https?://|\w@\w+\.[a-z]"  # only a robot says how to reach its keeper
+_CONTACT = r"https?://|\w@\w+\.[a-z]"  # only a robot's agent gives a contact address
 _OURS = "/_footpath/"
 _FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
 _MAX_TALLY = 10_000
@@ -39,7 +39,7 @@ class Sieve:
         self._key = key
 
     def sift(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
-        """Columns of SCHEMA. Unless the rows are an export's, `content` stands for the `view` that is yet to come."""
+        """Return the rows that are views, in columns of SCHEMA. Except in an export, `content` stands for `view`."""
         rows = self._without(rows, "unreadable", unreadable(kind))
         # Age counts from the newest view, so one wrong clock would make all the others old.
         rows = self._without(rows, "time", pl.col("time") > time.time_ns() // 1000 + _FUTURE)
@@ -111,7 +111,7 @@ class Sieve:
         return None if page is None or self._is_excluded(page) else page
 
     def _visit(self, text: str) -> int:
-        """A small number stays. Anything else may be a session's secret, and is hashed to what JSON holds exactly."""
+        """Turn a visit's id into a number. Any but a small one may be a secret, and is hashed to JSON's 53 bits."""
         number = re.fullmatch(r"(\d{1,9})(?:\.0+)?", text)
         return int(number[1]) if number else self._hashed(text) >> 11
 

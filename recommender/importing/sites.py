@@ -1,4 +1,4 @@
-"""Which site a file belongs to, when the operator does not say."""
+"""Decides which site a file belongs to, when the operator does not say."""
 
 import polars as pl
 from ada_url import URL
@@ -9,7 +9,7 @@ from recommender.store.views.imports import UNNAMED
 
 
 def ascii_host(host: str) -> str:
-    """As a site's name is spelled. What is no host stays, and matches no site."""
+    """Spell a host as sites are named, in ASCII. Text that is not a host is returned as it is."""
     try:
         return URL(f"http://{host}").hostname
     except ValueError:
@@ -17,7 +17,7 @@ def ascii_host(host: str) -> str:
 
 
 def site_of(rows: pl.DataFrame, stored: list[str]) -> str:
-    """Choose from a file's first rows and the names of the store's sites."""
+    """Choose the site from a file's first rows and the names of the sites in the store."""
     stored = [name for name in stored if name != UNNAMED]
     rows = rows.filter(pl.col("target").is_not_null())
     counts = rows["host"].drop_nulls().value_counts(sort=True)
@@ -38,7 +38,7 @@ def site_of(rows: pl.DataFrame, stored: list[str]) -> str:
 
 
 def _own_host(rows: pl.DataFrame) -> str | None:
-    """The host whose referrers are pages that this very log serves. Every site has a `/`, so that proves nothing."""
+    """Find the host whose referrers are pages that this log serves. `/` does not count, as every site has it."""
     if "referer" not in rows:
         return None
     path = pl.col("referer").str.extract(r"^[^/]+//[^/]+(/.+)")

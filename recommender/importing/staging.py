@@ -1,4 +1,4 @@
-"""Views wait on disk, by shard, until every file has been read. Then each shard gains those that it lacks."""
+"""Keeps views on disk, by shard, until every file has been read, and then stores those that are new."""
 
 import time
 from collections import Counter, defaultdict
@@ -68,7 +68,7 @@ class Staging:
         return added
 
     def _known(self, site: SiteStore, held: list[Block], staged: dict[Kind, pl.DataFrame]) -> pl.DataFrame:
-        """The `view` and `owner` of each stored view that a staged one might be."""
+        """Return the `view` id and `owner` of each stored view that could equal a staged one."""
         times = pl.concat(views["time"] for views in staged.values()).sort()
         if not self.has_exports:
             held = [block for block in held if block.first <= times[-1] and block.last >= times[0]]

@@ -1,4 +1,4 @@
-"""Times as servers and people write them, as microseconds since 1970. A time that names no zone is in UTC."""
+"""Parses the times that servers and people write into microseconds since 1970. Without a zone, a time is UTC."""
 
 import calendar
 import datetime
@@ -29,7 +29,7 @@ _YEAR_LAST = r"^([0-9]{1,2})[/-]([0-9]{1,2})[/-](?:[0-9]{2}|[0-9]{4})\b"
 
 
 def with_times(chunks: Iterable[pl.DataFrame], order: DateOrder | None) -> Iterator[pl.DataFrame]:
-    """Make each chunk's `time` a number, or null. Chunks wait until some date shows which way 01/02 is meant."""
+    """Parse each chunk's `time`, or make it null. Chunks are held back until a date shows how 01/02 is meant."""
     waiting: list[pl.DataFrame] = []
     for chunk in chunks:
         waiting.append(chunk := _with_text(chunk))
@@ -76,7 +76,7 @@ def _converted(chunk: pl.DataFrame, order: DateOrder | None) -> pl.DataFrame:
 
 
 def _numbers(texts: pl.Series) -> pl.Series:
-    """Seconds, or their thousandths, millionths or billionths, told apart by size; or a spreadsheet's days."""
+    """Parse numeric times: seconds down to nanoseconds since 1970, told apart by size, or a spreadsheet's days."""
     text = pl.col("time")
     grouped = text.str.contains(r"^[0-9]{1,3}(?:[,.'’\s][0-9]{3}){2,}(?:[.,][0-9]{1,2})?$")
     ungrouped = pl.when(grouped).then(text.str.replace_all(r"[,.'’\s]([0-9]{3})", "${1}")).otherwise(text)
@@ -95,7 +95,7 @@ def _numbers(texts: pl.Series) -> pl.Series:
         .then(number)
         .otherwise(number / 1e3)
     )
-    # 20240131235959 and 20240131 would be absurd as counts.
+    # 20240131235959 and 20240131 are dates without punctuation, not counts since 1970.
     digits = pl.col("time").str.replace(r"^([0-9]{8})T([0-9]{6})Z?$", "${1}${2}")
     padded = pl.when(digits.str.contains(r"^(?:19|20)[0-9]{6}(?:[0-9]{6})?$")).then(digits.str.pad_end(14, "0"))
     packed = padded.str.to_datetime("%Y%m%d%H%M%S", strict=False, time_unit="us").dt.epoch("us")

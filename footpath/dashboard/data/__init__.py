@@ -1,1 +1,1 @@
-"""What a page is asked, the views that it counts, and the result that it gives."""
+"""The data behind the pages: the query, the views that it selects, and the result."""

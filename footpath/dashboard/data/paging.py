@@ -1,4 +1,4 @@
-"""Long tables: a screenful as HTML, more as JSON, and all of it as CSV."""
+"""Pages through long tables: HTML gets a screenful, JSON more, and CSV all rows."""
 
 import polars as pl
 
@@ -13,7 +13,7 @@ def leading(query: Query, rows: pl.DataFrame, shown: int) -> pl.DataFrame:
 
 
 def paged(query: Query, page: str, rows: pl.DataFrame, shown: int = 50) -> tuple[pl.DataFrame, list[Hyperlink]]:
-    """The rows that `skip` asks for, and links to those before and after."""
+    """Return the rows that `skip` asks for, and links to the previous and next ones."""
     if query.form == "csv":
         return rows, []
     skip, size = min(query.number("skip"), rows.height), _size(query, shown)

@@ -1,4 +1,4 @@
-"""What a page is, and what it is asked."""
+"""`DashboardPage`, the interface of a page, and `Query`, the request that it answers."""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ CARRIED = ("site", *span.PARAMETERS)  # from page to page
 
 @dataclass(frozen=True)
 class Query:
-    """Nothing is loaded until a page asks for it. A FootpathError is shown to the operator, with status 400."""
+    """A request for a page, whose data loads on first use. A FootpathError is shown with status 400."""
 
     store: SiteStore
     whole_store: Store
@@ -88,7 +88,7 @@ class Query:
         return pl.col("time").is_between(self.span.start, self.span.end, closed="left")
 
     def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` returns, remembered for these dates until the views or the catalog change."""
+        """Cache the result of `make` for these dates, until the views or the catalog change."""
         return self.history.kept((key, self.span.start, self.span.end), make)
 
     def text(self, name: str, default: str = "") -> str:
@@ -101,7 +101,7 @@ class Query:
         return int(text)
 
     def url(self, name: str = "url") -> str | None:
-        """The page that a parameter names, as a path or a whole address."""
+        """Return the cleaned page that a parameter names, by a path or a whole address."""
         if not (text := self.text(name)):
             return None
         if (page := clean(text, self.settings.url_rules())) is None:
@@ -109,27 +109,27 @@ class Query:
         return page
 
     def link(self, page: str, /, **parameters: object) -> str:
-        """The address of a dashboard page, for the same site and dates. A parameter of None is left out."""
+        """Return the address of a dashboard page, for the same site and dates. A parameter of None is left out."""
         given = {name: self.parameters.get(name) for name in CARRIED} | parameters
         query = urlencode({name: value for name, value in given.items() if value not in (None, "")}, safe="/")
         return f"{page}?{query}" if query else page
 
     def title(self, url: str) -> str:
-        """What to call a page of the site."""
+        """Return the title of one of the site's pages, or else its path."""
         return self.history.titles.get(url) or unquote(url)
 
     def named(self, url: str) -> str:
-        """The same, within a sentence."""
+        """Return a page's name for use in a sentence."""
         if url == "/":
             return "the home page"
         return f"“{self.history.titles[url]}”" if url in self.history.titles else unquote(url)
 
     def page(self, url: str) -> Hyperlink:
-        """A cell that names a page of the site, and leads to its figures."""
+        """Return a table cell that names one of the site's pages and links to its figures."""
         return Hyperlink(url, self.link("pages", url=url), self.history.titles.get(url, ""))
 
     def pages_like(self, text: str) -> list[str]:
-        """The pages whose address or title holds this text, or the one that a whole address names."""
+        """Find the pages whose address or title holds this text, or the one that a whole address names."""
         if text.startswith(("http://", "https://")) and (page := clean(text, self.settings.url_rules())):
             return [page]
         text, titles = unquote(text).casefold(), self.history.titles
@@ -137,7 +137,7 @@ class Query:
         return [url for url in urls if text in unquote(url).casefold() or text in titles.get(url, "").casefold()]
 
     def no_views(self) -> Result:
-        """The result for a page that has no views to work on."""
+        """Return the result to show when there are no views, with advice."""
         if self.history.trails.views.height:
             return Result("There are no views in these dates.", [Empty("Choose other dates, or All.")])
         where = f"Browse the site at {self.address}" if self.address else "Browse the site through footpath serve"

@@ -10,6 +10,8 @@ from recommender.analysis.report import Chart, Hyperlink, Table
 
 
 class Figure(Struct, frozen=True):
+    """One headline number, shown above the page's blocks."""
+
     label: str
     value: Value
     kind: Kind = "count"
@@ -29,7 +31,7 @@ class Field(Struct, frozen=True):
 
 
 class Form(Struct, frozen=True):
-    """Without an `action` it asks for this page again, with its fields as parameters."""
+    """A form that posts to `action`. Without one it reloads the page, with its fields as parameters."""
 
     fields: Sequence[Field]
     submit: str
@@ -40,7 +42,7 @@ class Form(Struct, frozen=True):
 
 
 class Empty(Struct, frozen=True):
-    """What to do when there is nothing to show."""
+    """Advice that is shown in place of missing data."""
 
     advice: str
     command: str = ""

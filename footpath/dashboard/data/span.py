@@ -51,7 +51,7 @@ class Span:
 
     @property
     def end(self) -> int:
-        """The first microsecond after it."""
+        """The first microsecond after the last day."""
         return microseconds(datetime.combine(self.last + timedelta(1), time(), self.zone))
 
     def __str__(self) -> str:

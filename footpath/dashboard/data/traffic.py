@@ -1,4 +1,4 @@
-"""How much a set of views amounts to: in all, over time, and for each page."""
+"""Counts visitors, visits and views: in all, over time, and for each page."""
 
 from datetime import date, datetime, time, timedelta
 
@@ -18,12 +18,12 @@ _TICKS = {"hour": "%H:%M", "day": "%-d %b", "week": "%b %Y", "month": "%b %Y"}
 
 
 def distinct(column: str) -> pl.Expr:
-    """The number of different values in a column whose equal values lie together, which needs no hashing."""
+    """Count the distinct values of a column whose equal values are adjacent, which is quicker than hashing."""
     return pl.col(column).ne_missing(pl.col(column).shift()).sum()
 
 
 def over_time(views: pl.DataFrame, span: Span, newest: int) -> tuple[str, pl.DataFrame]:
-    """The unit, and a row for each one up to the newest view: `start`, `visitors`, `visits`, `views`, `active_time`."""
+    """Return the unit of time, and `start`, `visitors`, `visits`, `views` and `active_time` for each one."""
     unit, starts = _starts(span)
     starts = [start for start in starts if start <= max(newest, span.start)]
     place = np.searchsorted(starts, views["time"].to_numpy(), side="right") - 1
@@ -98,7 +98,7 @@ def _is_unfinished(start: int, unit: str, end: int) -> bool:
 
 
 def by_page(views: pl.DataFrame) -> pl.DataFrame:
-    """A row for each page, the most visited first."""
+    """Return the figures of each page, the most visited first."""
     pages = views.group_by("url").agg(
         visitors=pl.col("person").n_unique(),
         views=pl.len(),

@@ -1,4 +1,4 @@
-"""How Footpath itself is doing, read once for the Health page or /metrics. It never loads the views."""
+"""Reads Footpath's own health, for the Health page and /metrics. It never loads the views."""
 
 import contextlib
 import time

@@ -1,4 +1,4 @@
-"""A job as a part of a page: its button, its progress and its last result."""
+"""Shows a job on a page: its button, its progress and its last result."""
 
 import time
 from collections.abc import Mapping
@@ -53,7 +53,7 @@ def refresh_seconds(*jobs: Job) -> float:
 
 
 def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = True) -> list[Block]:
-    """`about` says what it will tell. A page that leads with the finding itself leaves it out here."""
+    """Return a job's form, tables and charts. `about` describes the job until it has a result."""
     fields, result = [Field("task", value=task, kind="hidden")], job.result
     said = []
     if job.stage:

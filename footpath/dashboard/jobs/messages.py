@@ -1,4 +1,4 @@
-"""What the two processes tell each other, as a line of JSON each."""
+"""The messages between the dashboard and a job's process, each a line of JSON."""
 
 from msgspec import Struct
 
@@ -7,14 +7,14 @@ from recommender.catalog.page import Page
 from recommender.settings import Settings
 
 
-class Order(Struct, frozen=True):
+class JobRequest(Struct, frozen=True):
     task: str
     settings: Settings
     catalog: dict[str, Page]
     size: int  # of the views, which follow in Arrow's format
 
 
-class Word(Struct, frozen=True, omit_defaults=True):
+class JobMessage(Struct, frozen=True, omit_defaults=True):
     stage: str = ""
     failure: str = ""
     report: Report | None = None

@@ -1,4 +1,4 @@
-"""Does one task. It ends when its input closes, so it cannot outlive the dashboard."""
+"""The process that runs one job. It ends when its input closes, so it cannot outlive the dashboard."""
 
 import io
 import logging
@@ -13,14 +13,14 @@ def main() -> None:
     import msgspec
     import polars as pl
 
-    from footpath.dashboard.jobs.messages import Order, Word
+    from footpath.dashboard.jobs.messages import JobMessage, JobRequest
     from recommender.errors import FootpathError
 
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
 
-    def say(word: Word) -> None:
+    def say(message: JobMessage) -> None:
         try:
-            answers.write(msgspec.json.encode(word) + b"\n")
+            answers.write(msgspec.json.encode(message) + b"\n")
             answers.flush()
         except BrokenPipeError:
             os._exit(0)
@@ -28,8 +28,8 @@ def main() -> None:
     # Input that is cut short means that the dashboard has gone.
     if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
         return
-    order = msgspec.json.decode(line, type=Order)
-    if len(packed := sys.stdin.buffer.read(order.size)) < order.size:
+    request = msgspec.json.decode(line, type=JobRequest)
+    if len(packed := sys.stdin.buffer.read(request.size)) < request.size:
         return
     views = pl.read_ipc(io.BytesIO(packed))
     threading.Thread(target=_end_with_input, daemon=True).start()
@@ -38,11 +38,11 @@ def main() -> None:
     from footpath.analyses.study import ANALYSES, Study
 
     logging.disable(logging.WARNING)  # notices about the input are for a terminal, not for the dashboard's log
-    study = Study(StoredSite(views, order.catalog, order.settings), progress=lambda stage: say(Word(stage)))
+    study = Study(StoredSite(views, request.catalog, request.settings), progress=lambda stage: say(JobMessage(stage)))
     try:
-        say(Word(report=report_of(ANALYSES[order.task](study))))
+        say(JobMessage(report=report_of(ANALYSES[request.task](study))))
     except FootpathError as error:
-        say(Word(failure=str(error)))
+        say(JobMessage(failure=str(error)))
 
 
 def _end_with_input() -> None:

@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from footpath.dashboard.jobs.messages import Order, Word
+from footpath.dashboard.jobs.messages import JobMessage, JobRequest
 from recommender.analysis.report import Report
 from recommender.catalog.page import Page
 from recommender.settings import Settings
@@ -62,7 +62,7 @@ class Runner:
         return self._jobs.get((site, task), Job())
 
     def start(self, work: Work) -> None:
-        """Does nothing if that task already runs or waits."""
+        """Queue a task, unless it already runs or waits."""
         with self._lock:
             if self.job(work.site, work.task).stage:
                 return
@@ -86,7 +86,7 @@ class Runner:
             self._finish(self._waiting.get())
 
     def _finish(self, work: Work) -> None:
-        last = Word()
+        last = JobMessage()
         try:
             if self._tell(work, stage="Starting"):
                 last = self._run(work)
@@ -101,12 +101,12 @@ class Runner:
                 else:
                     self._change(work, stage="", result=FinishedRun(last.report, work.scope, time.time()))
 
-    def _run(self, work: Work) -> Word:
+    def _run(self, work: Work) -> JobMessage:
         views = io.BytesIO()
         work.views.write_ipc(views, compression="lz4")
-        order = Order(work.task, work.settings, dict(work.catalog), views.tell())
+        request = JobRequest(work.task, work.settings, dict(work.catalog), views.tell())
         command = [sys.executable, "-P", "-m", "footpath.dashboard.jobs.process"]
-        last = Word()
+        last = JobMessage()
         with (
             contextlib.suppress(BrokenPipeError),
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
@@ -117,16 +117,16 @@ class Runner:
                 self._running = work, process
                 if work not in self._wanted:
                     process.kill()
-            process.stdin.writelines([msgspec.json.encode(order), b"\n", views.getvalue()])
+            process.stdin.writelines([msgspec.json.encode(request), b"\n", views.getvalue()])
             process.stdin.flush()
             views.close()
             for line in process.stdout:
-                if line.endswith(b"\n") and (last := msgspec.json.decode(line, type=Word)).stage:
+                if line.endswith(b"\n") and (last := msgspec.json.decode(line, type=JobMessage)).stage:
                     self._tell(work, stage=last.stage)
         return last
 
     def _tell(self, work: Work, stage: str) -> bool:
-        """Return whether the work is still wanted."""
+        """Record the work's stage. Return False if it has been cancelled."""
         with self._lock:
             if work in self._wanted:
                 self._change(work, stage=stage)

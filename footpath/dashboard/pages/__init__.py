@@ -1,4 +1,4 @@
-"""One module to a page, each with a `PAGE`. The menu has them in this order."""
+"""The dashboard's pages, in the order of the menu. Each is one module with a `PAGE`."""
 
 from footpath.dashboard.pages import analyses, fixes, health, journeys, log, overview, site_map, site_pages, suggestions
 

@@ -1,3 +1,5 @@
+"""The Analyses page, which runs and shows order, hypotheses and subgroups."""
+
 from typing import NamedTuple
 
 from footpath.dashboard.data.query import DashboardPage, Query

@@ -1,3 +1,5 @@
+"""The What to fix page: shortcuts, back-outs, broken links and pages that are hard to find."""
+
 from typing import NamedTuple
 
 import polars as pl
@@ -74,7 +76,7 @@ def _named(query: Query, page: int) -> str:
 
 
 def _is_meant_to_be_found(query: Query, page: int) -> bool:
-    """A page behind a login, or an unlisted one, is out of the way on purpose."""
+    """Tell whether a page should be easy to find. One behind a login, or unlisted, is hidden on purpose."""
     pages = query.trails.pages
     return bool(pages.public[page]) or not pages.titles
 

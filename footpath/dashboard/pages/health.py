@@ -1,3 +1,5 @@
+"""The Health page: Redis, the workers, the snapshot and the crawl."""
+
 import time
 
 from footpath.dashboard.data.query import DashboardPage, Query

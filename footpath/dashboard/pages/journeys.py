@@ -1,3 +1,5 @@
+"""The Journeys page: flows to and from a page, pattern groups and path clusters."""
+
 from collections import Counter
 from typing import Any
 
@@ -131,7 +133,7 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
 
 
 def _add_unseen_column(trace: dict[str, Any], after: int) -> None:
-    """Plotly writes the last column's labels to its left, where they run into those of the column before."""
+    """Add an invisible last column. Plotly puts that column's labels on its left, where they would overlap."""
     node, link, clear = trace["node"], trace["link"], "rgba(0,0,0,0)"
     for name, value in {"source": after, "target": len(node["x"]), "value": 1e-6, "color": clear}.items():
         link[name].append(value)

@@ -1,4 +1,4 @@
-"""The visits, the latest first."""
+"""The log page: the visits, the latest first."""
 
 import re
 from datetime import datetime
@@ -55,7 +55,7 @@ def answer(query: Query) -> Result:
 
 
 def _ends(query: Query) -> pl.DataFrame:
-    """The number of each visit that has a view to match the search, the latest first."""
+    """Find the visits that have a view matching the search, the latest first."""
     views = query.history.trails.views.select("visit", "visitor", "time", "url", "exit")
     wanted = [pl.col("time").is_between(query.span.start, min(query.span.end, _before(query)), closed="left")]
     if text := query.text("visitor").lower():

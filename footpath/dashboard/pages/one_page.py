@@ -1,4 +1,4 @@
-"""One page of the site: where people came from and went, and the clicks on each link."""
+"""The details of one of the site's pages: where people came from and went, and the clicks on each link."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -85,7 +85,7 @@ def _tally(places: pl.DataFrame) -> pl.DataFrame:
 
 
 def _inward(views: pl.DataFrame) -> pl.DataFrame:
-    """A place is a page, another site's host, or null."""
+    """Count where the views came from: a page, another site's host, or null for neither."""
     return _tally(views.select(place=pl.coalesce("previous_url", "referrer")).filter(views["step"]))
 
 
@@ -109,7 +109,7 @@ def _ways(query: Query, title: str, tally: pl.DataFrame, nowhere: str) -> Table:
 
 
 def _links(query: Query, url: str, views: pl.DataFrame) -> list[_Clicked]:
-    """Every link that the catalog knows on the page or that was clicked there, the most clicked first."""
+    """List the page's links that the catalog knows or that were clicked, the most clicked first."""
     clicks: dict[str, int] = dict(views["clicks"].explode().drop_nulls().value_counts().rows())
     known = query.catalog[url].links if url in query.catalog else ()
     alike, passed, links = Counter(link.url for link in known), Counter[str](), []
@@ -160,7 +160,7 @@ def _link_table(query: Query, links: list[_Clicked]) -> Table:
 
 
 def open_overlay(query: Query, posted: Mapping[str, str]) -> str:
-    """Leave the page's clicks in Redis under a new grant, and lead to the live page with it."""
+    """Store the page's clicks in Redis under a one-time grant, and return the live page's address with it."""
     url = posted.get("url", "")
     views = query.views.filter(pl.col("url") == url)
     if not query.address:

@@ -1,4 +1,4 @@
-"""The site's use at a glance."""
+"""The Overview page: totals, traffic over time, and the top pages and referrers."""
 
 import time
 from typing import Any
@@ -87,7 +87,7 @@ def _totals(views: pl.DataFrame) -> dict[str, Any]:
 
 
 def _totals_before(query: Query) -> dict[str, Any]:
-    """Of as many days just before, up to the same time of day. Nothing unless the log reaches that far back."""
+    """Return the totals of the previous period of equal length, or nothing if the log is too short."""
     span, history = query.span, query.history
     start, end = (edge - span.days * _DAY for edge in (span.start, min(span.end, history.newest + 1)))
     if history.oldest > start + _DAY // 24:
@@ -97,7 +97,7 @@ def _totals_before(query: Query) -> dict[str, Any]:
 
 
 def _present(views: pl.DataFrame) -> pl.DataFrame:
-    """The latest view of each visitor who is here now."""
+    """Return the latest view of each visitor who is active now."""
     now, last_seen = time.time_ns() // 1000, pl.col("time") + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
     recent = views.select("person", "url", "time", "active_ms").filter(
         last_seen > now - _NOW_SECONDS * 1_000_000, pl.col("time") <= now

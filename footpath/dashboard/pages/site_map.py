@@ -1,3 +1,5 @@
+"""The Site map page: the site's hierarchy with its traffic."""
+
 from collections.abc import Iterator
 
 from footpath.dashboard.data.latest import Latest

@@ -1,4 +1,4 @@
-"""Every page of the site, with its figures."""
+"""The Pages page: every page of the site, with its figures."""
 
 import polars as pl
 

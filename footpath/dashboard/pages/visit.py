@@ -1,4 +1,4 @@
-"""One visit of the log, as a timeline. Any of its views' ids names it, since visits are numbered anew."""
+"""Shows one visit as a timeline. It is named by the id of any of its views, because visit numbers change."""
 
 import re
 from typing import Any
@@ -77,7 +77,7 @@ def _views(query: Query) -> pl.DataFrame:
 
 
 def _with_failures(query: Query, views: pl.DataFrame) -> pl.DataFrame:
-    """Error pages count in no figure, but they are part of the story."""
+    """Add the visit's error pages, which the timeline shows though no figure counts them."""
     during = pl.col("time").is_between(views["time"][0], views["time"][-1] + VISIT_PAUSE_SECONDS * 1_000_000)
     failures = query.history.failures.filter(during, pl.col("visitor") == pl.lit(views["visitor"][0], pl.UInt64))
     return pl.concat([views, failures.drop("visit")], how="diagonal").sort("time", maintain_order=True)

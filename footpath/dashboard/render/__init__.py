@@ -1,1 +1,1 @@
-"""A result as HTML, JSON or CSV."""
+"""Renders a page's result as HTML, JSON or CSV."""

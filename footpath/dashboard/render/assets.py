@@ -26,7 +26,7 @@ def _files() -> dict[str, Traversable]:
 
 @functools.cache
 def address(name: str) -> str:
-    """It changes with the file, so a browser can keep each one for good."""
+    """Return a static file's address. It changes with the content, so browsers can cache it for good."""
     return f"/static/{name}?v={zlib.crc32(_files()[name].read_bytes()):08x}"
 
 

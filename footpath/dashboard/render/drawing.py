@@ -1,4 +1,4 @@
-"""A result as HTML. The markup is in templates/."""
+"""Renders a result as HTML, with the templates in templates/."""
 
 import functools
 from collections.abc import Mapping

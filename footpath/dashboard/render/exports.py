@@ -1,4 +1,4 @@
-"""A result as JSON, and a table as CSV. Both hold raw values, with times in ISO 8601."""
+"""Renders a result as JSON and a table as CSV. Both hold raw values, with times in ISO 8601."""
 
 import csv
 import io
@@ -49,7 +49,7 @@ def as_csv(table: Table, zone: ZoneInfo) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(names)
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerows(map(_without_formula, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a legacy charset
 
 
@@ -76,5 +76,5 @@ def _raw(cell: Cell, kind: Kind, zone: ZoneInfo) -> Value:
     return float(cell) if isinstance(cell, float) else cell  # NumPy's floats are floats that JSON does not know
 
 
-def _inert(value: Value) -> Value:
+def _without_formula(value: Value) -> Value:
     return _FORMULA.sub("'", value) if isinstance(value, str) and not _NUMBER.fullmatch(value) else value

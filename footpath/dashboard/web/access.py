@@ -1,4 +1,4 @@
-"""Who may see the dashboard.
+"""Signs operators in, and decides who may see the dashboard.
 
 Cookies ignore ports, so a plain cookie would also go to a site on the same host. A session's cookie is therefore
 tied to a random path, `/s/KEY/`, that only the signed-in browser knows. Neither half is of use without the other.
@@ -44,7 +44,7 @@ class Access(Struct, frozen=True):
         return _same(secret, self.token) or (_same(secret, self.invitation) and time.time() < self.invited_until)
 
     def new_session(self) -> tuple[str, str]:
-        """The key for its path, and its cookie."""
+        """Start a session. Return the key for its path, and its cookie."""
         key = secrets.token_urlsafe(12)
         return key, self._cookie(key, str(int(time.time()) + SESSION_SECONDS))
 
@@ -76,7 +76,7 @@ def _kept_token(file: Path) -> str:
 
 
 def is_our_host(header: str, settings: Settings) -> bool:
-    """A stranger can point a name of their own at this machine, but cannot do so with an address."""
+    """Check the Host header against DNS rebinding. An IP address is always safe, and a name must be known."""
     if (host := host_in(header)) is None:
         return False
     names = ("localhost", socket.gethostname(), settings.admin, *settings.admin_hosts)
@@ -95,7 +95,7 @@ def host_in(text: str) -> str | None:
 
 
 def is_own_request(headers: Mapping[str, str]) -> bool:
-    """Whether one of the dashboard's pages sent it. The site's pages may be same-site, so that is not enough."""
+    """Tell whether a dashboard page sent the request. Same-site is not enough, as the site's pages may be that."""
     if "sec-fetch-site" in headers:
         return headers["sec-fetch-site"] == "same-origin"
     return headers.get("origin", "").partition("://")[2] == headers.get("host")

@@ -1,4 +1,4 @@
-"""From a request by the operator to a page's result, as HTML, JSON or CSV."""
+"""Answers a request: it builds the query, calls the page, and renders the result as HTML, JSON or CSV."""
 
 import contextlib
 import logging

@@ -1,4 +1,4 @@
-"""The vitals in Prometheus's text format."""
+"""Writes Footpath's health in Prometheus's text format."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Groups of similar paths, by the path angles of Shahabi, Zarkesh, Adibi and Shah (1997).
+"""Clusters similar trails by the path angles of Shahabi, Zarkesh, Adibi and Shah (1997).
 
 `angles` makes a unit vector of each trail, `kmeans` and `threshold` group the vectors, `portraits` describes each
 group, `analysis` joins them and `reporting` puts the result into words and charts.

@@ -1,4 +1,4 @@
-"""Clustering trails, by either method."""
+"""Clusters trails by k-means or by a threshold angle."""
 
 from typing import Literal
 
@@ -22,6 +22,8 @@ CLEAR, FAIR = 0.5, 0.25  # silhouettes
 
 
 class Clustering(Struct, frozen=True):
+    """The result of `analyze_clusters`: the clusters, and each trail's label."""
+
     trails: int
     unit: str
     method: Literal["k-means", "threshold"]

@@ -1,4 +1,4 @@
-"""Trails as vectors over their sub-paths, so that the cosine of a path angle is a dot product."""
+"""Turns trails into vectors over their sub-paths, so that the cosine of a path angle is a dot product."""
 
 from typing import NamedTuple, Self
 
@@ -12,7 +12,7 @@ MIN_SECONDS, MAX_SECONDS = 0.5, 600.0  # a glance still counts, and a forgotten 
 
 
 class Paths(NamedTuple):
-    """Rows have unit length, less the sub-paths of a single trail, which add to no product of two rows."""
+    """The trails' unit vectors. Sub-paths that only one trail has are then dropped, as they change no dot product."""
 
     vectors: sparse.csr_array  # a row for each trail and a column for each sub-path
     ends: Ints  # for each sub-path, a step where it ends
@@ -24,7 +24,7 @@ class Paths(NamedTuple):
         owners = trails.owners
         place = np.arange(len(owners)) - trails.starts[owners]
         seconds = viewing_times(trails)
-        links = _telling_links(trails, place > 0)
+        links = _distinguishing_links(trails, place > 0)
         # Where a step leads, and by which link. Where it comes from is in the sub-path that it extends.
         arrivals, arrival = np.unique_inverse(trails.states.astype(np.int64) * (links.max() + 2) + links + 1)
 
@@ -48,7 +48,7 @@ class Paths(NamedTuple):
 
 
 def viewing_times(trails: TrailSet) -> Floats:
-    """A step with no time gets its page's median, or else the site's. With no times at all, steps weigh the same."""
+    """Return each step's viewing time. An unknown one is its page's median, else the site's, else 1."""
     if trails.seconds is None or np.isnan(trails.seconds).all():
         return np.ones(len(trails.states))
     seconds = trails.seconds.astype(float).clip(MIN_SECONDS, MAX_SECONDS)
@@ -61,8 +61,11 @@ def viewing_times(trails: TrailSet) -> Floats:
     return np.where(known, seconds, usual[trails.states])
 
 
-def _telling_links(trails: TrailSet, follows: Flags) -> Ints:
-    """An unknown link is taken for the usual one between its pages, so that imported and tracked trails can match."""
+def _distinguishing_links(trails: TrailSet, follows: Flags) -> Ints:
+    """Return each step's link where several join the same two pages, and NO_LINK elsewhere.
+
+    An unknown link is taken for the commonest one, so that imported and tracked trails can match.
+    """
     telling = np.full(len(trails.states), NO_LINK)
     if trails.links is None or not (known := follows & (trails.links != NO_LINK)).any():
         return telling

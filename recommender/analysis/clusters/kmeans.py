@@ -1,4 +1,4 @@
-"""k-means by angle, and the choice of k.
+"""Spherical k-means, and the choice of k.
 
 A trail joins the centre at the smallest angle. By Euclidean distance, as in scikit-learn, every stray trail is nearest
 to one short centre, and that cluster of strays takes the place of a real one.
@@ -26,10 +26,10 @@ _ROUNDING = 1e-12
 
 
 def labels_of(vectors: sparse.csr_array, k: int, seed: int, starts: int = _STARTS) -> Ints:
-    """The starts compete on a sample, and the winner is refined on all the trails."""
+    """Cluster the rows. Several starts are tried on a sample, and the best is refined on all rows."""
     random = np.random.default_rng(seed)
     rows = vectors[_sample(vectors.shape[0], seed, max(_SAMPLE, 100 * k))]
-    fits = (_refined(rows, _spread(rows, k, random)) for _ in range(starts))
+    fits = (_refined(rows, _initial_centres(rows, k, random)) for _ in range(starts))
     return _refined(vectors, max(fits, key=lambda fit: fit.closeness).centres).labels
 
 
@@ -39,8 +39,8 @@ class _Fit(NamedTuple):
     closeness: float
 
 
-def _spread(rows: sparse.csr_array, k: int, random: np.random.Generator) -> Floats:
-    """Greedy k-means++: of a few trails drawn far from the centres so far, the one that helps most is the next."""
+def _initial_centres(rows: sparse.csr_array, k: int, random: np.random.Generator) -> Floats:
+    """Choose the initial centres by greedy k-means++."""
     nearest, chosen = np.zeros(rows.shape[0]), []
     lengths = np.sqrt(rows.power(2).sum(axis=1))
     for _ in range(k):
@@ -75,7 +75,7 @@ def _unit(columns: Floats) -> Floats:
 
 
 def silhouettes(vectors: sparse.csr_array, seed: int, progress: Progress) -> dict[int, float]:
-    """For each k worth trying, how well it separates a sample of the trails."""
+    """Return the silhouette of each k worth trying, on a sample of the trails."""
     rows = vectors[_sample(vectors.shape[0], seed)]
     rows = rows[:, np.unique(rows.indices)]
     distances = _distances(rows)
@@ -98,7 +98,7 @@ def silhouette(vectors: sparse.csr_array, labels: Ints, seed: int) -> float:
 
 
 def _silhouette(distances: Floats, labels: Ints) -> float:
-    """A trail that is alone scores 0, so that leaving most trails out does not pass for a clear result."""
+    """Return the mean silhouette. A trail in no cluster scores 0, so that leaving trails out gains nothing."""
     labels = np.where(labels == ALONE, -1 - np.arange(len(labels)), labels)
     if not 1 < len(np.unique(labels)) < len(labels):
         return 0.0

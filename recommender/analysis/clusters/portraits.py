@@ -1,4 +1,4 @@
-"""What a cluster is like: its typical path, and what sets it apart from the other trails."""
+"""Describes each cluster: its typical path, and what sets it apart from the other trails."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ class Route(Struct, frozen=True):
 
 
 class Mark(Struct, frozen=True):
-    """A sub-path, or a value of a feature, and the share of trails that have it."""
+    """A sub-path or a feature's value that sets a cluster apart, with its share inside and outside the cluster."""
 
     inside: float
     outside: float
@@ -40,7 +40,7 @@ class Cluster(Struct, frozen=True):
 
 
 def portraits(trails: TrailSet, paths: Paths, labels: Ints, count: int) -> Iterator[Cluster]:
-    """Of the clusters with labels below `count`."""
+    """Describe the clusters with labels below `count`."""
     having = np.bincount(paths.vectors.indices)
     lengths, seconds, features = trails.lengths, _trail_seconds(trails), _features(trails)
     for label in range(count):
@@ -73,7 +73,7 @@ def portraits(trails: TrailSet, paths: Paths, labels: Ints, count: int) -> Itera
 
 
 def _route_marks(trails: TrailSet, paths: Paths, inside: Floats, outside: Floats) -> Iterator[Mark]:
-    """The sub-paths with the greatest lead, each with a state that those before it lack."""
+    """Yield the sub-paths that are most over-represented in a cluster. Each must add a state to those before."""
     lead = inside - outside
     leading = np.flatnonzero(lead >= LEAST_LEAD)
     seen: set[str] = set()
@@ -105,7 +105,7 @@ def _trail_seconds(trails: TrailSet) -> Floats:
 
 
 def _features(trails: TrailSet) -> list[tuple[str, list[str], Ints]]:
-    """Each feature's name, its values, and the number of each trail's value."""
+    """Return each feature's name, its values, and the index of each trail's value."""
     columns = [] if trails.features is None else trails.features.get_columns()
     texts = (column.cast(str).fill_null("(none)") for column in columns if not column.dtype.is_nested())
     return [(text.name, text.unique().sort().to_list(), text.rank("dense").to_numpy() - 1) for text in texts]

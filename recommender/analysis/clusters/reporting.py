@@ -1,4 +1,4 @@
-"""Clusters of paths, in words, tables and charts."""
+"""Describes the result of `analyze_clusters` in words, tables and charts."""
 
 from itertools import groupby
 

@@ -1,4 +1,4 @@
-"""The threshold method: two trails within an angle of each other share a cluster.
+"""Single-linkage clustering: two trails within a threshold angle of each other share a cluster.
 
 The result is exact, yet most pairs are never compared. A cheap first pass joins the obvious ones, and pairs that it
 joined are skipped. So are pairs that share only common sub-paths too light to reach the threshold.
@@ -50,7 +50,7 @@ def _components(vectors: sparse.csr_array, least: float, progress: Progress) -> 
 
 
 def _first_pass(vectors: sparse.csr_array, least: float) -> Ints:
-    """Compares each trail with the trails that are most about its own heaviest sub-paths."""
+    """Join the obvious pairs: compare each trail with those that give most weight to its heaviest sub-paths."""
     entries = vectors.tocoo()
     champions = np.zeros(vectors.shape[1], int)
     heaviest = highest(entries.col, entries.data, 1)
@@ -60,7 +60,7 @@ def _first_pass(vectors: sparse.csr_array, least: float) -> Ints:
 
 
 def _rare_part(vectors: sparse.csr_array, length: float) -> tuple[sparse.csr_array, Floats]:
-    """Each row less its commonest sub-paths up to this length, and the length that was taken out."""
+    """Remove each row's commonest sub-paths, up to a norm of `length`. Return the rest and the norm removed."""
     entries = vectors.tocoo(copy=True)
     order = np.lexsort((-np.bincount(entries.col)[entries.col], entries.row))
     sums = np.concatenate(([0], (entries.data[order] ** 2).cumsum()))
@@ -72,7 +72,7 @@ def _rare_part(vectors: sparse.csr_array, length: float) -> tuple[sparse.csr_arr
 
 
 def _joined(labels: Ints, vectors: sparse.csr_array, ones: Ints, others: Ints, least: float) -> Ints:
-    """The labels after joining those of these pairs that are close enough."""
+    """Merge the clusters of those pairs whose cosine is at least `least`, and return the new labels."""
     while (apart := labels[ones] != labels[others]).any():
         ones, others = ones[apart], others[apart]
         one, other, ones, others = ones[:_PAIRS], others[:_PAIRS], ones[_PAIRS:], others[_PAIRS:]

@@ -1,9 +1,9 @@
-"""Pages that people open and leave at once by the way that they came."""
+"""Finds pages that people open and at once go back from."""
 
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, surely
+from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, wilson_lower_bound
 from recommender.trails import nearby
 
 QUICK_MS = 10_000
@@ -34,7 +34,7 @@ def back_outs(steps: pl.DataFrame) -> list[BackOut]:
         .with_columns(usual=others)
         .filter(
             pl.col("visitors") >= MIN_VISITORS,
-            surely("visitors", "of") > (_TIMES_USUAL * pl.col("usual")).clip(_LEAST_SHARE),
+            wilson_lower_bound("visitors", "of") > (_TIMES_USUAL * pl.col("usual")).clip(_LEAST_SHARE),
         )
     )
     details = (

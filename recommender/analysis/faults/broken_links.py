@@ -1,4 +1,4 @@
-"""Links that people follow to a page that is not there."""
+"""Finds links that people follow to a missing page."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ class BrokenLink(Struct, frozen=True):
 
 
 def broken_links(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[BrokenLink]:
-    """`views` must include those that failed. A link that has been mended since is left out."""
+    """Find the broken links that have not been mended since. `views` must include the failed ones."""
     gone = {url for url, page in catalog.items() if page.refusal in _REFUSALS}
     known = pl.DataFrame(
         [(url, link.id, link.url) for url, page in catalog.items() if gone for link in page.links if link.url in gone],

@@ -1,4 +1,4 @@
-"""The steps that faults are found in, and how much evidence is enough."""
+"""Prepares the steps that faults are found in, and sets how much evidence a finding needs."""
 
 import polars as pl
 
@@ -9,7 +9,7 @@ _Z = 1.96
 
 
 def steps_of(views: pl.DataFrame) -> pl.DataFrame:
-    """The steps of `Trails.views`, with `clicks` since the visit began and `ms`, the time including any reloads."""
+    """Return the steps of `Trails.views`, with `clicks` since the visit began and `ms`, the time with reloads."""
     row, measured = pl.int_range(pl.len(), dtype=pl.Int32), pl.col("active_ms").is_not_null()
 
     def with_reloads(amount: pl.Expr) -> pl.Expr:
@@ -41,12 +41,12 @@ def steps_of(views: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_first(*columns: str) -> pl.Expr:
-    """Whether a row is the first with its values in two columns of 32 bits."""
+    """Mark the first row for each pair of values in two 32-bit columns."""
     high, low = (pl.col(name).cast(pl.Int64) for name in columns)
     return (high * 2**32 + low).is_first_distinct()
 
 
-def surely(count: str, total: str) -> pl.Expr:
-    """The least that a share can be, by Wilson's 95 % interval."""
+def wilson_lower_bound(count: str, total: str) -> pl.Expr:
+    """Return the lower bound of Wilson's 95 % interval for a share."""
     hits, tries = pl.col(count).cast(pl.Float64), pl.col(total).cast(pl.Float64)
     return (hits + _Z**2 / 2 - _Z * (hits * (tries - hits) / tries + _Z**2 / 4).sqrt()) / (tries + _Z**2)

@@ -1,4 +1,4 @@
-"""Pages that hold those who find them, though few do."""
+"""Finds pages that few people reach, but that those who do read for long."""
 
 from collections import Counter
 from collections.abc import Set
@@ -6,7 +6,7 @@ from collections.abc import Set
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, surely
+from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, wilson_lower_bound
 
 TIMES_USUAL = 2
 MAX_REACH = 0.05  # of the site's visitors
@@ -28,7 +28,7 @@ class HiddenPage(Struct, frozen=True):
 
 
 def hidden_pages(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[HiddenPage]:
-    """Where `links` has none to a page, it counts as hard to find if most come to it by one way."""
+    """Find the hidden pages. One with no known link to it counts if most of its visitors come from one page."""
     arrivals = steps.rename({"previous": "source"}).filter(is_first("person", "page"))
     usual, everyone = arrivals.select(pl.median("ms"), pl.n_unique("person")).row(0)
     if not usual:
@@ -41,7 +41,7 @@ def hidden_pages(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[Hidde
             pl.col("measured") >= MIN_VISITORS,
             pl.col("visitors") <= MAX_REACH * everyone,
             pl.col("clicks") >= _MIN_CLICKS,
-            surely("held", "measured") > 0.5,
+            wilson_lower_bound("held", "measured") > 0.5,
         )
     )
     ways = (

@@ -1,11 +1,11 @@
-"""Pages that many people set out for and reach the long way."""
+"""Finds pairs of pages that need a direct link, because many people take several clicks between them."""
 
 from collections.abc import Set
 
 import polars as pl
 from msgspec import Struct
 
-from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, surely
+from recommender.analysis.faults.evidence import MIN_VISITORS, is_first, wilson_lower_bound
 from recommender.trails import nearby
 
 LONG_CLICKS = 3
@@ -24,7 +24,7 @@ class Shortcut(Struct, frozen=True):
 
 
 def shortcuts(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[Shortcut]:
-    """`links` are the pairs of pages that are known to be linked already."""
+    """Find the shortcuts worth adding, leaving out pairs of pages that `links` already joins."""
     clicks = pl.col("clicks")
     before = [nearby("page", -back).alias(str(back)) for back in range(_MAX_CLICKS, 0, -1)]
     longest_yet = pl.max_horizontal(nearby("ms", -back) for back in range(1, _MAX_CLICKS + 1))
@@ -42,7 +42,11 @@ def shortcuts(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[Shortcut
     pairs = (
         arrivals.group_by("start", "page")
         .agg(visitors=pl.sum("long"), far=pl.sum("far"), of=pl.len())
-        .filter(pl.col("visitors") >= MIN_VISITORS, surely("far", "of") > 0.5, surely("visitors", "far") > 1 / 3)
+        .filter(
+            pl.col("visitors") >= MIN_VISITORS,
+            wilson_lower_bound("far", "of") > 0.5,
+            wilson_lower_bound("visitors", "far") > 1 / 3,
+        )
         .sort("visitors", "start", "page", descending=[True, False, False])
         .head(_MOST)
     )

@@ -1,4 +1,4 @@
-"""Which belief about how visitors choose the next page fits the trails best.
+"""Compares hypotheses about how visitors choose the next page.
 
 A hypothesis maps histories to beliefs (`hypothesis.py`). It is judged in three ways: by the chance that it gives to
 real steps (`fit.py`), by Bayesian evidence (`evidence.py`), and by how a sequence model of the real trails scores

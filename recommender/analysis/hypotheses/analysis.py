@@ -1,4 +1,4 @@
-"""Hypotheses ranked by real steps, with HypTrails, MixedTrails and their deep forms beside."""
+"""Ranks hypotheses by how well they predict real steps, and adds HypTrails, MixedTrails and their deep forms."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ from recommender.errors import FootpathError
 MAX_SAMPLE = 500_000  # steps
 _WALKS = 2000
 _LEAST_AT_STEP = 10  # trails; a mean of fewer is noise
-_LEAST_GAIN = 0.01  # less may be certain, but explains nothing
+_LEAST_GAIN = 0.01  # nats a step; a smaller gain may be significant, but does not matter
 
 
 class Losses(Struct, frozen=True):
@@ -32,6 +32,8 @@ class Losses(Struct, frozen=True):
 
 
 class Judged(Struct, frozen=True):
+    """The scores of one hypothesis."""
+
     name: str
     gain: float  # mean of ln(chance of a held-out step / its chance at random)
     gain_by_step: list[float]
@@ -49,6 +51,8 @@ class Group(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
+    """The result of `analyze_hypotheses`: each hypothesis's scores, best first."""
+
     trails: int  # that were analysed
     steps: int
     sampled_from: int  # trails that take a step
@@ -91,8 +95,10 @@ def analyze_hypotheses(
     model_named(model)
     rng = np.random.default_rng(seed)
     chosen = sampling.sample(trails, max_steps, rng)
-    bench = _Bench(trails, chosen, groups or Groups.at_step(2))
-    made, left_out = ready_made(trails, site or SiteFacts(), bench.steps.targets[bench.learning]) if ready else ([], {})
+    scorer = _StepScorer(trails, chosen, groups or Groups.at_step(2))
+    made, left_out = (
+        ready_made(trails, site or SiteFacts(), scorer.steps.targets[scorer.learning]) if ready else ([], {})
+    )
     hypotheses = [*own, *made, at_random(trails)]
     names = [hypothesis.name for hypothesis in hypotheses]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -102,13 +108,13 @@ def analyze_hypotheses(
     chances, evidence, group_evidence = [], [], {}
     for hypothesis in hypotheses:
         tell(f"Testing {hypothesis.name} on the real steps")
-        beliefs = hypothesis.beliefs(bench.steps)
-        chances.append(beliefs.chances(bench.steps.targets) * len(trails.names))
-        evidence.append(bench.evidence(beliefs, np.arange(len(beliefs.rows))))
-        group_evidence[hypothesis.name] = [bench.evidence(beliefs, steps) for steps in bench.of_group]
-    gains = [bench.gains(each[:, None])[0] for each in chances]
-    blend_gains, shares = bench.gains(np.column_stack(chances)[:, :-1])
-    parts, mix_gains = bench.mix(chances)
+        beliefs = hypothesis.beliefs(scorer.steps)
+        chances.append(beliefs.chances(scorer.steps.targets) * len(trails.names))
+        evidence.append(scorer.evidence(beliefs, np.arange(len(beliefs.rows))))
+        group_evidence[hypothesis.name] = [scorer.evidence(beliefs, steps) for steps in scorer.of_group]
+    gains = [scorer.gains(each[:, None])[0] for each in chances]
+    blend_gains, shares = scorer.gains(np.column_stack(chances)[:, :-1])
+    parts, mix_gains = scorer.mix(chances)
 
     tell(f"Fitting the {model}")
     learning, held_out = sampling.split(chosen)
@@ -120,36 +126,36 @@ def analyze_hypotheses(
     def judged(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> Judged:
         tell(f"Scoring walks of {hypothesis.name}")
         losses = _losses(judge.score(draw_walks(hypothesis, real, walkers, rng)), shown)
-        gain, by_step = float(own_gains[bench.held_out].mean()), bench.by_step(own_gains)[:shown]
-        return Judged(hypothesis.name, gain, by_step, bench.is_clear(own_gains), share, own_evidence.tolist(), losses)
+        gain, by_step = float(own_gains[scorer.held_out].mean()), scorer.by_step(own_gains)[:shown]
+        return Judged(hypothesis.name, gain, by_step, scorer.is_clear(own_gains), share, own_evidence.tolist(), losses)
 
     results = list(map(judged, hypotheses, gains, shares.tolist(), evidence))
     order = sorted(range(len(results)), key=lambda number: -results[number].gain)
     top = order[0]
     mix = None
-    if len({part for part, steps in zip(parts, bench.of_group, strict=True) if len(steps)}) > 1:
-        mixed = Mixed("the mix", bench.groups, [hypotheses[part] for part in parts])
+    if len({part for part, steps in zip(parts, scorer.of_group, strict=True) if len(steps)}) > 1:
+        mixed = Mixed("the mix", scorer.groups, [hypotheses[part] for part in parts])
         summed = np.sum([group_evidence[part.name][at] for at, part in enumerate(mixed.parts)], axis=0)
         mix = judged(mixed, mix_gains, None, summed)
     return Comparison(
         trails=len(chosen),
-        steps=len(bench.steps.ends),
+        steps=len(scorer.steps.ends),
         sampled_from=int((trails.lengths > 1).sum()),
         pages=len(trails.names),
         unit=trails.unit,
         best=names[top] if results[top].beats_random else None,
-        close=[names[other] for other in order[1:] if not bench.is_clear(gains[top] - gains[other])],
+        close=[names[other] for other in order[1:] if not scorer.is_clear(gains[top] - gains[other])],
         hypotheses=[results[number] for number in order],
         strengths=list(STRENGTHS),
         strength=STRENGTHS[1 + int(np.max(evidence, axis=0)[1:].argmax())],
         groups=[
             Group(name, len(steps), names[part], {n: e[at].tolist() for n, e in group_evidence.items()})
-            for at, (name, steps, part) in enumerate(zip(bench.groups.names, bench.of_group, parts, strict=True))
+            for at, (name, steps, part) in enumerate(zip(scorer.groups.names, scorer.of_group, parts, strict=True))
             if len(steps)
         ],
         mix=mix,
-        mix_is_better=mix is not None and bench.is_clear(mix_gains - gains[top]),
-        blend_gain=float(blend_gains[bench.held_out].mean()),
+        mix_is_better=mix is not None and scorer.is_clear(mix_gains - gains[top]),
+        blend_gain=float(blend_gains[scorer.held_out].mean()),
         model=model,
         model_steps=judge.learning_steps,
         pooled_pages=judge.pooled,
@@ -158,8 +164,8 @@ def analyze_hypotheses(
     )
 
 
-class _Bench:
-    """The real steps. A hypothesis's chances are given as multiples of the chance at random."""
+class _StepScorer:
+    """Scores hypotheses on the real steps. Their probabilities are given as multiples of a random choice's."""
 
     def __init__(self, trails: TrailSet, chosen: Ints, groups: Groups) -> None:
         self.steps = Histories.before_steps(trails.states, trails.starts, chosen)
@@ -174,13 +180,13 @@ class _Bench:
         return log_evidence(some.pages, some.targets, Beliefs(beliefs.table, beliefs.rows[steps]))
 
     def gains(self, chances: Floats, steps: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
-        """Each step's gain under the best blend of these columns with any page at random, and that blend."""
+        """Fit the best mixture of these columns and a random choice. Return each step's log gain, and the weights."""
         columns = np.column_stack([chances, np.ones(len(chances))])[steps]
         shares = fit.shares(columns[self.learning[steps]])
         return np.log(columns @ shares), shares
 
     def mix(self, chances: list[Floats]) -> tuple[list[int], Floats]:
-        """The hypothesis of each group, chosen without the held-out steps, and each step's gain."""
+        """Choose a hypothesis for each group on the training steps. Return the choices and each step's log gain."""
         parts, gains = [], np.zeros(len(self.learning))
         for steps in self.of_group:
             options = [self.gains(each[:, None], steps)[0] for each in chances]

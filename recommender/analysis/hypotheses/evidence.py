@@ -13,7 +13,7 @@ STRENGTHS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
 def log_evidence(sources: Ints, targets: Ints, beliefs: Beliefs, strengths: Sequence[float] = STRENGTHS) -> Floats:
-    """The evidence of these steps at each strength k: a row's prior is 1 + k * (pages - 1) * its beliefs.
+    """Return the log evidence at each strength k, where a row's prior is 1 + k * (pages - 1) * its beliefs.
 
     A chain has one row for a page, so beliefs that depend on the history are averaged over the steps from that page.
     Only the cells that were seen count, because the others cancel out.
@@ -32,7 +32,7 @@ def log_evidence(sources: Ints, targets: Ints, beliefs: Beliefs, strengths: Sequ
 
 
 def _summed_beliefs(counts: sparse.csr_array, sources: Ints, beliefs: Beliefs) -> Floats:
-    """For each stored cell of `counts`, the chance of its target summed over the steps from its source."""
+    """For each stored cell of `counts`, sum its target's probability over the steps from its source."""
     table, pages = beliefs.table, counts.shape[0]
     uses = sparse.csr_array((np.ones(len(sources)), (sources, beliefs.rows)), shape=(pages, table.shape[0])).tocoo()
     # Go through the shorter list: the pages that a row believes in, or those that were seen after the source.

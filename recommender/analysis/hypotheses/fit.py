@@ -1,4 +1,4 @@
-"""How well hypotheses predict real steps. No narrow hypothesis can game this, as it can the loss of its own walks."""
+"""Scores hypotheses by the likelihood of real steps, which, unlike the loss of walks, does not favour narrow ones."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _LEAST_SHARE = 1e-3  # of the last column
 
 
 def shares(chances: Floats) -> Floats:
-    """The mixture of the columns under which the steps, one a row, are likeliest (expectation-maximisation).
+    """Fit mixture weights to the columns by expectation-maximisation. Each row has one step's probabilities.
 
     The last column is any page at random. It keeps a little, so that no new step is impossible.
     """
@@ -27,6 +27,6 @@ def shares(chances: Floats) -> Floats:
 
 
 def is_clearly_positive(gains: Floats, trails: Ints) -> bool:
-    """Whether the sum is three standard errors above 0. Steps of one trail are alike, so trails are what is counted."""
+    """Test whether the sum is three standard errors above 0, counted over trails, whose steps are correlated."""
     totals = np.bincount(np.unique(trails, return_inverse=True)[1], gains)
     return bool(len(totals) > 1 and totals.mean() > 3 * totals.std(ddof=1) / np.sqrt(len(totals)) + 1e-9)

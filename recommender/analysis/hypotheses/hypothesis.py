@@ -14,7 +14,7 @@ MAX_BELIEFS = 20_000_000
 
 
 class Histories(NamedTuple):
-    """Beginnings of trails: number i is `states[begins[i]:ends[i]]`, from trail `trails[i]`. None is empty."""
+    """Prefixes of trails. Number i is `states[begins[i]:ends[i]]`, from trail `trails[i]`, and none is empty."""
 
     states: Ints
     begins: Ints
@@ -23,7 +23,7 @@ class Histories(NamedTuple):
 
     @classmethod
     def before_steps(cls, states: Ints, starts: Ints, trails: Ints) -> Self:
-        """What came before each step of these trails."""
+        """Return the prefix before each step of these trails."""
         steps = starts[trails + 1] - starts[trails] - 1
         owners = np.repeat(trails, steps)
         lengths = np.arange(len(owners)) - np.repeat(steps.cumsum() - steps, steps) + 1
@@ -31,12 +31,12 @@ class Histories(NamedTuple):
 
     @property
     def pages(self) -> Ints:
-        """Where each visitor is now."""
+        """The last page of each history."""
         return self.states[self.ends - 1]
 
     @property
     def targets(self) -> Ints:
-        """Where each went next. For scoring only: no hypothesis may look."""
+        """The page that followed each history. It is for scoring: a hypothesis must not use it."""
         return self.states[self.ends]
 
     @property
@@ -48,7 +48,7 @@ class Histories(NamedTuple):
 
 
 class Beliefs(NamedTuple):
-    """For each history, a row of a table of chances over the pages. An empty row stands for any page at random.
+    """The next page's probabilities for each history, as a row of a table. An empty row means a random page.
 
     Histories share rows, which is what keeps "popular pages" or "same section" from being pages x pages.
     """
@@ -71,11 +71,13 @@ class Beliefs(NamedTuple):
 
 
 class Hypothesis(Protocol):
+    """A named belief about how visitors choose the next page."""
+
     @property
     def name(self) -> str: ...
 
     def beliefs(self, histories: Histories) -> Beliefs:
-        """Where each history goes next."""
+        """Return the probabilities of the next page after each history."""
 
 
 def chances_in(table: sparse.csr_array, rows: Ints, targets: Ints) -> Floats:
@@ -96,7 +98,7 @@ def table_of(weights: sparse.sparray | Floats) -> sparse.csr_array:
 
 
 class Matrix:
-    """Weights from each page to each page. With `rows`, page i takes row `rows[i]`, which others may share."""
+    """A hypothesis given as weights from each page to each page. With `rows`, page i uses row `rows[i]`."""
 
     def __init__(self, name: str, weights: sparse.sparray | Floats, rows: Ints | None = None) -> None:
         self.name = name
@@ -108,7 +110,7 @@ class Matrix:
 
 
 class Function:
-    """Calls `believe` with the names of the pages so far.
+    """A hypothesis given as a function, `believe`, which is called with the names of the pages so far.
 
     It returns the next page, several pages, a mapping from pages to weights, or None for any page at random. Pages
     that are in no trail are ignored.
@@ -159,14 +161,14 @@ class Function:
 
 
 class Groups(NamedTuple):
-    """A division of steps: `of` gives each history's index in `names`."""
+    """A division of steps into groups. `of` gives each history's index in `names`."""
 
     names: list[str]
     of: Callable[[Histories], Ints]
 
     @classmethod
     def at_step(cls, step: int) -> Self:
-        """The steps before this one, and the rest. Step 1 leads to a trail's second page."""
+        """Divide into the steps before `step` and the rest. Step 1 leads to a trail's second page."""
         early = "step 1" if step == 2 else f"steps 1 to {step - 1}"
         return cls([early, f"step {step} on"], lambda histories: (histories.lengths >= step).astype(int))
 
@@ -177,7 +179,7 @@ class Groups(NamedTuple):
 
 @dataclass(frozen=True)
 class Mixed:
-    """Each group of steps follows its own hypothesis."""
+    """A hypothesis under which each group of steps follows a hypothesis of its own."""
 
     name: str
     groups: Groups

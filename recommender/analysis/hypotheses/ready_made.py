@@ -1,4 +1,4 @@
-"""Hypotheses that suit any site."""
+"""The ready-made hypotheses, which suit any site."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ _TITLES_AT_ONCE = 2000
 
 
 class SiteFacts(NamedTuple):
-    """What is known of the pages besides the trails. Matrices and lists follow the trails' `names`."""
+    """The links and titles of the pages, from a crawl. Matrices and lists are in the order of the trails' `names`."""
 
     links: sparse.coo_array | None = None  # a weight for each link
     top_links: sparse.coo_array | None = None
@@ -45,7 +45,7 @@ class SiteFacts(NamedTuple):
 
 
 class GoingBack:
-    """To the page before this one. On a trail's first page, anywhere."""
+    """The hypothesis that visitors return to the page before. From a trail's first page they go anywhere."""
 
     name = "going back"
 
@@ -63,7 +63,7 @@ def at_random(trails: TrailSet) -> Hypothesis:
 
 
 def ready_made(trails: TrailSet, site: SiteFacts, arrivals: Ints) -> tuple[list[Hypothesis], dict[str, str]]:
-    """The hypotheses that can be made, and for each other one why not. `arrivals` are the pages stepped to."""
+    """Return the hypotheses that apply, and why each other one does not. `arrivals` are the steps' targets."""
     pages = len(trails.names)
     popularity = np.bincount(arrivals, minlength=pages)[None].astype(float)
     made: list[Hypothesis] = [Matrix(f"popular {trails.unit}s", popularity, np.zeros(pages, int)), GoingBack(pages)]
@@ -90,12 +90,12 @@ def ready_made(trails: TrailSet, site: SiteFacts, arrivals: Ints) -> tuple[list[
 
 
 def _is_title(name: str) -> bool:
-    """Some files name their pages by title, as Wikispeedia's do."""
+    """Tell whether a page is named by its title, as in Wikispeedia, and not by a URL."""
     return not name.startswith(("/", "http://", "https://"))
 
 
 def _similar(titles: Sequence[str]) -> sparse.coo_array | None:
-    """Each page's most similar titles, weighted by the cosine of their TF-IDF vectors."""
+    """Link each page to those with the most similar titles, weighted by TF-IDF cosine."""
     words = [re.findall(r"[^\W_]{2,}", title.casefold()) for title in titles]
     try:
         vectors = TfidfVectorizer(analyzer=list, max_df=min(_COMMON_WORD, len(titles) // 2)).fit_transform(words)

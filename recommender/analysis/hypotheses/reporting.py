@@ -1,4 +1,4 @@
-"""A comparison of hypotheses in words, tables and charts."""
+"""Describes the result of `analyze_hypotheses` in words, tables and charts."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -63,7 +63,7 @@ def _ranking(found: Comparison, judged: list[Judged]) -> Table:
     at = found.strengths.index(found.strength)
     rows = []
     for each in judged:
-        # The mix has a chain for each group, so it is set against no belief with the same groups.
+        # Each is compared with its own evidence at k = 0, because the mix has a chain for each group.
         evidence = f"{each.log_evidence[at] - each.log_evidence[0]:+,.0f}"
         loss = f"{each.walks.loss:.2f}{'*' if each.walks.loss < _NARROW * found.real.loss else ' '}"
         rows.append([each.name, _times(each.gain), "" if each.share is None else f"{each.share:.0%}", evidence, loss])

@@ -1,4 +1,4 @@
-"""Walks drawn from a hypothesis, for DeepHypTrails and DeepMixedTrails."""
+"""Draws random walks from a hypothesis, for DeepHypTrails and DeepMixedTrails."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from recommender.arrays import Ints
 
 
 def draw_walks(hypothesis: Hypothesis, like: Ints, trails: Ints, rng: np.random.Generator) -> Ints:
-    """Walks with the first pages and the lengths of the walks `like`, so that only their choices differ."""
+    """Draw walks with the same first pages and lengths as `like`, so that only their choices differ."""
     walks = np.full(like.shape, END, np.int32)
     walks[:, 0] = like[:, 0]
     for length in range(1, like.shape[1]):

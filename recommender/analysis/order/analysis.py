@@ -1,4 +1,4 @@
-"""Fitting every order up to a limit, and choosing among them."""
+"""Fits a Markov chain of each order up to a limit, and chooses among them."""
 
 import math
 import statistics
@@ -55,6 +55,8 @@ class Best(Struct, frozen=True):
 
 
 class Memory(Struct, frozen=True):
+    """The result of `analyze_order`: each order's scores, and the order chosen."""
+
     trails: int
     steps: int
     states: int  # without RESET

@@ -1,4 +1,4 @@
-"""The scores that come from counts alone."""
+"""Scores a Markov chain from its counts: likelihood, Bayesian evidence and p-values."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _UNDERFLOW = 750  # exp(-750) is 0 as a float
 
 
 def parameters(size: int, order: int) -> int:
-    """Python's integers do not overflow."""
+    """Count a chain's free parameters, as a Python integer, which cannot overflow."""
     return int(size**order * (size - 1))
 
 
@@ -22,7 +22,7 @@ def log_likelihood(chain: Chain) -> float:
 
 
 def log_evidence(chain: Chain, size: int) -> float:
-    """Under a Dirichlet prior of 1 for each of the `size` next states. A context never seen adds nothing."""
+    """Return the log marginal likelihood, under a Dirichlet prior of 1 for each of the `size` next states."""
     leaving = totals(chain.context, chain.counts)
     return len(leaving) * math.lgamma(size) - _sum_log_gamma(leaving + size) + _sum_log_gamma(chain.counts + 1)
 
@@ -33,7 +33,7 @@ def _sum_log_gamma(values: Ints) -> float:
 
 
 def p_value(ratio: float, freedom: float) -> float:
-    """The upper tail of χ²."""
+    """Return the p-value of a likelihood ratio test: the upper tail of χ²."""
     if ratio <= 0:
         return 1.0
     # On large data Chernoff's bound puts nearly every test at exactly 0 or 1, and SciPy takes longer to import

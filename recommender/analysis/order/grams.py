@@ -1,4 +1,4 @@
-"""Transitions with their histories, counted. Only those that occur are held, so nothing grows with S^k."""
+"""Counts n-grams: transitions with their histories. Only those that occur are held, so nothing grows with S^k."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -20,7 +20,7 @@ class Chain(NamedTuple):
 
 
 class Grams(NamedTuple):
-    """A row for each transition, or for each set of equal ones."""
+    """The n-grams of the trails: a row for each transition, or for each set of equal ones."""
 
     size: int  # S: the states, with RESET
     target: Ints
@@ -58,7 +58,7 @@ class Grams(NamedTuple):
         return cls(size, columns[0], columns[:0:-1], key, weight)
 
     def chains(self) -> Iterator[Chain]:
-        """For order 0, order 1 and so on."""
+        """Yield the chain of order 0, then of order 1, and so on."""
         context: Ints = np.zeros(len(self.target), np.int64)
         for earlier in (None, *self.history):
             if earlier is not None:

@@ -1,4 +1,4 @@
-"""The order of a chain, in words, tables and charts."""
+"""Describes the result of `analyze_order` in words, tables and charts."""
 
 from typing import Any
 
@@ -158,7 +158,7 @@ def _graph(graph: TransitionGraph, unit: str) -> Chart:
 
 
 def _staying(memory: Memory) -> list[Chart]:
-    """Nothing where no state repeats, as between the pages of the store."""
+    """Chart staying against switching. There is no chart where no state repeats, as with a store's pages."""
     if not any(memory.staying[0].stay):
         return []
     data: list[dict[str, Any]] = []

@@ -1,4 +1,4 @@
-"""What the chain looks like: its commonest transitions, what follows a history, and staying against switching."""
+"""Describes a chain: its commonest transitions, what follows a history, and how often visitors stay in a state."""
 
 import difflib
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ class TransitionGraph(Struct, frozen=True):
 
 
 class Staying(Struct, frozen=True):
-    """What came after 1, 2, … steps in a row in one state. The end of a trail is neither."""
+    """How often visitors stayed or switched after 1, 2, … steps in a row in one state. A trail's end is neither."""
 
     state: str | None  # None is all states together
     stay: list[int]
@@ -54,7 +54,7 @@ def heat_map(grams: Grams, names: Sequence[str]) -> HeatMap:
 
 
 def usual_history(grams: Grams, names: Sequence[str], length: int) -> list[str]:
-    """The commonest state, the state that most often comes before it, and so on."""
+    """Build a common history: the commonest state, the state that most often comes before it, and so on."""
     history: list[str] = []
     rows = np.ones(len(grams.target), bool)
     for earlier in grams.history[:length]:
@@ -68,7 +68,7 @@ def usual_history(grams: Grams, names: Sequence[str], length: int) -> list[str]:
 
 
 def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> TransitionGraph:
-    """The likeliest states after `history`, and the likeliest after each of those."""
+    """Return the likeliest states after `history`, and the likeliest after each of those."""
     for name in history:
         if name not in names:
             close = difflib.get_close_matches(name, names, n=1, cutoff=0)

@@ -9,7 +9,7 @@ TOP = 5
 
 
 def folds_of(lengths: Ints, folds: int, seed: int) -> Ints:
-    """For each trail, its fold. Trails stay whole, and folds have as nearly the same number of steps as may be."""
+    """Assign each trail to a fold. Trails stay whole, and folds get nearly equal numbers of steps."""
     order = np.random.default_rng(seed).permutation(len(lengths))
     ends = lengths[order].cumsum()
     fold = np.empty(len(lengths), np.int16)
@@ -18,7 +18,7 @@ def folds_of(lengths: Ints, folds: int, seed: int) -> Ints:
 
 
 def ranks(grams: Grams, chain: Chain) -> tuple[float, float]:
-    """The mean rank, and the share within TOP. Ties rank worst, so a step that was never seen ranks last of all."""
+    """Return the true next state's mean rank and its share within TOP. Ties rank worst, and unseen steps last."""
     context_ends = np.bincount(chain.context).cumsum()
     lowest = chain.context * (chain.counts.max() + 1)
     summed = hits = 0

@@ -1,4 +1,4 @@
-"""A random forest over the states so far, each weighted down by its distance."""
+"""A random forest whose features are the last states, with weights that decay by distance."""
 
 import numpy as np
 from scipy import sparse

@@ -1,4 +1,4 @@
-"""A fitted sequence model that scores walks over any number of pages."""
+"""Fits a sequence model and scores walks with it, on a site of any size."""
 
 import importlib
 import importlib.util
@@ -16,12 +16,12 @@ MODELS = {"forest": "Forest", "transformer": "Transformer"}  # module and class
 MAX_STATES = 200
 MAX_STEPS = 20  # of each trail
 _LEARNING_STEPS = 150_000
-_DOUBT = 0.02  # given to the pages by their popularity, so that no loss is infinite
+_SMOOTHING = 0.02  # the probability shared among all pages by popularity, so that no loss is infinite
 _WALKS_AT_ONCE = 512
 
 
 class Scores(NamedTuple):
-    """A row for each walk and a column for each step; NaN after the walk's end."""
+    """The scores of walks: a row for each walk and a column for each step, with NaN after a walk's end."""
 
     loss: Floats  # -ln of the chance that the model gave the page
     rank: Floats  # of the page among all pages, from 1; ties share the middle
@@ -40,12 +40,12 @@ def model_named(name: str) -> type[SequenceModel]:
 
 
 def _editable() -> str:
-    """A clone must go on running its own files, and not a copy of them."""
+    """Return pip's `-e` flag for a clone, which must go on running its own files and not a copy."""
     return "" if "site-packages" in __file__ else "-e "
 
 
 class Judge:
-    """The model sees the most visited pages as themselves, and all others as one state.
+    """A fitted sequence model. The most visited pages are its states, and all others are pooled into one.
 
     That state's chance is shared out among its pages by their visits, so losses and ranks are over real pages.
     """
@@ -62,19 +62,19 @@ class Judge:
         self._last_shares = np.sort(self._share[self._state == self._state.max()])
         self.pooled = len(self._last_shares) if pages > MAX_STATES else 0
         self.learning_steps = int(taken(walks)[order].sum())
-        features = _or_none(features, walks)[order]
+        features = _features_or_empty(features, walks)[order]
         self._model = model_named(model)(
             self._states(walks[order]), features, len(self._popularity), int(rng.integers(2**31))
         )
 
     def score(self, walks: Ints, features: Floats | None = None) -> Scores:
-        features = _or_none(features, walks)
+        features = _features_or_empty(features, walks)
         scores = Scores(*np.full((2, len(walks), walks.shape[1] - 1), np.nan))
         for begin in range(0, len(walks), _WALKS_AT_ONCE):
             part = slice(begin, begin + _WALKS_AT_ONCE)
             steps = taken(walks[part])
             chances = self._model.chances(self._states(walks[part]), features[part])
-            chances = (1 - _DOUBT) * chances + _DOUBT * self._popularity
+            chances = (1 - _SMOOTHING) * chances + _SMOOTHING * self._popularity
             targets = walks[part, 1:][steps]
             chance = chances[np.arange(len(targets)), self._state[targets]] * self._share[targets]
             scores.loss[part][steps] = -np.log(chance)
@@ -90,5 +90,5 @@ class Judge:
         return np.where(walks == END, END, self._state[walks])
 
 
-def _or_none(features: Floats | None, walks: Ints) -> Floats:
+def _features_or_empty(features: Floats | None, walks: Ints) -> Floats:
     return np.empty((len(walks), 0), np.float32) if features is None else features.astype(np.float32)

@@ -1,4 +1,4 @@
-"""The interface of a sequence model, and the form that it takes trails in."""
+"""The interface of a sequence model, and its input: walks, which are trails padded to one length."""
 
 from typing import Protocol
 
@@ -14,15 +14,15 @@ class SequenceModel(Protocol):
         """Learn from walks over the states 0 to `size` - 1. `features` is walks x flags, and may be empty."""
 
     def chances(self, walks: Ints, features: Floats) -> Floats:
-        """A row for each step, walk by walk: the chance of every state, given only what came before the step."""
+        """Return the probability of every next state, with a row for each step, walk by walk."""
 
 
 def as_walks(states: Ints, begins: Ints, ends: Ints, width: int) -> Ints:
-    """A row for each trail: its first `width` states, filled up with END."""
+    """Return a row for each trail: its first `width` states, padded with END."""
     places = begins[:, None] + np.arange(width)
     return np.where(places < ends[:, None], states[np.minimum(places, len(states) - 1)], END).astype(np.int32)
 
 
 def taken(walks: Ints) -> Flags:
-    """Which steps exist. Column 0 is the step from the first page to the second."""
+    """Return a mask of the steps that are not padding. Column 0 is the step from the first page to the second."""
     return np.asarray(walks[:, 1:] != END)

@@ -1,4 +1,4 @@
-"""Which kinds of visit move through the site in their own way.
+"""Finds the kinds of visit that move through the site unlike the rest.
 
 `features.py` turns a table into categories. `search.py` tests their conjunctions (SubTrails), and `conditioned.py`
 asks a sequence model that knows the features (DeepSubTrails). `analysis.analyze_subgroups` does both.

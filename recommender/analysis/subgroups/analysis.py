@@ -1,4 +1,4 @@
-"""Unusual subgroups by SubTrails, with DeepSubTrails beside."""
+"""Finds unusual subgroups by SubTrails, and measures each feature's effect by DeepSubTrails."""
 
 from collections.abc import Sequence
 
@@ -35,10 +35,12 @@ class Subgroup(Struct, frozen=True):
     distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
     score: float  # standard deviations over shuffled data
     p: float  # allowing for the whole search
-    move: Move | None  # that it is most unusually fond of
+    move: Move | None  # the transition that it makes most in excess of the rest
 
 
 class Subgroups(Struct, frozen=True):
+    """The result of `analyze_subgroups`: the unusual subgroups, and which features matter."""
+
     trails: int  # that were analysed
     steps: int
     sampled_from: int  # trails that take a step
@@ -73,7 +75,7 @@ def analyze_subgroups(
     tell = progress or (lambda _: None)
     model_named(model)
     rng = np.random.default_rng(seed)
-    # Or the habits of one busy visitor would pass for those of everyone with the same device.
+    # One trail for each visitor, or a busy one's habits would pass for those of everyone with the same device.
     chosen = sampling.sample(trails, max_steps, rng, one_each=True)
     varying = [feature for feature in features_of(trails, features) if np.ptp(feature.codes[chosen])]
     too_few = FootpathError(
@@ -93,7 +95,7 @@ def analyze_subgroups(
     candidates = [found for found in candidates if all(varying[f].values[v] != OTHER for f, v in found.conditions)]
     if not candidates:
         raise too_few
-    unusual = [candidate for candidate in search.without_echoes(candidates) if candidate.p <= LEVEL]
+    unusual = [candidate for candidate in search.without_redundant(candidates) if candidate.p <= LEVEL]
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
     tell(f"Fitting the {model}")

@@ -1,4 +1,4 @@
-"""DeepSubTrails: a sequence model that is told each trail's features scores every pair of feature set and trail."""
+"""DeepSubTrails: scores each trail under each set of features, with a sequence model that is given the features."""
 
 import numpy as np
 from msgspec import Struct
@@ -32,7 +32,7 @@ class FeatureSet(Struct, frozen=True):
 
 class Conditioned:
     def __init__(self, judge: Judge, features: list[Feature], walks: Ints, codes: Ints) -> None:
-        """`walks` and `codes` are held out from the judge."""
+        """`walks` and their feature `codes` must be held out from the judge's training."""
         self._judge, self._features, self._walks, self._codes = judge, features, walks, codes
 
     def effects(self, rng: np.random.Generator) -> list[Effect]:
@@ -49,7 +49,7 @@ class Conditioned:
         return effects
 
     def heat_map(self, all_codes: Ints, cluster: bool) -> tuple[list[FeatureSet], list[int | None]]:
-        """The commonest feature sets, like ones together, and for each trail of the map the index of its own set."""
+        """Return the commonest feature sets, similar ones together, and the index of each shown trail's own set."""
         sets, sizes = np.unique(all_codes, axis=0, return_counts=True)
         common = np.argsort(-sizes, kind="stable")[:MAX_SETS]
         sets, sizes = sets[common], sizes[common]

@@ -1,4 +1,4 @@
-"""The features of trails, each as a few categories."""
+"""Turns each feature of the trails into a few categories."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Feature(NamedTuple):
 
 
 def features_of(trails: TrailSet, names: Sequence[str] = ()) -> list[Feature]:
-    """These features, or all. Trails with no table of features still have `entry`, where they begin."""
+    """Return the named features, or all. Trails with no table of features still have `entry`, where they begin."""
     columns = {} if trails.features is None else {column.name: column for column in trails.features}
     if not columns or ("entry" in names and "entry" not in columns):
         sections = list(map(topics.by_folder(trails.names), trails.names))

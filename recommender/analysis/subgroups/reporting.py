@@ -1,4 +1,4 @@
-"""Unusual subgroups in words, tables and charts."""
+"""Describes the result of `analyze_subgroups` in words, tables and charts."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""SubTrails: the conjunctions of features whose transitions are furthest from those of all trails.
+"""SubTrails: searches for the conjunctions of features whose transitions differ most from those of all trails.
 
 The distance is total variation, with each row weighted by its steps. Any subgroup has some distance by chance, and
 of hundreds one will look remarkable. So the whole search is repeated on shuffled data, and a subgroup must beat the
@@ -32,13 +32,13 @@ class Conjunction(NamedTuple):
     distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
     score: float  # standard deviations over shuffled data
     p: float  # the chance that the search finds as high a score anywhere, where no subgroup differs
-    move: tuple[int, int]  # the source and target that it is most unusually fond of
+    move: tuple[int, int]  # the source and target of the transition that it makes most in excess of the rest
     share: float  # of its steps from that source that go to that target
     share_elsewhere: float
 
 
 class _Moves:
-    """The steps from the most left pages. Rare moves from a page are pooled, with the target OTHER."""
+    """The transitions from the pages that are left most often. A page's rare ones share the target OTHER."""
 
     def __init__(self, sources: Ints, targets: Ints, trails: Ints) -> None:
         kept = np.isin(sources, np.argsort(-np.bincount(sources), kind="stable")[:_MAX_SOURCES])
@@ -54,11 +54,11 @@ class _Moves:
         self.chances = self.totals / self.leaving(self.totals)
 
     def leaving(self, counts: Floats) -> Floats:
-        """For each cell, the steps of its row."""
+        """For each cell, return the total of its row: all the steps from the same page."""
         return np.add.reduceat(counts, self._firsts, axis=-1)[..., self.rows]
 
     def counts(self, members: sparse.csr_array, trails: Ints, cells: Ints) -> Floats:
-        """Subgroups x cells."""
+        """Count the transitions, with a row for each subgroup and a column for each cell."""
         shape = members.shape[1], len(self.totals)
         return np.asarray(
             (members @ sparse.csr_array((np.ones(len(cells), np.float32), (trails, cells)), shape=shape)).toarray()
@@ -69,7 +69,7 @@ class _Moves:
 
 
 def conjunctions(codes: Ints, depth: int) -> dict[tuple[tuple[int, int], ...], Ints]:
-    """The trails of each conjunction that has enough trails in it and outside it. Simple and large ones come first."""
+    """Return the trails of each conjunction that has enough inside and outside it, simple and large ones first."""
     found: dict[tuple[tuple[int, int], ...], Ints] = {}
     level: dict[tuple[tuple[int, int], ...], Ints] = {(): np.arange(len(codes))}
     for _ in range(depth):
@@ -118,7 +118,7 @@ def search(
         by_trail.append(moves.variation(moves.counts(members, _shuffle(lengths, rng)[moves.trails], moves.cells)))
         cells = moves.cells[_shuffle(moves.rows[moves.cells], rng)]
         by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))
-    scores, ps = zip(*(_against_chance(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
+    scores, ps = zip(*(_permutation_test(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
     candidates = [
         Conjunction(conditions, size, int(row.sum()), variation / row.sum(), score, p, *_favourite(moves, row))
         for conditions, size, row, variation, score, p in zip(
@@ -129,7 +129,7 @@ def search(
     return sorted(candidates, key=lambda candidate: (-round(candidate.score, 2), candidate.trails))
 
 
-def without_echoes(candidates: list[Conjunction]) -> list[Conjunction]:
+def without_redundant(candidates: list[Conjunction]) -> list[Conjunction]:
     """Leave out a conjunction that scores no higher than a part of it: the other conditions add nothing."""
     scores = {candidate.conditions: candidate.score for candidate in candidates}
     return [
@@ -144,14 +144,14 @@ def without_echoes(candidates: list[Conjunction]) -> list[Conjunction]:
 
 
 def _shuffle(strata: Ints, rng: np.random.Generator) -> Ints:
-    """A permutation that keeps everything within its stratum."""
+    """Return a random permutation that keeps everything within its stratum."""
     permutation = np.empty(len(strata), int)
     permutation[np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(len(strata)))
     return permutation
 
 
-def _against_chance(rounds: Floats) -> tuple[Floats, Floats]:
-    """The score and p of each subgroup, from rounds x subgroups. Round 0 is the real data."""
+def _permutation_test(rounds: Floats) -> tuple[Floats, Floats]:
+    """Return each subgroup's z-score and family-wise p, from rounds x subgroups. Round 0 is the real data."""
     least_spread = 0.25  # steps; where shuffles change next to nothing, rounding must not look like a finding
     scores = (rounds[0] - rounds[1:].mean(axis=0)) / np.maximum(rounds[1:].std(axis=0), least_spread)
     # The test is exact only if the real round is treated as any other.

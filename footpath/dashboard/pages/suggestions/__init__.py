@@ -1,4 +1,4 @@
-"""Whether the suggestions are used and help, what they are, and the operator's say in them."""
+"""The Suggestions page: how often suggestions are taken, whether they help, a preview, and pins and bans."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""Pins and bans."""
+"""Lists, adds and removes pins and bans."""
 
 from collections.abc import Mapping
 

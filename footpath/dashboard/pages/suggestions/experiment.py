@@ -1,4 +1,4 @@
-"""The holdout's result. It covers the whole experiment: those who return in chosen dates are no longer a fair draw."""
+"""Shows the holdout's result. It ignores the chosen dates, since visitors who return then are not a random sample."""
 
 from typing import NamedTuple
 
