@@ -12,33 +12,33 @@ from footpath.config import load_settings
 from footpath.storage import chosen_site, open_store
 from recommender.arrays import Rows
 from recommender.ranking import training
-from recommender.ranking.network import Lessons, Network
+from recommender.ranking.network import Examples, Network
 from recommender.ranking.past import Past
 from recommender.ranking.signals import SIGNALS
 from recommender.store.views.table import read_views
 from recommender.trails import Trails
 
-QUESTIONS = 8000
+QUERIES = 8000
 
 
-def lessons(past):
-    """From the newest fifth of the visits, with the number of questions and the signals."""
+def examples(past):
+    """From the newest fifth of the visits, with the number of queries and the signals."""
     random, start = np.random.default_rng(0), past.time_at(0.8)
-    earlier, answers = past.until(start), random.permutation(past.asked(start))[:QUESTIONS]
+    earlier, targets = past.until(start), random.permutation(past.targets_between(start))[:QUERIES]
     signals = training.fit_signals(earlier)
-    parts = training._lessons(past, earlier, signals, answers, random)
-    return Lessons(*map(np.concatenate, zip(*parts, strict=True))), len(answers), signals
+    parts = training._examples(past, earlier, signals, targets, random)
+    return Examples(*map(np.concatenate, zip(*parts, strict=True))), len(targets), signals
 
 
 def owners(signals, past):
-    """The name of the signal behind each feature of a page, and of a question."""
+    """The name of the signal behind each feature of a page, and of a query."""
     of_pages = [type(signal).__name__ for signal in signals for _ in signal.VOTES] * 2
-    of_questions = of_pages.copy()
-    question = past.questions(past.answers[:1], past.known, np.ones(1, bool))
+    of_queries = of_pages.copy()
+    query = past.queries(past.targets[:1], past.known, np.ones(1, bool))
     for signal in signals:
-        for measure in signal.measures(question, np.zeros((1, 2), int)):
-            (of_pages if measure.shape[1] > 1 else of_questions).extend([type(signal).__name__] * measure.shape[2])
-    return np.array(of_pages), np.array(of_questions)
+        for measure in signal.measures(query, np.zeros((1, 2), int)):
+            (of_pages if measure.shape[1] > 1 else of_queries).extend([type(signal).__name__] * measure.shape[2])
+    return np.array(of_pages), np.array(of_queries)
 
 
 def main():
@@ -46,16 +46,18 @@ def main():
         trails = Trails.of(read_views(chosen_site(store, None)), {})
     none = np.empty(0, int)
     past = Past(trails.steps(), trails.pages, Rows.of(len(trails.pages.urls), none, none, none))
-    taught, _, _ = lessons(past.until(past.time_at(0.8)))
-    asked, count, signals = lessons(past)
-    of_pages, of_questions = owners(signals, past)
-    features = taught.features.astype(np.float32)
+    training_parts, _, _ = examples(past.until(past.time_at(0.8)))
+    test, count, signals = examples(past)
+    of_pages, of_queries = owners(signals, past)
+    features = training_parts.features.astype(np.float32)
     for name in ("nothing", *(kind.__name__ for kind in SIGNALS)):
         # The network ignores a column that never varies.
-        kept = taught._replace(features=features * (of_pages != name), setting=taught.setting * (of_questions != name))
+        kept = training_parts._replace(
+            features=features * (of_pages != name), query_features=training_parts.query_features * (of_queries != name)
+        )
         with threadpool_limits(1):
-            chances = Network.train(kept, 0).chances(*asked[:3])
-        right = chances[np.arange(len(chances)), asked.answer]
+            chances = Network.train(kept, 0).chances(*test[:3])
+        right = chances[np.arange(len(chances)), test.target]
         ranks = (chances >= right[:, None]).sum(axis=1)
         print(
             f"without {name:12}MRR@20 {((ranks <= 20) / ranks).sum() / count:.4f}  loss {-np.log(right).mean():.3f}",

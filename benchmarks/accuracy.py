@@ -29,9 +29,9 @@ def main():
             )
         lists = [[unquote(item["url"]) for item in json.loads(line)["items"]] for line in lines.splitlines()]
         answers = map(unquote, (folder / "answers.txt").read_text().splitlines())
-        marks = np.array([reciprocal_rank(*pair) for pair in zip(lists, answers, strict=True)])
+        ranks = np.array([reciprocal_rank(*pair) for pair in zip(lists, answers, strict=True)])
         print(
-            f"{folder.name:14}hit@5 {(marks >= 0.2).mean():.4f}  MRR@20 {marks.mean():.4f}",
+            f"{folder.name:14}hit@5 {(ranks >= 0.2).mean():.4f}  MRR@20 {ranks.mean():.4f}",
             f" trained in {processor:.0f} s of processor",
         )
 

@@ -88,18 +88,18 @@ def evaluate(
     numbers = snapshot.pages.numbers()
     pages = len(np.unique(snapshot.pages.merged))
     weights = _resamples(asker)
-    methods, marks = [], {}
+    methods, ranks = [], {}
     for name, rank in _methods(snapshot, settings, Trails.of(older, catalog)).items():
         progress(f"Asking {len(questions):,} questions: {name}")
         lists = [rank(question) for question in questions]
-        marks[name] = np.array([reciprocal_rank(found, q.answer) for found, q in zip(lists, questions, strict=True)])
+        ranks[name] = np.array([reciprocal_rank(found, q.answer) for found, q in zip(lists, questions, strict=True)])
         shown = [[numbers[url] for url in found[:SHOWN]] for found in lists]
-        hits = (marks[name] >= 1 / SHOWN).astype(float)
+        hits = (ranks[name] >= 1 / SHOWN).astype(float)
         methods.append(
-            Method(name, _mean(hits, weights), _mean(marks[name], weights), _coverage(shown, weights, pages))
+            Method(name, _mean(hits, weights), _mean(ranks[name], weights), _coverage(shown, weights, pages))
         )
-    rival = max((name for name in marks if name not in (BLEND, ANONYMOUS_BLEND)), key=lambda name: marks[name].mean())
-    lead = _mean(marks[BLEND] - marks[rival], weights)
+    rival = max((name for name in ranks if name not in (BLEND, ANONYMOUS_BLEND)), key=lambda name: ranks[name].mean())
+    lead = _mean(ranks[BLEND] - ranks[rival], weights)
     trust = snapshot.blend.training.trust
     return Evaluation(older.height, pages, len(questions), len(visitors), trust, methods, rival, lead)
 
@@ -118,7 +118,7 @@ def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFra
             [urls[page] for page in steps.page[past.first[step] : step]],
             urls[steps.page[step]],
         )
-        for step in np.random.default_rng(0).permutation(past.asked(cut))[:MAX_QUESTIONS]
+        for step in np.random.default_rng(0).permutation(past.targets_between(cut))[:MAX_QUESTIONS]
     ]
 
 
@@ -168,9 +168,9 @@ def _resamples(asker: Ints) -> Floats:
     return draws.astype(np.float32)[:, asker]
 
 
-def _mean(marks: Floats, weights: Floats) -> Estimate:
-    low, high = np.quantile(weights @ marks / weights.sum(axis=1), (0.025, 0.975))
-    return Estimate(float(marks.mean()), float(low), float(high))
+def _mean(ranks: Floats, weights: Floats) -> Estimate:
+    low, high = np.quantile(weights @ ranks / weights.sum(axis=1), (0.025, 0.975))
+    return Estimate(float(ranks.mean()), float(low), float(high))
 
 
 def _coverage(shown: Sequence[Sequence[int]], weights: Floats, pages: int) -> Estimate:

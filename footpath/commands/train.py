@@ -17,8 +17,8 @@ def train(site: options.SiteName = None, data: options.Data = None, redis: optio
     assert training is not None
     print(f"Fitted to {training.views:,} views and {training.public:,} public pages.")
     if training.trust:
-        print(f"The blend learned from {training.lessons:,} steps, and gives {training.trust:.0%} of each score.")
-    elif training.lessons:
+        print(f"The blend learned from {training.examples:,} steps, and gives {training.trust:.0%} of each score.")
+    elif training.examples:
         print("The blend did not beat Markov, links and popularity on held-out visits, so those rank the pages.")
     else:
         print("There are too few visits to train the blend yet, so Markov, links and popularity rank the pages.")

@@ -1,4 +1,4 @@
-"""What the site's own links say of where to go next, before anyone has been seen to go anywhere."""
+"""A prior for the next page from the site's own links, for pages with few or no visits."""
 
 import numpy as np
 

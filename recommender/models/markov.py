@@ -12,10 +12,11 @@ HISTORY = 3  # pages looked back, the current one included
 HISTORY_DECAY = 0.25
 STEPS = 3  # steps looked ahead
 STEP_DECAY = 0.6
-DOUBT = 2.0  # the weight, in visitors, that each row of Q holds back for what has not been seen yet
+SMOOTHING = 2.0  # the weight, in visitors, that each row of Q holds back for what has not been seen yet
 ROW_LIMIT = 64
 BEAM = 10  # the likeliest pages from which a walk goes on
 
+SEVERAL = 2.0  # a count that no single visitor can reach
 REPEAT_BONUS = 0.5  # the most that repeating a move adds to one visitor's weight of 1
 VISITOR_LIMIT = 4.0  # the most that one visitor adds to a whole row
 
@@ -37,7 +38,7 @@ class Counts(Struct, frozen=True):
 
 
 def capped(moves: Moves, size: int) -> tuple[Ints, Ints, Floats]:
-    """The distinct sources and targets, in order, with weights in which each visitor has only a limited say.
+    """Count moves: the distinct sources and targets, in order, with a cap on what one visitor can add.
 
     `size` is above every target. A source may be any context that has a number.
     """
@@ -62,9 +63,9 @@ def count(moves: Moves, public: Flags) -> Counts:
     )
 
 
-def doubt(traversals: Counts, page: int) -> float:
+def unseen_share(traversals: Counts, page: int) -> float:
     """The probability that the page's row of Q leaves unassigned: 1 with no traversals, falling to 0."""
-    return DOUBT / (DOUBT + float(traversals.totals[page]))
+    return SMOOTHING / (SMOOTHING + float(traversals.totals[page]))
 
 
 def predict(traversals: Counts, recent: Sequence[int | None]) -> Vector:
@@ -91,4 +92,4 @@ def _step(traversals: Counts, here: Vector) -> Vector:
         likeliest = chances.argpartition(-BEAM)[-BEAM:]
         pages, chances = pages[likeliest], chances[likeliest]
     owners, targets, counts = traversals.rows.gather(pages)
-    return summed(targets, counts * (chances / (traversals.totals[pages] + DOUBT))[owners])
+    return summed(targets, counts * (chances / (traversals.totals[pages] + SMOOTHING))[owners])

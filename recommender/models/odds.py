@@ -1,13 +1,12 @@
-"""The probability that one page follows a view of another. Marks and prefetch need it, and a score is none."""
+"""The probability that each page is opened next. Prefetch and marks need one, which the ranker's score is not."""
 
 import numpy as np
 from msgspec import Struct
 
 from recommender.arrays import Flags, Floats, Rows, highest
-from recommender.models.markov import DOUBT, Counts
+from recommender.models.markov import SEVERAL, SMOOTHING, Counts
 
 ROW_LIMIT = 8
-SEVERAL = 2.0  # a count that no single visitor can reach
 
 
 class Odds(Struct, frozen=True):
@@ -16,11 +15,11 @@ class Odds(Struct, frozen=True):
 
 
 def fit(traversals: Counts, exits: Floats, public: Flags, cacheable: Flags) -> Odds:
-    """`exits` counts the visitors who went no further from each page. Without them the odds would be far too high."""
+    """Estimate the odds. Without `exits`, the visitors who went no further from each page, they would be too high."""
     size = len(public)
     source, target, count = traversals.rows.gather(np.arange(size))
     sure = public[target] & (count >= SEVERAL)
     source, target, count = source[sure], target[sure], count[sure]
-    chance = count / (traversals.totals + exits + DOUBT)[source]
+    chance = count / (traversals.totals + exits + SMOOTHING)[source]
     kept = highest(source, chance, ROW_LIMIT)
     return Odds(Rows.of(size, source[kept], target[kept], chance[kept]), cacheable)

@@ -22,7 +22,7 @@ _ROUNDING = 1e-6
 
 
 class Pearson(Struct, frozen=True):
-    """Visitors are numbered as in `fit`; those who neither ask nor teach have empty rows."""
+    """Visitors are numbered as in `fit`; one who cannot ask and is nobody's neighbour has an empty row."""
 
     ratings: Rows  # visitors x pages, with each row's pages in order
     raters: Rows  # pages x visitors
@@ -37,25 +37,25 @@ class Predictions(NamedTuple):
 
 
 def fit(ratings: Ratings, groups: Ints, asking: Flags, size: int) -> Pearson:
-    """`asking` marks the visitors who may want predictions. Everyone teaches."""
+    """Index the ratings. `asking` marks the visitors who may want predictions; anyone can be a neighbour."""
     known = ~np.isnan(ratings.value)
     visitor, page, value, time = ratings.visitor[known], ratings.page[known], ratings.value[known], ratings.time[known]
     people = len(groups)
     rated = np.bincount(visitor, minlength=people)
     means = np.bincount(visitor, value, people) / np.maximum(rated, 1)
     varies = np.bincount(visitor, np.abs(value - means[visitor]), people) > _ROUNDING
-    # A neighbour needs two pages to share and a third to tell of.
-    teaches = varies & (rated >= 3)
+    # A neighbour needs two pages to share and a third to recommend.
+    useful = varies & (rated >= 3)
 
     latest = np.sort(highest(visitor, time, RATINGS_LIMIT))
-    lessons = latest[teaches[visitor[latest]]]
-    lessons = lessons[highest(page[lessons], time[lessons], RATERS_LIMIT)]
+    indexed = latest[useful[visitor[latest]]]
+    indexed = indexed[highest(page[indexed], time[indexed], RATERS_LIMIT)]
     needed = asking.copy()
-    needed[visitor[lessons]] = True
+    needed[visitor[indexed]] = True
     kept = latest[needed[visitor[latest]]]
     return Pearson(
         Rows.of(people, visitor[kept], page[kept], value[kept]),
-        Rows.of(size, page[lessons], visitor[lessons], value[lessons]),
+        Rows.of(size, page[indexed], visitor[indexed], value[indexed]),
         means.astype(np.float32),
         groups,
     )
@@ -86,7 +86,7 @@ def neighbours(model: Pearson, visitor: int) -> tuple[Ints, Floats]:
 
 
 def _candidates(model: Pearson, visitor: int) -> Ints:
-    """Those who turn up most among the raters of the visitor's pages."""
+    """The visitors who rated most of this visitor's pages."""
     _, raters, _ = model.raters.gather(model.ratings.row(visitor).pages)
     others, shared = np.unique(raters[raters != visitor], return_counts=True)
     others = others[np.argsort(-shared.astype(np.int16), kind="stable")]

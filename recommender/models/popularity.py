@@ -7,7 +7,7 @@ from recommender.models.interest import POSITIVE, Ratings
 
 LIST_LIMIT = 100
 POPULAR_MIN_VISITORS = 3
-DOUBT = 3  # imagined average ratings on each page, so that one enthusiast does not outrank a crowd
+SMOOTHING = 3  # imagined average ratings on each page, so that one enthusiast does not outrank a crowd
 
 
 def most_visited(audience: Floats, public: Flags) -> Ints:
@@ -30,6 +30,6 @@ def most_interesting(ratings: Ratings, public: Flags) -> Ints:
     page, value, size = ratings.page[known], ratings.value[known], len(public)
     if not len(page):
         return np.empty(0, np.int32)
-    mean = (np.bincount(page, value, size) + DOUBT * value.mean()) / (np.bincount(page, minlength=size) + DOUBT)
+    mean = (np.bincount(page, value, size) + SMOOTHING * value.mean()) / (np.bincount(page, minlength=size) + SMOOTHING)
     pages = np.flatnonzero(public & (np.bincount(page[value > POSITIVE], minlength=size) > 0))
     return Vector(pages, mean[pages]).best(LIST_LIMIT).pages

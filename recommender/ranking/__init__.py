@@ -1,6 +1,7 @@
-"""The learned ranking of next pages.
+"""Learning to rank the next page.
 
-Signals, fitted to the past, vote for pages. The pages with most votes make a shortlist, which the signals then
-measure. A small network, trained on visits that the signals had not seen, turns all that into probabilities.
-One request and a whole training set go through the same code, as a batch of questions.
+A query is a visit so far, and its target is the new page that came next. Signals, fitted to past visits, vote for
+candidate pages. Those with most votes make a shortlist, for which the signals give features. A small network,
+trained on visits that the signals had not seen, turns the features into probabilities. One request and a whole
+training set go through the same code, as a batch of queries.
 """

@@ -1,4 +1,4 @@
-"""A small neural network that scores each page of a shortlist, trained so that the softmax names the answer.
+"""A small neural network that scores each page of a shortlist, trained with softmax cross-entropy.
 
 It is a few matrix products, so a request can afford it and a proxy needs nothing but NumPy.
 """
@@ -19,32 +19,32 @@ DECAY = 0.2
 _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
-class Lessons(NamedTuple):
-    """Shortlists that hold their answer."""
+class Examples(NamedTuple):
+    """Training examples: shortlists that hold their target."""
 
     features: Floats
-    setting: Floats
+    query_features: Floats
     listed: Flags  # false for padding
-    answer: Ints  # its place
+    target: Ints  # its place in the shortlist
     weight: Floats
 
 
 class Layers(NamedTuple):
     of_page: Floats
-    of_question: Floats
+    of_query: Floats
     first_bias: Floats
     second: Floats
     second_bias: Floats
     last: Floats
-    direct: Floats  # a linear model beside the layers, which is most of what few lessons can teach
+    direct: Floats  # a linear model beside the layers, which does most of the work when examples are few
 
 
 class Network(Struct, frozen=True):
     layers: Layers
 
-    def chances(self, features: Floats, setting: Floats, listed: Flags) -> Floats:
-        """For each question, probabilities over its shortlist."""
-        return _forward(self.layers, features, setting, listed)[0]
+    def chances(self, features: Floats, query_features: Floats, listed: Flags) -> Floats:
+        """For each query, probabilities over its shortlist."""
+        return _forward(self.layers, features, query_features, listed)[0]
 
     @classmethod
     def mean(cls, networks: Sequence[Self]) -> Self:
@@ -61,33 +61,31 @@ class Network(Struct, frozen=True):
         )
 
     @classmethod
-    def train(cls, lessons: Lessons, seed: int) -> Self:
+    def train(cls, examples: Examples, seed: int) -> Self:
         """AdamW on standardised inputs, with a rate that falls to zero."""
         random = np.random.default_rng(seed)
-        count = len(lessons.answer)
+        count = len(examples.target)
         sample = random.permutation(count)[:2000]
-        page_mean, page_scale = _standard(lessons.features[sample][lessons.listed[sample]])
-        question_mean, question_scale = _standard(lessons.setting[sample])
-        layers = _initial(page_scale, question_scale, random)
+        page_mean, page_scale = _standard(examples.features[sample][examples.listed[sample]])
+        query_mean, query_scale = _standard(examples.query_features[sample])
+        layers = _initial(page_scale, query_scale, random)
         means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
         order = np.concatenate([random.permutation(count) for _ in range(EPOCHS)])
         batches = np.array_split(order, max(1, len(order) // min(BATCH, max(8, count // 64))))
         for step, batch in enumerate(batches, 1):
-            features, setting, *rest = (column[batch] for column in lessons)
-            inputs = (features - page_mean) * page_scale, (setting - question_mean) * question_scale
+            features, query_features, *rest = (column[batch] for column in examples)
+            inputs = (features - page_mean) * page_scale, (query_features - query_mean) * query_scale
             rate = RATE * min(step / 20, 1) * (1 - (step - 1) / len(batches))
-            gradients = _gradients(layers, Lessons(*inputs, *rest))  # type: ignore[arg-type]
+            gradients = _gradients(layers, Examples(*inputs, *rest))  # type: ignore[arg-type]
             for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
                 mean += (1 - _MOMENTUM) * (gradient - mean)
                 square += (1 - _MEMORY) * (gradient * gradient - square)
                 layer -= rate * (mean / (np.sqrt(square / (1 - _MEMORY**step)) + 1e-7) + DECAY * layer)
         # Fold the standardising into the first layer. A softmax ignores the constant that `direct` would add.
-        of_page, of_question = layers.of_page * page_scale[:, None], layers.of_question * question_scale[:, None]
-        bias = layers.first_bias - page_mean @ of_page - question_mean @ of_question
+        of_page, of_query = layers.of_page * page_scale[:, None], layers.of_query * query_scale[:, None]
+        bias = layers.first_bias - page_mean @ of_page - query_mean @ of_query
         return cls(
-            layers._replace(
-                of_page=of_page, of_question=of_question, first_bias=bias, direct=layers.direct * page_scale
-            )
+            layers._replace(of_page=of_page, of_query=of_query, first_bias=bias, direct=layers.direct * page_scale)
         )
 
 
@@ -98,14 +96,14 @@ def _standard(rows: Floats) -> tuple[Floats, Floats]:
     return rows.mean(axis=0, dtype=np.float64).astype(np.float32), factor.astype(np.float32)
 
 
-def _initial(page_scale: Floats, question_scale: Floats, random: np.random.Generator) -> Layers:
+def _initial(page_scale: Floats, query_scale: Floats, random: np.random.Generator) -> Layers:
     def noise(*shape: int) -> Floats:
         return random.standard_normal(shape, np.float32) / np.float32(2 * shape[0]) ** 0.5
 
     first, second = WIDTHS
     return Layers(
         noise(len(page_scale), first),
-        noise(len(question_scale), first),
+        noise(len(query_scale), first),
         np.zeros(first, np.float32),
         noise(first, second),
         np.zeros(second, np.float32),
@@ -114,9 +112,9 @@ def _initial(page_scale: Floats, question_scale: Floats, random: np.random.Gener
     )
 
 
-def _forward(layers: Layers, features: Floats, setting: Floats, listed: Flags) -> tuple[Floats, Floats, Floats]:
+def _forward(layers: Layers, features: Floats, query_features: Floats, listed: Flags) -> tuple[Floats, Floats, Floats]:
     first = features @ layers.of_page
-    first += (setting @ layers.of_question + layers.first_bias)[:, None]
+    first += (query_features @ layers.of_query + layers.first_bias)[:, None]
     second = np.maximum(first, 0, out=first) @ layers.second
     second += layers.second_bias
     scores = np.where(listed, np.maximum(second, 0, out=second) @ layers.last + features @ layers.direct, -1e9)
@@ -125,20 +123,20 @@ def _forward(layers: Layers, features: Floats, setting: Floats, listed: Flags) -
     return odds / odds.sum(axis=1, keepdims=True), first, second
 
 
-def _gradients(layers: Layers, lessons: Lessons) -> Layers:
-    """Of the mean weighted cross-entropy."""
-    count, places, _ = lessons.features.shape
-    error, first, second = _forward(layers, lessons.features, lessons.setting, lessons.listed)
-    error[np.arange(count), lessons.answer] -= 1
-    error = (error * lessons.weight[:, None] / count).ravel()
-    features, first, second = (values.reshape(count * places, -1) for values in (lessons.features, first, second))
+def _gradients(layers: Layers, examples: Examples) -> Layers:
+    """The gradients of the mean weighted cross-entropy."""
+    count, places, _ = examples.features.shape
+    error, first, second = _forward(layers, examples.features, examples.query_features, examples.listed)
+    error[np.arange(count), examples.target] -= 1
+    error = (error * examples.weight[:, None] / count).ravel()
+    features, first, second = (values.reshape(count * places, -1) for values in (examples.features, first, second))
     at_second = error[:, None] * layers.last * (second > 0)
     at_first = at_second @ layers.second.T * (first > 0)
-    by_question = at_first.reshape(count, places, -1).sum(axis=1)
+    by_query = at_first.reshape(count, places, -1).sum(axis=1)
     return Layers(
         features.T @ at_first,
-        lessons.setting.T @ by_question,
-        by_question.sum(axis=0),
+        examples.query_features.T @ by_query,
+        by_query.sum(axis=0),
         first.T @ at_second,
         at_second.sum(axis=0),
         error @ second,

@@ -1,4 +1,4 @@
-"""The steps that signals are fitted to, and the questions that those steps answer."""
+"""The steps that signals are fitted to, and the queries and targets that they give."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from recommender.arrays import Flags, Floats, Ints, Rows
 from recommender.catalog.page_index import PageIndex
 from recommender.models.markov import Moves
-from recommender.ranking.queries import ANONYMOUS, LOOK_BACK, RECENT, UNKNOWN, Questions, pair_keys
+from recommender.ranking.queries import ANONYMOUS, LOOK_BACK, RECENT, UNKNOWN, Queries, pair_keys
 
 
 class Steps(NamedTuple):
@@ -63,13 +63,13 @@ class Past:
         return new[:-1]
 
     @cached_property
-    def answers(self) -> Ints:
-        """The steps that answer a question: to a new page, and not the first of a visit."""
+    def targets(self) -> Ints:
+        """The steps to predict: those to a new page, except the first of a visit."""
         return np.flatnonzero(self.new & (self.first != np.arange(len(self.first))))
 
     @cached_property
     def before(self) -> Ints:
-        """For each step, `Questions.recent` just before it was taken."""
+        """For each step, `Queries.recent` just before it was taken."""
         count = len(self.first)
         before, filled = np.full((count, RECENT), UNKNOWN, np.int32), np.zeros(count, np.int8)
         step = np.arange(count)
@@ -97,13 +97,13 @@ class Past:
         kept = steps.source != UNKNOWN
         return Moves(steps.person[kept], steps.source[kept], steps.page[kept], steps.weight[kept])
 
-    def asked(self, start: int, end: int | None = None) -> Ints:
-        """The answers in the visits that began between two times."""
-        began = self.began[self.answers]
-        return self.answers[(began >= start) & (True if end is None else began < end)]
+    def targets_between(self, start: int, end: int | None = None) -> Ints:
+        """The targets in the visits that began between two times."""
+        began = self.began[self.targets]
+        return self.targets[(began >= start) & (True if end is None else began < end)]
 
     def time_at(self, share: float) -> int:
-        """When this share of the visits had begun."""
+        """The time by which this share of the visits had begun."""
         starts = np.sort(self.steps.time[np.unique(self.first)])
         return int(starts[int(len(starts) * share)])
 
@@ -111,18 +111,18 @@ class Past:
         """The steps with these indices, as moves from a context each."""
         return Moves(self.steps.person[taken], context, self.steps.page[taken], self.steps.weight[taken])
 
-    def questions(self, answers: Ints, known: Flags, named: Flags) -> Questions:
-        """What was asked just before these steps, of models that know `known`. Only `named` ones give a visitor."""
-        firsts, recent = self._firsts, self.before[answers]
-        start = firsts.searchsorted(self.first[answers])
-        length = firsts.searchsorted(answers) - start
-        question = np.arange(len(answers)).repeat(length)
-        seen = self.steps.page[firsts[np.arange(len(question)) + (start - length.cumsum() + length)[question]]]
-        return Questions(
+    def queries(self, targets: Ints, known: Flags, named: Flags) -> Queries:
+        """The queries for these targets, for models that know the pages `known`. Only `named` ones have a visitor."""
+        firsts, recent = self._firsts, self.before[targets]
+        start = firsts.searchsorted(self.first[targets])
+        length = firsts.searchsorted(targets) - start
+        query = np.arange(len(targets)).repeat(length)
+        seen = self.steps.page[firsts[np.arange(len(query)) + (start - length.cumsum() + length)[query]]]
+        return Queries(
             np.where(known[recent], recent, UNKNOWN).astype(np.int64),
             length,
-            np.where(named, self.steps.visitor[answers], np.uint64(ANONYMOUS)),
-            pair_keys(question, seen),
+            np.where(named, self.steps.visitor[targets], np.uint64(ANONYMOUS)),
+            pair_keys(query, seen),
         )
 
     @cached_property

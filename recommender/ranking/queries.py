@@ -1,4 +1,4 @@
-"""All that the ranker is told when it is asked for the next page."""
+"""The ranker's input: a batch of visits so far."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -14,17 +14,17 @@ UNKNOWN = -1  # a page that the models do not know, or no page at all
 ANONYMOUS = 0
 
 
-class Questions(NamedTuple):
+class Queries(NamedTuple):
     """A batch of visits so far. A page counts only at its latest view, since the proxy keeps no more than that."""
 
-    recent: Ints  # questions x RECENT, the current page first
+    recent: Ints  # queries x RECENT, the current page first
     length: Ints  # the number of distinct pages
     visitor: Ints  # a pseudonym, or ANONYMOUS
-    seen: Ints  # `pair_keys` of each question's number and each page of its trail
+    seen: Ints  # `pair_keys` of each query's number and each page of its trail
 
     @classmethod
     def one(cls, trail: Sequence[int | str], visitor: int | None) -> Self:
-        """`trail` ends with the current page. A page without a number is given as its URL."""
+        """A batch of one. `trail` ends with the current page, and gives a page that has no number as its URL."""
         steps = [page for page, _ in groupby(trail)]
         latest = list(dict.fromkeys(reversed(steps[-LOOK_BACK:])))[:RECENT]
         recent = [page if isinstance(page, int) else UNKNOWN for page in latest] + [UNKNOWN] * (RECENT - len(latest))
@@ -37,6 +37,6 @@ class Questions(NamedTuple):
         )
 
 
-def pair_keys(question: Ints, page: Ints) -> Ints:
-    keys: Ints = question.astype(np.int64, copy=False) << 32 | page
+def pair_keys(query: Ints, page: Ints) -> Ints:
+    keys: Ints = query.astype(np.int64, copy=False) << 32 | page
     return keys

@@ -16,27 +16,27 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Votes(NamedTuple):
-    """Values for pages. Those of one question, column and page add up."""
+    """Values for pages. Those of one query, column and page add up."""
 
-    question: Ints
+    query: Ints
     column: Ints  # an index in the signal's VOTES
     page: Ints
     value: Floats
 
 
-class Ballot:
-    """How a table is read: for each row that a question looks up, the column that it adds to and its factor."""
+class Lookup:
+    """Turns rows of a table into votes. For each row that a query looks up, it has a column and a factor."""
 
     def __init__(self, *places: tuple[int, float]) -> None:
         self._columns = np.array([column for column, _ in places])
         self._factors = np.array([factor for _, factor in places], np.float32)
 
     def votes(self, table: Rows, rows: Ints) -> Votes:
-        """`rows` is questions x places, with UNKNOWN for none. Any further places are ignored."""
-        question, place = (rows[:, : len(self._columns)] != UNKNOWN).nonzero()
-        entry, pages, values = table.gather(rows[question, place])
+        """`rows` is queries x places, with UNKNOWN for none. Any further places are ignored."""
+        query, place = (rows[:, : len(self._columns)] != UNKNOWN).nonzero()
+        entry, pages, values = table.gather(rows[query, place])
         place = place[entry]
-        return Votes(question[entry], self._columns[place], pages, values * self._factors[place])
+        return Votes(query[entry], self._columns[place], pages, values * self._factors[place])
 
 
 def pruned(height: int, source: Ints, target: Ints, values: Floats, limit: int = ROW_LIMIT) -> Rows:
@@ -45,8 +45,8 @@ def pruned(height: int, source: Ints, target: Ints, values: Floats, limit: int =
 
 
 def shares(source: Ints, weight: Floats) -> Floats:
-    """Each weight's share of its row, which holds some back for what has not been seen yet."""
-    share: Floats = weight / (np.bincount(source, weight)[source] + markov.DOUBT)
+    """Each weight's share of its row, with additive smoothing."""
+    share: Floats = weight / (np.bincount(source, weight)[source] + markov.SMOOTHING)
     return share
 
 
@@ -62,14 +62,14 @@ def context(first: Ints, second: Ints) -> Ints:
 
 
 class Keyed(Struct, frozen=True):
-    """Chances after the contexts of most weight."""
+    """A table whose rows are found by a context's key. It keeps only the contexts of most weight."""
 
     keys: Ints  # in rising order
     rows: Rows
 
     @classmethod
     def of(cls, moves: markov.Moves, size: int) -> Self:
-        """The sources of `moves` are keys."""
+        """Count `moves`, whose sources are keys."""
         keys, numbers = np.unique(moves.source, return_inverse=True)
         source, target, weight = markov.capped(moves._replace(source=numbers), size)
         heaviest = np.argsort(-np.bincount(source, weight), kind="stable")
@@ -79,6 +79,6 @@ class Keyed(Struct, frozen=True):
         source = (kept.cumsum() - 1)[source[entries]]
         return cls(keys[kept], pruned(int(kept.sum()), source, target[entries], shares(source, weight[entries])))
 
-    def votes(self, ballot: Ballot, keys: Ints) -> Votes:
+    def votes(self, lookup: Lookup, keys: Ints) -> Votes:
         found = self.keys.searchsorted(keys)
-        return ballot.votes(self.rows, np.where(self.keys.searchsorted(keys, "right") > found, found, UNKNOWN))
+        return lookup.votes(self.rows, np.where(self.keys.searchsorted(keys, "right") > found, found, UNKNOWN))

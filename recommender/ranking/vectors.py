@@ -17,7 +17,7 @@ def packed(vectors: Floats) -> Ints:
 
 
 def likeness(vectors: Ints, recent: Ints, pages: Ints) -> Floats:
-    """Cosines, as questions x pages x LIKENESSES."""
+    """Cosines, as queries x pages x LIKENESSES."""
     trail = _MIXES @ vectors[recent].astype(np.float32) / _UNIT**2
     cosines: Floats = vectors[pages].astype(np.float32) @ trail.transpose(0, 2, 1)
     return cosines

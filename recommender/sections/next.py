@@ -11,7 +11,7 @@ from recommender.models import markov
 from recommender.ranking import fallback
 from recommender.ranking.blend import chances, mixed
 from recommender.ranking.features import shortlists
-from recommender.ranking.queries import Questions
+from recommender.ranking.queries import Queries
 from recommender.snapshot import Snapshot
 
 SEVERAL = 2.0  # a count that no single visitor can reach
@@ -37,7 +37,7 @@ def scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector, visito
     network, trust = snapshot.blend.training.network, snapshot.blend.training.trust
     if network is None:
         return fallback_scores(snapshot, trail, links)
-    learned = chances(network, shortlists(snapshot.blend.signals, Questions.one(trail, visitor)))
+    learned = chances(network, shortlists(snapshot.blend.signals, Queries.one(trail, visitor)))
     return learned if trust == 1 else mixed(learned, fallback_scores(snapshot, trail, links), trust)
 
 

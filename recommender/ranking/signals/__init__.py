@@ -1,4 +1,4 @@
-"""The signals that the ranker blends. Changing them changes the snapshot's format."""
+"""The signals that the ranker blends. After a change here, the learner trains a new network."""
 
 from typing import get_args
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from recommender.arrays import Ints
 from recommender.ranking.past import Past
-from recommender.ranking.queries import RECENT, UNKNOWN, Questions
+from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Keyed, Votes, context
+from recommender.ranking.tables import Keyed, Lookup, Votes, context
 
 PAIRED = 4  # the earlier pages that each step teaches about
-_ORDERS = Ballot((0, 1), (1, 1))
-_PAIRS = Ballot((2, 1), *((3, 0.85**place) for place in range(RECENT - 2)))
+_ORDERS = Lookup((0, 1), (1, 1))
+_PAIRS = Lookup((2, 1), *((3, 0.85**place) for place in range(RECENT - 2)))
 
 
 class Contexts(Signal, frozen=True):
@@ -24,16 +24,16 @@ class Contexts(Signal, frozen=True):
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        recent = past.before[past.answers]
+        recent = past.before[past.targets]
 
         def table(keys: Ints) -> Keyed:
             row, place = (recent[:, 1 : 1 + keys.shape[1]] != UNKNOWN).nonzero()
-            return Keyed.of(past.moves(past.answers[row], keys[row, place]), past.size)
+            return Keyed.of(past.moves(past.targets[row], keys[row, place]), past.size)
 
         return cls(table(_orders(recent)), table(_pairs(recent)[:, :PAIRED]))
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        return self.orders.votes(_ORDERS, _orders(questions.recent)), self.pairs.votes(_PAIRS, _pairs(questions.recent))
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        return self.orders.votes(_ORDERS, _orders(queries.recent)), self.pairs.votes(_PAIRS, _pairs(queries.recent))
 
 
 def _orders(recent: Ints) -> Ints:

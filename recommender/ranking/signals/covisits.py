@@ -8,16 +8,16 @@ import numpy as np
 from recommender.arrays import Floats, Ints, Rows
 from recommender.models import markov
 from recommender.ranking.past import Past
-from recommender.ranking.queries import RECENT, UNKNOWN, Questions
+from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Votes, pruned, shares
+from recommender.ranking.tables import Lookup, Votes, pruned, shares
 from recommender.ranking.vectors import LIKENESSES, likeness, packed
 
 WINDOW = 6
 DIMENSIONS = 48
 _ROUNDS = 3
-_RULES = Ballot((0, 1), *((1, 0.8**place) for place in range(RECENT - 1)))
-_NEAR = Ballot((2, 1), *((3, 0.8**place) for place in range(3)))
+_RULES = Lookup((0, 1), *((1, 0.8**place) for place in range(RECENT - 1)))
+_NEAR = Lookup((2, 1), *((3, 0.8**place) for place in range(3)))
 
 
 class Covisits(Signal, frozen=True):
@@ -32,22 +32,22 @@ class Covisits(Signal, frozen=True):
     def fit(cls, past: Past) -> Self:
         from scipy import sparse
 
-        size, recent = past.size, past.before[past.answers, :WINDOW]
+        size, recent = past.size, past.before[past.targets, :WINDOW]
         row, place = (recent != UNKNOWN).nonzero()
-        moves = past.moves(past.answers[row], recent[row, place])
+        moves = past.moves(past.targets[row], recent[row, place])
         source, target, weight = markov.capped(moves._replace(weight=moves.weight / np.sqrt(1 + place)), size)
         together = sparse.csr_array((weight, (source, target)), (size, size))
         together = (together + together.T).tocoo()
-        totals = np.sqrt(together.sum(axis=1) + markov.DOUBT)
+        totals = np.sqrt(together.sum(axis=1) + markov.SMOOTHING)
         near = pruned(size, together.row, together.col, together.data / totals[together.row] / totals[together.col])
         together.data = np.sqrt(together.data / totals[together.row] / totals[together.col]).astype(np.float32)
         return cls(pruned(size, source, target, shares(source, weight)), near, _embed(together.tocsr()))
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        return _RULES.votes(self.rules, questions.recent), _NEAR.votes(self.near, questions.recent)
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        return _RULES.votes(self.rules, queries.recent), _NEAR.votes(self.near, queries.recent)
 
-    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
-        return [likeness(self.vectors, questions.recent, pages)]
+    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+        return [likeness(self.vectors, queries.recent, pages)]
 
 
 def _embed(matrix: Any) -> Ints:

@@ -8,12 +8,12 @@ import numpy as np
 from recommender.arrays import Ints
 from recommender.models import markov
 from recommender.ranking.past import Past
-from recommender.ranking.queries import ANONYMOUS, UNKNOWN, Questions
+from recommender.ranking.queries import ANONYMOUS, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Keyed, Votes, context
+from recommender.ranking.tables import Keyed, Lookup, Votes, context
 
 HALF_LIFE = 1 / 2
-_BALLOT = Ballot((0, 1), (1, 1))
+_LOOKUP = Lookup((0, 1), (1, 1))
 
 
 class Habits(Signal, frozen=True):
@@ -26,17 +26,17 @@ class Habits(Signal, frozen=True):
         steps = past.steps
         named = np.flatnonzero(steps.visitor != ANONYMOUS)
         keys = _keys(steps.visitor[named], past.before[named])
-        taught = np.column_stack((past.new[named], past.before[named, 0] != UNKNOWN))
-        row, place = taught.nonzero()
-        # A habit moves nobody else's suggestions, so here each visit has a say of its own.
+        counted = np.column_stack((past.new[named], past.before[named, 0] != UNKNOWN))
+        row, place = counted.nonzero()
+        # A habit moves nobody else's suggestions, so the cap on weight is for each visit, not each visitor.
         step = named[row]
         moves = markov.Moves(steps.visit[step], keys[row, place], steps.page[step], past.faded(HALF_LIFE)[step])
         return cls(Keyed.of(moves, past.size))
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        if not questions.visitor.any():
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        if not queries.visitor.any():
             return ()
-        return [self.table.votes(_BALLOT, _keys(questions.visitor, questions.recent))]
+        return [self.table.votes(_LOOKUP, _keys(queries.visitor, queries.recent))]
 
 
 def _keys(visitor: Ints, recent: Ints) -> Ints:

@@ -5,11 +5,11 @@ from typing import ClassVar, Self
 
 from recommender.arrays import Rows
 from recommender.ranking.past import Past
-from recommender.ranking.queries import Questions
+from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Votes
+from recommender.ranking.tables import Lookup, Votes
 
-_BALLOT = Ballot((0, 1), (1, 1), (1, 0.5))
+_LOOKUP = Lookup((0, 1), (1, 1), (1, 0.5))
 
 
 class Links(Signal, frozen=True):
@@ -21,5 +21,5 @@ class Links(Signal, frozen=True):
     def fit(cls, past: Past) -> Self:
         return cls(past.links)
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        return [_BALLOT.votes(self.table, questions.recent)]
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        return [_LOOKUP.votes(self.table, queries.recent)]

@@ -7,11 +7,11 @@ import numpy as np
 
 from recommender.arrays import Ints
 from recommender.ranking.past import Past
-from recommender.ranking.queries import UNKNOWN, Questions
+from recommender.ranking.queries import UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Keyed, Votes, context
+from recommender.ranking.tables import Keyed, Lookup, Votes, context
 
-_BALLOT = Ballot((0, 1), (1, 1))
+_LOOKUP = Lookup((0, 1), (1, 1))
 
 
 class Origins(Signal, frozen=True):
@@ -21,10 +21,10 @@ class Origins(Signal, frozen=True):
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        return cls(Keyed.of(past.moves(past.answers.repeat(2), _keys(past.before[past.answers]).ravel()), past.size))
+        return cls(Keyed.of(past.moves(past.targets.repeat(2), _keys(past.before[past.targets]).ravel()), past.size))
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        return [self.table.votes(_BALLOT, _keys(questions.recent))]
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        return [self.table.votes(_LOOKUP, _keys(queries.recent))]
 
 
 def _keys(recent: Ints) -> Ints:

@@ -7,13 +7,13 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows
 from recommender.ranking.past import Past
-from recommender.ranking.queries import Questions
+from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Votes, pruned
+from recommender.ranking.tables import Lookup, Votes, pruned
 
 HALF_LIVES = (1 / 8, 1 / 64)
 PROPOSED = 40
-_BALLOT = Ballot((0, 1))
+_LOOKUP = Lookup((0, 1))
 _FACTS = ("visitors", "of late", "just now", "entries", "exits", "returns")
 
 
@@ -45,9 +45,9 @@ class Popularity(Signal, frozen=True):
             np.log(np.column_stack(counts + rates)).astype(np.float32),
         )
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        return [_BALLOT.votes(self.top, np.zeros((len(questions.recent), 1), int))]
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        return [_LOOKUP.votes(self.top, np.zeros((len(queries.recent), 1), int))]
 
-    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
-        trail = self.facts[questions.recent[:, :2]]
-        return self.facts[pages], trail[:, :1], trail[:, 1:, :1], np.log(questions.length)[:, None, None]
+    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+        trail = self.facts[queries.recent[:, :2]]
+        return self.facts[pages], trail[:, :1], trail[:, 1:, :1], np.log(queries.length)[:, None, None]

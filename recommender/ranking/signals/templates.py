@@ -12,7 +12,7 @@ import numpy as np
 from recommender.arrays import Floats, Ints, highest
 from recommender.models import markov
 from recommender.ranking.past import Past
-from recommender.ranking.queries import Questions, pair_keys
+from recommender.ranking.queries import Queries, pair_keys
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import FAINT, ROW_LIMIT, shares
 
@@ -37,8 +37,8 @@ class Templates(Signal, frozen=True):
         pairs = np.append(pair_keys(source, target)[kept], np.iinfo(np.int64).max)
         return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / FAINT).astype(np.float32))
 
-    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
-        source, target = self.kind[questions.recent[:, None, :2]], self.kind[pages][:, :, None]
+    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+        source, target = self.kind[queries.recent[:, None, :2]], self.kind[pages][:, :, None]
         pairs = pair_keys(source, target)
         found = self.pairs.searchsorted(pairs)
         return self.strength[found] * (self.pairs[found] == pairs), (source == target).astype(np.float32)

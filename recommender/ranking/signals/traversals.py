@@ -8,16 +8,16 @@ import numpy as np
 from recommender.arrays import Floats, Ints, Rows, summed
 from recommender.models import markov
 from recommender.ranking.past import Past
-from recommender.ranking.queries import RECENT, Questions
+from recommender.ranking.queries import RECENT, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Votes, pruned, shares
+from recommender.ranking.tables import Lookup, Votes, pruned, shares
 
 BEAM = 16
-_FORWARD = Ballot((0, 1), (1, 1), (2, 1), *((3, 0.7**place) for place in range(RECENT - 3)))
-_BACKWARD = Ballot((4, 1))
+_FORWARD = Lookup((0, 1), (1, 1), (2, 1), *((3, 0.7**place) for place in range(RECENT - 3)))
+_BACKWARD = Lookup((4, 1))
 # A page that is often reached, or left, in a way seen only once is likely to be so again in a way not seen yet.
 _FACTS = ("ways in", "rare ways in", "rare ways out", "departures")
-_TWICE = Ballot((5, 1))
+_TWICE = Lookup((5, 1))
 
 
 class Traversals(Signal, frozen=True):
@@ -54,13 +54,13 @@ class Traversals(Signal, frozen=True):
             np.log(np.column_stack((*rates, departures + 1))).astype(np.float32),
         )
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        recent = questions.recent
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        recent = queries.recent
         return (
             _FORWARD.votes(self.forward, recent),
             _BACKWARD.votes(self.backward, recent),
             _TWICE.votes(self.twice, recent),
         )
 
-    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
-        return self.facts[pages], self.facts[questions.recent[:, :1]]
+    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+        return self.facts[pages], self.facts[queries.recent[:, :1]]

@@ -6,13 +6,13 @@ from typing import ClassVar, Self
 from recommender.arrays import Rows
 from recommender.models import markov
 from recommender.ranking.past import Past
-from recommender.ranking.queries import Questions
+from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Ballot, Votes, chances
+from recommender.ranking.tables import Lookup, Votes, chances
 
 SLOW, FAST = 1 / 4, 1 / 32  # half-lives
-_SLOW = Ballot((0, 1), (1, 1), (1, 0.5))
-_FAST = Ballot((2, 1))
+_SLOW = Lookup((0, 1), (1, 1), (1, 0.5))
+_FAST = Lookup((2, 1))
 
 
 class Trends(Signal, frozen=True):
@@ -23,9 +23,9 @@ class Trends(Signal, frozen=True):
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        moves = past.moves(past.answers, past.before[past.answers, 0])
-        slow, fast = (moves._replace(weight=past.faded(half_life)[past.answers]) for half_life in (SLOW, FAST))
+        moves = past.moves(past.targets, past.before[past.targets, 0])
+        slow, fast = (moves._replace(weight=past.faded(half_life)[past.targets]) for half_life in (SLOW, FAST))
         return cls(chances(slow, past.size, markov.ROW_LIMIT), chances(fast, past.size))
 
-    def votes(self, questions: Questions) -> Sequence[Votes]:
-        return _SLOW.votes(self.slow, questions.recent), _FAST.votes(self.fast, questions.recent)
+    def votes(self, queries: Queries) -> Sequence[Votes]:
+        return _SLOW.votes(self.slow, queries.recent), _FAST.votes(self.fast, queries.recent)

@@ -1,4 +1,4 @@
-"""What URLs and titles say: shared words, and which page follows which in the order of their addresses."""
+"""Similarity by the words of URLs and titles, and nearness in the sorted list of URLs."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints
 from recommender.ranking.past import Past
-from recommender.ranking.queries import Questions
+from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
 from recommender.ranking.vectors import LIKENESSES, likeness, packed
 
@@ -44,7 +44,7 @@ class UrlWords(Signal, frozen=True):
         order = np.where(past.known, past.known.cumsum(), np.nan).astype(np.float32)
         return cls(packed(words @ directions), order)
 
-    def measures(self, questions: Questions, pages: Ints) -> Sequence[Floats]:
-        ahead = self.order[pages][:, :, None] - self.order[questions.recent[:, :2]][:, None]
+    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+        ahead = self.order[pages][:, :, None] - self.order[queries.recent[:, :2]][:, None]
         nearness = ahead / (ahead * ahead + 1)
-        return likeness(self.vectors, questions.recent, pages), np.fmax(nearness, 0), np.fmax(-nearness, 0)
+        return likeness(self.vectors, queries.recent, pages), np.fmax(nearness, 0), np.fmax(-nearness, 0)

@@ -16,7 +16,7 @@ from recommender.catalog.events.event import Event, day_of, moment_of
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.models.interest import POSITIVE, Ratings
-from recommender.models.popularity import DOUBT
+from recommender.models.popularity import SMOOTHING
 
 MAX_ENTRIES = 2000  # the soonest
 _USUAL_LENGTH = timedelta(hours=3)
@@ -126,5 +126,5 @@ def _interest(ratings: Ratings, size: int) -> tuple[Floats, Floats]:
     known = ~np.isnan(ratings.value)
     page, value = ratings.page[known], ratings.value[known]
     usual = value.mean() if len(value) else POSITIVE
-    mean = (np.bincount(page, value, size) + DOUBT * usual) / (np.bincount(page, minlength=size) + DOUBT)
+    mean = (np.bincount(page, value, size) + SMOOTHING * usual) / (np.bincount(page, minlength=size) + SMOOTHING)
     return mean, np.bincount(page, value > POSITIVE, size)

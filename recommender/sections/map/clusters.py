@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 from recommender.arrays import Floats, Ints
-from recommender.models.markov import DOUBT
+from recommender.models.markov import SMOOTHING
 from recommender.sections.map.tree import Kind
 
 THRESHOLD = 0.5
@@ -30,11 +30,11 @@ def find(weights: sparse.csr_array, home: list[int], before: Sequence[PageCluste
     """Cluster every page but the addresses of `home`. `weights[a, b]` is the weight of the way from a to b."""
     size = weights.shape[0]
     leaving, arriving = weights.sum(axis=1), weights.sum(axis=0)
-    cited = _unit(_without_faint(weights.T.tocsr()) @ sparse.diags_array(1 / (leaving + DOUBT)))
+    cited = _unit(_without_faint(weights.T.tocsr()) @ sparse.diags_array(1 / (leaving + SMOOTHING)))
     # Every page leads home, so that says nothing.
     onward = _without_faint(weights @ sparse.diags_array(np.isin(np.arange(size), home, invert=True).astype(float)))
     # Nor does one stray step.
-    has_onward = (np.diff(onward.indptr) > 1) | (onward.sum(axis=1) >= DOUBT)
+    has_onward = (np.diff(onward.indptr) > 1) | (onward.sum(axis=1) >= SMOOTHING)
     has_cited = np.diff(cited.indptr) > 0
     citing = _unit(onward)
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from recommender.arrays import Flags, Ints, highest
-from recommender.models.markov import DOUBT
+from recommender.models.markov import SMOOTHING
 from recommender.sections.map.clusters import THRESHOLD, similarity
 from recommender.sections.map.graph import MapGraph
 
@@ -22,7 +22,7 @@ def hang(graph: MapGraph, twin: Flags, clusters: Sequence[Sequence[int]], before
     """For each page, the page that it hangs below. A cluster's pages all get the same one."""
     size = len(graph.urls)
     ways = _ways(graph, twin, before)
-    leaving = ways.sum(axis=1) + DOUBT
+    leaving = ways.sum(axis=1) + SMOOTHING
     source, target, weight = ways.row, ways.col, ways.data
     # Counted in clicks, a menu or one stray step would put every page at depth 1 or 2.
     surprise = sparse.csr_array((np.log(leaving[source] / weight), (source, target)), shape=(size, size))

@@ -18,7 +18,7 @@ def test_agrees_with_dense_powers(steps, recent):
     q = np.zeros((SIZE, SIZE))
     for step in steps:
         q[step] += 1
-    q /= q.sum(axis=1, keepdims=True) + markov.DOUBT
+    q /= q.sum(axis=1, keepdims=True) + markov.SMOOTHING
     expected = np.zeros(SIZE)
     for i, page in enumerate(recent[::-1][: markov.HISTORY], 1):
         for j in range(1, markov.STEPS + 1):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from recommender.learner.fitting import _fit_links
 from recommender.ranking.features import SHORTLIST, shortlists
 from recommender.ranking.past import Past
-from recommender.ranking.queries import UNKNOWN, Questions
+from recommender.ranking.queries import UNKNOWN, Queries
 from recommender.ranking.signals import SIGNALS
 from recommender.ranking.signals.habits import Habits
 from recommender.ranking.training import fit_signals
@@ -25,20 +25,20 @@ def past_of(views, catalog=CATALOG):
     return Past(trails.steps(), trails.pages, _fit_links(catalog, trails.pages))
 
 
-def tally(signal, questions, size):
-    """Votes as questions x columns x pages."""
-    dense = np.zeros((len(questions.recent), len(signal.VOTES), size))
-    for question, column, pages, value in signal.votes(questions):
+def tally(signal, queries, size):
+    """Votes as queries x columns x pages."""
+    dense = np.zeros((len(queries.recent), len(signal.VOTES), size))
+    for query, column, pages, value in signal.votes(queries):
         assert (pages >= 0).all()
-        np.add.at(dense, (question, column, pages), value)
+        np.add.at(dense, (query, column, pages), value)
     return dense
 
 
 def votes_after(kind, views, trail, url, visitor=None):
     past = past_of(views)
     numbers = past.pages.numbers()
-    question = Questions.one([numbers[step] for step in trail.split()], visitor)
-    return tally(kind.fit(past), question, past.size)[0, :, numbers[url]]
+    query = Queries.one([numbers[step] for step in trail.split()], visitor)
+    return tally(kind.fit(past), query, past.size)[0, :, numbers[url]]
 
 
 @pytest.mark.parametrize("kind", SIGNALS)
@@ -48,12 +48,12 @@ def test_a_signal_gives_finite_columns_as_it_names_them(kind, views):
     signal = kind.fit(past)
     pages = np.array([[0, 1, UNKNOWN]])
     for trail in (["/unknown"], [0], [2, "/unknown", 1, 0]):
-        question = Questions.one(trail, 1)
-        votes = tally(signal, question, past.size)
+        query = Queries.one(trail, 1)
+        votes = tally(signal, query, past.size)
         assert np.isfinite(votes).all()
         assert (votes >= 0).all()
-        assert (votes == tally(kind.fit(past), question, past.size)).all()
-        measures = signal.measures(question, pages)
+        assert (votes == tally(kind.fit(past), query, past.size)).all()
+        measures = signal.measures(query, pages)
         assert sum(measure.shape[2] for measure in measures) == len(kind.MEASURES)
         assert all(measure.shape[:2] in ((1, 1), (1, 3)) and np.isfinite(measure).all() for measure in measures)
 
@@ -93,17 +93,17 @@ def test_a_batch_from_the_log_equals_requests_one_by_one(trails):
     ]
     past = past_of(views)
     earlier = past.until(past.time_at(0.5))
-    signals, answers = fit_signals(earlier), past.answers
-    if not len(answers):
+    signals, targets = fit_signals(earlier), past.targets
+    if not len(targets):
         return
-    batch = shortlists(signals, past.questions(answers, earlier.known, np.ones(len(answers), bool)))
-    assert batch.pages.shape == (len(answers), SHORTLIST)
-    for row, step in enumerate(answers):
+    batch = shortlists(signals, past.queries(targets, earlier.known, np.ones(len(targets), bool)))
+    assert batch.pages.shape == (len(targets), SHORTLIST)
+    for row, step in enumerate(targets):
         steps = past.steps.page[past.first[step] : step].tolist()
         trail = [number if earlier.known[number] else past.pages.urls[number] for number in steps]
-        alone = shortlists(signals, Questions.one(trail, int(past.steps.visitor[step])))
+        alone = shortlists(signals, Queries.one(trail, int(past.steps.visitor[step])))
         assert past.steps.page[step] not in steps
         assert alone.pages[0].tolist() == batch.pages[row].tolist()
         assert set(steps).isdisjoint([*alone.pages[0], *alone.others])
         np.testing.assert_allclose(alone.features[0], batch.features[row], atol=1e-5)
-        np.testing.assert_allclose(alone.setting[0], batch.setting[row], atol=1e-5)
+        np.testing.assert_allclose(alone.query_features[0], batch.query_features[row], atol=1e-5)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from recommender.learner.fitting import fit
 from recommender.ranking import training as training_module
 from recommender.ranking.network import Network
+from recommender.ranking.signal import Signal
+from recommender.ranking.signals import SIGNALS
 from recommender.ranking.validation import choose_trust
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
@@ -70,8 +73,8 @@ def test_four_visitors_show_a_new_way_without_a_new_training(trained):
     ids=["grown", "one view removed", "another catalog"],
 )
 def test_what_makes_it_train_again(trained, views, catalog, monkeypatch):
-    monkeypatch.setattr(training_module, "train", lambda *_: training_module.Training(lessons=7))
-    assert fitted(views, trained.blend.training, catalog).blend.training.lessons == 7
+    monkeypatch.setattr(training_module, "train", lambda *_: training_module.Training(examples=7))
+    assert fitted(views, trained.blend.training, catalog).blend.training.examples == 7
 
 
 @pytest.mark.parametrize(
@@ -88,20 +91,20 @@ def test_with_too_little_to_learn_from_the_fallback_ranks(views):
 def test_a_network_that_misleads_is_not_trusted(monkeypatch):
     train = Network.train
 
-    def backwards(lessons, seed):
-        layers = train(lessons, seed).layers
+    def backwards(examples, seed):
+        layers = train(examples, seed).layers
         return Network(layers._replace(last=-layers.last, direct=-layers.direct))
 
     monkeypatch.setattr(Network, "train", backwards)
     training = fitted(VIEWS).blend.training
     assert (training.trust, training.network) == (0, None)
-    assert training.lessons > 0
+    assert training.examples > 0
 
 
 @pytest.mark.parametrize(
     ("means", "trust"), [((5, 4, 3, 2, 1), 1), ((1, 2, 5, 4, 3), 0.5), ((1, 2, 3, 4, 5), 0), ((3, 3, 3, 3, 3), 1)]
 )
-def test_trust_follows_the_held_out_marks(means, trust):
+def test_trust_follows_the_validation_set(means, trust):
     assert choose_trust(np.tile(np.array(means) / 8, (50, 1))) == trust
 
 
@@ -112,3 +115,32 @@ def test_serving_a_blend_needs_only_numpy(trained):
         "print({'polars', 'scipy.sparse', 'threadpoolctl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], input=trained.to_bytes()).strip() == b"set()"
+
+
+class Length(Signal, frozen=True):
+    MEASURES: ClassVar = ("length",)
+
+    @classmethod
+    def fit(cls, past):
+        return cls()
+
+    def measures(self, queries, pages):
+        return [queries.length[:, None, None].astype(float)]
+
+
+@pytest.mark.parametrize(
+    "signals", [(*SIGNALS, Length), SIGNALS[:-1], SIGNALS[::-1]], ids=["added", "removed", "moved"]
+)
+def test_a_network_of_other_signals_is_dropped_at_once_and_trained_again(trained, signals, monkeypatch):
+    monkeypatch.setattr(training_module, "SIGNALS", signals)
+    hurried = fit(table(VIEWS), CATALOG, Settings(), trained.blend.training, hurry=True)
+    assert hurried.blend.training.network is None
+    retrained = fitted(VIEWS, hurried.blend.training)
+    assert retrained.blend.training.network is not None
+    assert panel(Suggester(retrained, Settings()), "/door/3", "/hub")[0] == "/goal/3"
+
+
+def test_a_stored_network_is_refused_once_a_signal_has_other_features(trained, monkeypatch):
+    monkeypatch.setattr(SIGNALS[0], "MEASURES", (*SIGNALS[0].MEASURES, "one more"))
+    with pytest.raises(ValueError, match="other signals"):
+        suggester(trained)
