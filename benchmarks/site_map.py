@@ -10,7 +10,8 @@ import time
 import msgspec
 
 from recommender.learner.fitting import fit
-from recommender.sections.map.public import fit_map
+from recommender.sections.context import Visit
+from recommender.sections.map.section import Map, fit_map
 from recommender.settings import Settings
 from recommender.suggester import Suggester
 from recommender.trails import Trails
@@ -64,12 +65,13 @@ def measure(shape):
         found = {(kind, frozenset(urls)) for kind, urls in site_map.clusters}
         print(f"  {sum((kind, frozenset(urls)) in found for kind, urls in groups)} of {len(groups)} groups exactly")
 
-    explorer = Suggester(fit(views.head(0), catalog, Settings(), earlier_map=site_map), Settings()).explorer
+    suggester = Suggester(fit(views.head(0), catalog, Settings(), earlier_sections=[Map(site_map)]), Settings())
+    explorer = suggester.section(Map).explorer(suggester.context)
     chance, urls, seconds, sizes = random.Random(0), sorted(catalog), [], []
     for _ in range(200):
         trail = chance.sample(urls, 10)
         began = time.process_time()
-        sizes.append(len(msgspec.json.encode(explorer.opened(trail, None))))
+        sizes.append(len(msgspec.json.encode(explorer.opened(Visit(suggester.context, trail)))))
         seconds.append(time.process_time() - began)
     print(f"  an answer: median {statistics.median(seconds) * 1000:.1f} ms, at most {max(sizes) / 1000:.0f} KB")
 

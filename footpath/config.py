@@ -14,9 +14,7 @@ import msgspec
 import platformdirs
 from msgspec import inspect
 
-from recommender import labels
 from recommender.errors import FootpathError
-from recommender.sections import reasons
 from recommender.settings import Settings
 
 FILE = Path("footpath.toml")
@@ -91,10 +89,12 @@ def _check_meaning(name: str, value: object) -> None:
         case "exclude" | "public_paths", tuple(patterns):
             if wrong := [pattern for pattern in patterns if not pattern.startswith(("/", "*"))]:
                 raise ValueError(f"{wrong[0]!r} must begin with / or *")
-        case "labels", dict(replacements):
-            known = labels.LABELS | reasons.LABELS
-            if wrong := [label for label in replacements if label not in known]:
-                raise ValueError(f"there is no label {wrong[0]!r}. {_nearest(wrong[0], known)}")
+        case "labels" | "slots", dict(given):
+            from recommender.sections import LABELS, SECTION_IDS  # it imports NumPy
+
+            noun, known = ("label", LABELS.keys()) if name == "labels" else ("section", SECTION_IDS)
+            if wrong := [key for key in given if key not in known]:
+                raise ValueError(f"there is no {noun} {wrong[0]!r}. {_nearest(wrong[0], known)}")
         case "origin_ca", str(path) if path:
             try:
                 ssl.create_default_context(cafile=path)

@@ -13,11 +13,11 @@ from recommender.arrays import Floats, Ints, Rows, Vector
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.learner.fitting import fit
-from recommender.models import markov, pearson, popularity
+from recommender.models import markov, popularity
+from recommender.ranking import fallback
 from recommender.ranking.past import Past
 from recommender.ranking.training import Progress
 from recommender.ranking.validation import DEPTH, reciprocal_rank
-from recommender.sections import next as next_pages
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
@@ -125,7 +125,6 @@ def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFra
 def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str, Callable[[_Question], list[str]]]:
     suggester, urls, numbers = Suggester(snapshot, settings), snapshot.pages.urls, snapshot.pages.merged_numbers()
     busiest: list[int] = snapshot.busiest.tolist()
-    people = dict(zip(snapshot.visitors.tolist(), snapshot.people.tolist(), strict=True))
     interesting: list[int] = popularity.most_interesting(
         trails.ratings(settings.interest_margin), np.ones(len(urls), bool)
     ).tolist()
@@ -136,7 +135,8 @@ def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str
 
     @cache
     def predicted(visitor: int) -> list[int]:
-        own = best(Vector(*pearson.predict(snapshot.pearson, people[visitor])[:2])) if visitor in people else []
+        row = snapshot.readers.row_of(visitor)
+        own = [] if row is None else best(Vector(*snapshot.readers.predict(row)[:2]))
         return own + interesting
 
     def filled(rank: Callable[[int, list[int | None]], list[int]]) -> Callable[[_Question], list[str]]:
@@ -144,7 +144,7 @@ def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str
 
         def ranking(question: _Question) -> list[str]:
             trail = [numbers.get(url, url) for url in question.trail]
-            seen, pages = set(trail), dict.fromkeys(chain(rank(question.visitor, next_pages.recent(trail)), busiest))
+            seen, pages = set(trail), dict.fromkeys(chain(rank(question.visitor, fallback.recent(trail)), busiest))
             return list(islice((urls[page] for page in pages if page not in seen), DEPTH))
 
         return ranking

@@ -1,11 +1,7 @@
-"""Every word that the panel shows, by name. The `labels` setting replaces any of them."""
+"""The panel's own words, by name. Each section adds its own, and the `labels` setting replaces any of them."""
 
-LABELS: dict[str, str] = {
+PANEL_LABELS: dict[str, str] = {
     "title": "Where next?",
-    # A section's heading goes under the section's id. It is also its tab, so keep it short.
-    "next": "Suggested",
-    "for-you": "For you",
-    "news": "News",
     "remember": "Remember me",
     "opt_out": "Don’t track me",
     "status_anonymous": "Visits are counted anonymously, with no cookie.",
@@ -35,24 +31,4 @@ LABELS: dict[str, str] = {
     "my_data_failed": "Your data could not be loaded. Please try again.",
     "my_data_busy": "The site is busy. Please try again in a minute.",
     "my_data_unknown": "This browser is no longer remembered.",
-    "calendar": "Calendar",
-    "calendar_previous": "Previous month",
-    "calendar_next": "Next month",
-    "calendar_count": "events: {count}",
-    "calendar_none": "No events: {date}",
-    "calendar_download": "Add to your calendar: {title}",
-    "calendar_subscribe": "Subscribe to this calendar",
-    "calendar_advice": "Paste this address into your calendar app. Anyone who has it can see these events.",
-    "calendar_address": "Your calendar’s address",
-    "calendar_open": "Open in app",
-    "map": "Map",
-    "map_here": "You are here",
-    "map_step": "step {steps} of your visit",
-    "map_grade_1": "possible next",
-    "map_grade_2": "likely next",
-    "map_grade_3": "very likely next",
-    "map_visited": "Your steps",
-    "map_likely": "Likely next",
-    "map_more": "{count} more",
-    "map_failed": "That could not be loaded. Please try again.",
 }

@@ -83,7 +83,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     panel: Annotated[Literal["on", "off"], Meta(description="`off` only observes.")] = "on"
     suggestions: Annotated[int, Meta(ge=1, le=20, description="The most suggestions in one section.")] = 4
     slots: Annotated[
-        dict[Literal["next", "for-you", "news", "calendar", "map"], str],
+        dict[str, str],
         Meta(description="For a section's id, the CSS selector of its place in the site's own layout."),
     ] = {}
     mark_links: Annotated[bool, Meta(description="Highlight the likeliest links where they stand.")] = False

@@ -1,49 +1,40 @@
 """The fitted models of one site, and their form as bytes.
 
-To add a model, give `Snapshot` a field that holds arrays, plain data or a Struct of them, and raise FORMAT.
+A snapshot can always be fitted again, so one that this version cannot read is simply replaced. A new section or
+signal needs no change here. Raise FORMAT when a field keeps its name and type but changes its meaning.
 """
 
 import struct
 import zlib
+from collections.abc import Container, Sequence
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from recommender.arrays import Ints, Rows
-from recommender.catalog.page_index import PageIndex
-from recommender.models.markov import Counts
-from recommender.models.news import News
 from recommender.models.odds import Odds
-from recommender.models.pearson import Pearson
-from recommender.ranking.blend import Blend
-from recommender.sections.calendar.program import ProgramEntry
-from recommender.sections.map.tree import SiteMap
+from recommender.sections import AnySection
+from recommender.sections.context import SharedModels
 
-FORMAT = 5
+FORMAT = 6
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
 
-class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
-    pages: PageIndex
-    links: Rows  # by a page's own number, since an alias may have other links than its canonical page
-    traversals: Counts
-    arrivals: Counts  # two or more steps on; only evidence for reasons
+class Snapshot(SharedModels, frozen=True, kw_only=True):
     odds: Odds
-    news: News
-    blend: Blend
-    popular: Ints
-    busiest: Ints  # the most visited pages, public or not
-    interesting: Ints
-    visitors: Ints  # the pseudonyms of remembered visitors, in rising order
-    people: Ints  # their numbers in `pearson`
-    seen: Rows  # a row for each of them: every page seen, in order, with its rating or NaN
-    pearson: Pearson
-    site_map: SiteMap
-    program: list[ProgramEntry]  # the coming events
+    sections: list[AnySection]
     # A page that opens only for those who may see these titles: "" if anyone may, None if that is not known.
     gate: str | None = ""
+
+    def without(self, withdrawn: Container[str], bans: Sequence[str]) -> Self:
+        """Take out pages that are no longer public or are banned, which cannot wait for the next fit."""
+        urls = self.pages.urls
+        gone = {page for page in self.pages.titles if urls[page] in withdrawn}.union(self.pages.matching(bans))
+        if not gone:
+            return self
+        sections = [section.without({page: urls[page] for page in gone}) for section in self.sections]
+        return msgspec.structs.replace(self, pages=self.pages.without(gone), sections=sections)
 
     def to_bytes(self) -> bytes:
         body = msgspec.msgpack.encode(self, enc_hook=_encode_array)
@@ -63,7 +54,7 @@ class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
         try:
             return msgspec.msgpack.decode(body, type=cls, dec_hook=_decode_array)
         except msgspec.DecodeError as error:
-            raise ValueError(f"The snapshot is damaged: {error}") from error
+            raise ValueError(f"The snapshot does not fit this version: {error}") from error
 
 
 def _encode_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:

@@ -112,6 +112,7 @@ class Trails:
         people = self.views.group_by("visitor").agg(pl.col("remembered").any()).sort("visitor")
         return people["visitor"].to_numpy(), people["remembered"].to_numpy()
 
+    @cached_property
     def audience(self) -> Floats:
         """The number of visitors of each page, by the weight of their first view of it."""
         firsts = self._steps.unique(["person", "page"], keep="first").select("page", weight=_WEIGHT)

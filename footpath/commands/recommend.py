@@ -23,20 +23,22 @@ def recommend(
 
     from footpath.storage import chosen_site, open_store
     from recommender.files.batch import read_requests
-    from recommender.learner.refit import Learner, published
+    from recommender.learner.refit import Learner
+    from recommender.store.follower import Follower
     from recommender.store.pseudonyms import existing_key, imported_visitor
-    from recommender.suggester import Suggester
 
     settings = load_settings(data=data, redis=redis)
     requests = read_requests(batch, batch.name, settings.url_rules())
     with open_store(settings) as store:
         chosen = chosen_site(store, site)
         key = existing_key(store)
-        while (snapshot := published(chosen)) is None:
+        follower = Follower(chosen, settings)
+        while follower.newest() is None:
             print("The site has no models yet, so they are fitted first.", file=sys.stderr)
             with Console(stderr=True).status("Training") as line:
                 Learner(chosen, settings).refit(line.update)
-    suggester = Suggester(snapshot, settings)
+        suggester = follower.catch_up()
+    assert suggester
     for trail, name in requests:
         visitor = imported_visitor(key, name) if key and name else None
         sys.stdout.buffer.write(msgspec.json.encode({"items": suggester.ranking(trail, visitor, top)}) + b"\n")

@@ -9,7 +9,6 @@ import socket
 import sys
 import threading
 import time
-from pathlib import Path
 
 import redis
 from msgspec.structs import astuple
@@ -20,10 +19,10 @@ from footpath.orders import Orders
 from footpath.serve.logs import start_logging
 from footpath.serve.supervisor import Child, stop_all
 from footpath.storage import data_folder
-from proxy.site.last_snapshot import LastSnapshot
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site, web_address
+from recommender.store import snapshots
 from recommender.store.redis.connection import RedisAwayError, Store
 from recommender.store.redis.durability import risks
 from recommender.store.redis.local_server import PrivateRedis
@@ -112,7 +111,7 @@ def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) ->
     try:
         prepare()
     except (RedisAwayError, redis.RedisError) as error:
-        served_before = LastSnapshot(Path(settings.data), sites[0].name).exists()
+        served_before = snapshots.local_copy(settings.data, sites[0].name).exists()
         if not served_before and settings.roles != ("proxy",):
             raise FootpathError(str(error)) from None
         logger.warning("%s Pages are served meanwhile.", error)

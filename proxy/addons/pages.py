@@ -15,7 +15,7 @@ from proxy.rewriting.insertions import Insertions, Suggestions
 from proxy.rewriting.page_stream import PageStream
 from proxy.rewriting.rewriter import Rewriter
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
-from recommender.labels import LABELS
+from recommender.sections import LABELS
 
 logger = logging.getLogger(__name__)
 
@@ -162,7 +162,7 @@ def _suggestions(arrival: Arrival, page: str | None) -> Suggestions:
     if served.settings.panel == "off":
         return None
     # The page is the same for everyone, so it cannot name what only some may see.
-    if (suggester := served.suggester) is None or page is None or suggester.gate != "":
+    if (suggester := served.suggester) is None or page is None or suggester.snapshot.gate != "":
         return ()
     try:
         return tuple((item.url, item.title) for item in suggester.plain(page))

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from typing import TYPE_CHECKING
 
 import redis
 from mitmproxy import http
@@ -10,12 +9,9 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from recommender.labels import LABELS
+from recommender.sections.calendar.section import Calendar, Listing
 from recommender.store import subscriptions
-
-if TYPE_CHECKING:
-    from recommender.sections.calendar.choice import Calendar, Listing
-    from recommender.suggester import Suggester
+from recommender.suggester import Suggester
 
 _REDIS_SECONDS = 0.5
 
@@ -23,12 +19,13 @@ _REDIS_SECONDS = 0.5
 async def calendar(call: Call) -> http.Response:
     if (suggester := await call.suggester()) is None:
         return answers.data({"events": [], "subscription": None})
-    events = suggester.calendar.of(call.identity.visitor)
+    events = suggester.section(Calendar).listings(suggester.context, call.identity.visitor)
     return answers.data({"events": events, "subscription": await _subscription(call, suggester)})
 
 
 async def event_file(call: Call) -> http.Response:
-    if (listing := (await _calendar(call)).find(call.request.query.get("id", ""))) is None:
+    suggester = await _suggester(call)
+    if (listing := suggester.section(Calendar).find(suggester.context, call.request.query.get("id", ""))) is None:
         raise RefusedError(404, "This event is over, or no longer announced.")
     response = await _ics(call, [listing])
     name = "-".join(re.findall("[a-z0-9]+", listing.title.lower()))[:60] or "event"
@@ -37,28 +34,28 @@ async def event_file(call: Call) -> http.Response:
 
 
 async def feed(call: Call) -> http.Response:
-    """For calendar apps, which have no cookie: the address alone says whose calendar it is."""
-    events = await _calendar(call)
+    """A visitor's calendar for an app. An app has no cookie, so the address alone says whose it is."""
+    suggester = await _suggester(call)
     visitor = await asyncio.to_thread(subscriptions.visitor_of, call.served.store, call.request.query.get("key", ""))
-    if not events.remembers(visitor):
+    if suggester.snapshot.readers.row_of(visitor) is None:
         raise RefusedError(404, "There is no calendar at this address. Subscribe again on the site.")
-    heading = call.served.settings.labels.get("calendar", LABELS["calendar"])
-    return await _ics(call, events.of(visitor), f"{heading} ({call.served.site.name})")
+    name = f"{suggester.context.labels['calendar']} ({call.served.site.name})"
+    return await _ics(call, suggester.section(Calendar).listings(suggester.context, visitor), name)
 
 
-async def _calendar(call: Call) -> "Calendar":
+async def _suggester(call: Call) -> Suggester:
     if call.served.suggester is None and call.served.settings.panel != "off":
         # An app would take 404, or an empty calendar, for the end of the subscription.
         raise RefusedError(503, "The calendar is not ready yet. Try again soon.")
     if (suggester := await call.suggester()) is None:
         raise RefusedError(404, "This site offers you no calendar.")
-    return suggester.calendar
+    return suggester
 
 
-async def _subscription(call: Call, suggester: "Suggester") -> str | None:
-    """None behind a login, since a calendar app cannot log in."""
+async def _subscription(call: Call, suggester: Suggester) -> str | None:
+    """The address of the visitor's calendar. There is none behind a login, since a calendar app cannot log in."""
     visitor = call.identity.visitor
-    if visitor is None or suggester.gate or not suggester.calendar.remembers(visitor):
+    if visitor is None or suggester.snapshot.gate or suggester.snapshot.readers.row_of(visitor) is None:
         return None
     try:
         async with asyncio.timeout(_REDIS_SECONDS):
@@ -68,7 +65,7 @@ async def _subscription(call: Call, suggester: "Suggester") -> str | None:
     return f"/_footpath/calendar.ics?key={token}"
 
 
-async def _ics(call: Call, listings: "list[Listing]", name: str = "") -> http.Response:
+async def _ics(call: Call, listings: list[Listing], name: str = "") -> http.Response:
     def write() -> bytes:
         from recommender.sections.calendar.ics import write_ics
 

@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from mitmproxy import http
 
@@ -10,9 +9,7 @@ from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.identity import Identity
 from proxy.tracking.reports import SitePages, host_of
-
-if TYPE_CHECKING:
-    from recommender.suggester import Suggester
+from recommender.suggester import Suggester
 
 
 @dataclass
@@ -34,12 +31,12 @@ class Call:
     def pages(self) -> SitePages:
         return _pages(self.served, self.arrival.asked_at)
 
-    async def suggester(self) -> "Suggester | None":
-        """None when no page may be named to this caller."""
+    async def suggester(self) -> Suggester | None:
+        """The site's suggester, or None when no page may be named to this caller."""
         suggester = self.served.suggester
         if suggester is None or self.served.settings.panel == "off":
             return None
-        return suggester if await self.gate.admits(self.served, suggester.gate, self.request) else None
+        return suggester if await self.gate.admits(self.served, suggester.snapshot.gate, self.request) else None
 
 
 @functools.lru_cache(64)

@@ -3,6 +3,8 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
+from recommender.sections.context import Visit
+from recommender.sections.map.section import Map
 
 _MAX_SEEN = 200
 _MAX_DIGITS = 9
@@ -19,6 +21,7 @@ async def site_map(call: Call) -> http.Response:
     if (page := pages.page(url)) is None or (suggester := await call.suggester()) is None:
         return answers.data({"nodes": []})
     trail = [*filter(None, map(pages.page, query.get_all("seen")[-_MAX_SEEN:])), page]
-    explorer, visitor = suggester.explorer, call.identity.visitor
-    nodes = explorer.opened(trail, visitor) if node is None else explorer.children(node, int(start), trail, visitor)
+    context = suggester.context
+    explorer, visit = suggester.section(Map).explorer(context), Visit(context, trail, call.identity.visitor)
+    nodes = explorer.opened(visit) if node is None else explorer.children(node, int(start), visit)
     return answers.data({"nodes": nodes})

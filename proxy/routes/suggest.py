@@ -4,8 +4,7 @@ from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
 from proxy.tracking.identity import DailyPseudonyms
-from recommender.labels import LABELS
-from recommender.sections import holdout
+from recommender.sections import LABELS, holdout
 from recommender.store.views import log
 
 _MAX_SEEN = 200
@@ -16,7 +15,8 @@ class Suggest:
 
     def __init__(self, pseudonyms: DailyPseudonyms, replacements: dict[str, str]) -> None:
         self._pseudonyms = pseudonyms
-        self._labels = {name: replacements.get(name, text) for name, text in LABELS.items()}
+        # Each item brings its own reason.
+        self._labels = {name: text for name, text in (LABELS | replacements).items() if not name.startswith("reason_")}
 
     async def __call__(self, call: Call) -> http.Response:
         query = call.request.query.fields

@@ -1,76 +1,56 @@
-"""Following a site's published snapshot, and keeping the last good one when Redis or a snapshot fails."""
+"""A site's snapshots, with a copy of the last good one on this machine for a worker that starts while Redis is away."""
 
-import logging
-from pathlib import Path
-from typing import TYPE_CHECKING
+import contextlib
+import os
+import time
 
-from proxy.site.last_snapshot import LastSnapshot
 from recommender.settings import Settings
-from recommender.store import catalog, curation, snapshots
+from recommender.snapshot import Snapshot
+from recommender.store import snapshots
+from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 
-if TYPE_CHECKING:
-    from recommender.snapshot import Snapshot
-    from recommender.suggester import Suggester
-
-logger = logging.getLogger(__name__)
+_BYTES_PER_SECOND = 1 << 20  # a snapshot can be large and new every few seconds, and disks wear
 
 
-class SnapshotFeed:
-    """NumPy and SciPy are imported by its methods, in a thread, while pages are already being served."""
-
+class SnapshotFeed(Follower):
     def __init__(self, store: SiteStore, settings: Settings) -> None:
-        self.suggester: Suggester | None = None
-        self._store = store
-        self._settings = settings
-        self._last = LastSnapshot(Path(settings.data), store.name)
-        self._tried_last = False
-        self._snapshot: Snapshot | None = None
-        self._version: bytes | None = None
-        self._basis: object = None  # all that the suggester was made from
+        super().__init__(store, settings)
+        self._copy = snapshots.local_copy(settings.data, store.name)
+        self._tried_copy = False
+        self._copied: object = None  # the basis of what the copy holds
+        self._due = 0.0
 
-    def catch_up(self) -> None:
-        version = snapshots.version(self._store)
-        if version != self._version and (data := snapshots.load(self._store)) is not None:
-            self._version = version
-            self._snapshot = self._read(data) or self._snapshot or self._read_last()
-        # Withdrawals, bans and pins take effect here, however long the learner takes to publish them.
-        curated = curation.listed(self._store)
-        basis = self._version, catalog.withdrawals(self._store), curated
-        if self._snapshot is not None and basis != self._basis:
-            self._use(self._snapshot, catalog.withdrawn(self._store), curated.added_to(self._settings))
-            self._basis = basis
-        self._last.write_if_due()
+    def newest(self) -> Snapshot | None:
+        if super().newest() is None and self._version is not None:  # the published one cannot be read
+            self._read_copy()
+        return self._snapshot
+
+    def refresh(self) -> None:
+        self.catch_up()
+        if self.suggester and self._basis != self._copied and time.monotonic() >= self._due:
+            data, self._copied = self.suggester.snapshot.to_bytes(), self._basis
+            self._due = time.monotonic() + len(data) / _BYTES_PER_SECOND
+            self._write_copy(data)
 
     def do_without_redis(self) -> None:
-        if self.suggester is None and (snapshot := self._read_last()):
-            self._use(snapshot, set(), self._settings)
+        if self._snapshot is None and (snapshot := self._read_copy()):
+            self._use(snapshot, (), self._settings)
 
-    def _read_last(self) -> "Snapshot | None":
-        data = None if self._tried_last else self._last.read()
-        self._tried_last = True
-        return None if data is None else self._read(data)
+    def _read_copy(self) -> Snapshot | None:
+        if not self._tried_copy:
+            self._tried_copy = True
+            with contextlib.suppress(OSError, ValueError):
+                self._snapshot = Snapshot.from_bytes(self._copy.read_bytes())
+        return self._snapshot
 
-    def _read(self, data: bytes) -> "Snapshot | None":
-        from recommender.snapshot import Snapshot
-
-        try:
-            return Snapshot.from_bytes(data)
-        except Exception as error:
-            self._complain(error)
-            return None
-
-    def _use(self, snapshot: "Snapshot", withdrawn: set[str], settings: Settings) -> None:
-        from recommender.sections.withholding import withhold
-        from recommender.suggester import Suggester
-
-        try:
-            shown = withhold(snapshot, withdrawn, settings.ban)
-            self.suggester = Suggester(shown, settings)
-        except Exception as error:
-            self._complain(error)
-        else:
-            self._last.keep(shown.to_bytes)
-
-    def _complain(self, error: Exception) -> None:
-        logger.error("The snapshot of %s cannot be used (%s). The previous one stays.", self._store.name, error)
+    def _write_copy(self, data: bytes) -> None:
+        # The copy is a convenience, so a full or read-only disk must not stop the proxy.
+        with contextlib.suppress(OSError):
+            self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            partial = self._copy.with_name(f"{self._copy.name}.{os.getpid()}")
+            try:
+                partial.write_bytes(data)
+                partial.replace(self._copy)
+            finally:
+                partial.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import redis
 from mitmproxy.http import HTTPFlow
@@ -18,10 +18,8 @@ from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog, tallies
 from recommender.store.redis.connection import SiteStore
+from recommender.suggester import Suggester
 from recommender.urls import PathPatterns, clean
-
-if TYPE_CHECKING:
-    from recommender.suggester import Suggester
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +34,7 @@ class ServedSite:
         self.settings = settings
         self.excluded = PathPatterns(settings.exclude)
         self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
-        self._follower = SnapshotFeed(store, settings)
+        self._feed = SnapshotFeed(store, settings)
         self._reachable = True
         self._skipped: Counter[str] = Counter()
         self._explained: set[str] = set()
@@ -44,8 +42,8 @@ class ServedSite:
         self._unchecked: set[str] = set()
 
     @property
-    def suggester(self) -> "Suggester | None":
-        return self._follower.suggester
+    def suggester(self) -> Suggester | None:
+        return self._feed.suggester
 
     async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
         """Call `question(store, *arguments)`. None if Redis does not answer soon, and at once until it is back."""
@@ -66,7 +64,7 @@ class ServedSite:
             )
 
     def note_seen(self, page: str) -> None:
-        """No link leads the crawler to a page that only `public_paths` names, so visitors must."""
+        """Ask the crawler to check a page that `public_paths` covers, since perhaps no link leads to it."""
         if page in self._named_public and len(self._unchecked) < _MAX_UNCHECKED:
             self._unchecked.add(page)
 
@@ -78,10 +76,10 @@ class ServedSite:
     def follow(self, stop: threading.Event) -> None:
         while True:
             try:
-                self._follower.catch_up()
+                self._feed.refresh()
             except redis.RedisError:
                 self._reachable = False
-                self._follower.do_without_redis()
+                self._feed.do_without_redis()
             else:
                 self._reachable = True
                 with contextlib.suppress(redis.RedisError):

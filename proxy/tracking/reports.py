@@ -10,12 +10,12 @@ from ada_url import URL
 from msgspec import Meta
 
 from proxy.answers import RefusedError
+from recommender.sections import SECTION_IDS
 from recommender.urls import PathPatterns, UrlRules, clean
 from recommender.view import DAY_MS, FIELDS, Reported, Total, View
 
 MAX_REPORTS = 100
 _MAX_NAMES = 50
-_SECTIONS = frozenset({"next", "for-you", "calendar", "news", "map"})
 _REPORTED = {field: field.rule for field in FIELDS if isinstance(field.rule, Reported)}
 _Amount = Annotated[float, Meta(ge=0)]
 
@@ -115,8 +115,8 @@ def view_of(report: TrackerReport, pages: SitePages, visitor: int, remembered: b
         **{name: _bounded(value, rule) for name, value, rule in sent if value is not None},
     )
     view.status = view.status or 200  # a browser gives 0 where it does not know
-    view.suggested = view.suggested if view.suggested in _SECTIONS else None
-    view.shown = tuple(sorted(_SECTIONS.intersection(view.shown)))
+    view.suggested = view.suggested if view.suggested in SECTION_IDS else None
+    view.shown = tuple(sorted(SECTION_IDS.intersection(view.shown)))
     return view
 
 

@@ -1,6 +1,6 @@
 """Turning a site's views and catalog into a published snapshot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import redis
 from msgspec.structs import replace
@@ -9,10 +9,11 @@ from recommender.catalog.page import Page
 from recommender.learner.fitting import fit
 from recommender.ranking.blend import Training
 from recommender.ranking.training import Progress
-from recommender.sections.map.tree import SiteMap
+from recommender.sections.base import Section
+from recommender.sections.next import Next
 from recommender.settings import Settings
-from recommender.snapshot import Snapshot
 from recommender.store import catalog, curation, snapshots
+from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.table import ViewTable
 
@@ -33,13 +34,13 @@ class Learner:
         self._hurried = False
         self._curation = curation.Curation()
         self._withdrawals = 0
-        self._map: SiteMap | None = None
+        self._sections: Sequence[Section] = ()
         self.training: Training | None = None
 
     def resume(self) -> None:
         """Take over the published training, so that a restart need not wait for a new one."""
-        if self.training is None and (snapshot := published(self._site)):
-            self.training, self._map = snapshot.blend.training, snapshot.site_map
+        if self.training is None and (snapshot := Follower(self._site, self._settings).newest()):
+            self.training, self._sections = snapshot.blend.training, snapshot.sections
 
     def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False) -> None:
         """Publish a new snapshot, if anything has changed. In a `hurry`, any training waits for a later call."""
@@ -56,14 +57,17 @@ class Learner:
             self._catalog_version, self._stale = version, True
         if self._stale:
             settings = curated.added_to(self._settings)
-            snapshot = fit(self._table.views, self._catalog, settings, self.training, progress, self._map, hurry=hurry)
-            self.training, self._map = snapshot.blend.training, snapshot.site_map
+            snapshot = fit(
+                self._table.views, self._catalog, settings, self.training, progress, self._sections, hurry=hurry
+            )
+            self.training, self._sections = snapshot.blend.training, snapshot.sections
             data = replace(snapshot, gate=self._gate).to_bytes()
             if not self._may_publish():
                 return
             snapshots.publish(self._site, data)
             self.published_bytes = len(data)
-            catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in snapshot.popular[:_BUSY_PAGES]])
+            busy = next(section.popular for section in snapshot.sections if isinstance(section, Next))
+            catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
             self._stale, self._hurried = False, hurry
         # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
         snapshots.scrub(self._site, self._table.removals)
@@ -74,11 +78,3 @@ class Learner:
             return (curation.listed(self._site), catalog.withdrawals(self._site)) != (self._curation, self._withdrawals)
         except redis.RedisError:
             return False
-
-
-def published(site: SiteStore) -> Snapshot | None:
-    """The site's snapshot, if it has one that this version can read."""
-    try:
-        return Snapshot.from_bytes(snapshots.load(site) or b"")
-    except ValueError:
-        return None

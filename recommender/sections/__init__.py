@@ -1,1 +1,17 @@
-"""What visitors are shown."""
+"""What visitors are shown. To add a section, write a subclass of `base.Section` in one file and name it in the list."""
+
+from typing import get_args
+
+from recommender.labels import PANEL_LABELS
+from recommender.sections.base import Section
+from recommender.sections.calendar.section import Calendar
+from recommender.sections.for_you import ForYou
+from recommender.sections.map.section import Map
+from recommender.sections.news import News
+from recommender.sections.next import Next
+
+# In the order in which they are shown.
+AnySection = Next | ForYou | News | Map | Calendar
+SECTIONS: tuple[type[Section], ...] = get_args(AnySection)
+SECTION_IDS = frozenset(kind.ID for kind in SECTIONS)
+LABELS = PANEL_LABELS | {name: words for kind in SECTIONS for name, words in kind.LABELS.items()}

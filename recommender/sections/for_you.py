@@ -1,40 +1,57 @@
 """The `for-you` section: pages that a remembered visitor has never seen and is likely to enjoy."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import ClassVar, Self
 
 import numpy as np
 
 from recommender.arrays import Flags, Ints
-from recommender.models import pearson
+from recommender.models import popularity
 from recommender.models.interest import POSITIVE
-from recommender.sections.next import Choice
-from recommender.snapshot import Snapshot
+from recommender.sections.base import Choice, Evidence, Section
+from recommender.sections.context import Context, SharedModels, Visit
 
 PREDICTIONS_LIMIT = 50
 
 
-class Prospects(NamedTuple):
-    """Public pages that the visitor had not seen when the snapshot was made, best first."""
+class ForYou(Section, frozen=True):
+    ID: ClassVar = "for-you"
+    LABELS: ClassVar = {
+        "for-you": "For you",
+        "reason_enjoyed": "Enjoyed by visitors like you",
+        "reason_predicted": "Based on visitors like you",
+        "reason_interesting": "Read with interest on this site",
+    }
 
-    predicted: list[Choice]
-    overall: list[int]  # of highest interest on the site, for when nothing is predicted
+    interesting: Ints  # the pages of highest interest on the site, for when nothing is predicted
 
+    @classmethod
+    def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
+        return cls(popularity.most_interesting(evidence.ratings, evidence.models.pages.public))
 
-def prospects(snapshot: Snapshot, visitor: int) -> Prospects:
-    row = int(snapshot.visitors.searchsorted(np.uint64(visitor)))
-    if row == len(snapshot.visitors) or snapshot.visitors[row] != visitor:
-        return Prospects([], snapshot.interesting.tolist())
-    seen = snapshot.seen.row(row).pages
-    pages, interest, enjoyed = pearson.predict(snapshot.pearson, int(snapshot.people[row]))
-    positive = interest > POSITIVE
-    good = np.flatnonzero(positive & snapshot.pages.public[pages] & ~_among(pages, seen))
-    best = good[np.argsort(-interest[good], kind="stable")[:PREDICTIONS_LIMIT]]
-    predicted = [
-        Choice(page, "reason_enjoyed" if liked else "reason_predicted")
-        for page, liked in zip(pages[best].tolist(), enjoyed[best].tolist(), strict=True)
-    ]
-    overall = snapshot.interesting
-    return Prospects(predicted, overall[~_among(overall, seen) & ~_among(overall, pages[~positive])].tolist())
+    def choose(self, context: Context, visit: Visit) -> Iterable[Choice]:
+        if visit.visitor is None:
+            return []
+        row = context.models.readers.row_of(visit.visitor)
+        predicted, overall = context.cached((self.ID, row), lambda: self._prospects(context.models, row))
+        unseen, offered = [choice for choice in predicted if choice.page not in visit.seen], visit.offered["next"]
+        return unseen or (Choice(page, "reason_interesting") for page in visit.unseen(overall) if page not in offered)
+
+    def _prospects(self, models: SharedModels, row: int | None) -> tuple[list[Choice], list[int]]:
+        """The predicted and the interesting pages that a visitor had not seen when the snapshot was made."""
+        overall = self.interesting
+        if row is None:
+            return [], overall.tolist()
+        seen = models.readers.seen.row(row).pages
+        pages, interest, enjoyed = models.readers.predict(row)
+        positive = interest > POSITIVE
+        good = np.flatnonzero(positive & models.pages.public[pages] & ~_among(pages, seen))
+        best = good[np.argsort(-interest[good], kind="stable")[:PREDICTIONS_LIMIT]]
+        predicted = [
+            Choice(page, "reason_enjoyed" if liked else "reason_predicted")
+            for page, liked in zip(pages[best].tolist(), enjoyed[best].tolist(), strict=True)
+        ]
+        return predicted, overall[~_among(overall, seen) & ~_among(overall, pages[~positive])].tolist()
 
 
 def _among(pages: Ints, ordered: Ints) -> Flags:

@@ -1,4 +1,4 @@
-"""The experiment that tells whether suggestions help: who is held out. The proxy imports this, so it stays light."""
+"""Who is held out: shown no suggestions, so that an experiment can tell whether they help."""
 
 import hashlib
 
@@ -16,7 +16,7 @@ def share_for(settings: Settings, remembered: bool) -> float | None:
 
 
 def is_held_out(visitor: int, share: float | None) -> bool:
-    """Whoever is held out at one share is held out at every larger one."""
+    """Decide by a hash of the pseudonym. Whoever is held out at one share is held out at every larger one."""
     if not share:
         return False
     draw = hashlib.blake2b(visitor.to_bytes(8), digest_size=8, person=b"holdout").digest()

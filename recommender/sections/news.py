@@ -1,59 +1,88 @@
 """The `news` section: pages that changed since the visitor read them, then what is new or changed for everyone."""
 
-from collections.abc import Iterator, Mapping, Set
-from typing import NamedTuple
+import time
+from collections.abc import Iterator
+from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import NOTHING
-from recommender.models.news import NEUTRAL
-from recommender.sections.next import Choice
-from recommender.snapshot import Snapshot
+from recommender.arrays import NOTHING, Floats, Ints, Rows, Vector, highest
+from recommender.sections.base import Choice, Evidence, Section
+from recommender.sections.context import Context, Visit
 
+LATEST_LIMIT = 200
+OUTDATED_LIMIT = 50
+NEUTRAL = 0.5  # the interest in a page for which none was measured
 _DAY = 86400
 _ZONE_SECONDS = 14 * 3600  # a date without a time zone may have begun this long before it does in UTC
 
 
-class Reader(NamedTuple):
-    visitor: int | None  # only if remembered
-    current: int | None
-    seen: Set[int | None]  # in this visit
-    read: Mapping[int, float]  # when, for those of them that the server has recorded
+class News(Section, frozen=True):
+    """Times are seconds since 1970."""
 
-
-def choices(snapshot: Snapshot, reader: Reader, now: float, days: float) -> Iterator[Choice]:
-    """Best first."""
-    news, public = snapshot.news, snapshot.pages.public
-    row = _row(snapshot, reader.visitor)
-    earlier = (NOTHING if row is None else snapshot.seen.row(row)).pages
-    before_change = {} if row is None else news.outdated.row(row).as_dict()
-    # The visit so far is newer than the snapshot. A page of it is news only if it is known to have changed since.
-    outdated = {
-        page: before_change.get(page, NEUTRAL)
-        for page in (*before_change, *(reader.read if reader.visitor is not None else ()))
-        if public[page] and page != reader.current
-        if page not in reader.seen or news.changed[page] > reader.read.get(page, np.inf)
+    ID: ClassVar = "news"
+    LABELS: ClassVar = {
+        "news": "News",
+        "reason_new": "New on this site",
+        "reason_changed": "Recently updated",
+        "reason_changed_since": "Changed since you read it",
     }
-    cared_for = [page for page, interest in outdated.items() if interest >= NEUTRAL]
-    yield from (Choice(page, "reason_changed_since") for page in cared_for)
 
-    since = now - days * _DAY
-    for page in news.latest.tolist():
-        appeared, changed = news.appeared[page], news.changed[page]
-        if max(appeared, changed) < since:
-            return
-        if page in outdated:
-            if page not in cared_for:
-                yield Choice(page, "reason_changed_since")
-        elif public[page] and page not in reader.seen and page not in earlier:
-            if since <= appeared <= now + _ZONE_SECONDS:
-                yield Choice(page, "reason_new")
-            elif changed >= since:
-                yield Choice(page, "reason_changed")
+    appeared: Floats  # by page; 0 is unknown
+    changed: Floats  # by page; 0 is never
+    latest: Ints  # public pages by the later of the two, newest first
+    outdated: Rows  # for each remembered visitor, the pages changed since their last view, by their interest
 
+    @classmethod
+    def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
+        pages, people, ratings = evidence.models.pages, evidence.models.readers.people, evidence.ratings
+        appeared, changed = np.zeros((2, len(pages.urls)))
+        for number in pages.titles:
+            page = evidence.catalog[pages.urls[number]]
+            appeared[number], changed[number] = page.appeared, page.changed
+        either = np.maximum(appeared, changed)
+        dated = np.flatnonzero(either)
 
-def _row(snapshot: Snapshot, visitor: int | None) -> int | None:
-    if visitor is None:
-        return None
-    row = int(snapshot.visitors.searchsorted(np.uint64(visitor)))
-    return row if row < len(snapshot.visitors) and snapshot.visitors[row] == visitor else None
+        stale = np.flatnonzero(changed[ratings.page] > ratings.time / 1e6)
+        stale = stale[np.isin(ratings.visitor[stale], people)]
+        stale = stale[np.argsort(-changed[ratings.page[stale]], kind="stable")]
+        rows, interest = people.searchsorted(ratings.visitor[stale]), np.nan_to_num(ratings.value[stale], nan=NEUTRAL)
+        kept = highest(rows, interest, OUTDATED_LIMIT)
+        outdated = Rows.of(len(people), rows[kept], ratings.page[stale][kept], interest[kept])
+        return cls(appeared, changed, Vector(dated, either[dated]).best(LATEST_LIMIT).pages, outdated)
+
+    def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
+        row = context.models.readers.row_of(visit.visitor)
+        read_before = (NOTHING if row is None else context.models.readers.seen.row(row)).pages
+        outdated = self._outdated(context, visit, row)
+        cared_for = [page for page, interest in outdated.items() if interest >= NEUTRAL]
+        yield from (Choice(page, "reason_changed_since") for page in cared_for)
+
+        now = time.time()
+        since = now - context.settings.news_days * _DAY
+        for page in self.latest.tolist():
+            appeared, changed = self.appeared[page], self.changed[page]
+            if max(appeared, changed) < since:
+                return
+            if page in outdated:
+                if page not in cared_for:
+                    yield Choice(page, "reason_changed_since")
+            elif page not in visit.seen and page not in read_before:
+                if since <= appeared <= now + _ZONE_SECONDS:
+                    yield Choice(page, "reason_new")
+                elif changed >= since:
+                    yield Choice(page, "reason_changed")
+
+    def _outdated(self, context: Context, visit: Visit, row: int | None) -> dict[int, float]:
+        """The pages that changed since a remembered visitor read them, with their interest in each."""
+        if visit.visitor is None:
+            return {}
+        numbers, times = context.numbers, visit.read
+        read = {numbers[url]: times[url] for url in sorted(times, key=times.__getitem__) if url in numbers}
+        known = {} if row is None else self.outdated.row(row).as_dict()
+        # The visit so far is newer than the snapshot. A page of it is news only if it is known to have changed since.
+        return {
+            page: known.get(page, NEUTRAL)
+            for page in (*known, *read)
+            if page != visit.current and (page not in visit.seen or self.changed[page] > read.get(page, np.inf))
+        }

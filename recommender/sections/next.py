@@ -1,81 +1,78 @@
-"""The `next` section: a ranking of pages, and apart from it the strongest true reason for each."""
+"""The `next` section: the ranker's best pages, each with the strongest true reason for it."""
 
-from collections.abc import Sequence
-from itertools import groupby, islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import ClassVar, Self
 
-import numpy as np
-
-from recommender.arrays import NOTHING, Vector
-from recommender.models import markov
+from recommender.arrays import Ints, Vector
+from recommender.models import markov, popularity
+from recommender.models.markov import SEVERAL
 from recommender.ranking import fallback
-from recommender.ranking.blend import chances, mixed
-from recommender.ranking.features import shortlists
-from recommender.ranking.queries import Queries
-from recommender.snapshot import Snapshot
+from recommender.sections.base import Choice, Evidence, Section
+from recommender.sections.context import Context, Visit
+from recommender.sections.pins import Pins
 
-SEVERAL = 2.0  # a count that no single visitor can reach
 OFTEN_SHARE = 0.05
 
 
-class Choice(NamedTuple):
-    page: int
-    reason: str  # a name in reasons.LABELS
-    named: int | None = None  # the public page that the reason names
+class Next(Section, frozen=True):
+    ID: ClassVar = "next"
+    LABELS: ClassVar = {
+        "next": "Suggested",
+        "reason_often_next": "Often opened next",
+        "reason_destination": "Where people go from here",
+        "reason_linked": "Linked from this page",
+        "reason_opened_next": "Has been opened from here",
+        "reason_after": "People go there after {title}",
+        "reason_ahead": "May be where you are heading",
+        "reason_popular": "Popular on this site",
+        "reason_home": "Linked from the home page",
+        "reason_pinned": "Recommended by this site",
+    }
 
+    arrivals: markov.Counts  # two or more steps on; only evidence for reasons
+    popular: Ints
 
-def links_of(snapshot: Snapshot, own_number: int | None) -> Vector:
-    """A page's links. An alias that has none, such as a redirect, shows those of the page it stands for."""
-    if own_number is None:
-        return NOTHING
-    links = snapshot.links.row(own_number)
-    return links if len(links.pages) else snapshot.links.row(snapshot.pages.merged[own_number])
+    @classmethod
+    def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
+        trails, public = evidence.trails, evidence.models.pages.public
+        return cls(markov.count(trails.arrivals(), public), popularity.most_visited(trails.audience, public))
 
+    def choose(self, context: Context, visit: Visit) -> list[Choice]:
+        limit = context.settings.suggestions
+        pages, scores = visit.scores()
+        public = context.pages.public[pages]
+        best = Vector(pages[public], scores[public]).best(limit).pages.tolist()
+        choices = list(self._explained(context, visit, best))
+        if len(best) < limit:
+            popular = (page for page in visit.unseen(self.popular.tolist()) if page not in best)
+            choices += [Choice(page, "reason_popular") for page in islice(popular, limit)]
+        if not choices:
+            choices = [Choice(page, "reason_home") for page in visit.unseen(context.links_of("/").pages.tolist())]
+        pins = context.cached(Pins, lambda: Pins(context.models, context.settings.pin))
+        return pins.lead(choices, visit, limit)
 
-def scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector, visitor: int | None) -> Vector:
-    """The scores of pages, public or not, that are not in the trail. A page without a number is given as its URL."""
-    network, trust = snapshot.blend.training.network, snapshot.blend.training.trust
-    if network is None:
-        return fallback_scores(snapshot, trail, links)
-    learned = chances(network, shortlists(snapshot.blend.signals, Queries.one(trail, visitor)))
-    return learned if trust == 1 else mixed(learned, fallback_scores(snapshot, trail, links), trust)
-
-
-def fallback_scores(snapshot: Snapshot, trail: Sequence[int | str], links: Vector) -> Vector:
-    seen = np.array([page for page in trail if isinstance(page, int)], int)
-    return fallback.scores(snapshot.traversals, recent(trail), links).without(seen)
-
-
-def recent(trail: Sequence[int | str]) -> list[int | None]:
-    """The last few pages, reloads collapsed. None is a page that the snapshot does not know."""
-    steps = [page for page, _ in islice(groupby(reversed(trail)), markov.HISTORY)]
-    return [page if isinstance(page, int) else None for page in reversed(steps)]
-
-
-def explain(
-    snapshot: Snapshot, pages: Sequence[int], current: int | None, links: Vector, earlier: Sequence[int]
-) -> list[Choice]:
-    """Give reasons from what was counted, whatever ranked the pages. A reason may name a page in `earlier`."""
-    opened = _row(snapshot.traversals, current)
-    reached = _row(snapshot.arrivals, current)
-    often = SEVERAL if current is None else max(SEVERAL, OFTEN_SHARE * float(snapshot.traversals.totals[current]))
-    linked = set(links.pages.tolist())
-
-    def choice(page: int) -> Choice:
-        if opened.get(page, 0) >= often:
-            return Choice(page, "reason_often_next")
-        if reached.get(page, 0) >= SEVERAL:
-            return Choice(page, "reason_destination")
-        if page in linked:
-            return Choice(page, "reason_linked")
-        if page in opened:
-            return Choice(page, "reason_opened_next")
-        for before in reversed(earlier):
-            if snapshot.pages.public[before] and _row(snapshot.arrivals, before).get(page, 0) >= SEVERAL:
-                return Choice(page, "reason_after", before)
-        return Choice(page, "reason_ahead")
-
-    return [choice(page) for page in pages]
+    def _explained(self, context: Context, visit: Visit, pages: Sequence[int]) -> Iterator[Choice]:
+        """Give reasons from what was counted, whatever ranked the pages."""
+        traversals, current = context.models.traversals, visit.current
+        opened, reached = _row(traversals, current), _row(self.arrivals, current)
+        often = SEVERAL if current is None else max(SEVERAL, OFTEN_SHARE * float(traversals.totals[current]))
+        linked = set(visit.links.pages.tolist())
+        # Colleagues can share an anonymous pseudonym, so only a remembered visitor's earlier pages are named.
+        earlier = [] if visit.visitor is None else fallback.recent(visit.steps)[-2::-1]
+        named = [page for page in earlier if page in context.pages.titles]
+        for page in pages:
+            if opened.get(page, 0) >= often:
+                yield Choice(page, "reason_often_next")
+            elif reached.get(page, 0) >= SEVERAL:
+                yield Choice(page, "reason_destination")
+            elif page in linked:
+                yield Choice(page, "reason_linked")
+            elif page in opened:
+                yield Choice(page, "reason_opened_next")
+            else:
+                after = next((one for one in named if _row(self.arrivals, one).get(page, 0) >= SEVERAL), None)
+                yield Choice(page, "reason_ahead" if after is None else "reason_after", after)
 
 
 def _row(counts: markov.Counts, page: int | None) -> dict[int, float]:

@@ -1,30 +1,30 @@
 """The pages that the operator puts at the top of the `next` section."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from itertools import islice, zip_longest
 
-from recommender.sections.next import Choice
-from recommender.snapshot import Snapshot
+from recommender.sections.base import Choice
+from recommender.sections.context import SharedModels, Visit
 
 _PAGES_PER_PATTERN = 250  # more than a trail holds
 
 
 class Pins:
-    def __init__(self, snapshot: Snapshot, patterns: Sequence[str]) -> None:
-        pages = snapshot.pages
-        ranks = {page: rank for rank, page in enumerate(snapshot.busiest.tolist())}
+    def __init__(self, models: SharedModels, patterns: Sequence[str]) -> None:
+        pages = models.pages
+        ranks = {page: rank for rank, page in enumerate(models.busiest.tolist())}
 
         def matches(pattern: str) -> list[int]:
-            """The very page that it names, then the most visited."""
+            """The pages that a pattern covers: the very one that it names, then the most visited."""
             found = pages.matching([pattern])
             found.sort(key=lambda page: (pages.urls[page].rstrip("/") != pattern.rstrip("/"), ranks.get(page, 1e9)))
             return found[:_PAGES_PER_PATTERN]
 
         self._matches = [found for pattern in patterns if (found := matches(pattern))]
 
-    def lead(self, choices: list[Choice], seen: Set[int | None], limit: int) -> list[Choice]:
-        """Each pattern gets a page. It gets more only within half the section, so that a wide one cannot fill it."""
-        unseen = [list(islice((page for page in found if page not in seen), limit)) for found in self._matches]
+    def lead(self, choices: list[Choice], visit: Visit, limit: int) -> list[Choice]:
+        """Put pinned pages first: one for each pattern, and more only while pins fill at most half of the section."""
+        unseen = [list(islice(visit.unseen(found), limit)) for found in self._matches]
         firsts = {pages[0] for pages in unseen if pages}
         in_turn = dict.fromkeys(page for turn in zip_longest(*unseen) for page in turn if page is not None)
         pinned = list(in_turn)[: max(len(firsts), limit // 2)]

@@ -2,6 +2,8 @@
 
 import secrets
 import time
+from pathlib import Path
+from urllib.parse import quote
 
 from recommender.store.redis.connection import SiteStore
 from recommender.store.redis.durability import rewrite_files
@@ -32,3 +34,8 @@ def scrub(site: SiteStore, removals: int) -> None:
     """Have Redis rewrite its files, unless it has done so since the snapshot first reflected this many removals."""
     if int(site.redis.get(site.key("scrubbed")) or 0) != removals and rewrite_files(site.redis):
         site.redis.set(site.key("scrubbed"), removals)
+
+
+def local_copy(data: str, site: str) -> Path:
+    """Where in the data folder a proxy keeps the last good snapshot."""
+    return Path(data, "snapshots", quote(site, safe=""))

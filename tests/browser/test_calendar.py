@@ -5,7 +5,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from recommender.labels import LABELS
+from recommender.sections import LABELS
 from tests.browser.steps import ROOT, go, suggestions
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import suggested, until

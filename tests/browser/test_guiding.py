@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from recommender.sections.reasons import LABELS
+from recommender.sections import LABELS
 from tests.browser.steps import PANEL, ROOT, follow, go, suggestions, views
 from tests.browser.test_sites import POLICIES, WATCHER, script
 from tests.rigs.origin import Answer, page

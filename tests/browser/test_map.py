@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from recommender.labels import LABELS
+from recommender.sections import LABELS
 from tests.browser.steps import PANEL, ROOT
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import until, walk

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from recommender.labels import LABELS
+from recommender.sections import LABELS
 from tests.browser.steps import PANEL, ROOT, crawled, go, reported, suggested_paths, suggestions, views
 from tests.rigs.origin import Answer, page
 

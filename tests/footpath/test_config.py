@@ -35,6 +35,7 @@ def test_flags_then_variables_then_the_file(tmp_path, monkeypatch):
         ("FOOTPATH_EXCLUDE", "admin", "must begin with /"),
         ("FOOTPATH_TRUSTED_PROXIES", "nginx", "network"),
         ("FOOTPATH_LABELS", '{"nxet": "x"}', "Did you mean next"),
+        ("FOOTPATH_SLOTS", '{"for_you": "#x"}', "Did you mean for-you"),
         ("FOOTPATH_LABELS", "next=x", "JSON"),
         ("FOOTPATH_ORIGIN_CA", "missing.pem", "PEM"),
     ],

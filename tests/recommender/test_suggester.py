@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from recommender import suggester as suggester_module
 from recommender.learner.fitting import fit
-from recommender.sections.reasons import LABELS
+from recommender.sections import LABELS
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Item, Suggester

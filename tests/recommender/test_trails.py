@@ -38,7 +38,7 @@ def test_aliases_are_merged():
 def test_suggested_steps_are_discounted():
     trails = Trails.of(table([view(1, "/a"), view(1, "/b", suggested="next"), view(1, "/c")]), {})
     assert trails.traversals().weight.tolist() == [SUGGESTED_WEIGHT, 1]
-    assert trails.audience().tolist() == [1, SUGGESTED_WEIGHT, 1]
+    assert trails.audience.tolist() == [1, SUGGESTED_WEIGHT, 1]
 
 
 def test_patterns_groups_and_interest_without_fitting():

@@ -3,6 +3,8 @@
 import itertools
 
 from recommender.catalog.page import Link, Page
+from recommender.settings import Settings
+from recommender.store.follower import Follower
 from recommender.store.views.table import table_of
 from recommender.view import View
 
@@ -34,3 +36,7 @@ def walks(visitors, trail, **fields):
 
 def table(views):
     return table_of(sorted(views, key=lambda entry: entry.time))
+
+
+def published(site):
+    return Follower(site, Settings()).newest()

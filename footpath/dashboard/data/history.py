@@ -14,10 +14,11 @@ from cachetools import LRUCache, cached
 
 from recommender.catalog.page import Page
 from recommender.settings import Settings
-from recommender.snapshot import Snapshot
-from recommender.store import catalog, snapshots
+from recommender.store import catalog
+from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.table import ViewTable
+from recommender.suggester import Suggester
 from recommender.trails import Trails, changes, page_before
 
 logger = logging.getLogger(__name__)
@@ -74,7 +75,7 @@ class Holder:
     def __init__(self, store: SiteStore, settings: Settings) -> None:
         self._store = store
         self._settings = settings
-        self._lock = threading.Lock()
+        self._lock, self._following = threading.Lock(), threading.Lock()
         self._asked = self._cost = 0.0
         self._forget()
 
@@ -82,7 +83,7 @@ class Holder:
         self._table = ViewTable(self._store)
         self._history: History | None = None
         self._catalog: tuple[int, Mapping[str, Page]] = (-1, {})
-        self._snapshot: tuple[bytes | None, Snapshot | None] = (None, None)
+        self._follower = Follower(self._store, self._settings)
         self._behind = True
 
     def history(self) -> History:
@@ -96,13 +97,9 @@ class Holder:
                 threading.Thread(target=self._follow, daemon=True).start()
             return held
 
-    def snapshot(self) -> Snapshot | None:
-        if (version := snapshots.version(self._store)) != self._snapshot[0]:
-            try:
-                self._snapshot = version, Snapshot.from_bytes(snapshots.load(self._store) or b"")
-            except ValueError:  # the learner will replace it
-                self._snapshot = version, None
-        return self._snapshot[1]
+    def suggester(self) -> Suggester | None:
+        with self._following:
+            return self._follower.catch_up()
 
     def _refresh(self) -> History:
         # The processor's time, so that a busy machine does not make a small site look large.

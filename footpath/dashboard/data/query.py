@@ -19,7 +19,6 @@ from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.snapshot import Snapshot
 from recommender.store.redis.connection import SiteStore, Store
 from recommender.trails import Trails
 from recommender.urls import clean
@@ -47,10 +46,6 @@ class Query:
     @property
     def catalog(self) -> Mapping[str, Page]:
         return self.history.catalog
-
-    @cached_property
-    def snapshot(self) -> Snapshot | None:
-        return self.holder.snapshot()
 
     @property
     def simulated(self) -> bool:

@@ -7,20 +7,20 @@ from urllib.parse import quote
 import icalendar
 
 from recommender.catalog.events.event import Moment, day_of, moment_of
-from recommender.sections.calendar.choice import Listing
+from recommender.sections.calendar.section import Listing
 
 _REFRESH = timedelta(hours=6)
 
 
 class _Text(icalendar.vText):
-    """The library takes a backslash before an N for a line break."""
+    """Text that keeps its backslashes. The library takes one before an N for a line break."""
 
     def to_ical(self) -> bytes:
         return rb"\\".join(icalendar.vText(part).to_ical() for part in str(self).split("\\"))
 
 
 def write_ics(listings: Iterable[Listing], origin: str, site: str, name: str = "") -> bytes:
-    """A `name` makes it a calendar to subscribe to. Without one, apps add its events to the user's own."""
+    """Write the file. With a `name` apps subscribe to it; without one they add its events to the user's own."""
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Footpath//Calendar//EN")
     calendar.add("version", "2.0")
@@ -45,7 +45,7 @@ def write_ics(listings: Iterable[Listing], origin: str, site: str, name: str = "
 
 
 def _span(listing: Listing) -> tuple[Moment, Moment | None]:
-    """The format wants both ends of one kind, has no bare offsets, and ends a span of days on the day after."""
+    """The start and end as iCalendar wants them: of one kind, with no bare offset, and days ending on the day after."""
     start, end = moment_of(listing.start), moment_of(listing.end) if listing.end else None
     if not isinstance(start, datetime):
         return start, day_of(end or start) + timedelta(days=1)

@@ -44,7 +44,7 @@ class _Mention(NamedTuple):
 
 
 def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings) -> list[ProgramEntry]:
-    """Soonest first."""
+    """Return the upcoming events, soonest first."""
     now = time.time()
     mentions = _once_each(list(_mentions(catalog, pages, now)))
     coming = [one for one in mentions if not one.event.cancelled and _over(one.event) > now]
@@ -84,7 +84,7 @@ def _mentions(catalog: Mapping[str, Page], pages: PageIndex, now: float) -> Iter
 
 
 def _once_each(mentions: list[_Mention]) -> list[_Mention]:
-    """An event's own page has the last word, since a listing may not have heard of a new time or a cancellation."""
+    """Drop repeats. An event's own page wins, since a listing may not have heard of a new time or a cancellation."""
     own_days = {(one.page, one.event.start[:10]) for one in mentions if one.page == one.source}
     lone = {one.page for one in mentions if one.page == one.source and one.company == 1}
     kept: dict[tuple[str, str], list[_Mention]] = defaultdict(list)
@@ -99,7 +99,7 @@ def _once_each(mentions: list[_Mention]) -> list[_Mention]:
 
 
 def _are_one(one: _Mention, other: _Mention, lone: set[int]) -> bool:
-    """Of two mentions with one name and day."""
+    """Whether two mentions with one name and day are of the same event."""
     if one.source == other.source:
         return False
     places = _words(one.event.place), _words(other.event.place)
@@ -114,7 +114,7 @@ def _words(text: str) -> str:
 
 
 def _over(event: Event) -> float:
-    """Nobody knows the zone of a floating time, so its event lasts until this machine's midnight."""
+    """When an event is over. Without a time zone, it lasts until this machine's midnight."""
     last = moment_of(event.end or event.start)
     if isinstance(last, datetime) and last.tzinfo:
         return (last if event.end else last + _USUAL_LENGTH).timestamp()

@@ -1,17 +1,16 @@
 """The map as one visitor sees it, in the manner of ONE. It runs on the proxy's event loop, so all work is bounded."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from recommender.arrays import Vector
-from recommender.sections import next as next_pages
-from recommender.sections.map.tree import ROOT
-from recommender.sections.next import Choice
-from recommender.snapshot import Snapshot
+from recommender.sections.base import Choice
+from recommender.sections.context import Context, Visit
+from recommender.sections.map.tree import ROOT, SiteMap
 
 MIN_PAGES = 5  # a smaller site needs no map
 GRADES = (0.05, 0.15, 0.35)  # the chances from which a node has grade 1, 2 and 3
@@ -43,42 +42,33 @@ class _Marks(NamedTuple):
 
 
 class Explorer:
-    def __init__(self, snapshot: Snapshot, own_numbers: Mapping[str, int], numbers: Mapping[str, int]) -> None:
-        self._snapshot, self._own_numbers, self._numbers = snapshot, own_numbers, numbers
-        self._map = snapshot.site_map
+    def __init__(self, tree: SiteMap, context: Context) -> None:
+        self._map, self._index, numbers = tree, context.pages, context.numbers
         self._children = self._map.children()
         self._positions = {child: at for children in self._children for at, child in enumerate(children)}
         self._ids = {node.id: index for index, node in enumerate(self._map.nodes)}
         self._pages = {index: numbers[node.url] for index, node in enumerate(self._map.nodes) if node.kind == "page"}
-        self._nodes = {page: index for index, page in self._pages.items()}
+        self._nodes: dict[int | str, int] = {page: index for index, page in self._pages.items()}
         self._shown = len(self._pages) >= MIN_PAGES
 
-    def nearby(self, trail: Sequence[str], limit: int) -> list[Choice]:
-        """A few pages around the current one, and none of the trail: the section before its script has run."""
-        if not self._shown:
-            return []
-        seen = set(map(self._node_of, trail))
-        choices: dict[int, Choice] = {}
-        for node, reason in self._around(self._node_of(trail[-1])):
-            if node in self._pages and node not in seen:
-                choices.setdefault(node, Choice(self._pages[node], reason))
-                if len(choices) == limit:
-                    break
-        return list(choices.values())
+    def nearby(self, visit: Visit) -> Iterator[Choice]:
+        """The pages around the current one that are not in the trail: the section before its script has run."""
+        given = set(visit.seen)
+        for node, reason in self._around(self._nodes.get(visit.steps[-1])) if self._shown else ():
+            if (page := self._pages.get(node)) is not None and page not in given:
+                given.add(page)
+                yield Choice(page, reason)
 
-    def opened(self, trail: Sequence[str], visitor: int | None) -> list[MapEntry]:
+    def opened(self, visit: Visit) -> list[MapEntry]:
         """The home page, opened down to the current page, the last steps and the likeliest next pages."""
-        return [self._entry(ROOT, self._marks(trail, visitor))] if self._shown else []
+        return [self._entry(ROOT, self._marks(visit))] if self._shown else []
 
-    def children(self, node_id: str, start: int, trail: Sequence[str], visitor: int | None) -> list[MapEntry]:
+    def children(self, node_id: str, start: int, visit: Visit) -> list[MapEntry]:
         if not self._shown or node_id not in self._ids:
             return []
-        marks = self._marks(trail, visitor)._replace(opened={})
+        marks = self._marks(visit)._replace(opened={})
         children = self._children[self._ids[node_id]][start : start + CHILDREN_AT_ONCE]
         return [self._entry(child, marks) for child in children]
-
-    def _node_of(self, url: str) -> int | None:
-        return self._nodes.get(self._numbers.get(url, -1))
 
     def _around(self, current: int | None) -> Iterator[tuple[int, str]]:
         way = [ROOT] if current is None else self._map.way_to(current)
@@ -91,21 +81,21 @@ class Explorer:
                 inside = [child] if child in self._pages else islice(self._children[child], _LONGEST_TRAIL)
                 yield from ((node, reason) for node in inside)
 
-    def _marks(self, trail: Sequence[str], visitor: int | None) -> _Marks:
-        trail = trail[-_LONGEST_TRAIL:]
+    def _marks(self, visit: Visit) -> _Marks:
+        trail = visit.steps[-_LONGEST_TRAIL:]
         # Pages that are not on the map take no number, so that the numbers have no gaps.
-        walked = [node for node, _ in groupby(node for node in map(self._node_of, trail) if node is not None)]
+        walked = [node for node, _ in groupby(node for node in map(self._nodes.get, trail) if node is not None)]
         steps = defaultdict(list)
         for step, node in enumerate(walked, 1):
             steps[node].append(step)
 
-        likely = self._likely(trail, visitor)
+        likely = self._likely(visit)
         chances: dict[int, float] = defaultdict(float, likely)
         for node, chance in likely.items():
             if (parent := self._map.nodes[node].parent) not in self._pages:
                 chances[parent] += chance
 
-        current = self._node_of(trail[-1])
+        current = self._nodes.get(trail[-1])
         opened: dict[int, set[int]] = {ROOT: set()}
         graded = [node for node, chance in likely.items() if chance >= GRADES[0]]
         for node in walked[-_OPENED_STEPS:] + graded[:_OPENED_LIKELY]:
@@ -118,12 +108,10 @@ class Explorer:
                 opened[parent].add(node)
         return _Marks(current, steps, chances, opened)
 
-    def _likely(self, trail: Sequence[str], visitor: int | None) -> dict[int, float]:
+    def _likely(self, visit: Visit) -> dict[int, float]:
         """Each node's share of what the ranker gives to public pages, likeliest first."""
-        snapshot = self._snapshot
-        links = next_pages.links_of(snapshot, self._own_numbers.get(trail[-1]))
-        pages, scores = next_pages.scores(snapshot, [self._numbers.get(url, url) for url in trail], links, visitor)
-        kept = snapshot.pages.public[pages] & (scores > 0)
+        pages, scores = visit.scores()
+        kept = self._index.public[pages] & (scores > 0)
         best = Vector(pages[kept], scores[kept] / scores[kept].sum()).best(_SCORED)
         return {self._nodes[page]: chance for page, chance in best.as_dict().items()}
 
@@ -134,7 +122,7 @@ class Explorer:
             node.title,
             self._positions.get(index, 0),
             len(children),
-            self._snapshot.pages.hrefs.get(self._pages[index], node.url) if index in self._pages else "",
+            self._index.hrefs.get(self._pages[index], node.url) if index in self._pages else "",
             index == marks.current,
             marks.steps.get(index, []),
             sum(marks.chances.get(index, 0) >= least for least in GRADES),

@@ -7,11 +7,11 @@ import psutil
 from redis.crc import key_slot
 
 from proxy.tracking.identity import Identity
-from recommender.learner.refit import published
 from recommender.store import heartbeats
 from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.views import upkeep
 from tests.rigs.cluster import PASSWORD, cluster
+from tests.rigs.history import published
 from tests.rigs.origin import page
 from tests.rigs.product import footpath, suggested, until, walk
 from tests.rigs.traffic import Traffic

@@ -2,10 +2,10 @@
 
 import json
 
-from recommender.learner.refit import published
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
 from recommender.store.views import upkeep
+from tests.rigs.history import published
 from tests.rigs.origin import page
 from tests.rigs.product import footpath, report, suggested, until, walk
 

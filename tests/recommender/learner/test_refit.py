@@ -1,6 +1,7 @@
-from recommender.learner.refit import Learner, published
+from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.store.views import log
+from tests.rigs.history import published
 from tests.rigs.shop import shop_views
 
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.learner.fitting import _fit_links
+from recommender.catalog.link_graph import LinkGraph
+from recommender.models import links as link_prior
 from recommender.ranking.features import SHORTLIST, shortlists
 from recommender.ranking.past import Past
 from recommender.ranking.queries import UNKNOWN, Queries
@@ -22,7 +23,7 @@ CATALOG = catalog_of(page("/hub", "/a /b"), bare="/a /b")
 
 def past_of(views, catalog=CATALOG):
     trails = Trails.of(table(views), catalog)
-    return Past(trails.steps(), trails.pages, _fit_links(catalog, trails.pages))
+    return Past(trails.steps(), trails.pages, link_prior.fit(LinkGraph.of(catalog, trails.pages), trails.pages.public))
 
 
 def tally(signal, queries, size):

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from recommender.catalog.events.event import Event
 from recommender.catalog.page import Link, Page
 from recommender.learner.fitting import fit
-from recommender.sections.reasons import LABELS
-from recommender.sections.withholding import withhold
+from recommender.sections import LABELS
+from recommender.sections.calendar.section import Calendar
+from recommender.sections.context import Visit
+from recommender.sections.map.section import Map
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
@@ -86,11 +88,12 @@ def test_a_banned_or_withdrawn_page_is_named_nowhere(gone, how):
     if how == "at fit":
         snapshot = fit(table(BUSY), SITE, Settings(ban=bans))
     else:
-        snapshot = withhold(FITTED, (), bans) if how == "ban" else withhold(FITTED, gone, ())
+        snapshot = FITTED.without((), bans) if how == "ban" else FITTED.without(gone, ())
     made = Suggester(snapshot, options)
     for here in URLS:
         said = [made.sections([here], visitor) for visitor in (None, 1, 9)]
-        said += [made.plain(here), made.to_prefetch(here), made.to_mark([here]), made.explorer.opened([here], 1)]
+        said += [made.plain(here), made.to_prefetch(here), made.to_mark([here])]
+        said.append(made.section(Map).explorer(made.context).opened(Visit(made.context, [here], 1)))
         text = msgspec.json.encode(said).decode()
         assert "Title of" in text
         assert not [url for url in (gone if how == "withdrawal" else gone - {"/"}) if f'{url}"' in text and url != "/"]
@@ -100,7 +103,8 @@ def test_a_banned_or_withdrawn_page_is_named_nowhere(gone, how):
 def test_a_withdrawn_page_takes_its_events_along():
     talk = page("/talk", events=(Event(name="Talk", start="2999-01-01"),))
     snapshot = fit(table([]), catalog_of(page("/", "/talk"), talk), Settings())
-    assert [len(withhold(snapshot, gone, ()).program) for gone in ((), ["/talk"])] == [1, 0]
+    made = [Suggester(snapshot.without(gone, ()), Settings()) for gone in ((), ["/talk"])]
+    assert [len(one.section(Calendar).program) for one in made] == [1, 0]
 
 
 def test_a_link_that_acts_is_no_link():

@@ -1,10 +1,10 @@
 import pytest
 
 from recommender.errors import FootpathError
-from recommender.learner.refit import Learner, published
+from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.store import catalog, curation
-from tests.rigs.history import page
+from tests.rigs.history import page, published
 
 
 def test_patterns_keep_their_order_and_follow_those_of_the_settings(site_store):

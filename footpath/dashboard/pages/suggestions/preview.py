@@ -8,10 +8,7 @@ from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Field, Form
 from recommender.analysis.report import Column, Hyperlink, Table
 from recommender.errors import FootpathError
-from recommender.labels import LABELS
-from recommender.sections.withholding import withhold
-from recommender.snapshot import Snapshot
-from recommender.store import catalog, curation
+from recommender.sections import LABELS
 from recommender.suggester import Suggester
 from recommender.urls import clean
 
@@ -27,7 +24,7 @@ def blocks(query: Query) -> list[Block]:
     trail, visitor = _visit(query)
     if (url := query.url()) and trail[-1:] != [url]:
         trail.append(url)
-    trail, snapshot = trail or ["/"], query.snapshot
+    trail, suggester = trail or ["/"], query.holder.suggester()
     fields = [
         Field("url", "Page", query.text("url"), hint="/"),
         Field("visitor", "Visitor, from the log", query.text("visitor"), hint="A newcomer"),
@@ -38,9 +35,9 @@ def blocks(query: Query) -> list[Block]:
     table = Table(
         "Preview",
         [Column("Section"), Column("Page"), Column("Reason", "prose")],
-        _rows(query, snapshot, trail, visitor) if snapshot else [],
+        _rows(query, suggester, trail, visitor) if suggester else [],
         f"What {who} is offered on {query.named(trail[-1])}.",
-        "There is nothing to suggest here." if snapshot else "There are no models yet. Run “footpath train”.",
+        "There is nothing to suggest here." if suggester else "There are no models yet. Run “footpath train”.",
     )
     return [Form(fields, "Preview", title="Try a page or a visitor"), table]
 
@@ -60,18 +57,17 @@ def _visit(query: Query) -> tuple[list[str], int | None]:
     return trail, views["visitor"][0] if views["remembered"].any() else None
 
 
-def _rows(query: Query, snapshot: Snapshot, trail: list[str], visitor: int | None) -> list[tuple[str, Hyperlink, str]]:
-    settings = curation.listed(query.store).added_to(query.settings)
-    suggester = Suggester(withhold(snapshot, catalog.withdrawn(query.store), settings.ban), settings)
-
+def _rows(
+    query: Query, suggester: Suggester, trail: list[str], visitor: int | None
+) -> list[tuple[str, Hyperlink, str]]:
     def onward(address: str, title: str) -> Hyperlink:
-        page = clean(address, settings.url_rules())
+        page = clean(address, query.settings.url_rules())
         return Hyperlink(
             address, query.link("suggestions", url=page, visitor=query.text("visitor")) + "#preview", title
         )
 
     if not query.catalog:
-        ranked = suggester.ranking(trail, visitor, settings.suggestions)
+        ranked = suggester.ranking(trail, visitor, query.settings.suggestions)
         return [(section_name("next"), onward(item.url, ""), _UNCRAWLED) for item in ranked]
     return [
         (section_name(section.id), onward(item.url, item.title), item.reason)

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.sections.calendar.choice import Listing
 from recommender.sections.calendar.ics import write_ics
+from recommender.sections.calendar.section import Listing
 
 
 def written(title="Quiz", start="2027-04-03", end=None):

@@ -1,7 +1,9 @@
 import pytest
 
 from recommender.learner.fitting import fit
+from recommender.sections.context import Visit
 from recommender.sections.map.explorer import CHILDREN_AT_FIRST, CHILDREN_AT_ONCE
+from recommender.sections.map.section import Map
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
@@ -27,8 +29,13 @@ def flat(entries):
     return {key: found for entry in entries for key, found in ({entry.id: entry} | flat(entry.children)).items()}
 
 
-def test_the_opened_part_has_the_place_the_steps_and_the_likely_pages(suggester):
-    found = flat(suggester.explorer.opened(["/", "/list/2500", "/private", "/", "/old"], None))
+@pytest.fixture(scope="module")
+def explorer(suggester):
+    return suggester.section(Map).explorer(suggester.context)
+
+
+def test_the_opened_part_has_the_place_the_steps_and_the_likely_pages(suggester, explorer):
+    found = flat(explorer.opened(Visit(suggester.context, ["/", "/list/2500", "/private", "/", "/old"])))
     assert [key for key, entry in found.items() if entry.current] == ["/shop"]
     steps = {key: entry.steps for key, entry in found.items() if entry.steps}
     assert steps == {"/": [1, 3], "/list/2500": [2], "/shop": [4]}
@@ -36,12 +43,13 @@ def test_the_opened_part_has_the_place_the_steps_and_the_likely_pages(suggester)
     assert (found["/list"].size, [child.position for child in found["/list"].children]) == (3000, [2500])
 
 
-def test_children_come_in_pages(suggester):
-    explorer = suggester.explorer
-    assert len(flat(explorer.opened(["/list"], None))["/list"].children) == CHILDREN_AT_FIRST
-    pages = [explorer.children("/list", start, ["/"], None) for start in range(0, 3001, CHILDREN_AT_ONCE)]
+def test_children_come_in_pages(suggester, explorer):
+    assert len(flat(explorer.opened(Visit(suggester.context, ["/list"])))["/list"].children) == CHILDREN_AT_FIRST
+    pages = [
+        explorer.children("/list", start, Visit(suggester.context, ["/"])) for start in range(0, 3001, CHILDREN_AT_ONCE)
+    ]
     assert [entry.url for entries in pages for entry in entries] == MANY
-    assert explorer.children("/private", 0, ["/"], None) == []
+    assert explorer.children("/private", 0, Visit(suggester.context, ["/"])) == []
 
 
 @pytest.mark.parametrize(

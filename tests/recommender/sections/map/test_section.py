@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from recommender.catalog.page import Link, Page
 from recommender.sections.map.hierarchy import MAX_LEVELS
-from recommender.sections.map.public import fit_map
+from recommender.sections.map.section import fit_map
 from recommender.trails import Trails
 from tests.rigs.history import catalog_of, page, table, view, walks
 

@@ -2,7 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 from recommender.catalog.events.event import Event
 from recommender.learner.fitting import fit
-from recommender.sections.reasons import LABELS
+from recommender.sections import LABELS
+from recommender.sections.calendar.section import Calendar
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
@@ -19,7 +20,11 @@ def announcing(url, *events, **fields):
 
 def calendar(*pages, views=()):
     snapshot = fit(table(views), catalog_of(*pages, bare="/ /x /y"), Settings())
-    return Suggester(Snapshot.from_bytes(snapshot.to_bytes()), Settings()).calendar
+    return Suggester(Snapshot.from_bytes(snapshot.to_bytes()), Settings())
+
+
+def listings(suggester, visitor=None):
+    return suggester.section(Calendar).listings(suggester.context, visitor)
 
 
 def reads(visitor, liked, disliked):
@@ -30,7 +35,7 @@ def reads(visitor, liked, disliked):
 def test_only_coming_events_of_public_pages_soonest_first():
     events = [Event("Later", day(9)), Event("Past", day(-2)), Event("Off", day(3), cancelled=True)]
     found = calendar(announcing("/a", *events, Event("Running", day(-9), day(2))), announcing("/b", public=False))
-    assert [(one.title, one.reason) for one in found.of(None)] == [
+    assert [(one.title, one.reason) for one in listings(found)] == [
         ("Running", LABELS["reason_coming_up"]),
         ("Later", LABELS["reason_coming_up"]),
     ]
@@ -44,7 +49,7 @@ def test_an_event_on_a_listing_and_on_its_own_page_appears_once_and_its_own_page
         announcing("/choir", Event("Choir", day(4))),
         announcing("/walk", Event("Walk", day(5), cancelled=True)),
     )
-    assert [(one.title, one.url) for one in found.of(None)] == [
+    assert [(one.title, one.url) for one in listings(found)] == [
         ("Quiz", "/quiz"),
         ("Choir", "/choir"),
         ("Fair", "/x"),
@@ -53,9 +58,9 @@ def test_an_event_on_a_listing_and_on_its_own_page_appears_once_and_its_own_page
 
 
 def test_an_id_outlives_a_change_of_time_and_tells_two_showings_apart():
-    [before] = calendar(announcing("/a", Event("Film", f"{day(3)}T18:00:00"))).of(None)
+    [before] = listings(calendar(announcing("/a", Event("Film", f"{day(3)}T18:00:00"))))
     showings = (Event("Film", f"{day(3)}T{hour}:00:00", place="Hall") for hour in (19, 21))
-    first, second = calendar(announcing("/a", *showings)).of(None)
+    first, second = listings(calendar(announcing("/a", *showings)))
     assert before.id == first.id != second.id
 
 
@@ -65,10 +70,10 @@ def test_a_visitor_gets_what_they_liked_or_are_predicted_to_like_and_a_newcomer_
         views += reads(other, "/x /liked /predicted", "/y /dull /unlikely")
         views += reads(other + 10, "/y /dull /unlikely", "/x /liked /predicted")
     found = calendar(*map(announcing, ["/liked", "/dull", "/predicted", "/unlikely"]), views=views)
-    assert {one.url: one.reason for one in found.of(1)} == {
+    assert {one.url: one.reason for one in listings(found, 1)} == {
         "/liked": LABELS["reason_liked"],
         "/predicted": LABELS["reason_enjoyed"],
     }
-    assert found.of(99) == found.of(None)
-    assert [one.reason for one in found.of(None)] == [LABELS["reason_interesting"]] * 4
-    assert (found.remembers(1), found.remembers(99)) == (True, False)
+    assert listings(found, 99) == listings(found)
+    assert [one.reason for one in listings(found)] == [LABELS["reason_interesting"]] * 4
+    assert [found.snapshot.readers.row_of(visitor) for visitor in (1, 99)] == [0, None]

@@ -1,0 +1,85 @@
+"""The `map` section: the visitors' map, which has public pages only and is built again only when it is outdated."""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import msgspec
+from msgspec.structs import replace
+
+from recommender.catalog.page import Page
+from recommender.catalog.page_index import PageIndex
+from recommender.sections.base import Choice, Evidence, Section
+from recommender.sections.context import Context, Visit
+from recommender.sections.map.explorer import Explorer
+from recommender.sections.map.tree import Basis, SiteMap
+
+if TYPE_CHECKING:
+    from recommender.trails import Trails
+
+GROWTH = 0.25  # the change in the number of views that is worth a new map
+_DAY = 86_400_000_000
+
+
+class Map(Section, frozen=True):
+    ID: ClassVar = "map"
+    LABELS: ClassVar = {
+        "map": "Map",
+        "map_here": "You are here",
+        "map_step": "step {steps} of your visit",
+        "map_grade_1": "possible next",
+        "map_grade_2": "likely next",
+        "map_grade_3": "very likely next",
+        "map_visited": "Your steps",
+        "map_likely": "Likely next",
+        "map_more": "{count} more",
+        "map_failed": "That could not be loaded. Please try again.",
+        "reason_map_above": "On the way to this page",
+        "reason_map_below": "Under this page",
+        "reason_map_near": "In this part of the site",
+        "reason_map_top": "Under the home page",
+    }
+
+    tree: SiteMap
+
+    @classmethod
+    def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
+        return cls(fit_map(evidence.trails, evidence.catalog, None if earlier is None else earlier.tree))
+
+    def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
+        return self.explorer(context).nearby(visit)
+
+    def without(self, gone: Mapping[int, str]) -> Self:
+        return type(self)(self.tree.without(set(gone.values())))
+
+    def explorer(self, context: Context) -> Explorer:
+        return context.cached(Explorer, lambda: Explorer(self.tree, context))
+
+
+def fit_map(trails: "Trails", catalog: Mapping[str, Page], before: SiteMap | None = None) -> SiteMap:
+    # They import SciPy, which a proxy does without.
+    from recommender.sections.map.building import build
+    from recommender.sections.map.graph import MapGraph
+
+    pages, times = trails.pages, trails.numbers("time")
+    if not pages.public.any():
+        return SiteMap.empty()
+    basis = Basis(_checksum(pages, catalog), len(times), int(times.max(initial=0)))
+    if before is not None and _holds(before.basis, basis):
+        return before
+    graph = MapGraph.of(pages, pages.public, trails.traversals(), catalog)
+    return replace(build(graph, before or SiteMap.empty(), every_cluster=False), basis=basis)
+
+
+def _holds(then: Basis, now: Basis) -> bool:
+    grown = abs(now.views - then.views) > GROWTH * then.views
+    return then.catalog == now.catalog and not grown and now.newest - then.newest < _DAY
+
+
+def _checksum(pages: PageIndex, catalog: Mapping[str, Page]) -> int:
+    checksum = 0
+    for number in pages.public.nonzero()[0].tolist():
+        url = pages.urls[number]
+        links = catalog[url].links if url in catalog else ()
+        checksum = zlib.crc32(msgspec.msgpack.encode((url, pages.titles[number], links)), checksum)
+    return checksum

@@ -1,0 +1,51 @@
+"""Following a site's published snapshot. The proxies, the dashboard, the learner and `recommend` all read it here."""
+
+import logging
+from collections.abc import Container
+
+from recommender.settings import Settings
+from recommender.snapshot import Snapshot
+from recommender.store import catalog, curation, snapshots
+from recommender.store.redis.connection import SiteStore
+from recommender.suggester import Suggester
+
+logger = logging.getLogger(__name__)
+
+
+class Follower:
+    """Reads a snapshot only when it is new, and keeps the last good one when the new one cannot be used."""
+
+    def __init__(self, store: SiteStore, settings: Settings) -> None:
+        self.suggester: Suggester | None = None
+        self._store = store
+        self._settings = settings
+        self._snapshot: Snapshot | None = None
+        self._version: bytes | None = None
+        self._basis: object = None  # all that the suggester was made from
+
+    def newest(self) -> Snapshot | None:
+        """Return the snapshot as it was fitted, if there is one that this version can read."""
+        version = snapshots.version(self._store)
+        if version != self._version and (data := snapshots.load(self._store)) is not None:
+            self._version = version
+            try:
+                self._snapshot = Snapshot.from_bytes(data)
+            except ValueError as error:
+                logger.warning("%s The models of %s will be fitted again.", error, self._store.name)
+        return self._snapshot
+
+    def catch_up(self) -> Suggester | None:
+        """Renew `suggester`. Withdrawals, bans and pins take effect here, however long the learner takes."""
+        self.newest()
+        curated = curation.listed(self._store)
+        basis = self._version, catalog.withdrawals(self._store), curated
+        if self._snapshot is not None and basis != self._basis:
+            self._use(self._snapshot, catalog.withdrawn(self._store), curated.added_to(self._settings))
+            self._basis = basis
+        return self.suggester
+
+    def _use(self, snapshot: Snapshot, withdrawn: Container[str], settings: Settings) -> None:
+        try:
+            self.suggester = Suggester(snapshot.without(withdrawn, settings.ban), settings)
+        except Exception as error:
+            logger.error("The snapshot of %s cannot be used (%s). The previous one stays.", self._store.name, error)

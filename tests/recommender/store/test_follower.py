@@ -1,0 +1,27 @@
+from recommender.learner.fitting import fit
+from recommender.settings import Settings
+from recommender.store import curation, snapshots
+from recommender.store.follower import Follower
+from tests.rigs.history import catalog_of, page, table
+
+
+def publish(site, links):
+    snapshots.publish(site, fit(table([]), catalog_of(page("/", links), bare=links), Settings()).to_bytes())
+
+
+def offered(follower):
+    return [item.url for item in follower.catch_up().plain("/")]
+
+
+def test_it_follows_snapshots_and_bans_and_outlasts_a_bad_snapshot(site_store):
+    follower = Follower(site_store, Settings())
+    assert follower.catch_up() is None
+    publish(site_store, "/a /b")
+    assert offered(follower) == ["/a", "/b"]
+    assert follower.catch_up() is follower.catch_up()
+
+    snapshots.publish(site_store, b"not a snapshot")
+    curation.add(site_store, "ban", "/a")
+    assert offered(follower) == ["/b"]
+    publish(site_store, "/a /c")
+    assert offered(follower) == ["/c"]
