@@ -23,7 +23,7 @@ _FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 
 
 def load_settings(**flags: object) -> Settings:
-    """A flag of None was not given."""
+    """Return the settings in force. A flag of None was not given."""
     given = {name: (value, f"{name} in {FILE}") for name, value in _read_file().items()}
     for variable, text in os.environ.items():
         if variable.startswith(_PREFIX) and text:

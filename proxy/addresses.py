@@ -40,7 +40,7 @@ class TrustedProxies:
         return address is not None and any(address in network for network in self._networks)
 
     def visitor(self, peer: str, forwarded_for: str) -> str:
-        """The nearest hop that is not a trusted proxy. Whatever stands before it may be forged."""
+        """Return the visitor's address: the nearest hop that is not a trusted proxy. Earlier ones may be forged."""
         nearest = peer
         for hop in reversed(forwarded_for.split(",")):
             if nearest not in self or parse_address(hop) is None:

@@ -21,7 +21,7 @@ def _robots() -> list[tuple[re.Pattern[str], bool]]:
 
 
 def is_robot(agent: str, *, tools: bool = True) -> bool:
-    """With `tools` false, HTTP libraries and a headless browser pass: they may be acting for a person."""
+    """Whether the agent is a known robot. With `tools` false, HTTP libraries and headless browsers count as people."""
     return _is_robot(agent[:_MAX_LENGTH], tools)
 
 

@@ -79,7 +79,7 @@ class Rows(Struct, frozen=True):
 
     @classmethod
     def of(cls, height: int, rows: Ints, columns: Ints, values: Floats) -> Self:
-        """Entries keep their order within a row."""
+        """Build the matrix from its entries, which keep their order within a row."""
         order = np.argsort(rows, kind="stable")
         starts = np.concatenate(([0], np.bincount(rows, minlength=height).cumsum()))
         return cls(starts, columns[order].astype(np.int32), values[order].astype(np.float32))

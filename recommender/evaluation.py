@@ -67,7 +67,10 @@ class _Question(NamedTuple):
 def evaluate(
     views: pl.DataFrame, catalog: Mapping[str, Page], settings: Settings, progress: Progress = lambda _: None
 ) -> Evaluation:
-    """Raise FootpathError if there is too little data. Nothing is published. `progress` is told each stage."""
+    """Measure next-page accuracy beside simpler methods. Nothing is published, and `progress` is told each stage.
+
+    Raise FootpathError if there is too little data.
+    """
     progress("Splitting the visits")
     older, questions = _split(views, catalog)
     visitors, asker = np.unique(np.array([question.visitor for question in questions], np.uint64), return_inverse=True)
@@ -162,7 +165,7 @@ def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str
 
 
 def _resamples(asker: Ints) -> Floats:
-    """How often each resample draws each question. Visitors are drawn whole, as their questions are not independent."""
+    """Bootstrap weights for the questions. Visitors are drawn whole, as their questions are not independent."""
     count = int(asker.max()) + 1
     draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
     return draws.astype(np.float32)[:, asker]

@@ -54,7 +54,7 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
         try:
             return msgspec.msgpack.decode(body, type=cls, dec_hook=_decode_array)
         except msgspec.DecodeError as error:
-            raise ValueError(f"The snapshot does not fit this version: {error}") from error
+            raise ValueError(f"The snapshot does not fit this version ({error}).") from error
 
 
 def _encode_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:

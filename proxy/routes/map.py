@@ -11,7 +11,7 @@ _MAX_DIGITS = 9
 
 
 async def site_map(call: Call) -> http.Response:
-    """The opened part of the map, or with `node` some of one node's children. The trail is only ever the tab's."""
+    """Answer with the opened part of the map, or with `node` some children of one node. The trail is the tab's."""
     query, pages = call.request.query, call.pages
     url, node, start = query.get("url", ""), query.get("node"), query.get("from", "0")
     if not pages.is_own(url):

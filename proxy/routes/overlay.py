@@ -9,7 +9,7 @@ from recommender.store import overlays
 
 
 async def overlay(call: Call) -> http.Response:
-    """The body is a grant from the dashboard."""
+    """Answer with one page's click counts. The body is a one-time secret from the dashboard."""
     secret = call.request.raw_content or b""
     if not re.fullmatch(rb"[0-9a-f]{32}", secret):
         raise RefusedError(400, "Open the overlay from the dashboard.")

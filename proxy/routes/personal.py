@@ -20,7 +20,7 @@ _SHOWN = 50
 
 
 class Personal:
-    """Each answer reads a whole shard of the log, so they take turns in one thread. Polars is imported there."""
+    """The routes for personal data. Each reads a whole shard of the log, so they take turns in one thread."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1)

@@ -19,7 +19,7 @@ class LoginCheck:
         self._accepted: set[bytes] = set()
 
     async def admits(self, served: ServedSite, gate: str | None, request: http.Request) -> bool:
-        """`gate` is that of the very snapshot from which the answer will come."""
+        """Whether the request's login opens `gate`, the test page of the snapshot that the answer will come from."""
         if gate is None or gate == "":
             return gate == ""
         credentials = {

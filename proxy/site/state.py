@@ -46,7 +46,7 @@ class ServedSite:
         return self._feed.suggester
 
     async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
-        """Call `question(store, *arguments)`. None if Redis does not answer soon, and at once until it is back."""
+        """Call `question(store, *arguments)` in a thread. Return None if Redis is slow, or known to be away."""
         if self._reachable:
             try:
                 async with asyncio.timeout(_REDIS_SECONDS):

@@ -77,7 +77,7 @@ class SitePages:
         return host == "" or host in self._hosts
 
     def page(self, url: str) -> str | None:
-        """None for a page of another site, an excluded one, or one that is too long to keep."""
+        """Clean a URL into a page. None for one of another site, an excluded one, or one that is too long."""
         page = clean("http:" + url if url.startswith("//") else url, self._rules) if self.is_own(url) else None
         return None if page is None or page in self._excluded or page.startswith("/_footpath/") else page
 

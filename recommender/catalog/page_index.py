@@ -55,7 +55,7 @@ class PageIndex(Struct, frozen=True):
         ]
 
     def without(self, pages: Set[int]) -> Self:
-        """The same, except that these are not public."""
+        """Return a copy in which these pages are not public."""
         public = self.public.copy()
         public[list(pages)] = False
         titles, hrefs = (

@@ -117,7 +117,7 @@ class LearnerThreads:
             self._pause(learner, max(pause, learner.published_bytes / _PUBLISHED_BYTES_PER_SECOND), took)
 
     def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:
-        """`at_least` keeps fitting to half of the time, however large the site."""
+        """Wait for the next fit. A ban or a withdrawal ends the wait early, but only after `at_least` seconds."""
         due = time.monotonic() + seconds
         self._over.wait(at_least)
         while (left := due - time.monotonic()) > 0 and not self._over.wait(min(left, _LOOK_SECONDS)):

@@ -72,7 +72,7 @@ def find(site: SiteStore, urls: list[str]) -> list[Page]:
 
 
 def version(site: SiteStore) -> int:
-    """Goes up when a Page or the gate changes, and at no other time."""
+    """A number that goes up when a Page or the gate changes, and at no other time."""
     return int(_state(site, "version") or 0)
 
 
@@ -82,7 +82,7 @@ def withdrawn(site: SiteStore) -> set[str]:
 
 
 def withdrawals(site: SiteStore) -> int:
-    """Goes up when `withdrawn` changes."""
+    """A number that goes up when `withdrawn` changes."""
     return int(_state(site, "withdrawals") or 0)
 
 

@@ -34,7 +34,7 @@ def add(site: SiteStore, kind: Kind, pattern: str) -> None:
 
 
 def remove(site: SiteStore, kind: Kind, pattern: str) -> bool:
-    """Say whether it was there."""
+    """Remove a pin or a ban, and return whether it was there."""
     return bool(site.redis.zrem(_key(site, kind), pattern))
 
 

@@ -31,7 +31,8 @@ class Follower:
             try:
                 self._snapshot = Snapshot.from_bytes(data)
             except ValueError as error:
-                logger.warning("%s The models of %s will be fitted again.", error, self._store.name)
+                meanwhile = "The previous one stays" if self._snapshot else "There is none"
+                logger.warning("%s: %s %s until the next fit.", self._store.name, error, meanwhile)
         return self._snapshot
 
     def catch_up(self) -> Suggester | None:

@@ -1,4 +1,4 @@
-"""The clicks on one page, on their way from the dashboard to the overlay. A grant fetches them once, and soon."""
+"""One page's click counts, left by the dashboard for the overlay under a secret that works once and expires soon."""
 
 import secrets
 
@@ -23,12 +23,12 @@ def grant(site: SiteStore, overlay: Overlay) -> str:
 
 
 def take(site: SiteStore, secret: str) -> bytes | None:
-    """The overlay as JSON."""
+    """Return the overlay as JSON, and delete it."""
     found: bytes | None = site.redis.getdel(site.key(f"overlay:{secret}"))
     return found
 
 
 def address(page: str, secret: str) -> str:
-    """The grant is in the fragment, which a browser sends to no server."""
+    """The address that opens a page's overlay. The secret is in the fragment, which a browser sends to no server."""
     target, _, route = page.partition("#")
     return f"{target}{'&' if '?' in target else '?'}{FLAG}#footpath={secret}{route}"

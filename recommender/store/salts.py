@@ -13,7 +13,7 @@ def today() -> int:
 
 
 def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
-    """The first salt that is proposed for a day is that day's."""
+    """Return the day's salt, storing `proposed` if it has none yet."""
     key = site.key(f"salt:{day}")
     if (salt := site.redis.get(key)) is None:  # reading works even when Redis is full
         site.redis.set(key, proposed, nx=True, exat=(day + 1) * _DAY)
@@ -22,7 +22,7 @@ def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
 
 
 def forget_before(site: SiteStore, day: int) -> None:
-    """An expired salt is still in Redis's files, so have them rewritten once a day."""
+    """Purge expired salts from Redis's files, by having those rewritten once a day."""
     done = site.redis.get(site.key("salts-forgotten"))
     if done is not None and int(done) >= day:
         return

@@ -15,7 +15,7 @@ def publish(site: SiteStore, snapshot: bytes) -> None:
 
 
 def published_at(site: SiteStore) -> float | None:
-    """In seconds since 1970."""
+    """When the snapshot was published, in seconds since 1970."""
     found = site.redis.hget(site.key("snapshot"), "published")
     return None if found is None else float(found)
 
@@ -31,7 +31,7 @@ def load(site: SiteStore) -> bytes | None:
 
 
 def scrub(site: SiteStore, removals: int) -> None:
-    """Have Redis rewrite its files, unless it has done so since the snapshot first reflected this many removals."""
+    """Purge removed views from Redis's files, once for each count of `removals` that a snapshot reflects."""
     if int(site.redis.get(site.key("scrubbed")) or 0) != removals and rewrite_files(site.redis):
         site.redis.set(site.key("scrubbed"), removals)
 

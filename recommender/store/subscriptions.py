@@ -12,7 +12,7 @@ _TOKEN = re.compile("[0-9a-f]{48}")
 
 
 def token_of(site: SiteStore, visitor: int) -> str:
-    """Always the same for one visitor, with nothing stored about them."""
+    """Return a visitor's token. It is always the same, and nothing is stored about them."""
     if (key := site.redis.get(site.key("calendar-key"))) is None:
         site.redis.set(site.key("calendar-key"), secrets.token_bytes(64), nx=True)
         key = site.redis.get(site.key("calendar-key"))

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"\d+")
 
 
 def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
-    """Ties go the way of `before`. Without `every_cluster`, one that would not help a reader gets no node."""
+    """Build the map. Ties are settled as in `before`. Unless `every_cluster`, only helpful clusters get a node."""
     numbers = {url: number for number, url in enumerate(graph.urls)}
     earlier = [PageCluster(kind, [numbers[url] for url in urls if url in numbers]) for kind, urls in before.clusters]
     earlier_parents = {
@@ -64,7 +64,7 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
 
 
 def _by_folder(graph: MapGraph, cluster: PageCluster) -> list[PageCluster]:
-    """A cluster must not draw a page out of the section in which the site itself has put it."""
+    """Split clusters by folder, so that none draws a page out of the section in which the site has put it."""
     parts = defaultdict(list)
     for page in cluster.pages:
         parts[graph.folders[page] if graph.crawled[page] else None].append(page)

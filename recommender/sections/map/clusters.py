@@ -61,7 +61,7 @@ def find(weights: sparse.csr_array, home: list[int], before: Sequence[PageCluste
 
 
 def similarity(cosine: Floats) -> Floats:
-    """1 - distance / √2, of unit vectors."""
+    """Turn the cosine of two unit vectors into the paper's similarity, 1 - distance / √2."""
     return 1 - np.sqrt(np.maximum(1 - cosine, 0))
 
 

@@ -23,7 +23,7 @@ _OUTSIDE = -1
 
 @dataclass(frozen=True)
 class MapGraph:
-    """Pages are numbered afresh here, so nothing about a page that was left out can reach the map."""
+    """The weighted graph of a map. Pages are numbered afresh, so nothing about one left out can reach the map."""
 
     urls: list[str]
     titles: list[str]
@@ -38,7 +38,7 @@ class MapGraph:
 
     @classmethod
     def of(cls, pages: PageIndex, chosen: Flags, moves: markov.Moves, catalog: Mapping[str, Page]) -> Self:
-        """`chosen` holds at least one page, and no alias."""
+        """Make the graph of the `chosen` pages: at least one, and no alias."""
         numbers = np.flatnonzero(chosen).tolist()
         size = len(numbers)
         renumbered = np.where(chosen, chosen.cumsum() - 1, _OUTSIDE)

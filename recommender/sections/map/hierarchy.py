@@ -82,7 +82,7 @@ def _ways(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo
 
 
 def _links(graph: MapGraph) -> sparse.coo_array:
-    """Where a page is linked from within its folder, links from elsewhere, such as a site's index, do not count."""
+    """The links that can hang a page. If its own folder links to it, links from elsewhere do not count."""
     links = graph.links.tocoo(copy=True)
     folder, above = graph.folders[links.col], links.row
     inside = folder == graph.home
@@ -94,7 +94,7 @@ def _links(graph: MapGraph) -> sparse.coo_array:
 
 
 def twins_of_home(graph: MapGraph) -> Flags:
-    """A log may know the home page by a second address, which sends as many people, to the same pages."""
+    """Find other addresses of the home page in a log: they send as many people to the same pages."""
     traffic = graph.traffic
     lengths = np.sqrt(traffic.multiply(traffic).sum(axis=1))
     cosine = traffic @ traffic[[graph.home]].toarray().ravel() / np.maximum(lengths * lengths[graph.home], 1e-9)

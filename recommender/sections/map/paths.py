@@ -40,7 +40,7 @@ def folder_pages(urls: Sequence[str], home: int, crawled: Flags, traffic: Floats
 
 
 def readable(segment: str) -> str:
-    """`mission-sts-69.html` is "Mission STS 69"."""
+    """Turn a path segment into words: `mission-sts-69.html` is "Mission STS 69"."""
     text = _GAP.sub(" ", _EXTENSION.sub("", unquote(segment))).strip()
     text = _INITIALS.sub(lambda word: word[0].upper(), text)
     return text[:1].upper() + text[1:]

@@ -60,7 +60,7 @@ def _pieces(client: Client, key: bytes) -> Iterator[list[Any]]:
 
 
 def _blocks(client: Client, key: bytes) -> Iterator[list[Any]]:
-    """Follow the blocks until those that are written are those that are held."""
+    """Copy a shard's blocks, again and again until the copy matches: they may be replaced meanwhile."""
     written: set[bytes] = set()
     while (held := set(client.hkeys(key))) != written:
         for label in written - held:

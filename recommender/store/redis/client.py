@@ -24,7 +24,7 @@ type Command = tuple[Any, ...]  # its name, its one key, and the rest
 
 @contextlib.contextmanager
 def _as_redis_error() -> Iterator[None]:
-    """A cluster that cannot be reached raises what is not a RedisError."""
+    """Raise a ConnectionError for an unreachable cluster, whose own exception is not a RedisError."""
     try:
         yield
     except RedisClusterException as error:
@@ -95,7 +95,7 @@ class Client:
         return [found.get_redis_connection(node) for node in nodes]
 
     def write_safely(self, commands: Sequence[Command]) -> None:
-        """One round trip to each server concerned. It returns only when that server's replicas have it too."""
+        """Run the commands in one round trip to each server, and wait until its replicas have them too."""
         found = self._connected()
         if not isinstance(found, RedisCluster):
             return self._write(found, commands)

@@ -14,7 +14,7 @@ SHARDS = 16
 
 
 class RedisAwayError(FootpathError):
-    """Redis did not answer, and may yet."""
+    """Redis did not answer, but trying again may work."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class SiteStore:
 
 
 class Store:
-    """Connects on first use, so that a proxy can start while Redis is down."""
+    """A Redis that holds Footpath's data. It connects on first use, so that a proxy can start while Redis is down."""
 
     def __init__(self, url: str, timeout: float = 30) -> None:
         self.url = url

@@ -1,4 +1,4 @@
-"""Whether a Redis keeps what it is given, and making it let go of what is forgotten."""
+"""Checking that a Redis persists its data, and purging deleted data from its files."""
 
 import contextlib
 import time
@@ -12,7 +12,7 @@ _PATIENCE_SECONDS = 30
 
 
 def risks(store: Store) -> list[str]:
-    """What about an outside server could lose data, each with its remedy."""
+    """List the settings of an outside server that could lose data, each with its remedy."""
     try:
         servers = [server.info() for server in store.redis.servers()]
     except redis.RedisError:

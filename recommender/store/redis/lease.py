@@ -17,7 +17,7 @@ class Lease:
 
     @cached_property
     def _lock(self) -> Lock:
-        """Made on first use, because making it connects and Redis may be away."""
+        """The lock, made on first use: making it connects, and Redis may be away."""
         lock: Lock = self._site.redis.lock(self._site.key("learner"), SECONDS, blocking=False, thread_local=False)
         return lock
 

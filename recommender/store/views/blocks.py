@@ -80,7 +80,7 @@ def of_site(site: SiteStore) -> list[Block]:
 
 
 def load(site: SiteStore, block: Block) -> bytes | None:
-    """None if the block has gone since it was listed."""
+    """Return a block's bytes, or None if it has gone since it was listed."""
     content: bytes | None = site.redis.hget(_key(site, block.shard), json.encode(block))
     return content
 
@@ -101,7 +101,7 @@ def change(site: SiteStore, shard: int, plan: Callable[[list[Block]], Change]) -
 
 
 def removals(site: SiteStore) -> int:
-    """Goes up whenever views leave the log."""
+    """A number that goes up whenever views leave the log."""
     return sum(int(site.redis.get(site.shard_key(shard, "removals")) or 0) for shard in range(SHARDS))
 
 

@@ -10,7 +10,7 @@ from recommender.store.views.reported import merge, table_of
 
 
 def views_of(site: SiteStore, visitor: int) -> pl.DataFrame:
-    """It reads only the visitor's shard."""
+    """Return one visitor's views, reading only their shard."""
     shard, theirs = visitor % SHARDS, pl.col("visitor") == pl.lit(visitor, pl.UInt64)
     parts = [table_of([report for report in log.read_shard(site, shard)[0] if report.visitor == visitor])]
     while True:  # a block may be replaced while the others are read
@@ -21,7 +21,7 @@ def views_of(site: SiteStore, visitor: int) -> pl.DataFrame:
 
 
 def erase(site: SiteStore, visitor: int) -> int:
-    """Return how many views went. The learner then refits, and has Redis rewrite its files."""
+    """Remove a visitor's views, and return how many. The learner then refits, and has Redis rewrite its files."""
     views = views_of(site, visitor)
     if views.is_empty():
         return 0

@@ -1,4 +1,4 @@
-"""View ids that derive from content. Polars's own hash may change between versions, so it cannot serve."""
+"""View ids that are hashes of content. Polars's own hash will not do, as it may change between versions."""
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ def derived(*columns: pl.Series) -> pl.Series:
 
 
 def following(ids: pl.Series, numbers: pl.Series) -> pl.Series:
-    """New ids that derive from others."""
+    """Derive a new id from each id and number."""
     words = np.frombuffer(b"".join(ids.to_list()), ">u8").astype(np.uint64)
     return derived(pl.Series(words[::2]), pl.Series(words[1::2]), numbers)
 

@@ -53,7 +53,7 @@ def _estimated(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def oldest_first(parts: list[pl.DataFrame], ties: str = "visitor") -> pl.DataFrame:
-    """One table, in which views with equal times and `ties` keep their order. It empties `parts`.
+    """Join tables and sort them by time, then by `ties`, stably. It empties `parts`.
 
     Going column by column needs half the memory of a plain sort.
     """

@@ -57,13 +57,13 @@ def undo(site: SiteStore, number: int) -> None:
 
 
 def would_name_site(store: Store, name: str) -> bool:
-    """Whether the unnamed site is all that the store holds, but for a site `name` with no imports of its own."""
+    """Whether the unnamed site's imports must be `name`'s: there is no other site, and `name` has no imports."""
     names = store.site_names()
     return set(names) - {name} == {UNNAMED} and not (name in names and listed(store.site(name)))
 
 
 def name_site(store: Store, name: str) -> bool:
-    """Move the unnamed site's imports to `name`, if they can be no other's."""
+    """Move the unnamed site's imports to `name` if `would_name_site` says so, and return whether it did."""
     if not would_name_site(store, name):
         return False
     unnamed, site = store.site(UNNAMED), store.site(name)

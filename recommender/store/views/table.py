@@ -25,7 +25,7 @@ class ViewTable:
         return self._reported.removals
 
     def refresh(self) -> bool:
-        """Return whether anything changed."""
+        """Read what is new, and return whether anything changed."""
         # The second read may fail after the first has found something.
         self._behind |= self._reported.refresh()
         self._behind |= self._imported.refresh()
