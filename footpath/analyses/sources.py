@@ -85,7 +85,7 @@ class FileTrails(TrailSource):
 
 
 class StoredSite(TrailSource):
-    """A site's views and catalog, in memory. `views` has a row for each view, with the columns of the export."""
+    """A site's views and catalog, in memory. `views` has a row for each view."""
 
     def __init__(self, views: "pl.DataFrame", catalog: "Mapping[str, Page]", settings: Settings) -> None:
         self.views, self.catalog, self.settings = views, catalog, settings

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 File = Annotated[
     str | None,
-    typer.Argument(metavar="[FILE]", help="A trails file, or - for standard input. Without it, the store's visits."),
+    typer.Argument(metavar="FILE", help="A trails file, or - for standard input. Without it, the store's visits."),
 ]
 Model = Annotated[str, typer.Option("--model", metavar="forest|transformer", help="The sequence model.")]
 MaxSteps = Annotated[int, typer.Option("--max-steps", min=1000, help="With more steps, analyse a sample of trails.")]

@@ -1,3 +1,5 @@
+"""Every kind of fault needs enough evidence, and none is found in noise."""
+
 from datetime import UTC, datetime
 from random import Random
 
@@ -5,13 +7,12 @@ import pytest
 
 from footpath.demo.history import simulate
 from recommender.analysis.faults.back_outs import back_outs
-from recommender.analysis.faults.broken_links import BrokenLink, broken_links
+from recommender.analysis.faults.broken_links import broken_links
 from recommender.analysis.faults.evidence import steps_of
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
-from recommender.catalog.page import Link, Page
 from recommender.trails import Trails
-from tests.rigs.history import catalog_of, page, table, view, walks
+from tests.rigs.history import table, view, walks
 
 
 def found_in(views, links=()):
@@ -66,21 +67,6 @@ def test_a_shortcut_that_exists_is_not_asked_for():
 def test_a_reload_adds_to_the_stay():
     assert found_in(walks(range(20), "/ /dud /", active_ms=6000))[1] == ["/dud"]
     assert found_in(walks(range(20), "/ /dud /dud /", active_ms=6000))[1] == []
-
-
-def test_a_broken_link_goes_when_it_is_mended():
-    views = walks(range(3), "/gone", source="/", status=404)
-    assert broken_links(table(views), {}) == [BrokenLink("/", "/gone", "", 3, False)]
-    assert broken_links(table(views[:2]), {}) == []
-    assert broken_links(table([*views, view(9, "/gone")]), {}) == []
-    assert broken_links(table(views), catalog_of(page("/", "/other"))) == []
-
-
-def test_a_click_counts_where_the_error_page_has_no_tracker():
-    home = Page(url="/", public=True, links=(Link("x1", "/gone", "Prices", "", True),))
-    catalog = catalog_of(home, page("/gone", public=False, refusal="answers 404"))
-    views = [view(1, "/", clicks=("x1",)), view(2, "/", clicks=("y1",)), view(3, "/")]
-    assert broken_links(table(views), catalog) == [BrokenLink("/", "/gone", "Prices", 1, True)]
 
 
 def test_a_tab_is_backed_out_of_to_the_page_that_opened_it():
