@@ -1,7 +1,6 @@
 """The two sources of trails: a site in a store, and a trails file."""
 
 import logging
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -25,18 +24,19 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class TrailSource(ABC):
-    settings: Settings
-    catalog: "Mapping[str, Page]"
+class TrailSource:
+    """Trails of pages, as a file gives them. `StoredSite` makes them from views instead."""
 
-    @property
-    @abstractmethod
-    def _page_trails(self) -> TrailSet: ...
+    def __init__(self, trails: TrailSet, settings: Settings) -> None:
+        self._page_trails, self.settings = trails, settings
+        self.catalog: Mapping[str, Page] = {}
 
-    @property
-    @abstractmethod
+    @cached_property
     def visits(self) -> "Trails":
         """The views, cut into visits, as the site map takes them."""
+        from recommender.analysis.stored import as_views
+
+        return as_views(self._page_trails)
 
     def trails(self, topics: str | Path | None = None, *, drop_unmapped: bool = False, min_length: int = 1) -> TrailSet:
         """Return the trails of pages, or of topics where `topics` is "folder", "rules", "map" or a file."""
@@ -67,23 +67,6 @@ class TrailSource(ABC):
         return read_topics(topics)
 
 
-class FileTrails(TrailSource):
-    """The trails of a file, which has no catalog."""
-
-    def __init__(self, trails: TrailSet, settings: Settings) -> None:
-        self._trails, self.settings, self.catalog = trails, settings, {}
-
-    @property
-    def _page_trails(self) -> TrailSet:
-        return self._trails
-
-    @cached_property
-    def visits(self) -> "Trails":
-        from recommender.analysis.stored import as_views
-
-        return as_views(self._trails)
-
-
 class StoredSite(TrailSource):
     """A site's views and catalog, in memory. `views` has a row for each view."""
 
@@ -91,7 +74,7 @@ class StoredSite(TrailSource):
         self.views, self.catalog, self.settings = views, catalog, settings
 
     @cached_property
-    def _page_trails(self) -> TrailSet:
+    def _page_trails(self) -> TrailSet:  # type: ignore[override]
         from recommender.analysis.stored import of_views
 
         return of_views(self.visits, self.settings.path_min_pages)

@@ -35,10 +35,17 @@ def delimited(chunks: Iterable[pl.DataFrame], header: Header) -> RecognisedFile:
 def _delimited_chunks(chunks: Iterable[pl.DataFrame], header: Header) -> Iterator[pl.DataFrame]:
     lines = itertools.chain.from_iterable(chunk["text"].to_list() for chunk in chunks)
     found = rows(lines, header, list(header.fields.values()), lenient=True)
-    while batch := list(itertools.islice(found, _ROWS_AT_ONCE)):
-        columns = {field: [row[place] for _, row in batch] for place, field in enumerate(header.fields)}
-        chunk = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
-        yield chunk.with_columns(line=pl.Series([line for line, _ in batch], dtype=pl.UInt32))
+    while True:
+        # One flat list, because a list kept for each row costs memory and wakes the garbage collector.
+        numbers: list[int] = []
+        cells: list[str] = []
+        for line, row in itertools.islice(found, _ROWS_AT_ONCE):
+            numbers.append(line)
+            cells += row
+        if not numbers:
+            return
+        columns = {field: cells[place :: len(header.fields)] for place, field in enumerate(header.fields)}
+        yield pl.DataFrame(columns).with_columns(line=pl.Series(numbers, dtype=pl.UInt32))
 
 
 def parquet(stream: IO[bytes], scratch: str) -> RecognisedFile:

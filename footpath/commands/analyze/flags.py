@@ -60,10 +60,10 @@ def with_shared_flags(analysis: Callable[..., AnalysisResult]) -> Callable[..., 
 
 
 def read_source(file: str | None, site: str | None, data: str | None, redis: str | None) -> "TrailSource":
-    from footpath.analyses.sources import FileTrails, read_site
+    from footpath.analyses.sources import TrailSource, read_site
     from recommender.analysis.trails_file import read_trails
 
     if file is None:
         return read_site(site, data=data, redis=redis)
     settings = load_settings(data=data, redis=redis)
-    return FileTrails(read_trails(file), settings)
+    return TrailSource(read_trails(file), settings)
