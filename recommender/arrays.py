@@ -57,6 +57,11 @@ def total(*vectors: Vector) -> Vector:
     return summed(np.concatenate([v.pages for v in vectors]), np.concatenate([v.values for v in vectors]))
 
 
+def among(values: Ints, ordered: Ints) -> Flags:
+    """Whether each value is in a sorted array. For a few values this is much quicker than `np.isin`."""
+    return ordered.searchsorted(values, "right") > ordered.searchsorted(values)
+
+
 def places(groups: Ints, priority: Floats | Ints) -> tuple[Ints, Ints]:
     """Order entries by group and then by falling priority. Return that order, and each one's place in its group."""
     order = np.lexsort((-priority, groups))

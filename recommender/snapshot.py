@@ -12,9 +12,9 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from recommender.models.odds import Odds
 from recommender.sections import AnySection
 from recommender.sections.context import SharedModels
+from recommender.sections.prefetch import Odds
 
 FORMAT = 6
 _MAGIC = b"FPSN"

@@ -7,7 +7,7 @@ from itertools import islice
 from cachetools import LRUCache
 from msgspec import Struct
 
-from recommender.sections import LABELS, prefetch
+from recommender.sections import LABELS
 from recommender.sections.base import Item, Section
 from recommender.sections.context import Context, Visit
 from recommender.sections.next import Next
@@ -58,10 +58,10 @@ class Suggester:
         return self._plain[key]
 
     def to_prefetch(self, page: str) -> list[str]:
-        return prefetch.to_prefetch(self.context, self.snapshot.odds, page)
+        return self.snapshot.odds.to_prefetch(self.context, page)
 
     def to_mark(self, trail: Sequence[str]) -> list[str]:
-        return prefetch.to_mark(self.context, self.snapshot.odds, Visit(self.context, trail))
+        return self.snapshot.odds.to_mark(self.context, Visit(self.context, trail))
 
     def is_public(self, page: str) -> bool:
         return self.context.own_numbers.get(page) in self.snapshot.pages.titles

@@ -1,5 +1,4 @@
 import os
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 from footpath.commands import options
 from footpath.config import load_settings
 from recommender.errors import FootpathError
+from recommender.files.writing import replacing
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 
@@ -22,11 +22,10 @@ def backup(file: File, data: options.Data = None, redis: options.Redis = None) -
             raise FootpathError("The store is empty, so nothing was written. Check --data or --redis.")
         try:
             # An earlier backup of this name stays until the new one is whole.
-            with tempfile.NamedTemporaryFile(dir=file.parent, delete_on_close=False) as partial:
-                write_backup(store, partial.file)  # type: ignore[arg-type]
+            with replacing(file) as partial:
+                write_backup(store, partial)
                 partial.flush()
                 os.fsync(partial.fileno())
-                Path(partial.name).replace(file)
         except OSError as error:
             raise FootpathError(f"Cannot write {file} ({error.strerror}). Choose another place.") from None
     print(f"Saved {', '.join(names)} to {file}.")

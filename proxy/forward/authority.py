@@ -3,7 +3,6 @@
 import datetime
 import ipaddress
 import secrets
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from proxy.addresses import parse_address
+from recommender.files.writing import replacing
 
 _LIFE = datetime.timedelta(days=3 * 365)
 _RENEW_BEFORE = datetime.timedelta(days=30)
@@ -43,8 +43,10 @@ def ensure_authority(data: Path, hosts: Sequence[str]) -> Authority:
         secret = key.private_bytes(
             serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )
-        _write(private, secret + certificate.public_bytes(serialization.Encoding.PEM))
-    _write(public, certificate.public_bytes(serialization.Encoding.PEM))
+        with replacing(private) as file:
+            file.write(secret + certificate.public_bytes(serialization.Encoding.PEM))
+    with replacing(public) as file:
+        file.write(certificate.public_bytes(serialization.Encoding.PEM))
     return Authority(public, certificate.subject.rfc4514_string().removeprefix("CN="), is_new)
 
 
@@ -78,11 +80,3 @@ def _certificate(key: ec.EllipticCurvePrivateKey, constraints: x509.NameConstrai
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
         .sign(key, hashes.SHA256())
     )
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Write a file atomically, readable by its owner only."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete_on_close=False) as file:
-        file.write(content)
-        file.close()
-        Path(file.name).replace(path)

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from mitmproxy import http
 
+from proxy.answers import RefusedError
 from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.identity import Identity
 from proxy.tracking.reports import SitePages, host_of
 from recommender.suggester import Suggester
+
+_MAX_SEEN = 200
 
 
 @dataclass
@@ -30,6 +33,14 @@ class Call:
     @property
     def pages(self) -> SitePages:
         return _pages(self.served, self.arrival.asked_at)
+
+    def trail(self) -> tuple[list[str], str | None]:
+        """The tab's earlier pages, from `seen`, and the page in `url`, which is None if Footpath leaves it alone."""
+        fields, pages = self.request.query.fields, self.pages
+        if not pages.is_own(url := next((value for name, value in fields if name == "url"), "")):
+            raise RefusedError(400, "Give url=, a page of this site.")
+        seen = [value for name, value in fields if name == "seen"]
+        return list(filter(None, map(pages.page, seen[-_MAX_SEEN:]))), pages.page(url)
 
     async def suggester(self) -> Suggester | None:
         """The site's suggester, or None when no page may be named to this caller."""

@@ -1,9 +1,9 @@
 """A site's snapshots, with a copy of the last good one on this machine for a worker that starts while Redis is away."""
 
 import contextlib
-import os
 import time
 
+from recommender.files.writing import replacing
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.store import snapshots
@@ -31,7 +31,11 @@ class SnapshotFeed(Follower):
         if self.suggester and self._basis != self._copied and time.monotonic() >= self._due:
             data, self._copied = self.suggester.snapshot.to_bytes(), self._basis
             self._due = time.monotonic() + len(data) / _BYTES_PER_SECOND
-            self._write_copy(data)
+            # The copy is a convenience, so a full or read-only disk must not stop the proxy.
+            with contextlib.suppress(OSError):
+                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with replacing(self._copy) as file:
+                    file.write(data)
 
     def do_without_redis(self) -> None:
         if self._snapshot is None and (snapshot := self._read_copy()):
@@ -43,14 +47,3 @@ class SnapshotFeed(Follower):
             with contextlib.suppress(OSError, ValueError):
                 self._snapshot = Snapshot.from_bytes(self._copy.read_bytes())
         return self._snapshot
-
-    def _write_copy(self, data: bytes) -> None:
-        # The copy is a convenience, so a full or read-only disk must not stop the proxy.
-        with contextlib.suppress(OSError):
-            self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            partial = self._copy.with_name(f"{self._copy.name}.{os.getpid()}")
-            try:
-                partial.write_bytes(data)
-                partial.replace(self._copy)
-            finally:
-                partial.unlink(missing_ok=True)

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
-import numpy as np
 import polars as pl
 from msgspec.structs import asdict
 
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
-from recommender.models import links, markov, odds, popularity
+from recommender.models import links, markov, popularity
 from recommender.models.readers import Readers
 from recommender.ranking.blend import Training
 from recommender.ranking.past import Past
@@ -18,6 +17,7 @@ from recommender.ranking.training import Progress, fit_blend
 from recommender.sections import SECTIONS, AnySection
 from recommender.sections.base import Evidence, Section
 from recommender.sections.context import SharedModels
+from recommender.sections.prefetch import Odds
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.trails import Trails
@@ -41,13 +41,12 @@ def fit(
     trails = Trails.of(views.select(_USED), catalog)
     pages = trails.pages.without(set(trails.pages.matching(settings.ban)))
     trails = replace(trails, pages=pages)
-    traversals = markov.count(trails.traversals(), pages.public)
     page_links = links.fit(LinkGraph.of(catalog, pages), pages.public)
     ratings = trails.ratings(settings.interest_margin)
     models = SharedModels(
         pages=pages,
         links=page_links,
-        traversals=traversals,
+        traversals=markov.count(trails.traversals(), pages.public),
         blend=fit_blend(
             Past(trails.steps(), pages, page_links), views["stored"].to_numpy(), earlier, progress, hurry=hurry
         ),
@@ -55,9 +54,5 @@ def fit(
         readers=Readers.fit(*trails.visitors(), ratings, trails.groups(settings.path_min_pages), len(pages.urls)),
     )
     evidence, before = Evidence(trails, catalog, ratings, models), {type(one): one for one in earlier_sections}
-    cacheable = np.fromiter((url in catalog and catalog[url].cacheable for url in pages.urls), bool)
-    return Snapshot(
-        **asdict(models),
-        odds=odds.fit(traversals, trails.exits(), pages.public, cacheable),
-        sections=cast("list[AnySection]", [kind.fit(evidence, before.get(kind)) for kind in SECTIONS]),
-    )
+    sections = cast("list[AnySection]", [kind.fit(evidence, before.get(kind)) for kind in SECTIONS])
+    return Snapshot(**asdict(models), odds=Odds.fit(evidence), sections=sections)

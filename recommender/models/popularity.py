@@ -24,12 +24,17 @@ def busiest(audience: Floats) -> Ints:
     return Vector(pages, audience[pages]).best(LIST_LIMIT).pages
 
 
+def mean_interest(ratings: Ratings, size: int) -> tuple[Floats, Flags]:
+    """Each page's mean rating, smoothed towards the site's, and whether anyone rated it positively."""
+    known = ~np.isnan(ratings.value)
+    page, value = ratings.page[known], ratings.value[known]
+    usual = value.mean() if len(value) else POSITIVE
+    mean = (np.bincount(page, value, size) + SMOOTHING * usual) / (np.bincount(page, minlength=size) + SMOOTHING)
+    return mean, np.bincount(page, value > POSITIVE, size) > 0
+
+
 def most_interesting(ratings: Ratings, public: Flags) -> Ints:
     """Public pages that someone rated positively, by their mean rating."""
-    known = ~np.isnan(ratings.value)
-    page, value, size = ratings.page[known], ratings.value[known], len(public)
-    if not len(page):
-        return np.empty(0, np.int32)
-    mean = (np.bincount(page, value, size) + SMOOTHING * value.mean()) / (np.bincount(page, minlength=size) + SMOOTHING)
-    pages = np.flatnonzero(public & (np.bincount(page[value > POSITIVE], minlength=size) > 0))
+    mean, liked = mean_interest(ratings, len(public))
+    pages = np.flatnonzero(public & liked)
     return Vector(pages, mean[pages]).best(LIST_LIMIT).pages

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec import Struct
 
-from recommender.arrays import Floats, Ints, Rows, highest
+from recommender.arrays import Floats, Ints, Rows, among, highest
 from recommender.models import markov
 from recommender.ranking.queries import UNKNOWN
 
@@ -80,5 +80,4 @@ class Keyed(Struct, frozen=True):
         return cls(keys[kept], pruned(int(kept.sum()), source, target[entries], shares(source, weight[entries])))
 
     def votes(self, lookup: Lookup, keys: Ints) -> Votes:
-        found = self.keys.searchsorted(keys)
-        return lookup.votes(self.rows, np.where(self.keys.searchsorted(keys, "right") > found, found, UNKNOWN))
+        return lookup.votes(self.rows, np.where(among(keys, self.keys), self.keys.searchsorted(keys), UNKNOWN))

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import Flags, Ints
+from recommender.arrays import Ints, among
 from recommender.models import popularity
 from recommender.models.interest import POSITIVE
 from recommender.sections.base import Choice, Evidence, Section
@@ -45,14 +45,10 @@ class ForYou(Section, frozen=True):
         seen = models.readers.seen.row(row).pages
         pages, interest, enjoyed = models.readers.predict(row)
         positive = interest > POSITIVE
-        good = np.flatnonzero(positive & models.pages.public[pages] & ~_among(pages, seen))
+        good = np.flatnonzero(positive & models.pages.public[pages] & ~among(pages, seen))
         best = good[np.argsort(-interest[good], kind="stable")[:PREDICTIONS_LIMIT]]
         predicted = [
             Choice(page, "reason_enjoyed" if liked else "reason_predicted")
             for page, liked in zip(pages[best].tolist(), enjoyed[best].tolist(), strict=True)
         ]
-        return predicted, overall[~_among(overall, seen) & ~_among(overall, pages[~positive])].tolist()
-
-
-def _among(pages: Ints, ordered: Ints) -> Flags:
-    return ordered.searchsorted(pages, "right") > ordered.searchsorted(pages, "left")
+        return predicted, overall[~among(overall, seen) & ~among(overall, pages[~positive])].tolist()

@@ -1,32 +1,55 @@
 """The pages that are likely enough to come next to be fetched ahead, or to have their links marked."""
 
-from recommender.models.odds import Odds
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+
+from recommender.arrays import Flags, Rows, highest
+from recommender.models.markov import SEVERAL, SMOOTHING
+from recommender.sections.base import Evidence
 from recommender.sections.context import Context, Visit
 
+ROW_LIMIT = 8
 MAX_PREFETCHES = 2
 MAX_MARKS = 3
 MARK_THRESHOLD = 0.1
 
 
-def to_prefetch(context: Context, odds: Odds, url: str) -> list[str]:
-    settings = context.settings
-    if settings.prefetch == "off":
-        return []
-    likely = _likely(context, odds, context.numbers.get(url), settings.prefetch_threshold)
-    allowed = (page for page in likely if settings.prefetch == "public" or odds.cacheable[page])
-    # A hash route is no request.
-    return [context.address(page) for page in allowed if "#" not in context.pages.urls[page]][:MAX_PREFETCHES]
+class Odds(Struct, frozen=True):
+    """The probability that each page is opened next. The ranker's score will not do: it is no real probability."""
 
+    rows: Rows  # of public pages, likeliest first
+    cacheable: Flags
 
-def to_mark(context: Context, odds: Odds, visit: Visit) -> list[str]:
-    likely, linked = visit.unseen(_likely(context, odds, visit.current, MARK_THRESHOLD)), visit.links.pages
-    # The crawler does not see links that scripts draw, so where it saw none the browser decides.
-    return [context.address(page) for page in likely if page in linked or not len(linked)][:MAX_MARKS]
+    @classmethod
+    def fit(cls, evidence: Evidence) -> Self:
+        pages, traversals, catalog = evidence.models.pages, evidence.models.traversals, evidence.catalog
+        source, target, count = traversals.rows.gather(np.arange(len(pages.urls)))
+        sure = pages.public[target] & (count >= SEVERAL)
+        source, target, count = source[sure], target[sure], count[sure]
+        # Without those who went no further, the odds would be far too high.
+        chance = count / (traversals.totals + evidence.trails.exits() + SMOOTHING)[source]
+        kept = highest(source, chance, ROW_LIMIT)
+        cacheable = np.fromiter((url in catalog and catalog[url].cacheable for url in pages.urls), bool)
+        return cls(Rows.of(len(pages.urls), source[kept], target[kept], chance[kept]), cacheable)
 
+    def to_prefetch(self, context: Context, url: str) -> list[str]:
+        settings, pages = context.settings, context.pages
+        if settings.prefetch == "off":
+            return []
+        likely = self._likely(context.numbers.get(url), settings.prefetch_threshold)
+        allowed = (
+            page for page in likely if pages.public[page] and (settings.prefetch == "public" or self.cacheable[page])
+        )
+        # A hash route is no request.
+        return [context.address(page) for page in allowed if "#" not in pages.urls[page]][:MAX_PREFETCHES]
 
-def _likely(context: Context, odds: Odds, current: int | None, least: float) -> list[int]:
-    if current is None:
-        return []
-    pages, chances = odds.rows.row(current)
-    likely: list[int] = pages[(chances >= least) & context.pages.public[pages]].tolist()
-    return likely
+    def to_mark(self, context: Context, visit: Visit) -> list[str]:
+        likely, linked = visit.unseen(self._likely(visit.current, MARK_THRESHOLD)), visit.links.pages
+        # The crawler does not see links that scripts draw, so where it saw none the browser decides.
+        return [context.address(page) for page in likely if page in linked or not len(linked)][:MAX_MARKS]
+
+    def _likely(self, current: int | None, least: float) -> list[int]:
+        odds = {} if current is None else self.rows.row(current).as_dict()
+        return [page for page, chance in odds.items() if chance >= np.float32(least)]

@@ -13,9 +13,7 @@ _WHOLE_NUMBER = re.compile(r"([0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0{1,2})?")  #
 
 def permanent_key(store_or_site: Store | SiteStore) -> bytes:
     """The store's key, made on first use."""
-    store_or_site.redis.set(_KEY, secrets.token_bytes(32), nx=True)
-    key: bytes = store_or_site.redis.get(_KEY)
-    return key
+    return store_or_site.redis.first_value(_KEY, secrets.token_bytes(32))
 
 
 def existing_key(store_or_site: Store | SiteStore) -> bytes | None:

@@ -14,11 +14,7 @@ def today() -> int:
 
 def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
     """Return the day's salt, storing `proposed` if it has none yet."""
-    key = site.key(f"salt:{day}")
-    if (salt := site.redis.get(key)) is None:  # reading works even when Redis is full
-        site.redis.set(key, proposed, nx=True, exat=(day + 1) * _DAY)
-        salt = site.redis.get(key)
-    return salt or proposed
+    return site.redis.first_value(site.key(f"salt:{day}"), proposed, expires=(day + 1) * _DAY)
 
 
 def forget_before(site: SiteStore, day: int) -> None:

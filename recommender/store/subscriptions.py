@@ -13,9 +13,7 @@ _TOKEN = re.compile("[0-9a-f]{48}")
 
 def token_of(site: SiteStore, visitor: int) -> str:
     """Return a visitor's token. It is always the same, and nothing is stored about them."""
-    if (key := site.redis.get(site.key("calendar-key"))) is None:
-        site.redis.set(site.key("calendar-key"), secrets.token_bytes(64), nx=True)
-        key = site.redis.get(site.key("calendar-key"))
+    key = site.redis.first_value(site.key("calendar-key"), secrets.token_bytes(64))
     return AESSIV(key).encrypt(visitor.to_bytes(8), None).hex()
 
 

@@ -8,15 +8,13 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-import numpy as np
 from msgspec import Struct
 
-from recommender.arrays import Floats
 from recommender.catalog.events.event import Event, day_of, moment_of
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
-from recommender.models.interest import POSITIVE, Ratings
-from recommender.models.popularity import SMOOTHING
+from recommender.models.interest import Ratings
+from recommender.models.popularity import mean_interest
 
 MAX_ENTRIES = 2000  # the soonest
 _USUAL_LENGTH = timedelta(hours=3)
@@ -50,7 +48,7 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
     coming = [one for one in mentions if not one.event.cancelled and _over(one.event) > now]
     if not coming:
         return []
-    interest, likes = _interest(ratings, len(pages.urls))
+    interest, likes = mean_interest(ratings, len(pages.urls))
     namesakes: Counter[str] = Counter()
     entries = []
     for event, source, page, _ in sorted(coming, key=lambda one: (one.event.start, one.event.name))[:MAX_ENTRIES]:
@@ -119,12 +117,3 @@ def _over(event: Event) -> float:
     if isinstance(last, datetime) and last.tzinfo:
         return (last if event.end else last + _USUAL_LENGTH).timestamp()
     return datetime.combine(day_of(last) + timedelta(days=1), datetime.min.time()).timestamp()
-
-
-def _interest(ratings: Ratings, size: int) -> tuple[Floats, Floats]:
-    """Each page's mean rating, drawn towards the site's, and its number of positive ones."""
-    known = ~np.isnan(ratings.value)
-    page, value = ratings.page[known], ratings.value[known]
-    usual = value.mean() if len(value) else POSITIVE
-    mean = (np.bincount(page, value, size) + SMOOTHING * usual) / (np.bincount(page, minlength=size) + SMOOTHING)
-    return mean, np.bincount(page, value > POSITIVE, size)

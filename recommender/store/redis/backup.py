@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import batched
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import msgspec
 from msgspec import msgpack
@@ -25,7 +25,7 @@ _LEFT_OUT = re.compile(rb"footpath:(heartbeats|format|\{.*\}:(snapshot|scrubbed)
 _AT_ONCE = 200
 
 
-def write_backup(store: Store, file: BinaryIO) -> None:
+def write_backup(store: Store, file: IO[bytes]) -> None:
     client = store.redis
     keys = {key for server in client.servers() for key in server.scan_iter("footpath:*", count=1000)}
     wanted = [key for key in keys if not _LEFT_OUT.fullmatch(key) and client.ttl(key) == -1]

@@ -94,6 +94,12 @@ class Client:
         nodes = found.get_nodes() if replicas else found.get_primaries()
         return [found.get_redis_connection(node) for node in nodes]
 
+    def first_value(self, key: str, proposed: bytes, expires: int | None = None) -> bytes:
+        """Return a key's value, storing `proposed` if it has none. Of several writers at once, the first wins."""
+        if (found := self.get(key)) is None:  # reading works even when Redis is full
+            self.set(key, proposed, nx=True, exat=expires)
+        return found or self.get(key) or proposed
+
     def write_safely(self, commands: Sequence[Command]) -> None:
         """Run the commands in one round trip to each server, and wait until its replicas have them too."""
         found = self._connected()
