@@ -1,5 +1,4 @@
-from footpath.commands import options
-from footpath.commands.analyze import printing
+from footpath.commands import options, printing
 
 
 def evaluate(

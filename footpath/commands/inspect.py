@@ -1,14 +1,14 @@
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import msgspec
 import typer
 
 from footpath.commands import options
+from footpath.commands.printing import print_table, printable
 from footpath.config import load_settings
-
-if TYPE_CHECKING:
-    from recommender.catalog.reader import Reading
+from recommender.analysis.report import Table, columns
 
 
 def inspect(
@@ -16,8 +16,6 @@ def inspect(
     as_json: options.Json = False,
 ) -> None:
     """Show what the catalog reads in one page: its title, links and events."""
-    import msgspec
-
     from recommender.crawler.inspection import inspect_page
 
     reading = inspect_page(source, load_settings())
@@ -30,40 +28,19 @@ def inspect(
             for event in reading.events
         ]
         print(json.dumps({"title": reading.title, "links": links, "events": events}))
-    else:
-        _print_table(reading)
-
-
-def _print_table(reading: "Reading") -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    from recommender.catalog.reader import tidy
-
-    # A terminal's charset may lack some of the page's characters.
-    def shown(text: str, style: str = "") -> Text:
-        return Text(tidy(text).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), style)
-
-    console = Console()
-    console.print(shown(reading.title, "bold"))
-    if reading.is_login:
-        console.print("This is a login page, so it is never suggested.")
-    if "noindex" in reading.directives:
-        console.print("It is marked noindex, so it is never suggested.")
-    if reading.events:
-        names = ("event", "start", "end", "place")
-        events = Table(*(Column(name, overflow="fold") for name in names), box=None, pad_edge=False)
-        for event in reading.events:
-            name = f"(cancelled) {event.name}" if event.cancelled else event.name
-            events.add_row(*map(shown, (name, event.start, event.end, event.place)))
-        console.print(events, "")
-    if not reading.links:
-        console.print("It has no links.")
         return
-    columns = (Column(name, overflow="fold") for name in ("target", "text", "under"))
-    table = Table(Column("link id", no_wrap=True), *columns, Column("kind", no_wrap=True), box=None, pad_edge=False)
-    for link in reading.links:
-        kind = "acts" if link.acts else "content" if link.in_main else "menu"
-        table.add_row(*map(shown, (link.id, link.url, link.text, link.heading, kind)))
-    console.print(table)
+    print(printable(reading.title))
+    if reading.is_login:
+        print("This is a login page, so it is never suggested.")
+    if "noindex" in reading.directives:
+        print("It is marked noindex, so it is never suggested.")
+    if rows := [("(cancelled) " * one.cancelled + one.name, one.start, one.end, one.place) for one in reading.events]:
+        print_table(Table("Events", columns("text", "Event", "Start", "End", "Place"), rows))
+    linked = [
+        (link.id, link.url, link.text, link.heading, "acts" if link.acts else "content" if link.in_main else "menu")
+        for link in reading.links
+    ]
+    if linked:
+        print_table(Table("Links", columns("text", "Link id", "Target", "Text", "Under", "Kind"), linked))
+    else:
+        print("It has no links.")

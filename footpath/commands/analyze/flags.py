@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from footpath.analyses.reports import AnalysisResult
-from footpath.commands import options
-from footpath.commands.analyze import printing
+from footpath.commands import options, printing
 from footpath.config import load_settings
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import typer
 
 from footpath.commands import options
 from footpath.commands.analyze import flags
-from footpath.commands.analyze.printing import printable
+from footpath.commands.printing import printable
 from recommender.errors import FootpathError
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """`DashboardPage`, the interface of a page, and `Query`, the request that it answers."""
 
-from collections.abc import Callable, Hashable, Mapping
+import re
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -19,8 +20,8 @@ from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store.redis.connection import SiteStore, Store
-from recommender.trails import Trails
+from recommender.store.redis.connection import SiteStore
+from recommender.trails import Trails, changes
 from recommender.urls import clean
 
 CARRIED = ("site", *span.PARAMETERS)  # from page to page
@@ -31,7 +32,6 @@ class Query:
     """A request for a page, whose data loads on first use. A FootpathError is shown with status 400."""
 
     store: SiteStore
-    whole_store: Store
     settings: Settings
     parameters: Mapping[str, str]
     holder: Holder
@@ -67,8 +67,7 @@ class Query:
             return whole
         renumbered = pl.col("visit", "person").rle_id().cast(pl.Int32)
         views = whole.views.filter(self._in_dates).with_columns(renumbered)
-        begins = pl.col("visit").ne_missing(pl.col("visit").shift())
-        return Trails(views.with_columns(step=pl.col("step") | begins), whole.pages)
+        return Trails(views.with_columns(step=pl.col("step") | changes("visit")), whole.pages)
 
     @property
     def views(self) -> pl.DataFrame:
@@ -94,6 +93,19 @@ class Query:
         if not (text.isascii() and text.isdigit() and len(text) <= 18):
             raise FootpathError(f"Give {name} as a whole number.")
         return int(text)
+
+    def choice(self, name: str, choices: Collection[str]) -> str:
+        """Return a parameter that must be one of `choices`, of which the first is the default."""
+        if (chosen := self.text(name, next(iter(choices)))) not in choices:
+            raise FootpathError(f"Give {name} as {' or '.join(choices)}.")
+        return chosen
+
+    def by_visitor(self) -> pl.Expr:
+        """Return a filter for the views of the visitors whose pseudonym begins as the `visitor` parameter does."""
+        if not re.fullmatch(r"[0-9a-fA-F]{0,16}", text := self.text("visitor")):
+            raise FootpathError("Give visitor as in the log: up to 16 hexadecimal digits.")
+        lowest, highest = (pl.lit(int(text.ljust(16, fill), 16), pl.UInt64) for fill in "0f")
+        return pl.col("visitor").is_between(lowest, highest)
 
     def url(self, name: str = "url") -> str | None:
         """Return the cleaned page that a parameter names, by a path or a whole address."""

@@ -1,5 +1,6 @@
 """The dates that a page covers: whole days in the operator's time zone, counted back from the newest view."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -64,9 +65,7 @@ class Span:
 def _date(parameters: Mapping[str, str], name: str) -> date | None:
     if not parameters.get(name):
         return None
-    try:
+    with contextlib.suppress(ValueError):
         if (day := date.fromisoformat(parameters[name])).year in _YEARS:
             return day
-    except ValueError:
-        pass
     raise FootpathError(f"The date in {name!r} cannot be read. Write it like 2026-03-31.")

@@ -17,11 +17,6 @@ _HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 29 * 24}
 _TICKS = {"hour": "%H:%M", "day": "%-d %b", "week": "%b %Y", "month": "%b %Y"}
 
 
-def distinct(column: str) -> pl.Expr:
-    """Count the distinct values of a column whose equal values are adjacent, which is quicker than hashing."""
-    return pl.col(column).ne_missing(pl.col(column).shift()).sum()
-
-
 def over_time(views: pl.DataFrame, span: Span, newest: int) -> tuple[str, pl.DataFrame]:
     """Return the unit of time, and `start`, `visitors`, `visits`, `views` and `active_time` for each one."""
     unit, starts = _starts(span)

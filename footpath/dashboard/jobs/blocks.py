@@ -1,5 +1,6 @@
 """Shows a job on a page: its button, its progress and its last result."""
 
+import copy
 import time
 from collections.abc import Mapping
 
@@ -18,7 +19,7 @@ _ROWS_AS_PART = 8  # of a table, where the job is only a part of its page
 
 
 def job_of(query: Query, task: str) -> Job:
-    return _RUNNER.job(query.store.name, task)
+    return copy.copy(_RUNNER.job(query.store.name, task))  # so that one page shows it at one moment
 
 
 def actions(*tasks: str) -> dict[str, Action]:

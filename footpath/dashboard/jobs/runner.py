@@ -8,9 +8,8 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import Any
 
 import msgspec
 import polars as pl
@@ -32,14 +31,17 @@ class FinishedRun:
     finished: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
+    """One run of a task. Cancelling it puts another Job in its place, so what it does after that is not seen."""
+
     stage: str = ""  # what it is doing; empty unless it runs or waits
-    failure: str = ""  # of the last run
+    failure: str = ""
     result: FinishedRun | None = None  # of the last run that had one
+    process: subprocess.Popen[bytes] | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Work:
     site: str
     task: str
@@ -52,85 +54,61 @@ class Work:
 class Runner:
     def __init__(self) -> None:
         self._jobs: dict[tuple[str, str], Job] = {}
-        self._waiting: SimpleQueue[Work] = SimpleQueue()
+        self._waiting: SimpleQueue[tuple[Work, Job]] = SimpleQueue()
         self._lock = threading.Lock()
-        self._thread: threading.Thread | None = None
-        self._running: tuple[Work, subprocess.Popen[bytes]] | None = None
-        self._wanted: set[Work] = set()
+        threading.Thread(target=self._serve, daemon=True).start()
 
     def job(self, site: str, task: str) -> Job:
-        return self._jobs.get((site, task), Job())
+        return self._jobs.get((site, task)) or Job()
 
     def start(self, work: Work) -> None:
         """Queue a task, unless it already runs or waits."""
         with self._lock:
-            if self.job(work.site, work.task).stage:
-                return
-            self._wanted.add(work)
-            self._change(work, stage="Waiting for its turn", failure="")
-            self._waiting.put(work)
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._serve, daemon=True)
-                self._thread.start()
+            if not (last := self.job(work.site, work.task)).stage:
+                job = self._jobs[work.site, work.task] = Job("Waiting for its turn", result=last.result)
+                self._waiting.put((work, job))
 
     def cancel(self, site: str, task: str) -> None:
         with self._lock:
-            for work in [work for work in self._wanted if (work.site, work.task) == (site, task)]:
-                self._wanted.remove(work)
-                self._change(work, stage="")
-                if self._running and self._running[0] is work:
-                    self._running[1].kill()
+            if (job := self.job(site, task)).stage:
+                self._jobs[site, task] = Job(result=job.result)
+                if job.process:
+                    job.process.kill()
 
     def _serve(self) -> None:
         while True:
-            self._finish(self._waiting.get())
+            self._finish(*self._waiting.get())
 
-    def _finish(self, work: Work) -> None:
+    def _finish(self, work: Work, job: Job) -> None:
         last = JobMessage()
         try:
-            if self._tell(work, stage="Starting"):
-                last = self._run(work)
+            last = self._run(work, job)
         except Exception:
             logger.exception("Could not run %s", work.task)
-        with self._lock:
-            self._running = None
-            if work in self._wanted:
-                self._wanted.remove(work)
-                if last.report is None:
-                    self._change(work, stage="", failure=last.failure or _UNEXPLAINED)
-                else:
-                    self._change(work, stage="", result=FinishedRun(last.report, work.scope, time.time()))
+        if last.report is None:
+            job.failure = last.failure or _UNEXPLAINED
+        else:
+            job.result = FinishedRun(last.report, work.scope, time.time())
+        job.stage = ""
 
-    def _run(self, work: Work) -> JobMessage:
-        views = io.BytesIO()
-        work.views.write_ipc(views, compression="lz4")
-        request = JobRequest(work.task, work.settings, dict(work.catalog), views.tell())
-        command = [sys.executable, "-P", "-m", "footpath.dashboard.jobs.process"]
-        last = JobMessage()
-        with (
-            contextlib.suppress(BrokenPipeError),
-            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
-        ):
+    def _run(self, work: Work, job: Job) -> JobMessage:
+        last, command = JobMessage(), [sys.executable, "-P", "-m", "footpath.dashboard.jobs.process"]
+        with self._lock:
+            if self.job(work.site, work.task) is not job:
+                return last
+            job.stage, job.process = (
+                "Starting",
+                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE),
+            )
+        with contextlib.suppress(BrokenPipeError), job.process as process:
             assert process.stdin
             assert process.stdout
-            with self._lock:
-                self._running = work, process
-                if work not in self._wanted:
-                    process.kill()
-            process.stdin.writelines([msgspec.json.encode(request), b"\n", views.getvalue()])
+            with io.BytesIO() as views:
+                work.views.write_ipc(views, compression="lz4")
+                request = JobRequest(work.task, work.settings, dict(work.catalog), views.tell())
+                process.stdin.writelines([msgspec.json.encode(request), b"\n", views.getvalue()])
             process.stdin.flush()
-            views.close()
             for line in process.stdout:
                 if line.endswith(b"\n") and (last := msgspec.json.decode(line, type=JobMessage)).stage:
-                    self._tell(work, stage=last.stage)
+                    job.stage = last.stage
         return last
-
-    def _tell(self, work: Work, stage: str) -> bool:
-        """Record the work's stage. Return False if it has been cancelled."""
-        with self._lock:
-            if work in self._wanted:
-                self._change(work, stage=stage)
-            return work in self._wanted
-
-    def _change(self, work: Work, **fields: Any) -> None:
-        self._jobs[work.site, work.task] = replace(self.job(work.site, work.task), **fields)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.jobs import blocks as jobs
-from recommender.errors import FootpathError
 
 
 class _Analysis(NamedTuple):
@@ -34,8 +33,7 @@ _ANALYSES = {
 
 
 def answer(query: Query) -> Result:
-    if (task := query.text("analysis", "order")) not in _ANALYSES:
-        raise FootpathError(f"Give analysis as one of: {', '.join(_ANALYSES)}.")
+    task = query.choice("analysis", _ANALYSES)
     every = {name: jobs.job_of(query, name) for name in _ANALYSES}
     analysis, job = _ANALYSES[task], every[task]
     if query.views.is_empty() and jobs.state(job) == "not run":

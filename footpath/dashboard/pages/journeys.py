@@ -12,7 +12,6 @@ from footpath.dashboard.jobs import blocks as jobs
 from recommender.analysis.flow import END, OTHER, Stream, flow
 from recommender.analysis.formats import share
 from recommender.analysis.report import Chart, Column, Hyperlink, Table, counted, shortened
-from recommender.errors import FootpathError
 from recommender.models.patterns import GROUPS
 from recommender.trails import Trails
 
@@ -33,8 +32,7 @@ _CLUSTERS = "Groups the visits that took similar ways, and shows the typical pat
 def answer(query: Query) -> Result:
     if query.views.is_empty():
         return query.no_views()
-    if (direction := query.text("direction", "forward")) not in _DIRECTIONS:
-        raise FootpathError("Give direction as forward or backward.")
+    direction = query.choice("direction", _DIRECTIONS)
     pages, forward = query.trails.pages, direction == "forward"
     steps = query.views.select("visit", "page", "step").filter("step")
     busiest = [pages.urls[page] for page in np.argsort(-np.bincount(steps["page"]), kind="stable")[:_OFFERED]]

@@ -1,6 +1,5 @@
 """The log page: the visits, the latest first."""
 
-import re
 from datetime import datetime
 
 import polars as pl
@@ -58,11 +57,8 @@ def _ends(query: Query) -> pl.DataFrame:
     """Find the visits that have a view matching the search, the latest first."""
     views = query.history.trails.views.select("visit", "visitor", "time", "url", "exit")
     wanted = [pl.col("time").is_between(query.span.start, min(query.span.end, _before(query)), closed="left")]
-    if text := query.text("visitor").lower():
-        if not re.fullmatch(r"[0-9a-f]{1,16}", text):
-            raise FootpathError("A visitor is named by up to 16 digits and letters from a to f, as in the log.")
-        lowest, highest = (pl.lit(int(text.ljust(16, fill), 16), pl.UInt64) for fill in "0f")
-        wanted.append(pl.col("visitor").is_between(lowest, highest))
+    if query.text("visitor"):
+        wanted.append(query.by_visitor())
     if text := query.text("page"):
         pages = [query.url("page")] if query.text("exact") else query.pages_like(text)
         wanted.append(pl.col("url").is_in(pl.Series(pages, dtype=pl.String).implode()))

@@ -9,10 +9,10 @@ from footpath.dashboard.data import traffic
 from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
-from footpath.dashboard.data.traffic import ACTIVE_SECONDS, distinct
+from footpath.dashboard.data.traffic import ACTIVE_SECONDS
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
-from recommender.errors import FootpathError
+from recommender.trails import changes
 
 _NOW_SECONDS = 5 * 60
 _SHOWN = 7
@@ -26,8 +26,7 @@ _MEASURES: dict[str, tuple[str, Kind]] = {
 
 
 def answer(query: Query) -> Result:
-    if (drawn := query.text("chart", "visitors")) not in _MEASURES:
-        raise FootpathError(f"Give chart as one of {', '.join(_MEASURES)}.")
+    drawn = query.choice("chart", _MEASURES)
     views, span = query.views, query.span
     if views.is_empty():
         return query.no_views()
@@ -80,8 +79,12 @@ def _caveats(views: pl.DataFrame, days: int) -> list[str]:
 
 
 def _totals(views: pl.DataFrame) -> dict[str, Any]:
+    # Equal values are adjacent, so counting changes is a quicker way to count distinct ones.
     totals = views.select(
-        visitors=distinct("person"), visits=distinct("visit"), views=pl.len(), active_time=ACTIVE_SECONDS.mean()
+        visitors=changes("person").sum(),
+        visits=changes("visit").sum(),
+        views=pl.len(),
+        active_time=ACTIVE_SECONDS.mean(),
     )
     return totals.row(0, named=True)
 

@@ -8,7 +8,6 @@ from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Field, Form, Result
 from footpath.dashboard.pages import one_page
 from recommender.analysis.report import Column, Table, counted
-from recommender.errors import FootpathError
 
 _MEASURES = {
     "visitors": Column("Visitors", "count"),
@@ -24,8 +23,7 @@ _NOTE = "Active time is the mean of a view. Interest, from 0 to 1, is how much a
 def answer(query: Query) -> Result:
     if url := query.url():
         return one_page.answer(query, url)
-    if (order := query.text("sort", "visitors")) not in _MEASURES:
-        raise FootpathError(f"Give sort as one of {', '.join(_MEASURES)}.")
+    order = query.choice("sort", _MEASURES)
     if query.views.is_empty():
         nothing = query.no_views()
         return Result(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})

@@ -1,7 +1,6 @@
 """The templates, and the files under /static/. They hold no data, so they need no sign-in."""
 
 import functools
-import gzip
 import zlib
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -30,19 +29,11 @@ def address(name: str) -> str:
     return f"/static/{name}?v={zlib.crc32(_files()[name].read_bytes()):08x}"
 
 
-@functools.cache
-def _gzipped(name: str) -> bytes:
-    return gzip.compress(_files()[name].read_bytes(), 4)
-
-
 def answer(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in _files():
         raise HTTPException(404, "There is no such file.")
     headers, kind = {"Cache-Control": "max-age=31536000, immutable"}, _TYPES.get(PurePath(name).suffix)
-    if "gzip" in request.headers.get("accept-encoding", ""):
-        headers |= {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
-        return Response(_gzipped(name), headers=headers, media_type=kind)
     return Response(_files()[name].read_bytes(), headers=headers, media_type=kind)
 
 

@@ -102,7 +102,7 @@ class Frame:
         address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
         if not address and host_in(public := orders.settings.public_url) == name:
             address = web_address(public).origin
-        return Query(store, self._store, orders.settings, parameters, holder, site, address, form)
+        return Query(store, orders.settings, parameters, holder, site, address, form)
 
 
 def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:

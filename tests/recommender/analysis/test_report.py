@@ -1,6 +1,6 @@
 import msgspec
 
-from footpath.commands.analyze import printing
+from footpath.commands import printing
 from recommender.analysis import page
 from recommender.analysis.report import Button, Column, Hyperlink, Report, Table
 

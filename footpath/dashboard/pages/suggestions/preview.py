@@ -1,7 +1,5 @@
 """What the panel would show on a page, or to a visitor."""
 
-import re
-
 import polars as pl
 
 from footpath.dashboard.data.query import Query
@@ -46,10 +44,7 @@ def _visit(query: Query) -> tuple[list[str], int | None]:
     """The visitor's latest trail, and their pseudonym if the proxy would know them by it."""
     if not (name := query.text("visitor")):
         return [], None
-    if not re.fullmatch(r"[0-9a-fA-F]{1,16}", name):
-        raise FootpathError("Give visitor as the log shows it: up to 16 hexadecimal digits.")
-    low, high = (pl.lit(int(name.ljust(16, digit), 16), pl.UInt64) for digit in "0f")
-    views = query.history.trails.views.filter(pl.col("visitor").is_between(low, high))
+    views = query.history.trails.views.filter(query.by_visitor())
     if (count := views["visitor"].n_unique()) != 1:
         found = "Several visitors begin" if count else "No visitor begins"
         raise FootpathError(f"{found} with {name}. Copy the whole pseudonym from the log.")

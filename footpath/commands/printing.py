@@ -1,4 +1,4 @@
-"""Prints the progress of an analysis, and its result as text, JSON or HTML."""
+"""Prints progress, tables, and the result of an analysis as text, JSON or HTML."""
 
 import contextlib
 import sys
@@ -78,5 +78,6 @@ def print_table(table: Table) -> None:
 
 
 def printable(text: str) -> str:
-    """Replace control characters, so that a page's name cannot send commands to the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    """Replace what the terminal's charset lacks, and control characters, so that a page cannot steer the terminal."""
+    plain = "".join(character if character.isprintable() else " " for character in text)
+    return plain.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
