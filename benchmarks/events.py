@@ -48,7 +48,7 @@ def seconds(bodies):
 
 def cost(name, bodies):
     whole = seconds(bodies)
-    with mock.patch.object(reader, "find_events", return_value=([], [])):
+    with mock.patch.object(reader, "find_events", lambda *_: ([], [])):
         without = seconds(bodies)
     print(f"reading {name}: {1000 * whole / len(bodies):.0f} ms a page, {whole / without:.2f} times as long as without")
 
