@@ -48,7 +48,8 @@ def seconds(bodies):
 
 def cost(name, bodies):
     whole = seconds(bodies)
-    with mock.patch.object(reader, "find_events", lambda *_: ([], [])):
+    # A Mock would keep every page that it is given, and freeing them would count in the next figure.
+    with mock.patch.object(reader, "find_events", lambda *_: ([], [])):  # noqa: PT008
         without = seconds(bodies)
     print(f"reading {name}: {1000 * whole / len(bodies):.0f} ms a page, {whole / without:.2f} times as long as without")
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from footpath.doctor.finding import Finding
 from footpath.doctor.page import check_page
-from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
 from recommender.crawler.preflight import crawl_problem
 from recommender.settings import Settings
@@ -20,9 +19,8 @@ _SECONDS = 10
 def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
     # Only the origin is asked. The public address may not lead anywhere yet.
     origin = replace(site, public="")
-    resolver = Resolver(origin, settings.url_rules())
     try:
-        with contextlib.closing(Fetcher(resolver, settings, seconds=_SECONDS)) as fetcher:
+        with contextlib.closing(Fetcher(origin, settings, seconds=_SECONDS)) as fetcher:
             answer = yield from _home_page(site, settings, fetcher)
     except NoAnswerError as error:
         remedy = (

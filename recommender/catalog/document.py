@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from bs4 import Tag
@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from recommender.catalog import regions
 from recommender.catalog.regions import Region, Zone
 
+MAX_TEXT = 200
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Pieces that the walk adds to a block. In plain text the first is nothing, and the second is white space.
 GAP = ""  # at each edge of a styled span, which is often set apart on the screen
@@ -37,6 +38,9 @@ _BYLINE = re.compile(
     r"submitted|timestamp|(?:post|entry|article|news|blog)[-_]{0,2}(?:date|meta|time))(?:$|[-_])"
 )
 _REFERENCES = re.compile(r"ref(?:erence)?s?(?:list)?")
+_LANGUAGE_NAMES = ("content-language", "og:locale")
+# Controls and direction overrides could garble a terminal, or the text around a title.
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
 
 
@@ -68,11 +72,18 @@ class TextBlock(Struct):
     pieces: list[tuple[str, Context]]
 
 
-@dataclass
 class Document:
-    tags: list[tuple[Tag, Context]] = field(default_factory=list)
-    blocks: list[TextBlock] = field(default_factory=list)
-    json_ld: list[dict[str, Any]] = field(default_factory=list)  # every object, however deep
+    """A page's tags and blocks of text, in order. The walk recurses, so the tree's depth must be limited."""
+
+    def __init__(self, soup: Tag) -> None:
+        self.tags: list[tuple[Tag, Context]] = []
+        self.blocks: list[TextBlock] = []
+        self.json_ld: list[dict[str, Any]] = []  # every object, however deep
+        self._zones = [Zone(Region.CONTENT)]
+        self._pieces: list[tuple[str, Context]] = []  # of the block that is open, if one is
+        self._shallowest = 0  # the least depth since the last block ended
+        self._walk(soup, Context(self._zones[0]), soup, 1)
+        regions.assign(self._zones)
 
     def named(self, *names: str) -> Iterator[tuple[Tag, Context]]:
         return (pair for pair in self.tags if pair[0].name in names)
@@ -80,73 +91,79 @@ class Document:
     @property
     def language(self) -> str:
         """The language tag that the page declares, or ""."""
-        for tag, _ in self.named("html", "meta"):
-            keys = {attribute(tag, key).lower() for key in ("property", "name", "http-equiv")}
-            stated = attribute(tag, "content") if keys & {"content-language", "og:locale"} else ""
-            if found := attribute(tag, "lang") or attribute(tag, "xml:lang") if tag.name == "html" else stated:
-                return found
-        return ""
+        stated = [attribute(tag, "lang") or attribute(tag, "xml:lang") for tag, _ in self.named("html")]
+        stated += [attribute(tag, "content") for tag, _ in self.named("meta") if meta_name(tag) in _LANGUAGE_NAMES]
+        return next(filter(None, stated), "")
 
-
-def walk(soup: Tag) -> Document:
-    """List a page's tags and text in order. It does not recurse, since pages can nest without end."""
-    document, zones = Document(), [Zone(Region.CONTENT)]
-    pieces: list[tuple[str, Context]] = []  # of the block that is open, if one is
-    shallowest = 0  # the least depth since the last block ended
-    stack: list[tuple[Iterator[PageElement], Context, Tag, str | None]] = []
-    children, context = iter(soup.contents), Context(zones[0])
-    owner = soup  # the innermost block element
-    ending: str | None = None  # what the innermost element adds to the text when it closes
-    while True:
-        node = next(children, None)
-        text: str | None = None
-        if type(node) is NavigableString:
-            text = node
-            if context.link:
-                context.zone.linked += len(node.strip())
+    def _walk(self, parent: Tag, context: Context, owner: Tag, depth: int) -> None:
+        """Read what is in `parent`. `owner` is the innermost block element around it."""
+        for node in parent.contents:
+            if not self._pieces:
+                self._shallowest = min(self._shallowest, depth)
+            if type(node) is NavigableString:
+                context.zone.characters += (size := len(node.strip()))
+                context.zone.prose += 0 if context.link else size
+                self._add(node, context, owner, depth)
+            elif not isinstance(node, Tag) or node.name in ("style", "template"):
+                continue
+            elif node.name == "script":
+                self.json_ld += _objects_in(node.string or "") if "ld+json" in attribute(node, "type").lower() else ()
+            elif node.name == "noscript" and "data-footpath" in node.attrs:
+                node.clear()  # Footpath's own suggestions are no part of the page
             else:
-                context.zone.prose += len(node.strip())
-        elif isinstance(node, Tag) and is_read(node):
-            stack.append((children, context, owner, ending))
-            children, context = iter(node.contents), _enter(node, context, zones)
-            document.tags.append((node, context))
-            if node.name in _BLOCKS:
-                pieces, owner, ending = [], node, "\n"
-            elif node.name in ("td", "th"):
-                ending = CELL_END
-            else:
-                is_spaced = node.name == "time" or (node.name in ("span", "small") and "class" in node.attrs)
-                text = ending = GAP if is_spaced and not context.code else None
-            if not pieces:
-                shallowest = min(shallowest, len(stack))
-        elif node is None:
-            if not stack:
-                break
-            text = ending
-            children, context, owner, ending = stack.pop()
-            if text == "\n":
-                pieces, text = [], None
-            if not pieces:
-                shallowest = min(shallowest, len(stack) + 1)
-        elif isinstance(node, Tag) and node.name == "script" and "ld+json" in attribute(node, "type").lower():
-            document.json_ld += _objects_in(node.string or "")
-        if text is not None and (pieces or text.strip() or context.time):
-            if not pieces:
-                document.blocks.append(TextBlock(owner, shallowest, pieces))
-                shallowest = len(stack) + 2
-            pieces.append((text, context))
-    regions.assign(zones)
-    return document
+                self.tags.append((node, inner := _enter(node, context, self._zones)))
+                if node.name in _BLOCKS:
+                    self._pieces, self._shallowest = [], min(self._shallowest, depth)
+                    self._walk(node, inner, node, depth + 1)
+                    self._pieces = []
+                    continue
+                is_styled = node.name in ("span", "small") and "class" in node.attrs and not inner.code
+                if is_spaced := is_styled or node.name == "time":
+                    self._add(GAP, inner, owner, depth)
+                self._walk(node, inner, owner, depth + 1)
+                if is_spaced or node.name in ("td", "th"):
+                    self._add(GAP if is_spaced else CELL_END, context, owner, depth)
 
-
-def is_read(tag: Tag) -> bool:
-    """Whether the walk goes into a tag. Scripts, styles and Footpath's own insertions are no part of the page."""
-    name = tag.name
-    return name not in ("script", "style", "template") and not (name == "noscript" and "data-footpath" in tag.attrs)
+    def _add(self, text: str, context: Context, owner: Tag, depth: int) -> None:
+        if not self._pieces:
+            if not (text.strip() or context.time):
+                return
+            self.blocks.append(TextBlock(owner, self._shallowest, self._pieces))
+            self._shallowest = depth + 1
+        self._pieces.append((text, context))
 
 
 def attribute(tag: Tag, name: str) -> str:
     return str(tag.attrs.get(name, ""))
+
+
+def meta_name(tag: Tag) -> str:
+    names = (attribute(tag, key).lower() for key in ("property", "name", "itemprop", "http-equiv"))
+    return next(filter(None, names), "")
+
+
+def inside(tag: Tag) -> list[PageElement]:
+    """Return only the first nodes in a tag, since one that is never closed holds the rest of the page."""
+    return list(islice(tag.descendants, MAX_TEXT))
+
+
+def text_in(tag: Tag) -> str:
+    """Return the tidy text in a tag, or else the alt text of its images."""
+    words, pictures = [], []
+    for node in inside(tag):
+        if type(node) is NavigableString:
+            words.append(node[: 20 * MAX_TEXT])
+        elif isinstance(node, Tag) and (node.name in _BLOCKS or node.name in ("td", "th", "time", "small")):
+            words.append(" ")
+        elif isinstance(node, Tag) and node.name == "img":
+            pictures.append(attribute(node, "alt"))
+    return tidy("".join(words)) or tidy(" ".join(pictures))
+
+
+def tidy(text: str) -> str:
+    """Return text that is safe to show: one line of at most MAX_TEXT characters, with no control characters."""
+    text = " ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split())
+    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
 
 
 def _enter(tag: Tag, context: Context, zones: list[Zone]) -> Context:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bs4 import Tag
 
-from recommender.catalog.document import Document, attribute
+from recommender.catalog.document import Document, attribute, meta_name
 from recommender.catalog.events.event import Moment, day_of
 from recommender.catalog.events.stamps import read_stamp
 from recommender.catalog.regions import Region
@@ -36,9 +36,8 @@ def publication(document: Document) -> Publication | None:
         if "datetime" not in tag.attrs and "content" not in tag.attrs:
             continue
         value = attribute(tag, "datetime") or attribute(tag, "content")
-        name = (attribute(tag, "property") or attribute(tag, "name") or attribute(tag, "itemprop")).lower()
         is_own = context.region not in _OTHER_REGIONS or context.zone.may_hold_byline
-        if name in _STANDARD_NAMES:
+        if (name := meta_name(tag)) in _STANDARD_NAMES:
             in_meta.append(value)
         elif _marks_publication(tag):
             in_content += [value] if is_own else []

@@ -2,17 +2,16 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
-from bs4.element import NavigableString
+from msgspec.structs import replace
 
 from recommender.catalog import actions, main_text
-from recommender.catalog.document import HEADINGS, Context, Document, attribute, is_read, walk
+from recommender.catalog.document import HEADINGS, Context, Document, attribute, inside, text_in, tidy
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import Locales, find_events
 from recommender.catalog.page import Link
@@ -29,14 +28,10 @@ MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000
 MAX_TAGS = 100_000
 MAX_NESTING = 256
-MAX_TEXT = 200
 ROBOT_NAME = "FootpathBot"
 
 # A page with a password field and fewer characters of prose than this is a login page.
 _LOGIN_PROSE = 600
-_BREAKS = HEADINGS | {"br", "p", "div", "li", "td", "th", "dt", "dd", "time", "small"}
-# Controls and direction overrides could garble a terminal, or the text around a title.
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 
 # Sites serve all sorts of things as HTML, and the operator can do nothing about Beautiful Soup's advice.
@@ -56,7 +51,6 @@ class Reading:
     is_login: bool = False
     sentences: list[str] = field(default_factory=list)  # of the main text
     published: float = 0
-    base: str = ""  # what its relative links start from
     events: list[Event] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # ambiguous or incomplete dates, each with the cause
 
@@ -86,16 +80,7 @@ def read(
     except (ValueError, ParserRejectedMarkup):
         raise FootpathError("The page cannot be read as HTML. Check the charset that it declares.") from None
     try:
-        document = walk(soup)
-        reading = _read(document, url, resolver)
-        reading.sentences = main_text.sentences(document)
-        dated = publication(document)
-        reading.published = dated.timestamp if dated and dated.is_certain else 0
-        page_of = partial(_other_page, resolver, reading.base, url)
-        reading.events, reading.doubts = find_events(
-            document, reading.title, day_of(dated.moment) if dated else None, locales or Locales(), tidy, page_of
-        )
-        return reading
+        return _read(Document(soup), url, resolver, locales or Locales())
     finally:
         soup.clear(decompose=True)  # the tree is all cycles, and would wait for the collector
 
@@ -114,31 +99,24 @@ def directives(values: Iterable[str]) -> set[str]:
     return found | {"noindex", "nofollow"} if "none" in found else found
 
 
-def tidy(text: str) -> str:
-    """Return text that is safe to show: one line of at most MAX_TEXT characters, with no control characters."""
-    text = " ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split())
-    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
-
-
-def _read(document: Document, url: str, resolver: Resolver) -> Reading:
-    """Read the title, the links, and what the page tells robots."""
-    reading = Reading()
+def _read(document: Document, url: str, resolver: Resolver, locales: Locales) -> Reading:
+    reading = Reading(sentences=main_text.sentences(document))
     base_href = next((attribute(tag, "href") for tag, _ in document.named("base") if tag.has_attr("href")), "")
     named = resolver.resolve(base_href, url)
-    base = reading.base = named.url if named and named.url.startswith("http") else url
-    here = resolver.resolve(url)
+    base = named.url if named and named.url.startswith("http") else url
+    here = page.page if (page := resolver.resolve(url)) else ""
     heading = h1 = ""
     headings = 0
     for tag, context in document.tags:
         if tag.name == "a":
             wanted = tag.has_attr("href") and len(reading.links) < MAX_LINKS
             if wanted and (target := resolver.resolve(context.link, base)):
-                text = _text(tag) or tidy(attribute(tag, "aria-label") or attribute(tag, "title"))
+                text = text_in(tag) or tidy(attribute(tag, "aria-label") or attribute(tag, "title"))
                 acts = _classify_link(reading, tag, text, target, context, here)
                 link_id, address = attribute(tag, "data-fp")[:16], target.page or target.url[:1024]
                 reading.links.append(Link(link_id, address, text, heading, context.region.in_main, acts))
         elif tag.name in HEADINGS and (headings := headings + 1) <= MAX_LINKS:
-            heading = _text(tag).rstrip("¶§🔗 ").removesuffix(" #") or heading
+            heading = text_in(tag).rstrip("¶§🔗 ").removesuffix(" #") or heading
             h1 = h1 or (heading if tag.name == "h1" else "")
         elif tag.name == "title" and not context.inert:
             reading.title = reading.title or tidy(tag.get_text())
@@ -147,7 +125,13 @@ def _read(document: Document, url: str, resolver: Resolver) -> Reading:
         elif tag.name == "link" and "canonical" in attribute(tag, "rel").lower().split():
             reading.canonical = reading.canonical or resolver.resolve(attribute(tag, "href"), base)
     reading.is_login = _is_login(document, actions.title_is_login(reading.title) or actions.title_is_login(h1))
-    reading.title = reading.title or h1 or tidy(unquote(here.page if here and here.page else urlsplit(url).path))
+    reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
+    dated = publication(document)
+    reading.published = dated.timestamp if dated and dated.is_certain else 0
+    events, reading.doubts = find_events(document, reading.title, day_of(dated.moment) if dated else None, locales)
+    for event in events:
+        own = resolver.resolve(event.url, base) if event.url else None
+        reading.events.append(replace(event, url=own.page if own and not own.acts and own.page != here else ""))
     return reading
 
 
@@ -165,23 +149,14 @@ def _is_login(document: Document, titled_login: bool) -> bool:
     return sum(len(text.strip()) for text in prose) < _LOGIN_PROSE
 
 
-def _other_page(resolver: Resolver, base: str, url: str, href: str) -> str:
-    target, here = resolver.resolve(href, base), resolver.resolve(url)
-    return target.page if target and not target.acts and not (here and here.page == target.page) else ""
-
-
-def _classify_link(
-    reading: Reading, tag: Tag, text: str, target: Target, context: Context, here: Target | None
-) -> bool:
+def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, context: Context, here: str) -> bool:
     """Add the link to the reading's leads, actions or exits, and return whether it acts."""
     # In a manual, `remove()` names a function, and a link to part of a page is for reading.
-    quoted = (
-        context.code or target.fragment or any(node.name == "code" for node in _inside(tag) if isinstance(node, Tag))
-    )
+    quoted = context.code or target.fragment or any(isinstance(one, Tag) and one.name == "code" for one in inside(tag))
     labels = [] if quoted else [text, tidy(attribute(tag, "aria-label")), tidy(attribute(tag, "title"))]
     exits = any(map(actions.label_exits, labels))
     acts = exits or target.acts or actions.attributes_act(tag.attrs) or any(map(actions.label_acts, labels))
-    if not target.page or (here and target.page == here.page):
+    if target.page in ("", here):
         return acts
     if exits and target.address in (target.page, target.spelling) and not tag.has_attr("onclick"):
         reading.exits.add(target.page)
@@ -200,29 +175,3 @@ def _read_meta(reading: Reading, tag: Tag, context: Context, base: str, resolver
         refresh = _REFRESH.match(content)
         if refresh and int(refresh[1]) <= 5:
             reading.refresh = resolver.resolve(refresh[2], base)
-
-
-def _inside(tag: Tag) -> Iterator[object]:
-    """Yield only the first nodes in a tag, since one that is never closed holds the rest of the page."""
-    stack = [iter(tag.contents)]
-    for _ in range(MAX_TEXT):
-        while stack and (node := next(stack[-1], None)) is None:
-            stack.pop()
-        if not stack:
-            return
-        yield node
-        if isinstance(node, Tag) and is_read(node):
-            stack.append(iter(node.contents))
-
-
-def _text(tag: Tag) -> str:
-    """Return the text in a tag, or else the alt text of its images."""
-    words, pictures = [], []
-    for node in _inside(tag):
-        if type(node) is NavigableString:
-            words.append(node[: 20 * MAX_TEXT])
-        elif isinstance(node, Tag) and node.name in _BREAKS:
-            words.append(" ")
-        elif isinstance(node, Tag) and node.name == "img":
-            pictures.append(attribute(node, "alt"))
-    return tidy("".join(words)) or tidy(" ".join(pictures))

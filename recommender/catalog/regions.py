@@ -73,8 +73,8 @@ class Zone:
     may_wrap: bool = False  # its markup is also found on wrappers of the whole page
     may_hold_byline: bool = False  # it is furniture, but may be the article's own
     in_main: bool = False  # it is <main> or inside it
-    prose: int = 0  # characters outside links
-    linked: int = 0
+    characters: int = 0
+    prose: int = 0  # those outside links
     headings: set[int] = field(default_factory=set)  # their levels
 
     def __post_init__(self) -> None:
@@ -111,11 +111,11 @@ def assign(zones: list[Zone]) -> None:
         for child in sorted(inside[zone], key=lambda child: -child.prose):
             if child.region is Region.CONTENT or (child.may_wrap and _is_wrapper(child, zone)):
                 child.region = Region.CONTENT
-                zone.prose, zone.linked = zone.prose + child.prose, zone.linked + child.linked
+                zone.characters, zone.prose = zone.characters + child.characters, zone.prose + child.prose
                 zone.headings |= child.headings
         inside[zone.parent].append(zone)
     # An empty <main> is the target of a skip link, or waits for a script to fill it.
-    if any(zone.in_main and zone.region is Region.CONTENT and zone.prose + zone.linked for zone in zones):
+    if any(zone.in_main and zone.region is Region.CONTENT and zone.characters for zone in zones):
         zones[0].region = Region.OUTSIDE
     for zone in zones:
         if (parent := zone.parent) and zone.in_main == parent.in_main:  # <main> is content whatever is around it
@@ -127,13 +127,12 @@ def _is_wrapper(zone: Zone, parent: Zone) -> bool:
     """Whether the page's content is in this zone, and not beside it."""
     if zone.region is Region.WIDGET and (1 in zone.headings or zone.prose > _MOST_WIDGET):
         return True
-    beside = parent.prose + parent.linked
-    is_most = zone.prose > max(_LEAST_WRAPPER, 5 * beside)
+    is_most = zone.prose > max(_LEAST_WRAPPER, 5 * parent.characters)
     if 1 in zone.headings:
-        return is_most if 1 in parent.headings else zone.prose > beside
+        return is_most if 1 in parent.headings else zone.prose > parent.characters
     if 1 in parent.headings or zone.region is Region.RELATED:
         return False
-    return is_most or (bool(zone.headings) and not beside)
+    return is_most or (bool(zone.headings) and not parent.characters)
 
 
 def _is_hidden(tag: Tag, role: str) -> bool:

@@ -42,10 +42,8 @@ class Resolver:
         if url.protocol not in ("http:", "https:"):
             return Target(url.href if url.protocol in ("mailto:", "tel:") else url.protocol)
         address = url.pathname + url.search
-        if url.host not in self._hosts:
-            return Target(url.origin + address)
-        page = self._clean(url.href if self._hash_routes else self.origin + address)
-        if page is None:
+        page = url.host in self._hosts and self._clean(url.href if self._hash_routes else self.origin + address)
+        if not page:
             return Target(url.origin + address)
         spelling = ""
         if (index := _INDEX.search(url.pathname)) and "#" not in page:

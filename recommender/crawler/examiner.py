@@ -8,7 +8,7 @@ from recommender import urls
 from recommender.catalog import actions, reader
 from recommender.catalog.events.finder import Locales
 from recommender.catalog.page import Note, Page, Refusal
-from recommender.catalog.targets import Resolver, Target
+from recommender.catalog.targets import Target
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.robots import Robots, read_sitemaps
@@ -26,14 +26,13 @@ class Verdict:
         note = self.note
         if note.refusal:
             return Page(url=url, public=False, refusal=str(note.refusal), same_as=note.same_as)
-        title, links, events = self.reading.title, tuple(self.reading.links), tuple(self.reading.events)
         return Page(
             url=url,
             public=True,
             href=note.href,
-            title=title,
-            links=links,
-            events=events,
+            title=self.reading.title,
+            links=tuple(self.reading.links),
+            events=tuple(self.reading.events),
             same_as=note.same_as,
             cacheable=note.cacheable,
             appeared=note.published or note.appeared,
@@ -42,11 +41,11 @@ class Verdict:
 
 
 class Examiner:
-    def __init__(self, fetcher: Fetcher, resolver: Resolver, locale: str = "") -> None:
+    def __init__(self, fetcher: Fetcher, locale: str = "") -> None:
         self._locale = locale
         self.robots = Robots()
         self._fetcher = fetcher
-        self._resolver = resolver
+        self._resolver = fetcher.resolver
 
     def read_robots(self) -> None:
         self.robots = Robots.fetch(self._fetcher)

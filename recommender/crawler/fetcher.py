@@ -18,6 +18,7 @@ from recommender.catalog.reader import MAX_PAGE_BYTES, ROBOT_NAME
 from recommender.catalog.targets import Resolver
 from recommender.errors import FootpathError
 from recommender.settings import Settings
+from recommender.site import Site
 from recommender.urls import PathPatterns
 
 USER_AGENT = f"{ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
@@ -60,18 +61,18 @@ class Answer:
 
 class Fetcher:
     def __init__(
-        self, resolver: Resolver, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
+        self, site: Site, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
     ) -> None:
         self.crawl_delay = 0.0
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
-        self._resolver = resolver
+        self.resolver = Resolver(site, settings.url_rules())
         self._interval = 1 / settings.crawl_per_second
         self._login = _login(settings)
         self._stop = stop or threading.Event()
         self._seconds = seconds
         self._last = self._not_before = float("-inf")
         self._failures = 0
-        self._transport = httpx.HTTPTransport(verify=_tls_context(settings, resolver.origin), trust_env=False)
+        self._transport = httpx.HTTPTransport(verify=_tls_context(settings, self.resolver.origin), trust_env=False)
 
     def close(self) -> None:
         self._transport.close()
@@ -101,7 +102,7 @@ class Fetcher:
         """Follow redirects while they stay on the site, outside `exclude`, and do not act."""
         answer = self.get(address, file_bytes=file_bytes)
         for _ in range(MAX_REDIRECTS):
-            target = self._resolver.resolve(answer.location, answer.url) if answer.location else None
+            target = self.resolver.resolve(answer.location, answer.url) if answer.location else None
             if target is None or not target.page or target.acts or target.page in self.exclude:
                 break
             answer = self.get(target.address, file_bytes=file_bytes)
@@ -115,7 +116,7 @@ class Fetcher:
             raise NoAnswerError(f"it answers {answer.status}", of_site=answer.status in (429, 502, 503, 504))
 
     def _request(self, address: str, headers: dict[str, str], file_bytes: int) -> Answer:
-        url = self._resolver.origin + address
+        url = self.resolver.origin + address
         accept = "*/*" if file_bytes else "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
         sent = httpx.Headers({"user-agent": USER_AGENT, "accept": accept, "accept-encoding": "gzip"})
         sent.update(headers)

@@ -7,6 +7,7 @@ from urllib.parse import quote
 import msgspec
 
 from recommender.catalog import reader
+from recommender.catalog.document import tidy
 from recommender.catalog.events.finder import Locales
 from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, NoAnswerError
@@ -46,13 +47,13 @@ def _read_url(url: str, settings: Settings) -> reader.Reading:
     # The address can be any site's, and the crawler's login is for one.
     stranger = msgspec.structs.replace(settings, crawl_headers={})
     try:
-        with contextlib.closing(Fetcher(resolver, stranger)) as fetcher:
+        with contextlib.closing(Fetcher(site, stranger)) as fetcher:
             answer = fetcher.follow(site.home)
     except NoAnswerError as error:
         remedy = "Name its authority's PEM file in origin_ca." if error.untrusted else "Check that the site is up."
         raise FootpathError(f"Cannot fetch {url} ({error}). {remedy}") from None
     if answer.location is not None:
-        raise FootpathError(f"{url} redirects to {reader.tidy(answer.location)}. Inspect that, if it is what you want.")
+        raise FootpathError(f"{url} redirects to {tidy(answer.location)}. Inspect that, if it is what you want.")
     if answer.status != 200:
         raise FootpathError(f"{url} answers {answer.status}. Check the address, or save the page and name the file.")
     if not answer.is_html:

@@ -9,7 +9,6 @@ from ada_url import URL
 
 from recommender.catalog.page import Refusal
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.catalog.targets import Resolver
 from recommender.crawler.examiner import Examiner, Verdict
 from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, NoAnswerError, StoppedError
 from recommender.errors import FootpathError
@@ -23,30 +22,30 @@ _OTHER_WAYS = "in a sitemap or in the public_paths setting."
 
 def crawl_problem(site: Site, settings: Settings) -> str | None:
     """Return one line on what stops the crawl and how to fix it, or None."""
-    resolver, stop = Resolver(site, settings.url_rules()), threading.Event()
+    origin, stop = site.origins[0], threading.Event()
     timer = threading.Timer(SECONDS, stop.set)
     timer.daemon = True
     timer.start()
     try:
         hurried = msgspec.structs.replace(settings, crawl_per_second=max(settings.crawl_per_second, 20))
-        with contextlib.closing(Fetcher(resolver, hurried, stop, SECONDS)) as fetcher:
-            reason = _look(site, settings, resolver, fetcher)
+        with contextlib.closing(Fetcher(site, hurried, stop, SECONDS)) as fetcher:
+            reason = _look(site, settings, fetcher)
     except StoppedError:
         return None  # slow, but it answers
     except FootpathError as error:
         return str(error)
     except NoAnswerError as error:
         if error.untrusted:
-            reason = f"the certificate of {resolver.origin} is not trusted. Name its authority's PEM file in origin_ca."
+            reason = f"the certificate of {origin} is not trusted. Name its authority's PEM file in origin_ca."
         else:
-            reason = f"{resolver.origin} cannot be crawled ({error}). Check the address, and that the site is up."
+            reason = f"{origin} cannot be crawled ({error}). Check the address, and that the site is up."
     finally:
         timer.cancel()
     return reason and f"Nothing to suggest yet: {reason}"
 
 
-def _look(site: Site, settings: Settings, resolver: Resolver, fetcher: Fetcher) -> str | None:
-    examiner = Examiner(fetcher, resolver)
+def _look(site: Site, settings: Settings, fetcher: Fetcher) -> str | None:
+    examiner, resolver = Examiner(fetcher), fetcher.resolver
     try:
         examiner.read_robots()
     except NoAnswerError as error:

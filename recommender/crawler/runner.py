@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 import redis
 
-from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, StoppedError
 from recommender.crawler.scheduler import Scheduler
 from recommender.errors import FootpathError
@@ -43,7 +42,7 @@ class Crawler:
     ) -> Status:
         """Fetch every page within reach once, conditionally where it is known."""
         try:
-            with self._fetcher(stop) as fetcher:
+            with contextlib.closing(Fetcher(self._site, self._settings, stop)) as fetcher:
                 crawl = Scheduler(self._site, self._store, self._settings, fetcher, once=True)
                 with contextlib.suppress(StoppedError):
                     self._work(crawl, lambda: crawl.outages < MAX_OUTAGES and not (stop and stop.is_set()), progress)
@@ -53,14 +52,11 @@ class Crawler:
                 "Another Footpath is crawling this site with another login or address. Give both the same settings."
             ) from None
 
-    def _fetcher(self, stop: threading.Event | None) -> contextlib.closing[Fetcher]:
-        return contextlib.closing(Fetcher(Resolver(self._site, self._settings.url_rules()), self._settings, stop))
-
     def _keep_crawling(self, stop: threading.Event) -> None:
         complaint = ""
         while not stop.is_set():
             try:
-                with self._fetcher(stop) as fetcher:
+                with contextlib.closing(Fetcher(self._site, self._settings, stop)) as fetcher:
                     crawl = Scheduler(self._site, self._store, self._settings, fetcher)
                     while not stop.is_set():
                         if self._work(crawl, lambda: not stop.is_set(), None):

@@ -6,7 +6,6 @@ from collections import deque
 from typing import NamedTuple
 
 from recommender.catalog.page import Note, Refusal
-from recommender.catalog.targets import Resolver
 from recommender.crawler.changes import Changes
 from recommender.crawler.examiner import Examiner, Verdict
 from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
@@ -44,8 +43,8 @@ class Scheduler:
         self.outages = 0  # failures in a row that look like the whole site's
         self.problem = ""
         self._site, self._store, self._settings, self._once = site, store, settings, once
-        self._resolver = Resolver(site, settings.url_rules())
-        self._examiner = Examiner(fetcher, self._resolver, settings.locale)
+        self._resolver = fetcher.resolver
+        self._examiner = Examiner(fetcher, settings.locale)
         self.ledger = Ledger(site, store, settings, self._examiner.why_barred)
         self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
         if self._gate is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from recommender.catalog.events.clock import UNTIL
+from recommender.catalog.events.clock import UNTIL, Hours
 from recommender.catalog.events.event import YEARS, Moment
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.stamps import read_stamp
@@ -38,7 +38,7 @@ _WORD_BEFORE = re.compile(
 )
 _WORD_AFTER = re.compile(rf"\.? ?(?:\(({_LETTER}+)\.?\)|,? ?({_LETTER}{{3,}}))")
 _JOIN = re.compile(rf"\.? ?{UNTIL} ?(?:zum |the )?", re.I)
-_DIGIT = re.compile(r"\d")
+DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ type _Reader = Callable[[re.Match[str], Language], Written | None]
 
 
 def find_dates(text: str, language: Language) -> list[Written]:
-    if not _DIGIT.search(text):
+    if not DIGIT.search(text):
         return []
     found: list[Written] = []
     candidates = [written for pattern, reader in _FORMS for written in _scan(text, pattern, reader, language)]
@@ -73,9 +73,9 @@ def find_dates(text: str, language: Language) -> list[Written]:
     return _join_spans([one for one in dated if one.year or not one.unordered or one.weekday is not None], text)
 
 
-def blank(text: str, dates: list[Written]) -> str:
-    """Return the text with its dates overwritten by a filler, so that positions stay the same."""
-    for one in dates:
+def blank(text: str, spans: list[Written] | list[Hours]) -> str:
+    """Return the text with these dates or times overwritten by a filler, so that positions stay the same."""
+    for one in spans:
         text = text[: one.left] + "¦" * (one.right - one.left) + text[one.right :]
     return text
 

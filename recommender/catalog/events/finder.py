@@ -1,14 +1,14 @@
 """Finding the events of one page, and reporting dates that are too ambiguous to make an event of."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from recommender.catalog.document import Document
+from recommender.catalog.document import Document, tidy
 from recommender.catalog.events import cues, marked
 from recommender.catalog.events.clock import find_hours
 from recommender.catalog.events.dates import blank, find_dates
@@ -17,7 +17,7 @@ from recommender.catalog.events.language import Language, language_of
 from recommender.catalog.events.lines import MAX_LINE, lines_of, normal
 from recommender.catalog.events.passages import Passage, passages_of
 from recommender.catalog.events.placing import Placer, UnsettledError
-from recommender.catalog.events.prose import Prose, Setting
+from recommender.catalog.events.prose import Prose
 from recommender.catalog.events.stamps import read_clock, read_stamp
 
 MAX_DOUBTS = 10
@@ -32,22 +32,12 @@ class Locales(NamedTuple):
     site: str = ""
 
 
-class Found(NamedTuple):
-    events: list[Event]
-    doubts: list[str]
-
-
 def find_events(
-    document: Document,
-    title: str,
-    published: date | None,
-    locales: Locales,
-    tidy: Callable[[str], str],
-    page_of: Callable[[str], str],
-) -> Found:
-    """Return the events that a page marks up or, failing those, announces in its text.
+    document: Document, title: str, published: date | None, locales: Locales
+) -> tuple[list[Event], list[str]]:
+    """Return the events that a page marks up or else announces in its text, and the dates that were too ambiguous.
 
-    `published` is the date that its markup gives. `page_of` gives the other page that an href names, or "".
+    `published` is the date that its markup gives. An event's `url` is an href as the page wrote it.
     """
     language = language_of((document.language or locales.header)[:35], locales.site)
     today = datetime.now().astimezone().date()
@@ -60,17 +50,14 @@ def find_events(
     doubts: list[str] = []
     events = list(_settle(marked.marked_events(document, title), title, language, placer, doubts))
     if not events and passages:
-        prose = Prose(Setting(normal(title), lines, language, placer, published, today))
+        prose = Prose(normal(title), lines, placer)
         events = prose.events(passages)
         doubts += prose.doubts
 
     kept = _distinct([replace(event, name=tidy(event.name), place=tidy(event.place)) for event in events])
     # An archive may come first on the page, and it is the latest events that matter.
     kept = kept if len(kept) <= MAX_EVENTS else sorted(kept, key=lambda event: event.start)[-MAX_EVENTS:]
-    return Found(
-        [replace(event, url=page_of(event.url) if event.url else "") for event in kept],
-        list(dict.fromkeys(doubts))[:MAX_DOUBTS],
-    )
+    return kept, list(dict.fromkeys(doubts))[:MAX_DOUBTS]
 
 
 def _copyright_year(document: Document) -> int | None:

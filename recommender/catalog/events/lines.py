@@ -66,9 +66,8 @@ def _line(pieces: list[tuple[str, Context]], depth: int) -> Line | None:
     line.link = next((context.link for _, context in worded if context.link), "")
     if line.link:
         line.link_text = normal("".join(piece for piece, context in pieces if context.link == line.link))
-    for piece, context in worded:
-        if (context.byline or context.struck) and re.search(r"\d", piece):
-            line.byline, line.struck = line.byline or context.byline, line.struck or context.struck
+    dated = [context for piece, context in worded if (context.byline or context.struck) and re.search(r"\d", piece)]
+    line.byline, line.struck = any(one.byline for one in dated), any(one.struck for one in dated)
     return line
 
 

@@ -8,15 +8,13 @@ from itertools import islice
 from typing import Any
 
 from bs4 import Tag
-from bs4.element import NavigableString
 
-from recommender.catalog.document import Document, attribute
+from recommender.catalog.document import Document, attribute, inside, text_in
 from recommender.catalog.events.event import MAX_EVENTS
 from recommender.catalog.events.lines import normal
 from recommender.catalog.regions import Region
 
 _MAX_NODES = 2000  # read in one item
-_MAX_TEXT_NODES = 60  # read in one property
 _CLASSES = {
     "name": ("p-name", "summary"),
     "startDate": ("dt-start", "dtstart"),
@@ -91,7 +89,7 @@ def _from_tags(tags: list[Tag]) -> Iterator[Marked]:
         if place is not None and (inner := _properties(place).get("name")) and _is_scope(place):
             place = inner
         href = attribute(link, "href") or attribute(link, "content")
-        yield Marked(name, start, end, _words(place) if place else "", status, href)
+        yield Marked(name, start, end, text_in(place) or attribute(place, "content") if place else "", status, href)
 
 
 def _first(value: Any) -> Any:
@@ -148,9 +146,9 @@ def _properties(item: Tag) -> dict[str, Tag]:
 
 def _value(tag: Tag) -> str:
     """Return a property's value. In microformats it may be split among parts of class `value`."""
-    inner = (node for node in islice(tag.descendants, _MAX_TEXT_NODES) if isinstance(node, Tag))
+    inner = (node for node in inside(tag) if isinstance(node, Tag))
     parts = [node for node in inner if {"value", "value-title"} & set(attribute(node, "class")[:300].split())]
-    return _given(tag) or " ".join(_given(part) or _words(part) for part in parts) or _words(tag)
+    return _given(tag) or " ".join(_given(part) or text_in(part) for part in parts) or text_in(tag)
 
 
 def _given(tag: Tag) -> str:
@@ -160,12 +158,3 @@ def _given(tag: Tag) -> str:
     if tag.name == "link":
         names.append("href")
     return next((normal(attribute(tag, name)) for name in names if attribute(tag, name).strip()), "")
-
-
-def _words(tag: Tag) -> str:
-    nodes = islice(tag.descendants, _MAX_TEXT_NODES)
-    pieces = (
-        node[:500] if type(node) is NavigableString else " " * (getattr(node, "name", "") in ("br", "div", "p"))
-        for node in nodes
-    )
-    return " ".join("".join(pieces).split()) or attribute(tag, "content")[:500]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from recommender.catalog.events import cues
-from recommender.catalog.events.dates import Written, find_dates
+from recommender.catalog.events.dates import DIGIT, Written, find_dates
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import Line
 
@@ -14,7 +14,6 @@ MAX_DATES_IN_LINE = 24
 MAX_DIGITS_READ = 400_000  # characters, in lines that have a digit
 _REACH = 12  # lines on each side of the date
 _YEAR = re.compile(r"(?<![\d/#-])(?:19|20)\d\d(?!\d| ?[-–/] ?\d)")
-_DIGIT = re.compile(r"\d")
 
 
 @dataclass
@@ -35,7 +34,7 @@ def passages_of(lines: list[Line], language: Language) -> list[Passage]:
     room = MAX_DATES
     for number, line in enumerate(lines):
         dates = []
-        if _DIGIT.search(line.text):
+        if DIGIT.search(line.text):
             budget -= len(line.text)
             dates = find_dates(line.text, language)[:MAX_DATES_IN_LINE]
         if line.heading and len(line.text) < 30 and (cues.WHEN.is_all_of(line.text) or cues.WHERE.is_all_of(line.text)):

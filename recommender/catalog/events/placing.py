@@ -19,8 +19,7 @@ class Placer:
         self, language: Language, dates: Iterable[Written], published: date | None, year: int | None, today: date
     ) -> None:
         """`dates` are all those on the page, and `year` is one that it names elsewhere, as in its copyright."""
-        self._language = language
-        self._published = published
+        self.language, self.published, self.today = language, published, today
         readings = [(one, _readings(one, one.year)) for one in dates if one.year]
         certain = [(one, days[0]) for one, days in readings if len(days) == 1]
         self._certain = {(day.month, day.day): day for _, day in certain}
@@ -62,7 +61,7 @@ class Placer:
             raise UnsettledError(f"has no year, and falls on that weekday in none near {near}. Add the year.")
         if year := heading_year or (same and same.year):
             return _readings(written, year)
-        if published := self._published:
+        if published := self.published:
             days = [day for shift in (-1, 0, 1) for day in _readings(written, published.year + shift)]
             return [day for day in days if (published - day).days <= _LOOKING_BACK][:1]
         if self._only_year:
@@ -73,7 +72,7 @@ class Placer:
         if len(days) == 1:
             return days[0]
         spelled_out = [day for day in days if self._certain.get((day.month, day.day)) == day]
-        day_first, tag = self._language.day_first, self._language.tag
+        day_first, tag = self.language.day_first, self.language.tag
         if day_first is not None and not self._contradicted:
             return next((day for day in days if (day.day == written.day) == day_first), days[0])
         if len(spelled_out) == 1:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, datetime
 
 from recommender.catalog.events import cues
@@ -10,7 +9,6 @@ from recommender.catalog.events.candidates import Candidate, merge
 from recommender.catalog.events.clock import UNTIL, Hours, find_hours
 from recommender.catalog.events.dates import Written, blank, find_dates
 from recommender.catalog.events.event import Event, Moment, ending_at
-from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import Line
 from recommender.catalog.events.passages import Passage
 from recommender.catalog.events.placing import Placer, UnsettledError
@@ -29,25 +27,13 @@ _THEN = re.compile(rf" ?{UNTIL}? ?", re.I)
 _LOOSE = " ,;:|·•@-–—()[]."
 
 
-@dataclass
-class Setting:
-    """What is known of the page as a whole."""
-
-    title: str
-    lines: list[Line]
-    language: Language
-    placer: Placer
-    published: date | None
-    today: date
-
-
 class Prose:
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, title: str, lines: list[Line], placer: Placer) -> None:
         self.doubts: list[str] = []
-        self._page = setting
-        self._heading = _main_heading(setting.lines, setting.title)
-        self._is_short = sum(len(line.text) for line in setting.lines) < _SHORT_PAGE
-        self._announces = _announces(setting.title)
+        self._lines, self._placer = lines, placer
+        self._heading = _main_heading(lines, title)
+        self._is_short = sum(len(line.text) for line in lines) < _SHORT_PAGE
+        self._announces = _announces(title)
         self._is_series = self._is_timetable = False
 
     def events(self, passages: list[Passage]) -> list[Event]:
@@ -63,8 +49,8 @@ class Prose:
             lone = found[0]
             if not (lone.href and lone.is_headed):
                 lone.name, lone.href = self._heading, ""
-                lone.place = lone.place or _labelled_place(self._page.lines[:200])
-                lone.cancelled |= any(map(_says_cancelled, self._page.lines[:10]))
+                lone.place = lone.place or _labelled_place(self._lines[:200])
+                lone.cancelled |= any(map(_says_cancelled, self._lines[:10]))
         return [
             Event.of(one.name or one.section or self._heading, one.start, one.end, one.place, one.cancelled, one.href)
             for one in found
@@ -135,9 +121,9 @@ class Prose:
 
     def _age_points(self, written: Written, day: date, place: str, when: Hours | None, is_bare: bool) -> int:
         """Score the date against the page's own: a later one is likely an announcement, an earlier one a report."""
-        published = self._page.published
-        if day > (published or self._page.today):
-            return 1 + (when is not None and day > self._page.today)
+        published = self._placer.published
+        if day > (published or self._placer.today):
+            return 1 + (when is not None and day > self._placer.today)
         if place or (when and when.end):
             return 0
         if published is None:
@@ -148,7 +134,7 @@ class Prose:
 
     def _day(self, written: Written, passage: Passage, *, report: bool) -> date | None:
         try:
-            return self._page.placer.day(written, passage.year)
+            return self._placer.day(written, passage.year)
         except UnsettledError as error:
             if report:
                 self.doubts.append(f"“{passage.line.text[written.left : written.right]}” {error}")
@@ -156,7 +142,7 @@ class Prose:
 
     def _span(self, written: Written, day: date, when: Hours | None) -> tuple[Moment, Moment | None]:
         start = written.stamp or (datetime.combine(day, when.start) if when else day)
-        last = (written.until and written.until.stamp) or self._page.placer.last_day(written, day)
+        last = (written.until and written.until.stamp) or self._placer.last_day(written, day)
         if when is None or when.end is None or isinstance(last, datetime):
             return start, last
         return start, datetime.combine(last, when.end) if last else ending_at(start, when.end)
@@ -175,14 +161,12 @@ class Prose:
                 found.name, found.href = one.link_text, one.link
                 return
         if len(text) < _SHORT_LINE:
-            for span in hours:
-                text = text[: span.left] + "¦" * (span.right - span.left) + text[span.right :]
-            pieces = (piece.strip(_LOOSE) for piece in re.split(r"[¦|]+", text))
+            pieces = (piece.strip(_LOOSE) for piece in re.split(r"[¦|]+", blank(text, hours)))
             found.name = next((piece for piece in pieces if not piece[:1].islower() and _is_title(piece)), "")
 
     def _is_name(self, text: str) -> bool:
-        words = blank(text, find_dates(text[:300], self._page.language)).replace("¦", "").strip(_LOOSE)
-        return _is_title(words) and self._page.language.month(words.rstrip("0123456789 ")) is None
+        words = blank(text, find_dates(text[:300], self._placer.language)).replace("¦", "").strip(_LOOSE)
+        return _is_title(words) and self._placer.language.month(words.rstrip("0123456789 ")) is None
 
 
 def _is_title(words: str) -> bool:

@@ -1,11 +1,11 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from recommender.catalog.document import walk
+from recommender.catalog.document import Document
 
 
 def walked(html):
-    return walk(BeautifulSoup(html, "lxml", multi_valued_attributes=None))
+    return Document(BeautifulSoup(html, "lxml", multi_valued_attributes=None))
 
 
 def test_text_is_cut_into_blocks_that_know_their_element_and_what_they_share_with_the_one_before():

@@ -45,6 +45,10 @@ def test_a_page_reads_the_same_through_the_proxy():
     assert read(link_ids.stamp(html, SITE.origins) + ours) == read(html)
 
 
+def test_our_own_suggestions_are_not_the_text_of_a_link_that_is_never_closed():
+    assert [link.text for link in read('<a href="/a">A<noscript data-footpath>Next</noscript>').links] == ["A"]
+
+
 def test_base_and_nofollow():
     reading = read('<a href="a">A</a><base href="/v2/"><base href="/v3/"><a href="b" rel="ugc nofollow">B</a>')
     assert [link.url for link in reading.links] == ["/v2/a", "/v2/b"]

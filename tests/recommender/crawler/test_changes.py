@@ -7,7 +7,6 @@ import time
 import pytest
 
 from recommender.catalog import reader
-from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher
 from recommender.crawler.scheduler import Scheduler
 from recommender.settings import Settings
@@ -45,7 +44,7 @@ def site(origin, site_store, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: real() + clock[0])
     server = origin({"/": page("Home", *PAGES), **{url: article(url) for url in PAGES}})
     settings = Settings(crawl_per_second=5000)
-    with contextlib.closing(Fetcher(Resolver(Site.at(server.url), settings.url_rules()), settings)) as fetcher:
+    with contextlib.closing(Fetcher(Site.at(server.url), settings)) as fetcher:
         yield Watched(server, site_store, fetcher, settings, clock)
 
 

@@ -7,19 +7,17 @@ import time
 import pytest
 
 from recommender.catalog.reader import MAX_PAGE_BYTES
-from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
 from recommender.crawler.robots import Robots
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.urls import UrlRules
 from tests.rigs.origin import Answer
 
 
 def fetching(server, settings=None, **options):
-    resolver = Resolver(Site.at(server.url), UrlRules())
-    return contextlib.closing(Fetcher(resolver, settings or Settings(crawl_per_second=5000), **options))
+    site = Site.at(server.url)
+    return contextlib.closing(Fetcher(site, settings or Settings(crawl_per_second=5000), **options))
 
 
 def test_bodies_are_bounded(origin):
