@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 
-from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Matrix, Mixed
-from recommender.analysis.hypotheses.walks import draw_walks
+from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Matrix, Mixed, draw_walks
 from recommender.analysis.source import TrailSet
 from recommender.arrays import Floats, Ints
 

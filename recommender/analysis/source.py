@@ -40,7 +40,8 @@ class TrailSet:
         states, names = numbered(chain.from_iterable(trails))
         if features is not None:
             features = features.filter(lengths > 0)
-        return cls(states, offsets(lengths[lengths > 0]), [str(name) for name in names], features=features)
+        starts = np.cumulative_sum(lengths[lengths > 0], include_initial=True)
+        return cls(states, starts, [str(name) for name in names], features=features)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -63,7 +64,7 @@ class TrailSet:
         """Select trails by mask or by index. States that none of them has are dropped, and the rest renumbered."""
         numbers = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         lengths = self.lengths[numbers]
-        starts = offsets(lengths)
+        starts = np.cumulative_sum(lengths, include_initial=True)
         steps = (self.starts[numbers] - starts[:-1]).repeat(lengths)
         steps += np.arange(len(steps))
         states = self.states[steps]
@@ -95,7 +96,3 @@ def numbered[T](values: Iterable[T]) -> tuple[Ints, list[T]]:
     """Encode values as numbers. Return those, and the distinct values in the order that they first occur."""
     numbers: dict[T, int] = defaultdict(count().__next__)
     return np.fromiter(map(numbers.__getitem__, values), np.int32), list(numbers)
-
-
-def offsets(lengths: Ints) -> Ints:
-    return np.concatenate(([0], lengths.cumsum(dtype=np.int64)))

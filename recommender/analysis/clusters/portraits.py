@@ -1,6 +1,7 @@
 """Describes each cluster: its typical path, and what sets it apart from the other trails."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from msgspec import Struct
@@ -52,7 +53,7 @@ def portraits(trails: TrailSet, paths: Paths, labels: Ints, count: int) -> Itera
         typical = members[closeness.argmax()]
 
         inside = np.bincount(rows.indices, minlength=len(having))
-        marks = list(_route_marks(trails, paths, inside / size, (having - inside) / others))
+        marks = list(islice(_route_marks(trails, paths, inside / size, (having - inside) / others), MOST_MARKS))
         for name, values, codes in features:
             everywhere, here = np.bincount(codes), np.bincount(codes[members], minlength=len(values))
             shares = here / size, (everywhere - here) / others
@@ -77,12 +78,10 @@ def _route_marks(trails: TrailSet, paths: Paths, inside: Floats, outside: Floats
     lead = inside - outside
     leading = np.flatnonzero(lead >= LEAST_LEAD)
     seen: set[str] = set()
-    left = MOST_MARKS
     for column in leading[np.argsort(-lead[leading], kind="stable")]:
         route = _route(trails, paths, paths.ends[column] - paths.hops[column], paths.ends[column] + 1)
-        if left and not seen.issuperset(route.states):
+        if not seen.issuperset(route.states):
             seen.update(route.states)
-            left -= 1
             yield Mark(float(inside[column]), float(outside[column]), route)
 
 

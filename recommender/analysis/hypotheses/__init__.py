@@ -2,7 +2,7 @@
 
 A hypothesis maps histories to beliefs (`hypothesis.py`). It is judged in three ways: by the chance that it gives to
 real steps (`fit.py`), by Bayesian evidence (`evidence.py`), and by how a sequence model of the real trails scores
-walks drawn from it (`walks.py`). `analysis.analyze_hypotheses` does all three.
+walks drawn from it. `analysis.analyze_hypotheses` does all three.
 """
 
 from recommender.analysis.hypotheses.analysis import Comparison, analyze_hypotheses

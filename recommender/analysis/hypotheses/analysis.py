@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from recommender.analysis import sampling
 from recommender.analysis.hypotheses import fit
 from recommender.analysis.hypotheses.evidence import STRENGTHS, log_evidence
-from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Histories, Hypothesis, Mixed
+from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Histories, Hypothesis, Mixed, draw_walks
 from recommender.analysis.hypotheses.ready_made import SiteFacts, at_random, ready_made
-from recommender.analysis.hypotheses.walks import draw_walks
+from recommender.analysis.sampling import Sample
 from recommender.analysis.sequence.judge import MAX_STEPS, Judge, Scores, model_named
 from recommender.analysis.sequence.model import taken
 from recommender.analysis.source import Progress, TrailSet
@@ -94,11 +93,10 @@ def analyze_hypotheses(
     tell = progress or (lambda _: None)
     model_named(model)
     rng = np.random.default_rng(seed)
-    chosen = sampling.sample(trails, max_steps, rng)
-    scorer = _StepScorer(trails, chosen, groups or Groups.at_step(2))
-    made, left_out = (
-        ready_made(trails, site or SiteFacts(), scorer.steps.targets[scorer.learning]) if ready else ([], {})
-    )
+    sample = Sample(trails, max_steps, rng)
+    scorer = _StepScorer(trails, sample, groups or Groups.at_step(2))
+    arrivals = scorer.steps.targets[scorer.learning]
+    made, left_out = ready_made(trails, site or SiteFacts(), arrivals) if ready else ([], {})
     hypotheses = [*own, *made, at_random(trails)]
     names = [hypothesis.name for hypothesis in hypotheses]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -117,11 +115,10 @@ def analyze_hypotheses(
     parts, mix_gains = scorer.mix(chances)
 
     tell(f"Fitting the {model}")
-    learning, held_out = sampling.split(chosen)
-    judge = Judge(model, sampling.walks_of(trails, learning), len(trails.names), seed=seed)
-    walkers = np.resize(held_out, _WALKS)
-    real = sampling.walks_of(trails, walkers)
-    shown = int((taken(real[: len(held_out)]).sum(axis=0) >= _LEAST_AT_STEP).sum())
+    judge = Judge(model, sample.walks(sample.training), len(trails.names), seed=seed)
+    walkers = np.resize(sample.held_out, _WALKS)
+    real = sample.walks(walkers)
+    shown = int((taken(real[: len(sample.held_out)]).sum(axis=0) >= _LEAST_AT_STEP).sum())
 
     def judged(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> Judged:
         tell(f"Scoring walks of {hypothesis.name}")
@@ -138,7 +135,7 @@ def analyze_hypotheses(
         summed = np.sum([group_evidence[part.name][at] for at, part in enumerate(mixed.parts)], axis=0)
         mix = judged(mixed, mix_gains, None, summed)
     return Comparison(
-        trails=len(chosen),
+        trails=len(sample.chosen),
         steps=len(scorer.steps.ends),
         sampled_from=int((trails.lengths > 1).sum()),
         pages=len(trails.names),
@@ -167,9 +164,9 @@ def analyze_hypotheses(
 class _StepScorer:
     """Scores hypotheses on the real steps. Their probabilities are given as multiples of a random choice's."""
 
-    def __init__(self, trails: TrailSet, chosen: Ints, groups: Groups) -> None:
-        self.steps = Histories.before_steps(trails.states, trails.starts, chosen)
-        self.held_out = np.isin(self.steps.trails, sampling.split(chosen)[1])
+    def __init__(self, trails: TrailSet, sample: Sample, groups: Groups) -> None:
+        self.steps = Histories.before_steps(trails.states, trails.starts, sample.chosen)
+        self.held_out = np.isin(self.steps.trails, sample.held_out)
         self.learning = ~self.held_out
         self.groups = groups
         numbers = groups.of(self.steps)

@@ -1,18 +1,16 @@
 """HypTrails: the Bayesian evidence for a first-order chain whose prior is a hypothesis."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from recommender.analysis.hypotheses.hypothesis import Beliefs, chances_in
+from recommender.analysis.hypotheses.hypothesis import Beliefs
 from recommender.arrays import Floats, Ints, Rows
 
 STRENGTHS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
-def log_evidence(sources: Ints, targets: Ints, beliefs: Beliefs, strengths: Sequence[float] = STRENGTHS) -> Floats:
+def log_evidence(sources: Ints, targets: Ints, beliefs: Beliefs) -> Floats:
     """Return the log evidence at each strength k, where a row's prior is 1 + k * (pages - 1) * its beliefs.
 
     A chain has one row for a page, so beliefs that depend on the history are averaged over the steps from that page.
@@ -23,7 +21,7 @@ def log_evidence(sources: Ints, targets: Ints, beliefs: Beliefs, strengths: Sequ
     leaving = np.bincount(sources, minlength=pages)
     believed = _summed_beliefs(counts, sources, beliefs) / np.repeat(leaving, np.diff(counts.indptr))
     evidence = []
-    for strength in strengths:
+    for strength in STRENGTHS:
         total = pages + strength * (pages - 1)
         prior = 1 + strength * (pages - 1) * believed
         rows = gammaln(total) - gammaln(leaving[leaving > 0] + total)
@@ -47,5 +45,5 @@ def _summed_beliefs(counts: sparse.csr_array, sources: Ints, beliefs: Beliefs) -
         summed += product[cell_sources, counts.indices]
     long = (~short & ~empty).nonzero()[0]
     use, targets, cells = Rows(counts.indptr, counts.indices, np.arange(counts.nnz, dtype=float)).gather(uses.row[long])
-    weights = chances_in(table, uses.col[long][use], targets) * uses.data[long][use]
+    weights = Beliefs(table, uses.col[long][use]).chances(targets) * uses.data[long][use]
     return np.asarray(summed + np.bincount(cells.astype(int), weights, counts.nnz))

@@ -1,4 +1,4 @@
-"""The interface of a hypothesis, and its general forms: a matrix, a function, and a mix of others."""
+"""The interface of a hypothesis, its general forms (a matrix, a function, a mix), and walks drawn from one."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from scipy import sparse
 
+from recommender.analysis.sequence.model import END
 from recommender.arrays import Floats, Ints
 from recommender.errors import FootpathError
 
@@ -57,7 +58,10 @@ class Beliefs(NamedTuple):
     rows: Ints
 
     def chances(self, targets: Ints) -> Floats:
-        return chances_in(self.table, self.rows, targets)
+        table, rows = self
+        if not len(rows):
+            return np.empty(0)
+        return np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets])
 
     def draw(self, rng: np.random.Generator) -> Ints:
         pages = rng.integers(self.table.shape[1], size=len(self.rows))
@@ -78,12 +82,6 @@ class Hypothesis(Protocol):
 
     def beliefs(self, histories: Histories) -> Beliefs:
         """Return the probabilities of the next page after each history."""
-
-
-def chances_in(table: sparse.csr_array, rows: Ints, targets: Ints) -> Floats:
-    if not len(rows):
-        return np.empty(0)
-    return np.asarray(np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets]))
 
 
 def table_of(weights: sparse.sparray | Floats) -> sparse.csr_array:
@@ -195,3 +193,15 @@ class Mixed:
             rows[chosen] = own_rows + height
             height += table.shape[0]
         return Beliefs(sparse.vstack(tables, "csr"), rows)
+
+
+def draw_walks(hypothesis: Hypothesis, like: Ints, trails: Ints, rng: np.random.Generator) -> Ints:
+    """Draw walks with the same first pages and lengths as `like`, so that only their choices differ."""
+    walks = np.full(like.shape, END, np.int32)
+    walks[:, 0] = like[:, 0]
+    for length in range(1, like.shape[1]):
+        going = (like[:, length] != END).nonzero()[0]
+        begins = going * like.shape[1]
+        histories = Histories(walks.ravel(), begins, begins + length, trails[going])
+        walks[going, length] = hypothesis.beliefs(histories).draw(rng)
+    return walks

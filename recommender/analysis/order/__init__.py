@@ -1,6 +1,6 @@
 """Finds the order of the trails' Markov chain, or how many past steps matter, after Singer et al. (2014).
 
-`grams` counts the transitions once, `criteria` and `validation` score each order, `structure` describes the chain,
+`grams` counts the transitions once, `criteria` scores each order, `structure` describes the chain,
 `analysis` joins them and `reporting` puts the result into words and charts.
 """
 

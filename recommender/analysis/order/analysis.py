@@ -1,14 +1,16 @@
 """Fits a Markov chain of each order up to a limit, and chooses among them."""
 
+import difflib
 import math
 import statistics
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 
-from recommender.analysis.order import criteria, structure, validation
+from recommender.analysis.order import criteria, structure
 from recommender.analysis.order.grams import Grams
 from recommender.analysis.report import counted
 from recommender.analysis.source import Progress, TrailSet
@@ -92,14 +94,15 @@ def analyze_order(
     tell = progress or (lambda _: None)
     folds = min(folds, len(trails)) if len(trails) > 1 else 0
     tell("Counting transitions")
-    grams = Grams.of(trails, max_order, validation.folds_of(trails.lengths, folds, seed) if folds else None)
+    fold_of_trail = criteria.folds_of(trails.lengths, folds, seed) if folds else np.zeros(len(trails), np.uint8)
+    grams = Grams.of(trails, max_order, fold_of_trail)
     likelihoods, evidences, ranks = [], [], []
     for order, chain in enumerate(grams.chains()):
         tell(f"Fitting order {order} of {max_order}")
         likelihoods.append(criteria.log_likelihood(chain))
         evidences.append(criteria.log_evidence(chain, grams.size))
         if folds:
-            ranks.append(validation.ranks(grams, chain))
+            ranks.append(criteria.ranks(grams, chain))
 
     orders, transitions = range(max_order + 1), len(trails.states) + len(trails)
     parameters = [criteria.parameters(grams.size, order) for order in orders]
@@ -143,7 +146,7 @@ def analyze_order(
     starved = criteria.parameters(grams.size, chosen + 1) > transitions
     too_little = len(trails.states) < FEW_STEPS or (starved and chosen == 0)
     if history is None:
-        history = structure.usual_history(grams, trails.names, min(max(chosen - 1, 1), max_order - 1))
+        history = structure.usual_history(grams, min(max(chosen - 1, 1), max_order - 1))
     return Memory(
         trails=len(trails),
         steps=len(trails.states),
@@ -155,9 +158,9 @@ def analyze_order(
         support="too_little_data" if too_little else "at_least" if starved or chosen == max_order else "enough",
         folds=folds,
         likelihood_ratios=[ratio(*pair) for pair in combinations(orders, 2)],
-        heat_map=structure.heat_map(grams, trails.names),
-        graph=structure.graph(grams, trails.names, history),
-        staying=structure.staying(grams, trails.names),
+        heat_map=structure.heat_map(grams),
+        graph=structure.graph(grams, history),
+        staying=structure.staying(grams),
     )
 
 
@@ -174,3 +177,7 @@ def _check(trails: TrailSet, max_order: int, folds: int, history: Sequence[str] 
             f"over {counted(len(trails.names), trails.unit)}. It takes {MIN_STEPS} steps, two {trails.unit}s and a "
             "trail of two steps. Collect more, or check --min-length and the file's separators."
         )
+    for name in history or ():
+        if name not in trails.names:
+            close = difflib.get_close_matches(name, trails.names, n=1, cutoff=0)
+            raise FootpathError(f"No trail holds {name!r}. Give --history a name such as {close[0]!r}.")

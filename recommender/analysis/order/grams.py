@@ -22,28 +22,25 @@ class Chain(NamedTuple):
 class Grams(NamedTuple):
     """The n-grams of the trails: a row for each transition, or for each set of equal ones."""
 
-    size: int  # S: the states, with RESET
+    names: list[str | None]  # of the states, with None for RESET
+    size: int  # S: their number
     target: Ints
     history: list[Ints]  # the state before the target, the one before that, and so on
     fold: Ints
     weight: Ints
 
     @classmethod
-    def of(cls, trails: TrailSet, depth: int, fold_of_trail: Ints | None = None) -> Self:
-        size = len(trails.names) + 1
+    def of(cls, trails: TrailSet, depth: int, fold_of_trail: Ints) -> Self:
+        names, size = [None, *trails.names], len(trails.names) + 1
         target = np.insert(trails.states.astype(np.min_scalar_type(size)) + 1, trails.starts[1:], RESET)
         history = [np.roll(target, 1)]
         inside = history[0] != RESET
         for _ in range(depth - 1):
             history.append(np.roll(history[-1], 1) * inside)
-        fold: Ints
-        if fold_of_trail is None:
-            fold, folds = np.zeros(len(target), np.uint8), 1
-        else:
-            fold, folds = fold_of_trail.repeat(trails.lengths + 1), int(fold_of_trail.max()) + 1
-        keys = folds * size ** (depth + 1)
+        fold = fold_of_trail.repeat(trails.lengths + 1)
+        keys = (int(fold_of_trail.max()) + 1) * size ** (depth + 1)
         if keys >= 2**63:
-            return cls(size, target, history, fold, np.ones(len(target), np.int64))
+            return cls(names, size, target, history, fold, np.ones(len(target), np.int64))
 
         # One sort of packed keys leaves far fewer rows for each order to go through.
         key: Ints = fold.astype(np.int32 if keys < 2**31 else np.int64)
@@ -55,7 +52,7 @@ class Grams(NamedTuple):
         for _ in range(depth + 1):
             key, column = np.divmod(key, size)
             columns.append(column)
-        return cls(size, columns[0], columns[:0:-1], key, weight)
+        return cls(names, size, columns[0], columns[:0:-1], key, weight)
 
     def chains(self) -> Iterator[Chain]:
         """Yield the chain of order 0, then of order 1, and so on."""

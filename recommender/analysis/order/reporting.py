@@ -159,8 +159,6 @@ def _graph(graph: TransitionGraph, unit: str) -> Chart:
 
 def _staying(memory: Memory) -> list[Chart]:
     """Chart staying against switching. There is no chart where no state repeats, as with a store's pages."""
-    if not any(memory.staying[0].stay):
-        return []
     data: list[dict[str, Any]] = []
     for line in memory.staying:
         pairs = enumerate(zip(line.stay, line.switch, strict=True), 1)
@@ -170,7 +168,7 @@ def _staying(memory: Memory) -> list[Chart]:
             {"type": "scatter", "name": name, "x": list(shares), "y": list(shares.values()), "line": {"width": width}}
         )
     runs, overall = data[0]["x"], data[0]["y"]
-    if not runs:
+    if not runs or not any(memory.staying[0].stay):
         return []
     layout = {
         "xaxis": {"title": {"text": f"steps in a row in one {memory.unit}"}, "dtick": 1},

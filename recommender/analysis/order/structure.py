@@ -1,6 +1,5 @@
 """Describes a chain: its commonest transitions, what follows a history, and how often visitors stay in a state."""
 
-import difflib
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,17 +42,17 @@ class Staying(Struct, frozen=True):
     switch: list[int]
 
 
-def heat_map(grams: Grams, names: Sequence[str]) -> HeatMap:
+def heat_map(grams: Grams) -> HeatMap:
     shown = [*_commonest(grams, HEAT_MAP_STATES), RESET]
     side = len(shown) + 1
     place = np.full(grams.size, len(shown))
     place[shown] = np.arange(len(shown))
     counts = totals(place[grams.history[0]] * side + place[grams.target], grams.weight, side * side)
     shares = counts.reshape(side, side)[:-1, :-1] / counts.sum()
-    return HeatMap([_name(state, names) for state in shown], shares.tolist())
+    return HeatMap([grams.names[state] for state in shown], shares.tolist())
 
 
-def usual_history(grams: Grams, names: Sequence[str], length: int) -> list[str]:
+def usual_history(grams: Grams, length: int) -> list[str]:
     """Build a common history: the commonest state, the state that most often comes before it, and so on."""
     history: list[str] = []
     rows = np.ones(len(grams.target), bool)
@@ -63,24 +62,20 @@ def usual_history(grams: Grams, names: Sequence[str], length: int) -> list[str]:
             break
         state = int(totals(earlier[rows], grams.weight[rows]).argmax())
         rows &= earlier == state
-        history.insert(0, names[state - 1])
+        history.insert(0, str(grams.names[state]))
     return history
 
 
-def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> TransitionGraph:
+def graph(grams: Grams, history: Sequence[str]) -> TransitionGraph:
     """Return the likeliest states after `history`, and the likeliest after each of those."""
-    for name in history:
-        if name not in names:
-            close = difflib.get_close_matches(name, names, n=1, cutoff=0)
-            raise FootpathError(f"No trail holds {name!r}. Give --history a name such as {close[0]!r}.")
-    states = [names.index(name) + 1 for name in history]
+    states = [grams.names.index(name) for name in history]
 
     def branches(before: list[int], deeper: bool) -> list[Continuation]:
         rows = _after(grams, before)
         counts = totals(grams.target[rows], grams.weight[rows])
         return [
             Continuation(
-                _name(state, names),
+                grams.names[state],
                 int(counts[state]),
                 float(counts[state] / counts.sum()),
                 branches([*before, state], False) if deeper and state != RESET else [],
@@ -94,7 +89,7 @@ def graph(grams: Grams, names: Sequence[str], history: Sequence[str]) -> Transit
     return TransitionGraph(list(history), count, branches(states, True))
 
 
-def staying(grams: Grams, names: Sequence[str]) -> list[Staying]:
+def staying(grams: Grams) -> list[Staying]:
     last = grams.history[0]
     stays, in_a_row = grams.target == last, (last != RESET) & (grams.target != RESET)
     counts = []
@@ -105,7 +100,7 @@ def staying(grams: Grams, names: Sequence[str]) -> list[Staying]:
         )
     stay, switch = np.array(counts).transpose(1, 2, 0)
     return [Staying(None, stay.sum(axis=0).tolist(), switch.sum(axis=0).tolist())] + [
-        Staying(names[state - 1], stay[state].tolist(), switch[state].tolist())
+        Staying(grams.names[state], stay[state].tolist(), switch[state].tolist())
         for state in _commonest(grams, STAYING_STATES)
     ]
 
@@ -125,7 +120,3 @@ def _commonest(grams: Grams, most: int) -> list[int]:
 
 def _highest(counts: Ints, most: int) -> list[int]:
     return [state for state in np.argsort(-counts, kind="stable")[:most].tolist() if counts[state]]
-
-
-def _name(state: int, names: Sequence[str]) -> str | None:
-    return None if state == RESET else names[state - 1]

@@ -31,17 +31,13 @@ def model_named(name: str) -> type[SequenceModel]:
     if name not in MODELS:
         raise FootpathError(f"There is no model named {name!r}. Choose {' or '.join(MODELS)}.")
     if name == "transformer" and importlib.util.find_spec("jax") is None:
+        editable = "" if "site-packages" in __file__ else "-e "  # a clone must go on running its own files
         raise FootpathError(
             "The transformer needs JAX. In Footpath's folder, run: "
-            f'{shlex.quote(sys.executable)} -m pip install {_editable()}".[transformer]"'
+            f'{shlex.quote(sys.executable)} -m pip install {editable}".[transformer]"'
         )
     model: type[SequenceModel] = getattr(importlib.import_module(f"{__package__}.{name}"), MODELS[name])
     return model
-
-
-def _editable() -> str:
-    """Return pip's `-e` flag for a clone, which must go on running its own files and not a copy."""
-    return "" if "site-packages" in __file__ else "-e "
 
 
 class Judge:

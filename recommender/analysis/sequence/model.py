@@ -17,12 +17,6 @@ class SequenceModel(Protocol):
         """Return the probability of every next state, with a row for each step, walk by walk."""
 
 
-def as_walks(states: Ints, begins: Ints, ends: Ints, width: int) -> Ints:
-    """Return a row for each trail: its first `width` states, padded with END."""
-    places = begins[:, None] + np.arange(width)
-    return np.where(places < ends[:, None], states[np.minimum(places, len(states) - 1)], END).astype(np.int32)
-
-
 def taken(walks: Ints) -> Flags:
     """Return a mask of the steps that are not padding. Column 0 is the step from the first page to the second."""
     return np.asarray(walks[:, 1:] != END)

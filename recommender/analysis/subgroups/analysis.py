@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from recommender.analysis import sampling
 from recommender.analysis.hypotheses.hypothesis import Histories
+from recommender.analysis.sampling import Sample
 from recommender.analysis.sequence.judge import Judge, model_named
 from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
@@ -22,20 +22,13 @@ CIRCULAR = "pattern"  # the store makes this feature from how people move, so it
 _SHOWN = 15
 
 
-class Move(Struct, frozen=True):
-    source: str
-    target: str
-    share: float  # of the subgroup's steps from the source
-    share_elsewhere: float
-
-
 class Subgroup(Struct, frozen=True):
     conditions: dict[str, str]
     trails: int
     distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
     score: float  # standard deviations over shuffled data
     p: float  # allowing for the whole search
-    move: Move | None  # the transition that it makes most in excess of the rest
+    move: search.Move | None  # the transition that it makes most in excess of the rest
 
 
 class Subgroups(Struct, frozen=True):
@@ -76,7 +69,8 @@ def analyze_subgroups(
     model_named(model)
     rng = np.random.default_rng(seed)
     # One trail for each visitor, or a busy one's habits would pass for those of everyone with the same device.
-    chosen = sampling.sample(trails, max_steps, rng, one_each=True)
+    sample = Sample(trails, max_steps, rng, one_each=True)
+    chosen, training, held_out = sample.chosen, sample.training, sample.held_out
     varying = [feature for feature in features_of(trails, features) if np.ptp(feature.codes[chosen])]
     too_few = FootpathError(
         f"Too little data: no feature parts the trails into groups of {search.MIN_TRAILS} or more. "
@@ -86,11 +80,7 @@ def analyze_subgroups(
         raise too_few
     codes = np.column_stack([feature.codes for feature in varying])
     steps = Histories.before_steps(trails.states, trails.starts, chosen)
-
-    def tick(done: int) -> None:
-        tell(f"Searching shuffled trails, {done} of {search.SHUFFLES}")
-
-    candidates = search.search(steps.pages, steps.targets, steps.trails, codes, depth, rng, tick)
+    candidates = search.search(steps, trails.names, codes, depth, rng, tell)
     # A feature's rare values, pooled, describe nobody.
     candidates = [found for found in candidates if all(varying[f].values[v] != OTHER for f, v in found.conditions)]
     if not candidates:
@@ -99,11 +89,9 @@ def analyze_subgroups(
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
     tell(f"Fitting the {model}")
-    learning, held_out = sampling.split(chosen)
-    walks = sampling.walks_of(trails, learning)
-    judge = Judge(model, walks, len(trails.names), one_hot(varying, codes[learning]), seed)
+    judge = Judge(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
     tell("Scoring feature sets against trails")
-    conditioned = Conditioned(judge, varying, sampling.walks_of(trails, held_out), codes[held_out])
+    conditioned = Conditioned(judge, varying, sample.walks(held_out), codes[held_out])
     effects = conditioned.effects(rng)
     # HDBSCAN finds clusters in noise too.
     sets, owners = conditioned.heat_map(codes[chosen], cluster=any(effect.matters for effect in effects))
@@ -116,7 +104,7 @@ def analyze_subgroups(
         features=[feature.name for feature in varying],
         tested=len(candidates),
         unusual=len(unusual),
-        subgroups=[_named(candidate, varying, codes[chosen], trails.names) for candidate in unusual[:_SHOWN]],
+        subgroups=[_named(candidate, varying, codes[chosen]) for candidate in unusual[:_SHOWN]],
         model=model,
         pooled_pages=judge.pooled,
         effects=sorted(effects, key=lambda effect: -effect.loss),
@@ -125,10 +113,7 @@ def analyze_subgroups(
     )
 
 
-def _named(found: search.Conjunction, features: list[Feature], codes: Ints, names: list[str]) -> Subgroup:
+def _named(found: search.Conjunction, features: list[Feature], codes: Ints) -> Subgroup:
     conditions = {features[feature].name: features[feature].values[value] for feature, value in found.conditions}
     size = np.all([codes[:, feature] == value for feature, value in found.conditions], axis=0).sum()
-    source, target = found.move
-    is_fond = target != search.OTHER and found.share > found.share_elsewhere
-    move = Move(names[source], names[target], found.share, found.share_elsewhere) if is_fond else None
-    return Subgroup(conditions, int(size), float(found.distance), found.score, found.p, move)
+    return Subgroup(conditions, int(size), found.distance, found.score, found.p, found.move)

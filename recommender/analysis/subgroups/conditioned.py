@@ -64,7 +64,9 @@ class Conditioned:
         pairs = self._losses(np.tile(self._walks[shown], (len(sets), 1)), sets.repeat(len(shown), axis=0))
         losses = np.nanmean(pairs, axis=1).reshape(len(sets), len(shown))
 
-        clusters = _clusters(losses) if cluster else np.full(len(sets), UNCLUSTERED)
+        clusters = np.full(len(sets), UNCLUSTERED)
+        if cluster and len(sets) >= 4:
+            clusters = HDBSCAN(min_cluster_size=2, min_samples=2, copy=True).fit_predict(losses)
         order = hierarchy.leaves_list(hierarchy.linkage(losses, "average", optimal_ordering=True))
         order = order[np.argsort(clusters[order] % len(sets), kind="stable")]
         places = np.append(np.argsort(order), len(sets))[owners[shown]]
@@ -86,9 +88,3 @@ class Conditioned:
 
 def one_hot(features: list[Feature], codes: Ints) -> Floats:
     return np.hstack([np.eye(len(each.values), dtype=np.float32)[codes[:, at]] for at, each in enumerate(features)])
-
-
-def _clusters(losses: Floats) -> Ints:
-    if len(losses) < 4:
-        return np.full(len(losses), UNCLUSTERED)
-    return np.asarray(HDBSCAN(min_cluster_size=2, min_samples=2, copy=True).fit_predict(losses))

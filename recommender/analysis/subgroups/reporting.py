@@ -3,8 +3,9 @@
 import numpy as np
 
 from recommender.analysis.report import SCALE, Chart, Column, Report, Table, columns, counted, shortened
-from recommender.analysis.subgroups.analysis import CIRCULAR, Move, Subgroups
+from recommender.analysis.subgroups.analysis import CIRCULAR, Subgroups
 from recommender.analysis.subgroups.conditioned import UNCLUSTERED, FeatureSet
+from recommender.analysis.subgroups.search import Move
 
 _FEW_TRAILS = 300
 _LEAST_REACH = 0.5  # of the colour scale, or noise would look like a pattern

@@ -9,12 +9,14 @@ best that a shuffle finds. There are two shuffles, as each alone has a blind spo
 """
 
 import itertools
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
+from recommender.analysis.hypotheses.hypothesis import Histories
+from recommender.analysis.source import Progress
 from recommender.arrays import Floats, Ints
 
 SHUFFLES = 99
@@ -24,17 +26,23 @@ MAX_MOVES = 1000
 _MAX_SOURCES = 200
 OTHER = -1
 
+type Conditions = tuple[tuple[int, int], ...]  # pairs of a feature and its value
+
+
+class Move(Struct, frozen=True):
+    source: str
+    target: str
+    share: float  # of the subgroup's steps from the source
+    share_elsewhere: float
+
 
 class Conjunction(NamedTuple):
-    conditions: tuple[tuple[int, int], ...]  # feature and value
+    conditions: Conditions
     trails: int
-    steps: int
     distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
     score: float  # standard deviations over shuffled data
     p: float  # the chance that the search finds as high a score anywhere, where no subgroup differs
-    move: tuple[int, int]  # the source and target of the transition that it makes most in excess of the rest
-    share: float  # of its steps from that source that go to that target
-    share_elsewhere: float
+    move: Move | None  # the transition that it makes most in excess of the rest
 
 
 class _Moves:
@@ -59,19 +67,18 @@ class _Moves:
 
     def counts(self, members: sparse.csr_array, trails: Ints, cells: Ints) -> Floats:
         """Count the transitions, with a row for each subgroup and a column for each cell."""
-        shape = members.shape[1], len(self.totals)
-        return np.asarray(
-            (members @ sparse.csr_array((np.ones(len(cells), np.float32), (trails, cells)), shape=shape)).toarray()
-        )
+        ones = np.ones(len(cells), np.float32)
+        by_trail = sparse.csr_array((ones, (trails, cells)), shape=(members.shape[1], len(self.totals)))
+        return np.asarray((members @ by_trail).toarray())
 
     def variation(self, counts: Floats) -> Floats:
         return np.asarray(np.abs(counts - self.leaving(counts) * self.chances).sum(axis=1, dtype=float) / 2)
 
 
-def conjunctions(codes: Ints, depth: int) -> dict[tuple[tuple[int, int], ...], Ints]:
+def conjunctions(codes: Ints, depth: int) -> dict[Conditions, Ints]:
     """Return the trails of each conjunction that has enough inside and outside it, simple and large ones first."""
-    found: dict[tuple[tuple[int, int], ...], Ints] = {}
-    level: dict[tuple[tuple[int, int], ...], Ints] = {(): np.arange(len(codes))}
+    found: dict[Conditions, Ints] = {}
+    level: dict[Conditions, Ints] = {(): np.arange(len(codes))}
     for _ in range(depth):
         children = [
             (int(size), parent, feature, value)
@@ -90,16 +97,10 @@ def conjunctions(codes: Ints, depth: int) -> dict[tuple[tuple[int, int], ...], I
 
 
 def search(
-    sources: Ints,
-    targets: Ints,
-    trails: Ints,
-    codes: Ints,
-    depth: int,
-    rng: np.random.Generator,
-    tick: Callable[[int], None] = lambda _: None,
+    steps: Histories, names: list[str], codes: Ints, depth: int, rng: np.random.Generator, progress: Progress
 ) -> list[Conjunction]:
-    """Score every conjunction, highest first. Step i is of trail `trails[i]`; `codes` is trails x features."""
-    moves = _Moves(sources, targets, trails)
+    """Score every conjunction, highest first. `names` are the pages', and `codes` is trails x features."""
+    moves = _Moves(steps.pages, steps.targets, steps.trails)
     present, moves.trails = np.unique(moves.trails, return_inverse=True)
     groups = conjunctions(codes[present], depth)
     if not groups:
@@ -114,13 +115,13 @@ def search(
     lengths = np.log2(np.bincount(moves.trails)).astype(int)
     by_trail, by_step = [observed], [observed]
     for done in range(SHUFFLES):
-        tick(done)
+        progress(f"Searching shuffled trails, {done} of {SHUFFLES}")
         by_trail.append(moves.variation(moves.counts(members, _shuffle(lengths, rng)[moves.trails], moves.cells)))
         cells = moves.cells[_shuffle(moves.rows[moves.cells], rng)]
         by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))
     scores, ps = zip(*(_permutation_test(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
     candidates = [
-        Conjunction(conditions, size, int(row.sum()), variation / row.sum(), score, p, *_favourite(moves, row))
+        Conjunction(conditions, size, float(variation / row.sum()), score, p, _favourite(moves, row, names))
         for conditions, size, row, variation, score, p in zip(
             groups, sizes, counts, observed, np.minimum(*scores).tolist(), np.maximum(*ps).tolist(), strict=True
         )
@@ -159,12 +160,12 @@ def _permutation_test(rounds: Floats) -> tuple[Floats, Floats]:
     return scores, (alike.max(axis=1)[:, None] >= alike[0]).mean(axis=0)
 
 
-def _favourite(moves: _Moves, counts: Floats) -> tuple[tuple[int, int], float, float]:
+def _favourite(moves: _Moves, counts: Floats, names: list[str]) -> Move | None:
     leaving = moves.leaving(counts)
     cell = np.where(moves.targets == OTHER, -np.inf, counts - leaving * moves.chances).argmax()
     others = moves.leaving(moves.totals)[cell] - leaving[cell]
-    return (
-        (int(moves.sources[cell]), int(moves.targets[cell])),
-        float(counts[cell] / max(leaving[cell], 1)),
-        float((moves.totals[cell] - counts[cell]) / max(others, 1)),
-    )
+    share = float(counts[cell] / max(leaving[cell], 1))
+    share_elsewhere = float((moves.totals[cell] - counts[cell]) / max(others, 1))
+    if moves.targets[cell] == OTHER or share <= share_elsewhere:
+        return None
+    return Move(names[moves.sources[cell]], names[moves.targets[cell]], share, share_elsewhere)

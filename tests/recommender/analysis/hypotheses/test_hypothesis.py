@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from recommender.analysis.hypotheses import Function, Groups, Matrix, Mixed, SiteFacts
-from recommender.analysis.hypotheses.evidence import log_evidence
+from recommender.analysis.hypotheses.evidence import STRENGTHS, log_evidence
 from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.hypotheses.ready_made import at_random, ready_made
 from recommender.analysis.source import TrailSet
@@ -57,11 +57,11 @@ def test_the_evidence_is_that_of_the_dense_formula(hypothesis, trails):
     np.add.at(counts, (steps.pages, steps.targets), 1)
     np.add.at(believed, steps.pages, dense(beliefs))
     expected = []
-    for strength in (0, 0.5, 30):
+    for strength in STRENGTHS:
         prior = 1 + strength * 4 * believed / counts.sum(axis=1, keepdims=True).clip(min=1)
         rows = gammaln(prior.sum(axis=1)) - gammaln((prior + counts).sum(axis=1))
         expected.append(rows.sum() + (gammaln(prior + counts) - gammaln(prior)).sum())
-    assert log_evidence(steps.pages, steps.targets, beliefs, (0, 0.5, 30)) == pytest.approx(expected)
+    assert log_evidence(steps.pages, steps.targets, beliefs) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import chi2
 
 from benchmarks.singer import random_trails
-from recommender.analysis.order import analyze_order, criteria, report, validation
+from recommender.analysis.order import analyze_order, criteria, report
 from recommender.analysis.source import TrailSet
 from recommender.errors import FootpathError
 
@@ -38,7 +38,7 @@ def test_known_answers_of_pathtools():
 def test_likelihoods_and_ranks_follow_their_definitions(lists, max_order):
     trails = TrailSet.of(lists)
     assume(len(trails.states) >= max(10, len(lists) + 1) and len(trails.names) > 1)
-    folds = validation.folds_of(trails.lengths, 3, 0)
+    folds = criteria.folds_of(trails.lengths, 3, 0)
     for fit in analyze_order(trails, max_order, folds=3).orders[:4]:
         counts = transitions(lists, fit.order)
         leaving = Counter(context for context, _ in counts.elements())

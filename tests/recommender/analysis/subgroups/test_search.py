@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.subgroups.search import search
 
 
@@ -23,7 +24,8 @@ def test_chance_findings_are_rare(world):
     alarms = 0
     for seed in range(10):
         walks, codes = world(rng := np.random.default_rng(seed))
-        trails = np.arange(len(walks)).repeat(walks.shape[1] - 1)
-        found = search(walks[:, :-1].ravel(), walks[:, 1:].ravel(), trails, codes, 2, rng)
+        starts = np.arange(len(walks) + 1) * walks.shape[1]
+        steps = Histories.before_steps(walks.ravel(), starts, np.arange(len(walks)))
+        found = search(steps, list(map(str, range(walks.max() + 1))), codes, 2, rng, lambda _: None)
         alarms += min(candidate.p for candidate in found) <= 0.05
     assert alarms <= 2
