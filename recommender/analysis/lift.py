@@ -7,6 +7,7 @@ is not taken for an effect.
 
 import math
 
+import numpy as np
 import polars as pl
 from msgspec import Struct
 
@@ -55,25 +56,17 @@ def lift(found: list[Arm]) -> Lift | None:
     """Estimate the lift over all experiments, or return None while there are too few visitors."""
     held = {group.share: group for group in found if group.held_out}
     pairs = [(group, held[group.share]) for group in found if not group.held_out and group.share in held]
-    sizes = [sum(pair[arm].visitors for pair in pairs) for arm in (0, 1)]
-    read_on = sum(group.read_on for pair in pairs for group in pair)
-    if min(sizes) < MIN_VISITORS or min(read_on, sum(sizes) - read_on) < MIN_OUTCOMES:
+    # A row for each experiment, with a column for the offered and one for the held out.
+    visitors = np.reshape([[group.visitors for group in pair] for pair in pairs], (-1, 2))
+    read_on = np.reshape([[group.read_on for group in pair] for pair in pairs], (-1, 2))
+    if visitors.sum(axis=0).min() < MIN_VISITORS or min(read_on.sum(), (visitors - read_on).sum()) < MIN_OUTCOMES:
         return None
-    total = difference = baseline = variance = 0.0
-    for offered, withheld in pairs:
-        weight = offered.visitors * withheld.visitors / (offered.visitors + withheld.visitors)
-        total += weight
-        baseline += weight * withheld.read_on / withheld.visitors
-        difference += weight * (offered.read_on / offered.visitors - withheld.read_on / withheld.visitors)
-        variance += weight**2 * (_variance(offered) + _variance(withheld))
-    value, margin = difference / total, _half_width(total) * math.sqrt(variance) / total
-    return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline / total)
-
-
-def _variance(group: Arm) -> float:
-    """Return the variance of a group's rate, with add-one smoothing so that it is never 0."""
-    rate = (group.read_on + 1) / (group.visitors + 2)
-    return rate * (1 - rate) / group.visitors
+    weights = visitors.prod(axis=1) / visitors.sum(axis=1)
+    offered, baseline = np.average(read_on / visitors, axis=0, weights=weights).tolist()
+    smoothed = (read_on + 1) / (visitors + 2)  # so that no variance is 0
+    variance = weights**2 @ (smoothed * (1 - smoothed) / visitors).sum(axis=1)
+    value, margin = offered - baseline, float(_half_width(weights.sum()) * math.sqrt(variance) / weights.sum())
+    return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline)
 
 
 def _half_width(weight: float) -> float:

@@ -36,5 +36,5 @@ class Sample:
     def walks(self, chosen: Ints) -> Ints:
         """Return a row for each of these trails: its first states, padded with END."""
         states, starts = self._trails.states, self._trails.starts
-        places = starts[chosen, None] + np.arange(min(MAX_STEPS + 1, self._trails.lengths.max()))
+        places = starts[chosen, None] + np.arange(min(MAX_STEPS + 1, int(self._trails.lengths.max())))
         return np.where(places < starts[chosen + 1, None], states.take(places, mode="clip"), END).astype(np.int32)

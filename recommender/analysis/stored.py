@@ -5,6 +5,7 @@ import polars as pl
 
 from recommender.analysis.source import NO_LINK, TrailSet
 from recommender.analysis.topics import folder
+from recommender.arrays import Floats
 from recommender.models import patterns
 from recommender.store.views.columns import completed
 from recommender.trails import Trails
@@ -19,26 +20,28 @@ _REFERRER_KINDS = {
 
 
 def of_views(trails: Trails, path_min_pages: int = 3) -> TrailSet:
-    """Make a trail of each visit. A reload adds its time to the step that it repeats."""
-    views = trails.views
-    steps = views.filter("step")
+    """Make a trail of each visit."""
+    steps = trails.views.filter("step")
     pages, states = np.unique(steps["page"].to_numpy(), return_inverse=True)
     names = [trails.pages.urls[page] for page in pages.tolist()]
     starts = np.append(np.unique(steps["visit"].to_numpy(), return_index=True)[1], steps.height)
-
-    step = views["step"].to_numpy().cumsum() - 1
-    active_ms = views["active_ms"]
-    seconds = np.bincount(step, active_ms.fill_null(0).to_numpy(), steps.height) / 1000
-    seconds[np.bincount(step, active_ms.is_not_null().to_numpy(), steps.height) == 0] = np.nan
 
     links = (steps["link"].rank("dense").cast(pl.Int32) - 1).fill_null(NO_LINK).to_numpy()
     link_ids = steps["link"].drop_nulls().unique().sort().to_list()
     entries = [folder(names[state]) for state in states[starts[:-1]].tolist()]
     features = _features(steps[starts[:-1]], entries, trails, path_min_pages)
     people = steps["person"].to_numpy()[starts[:-1]]
+    seconds = viewing_ms(trails.views) / 1000
     return TrailSet(
         states.astype(np.int32), starts, names, links, seconds, features, link_ids=link_ids, visitors=people
     )
+
+
+def viewing_ms(views: pl.DataFrame) -> Floats:
+    """Return each step's viewing time, or NaN. A reload adds its time to the step that it repeats."""
+    step, active_ms = views["step"].to_numpy().cumsum(), views["active_ms"]
+    is_measured = np.bincount(step, active_ms.is_not_null().to_numpy()) > 0
+    return np.where(is_measured, np.bincount(step, active_ms.fill_null(0).to_numpy()), np.nan)[1:]
 
 
 def _features(firsts: pl.DataFrame, entries: list[str], trails: Trails, path_min_pages: int) -> pl.DataFrame:

@@ -20,19 +20,19 @@ _TAIL = VISIT_PAUSE_SECONDS * _SECOND
 
 class Coverage:
     def __init__(self, site: SiteStore) -> None:
-        self._site = site
+        self.site = site
 
     @cached_property
     def reported(self) -> pl.DataFrame:
         """The `view` id and `time` of each view that the tracker reported."""
-        reported = ReportedViews(self._site)
+        reported = ReportedViews(self.site)
         reported.refresh()
         return reported.views.select("view", "time")
 
     @cached_property
     def _tracked(self) -> np.ndarray:
         # An imported export holds tracked views too. Only the tracker measures scrolling.
-        exports = unpacked(self._site, (block for block in blocks.of_site(self._site) if block.kind == "views"))
+        exports = unpacked(self.site, (block for block in blocks.of_site(self.site) if block.kind == "views"))
         times = [views.filter(pl.col("scrolls").is_not_null())["time"] for _, views in exports]
         return pl.concat([self.reported["time"], *times]).sort().to_numpy()
 

@@ -1,9 +1,7 @@
 """The fields that an import knows, and the column names that servers and people use for them."""
 
-from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
-
-import polars as pl
+from collections.abc import Iterable
+from typing import Literal
 
 from recommender.errors import FootpathError
 from recommender.files.tables import fields_named, plain
@@ -30,17 +28,8 @@ HEADINGS = {
     "destination": "httpsecfetchdest",
     "purpose": "httpsecpurpose httppurpose",
 }
-FIELDS = tuple(HEADINGS)
 
 type FileKind = Literal["log", "table", "export"]
-
-
-class RecognisedFile(NamedTuple):
-    """A file whose format is known. A chunk has a row for each record: its `line`, and the FIELDS that it has."""
-
-    format: str
-    kind: FileKind
-    chunks: Iterator[pl.DataFrame]
 
 
 def fields_among(names: Iterable[str]) -> dict[str, str]:
@@ -64,6 +53,9 @@ def kind_of(fields: dict[str, str]) -> FileKind | None:
     return "log" if is_log and fields.keys() & {"target", "request"} else None
 
 
-def lacking(fields: dict[str, str]) -> FootpathError:
+def required_kind(fields: dict[str, str]) -> FileKind:
+    """Like `kind_of`, but refuse a file that lacks some fields."""
+    if kind := kind_of(fields):
+        return kind
     missing = [name for name in ("visitor", "time", "url") if name.replace("url", "target") not in fields]
-    return FootpathError(f"It has no column {' or '.join(missing)}. A table needs the columns visitor, time and url.")
+    raise FootpathError(f"It has no column {' or '.join(missing)}. A table needs the columns visitor, time and url.")

@@ -2,6 +2,8 @@
 
 import io
 import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import polars as pl
 
@@ -9,14 +11,22 @@ from recommender.errors import FootpathError
 from recommender.files.frames import line_chunks, not_blank
 from recommender.files.unpacking import is_parquet
 from recommender.importing import exported, lines, records, tables
-from recommender.importing.fields import RecognisedFile, fields_among, kind_of, lacking
+from recommender.importing.fields import FileKind, fields_among, kind_of, required_kind
 
 _SAMPLE_LINES = 1000
 
 
+class RecognisedFile(NamedTuple):
+    """A file whose format is known. A chunk has a row for each record: its `line`, and the fields that it has."""
+
+    format: str
+    kind: FileKind
+    chunks: Iterator[pl.DataFrame]
+
+
 def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> RecognisedFile:
     if is_parquet(stream):
-        return tables.parquet(stream, scratch)
+        return RecognisedFile("Parquet", *tables.parquet(stream, scratch))
     rest = line_chunks(stream)
     first = next(rest, None)
     if first is None or (sample := not_blank(first).head(_SAMPLE_LINES)["text"]).is_empty():
@@ -42,17 +52,17 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
     if sample[0].startswith(("[{", "{")) or sample[0] == "[":
         raise FootpathError("It is JSON, but not one object to a line. Convert it, as with jq -c '.[]'.")
     if header := tables.header_of(first["text"].head(_SAMPLE_LINES).to_list()):
-        return tables.delimited(chunks, header)
+        name = "TSV" if header.delimiter == "\t" else "CSV"
+        return RecognisedFile(name, required_kind(header.fields), tables.delimited(chunks, header))
     raise FootpathError(
         "It is neither an access log in a known format nor a table with the columns visitor, time and url. "
         "For a log, give the server's format string as --format."
     )
 
 
-def _json_lines(objects: list[records.Record], chunks: "itertools.chain[pl.DataFrame]") -> RecognisedFile:
+def _json_lines(objects: list[records.Record], chunks: Iterator[pl.DataFrame]) -> RecognisedFile:
     if any(map(exported.is_exported, objects)):
         return RecognisedFile("Footpath's export", "export", exported.exported(chunks))
     shapes = [fields_among(shape) for shape in dict.fromkeys(map(tuple, objects))]
-    if kind := next(filter(None, map(kind_of, shapes)), None):
-        return RecognisedFile("JSON Lines", kind, records.records(chunks))
-    raise lacking(max(shapes, key=len))
+    kind = next(filter(None, map(kind_of, shapes)), None) or required_kind(max(shapes, key=len))
+    return RecognisedFile("JSON Lines", kind, records.records(chunks))

@@ -23,7 +23,7 @@ from recommender.importing.staging import Staging
 from recommender.importing.times import DateOrder, with_times
 from recommender.settings import Settings
 from recommender.store import pseudonyms
-from recommender.store.redis.connection import SHARDS, SiteStore, Store
+from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.views import imports
 
 _FEW_ADDRESSES = 3
@@ -83,20 +83,12 @@ class ImportJob:
             raise FootpathError(f"No line from line {file.first_unreadable} on has a readable {what}.")
 
     @functools.cached_property
-    def _held(self) -> SiteStore:
-        """The store that holds the site's views now: the unnamed site's, if this import will give that its name."""
-        unnamed = imports.would_name_site(self._store, self._report.site)
-        return self._store.site(imports.UNNAMED if unnamed else self._report.site)
-
-    @functools.cached_property
-    def _coverage(self) -> Coverage:
-        return Coverage(self._held)
-
-    @functools.cached_property
     def _sieve(self) -> Sieve:
-        return Sieve(self._report.site, self._settings, lambda: self._key, self._coverage)
+        # The site's views are still the unnamed site's, if this import will give that its name.
+        unnamed = imports.would_name_site(self._store, self._report.site)
+        coverage = Coverage(self._store.site(imports.UNNAMED if unnamed else self._report.site))
+        return Sieve(self._report.site, self._settings, functools.cache(self._key), coverage)
 
-    @functools.cached_property
     def _key(self) -> bytes:
         if self._choices.dry_run:
             return pseudonyms.existing_key(self._store) or secrets.token_bytes(32)
@@ -115,13 +107,14 @@ class ImportJob:
         return report
 
     def _store_views(self) -> None:
-        report, site, record = self._report, self._held, None
+        report, coverage = self._report, self._sieve.coverage
+        site, record = coverage.site, None
         if not report.dry_run:
             if imports.name_site(self._store, report.site):
                 report.notes.append(f"The earlier imports, which named no site, now belong to {report.site}.")
             site = self._store.add_site(report.site)
             record = imports.begin(site, [file.name for file in report.files])
-        reported = self._coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
+        reported = coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
         shared: Counter[int] = Counter()
         for shard in range(SHARDS):
             added = self._staging.store(site, shard, record.number if record else None, reported)

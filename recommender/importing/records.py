@@ -16,20 +16,13 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 def record_of(line: str) -> Record:
     """Parse one line. A line that is not a JSON object gives an empty record."""
+    # nginx writes \x22 unless told to escape for JSON.
+    is_loose = line.endswith(",") or ("\\x" in line and "\\\\x" not in line)
     try:
-        # nginx writes \x22 unless told to escape for JSON.
-        record = _decode(line.removesuffix(",").replace("\\x", "\\\\x") if _loose(line) else line)
+        record = _decode(line.removesuffix(",").replace("\\x", "\\\\x") if is_loose else line)
     except (msgspec.DecodeError, RecursionError):
         return {}
-    return _from_caddy(record) if is_caddy(record) else record
-
-
-def _loose(line: str) -> bool:
-    return line.endswith(",") or ("\\x" in line and "\\\\x" not in line)
-
-
-def is_caddy(record: Record) -> bool:
-    return isinstance(record.get("request"), dict) and "ts" in record
+    return _from_caddy(record) if isinstance(record.get("request"), dict) and "ts" in record else record
 
 
 def _from_caddy(record: Record) -> Record:

@@ -4,7 +4,7 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.files.cells import NO_VALUE
-from recommender.importing.fields import FIELDS, FileKind
+from recommender.importing.fields import HEADINGS, FileKind
 
 _ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
 _BARE_HOST = r"^(?://[^/]|(?:[\w-]+\.)+[A-Za-z]{2,}(?::[0-9]+)?/)"
@@ -23,7 +23,7 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
     chunk = chunk.with_columns(nameless=pl.col("agent").is_in(["", "-"]) if "agent" in chunk else pl.lit(False))
     chunk = chunk.with_columns(
         _present(pl.col(name).str.strip_chars()) if name in chunk else pl.lit(None, pl.String).alias(name)
-        for name in FIELDS
+        for name in HEADINGS
         if name != "time"
     )
     chunk = _of_table(chunk) if kind == "table" else _of_log(chunk, has_status)

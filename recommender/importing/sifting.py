@@ -33,7 +33,7 @@ class Sieve:
         self.addresses: Counter[str] = Counter()  # the busiest, in memory only
         self.log_views = 0
         self._host = host
-        self._coverage = coverage
+        self.coverage = coverage
         self._excluded = PathPatterns(settings.exclude)
         self._page = functools.lru_cache(_REMEMBERED)(functools.partial(clean, rules=settings.url_rules()))
         self._key = key
@@ -55,7 +55,7 @@ class Sieve:
             rows = rows.with_columns(source=_mapped(rows["source"], self._source, pl.String()))
             return rows.select(name for name in SCHEMA if name != "stored")
         if kind == "log":
-            rows = self._without(rows, "tracked", self._coverage.covers(rows["time"]))
+            rows = self._without(rows, "tracked", self.coverage.covers(rows["time"]))
             self.log_views += rows.height
             _tally(self.addresses, rows["address"])
             visitor = pl.concat_str("address", "agent", separator=" ", ignore_nulls=True)

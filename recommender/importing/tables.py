@@ -10,7 +10,7 @@ import polars as pl
 
 from recommender.files.frames import reading_parquet
 from recommender.files.tables import Header, headers, rows
-from recommender.importing.fields import HEADINGS, RecognisedFile, fields_among, kind_of, lacking
+from recommender.importing.fields import HEADINGS, FileKind, fields_among, kind_of, required_kind
 
 _ROWS_AT_ONCE = 100_000
 
@@ -26,13 +26,7 @@ def header_of(lines: list[str]) -> Header | None:
     return max(found, key=lambda header: bool(kind_of(header.fields)), default=None)
 
 
-def delimited(chunks: Iterable[pl.DataFrame], header: Header) -> RecognisedFile:
-    if (kind := kind_of(header.fields)) is None:
-        raise lacking(header.fields)
-    return RecognisedFile("TSV" if header.delimiter == "\t" else "CSV", kind, _delimited_chunks(chunks, header))
-
-
-def _delimited_chunks(chunks: Iterable[pl.DataFrame], header: Header) -> Iterator[pl.DataFrame]:
+def delimited(chunks: Iterable[pl.DataFrame], header: Header) -> Iterator[pl.DataFrame]:
     lines = itertools.chain.from_iterable(chunk["text"].to_list() for chunk in chunks)
     found = rows(lines, header, list(header.fields.values()), lenient=True)
     while True:
@@ -48,7 +42,7 @@ def _delimited_chunks(chunks: Iterable[pl.DataFrame], header: Header) -> Iterato
         yield pl.DataFrame(columns).with_columns(line=pl.Series(numbers, dtype=pl.UInt32))
 
 
-def parquet(stream: IO[bytes], scratch: str) -> RecognisedFile:
+def parquet(stream: IO[bytes], scratch: str) -> tuple[FileKind, Iterator[pl.DataFrame]]:
     # Parquet is read from its end, which a pipe does not allow.
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
         shutil.copyfileobj(stream, copy)
@@ -56,10 +50,8 @@ def parquet(stream: IO[bytes], scratch: str) -> RecognisedFile:
         table = pl.scan_parquet(copy.name, glob=False)
         schema = table.collect_schema()
     fields = fields_among(name for name, dtype in schema.items() if not dtype.is_nested())
-    if (kind := kind_of(fields)) is None:
-        raise lacking(fields)
     table = table.select(**{field: _as_text(name, schema[name]) for field, name in fields.items()})
-    return RecognisedFile("Parquet", kind, _parquet_chunks(table))
+    return required_kind(fields), _parquet_chunks(table)
 
 
 def _parquet_chunks(table: pl.LazyFrame) -> Iterator[pl.DataFrame]:

@@ -1,6 +1,5 @@
 """Parses the times that servers and people write into microseconds since 1970. Without a zone, a time is UTC."""
 
-import calendar
 import datetime
 import re
 from collections.abc import Iterable, Iterator
@@ -35,11 +34,11 @@ def with_times(chunks: Iterable[pl.DataFrame], order: DateOrder | None) -> Itera
         waiting.append(chunk := _with_text(chunk))
         parts = chunk["time"].str.extract_groups(_YEAR_LAST).struct.unnest().drop_nulls().cast(pl.UInt8)
         first, second = parts.get_columns()
-        for sign, meaning in (((first > 12).any(), "day-first"), ((second > 12).any(), "month-first")):
-            if sign and order not in (None, meaning):
+        signs: dict[DateOrder, bool] = {"day-first": (first > 12).any(), "month-first": (second > 12).any()}
+        for meaning in filter(signs.get, signs):
+            if order not in (None, meaning):
                 raise FootpathError(f"Some of its dates are {meaning}, not {order}. Write them all like 2024-01-31.")
-            if sign:
-                order = "day-first" if meaning == "day-first" else "month-first"
+            order = meaning
         if order or (len(waiting) == 1 and (first == second).all()):
             yield from (_converted(chunk, order) for chunk in waiting)
             waiting.clear()
@@ -140,6 +139,6 @@ def _day(text: str, order: DateOrder | None) -> int | None:
     if year < 100:
         year += 1900 if year >= 70 else 2000
     try:
-        return calendar.timegm(datetime.date(year, month, day).timetuple()) * _SECOND
+        return (datetime.date(year, month, day) - datetime.date(1970, 1, 1)).days * _DAY
     except (ValueError, OverflowError):
         return None

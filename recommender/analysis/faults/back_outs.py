@@ -22,11 +22,7 @@ class BackOut(Struct, frozen=True):
 
 def back_outs(steps: pl.DataFrame) -> list[BackOut]:
     backed = ((pl.col("source") == nearby("page", 1)) & (pl.col("ms") < QUICK_MS)).fill_null(False)
-    arrivals = (
-        steps.rename({"previous": "source"})
-        .with_columns(backed=backed)
-        .filter(is_first("person", "page"), pl.col("source").is_not_null())
-    )
+    arrivals = steps.with_columns(backed=backed).filter(is_first("person", "page"), pl.col("source").is_not_null())
     others = (pl.sum("visitors") - pl.col("visitors")) / (pl.sum("of") - pl.col("of")).clip(1)
     pages = (
         arrivals.group_by("page")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from recommender.analysis.stored import viewing_ms
 from recommender.trails import changes
 
 MIN_VISITORS = 10
@@ -9,34 +10,12 @@ _Z = 1.96
 
 
 def steps_of(views: pl.DataFrame) -> pl.DataFrame:
-    """Return the steps of `Trails.views`, with `clicks` since the visit began and `ms`, the time with reloads."""
-    row, measured = pl.int_range(pl.len(), dtype=pl.Int32), pl.col("active_ms").is_not_null()
-
-    def with_reloads(amount: pl.Expr) -> pl.Expr:
-        return amount.cast(pl.Int64).cum_sum(reverse=True)
-
-    def own(name: str) -> pl.Expr:
-        return pl.col(name) - pl.col(name).shift(-1, fill_value=0)
-
-    return (
-        views.select(
-            "person",
-            "visit",
-            "page",
-            "previous",
-            "step",
-            ms=with_reloads(pl.col("active_ms").fill_null(0)),
-            measured=with_reloads(measured),
-        )
-        .filter("step")
-        .select(
-            "person",
-            "visit",
-            "page",
-            "previous",
-            clicks=row - pl.when(changes("visit")).then(row).forward_fill(),
-            ms=pl.when(own("measured") > 0).then(own("ms")),
-        )
+    """Return the steps of `Trails.views`, with the `source` page, `clicks` since the visit began, and viewing `ms`."""
+    row = pl.int_range(pl.len(), dtype=pl.Int32)
+    steps = views.select("person", "visit", "page", source="previous").filter(views["step"])
+    return steps.with_columns(
+        clicks=row - pl.when(changes("visit")).then(row).forward_fill(),
+        ms=pl.Series(viewing_ms(views), nan_to_null=True),
     )
 
 

@@ -29,7 +29,7 @@ class HiddenPage(Struct, frozen=True):
 
 def hidden_pages(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[HiddenPage]:
     """Find the hidden pages. One with no known link to it counts if most of its visitors come from one page."""
-    arrivals = steps.rename({"previous": "source"}).filter(is_first("person", "page"))
+    arrivals = steps.filter(is_first("person", "page"))
     usual, everyone = arrivals.select(pl.median("ms"), pl.n_unique("person")).row(0)
     if not usual:
         return []

@@ -26,14 +26,14 @@ class Shortcut(Struct, frozen=True):
 def shortcuts(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[Shortcut]:
     """Find the shortcuts worth adding, leaving out pairs of pages that `links` already joins."""
     clicks = pl.col("clicks")
-    before = [nearby("page", -back).alias(str(back)) for back in range(_MAX_CLICKS, 0, -1)]
+    way = {str(back): nearby("page", -back) for back in range(_MAX_CLICKS, 0, -1)}
     longest_yet = pl.max_horizontal(nearby("ms", -back) for back in range(1, _MAX_CLICKS + 1))
     # A goal holds people longer than any page on the way did. A log has no time for a visit's last page.
     is_goal = (pl.col("ms") > longest_yet).fill_null(nearby("page", 1).is_null())
     arrivals = (
         steps.lazy()
         .filter(clicks <= _MAX_CLICKS + 1)
-        .with_columns(*before, start=pl.when(clicks == 0).then("page").forward_fill(), is_goal=is_goal)
+        .with_columns(**way, start=pl.when(clicks == 0).then("page").forward_fill(), is_goal=is_goal)
         .filter(is_first("person", "page"))
         .filter(clicks.is_between(1, _MAX_CLICKS))
         .with_columns(long=(clicks >= LONG_CLICKS) & pl.col("is_goal"), far=clicks >= LONG_CLICKS)
@@ -50,7 +50,6 @@ def shortcuts(steps: pl.DataFrame, links: Set[tuple[int, int]]) -> list[Shortcut
         .sort("visitors", "start", "page", descending=[True, False, False])
         .head(_MOST)
     )
-    way = [str(back) for back in range(_MAX_CLICKS, 0, -1)]
     routes = (
         arrivals.filter("long")
         .join(pairs, on=["start", "page"])

@@ -61,7 +61,7 @@ class Beliefs(NamedTuple):
         table, rows = self
         if not len(rows):
             return np.empty(0)
-        return np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets])
+        return np.asarray(np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets]))
 
     def draw(self, rng: np.random.Generator) -> Ints:
         pages = rng.integers(self.table.shape[1], size=len(self.rows))

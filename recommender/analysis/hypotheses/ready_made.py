@@ -75,7 +75,8 @@ def ready_made(trails: TrailSet, site: SiteFacts, arrivals: Ints) -> tuple[list[
     left_out = {}
     sections, section_names = numbered(map(topics.by_folder(trails.names), trails.names))
     by_section = sparse.coo_array((np.ones(pages), (sections, np.arange(pages))))
-    titles = site.titles or [unquote(name) if _is_title(name) else "" for name in trails.names]
+    # A name that is not a URL is a title, as in Wikispeedia.
+    titles = site.titles or ["" if re.match("/|https?://", name) else unquote(name) for name in trails.names]
     for name, weights, rows, needs in (
         ("any link", site.links, None, "a crawl or --links"),
         ("links near the top", site.top_links, None, "a crawl"),
@@ -87,11 +88,6 @@ def ready_made(trails: TrailSet, site: SiteFacts, arrivals: Ints) -> tuple[list[
         else:
             made.append(Matrix(name, weights, rows))
     return made, left_out
-
-
-def _is_title(name: str) -> bool:
-    """Tell whether a page is named by its title, as in Wikispeedia, and not by a URL."""
-    return not name.startswith(("/", "http://", "https://"))
 
 
 def _similar(titles: Sequence[str]) -> sparse.coo_array | None:
