@@ -97,7 +97,8 @@ class Query:
     def choice(self, name: str, choices: Collection[str]) -> str:
         """Return a parameter that must be one of `choices`, of which the first is the default."""
         if (chosen := self.text(name, next(iter(choices)))) not in choices:
-            raise FootpathError(f"Give {name} as {' or '.join(choices)}.")
+            *others, last = choices
+            raise FootpathError(f"Give {name} as {', '.join(others)} or {last}.")
         return chosen
 
     def by_visitor(self) -> pl.Expr:
