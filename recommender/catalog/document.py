@@ -44,7 +44,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u
 _TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
 
 
-class Context(Struct):
+class Ancestry(Struct):
     """What a tag or a piece of text is inside of. A tag counts as inside itself."""
 
     zone: Zone
@@ -69,23 +69,23 @@ class TextBlock(Struct):
 
     tag: Tag  # the innermost block element around it
     depth: int  # of the innermost element that holds both this block and the one before
-    pieces: list[tuple[str, Context]]
+    pieces: list[tuple[str, Ancestry]]
 
 
 class Document:
     """A page's tags and blocks of text, in order. The walk recurses, so the tree's depth must be limited."""
 
     def __init__(self, soup: Tag) -> None:
-        self.tags: list[tuple[Tag, Context]] = []
+        self.tags: list[tuple[Tag, Ancestry]] = []
         self.blocks: list[TextBlock] = []
         self.json_ld: list[dict[str, Any]] = []  # every object, however deep
         self._zones = [Zone(Region.CONTENT)]
-        self._pieces: list[tuple[str, Context]] = []  # of the block that is open, if one is
+        self._pieces: list[tuple[str, Ancestry]] = []  # of the block that is open, if one is
         self._shallowest = 0  # the least depth since the last block ended
-        self._walk(soup, Context(self._zones[0]), soup, 1)
+        self._walk(soup, Ancestry(self._zones[0]), soup, 1)
         regions.assign(self._zones)
 
-    def named(self, *names: str) -> Iterator[tuple[Tag, Context]]:
+    def named(self, *names: str) -> Iterator[tuple[Tag, Ancestry]]:
         return (pair for pair in self.tags if pair[0].name in names)
 
     @property
@@ -95,7 +95,7 @@ class Document:
         stated += [attribute(tag, "content") for tag, _ in self.named("meta") if meta_name(tag) in _LANGUAGE_NAMES]
         return next(filter(None, stated), "")
 
-    def _walk(self, parent: Tag, context: Context, owner: Tag, depth: int) -> None:
+    def _walk(self, parent: Tag, context: Ancestry, owner: Tag, depth: int) -> None:
         """Read what is in `parent`. `owner` is the innermost block element around it."""
         for node in parent.contents:
             if not self._pieces:
@@ -124,7 +124,7 @@ class Document:
                 if is_spaced or node.name in ("td", "th"):
                     self._add(GAP if is_spaced else CELL_END, context, owner, depth)
 
-    def _add(self, text: str, context: Context, owner: Tag, depth: int) -> None:
+    def _add(self, text: str, context: Ancestry, owner: Tag, depth: int) -> None:
         if not self._pieces:
             if not (text.strip() or context.time):
                 return
@@ -166,7 +166,7 @@ def tidy(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
 
 
-def _enter(tag: Tag, context: Context, zones: list[Zone]) -> Context:
+def _enter(tag: Tag, context: Ancestry, zones: list[Zone]) -> Ancestry:
     """Return the context inside a tag, and add the zone that it starts to `zones`."""
     name, attributes = tag.name, tag.attrs
     if zone := regions.zone_of(tag, context.zone, context.article):

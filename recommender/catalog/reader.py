@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from msgspec.structs import replace
 
 from recommender.catalog import actions, main_text
-from recommender.catalog.document import HEADINGS, Context, Document, attribute, inside, text_in, tidy
+from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, text_in, tidy
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import Locales, find_events
 from recommender.catalog.page import Link
@@ -149,7 +149,7 @@ def _is_login(document: Document, titled_login: bool) -> bool:
     return sum(len(text.strip()) for text in prose) < _LOGIN_PROSE
 
 
-def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, context: Context, here: str) -> bool:
+def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, context: Ancestry, here: str) -> bool:
     """Add the link to the reading's leads, actions or exits, and return whether it acts."""
     # In a manual, `remove()` names a function, and a link to part of a page is for reading.
     quoted = context.code or target.fragment or any(isinstance(one, Tag) and one.name == "code" for one in inside(tag))
@@ -167,7 +167,7 @@ def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, contex
     return acts
 
 
-def _read_meta(reading: Reading, tag: Tag, context: Context, base: str, resolver: Resolver) -> None:
+def _read_meta(reading: Reading, tag: Tag, context: Ancestry, base: str, resolver: Resolver) -> None:
     content = attribute(tag, "content")[:2000]
     if attribute(tag, "name").strip().lower() in ("robots", ROBOT_NAME.lower()):
         reading.directives |= directives([content])

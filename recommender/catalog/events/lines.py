@@ -8,7 +8,7 @@ from datetime import datetime
 from bs4 import Tag
 from bs4.element import NavigableString
 
-from recommender.catalog.document import CELL_END, Context, Document, attribute
+from recommender.catalog.document import CELL_END, Ancestry, Document, attribute
 from recommender.catalog.events.event import day_of
 from recommender.catalog.events.stamps import read_stamp
 from recommender.catalog.regions import Region
@@ -58,7 +58,7 @@ def normal(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text[:MAX_LINE]).replace("\u200b", "").split())
 
 
-def _line(pieces: list[tuple[str, Context]], depth: int) -> Line | None:
+def _line(pieces: list[tuple[str, Ancestry]], depth: int) -> Line | None:
     if not (text := normal(" ".join("".join([piece for piece, _ in pieces]).split())).strip("| ")):
         return None
     worded = [(piece, context) for piece, context in pieces if piece.strip()]
