@@ -22,7 +22,7 @@ from recommender.crawler.runner import Crawler
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store.views.export import write_export
-from recommender.store.views.table import table_of
+from recommender.store.views.reported import table_of
 from tests.rigs.product import FOOTPATH, environment
 
 VIEWS = 1_000_000

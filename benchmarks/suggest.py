@@ -16,7 +16,7 @@ from footpath.storage import chosen_site, open_store
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.store import snapshots
-from recommender.store.views.table import SCHEMA
+from recommender.store.views.columns import SCHEMA
 from tests.rigs.history import catalog_of, page
 from tests.rigs.product import BROWSER, suggested, until
 

@@ -6,7 +6,7 @@ from msgspec import msgpack
 
 from proxy.answers import RefusedError
 from proxy.tracking.reports import SitePages, read_reports, view_of
-from recommender.store.views.table import table_of
+from recommender.store.views.reported import table_of
 from recommender.urls import MAX_PAGE_LENGTH, PathPatterns, UrlRules, clean
 from recommender.view import View
 

@@ -1,1 +1,1 @@
-"""One file to a command. Each imports what is heavy only when it runs, so that `--help` is quick."""
+"""The command line, by subject. Each command imports what is heavy only when it runs, so that `--help` is quick."""

@@ -5,24 +5,7 @@ from typing import Annotated
 import typer
 
 import footpath
-from footpath.commands import (
-    addon,
-    analyze,
-    backup,
-    crawl,
-    dashboard,
-    demo,
-    doctor,
-    erase,
-    evaluate,
-    export,
-    importing,
-    imports,
-    inspect,
-    recommend,
-    serve,
-    train,
-)
+from footpath.commands import analyze, checking, importing, models, running, stored
 
 app = typer.Typer(
     help="Stand in front of a website, learn how it is used, and suggest where to go next.",
@@ -47,21 +30,21 @@ def _options(
 
 
 for command in (
-    demo.demo,
-    serve.serve,
-    doctor.doctor,
-    dashboard.dashboard,
-    imports.imports,
-    train.train,
-    recommend.recommend,
-    evaluate.evaluate,
-    export.export,
-    erase.erase,
-    backup.backup,
-    backup.restore,
-    crawl.crawl,
-    inspect.inspect,
-    addon.addon,
+    running.demo,
+    running.serve,
+    checking.doctor,
+    running.dashboard,
+    importing.imports,
+    models.train,
+    models.recommend,
+    models.evaluate,
+    stored.export,
+    stored.erase,
+    stored.backup,
+    stored.restore,
+    checking.crawl,
+    checking.inspect,
+    running.addon,
 ):
     app.command()(command)
 app.command("import")(importing.import_files)

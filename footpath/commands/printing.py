@@ -17,20 +17,20 @@ _PIPE_WIDTH = 160
 
 
 @contextlib.contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Yield a progress callback. A terminal shows a spinner, and a log gets a line every few seconds."""
+def progress(*, logged: bool = False) -> Iterator[Callable[[str], None]]:
+    """Yield a progress callback. A terminal shows a spinner. If `logged`, a file gets a line every few seconds."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.text import Text
 
-        with Console(stderr=True).status("Reading the trails") as line:
+        with Console(stderr=True).status("Starting") as line:
             yield lambda doing: line.update(Text(printable(doing)))
         return
     last = time.monotonic()
 
     def tell(doing: str) -> None:
         nonlocal last
-        if time.monotonic() - last > _QUIET_SECONDS:
+        if logged and time.monotonic() - last > _QUIET_SECONDS:
             last = time.monotonic()
             print(printable(doing), file=sys.stderr)
 

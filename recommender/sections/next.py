@@ -1,7 +1,7 @@
 """The `next` section: the ranker's best pages, each with the strongest true reason for it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import ClassVar, Self
 
 from recommender.arrays import Ints, Vector
@@ -9,10 +9,10 @@ from recommender.models import markov, popularity
 from recommender.models.markov import SEVERAL
 from recommender.ranking import fallback
 from recommender.sections.base import Choice, Evidence, Section
-from recommender.sections.context import Context, Visit
-from recommender.sections.pins import Pins
+from recommender.sections.context import Context, SharedModels, Visit
 
 OFTEN_SHARE = 0.05
+_PAGES_PER_PATTERN = 250  # more than a trail holds
 
 
 class Next(Section, frozen=True):
@@ -77,3 +77,28 @@ class Next(Section, frozen=True):
 
 def _row(counts: markov.Counts, page: int | None) -> dict[int, float]:
     return {} if page is None else counts.rows.row(page).as_dict()
+
+
+class Pins:
+    """The pages that the operator puts at the top."""
+
+    def __init__(self, models: SharedModels, patterns: Sequence[str]) -> None:
+        pages = models.pages
+        ranks = {page: rank for rank, page in enumerate(models.busiest.tolist())}
+
+        def matches(pattern: str) -> list[int]:
+            """The pages that a pattern covers: the very one that it names, then the most visited."""
+            found = pages.matching([pattern])
+            found.sort(key=lambda page: (pages.urls[page].rstrip("/") != pattern.rstrip("/"), ranks.get(page, 1e9)))
+            return found[:_PAGES_PER_PATTERN]
+
+        self._matches = [found for pattern in patterns if (found := matches(pattern))]
+
+    def lead(self, choices: list[Choice], visit: Visit, limit: int) -> list[Choice]:
+        """Put pinned pages first: one for each pattern, and more only while pins fill at most half of the section."""
+        unseen = [list(islice(visit.unseen(found), limit)) for found in self._matches]
+        firsts = {pages[0] for pages in unseen if pages}
+        in_turn = dict.fromkeys(page for turn in zip_longest(*unseen) for page in turn if page is not None)
+        pinned = list(in_turn)[: max(len(firsts), limit // 2)]
+        others = [choice for choice in choices if choice.page not in pinned]
+        return [*(Choice(page, "reason_pinned") for page in pinned), *others][:limit]

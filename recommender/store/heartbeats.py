@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct, json
 
-from recommender.store.redis.connection import Client
+from recommender.store.redis.client import Client
 
 EVERY_SECONDS = 5
 _SILENT_SECONDS = 4 * EVERY_SECONDS

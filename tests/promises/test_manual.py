@@ -8,7 +8,7 @@ import pytest
 
 from recommender.evaluation import evaluate
 from recommender.settings import Settings
-from recommender.store.views.table import merge, table_of
+from recommender.store.views.reported import merge, table_of
 from tests.rigs.product import footpath
 from tests.rigs.shop import import_shop, shop_trails, shop_views
 

@@ -5,7 +5,7 @@ import itertools
 from recommender.catalog.page import Link, Page
 from recommender.settings import Settings
 from recommender.store.follower import Follower
-from recommender.store.views.table import table_of
+from recommender.store.views.reported import table_of
 from recommender.view import View
 
 _serial = itertools.count()

@@ -45,7 +45,7 @@ def with_shared_flags(analysis: Callable[..., AnalysisResult]) -> Callable[..., 
     ) -> None:
         from footpath.analyses.study import Study
 
-        with printing.progress() as progress:
+        with printing.progress(logged=True) as progress:
             study = Study(read_source(file, site, data, redis), topics, drop_unmapped, min_length, seed, progress)
             result = analysis(study, **own_flags)
         printing.show(result, as_json, html)

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from recommender.store import catalog, heartbeats, snapshots, tallies
 from recommender.store.heartbeats import Heartbeat
-from recommender.store.redis.connection import Client, SiteStore
+from recommender.store.redis.client import Client
+from recommender.store.redis.connection import SiteStore
 
 
 class SiteVitals(Struct, frozen=True):

@@ -13,7 +13,7 @@ def main() -> None:
     import msgspec
     import polars as pl
 
-    from footpath.dashboard.jobs.messages import JobMessage, JobRequest
+    from footpath.dashboard.jobs.runner import JobMessage, JobRequest
     from recommender.errors import FootpathError
 
     answers, sys.stdout = sys.stdout.buffer, sys.stderr

@@ -13,8 +13,8 @@ from queue import SimpleQueue
 
 import msgspec
 import polars as pl
+from msgspec import Struct
 
-from footpath.dashboard.jobs.messages import JobMessage, JobRequest
 from recommender.analysis.report import Report
 from recommender.catalog.page import Page
 from recommender.settings import Settings
@@ -22,6 +22,20 @@ from recommender.settings import Settings
 logger = logging.getLogger(__name__)
 
 _UNEXPLAINED = "It stopped without a result. Footpath's log may say why; if memory ran out, try a shorter range."
+
+
+# The messages to and from a job's process, each a line of JSON.
+class JobRequest(Struct, frozen=True):
+    task: str
+    settings: Settings
+    catalog: dict[str, Page]
+    size: int  # of the views, which follow in Arrow's format
+
+
+class JobMessage(Struct, frozen=True, omit_defaults=True):
+    stage: str = ""
+    failure: str = ""
+    report: Report | None = None
 
 
 @dataclass(frozen=True)

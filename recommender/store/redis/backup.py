@@ -15,7 +15,8 @@ import msgspec
 from msgspec import msgpack
 
 from recommender.errors import FootpathError
-from recommender.store.redis.connection import FORMAT, Client, Store
+from recommender.store.redis.client import Client
+from recommender.store.redis.connection import FORMAT, Store
 
 _HEADER = ["footpath backup", FORMAT]
 _END = ["end"]

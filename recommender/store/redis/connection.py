@@ -7,8 +7,6 @@ import redis
 from recommender.errors import FootpathError
 from recommender.store.redis.client import Client
 
-__all__ = ["FORMAT", "SHARDS", "Client", "RedisAwayError", "SiteStore", "Store"]
-
 FORMAT = 1
 SHARDS = 16
 

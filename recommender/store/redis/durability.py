@@ -6,7 +6,8 @@ from typing import Any
 
 import redis
 
-from recommender.store.redis.connection import Client, Store
+from recommender.store.redis.client import Client
+from recommender.store.redis.connection import Store
 
 _PATIENCE_SECONDS = 30
 

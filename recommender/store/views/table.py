@@ -5,9 +5,7 @@ import polars as pl
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.columns import SCHEMA
 from recommender.store.views.imported import ImportedViews, oldest_first
-from recommender.store.views.reported import ReportedViews, merge, table_of
-
-__all__ = ["SCHEMA", "ViewTable", "merge", "read_views", "table_of"]
+from recommender.store.views.reported import ReportedViews
 
 
 class ViewTable:

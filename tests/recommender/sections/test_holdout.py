@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from recommender.sections.holdout import is_held_out, share_for
 from recommender.settings import Settings
-from recommender.store.views.table import merge
+from recommender.store.views.reported import merge
 from recommender.view import View
 from tests.rigs.history import table
 

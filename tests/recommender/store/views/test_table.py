@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from recommender.store.views import log
 from recommender.store.views.export import write_export
-from recommender.store.views.table import ViewTable, merge, read_views, table_of
+from recommender.store.views.reported import merge, table_of
+from recommender.store.views.table import ViewTable, read_views
 from recommender.view import View
 
 totals = st.none() | st.integers(0, 9)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from recommender.store.views import blocks, erasure, log, upkeep
 from recommender.store.views.blocks import Change
 from recommender.store.views.columns import packed
-from recommender.store.views.table import ViewTable, merge, read_views, table_of
+from recommender.store.views.reported import merge, table_of
+from recommender.store.views.table import ViewTable, read_views
 from recommender.view import View
 
 DAY = 86_400_000_000

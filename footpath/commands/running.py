@@ -1,3 +1,7 @@
+"""The commands that run Footpath: `serve`, `demo`, `dashboard` and `addon`."""
+
+from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -44,3 +48,46 @@ def serve(
     if len({site.name for site in sites}) < len(sites):
         raise FootpathError("A site is named by its host, and two of these share one. List each host once.")
     run(sites, replace(settings, identify="always") if forward else settings, forward=forward)
+
+
+def demo(
+    listen: options.Listen = None, admin: options.Admin = None, data: options.Data = None, redis: options.Redis = None
+) -> None:
+    """Serve a sample site with a simulated history."""
+    from footpath.demo.seeding import seed
+    from footpath.demo.server import serving
+    from footpath.serve.startup import note, run
+    from footpath.storage import open_store
+
+    given = load_settings(listen=listen, admin=admin, data=data)
+    settings = replace(
+        given,
+        data=given.data if data else str(Path(given.data, "demo")),
+        redis=redis or "",
+        public_url="",
+        identify="always",
+        mark_links=True,
+        crawl_per_second=1000,
+        recrawl_hours=min(given.recrawl_hours, 0.05),  # the ship's log changes every ten minutes
+    )
+    with serving() as origin, open_store(settings) as store:
+        note("The demo is a fictional site, and its visitors' history is simulated.")
+        run((seed(store, origin, settings, datetime.now().astimezone()),), settings)
+
+
+def dashboard(
+    site: options.SiteName = None, admin: options.Admin = None, data: options.Data = None, redis: options.Redis = None
+) -> None:
+    """Open the dashboard alone, as for an imported log."""
+    from footpath.serve.startup import run
+    from footpath.storage import chosen_site, open_store
+
+    settings = load_settings(admin=admin, data=data, redis=redis, roles=["dashboard"])
+    with open_store(settings) as store:
+        first = chosen_site(store, site).name if site or not store.site_names() else ""
+        run((), settings, first_site=first)
+
+
+def addon() -> None:
+    """Print the path of the script for `mitmdump -s`."""
+    print(Path(__file__).parents[1] / "serve" / "mitmdump_script.py")

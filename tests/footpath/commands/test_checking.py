@@ -4,6 +4,38 @@ from tests.rigs.origin import Answer, page
 from tests.rigs.product import footpath
 
 
+def test_warnings_alone_exit_with_zero(origin, tmp_path):
+    done = footpath("doctor", origin({"/": page("Home", "/a")}).url, "--json", cwd=tmp_path)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["works"]) == (0, True)
+    levels = {finding["check"]: finding["level"] for finding in result["findings"]}
+    assert levels == dict.fromkeys(["redirects", "answer", "policy", "charset", "crawl", "redis"], "ok") | {
+        "compression": "warning",
+        "caching": "warning",
+    }
+
+
+def test_a_problem_exits_with_one_and_the_sites_text_cannot_steer_the_terminal(origin, tmp_path):
+    site = origin({"/": Answer(page("Home", "/a"), headers={"Content-Encoding": "\x1b[2j"})})
+    done = footpath("doctor", site.url, cwd=tmp_path)
+    assert done.returncode == 1
+    assert "problem  compression  Footpath cannot read ?[2j." in done.stdout
+
+
+def test_it_sums_up_by_reason(origin, tmp_path):
+    server = origin({"/": page("Home", "/a", "/logout", "/gone"), "/a": page("A")})
+    done = footpath("crawl", server.url, "--data", tmp_path, crawl_per_second=1000)
+    assert done.returncode == 0, done.stderr
+    summary = {" ".join(line.split()) for line in done.stdout.splitlines()}
+    assert summary == {"2 public", "1 answers 404", "1 acts when followed"}
+
+
+def test_a_site_that_is_down_is_an_error(origin, tmp_path):
+    done = footpath("crawl", origin({"/robots.txt": Answer(status=503)}).url, "--data", tmp_path)
+    assert done.returncode == 1
+    assert "site is up" in done.stderr
+
+
 def test_a_url_and_its_saved_file_read_alike(origin, tmp_path):
     html = page("Café", ("/a", "First"), ("/a", "Second"))
     server = origin({"/old": Answer(status=301, headers={"Location": "/new"}), "/new": html})

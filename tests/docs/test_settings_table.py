@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
+from docs.settings_table import with_table
 from footpath.config import load_settings
-from footpath.reference import with_table
 
 DOCS = Path(__file__).parents[2] / "docs"
 

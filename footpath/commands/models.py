@@ -1,0 +1,77 @@
+"""The commands that fit and try the models: `train`, `recommend` and `evaluate`."""
+
+import sys
+from typing import Annotated
+
+import msgspec
+import typer
+
+from footpath.commands import options, printing
+from footpath.config import load_settings
+
+
+def train(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
+    """Fit the models to all stored views, and publish them."""
+    from footpath.storage import chosen_site, open_store
+    from recommender.learner.refit import Learner
+
+    settings = load_settings(data=data, redis=redis)
+    with open_store(settings) as store, printing.progress() as progress:
+        learner = Learner(chosen_site(store, site), settings)
+        learner.refit(progress)
+    training = learner.training
+    assert training is not None
+    print(f"Fitted to {training.views:,} views and {training.public:,} public pages.")
+    if training.trust:
+        print(f"The blend learned from {training.examples:,} steps, and gives {training.trust:.0%} of each score.")
+    elif training.examples:
+        print("The blend did not beat Markov, links and popularity on held-out visits, so those rank the pages.")
+    else:
+        print("There are too few visits to train the blend yet, so Markov, links and popularity rank the pages.")
+    if not training.public:
+        print("The panel shows only public pages. `footpath serve` or `footpath crawl` finds them.")
+
+
+def recommend(
+    batch: Annotated[
+        typer.FileBinaryRead,
+        typer.Option(metavar="FILE", help='A {"visitor", "trail"} object on each line; - is standard input.'),
+    ],
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="The most pages for each trail.")] = 20,
+    site: options.SiteName = None,
+    data: options.Data = None,
+    redis: options.Redis = None,
+) -> None:
+    """Rank the next pages for each trail in a file, as the panel would before its public filter."""
+    from footpath.storage import chosen_site, open_store
+    from recommender.files.batch import read_requests
+    from recommender.learner.refit import Learner
+    from recommender.store.follower import Follower
+    from recommender.store.pseudonyms import existing_key, imported_visitor
+
+    settings = load_settings(data=data, redis=redis)
+    requests = read_requests(batch, batch.name, settings.url_rules())
+    with open_store(settings) as store:
+        chosen = chosen_site(store, site)
+        key = existing_key(store)
+        follower = Follower(chosen, settings)
+        while follower.newest() is None:
+            print("The site has no models yet, so they are fitted first.", file=sys.stderr)
+            with printing.progress() as progress:
+                Learner(chosen, settings).refit(progress)
+        suggester = follower.catch_up()
+    assert suggester
+    for trail, name in requests:
+        visitor = imported_visitor(key, name) if key and name else None
+        sys.stdout.buffer.write(msgspec.json.encode({"items": suggester.ranking(trail, visitor, top)}) + b"\n")
+
+
+def evaluate(
+    as_json: options.Json = False, site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None
+) -> None:
+    """Measure how well the next page is predicted on your own data, beside simpler methods."""
+    from footpath.analyses.sources import read_site
+
+    with printing.progress() as progress:
+        result = read_site(site, data=data, redis=redis).evaluate(progress)
+    printing.show(result, as_json)
