@@ -81,13 +81,8 @@ def evaluate(
             "Import a longer log, or let the site gather more visits."
         )
     # Pearson keeps the ratings only of those who may ask.
-    snapshot = fit(
-        older.with_columns(remembered=pl.col("visitor").is_in(pl.Series(visitors).implode())),
-        catalog,
-        settings,
-        None,
-        progress,
-    )
+    asking = pl.col("visitor").is_in(pl.Series(visitors).implode())
+    snapshot = fit(older.with_columns(remembered=asking), catalog, settings, progress=progress)
     numbers = snapshot.pages.numbers()
     pages = len(np.unique(snapshot.pages.merged))
     weights = _resamples(asker)
@@ -115,13 +110,10 @@ def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFra
     past = Past(trails.steps(), trails.pages, Rows.of(len(trails.pages.urls), none, none, np.empty(0)))
     cut, steps, urls = past.time_at(TRAINING_SHARE), past.steps, trails.pages.urls
     older = trails.views.filter(pl.col("time").min().over("visit") < cut, pl.col("time") <= cut).select(views.columns)
+    asked = np.random.default_rng(0).permutation(past.targets_between(cut))[:MAX_QUESTIONS]
+    walked = ([urls[page] for page in steps.page[past.first[step] : step + 1]] for step in asked)
     return older, [
-        _Question(
-            int(steps.visitor[step]),
-            [urls[page] for page in steps.page[past.first[step] : step]],
-            urls[steps.page[step]],
-        )
-        for step in np.random.default_rng(0).permutation(past.targets_between(cut))[:MAX_QUESTIONS]
+        _Question(int(who), trail[:-1], trail[-1]) for who, trail in zip(steps.visitor[asked], walked, strict=True)
     ]
 
 

@@ -25,6 +25,7 @@ from recommender.trails import Trails, changes
 from recommender.urls import clean
 
 CARRIED = ("site", *span.PARAMETERS)  # from page to page
+_JSON_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,22 @@ class Query:
         text, titles = unquote(text).casefold(), self.history.titles
         urls = self.history.trails.pages.urls
         return [url for url in urls if text in unquote(url).casefold() or text in titles.get(url, "").casefold()]
+
+    def leading(self, rows: pl.DataFrame, shown: int) -> pl.DataFrame:
+        """Return the first rows of a long table: `shown` of them for HTML, more for JSON, and all for CSV."""
+        if self.form == "csv":
+            return rows
+        return rows.head(shown if self.form == "html" else min(self.number("limit", _JSON_ROWS), 2**31))
+
+    def paged(self, page: str, rows: pl.DataFrame, shown: int = 50) -> tuple[pl.DataFrame, list[Hyperlink]]:
+        """Return the rows that `skip` asks for, and links to the previous and next ones."""
+        skip = 0 if self.form == "csv" else min(self.number("skip"), rows.height)
+        size = self.leading(rows, shown).height
+        steps = [("← Previous", max(0, skip - size))] if skip else []
+        if (left := rows.height - skip - size) > 0:
+            steps.append((f"Next {min(size, left):,} of {rows.height:,} →", skip + size))
+        links = [Hyperlink(text, self.link(page, **{**self.parameters, "skip": to or None})) for text, to in steps]
+        return rows.slice(skip, size), links
 
     def no_views(self) -> Result:
         """Return the result to show when there are no views, with advice."""

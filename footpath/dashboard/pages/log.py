@@ -4,7 +4,6 @@ from datetime import datetime
 
 import polars as pl
 
-from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Field, Form, Result
 from footpath.dashboard.data.span import microseconds
@@ -30,7 +29,7 @@ def answer(query: Query) -> Result:
     if query.history.trails.views.is_empty():
         return query.no_views()
     ends = _ends(query)
-    shown, more = paged(query, "log", ends)
+    shown, more = query.paged("log", ends)
     searching = any(map(query.text, ("page", "visitor", "before")))
     search = Form(
         [

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import polars as pl
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
 from recommender.analysis import formats
@@ -102,7 +101,7 @@ def _ways(query: Query, title: str, tally: pl.DataFrame, nowhere: str) -> Table:
     total = int(tally["len"].sum())
     rows = [
         (query.page(place) if place and place.startswith("/") else place or nowhere, count, count / total)
-        for place, count in leading(query, tally, _SHOWN).rows()
+        for place, count in query.leading(tally, _SHOWN).rows()
     ]
     columns = [Column("Place"), Column("Times", "count"), Column("Share", "share")]
     return Table(title, columns, rows, bars=1, half=True)

@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.paging import leading
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.traffic import ACTIVE_SECONDS
@@ -110,14 +109,14 @@ def _present(views: pl.DataFrame) -> pl.DataFrame:
 
 def _present_pages(query: Query, present: pl.DataFrame) -> Table:
     pages = present.group_by("url").len().sort("len", "url", descending=[True, False])
-    rows = [(query.page(url), number) for url, number in leading(query, pages, 3).rows()]
+    rows = [(query.page(url), number) for url, number in query.leading(pages, 3).rows()]
     more = [Hyperlink("Follow them in the log", query.link("log"))]
     return Table("On the site now", [Column("Page"), Column("Visitors", "count")], rows, bars=1, more=more)
 
 
 def _ranking(query: Query, title: str, pages: pl.DataFrame, by: str, label: str) -> Table:
     ranked = pages.select("url", by).filter(pl.col(by) > 0).sort(by, descending=True, maintain_order=True)
-    rows = [(query.page(url), number) for url, number in leading(query, ranked, _SHOWN).rows()]
+    rows = [(query.page(url), number) for url, number in query.leading(ranked, _SHOWN).rows()]
     more = [Hyperlink("All pages", query.link("pages", sort=by))]
     return Table(title, [Column("Page"), Column(label, "count")], rows, bars=1, half=True, more=more)
 
@@ -125,7 +124,7 @@ def _ranking(query: Query, title: str, pages: pl.DataFrame, by: str, label: str)
 def _referrers(query: Query) -> Table:
     entries = query.views.select("entry", "referrer").filter("entry")
     hosts = entries.group_by("referrer").len().sort("len", "referrer", descending=[True, False])
-    rows = [(host or "Direct or unknown", number) for host, number in leading(query, hosts, 10).rows()]
+    rows = [(host or "Direct or unknown", number) for host, number in query.leading(hosts, 10).rows()]
     empty = "No visit named another site as its way in. A log in Common format never does."
     columns = [Column("Site"), Column("Visits", "count")]
     return Table("Referrers", columns, rows if hosts["referrer"].count() else [], empty=empty, bars=1, half=True)

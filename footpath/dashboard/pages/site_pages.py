@@ -3,7 +3,6 @@
 import polars as pl
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Field, Form, Result
 from footpath.dashboard.pages import one_page
@@ -30,7 +29,7 @@ def answer(query: Query) -> Result:
     pages = query.kept("pages", lambda: traffic.by_page(query.views))
     if text := query.text("search"):
         pages = pages.filter(pl.col("url").is_in(pl.Series(query.pages_like(text), dtype=pl.String).implode()))
-    shown, more = paged(query, "pages", pages.sort(order, descending=True, nulls_last=True, maintain_order=True))
+    shown, more = query.paged("pages", pages.sort(order, descending=True, nulls_last=True, maintain_order=True))
     table = Table(
         "Pages",
         [Column("Page"), *_MEASURES.values()],

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from footpath.dashboard.data.paging import paged
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.traffic import ACTIVE_SECONDS
@@ -47,7 +46,7 @@ def answer(query: Query) -> Result:
     views = _views(query)
     first, when = views.row(0, named=True), moment(views["time"][0], query.zone)
     found = patterns.of_trail(views.filter("step")["page"].to_list(), query.settings.path_min_pages)._asdict()
-    shown, more = paged(query, "log", _with_failures(query, views), 200)
+    shown, more = query.paged("log", _with_failures(query, views), 200)
     who = visitor(query, first["visitor"])
     kind = "A remembered visitor" if first["remembered"] else "A visitor"
     device = f" on a {first['device']}" if first["device"] else ""
