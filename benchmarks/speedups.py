@@ -1,21 +1,27 @@
-"""What each change to mitmproxy that is only for speed saves: a worker's processor time a request, without it."""
+"""What each of the worker's speedups saves, in processor time a request.
+
+One worker runs in this process, and each speedup is turned off for a moment in turn. So the machine's noise, which is
+larger than most of the gains, falls on all alike.
+"""
 
 import contextlib
-import gc
-import multiprocessing
 import random
-import re
 import socket
-import statistics
 import subprocess
 import tempfile
 import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
-import psutil
 from mitmproxy import http
+from mitmproxy.addonmanager import AddonManager
+from mitmproxy.proxy.layers.http import HttpLayer
 
 from benchmarks import rig
+from proxy.counters import counts
 from proxy.mitm.layers import OwnHttp
 from proxy.mitm.speedups import Dispatch
 from proxy.worker import serve
@@ -24,57 +30,63 @@ from recommender.site import Site
 from recommender.store.redis.local_server import PrivateRedis
 from tests.rigs.product import until
 
-ROUNDS = 24
-_TYPE_CHECK, _THRESHOLDS = http.MessageData.__post_init__, gc.get_threshold()
-UNDO = {
-    "nothing": lambda: None,
-    "nothing, again": lambda: None,
-    "Dispatch": lambda: delattr(Dispatch, "handle_lifecycle"),
-    "no type check of messages": lambda: setattr(http.MessageData, "__post_init__", _TYPE_CHECK),
-    "Headers.get": lambda: delattr(http.Headers, "get"),
-    "Headers.__contains__": lambda: delattr(http.Headers, "__contains__"),
-    "joined writes": lambda: delattr(OwnHttp, "handle_event"),
-    "gc.freeze": gc.unfreeze,
-    "gc.set_threshold": lambda: gc.set_threshold(*_THRESHOLDS),
+PAIRS = 150
+PATHS = rig.REFERENCE_PAGE, f"/_footpath/suggest?url={rig.REFERENCE_PAGE}&seen="
+WITHOUT = {
+    "nothing (the noise)": contextlib.nullcontext(),
+    "Dispatch": patch.object(Dispatch, "handle_lifecycle", AddonManager.handle_lifecycle),
+    "skipping the type check": patch.object(http.MessageData, "__post_init__", http.MessageData.__post_init__),
+    "Headers.get": patch.object(http.Headers, "get", Mapping.get),
+    "Headers.__contains__": patch.object(http.Headers, "__contains__", Mapping.__contains__),
+    "joined writes": patch.object(OwnHttp, "handle", HttpLayer.handle_event, create=True),
 }
 
 
-def work(name, site, data, listener):
-    settings = Settings(data=str(data))
-    serve([site], settings, PrivateRedis(data).url, False, listener, UNDO[name], threading.Event())
+def seconds_a_request(change):
+    with change:
+        began, before = time.process_time(), counts["requests"]
+        until(lambda: counts["requests"] >= before + 48, pause=0.02)
+        return (time.process_time() - began) / (counts["requests"] - before)
 
 
-def microseconds(process, url):
-    before = sum(psutil.Process(process.pid).cpu_times()[:2])
-    output = subprocess.check_output(["wrk", "-t1", "-c16", "-d1s", url], text=True)
-    assert "Non-2xx" not in output, output
-    spent = sum(psutil.Process(process.pid).cpu_times()[:2]) - before
-    return 1e6 * spent / int(re.search(r"(\d+) requests in", output)[1])
+def measure():
+    for name, change in WITHOUT.items():
+        costs = []
+        for _ in range(PAIRS):
+            spent = {one: seconds_a_request(one) for one in random.sample([change, contextlib.nullcontext()], 2)}
+            costs.append(100 * (spent.pop(change) / spent.popitem()[1] - 1))
+        # The ranks that hold the true median 95 times in 100.
+        low, median, high = (sorted(costs)[PAIRS // 2 + side * round(PAIRS**0.5)] for side in (-1, 0, 1))
+        print(f"Without {name:28}{median:+6.1f} %  ({low:+.1f} to {high:+.1f})", flush=True)
+
+
+def load(client, url, stop):
+    try:
+        until(lambda: "<noscript data-footpath><nav" in client.get(url + rig.REFERENCE_PAGE).text, 60)
+        for path in PATHS:
+            print(path)
+            with subprocess.Popen(["wrk", "-t1", "-c16", "-d1h", url + path], stdout=subprocess.DEVNULL) as wrk:
+                try:
+                    measure()
+                finally:
+                    wrk.terminate()
+    finally:
+        stop.set()
 
 
 def main():
+    # mitmproxy looks a layer's method up once for a connection, so the switch has to be behind it.
+    OwnHttp.handle, OwnHttp.handle_event = OwnHttp.handle_event, lambda self, event: self.handle(event)
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         home = stack.enter_context(rig.nginx(folder, f"root {rig.PYTHON_DOCS};")) + rig.REFERENCE_PAGE
-        learning = stack.enter_context(rig.footpath(folder, "serve", home, crawl_max_pages=10, refresh_seconds=10))
-        until(lambda: "<noscript data-footpath><nav" in learning.client().get(rig.REFERENCE_PAGE).text, 60)
-        workers = {}
-        for name in UNDO:
-            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            arguments = name, Site.at(home), learning.data, listener
-            (process := multiprocessing.get_context("spawn").Process(target=work, args=arguments)).start()
-            stack.callback(process.kill)
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}{rig.REFERENCE_PAGE}"
-            until(lambda url=url: "<noscript data-footpath><nav" in learning.client().get(url).text, 60)
-            workers[name] = process, url
-        # Taking turns in a random order spreads the machine's noise evenly.
-        rounds = [
-            {name: microseconds(*workers[name]) for name in random.sample(list(UNDO), len(UNDO))} for _ in range(ROUNDS)
-        ]
-    print(f"With all of them: {statistics.mean(one['nothing'] for one in rounds):.0f} µs a request")
-    for name in list(UNDO)[1:]:
-        costs = [100 * (one[name] / one["nothing"] - 1) for one in rounds]
-        print(f"Without {name:28}{statistics.mean(costs):+6.1f} % ± {2 * statistics.stdev(costs) / ROUNDS**0.5:.1f}")
+        learner = stack.enter_context(rig.footpath(folder, "serve", home, crawl_max_pages=10, refresh_seconds=10))
+        listener, stop = stack.enter_context(socket.create_server(("127.0.0.1", 0))), threading.Event()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        loading = stack.enter_context(ThreadPoolExecutor()).submit(load, learner.client(), url, stop)
+        redis_url, settings = PrivateRedis(learner.data).url, Settings(data=str(learner.data))
+        serve([Site.at(home)], settings, redis_url, False, listener, lambda: None, stop)
+        loading.result()
 
 
 if __name__ == "__main__":

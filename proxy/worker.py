@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import ipaddress
 import logging
 import resource
@@ -36,9 +35,6 @@ class Lifetime:
 
     async def running(self) -> None:
         self._server = await server.accept(self._mode, self._listener)
-        # Most of what a request allocates is freed without the collector, whose passes over old objects are waste.
-        gc.freeze()
-        gc.set_threshold(20_000)
         self._ready()
         threading.Thread(target=self._stop_when_told, daemon=True).start()
 

@@ -13,11 +13,11 @@ logger = logging.getLogger(__name__)
 
 
 def apply(master: Master) -> None:
-    """Call it before adding addons. It changes classes for the whole process, so never in a user's mitmproxy."""
+    """Patch mitmproxy for this whole process, before any addon is added. Never call it in a user's own mitmproxy."""
     master.addons = Dispatch(master)
     http.Headers.get = _get_header  # type: ignore[method-assign, assignment]
     http.Headers.__contains__ = _has_header  # type: ignore[method-assign, assignment]
-    # A developer's check of the types in each message.
+    # This only checks the types of a new message's fields.
     http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
 
 
@@ -42,7 +42,7 @@ class Dispatch(AddonManager):
 
 
 def _get_header(self: http.Headers, key: str | bytes, default: Any = None) -> Any:
-    """The same answer as mitmproxy's, without its layers of calls. Each request asks dozens of times."""
+    """Look a header up as mitmproxy does, without its layers of calls. Each request does this dozens of times."""
     name = (key.encode() if isinstance(key, str) else key).lower()
     values = [value for field, value in self.fields if field.lower() == name]
     return b", ".join(values).decode(errors="surrogateescape") if values else default
