@@ -10,6 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
 
 from bs4 import Tag
 
@@ -58,7 +59,8 @@ _WIDGET_WORD = re.compile(
     r"|promos?|ads?|advert\w*|sponsored|trending|popular|testimonials?|clock|countdown|counter|views|timeago|weather"
     r"|cookies?|comments|qotd|of.the.day)(?![a-z])"
 )
-_OPENS = re.compile(r"accordion|tab-?(?:pane|content)")
+_OPENS = re.compile(r"accordion|collaps|tab-?(?:pane|content)|event[-_]?(?:description|details)")
+_ANCHORED = frozenset("section dt h1 h2 h3 h4 h5 h6".split())
 # In characters outside links.
 _LEAST_WRAPPER = 500  # with no <h1> to show that it is one
 _MOST_WIDGET = 3000
@@ -100,6 +102,8 @@ def zone_of(tag: Tag, around: Zone, in_article: bool) -> Zone | None:
         return Zone(Region.CONTENT, around, in_main=True)
     elif "class" in attributes or "id" in attributes:
         region = _named(name, f"#{attributes.get('id', '')} {attributes.get('class', '')}"[:500], is_own)
+        if region is Region.WIDGET and _has_permalink(tag):
+            return None
     return Zone(region, around, may_wrap=True) if region else None
 
 
@@ -125,9 +129,11 @@ def assign(zones: list[Zone]) -> None:
 
 def _is_wrapper(zone: Zone, parent: Zone) -> bool:
     """Whether the page's content is in this zone, and not beside it."""
-    if zone.region is Region.WIDGET and (1 in zone.headings or zone.prose > _MOST_WIDGET):
+    most = max(_LEAST_WRAPPER, 5 * parent.characters)
+    # A listing is mostly links, so they count when a widget is nearly all that the page has.
+    if zone.region is Region.WIDGET and (1 in zone.headings or zone.prose > _MOST_WIDGET or zone.characters > most):
         return True
-    is_most = zone.prose > max(_LEAST_WRAPPER, 5 * parent.characters)
+    is_most = zone.prose > most
     if 1 in zone.headings:
         return is_most if 1 in parent.headings else zone.prose > parent.characters
     if 1 in parent.headings or zone.region is Region.RELATED:
@@ -141,6 +147,12 @@ def _is_hidden(tag: Tag, role: str) -> bool:
     if hidden is None and "display:none" not in str(tag.attrs.get("style", "")).replace(" ", "").lower():
         return False
     return not (role == "tabpanel" or hidden == "until-found" or _OPENS.search(str(tag.attrs.get("class", ""))))
+
+
+def _has_permalink(tag: Tag) -> bool:
+    """Whether a section or heading links to its own id. Manuals make such ids from titles: `#random-numbers`."""
+    start = islice(tag.descendants, 100) if tag.name in _ANCHORED else ()
+    return any(isinstance(node, Tag) and node.get("href") == f"#{tag.get('id')}" for node in start)
 
 
 @lru_cache(4096)

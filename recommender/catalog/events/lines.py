@@ -73,7 +73,7 @@ def _line(pieces: list[tuple[str, Ancestry]], depth: int) -> Line | None:
 
 def _stamp_of(tag: Tag) -> str:
     """Return the text that replaces a <time> in its line: its `datetime`, and any time that only its words give."""
-    if (stamp := read_stamp(attribute(tag, "datetime"))) is None:
+    if (stamp := read_stamp(attribute(tag, "datetime")[:100])) is None:
         return ""
     text = " ".join(child.string or "" for child in tag.contents[:10] if isinstance(child, Tag | NavigableString))[:200]
     shown = _SHOWS_TIME.search(text)

@@ -75,6 +75,10 @@ def test_what_is_not_content(content, template):
         TITLED + '<div role="tabpanel" hidden>{}</div>',
         TITLED + '<div hidden="until-found">{}</div>',
         TITLED + '<div class="accordion-body" style="display:none">{}</div>',
+        TITLED + '<div class="panel-collapse" style="display:none">{}</div>',
+        TITLED + '<div class="event_description" style="display:none">{}</div>',
+        TITLED + '<section id="random-numbers"><h2>Random numbers<a href="#random-numbers">¶</a></h2>{}</section>',
+        f'<h1>Minutes</h1><div class="block-views"><div class="views-row">{{}}{"<p><a href=/a>May</a>" * 200}</div>',
         TITLED + f'<section id="memory-views">{PROSE * 5}{{}}</section>',
     ],
 )
@@ -89,6 +93,10 @@ def test_a_long_sidebar_beside_a_short_page_is_no_wrapper():
 
 def test_a_widget_has_links_and_events_but_its_text_is_not_the_pages():
     assert found(TITLED + '<div class="event-teaser">{}</div>') == (True, False, True)
+
+
+def test_a_carousel_whose_arrows_link_to_it_is_still_a_widget():
+    assert found(TITLED + '<div id="carousel"><a href="#carousel">Next</a>{}</div>') == (True, False, True)
 
 
 @pytest.mark.parametrize("name", ["comments", "comment-list", "related-posts"])
