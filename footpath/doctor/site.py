@@ -1,7 +1,7 @@
 """Reaching the home page, and whether the crawl can begin there."""
 
 import contextlib
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 from ada_url import URL
 from msgspec.structs import replace
@@ -21,16 +21,12 @@ def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
     origin = replace(site, public="")
     try:
         with contextlib.closing(Fetcher(origin, settings, seconds=_SECONDS)) as fetcher:
-            answer = yield from _home_page(site, settings, fetcher)
+            answer, redirects = _home_page(site, settings, fetcher)
     except NoAnswerError as error:
-        remedy = (
-            "Name its authority's PEM file in origin_ca."
-            if error.untrusted
-            else "Check the address, and that the site is up and obeys Accept-Encoding."
-        )
-        yield Finding("answer", "problem", f"{site.origin} cannot be read ({error}). {remedy}")
+        yield Finding("answer", "problem", error.advice(site.origin))
         return
-    if answer is None:
+    yield redirects
+    if redirects.level == "problem":
         return
     if answer.status != 200:
         remedy = "Give the address of the home page or, if that needs a login, put one in crawl_headers."
@@ -43,8 +39,8 @@ def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
         yield _crawl(site, origin, settings)
 
 
-def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> Generator[Finding, None, Answer | None]:
-    """Follow redirects within the site, asking as the proxy would. None if they lead nowhere."""
+def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> tuple[Answer, Finding]:
+    """Follow redirects within the site, asking as the proxy would. Return the last answer, and how they went."""
     seen_as = site.public if settings.keep_host and site.public else site.origin
     scheme, _, host = seen_as.partition("://")
     headers = {"Host": host, "X-Forwarded-Host": host, "X-Forwarded-Proto": scheme, "Sec-Fetch-Mode": "navigate"}
@@ -53,24 +49,20 @@ def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> Generator[Fi
         asked.add(path)
         answer = fetcher.get(path, headers)
         if answer.location is None:
-            yield Finding("redirects", "ok", f"They end at {path}." if len(asked) > 1 else "There are none.")
-            return answer
+            return answer, Finding("redirects", "ok", f"They end at {path}." if len(asked) > 1 else "There are none.")
         if not URL.can_parse(answer.location, seen_as + path):
-            yield Finding("redirects", "problem", f"{answer.url} redirects to what is no address. Mend its Location.")
-            return None
+            return answer, Finding("redirects", "problem", f"{answer.url} redirects to no address. Mend its Location.")
         target = URL(answer.location, seen_as + path)
         if target.origin not in site.origins:
             remedy = "Serve that address, or give it as --public-url and set keep_host if it is this site's."
-            yield Finding("redirects", "problem", f"{answer.url} redirects to {target.origin}. {remedy}")
-            return None
+            return answer, Finding("redirects", "problem", f"{answer.url} redirects to {target.origin}. {remedy}")
         path = target.pathname + target.search
     remedy = (
         "Set keep_host, if the site insists on its public address."
         if seen_as != site.origins[0]
         else "Have the site believe X-Forwarded-Proto, and answer without a cookie."
     )
-    yield Finding("redirects", "problem", f"The home page redirects without end. {remedy}")
-    return None
+    return answer, Finding("redirects", "problem", f"The home page redirects without end. {remedy}")
 
 
 def _crawl(site: Site, origin: Site, settings: Settings) -> Finding:

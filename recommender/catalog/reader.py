@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from recommender.catalog import actions, main_text
 from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, text_in, tidy
 from recommender.catalog.events.event import Event, day_of
-from recommender.catalog.events.finder import Locales, find_events
+from recommender.catalog.events.finder import find_events
+from recommender.catalog.events.language import Language, language_of
 from recommender.catalog.page import Link
 from recommender.catalog.published import publication
 from recommender.catalog.regions import Region
@@ -71,16 +72,17 @@ class _BoundedSoup(BeautifulSoup):
 
 
 def read(
-    body: bytes, url: str, resolver: Resolver, charset: str | None = None, locales: Locales | None = None
+    body: bytes, url: str, resolver: Resolver, charset: str | None = None, language: str = "", locale: str = ""
 ) -> Reading:
-    """Read the page that came from the absolute `url`."""
+    """Read the page that came from the absolute `url`. Its headers' `language` and the site's `locale` are defaults."""
     stamped = link_ids.stamp(body[:MAX_PAGE_BYTES], resolver.origins)
     try:
         soup = _BoundedSoup(stamped, "lxml", from_encoding=charset, multi_valued_attributes=None)
     except (ValueError, ParserRejectedMarkup):
         raise FootpathError("The page cannot be read as HTML. Check the charset that it declares.") from None
     try:
-        return _read(Document(soup), url, resolver, locales or Locales())
+        document = Document(soup)
+        return _read(document, url, resolver, language_of((document.language or language)[:35], locale))
     finally:
         soup.clear(decompose=True)  # the tree is all cycles, and would wait for the collector
 
@@ -99,7 +101,7 @@ def directives(values: Iterable[str]) -> set[str]:
     return found | {"noindex", "nofollow"} if "none" in found else found
 
 
-def _read(document: Document, url: str, resolver: Resolver, locales: Locales) -> Reading:
+def _read(document: Document, url: str, resolver: Resolver, language: Language) -> Reading:
     reading = Reading(sentences=main_text.sentences(document))
     base_href = next((attribute(tag, "href") for tag, _ in document.named("base") if tag.has_attr("href")), "")
     named = resolver.resolve(base_href, url)
@@ -128,7 +130,7 @@ def _read(document: Document, url: str, resolver: Resolver, locales: Locales) ->
     reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
     dated = publication(document)
     reading.published = dated.timestamp if dated and dated.is_certain else 0
-    events, reading.doubts = find_events(document, reading.title, day_of(dated.moment) if dated else None, locales)
+    events, reading.doubts = find_events(document, reading.title, day_of(dated.moment) if dated else None, language)
     for event in events:
         own = resolver.resolve(event.url, base) if event.url else None
         reading.events.append(replace(event, url=own.page if own and not own.acts and own.page != here else ""))

@@ -54,28 +54,24 @@ class Changes:
             passing |= before ^ now
         fresh = _pack(passing - _unpack(old.fleeting))
         note.text, note.fleeting = _pack(now), (fresh + old.fleeting)[: _MAX_FLEETING * _HASH_BYTES]
-        if not before:
-            self._called.discard(url)
-            return []
         ignored = passing | _unpack(note.fleeting)
-        if old.suspicion is None:
+        if before and old.suspicion:
+            self._try_again(note, old.suspicion, ignored)
+        elif before:
             self._note_moves(url, before ^ now)
             note.suspicion = self._suspicion(now - before, before - now, ignored, _time_of_change(old, note))
-            if note.suspicion is None:
-                self._called.discard(url)
-            return [url] if note.suspicion else []
-        return self._try_again(url, note, old.suspicion, ignored)
+        if note.suspicion is None:
+            self._called.discard(url)
+            return []
+        return [*self._witnesses(url), url] if note.suspicion.repeated else [url]
 
-    def _try_again(self, url: str, note: Note, suspicion: Suspicion, ignored: set[bytes]) -> list[str]:
+    def _try_again(self, note: Note, suspicion: Suspicion, ignored: set[bytes]) -> None:
         standing = self._suspicion(_unpack(suspicion.added), _unpack(suspicion.removed), ignored, suspicion.time)
-        if standing and not suspicion.repeated:
+        if standing and suspicion.repeated:
+            note.changed = standing.time
+        elif standing:
             # It keeps the sentences first suspected, so that they are weighed alike each time.
             note.suspicion = Suspicion(suspicion.added, suspicion.removed, suspicion.time, repeated=True)
-            return [*self._witnesses(url), url]
-        self._called.discard(url)
-        if standing:
-            note.changed = standing.time
-        return []
 
     def _suspicion(self, added: set[bytes], removed: set[bytes], ignored: set[bytes], time: float) -> Suspicion | None:
         def own(hashes: set[bytes]) -> set[bytes]:

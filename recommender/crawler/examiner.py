@@ -6,12 +6,11 @@ from urllib.parse import unquote
 
 from recommender import urls
 from recommender.catalog import actions, reader
-from recommender.catalog.events.finder import Locales
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.targets import Target
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
-from recommender.crawler.robots import Robots, read_sitemaps
+from recommender.crawler.robots import MAX_ROBOTS_BYTES, Robots, read_sitemaps
 
 
 @dataclass
@@ -41,24 +40,22 @@ class Verdict:
 
 
 class Examiner:
-    def __init__(self, fetcher: Fetcher, locale: str = "") -> None:
-        self._locale = locale
+    def __init__(self, fetcher: Fetcher) -> None:
         self.robots = Robots()
         self._fetcher = fetcher
         self._resolver = fetcher.resolver
 
     def read_robots(self) -> None:
-        self.robots = Robots.fetch(self._fetcher)
+        """Fetch robots.txt. A missing file allows everything, and an unreachable one raises NoAnswerError."""
+        body = self._fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES).body
+        self.robots = Robots(body.decode("utf-8-sig", errors="replace"))
         self._fetcher.crawl_delay = self.robots.delay
 
     def read_sitemaps(self, home: str, most: int) -> tuple[dict[str, str], bool]:
         """Read the sitemaps that robots.txt names, and those at the usual addresses."""
         folder = home.partition("?")[0].rpartition("/")[0]
         usual = filter(self.robots.allows, [f"{folder}/sitemap.xml", "/sitemap.xml"])
-        return read_sitemaps(self._download, self._resolver, [*self.robots.sitemaps, *usual], most)
-
-    def _download(self, address: str, most: int) -> bytes:
-        return b"" if address in self._fetcher.exclude else self._fetcher.follow(address, most).body
+        return read_sitemaps(self._fetcher, [*self.robots.sitemaps, *usual], most)
 
     def why_barred(self, address: str) -> str:
         """Return the reason why an address must not be fetched, or "" if it may be."""
@@ -130,17 +127,15 @@ class Examiner:
 
     def _judge_html(self, page: str, answer: Answer, found: Verdict) -> None:
         note = found.note
-        locales = Locales(answer.headers.get("content-language", ""), self._locale)
-        reading = found.reading = reader.read(answer.body, answer.url, self._resolver, answer.charset, locales)
-        directives = reading.directives | reader.directives(answer.headers.get_list("x-robots-tag"))
+        reading = found.reading = self._fetcher.read(answer)
         if reading.refresh and reading.refresh.url != answer.url:
             found.redirect = reading.refresh
         elif reading.is_login:
             note.refusal = Refusal.LOGIN
-        elif "noindex" in directives:
+        elif "noindex" in reading.directives:
             note.refusal = Refusal.NOINDEX
         else:
-            leads = {} if "nofollow" in directives else dict(reading.leads)
+            leads = {} if "nofollow" in reading.directives else dict(reading.leads)
             canonical = reading.canonical
             if canonical and canonical.page not in ("", page) and not canonical.acts:
                 note.same_as = canonical.page

@@ -8,20 +8,19 @@ import ssl
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
 import httpx
 
-from recommender.catalog.reader import MAX_PAGE_BYTES, ROBOT_NAME
+from recommender.catalog import reader
 from recommender.catalog.targets import Resolver
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.urls import PathPatterns
 
-USER_AGENT = f"{ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
+USER_AGENT = f"{reader.ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
 MAX_REDIRECTS = 5
 MAX_PAUSE_SECONDS = 600
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -30,10 +29,15 @@ REDIRECTS = (301, 302, 303, 307, 308)
 class NoAnswerError(Exception):
     """A temporary failure, such as a timeout or a 503, which says nothing about whether the page is public."""
 
-    def __init__(self, message: str, *, of_site: bool = True, untrusted: bool = False) -> None:
+    def __init__(self, message: str, *, of_site: bool) -> None:
         super().__init__(message)
         self.of_site = of_site  # other pages are likely to fail too
-        self.untrusted = untrusted
+
+    def advice(self, address: str) -> str:
+        """Return one line for the operator: what went wrong, and how to fix it."""
+        if "CERTIFICATE_VERIFY_FAILED" in str(self):
+            return f"{address} has an untrusted certificate ({self}). Name its authority's PEM file in origin_ca."
+        return f"{address} cannot be read ({self}). Check the address, and that the site is up."
 
 
 class StoppedError(Exception):
@@ -67,6 +71,7 @@ class Fetcher:
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
         self.resolver = Resolver(site, settings.url_rules())
         self._interval = 1 / settings.crawl_per_second
+        self._locale = settings.locale
         self._login = _login(settings)
         self._stop = stop or threading.Event()
         self._seconds = seconds
@@ -108,6 +113,13 @@ class Fetcher:
             answer = self.get(target.address, file_bytes=file_bytes)
         return answer
 
+    def read(self, answer: Answer) -> reader.Reading:
+        """Read an HTML answer, with the charset, language and robots directives of its headers."""
+        language = answer.headers.get("content-language", "")
+        reading = reader.read(answer.body, answer.url, self.resolver, answer.charset, language, self._locale)
+        reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
+        return reading
+
     def _raise_if_temporary(self, answer: Answer) -> None:
         if answer.status >= 500 or answer.status in (408, 425, 429):
             wait = answer.headers.get("retry-after", "")[:9]
@@ -131,46 +143,32 @@ class Fetcher:
             with contextlib.closing(self._transport.handle_request(request)) as response:
                 answer = Answer(url, response.status_code, response.headers, response.charset_encoding)
                 if answer.status == 200 and (file_bytes or answer.is_html):
-                    answer.body = _body(response, file_bytes or MAX_PAGE_BYTES, deadline)
+                    answer.body = _body(response, file_bytes or reader.MAX_PAGE_BYTES, deadline)
                 elif answer.status == 304:
                     response.read()  # there is no body, and this keeps the connection
                 return answer
         except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error) as error:
             reason = "it took too long" if time.monotonic() >= deadline else str(error) or type(error).__name__
             down = isinstance(error, httpx.ConnectError | httpx.TimeoutException)
-            raise NoAnswerError(reason, of_site=down, untrusted="CERTIFICATE_VERIFY_FAILED" in reason) from None
+            raise NoAnswerError(reason, of_site=down) from None
         finally:
             watchdog.cancel()
 
 
 def _body(response: httpx.Response, most: int, deadline: float) -> bytes:
-    def arriving() -> Iterator[bytes]:
-        for chunk in response.iter_raw():
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            yield chunk
-
+    """Read the first `most` bytes of a body, decompressed. httpx's own decoder has no limit."""
     coding = response.headers.get("content-encoding", "").strip().lower()
-    if coding in ("gzip", "x-gzip", "deflate"):
-        return inflate(arriving(), most)
     if coding in ("br", "zstd"):
-        raise NoAnswerError(f"it answers in {coding}, which was not asked for", of_site=False)
+        raise NoAnswerError(f"it ignores Accept-Encoding and answers in {coding}", of_site=False)
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if coding in ("gzip", "x-gzip", "deflate") else None
     body = bytearray()
-    for chunk in arriving():
-        body += chunk
-        if len(body) >= most:
+    for chunk in response.iter_raw():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        body += inflater.decompress(chunk, most - len(body)) if inflater else chunk
+        if len(body) >= most or (inflater and inflater.unused_data):
             break
     return bytes(body[:most])
-
-
-def inflate(chunks: Iterable[bytes], most: int) -> bytes:
-    """Decompress the first `most` bytes of a gzip stream. httpx's own decoder has no limit."""
-    inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
-    for chunk in chunks:
-        body += inflater.decompress(chunk, most - len(body))
-        if len(body) >= most or inflater.unused_data:
-            break
-    return bytes(body)
 
 
 def _tls_context(settings: Settings, origin: str) -> ssl.SSLContext:

@@ -65,7 +65,5 @@ class Gate:
         notes = self._ledger.notes
         public = [note for note in notes.values() if not (note.refusal or note.overruled)]
         if public and all(note.checked for note in public):
-            self._ledger.writer.forget(stale := [url for url, note in notes.items() if not note.checked])
-            for url in stale:
-                del notes[url]
+            self._ledger.forget([url for url, note in notes.items() if not note.checked])
             self.move("")

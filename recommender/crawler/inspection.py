@@ -8,7 +8,6 @@ import msgspec
 
 from recommender.catalog import reader
 from recommender.catalog.document import tidy
-from recommender.catalog.events.finder import Locales
 from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import Fetcher, NoAnswerError
 from recommender.errors import FootpathError
@@ -33,32 +32,23 @@ def _read_file(path: Path, settings: Settings) -> reader.Reading:
     # A file does not say which site it is from, so only its relative links count as the site's.
     resolver = Resolver(Site.at("http://file.invalid"), settings.url_rules())
     url = f"{resolver.origin}/{quote(path.name, errors='surrogateescape')}"
-    return reader.read(body, url, resolver, locales=Locales(site=settings.locale))
+    return reader.read(body, url, resolver, locale=settings.locale)
 
 
 def _read_url(url: str, settings: Settings) -> reader.Reading:
     site = Site.at(url)
-    resolver = Resolver(site, settings.url_rules())
-    target = resolver.resolve(url)
-    if target and target.acts:
-        raise FootpathError(
-            f"{url} looks like a link that acts, so it was not fetched. Save the page and name the file."
-        )
     # The address can be any site's, and the crawler's login is for one.
-    stranger = msgspec.structs.replace(settings, crawl_headers={})
-    try:
-        with contextlib.closing(Fetcher(site, stranger)) as fetcher:
+    with contextlib.closing(Fetcher(site, msgspec.structs.replace(settings, crawl_headers={}))) as fetcher:
+        if (target := fetcher.resolver.resolve(url)) and target.acts:
+            raise FootpathError(f"{url} looks like a link that acts, so it was not fetched. Save it and name the file.")
+        try:
             answer = fetcher.follow(site.home)
-    except NoAnswerError as error:
-        remedy = "Name its authority's PEM file in origin_ca." if error.untrusted else "Check that the site is up."
-        raise FootpathError(f"Cannot fetch {url} ({error}). {remedy}") from None
+        except NoAnswerError as error:
+            raise FootpathError(error.advice(url)) from None
     if answer.location is not None:
         raise FootpathError(f"{url} redirects to {tidy(answer.location)}. Inspect that, if it is what you want.")
     if answer.status != 200:
         raise FootpathError(f"{url} answers {answer.status}. Check the address, or save the page and name the file.")
     if not answer.is_html:
         raise FootpathError(f"{url} is not served as HTML. Give the address of a web page.")
-    locales = Locales(answer.headers.get("content-language", ""), settings.locale)
-    reading = reader.read(answer.body, answer.url, resolver, answer.charset, locales)
-    reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
-    return reading
+    return fetcher.read(answer)

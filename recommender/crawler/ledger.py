@@ -68,12 +68,17 @@ class Ledger:
         self.notes[url].checked = time.time()
         self.writer.save(notes={url: self.notes[url]})
 
+    def forget(self, pages: list[str]) -> None:
+        for batch in batched(pages, 100):
+            self.writer.forget(batch)
+            for url in batch:
+                del self.notes[url]
+
     def settle(self) -> None:
         """Recompute which pages are within reach, and update the stored pages that this affects."""
-        reach = self._walk(Reach(self.notes, self.why_barred, self._most))
-        if any(map(reach.acts, reach.pages)):
-            reach = self._walk(reach.restarted())
-        self.reach = reach
+        self.reach = self._walk()
+        if any(map(self.reach.acts, self.reach.pages)):
+            self.reach = self._walk(self.reach.acting())
         changed = [url for url, note in self.notes.items() if note.overruled != self._overrule(url, note)]
         for batch in batched(changed, 100):
             were_public = self._public_among(batch)
@@ -94,11 +99,12 @@ class Ledger:
     def _public_among(self, pages: Iterable[str]) -> set[str]:
         return {url for url in pages if (note := self.notes.get(url)) and not (note.refusal or note.overruled)}
 
-    def _walk(self, reach: Reach) -> Reach:
+    def _walk(self, acting: Iterable[str] = ()) -> Reach:
+        reach = Reach(self.notes, self.why_barred, self._most, acting)
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
-        named = (url for url, note in self.notes.items() if url in self.public_paths and _may_be_public(note))
-        reach.start(dict.fromkeys(named, ""))
+        maybe_public = (url for url, note in self.notes.items() if note.refusal in ("", Refusal.FAILING))
+        reach.start({url: "" for url in maybe_public if url in self.public_paths})
         return reach
 
     def _overrule(self, url: str, note: Note) -> str:
@@ -113,14 +119,7 @@ class Ledger:
         strays = sorted((note.checked, url) for url, note in self.notes.items() if url not in self.reach.pages)
         excess = len(strays) + len(self.reach.pages) - self._most
         oldest = time.time() - KEEP_UNLISTED_SECONDS
-        for batch in batched((url for at, (checked, url) in enumerate(strays) if at < excess or checked < oldest), 100):
-            self.writer.forget(batch)
-            for url in batch:
-                del self.notes[url]
-
-
-def _may_be_public(note: Note) -> bool:
-    return note.refusal in ("", Refusal.FAILING)
+        self.forget([url for at, (checked, url) in enumerate(strays) if at < excess or checked < oldest])
 
 
 def _with_final_refusal(page: Page, note: Note) -> Page:

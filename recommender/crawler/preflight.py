@@ -22,7 +22,7 @@ _OTHER_WAYS = "in a sitemap or in the public_paths setting."
 
 def crawl_problem(site: Site, settings: Settings) -> str | None:
     """Return one line on what stops the crawl and how to fix it, or None."""
-    origin, stop = site.origins[0], threading.Event()
+    stop = threading.Event()
     timer = threading.Timer(SECONDS, stop.set)
     timer.daemon = True
     timer.start()
@@ -35,10 +35,7 @@ def crawl_problem(site: Site, settings: Settings) -> str | None:
     except FootpathError as error:
         return str(error)
     except NoAnswerError as error:
-        if error.untrusted:
-            reason = f"the certificate of {origin} is not trusted. Name its authority's PEM file in origin_ca."
-        else:
-            reason = f"{origin} cannot be crawled ({error}). Check the address, and that the site is up."
+        reason = error.advice(site.origins[0])
     finally:
         timer.cancel()
     return reason and f"Nothing to suggest yet: {reason}"

@@ -21,14 +21,17 @@ class _Distance(NamedTuple):
 
 
 class Reach:
-    def __init__(self, notes: Mapping[str, Note], why_barred: Callable[[str], str], most: int) -> None:
+    def __init__(
+        self, notes: Mapping[str, Note], why_barred: Callable[[str], str], most: int, acting: Iterable[str] = ()
+    ) -> None:
+        """`acting` are pages that an earlier search found to act when fetched."""
         self.pages: dict[str, _Distance] = {}
         self.barred: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self._notes = notes
         self._why_barred = why_barred
         self._most = most
-        self._exits: set[str] = set()
+        self._exits = set(acting)
         self._actions: set[str] = set()
         self._linked: set[str] = set()
         self._seeds: set[str] = set()
@@ -81,12 +84,6 @@ class Reach:
 
     def acting(self) -> set[str]:
         return set(filter(self.acts, self._exits | self._actions))
-
-    def restarted(self) -> "Reach":
-        """Return an empty Reach that knows from the start which links act."""
-        fresh = Reach(self._notes, self._why_barred, self._most)
-        fresh._exits = self.acting()
-        return fresh
 
     def _trap(self, page: str, way: _Distance) -> str:
         path, _, query = page.partition("?")

@@ -2,15 +2,14 @@
 
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from io import BytesIO
 
 from lxml import etree
 from protego import Protego
 
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.catalog.targets import Resolver
-from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher, NoAnswerError, inflate
+from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher, NoAnswerError
 
 MAX_ROBOTS_BYTES = 512 << 10
 MAX_SITEMAP_BYTES = 50 << 20  # the protocol's own limit
@@ -23,28 +22,23 @@ class Robots:
         self.sitemaps = list(self._rules.sitemaps)
         self.delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0, MAX_PAUSE_SECONDS)
 
-    @classmethod
-    def fetch(cls, fetcher: Fetcher) -> "Robots":
-        """Fetch robots.txt. A missing file allows everything, and an unreachable one raises NoAnswerError."""
-        return cls(fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES).body.decode("utf-8-sig", errors="replace"))
-
     def allows(self, address: str) -> bool:
         return self._rules.can_fetch("http://site.invalid" + address, ROBOT_NAME)
 
 
-def read_sitemaps(
-    download: Callable[[str, int], bytes], resolver: Resolver, names: list[str], most: int
-) -> tuple[dict[str, str], bool]:
+def read_sitemaps(fetcher: Fetcher, names: list[str], most: int) -> tuple[dict[str, str], bool]:
     """Return the pages listed, each with its index.html spelling or "", and whether every sitemap answered."""
     pages: dict[str, str] = {}
     waiting, seen, whole = deque(names), set[str](), True
     while waiting and len(seen) < MAX_SITEMAPS and len(pages) < most:
-        sitemap = resolver.resolve(waiting.popleft())
+        sitemap = fetcher.resolver.resolve(waiting.popleft())
         if sitemap is None or not sitemap.page or sitemap.acts or sitemap.address in seen:
             continue
         seen.add(sitemap.address)
+        if sitemap.address in fetcher.exclude:
+            continue
         try:
-            body = download(sitemap.address, MAX_SITEMAP_BYTES)
+            body = fetcher.follow(sitemap.address, MAX_SITEMAP_BYTES).body
         except NoAnswerError:
             whole = False
             continue
@@ -53,7 +47,7 @@ def read_sitemaps(
                 break
             if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
                 waiting.append(location)
-            elif kind == "url" and (target := resolver.resolve(location)) and target.page and not target.acts:
+            elif kind == "url" and (target := fetcher.resolver.resolve(location)) and target.page and not target.acts:
                 pages[target.page] = target.spelling
     return pages, whole
 
@@ -62,7 +56,7 @@ def _entries(body: bytes) -> Iterator[tuple[str, str]]:
     """Yield pairs of "url" or "sitemap" and an address, as far as the file can be read."""
     try:
         if body.startswith(b"\x1f\x8b"):
-            body = inflate([body], MAX_SITEMAP_BYTES)
+            body = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(body, MAX_SITEMAP_BYTES)
         body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
         if body.startswith(b"http"):
             yield from (("url", line.decode(errors="replace")) for line in BytesIO(body) if line.strip())

@@ -37,16 +37,13 @@ class Crawler:
         stop.wait()
         worker.join(0.5)
 
-    def crawl_once(
-        self, stop: threading.Event | None = None, progress: Callable[[Status], None] | None = None
-    ) -> Status:
+    def crawl_once(self, progress: Callable[[Status], object] = lambda _: None) -> Status:
         """Fetch every page within reach once, conditionally where it is known."""
         try:
-            with contextlib.closing(Fetcher(self._site, self._settings, stop)) as fetcher:
+            with contextlib.closing(Fetcher(self._site, self._settings)) as fetcher:
                 crawl = Scheduler(self._site, self._store, self._settings, fetcher, once=True)
-                with contextlib.suppress(StoppedError):
-                    self._work(crawl, lambda: crawl.outages < MAX_OUTAGES and not (stop and stop.is_set()), progress)
-                return _report(crawl, progress)
+                _work(crawl, lambda: crawl.outages < MAX_OUTAGES, progress)
+                return crawl.report()
         except SupersededError:
             raise FootpathError(
                 "Another Footpath is crawling this site with another login or address. Give both the same settings."
@@ -59,8 +56,8 @@ class Crawler:
                 with contextlib.closing(Fetcher(self._site, self._settings, stop)) as fetcher:
                     crawl = Scheduler(self._site, self._store, self._settings, fetcher)
                     while not stop.is_set():
-                        if self._work(crawl, lambda: not stop.is_set(), None):
-                            _report(crawl, None)
+                        if _work(crawl, lambda: not stop.is_set()):
+                            crawl.report()
                         stop.wait(IDLE_SECONDS)
             except StoppedError:
                 return
@@ -72,20 +69,13 @@ class Crawler:
                 complaint = repr(error)
                 stop.wait(30)
 
-    def _work(self, crawl: Scheduler, go_on: Callable[[], bool], progress: Callable[[Status], None] | None) -> bool:
-        """Step until there is nothing to do. Return whether any step was taken."""
-        worked, reported = False, time.monotonic()
-        while go_on() and crawl.step():
-            worked = True
-            if time.monotonic() - reported >= REPORT_SECONDS:
-                _report(crawl, progress)
-                reported = time.monotonic()
-        return worked
 
-
-def _report(crawl: Scheduler, progress: Callable[[Status], None] | None) -> Status:
-    status = crawl.status()
-    crawl.ledger.writer.set_status(status)
-    if progress:
-        progress(status)
-    return status
+def _work(crawl: Scheduler, go_on: Callable[[], bool], progress: Callable[[Status], object] = lambda _: None) -> bool:
+    """Step until there is nothing to do. Return whether any step was taken."""
+    worked, reported = False, time.monotonic()
+    while go_on() and crawl.step():
+        worked = True
+        if time.monotonic() - reported >= REPORT_SECONDS:
+            progress(crawl.report())
+            reported = time.monotonic()
+    return worked

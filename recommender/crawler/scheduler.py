@@ -44,7 +44,7 @@ class Scheduler:
         self.problem = ""
         self._site, self._store, self._settings, self._once = site, store, settings, once
         self._resolver = fetcher.resolver
-        self._examiner = Examiner(fetcher, settings.locale)
+        self._examiner = Examiner(fetcher)
         self.ledger = Ledger(site, store, settings, self._examiner.why_barred)
         self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
         if self._gate is None:
@@ -62,9 +62,10 @@ class Scheduler:
         self._fetched = 0
         self._robots_at = self._sitemaps_at = self._settle_at = self._wake_at = 0.0
 
-    def status(self) -> catalog.Status:
+    def report(self) -> catalog.Status:
+        """Save the crawl's status, and return it."""
         public, refusals = self.ledger.tally()
-        return catalog.Status(
+        status = catalog.Status(
             public=public,
             waiting=len(self._waiting),
             failing=len(self._retries),
@@ -72,6 +73,8 @@ class Scheduler:
             problem=self.problem,
             updated=time.time(),
         )
+        self.ledger.writer.set_status(status)
+        return status
 
     def step(self) -> bool:
         """Do the next piece of work, such as one fetch. Return False if nothing is due."""

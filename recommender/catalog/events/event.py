@@ -22,10 +22,8 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     @classmethod
     def of(cls, name: str, start: Moment, end: Moment | None, place: str, cancelled: bool, url: str) -> Self:
         if isinstance(start, datetime) and isinstance(end, datetime):
-            start, end = (
-                start.replace(tzinfo=start.tzinfo or end.tzinfo),
-                end.replace(tzinfo=end.tzinfo or start.tzinfo),
-            )
+            start = start.replace(tzinfo=start.tzinfo or end.tzinfo)
+            end = end.replace(tzinfo=end.tzinfo or start.tzinfo)
             ends_later = end > start
         else:
             ends_later = end is not None and day_of(end) > day_of(start)

@@ -3,15 +3,20 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from bs4 import Tag
 
 from recommender.catalog.document import Document, attribute, inside, text_in
-from recommender.catalog.events.event import MAX_EVENTS
+from recommender.catalog.events import cues
+from recommender.catalog.events.clock import find_hours
+from recommender.catalog.events.dates import blank, find_dates
+from recommender.catalog.events.event import MAX_EVENTS, Event, Moment, ending_at
 from recommender.catalog.events.lines import normal
+from recommender.catalog.events.placing import Placer, UnsettledError
+from recommender.catalog.events.stamps import read_clock, read_stamp
 from recommender.catalog.regions import Region
 
 _MAX_NODES = 2000  # read in one item
@@ -26,20 +31,46 @@ _CLASSES = {
 _PROPERTIES = {name: key for key, names in _CLASSES.items() for name in names}
 _TAG = re.compile(r"</?[a-z][^<>]{0,200}>", re.I)
 
-
-@dataclass
-class Marked:
-    """A marked-up event, with its fields not yet parsed."""
-
-    name: str
-    start: str
-    end: str
-    place: str
-    status: str
-    href: str
+type _Item = dict[str, str]  # an event's properties by their schema.org names, not yet parsed
 
 
-def marked_events(document: Document, title: str) -> list[Marked]:
+def marked_events(document: Document, title: str, placer: Placer) -> Iterator[Event]:
+    for item in _items(document, title):
+        try:
+            start, implied_end = _read(item["startDate"], placer, None)
+        except UnsettledError as error:
+            placer.doubts.append(f"“{item['startDate'][:60]}” {error}")
+            continue
+        if start is None:
+            continue
+        try:
+            end = _read(item["endDate"], placer, start)[0] or implied_end
+        except UnsettledError:
+            end = None
+        name, status = item["name"], item["eventStatus"].lower()
+        cancelled = "cancel" in status or "postponed" in status or cues.CANCELLED.within(name[:200])
+        yield Event.of(name.strip() or title, start, end, item["location"], cancelled, item["url"])
+
+
+def _read(value: str, placer: Placer, start: Moment | None) -> tuple[Moment | None, Moment | None]:
+    """Parse a marked-up date, in ISO 8601 or in words, and any end that it implies. An end may be a time alone."""
+    text = normal(value[:200])
+    if stamp := read_stamp(text):
+        return stamp, None
+    if start and (clock := read_clock(text)):
+        return ending_at(start, clock), None
+    dates = find_dates(text, placer.language)[:1]
+    hours = next(find_hours(blank(text, dates)), None)
+    if not dates:
+        return (ending_at(start, hours.start) if start and hours else None), None
+    day = placer.day(dates[0], start.year if start else None)
+    if day is None or hours is None:
+        return dates[0].stamp or day, day and placer.last_day(dates[0], day)
+    begins = datetime.combine(day, hours.start)
+    return begins, ending_at(begins, hours.end) if hours.end else None
+
+
+def _items(document: Document, title: str) -> list[_Item]:
     own: list[Tag] = []
     others: list[Tag] = []
     for tag, context in document.tags:
@@ -49,7 +80,7 @@ def marked_events(document: Document, title: str) -> list[Marked]:
             if any(map(_is_event_type, types)) or _is_event_class(tag):
                 (others if context.region in (Region.RELATED, Region.FURNITURE) else own).append(tag)
     # A sidebar's events belong to other pages, unless it holds the details of this one.
-    named_in_title = (item for item in _from_tags(others) if item.name and item.name in title)
+    named_in_title = (item for item in _from_tags(others) if item["name"] and item["name"] in title)
     return [*islice(_from_json_ld(document.json_ld), 10 * MAX_EVENTS), *_from_tags(own), *named_in_title]
 
 
@@ -65,7 +96,7 @@ def _is_event_class(tag: Tag) -> bool:
     return not {"vevent", "h-event"}.isdisjoint(attribute(tag, "class").split())
 
 
-def _from_json_ld(objects: list[dict[str, Any]]) -> Iterator[Marked]:
+def _from_json_ld(objects: list[dict[str, Any]]) -> Iterator[_Item]:
     by_id = {node["@id"]: node for node in objects if isinstance(node.get("@id"), str) and len(node) > 1}
     for node in objects:
         kinds = node.get("@type")
@@ -73,23 +104,20 @@ def _from_json_ld(objects: list[dict[str, Any]]) -> Iterator[Marked]:
             place = _first(node.get("location"))
             if isinstance(place, dict) and len(place) == 1:
                 place = by_id.get(_text(place.get("@id")), place)
-            name, start, end, status, href = (
-                _text(node.get(key)) for key in ("name", "startDate", "endDate", "eventStatus", "url")
-            )
-            yield Marked(name, start, end, _place(place), status, href)
+            yield {key: _text(node.get(key)) for key in _CLASSES} | {"location": _place(place)}
 
 
-def _from_tags(tags: list[Tag]) -> Iterator[Marked]:
+def _from_tags(tags: list[Tag]) -> Iterator[_Item]:
     for tag in tags[:MAX_EVENTS]:
         found = _properties(tag)
-        name, start, end, status = (
-            _value(found[key]) if key in found else "" for key in ("name", "startDate", "endDate", "eventStatus")
-        )
+        keys = ("name", "startDate", "endDate", "eventStatus")
+        item = {key: _value(found[key]) if key in found else "" for key in keys}
         place, link = found.get("location"), found.get("url") or found.get("name") or tag
         if place is not None and (inner := _properties(place).get("name")) and _is_scope(place):
             place = inner
-        href = attribute(link, "href") or attribute(link, "content")
-        yield Marked(name, start, end, text_in(place) or attribute(place, "content") if place else "", status, href)
+        item["location"] = text_in(place) or attribute(place, "content") if place else ""
+        item["url"] = attribute(link, "href") or attribute(link, "content")
+        yield item
 
 
 def _first(value: Any) -> Any:

@@ -30,8 +30,8 @@ def passages_of(lines: list[Line], language: Language) -> list[Passage]:
     lines = _join_badges(lines, language)
     found: dict[int, Passage] = {}
     headings: list[Line] = []
-    year, year_level, year_used, budget = None, 0, False, MAX_DIGITS_READ
-    room = MAX_DATES
+    year, year_level, year_used = None, 0, False
+    budget, room = MAX_DIGITS_READ, MAX_DATES
     for number, line in enumerate(lines):
         dates = []
         if DIGIT.search(line.text):
@@ -57,10 +57,7 @@ def passages_of(lines: list[Line], language: Language) -> list[Passage]:
 def _surround(passages: dict[int, Passage], lines: list[Line]) -> None:
     """Give each passage its lines: the largest element with no other date, or in flat text, heading to heading."""
     numbers = [-1, *passages, len(lines)]
-    gaps = [0] * (len(numbers) - 1)
-    for at, (one, other) in enumerate(pairwise(numbers)):
-        if one >= 0 and other < len(lines):
-            gaps[at] = min(line.depth for line in lines[one + 1 : other + 1])
+    gaps = [0, *(min(line.depth for line in lines[one + 1 : other + 1]) for one, other in pairwise(passages)), 0]
     for at, (number, passage) in enumerate(passages.items()):
         floor, ceiling = max(numbers[at] + 1, number - _REACH), min(numbers[at + 2], number + _REACH + 1)
         shared = max(gaps[at], gaps[at + 1])

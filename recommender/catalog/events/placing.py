@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 
 from recommender.catalog.events.dates import Written
@@ -20,6 +21,7 @@ class Placer:
     ) -> None:
         """`dates` are all those on the page, and `year` is one that it names elsewhere, as in its copyright."""
         self.language, self.published, self.today = language, published, today
+        self.doubts: list[str] = []  # dates that made no event, each with the cause
         readings = [(one, _readings(one, one.year)) for one in dates if one.year]
         certain = [(one, days[0]) for one, days in readings if len(days) == 1]
         self._certain = {(day.month, day.day): day for _, day in certain}
@@ -89,8 +91,6 @@ def _readings(written: Written, year: int) -> list[date]:
     pairs = {(written.month, written.day), (written.day, written.month) if written.unordered else (0, 0)}
     days = []
     for month, day in sorted(pairs):
-        try:
+        with suppress(ValueError):
             days.append(date(year, month, day))
-        except ValueError:
-            continue
     return days

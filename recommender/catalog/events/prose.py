@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from recommender.catalog.events import cues
-from recommender.catalog.events.candidates import Candidate, merge
 from recommender.catalog.events.clock import UNTIL, Hours, find_hours
 from recommender.catalog.events.dates import Written, blank, find_dates
-from recommender.catalog.events.event import Event, Moment, ending_at
+from recommender.catalog.events.event import Event, Moment, day_of, ending_at
+from recommender.catalog.events.language import fold
 from recommender.catalog.events.lines import Line
 from recommender.catalog.events.passages import Passage
 from recommender.catalog.events.placing import Placer, UnsettledError
@@ -17,6 +18,7 @@ from recommender.urls import is_file
 ENOUGH = 4  # points of evidence
 _SHORT_LINE = 100
 _SHORT_PAGE = 2500
+_COMPARED = 20  # earlier events of the same day
 _LABELLED = re.compile(r"(?:^|[.|;] )([^:|.;]{1,24}?) ?[:|] ?(?=([^|]{2,160}))")
 _STOP = re.compile(r"(?<=[^\W\d_]{4}|\d{4})[.!?] (?=[^\W\d_])|。")
 _AT_PLACE = re.compile(
@@ -27,9 +29,22 @@ _THEN = re.compile(rf" ?{UNTIL}? ?", re.I)
 _LOOSE = " ,;:|·•@-–—()[]."
 
 
+@dataclass
+class Candidate:
+    start: Moment
+    end: Moment | None
+    place: str
+    cancelled: bool = False
+    name: str = ""  # its own, if it has one
+    href: str = ""
+    is_headed: bool = False  # its name is a heading
+    is_row: bool = False  # of a list of dates
+    is_end: bool = False  # it is labelled as the end of something
+    section: str = ""  # the heading above
+
+
 class Prose:
     def __init__(self, title: str, lines: list[Line], placer: Placer) -> None:
-        self.doubts: list[str] = []
         self._lines, self._placer = lines, placer
         self._heading = _main_heading(lines, title)
         self._is_short = sum(len(line.text) for line in lines) < _SHORT_PAGE
@@ -44,7 +59,7 @@ class Prose:
         self._is_series = cards >= 2 or len({(one.dates[0].day, one.dates[0].month) for one in first}) >= 3
         minutes = [hours.start.minute for line in rows[:50] for hours in find_hours(line.text)]
         self._is_timetable = len(minutes) >= 3 and not any(minute % 5 for minute in minutes)
-        found = merge([one for passage in passages for one in self._candidates(passage)])
+        found = _merge([one for passage in passages for one in self._candidates(passage)])
         if len(found) == 1 and self._is_name(self._heading) and not cues.NEWS.is_all_of(self._heading):
             lone = found[0]
             if not (lone.href and lone.is_headed):
@@ -137,7 +152,7 @@ class Prose:
             return self._placer.day(written, passage.year)
         except UnsettledError as error:
             if report:
-                self.doubts.append(f"“{passage.line.text[written.left : written.right]}” {error}")
+                self._placer.doubts.append(f"“{passage.line.text[written.left : written.right]}” {error}")
             return None
 
     def _span(self, written: Written, day: date, when: Hours | None) -> tuple[Moment, Moment | None]:
@@ -167,6 +182,38 @@ class Prose:
     def _is_name(self, text: str) -> bool:
         words = blank(text, find_dates(text[:300], self._placer.language)).replace("¦", "").strip(_LOOSE)
         return _is_title(words) and self._placer.language.month(words.rstrip("0123456789 ")) is None
+
+
+def _merge(candidates: list[Candidate]) -> list[Candidate]:
+    """Merge mentions of one event: a page may give its date in a heading, on a badge and in a sentence."""
+    by_day: dict[date, list[Candidate]] = {}
+    previous = None
+    for one in candidates:
+        if one.is_end and previous:
+            previous.end = one.start
+            continue
+        known = by_day.setdefault(day_of(one.start), [])
+        if (same := next((other for other in known[-_COMPARED:] if _are_one(one, other)), None)) is None:
+            known.append(one)
+            previous = one
+            continue
+        previous = same
+        if not isinstance(same.start, datetime):
+            same.start = one.start
+        same.end, same.place = same.end or one.end, same.place or one.place
+        if not same.name:
+            same.name, same.href, same.is_headed = one.name, one.href, one.is_headed
+        same.cancelled |= one.cancelled
+    return [one for known in by_day.values() for one in known]
+
+
+def _are_one(one: Candidate, other: Candidate) -> bool:
+    both_timed = isinstance(one.start, datetime) and isinstance(other.start, datetime)
+    if not (one.name and other.name):
+        return not (both_timed and one.is_row and other.is_row) or one.start == other.start
+    if fold(one.name) == fold(other.name):
+        return not both_timed or one.start == other.start
+    return not (both_timed or (one.is_headed and other.is_headed) or (one.href and other.href))
 
 
 def _is_title(words: str) -> bool:

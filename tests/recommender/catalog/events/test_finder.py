@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from recommender.catalog import reader
 from recommender.catalog.events.event import MAX_EVENTS, Event, moment_of
-from recommender.catalog.events.finder import Locales
 from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
@@ -20,7 +19,7 @@ PUBLISHED = '<meta property="article:published_time" content="{}T08:00:00Z">'
 def read(body, lang="en-GB", title="Hamlet", head="", around="", **locales):
     html = f'<html lang="{lang}"><meta charset="utf-8"><title>{title} | Site</title>{head}<body>{around}'
     html += f"<main><h1>{title}</h1>{body}</main>"
-    return reader.read(html.encode(), "https://example.org/here", RESOLVER, locales=Locales(**locales))
+    return reader.read(html.encode(), "https://example.org/here", RESOLVER, **locales)
 
 
 def starts(*arguments, **options):
@@ -80,19 +79,19 @@ def test_a_date_in_its_locales_own_format_is_read_back(lang, day, form):
 @pytest.mark.parametrize(
     ("lang", "locales", "text", "day"),
     [
-        ("en-GB", {"site": "en-US"}, "03/04/2027", "2027-04-03"),
+        ("en-GB", {"locale": "en-US"}, "03/04/2027", "2027-04-03"),
         ("en-US", {}, "03/04/2027", "2027-03-04"),
-        ("fr", {"site": "en-US"}, "03/04/2027", "2027-04-03"),
-        ("", {"site": "en_US"}, "03/04/2027", "2027-03-04"),
-        ("", {"header": "de", "site": "en-US"}, "03/04/2027", "2027-04-03"),
-        ("en", {"site": "en-GB"}, "03/04/2027", "2027-04-03"),
+        ("fr", {"locale": "en-US"}, "03/04/2027", "2027-04-03"),
+        ("", {"locale": "en_US"}, "03/04/2027", "2027-03-04"),
+        ("", {"language": "de", "locale": "en-US"}, "03/04/2027", "2027-04-03"),
+        ("en", {"locale": "en-GB"}, "03/04/2027", "2027-04-03"),
         ("en", {}, "13/04/2027", "2027-04-13"),
         ("en", {}, "04/04/2027", "2027-04-04"),
         ("en", {}, "Saturday 03/04/2027", "2027-04-03"),
         ("en", {}, "03/04/2027", None),
         ("", {}, "03/04/2027", None),
         ("und", {}, "03/04/2027", None),
-        ("en", {"site": "de-DE"}, "03/04/2027", None),
+        ("en", {"locale": "de-DE"}, "03/04/2027", None),
         ("en-CA", {}, "03/04/2027", None),
     ],
 )
