@@ -3,27 +3,9 @@
 The packages below this one are the operator's side: the commands, the supervisor and the dashboard.
 """
 
+import ast
+from pathlib import Path
 from typing import TYPE_CHECKING
-
-_MODULES = {
-    "footpath.analyses.reports": "report_of",
-    "footpath.analyses.sources": "StoredSite read_site",
-    "recommender.analysis": "topics",
-    "recommender.analysis.clusters": "Clustering analyze_clusters",
-    "recommender.analysis.hypotheses": "Comparison Function Groups Hypothesis Matrix Mixed analyze_hypotheses",
-    "recommender.analysis.hypotheses.files": "read_weights",
-    "recommender.analysis.order": "Memory analyze_order",
-    "recommender.analysis.page": "html",
-    "recommender.analysis.report": "Report",
-    "recommender.analysis.source": "TrailSet",
-    "recommender.analysis.subgroups": "Subgroups analyze_subgroups",
-    "recommender.analysis.topics_file": "read_topics",
-    "recommender.analysis.trails_file": "read_trails",
-    "recommender.errors": "FootpathError",
-    "recommender.evaluation": "Evaluation evaluate",
-    "recommender.settings": "Settings",
-}
-_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 if TYPE_CHECKING:
     from footpath.analyses.reports import report_of as report_of
@@ -57,6 +39,8 @@ if TYPE_CHECKING:
     __version__: str
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.
+    _IMPORTS = (node for node in ast.walk(ast.parse(Path(__file__).read_bytes())) if isinstance(node, ast.ImportFrom))
+    _HOMES = {alias.name: node.module for node in _IMPORTS for alias in node.names if alias.asname}  # those above
     __all__ = sorted([*_HOMES, "__version__"])
 
     def __getattr__(name: str) -> object:

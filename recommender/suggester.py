@@ -1,6 +1,5 @@
 """Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
@@ -80,7 +79,9 @@ class Suggester:
         context, titles, urls = self.context, self.snapshot.pages.titles, self.snapshot.pages.urls
         public = (choice for choice in section.choose(context, visit) if choice.page in titles)
         choices = list(islice(public, context.settings.suggestions))
-        pages = visit.offered[section.ID] = [choice.page for choice in choices]
-        uses = Counter(titles[page] for page in pages)
-        shown = (titles[page] if uses[titles[page]] == 1 else f"{titles[page]} ({urls[page]})" for page in pages)
-        return [choice.item(context, title) for choice, title in zip(choices, shown, strict=True)]
+        visit.offered[section.ID] = [choice.page for choice in choices]
+        named = [titles[choice.page] for choice in choices]
+        return [
+            choice.item(context, title if named.count(title) == 1 else f"{title} ({urls[choice.page]})")
+            for choice, title in zip(choices, named, strict=True)
+        ]

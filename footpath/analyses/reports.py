@@ -14,17 +14,11 @@ if TYPE_CHECKING:
 
 type AnalysisResult = Memory | Clustering | Comparison | Subgroups | Evaluation
 
-# By name, so that reporting one analysis does not import the others.
-_MODULES = {
-    "Memory": "recommender.analysis.order",
-    "Clustering": "recommender.analysis.clusters",
-    "Comparison": "recommender.analysis.hypotheses",
-    "Subgroups": "recommender.analysis.subgroups",
-    "Evaluation": "footpath.analyses.accuracy",
-}
-
 
 def report_of(result: AnalysisResult) -> Report:
     """Describe the result of an analysis or an evaluation in words, tables and charts."""
-    report: Report = importlib.import_module(_MODULES[type(result).__name__]).report(result)
+    # By name, so that reporting one analysis does not import the others. Each package has its own `report`.
+    home = type(result).__module__
+    module = "footpath.analyses.accuracy" if home == "recommender.evaluation" else home.rpartition(".")[0]
+    report: Report = importlib.import_module(module).report(result)
     return report

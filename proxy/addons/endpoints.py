@@ -9,14 +9,11 @@ from proxy.answers import RefusedError
 from proxy.counters import counts
 from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
-from proxy.routes.consent import consent
 from proxy.routes.events import Events
-from proxy.routes.map import site_map
 from proxy.routes.overlay import overlay
-from proxy.routes.personal import Personal
-from proxy.routes.prefetch import prefetch
+from proxy.routes.personal import Personal, consent
 from proxy.routes.scripts import load_scripts
-from proxy.routes.suggest import Suggest
+from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie

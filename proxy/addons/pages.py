@@ -24,15 +24,7 @@ _REVALIDATES = "footpath.revalidates"
 # Browsers send Sec-Fetch-Mode only to secure origins. Elsewhere these give a script's request away.
 _SCRIPTED = frozenset({b"hx-request", b"x-requested-with", b"x-turbo-request-id", b"turbo-frame", b"x-pjax"})
 _BODY_HEADERS = frozenset(
-    {
-        b"content-length",
-        b"transfer-encoding",
-        b"accept-ranges",
-        b"content-md5",
-        b"digest",
-        b"content-digest",
-        b"repr-digest",
-    }
+    b"content-length transfer-encoding accept-ranges content-md5 digest content-digest repr-digest".split()
 )
 _FINISHED_PAGE_HEADERS = frozenset({b"content-length", b"etag", b"last-modified"})
 _CACHE_KEY_HEADERS = frozenset(

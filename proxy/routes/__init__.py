@@ -1,1 +1,1 @@
-"""The answers under /_footpath/, one to a file. docs/http.md describes them."""
+"""The answers under /_footpath/, by subject. docs/http.md describes them."""

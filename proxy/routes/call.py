@@ -34,13 +34,13 @@ class Call:
     def pages(self) -> SitePages:
         return _pages(self.served, self.arrival.asked_at)
 
-    def trail(self) -> tuple[list[str], str | None]:
-        """The tab's earlier pages, from `seen`, and the page in `url`, which is None if Footpath leaves it alone."""
+    def trail(self) -> tuple[list[str] | None, str | None]:
+        """The tab's earlier pages, or None without `seen`, and the page in `url`, or None if it is left alone."""
         fields, pages = self.request.query.fields, self.pages
         if not pages.is_own(url := next((value for name, value in fields if name == "url"), "")):
             raise RefusedError(400, "Give url=, a page of this site.")
         seen = [value for name, value in fields if name == "seen"]
-        return list(filter(None, map(pages.page, seen[-_MAX_SEEN:]))), pages.page(url)
+        return list(filter(None, map(pages.page, seen[-_MAX_SEEN:]))) if seen else None, pages.page(url)
 
     async def suggester(self) -> Suggester | None:
         """The site's suggester, or None when no page may be named to this caller."""

@@ -1,6 +1,6 @@
 """The interface of every signal. To add one, write a file in `signals/` and name it in `signals/__init__.py`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import ClassVar, Self
 
 from msgspec import Struct
@@ -24,16 +24,16 @@ class Signal(Struct, frozen=True, tag=True):
     def fit(cls, past: Past) -> Self:
         raise NotImplementedError
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
+    def votes(self, queries: Queries) -> list[Votes]:
         """Propose candidate pages, with values on the scale of probabilities."""
-        return ()
+        return []
 
-    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
         """Give features of the shortlist, which is queries x places and is padded with UNKNOWN.
 
         Each array is queries x places x some of MEASURES, or has one place that stands for all.
         """
-        return ()
+        return []
 
 
 def feature_names(kinds: Iterable[type[Signal]]) -> list[str]:

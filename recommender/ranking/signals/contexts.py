@@ -1,6 +1,5 @@
 """What followed in visits like this one: higher-order Markov, and the current page paired with any earlier one."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -32,8 +31,8 @@ class Contexts(Signal, frozen=True):
 
         return cls(table(_orders(recent)), table(_pairs(recent)[:, :PAIRED]))
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
-        return self.orders.votes(_ORDERS, _orders(queries.recent)), self.pairs.votes(_PAIRS, _pairs(queries.recent))
+    def votes(self, queries: Queries) -> list[Votes]:
+        return [self.orders.votes(_ORDERS, _orders(queries.recent)), self.pairs.votes(_PAIRS, _pairs(queries.recent))]
 
 
 def _orders(recent: Ints) -> Ints:

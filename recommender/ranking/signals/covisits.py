@@ -1,6 +1,5 @@
 """Pages that share visits: sequential rules, and page embeddings that also relate pages never seen together."""
 
-from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -43,10 +42,10 @@ class Covisits(Signal, frozen=True):
         together.data = np.sqrt(together.data / totals[together.row] / totals[together.col]).astype(np.float32)
         return cls(pruned(size, source, target, shares(source, weight)), near, _embed(together.tocsr()))
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
-        return _RULES.votes(self.rules, queries.recent), _NEAR.votes(self.near, queries.recent)
+    def votes(self, queries: Queries) -> list[Votes]:
+        return [_RULES.votes(self.rules, queries.recent), _NEAR.votes(self.near, queries.recent)]
 
-    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
         return [likeness(self.vectors, queries.recent, pages)]
 
 

@@ -1,6 +1,5 @@
 """The visitor's own earlier visits: the pages that they open, and where they go from this one."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -33,9 +32,9 @@ class Habits(Signal, frozen=True):
         moves = markov.Moves(steps.visit[step], keys[row, place], steps.page[step], past.faded(HALF_LIFE)[step])
         return cls(Keyed.of(moves, past.size))
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
+    def votes(self, queries: Queries) -> list[Votes]:
         if not queries.visitor.any():
-            return ()
+            return []
         return [self.table.votes(_LOOKUP, _keys(queries.visitor, queries.recent))]
 
 

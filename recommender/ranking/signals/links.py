@@ -1,6 +1,5 @@
 """The site's own links, from the current page and the two before it."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from recommender.arrays import Rows
@@ -21,5 +20,5 @@ class Links(Signal, frozen=True):
     def fit(cls, past: Past) -> Self:
         return cls(past.links)
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
+    def votes(self, queries: Queries) -> list[Votes]:
         return [_LOOKUP.votes(self.table, queries.recent)]

@@ -1,6 +1,5 @@
 """Where visits that began like this one went. The first page often tells what a visitor came for."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -23,7 +22,7 @@ class Origins(Signal, frozen=True):
     def fit(cls, past: Past) -> Self:
         return cls(Keyed.of(past.moves(past.targets.repeat(2), _keys(past.before[past.targets]).ravel()), past.size))
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
+    def votes(self, queries: Queries) -> list[Votes]:
         return [self.table.votes(_LOOKUP, _keys(queries.recent))]
 
 

@@ -1,6 +1,5 @@
 """How many visitors a page has, over all time and of late, and how they come and go."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -45,9 +44,9 @@ class Popularity(Signal, frozen=True):
             np.log(np.column_stack(counts + rates)).astype(np.float32),
         )
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
+    def votes(self, queries: Queries) -> list[Votes]:
         return [_LOOKUP.votes(self.top, np.zeros((len(queries.recent), 1), int))]
 
-    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
         trail = self.facts[queries.recent[:, :2]]
-        return self.facts[pages], trail[:, :1], trail[:, 1:, :1], np.log(queries.length)[:, None, None]
+        return [self.facts[pages], trail[:, :1], trail[:, 1:, :1], np.log(queries.length)[:, None, None]]

@@ -4,7 +4,6 @@ So `/shop/item/812` starts with what was learned on `/shop/item/5`.
 """
 
 import re
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -37,8 +36,8 @@ class Templates(Signal, frozen=True):
         pairs = np.append(pair_keys(source, target)[kept], np.iinfo(np.int64).max)
         return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / FAINT).astype(np.float32))
 
-    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
         source, target = self.kind[queries.recent[:, None, :2]], self.kind[pages][:, :, None]
         pairs = pair_keys(source, target)
         found = self.pairs.searchsorted(pairs)
-        return self.strength[found] * (self.pairs[found] == pairs), (source == target).astype(np.float32)
+        return [self.strength[found] * (self.pairs[found] == pairs), (source == target).astype(np.float32)]

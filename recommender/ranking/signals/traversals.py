@@ -1,6 +1,5 @@
 """First-order Markov: from the current page, from earlier ones that Back returns to, reversed, and twice."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -54,13 +53,13 @@ class Traversals(Signal, frozen=True):
             np.log(np.column_stack((*rates, departures + 1))).astype(np.float32),
         )
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
+    def votes(self, queries: Queries) -> list[Votes]:
         recent = queries.recent
-        return (
+        return [
             _FORWARD.votes(self.forward, recent),
             _BACKWARD.votes(self.backward, recent),
             _TWICE.votes(self.twice, recent),
-        )
+        ]
 
-    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
-        return self.facts[pages], self.facts[queries.recent[:, :1]]
+    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
+        return [self.facts[pages], self.facts[queries.recent[:, :1]]]

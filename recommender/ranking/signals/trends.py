@@ -1,6 +1,5 @@
 """The new page that came next, weighted by how lately, since links and interests change."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from recommender.arrays import Rows
@@ -27,5 +26,5 @@ class Trends(Signal, frozen=True):
         slow, fast = (moves._replace(weight=past.faded(half_life)[past.targets]) for half_life in (SLOW, FAST))
         return cls(chances(slow, past.size, markov.ROW_LIMIT), chances(fast, past.size))
 
-    def votes(self, queries: Queries) -> Sequence[Votes]:
-        return _SLOW.votes(self.slow, queries.recent), _FAST.votes(self.fast, queries.recent)
+    def votes(self, queries: Queries) -> list[Votes]:
+        return [_SLOW.votes(self.slow, queries.recent), _FAST.votes(self.fast, queries.recent)]

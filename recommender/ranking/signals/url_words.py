@@ -1,7 +1,6 @@
 """Similarity by the words of URLs and titles, and nearness in the sorted list of URLs."""
 
 import re
-from collections.abc import Sequence
 from typing import ClassVar, Self
 from urllib.parse import unquote
 
@@ -44,7 +43,7 @@ class UrlWords(Signal, frozen=True):
         order = np.where(past.known, past.known.cumsum(), np.nan).astype(np.float32)
         return cls(packed(words @ directions), order)
 
-    def measures(self, queries: Queries, pages: Ints) -> Sequence[Floats]:
+    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
         ahead = self.order[pages][:, :, None] - self.order[queries.recent[:, :2]][:, None]
         nearness = ahead / (ahead * ahead + 1)
-        return likeness(self.vectors, queries.recent, pages), np.fmax(nearness, 0), np.fmax(-nearness, 0)
+        return [likeness(self.vectors, queries.recent, pages), np.fmax(nearness, 0), np.fmax(-nearness, 0)]
