@@ -45,10 +45,8 @@ def assemble(
 
     if forward:
         proxy = Forward(served)
-        entrance = [ForwardLayers(proxy.listed, shared), *own(proxy)]
-        # A password is for the whole proxy, so these two see all traffic.
-        if settings.proxy_password or not shared:
-            entrance.append(Firewall(proxy.listed, everyone=off_loopback))
+        # The firewall and the password guard the whole proxy, so they see all traffic.
+        entrance = [ForwardLayers(proxy.listed, shared), *own(proxy), Firewall(proxy.listed, everyone=off_loopback)]
         if settings.proxy_password:
             entrance.append(Password(settings.proxy_password))
     else:
