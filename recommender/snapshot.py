@@ -16,7 +16,7 @@ from recommender.sections import AnySection
 from recommender.sections.context import SharedModels
 from recommender.sections.prefetch import Odds
 
-FORMAT = 6
+FORMAT = 7
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
@@ -30,11 +30,11 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
     def without(self, withdrawn: Container[str], bans: Sequence[str]) -> Self:
         """Take out pages that are no longer public or are banned, which cannot wait for the next fit."""
         urls = self.pages.urls
-        gone = {page for page in self.pages.titles if urls[page] in withdrawn}.union(self.pages.matching(bans))
-        if not gone:
+        closed = {page for page in self.pages.languages if urls[page] in withdrawn}
+        if not (gone := closed.union(self.pages.matching(bans))):
             return self
         sections = [section.without({page: urls[page] for page in gone}) for section in self.sections]
-        return msgspec.structs.replace(self, pages=self.pages.without(gone), sections=sections)
+        return msgspec.structs.replace(self, pages=self.pages.without(gone, closed), sections=sections)
 
     def to_bytes(self) -> bytes:
         body = msgspec.msgpack.encode(self, enc_hook=_encode_array)

@@ -63,7 +63,8 @@ class Suggester:
         return self.snapshot.odds.to_mark(self.context, Visit(self.context, trail))
 
     def is_public(self, page: str) -> bool:
-        return self.context.own_numbers.get(page) in self.snapshot.pages.titles
+        """Whether anyone may open a page, even one that is never suggested."""
+        return self.context.numbers.get(page) in self.snapshot.pages.languages
 
     def ranking(self, trail: Sequence[str], visitor: int | None, top: int) -> list[Ranked]:
         """Predict the next page, public or not. The most visited pages fill a short list, with a score of 0."""

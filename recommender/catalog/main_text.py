@@ -5,16 +5,13 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
-from typing import NamedTuple
 
 from bs4 import Tag
 
-from recommender.catalog.document import Document
-from recommender.catalog.regions import Region
+from recommender.catalog.paragraphs import Paragraph
 
 MAX_SENTENCES = 3000
 _MAX_SENTENCE = 1000
-_MAX_PARAGRAPHS = 20_000
 _CARD_CHARACTERS = 500
 
 _TEASER = re.compile(
@@ -56,16 +53,10 @@ _HAS_MEANING = re.compile(r"[^\W\d_]{3}|[$£€¥₹]|[^\x00-\u2e7f]")
 _ONLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 
 
-class _Paragraph(NamedTuple):
-    tag: Tag
-    text: str
-    linked: int  # characters within links to other pages
-
-
-def sentences(document: Document) -> list[str]:
+def sentences(paragraphs: list[Paragraph]) -> list[str]:
     """Return the distinct sentences of the main content, in lower case."""
     found: dict[str, None] = {}
-    texts = _prose(_paragraphs(document))
+    texts = _prose(paragraphs)
     every = (sentence for text in texts for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
     for sentence in islice(every, MAX_SENTENCES):
         quiet = " ".join(_NOISE.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
@@ -73,6 +64,11 @@ def sentences(document: Document) -> list[str]:
         if _HAS_MEANING.search(quiet) or _ONLY_A_DATE.search(quiet):
             found[quiet + sentence[_MAX_SENTENCE:]] = None
     return list(found)
+
+
+def is_steady(text: str) -> bool:
+    """Whether a text holds no clock, counter or token, and is no teaser."""
+    return not (_NOISE.search(text.casefold()) or _TEASER.match(text))
 
 
 def tells_the_date(sentence: str, today: date) -> bool:
@@ -86,37 +82,19 @@ def tells_the_date(sentence: str, today: date) -> bool:
     )
 
 
-def _paragraphs(document: Document) -> list[_Paragraph]:
-    found: list[_Paragraph] = []
-    for block in document.blocks:
-        pieces = [pair for pair in block.pieces if pair[1].region is Region.CONTENT]
-        if not (text := " ".join("".join([piece for piece, _ in pieces]).split())):
-            continue
-        linked = sum(len(piece.strip()) for piece, context in pieces if context.link and context.link[0] != "#")
-        # A definition stays with its term, as a cell does with its row, so that a number keeps its label.
-        if block.tag.name == "dd" and found and found[-1].tag.name == "dt" and len(found[-1].text) < _MAX_SENTENCE:
-            term = found.pop()
-            found.append(_Paragraph(term.tag, f"{term.text} {text}", term.linked + linked))
-        else:
-            found.append(_Paragraph(block.tag, text, linked))
-        if len(found) == _MAX_PARAGRAPHS:
-            break
-    return found
-
-
-def _prose(paragraphs: list[_Paragraph]) -> Iterator[str]:
+def _prose(paragraphs: list[Paragraph]) -> Iterator[str]:
     """Yield the text of each paragraph, except links to other pages and the teaser cards that such links head."""
     at = 0
     while at < len(paragraphs):
-        tag, text, linked = paragraphs[at]
+        tag, text, linked, *_ = paragraph = paragraphs[at]
         at += 1
         if tag.name in ("h2", "h3", "h4", "h5") and linked >= len(text) * 0.9:
             at += _card_length(tag, paragraphs[at : at + 6])
-        elif linked < len(text) * 0.6 and not _TEASER.match(text):
+        elif paragraph.is_prose and not _TEASER.match(text):
             yield text
 
 
-def _card_length(heading: Tag, following: list[_Paragraph]) -> int:
+def _card_length(heading: Tag, following: list[Paragraph]) -> int:
     """Return how many of the following paragraphs share a small box with a linked heading."""
     box = heading.parent.parent if heading.parent and heading.parent.name == "header" else heading.parent
     within = [one.text for one in following if any(tag is box for tag in (one.tag, *one.tag.parents))]

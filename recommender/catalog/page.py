@@ -1,6 +1,6 @@
 """The catalog's record of a page."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from msgspec import Struct
 
@@ -14,6 +14,27 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     heading: str  # the nearest heading above the link
     in_main: bool  # in the page's own content, not in its menus, header or footer
     acts: bool = False  # following it does something, such as logging out
+    in_prose: bool = False  # in a sentence of the main content, not in a list of links
+
+
+class Role(IntEnum):
+    """What a page shows of its own kind."""
+
+    PLAIN = 0
+    ITEM = 1  # its markup says that it is an article, a product or the like
+    LISTING = 2
+    SERVICE = 3  # legal notices, contact, search and the like
+
+
+class About(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a page is about."""
+
+    words: bytes = b""  # of its main text: see `words.bag`
+    descriptions: tuple[str, ...] = ()  # best first: see `summary`
+    pictures: tuple[str, ...] = ()
+    language: str = ""  # the tag that it declares, in lower case
+    translations: tuple[str, ...] = ()  # the pages that it names as itself in other languages
+    role: Role = Role.PLAIN
 
 
 class Page(Struct, kw_only=True, omit_defaults=True):
@@ -22,6 +43,7 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     href: str = ""  # what to link to, where the cleaned `url` is not itself the address that answers
     refusal: str = ""  # why it is not public
     title: str = ""
+    about: About = About()
     links: tuple[Link, ...] = ()
     events: tuple[Event, ...] = ()
     same_as: str = ""  # the page that this one redirects to or names as canonical

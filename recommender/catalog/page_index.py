@@ -1,5 +1,6 @@
 """Numbers for pages, so that models can be arrays, and the merging of pages that are one."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Self
 
@@ -12,6 +13,8 @@ from recommender.catalog.page import Page
 from recommender.catalog.titles import shorten
 from recommender.urls import PathPatterns
 
+_MOST_SHARING = 3  # pages with one description or picture, on a small site
+
 
 class PageIndex(Struct, frozen=True):
     """Every page that the catalog or the log knows, by number."""
@@ -21,6 +24,10 @@ class PageIndex(Struct, frozen=True):
     public: Flags  # may be named to a visitor; never an alias
     titles: dict[int, str]  # of public pages only
     hrefs: dict[int, str]  # where it is not the URL
+    descriptions: dict[int, str]
+    pictures: dict[int, str]
+    # Of every page that anyone may open, which is more than may be named: a banned page is here. "" is undeclared.
+    languages: dict[int, str]
 
     @classmethod
     def of(cls, catalog: Mapping[str, Page], visited: Iterable[str]) -> Self:
@@ -43,6 +50,9 @@ class PageIndex(Struct, frozen=True):
             public,
             {number: title or urls[number] for number, title in zip(named, titles, strict=True)},
             {number: page.href for number, page in named.items() if page.href},
+            _own({number: page.about.descriptions for number, page in named.items()}),
+            _own({number: page.about.pictures for number, page in named.items()}),
+            {number: page.about.language for number, page in named.items()},
         )
 
     def matching(self, patterns: Sequence[str]) -> list[int]:
@@ -54,14 +64,12 @@ class PageIndex(Struct, frozen=True):
             page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
         ]
 
-    def without(self, pages: Set[int]) -> Self:
-        """Return a copy in which these pages are not public."""
-        public = self.public.copy()
-        public[list(pages)] = False
-        titles, hrefs = (
-            {page: named[page] for page in named if page not in pages} for named in (self.titles, self.hrefs)
-        )
-        return replace(self, public=public, titles=titles, hrefs=hrefs)
+    def without(self, pages: Set[int], withdrawn: Set[int] = frozenset()) -> Self:
+        """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""
+        public, gone = self.public.copy(), pages | withdrawn
+        public[list(gone)] = False
+        named = {field: _less(getattr(self, field), gone) for field in ("titles", "hrefs", "descriptions", "pictures")}
+        return replace(self, public=public, languages=_less(self.languages, withdrawn), **named)
 
     def numbers(self) -> dict[str, int]:
         """Each URL's own number."""
@@ -70,6 +78,18 @@ class PageIndex(Struct, frozen=True):
     def merged_numbers(self) -> dict[str, int]:
         """The number that stands for each URL in the models."""
         return dict(zip(self.urls, self.merged.tolist(), strict=True))
+
+
+def _less(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
+    return {page: text for page, text in texts.items() if page not in gone}
+
+
+def _own(offered: dict[int, tuple[str, ...]]) -> dict[int, str]:
+    """For each page, the first of its texts that is its own, and not a default that the site gives many pages."""
+    uses = Counter(text for texts in offered.values() for text in texts)
+    most = max(_MOST_SHARING, len(offered) // 50)
+    own = {page: next((text for text in texts if uses[text] <= most), "") for page, texts in offered.items()}
+    return {page: text for page, text in own.items() if text}
 
 
 def _canonical_pages(catalog: Mapping[str, Page]) -> dict[str, Page]:

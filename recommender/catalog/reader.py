@@ -1,38 +1,44 @@
-"""Reading one page with Beautiful Soup: bytes in; title, links, main text, date and events out."""
+"""Reading one page with Beautiful Soup: bytes in; title, links, main text, summary, date and events out."""
 
 import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from msgspec.structs import replace
 
-from recommender.catalog import actions, main_text
+from recommender.catalog import actions, main_text, summary, words
 from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, text_in, tidy
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
-from recommender.catalog.events.language import Language, language_of
-from recommender.catalog.page import Link
+from recommender.catalog.events.language import language_of
+from recommender.catalog.page import About, Link, Role
+from recommender.catalog.paragraphs import Paragraph, paragraphs_of
 from recommender.catalog.published import publication
 from recommender.catalog.regions import Region
+from recommender.catalog.roles import role_of
 from recommender.catalog.targets import Resolver, Target
 from recommender.errors import FootpathError
 from recommender.markup import link_ids
 
-# Raise this when an unchanged page may give other sentences than before. Stored pages are then read again at their
+# Raise this when an unchanged page may be read differently than before. Stored pages are then read again at their
 # next visit, and the difference is not taken for news.
-VERSION = 1
+VERSION = 2
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000
+MAX_TRANSLATIONS = 100
 MAX_TAGS = 100_000
 MAX_NESTING = 256
 ROBOT_NAME = "FootpathBot"
 
 # A page with a password field and fewer characters of prose than this is a login page.
 _LOGIN_PROSE = 600
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8})*")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 
 # Sites serve all sorts of things as HTML, and the operator can do nothing about Beautiful Soup's advice.
@@ -42,6 +48,7 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 @dataclass
 class Reading:
     title: str = ""
+    about: About = field(default_factory=About)
     links: list[Link] = field(default_factory=list)
     leads: dict[str, str] = field(default_factory=dict)  # pages to go on to, each with its index.html spelling or ""
     actions: set[str] = field(default_factory=set)
@@ -82,7 +89,7 @@ def read(
         raise FootpathError("The page cannot be read as HTML. Check the charset that it declares.") from None
     try:
         document = Document(soup)
-        return _read(document, url, resolver, language_of((document.language or language)[:35], locale))
+        return _read(document, url, resolver, (document.language or language)[:35], locale)
     finally:
         soup.clear(decompose=True)  # the tree is all cycles, and would wait for the collector
 
@@ -101,8 +108,10 @@ def directives(values: Iterable[str]) -> set[str]:
     return found | {"noindex", "nofollow"} if "none" in found else found
 
 
-def _read(document: Document, url: str, resolver: Resolver, language: Language) -> Reading:
-    reading = Reading(sentences=main_text.sentences(document))
+def _read(document: Document, url: str, resolver: Resolver, language: str, locale: str) -> Reading:
+    paragraphs = paragraphs_of(document)
+    reading = Reading(sentences=main_text.sentences(paragraphs))
+    in_prose = {href for paragraph in paragraphs if paragraph.is_prose for href in paragraph.hrefs}
     base_href = next((attribute(tag, "href") for tag, _ in document.named("base") if tag.has_attr("href")), "")
     named = resolver.resolve(base_href, url)
     base = named.url if named and named.url.startswith("http") else url
@@ -116,7 +125,8 @@ def _read(document: Document, url: str, resolver: Resolver, language: Language) 
                 text = text_in(tag) or tidy(attribute(tag, "aria-label") or attribute(tag, "title"))
                 acts = _classify_link(reading, tag, text, target, context, here)
                 link_id, address = attribute(tag, "data-fp")[:16], target.page or target.url[:1024]
-                reading.links.append(Link(link_id, address, text, heading, context.region.in_main, acts))
+                is_prose = context.region is Region.CONTENT and context.link in in_prose
+                reading.links.append(Link(link_id, address, text, heading, context.region.in_main, acts, is_prose))
         elif tag.name in HEADINGS and (headings := headings + 1) <= MAX_LINKS:
             heading = text_in(tag).rstrip("¶§🔗 ").removesuffix(" #") or heading
             h1 = h1 or (heading if tag.name == "h1" else "")
@@ -130,11 +140,40 @@ def _read(document: Document, url: str, resolver: Resolver, language: Language) 
     reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
     dated = publication(document)
     reading.published = dated.timestamp if dated and dated.is_certain else 0
-    events, reading.doubts = find_events(document, reading.title, day_of(dated.moment) if dated else None, language)
+    reading.about = _about(document, paragraphs, reading, language, partial(resolver.resolve, base=base), here)
+    day = day_of(dated.moment) if dated else None
+    events, reading.doubts = find_events(document, reading.title, day, language_of(language, locale))
     for event in events:
         own = resolver.resolve(event.url, base) if event.url else None
         reading.events.append(replace(event, url=own.page if own and not own.acts and own.page != here else ""))
     return reading
+
+
+def _about(
+    document: Document,
+    paragraphs: list[Paragraph],
+    reading: Reading,
+    language: str,
+    resolve: summary.Resolve,
+    here: str,
+) -> About:
+    def leads_on(href: str) -> bool:
+        return bool((target := resolve(href)) and target.page not in ("", "/", here) and not target.is_file)
+
+    own = (paragraph.text for paragraph in paragraphs if paragraph.start.heading == 1)
+    role = role_of(document, paragraphs, tidy(next(own, "")).rstrip("¶§🔗# ") or reading.title, leads_on)
+    translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
+    # On an ordinary link, hreflang only gives the language of whatever is linked to.
+    alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))
+    tag = _LANGUAGE_TAG.fullmatch(language.strip().lower().replace("_", "-"))
+    return About(
+        words.bag(" ".join(reading.sentences)),
+        summary.descriptions(document, paragraphs),
+        summary.pictures(document, resolve, here),
+        tag[0] if tag else "",
+        tuple({one.page: None for one in islice(alternates, MAX_TRANSLATIONS) if one and one.page not in ("", here)}),
+        Role.ITEM if role is Role.PLAIN and reading.published else role,
+    )
 
 
 def _is_login(document: Document, titled_login: bool) -> bool:

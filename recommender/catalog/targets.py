@@ -24,6 +24,10 @@ class Target(NamedTuple):
     def acts(self) -> bool:
         return actions.url_acts(self.address)
 
+    @property
+    def is_file(self) -> bool:
+        return urls.is_file(self.address)
+
 
 class Resolver:
     def __init__(self, site: Site, rules: urls.UrlRules) -> None:

@@ -30,6 +30,7 @@ class Verdict:
             public=True,
             href=note.href,
             title=self.reading.title,
+            about=self.reading.about,
             links=tuple(self.reading.links),
             events=tuple(self.reading.events),
             same_as=note.same_as,

@@ -28,6 +28,8 @@ class Item(Struct, frozen=True):
     url: str
     title: str
     reason: str
+    description: str = ""
+    picture: str = ""  # a path, or an address on the host where the site keeps its pictures
 
 
 class Choice(Struct, frozen=True):
@@ -36,9 +38,12 @@ class Choice(Struct, frozen=True):
     named: int | None = None  # the public page whose title stands for {title} in that label
 
     def item(self, context: Context, title: str) -> Item:
-        named = "" if self.named is None else context.pages.titles[self.named]
+        pages = context.pages
+        named = "" if self.named is None else pages.titles[self.named]
         # Not str.format: any other brace in a label is the operator's own text.
-        return Item(context.address(self.page), title, context.labels[self.reason].replace("{title}", named))
+        reason = context.labels[self.reason].replace("{title}", named)
+        summary = pages.descriptions.get(self.page, ""), pages.pictures.get(self.page, "")
+        return Item(context.address(self.page), title, reason, *summary)
 
 
 class Section(Struct, frozen=True, tag=True):

@@ -20,6 +20,7 @@ class ForYou(Section, frozen=True):
         "for-you": "For you",
         "reason_enjoyed": "Enjoyed by visitors like you",
         "reason_predicted": "Based on visitors like you",
+        "reason_like_read": "Because you read {title}",
         "reason_interesting": "Read with interest on this site",
     }
 

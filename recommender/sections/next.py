@@ -27,6 +27,10 @@ class Next(Section, frozen=True):
         "reason_ahead": "May be where you are heading",
         "reason_popular": "Popular on this site",
         "reason_home": "Linked from the home page",
+        "reason_related": "On a related subject",
+        "reason_within": "In this part of the site",
+        "reason_start": "A good place to start",
+        "reason_meant": "Has a similar address",
         "reason_pinned": "Recommended by this site",
     }
 

@@ -16,7 +16,7 @@ MAX_PERSONAL = 200
 MAX_OVERALL = 50
 
 
-class Listing(Item, frozen=True):
+class Listing(Item, frozen=True, kw_only=True):
     id: str
     start: str
     end: str | None
@@ -29,7 +29,9 @@ class EventChoice(Choice, frozen=True, kw_only=True):
     def item(self, context: Context, title: str = "") -> Listing:
         """An event goes by its own name, and not by its page's title."""
         entry, url, reason = self.entry, context.address(self.page), context.labels[self.reason]
-        return Listing(url, entry.name, reason, entry.id, entry.start, entry.end or None, entry.place or None)
+        return Listing(
+            url, entry.name, reason, id=entry.id, start=entry.start, end=entry.end or None, place=entry.place or None
+        )
 
 
 class Calendar(Section, frozen=True):

@@ -8,7 +8,9 @@ from recommender.sections.calendar.section import Listing
 
 
 def written(title="Quiz", start="2027-04-03", end=None):
-    return write_ics([Listing("/a", title, "", "id", start, end, title)], "https://example.org", "example.org")
+    return write_ics(
+        [Listing("/a", title, "", id="id", start=start, end=end, place=title)], "https://example.org", "example.org"
+    )
 
 
 @pytest.mark.parametrize(
