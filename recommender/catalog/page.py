@@ -71,6 +71,7 @@ class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
     href: str = ""
     same_as: str = ""
     leads: tuple[str, ...] = ()  # where its ordinary links, or its redirect, go
+    in_menus: int = 0  # how many of them, the last ones, are linked only outside its main content
     actions: tuple[str, ...] = ()  # where its links that act go
     exits: tuple[str, ...] = ()  # where its links that log out go
     spellings: dict[str, str] = {}  # the leads that it writes with index.html, and how
@@ -100,6 +101,7 @@ class Refusal(StrEnum):
     EXCLUDED = "excluded"
     UNLISTED = "not linked or listed"
     TRAP = "one of an endless series"
+    GIVEN_UP = "like others that are not public"
     FULL = "past crawl_max_pages"
     FAILING = "keeps failing"
     NO_GATE = "needs a login, yet answers 200 without one"

@@ -26,8 +26,8 @@ from recommender.catalog.targets import Resolver, Target
 from recommender.errors import FootpathError
 from recommender.markup import link_ids
 
-# Raise this when an unchanged page may be read differently than before. Stored pages are then read again at their
-# next visit, and the difference is not taken for news.
+# Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,
+# and the difference is not taken for news.
 VERSION = 2
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000

@@ -141,7 +141,9 @@ class Examiner:
             if canonical and canonical.page not in ("", page) and not canonical.acts:
                 note.same_as = canonical.page
                 leads.setdefault(canonical.page, canonical.spelling)
-            note.leads = tuple(leads)
+            in_content = {note.same_as, *(link.url for link in reading.links if link.in_main)}
+            note.leads = tuple(sorted(leads, key=lambda lead: lead not in in_content))
+            note.in_menus = len(leads.keys() - in_content)
             note.spellings = {lead: spelling for lead, spelling in leads.items() if spelling}
             note.actions, note.exits = tuple(sorted(reading.actions)), tuple(sorted(reading.exits))
             note.etag = answer.headers.get("etag", "")[:256]

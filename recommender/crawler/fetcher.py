@@ -68,6 +68,7 @@ class Fetcher:
         self, site: Site, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
     ) -> None:
         self.crawl_delay = 0.0
+        self.requests = 0
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
         self.resolver = Resolver(site, settings.url_rules())
         self._interval = 1 / settings.crawl_per_second
@@ -90,6 +91,7 @@ class Fetcher:
         if self._stop.wait(max(0, turn - time.monotonic())):
             raise StoppedError
         self._last = time.monotonic()
+        self.requests += 1
         try:
             answer = self._request(address, {**(self._login if login else {}), **(headers or {})}, file_bytes)
             self._raise_if_temporary(answer)

@@ -63,7 +63,7 @@ class Gate:
         if self.address is not None:
             return
         notes = self._ledger.notes
-        public = [note for note in notes.values() if not (note.refusal or note.overruled)]
+        public = [note for url, note in notes.items() if self._ledger.is_public(url)]
         if public and all(note.checked for note in public):
             self._ledger.forget([url for url, note in notes.items() if not note.checked])
             self.move("")

@@ -13,7 +13,9 @@ import msgspec
 from recommender import urls
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.targets import Resolver
+from recommender.crawler.fetcher import MAX_REDIRECTS
 from recommender.crawler.reach import Reach
+from recommender.crawler.shapes import Shapes
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -33,11 +35,32 @@ class Ledger:
         self.why_barred = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_barred)
         self._store = store
         self._most = settings.crawl_max_pages
-        self.reach = Reach(self.notes, self.why_barred, self._most)
+        self.shapes = Shapes({})  # `settle` comes before any fetch
+        self.reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most)
         resolver = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
         targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *literal))
         self.seeds = {target.page: target.spelling for target in targets if target and target.page}
+
+    @property
+    def home(self) -> str:
+        """The home page, or the page that it redirects to."""
+        page = next(iter(self.seeds), "")
+        for _ in range(MAX_REDIRECTS):
+            if (note := self.notes.get(page)) and note.refusal == Refusal.REDIRECT:
+                page = note.leads[0]
+        return page
+
+    def is_public(self, page: str) -> bool:
+        note = self.notes.get(page)
+        return note is not None and not (note.refusal or note.overruled)
+
+    def is_linked(self, page: str) -> bool:
+        return page in self.reach.pages or page in self.reach.given_up
+
+    def is_given_up(self, page: str, source: str) -> bool:
+        """Whether a link is not worth following. A page that the operator names always is."""
+        return self.shapes.is_given_up(page, source) and page not in self.listed and page not in self.public_paths
 
     def set_listed(self, pages: dict[str, str]) -> None:
         if pages != self.listed:
@@ -48,7 +71,7 @@ class Ledger:
         """Save what a fetch found. Return the pages that it brings within reach."""
         url, old = page.url, self.notes.get(page.url)
         if url not in self.reach.pages and not note.refusal:
-            self.reach.start({url: ""})  # a visitor's page under public_paths
+            self.reach.start({url: ""})  # a visitor's page under public_paths, or one that was given up
         if url not in self.reach.pages and old is None:
             return []
         note.digest = hashlib.blake2b(msgspec.msgpack.encode(page), digest_size=12).digest()
@@ -58,7 +81,9 @@ class Ledger:
         self.notes[url] = _interned(note)
         found = self.reach.spread([url]) if url in self.reach.pages else []
         self.unsettled |= (
-            (old is not None and (old.refusal != note.refusal or not set(old.leads) <= set(note.leads)))
+            self.shapes.observe(url)
+            or (old is None and self.reach.is_full())  # its links may deserve a place more than others do
+            or (old is not None and (old.refusal != note.refusal or not set(old.leads) <= set(note.leads)))
             or note.refusal == Refusal.LOGIN
             or any(other in self.reach.pages and self.reach.acts(other) for other in note.exits + note.actions)
         )
@@ -76,6 +101,7 @@ class Ledger:
 
     def settle(self) -> None:
         """Recompute which pages are within reach, and update the stored pages that this affects."""
+        self.shapes = Shapes(self.notes)
         self.reach = self._walk()
         if any(map(self.reach.acts, self.reach.pages)):
             self.reach = self._walk(self.reach.acting())
@@ -94,13 +120,14 @@ class Ledger:
         reasons = Counter(note.overruled or note.refusal for note in self.notes.values())
         barred = self.reach.barred | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
         reasons.update(reason for url, reason in barred.items() if url not in self.notes)
+        reasons += Counter({Refusal.GIVEN_UP: len(self.reach.given_up.difference(self.notes, barred))})
         return reasons.pop("", 0), {str(reason): count for reason, count in reasons.most_common()}
 
     def _public_among(self, pages: Iterable[str]) -> set[str]:
-        return {url for url in pages if (note := self.notes.get(url)) and not (note.refusal or note.overruled)}
+        return set(filter(self.is_public, pages))
 
     def _walk(self, acting: Iterable[str] = ()) -> Reach:
-        reach = Reach(self.notes, self.why_barred, self._most, acting)
+        reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most, acting)
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
         maybe_public = (url for url, note in self.notes.items() if note.refusal in ("", Refusal.FAILING))
@@ -109,7 +136,7 @@ class Ledger:
 
     def _overrule(self, url: str, note: Note) -> str:
         if url not in self.reach.pages:
-            return self.reach.barred.get(url, Refusal.UNLISTED)
+            return Refusal.GIVEN_UP if url in self.reach.given_up else self.reach.barred.get(url, Refusal.UNLISTED)
         if note.href and (refusal := self.why_barred(note.href)):
             return refusal
         target = self.notes.get(note.leads[0]) if note.refusal == Refusal.REDIRECT else None

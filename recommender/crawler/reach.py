@@ -1,8 +1,10 @@
-"""A breadth-first search of the stored links, for the pages that the home page and sitemaps lead to. No I/O."""
+"""A search of the stored links, nearest first, for the pages that the home page and sitemaps lead to. No I/O."""
 
+import heapq
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
 from typing import NamedTuple
 
 from recommender.catalog.page import Note, Refusal
@@ -11,25 +13,37 @@ MAX_DEPTH = 100
 MAX_SERIES = 50  # links in a row between pages that differ only in numbers, as a calendar's months do
 MAX_VARIANTS = 1000  # queries on one path
 MAX_REPEATS = 3  # of one segment in a path, as a wrong relative link makes
+MENU_COST = 3  # of a link in a menu or a sitemap, where one in the main content costs 1
 
 _NUMBERS = re.compile(r"\d+")
 
 
-class _Distance(NamedTuple):
+class Way(NamedTuple):
+    """How a page was reached."""
+
+    cost: int = 0
+    source: str = ""
     depth: int = 0
     series: int = 0
 
 
 class Reach:
     def __init__(
-        self, notes: Mapping[str, Note], why_barred: Callable[[str], str], most: int, acting: Iterable[str] = ()
+        self,
+        notes: Mapping[str, Note],
+        why_barred: Callable[[str], str],
+        is_given_up: Callable[[str, str], bool],
+        most: int,
+        acting: Iterable[str] = (),
     ) -> None:
         """`acting` are pages that an earlier search found to act when fetched."""
-        self.pages: dict[str, _Distance] = {}
+        self.pages: dict[str, Way] = {}
+        self.given_up: set[str] = set()  # linked, but not worth a fetch
         self.barred: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self._notes = notes
         self._why_barred = why_barred
+        self._is_given_up = is_given_up
         self._most = most
         self._exits = set(acting)
         self._actions: set[str] = set()
@@ -45,34 +59,48 @@ class Reach:
         for page, spelling in roots.items():
             if spelling:
                 self.spellings[page] = spelling
-            if page not in self.pages and self._admit(page, _Distance()):
+            if page not in self.pages and self._admit(page, Way(0 if seeds else MENU_COST)):
                 found.append(page)
         return found + self.spread(found)
 
+    def is_full(self) -> bool:
+        return len(self.pages) >= self._most
+
     def would_start(self, page: str) -> bool:
-        return len(self.pages) < self._most and not self.acts(page) and not self._why_barred(page)
+        return not self.is_full() and not self.acts(page) and not self._why_barred(page)
 
     def spread(self, pages: Iterable[str]) -> list[str]:
         """Follow the links of pages that are already reached. Return the pages that are new."""
-        found, waiting = [], deque(pages)
+        found, order = [], count()
+        waiting = sorted((cost, next(order), page, leads) for page in pages for cost, leads in self._open(page))
         while waiting:
-            page = waiting.popleft()
-            if (note := self._notes.get(page)) is None:
-                continue
-            self._exits.update(note.exits)
-            self._actions.update(note.actions)
-            self.spellings.update(note.spellings)
-            if not note.refusal:
-                self._linked.update(note.leads)
+            cost, _, page, leads = heapq.heappop(waiting)
             way, shape = self.pages[page], _NUMBERS.sub("0", page)
-            for lead in note.leads:
-                if lead in self.pages:
+            for lead in leads:
+                if lead in self.pages or lead in self.given_up:
                     continue
-                onward = _Distance(way.depth + 1, way.series + 1 if _NUMBERS.sub("0", lead) == shape else 0)
+                if self._is_given_up(lead, page) and not self._why_barred(lead):
+                    self.given_up.add(lead)
+                    continue
+                onward = Way(cost, page, way.depth + 1, way.series + 1 if _NUMBERS.sub("0", lead) == shape else 0)
                 if self._admit(lead, onward, self._trap(lead, onward)):
                     found.append(lead)
-                    waiting.append(lead)
+                    for further, its_leads in self._open(lead):
+                        heapq.heappush(waiting, (further, next(order), lead, its_leads))
         return found
+
+    def _open(self, page: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Take in what a page's links show. Yield those of its content and those of its menus, each with its cost."""
+        if (note := self._notes.get(page)) is None:
+            return
+        self._exits.update(note.exits)
+        self._actions.update(note.actions)
+        self.spellings.update(note.spellings)
+        if not note.refusal:
+            self._linked.update(note.leads)
+        cost, split = self.pages[page].cost, len(note.leads) - note.in_menus
+        yield cost + (not note.refusal), note.leads[:split]
+        yield cost + MENU_COST, note.leads[split:]
 
     def acts(self, page: str) -> bool:
         """Whether the links seen so far show that fetching a page acts.
@@ -85,7 +113,7 @@ class Reach:
     def acting(self) -> set[str]:
         return set(filter(self.acts, self._exits | self._actions))
 
-    def _trap(self, page: str, way: _Distance) -> str:
+    def _trap(self, page: str, way: Way) -> str:
         path, _, query = page.partition("?")
         words = Counter(segment for segment in path.split("/") if segment and not segment.isdigit())
         endless = (
@@ -96,14 +124,15 @@ class Reach:
         )
         return Refusal.TRAP if endless else ""
 
-    def _admit(self, page: str, way: _Distance, refusal: str = "") -> bool:
+    def _admit(self, page: str, way: Way, refusal: str = "") -> bool:
         refusal = Refusal.ACTS if self.acts(page) else refusal
-        refusal = refusal or (Refusal.FULL if len(self.pages) >= self._most else self._why_barred(page))
+        refusal = refusal or (Refusal.FULL if self.is_full() else self._why_barred(page))
         if refusal:
             if len(self.barred) < max(self._most, 1000):
                 self.barred[page] = refusal
             return False
         self.barred.pop(page, None)
+        self.given_up.discard(page)
         self.pages[page] = way
         if "?" in page:
             self._variants[page.partition("?")[0]] += 1

@@ -5,20 +5,25 @@ import time
 from collections import deque
 from typing import NamedTuple
 
+from recommender.catalog import reader
 from recommender.catalog.page import Note, Refusal
 from recommender.crawler.changes import Changes
 from recommender.crawler.examiner import Examiner, Verdict
 from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
+from recommender.crawler.frontier import Frontier
 from recommender.crawler.gate import Gate
 from recommender.crawler.ledger import Ledger
+from recommender.crawler.lookout import Lookout
 from recommender.crawler.newcomers import Newcomers
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
 from recommender.store.redis.connection import SiteStore
+from recommender.store.views.log import latest
 
 ROBOTS_SECONDS = 3600
 GATE_SECONDS = 300
+LISTEN_SECONDS = 2  # between looks at the store, for new views and for an order to crawl
 GIVE_UP_SECONDS = 86400  # a page that fails for this long stops being public
 # Pages that change or matter are revisited more often than `recrawl_hours`: by these factors, but not within a minute.
 CHANGING_SPEEDUP = 24
@@ -43,7 +48,7 @@ class Scheduler:
         self.outages = 0  # failures in a row that look like the whole site's
         self.problem = ""
         self._site, self._store, self._settings, self._once = site, store, settings, once
-        self._resolver = fetcher.resolver
+        self._fetcher, self._resolver = fetcher, fetcher.resolver
         self._examiner = Examiner(fetcher)
         self.ledger = Ledger(site, store, settings, self._examiner.why_barred)
         self._gate = Gate(catalog.gate(store), self._examiner, self.ledger) if settings.crawl_headers else None
@@ -55,12 +60,17 @@ class Scheduler:
         self._sitemaps_whole = True
         self._began = time.time()
         self._period = float("inf") if once else settings.recrawl_hours * 3600
-        self._waiting = deque[str]()
+        self._order = 0.0
+        self._stale_before = self._began if once else 0  # a page that was fetched before this is due
+        self._lookout = Lookout(self.ledger)
+        self._positions: dict[int, bytes] = {}  # in the view log
+        self._waiting = Frontier(self.ledger, self._is_gate)
         self._checks = deque[str]()
         self._retries: dict[str, _Retry] = {}
         self._has_robots = False
         self._fetched = 0
         self._robots_at = self._sitemaps_at = self._settle_at = self._wake_at = 0.0
+        self._listen_at = float("inf") if once else 0
 
     def report(self) -> catalog.Status:
         """Save the crawl's status, and return it."""
@@ -79,6 +89,8 @@ class Scheduler:
     def step(self) -> bool:
         """Do the next piece of work, such as one fetch. Return False if nothing is due."""
         now = time.time()
+        if now >= self._listen_at:
+            self._listen()
         if now >= self._robots_at:
             self._read_robots()
         elif not self._has_robots:
@@ -92,14 +104,30 @@ class Scheduler:
                 self._visit(inquiry)
         elif now >= self._wake_at and (now >= self._settle_at or not self._waiting):
             self._fill_queue()
-        elif page := self._next_page():
+        elif page := self._next_check():
             self._visit(page)
+        elif self._is_visitors_turn() and self._lookout.wants_sitemaps():
+            self._read_sitemaps()
+        elif page := self._next_due():
+            self._visit(page)
+        elif self.ledger.unsettled:
+            self._settle()
         else:
             self.ledger.writer.check()
             if self._gate:
                 self._gate.conclude()
             return False
         return True
+
+    def _listen(self) -> None:
+        self._listen_at = time.time() + LISTEN_SECONDS
+        views = latest(self._store, self._positions)
+        self._lookout.observe(view for view in views if view.stored > self._began * 1e6)
+        if (order := catalog.crawl_order(self._store)) != self._order:
+            # The dashboard's clock may be ahead of this one, or behind it.
+            self._stale_before = time.time() if self._has_robots else min(order, time.time())
+            self._order, self._robots_at, self._sitemaps_at = order, 0, 0
+            self._retries = {page: retry._replace(at=0) for page, retry in self._retries.items()}
 
     def _read_robots(self) -> None:
         try:
@@ -117,7 +145,9 @@ class Scheduler:
         self._settle()
 
     def _read_sitemaps(self) -> None:
+        began, before = time.time(), self._fetcher.requests
         pages, whole = self._examiner.read_sitemaps(self._site.home, self._settings.crawl_max_pages)
+        self._lookout.note_sitemaps(began, self._fetcher.requests - before)
         if self.ledger.listed and self._sitemaps_whole:
             self._newcomers.expect(pages.keys() - self.ledger.listed.keys(), self._retries)
         self._sitemaps_whole = whole
@@ -134,12 +164,11 @@ class Scheduler:
         self._settle_at = time.time() + 20 * (time.time() - began)
 
     def _fill_queue(self) -> None:
-        now, notes = time.time(), self.ledger.notes
+        now = time.time()
         self._retries = {page: retry for page, retry in self._retries.items() if page in self.ledger.reach.pages}
         due = {page: self._due(page) for page in self.ledger.reach.pages}
-        ready = (page for page, at in due.items() if at <= now)
-        # New pages come before revisits, and each kind breadth first. Only the gate cannot wait.
-        self._waiting = deque(sorted(ready, key=lambda page: -1 if self._is_gate(page) else page in notes))
+        self._waiting.clear()
+        self._waiting.add(page for page, at in due.items() if at <= now)
         self._wake_at = min((at for at in due.values() if at > now), default=float("inf"))
 
     def _is_gate(self, page: str) -> bool:
@@ -149,8 +178,10 @@ class Scheduler:
         if retry := self._retries.get(page):
             return retry.at
         note = self.ledger.notes.get(page)
-        if note is None or not note.checked or (self._once and note.checked < self._began):
+        if note is None or not note.checked or note.checked < self._stale_before:
             return 0
+        if not note.refusal and note.reader != reader.VERSION:
+            return 0  # an upgrade reads more in it
         if self._once:
             return float("inf")
         if note.refusal and page in self.ledger.seeds:
@@ -169,23 +200,32 @@ class Scheduler:
             pause = min(pause, max(self._period / CHANGING_SPEEDUP, (note.checked - note.changed) / 2))
         return min(self._period, max(pause, LEAST_PAUSE_SECONDS))
 
-    def _next_page(self) -> str | None:
-        # Checks take every other turn, so that neither they nor the crawl can starve the other.
-        if not self._once and (self._fetched % 2 or not self._waiting):
-            self._checks = self._checks or deque(catalog.take_checks(self._store, 100))
-            while self._checks:
-                if self._may_check(page := self._checks.popleft()):
-                    return page
-        while self._waiting:
-            if self._due(page := self._waiting.popleft()) <= time.time() and not self.ledger.reach.acts(page):
+    def _is_visitors_turn(self) -> bool:
+        """What visits prompt takes every other turn, so that neither it nor the crawl can starve the other."""
+        return not self._once and bool(self._fetched % 2 or not self._waiting)
+
+    def _next_check(self) -> str | None:
+        if not self._is_visitors_turn():
+            return None
+        self._checks = self._checks or deque(catalog.take_checks(self._store, 100))
+        while page := self._lookout.next_page() or (self._checks.popleft() if self._checks else None):
+            if self._may_check(page):
+                return page
+        return None
+
+    def _next_due(self) -> str | None:
+        while page := self._waiting.pop():
+            if self._due(page) <= time.time() and not self.ledger.reach.acts(page):
                 return page
         return None
 
     def _may_check(self, page: str) -> bool:
-        """Whether a visit may prompt a fetch of this page: only if it is within reach or in `public_paths`."""
+        """Whether a visit may prompt a fetch of this page: only if it is linked, listed or in `public_paths`."""
         reach = self.ledger.reach
         if page in reach.pages:
             return not reach.acts(page)
+        if page in reach.given_up:
+            return reach.would_start(page)
         target = self._resolver.resolve(self._resolver.origin + page)
         return bool(target and target.page == page) and page in self.ledger.public_paths and reach.would_start(page)
 
@@ -213,7 +253,7 @@ class Scheduler:
         reached = self.ledger.record(found.page(page), found.note)
         if is_new or (old and not old.refusal and not found.note.refusal):
             self._newcomers.expect(reached, self._retries)
-        self._waiting += reached
+        self._waiting.add(reached)
         if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
             self._inquiries += inquiries
 

@@ -128,6 +128,16 @@ def take_checks(site: SiteStore, most: int) -> list[str]:
     return [page.decode() for page, _ in site.redis.zpopmin(site.key("catalog:checks"), most)]
 
 
+def order_crawl(site: SiteStore) -> None:
+    """Ask the crawler to fetch robots.txt, the sitemaps and every page again."""
+    site.redis.hset(site.key("catalog:state"), "ordered", time.time())
+
+
+def crawl_order(site: SiteStore) -> float:
+    """When a crawl was last ordered, or 0."""
+    return float(_state(site, "ordered") or 0)
+
+
 def _state(site: SiteStore, field: str) -> bytes | None:
     raw: bytes | None = site.redis.hget(site.key("catalog:state"), field)
     return raw

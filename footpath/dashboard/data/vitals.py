@@ -15,6 +15,7 @@ from recommender.store.redis.connection import SiteStore
 class SiteVitals(Struct, frozen=True):
     snapshot_age: float | None  # in seconds
     crawl: catalog.Status | None
+    crawl_ordered: float
     skipped: dict[str, int]
 
 
@@ -45,4 +46,4 @@ def _memory(client: Client) -> tuple[int | None, int]:
 def _of_site(site: SiteStore) -> SiteVitals:
     published = snapshots.published_at(site)
     age = None if published is None else max(0, time.time() - published)
-    return SiteVitals(age, catalog.status(site), tallies.skipped(site))
+    return SiteVitals(age, catalog.status(site), catalog.crawl_order(site), tallies.skipped(site))

@@ -1,9 +1,10 @@
 """The Health page: Redis, the workers, the snapshot and the crawl."""
 
 import time
+from collections.abc import Mapping
 
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Empty, Figure, Result
+from footpath.dashboard.data.result import Empty, Figure, Form, Result
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.analysis.formats import duration
@@ -28,6 +29,7 @@ _REMEDIES: dict[str, str] = {
     Refusal.EXCLUDED: "Take it out of exclude to have it suggested.",
     Refusal.UNLISTED: "Link to it, or list it in the sitemap or in public_paths.",
     Refusal.TRAP: "If a parameter makes the series, put it in drop_parameters.",
+    Refusal.GIVEN_UP: "Nothing: edit forms and the like are only sampled. A page in the sitemap is always fetched.",
     Refusal.FULL: "Raise crawl_max_pages.",
     Refusal.FAILING: "Look in the site's own error log.",
     Refusal.NO_GATE: "Have the site answer 401, 403 or a redirect to those who are not logged in.",
@@ -50,13 +52,14 @@ def answer(query: Query) -> Result:
         Figure("Workers", len(vitals.workers)),
         Figure("Redis memory", vitals.memory, "bytes", limit),
         Figure("Snapshot age", site.snapshot_age, "seconds", "Renewed on any change"),
-        Figure("Public pages", crawl.public if crawl else None, note=_crawl_note(crawl)),
+        Figure("Public pages", crawl.public if crawl else None, note=_crawl_note(crawl, site.crawl_ordered)),
     ]
     return Result(
         troubles[0] if troubles else "Footpath is running well.",
         [_workers(vitals.workers), _not_rewritten(site), *_not_suggestible(query, crawl)],
         figures,
         troubles[1:],
+        controls=[Form([], "Crawl now", "crawl")],
         refresh_seconds=0 if query.text("reason") else _REFRESH_SECONDS,
     )
 
@@ -82,7 +85,9 @@ def _troubles(vitals: Vitals, site: SiteVitals, *, served: bool) -> list[str]:
     return found
 
 
-def _crawl_note(crawl: catalog.Status | None) -> str:
+def _crawl_note(crawl: catalog.Status | None, ordered: float) -> str:
+    if ordered > (crawl.updated if crawl else 0):
+        return "A crawl is about to start"
     if crawl is None:
         return "Not crawled yet"
     return f"{crawl.waiting:,} to fetch, {crawl.failing:,} failing" if crawl.waiting or crawl.failing else "All fetched"
@@ -153,4 +158,10 @@ def _not_suggestible(query: Query, crawl: catalog.Status | None) -> list[Table]:
     return [summary, Table("Refused pages", [Column("Page")], urls, note, empty, _PAGES_SHOWN)]
 
 
-PAGE = DashboardPage("health", "Health", "Is Footpath itself well?", answer, dated=False, needs_redis=False)
+def _crawl_now(query: Query, _: Mapping[str, str]) -> None:
+    catalog.order_crawl(query.store)
+
+
+PAGE = DashboardPage(
+    "health", "Health", "Is Footpath itself well?", answer, {"crawl": _crawl_now}, dated=False, needs_redis=False
+)

@@ -12,6 +12,7 @@ from recommender.view import VISIT_PAUSE_SECONDS, View
 
 _MAX_RECENT = 500
 _ENTRIES_PER_READ = 2000
+_LATEST_ENTRIES = 100
 _decode = msgpack.Decoder(list[View]).decode
 
 
@@ -57,6 +58,15 @@ def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:
         while entries := site.redis.xrange(key, b"(" + positions.get(shard, b"0"), count=_ENTRIES_PER_READ):
             yield [report for _, fields in entries for report in _decode(fields[b"v"])]
             positions[shard] = entries[-1][0]
+
+
+def latest(site: SiteStore, positions: dict[int, bytes]) -> Iterator[View]:
+    """Like `read`, but of a long backlog it yields only the newest reports."""
+    for shard in range(SHARDS):
+        after = b"(" + positions.get(shard, b"0")
+        if entries := site.redis.xrevrange(site.shard_key(shard, "log"), min=after, count=_LATEST_ENTRIES):
+            positions[shard] = entries[0][0]
+            yield from (report for _, fields in entries for report in _decode(fields[b"v"]))
 
 
 def length(site: SiteStore, shard: int) -> int:

@@ -1,11 +1,16 @@
+import contextlib
 import threading
+import time
 
 import pytest
 
+from recommender.crawler.fetcher import Fetcher
 from recommender.crawler.runner import Crawler
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
+from tests.rigs.origin import page
+from tests.rigs.watched import PAGES, Watched, article
 
 
 def _crawler(server, store, home="/", public_url="", **settings):
@@ -27,6 +32,16 @@ def crawl(site_store, public):
         return public()
 
     return once
+
+
+@pytest.fixture
+def site(origin, site_store, monkeypatch):
+    clock, real = [0], time.time
+    monkeypatch.setattr(time, "time", lambda: real() + clock[0])
+    server = origin({"/": page("Home", *PAGES), **{url: article(url) for url in PAGES}})
+    settings = Settings(crawl_per_second=5000)
+    with contextlib.closing(Fetcher(Site.at(server.url), settings)) as fetcher:
+        yield Watched(server, site_store, fetcher, settings, clock)
 
 
 @pytest.fixture

@@ -1,51 +1,14 @@
 """What a crawl makes of a site that changes. The clock is moved by hand, and the crawl stepped until it rests."""
 
-import contextlib
 import itertools
 import time
 
 import pytest
 
 from recommender.catalog import reader
-from recommender.crawler.fetcher import Fetcher
-from recommender.crawler.scheduler import Scheduler
-from recommender.settings import Settings
-from recommender.site import Site
 from recommender.store import catalog
 from tests.rigs.origin import Answer, page
-
-PAGES = ["/a", "/b", "/c", "/d", "/e"]
-
-
-def article(name, more="", **options):
-    return page(name, body=f"<p>All about page {name}.</p>{more}", **options)
-
-
-class Watched:
-    def __init__(self, server, store, fetcher, settings, clock):
-        self.server, self.routes, self._store, self._clock = server, server.routes, store, clock
-        self.restart = lambda: setattr(self, "crawl", Scheduler(Site.at(server.url), store, settings, fetcher))
-        self.restart()
-
-    def after(self, hours):
-        """The pages that are fetched."""
-        self._clock[0] += hours * 3600
-        self.server.asked.clear()
-        assert any(not self.crawl.step() for _ in range(500)), "the crawl never rests"
-        return [path for path in self.server.paths() if path not in ("/robots.txt", "/sitemap.xml")]
-
-    def having(self, field):
-        return {url for url, found in catalog.load(self._store).items() if getattr(found, field)}
-
-
-@pytest.fixture
-def site(origin, site_store, monkeypatch):
-    clock, real = [0], time.time
-    monkeypatch.setattr(time, "time", lambda: real() + clock[0])
-    server = origin({"/": page("Home", *PAGES), **{url: article(url) for url in PAGES}})
-    settings = Settings(crawl_per_second=5000)
-    with contextlib.closing(Fetcher(Site.at(server.url), settings)) as fetcher:
-        yield Watched(server, site_store, fetcher, settings, clock)
+from tests.rigs.watched import PAGES, article
 
 
 @pytest.mark.parametrize("later", ["<p>We meet in room 6.</p>", "", "<p>We meet in room 5. Bring boots.</p>"])
@@ -105,8 +68,9 @@ def upgraded(site, site_store, monkeypatch):
     return site
 
 
-def test_a_new_reader_makes_no_news_and_still_finds_the_next_edit(upgraded):
-    assert sorted(upgraded.after(25)) == ["/", *PAGES]
+def test_a_new_reader_reads_all_at_once_makes_no_news_and_still_finds_the_next_edit(upgraded):
+    assert sorted(upgraded.after(0)) == ["/", *PAGES]
+    assert upgraded.after(1) == []
     assert upgraded.having("changed") == upgraded.having("appeared") == set()
     upgraded.serve("/a", "<p>We have moved.</p>")
     upgraded.after(25)
@@ -122,13 +86,12 @@ def test_a_page_that_is_away_during_an_upgrade_is_no_news_on_its_return(upgraded
 
 
 def test_only_pages_that_the_new_reader_has_read_can_show_a_change_of_the_template(upgraded, site_store):
-    for url in ("/a", "/d", "/e"):
-        catalog.request_check(site_store, url)
+    upgraded.routes["/b"] = upgraded.routes["/c"] = Answer(status=500)
     upgraded.after(0.1)
-    for url in PAGES:
+    for url in ("/a", "/d", "/e"):
         upgraded.serve(url, "<p>We are closed on Monday.</p>")
     catalog.request_check(site_store, "/a")
-    assert set(upgraded.after(0.1)) == {"/a", "/d", "/e"}
+    assert set(upgraded.after(0.1)) - {"/b", "/c"} == {"/a", "/d", "/e"}
     assert upgraded.having("changed") == set()
 
 
@@ -154,6 +117,17 @@ def test_pages_that_change_or_matter_are_revisited_sooner_and_then_less_and_less
     assert visits[0] == 0
     assert 4 <= len(visits) <= 8
     assert gaps == sorted(gaps)
+
+
+def test_an_order_to_crawl_fetches_everything_once_even_across_a_restart(site, site_store):
+    site.after(0)
+    for restart in (lambda: None, site.restart):
+        catalog.order_crawl(site_store)
+        restart()
+        assert sorted(site.after(0.01)) == ["/", *PAGES]
+        assert {"/robots.txt", "/sitemap.xml"} <= set(site.server.paths())
+        site.restart()
+        assert site.after(0.01) == []
 
 
 def test_only_pages_that_the_site_gains_are_new(site, site_store):

@@ -40,6 +40,9 @@ def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_
     try:
         health = json.loads(made.answer("health", {"reason": "marked noindex"}, None, True).body)
         found = samples(made)
+        assert b"Crawl now" in made.answer("health", {}, None, False).body
+        assert made.answer("health", {}, {"action": "crawl"}, False).status_code == 303
+        assert b"A crawl is about to start" in made.answer("health", {}, None, False).body
     finally:
         heartbeats.leave(store.redis)
         store.redis.srem("footpath:sites", site_store.name)
