@@ -14,6 +14,7 @@ from recommender.store import subscriptions
 from recommender.suggester import Suggester
 
 _REDIS_SECONDS = 0.5
+_MAX_IN_FEED = 500
 
 
 async def calendar(call: Call) -> http.Response:
@@ -40,7 +41,8 @@ async def feed(call: Call) -> http.Response:
     if suggester.snapshot.readers.row_of(visitor) is None:
         raise RefusedError(404, "There is no calendar at this address. Subscribe again on the site.")
     name = f"{suggester.context.labels['calendar']} ({call.served.site.name})"
-    return await _ics(call, suggester.section(Calendar).listings(suggester.context, visitor), name)
+    listings = suggester.section(Calendar).listings(suggester.context, visitor)
+    return await _ics(call, sorted(listings, key=lambda one: not one.highlighted)[:_MAX_IN_FEED], name)
 
 
 async def _suggester(call: Call) -> Suggester:

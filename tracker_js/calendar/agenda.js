@@ -38,7 +38,7 @@ export const drawEvent = (event, section, labels) => {
   );
   save.onclick = () =>
     element("a", { href: `${location.origin}/_footpath/event.ics?id=${event.id}`, download: "" }).click();
-  return element("li", {}, link, save);
+  return element("li", event.highlighted ? { class: "highlighted" } : {}, link, save);
 };
 
 /**

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ url: string, title: string, reason: string, id: string, start: string, end: string | null,
- *   place: string | null }} Listing
+ *   place: string | null, highlighted: boolean }} Listing
  */
 
 /** The page's language, in the visitor's own variety of it where the page names none. */

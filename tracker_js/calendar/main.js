@@ -47,6 +47,7 @@ export const draw = async (body, { section, labels }) => {
     const listed = events.filter((event) =>
       chosen ? isOn(event, chosen) : isOn(event, monthOf(cursor), monthOf(cursor, 1)),
     );
+    listed.sort((one, other) => +other.highlighted - +one.highlighted);
     list.replaceChildren(...listed.map((event) => drawEvent(event, section.id, labels)));
     const day = chosen ? format({ weekday: "long", day: "numeric", month: "long" }).format(chosen) : "";
     status.textContent = listed.length ? day : labels.calendar_none.replace("{date}", day || month);

@@ -12,13 +12,15 @@ import { addDays, firstWeekday, format, isOn, monthOf } from "./days.js";
 export const drawMonth = (cursor, chosen, events, labels) => {
   const [long, number] = [format({ dateStyle: "full" }), format({ day: "numeric" })];
   const [first, after, today] = [monthOf(cursor), monthOf(cursor, 1), addDays(new Date())];
+  const inMonth = events.filter((event) => isOn(event, first, after));
   const start = addDays(first, -column(first));
   const week = (/** @type {Date} */ from) => Array.from({ length: 7 }, (_, days) => addDays(from, days));
 
   /** @param {Date} day */
   const cell = (day) => {
     if (day < first || day >= after) return element("td");
-    const count = day < today ? 0 : events.filter((event) => isOn(event, day)).length;
+    const on = day < today ? [] : inMonth.filter((event) => isOn(event, day));
+    const count = on.length;
     const digits = number.formatToParts(day).find((part) => part.type === "day")?.value ?? "";
     const made = element(
       "td",
@@ -31,6 +33,7 @@ export const drawMonth = (cursor, chosen, events, labels) => {
       },
       element("span", {}, digits),
     );
+    if (on.some((event) => event.highlighted)) made.classList.add("highlighted");
     if (+day === +today) made.setAttribute("aria-current", "date");
     return made;
   };

@@ -18,6 +18,10 @@ class Cue:
     def is_all_of(self, text: str) -> bool:
         return self._pattern.fullmatch(fold(text).strip(" :|?¿()")) is not None
 
+    def after(self, text: str) -> str:
+        """Return what follows the last cue word, or the whole text if it has none, folded."""
+        return self._pattern.split(fold(text))[-1]
+
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         whole: list[str] = []
@@ -33,8 +37,7 @@ class Cue:
 GATHERING = Cue("""
     event, events, meeting*, hearing, hearings, seminar*, webinar*, lecture, lectures, workshop*, conference*,
     concert*, festival*, symposi*, colloqui*, exhibition*, open day, open house, fair,
-    party, quiz, open evening, talk,
-    gala, ceremony, recital,
+    party, quiz, open evening, talk, gala, ceremony, recital, agm, meet, meets, convene*,
     screening, meetup, training, tournament, fundraiser, reception, guided tour, guided walk, what's on, what’s on,
     tickets, rsvp, *veranstaltung*, *sitzung, *sitzungen, *konzert*, *vortrag, *lesung, *tagung, *versammlung,
     *ausstellung, *treffen, termine, sommerfest, stadtfest, flohmarkt, konferenz*, événement*, réunion*, atelier*,
@@ -51,6 +54,7 @@ GATHERING = Cue("""
 INVITATION = Cue("""
     join us, will be held, will take place, takes place, taking place, will meet, will hold, will host,
     is scheduled for, rescheduled to, next meeting, save the date, invite you, invites you, are invited, come along,
+    meeting is on, meeting is at, meeting will be, notice is hereby given, tagt, se réunira, se reunirá, si riunirà,
     doors open, statt, stattfinden, laden ein, lädt ein, laden wir, laden sie, einladung, aura lieu, auront lieu,
     se tiendra, se déroulera, rendez-vous, vous invit*, tendrá lugar, se celebrará, se realizará, se llevará a cabo,
     te invitamos, si terrà, si svolgerà, avrà luogo, vi aspettiamo, terá lugar, será realizad*, realiza-se,
@@ -113,10 +117,29 @@ NEWS = Cue("""
     news, blog, press, nachrichten, aktuelles, neuigkeiten, presse*, actualités, noticias, notizie, nieuws, nyheter,
     nyheder, uutiset, aktualności, aktuality, hírek, новости, новини, ニュース, お知らせ, 新闻""")
 
+# Words that say what became of a meeting, or name its papers.
+PAPERWORK = Cue("""
+    meeting, regular, notice, journal, resolution*, documents, recorded, recording, view, download, time, change,
+    cancelled, canceled, postponed, rescheduled""")
+
+VENUE = Cue("""
+    hall, room, centre, center, library, church, pavilion, theatre, theater, auditorium, building, chamber*, office*,
+    online, zoom, *saal, *halle, *kirche, rathaus, raum""")
+
+MORE = Cue("""
+    read more, learn more, find out more, see more, more info*, more details, view details, full details, view event,
+    continue reading, click here, book now, buy tickets, get tickets, register now, register here, mehr erfahren,
+    mehr lesen, weiterlesen, en savoir plus, lire la suite, leer más, más información, leggi tutto, scopri di più,
+    saiba mais, lees meer, läs mer, læs mere, les mer, lue lisää, czytaj więcej, подробнее, 詳しく見る, 了解更多""")
+
+BACK = Cue("""
+    back, return, view all, see all, browse all, explore all, zurück, retour, volver, torna, voltar, terug, tillbaka,
+    назад""")
+
 # Headings and links that name no particular event.
 GENERIC = Cue("""
     events, upcoming events, past events, all events, calendar, event calendar, events calendar, what's on,
-    what’s on, details, event details, more, read more, more info*, learn more, view details, agenda, minutes,
-    video, register, book, book now, tickets, buy tickets, add to calendar, map, description, home, veranstaltungen,
-    termine, kalender, mehr, weiterlesen, événements, en savoir plus, eventos, eventi, leer más, evenementen,
-    lees meer, evenemang, tapahtumat, wydarzenia, akce, события, мероприятия, афиша, イベント""")
+    what’s on, details, event details, meeting details, more, agenda, minutes, video, register, book, tickets,
+    add to calendar, map, get directions, description, home, top, list, listing*, overview, previous event,
+    next event, related links, veranstaltungen, termine, kalender, mehr, übersicht, liste, événements, eventos, eventi,
+    evenementen, overzicht, evenemang, tapahtumat, wydarzenia, akce, события, мероприятия, афиша, イベント""")

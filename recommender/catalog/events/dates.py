@@ -28,7 +28,8 @@ _DAY_FIRST = re.compile(
     re.I,
 )
 _MONTH_FIRST = re.compile(
-    rf"\b(?P<month>{_LETTER}{{3,15}}+)\.? ?(?:the )?(?P<day>\d\d?){_NOT_TIME}(?: ?(?:st|nd|rd|th)\b)?"
+    rf"\b(?P<month>{_LETTER}{{3,15}}+)(?:\.|,(?= \d\d?, \d{{4}}))? ?(?:the )?"
+    rf"(?P<day>\d\d?){_NOT_TIME}(?: ?(?:st|nd|rd|th)\b)?"
     rf"(?: ?(?:[-–]|to|&|and) ?(?P<until>\d\d?){_NOT_TIME}(?:st|nd|rd|th)?)?(?: ?,? ?{_YEAR})?",
     re.I,
 )

@@ -15,6 +15,7 @@ from recommender.catalog.regions import Region
 
 MAX_LINES = 20_000
 MAX_LINE = 2000
+SHORT_LINE = 100  # a row or a label is shorter than this
 
 _SHOWS_TIME = re.compile(r"\d(?:[:h]\d| ?[ap]\.?m| ?uhr)|noon", re.I)
 

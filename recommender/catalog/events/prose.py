@@ -7,16 +7,15 @@ from datetime import date, datetime
 
 from recommender.catalog.events import cues
 from recommender.catalog.events.clock import UNTIL, Hours, find_hours
-from recommender.catalog.events.dates import Written, blank, find_dates
+from recommender.catalog.events.dates import Written, blank
 from recommender.catalog.events.event import Event, Moment, day_of, ending_at
 from recommender.catalog.events.language import fold
-from recommender.catalog.events.lines import Line
+from recommender.catalog.events.lines import SHORT_LINE, Line
+from recommender.catalog.events.naming import Name, Namer, without_stray_links
 from recommender.catalog.events.passages import Passage
 from recommender.catalog.events.placing import Placer, UnsettledError
-from recommender.urls import is_file
 
 ENOUGH = 4  # points of evidence
-_SHORT_LINE = 100
 _SHORT_PAGE = 2500
 _COMPARED = 20  # earlier events of the same day
 _LABELLED = re.compile(r"(?:^|[.|;] )([^:|.;]{1,24}?) ?[:|] ?(?=([^|]{2,160}))")
@@ -26,7 +25,6 @@ _AT_PLACE = re.compile(
 )
 _BYLINE = re.compile(r"(?i:by|von|par|por|di|door|av) [A-Z]")
 _THEN = re.compile(rf" ?{UNTIL}? ?", re.I)
-_LOOSE = " ,;:|·•@-–—()[]."
 
 
 @dataclass
@@ -34,13 +32,10 @@ class Candidate:
     start: Moment
     end: Moment | None
     place: str
+    name: Name
     cancelled: bool = False
-    name: str = ""  # its own, if it has one
-    href: str = ""
-    is_headed: bool = False  # its name is a heading
     is_row: bool = False  # of a list of dates
     is_end: bool = False  # it is labelled as the end of something
-    section: str = ""  # the heading above
 
 
 class Prose:
@@ -53,32 +48,38 @@ class Prose:
 
     def events(self, passages: list[Passage]) -> list[Event]:
         """Return the events in these passages. Each `url` is still an href as the page wrote it."""
-        rows = [one.line for one in passages if len(one.line.text) < _SHORT_LINE and not one.line.byline]
+        rows = [one.line for one in passages if len(one.line.text) < SHORT_LINE and not one.line.byline]
         first = [one for one in passages[:50] if one.line in rows[:20]]
         cards = sum(any(line.heading > 1 and line.text != self._heading for line in one.before) for one in first)
         self._is_series = cards >= 2 or len({(one.dates[0].day, one.dates[0].month) for one in first}) >= 3
         minutes = [hours.start.minute for line in rows[:50] for hours in find_hours(line.text)]
         self._is_timetable = len(minutes) >= 3 and not any(minute % 5 for minute in minutes)
-        found = _merge([one for passage in passages for one in self._candidates(passage)])
-        if len(found) == 1 and self._is_name(self._heading) and not cues.NEWS.is_all_of(self._heading):
+        namer = Namer(self._heading, self._placer.language, self._is_series)
+        heading = self._heading if namer.is_name(self._heading) and not cues.NEWS.is_all_of(self._heading) else ""
+        found = [one for passage in passages for one in self._candidates(passage, namer)]
+        for one, name in zip(found, without_stray_links([one.name for one in found], heading), strict=True):
+            one.name = name
+        found = _merge(found)
+        if len(found) == 1 and heading and not (found[0].name.href and found[0].name.is_heading):
             lone = found[0]
-            if not (lone.href and lone.is_headed):
-                lone.name, lone.href = self._heading, ""
-                lone.place = lone.place or _labelled_place(self._lines[:200])
-                lone.cancelled |= any(map(_says_cancelled, self._lines[:10]))
+            lone.name = Name(heading)
+            lone.place = lone.place or _labelled_place(self._lines[:200])
+            lone.cancelled |= any(map(_says_cancelled, self._lines[:10]))
+        names = (one.name.text or one.name.section or self._heading for one in found)
         return [
-            Event.of(one.name or one.section or self._heading, one.start, one.end, one.place, one.cancelled, one.href)
-            for one in found
+            Event.of(name, one.start, one.end, one.place, one.cancelled, one.name.href)
+            for one, name in zip(found, names, strict=True)
         ]
 
-    def _candidates(self, passage: Passage) -> Iterator[Candidate]:
+    def _candidates(self, passage: Passage, namer: Namer) -> Iterator[Candidate]:
         line, dates = passage.line, passage.dates
-        if line.byline:
-            return
         text = blank(line.text, dates)
         hours = list(find_hours(text))
+        # Themes give an event's date the class of a post's. No post appears over a span of hours.
+        if line.byline and not any(one.end for one in hours):
+            return
         place = _labelled_place([line, *passage.after]) or _labelled_place(passage.before[-4:])
-        closes = -1
+        closes, name = -1, None
         for at, written in enumerate(dates):
             left = dates[at - 1].right if at else 0
             right = dates[at + 1].left if at + 1 < len(dates) else len(text)
@@ -94,6 +95,7 @@ class Prose:
             nearby = _AT_PLACE.search(tail) if is_invited or when else None
             points += 4 * is_invited + (2 if place else bool(nearby))
             points += (2 + self._is_short) * cues.WHEN.is_all_of(label)
+            points += 2 * (when in hours and _is_notice(passage, lead + tail, when))
             points += (written.weekday is not None) + bool(written.until)
             if points < ENOUGH - 2 or (day := self._day(written, passage, report=True)) is None:
                 continue
@@ -107,11 +109,10 @@ class Prose:
                 closes, until = at + 1, dates[at + 1]
                 if last := self._day(until, passage, report=False):
                     end = self._span(until, last, next((one for one in hours if one.left >= until.right), None))[0]
-            found = Candidate(start, end, place or (nearby[1] if nearby else ""))
+            found = Candidate(start, end, place or (nearby[1] if nearby else ""), name := name or namer.name(passage))
             found.cancelled = line.struck or any(map(_says_cancelled, [*passage.before[-3:], line, *passage.after[:3]]))
-            found.is_row = self._is_series and len(text) < _SHORT_LINE
+            found.is_row = self._is_series and len(text) < SHORT_LINE
             found.is_end = cues.END.is_all_of(label)
-            self._name(found, passage, text, hours)
             yield found
 
     def _time_points(self, written: Written, when: Hours | None) -> int:
@@ -125,7 +126,7 @@ class Prose:
     def _topic_points(self, passage: Passage, sentence: str) -> int:
         """Score words that name a gathering, beside the date or in a heading above a date that stands alone."""
         headings = [line.text for line in passage.headings]
-        if len(passage.line.text) >= _SHORT_LINE:
+        if len(passage.line.text) >= SHORT_LINE:
             return cues.GATHERING.within(sentence) + (self._announces or any(map(_announces, headings[-1:]))) - 1
         if any(len(text) < 30 and cues.NEWS.within(text) and not _announces(text) for text in headings):
             return -1
@@ -162,27 +163,6 @@ class Prose:
             return start, last
         return start, datetime.combine(last, when.end) if last else ending_at(start, when.end)
 
-    def _name(self, found: Candidate, passage: Passage, text: str, hours: list[Hours]) -> None:
-        """Name the event by the passage's heading, or else its link, or else the words beside the date."""
-        found.section = next((one.text for one in reversed(passage.headings) if self._is_name(one.text)), "")
-        near = [*reversed(passage.before), passage.line, *passage.after]
-        for one in near[: len(passage.before) + 3]:
-            if one.heading and one.text != self._heading and self._is_name(one.text):
-                found.name, found.href, found.is_headed = one.text, one.link, True
-                return
-        for one in (passage.line, *near) if self._is_series else (passage.line, *reversed(passage.before)):
-            is_page = not is_file(one.link) and len(one.link_text) > min(12, len(one.text) / 5)
-            if is_page and len(one.text) < 2 * _SHORT_LINE and self._is_name(one.link_text):
-                found.name, found.href = one.link_text, one.link
-                return
-        if len(text) < _SHORT_LINE:
-            pieces = (piece.strip(_LOOSE) for piece in re.split(r"[¦|]+", blank(text, hours)))
-            found.name = next((piece for piece in pieces if not piece[:1].islower() and _is_title(piece)), "")
-
-    def _is_name(self, text: str) -> bool:
-        words = blank(text, find_dates(text[:300], self._placer.language)).replace("¦", "").strip(_LOOSE)
-        return _is_title(words) and self._placer.language.month(words.rstrip("0123456789 ")) is None
-
 
 def _merge(candidates: list[Candidate]) -> list[Candidate]:
     """Merge mentions of one event: a page may give its date in a heading, on a badge and in a sentence."""
@@ -201,27 +181,20 @@ def _merge(candidates: list[Candidate]) -> list[Candidate]:
         if not isinstance(same.start, datetime):
             same.start = one.start
         same.end, same.place = same.end or one.end, same.place or one.place
-        if not same.name:
-            same.name, same.href, same.is_headed = one.name, one.href, one.is_headed
+        if not same.name.text:
+            same.name = one.name._replace(section=same.name.section)
         same.cancelled |= one.cancelled
     return [one for known in by_day.values() for one in known]
 
 
 def _are_one(one: Candidate, other: Candidate) -> bool:
     both_timed = isinstance(one.start, datetime) and isinstance(other.start, datetime)
-    if not (one.name and other.name):
+    ours, theirs = one.name, other.name
+    if not (ours.text and theirs.text):
         return not (both_timed and one.is_row and other.is_row) or one.start == other.start
-    if fold(one.name) == fold(other.name):
+    if fold(ours.text) == fold(theirs.text):
         return not both_timed or one.start == other.start
-    return not (both_timed or (one.is_headed and other.is_headed) or (one.href and other.href))
-
-
-def _is_title(words: str) -> bool:
-    label = words.partition(":")[0]
-    is_label = any(cue.is_all_of(label) for cue in (cues.WHEN, cues.WHERE, cues.GENERIC))
-    is_remark = cues.CANCELLED.is_all_of(words) or (cues.INVITATION.within(words) and len(words) < 30)
-    rest = [word for word in re.findall(r"[^\W\d_]{2,}", words[:200]) if not cues.FILLER.is_all_of(word)]
-    return bool(rest) and not is_label and not is_remark
+    return not (both_timed or (ours.is_heading and theirs.is_heading) or (ours.href and theirs.href))
 
 
 def _is_no_event(label: str, tail: str, before: str) -> bool:
@@ -230,7 +203,13 @@ def _is_no_event(label: str, tail: str, before: str) -> bool:
     is_sideline = cues.SIDELINE.within(sentence) and not cues.INVITATION.within(label)
     if _BYLINE.match(label.lstrip()) or cues.RECOUNTED.within(label):
         return True
-    return is_sideline or cues.NO_EVENT.within(label[-30:]) or cues.NO_EVENT.is_all_of(tail[-2:])
+    return is_sideline or cues.NO_EVENT.within(cues.INVITATION.after(label)[-30:]) or cues.NO_EVENT.is_all_of(tail[-2:])
+
+
+def _is_notice(passage: Passage, sentence: str, when: Hours) -> bool:
+    """Whether a sentence names a gathering at a round time, outside a list of news."""
+    is_news = any(cues.NEWS.is_all_of(line.text) for line in passage.headings)
+    return not (is_news or when.start.minute % 5) and cues.GATHERING.within(sentence)
 
 
 def _announces(heading: str) -> bool:
@@ -252,9 +231,11 @@ def _hours_of(written: Written, passage: Passage, hours: list[Hours], left: int,
         return Hours(written.left, written.right, stamp.timetz(), after[0].start if joined else None)
     if own := after or [one for one in reversed(hours) if left <= one.left < written.left]:
         return own[0]
-    if len(passage.line.text) < _SHORT_LINE or len(passage.dates) == 1:
+    if len(passage.line.text) < SHORT_LINE or len(passage.dates) == 1:
         for line in (*passage.after[:5], *passage.before[-1:]):
-            if len(line.text) < _SHORT_LINE and not line.byline and (found := next(find_hours(line.text), None)):
+            # Under a heading with the date, the notice itself gives the time.
+            longest = 3 * SHORT_LINE if passage.line.heading and line in passage.after[:1] else SHORT_LINE
+            if len(line.text) < longest and not line.byline and (found := next(find_hours(line.text), None)):
                 return found._replace(left=0, right=0)
     return None
 

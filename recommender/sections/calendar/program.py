@@ -18,6 +18,7 @@ from recommender.models.popularity import mean_interest
 
 MAX_ENTRIES = 2000  # the soonest
 _USUAL_LENGTH = timedelta(hours=3)
+_FAVOURITES = 3  # pages
 _COMPARED = 20  # events of one name on one day
 
 
@@ -30,8 +31,7 @@ class ProgramEntry(Struct, frozen=True, array_like=True, gc=False):
     end: str
     place: str
     over: float  # when it stops being a coming event, in seconds since 1970
-    interest: float  # the mean in its page
-    is_liked: bool  # by anyone
+    is_favourite: bool  # its page is one of the few that visitors read with most interest
 
 
 class _Mention(NamedTuple):
@@ -48,7 +48,7 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
     coming = [one for one in mentions if not one.event.cancelled and _over(one.event) > now]
     if not coming:
         return []
-    interest, likes = mean_interest(ratings, len(pages.urls))
+    favourites = _favourites({one.page for one in coming}, ratings, len(pages.urls))
     namesakes: Counter[str] = Counter()
     entries = []
     for event, source, page, _ in sorted(coming, key=lambda one: (one.event.start, one.event.name))[:MAX_ENTRIES]:
@@ -58,13 +58,20 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
         digest = hashlib.blake2b(f"{identity}\n{namesakes[identity]}".encode(), digest_size=10).hexdigest()
         # A name taken from the page's title has the site's name in it.
         name = pages.titles[source] if event.name == catalog[pages.urls[source]].title else event.name
-        rating, is_liked = float(interest[page]), bool(likes[page])
         entries.append(
             ProgramEntry(
-                digest, page, source, name, event.start, event.end, event.place, _over(event), rating, is_liked
+                digest, page, source, name, event.start, event.end, event.place, _over(event), page in favourites
             )
         )
     return entries
+
+
+def _favourites(candidates: set[int], ratings: Ratings, size: int) -> list[int]:
+    """Return the best rated pages. They must stand out from the other half, or every event would be highlighted."""
+    interest, is_liked = mean_interest(ratings, size)
+    ranked = sorted(candidates, key=lambda page: (-interest[page], page))
+    usual = interest[ranked[len(ranked) // 2]]
+    return [page for page in ranked[:_FAVOURITES] if is_liked[page] and interest[page] > usual]
 
 
 def _mentions(catalog: Mapping[str, Page], pages: PageIndex, now: float) -> Iterator[_Mention]:

@@ -1,10 +1,9 @@
-"""Which of the coming events go in one visitor's calendar, and why."""
+"""The calendar. Everyone has all the coming events, and interest decides which are highlighted and come first."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import ClassVar, Self
-
-import numpy as np
 
 from recommender.models.interest import POSITIVE
 from recommender.models.readers import Readers
@@ -12,8 +11,9 @@ from recommender.sections.base import Choice, Evidence, Item, Section
 from recommender.sections.calendar.program import ProgramEntry, fit_program
 from recommender.sections.context import Context, Visit
 
-MAX_PERSONAL = 200
-MAX_OVERALL = 50
+_MAX_HIGHLIGHTS = 200
+_PLAIN = "reason_coming_up"
+_REASONS = ("reason_liked", "reason_enjoyed", "reason_predicted", "reason_opened", "reason_interesting")  # best first
 
 
 class Listing(Item, frozen=True, kw_only=True):
@@ -21,6 +21,7 @@ class Listing(Item, frozen=True, kw_only=True):
     start: str
     end: str | None
     place: str | None
+    highlighted: bool = False
 
 
 class EventChoice(Choice, frozen=True, kw_only=True):
@@ -29,8 +30,9 @@ class EventChoice(Choice, frozen=True, kw_only=True):
     def item(self, context: Context, title: str = "") -> Listing:
         """An event goes by its own name, and not by its page's title."""
         entry, url, reason = self.entry, context.address(self.page), context.labels[self.reason]
+        end, place, highlighted = entry.end or None, entry.place or None, self.reason != _PLAIN
         return Listing(
-            url, entry.name, reason, id=entry.id, start=entry.start, end=entry.end or None, place=entry.place or None
+            url, entry.name, reason, id=entry.id, start=entry.start, end=end, place=place, highlighted=highlighted
         )
 
 
@@ -49,6 +51,7 @@ class Calendar(Section, frozen=True):
         "calendar_open": "Open in app",
         # It shares the reasons of `for-you` too.
         "reason_liked": "On a page that you read with interest",
+        "reason_opened": "On a page that you opened",
         "reason_coming_up": "Coming up on this site",
     }
 
@@ -59,51 +62,52 @@ class Calendar(Section, frozen=True):
         return cls(fit_program(evidence.catalog, evidence.models.pages, evidence.ratings))
 
     def choose(self, context: Context, visit: Visit) -> Iterator[EventChoice]:
-        return self._coming(context, visit.visitor)
+        reasons = self._reasons(context, visit.visitor)
+        rest = (at for at in range(len(self.program)) if at not in reasons)
+        return self._coming(chain(reasons, rest), reasons)
 
     def without(self, gone: Mapping[int, str]) -> Self:
         return type(self)([entry for entry in self.program if entry.page not in gone and entry.source not in gone])
 
     def listings(self, context: Context, visitor: int | None) -> list[Listing]:
         """Return a visitor's whole calendar, soonest first. `visitor` is given only for a remembered one."""
-        return [choice.item(context) for choice in self._coming(context, visitor)]
+        coming = self._coming(range(len(self.program)), self._reasons(context, visitor))
+        return [choice.item(context) for choice in coming]
 
     def find(self, context: Context, event: str) -> Listing | None:
-        found = (EventChoice(one.page, "reason_coming_up", entry=one) for one in self.program if one.id == event)
+        found = (EventChoice(one.page, _PLAIN, entry=one) for one in self.program if one.id == event)
         return next((choice.item(context) for choice in found), None)
 
-    def _coming(self, context: Context, visitor: int | None) -> Iterator[EventChoice]:
-        readers, now = context.models.readers, time.time()
+    def _coming(self, places: Iterable[int], reasons: Mapping[int, str]) -> Iterator[EventChoice]:
+        now = time.time()
+        for at in places:
+            if (entry := self.program[at]).over > now:
+                yield EventChoice(entry.page, reasons.get(at, _PLAIN), entry=entry)
+
+    def _reasons(self, context: Context, visitor: int | None) -> dict[int, str]:
+        """Return the places in the program that are highlighted for a visitor, best first, each with its reason."""
+        readers = context.models.readers
         row = readers.row_of(visitor) if self.program else None
-        # A quiet site keeps one snapshot for long, so the choice is made anew each hour.
-        hour = int(now // 3600) * 3600
-        chosen = context.cached((self.ID, row, hour), lambda: self._chosen(readers, row, hour))
-        return (choice for choice in chosen if choice.entry.over > now)
+        return context.cached((self.ID, row), lambda: self._highlights({} if row is None else _tastes(readers, row)))
 
-    def _chosen(self, readers: Readers, row: int | None, now: int) -> list[EventChoice]:
-        """The events on pages that the visitor likes. If there are none, those of most interest to everyone."""
-        coming = [entry for entry in self.program if entry.over > now]
-        reasons, disliked = ({}, set()) if row is None else _tastes(readers, row)
-        if personal := [EventChoice(one.page, reasons[one.page], entry=one) for one in coming if one.page in reasons]:
-            return personal[:MAX_PERSONAL]
-        others = [entry for entry in coming if entry.page not in disliked]
-        best = {entry.id for entry in sorted(others, key=lambda entry: -entry.interest)[:MAX_OVERALL]}
-        return [
-            EventChoice(one.page, "reason_interesting" if one.is_liked else "reason_coming_up", entry=one)
-            for one in others
-            if one.id in best
-        ]
+    def _highlights(self, tastes: Mapping[int, str]) -> dict[int, str]:
+        reasons = (
+            (at, tastes.get(entry.page, "reason_interesting"))
+            for at, entry in enumerate(self.program)
+            if entry.page in tastes or entry.is_favourite
+        )
+        return dict(sorted(reasons, key=lambda pair: _REASONS.index(pair[1]))[:_MAX_HIGHLIGHTS])
 
 
-def _tastes(readers: Readers, row: int) -> tuple[dict[int, str], set[int]]:
-    """The reason for each page of positive interest, and the pages that the visitor read without any."""
-    seen = readers.seen.row(row)
+def _tastes(readers: Readers, row: int) -> dict[int, str]:
+    """Return the reason for each page that the visitor opened, or is predicted to like."""
     pages, interest, enjoyed = readers.predict(row)
-    # What was measured overrules what is predicted.
-    good = (interest > POSITIVE) & ~np.isin(pages, seen.pages[~np.isnan(seen.values)])
+    good = interest > POSITIVE
     reasons = {
         page: "reason_enjoyed" if liked else "reason_predicted"
         for page, liked in zip(pages[good].tolist(), enjoyed[good].tolist(), strict=True)
     }
-    reasons |= dict.fromkeys(seen.pages[seen.values > POSITIVE].tolist(), "reason_liked")
-    return reasons, set(seen.pages[seen.values < POSITIVE].tolist())
+    # A date and a place are read in seconds, so a short view is no dislike.
+    seen = readers.seen.row(row)
+    reasons |= dict.fromkeys(seen.pages.tolist(), "reason_opened")
+    return reasons | dict.fromkeys(seen.pages[seen.values > POSITIVE].tolist(), "reason_liked")

@@ -162,6 +162,52 @@ def test_a_card_may_put_its_date_first_and_a_table_has_an_event_to_a_row():
         assert read("".join(row.format(*pair) for pair in names.items()), title="Events").events == expected
 
 
+@pytest.mark.parametrize(
+    "card",
+    [
+        '<div><h3>{1} … Learn more</h3><p>{0} April 2021, 19:00<p><a href="/{0}">Learn more</a></div>',
+        '<div><p>{0} April 2021, 19:00<p>Hall<p>Free<h3>{1}</h3><a href="/{0}">Find out more here</a></div>',
+        '<div><b>{1}</b><p>{0} April 2021, 19:00<p><a href="/{0}">An evening for all … Learn more</a></div>',
+        '<li><a href="/{0}">{1}, {0} April 2021 at 19:00 Read more »</a></li>',
+        '<div><p><a href="/{0}">{1}</a><p>{0} April 2021, 19:00<p><a href="/hall">Directions to the hall</a></div>',
+    ],
+)
+def test_an_event_in_a_list_is_named_by_its_title_and_not_by_its_other_links(card):
+    names = {"3": "Quiz", "4": "Back to the Future", "5": "Walk"}
+    found = read("".join(card.format(*pair) for pair in names.items()), title="Our spring season").events
+    assert [(event.name, event.url) for event in found] == [(name, f"/{day}") for day, name in names.items()]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<p><a href="/events">« Back to Events</a>',
+        '<h4><a href="/events">Zurück zur Übersicht</a></h4>',
+        '<p><a href="/sponsors">Our generous sponsors</a>',
+    ],
+)
+@pytest.mark.parametrize("days", ["3", "34", "345"])
+def test_the_showings_on_an_events_own_page_are_named_by_its_heading(link, days):
+    dates = "".join(f"<p>{day} April 2021, 19:00, Village Hall" for day in days)
+    for body in (link + dates, dates + link):
+        assert [(event.name, event.url) for event in read(body).events] == [("Hamlet", "")] * len(days)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Our AGM is on 12 March 2021 at 19:30. All members are welcome, and there will be tea for those who stay.",
+        "<p>The trustees meet at 7.30 p.m. on March 12, 2021. The agenda is at the front desk, and anyone may attend.",
+        "<p>Updated: the meeting is on March, 12, 2021 at 7:30 pm.",
+        "<p>PUBLIC INFORMATIONAL MEETING NO. 1 – MARCH 12, 2021 AT 7:30 PM<p>" + "Words. " * 250 + "<p>More. " * 200,
+        '<p class="entry-date">12 March 2021, 7:30 pm - 9 pm',
+        "<h2>Meeting of 12 March 2021</h2><p>We start at 7.30pm sharp in the library. " + "Do read the papers. " * 4,
+    ],
+)
+def test_a_short_notice_with_a_date_and_a_time_is_an_event(body):
+    assert starts(body, title="Parish council") == ["2021-03-12T19:30:00"]
+
+
 def test_json_ld_in_a_graph_with_a_place_by_reference():
     event = {"@type": ["Thing", "MusicEvent"], "name": "Rock &amp; roll", "location": {"@id": "#hall"}, "url": "/rock"}
     event |= {"startDate": "2021-4-3T19:00+2:00", "endDate": "2021-04-03T21:00", "eventStatus": "EventCancelled"}

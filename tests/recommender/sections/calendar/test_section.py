@@ -27,6 +27,10 @@ def listings(suggester, visitor=None):
     return suggester.section(Calendar).listings(suggester.context, visitor)
 
 
+def first(suggester, visitor=None):
+    return next(section.items for section in suggester.sections(["/"], visitor) if section.id == "calendar")
+
+
 def reads(visitor, liked, disliked):
     seconds = dict.fromkeys(liked.split(), 90) | dict.fromkeys(disliked.split(), 2)
     return [view(visitor, url, active_ms=1000 * spent, remembered=True) for url, spent in seconds.items()]
@@ -64,16 +68,26 @@ def test_an_id_outlives_a_change_of_time_and_tells_two_showings_apart():
     assert before.id == first.id != second.id
 
 
-def test_a_visitor_gets_what_they_liked_or_are_predicted_to_like_and_a_newcomer_everything():
+def test_interest_orders_and_highlights_but_removes_nothing():
     views = reads(1, "/x /liked", "/y /dull")
     for other in range(10, 14):
         views += reads(other, "/x /liked /predicted", "/y /dull /unlikely")
         views += reads(other + 10, "/y /dull /unlikely", "/x /liked /predicted")
     found = calendar(*map(announcing, ["/liked", "/dull", "/predicted", "/unlikely"]), views=views)
-    assert {one.url: one.reason for one in listings(found, 1)} == {
-        "/liked": LABELS["reason_liked"],
-        "/predicted": LABELS["reason_enjoyed"],
-    }
+    assert [(one.url, one.reason, one.highlighted) for one in first(found, 1)] == [
+        ("/liked", LABELS["reason_liked"], True),
+        ("/predicted", LABELS["reason_enjoyed"], True),
+        ("/dull", LABELS["reason_opened"], True),
+        ("/unlikely", LABELS["reason_coming_up"], False),
+    ]
+    assert [one.url for one in listings(found, 1)] == ["/dull", "/liked", "/predicted", "/unlikely"]
     assert listings(found, 99) == listings(found)
-    assert [one.reason for one in listings(found)] == [LABELS["reason_interesting"]] * 4
+    assert len(listings(found)) == 4
     assert [found.snapshot.readers.row_of(visitor) for visitor in (1, 99)] == [0, None]
+
+
+def test_a_newcomer_has_every_event_with_the_sites_favourite_first():
+    pages = [announcing(f"/{number}", Event(f"Talk {number}", day(number))) for number in range(1, 81)]
+    found = calendar(*pages, views=reads(1, "/70", "/1 /y"))
+    assert [one.url for one in listings(found)] == [one.url for one in pages]
+    assert [(one.url, one.highlighted) for one in first(found)][:2] == [("/70", True), ("/1", False)]
