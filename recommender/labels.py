@@ -2,10 +2,16 @@
 
 PANEL_LABELS: dict[str, str] = {
     "title": "Where next?",
+    "dismiss": "Hide suggestions",
+    "privacy": "Privacy choices",
+    "privacy_intro": "This site counts which pages are read, to learn how it is used and to suggest where to go next.",
+    "privacy_back": "Back to the site",
     "remember": "Remember me",
+    "remember_detail": "A cookie links your visits, so that suggestions can follow what you read.",
     "opt_out": "Don’t track me",
+    "opt_out_detail": "The pages that you read are not recorded. A cookie keeps only this choice.",
     "status_anonymous": "Visits are counted anonymously, with no cookie.",
-    "status_remembered": "A cookie tailors these suggestions.",
+    "status_remembered": "A cookie tailors the suggestions to you.",
     "status_off": "Your visits are not being recorded.",
     "status_privacy_control": "Your browser asks not to be tracked, so your visits are not recorded.",
     "status_failed": "Your choice was not saved. Please try again.",

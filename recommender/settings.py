@@ -80,7 +80,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     hash_routes: Annotated[bool, Meta(description="Count `#/route` as a page of its own.")] = False
 
     # The panel
-    panel: Annotated[Literal["on", "off"], Meta(description="`off` only observes.")] = "on"
+    panel: Annotated[
+        Literal["on", "floating", "off"],
+        Meta(description="`on` draws after a page's main content, `floating` in a corner, and `off` only observes."),
+    ] = "on"
+    hide_panel: Annotated[
+        tuple[_Pattern, ...], Meta(description="Path patterns of pages that show no suggestions, but are counted.")
+    ] = ()
     suggestions: Annotated[int, Meta(ge=1, le=20, description="The most suggestions in one section.")] = 4
     slots: Annotated[
         dict[str, str],

@@ -1,17 +1,20 @@
 """Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import Self
 
 from cachetools import LRUCache
 from msgspec import Struct
 
-from recommender.sections import LABELS
+from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
 from recommender.sections.context import Context, Visit
 from recommender.sections.next import Next
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
+from recommender.translations import language_of
 
 CACHED_PAGES = 4096
 
@@ -30,9 +33,23 @@ class Ranked(Struct, frozen=True):
 class Suggester:
     def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
         self.snapshot = snapshot
-        self.context = Context(snapshot, settings, LABELS | settings.labels)
+        self.context = Context(snapshot, settings, labels_in("en", settings.labels))
         self._plain: LRUCache[int | None, Sequence[Item]] = LRUCache(CACHED_PAGES)
         self.sections(["/"])  # sections build their indexes at first use, and no visitor should wait for that
+
+    def language_on(self, page: str | None, declared: str = "") -> str:
+        """Return the language of the labels on a page: as the browser or the crawler read it, or else the site's."""
+        crawled = self.snapshot.pages.languages.get(self.context.numbers.get(page or "", -1), "")
+        return language_of(declared, crawled, self.context.settings.locale)
+
+    def speaking(self, language: str) -> Self:
+        """Return a twin that gives its reasons in a language. It shares all that is cached."""
+        if language == "en":
+            return self
+        twin = copy.copy(self)
+        twin.context = copy.copy(self.context)
+        twin.context.labels = labels_in(language, self.context.settings.labels)
+        return twin
 
     def section[S: Section](self, kind: type[S]) -> S:
         return next(section for section in self.snapshot.sections if isinstance(section, kind))

@@ -31,17 +31,59 @@ export interface Totals {
 
 export interface Section {
   id: string;
-  items: { url: string; title: string; reason: string }[];
+  items: Item[];
+}
+
+export interface Item {
+  url: string;
+  title: string;
+  reason: string;
+  description?: string;
+  /** A path, or an address on another host. */
+  picture?: string;
 }
 
 export interface Suggestions {
   sections: Section[];
   visitor: Visitor;
   labels: Labels;
+  /** The language of the labels. */
+  language?: string;
+  /** How to draw on this page. */
+  panel: "on" | "floating" | "off";
+  /** Whether it is a "not found" page, which the crawler has not seen. */
+  missing?: boolean;
+  /** The title that the crawler saw, given where this visitor may be seeing another page. */
+  title?: string;
   /** A CSS selector for each section that the operator wants in the site's own layout. */
   slots?: Record<string, string>;
   /** Addresses whose links on this page are to be marked. */
   marks?: string[];
+}
+
+/** What holds the sections that have no slot. */
+export interface Frame {
+  draw(labels: Labels, parts: HTMLElement[], dismissed: () => void): void;
+  /** Puts it on the page, or puts it right after the page has changed. */
+  place(): void;
+  remove(keepRoom?: boolean): void;
+}
+
+/** What the panel lends to the script of a frame, so that they share one style sheet and one shadow root to an element. */
+export interface Mounting {
+  shadowOf(host: HTMLElement): ShadowRoot;
+  containerIn(parent: Element): Element | ShadowRoot | undefined;
+}
+
+export interface Frames {
+  block: Frame;
+  /** For the privacy link, where there are no sections. */
+  lone: Frame;
+  corner?: Corner;
+}
+
+export interface Corner extends Frame {
+  isDismissed(): boolean;
 }
 
 /** What a section's own script is given. */

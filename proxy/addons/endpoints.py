@@ -11,7 +11,8 @@ from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
 from proxy.routes.events import Events
 from proxy.routes.overlay import overlay
-from proxy.routes.personal import Personal, consent
+from proxy.routes.personal import Personal, consent, standing
+from proxy.routes.privacy import privacy_page
 from proxy.routes.scripts import load_scripts
 from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
@@ -38,6 +39,8 @@ class Endpoints:
             "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
             "prefetch": ("GET", prefetch),
             "consent": ("POST", consent),
+            "privacy": ("GET", privacy_page),
+            "visitor": ("GET", standing),
             "me": ("GET", personal.show),
             "me.jsonl": ("GET", personal.download),
             "erase": ("POST", personal.erase),
@@ -77,10 +80,11 @@ class Endpoints:
             response = answers.refusal(405, f"Use {method}.")
             response.headers["Allow"] = method
             return response
-        if _is_cross_site(request.headers, arrival):
+        if route is not privacy_page and _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
-        identity = identify(request, self._always and route is not prefetch)
+        # Nor may a request from another site, which can lack the cookie that the visitor has.
+        identity = identify(request, self._always and route not in (prefetch, privacy_page))
         response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)

@@ -14,8 +14,9 @@ from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions, Suggestions
 from proxy.rewriting.page_stream import PageStream
 from proxy.rewriting.rewriter import Rewriter
+from proxy.site.showing import MISSING, lost_a_parameter, shows_on
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
-from recommender.sections import LABELS
+from recommender.sections import labels_in
 
 logger = logging.getLogger(__name__)
 
@@ -80,12 +81,13 @@ class Pages:
             return served.note_skipped(page, "no-transform")
         if coding is None or headers.get("transfer-encoding", "chunked").lower() != "chunked":
             return served.note_skipped(page, "compression")
-        suggestions = _suggestions(arrival, page)
+        suggestions = _suggestions(arrival, flow.request, page, response.status_code)
+        heading = _heading(served, page) if suggestions else ""
         overlay = wants_overlay(flow)
 
         def fresh() -> PageStream:
             rewriter = Rewriter(
-                _insertions(arrival, suggestions, response, overlay),
+                _insertions(arrival, heading, suggestions, response, overlay),
                 own=naming(arrival.origin, *served.site.origins),
                 moved=naming(served.site.origin) if arrival.moved else None,
                 charset=charsets.charset_in(headers["content-type"].encode(errors="surrogateescape")),
@@ -95,7 +97,7 @@ class Pages:
         # Without one of these, the page is being made as it is sent, and the cache could hold a part of it back.
         if any(name.lower() in _FINISHED_PAGE_HEADERS for name, _ in headers.fields):
             shaping = tuple(field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS)
-            key = arrival.origin, flow.request.data.path, response.status_code, shaping, suggestions, overlay
+            key = arrival.origin, flow.request.data.path, response.status_code, shaping, heading, suggestions, overlay
             response.stream = Replay(self._cache, key, fresh)
         else:
             response.stream = fresh()
@@ -131,7 +133,9 @@ def _has_page(request: http.Request, response: http.Response) -> bool:
     )
 
 
-def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Response, overlay: bool) -> Insertions:
+def _insertions(
+    arrival: Arrival, heading: str, suggestions: Suggestions, response: http.Response, overlay: bool
+) -> Insertions:
     settings, headers = arrival.served.settings, response.headers
     policies = Policies(arrival.origin)
     for policy in headers.get_all("content-security-policy"):
@@ -142,19 +146,27 @@ def _insertions(arrival: Arrival, suggestions: Suggestions, response: http.Respo
         policies.add("script-src 'none'")
     attributes = (
         (f' data-status="{response.status_code}"' if response.status_code != 200 else "")
-        + (' data-panel="off"' if settings.panel == "off" else "")
+        + (' data-panel="off"' if suggestions is None else "")
         + (" data-hash-routes" if settings.hash_routes else "")
     )
-    heading = settings.labels.get("next", LABELS["next"])
     return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay)
 
 
-def _suggestions(arrival: Arrival, page: str | None) -> Suggestions:
+def _heading(served: ServedSite, page: str | None) -> str:
+    language = served.suggester.language_on(page) if served.suggester else "en"
+    return labels_in(language, served.settings.labels)["next"]
+
+
+def _suggestions(arrival: Arrival, request: http.Request, page: str | None, status: int) -> Suggestions:
     served = arrival.served
-    if served.settings.panel == "off":
+    # The answer to a form, such as a step of a checkout, is not the page that the crawler saw at that address.
+    if served.settings.panel == "off" or request.method == "POST":
         return None
     # The page is the same for everyone, so it cannot name what only some may see.
     if (suggester := served.suggester) is None or page is None or suggester.snapshot.gate != "":
+        return ()
+    is_unsure = status not in MISSING and lost_a_parameter(served, request.path, page)
+    if is_unsure or not shows_on(served, request.path, page, status):
         return ()
     try:
         return tuple((item.url, item.title) for item in suggester.plain(page))
@@ -166,7 +178,7 @@ def _suggestions(arrival: Arrival, page: str | None) -> Suggestions:
 def _offer_prefetch(served: ServedSite, page: str | None, headers: http.Headers) -> None:
     """Link to the page's prefetch rules. A header works under any Content-Security-Policy, unlike an inline script."""
     suggester = served.suggester
-    if served.settings.panel == "on" and page is not None and suggester is not None and suggester.to_prefetch(page):
+    if served.settings.panel != "off" and page is not None and suggester is not None and suggester.to_prefetch(page):
         headers.add("Speculation-Rules", f'"/_footpath/prefetch?url={quote(page)}"')
 
 

@@ -20,7 +20,8 @@ _MAX_IN_FEED = 500
 async def calendar(call: Call) -> http.Response:
     if (suggester := await call.suggester()) is None:
         return answers.data({"events": [], "subscription": None})
-    events = suggester.section(Calendar).listings(suggester.context, call.identity.visitor)
+    context = suggester.speaking(suggester.language_on(None, call.parameter("lang"))).context
+    events = suggester.section(Calendar).listings(context, call.identity.visitor)
     return answers.data({"events": events, "subscription": await _subscription(call, suggester)})
 
 
@@ -51,7 +52,7 @@ async def _suggester(call: Call) -> Suggester:
         raise RefusedError(503, "The calendar is not ready yet. Try again soon.")
     if (suggester := await call.suggester()) is None:
         raise RefusedError(404, "This site offers you no calendar.")
-    return suggester
+    return suggester.speaking(suggester.language_on(None, call.parameter("lang")))
 
 
 async def _subscription(call: Call, suggester: Suggester) -> str | None:

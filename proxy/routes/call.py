@@ -34,12 +34,19 @@ class Call:
     def pages(self) -> SitePages:
         return _pages(self.served, self.arrival.asked_at)
 
+    @functools.cached_property
+    def _query(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self.request.query.fields)
+
+    def parameter(self, wanted: str) -> str:
+        return next((value for name, value in self._query if name == wanted), "")
+
     def trail(self) -> tuple[list[str] | None, str | None]:
         """The tab's earlier pages, or None without `seen`, and the page in `url`, or None if it is left alone."""
-        fields, pages = self.request.query.fields, self.pages
-        if not pages.is_own(url := next((value for name, value in fields if name == "url"), "")):
+        pages = self.pages
+        if not pages.is_own(url := self.parameter("url")):
             raise RefusedError(400, "Give url=, a page of this site.")
-        seen = [value for name, value in fields if name == "seen"]
+        seen = [value for name, value in self._query if name == "seen"]
         return list(filter(None, map(pages.page, seen[-_MAX_SEEN:]))) if seen else None, pages.page(url)
 
     async def suggester(self) -> Suggester | None:

@@ -12,7 +12,7 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from proxy.tracking.identity import new_secret, set_cookie
+from proxy.tracking.identity import new_secret, owner, set_cookie
 from proxy.tracking.rates import RateLimit
 from recommender.store.redis.connection import SiteStore
 
@@ -45,7 +45,7 @@ class Personal:
 
     async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> T:
         # Colleagues can share an anonymous pseudonym, so only a cookie says whose the data is.
-        if (visitor := call.identity.visitor) is None:
+        if (visitor := owner(call.request)) is None:
             raise RefusedError(403, "Only a remembered visitor has data that can be told to be theirs.")
         if self._waiting >= _MOST_WAITING or not self._rate.allows(call.arrival.address):
             raise RefusedError(429, "Too many requests for personal data. Try again in a minute.")
@@ -79,6 +79,16 @@ def _erase(site: SiteStore, visitor: int) -> int:
     return erase(site, visitor)
 
 
+async def standing(call: Call) -> http.Response:
+    """What the visitor has chosen, whether they have data of their own, and whether their browser decides for them."""
+    has_data = call.identity.is_new or owner(call.request) is not None
+    return answers.data({"visitor": call.identity.state, "has_data": has_data, "locked": _is_locked(call)})
+
+
+def _is_locked(call: Call) -> bool:
+    return bool(call.request.headers.get("sec-gpc") == "1")
+
+
 class _Consent(msgspec.Struct):
     choice: Literal["remember", "anonymous", "off"]
 
@@ -95,6 +105,9 @@ async def consent(call: Call) -> http.Response:
     elif choice == "anonymous":
         # Where everyone is remembered, having no cookie would mean getting a new id.
         set_cookie(response, call.arrival, "anonymous" if call.served.settings.identify == "always" else "")
-    elif call.request.headers.get("sec-gpc") != "1":
+    elif not _is_locked(call):
         set_cookie(response, call.arrival, call.identity.secret or new_secret())
+    if call.identity.state == "off" and choice != "off" and not _is_locked(call):
+        # Open tabs then begin new views, so that none reports what was done while tracking was off.
+        response.headers["Footpath-Resumed"] = "1"
     return response

@@ -6,11 +6,14 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from proxy.tracking.identity import DailyPseudonyms
-from recommender.sections import LABELS, holdout
+from proxy.site.showing import MISSING, lost_a_parameter, shows_on, telling_title
+from proxy.tracking.identity import COOKIE, DailyPseudonyms
+from recommender.sections import holdout, labels_in
 from recommender.sections.context import Visit
 from recommender.sections.map.section import Map
 from recommender.store.views import log
+from recommender.suggester import Suggester
+from recommender.translations import LANGUAGES, language_of
 
 _MAX_DIGITS = 9
 
@@ -20,16 +23,24 @@ class Suggest:
 
     def __init__(self, pseudonyms: DailyPseudonyms, replacements: dict[str, str]) -> None:
         self._pseudonyms = pseudonyms
-        # Each item brings its own reason.
-        self._labels = {name: text for name, text in (LABELS | replacements).items() if not name.startswith("reason_")}
+        self._labels = {language: _panel_labels(language, replacements) for language in LANGUAGES}
 
     async def __call__(self, call: Call) -> http.Response:
-        return answers.data({**await self._suggestions(call), "visitor": call.identity.state, "labels": self._labels})
+        (tab, page), served, declared = call.trail(), call.served, call.parameter("lang")
+        suggester = await call.suggester()
+        language = suggester.language_on(page, declared) if suggester else language_of(declared, served.settings.locale)
+        answer: dict[str, object] = {"sections": [], "visitor": call.identity.state}
+        # Only a caller that gives the page's status is asking whether to draw on it.
+        if status := call.parameter("status"):
+            answer |= _drawing(call, suggester, page, _number(status, "Give status=, the page's HTTP status."))
+        if page is not None and suggester and answer.get("panel") != "off" and not await self._is_held_out(call):
+            answer |= await self._suggestions(call, suggester.speaking(language), tab, page)
+        return answers.data(answer | {"language": language, "labels": self._labels[language]})
 
-    async def _suggestions(self, call: Call) -> dict[str, object]:
-        (tab, page), settings, state = call.trail(), call.served.settings, call.identity.state
-        if page is None or (suggester := await call.suggester()) is None or await self._is_held_out(call):
-            return {"sections": []}
+    async def _suggestions(
+        self, call: Call, suggester: Suggester, tab: list[str] | None, page: str
+    ) -> dict[str, object]:
+        settings, state = call.served.settings, call.identity.state
         # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.
         stored: dict[str, float] = {}
         if state == "remembered" or (state == "anonymous" and tab is None):
@@ -55,12 +66,36 @@ class Suggest:
         return call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)
 
 
+def _panel_labels(language: str, replacements: dict[str, str]) -> msgspec.Raw:
+    # Each item brings its own reason.
+    labels = {name: text for name, text in labels_in(language, replacements).items() if not name.startswith("reason_")}
+    return msgspec.Raw(msgspec.json.encode(labels))
+
+
+def _drawing(call: Call, suggester: Suggester | None, page: str | None, status: int) -> dict[str, object]:
+    """How the panel is to be drawn on a page, and what the browser must check first."""
+    served, address = call.served, call.parameter("url")
+    if page is None or not shows_on(served, address, page, status):
+        return {"panel": "off"}
+    if status in MISSING or suggester is None:
+        return {"panel": served.settings.panel, "missing": status in MISSING}
+    # A login, or a query that cleaning dropped, may select another page than the crawler saw. Its title tells.
+    has_login = "authorization" in call.request.headers or any(name != COOKIE for name in call.request.cookies)
+    lost = lost_a_parameter(served, address, page)
+    title = telling_title(suggester.context, page) if has_login or lost else ""
+    return {"panel": "off"} if lost and not title else {"panel": served.settings.panel, "title": title}
+
+
+def _number(text: str, advice: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS):
+        raise RefusedError(400, advice)
+    return int(text)
+
+
 async def site_map(call: Call) -> http.Response:
     """Answer with the opened part of the map, or with `node` some children of one node. The trail is the tab's."""
     (tab, page), query = call.trail(), call.request.query
-    node, start = query.get("node"), query.get("from", "0")
-    if not (start.isascii() and start.isdigit() and len(start) <= _MAX_DIGITS):
-        raise RefusedError(400, "Give from=, the number of children to skip.")
+    node, start = query.get("node"), _number(query.get("from", "0"), "Give from=, the number of children to skip.")
     if page is None or (suggester := await call.suggester()) is None:
         return answers.data({"nodes": []})
     context = suggester.context
@@ -68,7 +103,7 @@ async def site_map(call: Call) -> http.Response:
         suggester.section(Map).explorer(context),
         Visit(context, [*(tab or ()), page], call.identity.visitor),
     )
-    nodes = explorer.opened(visit) if node is None else explorer.children(node, int(start), visit)
+    nodes = explorer.opened(visit) if node is None else explorer.children(node, start, visit)
     return answers.data({"nodes": nodes})
 
 

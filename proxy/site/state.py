@@ -33,6 +33,7 @@ class ServedSite:
         self.store = store
         self.settings = settings
         self.excluded = PathPatterns(settings.exclude)
+        self.hidden = PathPatterns(settings.hide_panel)
         self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
         self._feed = SnapshotFeed(store, settings)
         self._reachable = True

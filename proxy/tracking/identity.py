@@ -43,6 +43,12 @@ def identify(request: http.Request, always: bool) -> Identity:
     return Identity("anonymous")
 
 
+def owner(request: http.Request) -> int | None:
+    """The pseudonym whose data the request's cookie opens. Global Privacy Control stops tracking, but not this."""
+    cookie = request.cookies.get(COOKIE) or ""
+    return Identity("remembered", cookie).visitor if _ID.fullmatch(cookie) else None
+
+
 def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
     """Set the visitor's cookie, or remove it if `value` is empty."""
     secure = "; Secure" if arrival.asked_at.startswith("https:") else ""

@@ -8,11 +8,11 @@ from recommender.settings import Settings
 def share_for(settings: Settings, remembered: bool) -> float | None:
     """The chance that such a visitor is held out, or None if they take no part.
 
-    Those who asked to be remembered take none: the panel in which they asked must not vanish, and they chose
-    themselves, so they cannot be compared with people who were never offered the choice.
+    Those who asked to be remembered take none: they asked for suggestions, and they chose themselves, so they
+    cannot be compared with the others.
     """
     asked = remembered and settings.identify == "ask"
-    return settings.holdout if settings.holdout and settings.panel == "on" and not asked else None
+    return settings.holdout if settings.holdout and settings.panel != "off" and not asked else None
 
 
 def is_held_out(visitor: int, share: float | None) -> bool:

@@ -7,6 +7,7 @@ from tests.rigs.product import suggested, until
 
 ROOT = Path(__file__).parents[2]
 PANEL = "footpath-panel nav"
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 
 
 def is_report(request):
@@ -48,10 +49,25 @@ def suggested_paths(tab, section="next"):
     return suggestions(tab, section).evaluate_all("links => links.map(link => link.pathname)")
 
 
+def privacy_link(tab):
+    return tab.locator('a[href*="/_footpath/privacy"]')
+
+
+def redrawn(tab):
+    """Have the panel ask again, and wait until it has decided what to show."""
+    tab.wait_for_function("window.footpath")
+    tab.evaluate("footpath.consent(true)")
+
+
+def axe_finds(tab, within="footpath-panel"):
+    tab.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text())
+    return tab.evaluate("within => axe.run(within)", within)["violations"]
+
+
 def crawled(running, *pages):
-    """Wait until each of these pages has something to suggest."""
+    """Wait until the panel has something to suggest on each of these pages."""
     with running.client() as client:
-        until(lambda: all(suggested(client, url) for url in pages))
+        until(lambda: all(suggested(client, url, status=200) for url in pages))
     return running
 
 

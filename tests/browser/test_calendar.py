@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from recommender.sections import LABELS
-from tests.browser.steps import ROOT, go, suggestions
+from recommender.translations import translated
+from tests.browser.steps import PHONE, axe_finds, crawled, go, suggestions
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import suggested, until
 
@@ -17,7 +18,6 @@ EVENTS = {
     "/talk": ("Talk", f"{MONTH.replace(day=17)}T23:30Z"),
     "/walk": ("Walk", f"{(MONTH + timedelta(32)).replace(day=3)}"),
 }
-PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 
 
 @pytest.fixture(scope="module")
@@ -27,19 +27,16 @@ def running(module_origin, module_start):
         return page("An event", "/", head=f'<script type="application/ld+json">{data}</script>')
 
     routes = {path: announcing(*event) for path, event in EVENTS.items()}
-    routes |= {"/": page("Home", *EVENTS), "/de": page("Start", "/").replace('"en"', '"de"')}
+    routes |= {"/": page("Home", *EVENTS, "/de"), "/de": page("Start", "/").replace('"en"', '"de"')}
     site = module_origin({**routes, "/favicon.ico": Answer(status=204)})
     started = module_start("serve", site.url, identify="always")
     until(lambda: suggested(started.client(), "/", "calendar") == list(EVENTS))
-    return started
+    return crawled(started, "/de")
 
 
 def opened(tab, path="/"):
     go(tab, path)
-    toggle = tab.get_by_role("button", name=LABELS["title"])
-    if toggle.get_attribute("aria-expanded") != "true":
-        toggle.click()
-    tab.get_by_role("tab", name=LABELS["calendar"]).click()
+    tab.locator("#tab-calendar").click()
     expect(tab.get_by_role("grid")).to_be_visible()
     return suggestions(tab, "calendar").locator(".title")
 
@@ -63,6 +60,10 @@ def test_the_keyboard_moves_through_days_and_months_and_the_list_follows(running
     assert tab.problems == []
 
 
+def test_it_opens_at_the_month_of_the_pages_own_event(running, visitor):
+    expect(opened(visitor(running), "/walk?utm_source=mail")).to_have_text(["Walk"])
+
+
 def test_an_event_downloads_and_the_subscription_works_without_the_browser(running, visitor):
     tab = visitor(running)
     go(tab, "/")
@@ -70,11 +71,11 @@ def test_an_event_downloads_and_the_subscription_works_without_the_browser(runni
     opened(tab, "/de")
     expect(tab.get_by_role("columnheader")).to_have_text(list("MDMDFSS"))
     with tab.expect_download() as download:
-        tab.get_by_role("button", name="Add to your calendar: Talk").click()
+        tab.get_by_role("button", name="Zum Kalender hinzufügen: Talk").click()
     assert download.value.suggested_filename == "talk.ics"
     assert f"DTSTART:{MONTH:%Y%m}17T233000Z" in download.value.path().read_text()
-    tab.get_by_text(LABELS["calendar_subscribe"]).click()
-    address = tab.get_by_label(LABELS["calendar_address"]).input_value()
+    tab.get_by_text(translated("de")["calendar_subscribe"]).click()
+    address = tab.get_by_label(translated("de")["calendar_address"]).input_value()
     assert httpx.get(address, trust_env=False).text.count("BEGIN:VEVENT") == len(EVENTS)
 
 
@@ -83,5 +84,4 @@ def test_axe_finds_nothing(running, visitor, options):
     tab = visitor(running, reduced_motion="reduce", **options)
     opened(tab)
     tab.locator("td.busy").first.click()
-    tab.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
-    assert tab.evaluate("axe.run('footpath-panel')")["violations"] == []
+    assert axe_finds(tab) == []

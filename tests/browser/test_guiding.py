@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from recommender.sections import LABELS
-from tests.browser.steps import PANEL, ROOT, follow, go, suggestions, views
+from tests.browser.steps import PANEL, axe_finds, follow, go, privacy_link, suggestions, views
 from tests.browser.test_sites import POLICIES, WATCHER, script
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import suggested, until, walk
@@ -60,14 +60,12 @@ def test_tabs_show_one_section_by_keyboard_and_the_choice_lasts(running, visitor
     go(tab, "/one")
     expect(suggestions(tab).first).to_be_visible()
     expect(suggestions(tab, "news")).to_be_hidden()
-    box = tab.locator(PANEL).bounding_box()
-    assert box["height"] <= 768 / 2
+    box = tab.get_by_role("tablist").bounding_box()
     tab.get_by_role("tab", selected=True).press("ArrowRight")
     expect(tab.get_by_role("tab", name="News")).to_be_focused()
     expect(tab.get_by_role("tabpanel").get_by_role("link")).to_have_text([f"Fresh{LABELS['reason_new']}"])
-    assert tab.locator(PANEL).bounding_box() == box
-    tab.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
-    assert tab.evaluate("axe.run('footpath-panel')")["violations"] == []
+    assert tab.get_by_role("tablist").bounding_box() == box
+    assert axe_finds(tab) == []
     follow(tab, "to /two")
     suggestions(tab, "news").click()
     expect(tab.locator("h1")).to_have_text("Fresh")
@@ -105,17 +103,17 @@ def test_sections_go_to_their_slots_and_back_to_the_panel(running, visitor):
     tab.add_style_tag(content="main { --footpath-accent: rgb(1, 2, 3); color: rgb(9, 9, 99) }")
     expect(following.get_by_role("heading")).to_have_css("color", "rgb(1, 2, 3)")
     expect(following.locator(".title").first).to_have_css("color", "rgb(9, 9, 99)")
-    tab.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
-    assert tab.evaluate("axe.run('main')")["violations"] == []
+    assert axe_finds(tab, "main") == []
 
-    # With nothing left to float, the privacy choices move into the page.
+    # When every section has a slot, the privacy link follows the last.
     tab.evaluate("document.body.insertAdjacentHTML('beforeend', '<aside data-footpath-slot=map></aside>')")
     expect(tab.locator("footpath-panel")).to_have_count(0)
-    expect(tab.get_by_role("switch")).to_have_count(2)
+    expect(privacy_link(tab.locator("aside"))).to_be_visible()
     expect(tab.locator("aside").get_by_role("tree")).to_be_visible()
     tab.locator("table").evaluate("table => table.remove()")
     expect(suggestions(tab, "news").first).to_be_visible()
-    expect(tab.locator(PANEL).get_by_role("switch")).to_have_count(2)
+    expect(privacy_link(tab.locator(PANEL))).to_be_visible()
+    expect(privacy_link(tab)).to_have_count(1)
 
     tab.goto("/hidden")
     expect(suggestions(tab).first).to_be_visible()
@@ -131,8 +129,8 @@ def test_marks_change_no_element_and_no_layout(running, visitor):
     look = "main => [main.outerHTML, ...[...main.querySelectorAll('*')].map((node) => node.getBoundingClientRect())]"
     before = tab.locator("main").evaluate(look)
     until(lambda: tab.wait_for_timeout(10) or held)[0].continue_()
-    expect(tab.locator("main").get_by_role("link", name="Likely")).not_to_have_css("box-shadow", "none")
-    expect(tab.locator("main").get_by_role("link", name="to /one")).to_have_css("box-shadow", "none")
+    expect(tab.locator("main").get_by_role("link", name="Likely", exact=True)).not_to_have_css("box-shadow", "none")
+    expect(tab.locator("main").get_by_role("link", name="to /one", exact=True)).to_have_css("box-shadow", "none")
     assert tab.locator("main").evaluate(look) == before
 
 
@@ -148,7 +146,7 @@ def test_a_prefetched_page_is_fetched_once_and_is_a_view_only_when_opened(runnin
     site.asked.clear()
     go(tab, f"/{name}")
     until(lambda: fetches(site, likely))
-    expect(tab.locator("main").get_by_role("link", name="Likely")).not_to_have_css("box-shadow", "none")
+    expect(tab.locator("main").get_by_role("link", name="Likely", exact=True)).not_to_have_css("box-shadow", "none")
     assert tab.evaluate("violations") == []
     assert len(views(running, likely, 4)) == 4
     follow(tab, "Likely")

@@ -4,11 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from recommender.sections import LABELS
-from tests.browser.steps import PANEL, ROOT
+from tests.browser.steps import PANEL, PHONE, axe_finds
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import until, walk
 
-PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
 STORIES = {f"/archive/{number}": page(f"Story {number}") for number in range(1, 41)}
 
@@ -47,8 +46,6 @@ def open_map(tab, *trail):
     for url in trail:
         tab.goto(url)
         tab.wait_for_selector(PANEL)
-    if tab.viewport_size["width"] < 900:
-        tab.get_by_role("button", name=LABELS["title"]).click()
     tab.get_by_role("tab", name=LABELS["map"]).click()
     tab.wait_for_selector("[role=tree]")
 
@@ -106,12 +103,23 @@ def test_the_arrow_of_a_page_opens_it_in_place_and_a_failure_can_be_tried_again(
     expect(tab).to_have_url("/shop/tea")
 
 
+def test_you_are_here_stays_in_sight_after_a_change_of_tab(running, visitor):
+    tab = visitor(running)
+    trail = [f"/archive/{number}" for number in range(1, 30, 2)]
+    tab.add_init_script(f"sessionStorage.footpath = JSON.stringify([Date.now(), {trail}])")
+    open_map(tab, "/archive/35")
+    for name in ("next", "map"):
+        tab.get_by_role("tab", name=LABELS[name]).click()
+    tab.get_by_role("tree").scroll_into_view_if_needed()
+    expect(item(tab, "Story 35 (You are here)")).to_be_in_viewport(ratio=1)
+    assert tab.get_by_role("tree").evaluate("tree => tree.scrollTop") > 0
+
+
 @pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", **PHONE}], ids=["wide light", "narrow dark"])
 def test_axe_finds_nothing(running, visitor, options):
     tab = visitor(running, reduced_motion="reduce", **options)
     open_map(tab, "/archive/3", "/shop")
-    tab.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
-    assert tab.evaluate("axe.run('footpath-panel')")["violations"] == []
+    assert axe_finds(tab) == []
 
 
 @pytest.mark.parametrize("query", ["", "url=https://other.test/", "url=/&node=/&from=-1", "url=/&from=" + "9" * 20])

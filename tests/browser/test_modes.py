@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import PANEL, follow, go, reported, suggested_paths, suggestions, views
+from tests.browser.steps import follow, go, privacy_link, reported, suggested_paths, suggestions, views
 from tests.rigs import browser as chromium
 from tests.rigs.origin import Answer, Origin, page
 from tests.rigs.product import Running, until
@@ -148,7 +148,8 @@ def test_a_remembered_visitor_is_offered_what_a_like_minded_one_enjoyed(mode, ar
     go(tab, "/topics")
     assert suggested_paths(tab, "for-you")[0] == BOOKS[4]
     assert BOOKS[3] not in suggested_paths(tab, "for-you")
-    expect(tab.locator(PANEL).get_by_role("switch", name="Remember me")).to_be_checked()
+    privacy_link(tab).click()
+    expect(tab.get_by_role("switch", name="Remember me")).to_be_checked()
 
 
 def test_six_event_streams_flow_at_once(arrive):

@@ -1,15 +1,42 @@
 import pytest
 from playwright.sync_api import expect
 
-from recommender.sections import LABELS
-from tests.browser.steps import PANEL, ROOT, crawled, go, reported, suggested_paths, suggestions, views
+from recommender.translations import translated
+from tests.browser.steps import (
+    PANEL,
+    PHONE,
+    axe_finds,
+    crawled,
+    go,
+    privacy_link,
+    redrawn,
+    reported,
+    suggested_paths,
+    suggestions,
+    views,
+)
 from tests.rigs.origin import Answer, page
 
-PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 LINKS = ["/one", "/two", "/markup"]
 MARKUP = "<img src=x onerror=alert(1)> & more"
-HOSTILE = """<style>html { font-size: 5px } body { display: flex; letter-spacing: 9px; text-transform: uppercase }
-body > :not(main), a, nav { display: none !important; margin: 99px !important; color: red !important }</style>"""
+HOSTILE = """<style>html { font-size: 5px } body { letter-spacing: 9px; text-transform: uppercase }
+main > :not(p), nav, li, span { display: none !important; margin: 99px !important; color: red !important }</style>"""
+TALL = '<p style="height: 200vh">Long</p>'
+PICTURE = '<meta property="og:image" content="{}"><meta name="description" content="All about {}, at some length.">'
+# What a public address may show to someone who is logged in.
+PRIVATE = {
+    "password": '<input type="password">',
+    "card": '<input autocomplete="billing cc-number">',
+    "card frame": '<iframe name="card-number"></iframe>',
+    "frame in a form": "<form><iframe></iframe></form>",
+    "text editor": f"<textarea>{'The page’s own text. ' * 20}</textarea>",
+    "rich editor": f"<div contenteditable>{'The page’s own text. ' * 20}</div>",
+    "noindex": '<meta name="robots" content="noindex">',
+}
+
+
+def for_members(name, others):
+    return lambda asked: page(name, *LINKS) if asked.headers["Cookie"] else others
 
 
 @pytest.fixture(scope="module")
@@ -18,21 +45,26 @@ def running(module_origin, module_start):
         "/one": page("One", *LINKS),
         "/two": page("Two", *LINKS),
         "/markup": page(MARKUP.replace("<", "&lt;")),
-        "/taken": page("Taken", "/taken/target"),
+        "/taken": page("Taken", "/taken/target", body=TALL),
         "/taken/target": page("Target", *LINKS),
         "/hostile": page("Hostile", *LINKS, head=HOSTILE),
         "/based": page("Based", head='<base href="https://far.test/">'),
         "/arabic": page("عربي", *LINKS).replace('lang="en"', 'lang="ar" dir="rtl"'),
-        "/password": page("Password", *LINKS, body='<input type="password">'),
-        "/card": page("Card", *LINKS, body='<input autocomplete="billing cc-number">'),
+        "/gallery": page("Gallery", "/near", "/far"),
+        "/near": page("Near", head=PICTURE.format("/near.svg", "near")),
+        "/far": page("Far", head=PICTURE.format("https://far.test/far.png", "far")),
+        "/desk": for_members("Your orders", page("Help desk", *LINKS)),
     }
-    site = module_origin({"/": page("Home", *LINKS, *pages), **pages, "/favicon.ico": Answer(status=204)})
-    running = module_start("serve", site.url, labels={"next": "Weiter"}, exclude=["/excluded"])
-    return crawled(running, "/", *pages)
-
-
-def toggle(tab):
-    return tab.get_by_role("button", name=LABELS["title"])
+    others = {
+        "/one?s=tea": page("Search results", *LINKS),
+        "/two?edit": page("Editing Two", *LINKS),
+        "/quiet": page("Quiet", *LINKS),
+        "/pay": for_members("Pay", Answer(status=302, headers={"Location": "/one"})),
+        "/near.svg": Answer('<svg xmlns="http://www.w3.org/2000/svg"/>', headers={"Content-Type": "image/svg+xml"}),
+    }
+    site = module_origin({"/": page("Home", *LINKS, *pages, "/quiet", "/pay"), **pages, **others})
+    settings = {"labels": {"next": "Weiter"}, "exclude": ["/excluded"], "hide_panel": ["/quiet"], "suggestions": 20}
+    return crawled(module_start("serve", site.url, **settings), "/", *pages)
 
 
 def test_suggestions_have_a_title_that_stays_text_and_a_reason_under_the_operators_heading(running, visitor):
@@ -50,12 +82,12 @@ def test_a_suggestion_counts_as_shown_only_when_seen_and_is_credited_when_taken(
     tab = visitor(running, **PHONE)
     go(tab, "/taken")
     assert "/taken/target" in suggested_paths(tab)
-    expect(suggestions(tab).first).to_be_hidden()
+    expect(suggestions(tab).first).not_to_be_in_viewport()
     go(tab, "/taken")
-    toggle(tab).tap()
+    suggestions(tab).first.scroll_into_view_if_needed()
+    tab.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     with reported(tab):
         suggestions(tab).filter(has_text="Target").tap()
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "false")
     unseen, seen, taken = views(running, "/taken", lambda found: len(found) == 3 and found[1]["shown"])
     assert (unseen["shown"], seen["shown"], seen["clicks"]) == ([], ["next"], [])
     assert (taken["suggested"], taken["source"], taken["link"]) == ("next", "/taken", None)
@@ -86,127 +118,113 @@ def test_a_long_trail_keeps_its_newest_pages_in_a_short_request(running, visitor
     assert asked.value.response().ok
 
 
-def test_keyboard_use_and_the_remembered_choice(running, visitor):
+def test_a_suggestion_has_its_description_and_a_picture_that_no_new_host_serves(running, visitor):
     tab = visitor(running)
-    tab.goto("/markup")
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "true")
-    for _ in ("the toggle", "the tabs", "the first suggestion"):
-        tab.keyboard.press("Tab")
-    expect(suggestions(tab).first).to_be_focused()
-    tab.keyboard.press("Escape")
-    expect(toggle(tab)).to_be_focused()
-    tab.goto("/two")
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "false")
-    toggle(tab).press("Enter")
-    expect(suggestions(tab).first).to_be_visible()
+    tab.goto("/gallery")
+    near, far = (suggestions(tab).filter(has_text=f"All about {name}") for name in ("near", "far"))
+    expect(near.locator("img")).to_have_attribute("src", f"{running.url}/near.svg")
+    expect(far).to_be_visible()
+    expect(far.locator("img")).to_have_count(0)
+    assert tab.problems == []
 
 
-def test_each_privacy_choice_shows_and_has_a_way_back(running, visitor):
+def test_it_speaks_the_pages_language_and_the_operators_labels_still_win(running, visitor):
+    tab, arabic = visitor(running), translated("ar")
+    tab.goto("/arabic")
+    expect(tab.get_by_role("navigation", name=arabic["title"])).to_have_css("direction", "rtl")
+    expect(tab.get_by_role("tab")).to_have_text(["Weiter", arabic["map"]])
+    assert suggestions(tab).first.locator(".reason").inner_text() in arabic.values()
+    privacy_link(tab).click()
+    expect(tab.get_by_role("switch", name=arabic["remember"])).to_have_css("direction", "rtl")
+
+
+def test_the_privacy_link_stays_when_suggestions_fail(running, visitor):
     tab = visitor(running)
-    tab.goto("/two")
-    remember, opt_out = (tab.get_by_role("switch", name=LABELS[name]) for name in ("remember", "opt_out"))
-
-    def check(state):
-        expect(tab.get_by_role("status")).to_have_text(LABELS[f"status_{state}"])
-        assert (remember.is_checked(), opt_out.is_checked()) == (state == "remembered", state == "off")
-        assert len(tab.context.cookies()) == (state != "anonymous")
-
-    check("anonymous")
-    for switch, state in [(remember, "remembered"), (opt_out, "off"), (opt_out, "anonymous")]:
-        switch.click()
-        check(state)
-        expect(switch).to_be_focused()
-    for given, state in [(True, "remembered"), (False, "off")]:
-        tab.evaluate("given => footpath.consent(given)", given)
-        check(state)
-    go(tab, "/two?opted=out")
-    check("off")
-    assert not [view for view in running.views() if "opted" in view["url"]]
-
-    tab.route("**/_footpath/consent", lambda route: route.fulfill(status=503))
-    remember.click()
-    expect(tab.get_by_role("status")).to_have_text(LABELS["status_failed"])
+    tab.goto("/arabic")
+    tab.wait_for_selector(PANEL)
+    tab.route("**/_footpath/suggest?*", lambda route: route.fulfill(status=503))
+    tab.reload()
+    expect(privacy_link(tab)).to_have_text(translated("ar")["privacy"])
+    expect(tab.locator("footpath-panel")).to_have_count(0)
 
 
-@pytest.mark.parametrize("url", ["/password", "/card"])
-def test_it_stays_away_from_a_password_or_card_field(running, visitor, url):
+def test_it_is_only_on_pages_that_are_what_the_crawler_saw_or_are_not_found(running, visitor):
     tab = visitor(running)
-    tab.goto(url)
-    # This resolves once the panel has decided.
-    tab.evaluate("footpath.consent(true)")
-    assert tab.locator("footpath-panel").count() == 0
-    tab.locator("input").evaluate("field => field.remove()")
-    expect(tab.locator(PANEL)).to_be_visible()
+    tab.context.add_cookies([{"name": "session", "value": "ann", "url": running.url}])
+    shown, hidden = ["/one?token=1", "/nowhere"], ["/one?s=tea", "/two?edit", "/desk", "/pay", "/quiet"]
+    for url in shown + hidden:
+        count = url in shown
+        go(tab, url)
+        redrawn(tab)
+        assert (tab.locator("footpath-panel").count(), privacy_link(tab).count()) == (count, count), url
+    assert views(running, "/quiet", 1)
 
 
-def test_it_leaves_when_a_password_field_appears_and_stays_away_while_that_is_revealed(running, visitor):
+def test_it_stays_away_while_the_page_is_a_login_an_editor_or_a_checkout(running, visitor):
     tab = visitor(running)
     tab.goto("/one")
-    tab.wait_for_selector(PANEL)
-    tab.evaluate("document.body.insertAdjacentHTML('afterbegin', '<input type=password>')")
+    add = "markup => document.querySelector('h1').insertAdjacentHTML('afterend', `<div id=added>${markup}</div>`)"
+    for markup in PRIVATE.values():
+        expect(tab.locator(PANEL)).to_be_visible()
+        tab.evaluate(add, markup)
+        expect(tab.locator("footpath-panel"), markup).to_have_count(0)
+        tab.evaluate("added.remove()")
+    tab.evaluate(add, "<form><textarea></textarea></form><iframe allowfullscreen title=Video></iframe>")
+    redrawn(tab)
+    assert tab.locator(PANEL).is_visible(), "a comment box and a video are no reason"
+    tab.evaluate(add, PRIVATE["password"])
     expect(tab.locator("footpath-panel")).to_have_count(0)
-    tab.evaluate("document.querySelector('input').type = 'text'; footpath.consent(true)")
-    assert tab.locator("footpath-panel").count() == 0
+    tab.evaluate("document.querySelector('input').type = 'text'")
+    redrawn(tab)
+    assert tab.locator("footpath-panel").count() == 0, "“show password” changes nothing"
 
 
 @pytest.mark.parametrize("hiding", ["display: none", "visibility: hidden"])
-def test_a_login_drop_down_keeps_it_away_only_while_open(running, visitor, hiding):
+def test_a_login_drop_down_keeps_it_away_only_while_open_and_its_room_stays(running, visitor, hiding):
     tab = visitor(running)
     tab.goto("/one")
     tab.add_style_tag(content=f"#login:not(:hover) form {{ {hiding} }}")
     menu = "<div id=login><p>Account</p><form><input type=password></form></div>"
-    tab.evaluate("menu => { document.body.insertAdjacentHTML('beforeend', menu); return footpath.consent(true) }", menu)
+    tab.evaluate("menu => document.body.insertAdjacentHTML('afterbegin', menu)", menu)
     expect(tab.locator(PANEL)).to_be_visible()
+    height = tab.locator("main").bounding_box()["height"]
     tab.get_by_text("Account").hover()
     expect(tab.locator("footpath-panel")).to_have_count(0)
+    assert tab.locator("main").bounding_box()["height"] == height
     tab.locator("h1").hover()
     expect(tab.locator(PANEL)).to_be_visible()
 
 
-def test_it_leaves_when_there_is_nothing_to_suggest(running, visitor):
+def test_it_follows_single_page_navigation(running, visitor):
     tab = visitor(running)
     tab.goto("/one")
-    tab.wait_for_selector(PANEL)
+    assert "/two" in suggested_paths(tab)
     tab.evaluate("history.pushState(null, '', '/excluded')")
     expect(tab.locator("footpath-panel")).to_have_count(0)
-    tab.go_back()
-    expect(tab.locator(PANEL)).to_be_visible()
+    tab.evaluate("history.pushState(null, '', '/two'); document.querySelector('main').outerHTML = '<main>Two</main>'")
+    expect(tab.locator(f"main {PANEL}")).to_be_visible()
+    assert "/two" not in suggested_paths(tab)
 
 
-def test_it_shifts_nothing_and_ignores_the_sites_styles_and_base(running, visitor):
-    tab = visitor(running, reduced_motion="reduce")
-    looks = []
-    for url in ("/one", "/hostile", "/based"):
-        tab.goto(url)
-        assert suggestions(tab).first.get_attribute("href").startswith(running.url)
-        box = tab.locator(PANEL).bounding_box()
-        style = "(s => [s.color, s.fontSize, s.letterSpacing, s.textTransform])(getComputedStyle(link))"
-        looks.append((box["x"], box["width"], suggestions(tab).first.evaluate(f"link => {style}")))
-        shifts = """() => { const observer = new PerformanceObserver(() => {});
-            observer.observe({ type: "layout-shift", buffered: true }); return observer.takeRecords().length }"""
-        assert tab.evaluate(shifts) == 0
-    assert looks == [looks[0]] * 3
-
-
-def test_theme_direction_and_print(running, visitor):
+def test_the_sites_rules_and_base_do_not_reach_it_but_the_variables_do(running, visitor):
     tab = visitor(running)
-    tab.goto("/arabic")
-    assert tab.locator(PANEL).bounding_box()["x"] == 16
-    tab.add_style_tag(content=":root { --footpath-background: rgb(1, 2, 3) }")
-    expect(tab.locator(PANEL)).to_have_css("background-color", "rgb(1, 2, 3)")
+    for url in ("/hostile", "/based"):
+        tab.goto(url)
+        title = suggestions(tab).first.locator(".title")
+        expect(title).to_be_visible()
+        expect(title).to_have_css("letter-spacing", "normal")
+        assert suggestions(tab).first.get_attribute("href").startswith(running.url)
+    tab.add_style_tag(content=":root { --footpath-accent: rgb(1, 2, 3) }")
+    expect(title).to_have_css("color", "rgb(1, 2, 3)")
     tab.emulate_media(media="print")
     expect(tab.locator(PANEL)).to_be_hidden()
 
 
-@pytest.mark.parametrize("options", [{}, {"color_scheme": "dark", **PHONE}], ids=["wide light", "narrow dark"])
-def test_axe_finds_nothing_open_or_closed(running, visitor, options):
-    tab = visitor(running, reduced_motion="reduce", **options)
-    tab.goto("/one")
-    tab.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
-    for _ in range(2):
-        toggle(tab).click()
-        result = tab.evaluate("axe.run('footpath-panel')")
-        assert result["violations"] == []
-        assert "color-contrast" in [rule["id"] for rule in result["passes"]]
-        box = tab.locator(PANEL).bounding_box()
-        assert 0 <= box["x"] <= tab.viewport_size["width"] - box["width"]
+def test_the_keyboard_reaches_everything_in_order_and_axe_finds_nothing(running, visitor):
+    tab = visitor(running)
+    tab.goto("/markup")
+    tab.wait_for_selector(PANEL)
+    for stop in [tab.get_by_role("tab", selected=True), *suggestions(tab).all(), privacy_link(tab)]:
+        tab.keyboard.press("Tab")
+        expect(stop).to_be_focused()
+    assert axe_finds(tab) == []

@@ -76,8 +76,8 @@ def test_a_strict_policy_has_nothing_to_report(running, visitor, name):
     with reported(tab):
         assert tab.goto(f"/policy/{name}").headers["content-security-policy"] == POLICIES[name]
     expect(tab.locator(PANEL)).to_have_css("display", "flex")
-    tab.get_by_role("switch", name="Remember me").click()
-    expect(tab.get_by_role("switch", name="Remember me")).to_be_checked()
+    tab.get_by_role("tab", name="Map").click()
+    expect(tab.get_by_role("tree")).to_be_visible()
     assert tab.evaluate("violations") == []
     assert tab.problems == []
 
@@ -86,7 +86,7 @@ def test_a_strict_policy_has_nothing_to_report(running, visitor, name):
 def test_react_hydrates_the_whole_document(running, visitor, late):
     tab = visitor(running)
     go(tab, "/react/?late" if late else "/react/")
-    tab.wait_for_selector(PANEL)
+    expect(tab.locator(f"main {PANEL}")).to_be_visible()
     if late:
         tab.evaluate("void hydrate()")
     tab.wait_for_selector("body[data-hydrated]")

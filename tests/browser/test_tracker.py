@@ -8,7 +8,7 @@ import time
 import pytest
 
 from recommender.markup.link_ids import stamp
-from tests.browser.steps import PANEL, crawled, follow, go, is_report, reported, views
+from tests.browser.steps import PANEL, crawled, follow, go, is_report, privacy_link, reported, views
 from tests.rigs.browser import INSECURE_HOST, natural_browser
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import until
@@ -359,7 +359,7 @@ def test_it_works_when_storage_throws(running, visitor):
     tab.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
         Object.defineProperty(window, name, { get() { throw new DOMException("denied", "SecurityError") } })""")
     go(tab, "/storage/")
-    tab.locator(PANEL).get_by_role("button").click()
+    tab.get_by_role("tab").last.click()
     follow(tab, "First")
     assert views(running, "/storage/", 2)[1]["source"] == "/storage/"
     assert tab.problems == []
@@ -383,6 +383,7 @@ def test_global_privacy_control_sends_no_reports_and_locks_the_switches(running,
     tab.on("request", lambda request: is_report(request) and sent.append(request))
     tab.goto("/gpc/")
     tab.locator("main").get_by_role("link", name="First").click()
+    privacy_link(tab).click()
     switch = tab.get_by_role("switch", name="Don’t track me")
     assert switch.is_checked()
     assert switch.is_disabled()

@@ -157,6 +157,6 @@ def walk(client, *pages, **fields):
         client.post("/_footpath/events", json=[report(url, **fields)]).raise_for_status()
 
 
-def suggested(client, url, section="next"):
-    sections = client.get("/_footpath/suggest", params={"url": url}).raise_for_status().json()["sections"]
+def suggested(client, url, section="next", **query):
+    sections = client.get("/_footpath/suggest", params={"url": url, **query}).raise_for_status().json()["sections"]
     return [item["url"] for found in sections if found["id"] == section for item in found["items"]]

@@ -8,11 +8,27 @@ import { addMonths, drawMonth, moved } from "./month.js";
 export { default as css } from "./calendar.css";
 
 /**
+ * The browser's address may have more in its query than the page's own, such as a campaign.
+ * @param {string} path
+ */
+const isThisPage = (path) => {
+  const [page, here] = [new URL(location.origin + path), new URL(location.href)];
+  const folder = (/** @type {URL} */ url) => url.pathname.replace(/\/(index\.html?)?$/, "").toLowerCase();
+  return (
+    folder(page) === folder(here) &&
+    [...page.searchParams].every(([name, value]) => here.searchParams.get(name) === value) &&
+    (!page.hash.startsWith("#/") || page.hash === here.hash)
+  );
+};
+
+/**
  * @param {HTMLElement} body
  * @param {import("../types.js").SectionContext} context
  */
 export const draw = async (body, { section, labels }) => {
-  const response = await fetch(`${location.origin}/_footpath/calendar`);
+  const response = await fetch(
+    `${location.origin}/_footpath/calendar?lang=${encodeURIComponent(document.documentElement.lang)}`,
+  );
   /** @type {{ events: import("./days.js").Listing[], subscription: string | null }} */
   const { events, subscription } = await response.json();
   if (!events.length) return;
@@ -21,7 +37,9 @@ export const draw = async (body, { section, labels }) => {
   const starts = events.map((event) => +addDays(moment(event.start)));
   const earliest = new Date(Math.min(+today, ...events.map((event) => +lastDay(event))));
   const [from, until] = [monthOf(earliest), monthOf(new Date(Math.max(+today, ...events.map(lastDay).map(Number))), 1)];
-  let cursor = new Date(Math.max(+earliest, Math.min(...starts)));
+  // On an event's own page, it opens at that event.
+  const own = starts.filter((_, at) => isThisPage(events[at].url));
+  let cursor = new Date(Math.max(+earliest, Math.min(...(own.length ? own : starts))));
   /** @type {Date | null} */
   let chosen = null;
 

@@ -1,5 +1,6 @@
 // The site map: a tree that follows the keyboard pattern of the WAI-ARIA Authoring Practices.
 
+import { boxOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
 import { fetchEntries } from "./entries.js";
 import { drawLegend, drawRow, isOpen, rowsOf } from "./rows.js";
@@ -121,10 +122,15 @@ export const draw = async (body, { section, labels, trail }) => {
   const hadFocus = body.matches(":focus-within");
   body.replaceChildren(element("div", { class: "map" }, tree, status, drawLegend(labels)));
   if (hadFocus) start.focus({ preventScroll: true });
-  // Not scrollIntoView, which would move the site's page too.
-  const scroller = body.closest(".sections");
-  if (scroller) {
-    scroller.scrollTop +=
-      start.getBoundingClientRect().top - scroller.getBoundingClientRect().top - scroller.clientHeight / 3;
-  }
+  // A hidden tab loses its scroll position, so find the current page again each time that the map is shown.
+  let shown = false;
+  new ResizeObserver(() => {
+    const wasShown = shown;
+    shown = tree.clientHeight > 0;
+    const here = items.find((item) => item.ariaCurrent);
+    const scroller = tree.closest(".corner .sections") ?? tree;
+    if (wasShown || !shown || !here) return;
+    // Not scrollIntoView, which would move the site's page too.
+    scroller.scrollTop += boxOf(here).top - boxOf(scroller).top - scroller.clientHeight / 3;
+  }).observe(tree);
 };

@@ -1,10 +1,11 @@
 // The panel. The tracker imports it, and calls `show` for each view and after each change of consent.
 
+import { loadFrames } from "./frames.js";
 import { placeSections } from "./placement.js";
-import { drawPrivacy } from "./privacy.js";
-import { drawSection } from "./sections.js";
+import { drawSection, prepare } from "./sections.js";
 import { resetSight } from "./sight.js";
 import { fetchSuggestions } from "./suggestions.js";
+import { chosenTab } from "./tabs.js";
 
 let latest = 0;
 /** @type {Promise<typeof import("../marks/main.js")> | undefined} */
@@ -13,22 +14,21 @@ let marker;
 /**
  * @param {string[]} trail oldest first, and ending with the current page
  * @param {string[]} shown gains the id of each section that the visitor can see
- * @param {(choice: import("../types.js").Choice) => Promise<void>} choose
+ * @param {number} status the page's HTTP status
  */
-export const show = async (trail, shown, choose) => {
+export const show = async (trail, shown, status) => {
   const turn = ++latest;
-  const suggestions = await fetchSuggestions(trail);
+  const answer = await fetchSuggestions(trail, status);
   if (turn !== latest) return;
   resetSight(shown);
-  const marks = suggestions?.marks ?? [];
+  const { labels, visitor, marks = [] } = answer;
   if (marks.length) marker ??= import(`${location.origin}/_footpath/marks.js`);
   marker?.then((script) => script.mark(marks)).catch(() => {});
-  if (!suggestions) return placeSections([], suggestions);
-  const { labels, visitor } = suggestions;
-  const filled = suggestions.sections.filter((section) => section.items.length);
-  drawPrivacy(suggestions, trail, choose);
-  placeSections(
-    filled.map((section) => drawSection({ section, labels, trail, visitor })),
-    suggestions,
-  );
+  const sections = answer.sections.map((section) => drawSection({ section, labels, trail, visitor }));
+  const [frames] = await Promise.all([
+    answer.panel === "off" ? undefined : loadFrames(answer.panel === "floating"),
+    // A map or a calendar that grew after it was placed would push the page about.
+    answer.panel === "on" && prepare(sections[chosenTab(sections)]),
+  ]);
+  if (turn === latest) placeSections(sections, answer, frames);
 };

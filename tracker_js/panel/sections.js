@@ -1,46 +1,76 @@
 // Draws sections. A section knows nothing of the frame around it, so it can be placed anywhere.
 
-import { element, icon } from "./elements.js";
+import { element } from "./elements.js";
+import { loadScript } from "./frames.js";
 import { watchLinks } from "./sight.js";
-import { addStyles } from "./styles.js";
 
 /** These replace their plain list with the help of a script of their own. */
 const SCRIPTED = ["map", "calendar"];
 
+/** @type {WeakMap<HTMLElement, () => Promise<void>>} */
+const scripts = new WeakMap();
+
+/**
+ * Has a section drawn by its own script, if it has one. If the script fails, the plain list stays.
+ * @param {HTMLElement} section
+ */
+export const prepare = (section) => {
+  const draw = scripts.get(section);
+  scripts.delete(section);
+  return draw?.().catch(() => {});
+};
+
+/**
+ * A picture on another host is shown only if the page uses that host too. So the page's policy allows it, and nobody
+ * new hears of the visit.
+ * @param {string | undefined} picture
+ */
+const addressOf = (picture) => {
+  if (!picture) return;
+  if (picture.startsWith("/")) return location.origin + picture;
+  const host = `${picture.split("/", 3).join("/")}/`;
+  if ([...document.images].some((image) => (image.currentSrc || image.src).startsWith(host))) return picture;
+};
+
+/**
+ * @param {import("../types.js").Item} item
+ * @param {string} section
+ */
+const drawItem = (item, section) => {
+  const lines = /** @type {const} */ (["title", "description", "reason"]).flatMap((name) =>
+    item[name] ? element("span", { class: name }, element("bdi", {}, item[name])) : [],
+  );
+  // The tracker reads data-fp-section to learn that a suggestion was taken.
+  const link = element("a", { href: location.origin + item.url, "data-fp-section": section });
+  link.append(element("span", { class: "words" }, ...lines));
+  const src = addressOf(item.picture);
+  if (src) {
+    const image = element("img", { loading: "lazy", alt: "", src });
+    // Its box stays, so that nothing moves.
+    image.onerror = () => image.remove();
+    link.append(element("span", { class: "picture" }, image));
+  }
+  return element("li", {}, link);
+};
+
 /** @param {import("../types.js").SectionContext} context */
 export const drawSection = (context) => {
   const { id, items } = context.section;
-  const rows = items.map(({ url, title, reason }) =>
-    element(
-      "li",
-      {},
-      element(
-        "a",
-        // The tracker reads data-fp-section to learn that a suggestion was taken.
-        { href: location.origin + url, "data-fp-section": id },
-        element("span", { class: "title" }, element("bdi", {}, title)),
-        element("span", { class: "reason" }, element("bdi", {}, reason)),
-        icon("arrow", "m9 6 6 6-6 6"),
-      ),
-    ),
-  );
-  const body = element("div", {}, element("ul", {}, ...rows));
+  const list = element("ul", { class: "items" }, ...items.map((item) => drawItem(item, id)));
+  list.classList.toggle("pictured", items.length > 2 && list.querySelectorAll("img").length === items.length);
+  list.style.setProperty("--across", items.length % 3 ? "4" : "3");
+  const body = element("div", {}, list);
+  const heading = element("h2", {}, context.labels[id] ?? id);
+  const section = element("section", { "data-section": id, id: `section-${id}` }, heading, body);
   watchLinks(body);
   if (SCRIPTED.includes(id)) {
+    scripts.set(section, () => drawByScript(body, context));
     // A closed tab never intersects, so this serves tabs and slots alike.
-    const nearing = new IntersectionObserver(
-      (entries) => {
-        if (!entries.some((entry) => entry.isIntersecting)) return;
-        nearing.disconnect();
-        // If the script fails, the plain list stays.
-        drawByScript(body, context).catch(() => {});
-      },
-      { rootMargin: "300px" },
-    );
-    nearing.observe(body);
+    new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && prepare(section), {
+      rootMargin: "300px",
+    }).observe(body);
   }
-  const heading = element("h2", {}, context.labels[id] ?? id);
-  return element("section", { "data-section": id, id: `section-${id}` }, heading, body);
+  return section;
 };
 
 /**
@@ -49,8 +79,7 @@ export const drawSection = (context) => {
  */
 const drawByScript = async (body, context) => {
   /** @type {import("../types.js").SectionScript} */
-  const script = await import(`${location.origin}/_footpath/${context.section.id}.js`);
-  addStyles(script.css);
+  const script = await loadScript(context.section.id);
   await script.draw(body, context);
   watchLinks(body);
 };

@@ -1,6 +1,6 @@
-// Whether the page shows a password or card field.
+// Whether a public address shows this visitor something else: a login, an account, an editor or a checkout.
 
-import { isRendered } from "./sight.js";
+import { findMain, isVisible } from "./boxes.js";
 
 const SENSITIVE = [
   "input[type=password]",
@@ -9,10 +9,13 @@ const SENSITIVE = [
   "input[name*=card i][name*=num i]",
   "input[name*=cvv i]",
   "input[name*=cvc i]",
-  // Payment services keep the card field in a frame of their own.
-  "iframe[title*=payment i]",
-  "iframe[title*='card number' i]",
+  "[autocomplete*=billing i]",
+  "[autocomplete*=shipping i]",
+  // Payment services keep the card field in a frame of their own, and some editors their text.
+  "form iframe:not([src*=captcha],[src*=challenge],[src*=youtube],[src*=vimeo],[src*=maps])",
 ].join();
+const CARD_FRAME =
+  /payment|checkout|\bpay\b|\bcard\b|card.?(num|field|frame|holder)|cv[cv]|hosted.?field|secured.?field/i;
 
 /** @type {Set<Element>} kept, because "show password" turns the field into plain text */
 const fields = new Set();
@@ -42,13 +45,44 @@ export const watchFields = (changed) => {
   }
 };
 
-export const showsSensitiveField = () => {
+const showsSensitiveField = () => {
   document.querySelectorAll(SENSITIVE).forEach(keep);
+  for (const frame of document.querySelectorAll("iframe")) {
+    const names = [frame.title, frame.name, frame.id, frame.parentElement?.id, frame.src.split(/[?#]/)[0]];
+    if (CARD_FRAME.test(`${names}`) || (frame.allow.includes("payment") && !frame.allowFullscreen)) keep(frame);
+  }
   for (const field of fields) {
     if (!field.isConnected) {
       fields.delete(field);
       sizes.unobserve(field);
-    } else if (isRendered(field) && field.checkVisibility?.({ visibilityProperty: true }) !== false) return true;
+    } else if (isVisible(field)) return true;
   }
   return false;
+};
+
+/** Whether most of the content can be edited. A comment box is empty, or short beside its article. */
+const showsEditor = () => {
+  const length = (/** @type {Element} */ node) => node.textContent?.replace(/\s+/g, "").length ?? 0;
+  const editable = document.querySelectorAll("textarea:not([readonly]),[contenteditable]:not([contenteditable=false])");
+  return [...editable].some((field) => length(field) && length(field) * 2 > length(findMain()) && isVisible(field));
+};
+
+/**
+ * Whether the page has a title, but for the site's name before or after it. "Editing Tea" is not "Tea".
+ * @param {string} title
+ */
+const isTitled = (title) => {
+  const [whole, part] = [document.title, title].map((text) => text.replace(/^\(\d+\)|[\s…]+/g, ""));
+  const at = whole.indexOf(part);
+  // A home page is named after the site, and so is the end of every other title.
+  return at === 0 || (at > 0 && location.pathname !== "/" && /[^\p{L}\p{N}]/u.test(whole[at - 1]));
+};
+
+/** @param {import("../types.js").Suggestions} answer */
+export const isPrivate = (answer) => {
+  // Once it has matched, a script or a translation may change the title.
+  if (answer.title && isTitled(answer.title)) answer.title = "";
+  // The crawler found no such mark, or the page would not be public.
+  const marked = !answer.missing && document.querySelector("meta[name=robots i][content*=noindex i]");
+  return !!(answer.title || marked) || showsSensitiveField() || showsEditor();
 };

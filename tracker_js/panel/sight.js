@@ -1,11 +1,5 @@
 // What the visitor can see.
 
-/**
- * Whether an element is drawn at all, on the screen or off it.
- * @param {Element} node
- */
-export const isRendered = (node) => node.getClientRects().length > 0;
-
 /** @type {IntersectionObserver | undefined} */
 let sight;
 

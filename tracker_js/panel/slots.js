@@ -1,7 +1,7 @@
 // Places for sections in the site's own layout.
 
+import { isRendered } from "./boxes.js";
 import { element } from "./elements.js";
-import { isRendered } from "./sight.js";
 import { shadowOf } from "./styles.js";
 
 /** @type {WeakMap<Element, Element | ShadowRoot>} */
@@ -26,7 +26,7 @@ export const findSlot = (id, selector) => {
  * ours. Only elements that cannot have one, such as a table cell, gain a child.
  * @param {Element} slot
  */
-const containerIn = (slot) => {
+export const containerIn = (slot) => {
   if (!containers.has(slot)) {
     containers.set(slot, slot);
     try {
@@ -35,6 +35,10 @@ const containerIn = (slot) => {
         const root = slot.attachShadow({ mode: "open" });
         root.append(element("slot"));
         containers.set(slot, root);
+        // The children are laid out anew, which would play their entrance again.
+        for (const animation of slot.getAnimations({ subtree: true })) {
+          if (animation.pending && animation.effect?.getTiming().iterations === 1) animation.finish();
+        }
       }
     } catch {}
   }

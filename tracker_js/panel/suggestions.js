@@ -2,20 +2,32 @@
 
 /** Servers in front of the proxy refuse long request lines. */
 const LONGEST_QUERY = 3800;
+const PATIENCE_MS = 8000;
+const KEY = "footpath-privacy";
 
 /**
+ * Without an answer there are no sections, but there is still the link to the privacy choices.
  * @param {string[]} trail oldest first, and ending with the current page
- * @returns {Promise<import("../types.js").Suggestions | undefined>}
+ * @param {number} status
+ * @returns {Promise<import("../types.js").Suggestions>}
  */
-export const fetchSuggestions = async (trail) => {
+export const fetchSuggestions = async (trail, status) => {
   const [url, ...earlier] = trail.map(encodeURIComponent).reverse();
   let seen = "";
   for (const page of earlier) {
     if (url.length + page.length + seen.length < LONGEST_QUERY) seen = `&seen=${page}${seen}`;
   }
+  // Even an empty `seen` says that this tab knows its own trail.
+  const query = `url=${url}&status=${status}&lang=${encodeURIComponent(document.documentElement.lang)}${seen || "&seen="}`;
+  const answer = await fetch(`${location.origin}/_footpath/suggest?${query}`, {
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  })
+    .then((response) => response.ok && response.json())
+    .catch(() => {});
+  let privacy = "Privacy choices";
   try {
-    // Even an empty `seen` says that this tab knows its own trail.
-    const answer = await fetch(`${location.origin}/_footpath/suggest?url=${url}${seen || "&seen="}`);
-    if (answer.ok) return await answer.json();
+    if (answer) sessionStorage[KEY] = answer.labels.privacy;
+    privacy = sessionStorage[KEY] ?? privacy;
   } catch {}
+  return answer || { sections: [], visitor: "anonymous", labels: { privacy }, panel: "on" };
 };

@@ -4,18 +4,28 @@ import { element } from "./elements.js";
 
 const KEY = "footpath-tab";
 
-export const tabs = element("div", { class: "tabs", role: "tablist" });
-
 /** @type {string | undefined} */
 let chosen;
 
-/** @param {HTMLElement[]} sections */
-export const drawTabs = (sections) => {
+/**
+ * The place of the section that the visitor last chose, or else of the first.
+ * @param {HTMLElement[]} sections
+ */
+export const chosenTab = (sections) => {
   try {
     chosen = sessionStorage[KEY];
   } catch {}
+  return Math.max(
+    0,
+    sections.findIndex((section) => section.dataset.section === chosen),
+  );
+};
+
+/** @param {HTMLElement[]} sections */
+export const drawTabs = (sections) => {
+  const tabs = element("div", { class: "tabs", role: "tablist" });
   tabs.hidden = sections.length < 2;
-  if (tabs.hidden) return tabs.replaceChildren();
+  if (tabs.hidden) return tabs;
 
   /** @param {number} current */
   const select = (current) =>
@@ -43,14 +53,16 @@ export const drawTabs = (sections) => {
       const step = getComputedStyle(tabs).direction === "rtl" ? -1 : 1;
       const to = { ArrowRight: at + step, ArrowLeft: at - step, Home: 0, End: -1 }[event.key];
       if (to === undefined) return;
+      // The site's own shortcuts must not fire too.
       event.preventDefault();
+      event.stopPropagation();
       buttons.at(to % buttons.length)?.click();
     };
     return button;
   });
   tabs.replaceChildren(...buttons);
-  const remembered = sections.findIndex((section) => section.dataset.section === chosen);
-  select(Math.max(0, remembered));
+  select(chosenTab(sections));
+  return tabs;
 };
 
 /**

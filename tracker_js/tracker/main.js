@@ -1,16 +1,19 @@
 // The tracker: decides when a view begins and what led to it, then calls in the panel.
 
 import { countTime, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
+import { choices, saveChoice } from "./consent.js";
 import { linkId } from "./link-ids.js";
 import { leaveNote, takeNote } from "./notes.js";
-import { address, attempt, endpoint, listen, options, page, post, privacyControl } from "./page.js";
-import { beginView, report, reportIfDue } from "./reports.js";
+import { address, attempt, listen, options, page, privacyControl } from "./page.js";
+import { endpoint } from "./post.js";
+import { beginView, dropView, report, reportIfDue } from "./reports.js";
 import { extendTrail, trail } from "./trail.js";
 
 const MOST_CLICKS = 50;
 const TICK_MS = 5000;
 
 let url = address(location);
+let status = +(options.status || 200);
 /** Whether this is still the page that the proxy served, not a later route. */
 let served = true;
 /** @type {Omit<import("../types.js").Arrival, "url"> | undefined} a view that waits to be seen */
@@ -20,12 +23,14 @@ let note;
 /** @type {Promise<void> | undefined} */
 let firstReport;
 
-/** @param {import("../types.js").Choice} choice */
-const choose = async (choice) => {
-  // The answer to a report in flight may set a cookie, and must not undo this choice.
-  await firstReport;
-  await post("consent", { choice });
-  await showPanel();
+/** @param {boolean} resumed whether recording was off until this choice */
+const followChoice = (resumed) => {
+  // What was done while it was off must never be sent, so a new view begins.
+  if (resumed) {
+    dropView();
+    waiting = {};
+  }
+  return beginIfVisible() || showPanel();
 };
 
 const showPanel = async () => {
@@ -33,7 +38,7 @@ const showPanel = async () => {
     // Where every visitor is remembered, the answer to the first report sets the cookie.
     await firstReport;
     await import(`${endpoint}panel.js`)
-      .then((/** @type {typeof import("../panel/main.js")} */ panel) => panel.show(trail, totals.shown, choose))
+      .then((/** @type {typeof import("../panel/main.js")} */ panel) => panel.show(trail, totals.shown, status))
       .catch(() => {});
   }
 };
@@ -41,9 +46,9 @@ const showPanel = async () => {
 const beginIfVisible = () => {
   if (waiting && !document.hidden) {
     extendTrail(url, note?.[2]);
-    firstReport = beginView({ url, status: +((served && options.status) || 200), ...waiting, ...note?.[1] });
+    firstReport = beginView({ url, status, ...waiting, ...note?.[1] });
     waiting = note = undefined;
-    showPanel();
+    return showPanel();
   }
 };
 
@@ -68,6 +73,7 @@ const arriveByRoute = (popped) => {
   countTime();
   report();
   served = false;
+  status = 200;
   note = takeNote(url, popped || from);
   // Going forward to a hash route also fires popstate.
   waiting = popped && !note && (trail.includes(url) || !url.includes("#")) ? { back: true } : { from };
@@ -107,6 +113,7 @@ const start = () => {
       beginIfVisible();
     } else showPanel();
   });
+  choices.onmessage = (event) => followChoice(event.data);
   listen("popstate", arriveByRoute);
   for (const name of /** @type {const} */ (["pushState", "replaceState"])) {
     const original = history[name];
@@ -126,7 +133,13 @@ const start = () => {
 
 // An element with the id "footpath" is also `window.footpath`, so look for the function.
 if (top === window && !window.footpath?.consent) {
-  window.footpath = { consent: (given) => choose(given ? "remember" : "off") };
+  window.footpath = {
+    consent: async (given) => {
+      // The answer to a report in flight may set a cookie, and must not undo this choice.
+      await firstReport;
+      await followChoice(await saveChoice(given ? "remember" : "off"));
+    },
+  };
   if (document.prerendering) document.addEventListener("prerenderingchange", () => attempt(start));
   else attempt(start);
 }

@@ -27,7 +27,7 @@ export const takeNote = (to, redirectedFrom) =>
     let found;
     let foundKey = PREFIX;
     let best = 0;
-    for (const key of Object.keys(localStorage)) {
+    for (const key in localStorage) {
       if (!key.startsWith(PREFIX)) continue;
       /** @type {Note} */
       const note = JSON.parse(localStorage[key]);

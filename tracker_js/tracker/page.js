@@ -3,9 +3,6 @@
 /** The proxy's instructions, on our own tag. */
 export const options = /** @type {HTMLElement} */ (document.currentScript).dataset;
 
-/** From the origin, since a `<base>` may name another site. */
-export const endpoint = `${location.origin}/_footpath/`;
-
 export const privacyControl = navigator.globalPrivacyControl;
 
 /**
@@ -47,14 +44,4 @@ export const listen = (types, handler) => {
   for (const type of types.split(" ")) {
     addEventListener(type, (event) => attempt(() => handler(event)), { capture: true, passive: true });
   }
-};
-
-/**
- * @param {string} path
- * @param {unknown} body
- */
-export const post = async (path, body) => {
-  // Unlike a beacon, this has an answer, and names its true origin under any referrer policy.
-  const answer = await fetch(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
-  if (!answer.ok) throw Error(answer.url);
 };

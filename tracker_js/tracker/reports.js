@@ -2,7 +2,8 @@
 
 import { resetTotals, totals } from "./attention.js";
 import { hex } from "./link-ids.js";
-import { post, privacyControl } from "./page.js";
+import { privacyControl } from "./page.js";
+import { post } from "./post.js";
 
 const FIRST_CHECKPOINT_MS = 10_000;
 const LONGEST_GAP_MS = 120_000;
@@ -22,6 +23,11 @@ export const report = async () => {
   await post("events", [{ ...description, ...totals, age_ms: Math.max(0, Date.now() - began) }]).catch(() => {
     sent = "";
   });
+};
+
+/** Nothing more of this view is reported. */
+export const dropView = () => {
+  description = undefined;
 };
 
 /** A crash sends nothing, so a long read is saved as it goes, ever less often. */

@@ -1,5 +1,6 @@
 import pytest
 
+from recommender.translations import translated
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import suggested, until, walk
 
@@ -58,7 +59,39 @@ def test_an_anonymous_answer_is_private_and_has_no_history(running):
     assert all(item["title"] and item["reason"] for item in answer["sections"][0]["items"])
 
 
-@pytest.mark.parametrize("query", ["", "?url=", "?url=https://other.test/"])
+def test_only_a_caller_that_gives_the_status_is_refused_sections_for_a_private_page(running):
+    client = running.client(52)
+    assert suggested(client, "/draft")
+    assert suggested(client, "/draft", status=200) == []
+    assert suggested(client, "/draft", status=404)
+    pages = [client.get("/p1"), client.get("/gone"), client.get("/draft"), client.get("/p1?s=x"), client.post("/p1")]
+    assert ["<noscript data-footpath><nav" in found.text for found in pages] == [True, True, False, False, False]
+
+
+def test_the_language_is_the_one_asked_for_or_the_pages_or_the_sites(start, origin):
+    def written(language, *links):
+        return page(language, *links).replace('lang="en"', f'lang="{language}"')
+
+    site = origin({"/": written("", "/fr", "/more"), "/fr": written("fr-CA", "/suite"), "/suite": written("fr")})
+    client = start("serve", site.url, locale="de-AT").client()
+    until(lambda: suggested(client, "/fr", status=200) and suggested(client, "/suite", status=200))
+    for query, language in [("url=/fr", "fr"), ("url=/fr&lang=ja", "ja"), ("url=/", "de")]:
+        answer, labels = client.get(f"/_footpath/suggest?seen=&{query}").json(), translated(language)
+        assert answer["labels"]["title"] == labels["title"]
+        assert answer["sections"][0]["items"][0]["reason"] in labels.values()
+    assert f'<nav aria-label="{translated("fr")["next"]}">' in client.get("/fr").text
+
+
+def test_any_site_may_link_to_the_privacy_page_but_not_frame_it_or_ask_what_was_chosen(running):
+    client = running.client(headers={"Sec-Fetch-Site": "cross-site", "Accept-Language": "sv, nl-BE;q=0.8"})
+    answer = client.get("/_footpath/privacy")
+    assert f"<h1>{translated('nl')['privacy']}</h1>" in answer.text
+    assert "frame-ancestors 'none'" in answer.headers["content-security-policy"]
+    assert '<html lang="en"' in client.get('/_footpath/privacy?lang="><b>').text
+    assert client.get("/_footpath/visitor").status_code == 403
+
+
+@pytest.mark.parametrize("query", ["", "?url=", "?url=/&status=x", "?url=https://other.test/"])
 def test_a_bad_question(running, query):
     assert running.client().get(f"/_footpath/suggest{query}").status_code == 400
 

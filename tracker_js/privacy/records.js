@@ -1,8 +1,9 @@
 // What is held about the visitor, on the server and in this tab.
 
-/** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary */
+import { endpoint } from "../tracker/post.js";
 
-export const endpoint = `${location.origin}/_footpath/`;
+/** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean }} Standing */
+/** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary */
 
 /**
  * Rejects with the status of a refusal.
@@ -20,15 +21,14 @@ const ask = async (path, options) => {
  */
 export const fetchSummary = async (patienceMs) => ask("me", { signal: AbortSignal.timeout(patienceMs) });
 
+/** @returns {Promise<Standing>} */
+export const fetchStanding = () => ask("visitor", {});
+
 /** @returns {Promise<{ erased: number }>} */
 export const eraseStored = () => ask("erase", { method: "POST", keepalive: true });
 
-/**
- * Undoes what tracker/trail.js and tracker/notes.js have kept.
- * @param {string[]} trail
- */
-export const clearTrail = (trail) => {
-  trail.splice(0, trail.length - 1);
+/** Undoes what tracker/trail.js and tracker/notes.js have kept. */
+export const clearTrail = () => {
   try {
     // Emptied, not removed: a page restored by Back would otherwise fall back on the trail in its memory.
     sessionStorage.footpath = JSON.stringify([Date.now(), []]);

@@ -2,11 +2,9 @@
 
 import { format } from "../calendar/days.js";
 import { element } from "../panel/elements.js";
+import { endpoint } from "../tracker/post.js";
 import { button, close, open } from "./drawer.js";
-import { clearTrail, endpoint, eraseStored, fetchSummary } from "./records.js";
-
-export { default as css } from "./my-data.css";
-export { close };
+import { clearTrail, eraseStored, fetchSummary } from "./records.js";
 
 /** @typedef {import("./drawer.js").Context} Context */
 /** @typedef {import("../types.js").Choice} Choice */
@@ -64,7 +62,7 @@ export const toggle = async (context, control, optOut) => {
   );
   if (!erasing) {
     if (list.isConnected) say(news);
-    else if (control.getAttribute("aria-expanded") === "true") say(labels.status_remembered);
+    else if (control.getAttribute("aria-expanded") === "true") context.sayStanding();
   }
 };
 
@@ -88,8 +86,6 @@ export const leave = async (context, pressed, choice, save) => {
     close();
     pressed.focus();
     await save();
-    // In a slot, redrawing has moved the switches.
-    pressed.focus();
   };
   const hasData = await fetchSummary(SWITCH_PATIENCE_MS).then(
     ({ count }) => count > 0,
@@ -103,7 +99,7 @@ export const leave = async (context, pressed, choice, save) => {
     button(labels.my_data_cancel, dismiss),
   );
   open(context, labels.my_data_leaving, [element("p", {}, labels.my_data_leaving_detail), answers], dismiss, settled);
-  context.say(labels.status_remembered);
+  context.sayStanding();
 };
 
 /**
@@ -111,13 +107,13 @@ export const leave = async (context, pressed, choice, save) => {
  * @param {Choice} choice what the visitor is afterwards
  * @param {HTMLElement} focused
  */
-const erase = async ({ labels, say, choose, trail, showOff }, choice, focused) => {
+const erase = async ({ labels, say, choose, showOff }, choice, focused) => {
   if (erasing) return;
   erasing = true;
   say(labels.my_data_erasing);
   try {
     const { erased } = await eraseStored();
-    clearTrail(trail());
+    clearTrail();
     // The answer has set the opt-out cookie, whatever becomes of the next request.
     showOff();
     const state = await choose(choice).then(
@@ -136,11 +132,11 @@ const erase = async ({ labels, say, choose, trail, showOff }, choice, focused) =
  * @param {Context} context
  * @param {HTMLElement} opener
  */
-const dismissTo = ({ labels, say }, opener) => {
+const dismissTo = ({ sayStanding }, opener) => {
   if (erasing) return;
   close();
   opener.focus();
-  say(labels.status_remembered);
+  sayStanding();
 };
 
 /**
@@ -165,12 +161,8 @@ const readable = (url) => {
   }
 };
 
-/**
- * With data-fp-section, the tracker does not count it among the page's own links.
- * @param {import("../types.js").Labels} labels
- */
-const downloadLink = (labels) =>
-  element("a", { href: `${endpoint}me.jsonl`, download: "", "data-fp-section": "my-data" }, labels.my_data_download);
+/** @param {import("../types.js").Labels} labels */
+const downloadLink = (labels) => element("a", { href: `${endpoint}me.jsonl`, download: "" }, labels.my_data_download);
 
 /** @param {Node[]} controls */
 const actions = (...controls) => element("div", { class: "actions" }, ...controls);

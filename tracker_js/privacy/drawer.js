@@ -1,14 +1,14 @@
-// The space above the privacy switches. It holds one thing at a time: the list, or a question.
+// The space under the switches. It holds one thing at a time: the list, or a question.
 
 import { element } from "../panel/elements.js";
 
 /**
  * @typedef {object} Context
- * @property {HTMLElement} privacy
+ * @property {HTMLElement} foot the status line and its button
  * @property {import("../types.js").Labels} labels
  * @property {(text: string) => void} say writes the status line, which screen readers speak
  * @property {(choice: import("../types.js").Choice) => Promise<void>} choose
- * @property {() => string[]} trail
+ * @property {() => void} sayStanding says whether and how the visitor is tracked
  * @property {() => void} showOff draws the switches for a visitor who is not tracked
  */
 
@@ -36,16 +36,14 @@ export const button = (label, onclick, kind = "") =>
  * @param {() => void} dismiss on Escape
  * @param {() => void} closed
  */
-export const open = ({ privacy }, heading, content, dismiss, closed) => {
+export const open = ({ foot }, heading, content, dismiss, closed) => {
   close();
   const attributes = { class: "my-data", role: "group", tabindex: "-1", "aria-label": heading };
   const drawer = element("div", attributes, element("h2", {}, heading), ...content);
   drawer.onkeydown = (event) => {
-    if (event.key !== "Escape") return;
-    event.stopPropagation();
-    dismiss();
+    if (event.key === "Escape") dismiss();
   };
   current = { drawer, closed };
-  privacy.prepend(drawer);
+  foot.after(drawer);
   drawer.focus();
 };

@@ -1,0 +1,45 @@
+"""The page of privacy choices, which any site may link to. Its script draws the switches."""
+
+from collections.abc import Mapping
+from html import escape
+
+import msgspec
+from mitmproxy import http
+
+from proxy import answers
+from proxy.routes.call import Call
+from recommender.sections import labels_in
+from recommender.translations import LANGUAGES, RIGHT_TO_LEFT, language_of
+
+# No frames, so that no other site can trick a visitor into pressing a switch.
+_POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self'; frame-ancestors 'none'"
+
+
+async def privacy_page(call: Call) -> http.Response:
+    """It is the same for every visitor of one language."""
+    request, settings = call.request, call.served.settings
+    accepted = (tag.partition(";")[0].strip().lower() for tag in request.headers.get("accept-language", "").split(","))
+    preferred = next((tag for tag in accepted if tag.partition("-")[0] in LANGUAGES), "")
+    language = language_of(call.parameter("lang"), preferred, settings.locale)
+    page = _page(language, labels_in(language, settings.labels))
+    response = answers.private(page.encode(), "text/html; charset=utf-8")
+    response.headers["Content-Security-Policy"] = _POLICY
+    return response
+
+
+def _page(language: str, labels: Mapping[str, str]) -> str:
+    title, intro, back = (escape(labels[name]) for name in ("privacy", "privacy_intro", "privacy_back"))
+    return f"""<!doctype html>
+<html lang="{language}" dir="{"rtl" if language in RIGHT_TO_LEFT else "ltr"}">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<meta name="robots" content="noindex">
+<title>{title}</title>
+<script type="module" blocking="render" src="/_footpath/privacy.js"></script>
+<main data-labels="{escape(msgspec.json.encode(labels).decode())}">
+<a href="/">{back}</a>
+<h1>{title}</h1>
+<p>{intro}</p>
+</main>
+"""

@@ -1,0 +1,70 @@
+"""On which pages suggestions are shown: those that anyone may open, and "not found" pages."""
+
+import re
+from collections import Counter
+from urllib.parse import parse_qsl
+
+from proxy.site.state import ServedSite
+from recommender.sections.context import Context
+from recommender.suggester import Suggester
+
+MISSING = (404, 410)
+# Parameters that say how a visitor came, or which words to highlight, and so never select another page.
+_HARMLESS = re.compile(
+    r"(?:utm|mtm|pk|mc|hsa|gad)_\w+|_g[al]|_+hs\w+|\w*cl[k]?id|[gw]braid|srsltid|mkt_tok|igshid"
+    r"|ref|referr?er|source|src|si|cmp|campaign|aff|affiliate|highlight",
+    re.I,
+)
+# A shop may answer these for anyone, with an empty basket or a form, and the crawler then finds them public.
+_TRANSACTION = re.compile(
+    r"(?:/(?:[a-z]{2}(?:[-_][a-z]{2})?|shop|store|index\.php))*/"
+    r"(?:(?:shopping-?)?cart|basket|checkouts?|(?:my-?)?account|warenkorb|kasse|panier|paiement|carrito|carrello"
+    r"|carrinho|winkelwagen|afrekenen|koszyk)(?:\.[a-z]+)?(?:[/?#]|$)",
+    re.I,
+)
+
+
+def shows_on(served: ServedSite, address: str, page: str, status: int) -> bool:
+    """Whether the panel belongs on a page. `address` is as the visitor has it, and `page` is that cleaned.
+
+    Before there is a snapshot nothing is known against a page, and there are no suggestions to show on it.
+    """
+    if served.settings.panel == "off" or page in served.hidden or address in served.hidden:
+        return False
+    if status in MISSING:
+        return True
+    if status >= 400 or _TRANSACTION.match(page):
+        return False
+    return served.suggester is None or _answers_anyone(served.suggester, page)
+
+
+def telling_title(context: Context, page: str) -> str:
+    """The title by which a browser can tell that it shows what the crawler saw, or "" if the page has none.
+
+    An app's pages share one title until its scripts run, and a page without a title is named by its address.
+    """
+    titles = context.pages.titles
+    uses = context.cached("uses of titles", lambda: Counter(titles.values()))
+    title = titles.get(context.numbers.get(page, -1), "")
+    return title if uses[title] == 1 and not title.startswith("/") else ""
+
+
+def lost_a_parameter(served: ServedSite, address: str, page: str) -> bool:
+    """Whether cleaning dropped what may select another page, as in `/?s=tea` or `/?token=…`."""
+    if "?" not in address:
+        return False
+    asked, kept = (
+        {name for query in re.findall(r"\?([^#]*)", url) for name, _ in parse_qsl(query, keep_blank_values=True)}
+        for url in (address, page)
+    )
+    return any(name not in served.settings.drop_parameters and not _HARMLESS.fullmatch(name) for name in asked - kept)
+
+
+def _answers_anyone(suggester: Suggester, page: str) -> bool:
+    """Whether the crawler got a public page at this very address. A checkout may have redirected it to one."""
+    if not suggester.is_public(page):
+        return False
+    context = suggester.context
+    own = context.own_numbers[page]
+    # An alias is a redirect, which has no links, or a copy that names its canonical page.
+    return own == context.numbers[page] or len(context.models.links.row(own).pages) > 0
