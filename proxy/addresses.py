@@ -10,11 +10,16 @@ from recommender.markup.link_ids import own_origin
 type Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 _COOKIE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?([^;\s]*)\s*", re.I)
+_QUOTED_OR_TARGET = re.compile(r""""(?:[^"\\]|\\.)*+"?|<([^>]*+)""")
 
 
 @functools.lru_cache(256)
 def naming(*origins: str) -> re.Pattern[bytes]:
     return own_origin(origins)
+
+
+def host_of(origin: str) -> bytes:
+    return origin.partition("//")[2].encode()
 
 
 @functools.lru_cache(4096)
@@ -52,6 +57,11 @@ class TrustedProxies:
 def moved_url(url: str, old: str, new: str) -> str:
     found = naming(old).match(url.encode(errors="surrogateescape"))
     return new + url[found.end() :] if found else url
+
+
+def moved_links(links: str, old: str, new: str) -> str:
+    """Map the targets of a Link header, and leave its quoted parameters alone."""
+    return _QUOTED_OR_TARGET.sub(lambda part: "<" + moved_url(part[1], old, new) if part[1] else part[0], links)
 
 
 def moved_cookie(cookie: str, origin_host: str, public_host: str) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 from mitmproxy import connection, ctx, http
 
 from proxy.addons.order import assemble
+from proxy.addons.slow_clients import NEXT_REQUEST_SECONDS
 from proxy.forward.authority import authority_folder
 from proxy.mitm import server
 from recommender.settings import Settings
@@ -82,4 +83,5 @@ def serve(
     addons = assemble(sites, settings, redis_url, forward=forward, shared=False, off_loopback=off_loopback)
     addons.append(Lifetime("regular" if forward else f"reverse:{sites[0].origin}", listener, ready, stop))
     origin_ca = settings.origin_ca or ssl.get_default_verify_paths().cafile
-    asyncio.run(server.run(addons, authority_folder(Path(settings.data)), origin_ca, forward=forward))
+    authority = authority_folder(Path(settings.data))
+    asyncio.run(server.run(addons, authority, origin_ca, forward=forward, idle_seconds=NEXT_REQUEST_SECONDS))

@@ -41,7 +41,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The proxy
     trusted_proxies: Annotated[
         tuple[str, ...],
-        Meta(description="Addresses and networks whose `X-Forwarded-*` headers are believed."),
+        Meta(description="Addresses and networks whose `X-Forwarded-*` headers are believed, and passed to the site."),
     ] = ("127.0.0.1", "::1")
     keep_host: Annotated[
         bool, Meta(description="Send the origin the public host and scheme, if it is set up to know them.")

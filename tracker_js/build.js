@@ -25,8 +25,8 @@ const chosen = process.argv.slice(2).filter((word) => !word.startsWith("--"));
 const folders = readdirSync(here(".")).filter((name) => existsSync(here(`${name}/main.js`)));
 
 for (const name of chosen.length ? chosen : folders) {
-  // The tracker and the overlay are classic scripts. The tracker imports the others as modules.
-  const module = name !== "tracker" && name !== "overlay";
+  // The proxy inserts these as classic scripts. The tracker imports the others as modules.
+  const module = !["tracker", "overlay", "reroute"].includes(name);
   const bundle = await build({
     entryPoints: [here(`${name}/main.js`)],
     bundle: true,

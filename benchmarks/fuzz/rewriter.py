@@ -28,13 +28,17 @@ WORDS = b"""
     <a> <a href= href="x" <script> </script> <style> </style> <svg> </svg> <math> <plaintext> <template> </template>
     <noscript> </noscript> </head> </body> </html> <html amp <meta charset= utf-16 iso-2022-jp http://origin.test { [
     sandbox default-src connect-src 'self' 'strict-dynamic' 'nonce-b' *.test , ;
+    contenteditable onclick= <link rel=preload <use
 """.split()
 WORDS += [b" ", b"\n", b'<a href="x">']
 PUMPED_BYTES = 4000
 
 
 def rewriter(moved=False, charset=None):
-    insertions = Insertions(PUBLIC, Policies(PUBLIC), heading="Next", suggestions=(("/next", "Næst"),))
+    rerouted = b"origin.test" if moved else b""
+    insertions = Insertions(
+        PUBLIC, Policies(PUBLIC), heading="Next", suggestions=(("/next", "Næst"),), rerouted=rerouted
+    )
     return Rewriter(insertions, naming(ORIGIN, PUBLIC), naming(ORIGIN) if moved else None, charset)
 
 

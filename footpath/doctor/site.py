@@ -1,13 +1,16 @@
 """Reaching the home page, and whether the crawl can begin there."""
 
+import asyncio
 import contextlib
 from collections.abc import Iterator
 
 from ada_url import URL
 from msgspec.structs import replace
 
+from footpath.doctor.addresses import check_addresses
 from footpath.doctor.finding import Finding
 from footpath.doctor.page import check_page
+from proxy.certificate_name import certificate_name
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
 from recommender.crawler.preflight import crawl_problem
 from recommender.settings import Settings
@@ -19,8 +22,9 @@ _SECONDS = 10
 def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
     # Only the origin is asked. The public address may not lead anywhere yet.
     origin = replace(site, public="")
+    tls_name = asyncio.run(certificate_name(site, settings))
     try:
-        with contextlib.closing(Fetcher(origin, settings, seconds=_SECONDS)) as fetcher:
+        with contextlib.closing(Fetcher(origin, settings, seconds=_SECONDS, tls_name=tls_name)) as fetcher:
             answer, redirects = _home_page(site, settings, fetcher)
     except NoAnswerError as error:
         yield Finding("answer", "problem", error.advice(site.origin))
@@ -36,7 +40,8 @@ def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
     else:
         yield Finding("answer", "ok", f"{answer.url} is an HTML page.")
         yield from check_page(answer, site.origins[0])
-        yield _crawl(site, origin, settings)
+        yield check_addresses(answer, site, settings)
+        yield _crawl(site, settings, crawl_problem(origin, settings, tls_name))
 
 
 def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> tuple[Answer, Finding]:
@@ -65,8 +70,8 @@ def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> tuple[Answer
     return answer, Finding("redirects", "problem", f"The home page redirects without end. {remedy}")
 
 
-def _crawl(site: Site, origin: Site, settings: Settings) -> Finding:
-    if (found := crawl_problem(origin, settings)) is None:
+def _crawl(site: Site, settings: Settings, found: str | None) -> Finding:
+    if found is None:
         return Finding("crawl", "ok", "Nothing was found in the crawler's way.")
     if site.public and settings.keep_host:
         return Finding("crawl", "warning", f"{found} The crawler itself goes through {site.public}, which may differ.")

@@ -64,8 +64,6 @@ class Endpoints:
             logger.exception("Could not answer %s", flow.request.path.partition("?")[0])
             flow.response = answers.refusal(500, "Footpath failed. Its log says why.")
         counts[f"answers_{flow.response.status_code // 100}xx"] += 1
-        if flow.request.method == "HEAD":
-            flow.response.raw_content = b""
 
     async def _answer(self, request: http.Request, arrival: Arrival) -> http.Response:
         name = request.path.removeprefix("/_footpath/").partition("?")[0]
@@ -76,9 +74,10 @@ class Endpoints:
         if name not in self._routes:
             raise RefusedError(404, "Footpath has nothing at this address.")
         method, route = self._routes[name]
-        if request.method != method:
+        allowed = ("GET", "HEAD") if method == "GET" else (method,)
+        if request.method not in allowed:
             response = answers.refusal(405, f"Use {method}.")
-            response.headers["Allow"] = method
+            response.headers["Allow"] = ", ".join(allowed)
             return response
         if route is not privacy_page and _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")

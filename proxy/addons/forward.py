@@ -29,7 +29,6 @@ class Forward:
         elif served := self.listed(request.host, request.port):
             origin = URL(request.url).origin
             Arrival(served, origin, origin, flow.client_conn.peername[0]).attach(flow)
-        request.headers.pop("Proxy-Connection", None)
 
     def _own_page(self, flow: http.HTTPFlow) -> http.Response:
         if flow.request.path == "/_footpath/health":

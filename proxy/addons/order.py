@@ -8,6 +8,8 @@ from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Firewall, Password
+from proxy.addons.max_forwards import MaxForwards
+from proxy.addons.origin_name import OriginName
 from proxy.addons.overlay import OverlayFlag
 from proxy.addons.own_traffic import OwnTraffic
 from proxy.addons.pages import Pages
@@ -15,6 +17,7 @@ from proxy.addons.refusals import Refusals
 from proxy.addons.reverse import Reverse
 from proxy.addons.slow_clients import SlowClients
 from proxy.addons.streaming import Streaming
+from proxy.certificate_name import has_two_names
 from proxy.mitm.layers import ForwardLayers, ReverseLayers
 from proxy.site.state import ServedSite
 from proxy.tracking.spool import Spool
@@ -51,7 +54,10 @@ def assemble(
             entrance.append(Password(settings.proxy_password))
     else:
         entrance = [ReverseLayers(), *own(Reverse(served[0]))]
+        if has_two_names(sites[0], settings):
+            entrance += own(OriginName(sites[0], settings))
     return entrance + own(
+        MaxForwards(),
         Streaming(),
         *([] if shared and forward else [SlowClients()]),  # such a connection's next request may not be ours
         OverlayFlag(),

@@ -5,14 +5,14 @@ from urllib.parse import quote
 from mitmproxy import http
 
 from proxy.addons.overlay import wants_overlay
-from proxy.addresses import naming
+from proxy.addresses import host_of, naming
 from proxy.counters import counts
-from proxy.mitm.http1 import connection_close
-from proxy.rewriting import charsets, codings
+from proxy.rewriting import charsets, codings, validators
 from proxy.rewriting.cache import Replay, page_cache
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions, Suggestions
 from proxy.rewriting.page_stream import PageStream
+from proxy.rewriting.purpose import Purpose, purpose_of
 from proxy.rewriting.rewriter import Rewriter
 from proxy.site.showing import MISSING, lost_a_parameter, shows_on
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
@@ -20,10 +20,8 @@ from recommender.sections import labels_in
 
 logger = logging.getLogger(__name__)
 
-_NAVIGATION = "footpath.navigation"
-_REVALIDATES = "footpath.revalidates"
-# Browsers send Sec-Fetch-Mode only to secure origins. Elsewhere these give a script's request away.
-_SCRIPTED = frozenset({b"hx-request", b"x-requested-with", b"x-turbo-request-id", b"turbo-frame", b"x-pjax"})
+_PURPOSE = "footpath.purpose"
+_COPY = "footpath.copy"
 _BODY_HEADERS = frozenset(
     b"content-length transfer-encoding accept-ranges content-md5 digest content-digest repr-digest".split()
 )
@@ -33,7 +31,6 @@ _CACHE_KEY_HEADERS = frozenset(
     content-security-policy content-security-policy-report-only""".split()
 )
 _HTML = re.compile(r"text/html\s*(?:[;,]|$)", re.I)
-_OUR_ETAG = re.compile(r'W/("[^"]*)-fp([sw])"')
 
 
 class Pages:
@@ -46,32 +43,35 @@ class Pages:
         arrival, request = arrival_of(flow), flow.request
         if arrival is None or is_ours(flow) or _is_excluded(arrival, request.path):
             return
-        navigation = flow.metadata[_NAVIGATION] = _is_navigation(request.headers)
-        if not navigation:
-            return
-        if accepted := request.headers.get("accept-encoding"):
-            request.headers["accept-encoding"] = codings.narrow(accepted)
-        if (tags := request.headers.get("if-none-match")) and _OUR_ETAG.search(tags):
-            flow.metadata[_REVALIDATES] = True
-            request.headers["if-none-match"] = _OUR_ETAG.sub(_origins_etag, tags)
+        headers = request.headers
+        purpose = flow.metadata[_PURPOSE] = purpose_of(headers)
+        if purpose.is_page and (accepted := headers.get("accept-encoding")):
+            headers["accept-encoding"] = codings.narrow(accepted)
+        if request.method in ("GET", "HEAD") and (copy := validators.held_copy(headers)):
+            flow.metadata[_COPY] = copy
+            copy.ask(headers, wants_page=purpose.is_page, runs_scripts=purpose.is_browser)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         arrival, response = arrival_of(flow), flow.response
-        if _NAVIGATION not in flow.metadata or arrival is None or response is None:
+        if _PURPOSE not in flow.metadata or arrival is None or response is None:
             return
         headers = response.headers
+        purpose: Purpose = flow.metadata[_PURPOSE]
+        copy: validators.HeldCopy | None = flow.metadata.get(_COPY)
         if response.status_code == 304:
-            if _REVALIDATES in flow.metadata:
-                _mark_etag(headers)
+            confirms_ours = copy is not None and copy.tag is not None and purpose.is_page
+            if copy and confirms_ours:
+                copy.confirm(headers, _policies(arrival, headers).nonce())
                 _offer_prefetch(arrival.served, arrival.served.page_of(flow.request.path), headers)
-            if _REVALIDATES in flow.metadata or "vary" in headers:  # a 304 replaces the stored Vary
-                _vary(headers)
+            if confirms_ours or "vary" in headers:  # a 304 replaces the stored Vary
+                _vary(headers, purpose)
             return
-        if not _HTML.match(headers.get("content-type", "")):
-            return
-        _vary(headers)
-        if flow.metadata[_NAVIGATION] and _has_page(flow.request, response):
-            self._rewrite(flow, arrival, response)
+        if _HTML.match(headers.get("content-type", "")):
+            _vary(headers, purpose)
+            if purpose.is_page and _has_page(flow.request, response):
+                self._rewrite(flow, arrival, response)
+        if copy and response.status_code == 200 and not callable(response.stream) and copy.is_current(headers):
+            response.status_code, response.reason = 304, "Not Modified"
 
     def _rewrite(self, flow: http.HTTPFlow, arrival: Arrival, response: http.Response) -> None:
         served, headers = arrival.served, response.headers
@@ -102,8 +102,9 @@ class Pages:
         else:
             response.stream = fresh()
         counts["pages"] += 1
-        _reframe(flow.request, response)
-        _mark_etag(headers)
+        kept = (field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
+        headers.fields = (*kept, (b"Transfer-Encoding", b"chunked"))  # the new length is not known until the end
+        validators.mark(headers, _policies(arrival, headers).nonce())
         _offer_prefetch(served, page, headers)
         return None
 
@@ -113,14 +114,6 @@ def _is_excluded(arrival: Arrival, path: str) -> bool:
     return bool(served.settings.exclude) and (
         path in served.excluded or (served.page_of(path) or "") in served.excluded
     )
-
-
-def _is_navigation(headers: http.Headers) -> bool:
-    if mode := headers.get("sec-fetch-mode"):
-        return bool(mode == "navigate")
-    if destination := headers.get("sec-fetch-dest"):
-        return bool(destination == "document")
-    return not any(name.lower() in _SCRIPTED for name, _ in headers.fields)
 
 
 def _has_page(request: http.Request, response: http.Response) -> bool:
@@ -133,23 +126,31 @@ def _has_page(request: http.Request, response: http.Response) -> bool:
     )
 
 
+def _policies(arrival: Arrival, headers: http.Headers) -> Policies:
+    policies = Policies(arrival.origin)
+    for name, value in headers.fields:
+        match name.lower():
+            case b"content-security-policy":
+                policies.add(value.decode("latin-1"))
+            case b"content-security-policy-report-only":
+                policies.add(value.decode("latin-1"), enforced=False)
+            case b"integrity-policy" if b"script" in value:  # it would block the panel's import(), which has no hash
+                policies.add("script-src 'none'")
+    return policies
+
+
 def _insertions(
     arrival: Arrival, heading: str, suggestions: Suggestions, response: http.Response, overlay: bool
 ) -> Insertions:
-    settings, headers = arrival.served.settings, response.headers
-    policies = Policies(arrival.origin)
-    for policy in headers.get_all("content-security-policy"):
-        policies.add(policy)
-    for policy in headers.get_all("content-security-policy-report-only"):
-        policies.add(policy, enforced=False)
-    if "script" in headers.get("integrity-policy", ""):  # it would block the panel's import(), which has no hash
-        policies.add("script-src 'none'")
+    settings, policies = arrival.served.settings, _policies(arrival, response.headers)
     attributes = (
         (f' data-status="{response.status_code}"' if response.status_code != 200 else "")
         + (' data-panel="off"' if suggestions is None else "")
         + (" data-hash-routes" if settings.hash_routes else "")
     )
-    return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay)
+    # With keep_host the site knows its public address, so its scripts have no reason to call another.
+    rerouted = host_of(arrival.served.site.origin) if arrival.moved and not settings.keep_host else b""
+    return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay, rerouted)
 
 
 def _heading(served: ServedSite, page: str | None) -> str:
@@ -182,32 +183,10 @@ def _offer_prefetch(served: ServedSite, page: str | None, headers: http.Headers)
         headers.add("Speculation-Rules", f'"/_footpath/prefetch?url={quote(page)}"')
 
 
-def _reframe(request: http.Request, response: http.Response) -> None:
-    """Switch to chunks, or to closing the connection, since the new length is not known until the end."""
-    headers = response.headers
-    closes = connection_close(response.http_version, headers) or (
-        "content-length" not in headers and "transfer-encoding" not in headers
-    )
-    headers.fields = tuple(field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
-    if request.is_http10 or closes:
-        headers["Connection"] = "close"
-    if not request.is_http10:
-        response.http_version = "HTTP/1.1"
-        headers["Transfer-Encoding"] = "chunked"
-
-
-def _mark_etag(headers: http.Headers) -> None:
-    """Replace the ETag with a weak one of our own, from which the origin's can be restored."""
-    if found := re.fullmatch(r'(W/)?("[^"]*)"', headers.get("etag", "")):
-        headers["etag"] = f'W/{found[2]}-fp{"w" if found[1] else "s"}"'
-
-
-def _origins_etag(ours: re.Match[str]) -> str:
-    return f'{"W/" if ours[2] == "w" else ""}{ours[1]}"'
-
-
-def _vary(headers: http.Headers) -> None:
-    """Vary on Sec-Fetch-Mode, so that caches keep the rewritten page for visitors and the plain one for scripts."""
+def _vary(headers: http.Headers, purpose: Purpose) -> None:
+    """Have caches keep the rewritten page for visitors, and the plain one for scripts."""
     vary = headers.get("vary", "")
-    if vary != "*" and "sec-fetch-mode" not in vary.lower():
-        headers["Vary"] = f"{vary}, Sec-Fetch-Mode" if vary else "Sec-Fetch-Mode"
+    named = {name.strip() for name in vary.lower().split(",")}
+    if "*" not in named:
+        missing = [name for name in purpose.told_by if name.lower() not in named]
+        headers["Vary"] = ", ".join([vary, *missing] if vary else missing)

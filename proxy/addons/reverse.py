@@ -5,11 +5,15 @@ from ada_url import URL
 from mitmproxy import http
 
 from proxy import answers
-from proxy.addresses import TrustedProxies, moved_cookie, moved_url
+from proxy.addresses import TrustedProxies, moved_cookie, moved_links, moved_url
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 
 _HOST = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
-_FORWARDING = (b"forwarded", b"x-forwarded-", b"x-real-ip")
+# CGI and WSGI read an underscore in a name as a dash.
+_FORWARDING = re.compile(rb"forwarded|x[-_]forwarded[-_]|x[-_]real[-_]ip|proxy-authorization$", re.I)
+# What a front server says of the user, such as X-Forwarded-User. We state the visitor's and the site's address anew.
+_PASSED_ON = re.compile(rb"x-forwarded-(?!(?:for|host|server|port|proto|protocol|scheme|ssl)$)", re.I)
+_ADDRESSES = ("location", "content-location", "access-control-allow-origin")
 _REFRESH = re.compile(r"(?:https?:)?//.*")
 
 
@@ -27,17 +31,10 @@ class Reverse:
         self._trusted = TrustedProxies(served.settings.trusted_proxies)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
-        request, peer = flow.request, flow.client_conn.peername[0]
-        headers = request.headers
-        forwarded = any(name.lower().startswith(_FORWARDING) for name, _ in headers.fields)
-        address, scheme = peer, "http"
-        if forwarded:
-            if peer in self._trusted:
-                address = self._trusted.visitor(peer, headers.get("x-forwarded-for", ""))
-                scheme = "https" if headers.get("x-forwarded-proto", "").startswith("https") else "http"
-            headers.fields = tuple(field for field in headers.fields if not field[0].lower().startswith(_FORWARDING))
-        asked_at = _origin_of(scheme, headers.get("host", self._host))
-        if asked_at is None:
+        request, headers = flow.request, flow.request.headers
+        address, scheme = self._take_forwarding(headers, flow.client_conn.peername[0])
+        named = request.authority or headers.get("host", self._host if request.is_http10 else "")
+        if (asked_at := _origin_of(scheme, named)) is None:
             flow.response = answers.refusal(400, "The Host header is not a host.")
             return
         public = self._site.public or asked_at
@@ -51,9 +48,24 @@ class Reverse:
         # Frameworks check Origin against these, so they must all name the same address.
         added = {b"X-Forwarded-For": address, b"X-Forwarded-Proto": scheme, b"X-Forwarded-Host": host}
         headers.fields += tuple((name, value.encode()) for name, value in added.items())
-        for name in ("Origin", "Referer"):
+        for name in ("Origin", "Referer", "Destination"):
             if (value := headers.get(name)) and (value == public or value.startswith(public + "/")):
                 headers[name] = seen_as + value.removeprefix(public)
+
+    def _take_forwarding(self, headers: http.Headers, peer: str) -> tuple[str, str]:
+        """Return the visitor's address and scheme, and remove the forwarding headers that the origin must not see."""
+        fields = headers.fields
+        if not any(_FORWARDING.match(name) for name, _ in fields):
+            return peer, "http"
+        if peer not in self._trusted:
+            headers.fields = tuple(field for field in fields if not _FORWARDING.match(field[0]))
+            return peer, "http"
+        address = self._trusted.visitor(peer, headers.get("x-forwarded-for", ""))
+        scheme = "https" if headers.get("x-forwarded-proto", "").startswith("https") else "http"
+        real = [(b"X-Real-IP", address.encode())] if "x-real-ip" in headers else []
+        kept = [field for field in fields if _PASSED_ON.match(field[0]) or not _FORWARDING.match(field[0])]
+        headers.fields = (*kept, *real)
+        return address, scheme
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         arrival = arrival_of(flow)
@@ -62,8 +74,11 @@ class Reverse:
         assert flow.response
         headers, old, new = flow.response.headers, self._site.origin, arrival.origin
         present = {name.lower() for name, _ in headers.fields}
-        if b"location" in present and not self._only_changes_scheme(flow, headers["location"]):
-            headers["location"] = moved_url(headers["location"], old, new)
+        for name in _ADDRESSES:
+            if name.encode() in present and not (name == "location" and self._only_changes_scheme(flow, headers[name])):
+                headers[name] = moved_url(headers[name], old, new)
+        if b"link" in present:
+            headers.set_all("link", [moved_links(links, old, new) for links in headers.get_all("link")])
         if b"refresh" in present:
             headers["refresh"] = _REFRESH.sub(lambda url: moved_url(url[0], old, new), headers["refresh"])
         if b"set-cookie" in present:

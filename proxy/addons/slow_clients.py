@@ -8,7 +8,9 @@ from proxy.counters import counts
 from proxy.mitm.connections import close_client
 
 FIRST_REQUEST_SECONDS = 20
-NEXT_REQUEST_SECONDS = 75  # longer than front servers keep an idle connection, so that they close it first
+# A front server must close an idle connection first, or it may send a request into one that we are closing.
+# Traefik keeps one for 90 s, Caddy for 120 s, and Google Cloud's load balancers for 600 s.
+NEXT_REQUEST_SECONDS = 620
 OWN_BODY_SECONDS = 10
 
 

@@ -1,6 +1,8 @@
 """The sockets behind a client, which the addon API can neither close nor pause."""
 
 import asyncio
+import socket
+import struct
 from typing import cast
 
 from mitmproxy import ctx
@@ -18,6 +20,17 @@ def _transports(client: Client) -> dict[Connection, ConnectionIO]:
 
 def transport_of(client: Client) -> asyncio.Transport:
     return cast(asyncio.Transport, cast(asyncio.StreamWriter, _transports(client)[client].writer).transport)
+
+
+def was_reset(client: Client, origin: Connection) -> bool:
+    """Whether a connection to an origin ended in an error, which mitmproxy reports as an orderly close."""
+    io = _transports(client).get(origin)
+    return io is not None and cast(asyncio.StreamReader, io.reader).exception() is not None
+
+
+def reset_on_close(client: Client) -> None:
+    if client in _transports(client) and not (transport := transport_of(client)).is_closing():
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
 
 
 def close_client(client: Client) -> None:

@@ -1,5 +1,9 @@
 """One request and its response, with what a server needs and mitmproxy's hooks cannot give."""
 
+import functools
+import time
+from email.utils import formatdate
+
 from mitmproxy import http
 from mitmproxy.flow import Error
 from mitmproxy.proxy import commands, events
@@ -21,6 +25,7 @@ from mitmproxy.proxy.layers.http._events import ErrorCode
 
 from proxy import answers
 from proxy.counters import counts
+from proxy.mitm import heads
 from proxy.mitm.connections import transport_of
 
 # A request that we answer ourselves is read whole. Any other is streamed.
@@ -41,13 +46,15 @@ def origin_failure(flow: http.HTTPFlow) -> str | None:
 
 
 class Exchange(HttpStream):
-    """Limits the bodies sent to us, lets an origin refuse an upload early, and retries on a stale connection."""
+    """Frames each message for its own hop, limits bodies, lets an upload be refused, and retries a stale connection."""
 
     _discarded = 0
 
     def check_invalid(self, request: bool) -> CommandGenerator[bool]:
         if request:  # the last moment at which the request line is as it was sent
-            self.flow.metadata[DIRECT] = self.mode is HTTPMode.regular and not self.flow.request.authority
+            asked = self.flow.request
+            self.flow.metadata[DIRECT] = self.mode is HTTPMode.regular and not asked.authority
+            asked.headers.fields = tuple(heads.request_fields(asked.headers.fields, is_http10=asked.is_http10))
         return super().check_invalid(request)
 
     def state_consume_request_body(self, event: events.Event) -> CommandGenerator[None]:
@@ -76,12 +83,43 @@ class Exchange(HttpStream):
         transport.resume_reading()
 
     def start_response_stream(self) -> CommandGenerator[None]:
+        response = self.flow.response
+        assert response
+        if response.status_code == 304:  # an addon has found that the client has the body that is on its way
+            return self._send_without_body()
+        headers = response.headers
         if self._refuses_upload():
-            assert self.flow.response
-            self.flow.response.headers["Connection"] = "close"
+            headers["Connection"] = "close"
+        if self.flow.request.is_http10:
+            headers.pop("transfer-encoding", None)
+        elif "content-length" not in headers and "transfer-encoding" not in headers:
+            # If the end of the connection ended the body, one that broke off would look whole.
+            headers["Transfer-Encoding"] = "chunked"
+        self._complete_head()
         return super().start_response_stream()
 
+    def _send_without_body(self) -> CommandGenerator[None]:
+        assert self.flow.response
+        yield SendHttp(RequestProtocolError(self.stream_id, "", ErrorCode.CANCEL), self.context.server)
+        for name in ("content-length", "transfer-encoding"):
+            self.flow.response.headers.pop(name, None)
+        yield from self.send_response()
+        self.server_state = self.state_errored  # which ignores what had already arrived
+
+    def _complete_head(self) -> None:
+        assert self.flow.response
+        headers = self.flow.response.headers
+        if "date" not in headers:
+            headers.fields += ((b"Date", _date(int(time.time()))),)
+        if self.flow.request.is_http10:
+            headers["Connection"] = "close"
+
     def send_response(self, already_streamed: bool = False) -> CommandGenerator[None]:
+        assert self.flow.response
+        if not already_streamed:
+            self._complete_head()
+            if self.flow.request.method == "HEAD":
+                self.flow.response.raw_content = b""
         refused = self._refuses_upload()
         yield from super().send_response(already_streamed)
         if refused and self.client_state == self.state_stream_request_body:
@@ -132,3 +170,8 @@ class Exchange(HttpStream):
     def _hang_up(self) -> CommandGenerator[None]:
         self.client_state = self.server_state = self.state_errored
         yield commands.CloseConnection(self.context.client)
+
+
+@functools.lru_cache(1)
+def _date(second: int) -> bytes:
+    return formatdate(second, usegmt=True).encode()

@@ -5,21 +5,22 @@ import re
 from typing import Any
 
 import h11
-from mitmproxy.net.http.http1 import assemble_response, connection_close
+from mitmproxy.net.http.http1 import assemble_response
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.layer import CommandGenerator
-from mitmproxy.proxy.layers.http import HttpEvent, ResponseProtocolError, _http1
+from mitmproxy.proxy.layers.http import HttpEvent, ReceiveHttp, ResponseProtocolError, _http1
+from mitmproxy.proxy.layers.http._events import ErrorCode
 
 from proxy import answers
-
-__all__ = ["ClientSide", "OriginSide", "connection_close"]
+from proxy.mitm import heads
+from proxy.mitm.connections import reset_on_close, was_reset
 
 MAX_HEAD = 64 << 10
 _MAX_AHEAD = 1 << 20
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _BLANK_LINE = re.compile(rb"\r?\n")
 _BLANK_OR_INTERIM = re.compile(rb"\r?\n|HTTP/1\.[01] 1(?!01)\d\d")
-_FIELD = re.compile(rb"([!#$%&'*+.^_`|~\w-]+)[ \t]*:(.*)", re.S)
+_PADDED_LENGTH = re.compile(rb"\ncontent-length:[ \t]*(0+)\d", re.I)
 _STOCK_ERROR = re.compile(rb"HTTP/1\.1 (\d+).*<p>(.*?)(?:Disable the |</p>)", re.S)
 
 
@@ -45,15 +46,22 @@ class ClientSide(_EitherSide, _http1.Http1Server):
 
     def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
         self._skip(_BLANK_LINE)
-        if len(self.buf) > MAX_HEAD and not _END_OF_HEAD.search(self.buf._data, 0, MAX_HEAD):
+        data = self.buf._data
+        end = _END_OF_HEAD.search(data, 0, MAX_HEAD)
+        if len(data) > MAX_HEAD and not end:
             yield commands.SendData(self.conn, _error_page(431, f"its head is over {MAX_HEAD} bytes"))
             self.state = self._drop
-        else:
-            yield from _with_our_error_pages(super().read_headers(event))
+            return
+        if end and (padded := _PADDED_LENGTH.search(data, 0, end.start())):  # valid, though mitmproxy refuses it
+            data[padded.start(1) : padded.end(1)] = b" " * len(padded[1])
+        yield from _with_our_error_pages(super().read_headers(event))
 
     def send(self, event: HttpEvent) -> CommandGenerator[None]:
-        sending = super().send(event)
-        return _with_our_error_pages(sending) if isinstance(event, ResponseProtocolError) else sending
+        if not isinstance(event, ResponseProtocolError):
+            return super().send(event)
+        if self.response and self.request and self.request.is_http10:
+            reset_on_close(self.context.client)  # with no chunks, nothing else can say that the body is not whole
+        return _with_our_error_pages(super().send(event))
 
     def _drop(self, event: events.Event) -> CommandGenerator[None]:
         # Closing at once would reset the connection before the client had read the refusal. SlowClients ends it.
@@ -84,32 +92,26 @@ def _error_page(status: int, reason: str) -> bytes:
 
 
 class OriginSide(_EitherSide, _http1.Http1Client):
-    """Repairs a response's head before mitmproxy parses it."""
+    """Repairs a response's head before mitmproxy parses it, and tells a reset from the end of a body."""
 
     def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
         # mitmproxy would take `103 Early Hints` for the answer, and drop the page that follows.
         self._skip(_BLANK_OR_INTERIM)
-        if lines := self.buf.maybe_extract_lines():
-            self.buf._data[:0] = _repaired(lines)
+        if self.request and (lines := self.buf.maybe_extract_lines()):
+            asked = self.request
+            head = heads.response_head(lines, is_head=asked.method == "HEAD", may_switch="upgrade" in asked.headers)
+            if head is None:
+                return self._fail("it switched to a protocol that was not asked for")
+            self.buf._data[:0] = head
         return super().read_headers(event)
 
+    def read_body(self, event: events.Event) -> CommandGenerator[None]:
+        if isinstance(event, events.ConnectionClosed) and was_reset(self.context.client, self.conn):
+            return self._fail("it reset the connection")
+        return super().read_body(event)
 
-def _repaired(lines: list[bytearray]) -> bytes:
-    """Keep the fields that a browser would read, and leave one way to tell where the body ends."""
-    fields: list[list[bytes]] = []
-    for line in lines[1:]:
-        if found := _FIELD.fullmatch(line):
-            fields.append([found[1], found[2].strip()])
-        elif line.startswith((b" ", b"\t")) and fields:
-            fields[-1][1] += b" " + line.strip()
-    names, dropped = [name.lower() for name, _ in fields], []
-    if b"transfer-encoding" in names:
-        dropped = [b"content-length", b"trailer"]
-        if lines[0].split()[1:2] in ([b"204"], [b"304"]):
-            dropped.append(b"transfer-encoding")
-    elif names.count(b"content-length") > 1:
-        lengths = {bytes(value) for name, value in fields if name.lower() == b"content-length"}
-        fields = [field for field in fields if field[0].lower() != b"content-length"]
-        fields += [[b"Content-Length", length] for length in lengths]  # mitmproxy refuses two that differ
-    kept = [b": ".join(field) for field in fields if field[0].lower() not in dropped]
-    return b"\r\n".join([lines[0], *kept, b"\r\n"])
+    def _fail(self, reason: str) -> CommandGenerator[None]:
+        assert self.stream_id
+        self.state = self.done
+        yield commands.CloseConnection(self.conn)
+        yield ReceiveHttp(ResponseProtocolError(self.stream_id, reason, ErrorCode.GENERIC_SERVER_ERROR))

@@ -26,9 +26,11 @@ class OriginTls(TlsConfig):
         pass
 
 
-async def run(addons: list[object], authority: Path, origin_ca: str | None, *, forward: bool) -> None:
+async def run(
+    addons: list[object], authority: Path, origin_ca: str | None, *, forward: bool, idle_seconds: int
+) -> None:
     """Run until shut down. `authority` is the folder of the authority that signs for forward mode's sites."""
-    master = Master(Options(confdir=str(authority), server=False))
+    master = Master(Options(confdir=str(authority), server=False, tcp_timeout=idle_seconds))
     speedups.apply(master)
     master.addons.add(Proxyserver(), TlsConfig() if forward else OriginTls(), *addons)
     master.options.update(ssl_verify_upstream_trusted_ca=origin_ca, upstream_cert=False, connection_strategy="lazy")

@@ -1,1 +1,1 @@
-"""Inserting the script, the link ids and the <noscript> into a page. Bytes in, bytes out, and no I/O."""
+"""Inserting the scripts, the link ids and the <noscript> into a page. Bytes in, bytes out, and no I/O."""

@@ -1,7 +1,8 @@
-"""The two elements that a page gains. They are ASCII, so they read the same in any charset that we rewrite."""
+"""The elements that a page gains. They are ASCII, so they read the same in any charset that we rewrite."""
 
 from dataclasses import dataclass
 from html import escape
+from zlib import crc32
 
 from proxy.rewriting.csp import Policies
 
@@ -16,15 +17,23 @@ class Insertions:
     heading: str = ""
     suggestions: Suggestions = ()
     overlay: bool = False  # load the operator's click overlay in place of the tracker
+    rerouted: bytes = b""  # the origin's host, if scripts that call it must be led to the proxy
 
     def script(self, has_base: bool) -> bytes | None:
-        """Return the script element, or None if the page's policy would block it."""
+        """Return the tracker's element, or None if the page's policy would block it."""
+        name, timing = ("overlay", "") if self.overlay else ("tracker", " defer")
+        return self._script(name, timing + self.script_attributes, has_base)
+
+    def reroute(self, has_base: bool) -> bytes:
+        """Return the element of tracker_js/reroute, which must run before the site's own scripts."""
+        return self._script("reroute", f' data-from="{crc32(self.rerouted)}"', has_base) or b""
+
+    def _script(self, name: str, attributes: str, has_base: bool) -> bytes | None:
         if (nonce := self.policies.nonce()) is None:
             return None
-        name, timing = ("overlay", "") if self.overlay else ("tracker", " defer")
         source = self._address(f"/_footpath/{name}.js", has_base)
-        attributes = self.script_attributes + (f' nonce="{nonce}"' if nonce else "")
-        return _ascii(f'<script data-footpath src="{source}"{timing}{attributes}></script>')
+        attributes += f' nonce="{nonce}"' if nonce else ""
+        return _ascii(f'<script data-footpath src="{source}"{attributes}></script>')
 
     def noscript(self, has_base: bool) -> bytes:
         if self.suggestions is None:

@@ -1,34 +1,27 @@
 """The page rewriter: bytes in, bytes out, with the same result wherever the chunks are cut.
 
-It copies the page and inserts the script, the link ids and the <noscript>. The one thing that it replaces is the
-origin's address in links, forms and <base>, when visitors know the site by another.
+It copies the page and inserts the scripts, the link ids and the <noscript>. The one thing that it replaces is the
+origin's address in the attributes that `mapping` names, when visitors know the site by another.
 """
 
 import codecs
 import re
 
-from proxy.rewriting import charsets
+from proxy.rewriting import charsets, editable, mapping
 from proxy.rewriting.charsets import SkipPageError
 from proxy.rewriting.insertions import Insertions
 from recommender.markup import tags
 from recommender.markup.link_ids import LinkIds, without
 
-_ADDRESSES = {
-    b"a": b"href",
-    b"area": b"href",
-    b"base": b"href",
-    b"form": b"action",
-    b"button": b"formaction",
-    b"input": b"formaction",
-    b"meta": b"content",
-}
+_CONTAINERS = (b"noscript", b"template")
+_CONTAINER_ENDS = (b"/noscript", b"/template")
+_HANDLER = re.compile(rb"""[\s"'/]on[a-z]+\s*=|javascript:""", re.I)
 _BODY_ENDS = (b"/body", b"/html")
 _BODY = tags.wanted([b"a", *_BODY_ENDS], but_plain_links=True)
-_BODY_WITH_ADDRESSES = tags.wanted([*_ADDRESSES, *_BODY_ENDS], but_plain_links=True)
+_BODY_WITH_ADDRESSES = tags.wanted(
+    [*mapping.ADDRESSES, *_BODY_ENDS, *_CONTAINERS, *_CONTAINER_ENDS], but_plain_links=True
+)
 _IN_HEAD = frozenset(b"html head base basefont bgsound link meta noframes script style title".split())
-_CONTAINERS = (b"noscript", b"template")
-_BEFORE_URL = re.compile(rb"""["']?\s*""")
-_BEFORE_REFRESH_URL = re.compile(rb"""["']?\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?""", re.I)
 _LONG_TAG_BYTES = 16 << 10
 _FREE_RESCAN_BYTES = 4 << 20
 
@@ -58,6 +51,10 @@ class Rewriter:
         self._seen_tag = self._seen_text = self._has_base = self._body_ended = False
         self._in_head = True
         self._containers = 0
+        self._to_reroute = insertions.rerouted  # empty once that script is in
+        self._is_reroute_due = False
+        self._editable = editable.Editable()
+        self._may_edit = self._may_call = False  # what the text that is being scanned may hold
         self._out: list[bytes] = []
         self._copied = 0
         self._unscanned = bytearray()
@@ -115,18 +112,55 @@ class Rewriter:
 
     def _rewrite(self, chunk: bytes) -> bytes:
         self._out, self._copied = [], 0
-        for name, token in self._scanner.scan(chunk, self._plain_links):
+        for name, token in self._scanner.scan(chunk, self._plain_links, self._preview):
+            if self._to_reroute:
+                self._reroute(name, token)
             if self._in_head:
                 self._head_token(name, token)
+            elif self._to_reroute:
+                self._count_container(name)
             if name == b"a":
                 self._link(token)
             elif name in _BODY_ENDS:
                 self._end_body(token)
-            elif self._moved is not None and name in _ADDRESSES:
-                self._map_address(name, token)
+            elif name in mapping.ADDRESSES and not self._editable.depth:
+                self._map(name, token)
+            if self._may_edit:
+                self._editable.follow(name, token)
         self._prefix = 0
         self._out.append(self._scanner.text[self._copied : self._scanner.done])
         return b"".join(self._out)
+
+    def _preview(self, lowered: bytes) -> None:
+        self._may_edit = self._editable.depth > 0 or editable.ATTRIBUTE in lowered
+        self._may_call = bool(self._to_reroute) and self._to_reroute in lowered
+        self._choose_tags()
+
+    def _choose_tags(self) -> None:
+        """Read every tag of the body only where the text may hold one that the quick patterns would miss."""
+        if self._in_head:
+            return
+        if self._may_edit or (self._may_call and self._to_reroute):
+            self._scanner.want = tags.EVERY_TAG
+        else:
+            self._scanner.want = _BODY if self._moved is None else _BODY_WITH_ADDRESSES
+
+    def _reroute(self, name: bytes, token: tags.Token) -> None:
+        """Insert the rerouting script before the first script, or the first event handler that names the origin."""
+        if self._containers or self._scanner.in_foreign:
+            return
+        text, at = token["token"], token.start("token")
+        self._is_reroute_due |= name == b"script" or (self._to_reroute in text and bool(_HANDLER.search(text)))
+        if self._is_reroute_due and at >= self._prefix:
+            self._put(at, at, self._insertions.reroute(self._has_base))
+            self._to_reroute = b""
+            self._choose_tags()
+
+    def _count_container(self, name: bytes) -> bool:
+        """Follow <noscript> and <template>, in which a script would not run. Return whether this is a tag of one."""
+        step = (name in _CONTAINERS) - (name in _CONTAINER_ENDS)
+        self._containers = max(0, self._containers + step)
+        return step != 0
 
     def _put(self, start: int, end: int, text: bytes) -> None:
         if start >= self._prefix:
@@ -141,11 +175,7 @@ class Rewriter:
             self._seen_text = True
             return
         self._seen_tag = True
-        if name in _CONTAINERS:
-            self._containers += 1
-        elif name[1:] in _CONTAINERS and name.startswith(b"/"):
-            self._containers = max(0, self._containers - 1)
-        elif self._containers:
+        if self._count_container(name) or self._containers:
             pass
         elif name in _IN_HEAD:
             self._read_head_tag(name, token)
@@ -153,7 +183,7 @@ class Rewriter:
             at = token.start("token")
             if at >= self._prefix:
                 self._put(at, at, self._script())
-                self._scanner.want = _BODY if self._moved is None else _BODY_WITH_ADDRESSES
+                self._choose_tags()
 
     def _read_head_tag(self, name: bytes, tag: tags.Token) -> None:
         if name == b"base":
@@ -162,7 +192,7 @@ class Rewriter:
             raise SkipPageError("AMP")
         elif name == b"meta":
             self._charset = self._charset or charsets.declared_charset(tag)
-            if _http_equiv(tag) == b"content-security-policy":
+            if mapping.http_equiv(tag) == b"content-security-policy":
                 self._insertions.policies.add((tags.attribute(tag, b"content") or b"").decode("latin-1"))
 
     def _script(self) -> bytes:
@@ -189,8 +219,9 @@ class Rewriter:
             return
         start, end = span
         attribute = b' data-fp="%b"' % self._ids.next(tags.value_of(tag.string[start:end]))
-        if self._moved is not None:
-            self._map(start, end, _BEFORE_URL)
+        if self._editable.depth:  # it has taken its number, so that later links keep theirs
+            return
+        self._map(b"a", tag)
         # After `href=` with no value, the attribute would become the value.
         at = end if end > start else tag.end("name")
         self._put(at, at, attribute)
@@ -200,18 +231,6 @@ class Rewriter:
             self._body_ended = True
             self._put(tag.start("token"), tag.start("token"), self._insertions.noscript(self._has_base))
 
-    def _map_address(self, name: bytes, tag: tags.Token) -> None:
-        if (name != b"meta" or _http_equiv(tag) == b"refresh") and (span := tags.find_attribute(tag, _ADDRESSES[name])):
-            self._map(*span, _BEFORE_REFRESH_URL if name == b"meta" else _BEFORE_URL)
-
-    def _map(self, start: int, end: int, lead: re.Pattern[bytes]) -> None:
-        text = self._scanner.text
-        assert self._moved is not None
-        if text.find(b"//", start, end) >= 0 and (before := lead.match(text, start, end)):
-            last = end - 1 if text[start] in b"\"'" else end
-            if origin := self._moved.match(text, before.end(), last):
-                self._put(origin.start(), origin.end(), self._insertions.origin.encode())
-
-
-def _http_equiv(meta: tags.Token) -> bytes:
-    return (tags.attribute(meta, b"http-equiv") or b"").lower()
+    def _map(self, name: bytes, tag: tags.Token) -> None:
+        if self._moved is not None and (origin := mapping.origin_in(name, tag, self._moved)):
+            self._put(origin.start(), origin.end(), self._insertions.origin.encode())

@@ -65,7 +65,12 @@ class Answer:
 
 class Fetcher:
     def __init__(
-        self, site: Site, settings: Settings, stop: threading.Event | None = None, seconds: float = 20
+        self,
+        site: Site,
+        settings: Settings,
+        stop: threading.Event | None = None,
+        seconds: float = 20,
+        tls_name: str = "",
     ) -> None:
         self.crawl_delay = 0.0
         self.requests = 0
@@ -76,6 +81,7 @@ class Fetcher:
         self._login = _login(settings)
         self._stop = stop or threading.Event()
         self._seconds = seconds
+        self._tls_name = tls_name  # what the certificate must name, if not the host
         self._last = self._not_before = float("-inf")
         self._failures = 0
         self._transport = httpx.HTTPTransport(verify=_tls_context(settings, self.resolver.origin), trust_env=False)
@@ -141,7 +147,9 @@ class Fetcher:
         watchdog.start()
         try:
             timeout = httpx.Timeout(self._seconds).as_dict()
-            request = httpx.Request("GET", url, headers=sent, extensions={"timeout": timeout})
+            request = httpx.Request(
+                "GET", url, headers=sent, extensions={"timeout": timeout, "sni_hostname": self._tls_name}
+            )
             with contextlib.closing(self._transport.handle_request(request)) as response:
                 answer = Answer(url, response.status_code, response.headers, response.charset_encoding)
                 if answer.status == 200 and (file_bytes or answer.is_html):

@@ -81,6 +81,7 @@ def _any_of(names: list[bytes]) -> bytes:
 
 # Every tag, and the first byte of any text that is not white space. Such a token has no `name`.
 EVERYTHING = Wanted(re.compile(rb"[%b]*+(?P<token>%b|[^<]|<(?=[^a-zA-Z/!?]))?" % (_S, _TAG)))
+EVERY_TAG = Wanted(re.compile(rb"[^<]*+(?:<(?=[^a-zA-Z/!?])[^<]*+)*+(?P<token>%b)?" % _TAG))
 
 
 class Scanner:
@@ -98,16 +99,26 @@ class Scanner:
         """Whether a tag that came after all the input so far would be read as one."""
         return self._until is None and self.done == len(self.text)
 
+    @property
+    def in_foreign(self) -> bool:
+        """Whether an SVG or MathML element is open."""
+        return self._foreign > 0
+
     def scan(
-        self, chunk: bytes, on_leap: Callable[[int, int], None] = lambda *_: None
+        self,
+        chunk: bytes,
+        on_leap: Callable[[int, int], None] = lambda *_: None,
+        on_start: Callable[[bytes], None] = lambda _: None,
     ) -> Iterator[tuple[bytes, Token]]:
         """Yield the lower-case name and the match of each wanted token, and of some others.
 
         `on_leap` gets the start and end of each skipped stretch of `text`. These hold no comment, script or raw text.
+        `on_start` gets `text` in lower case before any of it is scanned, and may change `want`.
         """
         text = self.text = self.text[self.done :] + chunk
         at = self.done = 0
         lowered, leapt = text.lower(), 0
+        on_start(lowered)
         while at < len(text):
             if self._until is not None:
                 end = self._until.search(text, at)

@@ -82,15 +82,55 @@ def test_a_page_comes_through_footpath_over_tls(stage):
     [("", {"Sec-Fetch-Mode": "no-cors"}), (".css", {}), (".zip", NAVIGATE), ("", {"Range": "bytes=1-", **NAVIGATE})],
 )
 def test_assets_go_straight_to_the_origin(stage, ending, headers):
-    # Footpath marks all HTML with Vary, even what it does not rewrite.
-    answer = stage.web.get(added(stage, PAGE, ending), headers=headers)
+    # Footpath would add to the site's Vary, and nginx adds one of its own.
+    answer = stage.web.get(added(stage, Answer(PAGE, headers={"Vary": "Cookie"}), ending), headers=headers)
     assert answer.text == PAGE
-    assert "vary" not in answer.headers
+    assert [vary.partition(",")[0] for vary in answer.headers.get_list("vary")] == ["Cookie", "Sec-Fetch-Mode"]
+    assert "cache-control" not in answer.headers
+
+
+def test_navigations_with_other_modes_come_through_footpath(stage):
+    accept = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+    assert is_tracked(stage.web.get("/", headers={"Sec-Fetch-Mode": "same-origin", "Accept": accept}))
+    assert is_tracked(stage.web.get("/", headers={"Sec-Fetch-Mode": "no-cors", "Sec-Purpose": "prefetch"}))
+    assert not is_tracked(stage.web.get("/", headers={"Sec-Fetch-Mode": "same-origin"}))
+
+
+@pytest.mark.parametrize("mode", ["navigate", "cors"])
+def test_an_offer_to_switch_to_http_2_passes_in_neither_direction(stage, mode):
+    offer = {"Upgrade": "h2,h2c", "Connection": "Upgrade"}
+    answer = stage.web.get(added(stage, Answer(PAGE, headers=offer)), headers={"Sec-Fetch-Mode": mode, **offer})
+    assert (answer.status_code, "upgrade" in answer.headers) == (200, False)
+    assert "Upgrade" not in stage.site.asked[-1].headers
+
+
+@pytest.mark.parametrize("headers", [{}, SHARED])
+def test_nginx_confirms_no_copy_that_lacks_a_working_tracker(stage, headers):
+    date = "Mon, 01 Jan 2024 00:00:00 GMT"
+    path = added(stage, Answer(PAGE, headers={"Last-Modified": date, **headers}))
+    for _ in range(2):
+        assert is_tracked(stage.web.get(path, headers={"If-Modified-Since": date, **NAVIGATE}))
+
+
+def test_the_site_is_not_asked_about_a_scripts_copy_that_has_the_tracker(stage):
+    for etag, passes in [('"1"', True), ('W/"1-fps"', False)]:
+        stage.web.get("/", headers={"Sec-Fetch-Mode": "cors", "If-None-Match": etag, "If-Modified-Since": "then"})
+        assert [name in stage.site.asked[-1].headers for name in ("If-None-Match", "If-Modified-Since")] == [passes] * 2
+
+
+def test_nginx_confirms_no_copy_with_an_old_nonce(stage):
+    def answer(_):
+        return Answer(PAGE, headers={"ETag": '"1"', "Content-Security-Policy": f"script-src 'nonce-{uuid.uuid4()}'"})
+
+    path = added(stage, answer)
+    etag = stage.web.get(path, headers=NAVIGATE).headers["etag"]
+    assert is_tracked(stage.web.get(path, headers={"If-None-Match": etag, **NAVIGATE}))
 
 
 @pytest.mark.parametrize("mode", ["navigate", "cors"])
 def test_the_site_sees_the_same_true_headers_on_both_ways(stage, mode):
-    forged = dict.fromkeys(["X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP", "Forwarded"], "192.0.2.9")
+    names = [f"X-Forwarded-{name}" for name in "For Host Port User Email Client-Cert Prefix".split()]
+    forged = dict.fromkeys([*names, "X-Real-IP", "Forwarded"], "192.0.2.9")
     stage.web.get("/", headers={"Sec-Fetch-Mode": mode, "X-Forwarded-Proto": "http", **forged})
     seen = stage.site.asked[-1].headers
     assert "192.0.2.9" not in str(seen)
@@ -211,7 +251,8 @@ def test_the_site_stays_up_while_footpath_is_frozen_or_dead(tmp_path, authority,
         web, worker = stage.web, stage.running.child("proxy")
 
         def site_works():
-            assert web.get("/", headers=NAVIGATE).text == PAGE
+            untracked = web.get("/", headers=NAVIGATE)
+            assert (untracked.text, untracked.headers["cache-control"]) == (PAGE, "no-cache")
             assert web.get("/_footpath/tracker.js").content == tracker
             path = added(stage, lambda asked: asked.body)
             assert web.post(path, content=b"order", headers=NAVIGATE).text == "order"

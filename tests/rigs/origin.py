@@ -56,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
             answer = Answer(page("Not found"), 404)
         self.send(answer if isinstance(answer, Answer) else Answer(answer))
 
-    do_GET = do_HEAD = do_POST = do_PUT = respond  # noqa: N815
+    do_GET = do_HEAD = do_POST = do_PUT = do_OPTIONS = respond  # noqa: N815
 
     def send(self, answer):
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body

@@ -3,6 +3,7 @@
 import contextlib
 import socket
 import socketserver
+import struct
 import threading
 
 PAGE = b"<title>t</title><a href=x>"
@@ -24,8 +25,23 @@ ANSWERS = {
     b"/refuses": OK.replace(b"200 OK", b"413 Too Large"),
     b"/two-lengths": HEAD + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\nab",
     b"/old-chunks": b"HTTP/1.0 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
+    b"/zeros": OK.replace(b"Length: ", b"Length: 00"),
+    b"/listed": OK.replace(b"Length: 26", b"Length: 26, 026"),
+    b"/identity": OK.replace(b"Content-Length", b"Transfer-Encoding: identity\r\nContent-Length"),
+    b"/hops": OK.replace(
+        b"\r\n",
+        b"\r\nUpgrade: h2,h2c\r\nConnection: Upgrade, X-Hop\r\nConnection: content-length\r\nx-hop: 1\r\n"
+        b"Keep-Alive: timeout=5\r\nProxy-Connection: keep-alive\r\nProxy-Authenticate: Basic\r\nX-Kept: a\rb\0c\r\n",
+        1,
+    ),
+    b"/resets": HEAD + b"\r\n" + PAGE,
+    b"/resets.txt": HEAD.replace(b"html", b"plain") + b"\r\n" + PAGE,
+    b"/switches": b"HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n",
+    b"/no-number": OK.replace(b"Length: ", b"Length: +"),
     b"/garbage": b"nonsense\r\n\r\n",
 }
+
+RESET = threading.Semaphore(0)  # release it when the start of a "/resets" answer has arrived
 
 
 class Raw(socketserver.StreamRequestHandler):
@@ -37,6 +53,10 @@ class Raw(socketserver.StreamRequestHandler):
             self.wfile.write(ANSWERS.get(path, OK))
             if path == b"/then-stale":
                 self.read_path()
+            if path.startswith(b"/resets") and RESET.acquire(timeout=20):
+                self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                self.rfile.close()
+                self.connection.close()
             if path == b"/refuses":
                 self.connection.shutdown(socket.SHUT_WR)
                 self.rfile.read()

@@ -9,7 +9,9 @@ def test_warnings_alone_exit_with_zero(origin, tmp_path):
     result = json.loads(done.stdout)
     assert (done.returncode, result["works"]) == (0, True)
     levels = {finding["check"]: finding["level"] for finding in result["findings"]}
-    assert levels == dict.fromkeys(["redirects", "answer", "policy", "charset", "crawl", "redis"], "ok") | {
+    assert levels == dict.fromkeys(
+        ["redirects", "answer", "policy", "charset", "addresses", "crawl", "redis"], "ok"
+    ) | {
         "compression": "warning",
         "caching": "warning",
     }

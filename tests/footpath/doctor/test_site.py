@@ -106,3 +106,30 @@ def test_a_site_that_is_down_or_not_trusted(origin, authority):
     site = origin({"/": home()}, authority)
     assert "origin_ca" in faults(site.url)[0].message
     assert faults(site.url, origin_ca=authority.path) == []
+
+
+def test_with_keep_host_the_certificate_may_have_the_public_name(origin, authority):
+    site = origin({"/": home()}, authority)
+    authority.issue_cert("site.test").configure_cert(site.tls)
+    assert faults(site.url, PUBLIC, origin_ca=authority.path, keep_host=True) == []
+    assert faults(site.url, PUBLIC, origin_ca=authority.path)[0].check == "answer"
+
+
+@pytest.mark.parametrize(
+    ("public", "settings", "level", "words"),
+    [
+        ("", {}, "warning", "leads the calls"),
+        ("", {"exclude": ("/admin",)}, "warning", "exclude"),
+        (PUBLIC, {}, "problem", "cannot reach"),
+        (PUBLIC, {"keep_host": True}, "problem", f"Give the site {PUBLIC}"),
+    ],
+)
+def test_scripts_that_name_the_origin(origin, public, settings, level, words):
+    site = origin()
+    site.routes["/"] = home(page("Home", f"{site.url}/a", head=f'<script src="{site.url}/a.js"></script>'))
+    assert faults(site.url, public, **settings) == []
+    escaped = site.url.replace("/", r"\/")
+    site.routes["/"] = home(page("Home", "/a", head=f'<script>api = "{escaped}"</script>'))
+    (found,) = faults(site.url, public, **settings)
+    assert (found.check, found.level, words in found.message) == ("addresses", level, True)
+    assert faults(site.url, site.url, **settings) == []

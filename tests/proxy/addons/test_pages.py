@@ -13,6 +13,8 @@ from tests.rigs.pages import original
 from tests.rigs.product import until
 
 PAGE = page("Home", "/a", "/b").encode()
+NAVIGATION = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+DATE = "Mon, 01 Jan 2024 00:00:00 GMT"
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +69,9 @@ def test_compressed_pages(get, site, coding, compress):
         (206, {"Content-Range": f"bytes 0-{len(PAGE) - 1}/999"}, {}),
         (200, {}, {"Sec-Fetch-Mode": "cors", "Sec-Fetch-Dest": "empty"}),
         (200, {}, {"HX-Request": "true"}),
+        (200, {}, {"Sec-Fetch-Mode": "same-origin", "Sec-Fetch-Dest": "empty", "Accept": "text/html"}),
+        (200, {}, {"Accept": "*/*", "Accept-Language": "en"}),
+        (200, {}, {"Accept": "text/html, application/xhtml+xml", "Referer": "http://site.test/"}),
     ],
 )
 def test_what_passes_untouched(get, status, answer_headers, asked_with):
@@ -84,6 +89,75 @@ def test_caches_keep_navigations_and_fetches_apart(get):
     answer = Answer(PAGE, headers={"Vary": "Cookie"})
     for mode in ("navigate", "cors"):
         assert get(answer, Sec_Fetch_Mode=mode).headers["vary"] == "Cookie, Sec-Fetch-Mode"
+    assert get(answer).headers["vary"] == "Cookie, Sec-Fetch-Mode, Accept"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Accept": NAVIGATION},
+        {"Accept": NAVIGATION, "Sec-Fetch-Mode": "same-origin", "Sec-Fetch-Dest": "empty"},
+        {"Sec-Fetch-Mode": "no-cors", "Sec-Purpose": "prefetch"},
+        {"User-Agent": "Lynx/2.9", "Accept": "text/html, text/plain"},
+    ],
+)
+def test_navigations_that_do_not_say_so(get, headers):
+    assert "tracker.js" in get(PAGE, Accept_Language="en", **headers).text
+
+
+def unchanged(body=PAGE, **headers):
+    """A file with these headers, whose origin answers 304 to any condition."""
+
+    def answer(asked):
+        known = "If-None-Match" in asked.headers or "If-Modified-Since" in asked.headers
+        given = {name.replace("_", "-"): value for name, value in headers.items()}
+        return Answer(b"" if known else body, 304 if known else 200, given)
+
+    return answer
+
+
+@pytest.mark.parametrize("held", [{"If-None-Match": '"1"'}, {"If-Modified-Since": DATE}])
+def test_a_copy_with_no_tracker_is_not_confirmed_to_a_browser(get, held):
+    answer = unchanged(ETag='"1"', Last_Modified=DATE)
+    assert "tracker.js" in get(answer, **held).text
+    assert get(answer, Sec_Fetch_Mode="cors", **held).status_code == 304
+    assert get(answer, User_Agent="Feed reader", **held).status_code == 304
+
+
+@pytest.mark.parametrize("held", [{"If-None-Match": '"0", W/"1"'}, {"If-Modified-Since": DATE}])
+@pytest.mark.parametrize("size", [0, 10, 5_000_000])
+def test_a_file_that_is_not_a_page_is_still_confirmed(site, running, held, size):
+    site.routes["/file"] = unchanged(bytes(size), ETag='"1"', Last_Modified=DATE, Content_Type="application/pdf")
+    with running.client() as client:
+        assert [client.get("/file", headers=held).status_code for _ in range(2)] == [304, 304]
+        assert len(client.get("/file", headers={"If-None-Match": '"2"'}).content) == size
+
+
+def test_a_page_with_only_a_date_is_confirmed_to_visitors_and_not_to_scripts(get):
+    answer = unchanged(Last_Modified=DATE)
+    held = {"If-None-Match": get(answer).headers["etag"], "If-Modified-Since": DATE}
+    again = get(answer, **held)
+    assert (again.status_code, again.headers["etag"]) == (304, held["If-None-Match"])
+    assert get(answer, Sec_Fetch_Mode="cors", **held).content == PAGE
+
+
+@pytest.mark.parametrize("first", ["script-src 'nonce-old'", "script-src 'none'"])
+def test_a_copy_made_for_another_policy_is_not_confirmed(get, first):
+    etag = get(unchanged(ETag='"1"', Content_Security_Policy=first)).headers["etag"]
+    again = get(unchanged(ETag='"1"', Content_Security_Policy="script-src 'nonce-new'"), If_None_Match=etag)
+    assert 'nonce="new"' in again.text
+
+
+def test_a_304_that_first_brings_a_nonce_ends_the_copys_life(get):
+    etag = get(unchanged(ETag='"1"')).headers["etag"]
+    again = get(unchanged(ETag='"1"', Content_Security_Policy="script-src 'nonce-new'"), If_None_Match=etag)
+    assert (again.status_code, again.headers["cache-control"]) == (304, "no-store")
+
+
+def test_rerouting_does_not_name_the_origin(get, site):
+    text = get(page("Scripted", head="<script></script>")).text
+    assert "reroute.js" in text
+    assert site.url.removeprefix("http://") not in text
 
 
 @pytest.mark.parametrize("etag", ['"v1"', 'W/"v1"'])

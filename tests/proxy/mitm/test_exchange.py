@@ -8,7 +8,7 @@ import pytest
 
 from tests.rigs.pages import original
 from tests.rigs.product import until
-from tests.rigs.raw_origin import PAGE, raw_origin
+from tests.rigs.raw_origin import PAGE, RESET, raw_origin
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,9 @@ def running(module_start):
         yield module_start("serve", url, roles="proxy", origin_timeout_seconds=2)
 
 
-@pytest.mark.parametrize("path", ["/hints", "/old", "/until-closed", "/then-stale", "/trailers", "/both", "/untidy"])
+@pytest.mark.parametrize(
+    "path", "/hints /old /until-closed /then-stale /trailers /both /untidy /zeros /listed /identity /hops".split()
+)
 def test_the_page_arrives_every_time(running, path):
     client = running.client()
     for _ in range(3):
@@ -56,7 +58,37 @@ def test_a_page_that_was_cut_off_does_not_look_whole(running):
         running.client().get("/cut")
 
 
-@pytest.mark.parametrize(("path", "status"), [("/never", 504), ("/garbage", 502), ("/two-lengths", 502)])
+@pytest.mark.parametrize("path", ["/resets", "/resets.txt"])
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+def test_a_reset_in_a_body_with_no_length_does_not_look_like_its_end(running, path, version):
+    with running.connect() as connection:
+        connection.sendall(f"GET {path} HTTP/{version}\r\nHost: x\r\n\r\n".encode())
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        assert response.read(7) == b"<title>"
+        RESET.release()
+        with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
+            response.read()
+
+
+def test_what_concerns_the_origins_connection_stays_behind(running):
+    headers = running.client().get("/hops", headers={"Sec-Fetch-Mode": "cors"}).headers
+    assert set(headers) == {"content-type", "content-length", "x-kept", "vary", "date"}
+    assert headers["x-kept"] == "a b c"
+
+
+@pytest.mark.parametrize("path", ["health", "tracker.js", "suggest?url=/", "prefetch?url=/", "nothing"])
+def test_our_own_routes_answer_head_as_get(running, path):
+    client = running.client()
+    head, get = client.head(f"/_footpath/{path}"), client.get(f"/_footpath/{path}")
+    assert (head.status_code, head.headers["content-length"]) == (get.status_code, get.headers["content-length"])
+    assert "date" in head.headers
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("/never", 504), ("/garbage", 502), ("/two-lengths", 502), ("/no-number", 502), ("/switches", 502)],
+)
 def test_an_origin_that_fails(running, path, status):
     assert running.client().get(path).status_code == status
 

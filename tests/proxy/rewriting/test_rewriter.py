@@ -16,11 +16,13 @@ from tests.rigs.pages import original
 
 ORIGIN, PUBLIC = "http://origin.test:81", "https://public.test"
 SCRIPT = b'<script data-footpath src="/_footpath/tracker.js" defer></script>'
+REROUTE = b'<script data-footpath src="/_footpath/reroute.js" data-from="%d"></script>' % zlib.crc32(b"origin.test:81")
 NOSCRIPT = b"<noscript data-footpath></noscript>"
 
 
 def rewriter(moved=False, charset=b"utf-8", suggestions=()):
-    insertions = Insertions(PUBLIC, Policies(PUBLIC), heading="Next", suggestions=suggestions)
+    rerouted = b"origin.test:81" if moved else b""
+    insertions = Insertions(PUBLIC, Policies(PUBLIC), heading="Next", suggestions=suggestions, rerouted=rerouted)
     return Rewriter(insertions, naming(ORIGIN, PUBLIC), naming(ORIGIN) if moved else None, charset)
 
 
@@ -33,8 +35,8 @@ def rewrite(page, cuts=(), **options):
 
 
 def marked(page, **options):
-    """The page with S for the script, N for the noscript and # for an id."""
-    out = rewrite(page, **options).replace(SCRIPT, b"[S]").replace(NOSCRIPT, b"[N]")
+    """The page with S for the tracker, R for the rerouting script, N for the noscript and # for an id."""
+    out = rewrite(page, **options).replace(SCRIPT, b"[S]").replace(REROUTE, b"[R]").replace(NOSCRIPT, b"[N]")
     return re.sub(rb' data-fp="[^"]*"', b"[#]", out)
 
 
@@ -63,10 +65,28 @@ def ids(page, **options):
         b'[S]<p>cut off <a href="in a tag',
         b"[S]<plaintext><a href=x></body>",
         b"\xef\xbb\xbf<!doctype html><head>[S]</head>[N]",
+        b'[S]<div contentEditable><div><a href="x"></div><a href="x"></div><a href="x"[#]>[N]',
+        b"[S]<input contenteditable><p contenteditable=false><a href=x[#]> contenteditable <a href=x[#]>[N]",
     ],
 )
 def test_where_things_go(expected):
     assert marked(re.sub(rb"\[[SN#]\]", b"", expected)) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        b"<head><title>t</title>[R]<script src=a></script><script></script>[S]</head>[N]",
+        b"<script></script><meta charset=utf-8>[R]<title>t</title>[S][N]",
+        b"[S]<p><template><script></script></template><svg><script></script></svg>[R]<script></script>[N]",
+        b'[S]<p onclick="f()">[R]<p onclick="fetch(`//origin.test:81`)"><script></script>[N]',
+        b'[S]<p>No script, so no need: <img src="//origin.test:81/i"><!-- <script> -->[N]',
+    ],
+)
+def test_rerouting_comes_before_the_sites_first_script(expected):
+    page = re.sub(rb"\[[SRN]\]", b"", expected)
+    assert marked(page, moved=True, charset=None) == expected
+    assert b"[R]" not in marked(page)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +167,9 @@ def test_only_addresses_that_name_the_origin_are_mapped():
         '<base href="{0}/"><meta http-equiv=refresh content="5; URL={0}/r"><link rel=canonical href="{1}/c">'
         "<a href={0}><a href=' {0}/a?next={1}/'><area href={0}#x><form action=\"{0}/f\"><button formaction={0}/b>"
         '<a href="{1}1/"><a href="{1}@evil.test/"><img src="{1}/i"> {1}/text'
+        '<link rel="alternate StyleSheet" href={0}/s><script src={0}/j></script><iframe src={0}></iframe>'
+        '<svg><use xlink:href="{0}/u"/></svg><input value={1}><textarea><a href={1}></textarea><p data-url={1}>'
+        '<script>f("<a href={1}>")</script><p contenteditable><a href="{1}"><iframe src={1}></iframe></p><a href={0}>'
     )
     out = rewrite(page.format(ORIGIN, ORIGIN).encode(), moved=True)
     assert original(out).decode() == page.format(PUBLIC, ORIGIN)
@@ -180,8 +203,12 @@ PIECES = [
 pages = st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join)
 
 
+EDITING = [b"<p contenteditable>", b"<b onclick=f('//origin.test:81')>", b"<script src=//origin.test:81>"]
+busy_pages = st.lists(st.sampled_from(PIECES + EDITING * 2), max_size=30).map(b"".join)
+
+
 @settings(max_examples=600)
-@given(pages, st.data(), st.booleans(), st.sampled_from([None, b"utf-8"]))
+@given(busy_pages, st.data(), st.booleans(), st.sampled_from([None, b"utf-8"]))
 def test_cuts_change_nothing(page, data, moved, charset):
     whole = rewrite(page, moved=moved, charset=charset)
     cuts = data.draw(st.lists(st.integers(0, len(page))))
@@ -190,7 +217,7 @@ def test_cuts_change_nothing(page, data, moved, charset):
 
 
 @settings(max_examples=400)
-@given(pages | st.binary())
+@given(busy_pages | st.binary())
 def test_only_inserts(page):
     assert original(rewrite(page, suggestions=[("/a", "A")])) == page
 
