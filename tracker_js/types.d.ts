@@ -66,6 +66,8 @@ export interface Frame {
   draw(labels: Labels, parts: HTMLElement[], dismissed: () => void): void;
   /** Puts it on the page, or puts it right after the page has changed. */
   place(): void;
+  /** How much longer it makes the page. */
+  height(): number;
   remove(keepRoom?: boolean): void;
 }
 

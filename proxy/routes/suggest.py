@@ -82,7 +82,7 @@ def _drawing(call: Call, suggester: Suggester | None, page: str | None, status: 
     # A login, or a query that cleaning dropped, may select another page than the crawler saw. Its title tells.
     has_login = "authorization" in call.request.headers or any(name != COOKIE for name in call.request.cookies)
     lost = lost_a_parameter(served, address, page)
-    title = telling_title(suggester.context, page) if has_login or lost else ""
+    title = telling_title(suggester.context, page, call.parameter("lang")) if has_login or lost else ""
     return {"panel": "off"} if lost and not title else {"panel": served.settings.panel, "title": title}
 
 

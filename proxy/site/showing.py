@@ -38,14 +38,17 @@ def shows_on(served: ServedSite, address: str, page: str, status: int) -> bool:
     return served.suggester is None or _answers_anyone(served.suggester, page)
 
 
-def telling_title(context: Context, page: str) -> str:
+def telling_title(context: Context, page: str, language: str = "") -> str:
     """The title by which a browser can tell that it shows what the crawler saw, or "" if the page has none.
 
     An app's pages share one title until its scripts run, and a page without a title is named by its address.
+    A site may also answer each visitor in their own `language`, which is the one that the browser reads.
     """
-    titles = context.pages.titles
+    titles, number = context.pages.titles, context.numbers.get(page, -1)
+    if (crawled := context.pages.languages.get(number)) and language and crawled[:2] != language[:2].lower():
+        return ""
     uses = context.cached("uses of titles", lambda: Counter(titles.values()))
-    title = titles.get(context.numbers.get(page, -1), "")
+    title = titles.get(number, "")
     return title if uses[title] == 1 and not title.startswith("/") else ""
 
 

@@ -17,7 +17,7 @@ LAYOUTS = {
     "sticky-footer": (STICKY, f"<main>{LONG}</main>{FOOTER}"),
     "short-sticky-footer": (STICKY + "main { max-height: 90vh }", f"<main>{SHORT}{TEXT * 8}</main>{FOOTER}"),
     "short-absolute-footer": ("footer { position: absolute; top: 300px; right: 0 }", f"<main>{SHORT}</main>{FOOTER}"),
-    "short-centred": ("body { display: grid; place-content: center; min-height: 95vh }", f"<main>{SHORT}</main>"),
+    "short-centred": ("body { display: grid; place-content: center; min-height: 97vh }", f"<main>{SHORT}</main>"),
     "grid": (
         "body { display: grid; grid-template: 'nav main' auto 'foot foot' 50px / 15% 1fr } footer { grid-area: foot }"
         "main { grid-area: main; display: grid; grid-template-columns: 1fr 1fr }",

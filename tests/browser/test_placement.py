@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from recommender.sections import LABELS
 from tests.browser.layouts import BAR, COVERED, FOOTER, LONG, PAGES, REACHABLE, SHIFTS, laid_out
-from tests.browser.steps import PANEL, PHONE, axe_finds, crawled, privacy_link, redrawn, suggestions
+from tests.browser.steps import PANEL, PHONE, axe_finds, crawled, go, is_report, privacy_link, redrawn, suggestions
 from tests.rigs.origin import page
 
 SCREENS = pytest.mark.parametrize("screen", [{}, PHONE], ids=["wide", "narrow"])
@@ -77,6 +77,16 @@ def test_it_takes_the_sites_width_type_and_colours_and_follows_the_page_not_the_
     assert axe_finds(tab) == []
     tab.set_viewport_size({"width": 900, "height": 600})
     tab.wait_for_function("panel => panel.getBoundingClientRect().left === 200", arg=panel.element_handle())
+
+
+def test_a_page_that_was_all_in_sight_has_full_depth_though_the_panel_was_not(running, visitor):
+    tab = visitor(running)
+    go(tab, "/short-centred")
+    expect(tab.locator(PANEL)).to_be_visible()
+    with tab.expect_request(is_report) as sent:
+        tab.evaluate("dispatchEvent(new Event('pagehide'))")
+    [report] = sent.value.post_data_json
+    assert (report["depth"], report["shown"]) == (100, [])
 
 
 @pytest.mark.parametrize("mode", ["running", "floating"])

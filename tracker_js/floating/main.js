@@ -189,6 +189,8 @@ export const makeCorner = ({ shadowOf }) => {
       else positionSoon();
     },
 
+    height: () => 0,
+
     remove: () => host.remove(),
 
     isDismissed() {

@@ -90,7 +90,10 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
     for (const [key, value] of Object.entries(look)) block.style.setProperty(`--site-${key}`, value);
     block.dir = look.direction;
     const painted = styleOf(host).getPropertyValue("--footpath-background");
-    block.classList.toggle("boxed", !!painted || groundOf(parent) !== groundOf(content.text));
+    block.classList.toggle(
+      "boxed",
+      !!painted || groundOf(parent === root ? document.body : parent) !== groundOf(content.text),
+    );
   };
   sensor.ontransitionend = (event) => event.target === sensor && dress();
 
@@ -152,7 +155,8 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
   };
 
   /** @param {Element} main */
-  const measure = (main) => `${[root.clientWidth, root.scrollHeight, main.scrollHeight, main.clientWidth]}`;
+  const measure = (main) =>
+    `${[root.clientWidth, root.scrollHeight, main.scrollHeight, main.clientWidth, styleOf(main).color]}`;
 
   return {
     draw({ title, privacy }, parts) {
@@ -183,9 +187,12 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
       layout = measure(main);
     },
 
+    height: () => Math.min(boxOf(host).height, root.scrollHeight - root.clientHeight),
+
     remove(keepRoom) {
       if (!keepRoom) spacer.remove();
-      else if (isRendered(host) && boxOf(host).top < innerHeight) {
+      // An editor would save the spacer with the text.
+      else if (isRendered(host) && boxOf(host).top < innerHeight && !host.parentElement?.isContentEditable) {
         gap.style.height = `${boxOf(host).height}px`;
         host.replaceWith(spacer);
       }

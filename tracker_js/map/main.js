@@ -1,6 +1,6 @@
 // The site map: a tree that follows the keyboard pattern of the WAI-ARIA Authoring Practices.
 
-import { boxOf } from "../panel/boxes.js";
+import { boxOf, styleOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
 import { fetchEntries } from "./entries.js";
 import { drawLegend, drawRow, isOpen, rowsOf } from "./rows.js";
@@ -100,7 +100,8 @@ export const draw = async (body, { section, labels, trail }) => {
     if (at < 0 || event.altKey || event.ctrlKey || event.metaKey) return;
     const row = rows[at];
     const open = row.entry && isOpen(row.entry);
-    const [inward, outward] = tree.matches(":dir(rtl)") ? ["ArrowLeft", "ArrowRight"] : ["ArrowRight", "ArrowLeft"];
+    const [inward, outward] =
+      styleOf(tree).direction === "rtl" ? ["ArrowLeft", "ArrowRight"] : ["ArrowRight", "ArrowLeft"];
     const { key } = event;
     if (key === "ArrowDown") focus(at + 1);
     else if (key === "ArrowUp") focus(at - 1);

@@ -1,8 +1,9 @@
 // The panel. The tracker imports it, and calls `show` for each view and after each change of consent.
 
 import { loadFrames } from "./frames.js";
-import { placeSections } from "./placement.js";
+import { addedHeight, placeSections } from "./placement.js";
 import { drawSection, prepare } from "./sections.js";
+import { isPrivate } from "./sensitive.js";
 import { resetSight } from "./sight.js";
 import { fetchSuggestions } from "./suggestions.js";
 import { chosenTab } from "./tabs.js";
@@ -15,13 +16,16 @@ let marker;
  * @param {string[]} trail oldest first, and ending with the current page
  * @param {string[]} shown gains the id of each section that the visitor can see
  * @param {number} status the page's HTTP status
+ * @param {(height: () => number) => void} leaveOut tells the tracker how much of the page is ours
  */
-export const show = async (trail, shown, status) => {
+export const show = async (trail, shown, status, leaveOut) => {
+  leaveOut(addedHeight);
   const turn = ++latest;
   const answer = await fetchSuggestions(trail, status);
   if (turn !== latest) return;
   resetSight(shown);
-  const { labels, visitor, marks = [] } = answer;
+  const { labels, visitor } = answer;
+  const marks = answer.marks && !isPrivate(answer) ? answer.marks : [];
   if (marks.length) marker ??= import(`${location.origin}/_footpath/marks.js`);
   marker?.then((script) => script.mark(marks)).catch(() => {});
   const sections = answer.sections.map((section) => drawSection({ section, labels, trail, visitor }));

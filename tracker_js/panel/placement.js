@@ -80,7 +80,9 @@ new MutationObserver(placeSoon).observe(document, {
   attributeFilter: ["type", "autocomplete", "class", "hidden", "open", "contenteditable", "data-footpath-slot"],
 });
 new ResizeObserver(placeSoon).observe(document.documentElement);
-addEventListener("resize", placeSoon);
+// A click or the system may change the theme.
+for (const type of ["resize", "click"]) addEventListener(type, placeSoon, true);
+matchMedia("(prefers-color-scheme: dark)").onchange = placeSoon;
 watchFields(placeSoon);
 
 /**
@@ -95,3 +97,6 @@ export const placeSections = (drawn, answered, loaded) => {
   slots = undefined;
   place();
 };
+
+/** How much longer the panel makes the page. */
+export const addedHeight = () => frame?.height() ?? 0;

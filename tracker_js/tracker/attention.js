@@ -22,8 +22,16 @@ export const countTime = () => {
   running = !document.hidden && document.readyState === "complete";
 };
 
+let panelHeight = () => 0;
+
+/** Depth is of the site's own page, so the panel's height is left out. @param {() => number} measure */
+export const leaveOut = (measure) => {
+  panelHeight = measure;
+};
+
 export const measureDepth = () => {
-  const seen = Math.min(100, (100 * (scrollY + innerHeight + 1)) / document.documentElement.scrollHeight) | 0;
+  const height = document.documentElement.scrollHeight - panelHeight();
+  const seen = Math.min(100, (100 * (scrollY + innerHeight + 1)) / height) | 0;
   totals.depth = Math.max(totals.depth, seen);
 };
 

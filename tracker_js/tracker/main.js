@@ -1,6 +1,6 @@
 // The tracker: decides when a view begins and what led to it, then calls in the panel.
 
-import { countTime, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
+import { countTime, leaveOut, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
 import { choices, saveChoice } from "./consent.js";
 import { linkId } from "./link-ids.js";
 import { leaveNote, takeNote } from "./notes.js";
@@ -38,7 +38,9 @@ const showPanel = async () => {
     // Where every visitor is remembered, the answer to the first report sets the cookie.
     await firstReport;
     await import(`${endpoint}panel.js`)
-      .then((/** @type {typeof import("../panel/main.js")} */ panel) => panel.show(trail, totals.shown, status))
+      .then((/** @type {typeof import("../panel/main.js")} */ panel) =>
+        panel.show(trail, totals.shown, status, leaveOut),
+      )
       .catch(() => {});
   }
 };

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from proxy.site.showing import lost_a_parameter, shows_on, telling_title
+from recommender.catalog.page import About
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.suggester import Suggester
@@ -14,6 +15,7 @@ CATALOG = catalog_of(
     page("/copy", "/", same_as="/a"),
     page("/pay", public=False, same_as="/a"),
     page("/members", public=False),
+    page("/en", about=About(language="en")),
     page("/app/1", title="App"),
     page("/app/2", title="App"),
     bare="/a /a?id=1 /banned /quiet /cart /de/checkout/ /docs/checkout",
@@ -48,6 +50,10 @@ def test_of_the_errors_only_not_found_shows_it_and_the_setting_still_hides_it():
     assert [status for status in (401, 403, 404, 410, 500) if shows("/a", status)] == [404, 410]
     assert shows("/unknown?s=x", 404)
     assert not shows("/old/page", 404)
+
+
+def test_a_title_in_another_language_than_the_visitors_tells_nothing():
+    assert [telling_title(SUGGESTER.context, "/en", tag) for tag in ("EN-us", "de")] == ["Title of /en", ""]
 
 
 def test_a_title_that_pages_share_tells_nothing():
