@@ -75,7 +75,9 @@ def _panel_labels(language: str, replacements: dict[str, str]) -> msgspec.Raw:
 def _drawing(call: Call, suggester: Suggester | None, page: str | None, status: int) -> dict[str, object]:
     """How the panel is to be drawn on a page, and what the browser must check first."""
     served, address = call.served, call.parameter("url")
-    if page is None or not shows_on(served, address, page, status):
+    # Someone whom the site's login refuses must not learn which of its pages exist.
+    refused = suggester is None and served.suggester is not None
+    if page is None or refused or not shows_on(served, address, page, status):
         return {"panel": "off"}
     if status in MISSING or suggester is None:
         return {"panel": served.settings.panel, "missing": status in MISSING}

@@ -4,7 +4,7 @@ import { findContent } from "../flow/content.js";
 import { readLook } from "../flow/look.js";
 import { boxOf, findMain, styleOf } from "../panel/boxes.js";
 import { element, icon } from "../panel/elements.js";
-import { hidesFocus, obstaclesIn, wouldCover } from "./obstacles.js";
+import { hidesFocus, isStuck, isStuckOrNoLink, obstaclesIn, wouldCover } from "./obstacles.js";
 
 export { default as css } from "./floating.css";
 
@@ -86,14 +86,15 @@ const cornerArea = (atRight) => {
 /**
  * A clear area above a corner, if there is one. It rises above what is in the way, and stops short of what is on top.
  * @param {boolean} atRight
+ * @param {import("./obstacles.js").Rule} avoids
  */
-const clearArea = (atRight) => {
+const clearArea = (atRight, avoids) => {
   const [area, open] = [cornerArea(atRight), !body.hidden];
   const height = area.bottom - area.top;
   let ceiling = room().top;
   while (area.bottom - ceiling >= (open ? Math.min(height, LOWEST_OPEN) : view.height / 3)) {
     area.top = Math.max(ceiling, area.bottom - height);
-    const [obstacle] = obstaclesIn(area, open).sort((one, other) => other.bottom - one.bottom);
+    const [obstacle] = obstaclesIn(area, avoids).sort((one, other) => other.bottom - one.bottom);
     if (!obstacle) return area;
     if (open && area.bottom - obstacle.bottom > LOWEST_OPEN + GAP) ceiling = obstacle.bottom + GAP;
     else area.bottom = obstacle.top - GAP;
@@ -113,12 +114,15 @@ const position = () => {
   if (!host.isConnected) return;
   const atRight = endsAtRight();
   if (!body.hidden && hidesFocus(boxOf(host))) setOpen(false);
-  const area = clearArea(atRight) ?? clearArea(!atRight);
+  /** @param {import("./obstacles.js").Rule} avoids */
+  const search = (avoids) => clearArea(atRight, avoids) ?? clearArea(!atRight, avoids);
+  // Someone who has just opened it would sooner have it over a link than not at all.
+  const area = body.hidden ? search(isStuckOrNoLink) : (search(isStuck) ?? (asked && search(() => false)));
   if (!area && !body.hidden && !asked) {
     setOpen(false);
     return position();
   }
-  moveTo(area ?? cornerArea(atRight));
+  moveTo(area || cornerArea(atRight));
   // With no clear place, it waits out of sight, unless the visitor is using it.
   card.style.visibility = area || !body.hidden || host.matches(":focus-within") ? "" : "hidden";
 };

@@ -59,13 +59,20 @@ const canRise = (node, distance) =>
       box.scrollHeight - box.clientHeight - box.scrollTop >= distance,
   );
 
+/** @typedef {(control: Element, area: Area) => boolean} Rule which of the page's own controls to keep clear of */
+
+/** @type {Rule} */
+export const isStuck = (control, area) => !canRise(control, boxOf(control).bottom - area.top);
+
+/** @type {Rule} */
+export const isStuckOrNoLink = (control, area) => !control.matches("a") || isStuck(control, area);
+
 /**
- * The boxes in an area that may not be covered: fixed bars, the focus, and buttons and fields that cannot be scrolled
- * clear. The collapsed panel, which nobody asked for, avoids all buttons and fields, and such links too.
+ * The boxes in an area that may not be covered: fixed bars, the focus, and the controls that a rule names.
  * @param {Area} area
- * @param {boolean} open
+ * @param {Rule} avoids
  */
-export const obstaclesIn = (area, open) => {
+export const obstaclesIn = (area, avoids) => {
   const main = findMain();
   // Hit tests find a fixed element wherever it is in the document. A small web component counts as a control.
   const hit = new Set(
@@ -81,9 +88,7 @@ export const obstaclesIn = (area, open) => {
       node.shadowRoot && boxOf(node).height < innerHeight / 4 ? node : node.closest(CONTROLS),
     ];
     if (bar && !bar.contains(main)) return boxOf(bar).height < innerHeight / 2 ? bar : (control ?? []);
-    if (!control) return [];
-    const [stuck, button] = [!canRise(control, boxOf(control).bottom - area.top), !control.matches("a")];
-    return (open ? stuck && button : stuck || button) ? control : [];
+    return control && avoids(control, area) ? control : [];
   });
   return [...found, ...focused()].map(boxOf).filter((box) => overlap(box, area));
 };

@@ -85,7 +85,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
   let layout = "";
 
   const dress = () => {
-    if (!content || !parent) return;
+    if (!content?.text.isConnected || !parent) return;
     const look = readLook(content.text);
     for (const [key, value] of Object.entries(look)) block.style.setProperty(`--site-${key}`, value);
     block.dir = look.direction;
@@ -169,10 +169,11 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
     place() {
       if (spacer.isConnected) spacer.replaceWith(host);
       const main = findMain();
-      // While there is no place at all, only a change of layout is worth another try.
+      // The site has removed or hidden it. Where there was no place at all, only a new layout is worth another try.
       const lost = parent && !isRendered(host);
       if (!lost && main === content?.main && layout === measure(main)) return;
       const found = findContent(main);
+      // Below the fold, it moves to a better place if there now is one.
       const stays =
         isRendered(host) &&
         main === content?.main &&

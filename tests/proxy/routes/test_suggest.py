@@ -101,6 +101,7 @@ def test_with_a_crawler_login_only_those_whom_the_site_accepts_get_suggestions(s
     until(lambda: "/members" in suggested(running.client(cookies={"member": "1"}), "/"))
     assert suggested(running.client(), "/") == []
     assert suggested(running.client(cookies={"member": "0"}), "/") == []
+    assert running.client().get("/_footpath/suggest?url=/members&status=200").json()["panel"] == "off"
     assert "<noscript data-footpath></noscript>" in running.client().get("/").text
 
     running.stop()
