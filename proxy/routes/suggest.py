@@ -1,5 +1,7 @@
 """The routes that answer from the snapshot: the sections, the map and the prefetch rules."""
 
+import re
+
 import msgspec
 from mitmproxy import http
 
@@ -16,6 +18,7 @@ from recommender.suggester import Suggester
 from recommender.translations import LANGUAGES, language_of
 
 _MAX_DIGITS = 9
+_SITES_COOKIE = re.compile(rf"(?:^|;) *(?!{COOKIE}=)[^ ;]")
 
 
 class Suggest:
@@ -82,7 +85,8 @@ def _drawing(call: Call, suggester: Suggester | None, page: str | None, status: 
     if status in MISSING or suggester is None:
         return {"panel": served.settings.panel, "missing": status in MISSING}
     # A login, or a query that cleaning dropped, may select another page than the crawler saw. Its title tells.
-    has_login = "authorization" in call.request.headers or any(name != COOKIE for name in call.request.cookies)
+    headers = call.request.headers
+    has_login = "authorization" in headers or any(map(_SITES_COOKIE.search, headers.get_all("cookie")))
     lost = lost_a_parameter(served, address, page)
     title = telling_title(suggester.context, page, call.parameter("lang")) if has_login or lost else ""
     return {"panel": "off"} if lost and not title else {"panel": served.settings.panel, "title": title}

@@ -1,6 +1,5 @@
 """The labels in other languages than English: one TOML file to a language, named by its ISO 639 code."""
 
-import re
 import tomllib
 from functools import cache
 from importlib import resources
@@ -15,7 +14,7 @@ RIGHT_TO_LEFT = frozenset({"ar"})
 def language_of(*tags: str) -> str:
     """Return the language of the first tag that is given, such as `pt-BR`, or English if it has no labels."""
     tag = next(filter(None, tags), "")
-    language = re.split("[-_]", tag.strip().lower(), maxsplit=1)[0]
+    language = tag.strip().lower().replace("_", "-").partition("-")[0]
     return language if language in LANGUAGES else "en"
 
 
