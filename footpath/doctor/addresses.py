@@ -24,7 +24,7 @@ def check_addresses(answer: Answer, site: Site, settings: Settings) -> Finding:
     if site.public == site.origin:
         return Finding("addresses", "ok", "Visitors use the origin's own address.")
     public = site.public or _ANY_PROXY
-    rewriter = Rewriter(Insertions(public, Policies(public)), naming(public), moved=naming(site.origin))
+    rewriter = Rewriter(Insertions(public, Policies(public)), naming(*site.origins), moved=naming(site.origin))
     mapped = _METADATA.sub(b"", rewriter.feed(answer.body) + rewriter.finish())
     if not re.search(_BEFORE_HOST + re.escape(host_of(site.origin)) + rb"(?![\w.:@-])", mapped, re.I):
         return Finding("addresses", "ok", f"Nothing in the home page leads past Footpath to {site.origin}.")

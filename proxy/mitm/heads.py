@@ -7,22 +7,26 @@ import re
 from collections.abc import Iterable
 
 type Fields = list[tuple[bytes, bytes]]
+type Members = dict[bytes, list[bytes]]  # the members of some list-valued fields, by lower-case name
 
 _HOP_BY_HOP = frozenset(b"connection keep-alive proxy-connection proxy-authenticate te trailer upgrade".split())
-# Were Connection allowed to remove these, the next hop would read the message differently from us.
-_FRAMING = frozenset({b"content-length", b"transfer-encoding", b"host"})
+_OF_RESPONSE = _HOP_BY_HOP | {b"content-length", b"transfer-encoding"}
+# Were Connection allowed to remove the length or the host, the next hop would read the message differently from us.
+_NOT_NAMED = _OF_RESPONSE | {b"close", b"host"}
 # After a switch to one of these, requests would reach the origin unread, with any forwarding headers.
 _CARRIES_REQUESTS = re.compile(rb"(?:h2c?|http|tls)(?![a-z])")
-_FIELD = re.compile(rb"([!#$%&'*+.^_`|~\w-]+)[ \t]*:(.*)", re.S)
+_FIELD = re.compile(rb"^([!#$%&'*+.^_`|~\w-]+)[ \t]*:[ \t]*(.*)", re.M)
+_FOLD = re.compile(rb"\n[ \t]+")
 _STATUS_LINE = re.compile(rb"(HTTP/1\.[01])\s+(\d+)")
-_LEADING_ZEROS = re.compile(rb"^0+(?=\d)")
 _AS_SPACES = bytes.maketrans(b"\r\n\0", b"   ")
+_AS_SPACES_IN_LINES = bytes.maketrans(b"\r\0", b"  ")
 
 
 def request_fields(fields: Iterable[tuple[bytes, bytes]], *, is_http10: bool) -> Fields:
     """Return the fields of a request that are the origin's to see."""
-    kept, options, protocols = _end_to_end(fields)
-    if protocols and b"upgrade" in options and not is_http10:
+    kept, own = _split([(name, value.translate(_AS_SPACES)) for name, value in fields], _HOP_BY_HOP)
+    options = own.get(b"connection", ())
+    if b"upgrade" in options and not is_http10 and (protocols := _protocols(own)):
         kept += [(b"Connection", b"Upgrade"), (b"Upgrade", protocols)]
     elif b"close" in options:
         kept.append((b"Connection", b"close"))
@@ -34,50 +38,41 @@ def response_head(lines: list[bytearray], *, is_head: bool, may_switch: bool) ->
 
     Return None if it switches to a protocol that was not asked for. mitmproxy refuses any other fault that remains.
     """
-    first = bytes(lines[0])
+    first, _, rest = _FOLD.sub(b" ", b"\n".join(lines)).translate(_AS_SPACES_IN_LINES).partition(b"\n")
     version, status = found.groups() if (found := _STATUS_LINE.match(first)) else (b"", b"")
-    fields, options, protocols = _end_to_end(_parsed(lines[1:]))
+    fields, own = _split(_FIELD.findall(rest), _OF_RESPONSE)
+    if status in (b"101", b"426") and (protocols := _protocols(own)):
+        fields += [(b"Connection", b"Upgrade"), (b"Upgrade", protocols)]
     if status == b"101" and not (may_switch and protocols):
         return None
-    codings = [coding for coding in _members(fields, b"transfer-encoding") if coding.lower() != b"identity"]
-    lengths = {_LEADING_ZEROS.sub(b"", length) for length in _members(fields, b"content-length")}
-    fields = [field for field in fields if field[0].lower() not in (b"content-length", b"transfer-encoding")]
-    if not codings:
-        fields += [(b"Content-Length", length) for length in lengths]
+    has_body = not is_head and status not in (b"101", b"204", b"304")
+    options, lengths = own.get(b"connection", ()), own.get(b"content-length", ())
+    closes = b"close" in options or (version == b"HTTP/1.0" and b"keep-alive" not in options)
+    if codings := [coding for coding in own.get(b"transfer-encoding", ()) if coding != b"identity"]:
+        fields += [(b"Transfer-Encoding", b", ".join(codings))] if has_body else []
+    else:
+        fields += {(b"Content-Length", length[:-1].lstrip(b"0") + length[-1:]) for length in lengths}
         first = b"HTTP/1.1" + first[len(version) :] if version else first
-    elif status not in (b"204", b"304"):
-        fields.append((b"Transfer-Encoding", b", ".join(codings)))
-    has_end = codings or lengths or is_head or status in (b"204", b"304")
-    closes = b"close" in options or not has_end or (version == b"HTTP/1.0" and b"keep-alive" not in options)
-    if protocols and status in (b"101", b"426"):
-        fields += [(b"Connection", b"Upgrade"), (b"Upgrade", protocols)]
+        closes |= has_body and not lengths
     if closes and status != b"101":
         fields.append((b"Connection", b"close"))
     return b"\r\n".join([first, *map(b": ".join, fields), b"\r\n"])
 
 
-def _parsed(lines: list[bytearray]) -> Fields:
-    fields: Fields = []
-    for line in lines:
-        if found := _FIELD.fullmatch(line):
-            fields.append((bytes(found[1]), bytes(found[2].strip())))
-        elif line.startswith((b" ", b"\t")) and fields:
-            fields[-1] = fields[-1][0], fields[-1][1] + b" " + line.strip()
-    return fields
-
-
-def _end_to_end(fields: Iterable[tuple[bytes, bytes]]) -> tuple[Fields, set[bytes], bytes]:
-    """Return the fields for the next hop, the options of this connection, and the protocols that it may switch to."""
+def _split(fields: Fields, taken: frozenset[bytes]) -> tuple[Fields, Members]:
+    """Return the fields for the next hop, less any that Connection names, and the members of the `taken` ones."""
     kept: Fields = []
-    own: Fields = []
-    for name, value in fields:
-        (own if name.lower() in _HOP_BY_HOP else kept).append((name, value.translate(_AS_SPACES)))
-    options = set(map(bytes.lower, _members(own, b"connection")))
-    if named := options - _HOP_BY_HOP - _FRAMING:
+    own: Members = {}
+    for field in fields:
+        if (name := field[0].lower()) in taken:
+            value = field[1] if name == b"upgrade" else field[1].lower()
+            own.setdefault(name, []).extend(map(bytes.strip, value.split(b",")))
+        else:
+            kept.append(field)
+    if named := set(own.get(b"connection", ())) - _NOT_NAMED:
         kept = [field for field in kept if field[0].lower() not in named]
-    protocols = [name for name in _members(own, b"upgrade") if not _CARRIES_REQUESTS.match(name.lower())]
-    return kept, options, b", ".join(protocols)
+    return kept, own
 
 
-def _members(fields: Fields, wanted: bytes) -> list[bytes]:
-    return [member.strip() for name, value in fields if name.lower() == wanted for member in value.split(b",")]
+def _protocols(own: Members) -> bytes:
+    return b", ".join(name for name in own.get(b"upgrade", ()) if not _CARRIES_REQUESTS.match(name.lower()))

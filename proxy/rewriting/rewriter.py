@@ -29,7 +29,7 @@ _FREE_RESCAN_BYTES = 4 << 20
 class Rewriter:
     """Rewrites one page, a chunk at a time.
 
-    `own` matches the site's addresses. `moved` matches the origin's, if they must become `insertions.origin`.
+    `own` matches the site's addresses. `moved` matches the origin's among them, to be mapped to `insertions.origin`.
     """
 
     def __init__(
@@ -41,6 +41,7 @@ class Rewriter:
     ) -> None:
         self.skipped: str | None = None  # why the page got no script
         self._insertions = insertions
+        self._own = own
         self._ids = LinkIds(own)
         self._moved = moved
         self._charset = charset
@@ -54,7 +55,8 @@ class Rewriter:
         self._to_reroute = insertions.rerouted  # empty once that script is in
         self._is_reroute_due = False
         self._editable = editable.Editable()
-        self._may_edit = self._may_call = False  # what the text that is being scanned may hold
+        self._lowered = b""  # the text that is being scanned
+        self._may_edit = False
         self._out: list[bytes] = []
         self._copied = 0
         self._unscanned = bytearray()
@@ -133,14 +135,14 @@ class Rewriter:
 
     def _preview(self, lowered: bytes) -> None:
         self._may_edit = self._editable.depth > 0 or editable.ATTRIBUTE in lowered
-        self._may_call = bool(self._to_reroute) and self._to_reroute in lowered
+        self._lowered = lowered
         self._choose_tags()
 
     def _choose_tags(self) -> None:
         """Read every tag of the body only where the text may hold one that the quick patterns would miss."""
         if self._in_head:
             return
-        if self._may_edit or (self._may_call and self._to_reroute):
+        if self._may_edit or (self._to_reroute and self._to_reroute in self._lowered):
             self._scanner.want = tags.EVERY_TAG
         else:
             self._scanner.want = _BODY if self._moved is None else _BODY_WITH_ADDRESSES
@@ -208,8 +210,9 @@ class Rewriter:
         if len(parts) == 1:
             return
         hrefs = parts[2::3]
-        ids = self._ids.of_trimmed(hrefs)
-        if self._moved is not None:
+        targets = without(self._own, hrefs)
+        ids = self._ids.of_targets(targets)
+        if self._moved is not None and targets is not hrefs:
             hrefs = without(self._moved, hrefs, self._insertions.origin.encode())
         parts[2::3] = map(b'" data-fp="'.join, zip(hrefs, ids, strict=True))
         self._put(start, end, b"".join(parts))

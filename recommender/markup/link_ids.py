@@ -27,11 +27,11 @@ class LinkIds:
         self._counts: dict[int, int] = {}
 
     def next(self, href: bytes) -> bytes:
-        return self.of_trimmed([href.strip()])[0]
+        return self.of_targets(without(self._own, [href.strip()]))[0]
 
-    def of_trimmed(self, hrefs: list[bytes]) -> list[bytes]:
+    def of_targets(self, targets: list[bytes]) -> list[bytes]:
         ids, counts = [], self._counts
-        for digest in map(crc32, without(self._own, hrefs)):
+        for digest in map(crc32, targets):
             number = counts[digest] = counts.get(digest, -1) + 1
             ids.append(b"%08x-%d" % (digest, number))
         return ids
