@@ -103,8 +103,8 @@ def attributes_act(attributes: Mapping[str, object]) -> bool:
     """Whether a script would send the link as a command, or ask "are you sure?" first."""
     return (
         not _ACTING_ATTRIBUTES.isdisjoint(attributes)
-        or any(str(attributes.get(name, "get")).lower() != "get" for name in _METHOD_ATTRIBUTES)
-        or bool(re.search(r"confirm\(|\.submit\(", str(attributes.get("onclick", ""))))
+        or any(str(attributes[name]).lower() != "get" for name in _METHOD_ATTRIBUTES if name in attributes)
+        or ("onclick" in attributes and bool(re.search(r"confirm\(|\.submit\(", str(attributes["onclick"]))))
     )
 
 

@@ -2,18 +2,20 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from bs4 import Tag
-from bs4.element import NavigableString, PageElement
+from bs4.element import PageElement
 from msgspec import Struct
 from msgspec.structs import replace
 
 from recommender.catalog import regions
 from recommender.catalog.regions import Region, Zone
+from recommender.catalog.soup import ShownText
 
 MAX_TEXT = 200
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -79,6 +81,7 @@ class Document:
         self.tags: list[tuple[Tag, Ancestry]] = []
         self.blocks: list[TextBlock] = []
         self.json_ld: list[dict[str, Any]] = []  # every object, however deep
+        self._by_name = defaultdict[str, list[tuple[Tag, Ancestry]]](list)
         self._zones = [Zone(Region.CONTENT)]
         self._pieces: list[tuple[str, Ancestry]] = []  # of the block that is open, if one is
         self._shallowest = 0  # the least depth since the last block ended
@@ -86,7 +89,8 @@ class Document:
         regions.assign(self._zones)
 
     def named(self, *names: str) -> Iterator[tuple[Tag, Ancestry]]:
-        return (pair for pair in self.tags if pair[0].name in names)
+        """The tags with these names, in order within each name."""
+        return (pair for name in names for pair in self._by_name.get(name, ()))
 
     @property
     def language(self) -> str:
@@ -98,30 +102,39 @@ class Document:
     def _walk(self, parent: Tag, context: Ancestry, owner: Tag, depth: int) -> None:
         """Read what is in `parent`. `owner` is the innermost block element around it."""
         for node in parent.contents:
-            if not self._pieces:
-                self._shallowest = min(self._shallowest, depth)
-            if type(node) is NavigableString:
-                context.zone.characters += (size := len(node.strip()))
-                context.zone.prose += 0 if context.link else size
-                self._add(node, context, owner, depth)
-            elif not isinstance(node, Tag) or node.name in ("style", "template"):
+            if depth < self._shallowest and not self._pieces:
+                self._shallowest = depth
+            if isinstance(node, ShownText):
+                if size := len(node.strip()):
+                    context.zone.characters += size
+                    context.zone.prose += 0 if context.link else size
+                if self._pieces:
+                    self._pieces.append((node, context))
+                elif size or context.time:
+                    self._add(node, context, owner, depth)
+            elif not isinstance(node, Tag) or (name := node.name) in ("style", "template"):
                 continue
-            elif node.name == "script":
+            elif name == "script":
                 self.json_ld += _objects_in(node.string or "") if "ld+json" in attribute(node, "type").lower() else ()
-            elif node.name == "noscript" and "data-footpath" in node.attrs:
-                node.clear()  # Footpath's own suggestions are no part of the page
+            elif name == "noscript" and "data-footpath" in node.attrs:
+                node.contents.clear()  # Footpath's own suggestions are no part of the page
             else:
-                self.tags.append((node, inner := _enter(node, context, self._zones)))
-                if node.name in _BLOCKS:
+                has_class = "class" in (attrs := node.attrs)
+                classes = str(attrs["class"])[:900] if has_class else ""
+                is_plain = len(attrs) == has_class and _changes_nothing(name, classes)
+                inner = context if is_plain else _enter(node, context, self._zones)
+                self.tags.append(pair := (node, inner))
+                self._by_name[name].append(pair)
+                if name in _BLOCKS:
                     self._pieces, self._shallowest = [], min(self._shallowest, depth)
                     self._walk(node, inner, node, depth + 1)
                     self._pieces = []
                     continue
-                is_styled = node.name in ("span", "small") and "class" in node.attrs and not inner.code
-                if is_spaced := is_styled or node.name == "time":
+                is_styled = has_class and name in ("span", "small") and not inner.code
+                if is_spaced := is_styled or name == "time":
                     self._add(GAP, inner, owner, depth)
                 self._walk(node, inner, owner, depth + 1)
-                if is_spaced or node.name in ("td", "th"):
+                if is_spaced or name in ("td", "th"):
                     self._add(GAP if is_spaced else CELL_END, context, owner, depth)
 
     def _add(self, text: str, context: Ancestry, owner: Tag, depth: int) -> None:
@@ -151,7 +164,7 @@ def text_in(tag: Tag) -> str:
     """Return the tidy text in a tag, or else the alt text of its images."""
     words, pictures = [], []
     for node in inside(tag):
-        if type(node) is NavigableString:
+        if isinstance(node, ShownText):
             words.append(node[: 20 * MAX_TEXT])
         elif isinstance(node, Tag) and (node.name in _BLOCKS or node.name in ("td", "th", "time", "small")):
             words.append(" ")
@@ -164,6 +177,13 @@ def tidy(text: str) -> str:
     """Return text that is safe to show: one line of at most MAX_TEXT characters, with no control characters."""
     text = " ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split())
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
+
+
+@lru_cache(4096)
+def _changes_nothing(name: str, classes: str) -> bool:
+    """Whether a tag with no attribute but its class leaves every context as it is. Most tags do."""
+    outermost = Ancestry(Zone(Region.CONTENT))
+    return _enter(Tag(name=name, attrs={"class": classes}), outermost, []) is outermost
 
 
 def _enter(tag: Tag, context: Ancestry, zones: list[Zone]) -> Ancestry:

@@ -27,28 +27,26 @@ _SPAN = rf"(?:\b(?:\d++|an?|one|a few|several) ?{_UNITS}\b(?:,| and)? ?){{1,4}}"
 _MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
 _NAMES = "|".join([*calendar.month_name[1:], *_MONTHS, *calendar.day_name, *calendar.day_abbr]).lower()
 _MOMENT = rf"(?:[\s,:./+-]|\d++(?:st|nd|rd|th|t|z)?|(?:{_NAMES}|at|on|in|of|is|am|pm|utc|[a-z]{{1,2}}[sdm]t|ms)\b)++"
-_NOISE = re.compile(
-    "|".join(
-        [
-            rf"(?:\b(?:about|over|almost|less than) )?{_SPAN}(?:ago|left|to go|remaining)\b|\bjust now\b",
-            r"\b(?:vor|il y a|hace|há) (?:\d++|einer?m?|une?|una|uma?) (?:se|min|stund|h|tag|jour|d|woch|m|jahr|a)\w*",
-            r"\b\d++ \w+ (?:fa|geleden|sedan|temu|назад)\b",
-            # What follows these words is the time of the request, or moves whenever anything does.
-            r"(?:\b(?:(?:last )?updated|last (?:modified|checked|refreshed)|generated|rendered|page (?:loaded|served)"
-            r"|(?:server|current|local) (?:time|date)|time (?:is )?now|the time is(?= \d\d?:\d\d\.?$)|today is"
-            r"|it(?: is|.s) (?:now|currently)(?= \d\d?:)"
-            rf"|copyright|aktualisiert(?: am)?|mis à jour(?: le)?)\b|©){_MOMENT}",
-            r"\b\d\d?:\d\d:\d\d(?:\.\d++)?(?: ?[ap]m\b)?",
-            rf"\b{_NUMBER} ?[km]?\+? (?:page ?)?(?:view|visit|visitor|hit|like|comment|share|download|read|reader|vote"
-            r"|follower|aufruf|besucher|kommentar|vue|visite|visita|vista)[es]?\b(?! (?:per|a|at|are|may|can)\b)",
-            rf"\b{_NUMBER} (?:\w+ ){{1,3}}(?:online now|online$|viewing|reading this|(?:have )?(?:read|viewed) this)",
-            rf"\b(?:viewed|read|visited|downloaded|shared|accessed) {_NUMBER} times?\b",
-            rf"\b(?:views|visits|visitors|hits|likes|comments|shares|downloads|online|visitor (?:number|no\.?|count)"
-            rf"|visitor(?= #))(?: today| so far)?[ :#]++{_NUMBER}",
-            r"\b(?=[a-z_-]{0,40}\d)(?=[\d_-]{0,40}[a-z])(?:[0-9a-f]{8}[0-9a-f-]*+|\w{16,}+)",
-        ]
-    )
-)
+_NOISES = [
+    rf"(?:\b(?:about|over|almost|less than) )?{_SPAN}(?:ago|left|to go|remaining)\b|\bjust now\b",
+    r"\b(?:vor|il y a|hace|há) (?:\d++|einer?m?|une?|una|uma?) (?:se|min|stund|h|tag|jour|d|woch|m|jahr|a)\w*",
+    r"\b\d++ \w+ (?:fa|geleden|sedan|temu|назад)\b",
+    # What follows these words is the time of the request, or moves whenever anything does.
+    r"(?:\b(?:(?:last )?updated|last (?:modified|checked|refreshed)|generated|rendered|page (?:loaded|served)"
+    r"|(?:server|current|local) (?:time|date)|time (?:is )?now|the time is(?= \d\d?:\d\d\.?$)|today is"
+    r"|it(?: is|.s) (?:now|currently)(?= \d\d?:)"
+    rf"|copyright|aktualisiert(?: am)?|mis à jour(?: le)?)\b|©){_MOMENT}",
+    r"\b\d\d?:\d\d:\d\d(?:\.\d++)?(?: ?[ap]m\b)?",
+    rf"\b{_NUMBER} ?[km]?\+? (?:page ?)?(?:view|visit|visitor|hit|like|comment|share|download|read|reader|vote"
+    r"|follower|aufruf|besucher|kommentar|vue|visite|visita|vista)[es]?\b(?! (?:per|a|at|are|may|can)\b)",
+    rf"\b{_NUMBER} (?:\w+ ){{1,3}}(?:online now|online$|viewing|reading this|(?:have )?(?:read|viewed) this)",
+    rf"\b(?:viewed|read|visited|downloaded|shared|accessed) {_NUMBER} times?\b",
+    rf"\b(?:views|visits|visitors|hits|likes|comments|shares|downloads|online|visitor (?:number|no\.?|count)"
+    rf"|visitor(?= #))(?: today| so far)?[ :#]++{_NUMBER}",
+    r"\b(?=[a-z_-]{0,40}\d)(?=[\d_-]{0,40}[a-z])(?:[0-9a-f]{8}[0-9a-f-]*+|\w{16,}+)",
+]
+# They are tried only where a word starts, which is several times faster.
+_NOISE = re.compile(rf"(?:\b(?=\w)|(?=©))(?:{'|'.join(_NOISES)})")
 _HAS_MEANING = re.compile(r"[^\W\d_]{3}|[$£€¥₹]|[^\x00-\u2e7f]")
 _ONLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 

@@ -1,15 +1,13 @@
 """Reading one page with Beautiful Soup: bytes in; title, links, main text, summary, date and events out."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
+from bs4 import Tag
 from msgspec.structs import replace
 
 from recommender.catalog import actions, main_text, summary, words
@@ -22,8 +20,8 @@ from recommender.catalog.paragraphs import Paragraph, paragraphs_of
 from recommender.catalog.published import publication
 from recommender.catalog.regions import Region
 from recommender.catalog.roles import role_of
+from recommender.catalog.soup import parsed
 from recommender.catalog.targets import Resolver, Target
-from recommender.errors import FootpathError
 from recommender.markup import link_ids
 
 # Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,
@@ -32,17 +30,12 @@ VERSION = 2
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000
 MAX_TRANSLATIONS = 100
-MAX_TAGS = 100_000
-MAX_NESTING = 256
 ROBOT_NAME = "FootpathBot"
 
 # A page with a password field and fewer characters of prose than this is a login page.
 _LOGIN_PROSE = 600
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8})*")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
-
-# Sites serve all sorts of things as HTML, and the operator can do nothing about Beautiful Soup's advice.
-warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 
 @dataclass
@@ -63,35 +56,13 @@ class Reading:
     doubts: list[str] = field(default_factory=list)  # ambiguous or incomplete dates, each with the cause
 
 
-class _BoundedSoup(BeautifulSoup):
-    """A parser that limits the number and depth of tags, since its time grows with their product."""
-
-    _tags = 0
-
-    def handle_starttag(self, *arguments: Any, **options: Any) -> Tag | None:
-        self._tags += 1
-        if self._tags > MAX_TAGS:
-            return None
-        if len(self.tagStack) > MAX_NESTING:
-            self.endData()
-            self.popTag()  # a sibling instead of a child, as in a browser
-        return super().handle_starttag(*arguments, **options)
-
-
 def read(
     body: bytes, url: str, resolver: Resolver, charset: str | None = None, language: str = "", locale: str = ""
 ) -> Reading:
     """Read the page that came from the absolute `url`. Its headers' `language` and the site's `locale` are defaults."""
-    stamped = link_ids.stamp(body[:MAX_PAGE_BYTES], resolver.origins)
-    try:
-        soup = _BoundedSoup(stamped, "lxml", from_encoding=charset, multi_valued_attributes=None)
-    except (ValueError, ParserRejectedMarkup):
-        raise FootpathError("The page cannot be read as HTML. Check the charset that it declares.") from None
-    try:
+    with parsed(link_ids.stamp(body[:MAX_PAGE_BYTES], resolver.origins), charset) as soup:
         document = Document(soup)
         return _read(document, url, resolver, (document.language or language)[:35], locale)
-    finally:
-        soup.clear(decompose=True)  # the tree is all cycles, and would wait for the collector
 
 
 def directives(values: Iterable[str]) -> set[str]:
@@ -195,6 +166,7 @@ def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, contex
     # In a manual, `remove()` names a function, and a link to part of a page is for reading.
     quoted = context.code or target.fragment or any(isinstance(one, Tag) and one.name == "code" for one in inside(tag))
     labels = [] if quoted else [text, tidy(attribute(tag, "aria-label")), tidy(attribute(tag, "title"))]
+    labels = list(filter(None, labels))
     exits = any(map(actions.label_exits, labels))
     acts = exits or target.acts or actions.attributes_act(tag.attrs) or any(map(actions.label_acts, labels))
     if target.page in ("", here):

@@ -37,20 +37,29 @@ class Resolver:
         self._hash_routes = rules.hash_routes
         # Most links repeat: the menu on every page, and a page with another fragment.
         self._clean = lru_cache(1024)(partial(urls.clean, rules=rules))
+        self._place = lru_cache(1024)(self._parse)
 
     def resolve(self, href: str, base: str = "") -> Target | None:
+        address, _, fragment = href.partition("#")
+        # Relative links to places in one page all have the same target.
+        is_place = fragment.isprintable() and fragment.strip() and not self._hash_routes and ":" not in address
+        if is_place and len(address) + len(base) <= urls.MAX_PAGE_LENGTH:
+            return self._place(address + "#_", base)
+        return self._parse(href, base)
+
+    def _parse(self, href: str, base: str) -> Target | None:
         try:
             url = URL(href, base or self.origin)
         except ValueError:
             return None
-        if url.protocol not in ("http:", "https:"):
-            return Target(url.href if url.protocol in ("mailto:", "tel:") else url.protocol)
-        address = url.pathname + url.search
+        if (scheme := url.protocol) not in ("http:", "https:"):
+            return Target(url.href if scheme in ("mailto:", "tel:") else scheme)
+        address = (pathname := url.pathname) + url.search
         page = url.host in self._hosts and self._clean(url.href if self._hash_routes else self.origin + address)
         if not page:
             return Target(url.origin + address)
         spelling = ""
-        if (index := _INDEX.search(url.pathname)) and "#" not in page:
+        if (index := _INDEX.search(pathname)) and "#" not in page:
             path, mark, query = page.partition("?")
             spelling = path + index[1] + mark + query
         return Target(url.origin + address, address, page, spelling, bool(url.hash))

@@ -1,11 +1,12 @@
 import pytest
-from bs4 import BeautifulSoup
 
 from recommender.catalog.document import Document
+from recommender.catalog.soup import parsed
 
 
 def walked(html):
-    return Document(BeautifulSoup(html, "lxml", multi_valued_attributes=None))
+    with parsed(html.encode(), "utf-8") as soup:
+        return Document(soup)
 
 
 def test_text_is_cut_into_blocks_that_know_their_element_and_what_they_share_with_the_one_before():
