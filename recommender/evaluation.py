@@ -1,6 +1,6 @@
 """How well the next page is predicted on a site's own data: fit to the older visits, and ask about the newest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from recommender.arrays import Floats, Ints, Rows, Vector
+from recommender.arrays import NOTHING, Floats, Ints, Rows, Vector
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.learner.fitting import fit
@@ -18,10 +18,12 @@ from recommender.ranking import fallback
 from recommender.ranking.past import Past
 from recommender.ranking.training import Progress
 from recommender.ranking.validation import DEPTH, reciprocal_rank
+from recommender.sections.context import Visit
+from recommender.sections.next.section import Next
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
-from recommender.trails import Trails
+from recommender.trails import LATER, Trails
 
 TRAINING_SHARE = 0.8
 MAX_QUESTIONS = 5000
@@ -29,6 +31,7 @@ MIN_QUESTIONS = 100
 MIN_VISITORS = 20
 SHOWN = 5
 BLEND, ANONYMOUS_BLEND = "blend", "blend, visitor unknown"
+AS_SHOWN, LIKELIEST, COUNTED = "as shown", "likeliest by the blend", "likeliest by counts"
 _RESAMPLES = 1000
 
 
@@ -47,6 +50,14 @@ class Method(Struct, frozen=True):
     coverage: Estimate  # the share of the known pages that reach some top 5
 
 
+class Usefulness(Struct, frozen=True):
+    """How often a list of `suggestions` pages holds the next page, and one that was read two to five new pages on."""
+
+    name: str
+    next_page: Estimate
+    later_page: Estimate
+
+
 class Evaluation(Struct, frozen=True):
     training_views: int
     pages: int
@@ -56,12 +67,14 @@ class Evaluation(Struct, frozen=True):
     methods: list[Method]
     rival: str  # the best method that is not the blend
     lead: Estimate  # of the blend over it, in MRR@20
+    lists: list[Usefulness]  # the `next` section as it is shown, then two lists of the likeliest next pages
 
 
 class _Question(NamedTuple):
     visitor: int
     trail: list[str]
     answer: str
+    later: set[str]
 
 
 def evaluate(
@@ -89,9 +102,9 @@ def evaluate(
     methods, ranks = [], {}
     for name, rank in _methods(snapshot, settings, Trails.of(older, catalog)).items():
         progress(f"Asking {len(questions):,} questions: {name}")
-        lists = [rank(question) for question in questions]
-        ranks[name] = np.array([reciprocal_rank(found, q.answer) for found, q in zip(lists, questions, strict=True)])
-        shown = [[numbers[url] for url in found[:SHOWN]] for found in lists]
+        rankings = [rank(question) for question in questions]
+        ranks[name] = np.array([reciprocal_rank(found, q.answer) for found, q in zip(rankings, questions, strict=True)])
+        shown = [[numbers[url] for url in found[:SHOWN]] for found in rankings]
         hits = (ranks[name] >= 1 / SHOWN).astype(float)
         methods.append(
             Method(name, _mean(hits, weights), _mean(ranks[name], weights), _coverage(shown, weights, pages))
@@ -99,7 +112,41 @@ def evaluate(
     rival = max((name for name in ranks if name not in (BLEND, ANONYMOUS_BLEND)), key=lambda name: ranks[name].mean())
     lead = _mean(ranks[BLEND] - ranks[rival], weights)
     trust = snapshot.blend.training.trust
-    return Evaluation(older.height, pages, len(questions), len(visitors), trust, methods, rival, lead)
+    progress("Scoring the list as it is shown")
+    lists = _usefulness(_showable(snapshot, older, settings), settings, questions, weights)
+    return Evaluation(older.height, pages, len(questions), len(visitors), trust, methods, rival, lead, lists)
+
+
+def _showable(snapshot: Snapshot, views: pl.DataFrame, settings: Settings) -> Snapshot:
+    """With a log alone nothing is known to be public, so every page is taken to be."""
+    if snapshot.pages.titles:
+        return snapshot
+    assumed = {url: Page(url=url, public=True, title=url) for url in snapshot.pages.urls}
+    return fit(views, assumed, settings, snapshot.blend.training, hurry=True)
+
+
+def _usefulness(
+    snapshot: Snapshot, settings: Settings, questions: list[_Question], weights: Floats
+) -> list[Usefulness]:
+    """The lists are for an anonymous visitor, and hold public pages only."""
+    context, section = (suggester := Suggester(snapshot, settings)).context, suggester.section(Next)
+    hits: dict[str, list[tuple[bool, bool]]] = {AS_SHOWN: [], LIKELIEST: [], COUNTED: []}
+    busiest = snapshot.busiest.tolist()
+
+    def best(visit: Visit, scores: Vector) -> Iterable[int]:
+        ranked = dict.fromkeys(chain(scores.best(len(scores.pages)).pages.tolist(), busiest))
+        return islice(visit.unseen(ranked), settings.suggestions)
+
+    for question in questions:
+        visit = Visit(context, question.trail)
+        counts = NOTHING if visit.current is None else snapshot.traversals.rows.row(visit.current)
+        shown = (choice.page for choice in section.choose(context, visit))
+        for found, pages in zip(hits.values(), (shown, best(visit, visit.scores), best(visit, counts)), strict=True):
+            urls = {snapshot.pages.urls[page] for page in pages}
+            found.append((question.answer in urls, not urls.isdisjoint(question.later)))
+    return [
+        Usefulness(name, *(_mean(hit, weights) for hit in np.array(found, float).T)) for name, found in hits.items()
+    ]
 
 
 def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFrame, list[_Question]]:
@@ -111,10 +158,13 @@ def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFra
     cut, steps, urls = past.time_at(TRAINING_SHARE), past.steps, trails.pages.urls
     older = trails.views.filter(pl.col("time").min().over("visit") < cut, pl.col("time") <= cut).select(views.columns)
     asked = np.random.default_rng(0).permutation(past.targets_between(cut))[:MAX_QUESTIONS]
-    walked = ([urls[page] for page in steps.page[past.first[step] : step + 1]] for step in asked)
-    return older, [
-        _Question(int(who), trail[:-1], trail[-1]) for who, trail in zip(steps.visitor[asked], walked, strict=True)
-    ]
+    firsts, questions = np.flatnonzero(past.new), []
+    for step in asked:
+        *trail, answer = (urls[page] for page in steps.page[past.first[step] : step + 1])
+        ahead = firsts[firsts.searchsorted(step) :][LATER.start - 1 : LATER.stop - 1]
+        later = {urls[page] for page in steps.page[ahead[steps.visit[ahead] == steps.visit[step]]]}
+        questions.append(_Question(int(steps.visitor[step]), trail, answer, later))
+    return older, questions
 
 
 def _methods(snapshot: Snapshot, settings: Settings, trails: Trails) -> dict[str, Callable[[_Question], list[str]]]:

@@ -94,7 +94,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = {}
     mark_links: Annotated[bool, Meta(description="Highlight the likeliest links where they stand.")] = False
     pin: Annotated[tuple[_Pattern, ...], Meta(description="Path patterns of pages to suggest first.")] = ()
-    ban: Annotated[tuple[_Pattern, ...], Meta(description="Path patterns of pages never to suggest.")] = ()
+    ban: Annotated[
+        tuple[_Pattern, ...],
+        Meta(description="Path patterns of pages never to suggest. `/news$` is one page, and so is `/`."),
+    ] = ()
     holdout: Annotated[
         float, Meta(ge=0, lt=1, description="The share of visitors who see no panel, to measure what it does.")
     ] = 0

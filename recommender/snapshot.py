@@ -31,7 +31,7 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
         """Take out pages that are no longer public or are banned, which cannot wait for the next fit."""
         urls = self.pages.urls
         closed = {page for page in self.pages.languages if urls[page] in withdrawn}
-        if not (gone := closed.union(self.pages.matching(bans))):
+        if not (gone := closed | self.pages.banned(bans)):
             return self
         sections = [section.without({page: urls[page] for page in gone}) for section in self.sections]
         return msgspec.structs.replace(self, pages=self.pages.without(gone, closed), sections=sections)

@@ -11,10 +11,11 @@ from msgspec import Struct
 from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
 from recommender.sections.context import Context, Visit
-from recommender.sections.next import Next
+from recommender.sections.next.section import Next
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.translations import language_of
+from recommender.urls import loosely
 
 CACHED_PAGES = 4096
 
@@ -55,18 +56,19 @@ class Suggester:
         return next(section for section in self.snapshot.sections if isinstance(section, kind))
 
     def sections(
-        self, trail: Sequence[str], visitor: int | None = None, read: Mapping[str, float] = {}
+        self, trail: Sequence[str], visitor: int | None = None, read: Mapping[str, float] = {}, *, missing: bool = False
     ) -> list[ShownSection]:
         """Return the sections that have something to show. The arguments are those of `Visit`."""
         if not trail:
             return []
-        visit = Visit(self.context, trail, visitor, read)
+        visit = Visit(self.context, trail, visitor, read, missing=missing)
         shown = (ShownSection(section.ID, self._items(section, visit)) for section in self.snapshot.sections)
         return [section for section in shown if section.items]
 
     def plain(self, page: str) -> Sequence[Item]:
         """Return the `next` section of one page, the same for everyone, for its <noscript>."""
-        key = self.context.own_numbers.get(page)  # so all unknown pages share one entry
+        # All unknown pages share one entry.
+        key = self.context.own_numbers.get(page, self.context.respelled.get(loosely(page)))
         if key not in self._plain:
             visit = Visit(self.context, [page])
             visit.hurried = True
@@ -86,16 +88,19 @@ class Suggester:
     def ranking(self, trail: Sequence[str], visitor: int | None, top: int) -> list[Ranked]:
         """Predict the next page, public or not. The most visited pages fill a short list, with a score of 0."""
         pages = self.snapshot.pages
-        best = Visit(self.context, trail, visitor).scores().best(top).as_dict() if trail else {}
+        best = Visit(self.context, trail, visitor).scores.best(top).as_dict() if trail else {}
         taken = {*best, *map(self.context.numbers.get, trail)}
         filling = (page for page in self.snapshot.busiest.tolist() if page not in taken)
         best |= dict.fromkeys(islice(filling, top - len(best)), 0.0)
         return [Ranked(pages.urls[page], score, bool(pages.public[page])) for page, score in best.items()]
 
     def _items(self, section: Section, visit: Visit) -> list[Item]:
-        """Whatever a section chooses, only public pages are shown. Two with one title are told apart by URL."""
+        """Whatever a section chooses, only public pages in the visitor's language are shown.
+
+        Two with one title are told apart by URL.
+        """
         context, titles, urls = self.context, self.snapshot.pages.titles, self.snapshot.pages.urls
-        public = (choice for choice in section.choose(context, visit) if choice.page in titles)
+        public = (one for one in section.choose(context, visit) if one.page in titles and visit.can_read(one.page))
         choices = list(islice(public, context.settings.suggestions))
         visit.offered[section.ID] = [choice.page for choice in choices]
         named = [titles[choice.page] for choice in choices]

@@ -13,12 +13,14 @@ from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.models import interest, patterns
 from recommender.models.interest import Ratings
-from recommender.models.markov import STEPS, Moves
+from recommender.models.markov import Moves
 from recommender.ranking.past import Steps
 from recommender.ranking.queries import UNKNOWN
 from recommender.view import VISIT_PAUSE_SECONDS
 
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
+LATER = range(2, 6)  # the new pages ahead that a shortcut may lead to
+GLANCE_MS = 3000  # a view that is shorter, and not the last, only passed through
 _WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT)
 
 
@@ -124,9 +126,13 @@ class Trails:
         pages = self._steps.filter(ends).unique(["person", "page"])["page"].to_numpy()
         return np.bincount(pages, minlength=len(self.pages.urls)).astype(float)
 
-    def traversals(self) -> Moves:
-        """The steps to each page from its `page_before`. Going back is no traversal."""
-        return self._moves(pl.col("previous"))
+    def traversals(self, *, by_link: bool = False) -> Moves:
+        """The steps to each page from its `page_before`. Going back is no traversal.
+
+        With `by_link`, only those whose view names its source, and so no page that was typed in.
+        """
+        moves = self._steps.filter(~pl.col("back"), pl.col("previous") != pl.col("page"))
+        return _moves((moves.filter("has_source") if by_link else moves).with_columns(source="previous"))
 
     def steps(self) -> Steps:
         """The trails as the ranker takes them."""
@@ -134,20 +140,28 @@ class Trails:
         steps = self._steps.with_columns(source=source, weight=_WEIGHT)
         return Steps(*(steps[name].to_numpy() for name in Steps._fields))
 
-    def arrivals(self) -> Moves:
-        """Where visitors were really seen a few steps after a page, which a chain of traversals does not prove."""
-        moves = [self._moves(nearby("page", -steps)) for steps in range(2, STEPS + 1)]
-        return Moves(*(np.concatenate(parts) for parts in zip(*moves, strict=True)))
+    def readings(self) -> Moves:
+        """From each step to the pages that the visit went on to read, LATER new pages on.
+
+        A chain of traversals would not prove that anyone went all the way.
+        """
+        steps = self._steps.with_columns(new=pl.struct("visit", "page").is_first_distinct())
+        steps = steps.with_columns(order=pl.col("new").cum_sum().cast(pl.Int32))
+        passed = (pl.col("active_ms") < GLANCE_MS) & nearby("page", 1).is_not_null()
+        read = steps.filter("new", ~passed.fill_null(False)).select("visit", "order", "page", "suggested")
+        # A visitor who comes back to a hub between pages is counted from the first time alone.
+        starts = steps.filter("new").select("visit", "person", "order", source="page")
+        found = [starts.with_columns(pl.col("order") + ahead).join(read, ["visit", "order"]) for ahead in LATER]
+        return _moves(pl.concat(found))
 
     @cached_property
     def _steps(self) -> pl.DataFrame:
-        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested"
-        return self.views.select(columns).filter(self.views["step"])
+        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested", "active_ms"
+        return self.views.select(*columns, has_source=pl.col("source").is_not_null()).filter(self.views["step"])
 
-    def _moves(self, source: pl.Expr) -> Moves:
-        moves = self._steps.with_columns(source=source, weight=_WEIGHT)
-        moves = moves.filter(~pl.col("back"), pl.col("source") != pl.col("page"))
-        return Moves(*(moves[name].to_numpy() for name in ("person", "source", "page", "weight")))
+
+def _moves(moves: pl.DataFrame) -> Moves:
+    return Moves(*(part.to_numpy() for part in moves.select("person", "source", "page", weight=_WEIGHT)))
 
 
 def _numbered(begins: pl.Expr) -> pl.Expr:

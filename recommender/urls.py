@@ -20,6 +20,7 @@ MASK = "_masked_"
 
 _BASE = "http://site.invalid"
 _INDEX = re.compile(r"(?<=/)index\.html?$")
+_OPTIONAL_END = re.compile(r"(?:/(?:index|default))?\.(?:s?html?|php|aspx?|jsp|cfm)$")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|[%|^\[\]]")
 _UNRESERVED = re.compile(rb"[A-Za-z0-9._~-]")
 _SESSION_IN_PATH = re.compile(
@@ -112,6 +113,15 @@ def clean(url: str, rules: UrlRules) -> str | None:
         if (route := _clean_target(path, query, rules)) != "/":
             page += "#" + route
     return page if len(page) <= MAX_PAGE_LENGTH else None
+
+
+def loosely(page: str) -> str:
+    """Return what is left of a page's name without what many servers ignore: case, a last slash and an ending.
+
+    Others do not ignore them, so two such names are only likely to be one page.
+    """
+    path, mark, query = page.lower().partition("?")
+    return _OPTIONAL_END.sub("", path.rstrip("/"), count=1) + mark + query
 
 
 def is_file(url: str) -> bool:
@@ -208,15 +218,10 @@ def _could_be_secret(segment: str) -> bool:
 
 
 class PathPatterns:
-    """Path patterns from the settings. `/admin` covers itself and all below it; `*` matches any text."""
+    """Path patterns from the settings. `/a` covers itself and all below it, `/a$` only itself, and `*` any text."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        alternatives = [
-            fnmatch.translate(pattern.replace("?", "[?]"))
-            if "*" in pattern
-            else re.escape(pattern.rstrip("/")) + r"(?:[/?#;]|\Z)"
-            for pattern in map(_readable, patterns)
-        ]
+        alternatives = [_expression(_readable(pattern)) for pattern in patterns]
         self._pattern = re.compile("|".join(alternatives)) if alternatives else None
 
     def __contains__(self, page: str) -> bool:
@@ -224,6 +229,14 @@ class PathPatterns:
             return False
         page = _readable(page)
         return bool(self._pattern.match(page) or self._pattern.match(page.partition("?")[0]))
+
+
+def _expression(pattern: str) -> str:
+    if "*" in pattern:
+        return fnmatch.translate(pattern.removesuffix("$").replace("?", "[?]"))
+    if pattern.endswith("$"):
+        return re.escape(pattern[:-1].rstrip("/")) + r"/?\Z"
+    return re.escape(pattern.rstrip("/")) + r"(?:[/?#;]|\Z)"
 
 
 def _readable(text: str) -> str:

@@ -1,20 +1,19 @@
 """The report of an evaluation: how well the next page is predicted."""
 
 from recommender.analysis.report import Chart, Report, Table, columns
-from recommender.evaluation import Evaluation
+from recommender.evaluation import Estimate, Evaluation
 
 
 def report(found: Evaluation) -> Report:
     lead, methods = found.lead, found.methods
     verdict = "better than" if lead.low > 0 else "worse than" if lead.high < 0 else "not clearly different from"
-    rows = [
-        [method.name]
-        + [
-            f"{one.value:.3f} ({one.low:.3f} to {one.high:.3f})"
-            for one in (method.hit_at_5, method.mrr_at_20, method.coverage)
-        ]
-        for method in methods
-    ]
+    rows = [[one.name, *map(_interval, (one.hit_at_5, one.mrr_at_20, one.coverage))] for one in methods]
+    lists = Table(
+        "The list that visitors see",
+        columns("prose", "List", "Holds the next page", "Holds a page read later"),
+        [[one.name, _interval(one.next_page), _interval(one.later_page)] for one in found.lists],
+        "Later is two to five new pages on. The list as shown leaves out menus and listings, which need no help.",
+    )
     hits = [method.hit_at_5 for method in methods]
     errors = {"array": [hit.high - hit.value for hit in hits], "arrayminus": [hit.value - hit.low for hit in hits]}
     bars = {
@@ -32,7 +31,7 @@ def report(found: Evaluation) -> Report:
     return Report(
         f"The blend has the next page in its top 5 for {hits[0].value:.0%} of steps. "
         f"It is {verdict} the best simpler method, {found.rival}.",
-        [Table("Accuracy", columns("prose", "Method", "hit@5", "MRR@20", "Coverage"), rows, note)],
+        [Table("Accuracy", columns("prose", "Method", "hit@5", "MRR@20", "Coverage"), rows, note), lists],
         [
             Chart(
                 "Next page in the top 5",
@@ -47,3 +46,7 @@ def report(found: Evaluation) -> Report:
         ],
         "Accuracy",
     )
+
+
+def _interval(one: Estimate) -> str:
+    return f"{one.value:.3f} ({one.low:.3f} to {one.high:.3f})"

@@ -37,11 +37,13 @@ class Suggest:
         if status := call.parameter("status"):
             answer |= _drawing(call, suggester, page, _number(status, "Give status=, the page's HTTP status."))
         if page is not None and suggester and answer.get("panel") != "off" and not await self._is_held_out(call):
-            answer |= await self._suggestions(call, suggester.speaking(language), tab, page)
+            answer |= await self._suggestions(
+                call, suggester.speaking(language), tab, page, bool(answer.get("missing"))
+            )
         return answers.data(answer | {"language": language, "labels": self._labels[language]})
 
     async def _suggestions(
-        self, call: Call, suggester: Suggester, tab: list[str] | None, page: str
+        self, call: Call, suggester: Suggester, tab: list[str] | None, page: str, missing: bool
     ) -> dict[str, object]:
         settings, state = call.served.settings, call.identity.state
         # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.
@@ -52,7 +54,9 @@ class Suggest:
         trail = [earlier for earlier in stored if earlier not in in_tab] + (tab or [])
         if not trail or trail[-1] != page:
             trail.append(page)
-        found: dict[str, object] = {"sections": suggester.sections(trail, call.identity.visitor, stored)}
+        found: dict[str, object] = {
+            "sections": suggester.sections(trail, call.identity.visitor, stored, missing=missing)
+        }
         if settings.slots:
             found["slots"] = settings.slots
         if settings.mark_links:

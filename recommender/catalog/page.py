@@ -14,7 +14,6 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     heading: str  # the nearest heading above the link
     in_main: bool  # in the page's own content, not in its menus, header or footer
     acts: bool = False  # following it does something, such as logging out
-    in_prose: bool = False  # in a sentence of the main content, not in a list of links
 
 
 class Role(IntEnum):

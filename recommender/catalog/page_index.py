@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from recommender.arrays import Flags, Ints
 from recommender.catalog.page import Page
 from recommender.catalog.titles import shorten
-from recommender.urls import PathPatterns
+from recommender.urls import PathPatterns, loosely
 
 _MOST_SHARING = 3  # pages with one description or picture, on a small site
 
@@ -36,11 +36,17 @@ class PageIndex(Struct, frozen=True):
         merged = np.arange(len(urls), dtype=np.int32)
         named: dict[int, Page] = {}
         by_target: dict[str, int] = {}
+        by_spelling: dict[tuple[str, str], int] = {}
         for url, page in sorted(_canonical_pages(catalog).items()):
             # Two pages that would send a visitor to one address are one page too.
             number = by_target.setdefault(page.href or page.url, numbers[page.url])
+            # So are /faq and /FAQ/, unless their titles differ.
+            number = by_target[page.href or page.url] = by_spelling.setdefault((loosely(page.url), page.title), number)
             merged[numbers[url]] = number
             named.setdefault(number, page)
+        if respelled := {loose: number for (loose, _), number in by_spelling.items()}:
+            for url in numbers.keys() - catalog.keys():
+                merged[numbers[url]] = respelled.get(loosely(url), numbers[url])
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
         titles = shorten([page.title for page in named.values()])
@@ -63,6 +69,10 @@ class PageIndex(Struct, frozen=True):
         return [
             page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
         ]
+
+    def banned(self, patterns: Sequence[str]) -> set[int]:
+        """The pages that bans cover. Nobody means to ban all, so `/` is the home page alone."""
+        return set(self.matching(["/$" if pattern == "/" else pattern for pattern in patterns]))
 
     def without(self, pages: Set[int], withdrawn: Set[int] = frozenset()) -> Self:
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""

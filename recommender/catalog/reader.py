@@ -82,7 +82,6 @@ def directives(values: Iterable[str]) -> set[str]:
 def _read(document: Document, url: str, resolver: Resolver, language: str, locale: str) -> Reading:
     paragraphs = paragraphs_of(document)
     reading = Reading(sentences=main_text.sentences(paragraphs))
-    in_prose = {href for paragraph in paragraphs if paragraph.is_prose for href in paragraph.hrefs}
     base_href = next((attribute(tag, "href") for tag, _ in document.named("base") if tag.has_attr("href")), "")
     named = resolver.resolve(base_href, url)
     base = named.url if named and named.url.startswith("http") else url
@@ -96,8 +95,7 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
                 text = text_in(tag) or tidy(attribute(tag, "aria-label") or attribute(tag, "title"))
                 acts = _classify_link(reading, tag, text, target, context, here)
                 link_id, address = attribute(tag, "data-fp")[:16], target.page or target.url[:1024]
-                is_prose = context.region is Region.CONTENT and context.link in in_prose
-                reading.links.append(Link(link_id, address, text, heading, context.region.in_main, acts, is_prose))
+                reading.links.append(Link(link_id, address, text, heading, context.region.in_main, acts))
         elif tag.name in HEADINGS and (headings := headings + 1) <= MAX_LINKS:
             heading = text_in(tag).rstrip("¶§🔗 ").removesuffix(" #") or heading
             h1 = h1 or (heading if tag.name == "h1" else "")
@@ -138,7 +136,8 @@ def _about(
     alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))
     tag = _LANGUAGE_TAG.fullmatch(language.strip().lower().replace("_", "-"))
     return About(
-        words.bag(" ".join(reading.sentences)),
+        # The month and the author would tie together pages that share nothing else.
+        words.bag(" ".join(reading.sentences), less=" ".join(one.text for one in paragraphs if one.start.byline)),
         summary.descriptions(document, paragraphs),
         summary.pictures(document, resolve, here),
         tag[0] if tag else "",

@@ -1,7 +1,9 @@
 """What a page shows of its own kind. `kinds` adds what only the whole site can tell."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
+from itertools import islice
 
 from recommender.catalog.document import Document, attribute
 from recommender.catalog.page import Role
@@ -10,6 +12,11 @@ from recommender.catalog.regions import Region
 
 _POINTING_SHARE = 0.6  # of a listing's text
 _LEAST_LINKS = 3  # of a listing that has no teasers
+# In characters. What is shorter than a sentence is mostly a label, and a listing has those too.
+_SENTENCE, _LABEL_WEIGHT = 60, 0.25
+_CARD_SIZE = 700
+_CARD_DEPTH = 4  # the elements between a card and what is in it
+_MOST_CARDS = 100
 _FORM_PROSE = 600  # a page with a message box and fewer characters than this is there to be written to
 
 # Types of schema.org.
@@ -37,7 +44,7 @@ def role_of(document: Document, paragraphs: list[Paragraph], name: str, leads_on
     if _SERVICE_TYPES.intersection(types) or _SERVICE_NAME.fullmatch(name.casefold().strip(" .!")):
         return Role.SERVICE
     size = sum(len(paragraph.text) for paragraph in paragraphs)
-    if _LISTING_TYPES.intersection(types) or _points_elsewhere(paragraphs, size, name, leads_on):
+    if _LISTING_TYPES.intersection(types) or _points_elsewhere(document, paragraphs, name, leads_on):
         return Role.LISTING
     if any(map(_ITEM_TYPE.fullmatch, types)):
         return Role.ITEM
@@ -49,20 +56,48 @@ def _types(document: Document) -> list[str]:
     return [one for kinds in stated for one in (kinds if isinstance(kinds, list) else [kinds]) if isinstance(one, str)]
 
 
-def _points_elsewhere(paragraphs: list[Paragraph], size: int, name: str, leads_on: Callable[[str], bool]) -> bool:
-    """Whether most of the text is links to other pages, or teasers under headings that are such links."""
-    pointing, teasers, hrefs = 0, 0, set()
-    level, article = 0, None  # of the teaser that is open, if one is
-    for paragraph in paragraphs:
-        heading, is_link = paragraph.start.heading, not paragraph.is_prose and any(map(leads_on, paragraph.hrefs[:5]))
+def _points_elsewhere(
+    document: Document, paragraphs: list[Paragraph], name: str, leads_on: Callable[[str], bool]
+) -> bool:
+    """Whether most of the text is links to other pages, or teasers: the text that stands with such a link."""
+    carded = _in_cards(document, paragraphs, leads_on)
+    own, pointing, teasers, hrefs = 0.0, 0, len(carded), set()
+    level, article = 0, None  # of the linked heading that the text is under, if it is
+    for at, paragraph in enumerate(paragraphs):
+        heading, size = paragraph.start.heading, len(paragraph.text)
+        # In a table of contents, a few words may follow each link.
+        is_entry = paragraph.start.link and paragraph.tag.name in ("dt", "li") and size < 2 * _SENTENCE
+        is_link = bool(is_entry or not paragraph.is_prose) and any(map(leads_on, paragraph.hrefs[:5]))
         if heading and is_link and paragraph.text != name:
             level, article, teasers = heading, paragraph.tag.find_parent("article"), teasers + 1
         elif 0 < heading <= level and (article is None or paragraph.tag.find_parent("article") is not article):
             level = 0
-        if level or is_link:
-            pointing += len(paragraph.text)
+        if level or is_link or at in carded:
+            pointing += size
             hrefs.update(paragraph.hrefs)
-    return (teasers > 0 or len(hrefs) >= _LEAST_LINKS) and pointing >= _POINTING_SHARE * size
+        else:
+            own += size if size >= _SENTENCE or paragraph.start.code else size * _LABEL_WEIGHT
+    return (teasers > 0 or len(hrefs) >= _LEAST_LINKS) and pointing >= _POINTING_SHARE * (pointing + own)
+
+
+def _in_cards(document: Document, paragraphs: list[Paragraph], leads_on: Callable[[str], bool]) -> set[int]:
+    """Return the places of the paragraphs in cards: small boxes side by side, each with a link outside its prose."""
+    in_prose = {href for paragraph in paragraphs if paragraph.is_prose for href in paragraph.hrefs}
+    links = (pair for pair in document.named("a") if pair[1].region is Region.CONTENT and pair[1].link not in in_prose)
+    rows = defaultdict[tuple[int, str, str], set[int]](set)
+    for tag, context in islice((pair for pair in links if pair[1].link[:1] not in "#"), _MOST_CARDS):
+        if leads_on(context.link):
+            for box in islice(tag.parents, _CARD_DEPTH):
+                if (style := attribute(box, "class").partition(" ")[0]) or box.name in ("article", "li"):
+                    rows[id(box.parent), box.name, style].add(id(box))
+    if not (boxes := {box for row in rows.values() if len(row) > 1 for box in row}):
+        return set()
+    inside = defaultdict[int, list[int]](list)
+    for at, paragraph in enumerate(paragraphs):
+        for card in boxes.intersection(map(id, (paragraph.tag, *islice(paragraph.tag.parents, _CARD_DEPTH)))):
+            inside[card].append(at)
+    cards = (places for places in inside.values() if sum(len(paragraphs[at].text) for at in places) <= _CARD_SIZE)
+    return {at for places in cards for at in places}
 
 
 def _takes_messages(document: Document) -> bool:

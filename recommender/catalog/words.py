@@ -30,13 +30,18 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold()) + pairs
 
 
-def bag(text: str) -> bytes:
-    """Count a text's words. Texts with the same words give the same bytes."""
-    counted = Counter(words(text)).most_common(MAX_WORDS)
+def bag(text: str, less: str = "") -> bytes:
+    """Count a text's words, but not those of its part `less`. Texts with the same words give the same bytes."""
+    counted = (Counter(words(text)) - Counter(words(less))).most_common(MAX_WORDS)
     return np.array(sorted((zlib.crc32(word.encode()), min(count, 255)) for word, count in counted), _ENTRY).tobytes()
+
+
+def size(bag: bytes) -> int:
+    """The number of distinct words in a bag."""
+    return len(bag) // _ENTRY.itemsize
 
 
 def unpacked(bags: list[bytes]) -> tuple[Ints, Ints, Ints]:
     """Lay bags end to end. Return the size of each, and the hashes and counts of all."""
     entries = np.frombuffer(b"".join(bags), _ENTRY)
-    return np.fromiter(map(len, bags), np.int64, len(bags)) // _ENTRY.itemsize, entries["word"], entries["count"]
+    return np.fromiter(map(size, bags), np.int64, len(bags)), entries["word"], entries["count"]

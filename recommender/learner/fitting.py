@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
+from recommender.content.fitting import ContentFitter
 from recommender.models import links, markov, popularity
 from recommender.models.readers import Readers
 from recommender.ranking.blend import Training
@@ -35,16 +36,23 @@ def fit(
     earlier_sections: Sequence[Section] = (),
     *,
     hurry: bool = False,
+    content_fitter: ContentFitter | None = None,
 ) -> Snapshot:
     """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits."""
     progress("Counting visits")
     trails = Trails.of(views.select(_USED), catalog)
-    pages = trails.pages.without(set(trails.pages.matching(settings.ban)))
+    content = (content_fitter or ContentFitter()).fit(catalog, trails.pages)
+    # The operator has named these, so they need no link.
+    unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
+        trails.pages.matching(settings.public_paths + settings.pin)
+    )
+    pages = trails.pages.without(trails.pages.banned(settings.ban) | unlinked)
     trails = replace(trails, pages=pages)
     page_links = links.fit(LinkGraph.of(catalog, pages), pages.public)
     ratings = trails.ratings(settings.interest_margin)
     models = SharedModels(
         pages=pages,
+        content=content,
         links=page_links,
         traversals=markov.count(trails.traversals(), pages.public),
         blend=fit_blend(

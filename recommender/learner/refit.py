@@ -6,11 +6,12 @@ import redis
 from msgspec.structs import replace
 
 from recommender.catalog.page import Page
+from recommender.content.fitting import ContentFitter
 from recommender.learner.fitting import fit
 from recommender.ranking.blend import Training
 from recommender.ranking.training import Progress
 from recommender.sections.base import Section
-from recommender.sections.next import Next
+from recommender.sections.next.section import Next
 from recommender.settings import Settings
 from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
@@ -35,6 +36,7 @@ class Learner:
         self._curation = curation.Curation()
         self._withdrawals = 0
         self._sections: Sequence[Section] = ()
+        self._content_fitter = ContentFitter()
         self.training: Training | None = None
 
     def resume(self) -> None:
@@ -58,7 +60,14 @@ class Learner:
         if self._stale:
             settings = curated.added_to(self._settings)
             snapshot = fit(
-                self._table.views, self._catalog, settings, self.training, progress, self._sections, hurry=hurry
+                self._table.views,
+                self._catalog,
+                settings,
+                self.training,
+                progress,
+                self._sections,
+                hurry=hurry,
+                content_fitter=self._content_fitter,
             )
             self.training, self._sections = snapshot.blend.training, snapshot.sections
             data = replace(snapshot, gate=self._gate).to_bytes()

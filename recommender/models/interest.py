@@ -9,7 +9,8 @@ from recommender.arrays import Floats, Ints
 MAX_ACTIVE_MS = 10 * 60 * 1000
 MAX_SCROLLS = 200
 _ROUNDING = 1e-6
-POSITIVE = 0.5 + _ROUNDING  # interest above this is positive
+NEUTRAL = 0.5
+POSITIVE = NEUTRAL + _ROUNDING  # interest above this is positive
 
 
 class Ratings(NamedTuple):

@@ -9,7 +9,7 @@ from recommender.sections.calendar.section import Calendar
 from recommender.sections.for_you import ForYou
 from recommender.sections.map.section import Map
 from recommender.sections.news import News
-from recommender.sections.next import Next
+from recommender.sections.next.section import Next
 from recommender.translations import translated
 
 # In the order in which they are shown.

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 from cachetools import LRUCache
@@ -10,6 +11,7 @@ from msgspec import Struct
 
 from recommender.arrays import NOTHING, Ints, Rows, Vector
 from recommender.catalog.page_index import PageIndex
+from recommender.content.model import Content
 from recommender.models.markov import Counts
 from recommender.models.readers import Readers
 from recommender.ranking import fallback
@@ -17,6 +19,7 @@ from recommender.ranking.blend import Blend, chances, mixed
 from recommender.ranking.features import shortlists
 from recommender.ranking.queries import Queries
 from recommender.settings import Settings
+from recommender.urls import loosely
 
 _CACHED = 2048
 
@@ -25,11 +28,17 @@ class SharedModels(Struct, frozen=True, kw_only=True):
     """The part of a snapshot that more than one section uses."""
 
     pages: PageIndex
+    content: Content
     links: Rows  # by a page's own number, since an alias may have other links than its canonical page
     traversals: Counts
     blend: Blend
     busiest: Ints  # the most visited pages, public or not
     readers: Readers
+
+
+class _Chosen(Protocol):
+    @property
+    def page(self) -> int: ...
 
 
 class Context:
@@ -38,6 +47,7 @@ class Context:
     def __init__(self, models: SharedModels, settings: Settings, labels: Mapping[str, str]) -> None:
         self.models, self.pages, self.settings, self.labels = models, models.pages, settings, labels
         self.own_numbers, self.numbers = self.pages.numbers(), self.pages.merged_numbers()
+        self.respelled = {loosely(self.pages.urls[page]): page for page in self.pages.languages}
         self._cache: LRUCache[Hashable, Any] = LRUCache(_CACHED)
         self._lock = threading.RLock()  # the dashboard asks from several threads
 
@@ -63,16 +73,27 @@ class Context:
 class Visit:
     """The visit so far. `trail` ends with the current page, and `visitor` is given only for a remembered one.
 
-    `read` has the times, in seconds since 1970, at which the server last saw pages of the trail.
+    `read` has the times, in seconds since 1970, at which the server last saw pages of the trail. `missing` says that
+    the current page was not found.
     """
 
     def __init__(
-        self, context: Context, trail: Sequence[str], visitor: int | None = None, read: Mapping[str, float] = {}
+        self,
+        context: Context,
+        trail: Sequence[str],
+        visitor: int | None = None,
+        read: Mapping[str, float] = {},
+        *,
+        missing: bool = False,
     ) -> None:
-        self.trail, self.visitor, self.read = trail, visitor, read
+        self.trail, self.visitor, self.read, self.missing = trail, visitor, read, missing
         self.steps = [context.numbers.get(url, url) for url in trail]  # a page with no number stays a URL
         self.seen = {page for page in self.steps if isinstance(page, int)}
         self.current = context.numbers.get(trail[-1])
+        if self.current not in context.pages.languages and not missing:
+            # No page is offered itself under another spelling, even before the models have met that spelling.
+            self.current = context.respelled.get(loosely(trail[-1]), self.current)
+            self.seen.update([] if self.current is None else [self.current])
         self.links = context.links_of(trail[-1])
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
         self.hurried = False  # a page is waiting, so there is no time for the network
@@ -82,6 +103,30 @@ class Visit:
         """Those of `pages` that are public and not in the trail."""
         return (page for page in pages if page not in self.seen and page in self._models.pages.titles)
 
+    def fresh[C: _Chosen](self, choices: Iterable[C]) -> Iterator[C]:
+        """Those choices that may be shown and add something: no copy or translation of a page seen or chosen before."""
+        twins, titles = self._models.content.twins, self._models.pages.titles
+        taken = set(twins[list(self.seen)].tolist())
+        for choice in choices:
+            if choice.page in titles and twins[choice.page] not in taken and self.can_read(choice.page):
+                taken.add(twins[choice.page])
+                yield choice
+
+    def can_read(self, page: int) -> bool:
+        """Whether a page is in the visitor's language, or the site has nothing else in that."""
+        return self._language in (-1, self._models.content.languages[page])
+
+    @cached_property
+    def _language(self) -> int:
+        """The number of the language of the last page whose language is known, or else of the home page."""
+        content = self._models.content
+        known = (
+            page for page in (self.current, *self.steps[::-1], content.home) if isinstance(page, int) and page >= 0
+        )
+        language = next((int(content.languages[page]) for page in known if content.languages[page] >= 0), -1)
+        return language if language >= 0 and content.spoken[language] > 1 else -1
+
+    @cached_property
     def scores(self) -> Vector:
         """The ranker's score for the next page, among the pages that are not in the trail, public or not."""
         blend = self._models.blend

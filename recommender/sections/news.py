@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import ClassVar, Self
 
 import numpy as np
 
 from recommender.arrays import NOTHING, Floats, Ints, Rows, Vector, highest
+from recommender.content.model import PageKind
+from recommender.models.interest import NEUTRAL
 from recommender.sections.base import Choice, Evidence, Section
 from recommender.sections.context import Context, Visit
 
 LATEST_LIMIT = 200
 OUTDATED_LIMIT = 50
-NEUTRAL = 0.5  # the interest in a page for which none was measured
 _DAY = 86400
 _ZONE_SECONDS = 14 * 3600  # a date without a time zone may have begun this long before it does in UTC
 
@@ -30,7 +32,7 @@ class News(Section, frozen=True):
 
     appeared: Floats  # by page; 0 is unknown
     changed: Floats  # by page; 0 is never
-    latest: Ints  # public pages by the later of the two, newest first
+    latest: Ints  # public pages, but no listings, by the later of the two, newest first
     outdated: Rows  # for each remembered visitor, the pages changed since their last view, by their interest
 
     @classmethod
@@ -41,7 +43,8 @@ class News(Section, frozen=True):
             page = evidence.catalog[pages.urls[number]]
             appeared[number], changed[number] = page.appeared, page.changed
         either = np.maximum(appeared, changed)
-        dated = np.flatnonzero(either)
+        # Each new article brings new and changed archives, which say nothing more.
+        dated = np.flatnonzero(either * (evidence.models.content.kinds != PageKind.LISTING))
 
         stale = np.flatnonzero(changed[ratings.page] > ratings.time / 1e6)
         stale = stale[np.isin(ratings.visitor[stale], people)]
@@ -60,18 +63,19 @@ class News(Section, frozen=True):
 
         now = time.time()
         since = now - context.settings.news_days * _DAY
-        for page in self.latest.tolist():
-            appeared, changed = self.appeared[page], self.changed[page]
-            if max(appeared, changed) < since:
-                return
-            if page in outdated:
-                if page not in cared_for:
-                    yield Choice(page, "reason_changed_since")
-            elif page not in visit.seen and page not in read_before:
-                if since <= appeared <= now + _ZONE_SECONDS:
-                    yield Choice(page, "reason_new")
-                elif changed >= since:
-                    yield Choice(page, "reason_changed")
+        recent = takewhile(lambda page: max(self.appeared[page], self.changed[page]) >= since, self.latest.tolist())
+        unread = (page for page in recent if page not in read_before)
+        yield from visit.fresh(choice for page in unread if (choice := self._news(page, since, now)))
+        yield from (
+            Choice(page, "reason_changed_since")
+            for page in outdated
+            if page not in cared_for and self.changed[page] >= since
+        )
+
+    def _news(self, page: int, since: float, now: float) -> Choice | None:
+        if since <= self.appeared[page] <= now + _ZONE_SECONDS:
+            return Choice(page, "reason_new")
+        return Choice(page, "reason_changed") if self.changed[page] >= since else None
 
     def _outdated(self, context: Context, visit: Visit, row: int | None) -> dict[int, float]:
         """The pages that changed since a remembered visitor read them, with their interest in each."""

@@ -36,11 +36,11 @@ def test_without_a_catalog_there_is_nothing_to_suggest(views):
     assert source.sections(["/a"], 1) == source.sections([]) == list(source.plain("/a")) == []
 
 
-def test_at_first_content_links_lead_and_links_on_every_page_come_last():
+def test_without_words_content_links_lead_and_the_menu_is_left_out():
     others = [page(url, menu="/ /about") for url in ("/x", "/y", "/near", "/about", "/")]
     catalog = catalog_of(page("/a", "/y /x /a /unknown", "/about /near"), *others)
     found = shown(suggester([], catalog), "/a")
-    assert list(found.items()) == [(url, "linked") for url in ("/y", "/x", "/near", "/about")]
+    assert list(found.items()) == [(url, "linked") for url in ("/y", "/x", "/near")]
 
 
 def test_a_link_in_the_text_counts_as_content_though_the_menu_has_it_too():
@@ -55,15 +55,20 @@ def test_three_visitors_show_the_way(links):
     others = " ".join(f"/{number}" for number in range(links))
     catalog = catalog_of(page("/a", f"{others} /b"), page("/b", f"{others} /c"), bare=f"{others} /c")
     source = suggester(walks([1, 2, 3], "/a /b /c"), catalog)
-    assert next(iter(shown(source, "/a").items())) == ("/b", "often_next")
-    assert shown(source, "/a")["/c"] == "destination"
+    assert list(shown(source, "/a").items())[:2] == [("/c", "destination"), ("/b", "often_next")]
     assert next(iter(shown(source, "/a /b").items())) == ("/c", "often_next")
 
 
 def test_one_eager_client_neither_leads_nor_is_called_often():
-    views = walks([1], "/a /spam " * 500) + walks([2, 3], "/a /b")
+    views = walks([1], "/a /spam " * 500, source="/a") + walks([2, 3], "/a /b")
     found = shown(suggester(views, catalog_of(bare="/a /b /spam")), "/a")
     assert list(found.items()) == [("/b", "often_next"), ("/spam", "opened_next")]
+
+
+def test_a_page_that_was_typed_in_is_not_said_to_have_been_opened_from_here():
+    views = [view(1, "/a"), view(1, "/typed"), view(2, "/a"), view(2, "/clicked", source="/a")]
+    found = shown(suggester(views, catalog_of(bare="/a /typed /clicked")), "/a")
+    assert found == {"/typed": "ahead", "/clicked": "opened_next"}
 
 
 def test_a_chain_that_nobody_walked_is_not_called_a_destination():
@@ -87,19 +92,22 @@ def test_an_earlier_page_is_named_only_if_public_and_to_a_remembered_visitor():
 
 
 def test_an_unknown_page_gets_popular_pages_or_else_the_home_page_links():
-    catalog = catalog_of(page("/", "/b"), bare="/a /b")
-    assert shown(suggester(walks([1, 2, 3], "/a"), catalog), "/new") == {"/a": "popular"}
+    catalog = catalog_of(page("/", "/b"), page("/b", "/a"), bare="/a")
+    assert list(shown(suggester(walks([1, 2, 3], "/a"), catalog), "/new").items()) == [
+        ("/a", "popular"),
+        ("/b", "home"),
+    ]
     assert shown(suggester(walks([1], "/a /a /a"), catalog), "/new") == {"/b": "home"}
 
 
-def test_an_alias_has_its_own_links_and_hides_its_canonical_page():
+def test_an_alias_shares_its_links_and_hides_its_canonical_page():
     pages = (
         page("/list", "/a"),
-        page("/list2", "/list /b", same_as="/list"),
+        page("/list2", "/list /list /b", same_as="/list"),
         page("/old", same_as="/list", public=False),
     )
     source = suggester([], catalog_of(*pages, bare="/a /b"))
-    assert [list(shown(source, url)) for url in ("/list", "/list2", "/old")] == [["/a"], ["/b"], ["/a"]]
+    assert [list(shown(source, url)) for url in ("/list", "/list2", "/old")] == [["/a", "/b"]] * 3
 
 
 def test_items_have_the_address_a_distinct_title_and_the_operators_words():
@@ -115,7 +123,9 @@ def test_items_have_the_address_a_distinct_title_and_the_operators_words():
 @pytest.fixture
 def tastes():
     views = reads(1, {"a": 90, "b": 5, "gem": 90, "dull": 5}) + reads(2, {"a": 5, "b": 90, "gem": 5, "dull": 90})
-    return views + reads(ME, {"a": 90, "b": 5}, remembered=True), catalog_of(page("/", "/gem"), bare="/a /b /gem /dull")
+    return views + reads(ME, {"a": 90, "b": 5}, remembered=True), catalog_of(
+        page("/", "/gem"), page("/gem", "/a /b /dull"), bare="/a /b /dull"
+    )
 
 
 def test_a_like_minded_visitors_favourite_is_suggested_even_if_next_has_it(tastes):
@@ -133,9 +143,9 @@ def test_a_page_once_seen_is_not_for_you(tastes):
 
 def test_a_newcomer_gets_interesting_pages_that_next_lacks(tastes):
     source = suggester(*tastes, suggestions=1)
-    assert list(shown(source, "/a", 99)) == ["/b"]
+    assert list(shown(source, "/a", 99)) == ["/gem"]
     assert shown(source, "/", 99, "for-you") == {"/a": "interesting"}
-    assert list(shown(source, "/a", 99, "for-you")) in (["/gem"], ["/dull"])
+    assert list(shown(source, "/a", 99, "for-you")) in (["/b"], ["/dull"])
 
 
 def test_plain_answers_the_same_after_its_cache_overflows(monkeypatch):

@@ -2,7 +2,8 @@
 
 import itertools
 
-from recommender.catalog.page import Link, Page
+from recommender.catalog import words
+from recommender.catalog.page import About, Link, Page, Role
 from recommender.settings import Settings
 from recommender.store.follower import Follower
 from recommender.store.views.reported import table_of
@@ -16,6 +17,12 @@ def page(url, content="", menu="", public=True, **fields):
     links = [Link("id", target, "", "", False) for target in menu.split()]
     links += [Link("id", target, "", "", True) for target in content.split()]
     return Page(url=url, public=public, links=tuple(links), **{"title": f"Title of {url}", **fields})
+
+
+def article(url, text, content="", menu="", role=Role.PLAIN, language="", translations=(), **fields):
+    """A page with words."""
+    about = About(words.bag(text), language=language, translations=translations, role=role)
+    return page(url, content, menu, about=about, **fields)
 
 
 def catalog_of(*pages, bare=""):

@@ -110,7 +110,7 @@ class Explorer:
 
     def _likely(self, visit: Visit) -> dict[int, float]:
         """Each node's share of what the ranker gives to public pages, likeliest first."""
-        pages, scores = visit.scores()
+        pages, scores = visit.scores
         kept = self._index.public[pages] & (scores > 0)
         best = Vector(pages[kept], scores[kept] / scores[kept].sum()).best(_SCORED)
         return {self._nodes[page]: chance for page, chance in best.as_dict().items()}

@@ -128,7 +128,7 @@ def test_prefetch_goes_by_the_share_of_all_who_saw_the_page(options, leavers, ex
     crowds = {"/ /uncached": 12, "/ /a": 10, "/ /b": 3, "/ /secret": 5, "/ /once": 1, "/": leavers}
     views = [step for at, trail in enumerate(crowds) for step in walks(range(at * 99, at * 99 + crowds[trail]), trail)]
     catalog = catalog_of(
-        page("/", "/a /uncached /once"),
+        page("/", "/a /uncached /once", "/b"),
         page("/secret", public=False, cacheable=True),
         *(page(url, cacheable=True) for url in ("/a", "/b", "/once")),
         bare="/uncached",

@@ -8,7 +8,6 @@ from recommender.analysis.report import Button, Cell, Column, Table
 from recommender.errors import FootpathError
 from recommender.store import curation
 from recommender.store.curation import Kind
-from recommender.urls import PathPatterns
 
 _KINDS: dict[Kind, str] = {"pin": "Pin: suggest it first", "ban": "Ban: never suggest it"}
 _COUNTED = 20  # counting a pattern's pages reads them all
@@ -16,19 +15,20 @@ _COUNTED = 20  # counting a pattern's pages reads them all
 
 def blocks(query: Query) -> list[Block]:
     added, public = curation.listed(query.store), query.history.trails.pages
-    urls = [public.urls[page] for page in public.titles]
     rows: list[tuple[Cell, ...]] = []
     for kind in _KINDS:
         own, fixed = getattr(added, kind), getattr(query.settings, kind)
         for pattern in (*own, *fixed):
-            covered = sum(map(PathPatterns([pattern]).__contains__, urls)) if len(rows) < _COUNTED else None
+            covered = (
+                len((public.banned if kind == "ban" else public.matching)([pattern])) if len(rows) < _COUNTED else None
+            )
             undo = Button("Remove", "remove", {"kind": kind, "pattern": pattern})
             rows.append((pattern, kind.capitalize(), covered, undo if pattern in own else "In the settings"))
     fields = [
         Field("pattern", "Page or pattern", hint="/news/*.html"),
         Field("kind", "What to do", "pin", "select", {str(kind): label for kind, label in _KINDS.items()}),
     ]
-    note = "A path covers all that is below it, and * matches any text. Only public pages are ever suggested."
+    note = "A path covers all below it, unless it ends with $. * matches any text. Banning / bans only the home page."
     form = Form(fields, "Add", "add", "Pin or ban", note)
     columns = [Column("Pattern"), Column("Kind"), Column("Public pages", "count"), Column("Undo")]
     return [form, Table("Pins and bans", columns, rows)] if rows else [form]

@@ -1,0 +1,122 @@
+"""A site's public pages and the links between them, with each page's kind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from recommender.arrays import Flags, Ints
+from recommender.catalog import words
+from recommender.catalog.link_graph import EVERYWHERE_SHARE, LinkGraph
+from recommender.catalog.page import About, Page, Role
+from recommender.catalog.page_index import PageIndex
+from recommender.content.languages import Languages, tell_apart
+from recommender.content.matrices import matrix
+from recommender.content.model import PageKind
+
+EVERYWHERE_MIN_PAGES = 4
+LINKED_SHARE = 0.5  # of its pages, which links must reach for a site to count as linked
+MENU_SHARE = 0.5  # of the pages; a menu that holds more is the site's table of contents
+SHORT_PAGE = 100  # distinct words
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Pages have the numbers of `pages`. One that is not public has no words and no links."""
+
+    pages: PageIndex
+    abouts: list[About]
+    graph: LinkGraph
+
+    @classmethod
+    def of(cls, catalog: Mapping[str, Page]) -> Self:
+        pages, nothing = PageIndex.of(catalog, ()), About()
+        graph = LinkGraph.of(catalog, pages)
+        # An alias's links count as those of the page that it stands for: /page/2 may name / as canonical.
+        source = pages.merged[graph.source]
+        graph = graph._replace(source=source).only(pages.public[source] & pages.public[graph.target])
+        abouts = [catalog[url].about if page in pages.titles else nothing for page, url in enumerate(pages.urls)]
+        return cls(pages, abouts, graph)
+
+    @property
+    def size(self) -> int:
+        return len(self.abouts)
+
+    @property
+    def count(self) -> int:
+        """The number of public pages."""
+        return len(self.pages.titles)
+
+    def links(self, kept: Flags) -> csr_array:
+        """Count the links of `graph` that are `kept`, from each page to each other."""
+        source, target = self.graph.source[kept], self.graph.target[kept]
+        return matrix(source, target, np.ones(len(source)), (self.size, self.size))
+
+    def fingerprint(self, page: int) -> int:
+        """A hash of all that a page's likeness to others is measured from."""
+        starts, urls = self._main_links.indptr, self.pages.urls
+        targets = self._main_links.indices[starts[page] : starts[page + 1]].tolist()
+        return hash((self.abouts[page].words, self.pages.titles[page], *(urls[target] for target in targets)))
+
+    @cached_property
+    def languages(self) -> Languages:
+        return tell_apart(self.pages, self.abouts)
+
+    @cached_property
+    def home(self) -> int:
+        """The page at /, or else that of the folder which holds most others. It is -1 if there is neither."""
+        urls, merged, titles = self.pages.urls, self.pages.merged, self.pages.titles
+        if urls[:1] == ["/"] and self.pages.public[merged[0]]:
+            return int(merged[0])
+        top = min(titles, key=lambda page: len(urls[page]), default=-1)
+        below = sum(urls[page].startswith(urls[top].rstrip("/") + "/") for page in titles if page != top)
+        return top if 2 * below > self.count else -1
+
+    @cached_property
+    def everywhere(self) -> Flags:
+        """The pages that nearly every other links to."""
+        links = self._all_links
+        linkers, linking = np.bincount(links.indices, minlength=self.size), np.diff(links.indptr) > 0
+        found: Flags = linkers >= np.maximum(EVERYWHERE_SHARE * (linking.sum() - linking), EVERYWHERE_MIN_PAGES)
+        return found
+
+    @cached_property
+    def unlinked(self) -> Flags:
+        """The public pages that no way leads to from the home page, unless that is true of most."""
+        unreached = self.pages.public.copy()
+        if self.count:
+            start = self.home if self.home >= 0 else int(np.bincount(self.graph.target, minlength=self.size).argmax())
+            unreached[breadth_first_order(self._all_links, start, return_predecessors=False)] = False
+        return unreached & (unreached.sum() < (1 - LINKED_SHARE) * self.count)
+
+    @cached_property
+    def kinds(self) -> Ints:
+        roles = np.array([about.role for about in self.abouts], np.int8)
+        is_home = np.arange(self.size) == self.home
+        is_home[[page for pair in self.languages.translations if self.home in pair for page in pair]] = True
+        citing = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size)
+        is_cited = (citing > 0) & (citing < MENU_SHARE * self.count)
+        # A post among "recent posts" and a chapter in a manual's sidebar also stand on every page.
+        is_short = np.array([words.size(about.words) < SHORT_PAGE for about in self.abouts], bool)
+        in_menu = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
+        is_furniture = is_home | (roles == Role.SERVICE) | (in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
+        conditions = [~self.pages.public, is_furniture, roles == Role.LISTING]
+        choices = [PageKind.UNKNOWN, PageKind.FURNITURE, PageKind.LISTING]
+        return np.select(conditions, choices, PageKind.CONTENT).astype(np.int8)
+
+    @cached_property
+    def is_content(self) -> Flags:
+        found: Flags = self.kinds == PageKind.CONTENT
+        return found
+
+    @cached_property
+    def _all_links(self) -> csr_array:
+        return self.links(np.ones_like(self.graph.in_main))
+
+    @cached_property
+    def _main_links(self) -> csr_array:
+        return self.links(self.graph.in_main)

@@ -1,0 +1,67 @@
+"""Operations on sparse matrices whose cost stays in proportion to the number of pages."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from recommender.arrays import Floats, Ints
+
+_POSTINGS = 100  # the pages that a column is searched for, at most
+_BLOCK = 512  # rows
+_CHUNK = 4_000_000  # entries
+
+
+def matrix(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> csr_array:
+    """Build a matrix from its entries. Those in one place add up."""
+    return csr_array((values.astype(np.float32), (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+
+
+def lengths(rows: csr_array) -> Floats:
+    squares = csr_array((rows.data**2, rows.indices, rows.indptr), shape=rows.shape)
+    found: Floats = np.sqrt(squares @ np.ones(rows.shape[1], np.float32))
+    return found
+
+
+def unit(rows: csr_array, least: float = 1e-9) -> csr_array:
+    """Scale each row to length 1, in place. A row shorter than `least` stays in proportion to that."""
+    rows.data /= np.maximum(lengths(rows), least).repeat(np.diff(rows.indptr))
+    return rows
+
+
+def rarity(rows: csr_array, among: int) -> Floats:
+    """The inverse document frequency of each column, `among` so many documents."""
+    uses = np.bincount(rows.indices, minlength=rows.shape[1]).astype(np.float32)
+    found: Floats = np.log((among + 1) / (uses + 0.5))
+    return found
+
+
+def strongest(rows: csr_array, count: int) -> csr_array:
+    """Keep the `count` highest entries of each row."""
+    kept, starts = np.ones(rows.nnz, bool), rows.indptr
+    for row in np.flatnonzero(np.diff(starts) > count).tolist():
+        span = slice(starts[row], starts[row + 1])
+        kept[span][rows.data[span].argpartition(-count)[:-count]] = False
+    starts = np.append(0, np.diff(starts).clip(max=count).cumsum()).astype(np.int32)
+    return csr_array((rows.data[kept], rows.indices[kept], starts), shape=rows.shape)
+
+
+def nearest(queries: csr_array, pages: csr_array, count: int) -> csr_array:
+    """For each query, about the `count` pages that have the highest products with it."""
+    used = np.unique(queries.indices)
+    queries, postings = queries[:, used], strongest(pages[:, used].T.tocsr(), _POSTINGS)
+    starts = range(0, queries.shape[0] or 1, _BLOCK)
+    return vstack([strongest(queries[start : start + _BLOCK] @ postings, count) for start in starts], "csr")
+
+
+def products(left: csr_array, right: csr_array, ones: Ints, others: Ints) -> Floats:
+    """The product of row `ones[i]` of `left` with row `others[i]` of `right`, for each i."""
+    work = (np.diff(left.indptr)[ones] + np.diff(right.indptr)[others]).cumsum()
+    cuts = [0, *np.flatnonzero(np.diff(work // _CHUNK)).tolist(), len(ones)]
+    parts = [left[ones[start:end]].multiply(right[others[start:end]]).sum(axis=1) for start, end in pairwise(cuts)]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def entries(rows: csr_array, ones: Ints, others: Ints) -> Floats:
+    found: Floats = rows[ones, others] if len(ones) else np.empty(0, np.float32)
+    return found

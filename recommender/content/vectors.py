@@ -1,0 +1,97 @@
+"""Content pages as sparse vectors: of their words, their titles, their links and the listings that they are in."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.arrays import Floats
+from recommender.catalog import words
+from recommender.content.corpus import Corpus
+from recommender.content.matrices import lengths, matrix, rarity, strongest, unit
+from recommender.content.model import PageKind
+
+COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
+LEAST_LENGTH = 3.0  # a text that is shorter has hardly a telling word, and is like no other
+_MOST_BITS = 22  # of a word's hash that choose its column
+_BLOCK = 512  # listings
+_SAMPLE = 30  # of a listing's pages, to tell whether they share a subject
+_DOUBT = 5  # imagined pairs of unlike pages in each listing, since two or three can be alike by chance
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Matrices with a row for each page, which is empty unless it is content."""
+
+    texts: csr_array  # TF-IDF of length 1, over the words that more than one page has
+    shared: Floats  # the share of each text's full length that those words make up
+    titles: csr_array  # in the same columns
+    links: csr_array  # to each page, weighted by how often and by how few others link there
+    subjects: csr_array  # for each listing that it is in, how well that listing keeps to one subject
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        is_content, titles = corpus.is_content.tolist(), corpus.pages.titles
+        bags = [about.words if kept else b"" for about, kept in zip(corpus.abouts, is_content, strict=True)]
+        bits = min(sum(map(len, bags)).bit_length() + 6, _MOST_BITS)
+        texts = _counts(bags, bits)
+        headings = _counts([words.bag(titles[page]) if kept else b"" for page, kept in enumerate(is_content)], bits)
+        count = sum(is_content)
+        weights = rarity(texts, count)
+        is_shared = weights < np.log((count + 1) / 2)
+        for rows in (texts, headings):
+            rows.data = rows.data**COUNT_POWER * weights[rows.indices]
+        whole = np.maximum(lengths(texts), LEAST_LENGTH)
+        texts.data *= is_shared[texts.indices]
+        texts.eliminate_zeros()
+        shared = np.maximum(lengths(texts), LEAST_LENGTH) / whole
+        texts = unit(texts, LEAST_LENGTH)
+
+        graph = corpus.graph
+        graph = graph.only(graph.in_main & corpus.is_content[graph.source] & corpus.is_content[graph.target])
+        # A link's place on the page only breaks ties.
+        links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
+        links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
+        return cls(texts, shared, unit(headings), links, _subjects(corpus, texts))
+
+
+def _counts(bags: list[bytes], bits: int) -> csr_array:
+    sizes, hashes, counts = words.unpacked(bags)
+    starts = np.append(0, sizes.cumsum()).astype(np.int32)
+    columns = (hashes >> (32 - bits)).view(np.int32)
+    rows = csr_array((counts.astype(np.float32), columns, starts), shape=(len(bags), 1 << bits))
+    rows.sum_duplicates()
+    return rows
+
+
+def _subjects(corpus: Corpus, texts: csr_array) -> csr_array:
+    """Weigh each listing by how much more alike its pages are than any two. So a category counts, and a month not."""
+    graph, is_listing, shape = corpus.graph, corpus.kinds == PageKind.LISTING, (corpus.size, corpus.size)
+    listed = graph.in_main & is_listing[graph.source] & corpus.is_content[graph.target]
+    # A post names its category even when it has moved to that category's second page.
+    filed = graph.in_main & corpus.is_content[graph.source] & is_listing[graph.target]
+    members = (corpus.links(listed) + corpus.links(filed).T).tocsr()
+    sizes = np.diff(members.indptr)
+    members.data = np.random.default_rng(0).random(members.nnz, np.float32)
+    sample = strongest(members, _SAMPLE)
+    sample.data[:] = 1
+    squares = lengths(texts) ** 2
+    everyone = csr_array(corpus.is_content[None].astype(np.float32))
+    usual = float(_mean_cosine(everyone, texts, squares)[0])
+    pairs = sizes * (sizes - 1) / 2
+    lift = (_mean_cosine(sample, texts, squares) / max(usual, 1e-3) - 1) * pairs / (pairs + _DOUBT)
+    weight = (lift - 0.1).clip(0, 1)
+    listing, page = members.tocoo().coords
+    kept = weight[listing] > 0
+    return matrix(page[kept], listing[kept], np.sqrt(weight[listing[kept]]), shape)
+
+
+def _mean_cosine(groups: csr_array, texts: csr_array, squares: Floats) -> Floats:
+    """The mean cosine of two pages of each group, which the length of the sum of their vectors gives."""
+    sizes = np.diff(groups.indptr)
+    sums = np.concatenate(
+        [lengths(groups[start : start + _BLOCK] @ texts) for start in range(0, len(sizes) or 1, _BLOCK)]
+    )
+    mean: Floats = (sums**2 - groups @ squares) / np.maximum(sizes * (sizes - 1.0), 1)
+    return mean

@@ -1,0 +1,1 @@
+"""The `next` section: related pages, shortcuts and a next step, as one list."""
