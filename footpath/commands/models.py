@@ -50,8 +50,7 @@ def recommend(
     from recommender.store.pseudonyms import existing_key, imported_visitor
 
     settings = load_settings(data=data, redis=redis)
-    requests = read_requests(batch, batch.name, settings.url_rules())
-    with open_store(settings) as store:
+    with read_requests(batch, batch.name, settings.url_rules()) as requests, open_store(settings) as store:
         chosen = chosen_site(store, site)
         key = existing_key(store)
         follower = Follower(chosen, settings)
@@ -60,10 +59,10 @@ def recommend(
             with printing.progress() as progress:
                 Learner(chosen, settings).refit(progress)
         suggester = follower.catch_up()
-    assert suggester
-    for trail, name in requests:
-        visitor = imported_visitor(key, name) if key and name else None
-        sys.stdout.buffer.write(msgspec.json.encode({"items": suggester.ranking(trail, visitor, top)}) + b"\n")
+        assert suggester
+        for trail, name in requests:
+            visitor = imported_visitor(key, name) if key and name else None
+            sys.stdout.buffer.write(msgspec.json.encode({"items": suggester.ranking(trail, visitor, top)}) + b"\n")
 
 
 def evaluate(

@@ -13,8 +13,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-PIECE = 1 << 20
+PIECE = 1 << 17
 _GZIP = 16 + zlib.MAX_WBITS
+_ZSTD_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 23}  # 8 MiB, HTTP's limit (RFC 9659)
 
 
 class Coding(NamedTuple):
@@ -57,7 +58,7 @@ def _brotli() -> Coding:
 
 
 def _zstd() -> Coding:
-    inflater: Any = zstd.ZstdDecompressor()
+    inflater: Any = zstd.ZstdDecompressor(options=_ZSTD_WINDOW)
     deflater = zstd.ZstdCompressor(level=3)
 
     def decode(data: bytes) -> Iterator[bytes]:
@@ -66,7 +67,7 @@ def _zstd() -> Coding:
             yield inflater.decompress(data, PIECE)
             data = b""
             if inflater.eof:
-                data, inflater = inflater.unused_data, zstd.ZstdDecompressor()
+                data, inflater = inflater.unused_data, zstd.ZstdDecompressor(options=_ZSTD_WINDOW)
 
     return Coding(decode, lambda data: deflater.compress(data, deflater.FLUSH_BLOCK), deflater.flush)
 

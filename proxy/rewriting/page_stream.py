@@ -8,6 +8,9 @@ from proxy.rewriting.rewriter import Rewriter
 MAX_INFLATED_AT_ONCE = 16 << 20
 # Just above the most that gzip can do, so only a Brotli or zstd bomb gets past it.
 MAX_RATIO = 1100
+# The rewriter's work must follow what was sent, and not what that inflates to. Beyond it, the page is only copied.
+FREE_WORK = 100_000
+_BYTES_FOR_WORK = 4
 
 
 class PageStream:
@@ -27,6 +30,7 @@ class PageStream:
         self._abort = abort
         self._unsent: list[bytes] | None = []
         self._allowance = MAX_INFLATED_AT_ONCE
+        self._work = FREE_WORK
         self._step: Callable[[bytes], bytes] = self._transform
 
     def __call__(self, chunk: bytes) -> list[bytes]:
@@ -48,11 +52,13 @@ class PageStream:
 
     def _more(self, chunk: bytes) -> bytes:
         out = []
+        self._work += len(chunk) // _BYTES_FOR_WORK
         for piece in self._coding.decode(chunk):
             self._allowance -= len(piece)
             if self._allowance < 0:
                 raise OverflowError
-            if rewritten := self._rewriter.feed(piece):
+            rewritten = self._rewriter.feed(piece) if self._rewriter.work <= self._work else self._rewriter.copy(piece)
+            if rewritten:
                 out.append(self._coding.encode(rewritten))
         return b"".join(out)
 

@@ -24,6 +24,7 @@ _BODY_WITH_ADDRESSES = tags.wanted(
 _IN_HEAD = frozenset(b"html head base basefont bgsound link meta noframes script style title".split())
 _LONG_TAG_BYTES = 16 << 10
 _FREE_RESCAN_BYTES = 4 << 20
+_BYTES_FOR_A_TAG = 64
 
 
 class Rewriter:
@@ -40,6 +41,7 @@ class Rewriter:
         charset: bytes | None = None,
     ) -> None:
         self.skipped: str | None = None  # why the page got no script
+        self.work = 0  # so far, in about the time that one tag takes
         self._insertions = insertions
         self._own = own
         self._ids = LinkIds(own)
@@ -63,6 +65,7 @@ class Rewriter:
         self._rescanned = 0
 
     def feed(self, chunk: bytes) -> bytes:
+        self.work += len(chunk) // _BYTES_FOR_A_TAG + chunk.count(b"<")
         unfinished = len(self._scanner.text) - self._scanner.done
         if unfinished > _LONG_TAG_BYTES and not self._passing:
             self._unscanned += chunk
@@ -71,6 +74,15 @@ class Rewriter:
             self._rescanned += unfinished
             chunk, self._unscanned = bytes(self._unscanned), bytearray()
         return self._step(chunk, complete=False)
+
+    def copy(self, chunk: bytes) -> bytes:
+        """Stop rewriting. Return what was held back and `chunk`, as they are."""
+        if self._passing:
+            return chunk
+        self._passing = True
+        self.skipped = "compression" if self._in_head else self.skipped
+        unsent, self._unscanned = bytes(self._unscanned), bytearray()
+        return (self._held or self._scanner.text[self._scanner.done :]) + unsent + chunk
 
     def _is_worth_rescanning(self, unfinished: int, chunk: bytes) -> bool:
         """An unfinished tag is scanned from its start. To do that for every chunk would take quadratic time."""
@@ -170,6 +182,7 @@ class Rewriter:
             self._copied = end
 
     def _head_token(self, name: bytes, token: tags.Token) -> None:
+        self.work += not name  # text in the head is read a byte at a time
         if not name and not self._seen_tag:
             # Many servers label JSON and plain answers as HTML. Text alone is not a page.
             if not self._seen_text and token["token"] in (b"{", b"[", b'"'):
@@ -221,6 +234,7 @@ class Rewriter:
         if (span := tags.find_attribute(tag, b"href")) is None:
             return
         start, end = span
+        self.work += (tag.end() - tag.start("token")) // 16  # its attributes and entities are read one by one
         attribute = b' data-fp="%b"' % self._ids.next(tags.value_of(tag.string[start:end]))
         if self._editable.depth:  # it has taken its number, so that later links keep theirs
             return

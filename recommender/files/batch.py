@@ -1,11 +1,14 @@
 """Reads the trails that `footpath recommend --batch` is asked about."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 
 from recommender.errors import FootpathError
-from recommender.files.text import read_lines, without_remarks
+from recommender.files.lines import kept
+from recommender.files.text import MAX_WHOLE_FILE, read_lines
 from recommender.files.unpacking import unpacked
 from recommender.urls import UrlRules, clean
 
@@ -22,15 +25,19 @@ class Request(NamedTuple):
     visitor: str  # as an imported table spells it, or ""
 
 
-def read_requests(file: BinaryIO, name: str, rules: UrlRules) -> list[Request]:
-    """Read all the requests at once, so that a bad line is refused before any is answered."""
-    try:
-        # Verbatim, because an import stores URLs and visitors as they are spelt.
-        with unpacked(file) as stream:
-            lines = without_remarks(read_lines(stream, verbatim=True))
-    except FootpathError as error:
-        raise FootpathError(f"{name}: {error}") from None
-    return [_request(text, f"Line {at} of {name}", rules) for at, text in enumerate(lines, 1) if text.strip()]
+@contextlib.contextmanager
+def read_requests(file: BinaryIO, name: str, rules: UrlRules) -> Iterator[Iterator[Request]]:
+    """Check all the requests first, so that a bad line is refused before any is answered."""
+    with contextlib.ExitStack() as stack:
+        try:
+            with unpacked(file, MAX_WHOLE_FILE) as stream:
+                # Verbatim, because an import stores URLs and visitors as they are spelt.
+                lines = stack.enter_context(read_lines(stream, verbatim=True))
+        except FootpathError as error:
+            raise FootpathError(f"{name}: {error}") from None
+        requests = (_request(text, f"Line {at} of {name}", rules) for at, text in enumerate(lines, 1) if text.strip())
+        checked = stack.enter_context(kept(msgspec.json.encode(request).decode() for request in requests))
+        yield map(msgspec.json.Decoder(Request).decode, checked)
 
 
 def _request(text: str, where: str, rules: UrlRules) -> Request:

@@ -2,7 +2,10 @@
 
 import contextlib
 import io
+import shutil
+import tempfile
 from collections.abc import Iterator
+from typing import IO
 
 import polars as pl
 
@@ -10,7 +13,8 @@ from recommender.errors import FootpathError
 from recommender.files.tables import MAX_CELL
 from recommender.files.text import text_chunks
 
-_CHUNK_LINES = 100_000
+CHUNK_ROWS = 100_000
+CHUNK_CHARACTERS = 8 << 20
 
 
 def line_chunks(stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
@@ -20,14 +24,43 @@ def line_chunks(stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
     write it, a very long line is cut, and the zeros that a crash leaves before a line are dropped.
     """
     number = 1
-    for chunk in text_chunks(stream, "backslashreplace", MAX_CELL):
-        lines = pl.Series("text", chunk.split("\n"), pl.String).str.strip_chars_start("\ufeff\0").str.head(MAX_CELL)
-        yield from lines.to_frame().with_row_index("line", number).iter_slices(_CHUNK_LINES)
-        number += len(lines)
+    for chunk in text_chunks(stream, "backslashreplace", CHUNK_CHARACTERS, MAX_CELL):
+        rest = [chunk]
+        while rest:
+            texts = rest[0].split("\n", CHUNK_ROWS)
+            texts, rest = texts[:CHUNK_ROWS], texts[CHUNK_ROWS:]
+            lines = pl.Series("text", texts, pl.String).str.strip_chars_start("\ufeff\0").str.head(MAX_CELL)
+            yield lines.to_frame().with_row_index("line", number)
+            number += len(lines)
 
 
 def not_blank(lines: pl.DataFrame) -> pl.DataFrame:
     return lines.with_columns(pl.col("text").str.strip_chars()).filter(pl.col("text") != "")
+
+
+def scan_parquet(stream: IO[bytes], folder: str) -> pl.LazyFrame:
+    """Copy a Parquet file into `folder` and open it. It is read from its end, which a pipe does not allow."""
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
+        shutil.copyfileobj(stream, copy)
+    return pl.scan_parquet(copy.name, glob=False)
+
+
+def parquet_chunks(table: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    """Yield the rows in bounded chunks. A small file can hold a huge group of rows, or repeat a long text."""
+    with reading_parquet():
+        for start in range(0, table.select(pl.len()).collect().item(), CHUNK_ROWS):
+            rows = table.slice(start, CHUNK_ROWS).collect()
+            sizes = rows.select(pl.sum_horizontal(pl.repeat(0, pl.len(), dtype=pl.Int64), *map(_size, rows)))
+            at = 0
+            for count in (sizes.to_series().cum_sum() // CHUNK_CHARACTERS).unique_counts():
+                yield rows.slice(at, count)
+                at += count
+
+
+def _size(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.List(pl.String):
+        return column.list.eval(pl.element().str.len_bytes().cast(pl.Int64) + 1).list.sum()
+    return column.str.len_bytes() if column.dtype == pl.String else column.is_not_null()
 
 
 @contextlib.contextmanager

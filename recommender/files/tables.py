@@ -3,14 +3,17 @@
 import csv
 import inspect
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from recommender.errors import FootpathError
-from recommender.files.text import MAX_WHOLE_FILE, is_remark
+from recommender.files.lines import Lines, batches
+from recommender.files.text import MAX_LINE, MAX_WHOLE_FILE, is_remark
 
 MAX_CELL = 1 << 20  # characters
+MAX_COLUMNS = 1 << 17
 DELIMITERS = "\t;,| "  # one may be part of the values in a file that uses an earlier one
 _OPENING_QUOTE = re.compile(f'(?:^|[{DELIMITERS}])"')
 # `/page` is a page, in a table that has no header. `,page` is from a line that was split at the wrong delimiter.
@@ -50,19 +53,27 @@ def headers(lines: Iterable[str], headings: Headings, delimiters: str, within: i
     for at, line, delimiter in sorted(readings, key=lambda reading: reading[2] == " "):
         if fields_named(cells(line[:10_000], delimiter), headings):
             names = cells(line, delimiter)
+            if len(names) > MAX_COLUMNS:
+                raise FootpathError(
+                    f"Line {at} has more than {MAX_COLUMNS:,} columns. Remove those that are not needed."
+                )
             yield Header(at, delimiter, names, fields_named(names, headings))
 
 
-def header_with(lines: Sequence[str], headings: Headings, *required: str) -> Header | None:
+def header_with(lines: Lines, headings: Headings, *required: str) -> Header | None:
     """Find the header that names the required fields, in a table that may have none."""
     delimiters = DELIMITERS if delimiter_of(lines) == " " else DELIMITERS.rstrip(" ")
     return next((found for found in headers(lines, headings, delimiters) if found.fields.keys() >= {*required}), None)
 
 
-def delimiter_of(lines: Sequence[str], delimiters: str = DELIMITERS) -> str:
+def delimiter_of(lines: Iterable[str], delimiters: str = DELIMITERS) -> str:
     """Choose the first delimiter that is on at least half as many lines as the commonest one."""
-    sample = [line for line in lines[:: len(lines) // 2000 + 1] if line.strip(DELIMITERS + '"')]
-    uses = {delimiter: sum(delimiter in line for line in sample) for delimiter in delimiters}
+    uses = dict.fromkeys(delimiters, 0)
+    for batch in batches(lines):
+        step = len(batch) // 2000 + 1
+        sample = [line for line in batch[::step] if line.strip(DELIMITERS + '"')]
+        for delimiter in delimiters:
+            uses[delimiter] += step * sum(delimiter in line for line in sample)
     return next(delimiter for delimiter, used in uses.items() if 2 * used >= max(uses.values()))
 
 
@@ -81,14 +92,15 @@ def check_quotes(lines: Iterable[str]) -> None:
         raise FootpathError(f"A quotation mark is not closed on the line {torn[:60]!r}. Close it or remove it.")
 
 
-def bare_rows(lines: Sequence[str]) -> list[Row]:
-    """Read a table that has no header. Titles above it, blank rows and empty columns at its right are left out."""
+def bare_rows(lines: Lines) -> Iterator[Row]:
+    """Read a table that has no header. Titles above it, blank rows and empty cells at a row's end are left out."""
     check_quotes(lines)
     delimiter = delimiter_of(lines)
-    found = [(at, row) for at, line in enumerate(lines, 1) if any(row := cells(line, delimiter))]
-    found = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, found))
-    width = max((place + 1 for _, row in found for place, cell in enumerate(row) if cell), default=0)
-    return [(at, row[:width]) for at, row in found]
+    found = ((at, row) for at, line in enumerate(lines, 1) if line and any(row := cells(line, delimiter)))
+    for at, row in dropwhile(lambda row: sum(map(bool, row[1])) < 2, found):
+        while not row[-1]:
+            row.pop()
+        yield at, row
 
 
 def rows(lines: Iterable[str], header: Header, names: Sequence[str], *, lenient: bool = False) -> Iterator[Row]:
@@ -101,12 +113,21 @@ def rows(lines: Iterable[str], header: Header, names: Sequence[str], *, lenient:
     # A first cell like `#12` may be an id, so a remark is also too short to be a row.
     shortest = min(width, 3) if lenient else width
     csv.field_size_limit(MAX_CELL)
-    source = (line + "\n" for line in islice(lines, header.line, None))
+    size = 0  # of the row so far
+
+    def ended() -> Generator[str]:
+        nonlocal size
+        for line in islice(lines, header.line, None):
+            if (size := size + len(line) + 1) > MAX_LINE + 1:
+                raise csv.Error
+            yield line + "\n"
+
+    source = ended()
     reader = csv.reader(source, delimiter=header.delimiter, skipinitialspace=True)
     end = header.line
     try:
         for row in reader:
-            line, end = end + 1, header.line + reader.line_num
+            line, end, size = end + 1, header.line + reader.line_num, 0
             if end > line and _swallows_rows(row, header, inspect.getgeneratorstate(source) == inspect.GEN_CLOSED):
                 raise _open_quote(line)
             if len(row) != width:
@@ -129,9 +150,10 @@ def rows(lines: Iterable[str], header: Header, names: Sequence[str], *, lenient:
 
 def _places(header: Header, names: Sequence[str]) -> list[int]:
     spellings = [re.sub(r"[\s_-]", "", name.casefold()) for name in header.names]
+    uses = Counter(spellings)
     places = [header.names.index(name) for name in names]
     for place in places:
-        if spellings.count(spellings[place]) > 1:
+        if uses[spellings[place]] > 1:
             raise FootpathError(f"It has two columns named {header.names[place]}. Rename or remove one.")
     return places
 

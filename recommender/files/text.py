@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from recommender.errors import FootpathError
+from recommender.files.lines import BATCH_CHARACTERS, Lines, kept
 from recommender.files.unpacking import unpacked
 
-MAX_WHOLE_FILE = 1 << 30  # bytes, unpacked, of a file that is held in memory
-_CHUNK_CHARACTERS = 8 << 20
+MAX_WHOLE_FILE = 1 << 30  # bytes, unpacked, of any file but an import's
+MAX_LINE = 4 << 20  # characters, likewise
 # `%C3%85land` and `#/route` are pages. Spreadsheets write `sep=;`.
 _REMARK = re.compile(r'\s*"?(?:#(?!/)|%(?![0-9A-Fa-f]{2})|sep=.$|```)')
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -34,33 +35,48 @@ def opened(path: str | Path) -> Iterator[io.BufferedReader]:
         raise FootpathError(f"{path}: {error}") from None
 
 
-def text_chunks(stream: io.BufferedReader, errors: str, max_line: int) -> Iterator[str]:
-    """Yield the text in pieces of whole lines. Of a line that runs on past `max_line`, the middle is left out."""
+def text_chunks(stream: io.BufferedReader, errors: str, size: int, max_line: int) -> Iterator[str]:
+    """Yield the text in pieces of whole lines, of about `size`. A line is cut some way past `max_line` characters."""
     text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek()[:4]), errors)
-    while chunk := text.read(_CHUNK_CHARACTERS):
-        rest = text.readline(max_line)
-        while len(rest) == max_line and not rest.endswith("\n"):
-            rest = text.readline(max_line)
+    while chunk := text.read(size):
+        rest = more = text.readline(max_line + 1)
+        while len(more) > max_line and not more.endswith("\n"):
+            more = text.readline(max_line + 1)
         # DOS and crashes pad the end of a file, and files that were joined keep their byte-order marks.
         chunk = (chunk + rest).rstrip("\x1a\0").removesuffix("\n").lstrip("\ufeff").replace("\n\ufeff", "\n")
         yield chunk
 
 
-def read_lines(stream: io.BufferedReader, *, verbatim: bool = False) -> list[str]:
-    """Read a whole file. Unless `verbatim`, characters that look alike are made alike, so that names match."""
-    lines: list[str] = []
-    for chunk in text_chunks(stream, "surrogateescape", MAX_WHOLE_FILE):
-        if "\0" in chunk:
-            raise FootpathError("It is not text. Save it as plain text or CSV.")
-        if not verbatim:
-            chunk = unicodedata.normalize("NFC", chunk).replace("\ufeff", "").replace("\xa0", " ")
-        new = chunk.split("\n")
-        if not chunk.isascii() and _UNDECODED.search(chunk):
-            for number, line in enumerate(without_remarks(new), len(lines) + 1):
-                if _UNDECODED.search(line):
-                    raise FootpathError(f"Line {number} is not UTF-8. Save the file as UTF-8.")
-        lines += new
-    return lines
+@contextlib.contextmanager
+def read_lines(stream: io.BufferedReader, *, verbatim: bool = False, remarks: bool = False) -> Iterator[Lines]:
+    """Read a whole file. Unless `verbatim`, characters that look alike are made alike, so that names match.
+
+    Unless `remarks` are wanted, they become blank lines.
+    """
+    with kept() as lines:
+        number = 1
+        for chunk in text_chunks(stream, "surrogateescape", BATCH_CHARACTERS, MAX_LINE):
+            _check(chunk, number)
+            number += chunk.count("\n") + 1
+            if not chunk.isascii():
+                chunk = _UNDECODED.sub("?", chunk)  # in remarks
+                if not verbatim:
+                    chunk = unicodedata.normalize("NFC", chunk).replace("\ufeff", "").replace("\xa0", " ")
+            has_remarks = not remarks and any(mark in chunk for mark in ("#", "%", "sep=", "```"))
+            lines.add("\n".join(without_remarks(chunk.split("\n"))) if has_remarks else chunk)
+        yield lines
+
+
+def _check(chunk: str, first: int) -> None:
+    if "\0" in chunk:
+        raise FootpathError("It is not text. Save it as plain text or CSV.")
+    if len(chunk) - chunk.rfind("\n") - 1 > MAX_LINE:
+        number = first + chunk.count("\n")
+        raise FootpathError(f"Line {number} has more than {MAX_LINE:,} characters. Split it.")
+    if not chunk.isascii() and _UNDECODED.search(chunk):
+        for number, line in enumerate(without_remarks(chunk.split("\n")), first):
+            if _UNDECODED.search(line):
+                raise FootpathError(f"Line {number} is not UTF-8. Save the file as UTF-8.")
 
 
 def is_remark(line: str) -> bool:

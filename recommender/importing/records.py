@@ -11,6 +11,7 @@ from recommender.importing.fields import fields_among
 
 type Record = dict[str, Any]
 
+_FEW_BRACKETS = 20
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -22,7 +23,12 @@ def record_of(line: str) -> Record:
         record = _decode(line.removesuffix(",").replace("\\x", "\\\\x") if is_loose else line)
     except (msgspec.DecodeError, RecursionError):
         return {}
-    return _from_caddy(record) if isinstance(record.get("request"), dict) and "ts" in record else record
+    if isinstance(record.get("request"), dict) and "ts" in record:
+        record = _from_caddy(record)
+    # Nested values are never read, and take up to 30 times the memory of their text.
+    if line.count("[") + line.count("{") > _FEW_BRACKETS:
+        return {name: None if isinstance(value, list | dict) else value for name, value in record.items()}
+    return record
 
 
 def _from_caddy(record: Record) -> Record:

@@ -24,6 +24,7 @@ _OURS = "/_footpath/"
 _FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
 _MAX_TALLY = 10_000
 _REMEMBERED = 200_000
+_SHORT = 256  # characters; longer texts are not kept from one chunk to the next
 
 
 class Sieve:
@@ -35,7 +36,8 @@ class Sieve:
         self._host = host
         self.coverage = coverage
         self._excluded = PathPatterns(settings.exclude)
-        self._page = functools.lru_cache(_REMEMBERED)(functools.partial(clean, rules=settings.url_rules()))
+        self._clean = functools.partial(clean, rules=settings.url_rules())
+        self._clean_again = functools.lru_cache(_REMEMBERED)(self._clean)
         self._key = key
 
     def sift(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
@@ -100,6 +102,9 @@ class Sieve:
             visit=_mapped(rows["visit"], self._visit, pl.Int64()),
         )
 
+    def _page(self, url: str) -> str | None:
+        return self._clean_again(url) if len(url) <= _SHORT else self._clean(url)
+
     def _hashed(self, text: str) -> int:
         return imported_visitor(self._key(), text)
 
@@ -130,6 +135,6 @@ def _mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataTyp
 
 
 def _tally(counts: Counter[str], values: pl.Series) -> None:
-    counts.update(dict(values.value_counts(sort=True).head(100).iter_rows()))
+    counts.update(dict(values.str.head(_SHORT).value_counts(sort=True).head(100).iter_rows()))
     for value, _ in counts.most_common()[_MAX_TALLY:]:
         del counts[value]

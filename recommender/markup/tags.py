@@ -4,6 +4,7 @@ It follows the tokenizer of the HTML standard for any ASCII-compatible charset. 
 the caller has not asked for, so Python runs once per wanted tag and not once per tag.
 """
 
+import functools
 import html
 import itertools
 import re
@@ -29,7 +30,6 @@ PLAIN_LINK = re.compile(rb'(<a(?: (?!href=)[-a-z]++="[^"<]*+")*+ href=")([^"<&\0
 _NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b"<>=\"'")
 # Where a quoted value may hold a `>`.
 _HAZARD = re.compile(rb"""=(?!"[^">]*+")[%b]*+(?:"[^">]*+(?!")|'[^'>]*+(?!'))""" % _S)
-_ATTRIBUTE = re.compile(rb"[%b/]*+(%b)(?:%b(%b))?" % (_S, _ATTRIBUTE_NAME, _EQUALS, _VALUE))
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z][a-zA-Z0-9]*)([;=]?))")
 
 _RAW_TEXT = (b"style", b"title", b"textarea", b"xmp", b"iframe", b"noembed", b"noframes")
@@ -201,14 +201,16 @@ def _is_simple(stretch: bytes) -> bool:
 
 def find_attribute(tag: Token, name: bytes) -> tuple[int, int] | None:
     """Return the span of an attribute's value, with its quotes, in the scanned text. The first of a name counts."""
-    at, end = tag.end("name"), tag.end()
-    if tag.string[at:end].lower().find(name) < 0:
+    if (found := _up_to_attribute(name).match(tag.string, tag.end("name"), tag.end())) is None:
         return None
-    while found := _ATTRIBUTE.match(tag.string, at, end):
-        at = found.end()
-        if found[1].lower() == name:
-            return (at, at) if found[2] is None else found.span(2)
-    return None
+    return (found.end(), found.end()) if found[1] is None else found.span(1)
+
+
+@functools.cache
+def _up_to_attribute(name: bytes) -> re.Pattern[bytes]:
+    named = rb"(?i:%b)(?![^%b/>=])" % (re.escape(name), _S)
+    other = rb"(?!%b)%b(?:%b%b)?+" % (named, _ATTRIBUTE_NAME, _EQUALS, _VALUE)
+    return re.compile(rb"(?:[%b/]++|%b)*+%b(?:%b(%b))?" % (_S, other, named, _EQUALS, _VALUE))
 
 
 def attribute(tag: Token, name: bytes) -> bytes | None:

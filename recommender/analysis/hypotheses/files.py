@@ -3,7 +3,9 @@
 import inspect
 import math
 import runpy
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -13,9 +15,12 @@ import numpy as np
 from scipy import sparse
 
 from recommender.analysis.hypotheses.hypothesis import MAX_BELIEFS, Function
+from recommender.arrays import Floats
 from recommender.errors import FootpathError
 from recommender.files import tables, text
 from recommender.files.cells import decimal_mark, number
+from recommender.files.lines import Lines, kept
+from recommender.files.names import Names
 from recommender.files.tables import Header, Row
 
 _HEADINGS = {
@@ -53,42 +58,54 @@ def read_functions(path: str | Path, names: Sequence[str]) -> list[Function]:
 def read_weights(path: str | Path, names: Sequence[str]) -> Weights:
     """Read a file of weights as a matrix over the pages in `names`. A pair that is listed twice gets the sum."""
     numbers = {_plain(name): at for at, name in enumerate(names)} | {name: at for at, name in enumerate(names)}
-    with text.opened(path) as stream:
-        pairs = list(_pairs(text.without_remarks(text.read_lines(stream))))
-        weights = _weights(pairs)
-        pages = {page: numbers.get(page, numbers.get(_plain(page), -1)) for pair in pairs for page in pair[1:3]}
-        sources, targets = np.array([(pages[pair[1]], pages[pair[2]]) for pair in pairs], int).reshape(-1, 2).T
-        kept = (sources >= 0) & (targets >= 0) & (np.array(weights) > 0)
-        if not kept.any():
+    pages, places = Names(), array("i")  # each pair's line, from and to
+
+    def cells(pairs: Iterable[Pair]) -> Iterator[str]:
+        for line, source, target, weight in pairs:
+            places.extend((line, pages[source], pages[target]))
+            yield weight.replace("\n", "\\n")
+
+    with text.opened(path) as stream, text.read_lines(stream) as lines, kept(cells(_pairs(lines))) as written:
+        weights = _weights(written, places)
+        known = np.fromiter((numbers.get(page, numbers.get(_plain(page), -1)) for page in pages), np.int32)
+        sources, targets = (known[np.asarray(places)[at::3]] for at in (1, 2))
+        used = (sources >= 0) & (targets >= 0) & (weights > 0)
+        if not used.any():
             raise FootpathError(f"It gives no weight to a pair of the trails' pages, such as {names[0]!r}. {_FORMS}")
-    matrix = sparse.coo_array((np.array(weights)[kept], (sources[kept], targets[kept])), shape=(len(names),) * 2)
-    return Weights(matrix, [page for page, at in pages.items() if at < 0])
+    matrix = sparse.coo_array((weights[used], (sources[used], targets[used])), shape=(len(names),) * 2)
+    return Weights(matrix, [page for page, at in zip(pages, known, strict=True) if at < 0])
 
 
 def _plain(page: str) -> str:
     return normalize("NFC", unquote(page))
 
 
-def _pairs(lines: list[str]) -> Iterator[Pair]:
+def _pairs(lines: Lines) -> Iterator[Pair]:
     delimiter = tables.delimiter_of(lines)
-    if sum(line.count(delimiter) for line in lines) > MAX_BELIEFS:
+    if sum(batch.count(delimiter) for batch in lines.texts()) > MAX_BELIEFS:
         raise FootpathError(f"It has more than {MAX_BELIEFS:,} cells. List only the pairs that have a weight.")
     if header := tables.header_with(lines, _HEADINGS, "from", "to"):
         names = _pair_columns(header)
         return _of_list(tables.rows(lines, header, names), len(names))
-    if not (rows := tables.bare_rows(lines)):
+    rows = tables.bare_rows(lines)
+    if (first := next(rows, None)) is None:
         raise FootpathError(f"It holds no weights. {_FORMS}")
-    top, width = rows[0][1], max(len(row) for _, row in rows)
+    top, sides, height = first[1], Names(), 0
+    width = len(top)
+    for _, row in rows:
+        width, height = max(width, len(row)), height + 1
+        if row[0] not in sides:
+            sides.numbers(row[:1])
     # R leaves out the corner's cell.
     columns = top if len(top) == width - 1 else top[1:]
-    sides = [row[0] for _, row in rows[1:]]
-    if not top[0] or (width > 2 and sorted(sides) == sorted(columns)) or (width > 3 and {*sides} & {*columns}):
-        if len(set(columns)) < len(columns) or len(set(sides)) < len(sides):
+    is_square = height == len(columns) and {*sides} == {*columns}
+    if not top[0] or (width > 2 and is_square) or (width > 3 and {*sides} & {*columns}):
+        if len(set(columns)) < len(columns) or len(sides) < height:
             raise FootpathError(f"Its first row or column names a page twice, or lacks the names. {_FORMS}")
-        return _of_square(columns, rows[1:])
+        return _of_square(columns, islice(tables.bare_rows(lines), 1, None))
     if width > 3:
         raise FootpathError(f"It has {width} columns, and no header that names them. {_FORMS}")
-    return _of_list(rows, width)
+    return _of_list(tables.bare_rows(lines), width)
 
 
 def _pair_columns(header: Header) -> list[str]:
@@ -107,7 +124,7 @@ def _of_list(rows: Iterable[Row], width: int) -> Iterator[Pair]:
         yield line, row[0], row[1], row[2] if width == 3 else "1"
 
 
-def _of_square(columns: list[str], rows: list[Row]) -> Iterator[Pair]:
+def _of_square(columns: list[str], rows: Iterable[Row]) -> Iterator[Pair]:
     for line, (source, *weights) in rows:
         if len(weights) > len(columns):
             raise FootpathError(f"Line {line} has more cells than the header. Quote the cells that hold the delimiter.")
@@ -116,15 +133,20 @@ def _of_square(columns: list[str], rows: list[Row]) -> Iterator[Pair]:
                 yield line, source, target, weight
 
 
-def _weights(pairs: list[Pair]) -> list[float]:
-    lines = {cell: line for line, _, _, cell in reversed(pairs)}
-    mark = decimal_mark(lines) if any("," in cell for cell in lines) else None
-    values = {}
-    for cell, line in lines.items():
-        value = number(cell, mark)
-        if value is None and number(cell, ",") is not None:
-            raise FootpathError(f"{cell} on line {line} may be thousands or decimals. Write it without the comma.")
-        if value is None or not 0 <= value < math.inf:
-            raise FootpathError(f"Line {line} has the weight {cell!r}, which is no number of 0 or more. {_FORMS}")
-        values[cell] = value
-    return [values[pair[3]] for pair in pairs]
+def _weights(cells: Lines, places: Sequence[int]) -> Floats:
+    has_commas = any("," in batch for batch in cells.texts())
+    mark = decimal_mark(cell for batch in cells.texts() for cell in set(batch.split("\n"))) if has_commas else None
+    weights, done = np.empty(len(places) // 3), 0
+    for batch in (batch.split("\n") for batch in cells.texts()):
+        values = {cell: number(cell, mark) for cell in dict.fromkeys(batch)}
+        for cell, value in values.items():
+            if value is None or not 0 <= value < math.inf:
+                line = places[3 * (done + batch.index(cell))]
+                if value is None and number(cell, ",") is not None:
+                    raise FootpathError(
+                        f"{cell} on line {line} may be thousands or decimals. Write it without the comma."
+                    )
+                raise FootpathError(f"Line {line} has the weight {cell!r}, which is no number of 0 or more. {_FORMS}")
+        weights[done : done + len(batch)] = [values[cell] for cell in batch]
+        done += len(batch)
+    return weights

@@ -1,5 +1,7 @@
 import gzip
 import itertools
+import re
+import time
 
 import brotli
 import pytest
@@ -64,3 +66,21 @@ def test_a_bomb_behind_a_real_start_cuts_the_response_off():
 def test_only_readable_codings_are_asked_for():
     assert narrow("gzip, deflate, br;q=0.9, zstd, dcb, *") == "gzip, br;q=0.9, zstd"
     assert narrow("deflate") == "identity"
+
+
+@each_coding
+@pytest.mark.parametrize(
+    ("start", "repeated"), [(b"<p>", b'<a href="/page">Link</a>'), (b"", b"x"), (b"<p><a ", b"a ")]
+)
+def test_the_work_follows_what_was_sent_and_not_what_it_inflates_to(coding, start, repeated):
+    compress, decompress = LIBRARIES[coding]
+    page = start + repeated * (12_000_000 // len(repeated)) + b"><a href=last>"
+    body = compress(page)
+    began = time.process_time()
+    out, happened = stream(coding, [body])
+    assert time.process_time() - began < 2
+    assert "abort" not in happened
+    assert decompress(out).endswith(repeated * 1000 + b"><a href=last>")
+    assert re.sub(rb' data-fp="[^"]*"|<script.*?</script>', b"", decompress(out)[:5_000_000]).startswith(
+        page[:1_000_000]
+    )

@@ -11,7 +11,8 @@ GOOD = '{"visitor": 7, "trail": ["https://example.org/a/index.html?utm_source=x#
 
 
 def read(data):
-    return read_requests(io.BytesIO(data), "trails.jsonl", UrlRules())
+    with read_requests(io.BytesIO(data), "trails.jsonl", UrlRules()) as requests:
+        return list(requests)
 
 
 @pytest.mark.parametrize("saved", ["{}", "{}\n", "\ufeff{}\r\n\r\n", "\n {} \r", "```json\n{}\n```"])

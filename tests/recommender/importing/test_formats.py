@@ -116,7 +116,7 @@ def test_a_log_that_changes_from_common_to_combined(importer):
 
 
 def test_a_field_list_that_changes(importer, monkeypatch):
-    monkeypatch.setattr(frames, "_CHUNK_LINES", 2)
+    monkeypatch.setattr(frames, "CHUNK_ROWS", 2)
     importer(IIS + "#Fields: c-ip sc-status cs-uri-stem date time\n192.0.2.1 200 /b 2024-03-14 09:16:00\n")
     assert importer.views("url") == [(URL,), ("/b",)]
 
