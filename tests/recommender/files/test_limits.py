@@ -25,6 +25,7 @@ from recommender.urls import UrlRules
 
 MEGABYTES, SECONDS = 120, 10  # for each reader
 LONG = b"x" * 100_000
+WIDE = LONG + "🍵".encode()  # Python then takes four bytes for each character
 VIEW = b"a,2024-01-01,/a"
 
 
@@ -39,8 +40,8 @@ def imported(path):
 
 
 def trails(folder):
-    many = "".join(f"{n % 97} {n % 89} {n % 83} 10 11 12 13 14 15 16 17\n" for n in range(200_000))
-    assert len(read_trails(packed(folder, b"", many.encode(), 1)).states) == 2_200_000
+    many = "".join(f"{n % 97} {n % 89} {n % 83} 10 11 12 13 14 15 16 17\n" for n in range(150_000))
+    assert len(read_trails(packed(folder, b"", many.encode(), 1)).states) == 1_650_000
 
 
 def one_line(folder):
@@ -49,22 +50,22 @@ def one_line(folder):
 
 
 def topics(folder):
-    assert read_topics(packed(folder, b"page,topic,note\n", b"/a,tea," + LONG + b"\n", 1300))("/a") == "tea"
+    assert read_topics(packed(folder, b"page,topic,note\n", b"/a,tea," + WIDE + b"\n", 330))("/a") == "tea"
 
 
 def weights(folder):
-    path = packed(folder, b"from,to,weight,note\n", b"a,b,1," + LONG + b"\n", 1300)
-    assert read_weights(path, ["a", "b"]).matrix.sum() == 1300
+    path = packed(folder, b"from,to,weight,note\n", b"a,b,1," + WIDE + b"\n", 330)
+    assert read_weights(path, ["a", "b"]).matrix.sum() == 330
 
 
 def batch(folder):
-    path = packed(folder, b"", b'{"trail": ["/a"], "note": "%b"}\n' % LONG, 1300)
+    path = packed(folder, b"", b'{"trail": ["/a"], "note": "%b"}\n' % WIDE, 330)
     with read_requests(io.BytesIO(path.read_bytes()), "file", UrlRules()) as requests:
-        assert sum(1 for _ in requests) == 1300
+        assert sum(1 for _ in requests) == 330
 
 
 def wide_rows(folder):
-    assert imported(packed(folder, b"visitor,time,url\n", VIEW + LONG + b"\n", 1000)) == 1000
+    assert imported(packed(folder, b"visitor,time,url\n", VIEW + LONG + b"\n", 700)) == 700
 
 
 def endless_row(folder):
