@@ -1,3 +1,5 @@
+import contextlib
+import os
 import time
 import uuid
 
@@ -7,8 +9,9 @@ import trustme
 
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
+from tests.rigs.managed import Managed
 from tests.rigs.origin import Origin
-from tests.rigs.product import Running
+from tests.rigs.product import Running, environment
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -99,3 +102,36 @@ def module_path(tmp_path_factory):
 def module_start(module_path):
     """Starting takes seconds, so tests that can share one Footpath should."""
     yield from _products(module_path)
+
+
+@pytest.fixture
+def managed(tmp_path):
+    """`managed(*flags)` starts a Redis on a port."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *flags: stack.enter_context(contextlib.closing(Managed(tmp_path, *flags)))
+
+
+@pytest.fixture
+def command(tmp_path, capsys, monkeypatch):
+    """`command("erase", ...)` runs a command in this process, on the data folder of `start`, and returns its output."""
+    from footpath.commands.app import app
+
+    def run(*arguments, **settings):
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "environ", environment(settings))
+            app([*map(str, arguments), "--data", str(tmp_path / "data")], standalone_mode=False)
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`clock(days)` sets this process's clock so far ahead of the true time."""
+    true = time.time_ns
+
+    def set_ahead(days):
+        monkeypatch.setattr(time, "time_ns", lambda: true() + round(days * _DAY * 1e9))
+        monkeypatch.setattr(time, "time", lambda: time.time_ns() / 1e9)
+
+    return set_ahead

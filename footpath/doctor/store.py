@@ -8,6 +8,7 @@ import redis
 from footpath.doctor.finding import Finding
 from recommender.errors import FootpathError
 from recommender.settings import Settings
+from recommender.store.redis.client import told
 from recommender.store.redis.connection import Store
 from recommender.store.redis.durability import risks
 from recommender.store.redis.local_server import server_program
@@ -35,13 +36,14 @@ def _check_server(store: Store) -> Iterator[Finding]:
         return
     yield from (Finding("redis", "warning", risk) for risk in risks(store))
     try:
-        servers = [server.info() | server.config_get("appendfsync") for server in store.redis.servers()]
+        servers = [told(server.info) | told(server.config_get, "appendfsync") for server in store.redis.servers()]
     except redis.RedisError:
+        servers = [{}]
+    if not all("appendfsync" in info for info in servers):
         yield Finding("redis", "warning", "Redis hides its settings. Check yourself that appendfsync is always.")
-        return
     if any(info.get("role") == "slave" for info in servers):
         yield Finding("redis", "problem", "It is a replica, which takes no writes. Name the primary.")
-    if any(0 < info.get("maxmemory", 0) * _NEARLY_FULL < info["used_memory"] for info in servers):
+    if any(0 < info.get("maxmemory", 0) * _NEARLY_FULL < info.get("used_memory", 0) for info in servers):
         yield Finding("redis", "warning", "Redis is nearly full. Raise maxmemory, or lower retention_months.")
-    if any(info.get("aof_enabled") and info.get("appendfsync") != "always" for info in servers):
+    if any(info.get("aof_enabled") and info.get("appendfsync", "always") != "always" for info in servers):
         yield Finding("redis", "warning", "A power cut can lose the last reports. Set appendfsync to always.")

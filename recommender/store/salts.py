@@ -1,5 +1,6 @@
 """The day's salt. Once it is gone, nobody can tell which address an anonymous visitor had."""
 
+import math
 import time
 
 from recommender.store.redis.connection import SiteStore
@@ -14,15 +15,19 @@ def today() -> int:
 
 def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
     """Return the day's salt, storing `proposed` if it has none yet."""
-    return site.redis.first_value(site.key(f"salt:{day}"), proposed, expires=(day + 1) * _DAY)
+    # As a duration, since Redis's clock may disagree with ours.
+    left = min(_DAY, max(1, math.ceil((day + 1) * _DAY - time.time())))
+    return site.redis.first_value(site.key(f"salt:{day}"), proposed, left)
 
 
 def forget_before(site: SiteStore, day: int) -> None:
     """Purge expired salts from Redis's files, by having those rewritten once a day."""
     done = site.redis.get(site.key("salts-forgotten"))
-    if done is not None and int(done) >= day:
+    if done is not None and int(done) == day:
         return
     if done is not None:
-        site.redis.delete(site.key(f"salt:{day - 1}"))
+        # A clock that was wrong may have left the salt of a day to come.
+        for past in (day - 1, int(done)):
+            site.redis.delete(site.key(f"salt:{past}"))
     if done is None or rewrite_files(site.redis):
         site.redis.set(site.key("salts-forgotten"), day)

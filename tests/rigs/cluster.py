@@ -1,10 +1,11 @@
-"""A real Redis Cluster on loopback: three primaries, a replica each, with a password and TLS."""
+"""A real Redis Cluster on loopback: three primaries, a replica each, with TLS and an ACL."""
 
 import contextlib
 import subprocess
 
 import redis
 
+from recommender.store.redis import acl
 from recommender.store.redis.local_server import server_program
 from tests.rigs.front import free_port
 from tests.rigs.product import until
@@ -51,8 +52,11 @@ def cluster(folder, authority):
         until(lambda: all(node.redis.info().get("master_link_status", "up") == "up" for node in nodes))
         until(lambda: all(node.ask("CLUSTER", "NODES").count(b"slave") == 3 for node in nodes))
         until(lambda: all(b"cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in nodes))
+        # Without INFO, as under -@dangerous.
+        rules = " ".join([*acl.rules(), "-info"]).split()
+        assert all(node.ask("ACL", "SETUSER", "footpath", "on", f">{PASSWORD}", *rules) for node in nodes)
         hosts = ",".join(f"127.0.0.1:{node.port}" for node in nodes[:3])
-        yield f"rediss://:{PASSWORD}@{hosts}?ssl_ca_certs={authority.path}", nodes
+        yield f"rediss://footpath:{PASSWORD}@{hosts}?ssl_ca_certs={authority.path}", nodes
     finally:
         for node in nodes:
             node.process.kill()

@@ -1,6 +1,5 @@
 """Reads Footpath's own health, for the Health page and /metrics. It never loads the views."""
 
-import contextlib
 import time
 
 import redis
@@ -8,7 +7,7 @@ from msgspec import Struct
 
 from recommender.store import catalog, heartbeats, snapshots, tallies
 from recommender.store.heartbeats import Heartbeat
-from recommender.store.redis.client import Client
+from recommender.store.redis.client import Client, told
 from recommender.store.redis.connection import SiteStore
 
 
@@ -37,10 +36,10 @@ def read_vitals(client: Client, sites: list[str]) -> Vitals:
 
 
 def _memory(client: Client) -> tuple[int | None, int]:
-    with contextlib.suppress(redis.ResponseError):
-        nodes = [server.info("memory") for server in client.servers()]
-        return sum(node["used_memory"] for node in nodes), sum(node.get("maxmemory", 0) for node in nodes)
-    return None, 0
+    nodes = [told(server.info, "memory") for server in client.servers()]
+    if not all("used_memory" in node for node in nodes):
+        return None, 0
+    return sum(node["used_memory"] for node in nodes), sum(node.get("maxmemory", 0) for node in nodes)
 
 
 def _of_site(site: SiteStore) -> SiteVitals:

@@ -1,25 +1,31 @@
 """One client for a single Redis and for a Redis Cluster. It connects on first use, and finds out which it has."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
 from redis.cluster import RedisCluster
-from redis.exceptions import RedisClusterException
+from redis.exceptions import MasterDownError, RedisClusterException
 from redis.retry import Retry
 
 from recommender.errors import FootpathError
 
-_REPLICA_WAIT_MS = 1000
-_SECONDS_BETWEEN_COUNTS = 2
+logger = logging.getLogger(__name__)
 
-type Command = tuple[Any, ...]  # its name, its one key, and the rest
+_REPLICA_WAIT_MS = 1000
+_REPLICA_PROBE_MS = 50
+_SECONDS_BETWEEN_COUNTS = 2
+# A full Redis lets a script go on once it has written, and PERSIST counts as a write.
+_EVEN_IF_FULL = "redis.call('PERSIST', KEYS[1]) return redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))"
+
+type Command = tuple[Any, ...]  # as Redis takes it. All its keys are in one slot.
 
 
 @contextlib.contextmanager
@@ -37,6 +43,28 @@ class _Cluster(RedisCluster):
             return super().execute_command(*arguments, **options)  # type: ignore[no-untyped-call]
 
 
+class _Single(redis.Redis):
+    def execute_command(self, *arguments: Any, **options: Any) -> Any:
+        execute: Callable[..., Any] = super().execute_command
+        return self.on_primary(lambda: execute(*arguments, **options))
+
+    def on_primary[T](self, call: Callable[[], T]) -> T:
+        """Make the call, and once more on a new connection if it met a replica.
+
+        After a failover the address leads to the new primary, but open connections still lead to the old one.
+        """
+        try:
+            return call()
+        except redis.RedisError as error:
+            # Redis 6 wraps an error that a script met in one of its own.
+            demoted = isinstance(error, redis.ReadOnlyError | MasterDownError) or "-READONLY" in str(error)
+            if not demoted:
+                raise
+        self.connection_pool.update_active_connections_for_reconnect()
+        self.connection_pool.disconnect(inuse_connections=False)
+        return call()
+
+
 class Client:
     """Offers every command of redis-py. A cluster's URL may name several nodes: redis://a:6379,b:6379."""
 
@@ -47,13 +75,14 @@ class Client:
             "socket_connect_timeout": min(timeout, 5),
             "retry": Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
             "protocol": 2,
+            "driver_info": None,  # or each connection would send CLIENT SETINFO, which an ACL may forbid
         }
         try:
             parts = urlsplit(url)
             login, at, hosts = parts.netloc.rpartition("@")
             self.where = hosts or parts.path  # without the password
             urls = [url.replace(parts.netloc, login + at + host, 1) for host in hosts.split(",")]
-            self._seeds = {seed: redis.Redis.from_url(seed, **self._options) for seed in urls}
+            self._seeds = {seed: _Single.from_url(seed, **self._options) for seed in urls}
             for seed in self._seeds.values():  # an unknown option shows only when a connection is made
                 pool = seed.connection_pool
                 pool.connection_class(**pool.connection_kwargs)
@@ -62,6 +91,8 @@ class Client:
         self._found: Any = None
         self._finding = threading.Lock()
         self._replicas: dict[object, tuple[float, int]] = {}
+        self._lagging: set[object] = set()  # the servers whose last write was not confirmed
+        self._may_wait = True
 
     def __getattr__(self, command: str) -> Any:
         return getattr(self._connected(), command)
@@ -81,7 +112,7 @@ class Client:
         return self._through(last)
 
     def _through(self, url: str) -> Any:
-        if not _info(self._seeds[url], "cluster").get("cluster_enabled"):
+        if not _is_cluster(self._seeds[url]):
             return self._seeds[url]
         with _as_redis_error():
             return _Cluster.from_url(url, require_full_coverage=False, **self._options)
@@ -94,52 +125,98 @@ class Client:
         nodes = found.get_nodes() if replicas else found.get_primaries()
         return [found.get_redis_connection(node) for node in nodes]
 
-    def first_value(self, key: str, proposed: bytes, expires: int | None = None) -> bytes:
+    def first_value(self, key: str, proposed: bytes, seconds: int | None = None) -> bytes:
         """Return a key's value, storing `proposed` if it has none. Of several writers at once, the first wins."""
         if (found := self.get(key)) is None:  # reading works even when Redis is full
-            self.set(key, proposed, nx=True, exat=expires)
+            self.set(key, proposed, nx=True, ex=seconds)
         return found or self.get(key) or proposed
 
-    def write_safely(self, commands: Sequence[Command]) -> None:
-        """Run the commands in one round trip to each server, and wait until its replicas have them too."""
+    def write_even_if_full(self, name: str, key: str, *arguments: Any) -> Any:
+        """Run a small write that comes before a removal, since a removal is how a full Redis gets room."""
+        return self.eval(_EVEN_IF_FULL, 1, key, name, *arguments)
+
+    def write_safely(self, commands: Sequence[Command]) -> list[Any]:
+        """Run the commands in one round trip to each server, and return their answers once its replicas have them."""
         found = self._connected()
-        if not isinstance(found, RedisCluster):
-            return self._write(found, commands)
+        if isinstance(found, _Single):
+            return found.on_primary(lambda: self._write(found, commands))
         try:
             with _as_redis_error():
                 by_server = defaultdict(list)
-                for command in commands:
-                    by_server[found.get_redis_connection(found.get_node_from_key(command[1]))].append(command)
+                answers: dict[int, Any] = {}
+                for at, command in enumerate(commands):
+                    key = command[3 if command[0] == "EVAL" else 1]
+                    by_server[found.get_redis_connection(found.get_node_from_key(key))].append(at)
                 for server, own in by_server.items():
-                    self._write(server, own)
+                    answers.update(zip(own, self._write(server, [commands[at] for at in own]), strict=True))
+                return [answers[at] for at in range(len(commands))]
         except redis.RedisError:
             # The caller will try again, and by then another server may have the key.
             with _as_redis_error():
                 found.nodes_manager.initialize()
             raise
 
-    def _write(self, server: Any, commands: Sequence[Command]) -> None:
-        counted, replicas = self._replicas.get(server, (-float("inf"), 0))
-        if time.monotonic() - counted > _SECONDS_BETWEEN_COUNTS:
-            links = _info(server, "replication").values()
-            replicas = sum(isinstance(link, dict) and link.get("state") == "online" for link in links)
-            self._replicas[server] = time.monotonic(), replicas
+    def _write(self, server: Any, commands: Sequence[Command]) -> list[Any]:
+        replicas = self._count_replicas(server)
+        if replicas and server in self._lagging:
+            self._send(server, (), replicas)  # or each try would store the commands once more
+        return self._send(server, commands, replicas)
+
+    def _send(self, server: Any, commands: Sequence[Command], replicas: int) -> list[Any]:
         pipe = server.pipeline(transaction=False)
         for command in commands:
             pipe.execute_command(*command)
         if replicas:
             pipe.wait(replicas, _REPLICA_WAIT_MS)
-        answers = pipe.execute()
-        if replicas and answers[-1] < replicas:
+        answers: list[Any] = pipe.execute(raise_on_error=False)
+        confirmed = answers.pop() if replicas else 0
+        if error := next((answer for answer in answers if isinstance(answer, Exception)), None):
+            raise error
+        if isinstance(confirmed, Exception) and _is_forbidden(confirmed):
+            self._may_wait = False
+            logger.warning("Redis forbids WAIT, so a failover can lose the last reports. Allow it if you can.")
+        elif isinstance(confirmed, Exception) or confirmed < replicas:
+            self._lagging.add(server)
             raise redis.TimeoutError("a replica did not confirm the write")
+        self._lagging.discard(server)
+        return answers
+
+    def _count_replicas(self, server: Any) -> int:
+        if not self._may_wait:
+            return 0
+        counted, replicas = self._replicas.get(server, (-float("inf"), 0))
+        if time.monotonic() - counted > _SECONDS_BETWEEN_COUNTS:
+            if links := told(server.info, "replication").values():
+                replicas = sum(isinstance(link, dict) and link.get("state") == "online" for link in links)
+            else:
+                replicas = 0
+                with contextlib.suppress(redis.ResponseError):
+                    replicas = server.wait(1, _REPLICA_PROBE_MS)
+            self._replicas[server] = time.monotonic(), replicas
+        return replicas
 
     def close(self) -> None:
         for client in {*self._seeds.values(), self._found} - {None}:
             client.close()
 
 
-def _info(server: Any, section: str) -> dict[str, Any]:
+def told(ask: Callable[..., Any], *arguments: str) -> dict[str, Any]:
+    """Return the answer to INFO or CONFIG GET. A managed server may leave out any part of it, or refuse."""
     try:
-        return dict(server.info(section))
-    except redis.ResponseError:  # a managed server may forbid it
+        return dict(ask(*arguments))
+    except redis.ResponseError:
         return {}
+
+
+def _is_forbidden(error: Exception) -> bool:
+    """Whether WAIT failed for good, and not because the server has just become a replica."""
+    return "UNBLOCKED" not in str(error) and "replica instances" not in str(error)
+
+
+def _is_cluster(server: Any) -> bool:
+    if (enabled := told(server.info, "cluster").get("cluster_enabled")) is not None:
+        return bool(enabled)
+    try:
+        return b"cluster" in server.execute_command("HELLO")  # which no ACL can forbid
+    except redis.ResponseError:
+        return False

@@ -6,7 +6,7 @@ from typing import Any
 
 import redis
 
-from recommender.store.redis.client import Client
+from recommender.store.redis.client import Client, told
 from recommender.store.redis.connection import Store
 
 _PATIENCE_SECONDS = 30
@@ -15,13 +15,15 @@ _PATIENCE_SECONDS = 30
 def risks(store: Store) -> list[str]:
     """List the settings of an outside server that could lose data, each with its remedy."""
     try:
-        servers = [server.info() for server in store.redis.servers()]
+        servers = [told(server.info) for server in store.redis.servers()]
     except redis.RedisError:
-        return ["Redis did not answer INFO, so check yourself that it persists data and evicts none."]
+        servers = [{}]
     found = []
+    if not all("aof_enabled" in info and "maxmemory" in info for info in servers):
+        found.append("Redis's INFO does not say, so check yourself that it persists data and evicts none.")
     if any(info.get("maxmemory") and info.get("maxmemory_policy", "").startswith("allkeys") for info in servers):
         found.append("Redis may evict the view log when it fills. Set maxmemory-policy to noeviction.")
-    if not all(info.get("aof_enabled") for info in servers):
+    if any(info.get("aof_enabled") == 0 for info in servers):
         found.append("Redis loses recent views if it crashes. Set appendonly to yes.")
     return found
 
@@ -41,11 +43,15 @@ def rewrite_files_soon(client: Client) -> None:
 def _rewrite(server: Any) -> bool:
     # A managed server may forbid these commands, and a failed node is out of reach. Each rewrites in its own time.
     with contextlib.suppress(redis.RedisError):
-        info = server.info("persistence")
-        if info["aof_rewrite_in_progress"] or info["rdb_bgsave_in_progress"]:
+        info = told(server.info, "persistence")
+        if info.get("aof_rewrite_in_progress") or info.get("rdb_bgsave_in_progress"):
             return False
-        if info["aof_enabled"]:
-            server.bgrewriteaof()
-        if any(server.config_get("save").values()):
+        if info.get("aof_enabled") or told(server.config_get, "appendonly").get("appendonly") == "yes":
+            try:
+                server.bgrewriteaof()
+            except redis.ResponseError as error:
+                if "in progress" in str(error):
+                    return False
+        if told(server.config_get, "save").get("save"):
             server.bgsave(schedule=True)
     return True

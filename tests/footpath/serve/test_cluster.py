@@ -45,7 +45,7 @@ def test_a_primary_and_the_active_learner_fail_under_traffic(start, origin, auth
             == primary_of(keys.key("learner").encode())
         )
         with Traffic(proxy, cookies={"footpath": cookie}) as traffic:
-            (stream,) = [key for server in store.redis.servers() for key in server.keys("*:log")]
+            (stream,) = [key for server in store.redis.servers() for key in server.scan_iter("*:log")]
             nodes[primary_of(stream)].process.kill()
             psutil.Process(leader).suspend()
             until(lambda: "taking reports again" in proxy.output, 60)

@@ -46,7 +46,9 @@ def test_yesterdays_salt_leaves_the_files(tmp_path):
 
     with PrivateRedis(tmp_path).attached() as url:
         site, day = Store(url).site("site.test"), salts.today()
+        salts.forget_before(site, day + 730)  # by a wrong clock
         salts.forget_before(site, day)
+        until(lambda: not site.redis.info("persistence")["aof_rewrite_in_progress"])
         salt = salts.salt_of(site, day, b"the first proposal")
         assert salts.salt_of(site, day, b"another") == salt
         assert on_disk()
