@@ -1,6 +1,8 @@
 """The log of a serving process, on standard error. No line holds a visitor's address, a cookie or a password."""
 
+import contextlib
 import logging
+import sys
 from datetime import UTC, datetime
 
 import msgspec
@@ -23,6 +25,11 @@ class JsonLines(logging.Formatter):
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
         return msgspec.json.encode(line).decode()
+
+
+def note(text: str) -> None:
+    with contextlib.suppress(OSError):  # it may go to a disk that is full
+        print(text, file=sys.stderr, flush=True)
 
 
 def start_logging(role: str, log_format: str) -> None:

@@ -9,8 +9,8 @@ from mitmproxy.addonmanager import Loader
 
 from footpath.config import load_settings
 from footpath.orders import Orders
+from footpath.serve.store import served_store
 from footpath.serve.supervisor import Child
-from footpath.storage import open_store
 from proxy.addons.order import assemble
 from recommender.errors import FootpathError
 from recommender.site import Site
@@ -36,11 +36,9 @@ class Footpath:
         sites = tuple(Site.at(url, settings.public_url) for url in origins or ctx.options.footpath_sites)
         if not sites or len(origins) > 1:
             raise FootpathError("Give one --mode reverse:SITE_URL, or --set footpath_sites=SITE_URL.")
-        store = self._stack.enter_context(open_store(settings))
-        for site in sites:
-            store.add_site(site.name)
-        self._stack.callback(Child("learner", Orders(sites, settings, store.url)).stop)
-        self.addons = assemble(sites, settings, store.url, forward=not origins, shared=True)
+        redis_url = self._stack.enter_context(served_store(sites, settings))
+        self._stack.callback(Child("learner", Orders(sites, settings, redis_url)).stop)
+        self.addons = assemble(sites, settings, redis_url, forward=not origins, shared=True)
 
     def done(self) -> None:
         self._stack.close()

@@ -2,39 +2,25 @@
 
 import contextlib
 import ipaddress
-import logging
 import os
 import signal
 import socket
-import sys
-import threading
 import time
 
-import redis
 from msgspec.structs import astuple
 
 from footpath.config import split_address
 from footpath.dashboard.web.access import Access, DashboardOrders
 from footpath.orders import Orders
 from footpath.serve.logs import start_logging
+from footpath.serve.store import served_store
 from footpath.serve.supervisor import Child, stop_all
 from footpath.storage import data_folder
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site, web_address
-from recommender.store import snapshots
-from recommender.store.redis.connection import RedisAwayError, Store
-from recommender.store.redis.durability import risks
-from recommender.store.redis.local_server import PrivateRedis
-from recommender.store.views import imports, log
-
-logger = logging.getLogger(__name__)
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def note(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
 
 
 def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, first_site: str = "") -> None:
@@ -44,8 +30,7 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
         listener = stack.enter_context(_bind(settings.listen, "--listen")) if "proxy" in settings.roles else None
         guide = _prepare_proxy(listener, sites, settings, forward) if listener else []
         admin = stack.enter_context(_bind_admin(settings.admin)) if "dashboard" in settings.roles else None
-        redis_url = settings.redis or stack.enter_context(PrivateRedis(data_folder(settings)).attached())
-        _prepare_store(Store(redis_url, timeout=5), sites, settings)
+        redis_url = stack.enter_context(served_store(sites, settings))
 
         signals = _caught_signals()
         orders = Orders(sites, settings, redis_url, forward)
@@ -68,14 +53,10 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             guide.append(f"Dashboard  {_address(admin)}/{key}")
         for child in waited_for:
             child.wait_until_ready()
-        print(
-            *guide,
-            f"Data       {settings.data}  (views are kept for {settings.retention_months:g} months)",
-            "Ctrl-C stops Footpath.",
-            sep="\n",
-            flush=True,
-        )
-        _watch(children, None if settings.redis else PrivateRedis(data_folder(settings)), signals)
+        guide.append(f"Data       {settings.data}  (views are kept for {settings.retention_months:g} months)")
+        with contextlib.suppress(OSError):  # the output may go to a disk that is full
+            print(*guide, "Ctrl-C stops Footpath.", sep="\n", flush=True)
+        _watch(children, signals)
 
 
 def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
@@ -92,42 +73,10 @@ def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: S
     return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
 
 
-def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
-    """Add the sites to the store, later if Redis is away. A first start fails instead: the address may be wrong."""
-
-    def prepare() -> None:
-        store.check()
-        _add_sites(store, sites)
-        for risk in risks(store) if settings.redis else ():
-            note(risk)
-        store.close()
-
-    def keep_trying() -> None:
-        while True:
-            time.sleep(2)
-            with contextlib.suppress(FootpathError, redis.RedisError):
-                return prepare()
-
-    try:
-        prepare()
-    except (RedisAwayError, redis.RedisError) as error:
-        served_before = snapshots.local_copy(settings.data, sites[0].name).exists()
-        if not served_before and settings.roles != ("proxy",):
-            raise FootpathError(str(error)) from None
-        logger.warning("%s Pages are served meanwhile.", error)
-        threading.Thread(target=keep_trying, daemon=True).start()
-
-
-def _watch(children: list[Child], private: PrivateRedis | None, signals: list[int]) -> None:
+def _watch(children: list[Child], signals: list[int]) -> None:
     while not signals:
         for child in children:
             child.revive()
-        try:
-            if private is not None:
-                private.revive()
-        except FootpathError as error:
-            logger.error("%s", error)
-            time.sleep(2)
         time.sleep(0.2)
 
 
@@ -178,16 +127,3 @@ def _refuse_loop(site: Site, listener: socket.socket) -> None:
     origin = web_address(site.origin)
     if origin.port == str(port) and origin.hostname.strip("[]") in (host, "localhost", "127.0.0.1"):
         raise FootpathError(f"{site.origin} is Footpath's own address. Start the site, and choose another --listen.")
-
-
-def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
-    if len(sites) == 1 and imports.name_site(store, sites[0].name):
-        note(f"The imported views, which named no site, now belong to {sites[0].name}.")
-    served = {site.name for site in sites}
-    filled = [name for name in store.site_names() if name not in served and not log.is_empty(store.site(name))]
-    for site in sites:
-        if log.is_empty(store.add_site(site.name)) and filled:
-            note(
-                f"{site.name} starts empty, beside {', '.join(filled)}. "
-                "If that is the same site, give its address as --public-url."
-            )

@@ -1,1 +1,1 @@
-"""Redis itself: the connection, the private server, durability, the lease and backups."""
+"""Redis itself: the connection, its ACL, the private server and its repair, durability, the lease and backups."""

@@ -21,6 +21,7 @@ from urllib.parse import quote
 import redis
 
 from recommender.errors import FootpathError
+from recommender.store.redis import repair
 from recommender.store.redis.connection import Store
 
 _MAX_SOCKET_PATH = 100  # the limit is 104 bytes on macOS and 108 on Linux
@@ -35,12 +36,14 @@ class PrivateRedis:
         self._process: subprocess.Popen[bytes] | None = None
 
     @contextlib.contextmanager
-    def attached(self) -> Iterator[str]:
+    def attached(self, *, start: bool = True) -> Iterator[str]:
+        """Keep the server from being stopped by others, and give its URL. Without `start`, `revive` starts it."""
         with (self.folder / "users.lock").open("a") as users:
             try:
                 with self._turn():
                     fcntl.flock(users, fcntl.LOCK_SH)
-                    self._start()
+                    if start:
+                        self._start()
                 yield self.url
             finally:
                 with self._turn():
@@ -72,14 +75,28 @@ class PrivateRedis:
             return True
 
     def _start(self) -> None:
-        if not self._listening():
-            self._process = self._spawn()
-        store = Store(self.url, timeout=10)
-        while not _ready(store):
-            if self._process is not None and self._process.poll() is not None:
-                raise FootpathError(f"The private Redis did not start. See {self.folder / 'redis.log'}")
-            time.sleep(0.01)
-        store.close()
+        try:
+            repair.discard_old_copies(self.folder)
+            # Redis would take zeros in its last value for data.
+            if not self._listening() and repair.ends_abruptly(self.folder):
+                repair.cut_torn_tail(self.folder, server_program())
+            if self._came_up() or (repair.cut_torn_tail(self.folder, server_program()) and self._came_up()):
+                return
+        except OSError as error:
+            raise FootpathError(
+                f"The private Redis cannot start in {self.folder} ({error.strerror}). Check that disk."
+            ) from None
+        raise FootpathError(f"The private Redis did not start. See {self.folder / 'redis.log'}")
+
+    def _came_up(self) -> bool:
+        own = None if self._listening() else self._spawn()
+        self._process = own or self._process
+        with contextlib.closing(Store(self.url, timeout=10)) as store:
+            while not _ready(store):
+                if own.poll() is not None if own else not self._listening():
+                    return False
+                time.sleep(0.01)
+        return True
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         options = {

@@ -116,3 +116,21 @@ def test_a_proxy_starts_while_redis_is_away(start, origin, own_redis):
     running.client().post("/_footpath/events", json=[sent := report("/")]).raise_for_status()
     own_redis.revive()
     until(lambda: own_redis.site_names() and stored(own_redis) == {sent["view"]: 1})
+
+
+def test_pages_are_served_while_the_private_redis_cannot_start(start, origin, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    with PrivateRedis(data).attached() as url:
+        Store(url).check()
+    (last,) = [*data.glob("redis/**/*.aof")]
+    whole = last.read_bytes()
+    last.write_bytes(bytes(10) + whole)
+    running = start("serve", origin(SITE).url, roles="proxy")
+    assert "<script data-footpath" in running.client().get("/").text
+    running.client().post("/_footpath/events", json=[sent := report("/")]).raise_for_status()
+    assert "damaged before its end" in running.output
+
+    (mended := tmp_path / "mended").write_bytes(whole + bytes(4096))
+    mended.replace(last)
+    until(lambda: "torn tail" in running.output)
+    until(lambda: [view["view"] for view in running.views()] == [sent["view"]])

@@ -1,0 +1,107 @@
+"""The store of a serving Footpath. Pages are served whether or not Redis can be had."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Iterator
+
+import redis
+
+from footpath.serve.logs import note
+from footpath.storage import data_folder
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.site import Site
+from recommender.store import snapshots
+from recommender.store.redis import repair
+from recommender.store.redis.connection import RedisAwayError, Store
+from recommender.store.redis.durability import risks
+from recommender.store.redis.local_server import PrivateRedis, server_program
+from recommender.store.views import imports, log
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_TO_LOAD = 3
+_LOOK_SECONDS = 0.2
+_LONGEST_PAUSE = 10
+_TIDY_SECONDS = 3600
+
+
+@contextlib.contextmanager
+def served_store(sites: tuple[Site, ...], settings: Settings) -> Iterator[str]:
+    """Give the store's URL. A private Redis is kept running meanwhile."""
+    with contextlib.nullcontext(settings.redis) if settings.redis else _kept_running(settings) as url:
+        _prepare_store(Store(url, timeout=5), sites, settings)
+        yield url
+
+
+@contextlib.contextmanager
+def _kept_running(settings: Settings) -> Iterator[str]:
+    private, tried, stop = PrivateRedis(data_folder(settings)), threading.Event(), threading.Event()
+    if repair.last_file(private.folder) is None:
+        server_program()  # a first start without Redis should say how to install it
+    with private.attached(start=False) as url:
+        keeper = threading.Thread(target=_keep, args=(private, tried, stop), daemon=True)
+        keeper.start()
+        try:
+            tried.wait(_SECONDS_TO_LOAD)
+            yield url
+        finally:
+            stop.set()
+            keeper.join()
+
+
+def _keep(private: PrivateRedis, tried: threading.Event, stop: threading.Event) -> None:
+    pause, said, tidied = 0.0, "", time.monotonic()
+    while not stop.wait(pause):
+        try:
+            private.revive()
+            pause, said = _LOOK_SECONDS, ""
+            if time.monotonic() - tidied > _TIDY_SECONDS:
+                tidied = time.monotonic()
+                repair.discard_old_copies(private.folder)
+        except (FootpathError, OSError, redis.RedisError) as error:
+            pause = min(2 * pause + 1, _LONGEST_PAUSE)
+            if said != (said := str(error)):
+                logger.error("%s", error)
+        tried.set()
+
+
+def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
+    """Add the sites to the store, later if Redis is away. A first start fails instead: its URL may be wrong."""
+
+    def prepare() -> None:
+        store.check()
+        _add_sites(store, sites)
+        for risk in risks(store) if settings.redis else ():
+            note(risk)
+        store.close()
+
+    def keep_trying() -> None:
+        while True:
+            time.sleep(2)
+            with contextlib.suppress(FootpathError, redis.RedisError):
+                return prepare()
+
+    try:
+        prepare()
+    except (RedisAwayError, redis.RedisError) as error:
+        served_before = snapshots.local_copy(settings.data, sites[0].name).exists()
+        if settings.redis and not served_before and settings.roles != ("proxy",):
+            raise FootpathError(str(error)) from None
+        logger.warning("%s Pages are served meanwhile.", error if settings.redis else "The private Redis is not up.")
+        threading.Thread(target=keep_trying, daemon=True).start()
+
+
+def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
+    if len(sites) == 1 and imports.name_site(store, sites[0].name):
+        note(f"The imported views, which named no site, now belong to {sites[0].name}.")
+    served = {site.name for site in sites}
+    filled = [name for name in store.site_names() if name not in served and not log.is_empty(store.site(name))]
+    for site in sites:
+        if log.is_empty(store.add_site(site.name)) and filled:
+            note(
+                f"{site.name} starts empty, beside {', '.join(filled)}. "
+                "If that is the same site, give its address as --public-url."
+            )
