@@ -26,6 +26,7 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
     sections: list[AnySection]
     # A page that opens only for those who may see these titles: "" if anyone may, None if that is not known.
     gate: str | None = ""
+    removals: int = 0  # how many removals of views from the log it reflects
 
     def without(self, withdrawn: Container[str], bans: Sequence[str]) -> Self:
         """Take out pages that are no longer public or are banned, which cannot wait for the next fit."""

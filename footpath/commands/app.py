@@ -40,6 +40,7 @@ for command in (
     models.evaluate,
     stored.export,
     stored.erase,
+    stored.expire,
     stored.backup,
     stored.restore,
     checking.crawl,

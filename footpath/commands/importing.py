@@ -16,6 +16,7 @@ from footpath.commands import options
 from footpath.config import load_settings
 from recommender.errors import FootpathError
 from recommender.importing.report import REASONS, ImportSummary
+from recommender.settings import Settings
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -43,8 +44,11 @@ def import_files(
     from rich.console import Console
     from rich.progress import Progress
 
+    from footpath.commands.removing import apply_retention, months_for
     from footpath.storage import open_store, site_name
     from recommender.importing.job import Choices, ImportJob
+    from recommender.store.views import retention
+    from recommender.store.views.imports import UNNAMED
 
     settings = load_settings(data=data, redis=redis)
     choices = Choices(site_name(site) if site else None, log_format, dates, dry_run)
@@ -61,7 +65,12 @@ def import_files(
             with _opened(name, progress) as (shown, stream):
                 job.read(shown, stream)
         progress.add_task("Comparing with the store", total=None)
+        # First, or the import would pass over views as known that are about to expire.
+        for name in () if dry_run else {job.site, UNNAMED}.intersection(store.site_names()):
+            apply_retention(store.site(name), settings)
         report = job.finish()
+        if report.number:
+            retention.set_months_in_use(stored := store.site(report.site), months_for(stored, settings))
     print(msgspec.json.encode(report).decode() if as_json else _described(report))
     for note in report.notes:
         print(note, file=sys.stderr)
@@ -101,9 +110,10 @@ def imports(
     """List the imports, or undo one."""
     from footpath.storage import chosen_site, open_store
 
-    with open_store(load_settings(data=data, redis=redis)) as store:
+    settings = load_settings(data=data, redis=redis)
+    with open_store(settings) as store:
         if undo is not None:
-            result = _undo(chosen_site(store, site), undo)
+            result = _undo(chosen_site(store, site), undo, settings)
             print(json.dumps(result) if as_json else _undone(result))
             return
         sites = [chosen_site(store, site)] if site else map(store.site, store.site_names())
@@ -134,13 +144,17 @@ def _line(row: dict[str, Any]) -> str:
     return f"{row['import']:>4}  {when} UTC  {row['site']}  {row['views']:>11,} views  {', '.join(row['files'])}{state}"
 
 
-def _undo(site: "SiteStore", number: int) -> dict[str, Any]:
+def _undo(site: "SiteStore", number: int, settings: Settings) -> dict[str, Any]:
+    from footpath.commands.removing import purge
+    from recommender.store.redis import repair
     from recommender.store.views.imports import listed, sizes, undo
 
     records, views = listed(site), sizes(site)[number]
     if all(record.number != number for record in records):
         raise FootpathError(f"{site.name} has no import {number}. `footpath imports` lists them.")
     undo(site, number)
+    repair.discard_copies(settings.data)
+    purge(site, settings)
     overlaps = [
         {"import": record.number, "views": record.shared[number], "files": record.files}
         for record in records

@@ -12,12 +12,14 @@ from footpath.config import load_settings
 
 def train(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
     """Fit the models to all stored views, and publish them."""
+    from footpath.commands.removing import apply_retention
     from footpath.storage import chosen_site, open_store
     from recommender.learner.refit import Learner
 
     settings = load_settings(data=data, redis=redis)
     with open_store(settings) as store, printing.progress() as progress:
-        learner = Learner(chosen_site(store, site), settings)
+        apply_retention(chosen := chosen_site(store, site), settings)
+        learner = Learner(chosen, settings)
         learner.refit(progress)
     training = learner.training
     assert training is not None
@@ -43,9 +45,11 @@ def recommend(
     redis: options.Redis = None,
 ) -> None:
     """Rank the next pages for each trail in a file, as the panel would before its public filter."""
+    from footpath.commands.removing import purge
     from footpath.storage import chosen_site, open_store
     from recommender.files.batch import read_requests
     from recommender.learner.refit import Learner
+    from recommender.store import snapshots
     from recommender.store.follower import Follower
     from recommender.store.pseudonyms import existing_key, imported_visitor
 
@@ -53,6 +57,8 @@ def recommend(
     with read_requests(batch, batch.name, settings.url_rules()) as requests, open_store(settings) as store:
         chosen = chosen_site(store, site)
         key = existing_key(store)
+        if snapshots.is_outdated(chosen):
+            purge(chosen, settings)
         follower = Follower(chosen, settings)
         while follower.newest() is None:
             print("The site has no models yet, so they are fitted first.", file=sys.stderr)

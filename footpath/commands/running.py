@@ -56,7 +56,8 @@ def demo(
     """Serve a sample site with a simulated history."""
     from footpath.demo.seeding import seed
     from footpath.demo.server import serving
-    from footpath.serve.startup import note, run
+    from footpath.serve.logs import note
+    from footpath.serve.startup import run
     from footpath.storage import open_store
 
     given = load_settings(listen=listen, admin=admin, data=data)
@@ -79,12 +80,15 @@ def dashboard(
     site: options.SiteName = None, admin: options.Admin = None, data: options.Data = None, redis: options.Redis = None
 ) -> None:
     """Open the dashboard alone, as for an imported log."""
+    from footpath.commands.removing import apply_retention
     from footpath.serve.startup import run
     from footpath.storage import chosen_site, open_store
 
     settings = load_settings(admin=admin, data=data, redis=redis, roles=["dashboard"])
     with open_store(settings) as store:
         first = chosen_site(store, site).name if site or not store.site_names() else ""
+        for name in store.site_names():
+            apply_retention(store.site(name), settings)
         run((), settings, first_site=first)
 
 

@@ -1,8 +1,7 @@
-"""The commands for what is stored: `erase`, `export`, `backup` and `restore`."""
+"""The commands for what is stored: `erase`, `expire`, `export`, `backup` and `restore`."""
 
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,23 +30,44 @@ def erase(
     redis: options.Redis = None,
 ) -> None:
     """Erase one visitor from the view log, the models and Redis's files."""
+    from footpath.commands.removing import purge
     from footpath.storage import chosen_site, open_store
-    from recommender.learner.refit import Learner
+    from proxy.tracking.spool import Spool, SpoolError
     from recommender.store import snapshots
-    from recommender.store.redis import durability
+    from recommender.store.redis import repair
     from recommender.store.views import erasure
 
     number, settings = pseudonym(visitor), load_settings(data=data, redis=redis)
     with open_store(settings) as store:
         chosen = chosen_site(store, site)
-        if not (count := erasure.erase(chosen, number)):
+        stored = erasure.views_of(chosen, number)["view"]
+        count = erasure.erase(chosen, number)
+        try:
+            count += len(Spool(Path(settings.data), settings.spool_megabytes).erase(chosen.name, number) - set(stored))
+        except SpoolError as error:
+            print(f"Cannot clean the spool ({error}). Their reports in it will not be stored.", file=sys.stderr)
+        # Also where nothing was found, to complete an erasure that was interrupted.
+        if count or snapshots.is_outdated(chosen):
+            repair.discard_copies(settings.data)
+            purge(chosen, settings)
+        if not count:
             raise FootpathError(f"{chosen.name} has no views of visitor {visitor}.")
-        # No learner may be running.
-        if snapshots.version(chosen) is not None:
-            Learner(chosen, settings).refit()
-        shutil.rmtree(Path(settings.data, "snapshots"), ignore_errors=True)
-        durability.rewrite_files_soon(store.redis)
     print(f"Erased {count:,} views.")
+
+
+def expire(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
+    """Take the clock to be right, and remove the views that are past retention_months by it."""
+    from footpath.commands.removing import months_for, purge
+    from footpath.storage import chosen_site, open_store
+    from recommender.store.views import retention
+
+    settings = load_settings(data=data, redis=redis)
+    with open_store(settings) as store:
+        chosen = chosen_site(store, site)
+        months = months_for(chosen, settings)
+        if count := retention.apply(chosen, months, clock_is_right=True):
+            purge(chosen, settings)
+    print(f"Removed {count:,} views that were stored more than {months:g} months ago.")
 
 
 def export(

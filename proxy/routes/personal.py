@@ -1,6 +1,7 @@
 """A visitor's own say: whether to be tracked, and seeing, downloading and erasing their data."""
 
 import asyncio
+import functools
 import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from proxy.answers import RefusedError
 from proxy.routes.call import Call
 from proxy.tracking.identity import new_secret, owner, set_cookie
 from proxy.tracking.rates import RateLimit
+from recommender.store.redis import repair
 from recommender.store.redis.connection import SiteStore
 
 _PER_MINUTE = 20
@@ -38,7 +40,8 @@ class Personal:
         return response
 
     async def erase(self, call: Call) -> http.Response:
-        response = answers.data({"erased": await self._work(call, _erase)})
+        erased = await self._work(call, functools.partial(_erase, call.served.settings.data))
+        response = answers.data({"erased": erased})
         # Or the page that they are on would be the first view of a new record.
         set_cookie(response, call.arrival, "off")
         return response
@@ -73,10 +76,12 @@ def _export(site: SiteStore, visitor: int) -> bytes:
     return out.getvalue()
 
 
-def _erase(site: SiteStore, visitor: int) -> int:
+def _erase(data: str, site: SiteStore, visitor: int) -> int:
     from recommender.store.views.erasure import erase
 
-    return erase(site, visitor)
+    if count := erase(site, visitor, "visitor"):
+        repair.discard_copies(data)
+    return count
 
 
 async def standing(call: Call) -> http.Response:

@@ -1,6 +1,7 @@
 """A site's snapshots, with a copy of the last good one on this machine for a worker that starts while Redis is away."""
 
 import contextlib
+import logging
 import time
 
 from recommender.files.writing import replacing
@@ -9,8 +10,12 @@ from recommender.snapshot import Snapshot
 from recommender.store import snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
+from recommender.store.views import blocks
+
+logger = logging.getLogger(__name__)
 
 _BYTES_PER_SECOND = 1 << 20  # a snapshot can be large and new every few seconds, and disks wear
+_REFIT_SECONDS = 60
 
 
 class SnapshotFeed(Follower):
@@ -19,23 +24,40 @@ class SnapshotFeed(Follower):
         self._copy = snapshots.local_copy(settings.data, store.name)
         self._tried_copy = False
         self._copied: object = None  # the basis of what the copy holds
-        self._due = 0.0
+        self._size = 0
+        self._due = self._look_at = 0.0
+        self._outdated: bytes | None = None  # the version that was outdated at the last look
 
-    def newest(self) -> Snapshot | None:
-        if super().newest() is None and self._version is not None:  # the published one cannot be read
+    def _do_without_published(self) -> None:
+        if self._snapshot is None and self._version is not None:  # the published one cannot be read
             self._read_copy()
-        return self._snapshot
+        super()._do_without_published()
+        if self._snapshot is None and blocks.removals(self._store):
+            snapshots.discard_copy(self._settings.data, self._store.name)
 
     def refresh(self) -> None:
+        self._watch_removals()
         self.catch_up()
         if self.suggester and self._basis != self._copied and time.monotonic() >= self._due:
             data, self._copied = self.suggester.snapshot.to_bytes(), self._basis
-            self._due = time.monotonic() + len(data) / _BYTES_PER_SECOND
+            self._size = len(data)
+            self._due = time.monotonic() + self._size / _BYTES_PER_SECOND
             # The copy is a convenience, so a full or read-only disk must not stop the proxy.
             with contextlib.suppress(OSError):
                 self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 with replacing(self._copy) as file:
                     file.write(data)
+
+    def _watch_removals(self) -> None:
+        """Withdraw a snapshot that holds removed views, if no learner replaces it in time."""
+        if (now := time.monotonic()) < self._look_at:
+            return
+        outdated = snapshots.version(self._store) if snapshots.is_outdated(self._store) else None
+        if outdated is not None and outdated == self._outdated:
+            snapshots.withdraw_if_outdated(self._store)
+            logger.warning("No learner has refitted %s since views were removed. Suggestions stop.", self._store.name)
+        # A larger snapshot takes longer to fit.
+        self._outdated, self._look_at = outdated, now + _REFIT_SECONDS + self._size / _BYTES_PER_SECOND
 
     def do_without_redis(self) -> None:
         if self._snapshot is None and (snapshot := self._read_copy()):

@@ -88,7 +88,9 @@ class _Clock:
     last = 0
 
     def now(self) -> int:
-        self.last = max(self.last + 1, time.time_ns() // 1000)
+        now = time.time_ns() // 1000
+        # A clock that is set back by more than a second is followed, or one wrong moment would date all that follows.
+        self.last = self.last + 1 if 0 <= self.last - now < 1_000_000 else now
         return self.last
 
 

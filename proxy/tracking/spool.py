@@ -40,9 +40,29 @@ class Spool:
             for _, site, reports in rows:
                 by_site[site] += _decode(reports)
             for site, batch in by_site.items():
-                store(site, batch)
+                if batch:
+                    store(site, batch)
             with self._open() as database:
                 database.execute("DELETE FROM waiting WHERE number <= ?", (rows[-1][0],))
+
+    def erase(self, site: str, visitor: int) -> set[bytes]:
+        """Remove a visitor's views, also their reports under another pseudonym, and return the views' ids."""
+        if not self._path.exists():
+            return set()
+        with self._open() as database:
+
+            def rows() -> Iterator[tuple[int, list[View]]]:
+                found = database.execute("SELECT number, reports FROM waiting WHERE site = ?", (site,))
+                return ((number, _decode(reports)) for number, reports in found)
+
+            views = {report.view for _, reports in rows() for report in reports if report.visitor == visitor}
+            changes = [
+                (msgpack.encode([report for report in reports if report.view not in views]), number)
+                for number, reports in (rows() if views else ())
+                if any(report.view in views for report in reports)
+            ]
+            database.executemany("UPDATE waiting SET reports = ? WHERE number = ?", changes)
+        return views
 
     def _oldest(self) -> list[tuple[int, str, bytes]]:
         if not self._path.exists():

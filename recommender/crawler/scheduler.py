@@ -180,6 +180,8 @@ class Scheduler:
         note = self.ledger.notes.get(page)
         if note is None or not note.checked or note.checked < self._stale_before:
             return 0
+        if note.checked > time.time() + self._period:
+            return 0  # by a clock that was wrong
         if not note.refusal and note.reader != reader.VERSION:
             return 0  # an upgrade reads more in it
         if self._once:

@@ -48,6 +48,11 @@ class ImportJob:
         self._staging = Staging(scratch)
         self._report = ImportSummary(site=choices.site or "", dry_run=choices.dry_run)
 
+    @property
+    def site(self) -> str:
+        """The site's name, once it is given or a file has been read."""
+        return self._report.site
+
     def read(self, name: str, raw: BinaryIO) -> None:
         try:
             with unpacked(raw) as stream:
@@ -101,7 +106,8 @@ class ImportJob:
             raise FootpathError(f"There is nothing to import in {', '.join(file.name for file in report.files)}.")
         if self._staging.rows:
             self._store_views()
-        dropped = self._sieve.dropped + Counter(known=self._staging.rows - report.kept)
+        known = self._staging.rows - report.kept - report.dropped["erased"]
+        dropped = self._sieve.dropped + report.dropped + Counter(known=known)
         report.dropped = Counter({reason: dropped[reason] for reason in REASONS if dropped[reason]})
         report.notes.extend(self._notes())
         return report
@@ -120,10 +126,11 @@ class ImportJob:
             added = self._staging.store(site, shard, record.number if record else None, reported)
             report.kept += added.views
             report.visitors += added.visitors
+            report.dropped["erased"] += added.erased
             shared += added.shared
-        if record and imports.sizes(site)[record.number]:
-            record.finished, record.shared, report.number = True, dict(shared), record.number
-            imports.save(site, record)
+        if record and (report.kept or imports.sizes(site)[record.number]):
+            imports.finish(site, record, dict(shared))
+            report.number = record.number
         elif record:
             imports.forget(site, record.number)
 

@@ -16,6 +16,7 @@ REASONS = {
     "url": "a URL that cannot be stored",
     "excluded": "under the exclude setting",
     "tracked": "from a period that the tracker covered",
+    "erased": "of a visitor whose views were erased",
     "known": "already in the store",
 }
 

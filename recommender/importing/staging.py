@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, ids
+from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.blocks import Block, Change, Kind
 from recommender.store.views.columns import SCHEMA, packed, unpacked
 from recommender.store.views.estimates import with_estimates
@@ -20,6 +20,7 @@ class Added(NamedTuple):
     views: int
     visitors: int
     shared: Counter[int]  # how many of the others each import holds
+    erased: int = 0
 
 
 class Staging:
@@ -46,13 +47,16 @@ class Staging:
 
         def plan(held: list[Block]) -> Change:
             nonlocal added
+            if owner is not None:
+                imports.check_wanted(site, owner)
+            wanted = {kind: _not_erased(site, shard, views) for kind, views in staged.items()}
             known = pl.concat(
                 [self._known(site, held, staged), reported.to_frame("view").with_columns(_owner(_TRACKER))]
             )
             shared: Counter[int] = Counter()
             new: dict[Block, bytes] = {}
             visitors, now = [], time.time_ns() // 1000
-            for kind, views in staged.items():
+            for kind, views in wanted.items():
                 shared.update(dict(known.join(views, "view", "semi")["owner"].value_counts().iter_rows()))
                 views = views.join(known, "view", "anti", maintain_order="left")
                 known = pl.concat([known, views.select("view", _owner(_TRACKER))])
@@ -60,7 +64,8 @@ class Staging:
                 if owner is not None:
                     new |= packed(views.with_columns(stored=pl.lit(now, pl.Int64)), shard, owner, kind, now)
             del shared[_TRACKER]
-            added = Added(sum(map(len, visitors)), pl.concat(visitors).n_unique(), shared)
+            erased = sum(map(len, staged.values())) - sum(map(len, wanted.values()))
+            added = Added(sum(map(len, visitors)), pl.concat(visitors).n_unique(), shared, erased)
             return Change(add=new)
 
         if staged:
@@ -84,6 +89,14 @@ class Staging:
         if requests:
             parts.append(with_estimates(pl.concat(requests)).select("view", "owner"))
         return pl.concat(parts)
+
+
+def _not_erased(site: SiteStore, shard: int, views: pl.DataFrame) -> pl.DataFrame:
+    if not (refused := marks.refused_until(site, shard, views["visitor"].unique())):
+        return views
+    visitors = pl.Series(refused.keys(), dtype=pl.UInt64)
+    until = pl.col("visitor").replace_strict(visitors, list(refused.values()), default=None, return_dtype=pl.Int64)
+    return views.filter((pl.col("time") > until).fill_null(True))
 
 
 def _owner(number: int) -> pl.Expr:

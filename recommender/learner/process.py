@@ -16,7 +16,7 @@ from recommender.site import Site
 from recommender.store import heartbeats, salts
 from recommender.store.redis.connection import SiteStore, Store
 from recommender.store.redis.lease import Lease
-from recommender.store.views import upkeep
+from recommender.store.views import retention, upkeep
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 _EAGER_SECONDS = 20
 _LOOK_SECONDS = 1
 _RENEW_SECONDS = 2
+_JUMP_SECONDS = 600
 _EXPIRE_SECONDS = 6 * 3600
 # Each snapshot goes through Redis's log on disk, and to every proxy.
 _PUBLISHED_BYTES_PER_SECOND = 2 << 20
@@ -33,7 +34,14 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
     # A connection that gives up soon, so that the lease is looked after whatever the fitting waits for.
     watch = Store(redis_url, timeout=_RENEW_SECONDS)
     lease, term = Lease(watch.site(sites[0].name)), None
+    offset = time.time() - time.monotonic()
     while not stop.is_set():
+        before, offset = offset, time.time() - time.monotonic()
+        if term is not None and abs(offset - before) > _JUMP_SECONDS:
+            logger.warning("The clock has jumped by %+.1f hours.", (offset - before) / 3600)
+            # The crawler's plans are by the clock, and retention must hear of the jump.
+            term.end()
+            term = None
         with contextlib.suppress(redis.RedisError):
             if not _holds(lease, sites, settings, watch):
                 if term is not None:
@@ -60,7 +68,7 @@ def _holds(lease: Lease, sites: Sequence[Site], settings: Settings, store: Store
         logger.warning("Redis is full. Give it more memory, or lower retention_months.")
         # Making room is safe without the lease, and may be what lets a learner take it.
         for site in sites:
-            upkeep.expire(store.site(site.name), settings.retention_months)
+            retention.apply(store.site(site.name), settings.retention_months)
             upkeep.seal(store.site(site.name), entries=1)
         return False
 
@@ -103,7 +111,7 @@ class LearnerThreads:
             eager = round_began - began < _EAGER_SECONDS
             try:
                 if round_began - expired > _EXPIRE_SECONDS:
-                    upkeep.expire(site, self._settings.retention_months)
+                    retention.apply(site, self._settings.retention_months)
                     expired = round_began
                 upkeep.seal(site)
                 salts.forget_before(site, salts.today())
@@ -117,7 +125,7 @@ class LearnerThreads:
             self._pause(learner, max(pause, learner.published_bytes / _PUBLISHED_BYTES_PER_SECOND), took)
 
     def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:
-        """Wait for the next fit. A ban or a withdrawal ends the wait early, but only after `at_least` seconds."""
+        """Wait for the next fit. A ban, a withdrawal or an erasure ends the wait early, after `at_least` seconds."""
         due = time.monotonic() + seconds
         self._over.wait(at_least)
         while (left := due - time.monotonic()) > 0 and not self._over.wait(min(left, _LOOK_SECONDS)):

@@ -1,5 +1,6 @@
 """Turning a site's views and catalog into a published snapshot."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 
 import redis
@@ -16,7 +17,8 @@ from recommender.settings import Settings
 from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
-from recommender.store.views.table import ViewTable
+from recommender.store.views import blocks
+from recommender.store.views.table import ViewTable, without_future
 
 _BUSY_PAGES = 30
 
@@ -46,7 +48,16 @@ class Learner:
 
     def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False) -> None:
         """Publish a new snapshot, if anything has changed. In a `hurry`, any training waits for a later call."""
-        self._stale |= self._hurried and not hurry
+        try:
+            self._refit(progress, hurry)
+        except Exception:
+            with contextlib.suppress(redis.RedisError):
+                snapshots.withdraw_if_outdated(self._site)
+            raise
+
+    def _refit(self, progress: Progress, hurry: bool) -> None:
+        # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
+        self._stale |= (self._hurried and not hurry) or snapshots.version(self._site) is None
         progress("Reading the view log")
         self._stale |= self._table.refresh()
         curated, self._withdrawals = curation.listed(self._site), catalog.withdrawals(self._site)
@@ -60,7 +71,7 @@ class Learner:
         if self._stale:
             settings = curated.added_to(self._settings)
             snapshot = fit(
-                self._table.views,
+                without_future(self._table.views),
                 self._catalog,
                 settings,
                 self.training,
@@ -70,10 +81,13 @@ class Learner:
                 content_fitter=self._content_fitter,
             )
             self.training, self._sections = snapshot.blend.training, snapshot.sections
-            data = replace(snapshot, gate=self._gate).to_bytes()
-            if not self._may_publish():
+            removals = self._table.removals
+            data = replace(snapshot, gate=self._gate, removals=removals).to_bytes()
+            # `footpath erase` may have published one meanwhile, without views that this one has.
+            is_older = removals < snapshots.reflected_removals(self._site) <= blocks.removals(self._site)
+            if is_older or not self._may_publish():
                 return
-            snapshots.publish(self._site, data)
+            snapshots.publish(self._site, data, removals)
             self.published_bytes = len(data)
             busy = next(section.popular for section in snapshot.sections if isinstance(section, Next))
             catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
@@ -82,8 +96,9 @@ class Learner:
         snapshots.scrub(self._site, self._table.removals)
 
     def is_overtaken(self) -> bool:
-        """Whether a pin, a ban or a withdrawal has come since the last fit."""
+        """Whether a pin, a ban, a withdrawal or a removal of views has come since the last fit."""
         try:
-            return (curation.listed(self._site), catalog.withdrawals(self._site)) != (self._curation, self._withdrawals)
+            now = curation.listed(self._site), catalog.withdrawals(self._site), blocks.removals(self._site)
+            return now != (self._curation, self._withdrawals, self._table.removals)
         except redis.RedisError:
             return False

@@ -7,6 +7,7 @@ from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.store import catalog, curation, snapshots
 from recommender.store.redis.connection import SiteStore
+from recommender.store.views import blocks
 from recommender.suggester import Suggester
 
 logger = logging.getLogger(__name__)
@@ -21,19 +22,27 @@ class Follower:
         self._settings = settings
         self._snapshot: Snapshot | None = None
         self._version: bytes | None = None
+        self._readable: bytes | None = None  # the last version that could be read
         self._basis: object = None  # all that the suggester was made from
 
     def newest(self) -> Snapshot | None:
         """Return the snapshot as it was fitted, if there is one that this version can read."""
         version = snapshots.version(self._store)
-        if version != self._version and (data := snapshots.load(self._store)) is not None:
+        if version not in (None, self._version) and (data := snapshots.load(self._store)) is not None:
             self._version = version
             try:
-                self._snapshot = Snapshot.from_bytes(data)
+                self._snapshot, self._readable = Snapshot.from_bytes(data), version
             except ValueError as error:
                 meanwhile = "The previous one stays" if self._snapshot else "There is none"
                 logger.warning("%s: %s %s until the next fit.", self._store.name, error, meanwhile)
+        if version is None or version != self._readable:
+            self._do_without_published()
         return self._snapshot
+
+    def _do_without_published(self) -> None:
+        """The last good snapshot stays, but not once views have been removed that it may hold."""
+        if self._snapshot is not None and self._snapshot.removals < blocks.removals(self._store):
+            self._snapshot = self.suggester = self._basis = None
 
     def catch_up(self) -> Suggester | None:
         """Renew `suggester`. Withdrawals, bans and pins take effect here, however long the learner takes."""

@@ -41,7 +41,7 @@ def leave(client: Client) -> None:
 def alive(client: Client) -> list[Heartbeat]:
     """The processes heard from lately. The others are forgotten."""
     found = {field: json.decode(raw, type=Heartbeat) for field, raw in client.hgetall(_KEY).items()}
-    silent = [field for field, heartbeat in found.items() if heartbeat.seen < time.time() - _SILENT_SECONDS]
+    silent = [field for field, heartbeat in found.items() if abs(time.time() - heartbeat.seen) > _SILENT_SECONDS]
     if silent:
         client.hdel(_KEY, *silent)
     return sorted((found[field] for field in found.keys() - silent), key=lambda one: (one.role, one.host, one.pid))

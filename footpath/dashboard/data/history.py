@@ -17,7 +17,7 @@ from recommender.settings import Settings
 from recommender.store import catalog
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
-from recommender.store.views.table import ViewTable
+from recommender.store.views.table import ViewTable, without_future
 from recommender.suggester import Suggester
 from recommender.trails import Trails, changes, page_before
 
@@ -108,7 +108,7 @@ class Holder:
         if (version := catalog.version(self._store)) != self._catalog[0]:
             self._catalog, self._behind = (version, catalog.load(self._store)), True
         if self._behind or self._history is None:
-            self._history = History.of(self._table.views, self._catalog[1], self._settings)
+            self._history = History.of(without_future(self._table.views), self._catalog[1], self._settings)
             self._behind, self._cost = False, time.process_time() - began
         return self._history
 

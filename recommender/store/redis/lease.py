@@ -26,6 +26,9 @@ class Lease:
         try:
             return bool(self._lock.reacquire())
         except LockError:
+            # Redis keeps a deadline, which is far off if its clock has been set back since.
+            if self._site.redis.pttl(self._lock.name) > 1000 * SECONDS:
+                self._site.redis.pexpire(self._lock.name, 1000 * SECONDS)
             # A full Redis refuses even an attempt that would fail.
             return not self._lock.locked() and bool(self._lock.acquire())
 

@@ -36,9 +36,11 @@ class Change(NamedTuple):
     removes_views: bool = False
 
 
-# ARGV: the labels that the plan saw, the sealed ids, whether views go, and pairs of label and content ("" removes).
+# ARGV: the labels that the plan saw, the sealed ids, whether views go, the number of interruptions that it saw, and
+# pairs of label and content ("" removes).
 # Trimming would leave the entries' bytes in Redis's memory and files, so the stream is emptied and the rest put back.
 _CHANGE = """
+if (redis.call('GET', KEYS[4]) or '') ~= ARGV[5] then return 0 end
 local seen = cjson.decode(ARGV[1])
 if redis.call('HLEN', KEYS[1]) ~= #seen then return 0 end
 for _, label in ipairs(seen) do
@@ -51,7 +53,7 @@ if ARGV[2] ~= '' then
   redis.call('XTRIM', KEYS[2], 'MAXLEN', 0)
   for _, entry in ipairs(rest) do redis.call('XADD', KEYS[2], '*', unpack(entry[2])) end
 end
-for at = 5, #ARGV, 2 do
+for at = 6, #ARGV, 2 do
   if ARGV[at + 1] == '' then redis.call('HDEL', KEYS[1], ARGV[at])
   else redis.call('HSET', KEYS[1], ARGV[at], ARGV[at + 1]) end
 end
@@ -87,8 +89,9 @@ def load(site: SiteStore, block: Block) -> bytes | None:
 
 def change(site: SiteStore, shard: int, plan: Callable[[list[Block]], Change]) -> None:
     """Apply, all at once, what `plan` makes of a shard's blocks. If another writer gets in first, plan again."""
-    keys = _key(site, shard), site.shard_key(shard, "log"), site.shard_key(shard, "removals")
+    keys = [site.shard_key(shard, part) for part in ("blocks", "log", "removals", "interruptions")]
     while True:
+        interruptions = site.redis.get(keys[-1]) or ""
         held = of_shard(site, shard)
         planned = plan(held)
         edits = [(block, b"") for block in planned.remove] + list(planned.add.items())
@@ -96,8 +99,14 @@ def change(site: SiteStore, shard: int, plan: Callable[[list[Block]], Change]) -
             return
         seen = json.encode([json.encode(block).decode() for block in held])
         pairs = [part for block, content in edits for part in (json.encode(block), content)]
-        if site.redis.eval(_CHANGE, 3, *keys, seen, *planned.sealed or ("", ""), int(planned.removes_views), *pairs):
+        facts = seen, *(planned.sealed or ("", "")), int(planned.removes_views), interruptions
+        if site.redis.eval(_CHANGE, len(keys), *keys, *facts, *pairs):
             return
+
+
+def interrupt(site: SiteStore, shard: int) -> None:
+    """Make every `change` that is under way plan again, so that none stores what has just been forbidden."""
+    site.redis.write_even_if_full("INCR", site.shard_key(shard, "interruptions"))
 
 
 def removals(site: SiteStore) -> int:

@@ -4,14 +4,18 @@ import time
 from collections import Counter
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
+from recommender.errors import FootpathError
 from recommender.store.redis.connection import SHARDS, SiteStore, Store
-from recommender.store.redis.durability import rewrite_files_soon
-from recommender.store.views import blocks
+from recommender.store.views import blocks, marks
 from recommender.store.views.blocks import Change
 
 # Where views wait that were imported before anything named their site.
 UNNAMED = "unnamed.invalid"
+_REPLACE = """
+if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then redis.call('HSET', KEYS[1], ARGV[1], ARGV[3]) end
+"""
 
 
 class Import(Struct):
@@ -20,12 +24,26 @@ class Import(Struct):
     files: list[str]
     finished: bool = False
     shared: dict[int, int] = {}  # how many of its views each earlier import had already added
+    undone: bool = False  # its views are being removed, so it may add no more
 
 
 def begin(site: SiteStore, files: list[str]) -> Import:
     record = Import(site.redis.incr(site.key("last-import")), time.time_ns() // 1000, files)
     save(site, record)
     return record
+
+
+def check_wanted(site: SiteStore, number: int) -> None:
+    """Raise if the import has been undone."""
+    found = site.redis.hget(site.key("imports"), number)
+    if found is None or json.decode(found, type=Import).undone:
+        raise FootpathError(f"Import {number} was undone while it ran, so none of it is kept.")
+
+
+def finish(site: SiteStore, begun: Import, shared: dict[int, int]) -> None:
+    finished = replace(begun, finished=True, shared=shared)
+    site.redis.eval(_REPLACE, 1, site.key("imports"), begun.number, json.encode(begun), json.encode(finished))
+    check_wanted(site, begun.number)
 
 
 def save(site: SiteStore, record: Import) -> None:
@@ -50,10 +68,16 @@ def sizes(site: SiteStore) -> Counter[int]:
 
 
 def undo(site: SiteStore, number: int) -> None:
+    """Remove an import's views, and stop it if it is still running."""
+    for record in listed(site):
+        if record.number == number:
+            undone = json.encode(replace(record, finished=False, undone=True))
+            site.redis.write_even_if_full("HSET", site.key("imports"), number, undone)
+    for shard in range(SHARDS):
+        blocks.interrupt(site, shard)
     blocks.remove(site, lambda block: block.owner == number)
     # Last, so that an interrupted undo can be repeated.
     forget(site, number)
-    rewrite_files_soon(site.redis)
 
 
 def would_name_site(store: Store, name: str) -> bool:
@@ -68,16 +92,20 @@ def name_site(store: Store, name: str) -> bool:
         return False
     unnamed, site = store.site(UNNAMED), store.site(name)
     site.redis.set(site.key("last-import"), unnamed.redis.get(unnamed.key("last-import")) or 0)
+    marks.copy(unnamed, site)
+    if months := unnamed.redis.get(unnamed.key("retention")):
+        site.redis.set(site.key("retention"), months, nx=True)
     for shard in range(SHARDS):
         _copy_shard(unnamed, site, shard)
     for record in listed(unnamed):
         save(site, record)
     store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", UNNAMED)])
     blocks.remove(unnamed, lambda block: True)
-    for part in ("imports", "last-import", "snapshot"):
+    marks.delete(unnamed)
+    for part in ("imports", "last-import", "snapshot", "scrubbed", "timeline", "retention"):
         store.redis.delete(unnamed.key(part))
     for shard in range(SHARDS):
-        store.redis.delete(unnamed.shard_key(shard, "removals"))
+        store.redis.delete(unnamed.shard_key(shard, "removals"), unnamed.shard_key(shard, "interruptions"))
     return True
 
 

@@ -7,30 +7,44 @@ from msgspec import msgpack
 
 from recommender.store.redis.client import Command
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks
+from recommender.store.views import blocks, marks
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 _MAX_RECENT = 500
 _ENTRIES_PER_READ = 2000
 _LATEST_ENTRIES = 100
 _decode = msgpack.Decoder(list[View]).decode
+# KEYS: the stream, the visit in progress, and the marks of erasures. ARGV: the visitor's mark, the time of the oldest
+# report, the reports, and pairs of time and page. If that report was erased, nothing is stored and the mark's time is
+# returned. The stream comes last, so that a script that fails half way can be run again.
+_APPEND = f"""
+for at = 3, #KEYS do
+  local erased = redis.call('ZSCORE', KEYS[at], ARGV[1])
+  if erased and tonumber(erased) >= tonumber(ARGV[2]) then return erased end
+end
+for at = 4, #ARGV, 2 do redis.call('ZADD', KEYS[2], 'GT', ARGV[at], ARGV[at + 1]) end
+redis.call('ZREMRANGEBYRANK', KEYS[2], 0, {-_MAX_RECENT - 1})
+redis.call('EXPIRE', KEYS[2], {VISIT_PAUSE_SECONDS})
+redis.call('XADD', KEYS[1], '*', 'v', ARGV[3])
+"""
 
 
 def append(site: SiteStore, reports: Iterable[View]) -> None:
-    """Store reports in one round trip, and so with one wait for the disk."""
+    """Store reports in one round trip, and so with one wait for the disk. Those of erased views are dropped."""
     by_visitor: dict[int, list[View]] = defaultdict(list)
     for report in reports:
         by_visitor[report.visitor].append(report)
-    commands: list[Command] = []
-    for visitor, own in by_visitor.items():
-        recent = _recent_key(site, visitor)
-        commands += [
-            ("XADD", site.shard_key(visitor % SHARDS, "log"), "*", "v", msgpack.encode(own)),
-            ("ZADD", recent, "GT", *(part for report in own for part in (report.time, report.url))),
-            ("ZREMRANGEBYRANK", recent, 0, -_MAX_RECENT - 1),
-            ("EXPIRE", recent, VISIT_PAUSE_SECONDS),
-        ]
-    site.redis.write_safely(commands)
+    answers = site.redis.write_safely([_appending(site, visitor, own) for visitor, own in by_visitor.items()])
+    refused = ((own, float(until)) for own, until in zip(by_visitor.values(), answers, strict=True) if until)
+    if later := [report for own, until in refused for report in own if report.time > until]:
+        append(site, later)
+
+
+def _appending(site: SiteStore, visitor: int, reports: list[View]) -> Command:
+    shard, oldest = visitor % SHARDS, min(report.time for report in reports)
+    keys = site.shard_key(shard, "log"), _recent_key(site, visitor), *marks.shard_keys(site, shard)
+    pages = (part for report in reports for part in (report.time, report.url))
+    return "EVAL", _APPEND, len(keys), *keys, marks.of_visitor(visitor), oldest, msgpack.encode(reports), *pages
 
 
 def visit_so_far(site: SiteStore, visitor: int) -> dict[str, float]:

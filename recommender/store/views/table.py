@@ -1,11 +1,15 @@
 """The view log as a table with one row for each view, oldest first."""
 
+import time
+
 import polars as pl
 
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.columns import SCHEMA
 from recommender.store.views.imported import ImportedViews, oldest_first
 from recommender.store.views.reported import ReportedViews
+
+_FUTURE = 2 * 86_400_000_000  # microseconds: more than any time zone explains
 
 
 class ViewTable:
@@ -41,6 +45,15 @@ def _together(imported: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
     if older < imported.height:
         reported = oldest_first([imported.slice(older), reported])
     return pl.concat([imported.head(older), reported], rechunk=False)
+
+
+def without_future(views: pl.DataFrame) -> pl.DataFrame:
+    """Leave out what a wrong clock dated in the future. Age counts from the newest view, so all else would be old.
+
+    If that is most of the views, it is our own clock that is behind.
+    """
+    past = views["time"].search_sorted(time.time_ns() // 1000 + _FUTURE)
+    return views.head(past) if views.height > past >= views.height / 2 else views
 
 
 def read_views(site: SiteStore) -> pl.DataFrame:

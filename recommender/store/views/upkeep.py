@@ -1,7 +1,6 @@
 """Changing what the log already holds: sealing reports into blocks, and removing views that are old or erased."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -13,7 +12,6 @@ from recommender.store.views.reported import merge, table_of
 
 # A report in a stream takes several times the room of a view in a block.
 SEAL_ENTRIES = 2000
-_MONTH = 2_629_746_000_000  # microseconds, on average
 
 
 def seal(site: SiteStore, *, entries: int = SEAL_ENTRIES) -> None:
@@ -22,38 +20,47 @@ def seal(site: SiteStore, *, entries: int = SEAL_ENTRIES) -> None:
             _rewrite(site, shard, pl.lit(False), lambda _: False, always_seal=True)
 
 
-def expire(site: SiteStore, months: float) -> bool:
-    """Remove what was stored longer ago than this. Return whether there was any."""
-    cutoff = time.time_ns() // 1000 - round(months * _MONTH)
-
-    def is_old(block: Block) -> bool:
-        # A report is stored no earlier than its view began.
-        return (block.first if block.kind == "reports" else block.stored) < cutoff
-
-    if removed := remove(site, pl.col("stored") < cutoff, is_old):
+def expire(site: SiteStore, cutoff: int, spared: Sequence[tuple[int, int]] = ()) -> int:
+    """Remove what was stored before `cutoff`, except between the two times of a `spared` pair. Return how many."""
+    stored = pl.col("stored")
+    unwanted = pl.all_horizontal(stored < cutoff, *(~stored.is_between(*pair) for pair in spared))
+    removed = remove(site, unwanted, lambda block: _may_be_older(block, cutoff))["view"].n_unique()
+    if removed:
         left = imports.sizes(site)
         for record in imports.listed(site):
             if record.started < cutoff and not left[record.number]:
                 imports.forget(site, record.number)
-    return bool(removed)
+    return removed
 
 
-def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool]) -> set[int]:
-    """Remove these rows from the streams, and from the blocks that may hold any. Return whose they were."""
-    return {visitor for shard in range(SHARDS) for visitor in _rewrite(site, shard, unwanted, may_hold)}
+def holds_older(site: SiteStore, cutoff: int) -> bool:
+    """Whether any view was stored before `cutoff`."""
+    old = unpacked(site, (block for block in blocks.of_site(site) if _may_be_older(block, cutoff)))
+    streamed = (report for shard in range(SHARDS) for report in log.read_shard(site, shard)[0])
+    return any((views["stored"] < cutoff).any() for _, views in old) or any(one.stored < cutoff for one in streamed)
+
+
+def _may_be_older(block: Block, cutoff: int) -> bool:
+    # A report is stored no earlier than its view began.
+    return (block.first if block.kind == "reports" else block.stored) < cutoff
+
+
+def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool]) -> pl.DataFrame:
+    """Remove these rows from the streams, and from the blocks that may hold any. Return their `view` and `visitor`."""
+    return pl.concat(part for shard in range(SHARDS) for part in _rewrite(site, shard, unwanted, may_hold))
 
 
 def _rewrite(
     site: SiteStore, shard: int, unwanted: pl.Expr, may_hold: Callable[[Block], bool], *, always_seal: bool = False
-) -> set[int]:
-    visitors: set[int] = set()
+) -> list[pl.DataFrame]:
+    removed: list[pl.DataFrame] = []
 
     def sifted(views: pl.DataFrame) -> pl.DataFrame:
-        visitors.update(views.filter(unwanted)["visitor"].unique())
+        removed.append(views.filter(unwanted).select("view", "visitor"))
         return views.filter(~unwanted)
 
     def plan(held: list[Block]) -> Change:
-        visitors.clear()
+        removed.clear()
         add: dict[Block, bytes] = {}
         gone: list[Block] = []
         for block, views in unpacked(site, filter(may_hold, held)):
@@ -62,14 +69,15 @@ def _rewrite(
                 add |= packed(kept, shard, block.owner, block.kind, block.stored)
         reports, span = log.read_shard(site, shard)
         kept = sifted(table_of(reports))
+        removes_views = any(part.height for part in removed)
         if span is None or not (always_seal or kept.height < len(reports)):
-            return Change(add, gone, removes_views=bool(visitors))
+            return Change(add, gone, removes_views=removes_views)
         # Filling the newest block up keeps blocks few.
         newest = [block for block in held if block.kind == "reports"][-1:]
         unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
         sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), kept]))
         add |= packed(sealed, shard, 0, "reports", log.time_of(span[1]))
-        return Change(add, gone + unfilled, span, bool(visitors))
+        return Change(add, gone + unfilled, span, removes_views)
 
     blocks.change(site, shard, plan)
-    return visitors
+    return removed

@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from recommender.errors import FootpathError
+from recommender.importing import staging
 from recommender.importing.staging import Staging
 from recommender.store.pseudonyms import imported_visitor, permanent_key
-from recommender.store.views import imports, log
+from recommender.store.views import erasure, imports, log
+from recommender.store.views.columns import packed
 from recommender.store.views.export import write_export
 from recommender.store.views.table import ViewTable, read_views
 from recommender.view import View
@@ -165,3 +167,31 @@ def test_the_unnamed_site_takes_the_first_name(importer):
     assert importer.store.site_names() == ["example.org"]
     assert imports.sizes(importer.site) == {1: 50, 2: 150}
     assert not importer.store.redis.keys("*unnamed*")
+
+
+@pytest.mark.parametrize("shard", [0, 8, 15])
+def test_an_undo_stops_an_import_that_is_about_to_write(importer, monkeypatch, shard):
+    def undo_then_pack(views, own, *rest):
+        if own == shard:
+            imports.undo(importer.site, 1)
+        return packed(views, own, *rest)
+
+    monkeypatch.setattr(staging, "packed", undo_then_pack)
+    with pytest.raises(FootpathError, match="undone while it ran"):
+        importer("".join(CROWD))
+    assert (importer.views(), imports.listed(importer.site)) == ([], [])
+
+
+def test_an_erasure_holds_against_an_import_that_is_about_to_write_and_moves_with_the_site(importer, monkeypatch):
+    table, ann = "visitor,time,url\nann,5,/a\nbob,5,/b\n", imported_visitor(permanent_key(importer.store), "ann")
+    waiting = [ann]
+
+    def erase_then_pack(views, *rest):
+        if ann in views["visitor"] and waiting:
+            erasure.erase(importer.store.site(imports.UNNAMED), waiting.pop())
+        return packed(views, *rest)
+
+    monkeypatch.setattr(staging, "packed", erase_then_pack)
+    assert importer(table, site=None).dropped == {"erased": 1}
+    assert importer(table).dropped == {"erased": 1, "known": 1}
+    assert importer.views("url") == [("/b",)]

@@ -1,7 +1,14 @@
+import pytest
+import redis
+
+from footpath.storage import open_store
+from proxy.site.feed import SnapshotFeed
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
-from recommender.store.views import log
-from tests.rigs.history import published
+from recommender.store import snapshots
+from recommender.store.views import erasure, log
+from tests.rigs.history import published, walks
+from tests.rigs.product import until
 from tests.rigs.shop import shop_views
 
 
@@ -22,3 +29,39 @@ def test_counts_are_always_fresh_and_training_waits_for_its_time(site_store):
     second = published(site_store)
     assert second.blend.training.views == 1600
     assert second.traversals.totals.sum() == first.traversals.totals.sum() + 30
+
+
+def learned(site, settings):
+    log.append(site, [*walks([1], "/ /erased"), *walks([2], "/ /kept")])
+    learner, feed = Learner(site, settings), SnapshotFeed(site, settings)
+    learner.refit()
+    feed.refresh()
+    assert b"/erased" in snapshots.local_copy(settings.data, site.name).read_bytes()
+    return learner, feed
+
+
+def test_a_snapshot_with_erased_views_goes_when_no_other_can_be_published(tmp_path):
+    settings = Settings(data=str(tmp_path))
+    with open_store(settings) as store:
+        learner, feed = learned(site := store.site("site.test"), settings)
+        store.redis.config_set("maxmemory", 1)
+        assert erasure.erase(site, 1) == 2
+        with pytest.raises(redis.OutOfMemoryError):
+            learner.refit()
+        feed.refresh()
+        assert feed.suggester is None
+        until(lambda: not store.redis.info("persistence")["aof_rewrite_in_progress"])
+        assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"/erased" in path.read_bytes()]
+        store.redis.config_set("maxmemory", 0)
+        learner.refit()
+        assert set(feed.catch_up().snapshot.pages.urls) == {"/", "/kept"}
+
+
+def test_a_proxy_withdraws_it_when_no_learner_refits(site_store, tmp_path, monkeypatch):
+    monkeypatch.setattr("proxy.site.feed._REFIT_SECONDS", -1)
+    _, feed = learned(site_store, Settings(data=str(tmp_path)))
+    erasure.erase(site_store, 1)
+    feed.refresh()
+    assert feed.suggester is not None
+    feed.refresh()
+    assert (feed.suggester, published(site_store)) == (None, None)

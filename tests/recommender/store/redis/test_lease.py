@@ -26,3 +26,9 @@ def test_a_lease_can_be_made_while_redis_is_away(tmp_path):
     lease = Lease(Store(f"unix://{tmp_path}/absent").site("example.org"))
     with pytest.raises(redis.ConnectionError):
         lease.hold()
+
+
+def test_a_lease_from_a_clock_that_was_ahead_runs_out(site_store):
+    site_store.redis.set(site_store.key("learner"), "a dead learner", ex=2 * 365 * 86_400)
+    assert not Lease(site_store).hold()
+    assert site_store.redis.ttl(site_store.key("learner")) <= 8

@@ -21,12 +21,14 @@ steps = st.lists(
 @settings(max_examples=25)
 @given(steps)
 def test_a_reader_sees_the_same_whenever_the_log_is_sealed_or_read(store, steps):
-    site, sent = store.site(uuid.uuid4().hex), []
+    site, sent, erased = store.site(uuid.uuid4().hex), [], set()
     follower = ViewTable(site)
     for now, (step, view, visitor) in enumerate(steps):
         if step == "report":
             sent.append(View(bytes([view]) * 16, visitor, now, now, "/a", remembered=visitor == 2, active_ms=now))
             log.append(site, sent[-1:])
+            if visitor in erased:  # the view began before the erasure
+                sent.pop()
         elif step == "seal":
             upkeep.seal(site, entries=1)
         elif step == "read":
@@ -34,6 +36,7 @@ def test_a_reader_sees_the_same_whenever_the_log_is_sealed_or_read(store, steps)
         else:
             theirs = {report.view for report in sent if report.visitor == visitor}
             assert erasure.erase(site, visitor) == len(theirs)
+            erased.add(visitor)
             sent = [report for report in sent if report.view not in theirs]
     follower.refresh()
     assert follower.views.equals(merge(table_of(sent)))
@@ -70,7 +73,7 @@ def test_retention_counts_from_when_a_view_was_stored(site_store):
         blocks.change(site_store, 0, lambda _, made=made: Change(add=made))
     follower = ViewTable(site_store)
     follower.refresh()
-    assert upkeep.expire(site_store, 13)
-    assert not upkeep.expire(site_store, 13)
+    assert upkeep.expire(site_store, now - 395 * DAY) == 3
+    assert not upkeep.expire(site_store, now - 395 * DAY)
     assert follower.refresh()
     assert follower.views["url"].to_list() == ["/old-log-imported-today", "/sealed-new", "/streamed-new"]

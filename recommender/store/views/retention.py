@@ -1,0 +1,68 @@
+"""Applying `retention_months`, so that a wrong clock deletes nothing. `timeline.py` says how time is counted."""
+
+import logging
+import time
+from datetime import UTC, datetime
+
+import polars as pl
+from msgspec import json
+
+from recommender.store.redis.connection import SHARDS, SiteStore
+from recommender.store.views import blocks, log, timeline, upkeep
+from recommender.store.views.columns import unpacked
+from recommender.store.views.timeline import DAY, Stretch
+
+logger = logging.getLogger(__name__)
+
+MONTH = 2_629_746_000_000  # microseconds, on average
+
+
+def months_in_use(site: SiteStore) -> float | None:
+    """The period that was last applied to the site."""
+    found = site.redis.get(site.key("retention"))
+    return None if found is None else float(found)
+
+
+def set_months_in_use(site: SiteStore, months: float) -> None:
+    site.redis.write_even_if_full("SET", site.key("retention"), months)
+
+
+def apply(site: SiteStore, months: float, *, clock_is_right: bool = False) -> int:
+    """Remove the views that are known to have been stored more than `months` ago, and return how many."""
+    now, period = time.time_ns() // 1000, round(months * MONTH)
+    before = [] if clock_is_right else _stretches(site)
+    stretches = timeline.extended(before, [now])
+    site.redis.write_even_if_full("SET", site.key("timeline"), json.encode(stretches))
+    set_months_in_use(site, months)
+    cutoff, spared = timeline.youngest(stretches, period)
+    cutoff = min(cutoff, now - period)
+    # The clock is read every few hours, so views were stored a little outside each stretch.
+    removed = upkeep.expire(site, cutoff, [(first - DAY, last + DAY) for first, last in spared if first < cutoff])
+    if removed and not clock_is_right:
+        logger.warning("%s: removed %s views stored before %s (retention_months).", site.name, removed, _date(cutoff))
+    if before and now < before[-1].last - DAY:
+        logger.warning("The clock has gone back from %s to %s. Check it.", _date(before[-1].last), _date(now))
+    elif (cutoff < now - period - DAY or spared) and upkeep.holds_older(site, now - period):
+        logger.warning(
+            "%s has views that are past retention_months by this clock, which says %s. They are kept, since the clock "
+            "has jumped or the store was not in use. If the clock is right, `footpath expire` removes them.",
+            site.name,
+            _date(now),
+        )
+    return removed
+
+
+def _stretches(site: SiteStore) -> list[Stretch]:
+    if (found := site.redis.get(site.key("timeline"))) is not None:
+        return json.decode(found, type=list[Stretch])
+    # An older store has none, but the time at which each view was stored is a reading of the clock too.
+    held = blocks.of_site(site)
+    readings = {block.stored for block in held if block.kind != "reports"}
+    readings.update(report.stored for shard in range(SHARDS) for report in log.read_shard(site, shard)[0])
+    for _, views in unpacked(site, (block for block in held if block.kind == "reports")):
+        readings.update(views.group_by(hour=pl.col("stored") // (DAY // 24)).agg(pl.max("stored"))["stored"])
+    return timeline.extended([], sorted(readings))
+
+
+def _date(moment: int) -> str:
+    return f"{datetime.fromtimestamp(moment // 1_000_000, UTC):%Y-%m-%d}"
