@@ -8,6 +8,7 @@ from typing import Self
 from cachetools import LRUCache
 from msgspec import Struct
 
+from recommender.masking.pages import masked
 from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
 from recommender.sections.context import Context, Visit
@@ -37,6 +38,15 @@ class Suggester:
         self.context = Context(snapshot, settings, labels_in("en", settings.labels))
         self._plain: LRUCache[int | None, Sequence[Item]] = LRUCache(CACHED_PAGES)
         self.sections(["/"])  # sections build their indexes at first use, and no visitor should wait for that
+
+    def name_of(self, page: str) -> str:
+        """Return the name by which the models know a cleaned page, which may be a masked one."""
+        numbers = self.context.numbers
+        if page in numbers:
+            return page
+        opened = {path} if self.is_public(path := page.partition("?")[0]) else ()
+        name = masked(page, self.context.settings.url_rules(), opened)
+        return name if name in numbers else page
 
     def language_on(self, page: str | None, declared: str = "") -> str:
         """Return the language of the labels on a page: as the browser or the crawler read it, or else the site's."""
@@ -87,7 +97,7 @@ class Suggester:
 
     def ranking(self, trail: Sequence[str], visitor: int | None, top: int) -> list[Ranked]:
         """Predict the next page, public or not. The most visited pages fill a short list, with a score of 0."""
-        pages = self.snapshot.pages
+        pages, trail = self.snapshot.pages, [self.name_of(page) for page in trail]
         best = Visit(self.context, trail, visitor).scores.best(top).as_dict() if trail else {}
         taken = {*best, *map(self.context.numbers.get, trail)}
         filling = (page for page in self.snapshot.busiest.tolist() if page not in taken)

@@ -48,6 +48,11 @@ _PRIVATE_STEM = re.compile(
     r"|e-?mail|username|phone|birth|(?:access|auth|reset|pass|api|private|login|sms)(?:code|key)",
     re.I,
 )
+# Under these names a long value may be the page's id, so `masking` decides on it.
+_ID_WORDS = frozenset(
+    "id uuid guid v p sku isbn asin ean gtin item product article doc document post page video event job".split()
+)
+_LONG_ID = re.compile(r"[\w-]{9,64}", re.A)
 _NUMBER = re.compile(r"\d{1,9}")
 _SLUG = re.compile(r"[^\W_]+(?:[-_.:/]+[^\W_]+)*")
 # A long number in groups, as of a phone or a card, and a hex digest. A date has only eight digits.
@@ -62,7 +67,7 @@ _SIGNED = re.compile(
 )
 _SECRET_FOLLOWS = re.compile(
     r"reset|invit|verif|confirm|activat|unsubscribe|token|magic|recover|passw|secret|signin|sign-in|login"
-    r"|(?<![a-z])(?:auth|otp|share|shared|join|key|session)(?![a-z])",
+    r"|(?<![a-z])(?:auth|otp|join)(?![a-z])",
     re.I,
 )
 
@@ -173,9 +178,21 @@ def _stays(name: str, value: str, rules: UrlRules) -> bool:
         return True
     if name in rules.drop_parameters or "*" in rules.drop_parameters:
         return False
-    words = {word.lower() for word in _WORD.findall(name)}
+    words = words_of(name)
     if not words or len(name) > 40 or "@" in name or words & _PRIVATE_WORDS or _PRIVATE_STEM.search(name):
         return False
+    if words <= _ID_WORDS and _LONG_ID.fullmatch(value) and not (name == "v" and value.isdigit()):  # a cache buster
+        return _mask(value) == value
+    return is_plain_value(value)
+
+
+def words_of(name: str) -> set[str]:
+    """Return the words of a parameter's name, as in `access_token` or `userId`."""
+    return {word.lower() for word in _WORD.findall(name)}
+
+
+def is_plain_value(value: str) -> bool:
+    """Whether a parameter's value is a short number or a slug."""
     if value.isdigit():
         return bool(_NUMBER.fullmatch(value))
     if len(value) > 48 or not _SLUG.fullmatch(value) or _NO_SLUG.search(value):
@@ -194,12 +211,17 @@ def _looks_random(text: str, shortest: int) -> bool:
 
 
 def _mask(path: str) -> str:
+    return mask_tokens(path, _SECRET_FOLLOWS)
+
+
+def mask_tokens(path: str, words: re.Pattern[str]) -> str:
+    """Mask e-mail addresses, signed tokens, and what may be a token after one of `words`."""
     segments = path.split("/")
     wary = False
     for place, segment in enumerate(segments):
         text = unquote_to_bytes(segment).decode(errors="replace")
         secret = wary and _could_be_secret(text)
-        if word := _SECRET_FOLLOWS.search(text):  # as in /reset-Ab3dE9fG2hJ4
+        if word := words.search(text):  # as in /reset-Ab3dE9fG2hJ4
             secret = secret or any(
                 _looks_random(piece, shortest=12) for piece in re.split(r"[\W_]", text[word.end() :])
             )

@@ -16,6 +16,7 @@ from proxy.rewriting.purpose import Purpose, purpose_of
 from proxy.rewriting.rewriter import Rewriter
 from proxy.site.showing import MISSING, lost_a_parameter, shows_on
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
+from recommender.masking.pages import masked
 from recommender.sections import labels_in
 
 logger = logging.getLogger(__name__)
@@ -112,7 +113,7 @@ class Pages:
 def _is_excluded(arrival: Arrival, path: str) -> bool:
     served = arrival.served
     return bool(served.settings.exclude) and (
-        path in served.excluded or (served.page_of(path) or "") in served.excluded
+        path in served.excluded or (served.cleaned(path) or "") in served.excluded
     )
 
 
@@ -172,7 +173,7 @@ def _suggestions(arrival: Arrival, request: http.Request, page: str | None, stat
     try:
         return tuple((item.url, item.title) for item in suggester.plain(page))
     except Exception:
-        logger.exception("Could not suggest for %s", page)
+        logger.exception("Could not suggest for %s", masked(page, served.settings.url_rules()))
         return ()
 
 

@@ -41,13 +41,14 @@ class Call:
     def parameter(self, wanted: str) -> str:
         return next((value for name, value in self._query if name == wanted), "")
 
-    def trail(self) -> tuple[list[str] | None, str | None]:
-        """The tab's earlier pages, or None without `seen`, and the page in `url`, or None if it is left alone."""
+    def trail(self) -> tuple[list[str], str | None]:
+        """The tab's earlier pages, and the page in `url`, or None if it is left alone."""
         pages = self.pages
         if not pages.is_own(url := self.parameter("url")):
             raise RefusedError(400, "Give url=, a page of this site.")
         seen = [value for name, value in self._query if name == "seen"]
-        return list(filter(None, map(pages.page, seen[-_MAX_SEEN:]))) if seen else None, pages.page(url)
+        name_of, page = self.served.name_of, pages.page(url)
+        return list(map(name_of, filter(None, map(pages.page, seen[-_MAX_SEEN:])))), page and name_of(page)
 
     async def suggester(self) -> Suggester | None:
         """The site's suggester, or None when no page may be named to this caller."""

@@ -43,11 +43,13 @@ class Events:
         ]
         for view in views:
             view.holdout, view.held_out = share, holdout.is_held_out(visitor, share)
+        seen = [view.url for view in views]
+        await call.served.mask(views)
         try:
             if views:
                 await self._writer.write(call.served.site.name, views)
         except SpoolError:
             raise RefusedError(503, "Redis is away and the spool is full. Try again soon.") from None
-        for view in views:
-            call.served.note_seen(view.url)
+        for page in seen:
+            call.served.note_seen(page)
         return answers.done()

@@ -43,20 +43,18 @@ class Suggest:
         return answers.data(answer | {"language": language, "labels": self._labels[language]})
 
     async def _suggestions(
-        self, call: Call, suggester: Suggester, tab: list[str] | None, page: str, missing: bool
+        self, call: Call, suggester: Suggester, tab: list[str], page: str, missing: bool
     ) -> dict[str, object]:
-        settings, state = call.served.settings, call.identity.state
-        # Colleagues can share an anonymous pseudonym, so there the tab's own trail is the truer one.
+        settings, visitor = call.served.settings, call.identity.visitor
+        # Colleagues can share an anonymous pseudonym, so only a cookie may bring in what was read elsewhere.
         stored: dict[str, float] = {}
-        if state == "remembered" or (state == "anonymous" and tab is None):
-            stored = await call.served.ask(log.visit_so_far, await self._visitor(call)) or {}
-        in_tab = set(tab or ())
-        trail = [earlier for earlier in stored if earlier not in in_tab] + (tab or [])
+        if visitor is not None:
+            stored = await call.served.ask(log.visit_so_far, visitor) or {}
+        in_tab = set(tab)
+        trail = [earlier for earlier in stored if earlier not in in_tab] + tab
         if not trail or trail[-1] != page:
             trail.append(page)
-        found: dict[str, object] = {
-            "sections": suggester.sections(trail, call.identity.visitor, stored, missing=missing)
-        }
+        found: dict[str, object] = {"sections": suggester.sections(trail, visitor, stored, missing=missing)}
         if settings.slots:
             found["slots"] = settings.slots
         if settings.mark_links:
@@ -111,7 +109,7 @@ async def site_map(call: Call) -> http.Response:
     context = suggester.context
     explorer, visit = (
         suggester.section(Map).explorer(context),
-        Visit(context, [*(tab or ()), page], call.identity.visitor),
+        Visit(context, [*tab, page], call.identity.visitor),
     )
     nodes = explorer.opened(visit) if node is None else explorer.children(node, start, visit)
     return answers.data({"nodes": nodes})

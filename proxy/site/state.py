@@ -14,12 +14,14 @@ from mitmproxy.http import HTTPFlow
 
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from proxy.site.feed import SnapshotFeed
+from recommender.masking.pages import masked, vouchers
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store import catalog, tallies
+from recommender.store import catalog, open_pages, tallies
 from recommender.store.redis.connection import SiteStore
 from recommender.suggester import Suggester
 from recommender.urls import PathPatterns, clean
+from recommender.view import View
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ class ServedSite:
         self.settings = settings
         self.excluded = PathPatterns(settings.exclude)
         self.hidden = PathPatterns(settings.hide_panel)
-        self.page_of = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
+        self.cleaned = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
+        self._vouchers = functools.lru_cache(4096)(functools.partial(vouchers, rules=settings.url_rules()))
         self._feed = SnapshotFeed(store, settings)
         self._reachable = True
         self._skipped: Counter[str] = Counter()
@@ -45,6 +48,26 @@ class ServedSite:
     @property
     def suggester(self) -> Suggester | None:
         return self._feed.suggester
+
+    def name_of(self, page: str) -> str:
+        """Return the name by which the models know a cleaned page."""
+        return self.suggester.name_of(page) if self.suggester and self._vouchers(page) else page
+
+    def page_of(self, path: str) -> str | None:
+        return (page := self.cleaned(path)) and self.name_of(page)
+
+    async def mask(self, views: list[View]) -> None:
+        """Take what may be a secret out of the views' pages, unless those are open."""
+        doubtful = {page for view in views for page in (view.url, view.source) if page and self._vouchers(page)}
+        if not doubtful:
+            return
+        asked, suggester = {one for page in doubtful for one in self._vouchers(page)}, self.suggester
+        opened = {page for page in asked if suggester and suggester.is_public(page)}
+        if not doubtful <= opened:
+            opened |= await self.ask(open_pages.among, asked - opened) or set()
+        names = {page: masked(page, self.settings.url_rules(), opened) for page in doubtful}
+        for view in views:
+            view.url, view.source = names.get(view.url, view.url), view.source and names.get(view.source, view.source)
 
     async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
         """Call `question(store, *arguments)` in a thread. Return None if Redis is slow, or known to be away."""
@@ -60,6 +83,7 @@ class ServedSite:
         self._skipped[reason] += 1
         if reason not in self._explained:
             self._explained.add(reason)
+            page = page and masked(page, self.settings.url_rules())
             logger.warning(
                 "%s is not tracked, because %s. Others like it are only counted.", page, SKIP_REASONS[reason]
             )

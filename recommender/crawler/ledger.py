@@ -5,7 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import batched
 
 import msgspec
@@ -16,6 +16,7 @@ from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_REDIRECTS
 from recommender.crawler.reach import Reach
 from recommender.crawler.shapes import Shapes
+from recommender.masking.pages import vouchers
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -34,6 +35,8 @@ class Ledger:
         self.unsettled = True  # a page may have lost its last link, which only `settle` finds out
         self.why_barred = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_barred)
         self._store = store
+        self._reached = catalog.reached(store)
+        self._vouchers = lru_cache(4 * settings.crawl_max_pages)(partial(vouchers, rules=settings.url_rules()))
         self._most = settings.crawl_max_pages
         self.shapes = Shapes({})  # `settle` comes before any fetch
         self.reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most)
@@ -66,6 +69,13 @@ class Ledger:
         if pages != self.listed:
             self.writer.set_listed(pages)
             self.listed, self.unsettled = pages, True
+            self._note_reached(pages)
+
+    def _note_reached(self, pages: Iterable[str]) -> None:
+        """Let the proxies and imports know, even before these are fetched, that the ids in them are no secret."""
+        new = {page for page in pages if self._vouchers(page)} - self._reached
+        self.writer.set_reached(new, True)
+        self._reached |= new
 
     def record(self, page: Page, note: Note) -> list[str]:
         """Save what a fetch found. Return the pages that it brings within reach."""
@@ -80,6 +90,7 @@ class Ledger:
         self.writer.save([] if same else [_with_final_refusal(page, note)], {url: note}, self._public_among([url]))
         self.notes[url] = _interned(note)
         found = self.reach.spread([url]) if url in self.reach.pages else []
+        self._note_reached([url, *found] if url in self.reach.pages else ())
         self.unsettled |= (
             self.shapes.observe(url)
             or (old is None and self.reach.is_full())  # its links may deserve a place more than others do
@@ -113,6 +124,10 @@ class Ledger:
             pages = [_with_final_refusal(page, self.notes[page.url]) for page in catalog.find(self._store, list(batch))]
             self.writer.save(pages, {url: self.notes[url] for url in batch}, were_public)
         self._forget_strays()
+        linked = {*self.reach.pages, *self.reach.given_up, *self.listed}
+        self.writer.set_reached(self._reached - linked, False)
+        self._reached &= linked
+        self._note_reached(linked)
         self.unsettled = False
 
     def tally(self) -> tuple[int, dict[str, int]]:

@@ -11,6 +11,7 @@ from cachetools import FIFOCache, LRUCache
 
 from recommender.catalog.page import Refusal
 from recommender.crawler.ledger import Ledger
+from recommender.urls import MASK
 from recommender.view import View
 
 PAUSE_SECONDS = 20  # between looks at one page, or at the sitemaps
@@ -114,6 +115,8 @@ class Lookout:
     def _is_missing(self, page: str) -> bool:
         """Whether a page is not public, and could become so. The proxy asks by itself for those in `public_paths`."""
         ledger = self._ledger
+        if MASK in page:  # it may stand for a new page whose id is not yet known to be public
+            return True
         if ledger.is_public(page) or page in ledger.public_paths or ledger.why_barred(page) or ledger.reach.acts(page):
             return False
         note = ledger.notes.get(page)

@@ -22,7 +22,7 @@ from recommender.importing.sites import site_of
 from recommender.importing.staging import Staging
 from recommender.importing.times import DateOrder, with_times
 from recommender.settings import Settings
-from recommender.store import pseudonyms
+from recommender.store import open_pages, pseudonyms
 from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.views import imports
 
@@ -45,7 +45,7 @@ class ImportJob:
         self._settings = settings
         self._choices = choices
         self._scratch = scratch
-        self._staging = Staging(scratch)
+        self._staging = Staging(scratch, settings.url_rules())
         self._report = ImportSummary(site=choices.site or "", dry_run=choices.dry_run)
 
     @property
@@ -129,6 +129,7 @@ class ImportJob:
             report.dropped["erased"] += added.erased
             shared += added.shared
         if record and (report.kept or imports.sizes(site)[record.number]):
+            open_pages.add_popular(site, self._staging.audiences.popular, record.number)
             imports.finish(site, record, dict(shared))
             report.number = record.number
         elif record:

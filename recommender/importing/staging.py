@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
+from recommender.importing.audiences import Audiences
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.blocks import Block, Change, Kind
 from recommender.store.views.columns import SCHEMA, packed, unpacked
 from recommender.store.views.estimates import with_estimates
+from recommender.urls import UrlRules
 
 _TRACKER = 0  # no import has this number
 
@@ -24,7 +26,8 @@ class Added(NamedTuple):
 
 
 class Staging:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, rules: UrlRules) -> None:
+        self.audiences = Audiences(rules)
         self.rows = 0
         self.has_exports = False
         self._folder = folder
@@ -32,6 +35,8 @@ class Staging:
 
     def add(self, views: pl.DataFrame, file_number: int) -> None:
         kind: Kind = "views" if "view" in views else "requests"
+        if kind == "requests":
+            self.audiences.count(views)
         views = views.with_columns(file=pl.lit(file_number, pl.UInt32), shard=pl.col("visitor") % SHARDS)
         for (shard,), part in views.partition_by("shard", as_dict=True, include_key=False).items():
             path = self._folder / f"{self.rows}-{shard}.parquet"
@@ -43,6 +48,8 @@ class Staging:
     def store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
         """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""
         staged = {kind: _identified(paths) for kind, paths in self._parts[shard].items()}
+        if "requests" in staged:  # an export was masked when it was first stored
+            staged["requests"] = self.audiences.mask(staged["requests"], site)
         added = Added(0, 0, Counter())
 
         def plan(held: list[Block]) -> Change:

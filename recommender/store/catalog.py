@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import batched
 
 import msgspec
 from msgspec import Struct
@@ -17,11 +18,11 @@ CHECK_PAUSE_SECONDS = 60
 _encode = msgspec.msgpack.Encoder().encode
 _page = msgspec.msgpack.Decoder(Page).decode
 _note = msgspec.msgpack.Decoder(Note).decode
-_PARTS = ("catalog:state", "catalog:pages", "catalog:notes", "catalog:withdrawn")
+_PARTS = ("catalog:state", "catalog:pages", "catalog:notes", "catalog:withdrawn", "catalog:reached")
 
 _BEGIN = """
 if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
-  redis.call('UNLINK', KEYS[2], KEYS[3], KEYS[4])
+  redis.call('UNLINK', KEYS[2], KEYS[3], KEYS[4], KEYS[5])
   redis.call('HDEL', KEYS[1], 'gate', 'listed', 'status')
   redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
   redis.call('HINCRBY', KEYS[1], 'version', 1)
@@ -69,6 +70,17 @@ def load(site: SiteStore) -> dict[str, Page]:
 
 def find(site: SiteStore, urls: list[str]) -> list[Page]:
     return [_page(raw) for raw in site.redis.hmget(site.key("catalog:pages"), urls) if raw] if urls else []
+
+
+def reached(site: SiteStore) -> set[str]:
+    """The pages that a link or a sitemap leads to, of those that would otherwise be masked."""
+    return {url.decode() for url, _ in _scan(site, "catalog:reached")}
+
+
+def reached_among(site: SiteStore, urls: Sequence[str]) -> set[str]:
+    marks = site.redis.hmget(site.key("catalog:reached"), urls)
+    others = [url for url, mark in zip(urls, marks, strict=True) if not mark]
+    return set(urls).difference(others) | {page.url for page in find(site, others) if page.public}
 
 
 def version(site: SiteStore) -> int:
@@ -182,6 +194,10 @@ class CatalogWriter:
 
     def set_listed(self, pages: dict[str, str]) -> None:
         self._write((1, "listed", _encode(pages)))
+
+    def set_reached(self, urls: Iterable[str], reached: bool) -> None:
+        for batch in batched(urls, 500):
+            self._write(*((5, url, b"1" if reached else b"") for url in batch))
 
     def set_status(self, now: Status) -> None:
         self._write((1, "status", _encode(now)))

@@ -7,6 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from recommender.errors import FootpathError
+from recommender.store import open_pages
 from recommender.store.redis.connection import SHARDS, SiteStore, Store
 from recommender.store.views import blocks, marks
 from recommender.store.views.blocks import Change
@@ -51,6 +52,7 @@ def save(site: SiteStore, record: Import) -> None:
 
 
 def forget(site: SiteStore, number: int) -> None:
+    open_pages.forget_popular(site, number)
     site.redis.hdel(site.key("imports"), number)
 
 
@@ -97,12 +99,13 @@ def name_site(store: Store, name: str) -> bool:
         site.redis.set(site.key("retention"), months, nx=True)
     for shard in range(SHARDS):
         _copy_shard(unnamed, site, shard)
+    open_pages.copy_popular(unnamed, site)
     for record in listed(unnamed):
         save(site, record)
     store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", UNNAMED)])
     blocks.remove(unnamed, lambda block: True)
     marks.delete(unnamed)
-    for part in ("imports", "last-import", "snapshot", "scrubbed", "timeline", "retention"):
+    for part in ("imports", "last-import", "snapshot", "scrubbed", "timeline", "retention", "popular"):
         store.redis.delete(unnamed.key(part))
     for shard in range(SHARDS):
         store.redis.delete(unnamed.shard_key(shard, "removals"), unnamed.shard_key(shard, "interruptions"))

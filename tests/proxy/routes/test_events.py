@@ -4,14 +4,17 @@ import uuid
 import pytest
 
 from tests.rigs.origin import page
-from tests.rigs.product import report
+from tests.rigs.product import report, suggested, until
 
 EVENTS = "/_footpath/events"
+PUBLIC = [f"/p/{uuid.UUID(int=7**45)}", f"/item?id={uuid.UUID(int=5**55)}"]
 
 
 @pytest.fixture(scope="module")
 def running(module_start, module_origin):
-    return module_start("serve", module_origin({"/": page("Home")}).url, exclude="/admin")
+    return module_start(
+        "serve", module_origin({"/": page("Home", *PUBLIC), **{url: page(url) for url in PUBLIC}}).url, exclude="/admin"
+    )
 
 
 def stored(running, *reports):
@@ -78,6 +81,15 @@ def test_neither_addresses_nor_secrets_reach_the_disk(running):
     disk = b"".join(path.read_bytes() for path in running.data.rglob("*") if path.is_file())
     assert bytes.fromhex(sent["view"]) in disk
     assert not [secret for secret in (b"203.0.113.77", b"hunter2", b"ann@", b"Chrome") if secret in disk]
+
+
+def test_an_id_is_kept_only_in_a_public_page(running):
+    until(lambda: len(suggested(running.client(), "/")) == len(PUBLIC))
+    secret = f"/p/{uuid.UUID(int=3**80)}"
+    sent = [report(url, **{"from": url}) for url in (*PUBLIC, secret, "/search/divorce?first=jane&last=doe")]
+    running.client().post(EVENTS, json=sent)
+    pages = [*PUBLIC, "/p/_masked_", "/search/_masked_"]
+    assert [(view["url"], view["source"]) for view in stored(running, *sent)] == [(url, url) for url in pages]
 
 
 def test_remembering_and_forgetting(running):

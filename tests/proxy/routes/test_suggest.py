@@ -40,14 +40,20 @@ def test_what_people_do_comes_first_and_private_pages_never(running, site):
     assert not {"/logout", "/draft"} & set(site.paths())
 
 
-def test_pages_of_this_visit_are_left_out_at_once(running):
-    client = running.client(50)
+def test_no_answer_tells_what_a_colleague_read(running):
+    reader, colleague, stranger = running.client(50), running.client(50), running.client(53)
+    walk(reader, "/p1", "/p2")
+    assert {"/p1", "/p2"} <= set(suggested(colleague, "/p3")) == set(suggested(colleague, "/p3", seen=""))
+    assert not {"/p3", "/p4"} & set(suggested(colleague, "/p3", seen="/p4"))
+    for route in ("suggest", "map", "calendar", "prefetch"):
+        path = f"/_footpath/{route}?url=/p3"
+        until(lambda path=path: colleague.get(path).json() == stranger.get(path).json())  # a refit may come between
+
+
+def test_pages_of_a_remembered_visitors_other_tabs_are_left_out_at_once(running):
+    client = running.client(54, cookies={"footpath": "5" * 32})
     walk(client, "/p1", "/p2")
     assert not {"/p1", "/p2", "/p3"} & set(suggested(client, "/p3"))
-    own_tab = client.get("/_footpath/suggest", params={"url": "/p3", "seen": ["/p4"]}).json()
-    found = {item["url"] for item in own_tab["sections"][0]["items"]}
-    assert "/p1" in found, "a colleague's pages must not thin this tab's suggestions"
-    assert "/p4" not in found
 
 
 def test_an_anonymous_answer_is_private_and_has_no_history(running):

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from recommender.store import catalog
 from tests.rigs.origin import Answer, page
 from tests.rigs.watched import PAGES, article
 
@@ -23,6 +24,18 @@ def test_a_view_finds_a_new_page_by_its_source_the_home_page_or_a_sitemap(site, 
     assert "/draft" not in site.after(MINUTE / 3)
     assert site.having("public") == {"/", *PAGES, "/new"}
     assert site.having("appeared") == {"/new"}
+
+
+def test_a_masked_view_finds_a_new_page_with_an_id(site, site_store):
+    new = "/p/8f14e45fceea167a5a36dedd4bea2543"
+    site.after(0)
+    site.routes |= {new: article("/new"), "/a": page("Hub", *PAGES, new)}
+    site.view("/p/_masked_", source="/a")
+    assert new in site.after(MINUTE)
+    assert catalog.reached(site_store) == {new}
+    site.routes["/a"] = page("Hub", *PAGES)
+    site.after(48)
+    assert catalog.reached(site_store) == set()
 
 
 def test_a_linked_page_that_was_missing_is_fetched_when_a_visitor_gets_it(site):

@@ -6,6 +6,8 @@ import pytest
 from recommender.errors import FootpathError
 from recommender.importing import staging
 from recommender.importing.staging import Staging
+from recommender.store import open_pages
+from recommender.store.catalog import CatalogWriter
 from recommender.store.pseudonyms import imported_visitor, permanent_key
 from recommender.store.views import erasure, imports, log
 from recommender.store.views.columns import packed
@@ -50,6 +52,21 @@ def test_each_line_is_kept_or_has_a_reason(importer):
 def test_a_page_named_after_a_script_is_kept_and_a_script_is_not(importer):
     importer(line(0, "/topics/node.js") + line(1, "/app.js"))
     assert importer.views("url") == [("/topics/node.js",)]
+
+
+def test_an_id_is_kept_only_where_many_visitors_or_the_crawler_found_it(importer):
+    popular, linked, secret = (f"/p/{digit}f14e45fceea167a5a36dedd4bea2543" for digit in "123")
+    CatalogWriter(importer.site).set_reached([linked], True)
+    halves = ["".join(line(n, popular, address=f"192.0.2.{n}") for n in range(at, at + 5)) for at in (0, 5)]
+    first = importer(*halves, line(20, linked, secret) + line(21, secret, popular) * 30)
+    assert set(importer.views("url", "source")) == {(popular, None), (linked, "/p/_masked_"), ("/p/_masked_", popular)}
+    importer(line(DAY, popular))
+    assert importer.views("url")[-1] == (popular,)
+
+    CatalogWriter(importer.site).set_reached([secret], True)
+    assert importer(line(21, secret, popular) * 30).kept == 0, "a line is known whatever its page is now called"
+    imports.undo(importer.site, first.number)
+    assert open_pages.among(importer.site, [popular, linked]) == {linked}
 
 
 def test_equal_lines_are_views_and_equal_files_are_not(importer):
