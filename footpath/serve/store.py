@@ -23,9 +23,8 @@ from recommender.store.views import imports, log
 logger = logging.getLogger(__name__)
 
 _SECONDS_TO_LOAD = 3
-_LOOK_SECONDS = 0.2
+_LOOK_SECONDS = 0.5
 _LONGEST_PAUSE = 10
-_TIDY_SECONDS = 3600
 
 
 @contextlib.contextmanager
@@ -39,33 +38,33 @@ def served_store(sites: tuple[Site, ...], settings: Settings) -> Iterator[str]:
 @contextlib.contextmanager
 def _kept_running(settings: Settings) -> Iterator[str]:
     private, tried, stop = PrivateRedis(data_folder(settings)), threading.Event(), threading.Event()
-    if repair.last_file(private.folder) is None:
+    if not any(private.folder.glob("appendonly*")):
         server_program()  # a first start without Redis should say how to install it
-    with private.attached(start=False) as url:
-        keeper = threading.Thread(target=_keep, args=(private, tried, stop), daemon=True)
-        keeper.start()
-        try:
-            tried.wait(_SECONDS_TO_LOAD)
-            yield url
-        finally:
-            stop.set()
-            keeper.join()
+    keeper = threading.Thread(target=_keep, args=(private, tried, stop), daemon=True)
+    keeper.start()
+    try:
+        tried.wait(_SECONDS_TO_LOAD)
+        yield private.url
+    finally:
+        stop.set()
+        keeper.join(None if tried.is_set() else _LONGEST_PAUSE)  # a Redis that hangs as it starts must not hold us
 
 
 def _keep(private: PrivateRedis, tried: threading.Event, stop: threading.Event) -> None:
-    pause, said, tidied = 0.0, "", time.monotonic()
+    pause, said = 0, ""
     while not stop.wait(pause):
         try:
-            private.revive()
-            pause, said = _LOOK_SECONDS, ""
-            if time.monotonic() - tidied > _TIDY_SECONDS:
-                tidied = time.monotonic()
-                repair.discard_old_copies(private.folder)
+            with private.attached():
+                tried.set()
+                pause, said = 0, ""
+                while not stop.wait(_LOOK_SECONDS):
+                    private.revive()
+                    repair.discard_old_copies(private.folder)
         except (FootpathError, OSError, redis.RedisError) as error:
             pause = min(2 * pause + 1, _LONGEST_PAUSE)
             if said != (said := str(error)):
                 logger.error("%s", error)
-        tried.set()
+            tried.set()
 
 
 def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:

@@ -6,6 +6,7 @@ tied to a random path, `/s/KEY/`, that only the signed-in browser knows. Neither
 
 import hmac
 import ipaddress
+import logging
 import os
 import secrets
 import socket
@@ -19,6 +20,8 @@ from msgspec import Struct
 
 from footpath.orders import Orders
 from recommender.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 TOKEN_FILE = "admin-token"
 COOKIE = "footpath-session"
@@ -67,12 +70,16 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _kept_token(file: Path) -> str:
-    with os.fdopen(os.open(file, os.O_RDWR | os.O_CREAT, 0o600), "r+", encoding="utf-8-sig") as kept:
-        os.fchmod(kept.fileno(), 0o600)
-        if not (token := kept.read().strip()):
-            token = secrets.token_urlsafe(32)
-            file.write_text(token + "\n", encoding="ascii")
-    return token
+    token = ""
+    try:
+        with os.fdopen(os.open(file, os.O_RDWR | os.O_CREAT, 0o600), "r+", encoding="utf-8-sig") as kept:
+            os.fchmod(kept.fileno(), 0o600)
+            if not (token := kept.read().strip()):
+                token = secrets.token_urlsafe(32)
+                file.write_text(token + "\n", encoding="ascii")
+    except OSError as error:  # a full disk must not keep the site down
+        logger.warning("Cannot use %s (%s). Sign in by the printed link.", file, error.strerror)
+    return token or secrets.token_urlsafe(32)
 
 
 def is_our_host(header: str, settings: Settings) -> bool:

@@ -30,20 +30,18 @@ _MAX_SOCKET_PATH = 100  # the limit is 104 bytes on macOS and 108 on Linux
 class PrivateRedis:
     def __init__(self, data: Path) -> None:
         self.folder = data.resolve() / "redis"
-        self.folder.mkdir(mode=0o700, exist_ok=True)
         self.socket = _socket_path(self.folder)
         self.url = f"unix://{quote(str(self.socket))}"
         self._process: subprocess.Popen[bytes] | None = None
 
     @contextlib.contextmanager
-    def attached(self, *, start: bool = True) -> Iterator[str]:
-        """Keep the server from being stopped by others, and give its URL. Without `start`, `revive` starts it."""
+    def attached(self) -> Iterator[str]:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
         with (self.folder / "users.lock").open("a") as users:
             try:
                 with self._turn():
                     fcntl.flock(users, fcntl.LOCK_SH)
-                    if start:
-                        self._start()
+                    self._start()
                 yield self.url
             finally:
                 with self._turn():

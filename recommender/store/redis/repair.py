@@ -25,18 +25,12 @@ _COUNT, _LENGTH = re.compile(rb"\*(\d{1,10})\r\n"), re.compile(rb"\$(\d{1,10})\r
 _COMMAND = re.compile(rb"\*\d+\r\n\$\d+\r\n[A-Za-z]+\r\n")
 
 
-def _index(folder: Path) -> Path:
-    """The manifest of the files, or before Redis 7 the one file."""
-    manifest = folder / "appendonlydir" / "appendonly.aof.manifest"
-    return manifest if manifest.exists() else folder / "appendonly.aof"
-
-
 def last_file(folder: Path) -> Path | None:
     """The file to which Redis was appending, if there is one."""
-    last = _index(folder)
-    if last.suffix == ".manifest":
-        names = re.findall(r"^file ([\w.]+) .*type i\b", last.read_text(errors="replace"), re.M)
-        last = last.with_name(names[-1]) if names else last
+    last, manifest = folder / "appendonly.aof", folder / "appendonlydir" / "appendonly.aof.manifest"
+    if manifest.exists():  # since Redis 7
+        names = re.findall(r"^file ([\w.]+) .*type i\b", manifest.read_text(errors="replace"), re.M)
+        return manifest.with_name(names[-1]) if names and manifest.with_name(names[-1]).exists() else None
     return last if last.exists() else None
 
 
@@ -50,26 +44,19 @@ def ends_abruptly(folder: Path) -> bool:
 
 def cut_torn_tail(folder: Path, program: str) -> bool:
     """Cut a torn tail off, keeping a copy of the file, and return whether there was one. Redis must not be running."""
-    if (last := last_file(folder)) is None:
+    if (last := last_file(folder)) is None or not (size := last.stat().st_size):
         return False
-    # Under this name the server's program is its own checker. Without --fix it changes nothing.
-    checked = subprocess.run(
-        ["redis-check-aof", _index(folder)],
-        executable=program,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    results = re.findall(r"AOF analyzed: (?:filename=(.*), )?size=(\d+), ok_up_to=(\d+)", checked.stdout)
-    if not results or (whole := int(results[-1][2])) == (size := int(results[-1][1])):
+    with last.open("rb") as original, mmap.mmap(original.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        if (start := _past_preamble(last, program) if content[:5] == b"REDIS" else 0) is None:
+            return False
+        whole, damage = _read_commands(content, start)
+        goes_on = _COMMAND.search(content, damage) is not None
+    if whole == size:
         return False
-    is_last = Path(results[-1][0] or last).name == last.name
-    if not is_last or _goes_on_after_damage(last, whole):
+    if goes_on:
         raise FootpathError(
             f"The private Redis's log is damaged before its end, so it was left as it is. Restore a backup, or copy "
-            f"{folder} and run `redis-check-aof --fix {_index(folder)}`, which drops all that follows the damage."
+            f"{folder} and run `redis-check-aof --fix {last}`, which drops all that follows the damage."
         )
     copy = _keep_copy(last, folder / _COPIES / f"{last.name}.{whole}-{size}")
     with last.open("r+b") as file:
@@ -84,21 +71,31 @@ def cut_torn_tail(folder: Path, program: str) -> bool:
     return True
 
 
-def _goes_on_after_damage(path: Path, whole: int) -> bool:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return _COMMAND.search(content, _damage(content, whole)) is not None
+def _read_commands(content: mmap.mmap, at: int) -> tuple[int, int]:
+    """Return where the last whole write ends, and where the damage begins. A transaction is one write.
 
-
-def _damage(content: mmap.mmap, at: int) -> int:
-    """Find where the damage begins. The checker gives only the start of the transaction that it is in."""
+    redis-check-aof does not tell the second, and that of Valkey 9 takes a sound store for a damaged one.
+    """
+    whole, in_transaction = at, False
     while command := _COUNT.match(content, at):
         at = command.end()
-        for _ in range(int(command[1])):
+        for number in range(int(command[1])):
             word = _LENGTH.match(content, at)
             if not word or content[(end := word.end() + int(word[1])) : end + 2] != b"\r\n":
-                return at
+                return whole, at
+            if number == 0 and (name := content[word.end() : end].upper()) in (b"MULTI", b"EXEC"):
+                in_transaction = name == b"MULTI"
             at = end + 2
-    return at
+        whole = whole if in_transaction else at
+    return whole, at
+
+
+def _past_preamble(path: Path, program: str) -> int | None:
+    """Redis 6 begins its one file with a binary dump. Return the start of a command after it, if the dump is whole."""
+    # Under this name the server's program is its own checker. Without --fix it changes nothing.
+    checked = subprocess.run(["redis-check-aof", path], executable=program, capture_output=True, check=False)
+    found = re.search(rb"ok_up_to=([1-9]\d*)", checked.stdout)
+    return int(found[1]) if found else None
 
 
 def _keep_copy(path: Path, copy: Path) -> Path:

@@ -25,3 +25,9 @@ def test_the_link_and_a_session_expire(tmp_path, monkeypatch):
     assert access.admits_session(*session)
     monkeypatch.setattr(time, "time", lambda: now + SESSION_SECONDS + 100)
     assert not access.admits_session(*session)
+
+
+def test_a_token_that_cannot_be_kept_is_still_secret(tmp_path):
+    first, second = (Access.open(Settings(), tmp_path / "missing").token for _ in range(2))
+    assert first != second
+    assert len(first) > 32
