@@ -57,6 +57,7 @@ class ContentFitter:
             languages=corpus.languages.numbers,
             spoken=np.bincount(corpus.languages.numbers[corpus.pages.public]),
             twins=twins,
+            subjects=related.subjects(vectors),
             rows=Rows.of(corpus.size, source, target, score / best[source]),
             alike=np.append(alike, np.zeros(len(hub), bool))[source.argsort(kind="stable")],
             home=corpus.home,

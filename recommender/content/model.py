@@ -25,6 +25,7 @@ class Content(Struct, frozen=True, kw_only=True):
     languages: Ints  # pages in one language share a number; -1 is unknown
     spoken: Ints  # by that number, how many public pages are in the language
     twins: Ints  # near-duplicates and translations of each other share a number
+    subjects: Ints  # the listing that best stands for its subject, such as its category, or -1
     # For content, its related pages, and for other kinds the content below. The best comes first and scores 1.
     rows: Rows
     alike: Flags  # for each entry of `rows`, whether it shares the page's subject, and is not only linked
@@ -45,6 +46,7 @@ class Content(Struct, frozen=True, kw_only=True):
             languages=spread(np.where(self.kinds, self.languages, -1), np.full(size, -1, np.int16)),
             spoken=self.spoken,
             twins=spread(numbers[self.twins], np.arange(size, dtype=np.int32)),
+            subjects=spread(np.append(numbers, np.int32(-1))[self.subjects], np.full(size, -1, np.int32)),
             rows=Rows(np.append(0, sizes.cumsum()), numbers[self.rows.columns], self.rows.values),
             alike=self.alike,
             home=int(numbers[self.home]) if self.home >= 0 else -1,

@@ -31,6 +31,16 @@ def duplicates(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
     return np.stack((one, other))[:, titled | (cosine[near] >= DUPLICATE)]
 
 
+def subjects(vectors: Vectors) -> Ints:
+    """For each page, the listing that best stands for its subject, or -1. A category beats a tag within it."""
+    (page, listing), weight = vectors.subjects.tocoo().coords, vectors.subjects.data**2
+    sure = np.flatnonzero(weight >= SUBJECT / 2)
+    best = sure[highest(page[sure], (weight * np.bincount(listing)[listing])[sure], 1)]
+    found = np.full(vectors.subjects.shape[0], -1, np.int32)
+    found[page[best]] = listing[best]
+    return found
+
+
 def related(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> tuple[Ints, Ints, Floats, Flags]:
     """Return each page's related pages, best first: the page, the other, its score, and whether they are alike."""
     languages = corpus.languages.numbers

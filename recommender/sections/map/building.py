@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from recommender.content.model import PageKind
 from recommender.sections.map import clusters, hierarchy, naming, paths
 from recommender.sections.map.clusters import PageCluster
 from recommender.sections.map.graph import MapGraph
@@ -35,6 +36,10 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     # The site's own order, which traffic does not change.
     places = graph.places[parents, np.arange(len(parents))].tolist()
     order = sorted(range(len(places)), key=lambda page: (places[page] or np.inf, _natural(graph.titles[page])))
+    # But listings with no content below them, such as months and tags, come after all else.
+    is_bare = graph.filed & (graph.kinds == PageKind.LISTING)
+    is_bare[parents[graph.kinds == PageKind.CONTENT]] = False
+    order.sort(key=is_bare.tolist().__getitem__)
     below: dict[int, list[int]] = defaultdict(list)
     for page in order:
         if page != graph.home:

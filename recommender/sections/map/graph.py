@@ -11,8 +11,10 @@ from recommender.arrays import Flags, Ints, highest
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Link, Page
 from recommender.catalog.page_index import PageIndex
+from recommender.content.model import Content, PageKind
 from recommender.models import markov
 from recommender.sections.map import paths
+from recommender.sections.map.filing import by_subject
 
 # In visitors. They shape a new site's map, and soon count for little beside its traffic.
 CONTENT_LINK, MENU_LINK = 0.2, 0.02
@@ -30,6 +32,8 @@ class MapGraph:
     crawled: Flags
     home: int
     folders: Ints  # for each page, the nearest one above it by path, or else the home page
+    filed: Flags  # it hangs below that page, whatever the links and the traffic say
+    kinds: Ints
     traffic: sparse.csr_array
     links: sparse.csr_array
     telling: sparse.csr_array  # the links that are not on nearly every page
@@ -37,8 +41,15 @@ class MapGraph:
     inbound: list[list[tuple[int, Link]]]  # some of the content links to each page, with the pages that they are on
 
     @classmethod
-    def of(cls, pages: PageIndex, chosen: Flags, moves: markov.Moves, catalog: Mapping[str, Page]) -> Self:
-        """Make the graph of the `chosen` pages: at least one, and no alias."""
+    def of(
+        cls,
+        pages: PageIndex,
+        chosen: Flags,
+        moves: markov.Moves,
+        catalog: Mapping[str, Page],
+        content: Content | None = None,
+    ) -> Self:
+        """Make the graph of the `chosen` pages: at least one, and no alias. With `content`, it goes by subject."""
         numbers = np.flatnonzero(chosen).tolist()
         size = len(numbers)
         renumbered = np.where(chosen, chosen.cumsum() - 1, _OUTSIDE)
@@ -56,7 +67,12 @@ class MapGraph:
         if home == _OUTSIDE:
             home = min(range(size), key=lambda page: (len(paths.segments(urls[page])), -leaving[page]))
         crawled = pages.public[chosen]
-        folders = np.array(paths.folder_pages(urls, home, crawled, leaving))
+        folders: Ints = np.array(paths.folder_pages(urls, home, crawled, leaving))
+        kinds: Ints = np.full(size, PageKind.UNKNOWN)
+        filed = np.zeros(size, bool)
+        if content is not None:
+            kinds, subjects = content.kinds[chosen], np.append(renumbered, [_OUTSIDE])[content.subjects[chosen]]
+            folders, filed = by_subject(urls, home, folders, kinds, subjects)
         graph = LinkGraph.of(catalog, pages)
         graph = graph.only(chosen[graph.source] & chosen[graph.target])
         graph = graph._replace(source=renumbered[graph.source], target=renumbered[graph.target])
@@ -70,7 +86,7 @@ class MapGraph:
         )
         telling.eliminate_zeros()
         inbound = _inbound(graph.only(graph.in_main), urls, folders, catalog)
-        return cls(urls, titles, crawled, home, folders, traffic, links, telling, places, inbound)
+        return cls(urls, titles, crawled, home, folders, filed, kinds, traffic, links, telling, places, inbound)
 
 
 def _inbound(

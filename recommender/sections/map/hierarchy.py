@@ -63,7 +63,7 @@ def _ways(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo
     sent = np.bincount(target[from_folder], weight[from_folder], size)
     heaviest = np.zeros(size)
     np.maximum.at(heaviest, target, weight)
-    kept_by_folder = twin | (sent >= FOLDER_SHARE * heaviest) | (graph.links[folders, pages] > 0)
+    kept_by_folder = twin | graph.filed | (sent >= FOLDER_SHARE * heaviest) | (graph.links[folders, pages] > 0)
     # Otherwise a parent that still sends the most could lose the page by becoming a little deeper.
     kept_by_earlier = np.zeros(size, bool)
     kept_by_earlier[target[(earlier[target] == source) & (weight == heaviest[target])]] = True

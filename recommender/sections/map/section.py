@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
+from recommender.content.model import Content
 from recommender.sections.base import Choice, Evidence, Section
 from recommender.sections.context import Context, Visit
 from recommender.sections.map.explorer import Explorer
@@ -44,7 +45,8 @@ class Map(Section, frozen=True):
 
     @classmethod
     def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
-        return cls(fit_map(evidence.trails, evidence.catalog, None if earlier is None else earlier.tree))
+        before = None if earlier is None else earlier.tree
+        return cls(fit_map(evidence.trails, evidence.catalog, before, evidence.models.content))
 
     def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
         return self.explorer(context).nearby(visit)
@@ -56,7 +58,9 @@ class Map(Section, frozen=True):
         return context.cached(Explorer, lambda: Explorer(self.tree, context))
 
 
-def fit_map(trails: "Trails", catalog: Mapping[str, Page], before: SiteMap | None = None) -> SiteMap:
+def fit_map(
+    trails: "Trails", catalog: Mapping[str, Page], before: SiteMap | None = None, content: Content | None = None
+) -> SiteMap:
     # They import SciPy, which a proxy does without.
     from recommender.sections.map.building import build
     from recommender.sections.map.graph import MapGraph
@@ -67,7 +71,7 @@ def fit_map(trails: "Trails", catalog: Mapping[str, Page], before: SiteMap | Non
     basis = Basis(_checksum(pages, catalog), len(times), int(times.max(initial=0)))
     if before is not None and _holds(before.basis, basis):
         return before
-    graph = MapGraph.of(pages, pages.public, trails.traversals(), catalog)
+    graph = MapGraph.of(pages, pages.public, trails.traversals(), catalog, content)
     return replace(build(graph, before or SiteMap.empty(), every_cluster=False), basis=basis)
 
 
