@@ -32,8 +32,13 @@ def words(text: str) -> list[str]:
 
 def bag(text: str, less: str = "") -> bytes:
     """Count a text's words, but not those of its part `less`. Texts with the same words give the same bytes."""
-    counted = (Counter(words(text)) - Counter(words(less))).most_common(MAX_WORDS)
-    return np.array(sorted((zlib.crc32(word.encode()), min(count, 255)) for word, count in counted), _ENTRY).tobytes()
+    counted = Counter(words(text))
+    counted -= Counter(words(less))
+    kept = dict(counted.most_common(MAX_WORDS)) if len(counted) > MAX_WORDS else counted
+    entries = np.empty(len(kept), _ENTRY)
+    entries["word"] = list(map(zlib.crc32, map(str.encode, kept)))
+    entries["count"] = np.minimum(list(kept.values()), 255)
+    return entries[entries["word"].argsort()].tobytes()
 
 
 def size(bag: bytes) -> int:

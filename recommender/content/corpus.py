@@ -19,7 +19,9 @@ from recommender.content.matrices import matrix
 from recommender.content.model import PageKind
 
 EVERYWHERE_MIN_PAGES = 4
-LINKED_SHARE = 0.5  # of its pages, which links must reach for a site to count as linked
+# A site is linked if no more than this share of its pages, or a few, lack a link. Where more do, the links are
+# probably out of the crawler's sight: drawn by scripts, or on archives that are marked noindex.
+UNLINKED_SHARE, FEW_UNLINKED = 0.25, 5
 MENU_SHARE = 0.5  # of the pages; a menu that holds more is the site's table of contents
 SHORT_PAGE = 100  # distinct words
 
@@ -86,12 +88,13 @@ class Corpus:
 
     @cached_property
     def unlinked(self) -> Flags:
-        """The public pages that no way leads to from the home page, unless that is true of most."""
+        """The public pages that no way leads to from the home page, on a site that is otherwise linked."""
         unreached = self.pages.public.copy()
         if self.count:
             start = self.home if self.home >= 0 else int(np.bincount(self.graph.target, minlength=self.size).argmax())
             unreached[breadth_first_order(self._all_links, start, return_predecessors=False)] = False
-        return unreached & (unreached.sum() < (1 - LINKED_SHARE) * self.count)
+        most = min(max(UNLINKED_SHARE * self.count, FEW_UNLINKED), (self.count - 1) / 2)
+        return unreached & (int(unreached.sum()) <= most)
 
     @cached_property
     def kinds(self) -> Ints:

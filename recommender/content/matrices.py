@@ -18,14 +18,13 @@ def matrix(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) ->
 
 
 def lengths(rows: csr_array) -> Floats:
-    squares = csr_array((rows.data**2, rows.indices, rows.indptr), shape=rows.shape)
-    found: Floats = np.sqrt(squares @ np.ones(rows.shape[1], np.float32))
+    found: Floats = np.sqrt(csr_array((rows.data**2, rows.indices, rows.indptr), shape=rows.shape).sum(axis=1))
     return found
 
 
-def unit(rows: csr_array, least: float = 1e-9) -> csr_array:
-    """Scale each row to length 1, in place. A row shorter than `least` stays in proportion to that."""
-    rows.data /= np.maximum(lengths(rows), least).repeat(np.diff(rows.indptr))
+def unit(rows: csr_array) -> csr_array:
+    """Scale each row to length 1, in place."""
+    rows.data /= lengths(rows).repeat(np.diff(rows.indptr))
     return rows
 
 

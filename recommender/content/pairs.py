@@ -39,13 +39,16 @@ class Pairs(NamedTuple):
             strongest(links.T.tocsr()[pages], _BY_LINK),
         ]
         one, other = _distinct(pages, found)
+        # For many pairs it pays to take out first the few words that are in some title.
+        titled = np.unique(titles.indices)
+        uses, names = (texts[:, titled], titles[:, titled]) if len(one) > texts.shape[0] else (texts, titles)
         return cls(
             one,
             other,
             products(texts, texts, one, other),
             products(subjects, subjects, one, other),
-            _uses(texts, titles, one, other),
-            _uses(texts, titles, other, one),
+            products(uses, names, one, other),
+            products(uses, names, other, one),
             entries(links, one, other),
             entries(links, other, one),
         )
@@ -66,9 +69,3 @@ def _distinct(pages: Ints, found: list[csr_array]) -> tuple[Ints, Ints]:
     other = np.concatenate([rows.indices for rows in found])
     keys = np.unique((np.minimum(one, other) << 32 | np.maximum(one, other))[one != other])
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
-
-
-def _uses(texts: csr_array, titles: csr_array, ones: Ints, others: Ints) -> Floats:
-    """The product of texts with titles. Only the few words that are in some title are looked at."""
-    used = np.unique(titles.indices)
-    return products(texts[:, used], titles[:, used], ones, others)

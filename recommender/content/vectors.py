@@ -14,9 +14,11 @@ from recommender.content.model import PageKind
 
 COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
 LEAST_LENGTH = 3.0  # a text that is shorter has hardly a telling word, and is like no other
+_DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
 _MOST_BITS = 22  # of a word's hash that choose its column
 _BLOCK = 512  # listings
 _SAMPLE = 30  # of a listing's pages, to tell whether they share a subject
+_SITE_SAMPLE = 1000
 _DOUBT = 5  # imagined pairs of unlike pages in each listing, since two or three can be alike by chance
 
 
@@ -40,32 +42,33 @@ class Vectors:
         count = sum(is_content)
         weights = rarity(texts, count)
         is_shared = weights < np.log((count + 1) / 2)
-        for rows in (texts, headings):
-            rows.data = rows.data**COUNT_POWER * weights[rows.indices]
+        headings.data *= weights[headings.indices]
+        texts.data *= weights[texts.indices]
         whole = np.maximum(lengths(texts), LEAST_LENGTH)
         texts.data *= is_shared[texts.indices]
         texts.eliminate_zeros()
-        shared = np.maximum(lengths(texts), LEAST_LENGTH) / whole
-        texts = unit(texts, LEAST_LENGTH)
+        length = lengths(texts)
+        divisor = np.maximum(length, LEAST_LENGTH)
+        texts.data /= divisor.repeat(np.diff(texts.indptr))
 
         graph = corpus.graph
         graph = graph.only(graph.in_main & corpus.is_content[graph.source] & corpus.is_content[graph.target])
         # A link's place on the page only breaks ties.
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
         links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
-        return cls(texts, shared, unit(headings), links, _subjects(corpus, texts))
+        return cls(texts, divisor / whole, unit(headings), links, _subjects(corpus, texts, (length / divisor) ** 2))
 
 
 def _counts(bags: list[bytes], bits: int) -> csr_array:
     sizes, hashes, counts = words.unpacked(bags)
     starts = np.append(0, sizes.cumsum()).astype(np.int32)
     columns = (hashes >> (32 - bits)).view(np.int32)
-    rows = csr_array((counts.astype(np.float32), columns, starts), shape=(len(bags), 1 << bits))
+    rows = csr_array((_DAMPED[counts], columns, starts), shape=(len(bags), 1 << bits))
     rows.sum_duplicates()
     return rows
 
 
-def _subjects(corpus: Corpus, texts: csr_array) -> csr_array:
+def _subjects(corpus: Corpus, texts: csr_array, squares: Floats) -> csr_array:
     """Weigh each listing by how much more alike its pages are than any two. So a category counts, and a month not."""
     graph, is_listing, shape = corpus.graph, corpus.kinds == PageKind.LISTING, (corpus.size, corpus.size)
     listed = graph.in_main & is_listing[graph.source] & corpus.is_content[graph.target]
@@ -73,11 +76,12 @@ def _subjects(corpus: Corpus, texts: csr_array) -> csr_array:
     filed = graph.in_main & corpus.is_content[graph.source] & is_listing[graph.target]
     members = (corpus.links(listed) + corpus.links(filed).T).tocsr()
     sizes = np.diff(members.indptr)
-    members.data = np.random.default_rng(0).random(members.nnz, np.float32)
+    random = np.random.default_rng(0)
+    members.data = random.random(members.nnz, np.float32)
     sample = strongest(members, _SAMPLE)
     sample.data[:] = 1
-    squares = lengths(texts) ** 2
-    everyone = csr_array(corpus.is_content[None].astype(np.float32))
+    everyone = strongest(csr_array(corpus.is_content[None] * random.random(corpus.size, np.float32)), _SITE_SAMPLE)
+    everyone.data[:] = 1
     usual = float(_mean_cosine(everyone, texts, squares)[0])
     pairs = sizes * (sizes - 1) / 2
     lift = (_mean_cosine(sample, texts, squares) / max(usual, 1e-3) - 1) * pairs / (pairs + _DOUBT)
