@@ -131,8 +131,9 @@ class Trails:
 
         With `by_link`, only those whose view names its source, and so no page that was typed in.
         """
-        moves = self._steps.filter(~pl.col("back"), pl.col("previous") != pl.col("page"))
-        return _moves((moves.filter("has_source") if by_link else moves).with_columns(source="previous"))
+        moves = self._steps_with("source").filter(pl.col("source").is_not_null()) if by_link else self._steps
+        moves = moves.filter(~pl.col("back"), pl.col("previous") != pl.col("page"))
+        return _moves(moves.with_columns(source="previous"))
 
     def steps(self) -> Steps:
         """The trails as the ranker takes them."""
@@ -145,7 +146,7 @@ class Trails:
 
         A chain of traversals would not prove that anyone went all the way.
         """
-        steps = self._steps.with_columns(new=pl.struct("visit", "page").is_first_distinct())
+        steps = self._steps_with("active_ms").with_columns(new=pl.struct("visit", "page").is_first_distinct())
         steps = steps.with_columns(order=pl.col("new").cum_sum().cast(pl.Int32))
         passed = (pl.col("active_ms") < GLANCE_MS) & nearby("page", 1).is_not_null()
         read = steps.filter("new", ~passed.fill_null(False)).select("visit", "order", "page", "suggested")
@@ -156,8 +157,11 @@ class Trails:
 
     @cached_property
     def _steps(self) -> pl.DataFrame:
-        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested", "active_ms"
-        return self.views.select(*columns, has_source=pl.col("source").is_not_null()).filter(self.views["step"])
+        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested"
+        return self.views.select(columns).filter(self.views["step"])
+
+    def _steps_with(self, column: str) -> pl.DataFrame:
+        return self._steps.with_columns(self.views[column].filter(self.views["step"]))
 
 
 def _moves(moves: pl.DataFrame) -> Moves:

@@ -65,6 +65,10 @@ class Corpus:
         return hash((self.abouts[page].words, self.pages.titles[page], *(urls[target] for target in targets)))
 
     @cached_property
+    def word_counts(self) -> Ints:
+        return np.array([words.size(about.words) for about in self.abouts], int)
+
+    @cached_property
     def languages(self) -> Languages:
         return tell_apart(self.pages, self.abouts)
 
@@ -104,7 +108,7 @@ class Corpus:
         citing = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size)
         is_cited = (citing > 0) & (citing < MENU_SHARE * self.count)
         # A post among "recent posts" and a chapter in a manual's sidebar also stand on every page.
-        is_short = np.array([words.size(about.words) < SHORT_PAGE for about in self.abouts], bool)
+        is_short = self.word_counts < SHORT_PAGE
         in_menu = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
         is_furniture = is_home | (roles == Role.SERVICE) | (in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
         conditions = [~self.pages.public, is_furniture, roles == Role.LISTING]

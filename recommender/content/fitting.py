@@ -17,6 +17,7 @@ from recommender.content.vectors import Vectors
 
 # A word's weight depends on all pages. So when this share of them has changed, every pair is measured again.
 DRIFT = 0.1
+BARE_PAGE = 20  # distinct words
 
 
 class ContentFitter:
@@ -52,6 +53,7 @@ class ContentFitter:
         np.maximum.at(best, source, score)
         return Content(
             kinds=corpus.kinds,
+            is_bare=corpus.pages.public & (corpus.word_counts < BARE_PAGE),
             everywhere=corpus.everywhere,
             unlinked=corpus.unlinked,
             languages=corpus.languages.numbers,

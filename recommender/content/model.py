@@ -20,6 +20,7 @@ class Content(Struct, frozen=True, kw_only=True):
     """Arrays by page number."""
 
     kinds: Ints
+    is_bare: Flags  # it has hardly any words
     everywhere: Flags  # nearly every page links to it
     unlinked: Flags  # no link leads to it, though the site is otherwise linked
     languages: Ints  # pages in one language share a number; -1 is unknown
@@ -41,6 +42,7 @@ class Content(Struct, frozen=True, kw_only=True):
         sizes = spread(np.diff(self.rows.starts), np.zeros(size, np.int64))
         return type(self)(
             kinds=spread(self.kinds, np.zeros(size, np.int8)),
+            is_bare=spread(self.is_bare, np.zeros(size, bool)),
             everywhere=spread(self.everywhere, np.zeros(size, bool)),
             unlinked=spread(self.unlinked, np.zeros(size, bool)),
             languages=spread(np.where(self.kinds, self.languages, -1), np.full(size, -1, np.int16)),

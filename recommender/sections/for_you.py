@@ -21,6 +21,7 @@ PREDICTIONS_LIMIT = 50
 HELD_LIMIT = 30  # of the pages that held a visitor, by their interest
 OPENED = 0.05  # the weight of a page that was opened with no verdict; one that held the visitor has 0.1 to 0.5
 FAINT = 0.25  # of the best score; a shorter list is better than one that strays
+VETO = 0.5  # how much like-minded visitors must dislike a page of the right subject to rule it out
 NEIGHBOURS = 0.5  # the most that like-minded visitors add to a page, where the best match of subject has 1
 
 
@@ -59,10 +60,12 @@ class ForYou(Section, frozen=True):
         scores, choices = _by_subject(models, seen)
         pages, interest, enjoyed = models.readers.predict(row)
         for page, predicted, liked in zip(pages.tolist(), interest.tolist(), enjoyed.tolist(), strict=True):
-            # A dislike counts too, against a page of the right subject.
-            if page in scores or predicted > POSITIVE:
-                scores[page] = scores.get(page, 0) + NEIGHBOURS * (predicted - NEUTRAL) / (1 - NEUTRAL)
+            verdict = (predicted - NEUTRAL) / (1 - NEUTRAL)  # from -1 to 1
+            if predicted > POSITIVE:
+                scores[page] = scores.get(page, 0) + NEIGHBOURS * verdict
                 choices.setdefault(page, Choice(page, "reason_enjoyed" if liked else "reason_predicted"))
+            elif page in scores:
+                scores[page] *= 1 + verdict / VETO
         found, values = np.fromiter(scores, int), np.fromiter(scores.values(), float)
         good = (values > 0) & _readable(models, found) & ~among(found, seen.pages)
         good &= values >= FAINT * values[good].max(initial=0)

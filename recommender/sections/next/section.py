@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import Ints, Vector
+from recommender.arrays import NOTHING, Ints, Vector
 from recommender.content.model import PageKind
 from recommender.models import popularity
 from recommender.sections.base import Choice, Evidence, Section
@@ -55,10 +55,7 @@ class Next(Section, frozen=True):
     def choose(self, context: Context, visit: Visit) -> list[Choice]:
         limit = context.settings.suggestions
         choices = list(islice(visit.fresh(self._candidates(context, visit)), limit))
-        if not choices:
-            # On a site of nothing but listings, they are the real answer.
-            pages = [page for page in _ranked(context, visit).pages.tolist() if page != context.models.content.home]
-            choices = list(islice(visit.fresh(map(Reasons(self.ways, context, visit).choice, pages)), limit))
+        choices = choices or list(islice(visit.fresh(self._last_resort(context, visit)), limit))
         pins = context.cached(Pins, lambda: Pins(context.models, context.settings.pin))
         return pins.lead(choices, visit, limit)
 
@@ -76,12 +73,28 @@ class Next(Section, frozen=True):
             yield from _meant(context, visit)
         ranked = _ranked(context, visit).pages
         yield from map(reasons.choice, content.ordinary(ranked))
+        if visit.current is not None and content.is_bare[visit.current]:
+            # A page that is nothing but links is there to lead on, to whatever kind of page.
+            yield from (reasons.choice(page) for page in ranked.tolist() if page != content.home)
         yield from (Choice(page, "reason_popular") for page in content.ordinary(self.popular))
         if content.home >= 0:
             linked = context.models.links.row(content.home).pages
             for page in content.ordinary(content.rows.row(content.home).pages):
                 yield Choice(page, "reason_home" if page in linked else "reason_start")
         yield from map(reasons.choice, ranked[content.kinds[ranked] == PageKind.CONTENT].tolist())
+
+    def _last_resort(self, context: Context, visit: Visit) -> Iterator[Choice]:
+        """Where no content is left to offer, listings are the real answer."""
+        content, links = context.models.content, context.models.links
+        ranked, linked = (
+            _ranked(context, visit).pages,
+            (links.row(content.home) if content.home >= 0 else NOTHING).pages,
+        )
+        listings = ranked[content.kinds[ranked] != PageKind.FURNITURE].tolist()
+        yield from map(Reasons(self.ways, context, visit).choice, listings)
+        yield from (
+            Choice(page, "reason_home") for page in linked[content.kinds[linked] != PageKind.FURNITURE].tolist()
+        )
 
     def _values(self, context: Context, visit: Visit, here: int) -> dict[int, float]:
         content, visitors = context.models.content, float(context.models.traversals.totals[here])
