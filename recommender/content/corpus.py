@@ -105,8 +105,7 @@ class Corpus:
         roles = np.array([about.role for about in self.abouts], np.int8)
         is_home = np.arange(self.size) == self.home
         is_home[[page for pair in self.languages.translations if self.home in pair for page in pair]] = True
-        citing = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size)
-        is_cited = (citing > 0) & (citing < MENU_SHARE * self.count)
+        is_cited = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size) > 0
         # A post among "recent posts" and a chapter in a manual's sidebar also stand on every page.
         is_short = self.word_counts < SHORT_PAGE
         in_menu = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)

@@ -74,8 +74,8 @@ class Next(Section, frozen=True):
         ranked = _ranked(context, visit).pages
         yield from map(reasons.choice, content.ordinary(ranked))
         if visit.current is not None and content.is_bare[visit.current]:
-            # A page that is nothing but links is there to lead on, to whatever kind of page.
-            yield from (reasons.choice(page) for page in ranked.tolist() if page != content.home)
+            # A page that is nothing but links is there to lead on, be it to listings.
+            yield from map(reasons.choice, ranked[content.kinds[ranked] != PageKind.FURNITURE].tolist())
         yield from (Choice(page, "reason_popular") for page in content.ordinary(self.popular))
         if content.home >= 0:
             linked = context.models.links.row(content.home).pages

@@ -11,7 +11,7 @@ from recommender.urls import PathPatterns, clean
 from tests.rigs.history import catalog_of, page, table
 
 CATALOG = catalog_of(
-    page("/", "/a /banned /quiet /cart /docs/checkout"),
+    page("/", "/a /banned /quiet /cart /docs/checkout /en"),
     page("/copy", "/", same_as="/a"),
     page("/pay", public=False, same_as="/a"),
     page("/members", public=False),
