@@ -21,7 +21,9 @@ from recommender.view import VISIT_PAUSE_SECONDS
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
 LATER = range(2, 6)  # the new pages ahead that a shortcut may lead to
 GLANCE_MS = 3000  # a view that is shorter, and not the last, only passed through
-_WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT)
+HALF_CROWD = 4  # halves a view's weight, so that 3 visitors at one address weigh 2.5, 30 weigh 9, and 250 weigh 17
+_SHARE = HALF_CROWD / (HALF_CROWD + pl.col("crowd").cast(pl.Float64))
+_WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT) * _SHARE
 
 
 def changes(column: str) -> pl.Expr:
@@ -90,11 +92,12 @@ class Trails:
         active_ms, scrolls, copies = (
             self.views[name].cast(pl.Float64).to_numpy() for name in ("active_ms", "scrolls", "copies")
         )
-        return interest.of_views(self.numbers("person"), self.numbers("page"), active_ms, scrolls, copies, margin)
+        person, page = self.numbers("person"), self.numbers("page")
+        return interest.of_views(person, page, active_ms, scrolls, copies, margin, self._shares)
 
     def ratings(self, margin: float) -> Ratings:
         return interest.ratings(
-            self.numbers("person"), self.numbers("page"), self.interest(margin), self.numbers("time")
+            self.numbers("person"), self.numbers("page"), self.interest(margin), self.numbers("time"), self._shares
         )
 
     def patterns(self, path_min_pages: int) -> pl.DataFrame:
@@ -123,8 +126,8 @@ class Trails:
     def exits(self) -> Floats:
         """The number of visitors who ended a visit on each page, or went back from it."""
         ends = pl.col("visit").ne_missing(pl.col("visit").shift(-1)) | pl.col("back").shift(-1)
-        pages = self._steps.filter(ends).unique(["person", "page"])["page"].to_numpy()
-        return np.bincount(pages, minlength=len(self.pages.urls)).astype(float)
+        pages, shares = self._steps.filter(ends).unique(["person", "page"], keep="first").select("page", share=_SHARE)
+        return np.bincount(pages.to_numpy(), shares.to_numpy(), len(self.pages.urls)).astype(float)
 
     def traversals(self, *, by_link: bool = False) -> Moves:
         """The steps to each page from its `page_before`. Going back is no traversal.
@@ -149,15 +152,19 @@ class Trails:
         steps = self._steps_with("active_ms").with_columns(new=pl.struct("visit", "page").is_first_distinct())
         steps = steps.with_columns(order=pl.col("new").cum_sum().cast(pl.Int32))
         passed = (pl.col("active_ms") < GLANCE_MS) & nearby("page", 1).is_not_null()
-        read = steps.filter("new", ~passed.fill_null(False)).select("visit", "order", "page", "suggested")
+        read = steps.filter("new", ~passed.fill_null(False)).select("visit", "order", "page", "suggested", "crowd")
         # A visitor who comes back to a hub between pages is counted from the first time alone.
         starts = steps.filter("new").select("visit", "person", "order", source="page")
         found = [starts.with_columns(pl.col("order") + ahead).join(read, ["visit", "order"]) for ahead in LATER]
         return _moves(pl.concat(found))
 
+    @property
+    def _shares(self) -> Floats:
+        return self.views.select(_SHARE).to_series().to_numpy()
+
     @cached_property
     def _steps(self) -> pl.DataFrame:
-        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested"
+        columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested", "crowd"
         return self.views.select(columns).filter(self.views["step"])
 
     def _steps_with(self, column: str) -> pl.DataFrame:

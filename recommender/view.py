@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
+import numpy as np
 from msgspec import Struct, structs
 
 VISIT_PAUSE_SECONDS = 30 * 60
 DAY_MS = 86_400_000
+IGNORED = 2**16 - 1  # as `crowd`: the view is counted in reports, and kept out of the models
 _ID = r"[\w-]{1,24}"  # of a link or a section
 
 
@@ -66,6 +68,16 @@ class View(Struct, array_like=True, gc=False):
     # The share that was being held out, or None if this view is in no experiment.
     holdout: Annotated[float | None, Stored("with the visitor")] = None
     held_out: Annotated[bool, Stored("with the visitor")] = False
+    crowd: Annotated[int, Stored("with the visitor", limit=IGNORED)] = 0  # see `crowd_of`
+
+
+def crowd_of(earlier: Any, repeats: Any) -> Any:
+    """Return how crowded a view is, for numbers or arrays. The higher it is, the less the view weighs in the models.
+
+    `earlier` visitors came from its address that day, and the address had opened its page `repeats` times. What they
+    repeat counts most, so that an office can still teach something new in the afternoon.
+    """
+    return np.minimum(earlier, repeats) + earlier // 50
 
 
 class ViewField(NamedTuple):

@@ -3,6 +3,7 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
+from proxy.tracking.crowds import Crowds
 from proxy.tracking.identity import DailyPseudonyms
 from proxy.tracking.rates import CrowdLimit, RateLimit, subscriber
 from proxy.tracking.reports import read_reports, view_of
@@ -19,7 +20,8 @@ class Events:
     def __init__(self, pseudonyms: DailyPseudonyms, writer: ReportWriter, settings: Settings) -> None:
         self._pseudonyms = pseudonyms
         self._rate = RateLimit(settings.reports_per_minute)
-        self._crowds = CrowdLimit(settings.visitors_per_address)
+        self._limit = CrowdLimit(settings.visitors_per_address)
+        self._crowds = Crowds()
         self._writer = writer
 
     async def __call__(self, call: Call) -> http.Response:
@@ -33,10 +35,10 @@ class Events:
         remembered = call.identity.visitor
         visitor = await self._pseudonyms.of(call.arrival, call.agent) if remembered is None else remembered
         share = holdout.share_for(call.served.settings, remembered is not None)
-        if not self._crowds.admits(call.arrival.address, visitor):
+        network = call.arrival._replace(address=subscriber(call.arrival.address))
+        if not self._limit.admits(call.arrival.address, visitor):
             # All the rest are one visitor, whose weight in the models is capped.
-            crowd = call.arrival._replace(address=subscriber(call.arrival.address))
-            visitor, remembered, share = await self._pseudonyms.of(crowd, "crowd"), None, None
+            visitor, remembered, share = await self._pseudonyms.of(network, "crowd"), None, None
         device = device_of(call.agent)
         views = [
             view for report in reports if (view := view_of(report, pages, visitor, remembered is not None, device))
@@ -45,6 +47,9 @@ class Events:
             view.holdout, view.held_out = share, holdout.is_held_out(visitor, share)
         seen = [view.url for view in views]
         await call.served.mask(views)
+        # No User-Agent holds a line break, so this is nobody's pseudonym.
+        address = await self._pseudonyms.of(network, "\n")
+        await self._crowds.weigh(call.served, address, views, self._limit.earlier(call.arrival.address, visitor))
         try:
             if views:
                 await self._writer.write(call.served.site.name, views)

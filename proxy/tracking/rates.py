@@ -54,7 +54,7 @@ class CrowdLimit:
     def admits(self, address: str, visitor: int) -> bool:
         if (day := today()) != self._day:
             self._begin(day)
-        key = hash(self._salt + subscriber(address))
+        key = self._key(address)
         known = self._visitors.get(key, ())
         if visitor in known:
             return True
@@ -63,6 +63,14 @@ class CrowdLimit:
             return False
         self._visitors[key] = (*known, visitor)
         return True
+
+    def earlier(self, address: str, visitor: int) -> int:
+        """How many visitors came from an address today before this one."""
+        known = self._visitors.get(self._key(address), ())
+        return known.index(visitor) if visitor in known else len(known)
+
+    def _key(self, address: str) -> int:
+        return hash(self._salt + subscriber(address))
 
     def _warn(self) -> None:
         if not self._warned:

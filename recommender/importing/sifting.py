@@ -2,6 +2,7 @@
 
 import functools
 import re
+import secrets
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from recommender.settings import Settings
 from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
 from recommender.urls import PathPatterns, clean, is_probably_file
+from recommender.view import DAY_MS
 
 _CONTACT = r"https?://|\w@\w+\.[a-z]"  # only a robot's agent gives a contact address
 _OURS = "/_footpath/"
@@ -39,6 +41,7 @@ class Sieve:
         self._clean = functools.partial(clean, rules=settings.url_rules())
         self._clean_again = functools.lru_cache(_REMEMBERED)(self._clean)
         self._key = key
+        self._seed = secrets.randbits(64)
 
     def sift(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         """Return the rows that are views, in columns of SCHEMA. Except in an export, `content` stands for `view`."""
@@ -61,8 +64,13 @@ class Sieve:
             self.log_views += rows.height
             _tally(self.addresses, rows["address"])
             visitor = pl.concat_str("address", "agent", separator=" ", ignore_nulls=True)
-            rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String))
-        return self._views(rows)
+            rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String), place=self._place())
+        return self._views(rows if kind == "log" else rows.with_columns(place=pl.lit(None, pl.UInt64)))
+
+    def _place(self) -> pl.Expr:
+        """A hash of the day and the address, or for IPv6 the start of it, since one customer has a whole /64."""
+        address = pl.col("address").str.replace(r"^((?:[0-9a-f]+:){4}).*|::.*", "${1}")
+        return pl.struct(address, pl.col("time") // (DAY_MS * 1000)).hash(self._seed)
 
     def _without(self, rows: pl.DataFrame, reason: str, unwanted: pl.Expr | pl.Series) -> pl.DataFrame:
         kept = rows.filter(~unwanted.fill_null(False))
@@ -94,6 +102,7 @@ class Sieve:
             "time",
             "url",
             "referrer",
+            "place",
             visitor=_mapped(rows["visitor"], self._hashed, pl.UInt64()),
             # Of the URL as it was asked for, so that other settings for cleaning do not make it a new view.
             content=_mapped(rows["target"], self._hashed, pl.UInt64()),

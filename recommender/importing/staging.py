@@ -2,12 +2,14 @@
 
 import time
 from collections import Counter, defaultdict
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from recommender.importing.audiences import Audiences
+from recommender.importing.crowds import crowds_in, with_crowds
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.blocks import Block, Change, Kind
@@ -49,7 +51,7 @@ class Staging:
         """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""
         staged = {kind: _identified(paths) for kind, paths in self._parts[shard].items()}
         if "requests" in staged:  # an export was masked when it was first stored
-            staged["requests"] = self.audiences.mask(staged["requests"], site)
+            staged["requests"] = self.audiences.mask(with_crowds(staged["requests"], self._crowds), site)
         added = Added(0, 0, Counter())
 
         def plan(held: list[Block]) -> Change:
@@ -78,6 +80,10 @@ class Staging:
         if staged:
             blocks.change(site, shard, plan)
         return added
+
+    @cached_property
+    def _crowds(self) -> pl.DataFrame:
+        return crowds_in([parts["requests"] for parts in self._parts.values() if "requests" in parts])
 
     def _known(self, site: SiteStore, held: list[Block], staged: dict[Kind, pl.DataFrame]) -> pl.DataFrame:
         """Return the `view` id and `owner` of each stored view that could equal a staged one."""

@@ -22,9 +22,10 @@ from recommender.sections.prefetch import Odds
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.trails import Trails
+from recommender.view import IGNORED
 
 # Sorting would copy the other columns for nothing.
-_USED = "visitor time url source suggested back remembered status active_ms scrolls copies visit".split()
+_USED = "visitor time url source suggested back remembered status active_ms scrolls copies visit crowd".split()
 
 
 def fit(
@@ -40,7 +41,7 @@ def fit(
 ) -> Snapshot:
     """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits."""
     progress("Counting visits")
-    trails = Trails.of(views.select(_USED), catalog)
+    trails = Trails.of(views.select(_USED).filter(pl.col("crowd") != IGNORED), catalog)
     content = (content_fitter or ContentFitter()).fit(catalog, trails.pages)
     # The operator has named these, so they need no link.
     unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(

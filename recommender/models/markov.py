@@ -44,13 +44,17 @@ def capped(moves: Moves, size: int) -> tuple[Ints, Ints, Floats]:
     """
     height = int(moves.source.max(initial=0)) + 1
     departures, departure = np.unique(moves.visitor.astype(np.int64) * height + moves.source, return_inverse=True)
-    own = summed(departure * size + moves.target, moves.weight)
-    departure, target = np.divmod(own.pages, size)
-    weight = np.where(own.values > 1, 1 + REPEAT_BONUS * (1 - 1 / np.maximum(own.values, 1)), own.values)
-    weight *= VISITOR_LIMIT / np.maximum(np.bincount(departure, weight), VISITOR_LIMIT)[departure]
+    pairs, pair = np.unique(departure * size + moves.target, return_inverse=True)
+    departure, target = np.divmod(pairs, size)
+    # Both caps follow the visitor's own weight, or a light visitor could regain it by repeating.
+    once, heaviest = np.zeros(len(pairs)), np.zeros(len(departures))
+    np.maximum.at(once, pair, moves.weight.astype(float, copy=False))
+    np.maximum.at(heaviest, departure, once)
+    weight = once * (1 + REPEAT_BONUS * (1 - once / np.bincount(pair, moves.weight)))
+    limit = VISITOR_LIMIT * heaviest
+    weight *= (limit / np.maximum(np.bincount(departure, weight), limit))[departure]
     everyone = summed(departures[departure] % height * size + target, weight)
-    source, target = np.divmod(everyone.pages, size)
-    return source, target, everyone.values
+    return everyone.pages // size, everyone.pages % size, everyone.values
 
 
 def count(moves: Moves, public: Flags) -> Counts:

@@ -49,6 +49,7 @@ def fit(ratings: Ratings, groups: Ints, asking: Flags, size: int) -> Pearson:
 
     latest = np.sort(highest(visitor, time, RATINGS_LIMIT))
     indexed = latest[useful[visitor[latest]]]
+    indexed = _thinned(indexed, page, ratings.weight[known])
     indexed = indexed[highest(page[indexed], time[indexed], RATERS_LIMIT)]
     needed = asking.copy()
     needed[visitor[indexed]] = True
@@ -59,6 +60,14 @@ def fit(ratings: Ratings, groups: Ints, asking: Flags, size: int) -> Pearson:
         means.astype(np.float32),
         groups,
     )
+
+
+def _thinned(entries: Ints, page: Ints, weight: Floats) -> Ints:
+    """Keep as many of a page's raters as they weigh, so that one address cannot supply all the neighbours."""
+    light = entries[weight[entries] < 1]
+    light = light[np.argsort(page[light], kind="stable")]
+    dropped = light[np.diff(np.ceil(weight[light].cumsum()), prepend=0) == 0]
+    return entries[~np.isin(entries, dropped)]
 
 
 def predict(model: Pearson, visitor: int) -> Predictions:

@@ -27,9 +27,9 @@ def busiest(audience: Floats) -> Ints:
 def mean_interest(ratings: Ratings, size: int) -> tuple[Floats, Flags]:
     """Each page's mean rating, smoothed towards the site's, and whether anyone rated it positively."""
     known = ~np.isnan(ratings.value)
-    page, value = ratings.page[known], ratings.value[known]
-    usual = value.mean() if len(value) else POSITIVE
-    mean = (np.bincount(page, value, size) + SMOOTHING * usual) / (np.bincount(page, minlength=size) + SMOOTHING)
+    page, value, weight = ratings.page[known], ratings.value[known], ratings.weight[known]
+    usual = np.average(value, weights=weight) if len(value) else POSITIVE
+    mean = (np.bincount(page, value * weight, size) + SMOOTHING * usual) / (np.bincount(page, weight, size) + SMOOTHING)
     return mean, np.bincount(page, value > POSITIVE, size) > 0
 
 

@@ -69,6 +69,12 @@ def test_an_id_is_kept_only_where_many_visitors_or_the_crawler_found_it(importer
     assert open_pages.among(importer.site, [popular, linked]) == {linked}
 
 
+def test_further_visitors_at_one_address_are_a_crowd_for_that_day_and_page(importer):
+    office = [line(n, "/b" if n == 3 else "/a", address=f"2001:db8:0:1::{n + 1}") for n in range(4)]
+    importer("".join(office) + line(5, "/a", address="192.0.2.7") + line(DAY, "/a", address="2001:db8:0:1::3"))
+    assert [crowd for (crowd,) in importer.views("crowd")] == [0, 1, 2, 0, 0, 0]
+
+
 def test_equal_lines_are_views_and_equal_files_are_not(importer):
     assert importer(line(0, "/a") * 2, line(0, "/a") * 2).kept == 2
     assert importer(line(0, "/a") * 3).kept == 1

@@ -12,7 +12,7 @@ from recommender.models import interest
 def of_views(views):
     """A view is (visitor, page, active_ms, scrolls, copies), and None is unmeasured or unknown."""
     visitor, page, *signals = np.array(views, float).reshape(-1, 5).T
-    found = interest.of_views(visitor.astype(int), page.astype(int), *signals, 0.2)
+    found = interest.of_views(visitor.astype(int), page.astype(int), *signals, 0.2, np.ones(len(page)))
     return [None if np.isnan(value) else value for value in found]
 
 
@@ -44,7 +44,7 @@ def test_an_absurd_time_does_not_spoil_the_mean():
 
 def test_a_rating_is_the_highest_known_interest():
     found = interest.ratings(
-        np.zeros(4, int), np.array([0, 0, 0, 1]), np.array([0.8, np.nan, 0.2, np.nan]), np.arange(4)
+        np.zeros(4, int), np.array([0, 0, 0, 1]), np.array([0.8, np.nan, 0.2, np.nan]), np.arange(4), np.ones(4)
     )
     np.testing.assert_array_equal(found.value, [0.8, np.nan])
     assert found.time.tolist() == [2, 3]

@@ -13,7 +13,7 @@ def fitted(people, groups):
     """Each of `people` maps pages to ratings in tenths. Only the first asks."""
     entries = [(who, page, tenths) for who, rated in enumerate(people) for page, tenths in sorted(rated.items())]
     visitor, page, tenths = np.array(entries, int).reshape(-1, 3).T
-    ratings = Ratings(visitor, page, tenths / 10, np.arange(len(page)))
+    ratings = Ratings(visitor, page, tenths / 10, np.arange(len(page)), np.ones(len(page)))
     return pearson.fit(ratings, np.array(groups), np.arange(len(people)) == 0, page.max(initial=0) + 1)
 
 
