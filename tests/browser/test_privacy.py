@@ -14,7 +14,7 @@ def running(module_origin, module_start):
     paths = ["/", "/one", "/two", "/three"]
     routes = {path: page(f"Page {path}", *paths) for path in paths}
     site = module_origin({**routes, "/favicon.ico": Answer(status=204)})
-    return crawled(module_start("serve", site.url, identify="always"), *paths)
+    return crawled(module_start("serve", site.url, identify="always", keep_parameters=["who"]), *paths)
 
 
 @pytest.fixture
