@@ -25,7 +25,7 @@ _PERSON = re.compile(
 _TOKEN_FOLLOWS = re.compile(r"(?<![a-z])(?:share|shared|sharing|key|session)(?![a-z])", re.I)
 _SHORT_LINK = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{8,}")
 _NAME_WORDS = frozenset("""
-    first last given family middle maiden forename givenname familyname middlename nick nickname fn ln who guest
+    first last given family middle maiden forename givenname familyname middlename nick nickname fn ln guest
     vorname nachname nom prenom nombre apellido apellidos nome cognome sobrenome voornaam achternaam street
 """.split())  # fmt: skip
 _NUMBER_WORDS = frozenset("""
