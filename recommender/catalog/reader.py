@@ -129,8 +129,7 @@ def _about(
     def leads_on(href: str) -> bool:
         return bool((target := resolve(href)) and target.page not in ("", "/", here) and not target.is_file)
 
-    own = (paragraph.text for paragraph in paragraphs if paragraph.start.heading == 1)
-    role = role_of(document, paragraphs, tidy(next(own, "")).rstrip("¶§🔗# ") or reading.title, leads_on)
+    role = role_of(document, paragraphs, reading.title, leads_on)
     translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
     # On an ordinary link, hreflang only gives the language of whatever is linked to.
     alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))

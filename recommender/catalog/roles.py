@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import islice
 
-from recommender.catalog.document import Document, attribute
+from recommender.catalog.document import Document, attribute, tidy
 from recommender.catalog.page import Role
 from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.regions import Region
@@ -38,13 +38,14 @@ _SERVICE_NAME = re.compile(
 )
 
 
-def role_of(document: Document, paragraphs: list[Paragraph], name: str, leads_on: Callable[[str], bool]) -> Role:
-    """Judge a page that is headed `name`. `leads_on` tells whether an href is that of another page of the site."""
-    types = _types(document)
+def role_of(document: Document, paragraphs: list[Paragraph], title: str, leads_on: Callable[[str], bool]) -> Role:
+    """Judge a page. `leads_on` tells whether an href is that of another page of the site."""
+    types, headings = _types(document), (one.text for one in paragraphs if one.start.heading == 1)
+    name = tidy(next(headings, "")).rstrip("¶§🔗# ") or title
     if _SERVICE_TYPES.intersection(types) or _SERVICE_NAME.fullmatch(name.casefold().strip(" .!")):
         return Role.SERVICE
     size = sum(len(paragraph.text) for paragraph in paragraphs)
-    if _LISTING_TYPES.intersection(types) or _points_elsewhere(document, paragraphs, name, leads_on):
+    if _LISTING_TYPES.intersection(types) or _points_elsewhere(document, paragraphs, title, leads_on):
         return Role.LISTING
     if any(map(_ITEM_TYPE.fullmatch, types)):
         return Role.ITEM
@@ -57,7 +58,7 @@ def _types(document: Document) -> list[str]:
 
 
 def _points_elsewhere(
-    document: Document, paragraphs: list[Paragraph], name: str, leads_on: Callable[[str], bool]
+    document: Document, paragraphs: list[Paragraph], title: str, leads_on: Callable[[str], bool]
 ) -> bool:
     """Whether most of the text is links to other pages, or teasers: the text that stands with such a link."""
     carded = _in_cards(document, paragraphs, leads_on)
@@ -68,7 +69,8 @@ def _points_elsewhere(
         # In a table of contents, a few words may follow each link.
         is_entry = paragraph.start.link and paragraph.tag.name in ("dt", "li") and size < 2 * _SENTENCE
         is_link = bool(is_entry or not paragraph.is_prose) and any(map(leads_on, paragraph.hrefs[:5]))
-        if heading and is_link and paragraph.text != name:
+        # A post's own heading may link to another address of the post.
+        if heading and is_link and paragraph.text not in title:
             level, article, teasers = heading, paragraph.tag.find_parent("article"), teasers + 1
         elif 0 < heading <= level and (article is None or paragraph.tag.find_parent("article") is not article):
             level = 0

@@ -5,18 +5,24 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from stopwordsiso import stopwords
 
-from recommender.arrays import Floats
+from recommender.arrays import Floats, Ints
 from recommender.catalog import words
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import lengths, matrix, rarity, strongest, unit
 from recommender.content.model import PageKind
 
 COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
+# Among short texts "would" is as rare as a subject, so stop words lose up to this much of their weight. Among long ones
+# their rarity alone does better, since a list of them has "index" and "test" too.
+STOP_WORD_LOSS = 0.75
+BRIEF, LONG = 100, 250  # distinct words in a site's median page
 LEAST_LENGTH = 3.0  # a text that is shorter has hardly a telling word, and is like no other
 _DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
 _MOST_BITS = 22  # of a word's hash that choose its column
 _BLOCK = 512  # listings
+CHANCE_LIFT = 0.1  # by how much the pages of any listing may be more alike than usual
 _SAMPLE = 30  # of a listing's pages, to tell whether they share a subject
 _SITE_SAMPLE = 1000
 _DOUBT = 5  # imagined pairs of unlike pages in each listing, since two or three can be alike by chance
@@ -31,6 +37,7 @@ class Vectors:
     titles: csr_array  # in the same columns
     links: csr_array  # to each page, weighted by how often and by how few others link there
     subjects: csr_array  # for each listing that it is in, how well that listing keeps to one subject
+    brevity: float  # from 0 on a site of long pages to 1 on one of short posts
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -42,6 +49,9 @@ class Vectors:
         count = sum(is_content)
         weights = rarity(texts, count)
         is_shared = weights < np.log((count + 1) / 2)
+        median = np.median(corpus.word_counts[corpus.is_content]) if count else LONG
+        brevity = float(np.interp(median, (BRIEF, LONG), (1, 0)))
+        weights[_stop_words(corpus, bits)] *= 1 - STOP_WORD_LOSS * brevity
         headings.data *= weights[headings.indices]
         texts.data *= weights[texts.indices]
         whole = np.maximum(lengths(texts), LEAST_LENGTH)
@@ -56,7 +66,9 @@ class Vectors:
         # A link's place on the page only breaks ties.
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
         links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
-        return cls(texts, divisor / whole, unit(headings), links, _subjects(corpus, texts, (length / divisor) ** 2))
+        return cls(
+            texts, divisor / whole, unit(headings), links, _subjects(corpus, texts, (length / divisor) ** 2), brevity
+        )
 
 
 def _counts(bags: list[bytes], bits: int) -> csr_array:
@@ -66,6 +78,13 @@ def _counts(bags: list[bytes], bits: int) -> csr_array:
     rows = csr_array((_DAMPED[counts], columns, starts), shape=(len(bags), 1 << bits))
     rows.sum_duplicates()
     return rows
+
+
+def _stop_words(corpus: Corpus, bits: int) -> Ints:
+    """The columns of the commonest words of the site's languages. A page that declares none is taken for English."""
+    languages = {tag.partition("-")[0] or "en" for tag in corpus.pages.languages.values()}
+    # One by one, as a bag holds only so many words.
+    return _counts([words.bag(" ".join(sorted(stopwords(language)))) for language in languages], bits).indices
 
 
 def _subjects(corpus: Corpus, texts: csr_array, squares: Floats) -> csr_array:
@@ -85,7 +104,7 @@ def _subjects(corpus: Corpus, texts: csr_array, squares: Floats) -> csr_array:
     usual = float(_mean_cosine(everyone, texts, squares)[0])
     pairs = sizes * (sizes - 1) / 2
     lift = (_mean_cosine(sample, texts, squares) / max(usual, 1e-3) - 1) * pairs / (pairs + _DOUBT)
-    weight = (lift - 0.1).clip(0, 1)
+    weight = (lift - CHANCE_LIFT).clip(0, 1)
     listing, page = members.tocoo().coords
     kept = weight[listing] > 0
     return matrix(page[kept], listing[kept], np.sqrt(weight[listing[kept]]), shape)

@@ -39,6 +39,7 @@ def json_ld(kind):
             Role.LISTING,
         ),
         (f"<p>{TEXT * 5}</p>{json_ld('CollectionPage')}", Role.LISTING),
+        (f'<h1><a href="/p/1">The last post of a tag</a></h1><p>{TEXT * 5}</p>', Role.LISTING),
         (f"<h1>Privacy Policy</h1><p>{TEXT * 20}</p>", Role.SERVICE),
         (f"<h1>Datenschutzerklärung</h1><p>{TEXT * 20}</p>", Role.SERVICE),
         ('<h1>Ota yhteyttä</h1><form><textarea name="viesti"></textarea></form>', Role.SERVICE),

@@ -61,6 +61,13 @@ def test_scripts_without_spaces_are_related_too(first):
     assert share_on_subject(Fitted(catalog_of(*(article(url, text(url)) for url in POSTS)))) > 0.95
 
 
+def test_among_short_posts_stop_words_make_no_likeness():
+    fillers = ["would after much because never", "often already quite though until"]
+    texts = {url: f"{text_of(url, 0.15)} {(fillers[number % 7 % 2] + ' ') * 4}" for number, url in enumerate(POSTS)}
+    english, unlisted = ([article(url, texts[url], language=tag) for url in POSTS] for tag in ("en-gb", "tlh"))
+    assert share_on_subject(Fitted(catalog_of(*english))) > share_on_subject(Fitted(catalog_of(*unlisted))) + 0.1
+
+
 def test_each_page_has_its_kind():
     fitted = Fitted(blog())
     kinds = fitted.content.kinds
