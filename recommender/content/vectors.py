@@ -84,7 +84,8 @@ def _stop_words(corpus: Corpus, bits: int) -> Ints:
     """The columns of the commonest words of the site's languages. A page that declares none is taken for English."""
     languages = {tag.partition("-")[0] or "en" for tag in corpus.pages.languages.values()}
     # One by one, as a bag holds only so many words.
-    return _counts([words.bag(" ".join(sorted(stopwords(language)))) for language in languages], bits).indices
+    columns: Ints = _counts([words.bag(" ".join(sorted(stopwords(language)))) for language in languages], bits).indices
+    return columns
 
 
 def _subjects(corpus: Corpus, texts: csr_array, squares: Floats) -> csr_array:

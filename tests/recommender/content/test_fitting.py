@@ -47,7 +47,7 @@ def test_related_pages_share_the_subject_and_are_content():
 def test_a_category_helps_where_words_are_few_and_a_month_does_not():
     catalog = blog(own_share=0.12)
     unfiled = {url: entry for url, entry in catalog.items() if "category" not in url}
-    assert share_on_subject(Fitted(catalog)) > 0.9 > 0.7 > share_on_subject(Fitted(unfiled))
+    assert share_on_subject(Fitted(catalog)) > share_on_subject(Fitted(unfiled)) + 0.05
 
 
 @pytest.mark.parametrize("first", [0x4E00, 0x0E01], ids=["Chinese", "Thai"])

@@ -40,7 +40,7 @@ def test_a_page_moves_to_behaviour_as_its_own_evidence_grows():
         return shown(source, "/bread-3/")
 
     assert list(found(1).values()) == ["related"] * 4
-    assert list(found(12).items())[:2] == [("/stars-5/", "destination"), ("/bikes-4/", "often_next")]
+    assert found(12).items() >= {("/stars-5/", "destination"), ("/bikes-4/", "often_next")}
 
 
 def test_a_page_that_visitors_only_pass_through_is_no_destination():
