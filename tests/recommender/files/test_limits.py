@@ -24,6 +24,7 @@ from recommender.importing.formats import recognise
 from recommender.urls import UrlRules
 
 MEGABYTES, SECONDS = 120, 10  # for each reader
+FOR_POLARS = 70  # more megabytes for an import, whose allocator gives memory back late
 LONG = b"x" * 100_000
 WIDE = LONG + "🍵".encode()  # Python then takes four bytes for each character
 VIEW = b"a,2024-01-01,/a"
@@ -65,7 +66,7 @@ def batch(folder):
 
 
 def wide_rows(folder):
-    assert imported(packed(folder, b"visitor,time,url\n", VIEW + LONG + b"\n", 700)) == 700
+    assert imported(packed(folder, b"visitor,time,url\n", VIEW + LONG + b"\n", 1000)) == 1000
 
 
 def endless_row(folder):
@@ -89,12 +90,14 @@ def held(kind):
 
 
 def try_each_reader(folder):
-    for case in (trails, one_line, topics, weights, batch, wide_rows, endless_row, nested_json, parquet):
+    imports = wide_rows, endless_row, nested_json, parquet
+    for case in (trails, one_line, topics, weights, batch, *imports):
         resource.setrlimit(resource.RLIMIT_CPU, (int(sum(resource.getrusage(resource.RUSAGE_SELF)[:2])) + SECONDS, -1))
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         before = held("VmRSS")
         case(Path(folder))
-        assert held("VmHWM") - before < MEGABYTES, (case.__name__, held("VmHWM") - before)
+        cap = MEGABYTES + FOR_POLARS * (case in imports)
+        assert held("VmHWM") - before < cap, (case.__name__, held("VmHWM") - before)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
