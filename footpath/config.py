@@ -95,6 +95,13 @@ def _check_meaning(name: str, value: object) -> None:
             noun, known = ("label", LABELS.keys()) if name == "labels" else ("section", SECTION_IDS)
             if wrong := [key for key in given if key not in known]:
                 raise ValueError(f"there is no {noun} {wrong[0]!r}. {_nearest(wrong[0], known)}")
+        case "country_database", str(path) if path:
+            from recommender.dimensions.countries import CountryDatabase
+
+            try:
+                CountryDatabase(path)
+            except FootpathError as error:
+                raise ValueError(error) from None
         case "origin_ca", str(path) if path:
             try:
                 ssl.create_default_context(cafile=path)

@@ -78,6 +78,17 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         tuple[str, ...], Meta(description="Query parameters that never stay in stored URLs; `*` is all.")
     ] = ()
     hash_routes: Annotated[bool, Meta(description="Count `#/route` as a page of its own.")] = False
+    search_terms: Annotated[bool, Meta(description="Store the words that visitors search the site for.")] = False
+    country_header: Annotated[
+        str,
+        Meta(
+            pattern=r"^[A-Za-z0-9_-]*$",
+            description="The header in which one of `trusted_proxies` names the country, such as `CF-IPCountry`.",
+        ),
+    ] = ""
+    country_database: Annotated[
+        str, Meta(description="A `.mmdb` file that gives the country of an address. It is read at the start.")
+    ] = ""
 
     # The panel
     panel: Annotated[

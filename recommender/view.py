@@ -69,6 +69,17 @@ class View(Struct, array_like=True, gc=False):
     holdout: Annotated[float | None, Stored("with the visitor")] = None
     held_out: Annotated[bool, Stored("with the visitor")] = False
     crowd: Annotated[int, Stored("with the visitor", limit=IGNORED)] = 0  # see `crowd_of`
+    # See `dimensions`. None means unknown, and an empty value that there was none.
+    campaign: str | None = None
+    utm_source: str | None = None
+    utm_medium: str | None = None
+    browser: str | None = None
+    os: str | None = None
+    language: str | None = None
+    country: str | None = None
+    search: str | None = None  # the words, or `urls.MASK` where those are not kept
+    events: Annotated[tuple[str, ...] | None, Reported("longest", pattern=r"(?s).{1,500}")] = None
+    targets: Annotated[tuple[str, ...] | None, Stored("longest")] = None  # of outbound links and downloads taken
 
 
 def crowd_of(earlier: Any, repeats: Any) -> Any:

@@ -27,6 +27,9 @@ export interface Totals {
   copies: number;
   shown: string[];
   clicks: string[];
+  events: string[];
+  /** The addresses of links that may be outbound or downloads. */
+  targets: string[];
 }
 
 export interface Section {
@@ -105,7 +108,8 @@ export interface SectionScript {
 
 declare global {
   interface Window {
-    footpath?: { consent(given: boolean): Promise<void> };
+    /** Before the tracker has loaded, a site's own stand-in may keep events in `queue`. */
+    footpath?: { consent?(given: boolean): Promise<void>; track(name: string): void; queue?: string[] };
   }
   interface Navigator {
     globalPrivacyControl?: boolean;

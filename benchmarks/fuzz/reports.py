@@ -5,7 +5,7 @@ import json
 from msgspec import msgpack
 
 from proxy.answers import RefusedError
-from proxy.tracking.reports import SitePages, read_reports, view_of
+from proxy.tracking.reports import Sender, SitePages, read_reports, view_of
 from recommender.store.views.reported import table_of
 from recommender.urls import MAX_PAGE_LENGTH, PathPatterns, UrlRules, clean
 from recommender.view import View
@@ -13,7 +13,8 @@ from recommender.view import View
 VIEW = "0123456789abcdef" * 2
 FULL = {"view": VIEW, "url": "/a?page=2", "age_ms": 5, "from": "https://other.test/x", "link": "0a1b2c3d-0"}
 FULL |= {"suggested": "next", "cached": True, "back": False, "status": 404, "active_ms": 1.5, "scrolls": 2}
-FULL |= {"depth": 50, "copies": 0, "shown": ["next"], "clicks": ["0a1b2c3d-0"]}
+FULL |= {"depth": 50, "copies": 0, "shown": ["next"], "clicks": ["0a1b2c3d-0"], "events": ["Sign up"]}
+FULL |= {"targets": ["https://other.test/a.pdf?id=1", "https://site.test/export#download", "mailto:me@site.test"]}
 # An input that is not an array is taken as a URL, which gets the fuzzer past the JSON.
 SEEDS = [
     json.dumps([FULL]).encode(),
@@ -34,7 +35,7 @@ RULES = [UrlRules(), UrlRules(keep_parameters=("keep",), hash_routes=True)]
 def check(body):
     if not body.startswith(b"["):
         url = body.decode(errors="replace")
-        body = json.dumps([{"view": VIEW, "url": url, "from": url}]).encode()
+        body = json.dumps([{"view": VIEW, "url": url, "from": url, "targets": [url], "events": [url]}]).encode()
     try:
         reports = read_reports(body)
     except RefusedError as refused:
@@ -43,7 +44,7 @@ def check(body):
     views = []
     for rules in RULES:
         pages = SitePages({"site.test"}, rules, PathPatterns(["/admin"]))
-        found = [view for report in reports if (view := view_of(report, pages, 2**64 - 1, False, "phone"))]
+        found = [view for report in reports if (view := view_of(report, pages, Sender(2**64 - 1), search_terms=True))]
         for page in filter(None, (page for view in found for page in (view.url, view.source))):
             assert page.startswith("/")
             assert not page.startswith(("//", "/\\")), "as a link, it would name another host"

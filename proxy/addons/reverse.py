@@ -7,6 +7,7 @@ from mitmproxy import http
 from proxy import answers
 from proxy.addresses import TrustedProxies, moved_cookie, moved_links, moved_url
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
+from recommender.dimensions.countries import country_code
 
 _HOST = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
 # CGI and WSGI read an underscore in a name as a dash.
@@ -38,7 +39,8 @@ class Reverse:
             flow.response = answers.refusal(400, "The Host header is not a host.")
             return
         public = self._site.public or asked_at
-        Arrival(self._served, public, asked_at, address, public != self._site.origin).attach(flow)
+        country = self._named_country(flow) if is_ours(flow) else None
+        Arrival(self._served, public, asked_at, address, public != self._site.origin, country).attach(flow)
         if is_ours(flow):
             return
         seen_as = public if self._served.settings.keep_host else self._site.origin
@@ -51,6 +53,11 @@ class Reverse:
         for name in ("Origin", "Referer", "Destination"):
             if (value := headers.get(name)) and (value == public or value.startswith(public + "/")):
                 headers[name] = seen_as + value.removeprefix(public)
+
+    def _named_country(self, flow: http.HTTPFlow) -> str | None:
+        header = self._served.settings.country_header
+        believed = header and flow.client_conn.peername[0] in self._trusted
+        return country_code(flow.request.headers.get(header, "")) if believed else None
 
     def _take_forwarding(self, headers: http.Headers, peer: str) -> tuple[str, str]:
         """Return the visitor's address and scheme, and remove the forwarding headers that the origin must not see."""

@@ -6,10 +6,13 @@ from proxy.routes.call import Call
 from proxy.tracking.crowds import Crowds
 from proxy.tracking.identity import DailyPseudonyms
 from proxy.tracking.rates import CrowdLimit, RateLimit, subscriber
-from proxy.tracking.reports import read_reports, view_of
+from proxy.tracking.reports import Sender, read_reports, view_of
 from proxy.tracking.spool import SpoolError
 from proxy.tracking.writer import ReportWriter
 from recommender.agents import device_of, is_robot
+from recommender.dimensions.countries import CountryDatabase
+from recommender.dimensions.languages import preferred_language
+from recommender.dimensions.software import software_of
 from recommender.sections import holdout
 from recommender.settings import Settings
 
@@ -22,6 +25,7 @@ class Events:
         self._rate = RateLimit(settings.reports_per_minute)
         self._limit = CrowdLimit(settings.visitors_per_address)
         self._crowds = Crowds()
+        self._countries = CountryDatabase(settings.country_database)
         self._writer = writer
 
     async def __call__(self, call: Call) -> http.Response:
@@ -39,10 +43,8 @@ class Events:
         if not self._limit.admits(call.arrival.address, visitor):
             # All the rest are one visitor, whose weight in the models is capped.
             visitor, remembered, share = await self._pseudonyms.of(network, "crowd"), None, None
-        device = device_of(call.agent)
-        views = [
-            view for report in reports if (view := view_of(report, pages, visitor, remembered is not None, device))
-        ]
+        sender, search_terms = self._sender(call, visitor, remembered is not None), call.served.settings.search_terms
+        views = [view for report in reports if (view := view_of(report, pages, sender, search_terms))]
         for view in views:
             view.holdout, view.held_out = share, holdout.is_held_out(visitor, share)
         seen = [view.url for view in views]
@@ -58,3 +60,9 @@ class Events:
         for page in seen:
             call.served.note_seen(page)
         return answers.done()
+
+    def _sender(self, call: Call, visitor: int, remembered: bool) -> Sender:
+        agent, arrival = call.agent, call.arrival
+        language = preferred_language(call.request.headers.get("accept-language", ""))
+        country = arrival.country or self._countries.country_of(arrival.address)
+        return Sender(visitor, remembered, device_of(agent), *software_of(agent), language, country)

@@ -21,6 +21,7 @@ from recommender.store.redis.connection import SiteStore
 _PER_MINUTE = 20
 _MOST_WAITING = 8
 _SHOWN = 50
+_DETAILS = "browser os language country referrer campaign utm_source utm_medium search events targets".split()
 
 
 class Personal:
@@ -63,8 +64,11 @@ def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
     from recommender.store.views.erasure import views_of
 
     views = views_of(site, visitor)
-    latest = views.tail(_SHOWN).reverse().select("url", "time")
-    return {"count": views.height, "latest": [{"url": url, "time": time // 1000} for url, time in latest.iter_rows()]}
+    latest = [
+        {"url": view["url"], "time": view["time"] // 1000} | {name: view[name] for name in _DETAILS if view[name]}
+        for view in views.tail(_SHOWN).reverse().iter_rows(named=True)
+    ]
+    return {"count": views.height, "latest": latest}
 
 
 def _export(site: SiteStore, visitor: int) -> bytes:

@@ -21,14 +21,15 @@ async def privacy_page(call: Call) -> http.Response:
     accepted = (tag.partition(";")[0].strip().lower() for tag in request.headers.get("accept-language", "").split(","))
     preferred = next((tag for tag in accepted if tag.partition("-")[0] in LANGUAGES), "")
     language = language_of(call.parameter("lang"), preferred, settings.locale)
-    page = _page(language, labels_in(language, settings.labels))
+    page = _page(language, labels_in(language, settings.labels), settings.search_terms)
     response = answers.private(page.encode(), "text/html; charset=utf-8")
     response.headers["Content-Security-Policy"] = _POLICY
     return response
 
 
-def _page(language: str, labels: Mapping[str, str]) -> str:
+def _page(language: str, labels: Mapping[str, str], search_terms: bool) -> str:
     title, intro, back = (escape(labels[name]) for name in ("privacy", "privacy_intro", "privacy_back"))
+    details = labels["privacy_details"] + (" " + labels["privacy_searches"] if search_terms else "")
     return f"""<!doctype html>
 <html lang="{language}" dir="{"rtl" if language in RIGHT_TO_LEFT else "ltr"}">
 <meta charset="utf-8">
@@ -40,6 +41,6 @@ def _page(language: str, labels: Mapping[str, str]) -> str:
 <main data-labels="{escape(msgspec.json.encode(labels).decode())}">
 <a href="/">{back}</a>
 <h1>{title}</h1>
-<p>{intro}</p>
+<p>{intro} {escape(details)}</p>
 </main>
 """

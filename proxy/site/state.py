@@ -127,6 +127,7 @@ class Arrival(NamedTuple):
     asked_at: str  # the address that this request came to; it differs when it went round the public one
     address: str  # the visitor's own
     moved: bool = False  # whether the origin knows the site by another address
+    country: str | None = None  # as a trusted front server names it
 
     def attach(self, flow: HTTPFlow) -> None:
         flow.metadata["footpath"] = self

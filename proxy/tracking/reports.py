@@ -2,14 +2,18 @@
 
 import re
 import time
-from collections.abc import Collection
-from typing import Annotated, Any
+from collections.abc import Collection, Iterable
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from ada_url import URL
 from msgspec import Meta
 
 from proxy.answers import RefusedError
+from recommender.dimensions.campaigns import campaign_of
+from recommender.dimensions.events import event_name
+from recommender.dimensions.searches import search_of
+from recommender.dimensions.targets import target_of
 from recommender.sections import SECTION_IDS
 from recommender.urls import PathPatterns, UrlRules, clean
 from recommender.view import DAY_MS, FIELDS, Reported, Total, View
@@ -27,6 +31,19 @@ class TrackerReport(msgspec.Struct, rename={"source": "from"}):
     url: Annotated[str, Meta(min_length=1, max_length=8192)]
     age_ms: _Amount | None = None
     source: str | None = None
+    targets: Annotated[list[str], Meta(max_length=_MAX_NAMES)] | None = None  # the addresses of the links taken
+
+
+class Sender(NamedTuple):
+    """The fields of `View` that come from the request, and are the same for all its reports."""
+
+    visitor: int
+    remembered: bool = False
+    device: str | None = None
+    browser: str | None = None
+    os: str | None = None
+    language: str | None = None
+    country: str | None = None
 
 
 def _sent_as(kind: type, rule: Reported) -> Any:
@@ -69,7 +86,7 @@ class SitePages:
 
     def __init__(self, hosts: Collection[str], rules: UrlRules, excluded: PathPatterns) -> None:
         self._hosts = hosts
-        self._rules = rules
+        self.rules = rules
         self._excluded = excluded
 
     def is_own(self, url: str) -> bool:
@@ -78,8 +95,13 @@ class SitePages:
 
     def page(self, url: str) -> str | None:
         """Clean a URL into a page. None for one of another site, an excluded one, or one that is too long."""
-        page = clean("http:" + url if url.startswith("//") else url, self._rules) if self.is_own(url) else None
+        page = clean("http:" + url if url.startswith("//") else url, self.rules) if self.is_own(url) else None
         return None if page is None or page in self._excluded or page.startswith("/_footpath/") else page
+
+    def target(self, url: str) -> str | None:
+        """Clean the address of an outbound link or a download. None for any other link, and for an excluded file."""
+        is_own = self.is_own(url)
+        return None if is_own and self.page(url) is None else target_of(url, is_own, self.rules)
 
 
 class _Clock:
@@ -97,7 +119,7 @@ class _Clock:
 _clock = _Clock()
 
 
-def view_of(report: TrackerReport, pages: SitePages, visitor: int, remembered: bool, device: str) -> View | None:
+def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_terms: bool = False) -> View | None:
     if (page := pages.page(report.url)) is None:
         return None
     now, came_from = _clock.now(), report.source or ""
@@ -106,20 +128,26 @@ def view_of(report: TrackerReport, pages: SitePages, visitor: int, remembered: b
     sent = ((field.name, getattr(report, field.name), rule) for field, rule in _REPORTED.items())
     view = View(
         view=bytes.fromhex(report.view),
-        visitor=visitor,
         time=now - 1000 * round(min(report.age_ms or 0, DAY_MS)),
         stored=now,
         url=page,
         source=source,
         referrer=outside if outside and len(outside) < 254 else None,
-        remembered=remembered,
-        device=device,
+        search=search_of(report.url, search_terms),
+        targets=None if report.targets is None else _each_once(map(pages.target, report.targets)),
+        **campaign_of(report.url, pages.rules)._asdict(),
+        **sender._asdict(),
         **{name: _bounded(value, rule) for name, value, rule in sent if value is not None},
     )
     view.status = view.status or 200  # a browser gives 0 where it does not know
     view.suggested = view.suggested if view.suggested in SECTION_IDS else None
     view.shown = tuple(sorted(SECTION_IDS.intersection(view.shown)))
+    view.events = view.events and _each_once(map(event_name, view.events))
     return view
+
+
+def _each_once(names: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _bounded(value: Any, rule: Reported) -> Any:

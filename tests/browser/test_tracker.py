@@ -22,6 +22,12 @@ document.onprerenderingchange = () => fetch(`${location}?opened`);
 ROUTER = """<script>
 addEventListener("click", (event) => { event.preventDefault(); history.pushState(null, "", event.target.href) })
 </script>"""
+DOING = """<script>
+window.footpath ??= { queue: [], track(name) { this.queue.push(name) } };
+footpath.track("Early");
+addEventListener("click", (event) => event.preventDefault());
+</script><a href="https://other.test/a?token=1#secret">Out</a> <a href="a.pdf">File</a> <a href="b.html">Page</a>
+<a href="export" download>Export</a> <button onclick="footpath.track('Sign up')">Join</button>"""
 SHARED = ["twins", "tabs", "back", "hidden", "restored", "closed", "storage", "insecure", "gpc", "retry", "idle"]
 
 
@@ -49,6 +55,7 @@ def site(module_origin):
             "/app/": page("App", ("/app/list", "List"), head=ROUTER),
             "/prerender/b": page("B", head=TELLTALE),
             "/prerender/c": page("C", head=TELLTALE),
+            "/doing/": page("Doing", body=DOING),
             "/added/": page("Added"),
             "/cached/": Answer(page("Cached", "/"), headers={"Cache-Control": "max-age=600"}),
             "/framed/": page("Outer", body='<iframe src="/framed/inner"></iframe>'),
@@ -94,6 +101,17 @@ def test_two_links_to_one_target_are_told_apart_and_so_is_a_redirect(running, vi
     ]
     assert tab.evaluate("Object.keys(localStorage)") == []
     assert tab.context.cookies() == []
+    assert tab.problems == []
+
+
+def test_events_outbound_links_and_downloads_are_reported(running, visitor):
+    tab = visitor(running, locale="de-AT")
+    go(tab, "/doing/?utm_campaign=spring")
+    for text in ("Out", "File", "Page", "Export", "File", "Join", "Join"):
+        tab.get_by_text(text, exact=True).click()
+    (view,) = views(running, "/doing/", lambda found: len(found[0]["events"]) == 2)
+    assert (view["campaign"], view["language"], view["events"]) == ("spring", "de", ["Early", "Sign up"])
+    assert view["targets"] == ["https://other.test/a", "/doing/a.pdf", "/doing/export"]
     assert tab.problems == []
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from proxy.tracking.reports import SitePages, read_reports, view_of
+from proxy.tracking.reports import Sender, SitePages, read_reports, view_of
 from recommender.store.views import log, upkeep
 from recommender.store.views.export import write_export
 from recommender.store.views.table import read_views
@@ -19,7 +19,7 @@ LATE = {bool: False, int: 7, float: 0.5, str: "news", tuple: ["news", "next"]}
 
 def received(**fields):
     (report,) = read_reports(json.dumps([{"view": "ab" * 16, "url": "/", **fields}]).encode())
-    return view_of(report, SitePages([], UrlRules(), PathPatterns([])), 1, False, "phone")
+    return view_of(report, SitePages([], UrlRules(), PathPatterns([])), Sender(1))
 
 
 def exported(site):
@@ -46,7 +46,7 @@ def test_a_reported_field_is_bounded(field):
         assert getattr(received(**{field.name: 1e300}), field.name) == field.rule.limit
     elif field.kind in (str, tuple):
         wild = "<" * 5000
-        assert getattr(received(**{field.name: wild if field.kind is str else [wild]}), field.name) == field.default
+        assert not getattr(received(**{field.name: wild if field.kind is str else [wild]}), field.name)
 
 
 def test_the_released_fields_keep_their_places():

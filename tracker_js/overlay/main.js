@@ -11,7 +11,7 @@ const [, grant, route] = location.hash.match(/^#footpath=([0-9a-f]{32})(.*)/) ??
 if (grant) history.replaceState(history.state, "", location.href.split("#")[0] + (route && `#${route}`));
 
 // The site's consent banner may call this.
-window.footpath = { consent: async () => {} };
+window.footpath = { consent: async () => {}, track: () => {} };
 
 /** @returns {Promise<Overlay>} */
 const load = async () => {

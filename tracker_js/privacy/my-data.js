@@ -145,9 +145,16 @@ const dismissTo = ({ sayStanding }, opener) => {
  */
 const drawViews = (views, labels) => {
   const when = format({ dateStyle: "medium", timeStyle: "short" });
-  const rows = views.map(({ url, time }) =>
-    element("li", {}, element("bdi", {}, readable(url)), element("time", {}, when.format(time))),
-  );
+  const rows = views.map(({ url, time, ...details }) => {
+    const values = Object.values(details).flat();
+    return element(
+      "li",
+      {},
+      element("bdi", {}, readable(url)),
+      element("time", {}, when.format(time)),
+      element("small", { dir: "auto" }, values.filter((value) => value !== "_masked_").join(" · ")),
+    );
+  });
   // It scrolls and holds no link, so the keyboard needs a stop on it.
   return element("ul", { tabindex: "0", "aria-label": labels.my_data_list }, ...rows);
 };

@@ -3,7 +3,7 @@
 import { endpoint } from "../tracker/post.js";
 
 /** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean }} Standing */
-/** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary */
+/** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary each view also has its details */
 
 /**
  * Rejects with the status of a refusal.

@@ -36,7 +36,7 @@ export const measureDepth = () => {
 };
 
 export const resetTotals = () => {
-  totals = { active_ms: 0, scrolls: 0, depth: 0, copies: 0, shown: [], clicks: [] };
+  totals = { active_ms: 0, scrolls: 0, depth: 0, copies: 0, shown: [], clicks: [], events: [], targets: [] };
   running = false;
   countTime();
 };

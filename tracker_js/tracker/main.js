@@ -10,6 +10,7 @@ import { beginView, dropView, report, reportIfDue } from "./reports.js";
 import { extendTrail, trail } from "./trail.js";
 
 const MOST_CLICKS = 50;
+const LONGEST_TEXT = 500;
 const TICK_MS = 5000;
 
 let url = address(location);
@@ -22,6 +23,25 @@ let waiting;
 let note;
 /** @type {Promise<void> | undefined} */
 let firstReport;
+/** Events that wait for a view to begin. */
+const queue = window.footpath?.queue || [];
+
+/**
+ * @param {string[]} list
+ * @param {unknown} value
+ */
+const addOnce = (list, value) => {
+  const text = `${value}`.slice(0, LONGEST_TEXT);
+  if (!list.includes(text) && list.length < MOST_CLICKS) list.push(text);
+};
+
+const reportEvents = () => {
+  if (firstReport && !waiting) {
+    for (const name of queue.splice(0)) addOnce(totals.events, name);
+    // After the first report, whose answer may set the cookie.
+    firstReport.then(report);
+  }
+};
 
 /** @param {boolean} resumed whether recording was off until this choice */
 const followChoice = (resumed) => {
@@ -50,6 +70,7 @@ const beginIfVisible = () => {
     extendTrail(url, note?.[2]);
     firstReport = beginView({ url, status, ...waiting, ...note?.[1] });
     waiting = note = undefined;
+    if (queue.length) reportEvents();
     return showPanel();
   }
 };
@@ -91,6 +112,11 @@ const noteClick = (event) => {
   // The context menu may open the link in a new tab, which only that tab can tell.
   if (link && event.type !== "contextmenu" && event.button < 2 && totals.clicks.length < MOST_CLICKS) {
     totals.clicks.push(link);
+    // The server decides which of these are outbound links and downloads. A fragment may hold a token.
+    const saved = anchor.hasAttribute("download") ? "#download" : "";
+    if (saved || anchor.origin !== location.origin || anchor.pathname.includes(".")) {
+      addOnce(totals.targets, anchor.href.split("#")[0] + saved);
+    }
   }
   measureDepth();
   if (anchor.origin === location.origin && address(anchor) !== url) {
@@ -140,6 +166,10 @@ if (top === window && !window.footpath?.consent) {
       // The answer to a report in flight may set a cookie, and must not undo this choice.
       await firstReport;
       await followChoice(await saveChoice(given ? "remember" : "off"));
+    },
+    track: (name) => {
+      queue.push(name);
+      attempt(reportEvents);
     },
   };
   if (document.prerendering) document.addEventListener("prerenderingchange", () => attempt(start));

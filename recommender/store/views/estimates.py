@@ -15,6 +15,7 @@ from recommender.view import VISIT_PAUSE_SECONDS
 MAX_VIEWING_MS = 10 * 60 * 1000
 MAX_BACK_STEPS = 10
 _NO_ROW = -1
+_OF_THE_ADDRESS = "url", "campaign", "utm_source", "utm_medium", "search"
 
 
 def without_estimates(views: pl.DataFrame) -> pl.DataFrame:
@@ -41,7 +42,7 @@ def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:
         return views
     restored = views[steps["before"]].with_columns(
         view=ids.following(views["view"].gather(steps["before"]), steps["step"]),
-        url=views["url"].gather(steps["page_of"]),
+        **{name: views[name].gather(steps["page_of"]) for name in _OF_THE_ADDRESS if name in views.columns},
         # The log cannot say when. Just before the next request leaves the gap to the page that was really read.
         time=pl.max_horizontal(pl.col("time") - 1000 * steps["left"], views["time"].gather(steps["before"] - 1)),
         source=pl.lit(None, pl.String),

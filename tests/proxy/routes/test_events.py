@@ -1,8 +1,10 @@
 import json
 import uuid
 
+import httpx
 import pytest
 
+from tests.rigs.countries import write_database
 from tests.rigs.origin import page
 from tests.rigs.product import report, suggested, until
 
@@ -11,9 +13,11 @@ PUBLIC = [f"/p/{uuid.UUID(int=7**45)}", f"/item?id={uuid.UUID(int=5**55)}"]
 
 
 @pytest.fixture(scope="module")
-def running(module_start, module_origin):
+def running(module_start, module_origin, module_path):
+    site = module_origin({"/": page("Home", *PUBLIC), **{url: page(url) for url in PUBLIC}})
+    database = write_database(module_path / "countries.mmdb", {"country": {"iso_code": "SE"}})
     return module_start(
-        "serve", module_origin({"/": page("Home", *PUBLIC), **{url: page(url) for url in PUBLIC}}).url, exclude="/admin"
+        "serve", site.url, exclude="/admin", country_header="CF-IPCountry", country_database=str(database)
     )
 
 
@@ -36,6 +40,32 @@ def test_a_report_is_a_running_total(running):
     (view,) = stored(running, first)
     assert (view["url"], view["source"], view["link"], view["clicks"]) == ("/a/?page=2", "/", "0a-1", ["ff-0"])
     assert (view["active_ms"], view["scrolls"], view["copies"], view["depth"]) == (1200, 3, 1, None)
+
+
+def test_a_view_says_where_it_came_from_and_what_was_done(running):
+    first = report("/a?utm_campaign=Spring+sale&utm_source=news-ann@mail.test&q=chest+pain", events=[], targets=[])
+    links = ["https://u:p@other.test/x?token=1", f"{running.url}/b.html", f"{running.url}/admin/a.pdf", "/files/a.pdf"]
+    late = first | {"events": ["Sign up", "", " Sign  up"], "targets": [*links, "mailto:ann@mail.test"]}
+    plain = report("/a")
+    running.client(headers={"Accept-Language": "nb-NO,en;q=0.5"}).post(EVENTS, json=[first, late, first, plain])
+    view, other = stored(running, first, plain)
+    expected = {
+        "url": "/a", "campaign": "Spring sale", "utm_source": "_masked_", "utm_medium": "", "search": "_masked_",
+        "browser": "Chrome", "os": "Linux", "language": "nb", "country": None,
+        "events": ["Sign up"], "targets": ["https://other.test/x", "/files/a.pdf", "mailto:"],
+    }  # fmt: skip
+    assert {name: view[name] for name in expected} == expected
+    assert (other["campaign"], other["search"], other["events"], other["targets"]) == ("", "", None, None)
+
+
+def test_only_a_trusted_server_may_name_the_country(running):
+    def country(headers, **options):
+        running.client(headers=headers, **options).post(EVENTS, json=[sent := report("/a")])
+        return stored(running, sent)[0]["country"]
+
+    assert country({"CF-IPCountry": "no", "X-Forwarded-For": "192.0.2.1"}) == "NO"
+    assert country({"CF-IPCountry": "XX", "X-Forwarded-For": "192.0.2.1"}) == "SE"
+    assert country({"CF-IPCountry": "NO"}, transport=httpx.HTTPTransport(local_address="127.0.0.2")) is None
 
 
 def test_bad_reports_are_refused_whole(running):
@@ -80,7 +110,7 @@ def test_neither_addresses_nor_secrets_reach_the_disk(running):
     assert stored(running, sent)[0]["referrer"] == "search.test"
     disk = b"".join(path.read_bytes() for path in running.data.rglob("*") if path.is_file())
     assert bytes.fromhex(sent["view"]) in disk
-    assert not [secret for secret in (b"203.0.113.77", b"hunter2", b"ann@", b"Chrome") if secret in disk]
+    assert not [secret for secret in (b"203.0.113.77", b"hunter2", b"ann@", b"Chrome/", b"X11") if secret in disk]
 
 
 def test_an_id_is_kept_only_in_a_public_page(running):

@@ -1,0 +1,49 @@
+"""Cleans short texts that a site or a visitor chose, so that they hold no person's id."""
+
+import re
+
+from recommender.masking.shapes import is_personal_number, is_random
+from recommender.urls import MASK
+
+_READ = 600  # characters. The expressions below need not look at more.
+_INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\u202a-\u202e\u2066-\u2069\ufeff]+")
+_EMAIL = re.compile(r"[^\s,;:|=/<(]+(?:@|%40|%2540)[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}")
+_UUID_OR_JWT = re.compile(r"[\da-f]{8}(?:[-_][\da-f]{4}){3}[-_][\da-f]{12}|eyJ[\w.-]{8,}", re.I)
+_DATE = r"(?:19|20)\d\d([-._/]?)[01]\d\1[0-3]\d(?:[-_ T][0-2]\d(?:[-_:.]?[0-5]\d){1,2})?(?!\d)"
+_DATE_OR_NUMBER = re.compile(rf"(?<!\d){_DATE}|(?P<number>\+?\(?\d(?:[-._ ()]{{0,2}}\d){{6,}})")
+_YEARS = re.compile(r"(?:19|20)\d\d(?:[-._ ]+(?:(?:19|20)\d\d|\d\d?)){1,3}|(?:\d\d?[-._ ]+){1,3}(?:19|20)\d\d")
+_NAMED_ID = re.compile(
+    r"(?<![a-z])((?:user|customer|cust|client|member|subscriber|contact|recipient|patient|student|account|lead)"
+    r"(?:[-_ ]?id)?[-_=:# ]?|[ucs]?id[-_=:# ]?)(?!20\d\d(?![a-z\d]))[a-z]{0,3}\d{3}[a-z\d]*",
+    re.I,
+)
+_WORD = re.compile(r"[A-Za-z\d][\w+=-]*", re.A)
+_PIECE = re.compile(r"[A-Za-z\d]+")
+_HEX = re.compile(r"(?=(?:\d*[a-f]){2})(?=(?:[a-f]*\d){3})[\da-f]{10,}", re.I)
+_JUMBLE = re.compile(r"[a-z][A-Z](?![a-z]{2})|[A-Z][a-z]\d+[A-Za-z]|[A-Z]\d+[a-z]|[a-z]\d+[A-Z](?![a-z]{2})")
+
+
+def without_ids(text: str, longest: int) -> str:
+    """Return the text on one line, with e-mail addresses, long numbers and random tokens masked."""
+    text = _INVISIBLE.sub(" ", text[:_READ]).strip()
+    if "@" in text or "%" in text:
+        text = _EMAIL.sub(MASK, text)
+    text = _UUID_OR_JWT.sub(MASK, text)
+    text = _WORD.sub(_without_tokens, text)
+    text = _DATE_OR_NUMBER.sub(_without_number, text)
+    return _NAMED_ID.sub(rf"\1{MASK}", text)[:longest].rstrip()
+
+
+def _without_tokens(word: re.Match[str]) -> str:
+    """Mask the pieces that are ids. Campaigns are often codes joined by dashes, and those are kept."""
+    # A token can have dashes of its own, which cut it into pieces too short to judge.
+    kept = _PIECE.sub(lambda piece: MASK if _is_id(piece[0]) else piece[0], word[0])
+    return MASK if len(_JUMBLE.findall(kept)) > 1 and is_random(word[0]) else kept
+
+
+def _is_id(piece: str) -> bool:
+    return not piece.isdigit() and bool(_HEX.fullmatch(piece) or is_random(piece) or is_personal_number(piece))
+
+
+def _without_number(found: re.Match[str]) -> str:
+    return MASK if found["number"] and not _YEARS.fullmatch(found[0]) else found[0]
