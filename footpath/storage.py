@@ -8,7 +8,7 @@ import redis
 
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.site import web_address
+from recommender.site import known_as, web_address
 from recommender.store.redis.connection import SiteStore, Store
 from recommender.store.redis.local_server import PrivateRedis
 
@@ -47,7 +47,7 @@ def chosen_site(store: Store, given: str | None) -> SiteStore:
         raise FootpathError("The store is empty. Run `footpath serve` or `footpath import` first, or check --data.")
     if given is None and len(names) > 1:
         raise FootpathError(f"The store holds several sites ({', '.join(names)}). Choose one with --site.")
-    name = names[0] if given is None else site_name(given)
+    name = names[0] if given is None else known_as(site_name(given), names)
     if name not in names:
         raise FootpathError(f"The store has no site {name}. It holds: {', '.join(names)}.")
     return store.site(name)

@@ -1,5 +1,7 @@
 """A site, and the addresses that name it."""
 
+from collections.abc import Collection
+
 from ada_url import URL
 from msgspec import Struct
 
@@ -17,6 +19,16 @@ def web_address(text: str) -> URL:
     if url.username or url.password:
         raise FootpathError(f"The address of {url.host} holds a login. Put that in the crawl_headers setting.")
     return url
+
+
+def without_www(host: str) -> str:
+    """Return what a host and its twin with or without `www.` have in common. The two are one site."""
+    return host.removeprefix("www.")
+
+
+def known_as(name: str, known: Collection[str]) -> str:
+    """Return the name that a site already has among `known`, with or without `www.`, or else `name`."""
+    return name if name in known else next((one for one in known if without_www(one) == without_www(name)), name)
 
 
 class Site(Struct, frozen=True):

@@ -6,8 +6,9 @@ A page is a path with what remains of its query, such as `/shop/item?product=5`.
 import fnmatch
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import quote, unquote_plus, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_plus, unquote_to_bytes
 
 from ada_url import URL
 
@@ -53,10 +54,35 @@ _ID_WORDS = frozenset(
     "id uuid guid v p sku isbn asin ean gtin item product article doc document post page video event job".split()
 )
 _LONG_ID = re.compile(r"[\w-]{9,64}", re.A)
+# Under these names any title may name the page, as in a wiki or a forum.
+_TITLE_NAMES = frozenset("""
+    title page p n id doc article entry post topic thread board forum wiki slug path route item product tag tags cat
+    category pagename pagetitle categoryname productname
+""".split())  # fmt: skip
+_TITLE = re.compile(r"(?=.*?[^\W\d_])(?!.*://)[^\x00-\x1f<>{}=\ufffd]{1,255}")
+_PART_OF_A_TITLE = re.compile(r"[()]|(?<=[^\W\d])(?:\+\+|#)")  # Oolong_(tea), C++, C#
+_DRUPAL_PAGE = re.compile(r"(?:node|taxonomy/term|forum|blog)/\d{1,9}(?:/[a-z]+)?|content/[a-z\d-]{1,99}")
+# One script may serve many pages, and take their names with no `=`: /index.php?thread/135-green-tea/
+SCRIPT = re.compile(r"^/$|\.(?:php|cgi|pl|aspx?|jsp|cfm)/?$")
+_ROUTE = re.compile(r"/?\w[\w.-]*/[^\x00-\x20]*|/\w[\w.-]*")
+_FLAGS = frozenset("amp print mobile m nocache noredirect debug test new share fb rss feed preview".split())
 _NUMBER = re.compile(r"\d{1,9}")
 _SLUG = re.compile(r"[^\W_]+(?:[-_.:/]+[^\W_]+)*")
 # A long number in groups, as of a phone or a card, and a hex digest. A date has only eight digits.
 _NO_SLUG = re.compile(r"^(?:\d[-_.:/]*){9,}$|[\da-fA-F]{16}")
+
+_SEARCH_NAME = re.compile(
+    r"s|q|query|keywords?|keys|suche|recherche|buscar|busqueda|zoek|tx_solr\[q\]"
+    r"|(?:site|product)?[-_]?search(?:[-_]?(?:terms?|words?|query|text|string|for|keywords?|api_fulltext))?",
+    re.I,
+)
+_NOT_WORDS = re.compile(r"\d{1,2}|[\da-f]{32}")  # as `s`: the mark on a link shared on X, and vBulletin's session
+SEARCH_SEGMENT = re.compile(
+    r"(?:special:|site-?|catalog|quick-?|advanced-?|product-?)?"
+    r"(?:search|suchen?|recherche|buscar?|busqueda|búsqueda|pesquisa|r?i?cerca|zoeken|szukaj|s[oöø]k|haku|poisk|q|query"
+    r"|find|lookup|keywords?|поиск|検索|搜索)(?:[-_]?(?:results?|for|node))?(?:\.[a-z]{3,4})?",
+    re.I,
+)
 
 # These are searched for, so none begins with an open repeat, which would take quadratic time on a long segment.
 _EMAIL = re.compile(r"[^@\s](?:@|%40)(?!\dx\.)[^@\s]{1,253}\.[^\W\d]{2}")  # but not logo@2x.png
@@ -129,6 +155,19 @@ def loosely(page: str) -> str:
     return _OPTIONAL_END.sub("", path.rstrip("/"), count=1) + mark + query
 
 
+def search_words(url: str) -> str | None:
+    """Return the words that a URL asks the site's search for, or None if it is no search. Call it before cleaning."""
+    path, _, query = url.replace("#/", "/").partition("#")[0].partition("?")
+    for name, _, value in (pair.partition("=") for pair in query.split("&")):
+        if _is_search(unquote_plus(name), words := unquote_plus(value)):
+            return words.strip()
+    segments = [unquote_plus(segment) for segment in re.sub(r"^\w+://[^/]*", "", path).split("/") if segment]
+    for segment, following in pairwise(segments):
+        if SEARCH_SEGMENT.fullmatch(segment) and not (following.isdigit() or following == "page"):
+            return None if SEARCH_SEGMENT.fullmatch(following) or following.startswith("result") else following
+    return None
+
+
 def is_file(url: str) -> bool:
     """Whether the name alone shows that a URL is an image, a script, a feed or a download, and not a web page."""
     return bool(_FILE.search(url))
@@ -151,13 +190,36 @@ def _clean_target(path: str, query: str, rules: UrlRules) -> str:
             path = shorter
     # As a link, a path that begins with two slashes would name another host.
     path = _mask(_INDEX.sub("", "/" + path.lstrip("/")))
-    pairs = (pair.partition("=") for pair in query.split("&"))
-    kept = {
-        (_escape(name), _escape(value))
-        for name, _, value in pairs
-        if name and _stays(unquote_plus(name), unquote_plus(value), rules)
-    }
-    return f"{path}?{'&'.join(map('='.join, sorted(kept)))}" if kept else path
+    return f"{path}?{kept}" if query and (kept := _clean_query(path, query, rules)) else path
+
+
+def _clean_query(path: str, query: str, rules: UrlRules) -> str:
+    # Nobody means two spaces by the ++ of C++.
+    pairs = [pair.partition("=") for pair in query.replace("++", "%2B%2B").split("&")]
+    kept = set()
+    for name, _, value in pairs:
+        if name and _stays(plain := unquote_plus(name), text := unquote_plus(value), rules):
+            kept.add((_escape(name), _escape(value)))
+        elif name and _is_search(plain, text) and not _is_dropped(plain, rules) and not _names_a_search(path):
+            kept.add((_escape(name), MASK))  # or the search would count as the page that it was sent to
+    first, has_value, _ = pairs[0]
+    route = "" if has_value or first in rules.keep_parameters else _route(path, first, rules)
+    return "&".join(filter(None, [route, *map("=".join, sorted(kept))]))
+
+
+def _names_a_search(path: str) -> bool:
+    return any(map(SEARCH_SEGMENT.fullmatch, unquote(path).split("/")))
+
+
+def _route(path: str, name: str, rules: UrlRules) -> str:
+    """Return the name of a page that stands first in a query with no value, or "" if it is something else."""
+    text = unquote_plus(name)
+    if not SCRIPT.search(path) or _is_dropped(text, rules):
+        return ""
+    if _ROUTE.fullmatch(text):
+        return _mask(_escape(name))
+    is_word = not text.isdigit() and "/" not in text and text.lower() not in _FLAGS and _stays(text, text, rules)
+    return _escape(name) if is_word else ""
 
 
 def _without_sessions(path: str) -> str:
@@ -176,14 +238,33 @@ def _escape(text: str) -> str:
 def _stays(name: str, value: str, rules: UrlRules) -> bool:
     if name in rules.keep_parameters:
         return True
-    if name in rules.drop_parameters or "*" in rules.drop_parameters:
+    if _is_dropped(name, rules):
         return False
+    if is_title(name, value) or (name == "q" and _DRUPAL_PAGE.fullmatch(value)):
+        return True
     words = words_of(name)
     if not words or len(name) > 40 or "@" in name or words & _PRIVATE_WORDS or _PRIVATE_STEM.search(name):
         return False
     if words <= _ID_WORDS and _LONG_ID.fullmatch(value) and not (name == "v" and value.isdigit()):  # a cache buster
         return _mask(value) == value
     return is_plain_value(value)
+
+
+def _is_dropped(name: str, rules: UrlRules) -> bool:
+    return name in rules.drop_parameters or "*" in rules.drop_parameters
+
+
+def _is_search(name: str, value: str) -> bool:
+    if not _SEARCH_NAME.fullmatch(name) or not value.strip():
+        return False
+    return not (name == "s" and _NOT_WORDS.fullmatch(value)) and not (name == "q" and _DRUPAL_PAGE.fullmatch(value))
+
+
+def is_title(name: str, value: str) -> bool:
+    """Whether a parameter may name a page by its title, whatever punctuation that has."""
+    if name.lower().replace("_", "") not in _TITLE_NAMES or not _TITLE.fullmatch(value):
+        return False
+    return not (_LONG_ID.fullmatch(value) and _looks_random(value, shortest=12)) and _mask(value) == value
 
 
 def words_of(name: str) -> set[str]:
@@ -195,7 +276,7 @@ def is_plain_value(value: str) -> bool:
     """Whether a parameter's value is a short number or a slug."""
     if value.isdigit():
         return bool(_NUMBER.fullmatch(value))
-    if len(value) > 48 or not _SLUG.fullmatch(value) or _NO_SLUG.search(value):
+    if len(value) > 48 or not _SLUG.fullmatch(slug := _PART_OF_A_TITLE.sub("", value)) or _NO_SLUG.search(slug):
         return False
     return not _looks_random(value, shortest=12) and _mask(value) == value
 

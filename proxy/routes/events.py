@@ -32,7 +32,7 @@ class Events:
         reports, pages = read_reports(call.request.raw_content or b""), call.pages
         if not all(pages.is_own(report.url) for report in reports):
             raise RefusedError(400, "A report's url must be a page of this site.")
-        if call.identity.state == "off" or is_robot(call.agent, tools=False):
+        if call.identity.state == "off" or is_robot(call.agent):
             return answers.done()
         if not self._rate.allows(call.arrival.address, len(reports)):
             raise RefusedError(429, "Too many reports from this address.")

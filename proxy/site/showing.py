@@ -53,7 +53,7 @@ def telling_title(context: Context, page: str, language: str = "") -> str:
 
 
 def lost_a_parameter(served: ServedSite, address: str, page: str) -> bool:
-    """Whether cleaning dropped what may select another page, as in `/?s=tea` or `/?token=…`."""
+    """Whether cleaning dropped what may select another page, as in `/?token=…`."""
     if "?" not in address:
         return False
     asked, kept = (

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from recommender.agents import device_of, robot_pattern
+from recommender.agents import device_of, robots_among
 from recommender.importing.coverage import Coverage
 from recommender.importing.fields import FileKind
 from recommender.importing.requests import host_in
@@ -21,7 +21,6 @@ from recommender.store.views.columns import SCHEMA
 from recommender.urls import PathPatterns, clean, is_probably_file
 from recommender.view import DAY_MS
 
-_CONTACT = r"https?://|\w@\w+\.[a-z]"  # only a robot's agent gives a contact address
 _OURS = "/_footpath/"
 _FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
 _MAX_TALLY = 10_000
@@ -86,7 +85,7 @@ class Sieve:
         unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
         rows = self._without(rows, "not_a_page", is_file | unseen | pl.col("target").str.starts_with(_OURS))
         agents = rows["agent"].drop_nulls().unique()
-        robots = agents.filter(agents.str.head(512).str.contains(f"{_CONTACT}|{robot_pattern()}"))
+        robots = agents.filter(robots_among(agents))
         nameless = pl.col("nameless") & names_agents
         return self._without(rows, "robot", pl.col("agent").is_in(robots.implode()) | nameless)
 

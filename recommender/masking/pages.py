@@ -5,16 +5,21 @@ from collections.abc import Container
 from urllib.parse import unquote
 
 from recommender.masking.shapes import is_personal_number, is_random
-from recommender.urls import MASK, MAX_PAGE_LENGTH, UrlRules, is_plain_value, mask_tokens, words_of
+from recommender.urls import (
+    MASK,
+    MAX_PAGE_LENGTH,
+    SCRIPT,
+    SEARCH_SEGMENT,
+    UrlRules,
+    is_plain_value,
+    is_title,
+    mask_tokens,
+    words_of,
+)
 
 MANY_VISITORS = 10  # of one import, who make a page open
 
-_SEARCH = re.compile(
-    r"(?:special:|site-?|catalog|quick-?|advanced-?|product-?)?"
-    r"(?:search|suchen?|recherche|buscar?|busqueda|búsqueda|pesquisa|r?i?cerca|zoeken|szukaj|s[oöø]k|haku|poisk|q|query"
-    r"|find|lookup|keywords?|поиск|検索|搜索)(?:[-_]?(?:results?|for|node))?(?:\.[a-z]{3,4})?",
-    re.I,
-)
+_FRONT_SCRIPT = re.compile(r"^/$|/(?:index|wiki)\.\w+$")
 _SEARCH_WITH_TERMS = re.compile(r"(?:search|q|query|keywords?)[:=;,]", re.I)
 _PERHAPS_SEARCH = frozenset({"s", "k", "results", "result"})
 _PAGING = re.compile(r"page|\d{0,3}")
@@ -40,7 +45,7 @@ def masked(page: str, rules: UrlRules, opened: Container[str] = ()) -> str:
     parts: list[str] = []
     for part in page.split("#"):  # the second is a hash route
         path, _, query = part.partition("?")
-        pairs = [pair for pair in query.split("&") if pair and not _is_private(pair, rules)]
+        pairs = [kept for pair in query.split("&") if pair and (kept := _masked_pair(path, pair, rules))]
         is_open = not parts and path in opened
         parts.append((path if is_open else _masked_path(path)) + ("?" + "&".join(pairs) if pairs else ""))
     return "#".join(parts)[:MAX_PAGE_LENGTH]
@@ -60,7 +65,7 @@ def _masked_path(path: str) -> str:
         text = unquote(segment)
         if (in_search and not _PAGING.fullmatch(text)) or _is_secret(text, before):
             segments[place] = MASK
-        before, in_search = text, in_search or bool(_SEARCH.fullmatch(text))
+        before, in_search = text, in_search or bool(SEARCH_SEGMENT.fullmatch(text))
     return "/".join(segments)
 
 
@@ -75,11 +80,22 @@ def _is_secret(text: str, before: str) -> bool:
     )
 
 
-def _is_private(pair: str, rules: UrlRules) -> bool:
+def _masked_pair(path: str, pair: str, rules: UrlRules) -> str:
+    if "=" in pair:
+        return "" if _is_private(path, pair, rules) else pair
+    # A lone word names a page to a site's main script. To any other it may be a search.
+    return _masked_path(pair) if "/" in pair or _FRONT_SCRIPT.search(path) else ""
+
+
+def _is_private(path: str, pair: str, rules: UrlRules) -> bool:
     name, _, value = map(unquote, pair.partition("="))
-    if name in rules.keep_parameters:
+    if name in rules.keep_parameters or value == MASK:
         return False
     words = words_of(name)
     if words & _NUMBER_WORDS or (words & _NAME_WORDS and not value.isdigit()):
         return True
-    return is_personal_number(value) or is_random(value) or not is_plain_value(value)
+    if is_personal_number(value) or is_random(value):
+        return True
+    # Words with spaces may have been typed into a form, unless a script serves its pages by them.
+    is_named = is_title(name, value) and (" " not in value or SCRIPT.search(path)) and _masked_path(value) == value
+    return not (is_named or is_plain_value(value))

@@ -3,7 +3,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.urls import MASK, MAX_PAGE_LENGTH, PathPatterns, UrlRules, clean, is_file, is_probably_file
+from recommender.masking.pages import masked
+from recommender.urls import (
+    MASK,
+    MAX_PAGE_LENGTH,
+    PathPatterns,
+    UrlRules,
+    clean,
+    is_file,
+    is_probably_file,
+    search_words,
+)
 
 RULES = UrlRules()
 ROUTES = UrlRules(hash_routes=True)
@@ -62,10 +72,7 @@ def test_numbers_slugs_and_other_ids_stay(page):
 @pytest.mark.parametrize(
     "pair",
     [
-        *(
-            f"{name}=abc"
-            for name in ("token", "q", "searchTerm", "PHPSESSID", "userId", "authkey", "passcode", "_hsenc")
-        ),
+        *(f"{name}=abc" for name in ("token", "PHPSESSID", "userId", "authkey", "passcode", "_hsenc")),
         "to=ada@example.org",
         "x=two+words",
         "x=1700000000000",
@@ -79,6 +86,57 @@ def test_numbers_slugs_and_other_ids_stay(page):
 )
 def test_parameters_that_could_be_personal_go(pair):
     assert clean(f"/a?{pair}&product=5", RULES) == "/a?product=5"
+
+
+@pytest.mark.parametrize(
+    ("url", "page"),
+    [
+        ("/index.php?title=Oolong_(tea)", "/index.php?title=Oolong_%28tea%29"),
+        ("/index.php?title=C++", "/index.php?title=C%2B%2B"),
+        ("/index.php?title=C%2b%2b", "/index.php?title=C%2B%2B"),
+        ("/w?lang=C%23", "/w?lang=C%23"),
+        ("/index.php?title=Who's_there%3F", "/index.php?title=Who%27s_there%3F"),
+        ("/?tag=green+tea", "/?tag=green%20tea"),
+        ("/?category_name=tea", "/?category_name=tea"),
+        ("/?page=/about/", "/?page=/about/"),
+        ("/?title=" + "Long_" * 20, "/?title=" + "Long_" * 20),
+        ("/?q=node/12", "/?q=node/12"),
+        ("/index.php?thread/135-green-tea/&pageNo=2&t=x+y", "/index.php?thread/135-green-tea/&pageNo=2"),
+        ("/forum/index.php?/topic/7-pots/", "/forum/index.php?/topic/7-pots/"),
+        ("/index.php?threads/pots.7/page-2", "/index.php?threads/pots.7/page-2"),
+        ("/wiki.cgi?GreenTea", "/wiki.cgi?GreenTea"),
+        ("/index.php?lost-password/Ab3dE9fG2hJ4kL/", f"/index.php?lost-password/{MASK}/"),
+        ("/index.php?title=ada@example.org", "/index.php"),
+        *((f"/?{flag}", "/") for flag in ("amp", "fbclid", "1700000000", "12,40", "http://other.example/a")),
+        ("/post?print", "/post"),
+    ],
+)
+def test_pages_that_a_query_names_stay_different(url, page):
+    assert clean(url, RULES) == masked(page, RULES) == page
+
+
+@pytest.mark.parametrize("page", ["/issues/new?title=my%20bad%20knee", "/wais.pl?knee"])
+def test_words_that_may_have_been_typed_stay_only_on_an_open_page(page):
+    assert clean(page, RULES) == masked(page, RULES, {page}) == page
+    assert masked(page, RULES) == page.partition("?")[0]
+
+
+@pytest.mark.parametrize(
+    ("url", "page", "words"),
+    [
+        ("/?s=zip", f"/?s={MASK}", "zip"),
+        ("/shop?searchTerm=red+pot&page=2", f"/shop?page=2&searchTerm={MASK}", "red pot"),
+        ("/index.php?search=tea&title=Special:Search", f"/index.php?search={MASK}&title=Special:Search", "tea"),
+        ("/search.html?q=zip", "/search.html", "zip"),
+        ("https://find.org/search/green+tea/", f"/search/{MASK}/", "green tea"),
+        ("/search/page/2", "/search/page/2", None),
+        ("/?s=", "/", None),
+        ("/post?s=20", "/post", None),
+        ("/post?highlight=zip", "/post", None),
+    ],
+)
+def test_a_search_is_a_page_of_its_own_without_its_words(url, page, words):
+    assert (masked(clean(url, RULES), RULES), search_words(url)) == (page, words)
 
 
 @pytest.mark.parametrize("url", ["mailto:a@b.org", "javascript:go()", "http://", "/\ud800", "/" + "a" * 2000])
@@ -100,6 +158,7 @@ def test_hash_routes_are_cleaned_like_paths():
 PIECES = [
     *"//?&=#;%.+\\ (|é", "..", "%2e", "%2F", "%25", "%40", "@", "index.html", ";sid=1", "/(S(a))", "(a))", "reset",
     "Ab3dE9fG2hJ4kL", "a.org", "page=2", "token", "eyJhbGciOiJI", "#/", "#!/", MASK,
+    "?", "?title=", "?s=", "index.php?", "++", "%2B", "search",
 ]  # fmt: skip
 URLS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map(lambda pieces: "/" + "".join(pieces))
 

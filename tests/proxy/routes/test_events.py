@@ -27,7 +27,7 @@ def stored(running, *reports):
 
 
 def test_a_report_is_a_running_total(running):
-    first = report(f"{running.url}/a/index.html?page=2&token=abc#x", link="0a-1", **{"from": f"{running.url}/?q=me"})
+    first = report(f"{running.url}/a/index.html?page=2&token=abc#x", link="0a-1", **{"from": f"{running.url}/?ref=me"})
     late = first | {"active_ms": 1200.4, "scrolls": 3, "copies": 1, "clicks": ["ff-0"]}
     client = running.client()
     for sent in (first, late, first | {"active_ms": 5}):

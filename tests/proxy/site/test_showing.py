@@ -41,7 +41,7 @@ def test_no_other_does(address):
 
 def test_a_dropped_parameter_may_select_another_page_unless_it_is_known_not_to():
     harmless = ["/a", "/a?utm_source=x&gclid=1&fbclid=2", "/a?id=1&ref=x", "/a?sort=up"]
-    doubtful = ["/?s=tea", "/a?token=x", "/a?edit", "/a?id=1&q=2"]
+    doubtful = ["/search?s=tea", "/a?token=x", "/a?edit", "/a?id=1&user=2"]
     rules = SETTINGS.url_rules()
     assert [url for url in harmless + doubtful if lost_a_parameter(SERVED, url, clean(url, rules))] == doubtful
 
