@@ -1,4 +1,4 @@
-"""Ten million imported views: their size in Redis, and the time that a table takes to read and follow them."""
+"""Ten million imported views: their size in Redis, and the time and memory that reading them takes."""
 
 import resource
 import sys
@@ -13,7 +13,7 @@ from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.redis.local_server import PrivateRedis
 from recommender.store.views import blocks, ids, log
 from recommender.store.views.columns import packed
-from recommender.store.views.table import ViewTable
+from recommender.store.views.table import LogReader
 from recommender.view import View
 
 VIEWS = 10_000_000
@@ -35,11 +35,11 @@ def add(site, views, owner):
         blocks.change(site, shard, lambda _, made=made: blocks.Change(add=made))
 
 
-def timed(name, table):
+def timed(name, read):
     began = time.perf_counter()
-    table.refresh()
+    count = read()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    print(f"{name:28}{time.perf_counter() - began:7.2f} s {table.views.height:12,} views, peak {peak:.1f} GB")
+    print(f"{name:28}{time.perf_counter() - began:7.2f} s {count:12,} views, peak {peak:.1f} GB")
 
 
 def main():
@@ -47,13 +47,12 @@ def main():
         site = Store(url).site("example.org")
         add(site, VIEWS, 1)
         print(f"{site.redis.info('memory')['used_memory'] / VIEWS:.0f} bytes a view in Redis")
-        table = ViewTable(site)
-        timed("first read", table)
+        reader = LogReader(site)
+        reader.refresh()
+        timed("all, period by period", lambda: sum(reader.between(*period).height for period in reader.periods()))
         now = time.time_ns() // 1000
         log.append(site, [View(bytes(16), 1, now, now, "/")])
-        timed("after a report", table)
-        add(site, 8000, 2)
-        timed("after a small import", table)
+        timed("what a report changed", lambda: reader.between(*reader.refresh()).height)
 
 
 if __name__ == "__main__":

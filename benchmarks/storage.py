@@ -9,7 +9,7 @@ from pathlib import Path
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
 from recommender.store.views import log, upkeep
-from recommender.store.views.table import ViewTable
+from recommender.store.views.table import read_views
 from recommender.view import View
 
 PAGES = [f"/section-{n % 40}/a-page-with-a-title-of-ordinary-length-{n}/" for n in range(10_000)]
@@ -42,14 +42,10 @@ def main(views=1_000_000):
             # An entry holds ten reports here and one in real traffic, so sealing comes at a tenth as many.
             upkeep.seal(site, entries=upkeep.SEAL_ENTRIES // 10)
         used = site.redis.info("memory")["used_memory"] - empty
-        table, clock = ViewTable(site), time.perf_counter()
-        table.refresh()
-        print(f"{table.views.height:,} views take {used / table.views.height:.0f} bytes each in Redis")
-        print(f"Reading them all: {time.perf_counter() - clock:.1f} s")
-        log.append(site, visit(chance, began + views * 10**6))
         clock = time.perf_counter()
-        table.refresh()
-        print(f"Reading one more visit: {time.perf_counter() - clock:.2f} s")
+        count = read_views(site).height
+        print(f"{count:,} views take {used / count:.0f} bytes each in Redis")
+        print(f"Reading them all: {time.perf_counter() - clock:.1f} s")
 
 
 if __name__ == "__main__":

@@ -214,7 +214,10 @@ def _resamples(asker: Ints) -> Floats:
 
 
 def _mean(ranks: Floats, weights: Floats) -> Estimate:
-    low, high = np.quantile(weights @ ranks / weights.sum(axis=1), (0.025, 0.975))
+    # In one expression, NumPy's overloads take the type checker minutes.
+    sums: Floats = weights @ ranks
+    means: Floats = sums / weights.sum(axis=1)
+    low, high = np.quantile(means, (0.025, 0.975))
     return Estimate(float(ranks.mean()), float(low), float(high))
 
 

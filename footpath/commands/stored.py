@@ -79,17 +79,19 @@ def export(
     """Write every view as JSON Lines, oldest first."""
     from footpath.storage import chosen_site, open_store
     from recommender.store.views.export import write_export
-    from recommender.store.views.table import read_views
+    from recommender.store.views.table import opened
 
     with open_store(load_settings(data=data, redis=redis)) as store:
         if site is None and not store.site_names():
             print("The store is empty.", file=sys.stderr)
             return
         chosen = chosen_site(store, site)
-        views = read_views(chosen)
-    if visitor is not None:
-        views = views.filter(views["visitor"] == pseudonym(visitor))
-    write_export(views, chosen.name, sys.stdout.buffer)
+        only, reader = None if visitor is None else pseudonym(visitor), opened(chosen)
+        for period in reader.periods():
+            views = reader.between(*period)
+            if only is not None:
+                views = views.filter(views["visitor"] == only)
+            write_export(views, chosen.name, sys.stdout.buffer)
 
 
 def backup(file: File, data: options.Data = None, redis: options.Redis = None) -> None:

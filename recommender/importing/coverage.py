@@ -8,7 +8,7 @@ import polars as pl
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.columns import unpacked
-from recommender.store.views.reported import ReportedViews
+from recommender.store.views.table import opened
 from recommender.view import VISIT_PAUSE_SECONDS
 
 _SECOND = 1_000_000
@@ -25,9 +25,7 @@ class Coverage:
     @cached_property
     def reported(self) -> pl.DataFrame:
         """The `view` id and `time` of each view that the tracker reported."""
-        reported = ReportedViews(self.site)
-        reported.refresh()
-        return reported.views.select("view", "time")
+        return opened(self.site).reported(["view", "time"])
 
     @cached_property
     def _tracked(self) -> np.ndarray:

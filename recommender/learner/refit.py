@@ -18,7 +18,7 @@ from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
-from recommender.store.views.table import ViewTable, without_future
+from recommender.store.views.table import EARLIEST, LATEST, LogReader, without_future
 
 _BUSY_PAGES = 30
 
@@ -29,7 +29,7 @@ class Learner:
         self._may_publish = may_publish
         self._site = site
         self._settings = settings
-        self._table = ViewTable(site)
+        self._table = LogReader(site)
         self._catalog: dict[str, Page] = {}
         self._catalog_version: int | None = None
         self._gate: str | None = None
@@ -59,7 +59,7 @@ class Learner:
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
         self._stale |= (self._hurried and not hurry) or snapshots.version(self._site) is None
         progress("Reading the view log")
-        self._stale |= self._table.refresh()
+        self._stale |= self._table.refresh() is not None
         curated, self._withdrawals = curation.listed(self._site), catalog.withdrawals(self._site)
         self._stale |= curated != self._curation
         self._curation = curated
@@ -71,7 +71,7 @@ class Learner:
         if self._stale:
             settings = curated.added_to(self._settings)
             snapshot = fit(
-                without_future(self._table.views),
+                without_future(self._table.between(EARLIEST, LATEST)),
                 self._catalog,
                 settings,
                 self.training,

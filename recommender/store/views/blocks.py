@@ -62,7 +62,7 @@ return 1
 """
 
 
-_decode = json.Decoder(Block).decode
+decode = json.Decoder(Block).decode
 
 
 def _key(site: SiteStore, shard: int) -> str:
@@ -74,7 +74,7 @@ def exist(site: SiteStore) -> bool:
 
 
 def of_shard(site: SiteStore, shard: int) -> list[Block]:
-    return sorted(map(_decode, site.redis.hkeys(_key(site, shard))))
+    return sorted(map(decode, site.redis.hkeys(_key(site, shard))))
 
 
 def of_site(site: SiteStore) -> list[Block]:

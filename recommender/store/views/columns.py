@@ -2,9 +2,10 @@
 
 import io
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import polars as pl
+import polars.selectors as cs
 from msgspec import NODEFAULT
 
 from recommender.store.redis.connection import SiteStore
@@ -34,11 +35,12 @@ SCHEMA = pl.Schema({field.name: _column_type(field) for field in FIELDS})
 _DEFAULTS = {field.name: field.default for field in FIELDS if field.default is not NODEFAULT}
 
 
-def completed(views: pl.DataFrame) -> pl.DataFrame:
-    """Exactly the columns of SCHEMA, with the defaults of `View` for those that are missing."""
+def completed(views: pl.DataFrame, columns: Collection[str] = SCHEMA) -> pl.DataFrame:
+    """Exactly these columns of SCHEMA, with the defaults of `View` for those that are missing."""
     return views.select(
         pl.col(name).cast(dtype) if name in views.columns else pl.lit(_DEFAULTS.get(name), dtype).alias(name)
         for name, dtype in SCHEMA.items()
+        if name in columns
     )
 
 
@@ -54,8 +56,28 @@ def packed(views: pl.DataFrame, shard: int, owner: int, kind: Kind, stored: int)
     return made
 
 
-def unpacked(site: SiteStore, wanted: Iterable[Block]) -> Iterator[tuple[Block, pl.DataFrame]]:
+def unpacked(
+    site: SiteStore, wanted: Iterable[Block], columns: Collection[str] = SCHEMA
+) -> Iterator[tuple[Block, pl.DataFrame]]:
     """Each block that still exists, with its views."""
     for block in wanted:
         if (content := blocks.load(site, block)) is not None:
-            yield block, completed(pl.read_parquet(content))
+            views = pl.scan_parquet(content).select(cs.by_name(*columns, require_all=False)).collect()
+            yield block, completed(views, columns)
+
+
+def oldest_first(parts: list[pl.DataFrame], ties: str = "visitor") -> pl.DataFrame:
+    """Join tables and sort them by time, then by `ties`, stably. It empties `parts`.
+
+    Going column by column needs half the memory of a plain sort.
+    """
+    rows = pl.concat(parts, rechunk=False).clone()  # of one part, concat returns that very table
+    parts.clear()
+    order = rows.select(pl.arg_sort_by("time", ties, maintain_order=True)).to_series()
+    return pl.DataFrame([_gathered(rows.drop_in_place(name), order) for name in rows.columns])
+
+
+def _gathered(column: pl.Series, order: pl.Series) -> pl.Series:
+    # A log leaves half of the columns blank, and those are the same in any order.
+    blank = column.null_count() == len(column) or (column.dtype == pl.List and not column.list.len().sum())
+    return column if blank else column.rechunk().gather(order)

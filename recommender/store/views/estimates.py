@@ -14,13 +14,9 @@ from recommender.view import VISIT_PAUSE_SECONDS
 
 MAX_VIEWING_MS = 10 * 60 * 1000
 MAX_BACK_STEPS = 10
+ESTIMATED_FROM = ("view", "visitor", "time", "url", "source", "visit", "cached")
 _NO_ROW = -1
 _OF_THE_ADDRESS = "url", "campaign", "utm_source", "utm_medium", "search"
-
-
-def without_estimates(views: pl.DataFrame) -> pl.DataFrame:
-    """Undo `with_estimates`. Only a restored step is `cached`, and the other estimates are overwritten."""
-    return views.filter(~pl.col("cached"))
 
 
 def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:

@@ -11,9 +11,8 @@ from recommender.store.views import blocks, marks
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 _MAX_RECENT = 500
-_ENTRIES_PER_READ = 2000
 _LATEST_ENTRIES = 100
-_decode = msgpack.Decoder(list[View]).decode
+decode = msgpack.Decoder(list[View]).decode
 # KEYS: the stream, the visit in progress, and the marks of erasures. ARGV: the visitor's mark, the time of the oldest
 # report, the reports, and pairs of time and page. If that report was erased, nothing is stored and the mark's time is
 # returned. The stream comes last, so that a script that fails half way can be run again.
@@ -65,22 +64,13 @@ def is_empty(site: SiteStore) -> bool:
     return not blocks.exist(site) and not any(length(site, shard) for shard in range(SHARDS))
 
 
-def read(site: SiteStore, positions: dict[int, bytes]) -> Iterator[list[View]]:
-    """Yield batches of the reports after `positions`, and move those along."""
-    for shard in range(SHARDS):
-        key = site.shard_key(shard, "log")
-        while entries := site.redis.xrange(key, b"(" + positions.get(shard, b"0"), count=_ENTRIES_PER_READ):
-            yield [report for _, fields in entries for report in _decode(fields[b"v"])]
-            positions[shard] = entries[-1][0]
-
-
 def latest(site: SiteStore, positions: dict[int, bytes]) -> Iterator[View]:
-    """Like `read`, but of a long backlog it yields only the newest reports."""
+    """Yield the reports after `positions`, and move those along. Of a long backlog it yields only the newest."""
     for shard in range(SHARDS):
         after = b"(" + positions.get(shard, b"0")
         if entries := site.redis.xrevrange(site.shard_key(shard, "log"), min=after, count=_LATEST_ENTRIES):
             positions[shard] = entries[0][0]
-            yield from (report for _, fields in entries for report in _decode(fields[b"v"]))
+            yield from (report for _, fields in entries for report in decode(fields[b"v"]))
 
 
 def length(site: SiteStore, shard: int) -> int:
@@ -90,7 +80,7 @@ def length(site: SiteStore, shard: int) -> int:
 def read_shard(site: SiteStore, shard: int) -> tuple[list[View], tuple[bytes, bytes] | None]:
     """All of one stream as it is at one moment, with the ids of its first and last entries."""
     entries = site.redis.xrange(site.shard_key(shard, "log"))
-    reports = [report for _, fields in entries for report in _decode(fields[b"v"])]
+    reports = [report for _, fields in entries for report in decode(fields[b"v"])]
     return reports, (entries[0][0], entries[-1][0]) if entries else None
 
 

@@ -1,50 +1,214 @@
-"""The view log as a table with one row for each view, oldest first."""
+"""The view log as tables with one row for each view, oldest first. Times are in microseconds since 1970."""
 
+import threading
 import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from recommender.store.redis.connection import SiteStore
-from recommender.store.views.columns import SCHEMA
-from recommender.store.views.imported import ImportedViews, oldest_first
-from recommender.store.views.reported import ReportedViews
+from recommender.arrays import Ints
+from recommender.store.redis.connection import SHARDS, SiteStore
+from recommender.store.views.blocks import Block, Kind
+from recommender.store.views.columns import SCHEMA, completed, oldest_first, unpacked
+from recommender.store.views.estimates import ESTIMATED_FROM, with_estimates
+from recommender.store.views.reported import MERGED_BY, merge_all
+from recommender.store.views.shard import Shard
+from recommender.store.views.timeline import DAY
 
-_FUTURE = 2 * 86_400_000_000  # microseconds: more than any time zone explains
+EARLIEST, LATEST = -(2**62), 2**62
+PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
+_FUTURE = 2 * DAY  # more than any time zone explains
+# Read on both sides of a period: the reports of one view differ a little in time, and estimates need the visit.
+_MARGIN = DAY // 12
+# A report's age is cut to a day, so one from a tab that was open for longer lies far from the others of its view.
+_LATE = pl.col("stored") - pl.col("time") >= DAY
+_LONGEST_TAB = 30 * DAY
+_MARKS = 100  # for each block
 
 
-class ViewTable:
-    """A site's views, reported and imported, kept up to date by reading only what is new."""
+class _BlockGoneError(Exception):
+    """A block was replaced after it was listed."""
+
+
+class _Summary(NamedTuple):
+    marks: Ints  # times, each of which stands for an equal share of the block's rows
+    late: pl.DataFrame
+
+
+class LogReader:
+    """Reads any period of a site's log, as it was at the last `refresh`. It keeps only the unsealed reports."""
 
     def __init__(self, site: SiteStore) -> None:
-        self._imported = ImportedViews(site)
-        self._reported = ReportedViews(site)
-        self._behind = False
-        self.views = pl.DataFrame(schema=SCHEMA)
+        self.arrivals = 0  # about how many rows have come since the first refresh
+        self._site = site
+        self._shards = [Shard(number) for number in range(SHARDS)]
+        self._changed: list[int] = [EARLIEST, LATEST]
+        self._summaries: dict[Block, _Summary] = {}
+        self._began: dict[bytes, int] = {}  # of views with a late report: the time of the earliest report found
+        self._lock = threading.Lock()
 
     @property
     def removals(self) -> int:
-        """How many removals of views the table reflects."""
-        return self._reported.removals
+        """How many removals of views the reader reflects."""
+        return sum(shard.removals for shard in self._shards)
 
-    def refresh(self) -> bool:
-        """Read what is new, and return whether anything changed."""
-        # The second read may fail after the first has found something.
-        self._behind |= self._reported.refresh()
-        self._behind |= self._imported.refresh()
-        if not self._behind:
-            return False
-        self.views, self._behind = _together(self._imported.views, self._reported.views), False
-        return True
+    def refresh(self) -> tuple[int, int] | None:
+        """Look at the log again. Return the period in which views may have come, changed or gone, if there is one."""
+        self._look()
+        with self._lock:
+            changed, self._changed = self._changed, []
+        return (max(min(changed), EARLIEST), min(max(changed), LATEST)) if changed else None
+
+    def periods(self, rows: int = PERIOD_ROWS) -> list[tuple[int, int]]:
+        """Cut all of time into periods of about so many views, oldest first."""
+        times, counts = self._retried(lambda shards: self._marks(shards, EARLIEST))
+        cuts = times[1:][np.diff((counts.cumsum() - counts) // rows) > 0]
+        return list(pairwise([EARLIEST, *np.unique(cuts).tolist(), LATEST]))
+
+    def start_of_newest(self, rows: int) -> int:
+        """Return the time from which on there are about so many views. Older blocks are not read."""
+        horizon = time.time_ns() // 1000 + _FUTURE
+
+        def find(shards: Sequence[Shard]) -> int:
+            held = [block for block in _blocks(shards) if block.last < horizon]
+            firsts = np.array([block.first for block in held])
+            surely = _reaching(firsts, np.array([block.rows for block in held]), rows)
+            times, counts = self._marks(shards, surely)
+            return _reaching(times, counts * (times < horizon), rows)
+
+        return self._retried(find)
+
+    def between(self, start: int, end: int, columns: Collection[str] | None = None) -> pl.DataFrame:
+        """Return the views that began at `start` or later, and before `end`."""
+        wanted = SCHEMA.names() if columns is None else list(columns)
+        return self._retried(lambda shards: self._between(shards, start, end, wanted)).select(wanted)
+
+    def reported(self, columns: Collection[str]) -> pl.DataFrame:
+        """Return all the views that the tracker reported."""
+        needed = {*columns, *MERGED_BY}
+        return self._retried(lambda shards: self._reported(shards, EARLIEST, LATEST, needed)).select(columns)
+
+    def _look(self) -> None:
+        with self._lock:
+            for number, before in enumerate(self._shards):
+                now = self._shards[number] = before.renewed(self._site)
+                times = now.reports["time"][before.reports.height if now.first == before.first else 0 :]
+                new, gone = set(now.blocks) - set(before.blocks), set(before.blocks) - set(now.blocks)
+                ends = [*times.sort()[:: max(len(times) - 1, 1)], *(at for one in new for at in (one.first, one.last))]
+                if now.removals != before.removals or (gone and not new):
+                    ends = [EARLIEST, LATEST]
+                if ends:
+                    self._changed = [
+                        min([*self._changed, min(ends) - _MARGIN]),
+                        max([*self._changed, max(ends) + _MARGIN]),
+                    ]
+                self.arrivals += len(times) + sum(block.rows for block in new if block.kind != "reports")
+                for block in gone:
+                    self._summaries.pop(block, None)
+
+    def _retried[T](self, read: Callable[[Sequence[Shard]], T]) -> T:
+        while True:
+            try:
+                return read(list(self._shards))
+            except _BlockGoneError:
+                self._look()
+
+    def _load(self, block: Block, columns: Collection[str]) -> pl.DataFrame:
+        for _, views in unpacked(self._site, [block], columns):
+            return views
+        raise _BlockGoneError
+
+    def _summary(self, block: Block) -> _Summary:
+        if (found := self._summaries.get(block)) is None:
+            rows = self._load(block, ("time", "stored"))
+            late = pl.DataFrame(schema=SCHEMA)
+            if block.kind == "reports" and rows.select(_LATE.any()).item():
+                # Through plain rows, since a filtered table would keep all the block's text in memory.
+                late = pl.DataFrame(self._load(block, SCHEMA).filter(_LATE).rows(), SCHEMA, orient="row")
+            marks = np.sort(rows["time"].to_numpy())[:: -(-block.rows // _MARKS)].copy()
+            found = self._summaries[block] = _Summary(marks, late)
+        return found
+
+    def _marks(self, shards: Sequence[Shard], start: int) -> tuple[Ints, Ints]:
+        """Times in rising order, and how many views each stands for."""
+        parts = [(self._summary(block).marks, block.rows) for block in _blocks(shards) if block.last >= start]
+        for shard in shards:
+            marks = shard.reports.unique("view")["time"].to_numpy()
+            parts.append((marks, len(marks)))
+        times = np.concatenate([marks for marks, _ in parts])
+        counts = np.concatenate([np.diff(np.linspace(0, rows, len(marks) + 1).astype(int)) for marks, rows in parts])
+        order = times.argsort()
+        return times[order], counts[order]
+
+    def _near(self, shard: Shard, kind: Kind, start: int, end: int, columns: Collection[str]) -> Iterator[pl.DataFrame]:
+        start, end = start - _MARGIN, end + _MARGIN
+        near = pl.col("time").is_between(start, end)
+        for block in shard.blocks:
+            if block.kind == kind and block.first <= end and block.last >= start:
+                yield self._load(block, columns).filter(near)
+        if kind == "reports":
+            yield completed(shard.reports, columns).filter(near)
+
+    def _between(self, shards: Sequence[Shard], start: int, end: int, wanted: Collection[str]) -> pl.DataFrame:
+        kept, within = {*wanted, "time", "visitor"}, pl.col("time").is_between(start, end, closed="left")
+        parts = []
+        for shard in shards:
+            parts += [views.filter(within) for views in self._near(shard, "views", start, end, kept)]
+            if requests := list(self._near(shard, "requests", start, end, {*kept, *ESTIMATED_FROM})):
+                parts.append(completed(_estimated(pl.concat(requests)).filter(within), kept))
+        reported = completed(self._reported(shards, start, end, {*kept, *MERGED_BY}), kept)
+        if not any(part.height for part in parts):
+            return reported
+        parts.append(reported)
+        return oldest_first(parts)
+
+    def _reported(self, shards: Sequence[Shard], start: int, end: int, columns: Collection[str]) -> pl.DataFrame:
+        parts = [part for shard in shards for part in self._near(shard, "reports", start, end, columns)]
+        if end < LATEST:
+            later = [block for block in _blocks(shards) if block.kind == "reports" and block.last >= end]
+            late = pl.concat([*(self._summary(block).late for block in later), *(one.reports for one in shards)])
+            parts.append(completed(late.filter(_LATE, pl.col("time") > end + _MARGIN), columns))
+        views = merge_all(parts).filter(pl.col("time").is_between(start, end, closed="left"))
+        if start > EARLIEST and (alone := views.filter(_LATE)["view"].to_list()):
+            self._trace(shards, set(alone) - self._began.keys(), start)
+            earlier = [view for view in alone if self._began[view] < start]
+            views = views.filter(~pl.col("view").is_in(pl.Series(earlier, dtype=pl.Binary).implode()))
+        return views
+
+    def _trace(self, shards: Sequence[Shard], views: set[bytes], before: int) -> None:
+        """Find when these views began, if that was before a time."""
+        older = (block for block in _blocks(shards) if block.kind == "reports" and block.first < before)
+        unread = sorted((block for block in older if block.last > before - _LONGEST_TAB), key=lambda one: one.last)
+        rows = pl.concat([shard.reports.select("view", "time") for shard in shards])
+        while views:
+            sought = pl.col("view").is_in(pl.Series(list(views)).implode())
+            found = dict(rows.filter(sought, pl.col("time") < before).iter_rows())
+            self._began |= found
+            views = views - found.keys()
+            if not (views and unread):
+                break
+            rows = self._load(unread.pop(), ("view", "time"))
+        self._began |= dict.fromkeys(views, LATEST)
 
 
-def _together(imported: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
-    if reported.is_empty():
-        return imported
-    # Most of what is imported is older than every report, and need not be copied.
-    older = imported["time"].search_sorted(reported["time"][0], side="left")
-    if older < imported.height:
-        reported = oldest_first([imported.slice(older), reported])
-    return pl.concat([imported.head(older), reported], rechunk=False)
+def _blocks(shards: Sequence[Shard]) -> list[Block]:
+    return [block for shard in shards for block in shard.blocks]
+
+
+def _reaching(times: Ints, counts: Ints, rows: int) -> int:
+    """The latest time from which on the counts add up to more than `rows`."""
+    order = times.argsort()[::-1]
+    beyond = times[order][counts[order].cumsum() > rows]
+    return int(beyond[0]) if len(beyond) else EARLIEST
+
+
+def _estimated(requests: pl.DataFrame) -> pl.DataFrame:
+    # Sorting would fill in the columns that a log leaves blank.
+    blank = {column.name for column in requests if column.null_count() == requests.height}
+    return with_estimates(requests.drop(blank.difference(ESTIMATED_FROM)))
 
 
 def without_future(views: pl.DataFrame) -> pl.DataFrame:
@@ -56,7 +220,24 @@ def without_future(views: pl.DataFrame) -> pl.DataFrame:
     return views.head(past) if views.height > past >= views.height / 2 else views
 
 
-def read_views(site: SiteStore) -> pl.DataFrame:
-    table = ViewTable(site)
-    table.refresh()
-    return table.views
+def opened(site: SiteStore) -> LogReader:
+    reader = LogReader(site)
+    reader.refresh()
+    return reader
+
+
+def read_views(site: SiteStore, columns: Collection[str] | None = None) -> pl.DataFrame:
+    return opened(site).between(EARLIEST, LATEST, columns)
+
+
+class ViewTable:
+    """All of a site's views."""
+
+    def __init__(self, site: SiteStore) -> None:
+        self._reader = LogReader(site)
+        self.views = pl.DataFrame(schema=SCHEMA)
+
+    def refresh(self) -> bool:
+        if changed := self._reader.refresh() is not None:
+            self.views = self._reader.between(EARLIEST, LATEST)
+        return changed

@@ -12,7 +12,7 @@ from recommender.store.pseudonyms import imported_visitor, permanent_key
 from recommender.store.views import erasure, imports, log
 from recommender.store.views.columns import packed
 from recommender.store.views.export import write_export
-from recommender.store.views.table import ViewTable, read_views
+from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
 from recommender.view import View
 from tests.rigs.logs import START, line
 
@@ -114,7 +114,7 @@ def test_imports_at_once_double_nothing(importer):
 
 
 def test_a_table_notices_an_undo(importer):
-    table = ViewTable(importer.site)
+    table = LogReader(importer.site)
     importer("".join(CROWD[:120]))
     before = importer.views()
     second = importer("".join(CROWD[100:]))
@@ -122,11 +122,11 @@ def test_a_table_notices_an_undo(importer):
     assert imports.listed(importer.site)[1].shared == {1: 20}
     imports.undo(importer.site, second.number)
     assert table.refresh()
-    assert table.views.drop("stored").rows() == before
+    assert table.between(EARLIEST, LATEST).drop("stored").rows() == before
     assert not log.is_empty(importer.site)
     imports.undo(importer.site, 1)
     assert table.refresh()
-    assert table.views.is_empty()
+    assert table.between(EARLIEST, LATEST).is_empty()
     assert log.is_empty(importer.site)
 
 

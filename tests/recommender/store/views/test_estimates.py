@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from recommender.store.views.table import ViewTable
+from recommender.store.views.table import EARLIEST, LATEST, LogReader
 from tests.rigs.logs import line
 
 
@@ -53,11 +53,11 @@ def test_splitting_overlap_and_order_change_nothing(importer, requests, data):
 
     importer.empty()
     lines, cut = data.draw(st.permutations(lines)), data.draw(st.integers(1, len(lines) - 1))
-    table = ViewTable(importer.site)
+    table = LogReader(importer.site)
     for part in (lines[:cut], lines[cut - 1 :]):
         importer("".join(part))
         assert table.refresh()
-    assert importer.views() == table.views.drop("stored").rows() == whole
+    assert importer.views() == table.between(EARLIEST, LATEST).drop("stored").rows() == whole
 
 
 def test_a_tables_own_visit_survives_a_pause_which_is_no_viewing_time(importer):

@@ -1,13 +1,18 @@
 import io
 import json
+from random import Random
 
+import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.store.views import log
+from recommender.store.redis.connection import SHARDS
+from recommender.store.views import blocks, erasure, log, upkeep
+from recommender.store.views.columns import packed
 from recommender.store.views.export import write_export
 from recommender.store.views.reported import merge, table_of
-from recommender.store.views.table import ViewTable, read_views
+from recommender.store.views.table import EARLIEST, LATEST, LogReader, opened, read_views
+from recommender.store.views.timeline import DAY
 from recommender.view import View
 
 totals = st.none() | st.integers(0, 9)
@@ -39,16 +44,59 @@ def test_order_and_repeats_change_nothing(sent, random):
         assert row["active_ms"] == max(times, default=None)
 
 
-def test_a_table_follows_the_log(site_store):
-    table = ViewTable(site_store)
-    assert not table.refresh()
-    log.append(site_store, [View(bytes([n]) * 16, n, n, n, "/a") for n in range(40)])
-    assert table.refresh()
-    log.append(site_store, [View(bytes([3]) * 16, 99, 50, 50, "/a", active_ms=7)])
-    assert table.refresh()
-    assert not table.refresh()
-    assert table.views.equals(read_views(site_store))
-    assert (table.views.height, table.views["active_ms"][3], table.views["visitor"][3]) == (40, 7, 3)
+def test_a_reader_says_where_the_log_changed(site_store):
+    reader = LogReader(site_store)
+    assert reader.refresh() == (EARLIEST, LATEST)
+    assert reader.refresh() is None
+    log.append(site_store, [View(bytes([n]) * 16, n, n * DAY, n * DAY, "/a") for n in range(40)])
+    start, end = reader.refresh()
+    assert -DAY < start <= 0
+    assert 39 * DAY < end < 40 * DAY
+    log.append(site_store, [View(bytes([3]) * 16, 99, 3 * DAY + 50, 3 * DAY + 50, "/a", active_ms=7)])
+    start, end = reader.refresh()
+    assert reader.between(start, end, ["visitor", "active_ms"]).rows() == [(3, 7)]
+    assert reader.refresh() is None
+    erasure.erase(site_store, 5)
+    assert (reader.refresh(), reader.removals) == ((EARLIEST, LATEST), 1)
+
+
+def test_periods_add_up_to_the_whole_log(site_store):
+    chance, sent = Random(0), []
+    for number in range(600):
+        began, view = number * DAY // 20, chance.randbytes(16)
+        # Later reports differ a little in time, and those of a tab that was open for days say that it was one day.
+        for age in [0, *chance.choices([DAY // 1000, DAY // 2, 3 * DAY, 9 * DAY], k=chance.randrange(3))]:
+            now = began + age + (age and chance.randrange(10**6))
+            sent.append(View(view, chance.getrandbits(8), now - min(age, DAY), now, "/a", active_ms=age // DAY))
+    sent.sort(key=lambda report: report.stored)
+    log.append(site_store, sent[:900])
+    upkeep.seal(site_store, entries=1)
+    log.append(site_store, sent[900:])
+    requests = [
+        View(chance.randbytes(16), visit, visit * DAY // 5 + step * 10**9, 0, url, source)
+        for visit in range(0, 160, SHARDS)
+        for step, (url, source) in enumerate([("/", None), ("/a", "/"), ("/b", "/")])
+    ]
+    made = packed(table_of(requests), 0, 1, "requests", 0)
+    blocks.change(site_store, 0, lambda _: blocks.Change(add=made))
+
+    whole, reader = read_views(site_store), opened(site_store)
+    assert whole.height == 600 + 40
+    parts = [reader.between(*period) for period in reversed(reader.periods(150))][::-1]
+    assert len(parts) >= 4
+    assert all(part.height < 170 for part in parts)
+    assert pl.concat(parts).equals(whole)
+    assert 60 < reader.between(reader.start_of_newest(150), LATEST).height < 170
+    assert reader.start_of_newest(5000) == EARLIEST
+
+
+def test_a_block_may_be_replaced_between_looking_and_reading(site_store):
+    for number in range(2):
+        log.append(site_store, [View(bytes([number]) * 16, 0, number, number, "/a")])
+        if number:
+            reader = opened(site_store)
+        upkeep.seal(site_store, entries=1)
+    assert reader.between(EARLIEST, LATEST).height == 2
 
 
 def test_export():

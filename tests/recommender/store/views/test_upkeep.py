@@ -8,7 +8,7 @@ from recommender.store.views import blocks, erasure, log, upkeep
 from recommender.store.views.blocks import Change
 from recommender.store.views.columns import packed
 from recommender.store.views.reported import merge, table_of
-from recommender.store.views.table import ViewTable, read_views
+from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
 from recommender.view import View
 
 DAY = 86_400_000_000
@@ -22,7 +22,7 @@ steps = st.lists(
 @given(steps)
 def test_a_reader_sees_the_same_whenever_the_log_is_sealed_or_read(store, steps):
     site, sent, erased = store.site(uuid.uuid4().hex), [], set()
-    follower = ViewTable(site)
+    follower = LogReader(site)
     for now, (step, view, visitor) in enumerate(steps):
         if step == "report":
             sent.append(View(bytes([view]) * 16, visitor, now, now, "/a", remembered=visitor == 2, active_ms=now))
@@ -39,8 +39,8 @@ def test_a_reader_sees_the_same_whenever_the_log_is_sealed_or_read(store, steps)
             erased.add(visitor)
             sent = [report for report in sent if report.view not in theirs]
     follower.refresh()
-    assert follower.views.equals(merge(table_of(sent)))
-    assert read_views(site).equals(follower.views)
+    assert follower.between(EARLIEST, LATEST).equals(merge(table_of(sent)))
+    assert read_views(site).equals(follower.between(EARLIEST, LATEST))
     assert not follower.refresh()
 
 
@@ -71,9 +71,13 @@ def test_retention_counts_from_when_a_view_was_stored(site_store):
     for imported in (view("/imported-long-ago", 400), view("/old-log-imported-today", 0, began=1)):
         made = packed(table_of([imported]), 0, 1, "views", imported.stored)
         blocks.change(site_store, 0, lambda _, made=made: Change(add=made))
-    follower = ViewTable(site_store)
+    follower = LogReader(site_store)
     follower.refresh()
     assert upkeep.expire(site_store, now - 395 * DAY) == 3
     assert not upkeep.expire(site_store, now - 395 * DAY)
     assert follower.refresh()
-    assert follower.views["url"].to_list() == ["/old-log-imported-today", "/sealed-new", "/streamed-new"]
+    assert follower.between(EARLIEST, LATEST)["url"].to_list() == [
+        "/old-log-imported-today",
+        "/sealed-new",
+        "/streamed-new",
+    ]
