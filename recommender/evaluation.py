@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from recommender.arrays import NOTHING, Floats, Ints, Rows, Vector
+from recommender.arrays import NOTHING, Flags, Floats, Ints, Rows, Vector
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.learner.fitting import fit
@@ -162,7 +162,9 @@ def _split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFra
     for step in asked:
         *trail, answer = (urls[page] for page in steps.page[past.first[step] : step + 1])
         ahead = firsts[firsts.searchsorted(step) :][LATER.start - 1 : LATER.stop - 1]
-        later = {urls[page] for page in steps.page[ahead[steps.visit[ahead] == steps.visit[step]]]}
+        # In one expression, NumPy's overloads take the type checker minutes.
+        same: Flags = steps.visit.take(ahead) == int(steps.visit[step])
+        later = {urls[page] for page in steps.page.take(ahead)[same]}
         questions.append(_Question(int(steps.visitor[step]), trail, answer, later))
     return older, questions
 
@@ -214,10 +216,7 @@ def _resamples(asker: Ints) -> Floats:
 
 
 def _mean(ranks: Floats, weights: Floats) -> Estimate:
-    # In one expression, NumPy's overloads take the type checker minutes.
-    sums: Floats = weights @ ranks
-    means: Floats = sums / weights.sum(axis=1)
-    low, high = np.quantile(means, (0.025, 0.975))
+    low, high = np.quantile(weights @ ranks / weights.sum(axis=1), (0.025, 0.975))
     return Estimate(float(ranks.mean()), float(low), float(high))
 
 

@@ -157,7 +157,7 @@ def _table(query: Query, streams: list[Stream], direction: str) -> Table:
 
 
 def _groups(query: Query) -> Table:
-    views = query.views.select("visitor", "person", "visit", "time", "page", "previous", "back", "suggested", "step")
+    views = query.views
     everyone, every = int(views["person"][-1]) + 1, -(-views.height // _PATTERN_VIEWS)
     if every > 1:
         views = views.filter(pl.col("person") % every == 0).with_columns(pl.col("person", "visit").rle_id())

@@ -7,11 +7,17 @@ import polars as pl
 from recommender.store.views.columns import SCHEMA, oldest_first
 from recommender.view import FIELDS, View
 
+
+def _first_at_highest(column: pl.Expr, measure: pl.Expr) -> pl.Expr:
+    # Of equal values, `arg_max` gives the first or the last, depending on whether Polars knows them to be sorted.
+    return column.get((measure.cast(pl.Int64) * 2**32 - pl.col("index")).arg_max())
+
+
 _MERGES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "first": lambda column: column.first(),
     "highest": lambda column: column.max(),
-    "longest": lambda column: column.get(column.list.len().arg_max()),
-    "with the visitor": lambda column: column.get(pl.col("remembered").arg_max()),
+    "longest": lambda column: _first_at_highest(column, column.list.len()),
+    "with the visitor": lambda column: _first_at_highest(column, pl.col("remembered")),
 }
 MERGED_BY = ("view", "time", "stored", "remembered")  # the columns that merging needs
 
@@ -39,6 +45,6 @@ def merge_all(parts: list[pl.DataFrame]) -> pl.DataFrame:
         parts[number] = part.filter(~mask)
     columns = parts[0].columns
     rules = [_MERGES[field.rule.merge](pl.col(field.name)) for field in FIELDS[1:] if field.name in columns]
-    merged = pl.concat(again).sort("stored").group_by("view").agg(rules)
+    merged = pl.concat(again).sort("stored").with_row_index().group_by("view").agg(rules)
     parts.append(merged.select(columns))
     return oldest_first(parts, ties="view")

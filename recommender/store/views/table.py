@@ -47,7 +47,7 @@ class LogReader:
         self._shards = [Shard(number) for number in range(SHARDS)]
         self._changed: list[int] = [EARLIEST, LATEST]
         self._summaries: dict[Block, _Summary] = {}
-        self._began: dict[bytes, int] = {}  # of views with a late report: the time of the earliest report found
+        self._began: dict[bytes, int] = {}  # of views with a late report
         self._lock = threading.Lock()
 
     @property
@@ -182,15 +182,15 @@ class LogReader:
         """Find when these views began, if that was before a time."""
         older = (block for block in _blocks(shards) if block.kind == "reports" and block.first < before)
         unread = sorted((block for block in older if block.last > before - _LONGEST_TAB), key=lambda one: one.last)
-        rows = pl.concat([shard.reports.select("view", "time") for shard in shards])
+        rows = pl.concat([shard.reports.select("view", "time", "stored") for shard in shards])
         while views:
             sought = pl.col("view").is_in(pl.Series(list(views)).implode())
-            found = dict(rows.filter(sought, pl.col("time") < before).iter_rows())
+            found = dict(rows.filter(sought, ~_LATE, pl.col("time") < before).drop("stored").iter_rows())
             self._began |= found
             views = views - found.keys()
             if not (views and unread):
                 break
-            rows = self._load(unread.pop(), ("view", "time"))
+            rows = self._load(unread.pop(), ("view", "time", "stored"))
         self._began |= dict.fromkeys(views, LATEST)
 
 

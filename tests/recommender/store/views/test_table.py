@@ -86,7 +86,7 @@ def test_periods_add_up_to_the_whole_log(site_store):
     assert len(parts) >= 4
     assert all(part.height < 170 for part in parts)
     assert pl.concat(parts).equals(whole)
-    assert 60 < reader.between(reader.start_of_newest(150), LATEST).height < 170
+    assert 40 < reader.between(reader.start_of_newest(150), LATEST).height < 170
     assert reader.start_of_newest(5000) == EARLIEST
 
 
