@@ -83,7 +83,7 @@ def _check_meaning(name: str, value: object) -> None:
             split_address(address)
         case "time_zone", str(zone) if zone != "UTC" and zone not in zoneinfo.available_timezones():
             raise ValueError("name a zone like Europe/Oslo")
-        case "trusted_proxies", tuple(networks):
+        case "trusted_proxies" | "staff_addresses", tuple(networks):
             for network in networks:
                 ipaddress.ip_network(network, strict=False)
         case "exclude" | "public_paths", tuple(patterns):

@@ -64,6 +64,16 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         Literal["ask", "always"],
         Meta(description="`always` remembers visitors without asking, as the demo and forward mode do."),
     ] = "ask"
+    staff_addresses: Annotated[
+        tuple[str, ...], Meta(description="Addresses and networks whose views are not counted.")
+    ] = ()
+    staff_cookies: Annotated[
+        tuple[str, ...], Meta(description="Cookies whose holders are not counted, as `NAME` or `NAME=VALUE`, with `*`.")
+    ] = ()
+    count_paths: Annotated[
+        tuple[_Pattern, ...],
+        Meta(description="Path patterns to count though they look like a back office, login or edit page."),
+    ] = ()
     reports_per_minute: Annotated[int, Meta(ge=1, description="Reports accepted from one address in a minute.")] = 600
     visitors_per_address: Annotated[
         int, Meta(ge=1, description="The visitors that one address can count as in a day, at each worker.")

@@ -14,6 +14,7 @@ from proxy.routes.overlay import overlay
 from proxy.routes.personal import Personal, consent, standing
 from proxy.routes.privacy import privacy_page
 from proxy.routes.scripts import load_scripts
+from proxy.routes.staff import staff_choice, staff_page
 from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, arrival_of, is_ours
@@ -40,6 +41,8 @@ class Endpoints:
             "prefetch": ("GET", prefetch),
             "consent": ("POST", consent),
             "privacy": ("GET", privacy_page),
+            "staff": ("GET", staff_page),
+            "staff-choice": ("POST", staff_choice),
             "visitor": ("GET", standing),
             "me": ("GET", personal.show),
             "me.jsonl": ("GET", personal.download),
@@ -79,11 +82,11 @@ class Endpoints:
             response = answers.refusal(405, f"Use {method}.")
             response.headers["Allow"] = ", ".join(allowed)
             return response
-        if route is not privacy_page and _is_cross_site(request.headers, arrival):
+        if route not in (privacy_page, staff_page) and _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
         # Nor may a request from another site, which can lack the cookie that the visitor has.
-        identity = identify(request, self._always and route not in (prefetch, privacy_page))
+        identity = identify(request, self._always and route not in (prefetch, privacy_page, staff_page))
         response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)

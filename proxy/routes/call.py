@@ -31,6 +31,11 @@ class Call:
         return str(self.request.headers.get("user-agent", ""))
 
     @property
+    def is_staff(self) -> bool:
+        staff = self.served.staff
+        return staff.has_address(self.arrival.address) or staff.has_cookie(self.request.headers.get("cookie", ""))
+
+    @property
     def pages(self) -> SitePages:
         return _pages(self.served, self.arrival.asked_at)
 

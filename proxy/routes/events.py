@@ -32,7 +32,7 @@ class Events:
         reports, pages = read_reports(call.request.raw_content or b""), call.pages
         if not all(pages.is_own(report.url) for report in reports):
             raise RefusedError(400, "A report's url must be a page of this site.")
-        if call.identity.state == "off" or is_robot(call.agent):
+        if call.identity.state == "off" or call.is_staff or is_robot(call.agent):
             return answers.done()
         if not self._rate.allows(call.arrival.address, len(reports)):
             raise RefusedError(429, "Too many reports from this address.")
@@ -44,6 +44,7 @@ class Events:
             # All the rest are one visitor, whose weight in the models is capped.
             visitor, remembered, share = await self._pseudonyms.of(network, "crowd"), None, None
         sender, search_terms = self._sender(call, visitor, remembered is not None), call.served.settings.search_terms
+        reports = [report for report in reports if report.url not in call.served.back_office]
         views = [view for report in reports if (view := view_of(report, pages, sender, search_terms))]
         for view in views:
             view.holdout, view.held_out = share, holdout.is_held_out(visitor, share)

@@ -17,6 +17,8 @@ from proxy.site.feed import SnapshotFeed
 from recommender.masking.pages import masked, vouchers
 from recommender.settings import Settings
 from recommender.site import Site
+from recommender.staff.back_office import BackOffice
+from recommender.staff.members import Staff
 from recommender.store import catalog, open_pages, tallies
 from recommender.store.redis.connection import SiteStore
 from recommender.suggester import Suggester
@@ -35,6 +37,8 @@ class ServedSite:
         self.store = store
         self.settings = settings
         self.excluded = PathPatterns(settings.exclude)
+        self.back_office = BackOffice(settings.count_paths)
+        self.staff = Staff(settings)
         self.hidden = PathPatterns(settings.hide_panel)
         self.cleaned = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
         self._vouchers = functools.lru_cache(4096)(functools.partial(vouchers, rules=settings.url_rules()))

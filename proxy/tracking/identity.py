@@ -49,11 +49,11 @@ def owner(request: http.Request) -> int | None:
     return Identity("remembered", cookie).visitor if _ID.fullmatch(cookie) else None
 
 
-def set_cookie(response: http.Response, arrival: Arrival, value: str) -> None:
+def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = COOKIE) -> None:
     """Set the visitor's cookie, or remove it if `value` is empty."""
     secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
     response.headers["Set-Cookie"] = (
-        f"{COOKIE}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"
+        f"{name}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"
     )
 
 

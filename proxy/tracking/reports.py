@@ -15,6 +15,7 @@ from recommender.dimensions.events import event_name
 from recommender.dimensions.searches import search_of
 from recommender.dimensions.targets import target_of
 from recommender.sections import SECTION_IDS
+from recommender.site import without_www
 from recommender.urls import PathPatterns, UrlRules, clean
 from recommender.view import DAY_MS, FIELDS, Reported, Total, View
 
@@ -85,13 +86,13 @@ class SitePages:
     """Turns the URLs in a request into pages of the site."""
 
     def __init__(self, hosts: Collection[str], rules: UrlRules, excluded: PathPatterns) -> None:
-        self._hosts = hosts
+        self._hosts = set(map(without_www, hosts))
         self.rules = rules
         self._excluded = excluded
 
     def is_own(self, url: str) -> bool:
         host = host_of(url)
-        return host == "" or host in self._hosts
+        return host is not None and (not host or without_www(host) in self._hosts)
 
     def page(self, url: str) -> str | None:
         """Clean a URL into a page. None for one of another site, an excluded one, or one that is too long."""

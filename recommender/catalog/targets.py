@@ -8,7 +8,7 @@ from ada_url import URL
 
 from recommender import urls
 from recommender.catalog import actions
-from recommender.site import Site
+from recommender.site import Site, without_www
 
 _INDEX = re.compile(r"/(index\.html?)$")
 
@@ -33,7 +33,7 @@ class Resolver:
     def __init__(self, site: Site, rules: urls.UrlRules) -> None:
         self.origin = site.origins[0]
         self.origins = site.origins
-        self._hosts = {URL(origin).host for origin in site.origins}
+        self._hosts = {without_www(URL(origin).host) for origin in site.origins}
         self._hash_routes = rules.hash_routes
         # Most links repeat: the menu on every page, and a page with another fragment.
         self._clean = lru_cache(1024)(partial(urls.clean, rules=rules))
@@ -55,7 +55,9 @@ class Resolver:
         if (scheme := url.protocol) not in ("http:", "https:"):
             return Target(url.href if scheme in ("mailto:", "tel:") else scheme)
         address = (pathname := url.pathname) + url.search
-        page = url.host in self._hosts and self._clean(url.href if self._hash_routes else self.origin + address)
+        page = without_www(url.host) in self._hosts and self._clean(
+            url.href if self._hash_routes else self.origin + address
+        )
         if not page:
             return Target(url.origin + address)
         spelling = ""

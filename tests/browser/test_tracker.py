@@ -56,6 +56,7 @@ def site(module_origin):
             "/prerender/b": page("B", head=TELLTALE),
             "/prerender/c": page("C", head=TELLTALE),
             "/doing/": page("Doing", body=DOING),
+            "/atlas/": page("Atlas"),
             "/added/": page("Added"),
             "/cached/": Answer(page("Cached", "/"), headers={"Cache-Control": "max-age=600"}),
             "/framed/": page("Outer", body='<iframe src="/framed/inner"></iframe>'),
@@ -276,6 +277,25 @@ def test_a_lost_report_is_made_up_for_and_never_doubled(running, visitor):
     assert [(view["url"], len(view["clicks"])) for view in found] == [("/retry/", 1), ("/retry/b", 0)]
 
 
+def test_a_map_that_keeps_its_place_in_the_address_is_one_view(running, visitor):
+    tab = visitor(running)
+    go(tab, "/atlas/")
+    step = "async ([how, url]) => { history[how](null, '', url); await new Promise(done => setTimeout(done)) }"
+    for url in ("?lat=59.9&lng=10.7&z=3", "?lat=60.1&lng=9.2&z=4", "/atlas/@60.2,-9.25,5z", "/atlas/6/-61.5/9.3"):
+        tab.evaluate(step, ["replaceState", url])
+    # As Turbo follows a link.
+    tab.evaluate("fetch('/atlas/gone').then(answer => answer.text())")
+    tab.wait_for_function("performance.getEntriesByName(location.origin + '/atlas/gone').length")
+    for url in ("/atlas/gone", "/atlas/?q=oslo"):
+        with reported(tab):
+            tab.evaluate(step, ["pushState", url])
+    assert [(view["url"], view["source"], view["status"]) for view in views(running, "/atlas/", 3)] == [
+        ("/atlas/", None, 200),
+        ("/atlas/gone", "/atlas/", 404),
+        ("/atlas/?q=_masked_", "/atlas/gone", 200),
+    ]
+
+
 def test_a_single_page_app_has_one_view_for_each_page(running, visitor):
     tab = visitor(running)
     go(tab, "/app/?utm_source=mail")
@@ -292,7 +312,7 @@ def test_a_single_page_app_has_one_view_for_each_page(running, visitor):
         ("/app/", None, None, False),
         ("/app/list", "/app/", link, False),
         ("/app/list?page=2", "/app/list", None, False),
-        ("/app/", None, None, True),
+        ("/app/?q=_masked_", None, None, True),
     ]
 
 

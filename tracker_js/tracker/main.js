@@ -13,7 +13,9 @@ const MOST_CLICKS = 50;
 const LONGEST_TEXT = 500;
 const TICK_MS = 5000;
 
+/** The address that the view began with, and the latest one. */
 let url = address(location);
+let latest = url;
 let status = +(options.status || 200);
 /** Whether this is still the page that the proxy served, not a later route. */
 let served = true;
@@ -87,16 +89,23 @@ const arriveByLoad = () => {
   beginIfVisible();
 };
 
-/** @param {Event} [popped] */
-const arriveByRoute = (popped) => {
+/**
+ * @param {Event} [popped]
+ * @param {boolean} [replaced]
+ */
+const arriveByRoute = (popped, replaced) => {
   const from = location.origin + url;
-  const left = page(url);
-  url = address(location);
-  if (page(url) === left) return;
+  const left = page(latest, replaced);
+  latest = address(location);
+  if (page(latest, replaced) === left) return;
+  url = latest;
   countTime();
   report();
   served = false;
-  status = 200;
+  // Turbo and its kin have fetched the page by now.
+  status =
+    /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByName(location.href)).pop()?.responseStatus ||
+    200;
   note = takeNote(url, popped || from);
   // Going forward to a hash route also fires popstate.
   waiting = popped && !note && (trail.includes(url) || !url.includes("#")) ? { back: true } : { from };
@@ -148,7 +157,7 @@ const start = () => {
     history[name] = function (...parts) {
       original.apply(this, parts);
       // A moment later, so that a route that at once redirects is one view.
-      setTimeout(attempt, 0, arriveByRoute);
+      setTimeout(attempt, 0, () => arriveByRoute(undefined, name === "replaceState"));
     };
   }
   setInterval(attempt, TICK_MS, () => {

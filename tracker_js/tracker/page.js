@@ -15,12 +15,17 @@ export const address = (url) =>
 /**
  * A rough copy of the cleaning in recommender/urls.py. It only decides whether two addresses are one page.
  * @param {string} url
+ * @param {boolean} [replaced] by `replaceState`, in which a page keeps its state: coordinates, filters, typed words
  */
-export const page = (url) =>
+export const page = (url, replaced) =>
   url
     .replace(/index\.html?/, "")
+    .replace(replaced ? /[\d/@=-]*\.\d+[,/]-?\d+\.\d.*|\/(?=\?|$)/ : "", "")
     .split(/[?&]/)
-    .filter((part, place) => !place || !/^(q|s|ref|source|code)=|^(_|utm|mc_|search|query)|(clid|token)=/.test(part))
+    .filter(
+      (part, place) =>
+        !place || (replaced ? /^(page|p|id|title)=/ : /^(?!(ref|source|code)=|_|utm|mc_|.*(clid|token)=)/).test(part),
+    )
     .sort()
     .join();
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Empty, Figure, Form, Result
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
+from footpath.dashboard.pages import own_visits
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.analysis.formats import duration
 from recommender.analysis.report import Column, Hyperlink, Table
@@ -59,7 +60,7 @@ def answer(query: Query) -> Result:
         [_workers(vitals.workers), _not_rewritten(site), *_not_suggestible(query, crawl)],
         figures,
         troubles[1:],
-        controls=[Form([], "Crawl now", "crawl")],
+        controls=[Form([], "Crawl now", "crawl"), own_visits.BUTTON],
         refresh_seconds=0 if query.text("reason") else _REFRESH_SECONDS,
     )
 
@@ -163,5 +164,11 @@ def _crawl_now(query: Query, _: Mapping[str, str]) -> None:
 
 
 PAGE = DashboardPage(
-    "health", "Health", "Is Footpath itself well?", answer, {"crawl": _crawl_now}, dated=False, needs_redis=False
+    "health",
+    "Health",
+    "Is Footpath itself well?",
+    answer,
+    {"crawl": _crawl_now, "staff": own_visits.open_choice},
+    dated=False,
+    needs_redis=False,
 )

@@ -68,6 +68,17 @@ def test_only_a_trusted_server_may_name_the_country(running):
     assert country({"CF-IPCountry": "NO"}, transport=httpx.HTTPTransport(local_address="127.0.0.2")) is None
 
 
+def test_staff_and_their_pages_are_not_counted(running):
+    staff, sent = running.client(), [report("/a"), report("/wp-admin/"), report("/a?preview=true"), report("/b")]
+    assert "are <strong>counted" in staff.get("/_footpath/staff").text
+    assert staff.post("/_footpath/staff-choice", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    for choice, reports in (("skip", sent[:1]), ("count", sent[1:])):
+        page = staff.post("/_footpath/staff-choice", data={"choice": choice}, follow_redirects=True)
+        assert ("not counted" in page.text) == (choice == "skip")
+        assert staff.post(EVENTS, json=reports).status_code == 204
+    assert [view is not None for view in stored(running, *sent)] == [False, False, False, True]
+
+
 def test_bad_reports_are_refused_whole(running):
     good, client = report("/a"), running.client()
     bodies = [b"", b"{", b"\xff", b"{}", b"[" * 60_000, b'[{"view": "\xff"}]', json.dumps([good] * 101)]
