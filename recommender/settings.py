@@ -155,7 +155,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = {}
 
     # The learner
-    refresh_seconds: Annotated[float, Meta(gt=0, description="The learner's pause between fits.")] = 10
+    refresh_seconds: Annotated[float, Meta(gt=0, description="The learner's least pause between fits.")] = 10
     path_min_pages: Annotated[int, Meta(ge=2, description="The fewest pages that count as the *path* pattern.")] = 3
     interest_margin: Annotated[
         float, Meta(ge=0, lt=1, description="How far from the mean a view must be to show interest or none.")

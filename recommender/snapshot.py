@@ -5,6 +5,7 @@ signal needs no change here. Raise FORMAT when a field keeps its name and type b
 """
 
 import struct
+import sys
 import zlib
 from collections.abc import Container, Sequence
 from typing import Any, Self
@@ -16,7 +17,12 @@ from recommender.sections import AnySection
 from recommender.sections.context import SharedModels
 from recommender.sections.prefetch import Odds
 
-FORMAT = 7
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+FORMAT = 8
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
@@ -54,16 +60,20 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
             raise ValueError("The snapshot is damaged: its checksum does not match.")
         try:
             return msgspec.msgpack.decode(body, type=cls, dec_hook=_decode_array)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, zstd.ZstdError) as error:
             raise ValueError(f"The snapshot does not fit this version ({error}).") from error
 
 
 def _encode_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:
     if not isinstance(array, np.ndarray) or array.dtype.hasobject:
         raise TypeError(f"A snapshot holds numeric arrays and plain data, not {array!r}.")
-    return array.dtype.str, array.shape, array.tobytes()
+    # The first byte of each number, then the second, and so on: that compresses far better.
+    # Text stays plain, so that a search of the files shows whether an erased URL has gone.
+    planes = np.frombuffer(array.tobytes(), np.uint8).reshape(-1, array.itemsize).T
+    return array.dtype.str, array.shape, zstd.compress(planes.tobytes())
 
 
 def _decode_array(_: type, encoded: Any) -> Any:
     dtype, shape, data = encoded
-    return np.frombuffer(data, dtype).reshape(shape)
+    planes = np.frombuffer(zstd.decompress(data), np.uint8).reshape(np.dtype(dtype).itemsize, -1)
+    return np.frombuffer(planes.T.tobytes(), dtype).reshape(shape)

@@ -1,6 +1,6 @@
 """From the table of views to visits, trails and traversals, as the arrays that models take."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -73,16 +73,25 @@ class Trails:
     pages: PageIndex
 
     @classmethod
-    def of(cls, views: pl.DataFrame, catalog: Mapping[str, Page]) -> Self:
+    def of(cls, views: pl.DataFrame, catalog: Mapping[str, Page], visited: Iterable[str] | None = None) -> Self:
+        """With `visited`, the views of a page that is neither there nor in the catalog are left out."""
         views = cut_visits(views.filter(pl.col("status") < 400))
-        pages = PageIndex.of(catalog, [*views["url"].unique(), *views["source"].drop_nulls().unique()])
+        if visited is None:
+            visited = [*views["url"].unique(), *views["source"].drop_nulls().unique()]
+        pages = PageIndex.of(catalog, visited)
         urls, merged = pl.Series(pages.urls, dtype=pl.String), pl.Series(pages.merged)
         page, source = (
-            pl.col(name).replace_strict(urls, merged, default=None, return_dtype=pl.Int32) for name in ("url", "source")
+            pl.when(url.is_not_null()).then(url.replace_strict(urls, merged, default=UNKNOWN, return_dtype=pl.Int32))
+            for url in (pl.col("url"), pl.col("source"))
         )
-        views = views.with_columns(person=_numbered(changes("visitor")), page=page)
-        views = views.with_columns(step=changes("visit") | changes("page"))
-        return cls(views.with_columns(previous=page_before("page", source)), pages)
+        views = views.with_columns(page=page).with_columns(step=changes("visit") | changes("page"))
+        # The step after a page that is left out comes from nowhere, not from the page before that.
+        views = views.with_columns(previous=page_before("page", source).replace(UNKNOWN, None))
+        if (views["page"] == UNKNOWN).any():
+            views = views.filter(pl.col("page") != UNKNOWN).with_columns(
+                visit=_numbered(changes("visit")), step=changes("visit") | changes("page")
+            )
+        return cls(views.with_columns(person=_numbered(changes("visitor"))), pages)
 
     def numbers(self, column: str) -> Ints:
         return self.views[column].to_numpy()

@@ -14,7 +14,8 @@ from recommender.store.views import blocks
 
 logger = logging.getLogger(__name__)
 
-_BYTES_PER_SECOND = 1 << 20  # a snapshot can be large and new every few seconds, and disks wear
+_COPIED_PER_PAUSE = 10_000  # bytes for each `refresh_seconds`: the copy is seldom needed, and disks wear
+_FITTED_PER_SECOND = 1 << 19
 _REFIT_SECONDS = 60
 
 
@@ -24,6 +25,7 @@ class SnapshotFeed(Follower):
         self._copy = snapshots.local_copy(settings.data, store.name)
         self._tried_copy = False
         self._copied: object = None  # the basis of what the copy holds
+        self._copied_terms: object = None
         self._size = 0
         self._due = self._look_at = 0.0
         self._outdated: bytes | None = None  # the version that was outdated at the last look
@@ -34,14 +36,20 @@ class SnapshotFeed(Follower):
         super()._do_without_published()
         if self._snapshot is None and blocks.removals(self._store):
             snapshots.discard_copy(self._settings.data, self._store.name)
+            self._copied_terms = None
 
     def refresh(self) -> None:
         self._watch_removals()
         self.catch_up()
-        if self.suggester and self._basis != self._copied and time.monotonic() >= self._due:
-            data, self._copied = self.suggester.snapshot.to_bytes(), self._basis
+        if self.suggester is None or self._basis is None or self._basis == self._copied:
+            return
+        snapshot = self.suggester.snapshot
+        # What was erased, withdrawn or banned leaves the copy at once.
+        terms = self._basis[1:], snapshot.removals, snapshot.gate
+        if terms != self._copied_terms or time.monotonic() >= self._due:
+            data, self._copied, self._copied_terms = snapshot.to_bytes(), self._basis, terms
             self._size = len(data)
-            self._due = time.monotonic() + self._size / _BYTES_PER_SECOND
+            self._due = time.monotonic() + self._size / _COPIED_PER_PAUSE * self._settings.refresh_seconds
             # The copy is a convenience, so a full or read-only disk must not stop the proxy.
             with contextlib.suppress(OSError):
                 self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,7 +65,7 @@ class SnapshotFeed(Follower):
             snapshots.withdraw_if_outdated(self._store)
             logger.warning("No learner has refitted %s since views were removed. Suggestions stop.", self._store.name)
         # A larger snapshot takes longer to fit.
-        self._outdated, self._look_at = outdated, now + _REFIT_SECONDS + self._size / _BYTES_PER_SECOND
+        self._outdated, self._look_at = outdated, now + _REFIT_SECONDS + self._size / _FITTED_PER_SECOND
 
     def do_without_redis(self) -> None:
         if self._snapshot is None and (snapshot := self._read_copy()):

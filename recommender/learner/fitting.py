@@ -24,8 +24,11 @@ from recommender.snapshot import Snapshot
 from recommender.trails import Trails
 from recommender.view import IGNORED
 
-# Sorting would copy the other columns for nothing.
-_USED = "visitor time url source suggested back remembered status active_ms scrolls copies visit crowd".split()
+COLUMNS = "visitor time stored url source suggested back remembered status active_ms scrolls copies visit crowd".split()
+MAX_VIEWS = 1_000_000  # the newest, to which a site's models are fitted
+# Pages that the crawl does not know and few have opened, such as one for each order, would fill the snapshot.
+FEW_VISITORS = 2
+MAX_RARE_PAGES = 3000
 
 
 def fit(
@@ -41,7 +44,9 @@ def fit(
 ) -> Snapshot:
     """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits."""
     progress("Counting visits")
-    trails = Trails.of(views.select(_USED).filter(pl.col("crowd") != IGNORED), catalog)
+    counted = views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
+    trails = Trails.of(counted, catalog, _worth_knowing(counted, catalog))
+    del counted
     content = (content_fitter or ContentFitter()).fit(catalog, trails.pages)
     # The operator has named these, so they need no link.
     unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
@@ -65,3 +70,14 @@ def fit(
     evidence, before = Evidence(trails, catalog, ratings, models), {type(one): one for one in earlier_sections}
     sections = cast("list[AnySection]", [kind.fit(evidence, before.get(kind)) for kind in SECTIONS])
     return Snapshot(**asdict(models), odds=Odds.fit(evidence), sections=sections)
+
+
+def _worth_knowing(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[str]:
+    """Return the visited pages, but of the rare ones only those with most visitors, then the newest."""
+    shown = views.lazy().filter(pl.col("status") < 400)
+    named = pl.concat(shown.select("visitor", "time", url=column) for column in ("url", "source"))
+    pages = named.drop_nulls().group_by("url").agg(pl.col("visitor").n_unique(), pl.max("time")).collect()
+    crawled = pl.Series(list(catalog), dtype=pl.String).implode()
+    rare = (pl.col("visitor") <= FEW_VISITORS) & ~pl.col("url").is_in(crawled)
+    kept = pages.filter(rare).top_k(MAX_RARE_PAGES, by=["visitor", "time", "url"])
+    return [*pages.filter(~rare)["url"], *kept["url"]]

@@ -26,8 +26,6 @@ _LOOK_SECONDS = 1
 _RENEW_SECONDS = 2
 _JUMP_SECONDS = 600
 _EXPIRE_SECONDS = 6 * 3600
-# Each snapshot goes through Redis's log on disk, and to every proxy.
-_PUBLISHED_BYTES_PER_SECOND = 2 << 20
 
 
 def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
@@ -116,13 +114,13 @@ class LearnerThreads:
                 upkeep.seal(site)
                 salts.forget_before(site, salts.today())
                 learner.resume()
-                learner.refit(hurry=eager or learner.is_overtaken())
+                learner.refit(hurry=eager or learner.is_overtaken(), paced=True)
             except redis.RedisError as error:
                 self.counts["learner_failures"] += 1
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
             took = self.levels["fit_seconds"] = time.monotonic() - round_began
             pause = min(1, self._settings.refresh_seconds) if eager else self._settings.refresh_seconds
-            self._pause(learner, max(pause, learner.published_bytes / _PUBLISHED_BYTES_PER_SECOND), took)
+            self._pause(learner, pause, took)
 
     def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:
         """Wait for the next fit. A ban, a withdrawal or an erasure ends the wait early, after `at_least` seconds."""

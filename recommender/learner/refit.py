@@ -1,16 +1,20 @@
 """Turning a site's views and catalog into a published snapshot."""
 
 import contextlib
+import ctypes
+import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple, Self
 
 import redis
 from msgspec.structs import replace
 
 from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
-from recommender.learner.fitting import fit
+from recommender.learner.budget import FitBudget
+from recommender.learner.fitting import COLUMNS, MAX_VIEWS, fit
 from recommender.ranking.blend import Training
-from recommender.ranking.training import Progress
+from recommender.ranking.training import Progress, outdated, still_fits
 from recommender.sections.base import Section
 from recommender.sections.next.section import Next
 from recommender.settings import Settings
@@ -18,25 +22,39 @@ from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
-from recommender.store.views.table import EARLIEST, LATEST, LogReader, without_future
+from recommender.store.views.table import LATEST, LogReader, without_future
 
 _BUSY_PAGES = 30
 
 
+class _Terms(NamedTuple):
+    """What a snapshot must follow at once."""
+
+    curated: curation.Curation
+    withdrawals: int
+    removals: int
+    gate: str | None
+
+    @classmethod
+    def of(cls, site: SiteStore) -> Self:
+        return cls(curation.listed(site), catalog.withdrawals(site), blocks.removals(site), catalog.gate(site))
+
+
 class Learner:
     def __init__(self, site: SiteStore, settings: Settings, may_publish: Callable[[], bool] = lambda: True) -> None:
-        self.published_bytes = 0
         self._may_publish = may_publish
         self._site = site
         self._settings = settings
-        self._table = LogReader(site)
+        self._log = LogReader(site)
+        self._budget = FitBudget(settings.refresh_seconds)
         self._catalog: dict[str, Page] = {}
         self._catalog_version: int | None = None
         self._gate: str | None = None
-        self._stale = True
-        self._hurried = False
-        self._curation = curation.Curation()
-        self._withdrawals = 0
+        self._terms: _Terms | None = None  # those of the last try
+        self._stale = self._pressing = True
+        self._owes_training = False
+        self._removals = 0  # those that `training` has heard of
+        self._seconds = 0.0  # of the last fit that did not train
         self._sections: Sequence[Section] = ()
         self._content_fitter = ContentFitter()
         self.training: Training | None = None
@@ -45,60 +63,88 @@ class Learner:
         """Take over the published training, so that a restart need not wait for a new one."""
         if self.training is None and (snapshot := Follower(self._site, self._settings).newest()):
             self.training, self._sections = snapshot.blend.training, snapshot.sections
+            self._removals = snapshot.removals
 
-    def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False) -> None:
-        """Publish a new snapshot, if anything has changed. In a `hurry`, any training waits for a later call."""
+    def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False, paced: bool = False) -> None:
+        """Publish a new snapshot, if anything has changed. In a `hurry`, any training waits for a later call.
+
+        If `paced`, new views and changed pages wait until they are worth a fit.
+        """
         try:
-            self._refit(progress, hurry)
+            if self._is_due(hurry, paced):
+                self._fit(progress, hurry)
+                _give_memory_back()
+            if not self._pressing:
+                # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
+                snapshots.scrub(self._site, self._removals)
         except Exception:
             with contextlib.suppress(redis.RedisError):
                 snapshots.withdraw_if_outdated(self._site)
             raise
 
-    def _refit(self, progress: Progress, hurry: bool) -> None:
-        # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
-        self._stale |= (self._hurried and not hurry) or snapshots.version(self._site) is None
-        progress("Reading the view log")
-        self._stale |= self._table.refresh() is not None
-        curated, self._withdrawals = curation.listed(self._site), catalog.withdrawals(self._site)
-        self._stale |= curated != self._curation
-        self._curation = curated
-        if (version := catalog.version(self._site)) != self._catalog_version:
-            gate, self._catalog = catalog.gate(self._site), catalog.load(self._site)
-            # The login may have been added or removed while the pages were read.
-            self._gate = gate if gate == catalog.gate(self._site) else None
-            self._catalog_version, self._stale = version, True
-        if self._stale:
-            settings = curated.added_to(self._settings)
-            snapshot = fit(
-                without_future(self._table.between(EARLIEST, LATEST)),
-                self._catalog,
-                settings,
-                self.training,
-                progress,
-                self._sections,
-                hurry=hurry,
-                content_fitter=self._content_fitter,
-            )
-            self.training, self._sections = snapshot.blend.training, snapshot.sections
-            removals = self._table.removals
-            data = replace(snapshot, gate=self._gate, removals=removals).to_bytes()
-            # `footpath erase` may have published one meanwhile, without views that this one has.
-            is_older = removals < snapshots.reflected_removals(self._site) <= blocks.removals(self._site)
-            if is_older or not self._may_publish():
-                return
-            snapshots.publish(self._site, data, removals)
-            self.published_bytes = len(data)
-            busy = next(section.popular for section in snapshot.sections if isinstance(section, Next))
-            catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
-            self._stale, self._hurried = False, hurry
-        # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
-        snapshots.scrub(self._site, self._table.removals)
-
     def is_overtaken(self) -> bool:
         """Whether a pin, a ban, a withdrawal or a removal of views has come since the last fit."""
         try:
-            now = curation.listed(self._site), catalog.withdrawals(self._site), blocks.removals(self._site)
-            return now != (self._curation, self._withdrawals, self._table.removals)
+            return self._terms is not None and _Terms.of(self._site) != self._terms
         except redis.RedisError:
             return False
+
+    def _is_due(self, hurry: bool, paced: bool) -> bool:
+        before, self._terms = self._terms, _Terms.of(self._site)
+        self._pressing |= self._terms != before or (self._owes_training and not hurry)
+        # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
+        self._pressing |= snapshots.version(self._site) is None
+        self._stale |= self._log.refresh() is not None or catalog.version(self._site) != self._catalog_version
+        if self._pressing or not (self._stale and paced):
+            return self._pressing or self._stale
+        return self._budget.allows(self._log.arrivals, new_pages=catalog.size(self._site) != len(self._catalog))
+
+    def _fit(self, progress: Progress, hurry: bool) -> None:
+        began, removals = time.thread_time(), self._log.removals
+        if self.training and removals != self._removals:
+            self.training = outdated(self.training)
+        self._removals, earlier = removals, self.training
+        self._read_catalog()
+        progress("Reading the view log")
+        views = without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, COLUMNS))
+        settings = curation.listed(self._site).added_to(self._settings)
+        snapshot = fit(
+            views,
+            self._catalog,
+            settings,
+            earlier,
+            progress,
+            self._sections,
+            hurry=hurry,
+            content_fitter=self._content_fitter,
+        )
+        self.training, self._sections = snapshot.blend.training, snapshot.sections
+        data = replace(snapshot, gate=self._gate, removals=removals).to_bytes()
+        # Training is not charged: it comes only as the log grows, and a small site could not pay for it.
+        if hurry or self.training is earlier:
+            self._seconds = time.thread_time() - began
+        self._budget.spend(self._seconds, len(data))
+        # `footpath erase` may have published one meanwhile, without views that this one has.
+        is_older = removals < snapshots.reflected_removals(self._site) <= blocks.removals(self._site)
+        if is_older or not self._may_publish():
+            self._pressing = True
+            return
+        snapshots.publish(self._site, data, removals)
+        busy = next(section.popular for section in snapshot.sections if isinstance(section, Next))
+        catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
+        self._stale = self._pressing = False
+        public = int(snapshot.pages.public.sum())
+        self._owes_training = hurry and not still_fits(self.training, views["stored"].to_numpy(), public)
+
+    def _read_catalog(self) -> None:
+        version, gate = catalog.version(self._site), catalog.gate(self._site)
+        if (version, gate) != (self._catalog_version, self._gate):
+            self._catalog, self._catalog_version = catalog.load(self._site), version
+            # The login may have been added or removed while the pages were read.
+            self._gate = gate if gate == catalog.gate(self._site) else None
+
+
+def _give_memory_back() -> None:
+    """glibc would keep all that the largest fit has used. Other C libraries lack this call."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

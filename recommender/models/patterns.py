@@ -1,7 +1,6 @@
 """The four navigational patterns of Holub and Bieliková (2010), and the groups of visitors that they define."""
 
 from collections.abc import Hashable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -47,12 +46,14 @@ def of_trail(trail: Sequence[Hashable], path_min_pages: int) -> PatternCounts:
 
 def of_visits(visit: Ints, page: Ints, path_min_pages: int) -> Ints:
     """A row of counts for each visit, given the steps of trails that are numbered from 0 and lie end to end."""
-    bounds = [0, *np.bincount(visit).cumsum().tolist()]
-    counts = np.zeros((len(bounds) - 1, len(PatternCounts._fields)), np.int32)
-    pages = page.tolist()
-    for number, (start, end) in enumerate(pairwise(bounds)):
-        if end - start > 1:
-            counts[number] = of_trail(pages[start:end], path_min_pages)
+    lengths = np.bincount(visit)
+    counts = np.zeros((len(lengths), len(PatternCounts._fields)), np.int32)
+    # Most visits never return to a page, and can only be a path.
+    counts[:, 0] = lengths >= max(path_min_pages, 2)
+    steps = np.sort(visit.astype(np.int64) << 32 | page)
+    bounds, pages = [0, *lengths.cumsum().tolist()], page.tolist()
+    for number in np.unique(steps[1:][steps[1:] == steps[:-1]] >> 32).tolist():
+        counts[number] = of_trail(pages[bounds[number] : bounds[number + 1]], path_min_pages)
     return counts
 
 

@@ -37,10 +37,6 @@ class Past:
     def only(self, kept: Flags) -> Self:
         return replace(self, steps=Steps(*(column[kept] for column in self.steps)))  # type: ignore[arg-type]
 
-    def newest(self, count: int) -> Self:
-        time = self.steps.time
-        return self if len(time) <= count else self.only(time >= np.partition(time, -count)[-count])
-
     def until(self, time: int) -> Self:
         return self.only((self.began < time) & (self.steps.time <= time))
 

@@ -1,7 +1,7 @@
 """Training the network on visits that its signals have not seen, and validating it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,7 +20,6 @@ from recommender.ranking.validation import ValidationCase, choose_trust, recipro
 Progress = Callable[[str], None]
 
 CUTS = (0.8, 0.6, 0.4)  # shares of the visits: each period is predicted by signals fitted to all before it
-MAX_STEPS = 1_000_000  # the newest
 GROWTH = 0.2
 CATALOG_CHANGE = 0.5
 MAX_EXAMPLES = 30_000
@@ -36,7 +35,7 @@ _CHUNK = 128
 
 def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Progress, *, hurry: bool) -> Blend:
     """Fit the signals, and train a network unless `earlier` has one that will do. `stored` dates each view."""
-    past, public = past.newest(MAX_STEPS), int(past.pages.public.sum())
+    public = int(past.pages.public.sum())
     features = feature_names(SIGNALS)  # a network can score only those that it was trained on
     training = earlier if earlier and earlier.features == features else Training()
     if not (hurry or still_fits(training, stored, public)):
@@ -47,12 +46,15 @@ def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Prog
 
 
 def still_fits(training: Training, stored: Ints, public: int) -> bool:
-    """Whether no view was removed since the training, and neither the log nor the catalog has changed much."""
-    return (
-        int((stored <= training.stored).sum()) >= training.views
-        and len(stored) <= training.views * (1 + GROWTH)
-        and max(public, training.public) <= min(public, training.public) * (1 + CATALOG_CHANGE)
-    )
+    """Whether neither the views nor the catalog have changed much since the training."""
+    new = max(int((stored > training.stored).sum()), len(stored) - training.views)
+    similar = max(public, training.public) <= min(public, training.public) * (1 + CATALOG_CHANGE)
+    return new <= training.views * GROWTH and similar
+
+
+def outdated(training: Training) -> Training:
+    """Mark a training as one that no longer fits, as when views were removed. It serves until there is another."""
+    return replace(training, public=-1)
 
 
 def fit_signals(past: Past) -> list[Signal]:
@@ -70,28 +72,48 @@ def train(past: Past, progress: Progress) -> Training:
     held = (random.random(past.steps.visit[-1] + 1) < share)[past.steps.visit]
 
     progress("Making training examples from past visits")
-    training_parts: list[Examples] = []
-    held_parts: list[Examples] = []
+    made, held_parts = _Pile(sum(len(targets) for _, targets in periods)), list[Examples]()
     validation: list[ValidationCase] = []
     for start, targets in periods:
         earlier = past.until(start)
         signals = fit_signals(earlier)
-        training_parts += _examples(past, earlier, signals, targets[~held[targets]], random)
+        made.add(_examples(past, earlier, signals, targets[~held[targets]], random))
         held_parts += _examples(past, earlier, signals, targets[held[targets]], random)
         validation += validation_cases(past, earlier, signals, targets[held[targets]])
-    count, spare = (sum(len(part.target) for part in parts) for parts in (training_parts, held_parts))
+        del earlier, signals
+    count, spare = made.count, sum(len(part.target) for part in held_parts)
     if count < MIN_EXAMPLES or len(validation) < MIN_HELD_OUT:
         return Training()
 
     progress(f"Training on {count + spare:,} examples")
-    examples = Examples(*map(np.concatenate, zip(*training_parts, *held_parts, strict=True)))
+    made.add(held_parts)
+    examples = made.first(count + spare)
     with threadpool_limits(1, "blas"):
-        first = Network.train(Examples(*(column[:count] for column in examples)), seed=0)  # type: ignore[arg-type]
+        first = Network.train(made.first(count), seed=0)
         if not (trust := choose_trust(reciprocal_ranks(first, validation))):
             return Training(examples=count + spare)
         # With few examples one network is noisy, and there is time to average several. These get all the examples.
         more = [Network.train(examples, seed) for seed in range(1, min(MAX_NETWORKS, MAX_EXAMPLES // count))]
     return Training(Network.mean([first, *more]), trust, count + spare)
+
+
+class _Pile:
+    """Examples in arrays that are made once, since joining their parts would take twice the memory."""
+
+    def __init__(self, most: int) -> None:
+        self.count = 0
+        self._most = most
+        self._columns: list[Any] = []
+
+    def add(self, parts: Iterable[Examples]) -> None:
+        for part in parts:
+            self._columns = self._columns or [np.empty((self._most, *one.shape[1:]), one.dtype) for one in part]
+            for column, values in zip(self._columns, part, strict=True):
+                column[self.count : self.count + len(values)] = values
+            self.count += len(part.target)
+
+    def first(self, count: int) -> Examples:
+        return Examples(*(column[:count] for column in self._columns))
 
 
 def _periods(past: Past, random: np.random.Generator) -> list[tuple[int, Ints]]:

@@ -88,6 +88,10 @@ def version(site: SiteStore) -> int:
     return int(_state(site, "version") or 0)
 
 
+def size(site: SiteStore) -> int:
+    return int(site.redis.hlen(site.key("catalog:pages")))
+
+
 def withdrawn(site: SiteStore) -> set[str]:
     """The pages that were public and no longer are. A proxy need not wait for a snapshot to learn of them."""
     return {url.decode() for url, _ in _scan(site, "catalog:withdrawn")}

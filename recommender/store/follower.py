@@ -23,7 +23,7 @@ class Follower:
         self._snapshot: Snapshot | None = None
         self._version: bytes | None = None
         self._readable: bytes | None = None  # the last version that could be read
-        self._basis: object = None  # all that the suggester was made from
+        self._basis: tuple[object, ...] | None = None  # all that the suggester was made from, the version first
 
     def newest(self) -> Snapshot | None:
         """Return the snapshot as it was fitted, if there is one that this version can read."""

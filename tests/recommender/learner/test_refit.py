@@ -5,8 +5,9 @@ from footpath.storage import open_store
 from proxy.site.feed import SnapshotFeed
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
-from recommender.store import snapshots
+from recommender.store import curation, snapshots
 from recommender.store.views import erasure, log
+from recommender.view import View
 from tests.rigs.history import published, walks
 from tests.rigs.product import until
 from tests.rigs.shop import shop_views
@@ -65,3 +66,50 @@ def test_a_proxy_withdraws_it_when_no_learner_refits(site_store, tmp_path, monke
     assert feed.suggester is not None
     feed.refresh()
     assert (feed.suggester, published(site_store)) == (None, None)
+
+
+def test_a_paced_learner_lets_new_views_wait_but_not_a_ban_or_an_erasure(site_store, monkeypatch):
+    monkeypatch.setattr("recommender.learner.budget._BYTES", 1)  # so that this snapshot is a large one
+    log.append(site_store, walks([1, 2], "/ /a"))
+    learner = Learner(site_store, Settings())
+
+    def learned_pages():
+        learner.refit(paced=True)
+        return published(site_store).pages.urls
+
+    assert learned_pages() == ["/", "/a"]
+    log.append(site_store, walks([3], "/ /b"))
+    assert learned_pages() == ["/", "/a"]
+    curation.add(site_store, "ban", "/x")
+    assert learner.is_overtaken()
+    assert learned_pages() == ["/", "/a", "/b"]
+    erasure.erase(site_store, 3)
+    assert learned_pages() == ["/", "/a"]
+
+
+def test_an_erasure_leaves_the_network_too(site_store):
+    log.append(site_store, shop_views(400))
+    Learner(site_store, Settings()).refit()
+    removed = erasure.erase(site_store, shop_views(1)[0].visitor)
+    restarted = Learner(site_store, Settings())
+    restarted.resume()
+    restarted.refit(hurry=True)
+    restarted.refit(paced=True)
+    assert published(site_store).blend.training.views == 1600 - removed < 1600
+
+
+def test_only_the_newest_views_are_fitted(site_store, monkeypatch):
+    monkeypatch.setattr("recommender.learner.refit.MAX_VIEWS", 10)
+    log.append(site_store, [View(bytes([n]) * 16, n, n * 10**9, n * 10**9, f"/{n // 20}") for n in range(40)])
+    Learner(site_store, Settings()).refit()
+    assert published(site_store).pages.urls == ["/1"]
+
+
+def test_one_off_pages_stay_out_of_the_snapshot_and_join_no_others(site_store, monkeypatch):
+    monkeypatch.setattr("recommender.learner.fitting.MAX_RARE_PAGES", 1)
+    visits = [view for visitor in range(1, 40) for view in walks([visitor], f"/ /cart /orders/{visitor} /help")]
+    log.append(site_store, [*visits, *walks([50], "/orders/50"), *walks([51, 52], "/ /rare")])
+    Learner(site_store, Settings()).refit()
+    snapshot = published(site_store)
+    assert snapshot.pages.urls == ["/", "/cart", "/help", "/rare"]
+    assert [list(snapshot.traversals.rows.row(page).pages) for page in range(3)] == [[1, 3], [], []]

@@ -69,8 +69,8 @@ def test_four_visitors_show_a_new_way_without_a_new_training(trained):
 
 @pytest.mark.parametrize(
     ("views", "catalog"),
-    [(VIEWS + shop_views(150, 501), CATALOG), (VIEWS[1:] + shop_views(5, 501), CATALOG), (VIEWS, {})],
-    ids=["grown", "one view removed", "another catalog"],
+    [(VIEWS + shop_views(150, 501), CATALOG), (VIEWS[600:] + shop_views(150, 501), CATALOG), (VIEWS, {})],
+    ids=["grown", "the newest views have moved on", "another catalog"],
 )
 def test_what_makes_it_train_again(trained, views, catalog, monkeypatch):
     monkeypatch.setattr(training_module, "train", lambda *_: training_module.Training(examples=7))
