@@ -15,7 +15,7 @@ import platformdirs
 from msgspec import inspect
 
 from recommender.errors import FootpathError
-from recommender.settings import Settings
+from recommender.settings import Settings, name_problem
 
 FILE = Path("footpath.toml")
 _PREFIX = "FOOTPATH_"
@@ -102,6 +102,9 @@ def _check_meaning(name: str, value: object) -> None:
                 CountryDatabase(path)
             except FootpathError as error:
                 raise ValueError(error) from None
+        case "goals" | "funnels", dict(given):
+            if wrong := [key for key in given if name_problem(key)]:
+                raise ValueError(f"{wrong[0]!r} will not do: {name_problem(wrong[0])}")
         case "origin_ca", str(path) if path:
             try:
                 ssl.create_default_context(cafile=path)

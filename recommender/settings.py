@@ -7,6 +7,30 @@ from msgspec import Meta, Struct
 from recommender.urls import UrlRules
 
 _Pattern = Annotated[str, Meta(pattern=r"^[/*]")]
+MAX_FUNNEL_STEPS = 8
+
+
+def name_problem(name: str) -> str:
+    """Say what is wrong with the name of a goal or a funnel, if anything. Filters and funnels must hold it."""
+    if not 0 < len(name) <= 60 or not name.isprintable() or name != name.strip():
+        return "a name has from 1 to 60 characters, and no space at either end"
+    if name.startswith(("/", "*")) or ">" in name or "→" in name:
+        return "a name may not begin with / or *, or hold >"
+    return ""
+
+
+class Goal(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Something that the site is for: reaching a page, taking a link or download, or an event."""
+
+    page: str = ""
+    link: str = ""
+    event: str = ""
+
+    def __post_init__(self) -> None:
+        if sum(bool(text.strip()) for text in (self.page, self.link, self.event)) != 1:
+            raise ValueError("a goal takes one of page, link and event")
+        if self.page and not self.page.startswith(("/", "*")):
+            raise ValueError("a goal's page must begin with / or *")
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -162,6 +186,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = 0.2
 
     # Analyses
+    goals: Annotated[
+        dict[str, Goal],
+        Meta(description="Goals by name, each `{page = PATTERN}`, `{link = PATTERN}` or `{event = NAME}`."),
+    ] = {}
+    funnels: Annotated[
+        dict[str, Annotated[tuple[str, ...], Meta(min_length=2, max_length=MAX_FUNNEL_STEPS)]],
+        Meta(description="Funnels by name, each a list of goals' names and path patterns."),
+    ] = {}
     topics: Annotated[
         dict[str, str], Meta(description="Path patterns and their topics, for `--topics rules`. The first match wins.")
     ] = {}

@@ -14,6 +14,9 @@ LOGOUT = "/staff/logout/"
 HANDBOOK = "/staff/handbook/"
 DRAFT = "/study/new-degree-draft/"
 BROKEN = "/study/accommodation-guide/"  # linked on purpose, though there is no such page
+APPLICATION_FORM = "https://apply.example.org/skerryhaven"
+FEE_TABLE = "/study/fees.csv"
+BOOKING = "Open day booked"  # an event
 
 
 class SampleEvent(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

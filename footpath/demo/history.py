@@ -10,13 +10,16 @@ from typing import NamedTuple
 import lxml.html
 
 from footpath.demo import site
+from footpath.demo.audience import dress
 from footpath.demo.content import BROKEN, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.personas import DEVICES, PERSONAS, SUBJECTS, Persona
 from recommender.markup import link_ids
+from recommender.sections.holdout import is_held_out
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 DAYS = 30
 VISITS = 1500
+HOLDOUT = 0.15
 
 _SECOND = 1_000_000
 _REMEMBERED_SHARE = 0.4  # of visits
@@ -52,6 +55,7 @@ def simulate(now: datetime, seed: int = 0) -> list[View]:
         for path, page in pages().items()
         if page.days_ago is not None
     }
+    ids = {(path, link.target): link.id for path in links for link in links[path]}
     views: list[View] = []
     for persona in PERSONAS.values():
         visits = VISITS * persona.share // 100
@@ -66,6 +70,7 @@ def simulate(now: datetime, seed: int = 0) -> list[View]:
                 visitor = _visitor(random, persona, remembered=False)
             hidden = {path for path, time in published.items() if time > start}
             visit = _Visit(random, visitor, start, links, hidden).walk()
+            dress(visit, ids)
             busy_until[visitor.id] = visit[-1].stored + VISIT_PAUSE_SECONDS * _SECOND
             views += visit
     end = _microseconds(now)
@@ -86,7 +91,7 @@ def _links(html: bytes) -> list[_Link]:
     content = document.xpath("//main//a[not(ancestor::nav)]")
     return [
         _Link(a.get("data-fp"), a.get("href"), 1 / (1 + content.index(a) / 4) if a in content else 0.06)
-        for a in document.xpath("//a[starts-with(@href, '/')]")
+        for a in document.xpath("//a[not(starts-with(@href, '#'))]")
     ]
 
 
@@ -203,6 +208,9 @@ class _Visit:
         attention = hold * (0.15 + appeal) * (0.3 if path in self._seen else 1) * random.lognormvariate(0, 0.25)
         seconds = min(1 + 55 * attention * visitor.pace, _LONGEST_VIEW_SECONDS)
         sections = ("next", "for-you") if visitor.remembered else ("next",)
+        # As when visitors are asked before they are remembered: those who agreed take no part.
+        share = None if visitor.remembered else HOLDOUT
+        held_out = is_held_out(visitor.id, share)
         view = View(
             view=random.randbytes(16),
             visitor=visitor.id,
@@ -217,7 +225,9 @@ class _Visit:
             scrolls=round(attention * random.uniform(6, 10)),
             depth=min(100, round(35 + 75 * attention)),
             copies=int(attention > 0.8 and random.random() < 0.35 * appeal),
-            shown=sections if path != LOGIN and seconds > 3 and random.random() < 0.8 else (),
+            shown=sections if path != LOGIN and seconds > 3 and random.random() < 0.8 and not held_out else (),
+            holdout=share,
+            held_out=held_out,
         )
         self._clock = view.stored + round(random.uniform(0.3, 4) * _SECOND)
         self._views.append(view)

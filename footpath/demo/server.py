@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route, Router
 
 from footpath.demo import artwork, site
-from footpath.demo.content import HANDBOOK, LOGIN, LOGOUT, SamplePage, pages
+from footpath.demo.content import FEE_TABLE, HANDBOOK, LOGIN, LOGOUT, SamplePage, pages
 
 PASSWORD = "demo"  # the login page says so
 MAX_FORM_BYTES = 4096
@@ -32,6 +32,7 @@ def serving() -> Iterator[str]:
     assets = {
         "/style.css": ("text/css", site.stylesheet()),
         "/robots.txt": ("text/plain", f"User-agent: *\nAllow: /\nSitemap: {url}/sitemap.xml\n".encode()),
+        FEE_TABLE: ("text/csv", b"Course,Home,International\nBSc,9500,24800\nMSc,12200,26400\nPhD,5000,23100\n"),
         "/sitemap.xml": ("application/xml", site.sitemap(url)),
     }
     for page in (*pages().values(), site.NOT_FOUND):

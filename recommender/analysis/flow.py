@@ -12,24 +12,27 @@ class Stream(Struct, frozen=True):
     step: int  # 1 is next to the chosen page
     near: int  # the page on the chosen page's side
     far: int
-    visits: int
+    times: int
 
 
-def flow(steps: pl.DataFrame, page: int, *, forward: bool, depth: int, width: int) -> list[Stream]:
-    """Count the flows for `depth` steps from each visit's first time on `page`, naming `width` pages a step."""
+def ways(steps: pl.DataFrame, starts: pl.Expr, *, forward: bool, depth: int) -> pl.DataFrame:
+    """Count the `times` that each way was taken from the steps that `starts` marks. Its pages are "0", "1" and on."""
     ahead = {str(step): nearby("page", step if forward else -step).fill_null(END) for step in range(1, depth + 1)}
-    visits = (
-        steps.select("visit", pl.col("page").alias("0"), **ahead)
-        .filter(pl.col("0") == page)
-        .filter(pl.col("visit").is_first_distinct())
-    )
+    found = steps.with_columns(pl.col("page").cast(pl.Int32)).with_columns(pl.col("page").alias("0"), **ahead)
+    return found.filter(starts).group_by("0", *ahead).len("times")
+
+
+def flow(taken: pl.DataFrame, width: int) -> list[Stream]:
+    """Turn counted `ways` into streams, naming `width` pages a step."""
     streams = []
-    for step in range(1, depth + 1):
+    for step in range(1, taken.width - 1):
         near, far = str(step - 1), str(step)
-        visits = visits.filter(pl.col(near) != END)
-        common = visits.filter(pl.col(far) != END).group_by(far).len().sort("len", far, descending=[True, False])
-        named = pl.col(far).is_in([END, *common[far].head(width)])
-        visits = visits.with_columns(pl.when(named).then(far).otherwise(OTHER).alias(far))
-        counts = visits.group_by(near, far).len().sort("len", near, far, descending=[True, False, False])
-        streams += [Stream(step, *row) for row in counts.iter_rows()]
+        taken = taken.filter(pl.col(near) != END)
+        common = taken.filter(pl.col(far) != END).group_by(far).agg(pl.sum("times"))
+        named = pl.col(far).is_in([END, *common.sort("times", far, descending=[True, False])[far].head(width)])
+        taken = taken.with_columns(pl.when(named).then(far).otherwise(OTHER).alias(far))
+        counts = taken.group_by(near, far).agg(pl.sum("times"))
+        streams += [
+            Stream(step, *row) for row in counts.sort("times", near, far, descending=[True, False, False]).rows()
+        ]
     return streams

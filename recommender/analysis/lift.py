@@ -8,7 +8,6 @@ is not taken for an effect.
 import math
 
 import numpy as np
-import polars as pl
 from msgspec import Struct
 
 READ_MS = 10_000
@@ -22,34 +21,17 @@ class Arm(Struct, frozen=True):
     share: float
     held_out: bool
     visitors: int
-    read_on: int  # who spent READ_MS on a page other than their first
+    successes: int  # who reached a goal, or who read on: READ_MS on a page other than their first
     pages: float  # different pages for each visitor
 
 
 class Lift(Struct, frozen=True):
-    """The difference in the share of visitors who read on, with its 95 % interval."""
+    """The difference in the share of visitors who succeed, with its 95 % interval."""
 
     value: float
     low: float
     high: float
     baseline: float  # the share among the held out
-
-
-def groups(views: pl.DataFrame) -> list[Arm]:
-    """Count each experiment's two groups. `views` are in time order, and a visitor stays in their first experiment."""
-    share, url = pl.col("holdout"), pl.col("url")
-    visitors = (
-        views.lazy()
-        .select("visitor", "holdout", "held_out", "url", "active_ms", "status")
-        .filter(share.is_not_null())
-        .filter(share == share.first().over("visitor"))
-        .with_columns(read_on=(url != url.first().over("visitor")) & (pl.col("active_ms") >= READ_MS))
-        .with_columns(pl.col("read_on") & (pl.col("status") < 400))
-        .group_by("visitor")
-        .agg(share.first(), pl.col("held_out").first(), pl.col("read_on").any(), pages=url.n_unique())
-    )
-    found = visitors.group_by("holdout", "held_out").agg(pl.len(), pl.sum("read_on"), pl.mean("pages"))
-    return [Arm(*row) for row in found.sort("holdout", "held_out").collect().iter_rows()]
 
 
 def lift(found: list[Arm]) -> Lift | None:
@@ -58,12 +40,12 @@ def lift(found: list[Arm]) -> Lift | None:
     pairs = [(group, held[group.share]) for group in found if not group.held_out and group.share in held]
     # A row for each experiment, with a column for the offered and one for the held out.
     visitors = np.reshape([[group.visitors for group in pair] for pair in pairs], (-1, 2))
-    read_on = np.reshape([[group.read_on for group in pair] for pair in pairs], (-1, 2))
-    if visitors.sum(axis=0).min() < MIN_VISITORS or min(read_on.sum(), (visitors - read_on).sum()) < MIN_OUTCOMES:
+    successes = np.reshape([[group.successes for group in pair] for pair in pairs], (-1, 2))
+    if visitors.sum(axis=0).min() < MIN_VISITORS or min(successes.sum(), (visitors - successes).sum()) < MIN_OUTCOMES:
         return None
     weights = visitors.prod(axis=1) / visitors.sum(axis=1)
-    offered, baseline = np.average(read_on / visitors, axis=0, weights=weights).tolist()
-    smoothed = (read_on + 1) / (visitors + 2)  # so that no variance is 0
+    offered, baseline = np.average(successes / visitors, axis=0, weights=weights).tolist()
+    smoothed = (successes + 1) / (visitors + 2)  # so that no variance is 0
     variance = weights**2 @ (smoothed * (1 - smoothed) / visitors).sum(axis=1)
     value, margin = offered - baseline, float(_half_width(weights.sum()) * math.sqrt(variance) / weights.sum())
     return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline)

@@ -21,6 +21,7 @@ class Hyperlink(Struct, frozen=True, tag=True):
     text: str
     to: str = ""  # from Query.link; empty for no link
     title: str = ""
+    details: str = ""  # a second address, of its figures, where `to` filters by it
 
 
 class Button(Struct, frozen=True, tag=True):
@@ -56,6 +57,9 @@ class Table(Struct, frozen=True):
     bars: int | None = None  # the column whose values are drawn as bars behind the first
     half: bool = False  # may stand beside another
     more: Sequence[Hyperlink] = []
+    total: int = 0  # of its rows, where `rows` are only the first
+    tab: str = ""  # its name among other tables in one place
+    buttons: Sequence[Button] = []
 
     def text_rows(self) -> list[list[str]]:
         """Return the rows as formatted text, without links and buttons."""

@@ -14,6 +14,8 @@ class Overlay(msgspec.Struct, frozen=True):
     summary: str
     dates: str
     links: dict[str, tuple[int, str]]  # by link id: the clicks, and their share as written
+    goal: str = ""
+    chances: dict[str, tuple[float, str]] = {}  # by link id: the chance of the goal, and as written with its interval
 
 
 def grant(site: SiteStore, overlay: Overlay) -> str:

@@ -67,7 +67,7 @@ def test_the_overview(running, visitor, visits):
     before = sum(start <= view["time"].date() and view["time"] <= end for visit in visits for view in visit)
     change = tab.locator(".figures small").nth(2).inner_text().partition("%")[0].replace("−", "-")
     assert float(change) == pytest.approx(100 * (len(views) / before - 1), abs=0.51)
-    expect(tab.locator(".chart .js-line").first).to_be_visible()
+    expect(tab.locator(".chart polygon").first).to_be_visible()
     days = downloaded(tab, "Over time")
     assert [int(day["views"]) for day in days] == [
         sum(view["time"].date() == first + timedelta(day) for view in views) for day in range(7)
@@ -79,7 +79,8 @@ def test_the_overview(running, visitor, visits):
     assert tally(downloaded(tab, "Top pages"), "page", "visitors") == Counter(url for url, _ in seen)
     assert tally(downloaded(tab, "Entry pages"), "page", "visits") == Counter(view["url"] for view in entries)
     assert tally(downloaded(tab, "Exit pages"), "page", "visits") == Counter(v[-1]["url"] for v in week if v)
-    referrers = Counter(view["referrer"] or "Direct or unknown" for view in entries)
+    referrers = Counter(v[0]["referrer"] or "Direct or unknown" for v, part in zip(visits, week, strict=True) if part)
+    tab.locator("label", has_text="Referrers").click()
     assert tally(downloaded(tab, "Referrers"), "site", "visits") == referrers
     assert tab.problems == []
 

@@ -66,10 +66,11 @@ def trails(views):
 @pytest.mark.parametrize(("direction", "end"), [("forward", "Left the site"), ("backward", "Arrived at the site")])
 def test_journeys(operator, views, direction, end):
     step = 1 if direction == "forward" else -1
-    through = [[end, *trail, end] for trail in trails(views) if "/study/" in trail]
-    expected = Counter(trail[trail.index("/study/") + step] for trail in through)
+    ended = [[end, *trail, end] for trail in trails(views)]
+    through = [trail[at + step] for trail in ended for at, url in enumerate(trail) if url == "/study/"]
+    expected = Counter(through)
     tab = operator(f"journeys?url=/study/&direction={direction}")
-    expect(tab.locator(".finding")).to_contain_text(f"Of {len(through):,} visits")
+    expect(tab.locator(".finding")).to_contain_text(f"Of {len(through):,} arrivals")
     shown = {row[step > 0]: int(row[3]) for row in rows(tab, "steps")}
     assert sum(shown.values()) == len(through)
     shown.pop("Other pages", None)

@@ -14,18 +14,15 @@ const boxOf = (link) => {
 
 /**
  * @param {HTMLElement} layer
- * @param {import("./main.js").Overlay["links"]} links
+ * @param {string[]} links Their ids.
  * @param {(count: number) => void} tellUnseen
+ * @returns {(labels: import("./main.js").Labels, explain: (size: number, written: string) => string) => void}
  */
 export const drawLabels = (layer, links, tellUnseen) => {
-  const most = Math.max(...Object.values(links).map(([clicks]) => clicks));
   /** @type {WeakMap<HTMLElement, string>} */
   const ids = new WeakMap();
-  const frames = Object.entries(links).map(([id, [clicks, share]]) => {
-    const words = `${share} of clicks: ${clicks.toLocaleString("en")}`;
-    const frame = element("div", { "data-link": id }, element("b", { title: words }, share));
-    frame.style.setProperty("--heat", `${clicks / most}`);
-    frame.classList.toggle("hot", clicks > most / 2);
+  const frames = links.map((id) => {
+    const frame = element("div", { "data-link": id });
     layer.prepend(frame);
     return { id, frame };
   });
@@ -56,4 +53,14 @@ export const drawLabels = (layer, links, tellUnseen) => {
   look();
   setInterval(look, LOOK_MS);
   for (const type of ["scroll", "resize"]) addEventListener(type, place, { capture: true, passive: true });
+
+  return (labels, explain) => {
+    const most = Math.max(...Object.values(labels).map(([size]) => size)) || 1;
+    for (const { id, frame } of frames) {
+      const [size, written] = labels[id] ?? [0, ""];
+      frame.replaceChildren(...(written ? [element("b", { title: explain(size, written) }, written)] : []));
+      frame.style.setProperty("--heat", `${size / most}`);
+      frame.classList.toggle("hot", size > most / 2);
+    }
+  };
 };

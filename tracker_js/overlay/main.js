@@ -1,11 +1,13 @@
-// The operator's overlay: each link's share of the clicks, drawn over the live page. It runs in place of the tracker,
-// and before the page's body, so that the grant has left the address when the site's own router reads it.
+// The operator's overlay: each link's share of the clicks, or its chance of a goal, drawn over the live page.
+// It runs in place of the tracker, and before the page's body, so that the grant has left the address when the site's
+// own router reads it.
 
 import { element } from "../panel/elements.js";
 import { drawLabels } from "./labels.js";
 import css from "./overlay.css";
 
-/** @typedef {{summary: string, dates: string, links: Record<string, [clicks: number, share: string]>}} Overlay */
+/** @typedef {Record<string, [size: number, written: string]>} Labels By link id. */
+/** @typedef {{summary: string, dates: string, links: Labels, goal: string, chances: Labels}} Overlay */
 
 const [, grant, route] = location.hash.match(/^#footpath=([0-9a-f]{32})(.*)/) ?? [];
 if (grant) history.replaceState(history.state, "", location.href.split("#")[0] + (route && `#${route}`));
@@ -34,18 +36,33 @@ const show = async () => {
   root.append(labels, bar);
   document.documentElement.append(host);
   try {
-    const { summary, dates, links } = await load();
+    const { summary, dates, links, goal, chances } = await load();
     const unseen = element("span");
     const toggle = element("button", {}, "Hide");
     toggle.onclick = () => {
       toggle.textContent = labels.toggleAttribute("hidden") ? "Show" : "Hide";
     };
-    words.append(element("strong", {}, summary), element("span", {}, dates), unseen);
-    bar.append(toggle);
-    drawLabels(labels, links, (count) => {
+    const heading = element("strong", {}, summary);
+    words.append(heading, element("span", {}, dates), unseen);
+    const relabel = drawLabels(labels, Object.keys(links), (count) => {
       const text = count ? `${count} clicked ${count > 1 ? "links are" : "link is"} hidden or gone` : "";
       if (unseen.textContent !== text) unseen.textContent = text;
     });
+    const showClicks = () => relabel(links, (clicks, share) => `${share} of clicks: ${clicks.toLocaleString("en")}`);
+    showClicks();
+    if (goal) {
+      const measure = element("button", {}, "Chance of goal");
+      let byChance = false;
+      measure.onclick = () => {
+        byChance = !byChance;
+        measure.textContent = byChance ? "Clicks" : "Chance of goal";
+        heading.textContent = byChance ? `Chance of going on to “${goal}”: association, not cause` : summary;
+        if (byChance) relabel(chances, (_, chance) => `${chance}, with its 95% interval`);
+        else showClicks();
+      };
+      bar.append(measure);
+    }
+    bar.append(toggle);
   } catch (error) {
     words.append(/** @type {Error} */ (error).message);
   }

@@ -1,126 +1,111 @@
-"""A site's views in memory, cut into visits once, so that a page only has to filter and count."""
+"""A site's views at one moment, and the results that were worked out from them."""
 
-import logging
+import contextlib
 import threading
 import time
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import polars as pl
-import redis
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
-from recommender.catalog.page import Page
-from recommender.settings import Settings
-from recommender.store import catalog
-from recommender.store.follower import Follower
-from recommender.store.redis.connection import SiteStore
-from recommender.store.views.table import ViewTable, without_future
-from recommender.suggester import Suggester
-from recommender.trails import Trails, changes, page_before
+from footpath.dashboard.data.directory import Directory
+from footpath.dashboard.data.legend import Legend
+from footpath.dashboard.data.period import Period
+from recommender.analysis.chances import AbsorbingChain
+from recommender.arrays import Flags
+from recommender.store.views.table import LogReader
+from recommender.urls import PathPatterns
 
-logger = logging.getLogger(__name__)
-
-_QUICK_SECONDS = 0.2  # a history that is made this fast is brought up to date for each request
-_REST = 4  # any other takes at most one part in five of the time
-_IDLE_SECONDS = 15 * 60
-_MOST_KEPT = 16
+SMALL_VIEWS = 20_000  # a site with fewer is always shown as it is at that moment
+_REST, _LONGEST_REST_SECONDS = 75, 60
+_KEPT_BYTES, _LEAST_BYTES = 48_000_000, 1_000_000
 
 
-@dataclass(frozen=True)
+def rest_after(processor_seconds: float) -> float:
+    """Return for how many seconds a piece of work is not repeated, so that it takes a small share of the time."""
+    return min(_REST * processor_seconds, _LONGEST_REST_SECONDS)
+
+
+class _Kept(NamedTuple):
+    value: Any
+    serial: int
+    good_until: float
+
+
+class Results:
+    """Results that outlast the history that they came from, for a while. A removal of views ends them all."""
+
+    def __init__(self) -> None:
+        self._kept: LRUCache[Hashable, _Kept] = LRUCache(_KEPT_BYTES, lambda kept: _LEAST_BYTES + _size(kept.value))
+        self._lock = threading.RLock()  # one at a time, or each request would add its own peak of memory
+
+    def get[T](self, key: Hashable, history: "History", make: Callable[[], T]) -> T:
+        with self._lock:
+            kept = self._kept.get(key)
+            if kept is None or (kept.serial < history.serial and (history.is_small or time.time() > kept.good_until)):
+                began = time.process_time()
+                kept = _Kept(make(), history.serial, time.time() + rest_after(time.process_time() - began))
+                with contextlib.suppress(ValueError):  # too large to keep
+                    self._kept[key] = kept
+            value: T = kept.value
+            return value
+
+
+def _size(value: object) -> float:
+    if isinstance(value, pl.DataFrame):
+        return value.estimated_size()
+    if isinstance(value, AbsorbingChain):
+        return value.size
+    if isinstance(value, dict):
+        value = tuple(value.values())
+    return sum(map(_size, value)) if isinstance(value, tuple) else 0
+
+
+@dataclass(frozen=True, eq=False)
 class History:
-    """All of a site's views at one moment.
-
-    `trails.views` has the columns of `Trails`, and `interest` (null if unknown), `entry` and `exit` (the first and
-    last view of a visit) and `previous_url` (`previous` as it was visited, with no aliases merged).
-    """
-
-    trails: Trails
-    failures: pl.DataFrame  # the views with a status of 400 or more, oldest first, which are in no visit
-    catalog: Mapping[str, Page]
-    oldest: int
-    newest: int
-    _kept: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(_MOST_KEPT))
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    @classmethod
-    def of(cls, views: pl.DataFrame, pages: Mapping[str, Page], settings: Settings) -> Self:
-        trails = Trails.of(views, pages)
-        visit = pl.col("visit")
-        marked = trails.views.with_columns(
-            interest=pl.Series(trails.interest(settings.interest_margin), nan_to_null=True),
-            previous_url=page_before("url", pl.col("source")),
-            entry=changes("visit"),
-            exit=visit.ne_missing(visit.shift(-1)),
-        )
-        oldest, newest = (views["time"][0], views["time"][-1]) if views.height else (time.time_ns() // 1000,) * 2
-        return cls(Trails(marked, trails.pages), views.filter(pl.col("status") >= 400), pages, oldest, newest)
+    periods: Sequence[Period]
+    names: Legend
+    directory: Directory
+    reader: LogReader  # for the few views whose whole record is needed
+    results: Results
+    serial: int
 
     @cached_property
-    def titles(self) -> dict[str, str]:
-        """Of public pages, by URL."""
-        pages = self.trails.pages
-        return {url: pages.titles[page] for url, page in pages.merged_numbers().items() if page in pages.titles}
+    def size(self) -> int:
+        return sum(period.views.height for period in self.periods)
+
+    @property
+    def is_small(self) -> bool:
+        return self.size < SMALL_VIEWS
+
+    @cached_property
+    def _ends(self) -> tuple[int, int]:
+        times = [at for one in self.periods if one.oldest <= one.newest for at in (one.oldest, one.newest)]
+        return (min(times), max(times)) if times else (time.time_ns() // 1000,) * 2
+
+    @property
+    def oldest(self) -> int:
+        return self._ends[0]
+
+    @property
+    def newest(self) -> int:
+        return self._ends[1]
+
+    def page(self, url: str) -> int | None:
+        """Return the number of a page by any of its names, if it is in a view."""
+        return self.names.pages["url"].index_of(self.directory.canonical(url))
+
+    def pages_matching(self, pattern: str) -> Flags:
+        """Mark the pages that a path pattern covers by any of their names. `/` is the home page alone."""
+        urls, covered = self.names.pages["url"], PathPatterns(["/$" if pattern == "/" else pattern])
+        found = self.names.matches.of(("page", pattern), urls, covered)
+        if behind := self.directory.pages_behind(covered):
+            return found | urls.is_in(behind).to_numpy()
+        return found
 
     def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` returns, remembered until the views or the catalog change."""
-        return cached(self._kept, lambda: key, self._lock)(make)()
-
-
-class Holder:
-    """Keeps one site's history fresh while someone looks at it, and lets it go when no one does."""
-
-    def __init__(self, store: SiteStore, settings: Settings) -> None:
-        self._store = store
-        self._settings = settings
-        self._lock, self._following = threading.Lock(), threading.Lock()
-        self._asked = self._cost = 0.0
-        self._forget()
-
-    def _forget(self) -> None:
-        self._table = ViewTable(self._store)
-        self._history: History | None = None
-        self._catalog: tuple[int, Mapping[str, Page]] = (-1, {})
-        self._follower = Follower(self._store, self._settings)
-        self._behind = True
-
-    def history(self) -> History:
-        self._asked = time.monotonic()
-        if (held := self._history) is not None and self._cost > _QUICK_SECONDS:
-            return held
-        with self._lock:
-            unfollowed = self._history is None
-            held = self._refresh()
-            if unfollowed:
-                threading.Thread(target=self._follow, daemon=True).start()
-            return held
-
-    def suggester(self) -> Suggester | None:
-        with self._following:
-            return self._follower.catch_up()
-
-    def _refresh(self) -> History:
-        # The processor's time, so that a busy machine does not make a small site look large.
-        began = time.process_time()
-        self._behind |= self._table.refresh()
-        if (version := catalog.version(self._store)) != self._catalog[0]:
-            self._catalog, self._behind = (version, catalog.load(self._store)), True
-        if self._behind or self._history is None:
-            self._history = History.of(without_future(self._table.views), self._catalog[1], self._settings)
-            self._behind, self._cost = False, time.process_time() - began
-        return self._history
-
-    def _follow(self) -> None:
-        while True:
-            time.sleep(max(2, _REST * self._cost))
-            with self._lock:
-                if time.monotonic() - self._asked > _IDLE_SECONDS:
-                    return self._forget()
-                try:
-                    self._refresh()
-                except redis.RedisError:
-                    continue  # each request finds that out for itself, and says so
-                except Exception:
-                    logger.exception("Could not read the views of %s", self._store.name)
+        """Return what `make` gives, or gave a short while ago. On a small site it is never out of date."""
+        return self.results.get((key, self.directory.version), self, make)

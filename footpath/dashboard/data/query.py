@@ -11,20 +11,24 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from footpath.dashboard.data import span
-from footpath.dashboard.data.history import History, Holder
+from footpath.dashboard.data.filters import FILTERS, Condition, VisitTest, as_parameters, conditions_in
+from footpath.dashboard.data.history import History
+from footpath.dashboard.data.holder import Holder
 from footpath.dashboard.data.result import Empty, Result
+from footpath.dashboard.data.selection import Selection
 from footpath.dashboard.data.span import Span
 from footpath.demo import SITE_NAME
 from recommender.analysis.report import Hyperlink
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
-from recommender.settings import Settings
+from recommender.settings import Goal, Settings
 from recommender.site import Site
+from recommender.store import goals
 from recommender.store.redis.connection import SiteStore
-from recommender.trails import Trails, changes
 from recommender.urls import clean
 
-CARRIED = ("site", *span.PARAMETERS)  # from page to page
+CARRIED = ("site", *span.PARAMETERS, *FILTERS)  # from page to page
+COMMON = (*CARRIED, "table", "limit", "skip")  # every page takes these
 _JSON_ROWS = 1000
 
 
@@ -46,7 +50,12 @@ class Query:
 
     @property
     def catalog(self) -> Mapping[str, Page]:
-        return self.history.catalog
+        return self.history.directory.catalog
+
+    @property
+    def titles(self) -> Mapping[str, str]:
+        """Of public pages, by URL."""
+        return self.history.directory.titles
 
     @property
     def simulated(self) -> bool:
@@ -61,30 +70,43 @@ class Query:
         return Span.chosen(self.parameters, self.history.oldest, self.history.newest, self.zone)
 
     @cached_property
-    def trails(self) -> Trails:
-        """The views in the dates, by visitor and time, with `visit` and `person` numbered from 0. See `History`."""
-        whole = self.history.trails
-        if self.span.start <= self.history.oldest and self.history.newest < self.span.end:
-            return whole
-        renumbered = pl.col("visit", "person").rle_id().cast(pl.Int32)
-        views = whole.views.filter(self._in_dates).with_columns(renumbered)
-        return Trails(views.with_columns(step=pl.col("step") | changes("visit")), whole.pages)
+    def goals(self) -> Mapping[str, Goal]:
+        """Those of the settings, then those added in the dashboard."""
+        return {**self.settings.goals, **goals.goals(self.store), **self.settings.goals}
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        return conditions_in(self.parameters)
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The visits that pass the filters, and their views in the dates."""
+        return self.select(self.span.start, self.span.end)
+
+    def select(self, start: int, end: int, conditions: tuple[Condition, ...] | None = None) -> Selection:
+        """Return a selection for other times, or other conditions."""
+        conditions = self.conditions if conditions is None else conditions
+        test = VisitTest(self.history, conditions, self.goals, self.settings.url_rules()) if conditions else None
+        return Selection(self.history, start, end, test)
+
+    def candidates(self, *names: str) -> Selection:
+        """Return the selection with no filter on these goals, since all of its visits would then convert, or none."""
+        kept = tuple(one for one in self.conditions if not (one.name == "goal" and one.value in names))
+        return self.selection if kept == self.conditions else self.select(self.span.start, self.span.end, kept)
 
     @property
-    def views(self) -> pl.DataFrame:
-        return self.trails.views
+    def scope(self) -> str:
+        """The dates and the filters, in words."""
+        return str(self.span) + (f" ({'; '.join(map(str, self.conditions))})" if self.conditions else "")
 
     @property
-    def failures(self) -> pl.DataFrame:
-        return self.history.failures.filter(self._in_dates)
-
-    @property
-    def _in_dates(self) -> pl.Expr:
-        return pl.col("time").is_between(self.span.start, self.span.end, closed="left")
+    def choice_key(self) -> Hashable:
+        """What tells this selection from others."""
+        return self.span.start, self.span.end, self.conditions, tuple(self.goals.items())
 
     def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """Cache the result of `make` for these dates, until the views or the catalog change."""
-        return self.history.kept((key, self.span.start, self.span.end), make)
+        """Cache the result of `make` for these dates, filters and goals. See `History.kept`."""
+        return self.history.kept((key, self.choice_key), make)
 
     def text(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, "").strip() or default
@@ -102,12 +124,12 @@ class Query:
             raise FootpathError(f"Give {name} as {', '.join(others)} or {last}.")
         return chosen
 
-    def by_visitor(self) -> pl.Expr:
-        """Return a filter for the views of the visitors whose pseudonym begins as the `visitor` parameter does."""
+    def people(self) -> pl.Series:
+        """Mark the people whose pseudonym begins as the `visitor` parameter does."""
         if not re.fullmatch(r"[0-9a-fA-F]{0,16}", text := self.text("visitor")):
             raise FootpathError("Give visitor as in the log: up to 16 hexadecimal digits.")
         lowest, highest = (pl.lit(int(text.ljust(16, fill), 16), pl.UInt64) for fill in "0f")
-        return pl.col("visitor").is_between(lowest, highest)
+        return self.history.names.people.select(pl.col("visitor").is_between(lowest, highest)).to_series()
 
     def url(self, name: str = "url") -> str | None:
         """Return the cleaned page that a parameter names, by a path or a whole address."""
@@ -118,52 +140,67 @@ class Query:
         return page
 
     def link(self, page: str, /, **parameters: object) -> str:
-        """Return the address of a dashboard page, for the same site and dates. A parameter of None is left out."""
+        """Return the address of a dashboard page, for the same site, dates and filters. None leaves a parameter out."""
         given = {name: self.parameters.get(name) for name in CARRIED} | parameters
-        query = urlencode({name: value for name, value in given.items() if value not in (None, "")}, safe="/")
+        pairs = [(name, line) for name, value in given.items() if value is not None for line in str(value).split("\n")]
+        query = urlencode([(name, value) for name, value in pairs if value], safe="/!*")
         return f"{page}?{query}" if query else page
+
+    def filtered(self, page: str, name: str, value: str, /, **parameters: object) -> str:
+        """Return the address of a page with one more filter, in place of any that it narrows down."""
+        narrows = FILTERS[name].of in ("traits", "entry", "exit")
+        kept = [one for one in self.conditions if one.name != name or not (narrows or one.value == value)]
+        return self.link(page, **parameters, **as_parameters((*kept, Condition(name, value))))
 
     def title(self, url: str) -> str:
         """Return the title of one of the site's pages, or else its path."""
-        return self.history.titles.get(url) or unquote(url)
+        return self.titles.get(url) or unquote(url)
 
     def named(self, url: str) -> str:
         """Return a page's name for use in a sentence."""
         if url == "/":
             return "the home page"
-        return f"“{self.history.titles[url]}”" if url in self.history.titles else unquote(url)
+        return f"“{self.titles[url]}”" if url in self.titles else unquote(url)
 
     def page(self, url: str) -> Hyperlink:
         """Return a table cell that names one of the site's pages and links to its figures."""
-        return Hyperlink(url, self.link("pages", url=url), self.history.titles.get(url, ""))
+        return Hyperlink(url, self.link("pages", url=url), self.titles.get(url, ""))
 
-    def pages_like(self, text: str) -> list[str]:
-        """Find the pages whose address or title holds this text, or the one that a whole address names."""
+    def pages_like(self, text: str) -> pl.Series:
+        """Mark the pages whose address or title holds this text, or the one that a whole address names."""
+        urls = self.history.names.pages["url"]
         if text.startswith(("http://", "https://")) and (page := clean(text, self.settings.url_rules())):
-            return [page]
-        text, titles = unquote(text).casefold(), self.history.titles
-        urls = self.history.trails.pages.urls
-        return [url for url in urls if text in unquote(url).casefold() or text in titles.get(url, "").casefold()]
+            return urls == self.history.directory.canonical(page)
+        text = unquote(text).casefold()
+        found = [url for url, title in self.titles.items() if text in title.casefold()]
+        escaped = urls.str.contains("%", literal=True)
+        found += [url for url in urls.filter(escaped) if text in unquote(url).casefold()]
+        plainly = ~escaped & urls.str.to_lowercase().str.contains(text, literal=True)
+        return plainly | urls.is_in(pl.Series(found, dtype=pl.String).implode())
 
-    def leading(self, rows: pl.DataFrame, shown: int) -> pl.DataFrame:
-        """Return the first rows of a long table: `shown` of them for HTML, more for JSON, and all for CSV."""
+    def _room(self, rows: int, shown: int) -> int:
         if self.form == "csv":
             return rows
-        return rows.head(shown if self.form == "html" else min(self.number("limit", _JSON_ROWS), 2**31))
+        return min(rows, shown if self.form == "html" and not self.text("table") else self.number("limit", _JSON_ROWS))
 
-    def paged(self, page: str, rows: pl.DataFrame, shown: int = 50) -> tuple[pl.DataFrame, list[Hyperlink]]:
-        """Return the rows that `skip` asks for, and links to the previous and next ones."""
-        skip = 0 if self.form == "csv" else min(self.number("skip"), rows.height)
-        size = self.leading(rows, shown).height
+    def leading(self, rows: pl.DataFrame, shown: int) -> pl.DataFrame:
+        """Return the first rows of a long table: `shown` for a page, more for JSON or a table alone, all for CSV."""
+        return rows.head(self._room(rows.height, shown))
+
+    def paging(self, page: str, rows: int, shown: int = 50) -> tuple[int, int, list[Hyperlink]]:
+        """Return how many of so many rows to skip and to show, and links to the previous and next ones."""
+        skip, size = 0 if self.form == "csv" else min(self.number("skip"), rows), self._room(rows, shown)
         steps = [("← Previous", max(0, skip - size))] if skip else []
-        if (left := rows.height - skip - size) > 0:
-            steps.append((f"Next {min(size, left):,} of {rows.height:,} →", skip + size))
+        if (left := rows - skip - size) > 0:
+            steps.append((f"Next {min(size, left):,} of {rows:,} →", skip + size))
         links = [Hyperlink(text, self.link(page, **{**self.parameters, "skip": to or None})) for text, to in steps]
-        return rows.slice(skip, size), links
+        return skip, size, links
 
     def no_views(self) -> Result:
         """Return the result to show when there are no views, with advice."""
-        if self.history.trails.views.height:
+        if self.history.size and self.conditions:
+            return Result("No visit in these dates matches the filters.", [Empty("Remove one, or choose other dates.")])
+        if self.history.size:
             return Result("There are no views in these dates.", [Empty("Choose other dates, or All.")])
         where = f"Browse the site at {self.address}" if self.address else "Browse the site through footpath serve"
         advice = f"{where}, and your views appear here within seconds. Or start from the site's access log:"
@@ -181,5 +218,6 @@ class DashboardPage:
     question: str
     answer: Callable[[Query], Result]
     actions: Mapping[str, Action] = field(default_factory=dict)
-    dated: bool = True  # whether the dates matter to it
+    parameters: tuple[str, ...] = ()  # that it takes besides COMMON
+    dated: bool = True  # whether the dates and filters matter to it
     needs_redis: bool = True  # if not, it is asked even while Redis is away, and waits little for it

@@ -1,12 +1,12 @@
 """The content of a dashboard page. Strings are plain text and numbers are raw: `render` escapes and formats them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from recommender.analysis.formats import Kind, Value
-from recommender.analysis.report import Chart, Hyperlink, Table
+from recommender.analysis.report import Cell, Chart, Hyperlink, Table
 
 
 class Figure(Struct, frozen=True):
@@ -19,6 +19,7 @@ class Figure(Struct, frozen=True):
     before: float | None = None  # its value in the dates just before
     to: str = ""
     chosen: bool = False  # its link is the current choice
+    falling_is_good: bool = False
 
 
 class Field(Struct, frozen=True):
@@ -48,7 +49,30 @@ class Empty(Struct, frozen=True):
     command: str = ""
 
 
-type Block = Table | Chart | Form | Empty
+class LazyRows(Sequence[Sequence[Cell]]):
+    """A table's rows, made as they are read, so that a very long CSV is never in memory."""
+
+    def __init__(self, length: int, make: Callable[[], Iterator[Sequence[Cell]]]) -> None:
+        self._length, self._make = length, make
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Sequence[Cell]]:
+        return self._make()
+
+    def __getitem__(self, place: Any) -> Any:
+        return list(self)[place]
+
+
+class Tabs(Struct, frozen=True):
+    """Tables that share one place, and are shown one at a time."""
+
+    tables: Sequence[Table]
+    half: bool = True
+
+
+type Block = Table | Tabs | Chart | Form | Empty
 
 
 class Result(Struct, frozen=True):

@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from footpath.dashboard.data.query import Action, Query
+from footpath.dashboard.data.records import records
 from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.jobs.runner import Job, Runner, Work
 from recommender.analysis.formats import duration
 from recommender.errors import FootpathError
-from recommender.store.views.columns import SCHEMA
 
 _RUNNER = Runner()  # one for the process, so that one job runs at a time
 _LOOK_SECONDS = 1
+_MOST_VIEWS = 1_000_000  # a job holds them all in their full form
 _ROWS_AS_PART = 8  # of a table, where the job is only a part of its page
 
 
@@ -29,8 +30,12 @@ def actions(*tasks: str) -> dict[str, Action]:
         return task
 
     def run(query: Query, posted: Mapping[str, str]) -> None:
-        task, views = task_in(posted), query.views.select(SCHEMA.names())
-        scope = f"{views.height:,} views of {query.span}"
+        task, history, pieces = task_in(posted), query.history, list(query.selection.pieces)
+        while sum(piece.size for piece in pieces[1:]) >= _MOST_VIEWS:
+            del pieces[0]
+        size = sum(piece.size for piece in pieces)
+        scope = f"{'the latest ' * (size < query.selection.size)}{size:,} views of {query.scope}"
+        views = records(history, pieces)
         _RUNNER.start(Work(query.store.name, task, scope, views, query.catalog, query.settings))
 
     def stop(query: Query, posted: Mapping[str, str]) -> None:
@@ -62,7 +67,7 @@ def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = 
     elif job.failure:
         said.append(job.failure)
     elif result is None:
-        said.append(f"{about} It runs in the background, on the dates above.")
+        said.append(f"{about} It runs in the background, on the dates and filters above.")
     if result and with_finding:
         said += [result.report.finding, *result.report.notes]
     if result:

@@ -15,6 +15,7 @@ def main() -> None:
 
     from footpath.dashboard.jobs.runner import JobMessage, JobRequest
     from recommender.errors import FootpathError
+    from recommender.store.views.columns import SCHEMA, oldest_first
 
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
 
@@ -29,9 +30,12 @@ def main() -> None:
     if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
         return
     request = msgspec.json.decode(line, type=JobRequest)
-    if len(packed := sys.stdin.buffer.read(request.size)) < request.size:
-        return
-    views = pl.read_ipc(io.BytesIO(packed))
+    parts = [pl.DataFrame(schema=SCHEMA)]
+    while (head := sys.stdin.buffer.read(8)) != bytes(8):
+        if len(head) < 8 or len(packed := sys.stdin.buffer.read(int.from_bytes(head))) < int.from_bytes(head):
+            return
+        parts.append(pl.read_ipc(io.BytesIO(packed)))
+    views = oldest_first(parts)
     threading.Thread(target=_end_with_input, daemon=True).start()
     from footpath.analyses.reports import report_of
     from footpath.analyses.sources import StoredSite

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from queue import SimpleQueue
 
@@ -29,7 +29,7 @@ class JobRequest(Struct, frozen=True):
     task: str
     settings: Settings
     catalog: dict[str, Page]
-    size: int  # of the views, which follow in Arrow's format
+    # The views follow in parts, each its size in 8 bytes and then a table in Arrow's format. A size of 0 ends them.
 
 
 class JobMessage(Struct, frozen=True, omit_defaults=True):
@@ -60,7 +60,7 @@ class Work:
     site: str
     task: str
     scope: str
-    views: pl.DataFrame
+    views: Iterable[pl.DataFrame]  # read when its turn comes
     catalog: Mapping[str, Page]
     settings: Settings
 
@@ -117,10 +117,13 @@ class Runner:
         with contextlib.suppress(BrokenPipeError), job.process as process:
             assert process.stdin
             assert process.stdout
-            with io.BytesIO() as views:
-                work.views.write_ipc(views, compression="lz4")
-                request = JobRequest(work.task, work.settings, dict(work.catalog), views.tell())
-                process.stdin.writelines([msgspec.json.encode(request), b"\n", views.getvalue()])
+            request = JobRequest(work.task, work.settings, dict(work.catalog))
+            process.stdin.writelines([msgspec.json.encode(request), b"\n"])
+            for part in work.views:
+                with io.BytesIO() as views:
+                    part.write_ipc(views, compression="lz4")
+                    process.stdin.writelines([views.tell().to_bytes(8), views.getvalue()])
+            process.stdin.write(bytes(8))
             process.stdin.flush()
             for line in process.stdout:
                 if line.endswith(b"\n") and (last := msgspec.json.decode(line, type=JobMessage)).stage:

@@ -1,11 +1,23 @@
 """The dashboard's pages, in the order of the menu. Each is one module with a `PAGE`."""
 
-from footpath.dashboard.pages import analyses, fixes, health, journeys, log, overview, site_map, site_pages, suggestions
+from footpath.dashboard.pages import (
+    analyses,
+    fixes,
+    goals,
+    health,
+    journeys,
+    log,
+    overview,
+    site_map,
+    site_pages,
+    suggestions,
+)
 
 PAGES = (
     overview.PAGE,
     log.PAGE,
     site_pages.PAGE,
+    goals.PAGE,
     journeys.PAGE,
     site_map.PAGE,
     fixes.PAGE,

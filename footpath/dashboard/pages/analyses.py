@@ -36,7 +36,7 @@ def answer(query: Query) -> Result:
     task = query.choice("analysis", _ANALYSES)
     every = {name: jobs.job_of(query, name) for name in _ANALYSES}
     analysis, job = _ANALYSES[task], every[task]
-    if query.views.is_empty() and jobs.state(job) == "not run":
+    if not query.selection.size and jobs.state(job) == "not run":
         return query.no_views()
     tabs = [
         Figure(
@@ -64,4 +64,6 @@ def answer(query: Query) -> Result:
     )
 
 
-PAGE = DashboardPage("analyses", "Analyses", "What rules do the trails follow?", answer, jobs.actions(*_ANALYSES))
+PAGE = DashboardPage(
+    "analyses", "Analyses", "What rules do the trails follow?", answer, jobs.actions(*_ANALYSES), ("analysis",)
+)

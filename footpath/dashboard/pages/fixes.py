@@ -4,22 +4,33 @@ from typing import NamedTuple
 
 import polars as pl
 
+from footpath.dashboard.data.period import SECOND
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
+from footpath.dashboard.data.sampling import one_in, sample
+from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.pages import towards
+from footpath.dashboard.pages.goal_links import GoalLink, goal_links
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
-from recommender.analysis.faults.broken_links import broken_links
+from recommender.analysis.faults.broken_links import broken_links, gone_pages
 from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
 from recommender.analysis.formats import duration, share
 from recommender.analysis.report import Column, Table, counted
 from recommender.catalog.link_graph import LinkGraph
+from recommender.catalog.page_index import PageIndex
 
 _SHOWN = 8
+_MOST_VIEWS = 1_000_000
 _COLUMNS = [Column("Page"), Column("Visitors", "count"), Column("Evidence", "prose"), Column("What to do", "prose")]
-_OF_VIEWS = ("visitor", "time", "url", "source", "referrer", "status", "back", "cached", "clicks")
 
-type _Links = set[tuple[int, int]]
+
+class _Evidence(NamedTuple):
+    steps: pl.DataFrame
+    pages: PageIndex
+    links: set[tuple[int, int]]
+    every: int  # one visitor in so many was looked at
 
 
 class _Finding(NamedTuple):
@@ -31,9 +42,11 @@ class _Finding(NamedTuple):
 
 
 def answer(query: Query) -> Result:
-    if query.views.is_empty() and query.failures.is_empty():
+    if not query.selection.size and not any(failed.height for failed in query.selection.failures()):
         return query.no_views()
-    long_ways, backed, broken, hidden = every = query.kept("faults", lambda: _findings(query))
+    long_ways, backed, broken, hidden = faults = query.kept("faults", lambda: _findings(query))
+    aim = towards.chosen_aim(query)
+    leading = query.kept(("goal links", aim.name), lambda: goal_links(query, aim, _MOST_VIEWS)) if aim else []
     from_log = "" if query.catalog else " An import keeps no failed request, so a log alone shows none."
     unseen = "" if query.catalog else " A log without referrers misses most steps back."
     kinds = [
@@ -42,6 +55,9 @@ def answer(query: Query) -> Result:
         ("Broken links", broken, "Links that people follow to a page that is not there.", from_log),
         ("Hard to find", hidden, "Pages that hold those who find them, though few do.", ""),
     ]
+    if aim:
+        about = f"Links whose takers reach “{aim.name}” more often than others do, the greatest gain first."
+        kinds.append(("Lead to the goal", [_lead(query, one) for one in leading], f"{about} {towards.ASSOCIATION}", ""))
     tables = [
         Table(
             title,
@@ -54,69 +70,95 @@ def answer(query: Query) -> Result:
         for title, found, note, caveat in kinds
     ]
     figures = [Figure(title, len(found), to="#" + title.lower().replace(" ", "_")) for title, found, *_ in kinds]
-    if worst := max((one for found in every for one in found), key=lambda one: one.visitors, default=None):
-        return Result(f"{counted(worst.visitors, 'visitor')} {worst.headline}.", tables, figures, template="fixes.html")
-    note = f"Most findings need {MIN_VISITORS} visitors who met the same trouble, so longer dates may show more."
-    return Result("Nothing stands out in these dates.", tables, figures, [note], template="fixes.html")
+    every, finding = one_in(query.selection, _MOST_VIEWS), "Nothing stands out in these dates."
+    notes = [f"But for broken links, these are estimated from one visitor in {every}."] if every > 1 else []
+    candidates = [one for found in faults for one in found] or [_lead(query, one) for one in leading[:1]]
+    if worst := max(candidates, key=lambda one: one.visitors, default=None):
+        finding = f"{counted(worst.visitors, 'visitor')} {worst.headline}."
+    else:
+        notes.append(
+            f"Most findings need {MIN_VISITORS} visitors who met the same trouble, so longer dates may show more."
+        )
+    data = {"goal_links": [one._asdict() for one in leading]}
+    return Result(
+        finding, tables, figures, notes, controls=towards.chooser(query, aim), data=data, template="fixes.html"
+    )
 
 
 def _findings(query: Query) -> list[list[_Finding]]:
-    steps, links = steps_of(query.views), _links(query)
-    return [_shortcuts(query, steps, links), _back_outs(query, steps), _broken(query), _hidden(query, steps, links)]
+    trails, every = sample(query.selection, _MOST_VIEWS)
+    graph, pages = LinkGraph.of(query.catalog, trails.pages), trails.pages
+    links = set(zip(pages.merged[graph.source].tolist(), graph.target.tolist(), strict=True))
+    seen = _Evidence(steps_of(trails.views), pages, links, every)
+    del trails
+    return [_shortcuts(query, seen), _back_outs(query, seen), _broken(query), _hidden(query, seen)]
 
 
-def _links(query: Query) -> _Links:
-    pages = query.trails.pages
-    graph = LinkGraph.of(query.catalog, pages)
-    return set(zip(pages.merged[graph.source].tolist(), graph.target.tolist(), strict=True))
-
-
-def _named(query: Query, page: int) -> str:
-    return query.named(query.trails.pages.urls[page])
-
-
-def _is_meant_to_be_found(query: Query, page: int) -> bool:
+def _is_meant_to_be_found(pages: PageIndex, page: int) -> bool:
     """Tell whether a page should be easy to find. One behind a login, or unlisted, is hidden on purpose."""
-    pages = query.trails.pages
     return bool(pages.public[page]) or not pages.titles
 
 
-def _shortcuts(query: Query, steps: pl.DataFrame, links: _Links) -> list[_Finding]:
-    found = []
-    for one in shortcuts(steps, links):
-        if _is_meant_to_be_found(query, one.page):
-            start, goal = _named(query, one.start), _named(query, one.page)
-            route = " → ".join(query.title(query.trails.pages.urls[page]) for page in one.route)
+def _shortcuts(query: Query, seen: _Evidence) -> list[_Finding]:
+    found, urls = [], seen.pages.urls
+    for one in shortcuts(seen.steps, seen.links):
+        if _is_meant_to_be_found(seen.pages, one.page):
+            start, goal = query.named(urls[one.start]), query.named(urls[one.page])
+            visitors, of, on_route = (seen.every * count for count in (one.visitors, one.of, one.on_route))
+            route = " → ".join(query.title(urls[page]) for page in one.route)
             evidence = (
-                f"Of {one.of:,} who got here from {start}, {one.visitors:,} took 3 clicks or more and then stayed. "
-                f"The commonest way, taken by {one.on_route:,}:\n{route}"
+                f"Of {of:,} who got here from {start}, {visitors:,} took 3 clicks or more and then stayed. "
+                f"The commonest way, taken by {on_route:,}:\n{route}"
             )
             headline = f"took the long way from {start} to {goal}"
-            url = query.trails.pages.urls[one.page]
-            found.append(_Finding(url, one.visitors, evidence, f"Link to it from {start}.", headline))
+            found.append(_Finding(urls[one.page], visitors, evidence, f"Link to it from {start}.", headline))
     return found
 
 
-def _back_outs(query: Query, steps: pl.DataFrame) -> list[_Finding]:
+def _back_outs(query: Query, seen: _Evidence) -> list[_Finding]:
+    urls = seen.pages.urls
     return [
         _Finding(
-            query.trails.pages.urls[one.page],
-            one.visitors,
-            f"{share(one.visitors / one.of)} of {one.of:,} went back within {QUICK_MS // 1000} seconds, typically "
-            f"after {duration(one.seconds)}. On other pages {share(one.usual)} do.",
-            f"Make the page give what its link on {_named(query, one.source)} promises, or reword the link.",
-            f"backed straight out of {_named(query, one.page)}",
+            urls[one.page],
+            seen.every * one.visitors,
+            f"{share(one.visitors / one.of)} of {seen.every * one.of:,} went back within {QUICK_MS // 1000} seconds, "
+            f"typically after {duration(one.seconds)}. On other pages {share(one.usual)} do.",
+            f"Make the page give what its link on {query.named(urls[one.source])} promises, or reword the link.",
+            f"backed straight out of {query.named(urls[one.page])}",
         )
-        for one in back_outs(steps)
+        for one in back_outs(seen.steps)
     ]
 
 
+def _about_broken_links(query: Query) -> pl.DataFrame:
+    """Return the few views that bear on broken links: errors, later successes there, and clicks that lead nowhere."""
+    names, selection = query.history.names, query.selection
+    failed = pl.concat(selection.failures())
+    gone, time = gone_pages(query.catalog), pl.col("second") * SECOND
+    dead = {link.id for page in query.catalog.values() if gone for link in page.links if link.url in gone}
+    is_dead = names.actions.select((pl.col("kind") == "clicks") & pl.col("name").is_in(list(dead))).to_series()
+
+    def worked(piece: Piece) -> pl.DataFrame:
+        views = piece.views("page", "second", "cached").filter(pl.col("page").is_in(failed["page"].unique().implode()))
+        return views.filter(~pl.col("cached")).group_by("page").agg(time=time.max()).with_columns(cached=False)
+
+    def clicked(piece: Piece) -> pl.DataFrame:
+        done = piece.actions("person", "page", "second", only=is_dead)
+        clicks = pl.concat_list(names.actions["name"].gather(done["action"]))
+        return done.select("person", "page", time=time, clicks=clicks, cached=True)
+
+    failed = failed.with_columns(
+        source=names.urls(failed["source"]), referrer=names.traits["referrer"].gather(failed["traits"])
+    )
+    views = pl.concat([failed, *map(worked, selection.pieces), *map(clicked, selection.pieces)], how="diagonal_relaxed")
+    return views.with_columns(pl.col("status").fill_null(200), visitor="person", url=names.urls(views["page"]))
+
+
 def _broken(query: Query) -> list[_Finding]:
-    views = pl.concat([query.views.select(_OF_VIEWS), query.failures.select(_OF_VIEWS)], rechunk=False)
     found = []
-    for one in broken_links(views, query.catalog):
+    for one in broken_links(_about_broken_links(query), query.catalog):
         own = one.source.startswith("/")
-        where = f"{query.named(one.source)} ({one.source})" if one.source in query.history.titles else one.source
+        where = f"{query.named(one.source)} ({one.source})" if one.source in query.titles else one.source
         link = f"The link “{one.text}”" if one.text else "A link"
         evidence = f"{link} on {where} leads to an error page.{' The crawl found the same.' if one.crawled else ''}"
         remedy = "Mend the link, or redirect its address." if own else "Redirect the address: the link is not yours."
@@ -125,21 +167,35 @@ def _broken(query: Query) -> list[_Finding]:
     return found
 
 
-def _hidden(query: Query, steps: pl.DataFrame, links: _Links) -> list[_Finding]:
+def _hidden(query: Query, seen: _Evidence) -> list[_Finding]:
+    urls = seen.pages.urls
     return [
         _Finding(
-            query.trails.pages.urls[one.page],
-            one.visitors,
+            urls[one.page],
+            seen.every * one.visitors,
             f"People stay {duration(one.seconds)}, against {duration(one.usual_seconds)} on a typical page. Only "
-            f"{share(one.reach)} of visitors find it, after {one.clicks:.0f} clicks, and {one.by_source:,} of them by "
-            f"{_named(query, one.source)}."
+            f"{share(one.reach)} of visitors find it, after {one.clicks:.0f} clicks, and "
+            f"{seen.every * one.by_source:,} of them by {query.named(urls[one.source])}."
             + (f" It is linked from {counted(one.links, 'page')}." if one.links else ""),
             "Link to it from a busier page, or pin it under Suggestions.",
-            f"found {_named(query, one.page)} and stayed, but it is hard to find",
+            f"found {query.named(urls[one.page])} and stayed, but it is hard to find",
         )
-        for one in hidden_pages(steps, links)
-        if _is_meant_to_be_found(query, one.page)
+        for one in hidden_pages(seen.steps, seen.links)
+        if _is_meant_to_be_found(seen.pages, one.page)
     ]
 
 
-PAGE = DashboardPage("fixes", "What to fix", "Where does the site let people down?", answer)
+def _lead(query: Query, one: GoalLink) -> _Finding:
+    link = f"the link “{one.text}” to {query.named(one.target)}" if one.text else f"a link to {query.named(one.target)}"
+    return _Finding(
+        one.page,
+        one.visitors,
+        f"Of {one.of:,} who took {link}, {share(one.visitors / one.of)} went on to “{one.goal}”, against "
+        f"{share(one.usual)} of those who took another link here. By all the site's trails, its chance is "
+        f"{share(one.chance)} ({towards.interval(one.low, one.high)}).",
+        "Make the link easier to see, or try it on other pages, and watch whether the goal's rate rises.",
+        f"reached “{one.goal}” after taking {link} on {query.named(one.page)}",
+    )
+
+
+PAGE = DashboardPage("fixes", "What to fix", "Where does the site let people down?", answer, parameters=("towards",))

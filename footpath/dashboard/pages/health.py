@@ -169,6 +169,7 @@ PAGE = DashboardPage(
     "Is Footpath itself well?",
     answer,
     {"crawl": _crawl_now, "staff": own_visits.open_choice},
+    ("reason",),
     dated=False,
     needs_redis=False,
 )

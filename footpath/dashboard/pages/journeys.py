@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Block, Empty, Field, Form, Result
+from footpath.dashboard.data.sampling import sample
+from footpath.dashboard.data.selection import Piece
 from footpath.dashboard.jobs import blocks as jobs
-from recommender.analysis.flow import END, OTHER, Stream, flow
+from footpath.dashboard.pages.lookalikes import chosen_page, lookalikes
+from recommender.analysis.flow import END, OTHER, Stream, flow, ways
 from recommender.analysis.formats import share
 from recommender.analysis.report import Chart, Column, Hyperlink, Table, counted, shortened
 from recommender.models.patterns import GROUPS
-from recommender.trails import Trails
 
 _DEPTH, _WIDTH = 3, 6
 _OFFERED = 100
@@ -30,15 +33,14 @@ _CLUSTERS = "Groups the visits that took similar ways, and shows the typical pat
 
 
 def answer(query: Query) -> Result:
-    if query.views.is_empty():
+    if not query.selection.size:
         return query.no_views()
     direction = query.choice("direction", _DIRECTIONS)
-    pages, forward = query.trails.pages, direction == "forward"
-    steps = query.views.select("visit", "page", "step").filter("step")
-    busiest = [pages.urls[page] for page in np.argsort(-np.bincount(steps["page"]), kind="stable")[:_OFFERED]]
-    url = query.url() or busiest[0]
-    page = pages.merged_numbers().get(url)
-    streams = [] if page is None else flow(steps, page, forward=forward, depth=_DEPTH, width=_WIDTH)
+    forward = direction == "forward"
+    busiest = query.kept("arrivals", lambda: traffic.arrivals(query.selection))["url"].head(_OFFERED).to_list()
+    url = chosen_page(query) or busiest[0]
+    page = query.history.page(url)
+    streams = [] if page is None else query.kept(("flow", page, forward), lambda: _streams(query, page, forward))
     fields = [
         Field("url", "Page", url, choices={one: query.title(one) for one in busiest}),
         Field("direction", "Show", direction, "select", _DIRECTIONS),
@@ -47,7 +49,9 @@ def answer(query: Query) -> Result:
         finding = _finding(query, url, streams, forward)
         drawn: list[Block] = [_diagram(query, url, streams, forward), _table(query, streams, direction)]
     else:
-        finding, drawn = f"No visit came to {url} in these dates.", [Empty("Choose another page, or other dates.")]
+        finding = f"No visit came to {url} in these dates."
+        drawn = [*lookalikes(query, url, lambda other: query.link("journeys", url=other, direction=direction))]
+        drawn = drawn or [Empty("Choose another page, or other dates.")]
     job = jobs.job_of(query, "clusters")
     return Result(
         finding,
@@ -62,28 +66,42 @@ def answer(query: Query) -> Result:
     )
 
 
+def _streams(query: Query, page: int, forward: bool) -> list[Stream]:
+    def count(piece: Piece) -> pl.DataFrame:
+        # Whole visits, so that one which goes on past the dates does not seem to end.
+        steps = piece.views("visit", "page", "step", "in_dates", whole=True).filter("step")
+        return ways(steps, (pl.col("page") == page) & pl.col("in_dates"), forward=forward, depth=_DEPTH)
+
+    return flow(query.selection.summed(count, *map(str, range(_DEPTH + 1))), _WIDTH)
+
+
+def _url(query: Query, page: int) -> str:
+    url: str = query.history.names.pages["url"][page]
+    return url
+
+
 def _name(query: Query, page: int, forward: bool) -> str:
     if page == END:
         return "Left the site" if forward else "Arrived at the site"
-    return "Other pages" if page == OTHER else query.title(query.trails.pages.urls[page])
+    return "Other pages" if page == OTHER else query.title(_url(query, page))
 
 
 def _finding(query: Query, url: str, streams: list[Stream], forward: bool) -> str:
-    first = {stream.far: stream.visits for stream in streams if stream.step == 1}
+    first = {stream.far: stream.times for stream in streams if stream.step == 1}
     total = sum(first.values())
-    said = f"Of {counted(total, 'visit')} to {query.named(url)}, {share(first.get(END, 0) / total)} "
-    said += "ended there" if forward else "began there"
+    said = f"Of {counted(total, 'arrival')} at {query.named(url)}, {share(first.get(END, 0) / total)} "
+    said += "ended the visit" if forward else "began the visit"
     if (top := next((page for page in first if page >= 0), None)) is None:
         return said + "."
     verb = "went on to" if forward else "came from"
-    return f"{said} and {share(first[top] / total)} {verb} {query.named(query.trails.pages.urls[top])}."
+    return f"{said} and {share(first[top] / total)} {verb} {query.named(_url(query, top))}."
 
 
 def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Chart:
     sizes: Counter[tuple[int, int]] = Counter()
     for stream in streams:
-        sizes[stream.step, stream.far] += stream.visits
-    total = sizes[0, streams[0].near] = sum(stream.visits for stream in streams if stream.step == 1)
+        sizes[stream.step, stream.far] += stream.times
+    total = sizes[0, streams[0].near] = sum(stream.times for stream in streams if stream.step == 1)
     nodes = sorted(sizes, key=lambda node: (node[0], node[1] == END, node[1] == OTHER, -sizes[node]))
     # Placed by hand, or Plotly would push every end of a visit into the last column.
     room, gap = 0.72, 0.035
@@ -107,7 +125,7 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
         "node": {
             "label": [f"{shortened(name, 28)}  {sizes[node]:,}" for name, node in zip(names, nodes, strict=True)],
             "customdata": names,
-            "hovertemplate": "%{customdata}<extra>%{value} visits</extra>",
+            "hovertemplate": "%{customdata}<extra>%{value} times</extra>",
             "color": ["#999999" if page < 0 else "#2b8cc4" for _, page in nodes],
             "line": {"width": 0},
             "x": across,
@@ -119,13 +137,13 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
             "sort": "input",
             "source": near if forward else far,
             "target": far if forward else near,
-            "value": [stream.visits for stream in streams],
+            "value": [stream.times for stream in streams],
             "color": ["rgba(153,153,153,.16)" if stream.far < 0 else "rgba(43,140,196,.28)" for stream in streams],
-            "hovertemplate": "%{source.customdata} → %{target.customdata}<extra>%{value} visits</extra>",
+            "hovertemplate": "%{source.customdata} → %{target.customdata}<extra>%{value} times</extra>",
         },
     }
     _add_unseen_column(trace, len(nodes) - 1 if forward else 0)
-    alt = f"The {_DEPTH} steps {'after' if forward else 'before'} each visit first came to {query.named(url)}."
+    alt = f"The {_DEPTH} steps {'after' if forward else 'before'} each arrival at {query.named(url)}."
     layout = {"height": 560, "margin": {"t": 12, "b": 12, "l": 4, "r": 4}}
     return Chart(_DIRECTIONS["forward" if forward else "backward"], alt, {"data": [trace], "layout": layout})
 
@@ -145,25 +163,28 @@ def _table(query: Query, streams: list[Stream], direction: str) -> Table:
     def cell(page: int) -> Hyperlink | str:
         if page < 0:
             return _name(query, page, forward)
-        url = query.trails.pages.urls[page]
-        return Hyperlink(url, query.link("journeys", url=url, direction=direction), query.history.titles.get(url, ""))
+        url = _url(query, page)
+        return Hyperlink(url, query.link("journeys", url=url, direction=direction), query.titles.get(url, ""))
 
     rows = [
-        (*(map(cell, (one.near, one.far) if forward else (one.far, one.near))), one.step, one.visits) for one in streams
+        (*(map(cell, (one.near, one.far) if forward else (one.far, one.near))), one.step, one.times) for one in streams
     ]
     columns = [Column("From"), Column("To"), Column("Step", "count"), Column("Visits", "count")]
     first = sum(stream.step == 1 for stream in streams)
-    return Table("Steps", columns, rows, "Choose a page to follow the flow from there.", shown=first)
+    return Table(
+        "Steps",
+        columns,
+        rows,
+        "A visit counts each time that it arrives. Choose a page to follow the flow from there.",
+        shown=first,
+    )
 
 
 def _groups(query: Query) -> Table:
-    views = query.views
-    everyone, every = int(views["person"][-1]) + 1, -(-views.height // _PATTERN_VIEWS)
-    if every > 1:
-        views = views.filter(pl.col("person") % every == 0).with_columns(pl.col("person", "visit").rle_id())
-    groups = Trails(views, query.trails.pages).groups(query.settings.path_min_pages)
+    (trails, every), everyone = sample(query.selection, _PATTERN_VIEWS), query.selection.people()
+    groups = trails.groups(query.settings.path_min_pages)
     people = np.bincount(groups, minlength=len(GROUPS)).tolist()
-    seen = np.bincount(groups[views["person"].to_numpy()], minlength=len(GROUPS)).tolist()
+    seen = np.bincount(groups[trails.numbers("person")], minlength=len(GROUPS)).tolist()
     rows = [
         (name.capitalize(), _MEANINGS[name], round(count * everyone / len(groups)), count / len(groups), total / count)
         for name, count, total in zip(GROUPS, people, seen, strict=True)
@@ -176,4 +197,6 @@ def _groups(query: Query) -> Table:
     return Table("Pattern groups", [*columns, Column("Views each", "number")], rows, note + sampled, bars=2)
 
 
-PAGE = DashboardPage("journeys", "Journeys", "Which ways do people take?", answer, jobs.actions("clusters"))
+PAGE = DashboardPage(
+    "journeys", "Journeys", "Which ways do people take?", answer, jobs.actions("clusters"), ("url", "direction")
+)

@@ -1,11 +1,15 @@
 """The log page: the visits, the latest first."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
+import numpy as np
 import polars as pl
 
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Field, Form, Result
+from footpath.dashboard.data.records import visit_name
+from footpath.dashboard.data.result import Field, Form, LazyRows, Result
+from footpath.dashboard.data.selection import Piece
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
@@ -21,15 +25,21 @@ _COLUMNS = (
     Column("Active time", "seconds"),
     Column("Visit"),
 )
+_OF_VISITS = ("person", "entry", "exit", "traits", "views", "active_ms", "began")
+_AT_ONCE = 20_000
+
+type _Found = list[tuple[Piece, pl.Series]]  # with a mask of visits
 
 
 def answer(query: Query) -> Result:
     if query.text("visit"):
         return visit.answer(query)
-    if query.history.trails.views.is_empty():
+    if not query.history.size:
         return query.no_views()
-    ends = _ends(query)
-    shown, more = query.paged("log", ends)
+    found = _search(query)
+    total = sum(int(visits.sum()) for _, visits in found)
+    skip, size, more = query.paging("log", total)
+    ends = _latest(found, skip + size).slice(skip)
     searching = any(map(query.text, ("page", "visitor", "before")))
     search = Form(
         [
@@ -39,32 +49,48 @@ def answer(query: Query) -> Result:
         ],
         "Search",
     )
-    table = Table("Visits", _COLUMNS, _rows(query, shown), empty="Try a wider search, or other dates.", more=more)
+    rows = LazyRows(
+        ends.height, lambda: (row for part in ends.iter_slices(_AT_ONCE) for row in _rows(query, found, part))
+    )
+    table = Table(
+        "Visits",
+        _COLUMNS,
+        rows if query.form == "csv" else list(rows),
+        empty="Try a wider search, or other dates.",
+        more=more,
+    )
     return Result(
-        f"{counted(ends.height, 'visit')} {'found' if searching else 'in these dates'}, the latest first."
-        if ends.height
+        f"{counted(total, 'visit')} {'found' if searching or query.conditions else 'in these dates'}, the latest first."
+        if total
         else "No visit was found.",
         [table],
         controls=[search, *([Hyperlink("Clear", query.link("log"))] if searching else [])],
-        data={"total": ends.height},
+        data={"total": total},
         template="log.html",
         refresh_seconds=0 if query.number("skip") else 5,
     )
 
 
-def _ends(query: Query) -> pl.DataFrame:
-    """Find the visits that have a view matching the search, the latest first."""
-    views = query.history.trails.views.select("visit", "visitor", "time", "url", "exit")
-    wanted = [pl.col("time").is_between(query.span.start, min(query.span.end, _before(query)), closed="left")]
-    if query.text("visitor"):
-        wanted.append(query.by_visitor())
+def _search(query: Query) -> _Found:
+    """Find the visits that have a view matching the search."""
+    selection = query.select(query.span.start, min(query.span.end, _before(query)))
+    people, pages = query.people() if query.text("visitor") else None, None
     if text := query.text("page"):
-        pages = [query.url("page")] if query.text("exact") else query.pages_like(text)
-        wanted.append(pl.col("url").is_in(pl.Series(pages, dtype=pl.String).implode()))
-    found = views.select("visit", "visitor", "time", "url").filter(wanted)["visit"].unique()
-    # Each visit has one exit, so a visit's number is its row among them.
-    ends = views.select("visit", "time", "exit").filter("exit")[found]
-    return ends.sort("time", "visit", descending=True)
+        urls = query.history.names.pages["url"]
+        pages = (
+            urls == query.history.directory.canonical(query.url("page") or "")
+            if query.text("exact")
+            else query.pages_like(text)
+        )
+    found = []
+    for piece in selection.pieces:
+        chosen = piece.chosen
+        if pages is not None:
+            views, chosen = piece.views("visit", "page"), np.zeros_like(chosen)
+            chosen[views["visit"].filter(pages.gather(views["page"])).to_numpy()] = True
+        visits = pl.Series(chosen)
+        found.append((piece, visits if people is None else visits & people.gather(piece.period.visits["person"])))
+    return found
 
 
 def _before(query: Query) -> int:
@@ -77,35 +103,48 @@ def _before(query: Query) -> int:
     return microseconds(when.replace(tzinfo=when.tzinfo or query.zone))
 
 
-def _rows(query: Query, ends: pl.DataFrame) -> list[tuple[Cell, ...]]:
-    views = query.history.trails.views.select("visit", "view", "visitor", "time", "url", "referrer", "active_ms")
-    visits = (
-        views.filter(pl.col("visit").is_in(ends["visit"].implode()))
-        .group_by("visit")
-        .agg(
-            pl.col("time").last(),
-            pl.col("view", "visitor", "referrer", "url").first(),
-            last=pl.col("url").last(),
-            views=pl.len(),
-            seconds=visit.TOTAL_SECONDS,
-        )
-        .sort("time", "visit", descending=True)
+def _latest(found: _Found, count: int) -> pl.DataFrame:
+    """Return the time, `piece` and number of the latest visits."""
+    parts: list[pl.DataFrame] = []
+    for number, (piece, visits) in reversed(list(enumerate(found))):
+        if parts and sum(int((part["last"] > piece.period.newest).sum()) for part in parts) >= count:
+            continue
+        ends = piece.period.visits.select("last", rows=visits)
+        parts.append(ends.with_columns(piece=pl.lit(number, pl.UInt16), visit=visits.arg_true()))
+    ends = pl.concat(parts)
+    if count < ends.height:
+        ends = ends.top_k(count, by=ends.columns)
+    return ends.sort(ends.columns, descending=True)
+
+
+def _rows(query: Query, found: _Found, ends: pl.DataFrame) -> Iterator[tuple[Cell, ...]]:
+    names = query.history.names
+    visits = pl.concat(
+        part.hstack(found[number][0].period.visits.select(*_OF_VISITS, rows=part["visit"]))
+        for (number,), part in ends.group_by("piece")
+    ).sort(ends.columns, descending=True)
+    visits = visits.select(
+        "last",
+        names.people["visitor"].gather(visits["person"]),
+        *(names.urls(visits[end]).alias(end) for end in ("entry", "exit")),
+        names.traits["referrer"].gather(visits["traits"]),
+        *("views", pl.col("active_ms") / 1000, "began"),
     )
     # As CSV this is the whole log, and making links that no one follows would take most of the time.
     linked = query.form == "html"
-    return [
-        (
-            when,
-            visit.visitor(query, visitor) if linked else f"{visitor:016x}",
-            query.page(first) if linked else first,
-            query.page(last) if linked else last,
-            referrer,
-            count,
-            seconds,
-            Hyperlink(view.hex(), query.link("log", visit=view.hex())) if linked else view.hex(),
-        )
-        for _, when, view, visitor, referrer, first, last, count, seconds in visits.iter_rows()
-    ]
+    for when, visitor, first, last, referrer, count, seconds, began in visits.iter_rows():
+        name = visit_name(visitor, began)
+        if linked:
+            pages, link = (query.page(first), query.page(last)), Hyperlink(name, query.link("log", visit=name))
+            yield when, visit.visitor(query, visitor), *pages, referrer, count, seconds, link
+        else:
+            yield when, f"{visitor:016x}", first, last, referrer, count, seconds, name
 
 
-PAGE = DashboardPage("log", "The log", "Who came, and what did each of them do?", answer)
+PAGE = DashboardPage(
+    "log",
+    "The log",
+    "Who came, and what did each of them do?",
+    answer,
+    parameters=("page", "exact", "visitor", "before", "visit"),
+)

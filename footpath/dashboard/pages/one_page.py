@@ -1,95 +1,129 @@
-"""The details of one of the site's pages: where people came from and went, and the clicks on each link."""
+"""The details of one of the site's pages: where people came from and went, its links, and its chance of a goal."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
 
 import polars as pl
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
-from recommender.analysis import formats
+from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.pages import page_links, towards
+from footpath.dashboard.pages.lookalikes import lookalikes
+from footpath.dashboard.pages.towards import CHANCE
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
-from recommender.catalog.page import Link
-from recommender.errors import FootpathError
-from recommender.store import overlays
-from recommender.store.overlays import Overlay
 
 _SHOWN = 8
-_LINK_COLUMNS = (
-    Column("Link"),
-    Column("Where"),
-    Column("Leads to"),
-    Column("Clicks", "count"),
-    Column("Share", "share"),
-)
-
-
-class _Clicked(NamedTuple):
-    id: str
-    text: str
-    where: str
-    target: str
-    clicks: int
 
 
 def answer(query: Query, url: str) -> Result:
-    views, heading = query.views.filter(pl.col("url") == url), query.title(url)
-    back = Hyperlink("← All pages", query.link("pages"))
-    if views.is_empty():
-        failed = query.failures.filter(pl.col("url") == url).height
-        advice = f"It answered with an error {counted(failed, 'time')}." if failed else "Choose other dates, or All."
-        return Result("No one saw this page in these dates.", [Empty(advice)], heading=heading, controls=[back])
-    totals = traffic.by_page(views).row(0, named=True)
-    unit, series = traffic.over_time(views, query.span, query.history.newest)
-    onward, links = _onward(query, url), _links(query, url, views)
+    page, heading = query.history.page(url), query.title(url)
+    if page is None or (seen := traffic.by_page(query.selection, page)).is_empty():
+        return _unseen(query, url, page)
+    totals = seen.row(0, named=True)
+    unit, series = traffic.over_time(query.selection, query.span, page)
+    aim = chosen = towards.chosen_aim(query)
+    aim = aim if aim and aim.conversions(query).visits else None
+    onward, links = _onward(query, page), page_links.links_of(query, url, page, aim)
     blocks: list[Block] = [
         traffic.chart("Views", unit, series, "views", query.span, query.history.newest),
         Table("Over time", [Column(unit.title(), "time"), Column("Views", "count")], series["start", "views"].rows()),
-        _ways(query, "Came from", _inward(views), "Direct or unknown"),
-        _ways(query, "Went to", _with_exits(onward, totals["exits"]), "Ended the visit"),
-        _link_table(query, links),
+        _ways(query, "Came from", _inward(query, page), "Direct or unknown", totals["arrivals"]),
+        _ways(query, "Went to", _with_exits(onward, totals["exits"]), "Ended the visit", totals["arrivals"]),
+        *([page_links.chance_table(query, aim, page, links)] if aim else []),
+        page_links.click_table(query, links),
     ]
     finding = f"{counted(totals['visitors'], 'visitor')} saw this page"
     if onward.height:
         finding += f", and most often went on to “{query.title(onward['place'][0])}”"
-    controls: list[Form | Hyperlink] = [back, Hyperlink("Its visits", query.link("log", page=url, exact=1))]
-    controls.append(Hyperlink("Its journeys", query.link("journeys", url=url)))
+    figures = [
+        Figure("Visitors", totals["visitors"]),
+        Figure("Views", totals["views"]),
+        Figure("Active time", totals["active_time"], "seconds", "per view"),
+        Figure("Scroll depth", totals["scroll_depth"], "share", "came into sight"),
+        Figure("Interest", totals["interest"], "number", "from 0 to 1"),
+        Figure("Entries", totals["entries"] / max(totals["arrivals"], 1), "share", "of arrivals began a visit"),
+        Figure("Exits", totals["exits"] / max(totals["arrivals"], 1), "share", "of arrivals ended one"),
+    ]
+    data: dict[str, object] = {"url": url, "links": [link._asdict() for link in links]}
+    if aim and (found := aim.chain(query).of_pages([page]).select(CHANCE)).height:
+        chance, low, high = found.row(0)
+        figures.append(Figure("Chance of goal", chance, "share", f"{towards.interval(low, high)}, “{aim.name}”"))
+        data["goal"] = {"name": aim.name, **found.row(0, named=True)}
+    here = Field("url", value=url, kind="hidden")
+    controls: list[Form | Hyperlink] = [
+        Hyperlink("← All pages", query.link("pages")),
+        Hyperlink("Filter by it", query.filtered("overview", "visited", url)),
+        Hyperlink("Its visits", query.link("log", page=url, exact=1)),
+        Hyperlink("Its journeys", query.link("journeys", url=url)),
+    ]
     if query.address and any(link.clicks for link in links):
-        controls.append(
-            Form([Field("url", value=url, kind="hidden")], "Show clicks on the page", "overlay", leaves=True)
-        )
+        controls.append(Form([here], "Show clicks on the page", "overlay", leaves=True))
+    controls += towards.chooser(query, chosen, here)
+    notes = [f"Address: {url}"] if heading != url else []
+    return Result(finding + ".", blocks, figures, notes, heading, controls, data, "charted.html")
+
+
+def _unseen(query: Query, url: str, page: int | None) -> Result:
+    failed = pl.concat(query.selection.failures()).filter(pl.col("page") == (-1 if page is None else page))
+    known = query.catalog.get(url)
+    blocks: list[Block]
+    if failed.height or (known and known.refusal.startswith("answers")):
+        times = f" {counted(failed.height, 'time')} in these dates" if failed.height else ""
+        finding, blocks = f"This address answered with an error{times}.", [_holders(query, url, failed)]
+    else:
+        finding = f"No one saw this page in these dates{' with these filters' if query.conditions else ''}."
+        blocks = [*lookalikes(query, url, lambda other: query.link("pages", url=other))]
+    controls = [Hyperlink("← All pages", query.link("pages"))]
     return Result(
-        finding + ".",
-        blocks,
-        [
-            Figure("Visitors", totals["visitors"]),
-            Figure("Views", totals["views"]),
-            Figure("Active time", totals["active_time"], "seconds", "per view"),
-            Figure("Interest", totals["interest"], "number", "from 0 to 1"),
-            Figure("Entries", totals["entries"] / totals["views"], "share", "of views began a visit"),
-            Figure("Exits", totals["exits"] / totals["views"], "share", "of views ended one"),
-        ],
-        [f"Address: {url}"] if heading != url else [],
-        heading,
-        controls,
-        {"url": url, "links": [link._asdict() for link in links]},
-        "charted.html",
+        finding, blocks or [Empty("Choose other dates, or All.")], heading=query.title(url), controls=controls
     )
 
 
-def _tally(places: pl.DataFrame) -> pl.DataFrame:
-    return places.group_by("place").len().sort("len", "place", descending=[True, False], nulls_last=True)
+def _holders(query: Query, url: str, failed: pl.DataFrame) -> Table:
+    """List the pages and sites that link to a page that is not there."""
+    names = query.history.names
+    places = names.urls(failed["source"]).fill_null(names.traits["referrer"].gather(failed["traits"]))
+    times = Counter(places.filter(~failed["back"]).drop_nulls())
+    texts = {
+        holder: "; ".join(dict.fromkeys(link.text for link in page.links if link.url == url))
+        for holder, page in query.catalog.items()
+        if any(link.url == url for link in page.links)
+    }
+    rows = [
+        (_place(query, place, ""), texts.get(place) or None, times[place])
+        for place in sorted({*times, *texts}, key=lambda place: (-times[place], place))
+    ]
+    columns = [Column("Place"), Column("Link"), Column("Times", "count")]
+    empty = "No link to it is known. It may have been typed, or kept as a bookmark."
+    return Table("Linked from", columns, rows, "Mend the link on these pages.", empty, shown=20, bars=2)
 
 
-def _inward(views: pl.DataFrame) -> pl.DataFrame:
-    """Count where the views came from: a page, another site's host, or null for neither."""
-    return _tally(views.select(place=pl.coalesce("previous_url", "referrer")).filter(views["step"]))
+def _tally(places: pl.Series, times: pl.Series) -> pl.DataFrame:
+    tally = pl.DataFrame({"place": places, "len": times}).group_by("place").sum()
+    return tally.sort("len", "place", descending=[True, False], nulls_last=True)
 
 
-def _onward(query: Query, url: str) -> pl.DataFrame:
-    return _tally(query.views.select("previous_url", place="url").filter(pl.col("previous_url") == url))
+def _inward(query: Query, page: int) -> pl.DataFrame:
+    """Count where the arrivals came from: a page, another site's host, or null for neither."""
+
+    def count(piece: Piece) -> pl.DataFrame:
+        views = piece.views("page", "step", "previous", "visit").filter("step", page=page)
+        traits = pl.when(pl.col("previous").is_null()).then(piece.period.visits.column("traits", views["visit"]))
+        return views.with_columns(traits=traits).group_by("previous", "traits").len()
+
+    found, names = query.selection.summed(count, "previous", "traits"), query.history.names
+    return _tally(
+        names.urls(found["previous"]).fill_null(names.traits["referrer"].gather(found["traits"])), found["len"]
+    )
+
+
+def _onward(query: Query, page: int) -> pl.DataFrame:
+    def count(piece: Piece) -> pl.DataFrame:
+        return piece.views("previous", "page").filter(previous=page).group_by("page").len()
+
+    found = query.selection.summed(count, "page")
+    return _tally(query.history.names.urls(found["page"]), found["len"])
 
 
 def _with_exits(onward: pl.DataFrame, exits: int) -> pl.DataFrame:
@@ -97,81 +131,18 @@ def _with_exits(onward: pl.DataFrame, exits: int) -> pl.DataFrame:
     return pl.concat([onward, ended]).sort("len", descending=True, maintain_order=True)
 
 
-def _ways(query: Query, title: str, tally: pl.DataFrame, nowhere: str) -> Table:
-    total = int(tally["len"].sum())
+def _place(query: Query, place: str | None, nowhere: str) -> Cell:
+    if place is None:
+        return nowhere
+    return (
+        query.page(place) if place.startswith("/") else Hyperlink(place, query.filtered("overview", "referrer", place))
+    )
+
+
+def _ways(query: Query, title: str, tally: pl.DataFrame, nowhere: str, arrivals: int) -> Table:
     rows = [
-        (query.page(place) if place and place.startswith("/") else place or nowhere, count, count / total)
+        (_place(query, place, nowhere), count, count / max(arrivals, 1))
         for place, count in query.leading(tally, _SHOWN).rows()
     ]
     columns = [Column("Place"), Column("Times", "count"), Column("Share", "share")]
-    return Table(title, columns, rows, bars=1, half=True)
-
-
-def _links(query: Query, url: str, views: pl.DataFrame) -> list[_Clicked]:
-    """List the page's links that the catalog knows or that were clicked, the most clicked first."""
-    clicks: dict[str, int] = dict(views["clicks"].explode().drop_nulls().value_counts().rows())
-    known = query.catalog[url].links if url in query.catalog else ()
-    alike, passed, links = Counter(link.url for link in known), Counter[str](), []
-    for link in known:
-        passed[link.url] += 1
-        which = f" · link {passed[link.url]} of {alike[link.url]}" if alike[link.url] > 1 else ""
-        links.append(_Clicked(link.id, link.text, _where(link) + which, link.url, clicks.pop(link.id, 0)))
-    if clicks:  # on links that a script made, that are gone, or that the crawler may not see
-        taken = query.views.select("source", "link", "url").filter(pl.col("source") == url).drop_nulls()
-        targets = dict(taken.group_by("link").agg(pl.col("url").mode().min()).rows())
-        links += [
-            _Clicked(name, "", "Not seen by the crawl", targets.get(name, ""), clicks[name]) for name in sorted(clicks)
-        ]
-    return sorted(links, key=lambda link: -link.clicks)
-
-
-def _where(link: Link) -> str:
-    if not link.in_main:
-        return "Menu, header or footer"
-    if link.heading == link.text != "":
-        return "In a heading"
-    return f"Under “{link.heading}”" if link.heading else "In the text"
-
-
-def _link_table(query: Query, links: list[_Clicked]) -> Table:
-    total = sum(link.clicks for link in links)
-    rows: list[tuple[Cell, ...]] = [
-        (
-            link.text or f"Link {link.id}",
-            link.where,
-            Hyperlink(link.target, query.link("pages", url=link.target))
-            if link.target.startswith("/")
-            else link.target or None,
-            link.clicks,
-            link.clicks / total,
-        )
-        for link in (links if total else ())
-    ]
-    return Table(
-        "Clicks on each link",
-        _LINK_COLUMNS,
-        rows,
-        "Two links to one target are counted apart.",
-        "No click was recorded here. A server's log does not say which link was taken; only the tracker does.",
-        shown=min(40, sum(link.clicks > 0 for link in links)),
-        bars=3,
-    )
-
-
-def open_overlay(query: Query, posted: Mapping[str, str]) -> str:
-    """Store the page's clicks in Redis under a one-time grant, and return the live page's address with it."""
-    url = posted.get("url", "")
-    views = query.views.filter(pl.col("url") == url)
-    if not query.address:
-        raise FootpathError("The overlay needs the proxy. Run `footpath serve`, or set public_url to its address.")
-    if views.is_empty():
-        raise FootpathError("Give url as a page that has views in these dates.")
-    clicks = {link.id: link.clicks for link in _links(query, url, views) if link.clicks}
-    total = sum(clicks.values())
-    overlay = Overlay(
-        f"{counted(total, 'click')} in {counted(views.height, 'view')}",
-        f"{query.span}{', simulated' if query.simulated else ''}",
-        {name: (count, formats.share(count / total)) for name, count in clicks.items()},
-    )
-    page = query.catalog.get(url)
-    return query.address + overlays.address(page.href or url if page else url, overlays.grant(query.store, overlay))
+    return Table(title, columns, rows, bars=1, half=True, total=tally.height)

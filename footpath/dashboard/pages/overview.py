@@ -1,133 +1,188 @@
-"""The Overview page: totals, traffic over time, and the top pages and referrers."""
+"""The Overview page: totals, traffic over time, and the top pages, sources, devices and goals."""
 
 import time
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from footpath.dashboard.data import traffic
+from footpath.dashboard.data.breakdowns import breakdowns
+from footpath.dashboard.data.conversions import Conversions, conversions
+from footpath.dashboard.data.period import SECOND
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Figure, Result
-from footpath.dashboard.data.traffic import ACTIVE_SECONDS
+from footpath.dashboard.data.reaching import GoalTest
+from footpath.dashboard.data.result import Figure, Result, Tabs
+from footpath.dashboard.pages import dimensions
+from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
-from recommender.trails import changes
+from recommender.view import DAY_MS
 
-_NOW_SECONDS = 5 * 60
-_SHOWN = 7
-_DAY = 24 * 3600 * 1_000_000
+_NOW = 5 * 60 * SECOND
+_DAY = 1000 * DAY_MS
 _MEASURES: dict[str, tuple[str, Kind]] = {
     "visitors": ("Visitors", "count"),
     "visits": ("Visits", "count"),
     "views": ("Views", "count"),
     "active_time": ("Active time", "seconds"),
+    "bounce_rate": ("Bounce rate", "share"),
+    "visit_length": ("Visit length", "seconds"),
+    "scroll_depth": ("Scroll depth", "share"),
 }
+_FILTERS = tuple(dict.fromkeys(one.filter for one in (*SOURCES, *SOFTWARE, *PLACES, *ACTIONS)))
+_UNTOLD = "Unknown: only the tracker can tell, and it did not for these visits."
+
+
+class _Counts(NamedTuple):
+    totals: dict[str, Any]
+    before: dict[str, Any]
+    unit: str
+    series: pl.DataFrame
+    pages: pl.DataFrame
+    by_filter: dict[str, pl.DataFrame]
+    goals: dict[str, Conversions]
 
 
 def answer(query: Query) -> Result:
     drawn = query.choice("chart", _MEASURES)
-    views, span = query.views, query.span
-    if views.is_empty():
+    if not query.selection.size:
         return query.no_views()
-    totals, before = _totals(views), _totals_before(query)
-    pages = query.kept("pages", lambda: traffic.by_page(views))
-    unit, series = query.kept("over time", lambda: traffic.over_time(views, span, query.history.newest))
-    present = _present(query.history.trails.views)
+    counts = query.kept("overview", lambda: _count(query))
+    totals, pages, present = counts.totals, counts.pages, _present(query)
     figures = [
         Figure(
             label,
             totals[name],
             kind,
-            "per view" if kind == "seconds" else "",
-            before.get(name),
+            "per view" if name == "active_time" else "",
+            counts.before.get(name),
             query.link("overview", chart=name),
             name == drawn,
+            falling_is_good=name == "bounce_rate",
         )
         for name, (label, kind) in _MEASURES.items()
     ]
     figures.append(Figure("Here now", present.height, note="in the last 5 minutes", to=query.link("log")))
-    columns = [Column(unit.title(), "time"), *(Column(*measure) for measure in _MEASURES.values())]
+    columns = [Column(counts.unit.title(), "time"), *(Column(*measure) for measure in _MEASURES.values())]
     return Result(
         f"{counted(totals['visitors'], 'visitor')} made {counted(totals['visits'], 'visit')}. "
         f"The most visited page was “{query.title(pages['url'][0])}”.",
         [
-            traffic.chart(_MEASURES[drawn][0], unit, series, drawn, span, query.history.newest),
-            Table("Over time", columns, series.rows()),
+            traffic.chart(_MEASURES[drawn][0], counts.unit, counts.series, drawn, query.span, query.history.newest),
+            Table("Over time", columns, counts.series.rows()),
             *([_present_pages(query, present)] if present.height else []),
-            _ranking(query, "Top pages", pages, "visitors", "Visitors"),
-            _referrers(query),
-            _ranking(query, "Entry pages", pages, "entries", "Visits"),
-            _ranking(query, "Exit pages", pages, "exits", "Visits"),
+            _ranking(query, "Top pages", pages, "visitors", "visited"),
+            _tabs(query, counts, SOURCES),
+            _ranking(query, "Entry pages", pages, "entries", "entry"),
+            _ranking(query, "Exit pages", pages, "exits", "exit"),
+            _tabs(query, counts, SOFTWARE),
+            _tabs(query, counts, PLACES),
+            _goals(query, counts.goals),
+            _tabs(query, counts, ACTIONS),
         ],
         figures,
-        _caveats(views, span.days),
+        _caveats(totals, query.span.days),
         template="charted.html",
         refresh_seconds=15,
     )
 
 
-def _caveats(views: pl.DataFrame, days: int) -> list[str]:
-    # Only the tracker counts scrolls.
-    tracked = views["scrolls"].is_not_null()
+def _wanted_goal(query: Query) -> str:
+    return next((one.value for one in query.conditions if one.name == "goal" and not one.negated), "")
+
+
+def _count(query: Query) -> _Counts:
+    selection, wanted = query.selection, _wanted_goal(query)
+    goals = {name: GoalTest(query.history, goal) for name, goal in query.goals.items()}
+    return _Counts(
+        traffic.totals(selection),
+        _totals_before(query),
+        *traffic.over_time(selection, query.span),
+        traffic.by_page(selection).select("url", "visitors", "entries", "exits"),
+        breakdowns(query.candidates(wanted), _FILTERS, goals.get(wanted)),
+        {name: conversions(query.candidates(name) if name == wanted else selection, goals[name]) for name in goals},
+    )
+
+
+def _caveats(totals: dict[str, Any], days: int) -> list[str]:
     notes = []
-    if (~tracked & views["active_ms"].is_not_null()).any():
+    if totals["estimated"]:
         notes.append("For imported views, active time is estimated from the gap to the next request.")
-    if days > 1 and (tracked & ~views["remembered"]).any():
+    if days > 1 and totals["anonymous"]:
         notes.append("An anonymous visitor counts anew each day.")
     return notes
-
-
-def _totals(views: pl.DataFrame) -> dict[str, Any]:
-    # Equal values are adjacent, so counting changes is a quicker way to count distinct ones.
-    totals = views.select(
-        visitors=changes("person").sum(),
-        visits=changes("visit").sum(),
-        views=pl.len(),
-        active_time=ACTIVE_SECONDS.mean(),
-    )
-    return totals.row(0, named=True)
 
 
 def _totals_before(query: Query) -> dict[str, Any]:
     """Return the totals of the previous period of equal length, or nothing if the log is too short."""
     span, history = query.span, query.history
     start, end = (edge - span.days * _DAY for edge in (span.start, min(span.end, history.newest + 1)))
-    if history.oldest > start + _DAY // 24:
-        return {}
-    views = history.trails.views.select("person", "visit", "active_ms", "time")
-    return _totals(views.filter(pl.col("time").is_between(start, end, closed="left")))
+    return {} if history.oldest > start + _DAY // 24 else traffic.totals(query.select(start, end))
 
 
-def _present(views: pl.DataFrame) -> pl.DataFrame:
-    """Return the latest view of each visitor who is active now."""
-    now, last_seen = time.time_ns() // 1000, pl.col("time") + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
-    recent = views.select("person", "url", "time", "active_ms").filter(
-        last_seen > now - _NOW_SECONDS * 1_000_000, pl.col("time") <= now
+def _present(query: Query) -> pl.DataFrame:
+    """Return the page of each visitor who is active now."""
+    now = time.time_ns() // 1000
+    # A view may have been active for hours, but then its visit ended, and the one period that holds it is recent.
+    periods = [period for period in query.history.periods if period.newest > now - _DAY][-2:]
+    last_seen = pl.col("second") * SECOND + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
+    recent = pl.concat(
+        piece.views("person", "page", "second", "active_ms").filter(last_seen > now - _NOW)
+        for piece in query.select(max(now - _DAY, periods[0].oldest) if periods else now, now + 1).pieces
     )
     return recent.unique("person", keep="last")
 
 
 def _present_pages(query: Query, present: pl.DataFrame) -> Table:
-    pages = present.group_by("url").len().sort("len", "url", descending=[True, False])
+    pages = query.history.names.urls(present["page"]).value_counts().sort("count", "url", descending=[True, False])
     rows = [(query.page(url), number) for url, number in query.leading(pages, 3).rows()]
     more = [Hyperlink("Follow them in the log", query.link("log"))]
     return Table("On the site now", [Column("Page"), Column("Visitors", "count")], rows, bars=1, more=more)
 
 
-def _ranking(query: Query, title: str, pages: pl.DataFrame, by: str, label: str) -> Table:
+def _ranking(query: Query, title: str, pages: pl.DataFrame, by: str, filter_name: str) -> Table:
     ranked = pages.select("url", by).filter(pl.col(by) > 0).sort(by, descending=True, maintain_order=True)
-    rows = [(query.page(url), number) for url, number in query.leading(ranked, _SHOWN).rows()]
-    more = [Hyperlink("All pages", query.link("pages", sort=by))]
-    return Table(title, [Column("Page"), Column(label, "count")], rows, bars=1, half=True, more=more)
+    rows = [
+        (dimensions.page_filter(query, "overview", filter_name, url) if query.form == "html" else url, number)
+        for url, number in query.leading(ranked, SHOWN).rows()
+    ]
+    columns = [Column("Page"), Column("Visitors" if by == "visitors" else "Visits", "count")]
+    return Table(title, columns, rows, bars=1, half=True, more=[Hyperlink("All pages", query.link("pages", sort=by))])
 
 
-def _referrers(query: Query) -> Table:
-    entries = query.views.select("entry", "referrer").filter("entry")
-    hosts = entries.group_by("referrer").len().sort("len", "referrer", descending=[True, False])
-    rows = [(host or "Direct or unknown", number) for host, number in query.leading(hosts, 10).rows()]
-    empty = "No visit named another site as its way in. A log in Common format never does."
-    columns = [Column("Site"), Column("Visits", "count")]
-    return Table("Referrers", columns, rows if hosts["referrer"].count() else [], empty=empty, bars=1, half=True)
+def _tabs(query: Query, counts: _Counts, group: Sequence[Dimension]) -> Tabs:
+    tables = []
+    for dimension in group:
+        rows, columns = dimensions.rows_of(dimension, counts.by_filter[dimension.filter]), [Column("Visits", "count")]
+        if _wanted_goal(query):
+            rows = rows.filter(pl.col("converted") > 0).sort("converted", descending=True, maintain_order=True)
+            rows = rows.select("value", "converted", rate=pl.col("converted") / pl.col("visits"))
+            columns.append(Column("Conversion", "share"))
+        elif query.form == "html" and not query.text("table"):
+            rows = rows.select("value", "visits")
+        else:
+            rows = rows.drop("converted")
+            columns += [Column(*_MEASURES[name]) for name in ("bounce_rate", "visit_length")]
+        if dimension.filter in ("took", "event") and not counts.totals["told"]:
+            rows, dimension = rows.clear(), dimension._replace(empty=_UNTOLD)
+        tables.append(dimensions.table(query, "overview", dimension, rows, columns))
+    return Tabs(tables)
 
 
-PAGE = DashboardPage("overview", "Overview", "How much is the site used, and what for?", answer)
+def _goals(query: Query, goals: dict[str, Conversions]) -> Table:
+    rows = [
+        (
+            Hyperlink(name, query.filtered("overview", "goal", name)),
+            found.visits if found.is_known else None,
+            found.rate,
+        )
+        for name, found in sorted(goals.items(), key=lambda goal: -goal[1].visits)
+    ]
+    more = [Hyperlink("Goals and funnels" if rows else "Set a goal", query.link("goals"))]
+    columns = [Column("Goal"), Column("Visits", "count"), Column("Conversion", "share")]
+    empty = "A goal is what the site is for: a page, a link or download, or an event."
+    return Table("Goals", columns, rows, empty=empty, shown=SHOWN, bars=1, half=True, more=more)
+
+
+PAGE = DashboardPage("overview", "Overview", "How much is the site used, and what for?", answer, parameters=("chart",))

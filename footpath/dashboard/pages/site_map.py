@@ -1,16 +1,23 @@
 """The Site map page: the site's hierarchy with its traffic."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from weakref import WeakKeyDictionary
 
+from msgspec.structs import replace
+
+from footpath.dashboard.data import traffic
+from footpath.dashboard.data.history import Results
 from footpath.dashboard.data.latest import Latest
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Empty, Figure, Result
+from footpath.dashboard.data.sampling import one_in, sample
 from recommender.analysis.formats import share
 from recommender.analysis.report import Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 from recommender.sections.map.outline import Branch, outline
 
-_OUTLINES = Latest[Branch | None]()
+_OUTLINES = WeakKeyDictionary[Results, Latest[Branch | None]]()
+_MOST_VIEWS, _MOST_PAGES = 1_000_000, 100_000
 _PATIENCE_SECONDS = 0.6
 _WIDTHS = (20, 12, 8)  # the branches drawn below one, at each level; the rest are a link away
 _COLUMNS = [
@@ -47,6 +54,8 @@ def answer(query: Query) -> Result:
         Figure("Pages with no views", sum(branch.url is not None and not branch.own_views for branch in branches)),
     ]
     note = "Pages hang below the page that leads to them, and are clustered when they are used alike."
+    if (every := one_in(query.selection, _MOST_VIEWS)) > 1:
+        note += f" The shape, and the visitors of a branch, are estimated from one visitor in {every}."
     return Result(
         finding + ".",
         [Table("Hierarchy", _COLUMNS, list(_rows(top, None, 0)), f"{note} Each line counts all that is below it.")],
@@ -58,9 +67,32 @@ def answer(query: Query) -> Result:
 
 
 def _outline(query: Query) -> Branch | None:
-    trails, catalog, key = query.trails, query.catalog, (query.store.name, query.span.start, query.span.end)
-    seconds = _PATIENCE_SECONDS if query.form == "html" else None
-    return _OUTLINES.get(key, query.history, lambda: outline(trails, catalog), seconds)
+    selection, catalog = query.selection, query.catalog
+
+    def draw() -> Branch | None:
+        if one_in(selection, _MOST_VIEWS) == 1:
+            return outline(sample(selection, _MOST_VIEWS).trails, catalog)
+        pages = traffic.by_page(selection).head(_MOST_PAGES)
+        trails, every = sample(selection, _MOST_VIEWS, pages["page"].to_numpy())
+        home = outline(trails, catalog)
+        exact = {url: (views, visitors) for url, views, visitors in pages.select("url", "views", "visitors").rows()}
+        return home and replace(_scaled(home, every, exact), visitors=selection.people())
+
+    # A removal of views ends the results, and with them every map that was drawn before it.
+    maps = _OUTLINES.setdefault(query.history.results, Latest())
+    return maps.get(query.choice_key, query.history, draw, _PATIENCE_SECONDS if query.form == "html" else None)
+
+
+def _scaled(branch: Branch, every: int, exact: Mapping[str, tuple[int, int]]) -> Branch:
+    """Give a sample's map the true views, and scale its visitors within what the true counts allow."""
+    children = sorted((_scaled(child, every, exact) for child in branch.children), key=lambda child: -child.views)
+    own, own_visitors = exact.get(branch.url or "", (0, 0))
+    parts = [own_visitors, *(child.visitors for child in children)]
+    views, visitors = (
+        own + sum(child.views for child in children),
+        min(max(every * branch.visitors, *parts), sum(parts)),
+    )
+    return replace(branch, views=views, own_views=own, visitors=visitors, children=children)
 
 
 def _way(home: Branch, url: str | None) -> list[Branch]:
@@ -98,4 +130,10 @@ def _drawn(query: Query, branch: Branch, level: int, skip: int = 0) -> dict[str,
     }
 
 
-PAGE = DashboardPage("map", "Site map", "How does the site hang together, and where is the traffic?", answer)
+PAGE = DashboardPage(
+    "map",
+    "Site map",
+    "How does the site hang together, and where is the traffic?",
+    answer,
+    parameters=("under", "beside"),
+)

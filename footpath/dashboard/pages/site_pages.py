@@ -1,11 +1,10 @@
 """The Pages page: every page of the site, with its figures."""
 
-import polars as pl
-
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Field, Form, Result
-from footpath.dashboard.pages import one_page
+from footpath.dashboard.pages import one_page, page_links
+from footpath.dashboard.pages.lookalikes import chosen_page
 from recommender.analysis.report import Column, Table, counted
 
 _MEASURES = {
@@ -15,21 +14,24 @@ _MEASURES = {
     "exits": Column("Exits", "count"),
     "active_time": Column("Active time", "seconds"),
     "interest": Column("Interest", "number"),
+    "scroll_depth": Column("Scroll depth", "share"),
 }
 _NOTE = "Active time is the mean of a view. Interest, from 0 to 1, is how much a view held the visitor."
 
 
 def answer(query: Query) -> Result:
-    if url := query.url():
+    if url := chosen_page(query):
         return one_page.answer(query, url)
     order = query.choice("sort", _MEASURES)
-    if query.views.is_empty():
+    if not query.selection.size:
         nothing = query.no_views()
         return Result(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})
-    pages = query.kept("pages", lambda: traffic.by_page(query.views))
+    pages = query.kept("pages", lambda: traffic.by_page(query.selection))
     if text := query.text("search"):
-        pages = pages.filter(pl.col("url").is_in(pl.Series(query.pages_like(text), dtype=pl.String).implode()))
-    shown, more = query.paged("pages", pages.sort(order, descending=True, nulls_last=True, maintain_order=True))
+        pages = pages.filter(query.pages_like(text).gather(pages["page"]))
+    skip, size, more = query.paging("pages", pages.height)
+    shown = pages.select("url", *_MEASURES).sort(order, descending=True, nulls_last=True, maintain_order=True)
+    shown = shown.slice(skip, size)
     table = Table(
         "Pages",
         [Column("Page"), *_MEASURES.values()],
@@ -41,7 +43,7 @@ def answer(query: Query) -> Result:
     )
     orders = {name: column.label for name, column in _MEASURES.items()}
     search = Field("search", "Page", text, "search", hint="Part of an address or title")
-    titles = query.history.titles
+    titles = query.titles
     listed = [{"url": row["url"], "title": titles.get(row["url"]), **row} for row in shown.iter_rows(named=True)]
     return Result(
         f"{counted(pages.height, 'page')} {'found' if text else 'had visitors'}. Choose one for its detail.",
@@ -51,4 +53,11 @@ def answer(query: Query) -> Result:
     )
 
 
-PAGE = DashboardPage("pages", "Pages", "How is each page used?", answer, {"overlay": one_page.open_overlay})
+PAGE = DashboardPage(
+    "pages",
+    "Pages",
+    "How is each page used?",
+    answer,
+    {"overlay": page_links.open_overlay},
+    ("url", "search", "sort", "towards"),
+)

@@ -1,20 +1,22 @@
-"""Shows one visit as a timeline. It is named by the id of any of its views, because visit numbers change."""
+"""Shows one visit as a timeline."""
 
 import re
 from typing import Any
 
 import polars as pl
 
+from footpath.dashboard.data.filters import FILTERS
+from footpath.dashboard.data.legend import TRAITS
 from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.records import VisitRecords, find_visit
 from footpath.dashboard.data.result import Figure, Result
-from footpath.dashboard.data.traffic import ACTIVE_SECONDS
+from footpath.dashboard.data.traffic import ACTIVE_MS
 from recommender.analysis.formats import moment
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 from recommender.models import patterns
-from recommender.view import VISIT_PAUSE_SECONDS
 
-TOTAL_SECONDS = pl.when(pl.col("active_ms").count() > 0).then(ACTIVE_SECONDS.sum())
+_TOTAL_SECONDS = pl.when(pl.col("active_ms").count() > 0).then(ACTIVE_MS.sum() / 1000)
 _COLUMNS = (
     Column("Time", "time"),
     Column("Page"),
@@ -28,6 +30,7 @@ _COLUMNS = (
     Column("Cached"),
     Column("Interest", "number"),
     Column("Left by"),
+    Column("Events"),
 )
 _PATTERNS = {
     "path": "went straight on to the end",
@@ -43,10 +46,13 @@ def visitor(query: Query, pseudonym: int) -> Hyperlink:
 
 
 def answer(query: Query) -> Result:
-    views = _views(query)
+    views, failures = _records(query)
     first, when = views.row(0, named=True), moment(views["time"][0], query.zone)
     found = patterns.of_trail(views.filter("step")["page"].to_list(), query.settings.path_min_pages)._asdict()
-    shown, more = query.paged("log", _with_failures(query, views), 200)
+    # The timeline shows error pages, though no figure counts them.
+    timeline = pl.concat([views, failures], how="diagonal").sort("time", maintain_order=True)
+    skip, size, more = query.paging("log", timeline.height, 200)
+    shown = timeline.slice(skip, size)
     who = visitor(query, first["visitor"])
     kind = "A remembered visitor" if first["remembered"] else "A visitor"
     device = f" on a {first['device']}" if first["device"] else ""
@@ -56,11 +62,11 @@ def answer(query: Query) -> Result:
         [Table("Timeline", _COLUMNS, [_row(query, view) for view in shown.iter_rows(named=True)], more=more)],
         [
             Figure("Views", views.height),
-            Figure("Active time", views.select(TOTAL_SECONDS).item(), "seconds"),
+            Figure("Active time", views.select(_TOTAL_SECONDS).item(), "seconds"),
             Figure("First to last view", (views["time"][-1] - first["time"]) / 1e6, "seconds"),
             Figure("Interest", views.select(pl.mean("interest")).item(), "number", "from 0 to 1"),
         ],
-        [f"Patterns: {', '.join(named) or 'none'}."],
+        [*_traits(first), f"Patterns: {', '.join(named) or 'none'}."],
         f"A visit on {when.day} {when:%B %Y} at {when:%H:%M}",
         [Hyperlink("← The log", query.link("log")), Hyperlink(f"All visits by {who.title}", who.to)],
         {"visitor": who.text, "patterns": found},
@@ -68,18 +74,16 @@ def answer(query: Query) -> Result:
     )
 
 
-def _views(query: Query) -> pl.DataFrame:
-    text, views = query.text("visit"), query.history.trails.views
-    if re.fullmatch(r"[0-9a-f]{32}", text) and (place := views["view"].index_of(bytes.fromhex(text))) is not None:
-        return views.filter(pl.col("visit") == views["visit"][place])
+def _records(query: Query) -> VisitRecords:
+    text = query.text("visit")
+    if re.fullmatch(r"[0-9a-f]{32}", text) and (found := find_visit(query.history, bytes.fromhex(text))):
+        return found
     raise FootpathError("There is no such visit. Choose one from the log.")
 
 
-def _with_failures(query: Query, views: pl.DataFrame) -> pl.DataFrame:
-    """Add the visit's error pages, which the timeline shows though no figure counts them."""
-    during = pl.col("time").is_between(views["time"][0], views["time"][-1] + VISIT_PAUSE_SECONDS * 1_000_000)
-    failures = query.history.failures.filter(during, pl.col("visitor") == pl.lit(views["visitor"][0], pl.UInt64))
-    return pl.concat([views, failures.drop("visit")], how="diagonal").sort("time", maintain_order=True)
+def _traits(first: dict[str, Any]) -> list[str]:
+    known = [f"{FILTERS[name].label}: {first[name]}." for name in TRAITS if first[name] and name != "device"]
+    return [" ".join(known)] if known else []
 
 
 def _row(query: Query, view: dict[str, Any]) -> tuple[Cell, ...]:
@@ -97,7 +101,8 @@ def _row(query: Query, view: dict[str, Any]) -> tuple[Cell, ...]:
         view["copies"],
         view["cached"],
         view["interest"],
-        "; ".join(f"“{link.text}”, to {link.url}" for link in outward) or None,
+        "; ".join(f"“{link.text}”, to {link.url}" for link in outward) or "; ".join(view["targets"] or ()) or None,
+        "; ".join(view["events"] or ()) or None,
     )
 
 

@@ -1,20 +1,23 @@
 """Renders a result as HTML, with the templates in templates/."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from urllib.parse import unquote, urlencode
 
 import msgspec
 from markupsafe import Markup
+from msgspec.structs import replace
 
+from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.query import CARRIED, DashboardPage, Query
 from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.span import RANGES
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.render import exports
 from footpath.dashboard.render.assets import TEMPLATES
+from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis import formats
-from recommender.analysis.report import Table
+from recommender.analysis.report import Hyperlink, Table
 from recommender.store.views.imports import UNNAMED
 
 _HEADINGS = {400: "That did not work", 404: "Not found", 500: "Something went wrong", 503: "Redis is away"}
@@ -24,6 +27,18 @@ def page(page: DashboardPage, query: Query, result: Result, sites: list[str]) ->
     def here(name: str = page.name, /, **changes: object) -> str:
         return query.link(name, **{**query.parameters, **changes})
 
+    def chip_links() -> Iterator[tuple[Condition, str, str]]:
+        """Yield each filter, and the addresses with it negated and without it."""
+        for one in (every := query.conditions):
+            negated = tuple(other._replace(negated=other.negated != (other == one)) for other in every)
+            without = tuple(other for other in every if other != one)
+            yield one, here(skip=None, **as_parameters(negated)), here(skip=None, **as_parameters(without))
+
+    tables = exports.tables(result)
+    if (alone := query.text("table")) in tables:
+        table = tables[alone] = replace(tables[alone], shown=None, half=False, more=())
+        back = Hyperlink("← Back", f"{here(table=None)}#{alone}")
+        result = Result(result.finding, [table], heading=result.heading, controls=[back])
     return TEMPLATES.get_template(result.template).render(
         pages=PAGES,
         page=page,
@@ -32,10 +47,13 @@ def page(page: DashboardPage, query: Query, result: Result, sites: list[str]) ->
         sites=sites,
         ranges=RANGES,
         carried=CARRIED,
+        filters=FILTERS,
+        unfiltered=dict.fromkeys(FILTERS),
+        chip_links=chip_links,
         link=query.link,
         here=here,
         written=functools.partial(formats.written, zone=query.zone),
-        table_names={id(table): name for name, table in exports.tables(result).items()},
+        table_names={id(table): name for name, table in tables.items()},
     )
 
 
@@ -63,6 +81,7 @@ TEMPLATES.filters.update(
     bar_widths=_bar_widths,
     identity=id,
     json=lambda value: msgspec.json.encode(value).decode(),
+    laid_out=laid_out,
     readable=lambda text: unquote(text) if text.startswith("/") else text,
     share=formats.share,
     site_label=lambda name: "Imported log" if name == UNNAMED else name,

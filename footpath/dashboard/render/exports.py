@@ -1,12 +1,15 @@
 """Renders a result as JSON and a table as CSV. Both hold raw values, with times in ISO 8601."""
 
+import codecs
 import csv
 import io
 import re
+from collections.abc import Iterator, Sequence
+from itertools import batched, chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footpath.dashboard.data.result import Empty, Result
+from footpath.dashboard.data.result import Empty, LazyRows, Result, Tabs
 from recommender.analysis.formats import Kind, Value, is_unknown, moment
 from recommender.analysis.report import Button, Cell, Chart, Hyperlink, Table
 
@@ -21,7 +24,7 @@ def key(label: str) -> str:
 
 def tables(result: Result) -> dict[str, Table]:
     found: dict[str, Table] = {}
-    for block in result.blocks:
+    for block in (one for outer in result.blocks for one in (outer.tables if isinstance(outer, Tabs) else [outer])):
         if isinstance(block, Table):
             name = key(block.title)
             found[f"{name}_{len(found) + 1}" if name in found else name] = block
@@ -44,26 +47,27 @@ def records(table: Table, zone: ZoneInfo) -> list[dict[str, Value]]:
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def as_csv(table: Table, zone: ZoneInfo) -> bytes:
+def csv_parts(table: Table, zone: ZoneInfo) -> Iterator[bytes]:
     names, rows = _plain(table, zone)
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(names)
-    writer.writerows(map(_without_formula, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a legacy charset
+    yield codecs.BOM_UTF8  # without it, Excel assumes a legacy charset
+    for batch in batched(chain[Sequence[Value]]([names], rows), 5000):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_without_formula, row) for row in batch)
+        yield text.getvalue().encode()
 
 
-def _plain(table: Table, zone: ZoneInfo) -> tuple[list[str], list[list[Value]]]:
+def _plain(table: Table, zone: ZoneInfo) -> tuple[list[str], Iterator[list[Value]]]:
+    held = () if isinstance(table.rows, LazyRows) else table.rows
     kept = [
         (place, column)
         for place, column in enumerate(table.columns)
-        if not any(isinstance(row[place], Button) for row in table.rows)
+        if not any(isinstance(row[place], Button) for row in held)
     ]
     names: list[str] = []
     for place, column in kept:
         name = key(column.label)
         names.append(name if name and name not in names else f"{name or 'column'}_{place + 1}")
-    return names, [[_raw(row[place], column.kind, zone) for place, column in kept] for row in table.rows]
+    return names, ([_raw(row[place], column.kind, zone) for place, column in kept] for row in table.rows)
 
 
 def _raw(cell: Cell, kind: Kind, zone: ZoneInfo) -> Value:

@@ -1,6 +1,7 @@
 """Answers a request: it builds the query, calls the page, and renders the result as HTML, JSON or CSV."""
 
 import contextlib
+import difflib
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,10 +10,11 @@ from urllib.parse import quote
 
 import msgspec
 import redis
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 
-from footpath.dashboard.data.history import Holder
-from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
+from footpath.dashboard.data.holder import Holder
+from footpath.dashboard.data.query import COMMON, DashboardPage, Query
 from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.vitals import read_vitals
 from footpath.dashboard.pages import PAGES
@@ -27,6 +29,8 @@ logger = logging.getLogger(__name__)
 
 _REDIS_SECONDS = 10
 _PROBE_SECONDS = 2
+_STREAMED_ROWS = 20_000
+_NEW_FILTER = ("filter", "filter_is", "filter_value")  # the fields of the form that adds one
 _NO_REDIS = (
     "Redis does not answer. Visitors still get the site, and their reports wait on disk. "
     "Check that Redis runs and has room, then try again."
@@ -55,6 +59,7 @@ class Frame:
         try:
             if page is None:
                 raise _NotFoundError("The dashboard has no page at this address.")
+            _check(page, parameters)
             sites = self._store.site_names() if page.needs_redis else self._last_known_sites()
             query = self._query(sites, parameters, "csv" if name.endswith(".csv") else "json" if as_json else "html")
             if not page.needs_redis:
@@ -62,6 +67,8 @@ class Frame:
             if posted is not None:
                 following = _act(page, query, posted)
                 return _json({"next": following}) if as_json else _lead_to(following)
+            if _NEW_FILTER[0] in parameters:
+                return RedirectResponse(_with_new_filter(page, query), 303)
             result = page.answer(query)
             if name.endswith(".csv"):
                 return _csv(page, query, result)
@@ -105,6 +112,24 @@ class Frame:
         return Query(store, orders.settings, parameters, holder, site, address, form)
 
 
+def _check(page: DashboardPage, parameters: Mapping[str, str]) -> None:
+    known = (*page.parameters, *COMMON)
+    for name, value in parameters.items():
+        if name not in (*known, *_NEW_FILTER):
+            close = difflib.get_close_matches(name.lower(), known, 1)
+            advice = f"Did you mean {close[0]}?" if close else f"It takes: {', '.join(known)}."
+            raise FootpathError(f"This page has no parameter {name[:80]!r}. {advice}")
+        if "\n" in value.strip() and name not in FILTERS:
+            raise FootpathError(f"Give {name} once.")
+
+
+def _with_new_filter(page: DashboardPage, query: Query) -> str:
+    name, negated = query.choice("filter", FILTERS), query.choice("filter_is", ("is", "is not")) == "is not"
+    added = [Condition(name, text, negated)] if (text := query.text("filter_value")) else []
+    changes = dict.fromkeys(_NEW_FILTER) | as_parameters((*query.conditions, *added))
+    return query.link(page.name, **{**query.parameters, **changes})
+
+
 def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:
     if (action := page.actions.get(posted.get("action", ""))) is None:
         raise FootpathError(f"Give action= as one of this page's: {', '.join(page.actions) or 'it has none'}.")
@@ -118,8 +143,11 @@ def _lead_to(address: str) -> Response:
 
 
 def _context(page: DashboardPage, query: Query) -> dict[str, object]:
-    dates = {"from": query.span.first, "to": query.span.last} if page.dated else {}
-    return {"site": query.store.name, "simulated": query.simulated, **dates}
+    context: dict[str, object] = {"site": query.store.name, "simulated": query.simulated}
+    if page.dated:
+        filters = [one._asdict() for one in query.conditions]
+        context |= {"from": query.span.first, "to": query.span.last, "filters": filters}
+    return context
 
 
 def _csv(page: DashboardPage, query: Query, result: Result) -> Response:
@@ -129,7 +157,10 @@ def _csv(page: DashboardPage, query: Query, result: Result) -> Response:
         raise _NotFoundError(f"Give table= as one of this page's: {', '.join(tables) or 'it has none just now'}.")
     dates = f"-{query.span.first}-{query.span.last}" if page.dated else ""
     disposition = f"attachment; filename*=UTF-8''{quote(f'{query.store.name}-{name}{dates}.csv')}"
-    return Response(exports.as_csv(tables[name], query.zone), 200, {"Content-Disposition": disposition}, "text/csv")
+    parts, headers = exports.csv_parts(tables[name], query.zone), {"Content-Disposition": disposition}
+    if len(tables[name].rows) > _STREAMED_ROWS:
+        return StreamingResponse(parts, 200, headers, "text/csv")
+    return Response(b"".join(parts), 200, headers, "text/csv")
 
 
 def _json(data: object, status: int = 200) -> Response:

@@ -109,7 +109,9 @@ class Entrance:
 
     async def _answer(self, request: Request, name: str, *, as_json: bool) -> Response:
         posted = await _form(request) if request.method == "POST" else None
-        return await run_in_threadpool(lambda: self._frame().answer(name, dict(request.query_params), posted, as_json))
+        # The values of a repeated parameter are the lines of one text.
+        parameters = {key: "\n".join(request.query_params.getlist(key)) for key in request.query_params}
+        return await run_in_threadpool(lambda: self._frame().answer(name, parameters, posted, as_json))
 
     def _frame(self) -> "Frame":
         with self._lock:

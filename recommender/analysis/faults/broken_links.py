@@ -21,9 +21,13 @@ class BrokenLink(Struct, frozen=True):
     crawled: bool  # the crawl found it broken too
 
 
+def gone_pages(catalog: Mapping[str, Page]) -> set[str]:
+    return {url for url, page in catalog.items() if page.refusal in _REFUSALS}
+
+
 def broken_links(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[BrokenLink]:
     """Find the broken links that have not been mended since. `views` must include the failed ones."""
-    gone = {url for url, page in catalog.items() if page.refusal in _REFUSALS}
+    gone = gone_pages(catalog)
     known = pl.DataFrame(
         [(url, link.id, link.url) for url, page in catalog.items() if gone for link in page.links if link.url in gone],
         dict.fromkeys(("source", "link", "url"), pl.String),

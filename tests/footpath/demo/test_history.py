@@ -61,7 +61,7 @@ def test_steps_follow_real_links_with_the_proxys_ids(visits):
             assert view.source == before.url
             if view.link:
                 assert targets[view.source, view.link] == view.url
-                assert before.clicks == (view.link,)
+                assert before.clicks[len(before.targets) :] == (view.link,)
             elif view.suggested:
                 assert view.suggested in before.shown
                 assert pages()[view.url].access == "public"

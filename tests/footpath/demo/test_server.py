@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footpath.demo import site
-from footpath.demo.content import BROKEN, DRAFT, HANDBOOK, LOGIN, LOGOUT, pages
+from footpath.demo.content import APPLICATION_FORM, BROKEN, DRAFT, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.server import serving
 
 
@@ -30,7 +30,7 @@ def test_every_link_and_asset_answers_but_the_planted_one(client):
             assert "simulated" in soup.select_one(".banner").text
             assert len(soup.select("h1")) == 1
             found = {tag.get("href") or tag["src"] for tag in soup.select("[href], [src]")}
-            waiting |= found - statuses.keys() - {"#main"}
+            waiting |= found - statuses.keys() - {"#main", APPLICATION_FORM}
         elif path.endswith(".svg"):
             assert lxml.etree.fromstring(response.content).tag.endswith("svg")
     assert {path: status for path, status in statuses.items() if status != 200} == {BROKEN: 404}

@@ -1,9 +1,10 @@
 from collections import Counter
 
+import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.analysis.flow import END, OTHER, flow
+from recommender.analysis.flow import END, OTHER, flow, ways
 from recommender.trails import Trails
 from tests.rigs.history import table, walks
 
@@ -11,8 +12,8 @@ from tests.rigs.history import table, walks
 def streams(trails, forward, width):
     made = Trails.of(table([one for n, trail in enumerate(trails) for one in walks([n], trail)]), {})
     names = {**dict(enumerate(made.pages.urls)), END: "end", OTHER: "other"}
-    found = flow(made.views.filter("step"), made.pages.numbers()["/a"], forward=forward, depth=3, width=width)
-    return {(one.step, names[one.near], names[one.far]): one.visits for one in found}
+    taken = ways(made.views.filter("step"), pl.col("page") == made.pages.numbers()["/a"], forward=forward, depth=3)
+    return {(one.step, names[one.near], names[one.far]): one.times for one in flow(taken, width)}
 
 
 def test_rare_pages_are_gathered():
@@ -32,7 +33,7 @@ def test_streams_agree_with_counting_by_hand(trails, forward):
     trails, expected = [*trails, ["/a"]], Counter()
     for trail in trails:
         trail = [page for at, page in enumerate(trail) if not at or page != trail[at - 1]]
-        if "/a" in trail:
-            way = [*trail[trail.index("/a") :: 1 if forward else -1], "end"]
+        for arrival in (at for at, page in enumerate(trail) if page == "/a"):
+            way = [*trail[arrival :: 1 if forward else -1], "end"]
             expected.update((step, *way[step - 1 : step + 1]) for step in range(1, min(4, len(way))))
     assert streams([" ".join(trail) for trail in trails], forward, 5) == expected

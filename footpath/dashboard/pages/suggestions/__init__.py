@@ -1,9 +1,13 @@
 """The Suggestions page: how often suggestions are taken, whether they help, a preview, and pins and bans."""
 
+from collections import Counter
+
 import polars as pl
 
+from footpath.dashboard.data.legend import SEPARATOR
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
+from footpath.dashboard.data.selection import Piece
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.suggestions import curating, experiment, preview
 from recommender.analysis.formats import share
@@ -13,10 +17,7 @@ _ACCURACY = "Fits the models to the older visits, and asks them for the next pag
 
 
 def answer(query: Query) -> Result:
-    views = query.views.select("shown", taken=pl.when(pl.col("step") & ~pl.col("back")).then("suggested"))
-    offers = pl.concat([views["shown"], query.failures["shown"]])  # error pages have the panel too
-    offers = offers.filter(offers.list.len() > 0)
-    shown, taken = (dict(names.value_counts().rows()) for names in (offers.explode(), views["taken"].drop_nulls()))
+    offers, shown, taken = query.kept("sections", lambda: _use(query))
     rows = [
         (preview.section_name(name), shown.get(name, 0), taken.get(name, 0), _rate(taken.get(name, 0), shown.get(name)))
         for name in sorted({*shown, *taken}, key=lambda name: (-shown.get(name, 0), name))
@@ -30,24 +31,43 @@ def answer(query: Query) -> Result:
         bars=1,
     )
     followed, job = sum(taken.values()), jobs.job_of(query, "accuracy")
-    rate, outcome = _rate(followed, len(offers)), experiment.outcome(query)
+    rate, outcome = _rate(followed, offers), experiment.outcome(query)
     if rate is None:
         finding = "No suggestions were shown in these dates."
     else:
-        finding = f"Suggestions were seen in {counted(len(offers), 'view')} and followed in {share(rate)} of them."
+        finding = f"Suggestions were seen in {counted(offers, 'view')} and followed in {share(rate)} of them."
     return Result(
         finding,
         [
             sections,
-            outcome.table,
+            *outcome.tables,
             *preview.blocks(query),
             *curating.blocks(query),
             *jobs.blocks(job, "accuracy", "Offline accuracy", _ACCURACY),
         ],
-        [Figure("Shown", len(offers)), Figure("Taken", followed), Figure("Rate", rate, "share"), outcome.figure],
+        [Figure("Shown", offers), Figure("Taken", followed), Figure("Rate", rate, "share"), outcome.figure],
         data={"holdout": outcome.data, "jobs": {"accuracy": jobs.as_data(job)}},
         refresh_seconds=jobs.refresh_seconds(job),
     )
+
+
+def _use(query: Query) -> tuple[int, Counter[str], Counter[str]]:
+    """Count the views that showed suggestions, and how often each section was shown and taken."""
+
+    def count(piece: Piece) -> pl.DataFrame:
+        views = piece.views("shown", "suggested", "step", "back")
+        return views.group_by("shown", taken=pl.when(pl.col("step") & ~pl.col("back")).then("suggested")).len()
+
+    # Error pages have the panel too.
+    failed = pl.concat(query.selection.failures()).group_by("shown").len()
+    counts = pl.concat([query.selection.summed(count, "shown", "taken"), failed], how="diagonal_relaxed")
+    names, shown, taken = query.history.names.sections["names"], Counter[str](), Counter[str]()
+    for sections, section, times in zip(
+        names.gather(counts["shown"]), names.gather(counts["taken"]), counts["len"], strict=True
+    ):
+        shown.update(dict.fromkeys(sections.split(SEPARATOR) if sections else (), times))
+        taken.update({section: times} if section else {})
+    return int(counts.drop_nulls("shown")["len"].sum()), shown, taken
 
 
 def _rate(taken: int, shown: int | None) -> float | None:
@@ -55,5 +75,10 @@ def _rate(taken: int, shown: int | None) -> float | None:
 
 
 PAGE = DashboardPage(
-    "suggestions", "Suggestions", "Do the suggestions help?", answer, curating.ACTIONS | jobs.actions("accuracy")
+    "suggestions",
+    "Suggestions",
+    "Do the suggestions help?",
+    answer,
+    curating.ACTIONS | jobs.actions("accuracy"),
+    ("url", "visitor"),
 )

@@ -14,7 +14,7 @@ _COUNTED = 20  # counting a pattern's pages reads them all
 
 
 def blocks(query: Query) -> list[Block]:
-    added, public = curation.listed(query.store), query.history.trails.pages
+    added, public = curation.listed(query.store), query.history.directory.index
     rows: list[tuple[Cell, ...]] = []
     for kind in _KINDS:
         own, fixed = getattr(added, kind), getattr(query.settings, kind)

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from footpath.dashboard.data.arms import arms
 from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Figure
 from recommender.analysis.formats import share
-from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, groups, lift
-from recommender.analysis.report import Column, Table
+from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, lift
+from recommender.analysis.report import Cell, Column, Table, columns
+from recommender.store.views.table import EARLIEST, LATEST
 
 _MEASURE = (
     f"The measure is the share of visitors who read on: {READ_MS // 1000} active seconds on a page other than their "
@@ -19,30 +22,61 @@ _COLUMNS = [
     Column("Read on", "share"),
     Column("Pages each", "number"),
 ]
+_GOAL_COLUMNS = [
+    *columns("text", "Goal", "Verdict"),
+    *columns("share", "Held out", "Offered"),
+    *columns("number", "Lift", "Low", "High"),
+]
+_CAUSE = (
+    "The share of visitors in each group who reached the goal, and the difference in points, with its 95% interval. "
+    "Chance alone put them in their groups, so this is cause, not just association."
+)
 
 
 class Outcome(NamedTuple):
-    table: Table
+    tables: list[Table]
     figure: Figure
     data: dict[str, object]
 
 
 def outcome(query: Query) -> Outcome:
-    found = query.history.kept("holdout", lambda: groups(query.history.trails.views))
+    # The panel may change what a visit goes on to do, so a filter on that would spoil the comparison.
+    fair = tuple(one for one in query.conditions if one.filter.is_settled_on_arrival)
+    found, by_goal = query.history.kept(
+        ("holdout", fair, *query.goals.items()),
+        lambda: arms(
+            query.select(EARLIEST, LATEST, fair),
+            {name: GoalTest(query.history, goal) for name, goal in query.goals.items()},
+        ),
+    )
     measured, running = lift(found), query.settings.holdout
     rows = [
-        ("Held out" if one.held_out else "Offered", one.share, one.visitors, one.read_on / one.visitors, one.pages)
+        ("Held out" if one.held_out else "Offered", one.share, one.visitors, one.successes / one.visitors, one.pages)
         for one in found
     ]
     advice = "Clicks alone cannot tell whether the panel helps. Set holdout = 0.1 to hide it from a tenth of visitors."
     empty = f"{share(running)} of visitors are held out, and no one has come yet." if running else advice
-    table = Table("Holdout", _COLUMNS, rows, f"{_verdict(measured, found)} {_MEASURE}", empty)
+    unfair = " Filters on what visits went on to do are left out." if fair != query.conditions else ""
+    tables = [Table("Holdout", _COLUMNS, rows, f"{_verdict(measured, found)} {_MEASURE}{unfair}", empty)]
+    lifts = {name: lift(groups) for name, groups in by_goal.items()}
+    if found and lifts:
+        tables.append(Table("Lift on each goal", _GOAL_COLUMNS, [_goal_row(*goal) for goal in lifts.items()], _CAUSE))
     if measured:
         note = f"points, {_points(measured.low)} to {_points(measured.high)}"
         figure = Figure("Lift", _points(measured.value), "text", note)
     else:
         figure = Figure("Lift", None, note="Too early to say" if found or running else "No holdout is set")
-    return Outcome(table, figure, {"share": running, "lift": measured})
+    return Outcome(tables, figure, {"share": running, "lift": measured, "goals": lifts})
+
+
+def _goal_row(name: str, measured: Lift | None) -> tuple[Cell, ...]:
+    if measured is None:
+        return name, "Too early to say", *[None] * 5
+    verdict = (
+        "The panel helps" if measured.low > 0 else "The panel harms" if measured.high < 0 else "No clear difference"
+    )
+    value, low, high, baseline = measured.value, measured.low, measured.high, measured.baseline
+    return name, verdict, baseline, baseline + value, 100 * value, 100 * low, 100 * high
 
 
 def _verdict(measured: Lift | None, found: list[Arm]) -> str:

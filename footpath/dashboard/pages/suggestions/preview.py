@@ -1,7 +1,5 @@
 """What the panel would show on a page, or to a visitor."""
 
-import polars as pl
-
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Field, Form
 from recommender.analysis.report import Column, Hyperlink, Table
@@ -44,12 +42,18 @@ def _visit(query: Query) -> tuple[list[str], int | None]:
     """The visitor's latest trail, and their pseudonym if the proxy would know them by it."""
     if not (name := query.text("visitor")):
         return [], None
-    views = query.history.trails.views.filter(query.by_visitor())
-    if (count := views["visitor"].n_unique()) != 1:
-        found = "Several visitors begin" if count else "No visitor begins"
+    history, people = query.history, query.people().arg_true()
+    if len(people) != 1:
+        found = "Several visitors begin" if len(people) else "No visitor begins"
         raise FootpathError(f"{found} with {name}. Copy the whole pseudonym from the log.")
-    trail = views.filter(pl.col("visit") == pl.max("visit"), "step")["url"].tail(_MAX_TRAIL).to_list()
-    return trail, views["visitor"][0] if views["remembered"].any() else None
+    for period in reversed(history.periods):
+        own = (period.visits["person"] == people[0]) & (period.visits["views"] > 0)
+        if own.any():
+            visit, views = own.arg_true()[-1], period.views
+            trail = history.names.urls(views.column("page", (views["visit"] == visit) & views["step"]))
+            remembered = period.visits["remembered"][visit]
+            return trail.tail(_MAX_TRAIL).to_list(), history.names.people["visitor"][people[0]] if remembered else None
+    return [], None
 
 
 def _rows(

@@ -1,4 +1,4 @@
-// Draws the charts, keeps a live page fresh, and closes menus.
+// Draws the charts, names countries, keeps a live page fresh and its tabs in place, and closes menus.
 (() => {
   const result = () => document.getElementById("result");
 
@@ -7,8 +7,27 @@
       document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
     });
 
+  // The browser knows the names of countries and languages, so the server sends only their codes.
+  const CODES = {
+    region: "#countries td > a, #conversion_by_country td > a, [data-code=country]",
+    language: "#languages td > a, #conversion_by_language td > a, [data-code=language]",
+  };
+  function nameCodes() {
+    for (const [type, places] of Object.entries(CODES)) {
+      const names = new Intl.DisplayNames("en", { type });
+      for (const place of document.querySelectorAll(places)) {
+        const code = place.textContent;
+        if (/^[a-z]{2}$/i.test(code)) place.textContent = names.of(type === "region" ? code.toUpperCase() : code);
+      }
+    }
+  }
+
   let library;
   async function draw() {
+    nameCodes();
+    for (const tab of result().querySelectorAll(".tabs > input")) {
+      if (sessionStorage.getItem(tab.name) === tab.id) tab.checked = true;
+    }
     const { plotly, charts } = result().dataset;
     if (!result().querySelector("[data-figure]")) return;
     if (library) await library.then(() => globalThis.drawCharts(result()));
@@ -17,7 +36,7 @@
 
   // Nothing moves under someone who is typing, selecting, or going through it by keyboard.
   const isInUse = () =>
-    result().querySelector(":focus-visible, :is(input, select):focus, details[open]") ||
+    result().querySelector(":focus-visible, :is(input:not([type=radio]), select):focus, details[open]") ||
     !getSelection().isCollapsed ||
     [...result().querySelectorAll("input:not([type=hidden])")].some((input) => input.value !== input.defaultValue);
 
@@ -52,6 +71,7 @@
   }
 
   addEventListener("click", (event) => closeMenus(event.target));
+  addEventListener("change", ({ target }) => target.type === "radio" && sessionStorage.setItem(target.name, target.id));
   addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
   const menu = document.querySelector(".side nav");
   menu.scrollLeft = (menu.querySelector("[aria-current]")?.offsetLeft ?? 0) - menu.clientWidth / 3;

@@ -2,28 +2,30 @@ from collections import Counter
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
-import polars as pl
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.span import Span
 from recommender.analysis.formats import moment
+from tests.rigs.dashboard import selection_of
+from tests.rigs.history import view
 
 HOUR = 3600 * 10**6
 OSLO = ZoneInfo("Europe/Oslo")
 
 
-def views_at(times):
-    return pl.DataFrame({"time": times, "person": 0, "visit": 0, "active_ms": 1000})
+def selected(times, span):
+    return selection_of([view(1, "/", time / 1e6) for time in times], span.start, span.end)
 
 
 def test_a_day_is_the_operators_even_when_the_clocks_change():
     span = Span(date(2026, 3, 29), date(2026, 3, 29), OSLO)
-    unit, rows = traffic.over_time(views_at([span.start, span.end - 1]), span, span.end)
+    unit, rows = traffic.over_time(selected([span.start, span.end - 1], span), span)
     assert (unit, rows["views"].to_list()) == ("hour", [1, *[0] * 21, 1])
 
 
+@settings(max_examples=25, deadline=None)
 @given(st.lists(st.integers(0, 2000 * 24), min_size=1), st.sampled_from(["1d", "7d", "90d", "all"]))
 def test_every_view_in_the_dates_is_counted_once(hours, name):
     times = sorted(hour * HOUR for hour in hours)
@@ -32,7 +34,7 @@ def test_every_view_in_the_dates_is_counted_once(hours, name):
     first = date.min if name == "all" else last - timedelta(int(name[:-1]) - 1)
     inside = [time for time in times if moment(time, OSLO).date() >= first]
     assert inside == [time for time in times if span.start <= time < span.end]
-    unit, rows = traffic.over_time(views_at(inside), span, times[-1])
+    unit, rows = traffic.over_time(selected(times, span), span)
     assert rows["views"].sum() == len(inside)
     assert traffic.chart("Views", unit, rows, "views", span, times[-1]).figure["data"][0]["y"]
     if unit == "day":

@@ -2,7 +2,7 @@ import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from footpath.dashboard.data.history import Holder
+from footpath.dashboard.data.holder import Holder
 from footpath.dashboard.web.access import Access, DashboardOrders
 from footpath.dashboard.web.frame import Frame
 from recommender.settings import Settings

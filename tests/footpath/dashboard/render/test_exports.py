@@ -13,7 +13,9 @@ OSLO = ZoneInfo("Europe/Oslo")
 
 def cells(table, delimiter=","):
     return list(
-        csv.reader(io.StringIO(exports.as_csv(table, OSLO).decode("utf-8-sig"), newline=""), delimiter=delimiter)
+        csv.reader(
+            io.StringIO(b"".join(exports.csv_parts(table, OSLO)).decode("utf-8-sig"), newline=""), delimiter=delimiter
+        )
     )
 
 

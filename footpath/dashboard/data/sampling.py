@@ -1,0 +1,63 @@
+"""Turns chosen visits into `Trails`, for the analyses that follow each visitor step by step."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from footpath.dashboard.data.period import SECOND
+from footpath.dashboard.data.selection import Piece, Selection
+from recommender.arrays import Ints
+from recommender.catalog.page_index import PageIndex
+from recommender.trails import Trails, changes
+
+_COLUMNS = ("person", "visit", "second", "page", "previous", "step", "back", "suggested", "crowd", "active_ms")
+
+
+class Sampled(NamedTuple):
+    trails: Trails  # with no more columns than its steps need. Pages are numbered afresh.
+    every: int  # one visitor in so many is in it
+
+
+def one_in(selection: Selection, most_views: int) -> int:
+    return max(1, -(-selection.size // most_views))
+
+
+def is_sampled(every: int) -> pl.Expr:
+    return pl.col("person") % every == 0
+
+
+def sample(selection: Selection, most_views: int, more_pages: Ints | None = None) -> Sampled:
+    """Take all the chosen views, or those of as many visitors as have about `most_views`.
+
+    Each of `more_pages` that those did not see gets one view, so that it is known.
+    """
+    every, history = one_in(selection, most_views), selection.history
+
+    def of(piece: Piece) -> pl.DataFrame:
+        return piece.views(*_COLUMNS).filter(is_sampled(every)).with_columns(visit=changes("visit"))
+
+    views = pl.concat(map(of, selection.pieces))
+    used = np.zeros(history.names.pages.height, bool)
+    used[views["page"].to_numpy()] = True
+    if more_pages is not None and len(missing := more_pages[~used[more_pages]]):
+        lone = pl.DataFrame({"page": missing}, views.select("page").schema)
+        lone = lone.with_columns(views.head(1).select("person", "second", "crowd"), visit=True, back=False)
+        views, used[missing] = pl.concat([views, lone], how="diagonal"), True
+    used[views["previous"].drop_nulls().to_numpy()] = True
+    urls = history.names.pages["url"].filter(pl.Series(used)).to_list()
+    pages = PageIndex.of(history.directory.catalog, urls)
+    numbers, anew = pages.merged_numbers(), np.zeros(len(used), np.int32)
+    anew[used] = [numbers[url] for url in urls]
+    present = np.zeros(history.names.people.height, bool)
+    present[views["person"].to_numpy()] = True
+    person = pl.Series(present.cumsum(dtype=np.int32) - 1).gather(views["person"])
+    views = views.with_columns(
+        *(pl.Series(name, anew).gather(views[name]) for name in ("page", "previous")),
+        person=person,
+        visitor=person,
+        visit=pl.col("visit").cum_sum().cast(pl.Int32) - 1,
+        step=pl.col("step") | pl.col("visit"),
+        time=pl.col("second") * SECOND,
+    )
+    return Sampled(Trails(views.drop("second"), pages), every)

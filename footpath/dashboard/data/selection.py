@@ -1,0 +1,132 @@
+"""The visits that dates and filters choose. Work goes period by period, so little is unpacked at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from footpath.dashboard.data.filters import VisitTest
+from footpath.dashboard.data.history import History
+from footpath.dashboard.data.period import SECOND, Period
+from recommender.arrays import Flags, Ints
+
+_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The chosen part of one period. A mask of None chooses all."""
+
+    period: Period
+    admitted: Flags  # the visits that pass the filters
+    chosen: Flags  # those of them with a view in the dates
+    rows: pl.Series | None  # their views in the dates
+
+    def views(self, *columns: str, whole: bool = False) -> pl.DataFrame:
+        """Return the chosen views, or with `whole` all those of the chosen visits.
+
+        Besides the period's columns there are `row`, `person`, `in_dates`, and `entry` and `exit`: the ends of a visit.
+        """
+        rows = pl.Series(self.chosen).gather(self.period.views["visit"]) if whole else self.rows
+        return pl.DataFrame([self._column(name, rows).alias(name) for name in columns])
+
+    def _column(self, name: str, rows: pl.Series | None) -> pl.Series:
+        views = self.period.views
+        if name == "person":
+            return self.period.visits["person"].gather(views.column("visit", rows))
+        if name == "in_dates":
+            column = pl.repeat(True, views.height, eager=True) if self.rows is None else self.rows
+        elif name == "row":
+            column = pl.int_range(views.height, dtype=pl.Int32, eager=True)
+        elif name in ("entry", "exit"):
+            column = (visit := views["visit"]).ne_missing(visit.shift(1 if name == "entry" else -1))
+        else:
+            return views.column(name, rows)
+        return column if rows is None else column.filter(rows)
+
+    def visits(self, *columns: str) -> pl.DataFrame:
+        return self.period.visits.select(*columns, rows=pl.Series(self.chosen))
+
+    def actions(self, *columns: str, only: pl.Series | None = None) -> pl.DataFrame:
+        """Return what was done on the chosen views: `action`, and these columns of its view. `only` marks actions."""
+        actions = self.period.actions
+        done = actions.select("row", "action", rows=None if only is None else only.gather(actions["action"]))
+        if self.rows is not None:
+            done = done.filter(self.rows.gather(done["row"]))
+        return pl.DataFrame(
+            [done["action"], *(self._column(name, None).gather(done["row"]).alias(name) for name in columns)]
+        )
+
+    @property
+    def size(self) -> int:
+        return self.period.views.height if self.rows is None else int(self.rows.sum())
+
+
+class Selection:
+    def __init__(self, history: History, start: int, end: int, test: VisitTest | None = None) -> None:
+        self.history = history
+        self.start, self.end = start, end
+        self._test = test
+
+    @cached_property
+    def pieces(self) -> Sequence[Piece]:
+        """There is always one, so that what is made from them has its columns."""
+        periods = self.history.periods
+        within = [period for period in periods if period.oldest < self.end and period.newest >= self.start]
+        return [self._piece(period) for period in within or periods[-1:]]
+
+    def _piece(self, period: Period) -> Piece:
+        admitted = self._test.visits(period) if self._test else np.ones(period.visits.height, bool)
+        rows = pl.Series(admitted).gather(period.views["visit"]) if self._test else None
+        if self.start <= period.oldest and period.newest < self.end:
+            return Piece(period, admitted, admitted & (period.visits["views"] > 0).to_numpy(), rows)
+        in_dates = period.views["second"].is_between(self.start // SECOND, (self.end - 1) // SECOND)
+        rows, chosen = in_dates if rows is None else rows & in_dates, np.zeros(period.visits.height, bool)
+        chosen[period.views.column("visit", rows).to_numpy()] = True
+        return Piece(period, admitted, chosen, rows)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of views."""
+        return sum(piece.size for piece in self.pieces)
+
+    def summed(self, count: Callable[[Piece], pl.DataFrame], *by: str) -> pl.DataFrame:
+        """Add up what each piece counts, for each value of the columns `by`."""
+        counts = pl.concat(count(piece) for piece in self.pieces)
+        sums = pl.exclude(by).cast(pl.Int64).sum()
+        return counts.group_by(by).agg(sums) if by else counts.select(sums)
+
+    def visitors(self, pairs: Iterable[tuple[Ints, Ints]], groups: int) -> Ints:
+        """Count the different people in each group, given groups' numbers and people, at most one for each view."""
+        # Sorting in one buffer takes a fraction of the memory of a hash table.
+        keys, filled = np.empty(self.size, np.int64), 0
+        for group, person in pairs:
+            keys[filled : filled + len(group)] = group.astype(np.int64) << 32 | person
+            filled += len(group)
+        keys[:filled].sort()
+        counts, last = np.zeros(groups, np.int64), -1
+        for start in range(0, filled, _AT_ONCE):
+            part = keys[start : min(start + _AT_ONCE, filled)]
+            counts += np.bincount(part[np.diff(part, prepend=last) != 0] >> 32, minlength=groups)
+            last = int(part[-1])
+        return counts
+
+    def people(self, visits: Iterable[Flags] | None = None) -> int:
+        """Count the visitors, or those who made these visits of each piece."""
+        seen = np.zeros(self.history.names.people.height, bool)
+        for piece, chosen in zip(self.pieces, visits or (piece.chosen for piece in self.pieces), strict=True):
+            seen[piece.period.visits["person"].to_numpy()[chosen]] = True
+        return int(seen.sum())
+
+    def failures(self) -> Iterator[pl.DataFrame]:
+        """Yield the error pages that the chosen visits met in the dates. See `Period`."""
+        for piece in self.pieces:
+            failed = piece.period.failures.select(*_OF_FAILURES)
+            in_dates = pl.col("time").is_between(self.start, self.end, closed="left")
+            failed = failed.with_columns(person=piece.period.visits["person"].gather(failed["visit"]))
+            yield failed.filter(in_dates, pl.Series(piece.admitted).gather(failed["visit"]))
+
+
+_OF_FAILURES = ("visit", "time", "status", "back", "page", "source", "link", "traits", "shown")

@@ -1,0 +1,62 @@
+"""Finds the links that lead to goals, for What to fix."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from footpath.dashboard.data import conversions
+from footpath.dashboard.data.conversions import IS_BY_LINK
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.sampling import is_sampled, one_in
+from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.pages.towards import CHANCE, Aim
+from recommender.analysis.faults.evidence import is_first
+from recommender.analysis.faults.telling_links import TellingLink, telling_links
+
+_MOST = 50
+_KEY = ("previous", "link", "page")
+
+
+class GoalLink(NamedTuple):
+    goal: str
+    page: str
+    link: str | None
+    text: str
+    target: str
+    visitors: int  # who took it and reached the goal
+    of: int
+    usual: float
+    chance: float  # by the Markov chain
+    low: float
+    high: float
+
+
+def goal_links(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
+    """Return the links whose takers reach a goal surely more often than others do, the greatest gain first."""
+    every = one_in(aim.selection, most_views)
+
+    def departures(piece: Piece) -> pl.DataFrame:
+        steps = conversions.steps_towards(piece, aim.goal, "person", "previous", "link", "back", "suggested")
+        return steps.filter(IS_BY_LINK, is_sampled(every)).select("person", "previous", "link", "page", "converts")
+
+    taken = pl.concat(map(departures, aim.selection.pieces)).filter(is_first("person", "previous"))
+    links = taken.group_by("previous", "link", "page").agg(visitors=pl.sum("converts"), of=pl.len())
+    # That a link to the goal leads to the goal is no news, and would make the other links look bad.
+    links = links.filter(~pl.Series(aim.goal.pages).gather(links["page"]))
+    if not (found := telling_links(links, len(query.goals))[:_MOST]):
+        return []
+    steps = conversions.link_steps(aim.selection, aim.goal, {one.previous for one in found})
+    wanted = pl.DataFrame(
+        [(one.previous, one.link, one.page) for one in found], {name: links.schema[name] for name in _KEY}, orient="row"
+    )
+    estimates = aim.chain(query).of_arrivals(steps.join(wanted, _KEY, "semi", nulls_equal=True), "previous", "link")
+    chances = {row[:3]: row[3:] for row in estimates.select(*_KEY, *CHANCE).rows()}
+    return [_described(query, aim, one, every, chances[one.previous, one.link, one.page]) for one in found]
+
+
+def _described(query: Query, aim: Aim, found: TellingLink, every: int, chance: tuple[float, ...]) -> GoalLink:
+    names = query.history.names
+    url, target = (names.pages["url"][page] for page in (found.previous, found.page))
+    name = None if found.link is None else names.actions["name"][found.link]
+    text = next((link.text for link in query.catalog[url].links if link.id == name), "") if url in query.catalog else ""
+    return GoalLink(aim.name, url, name, text, target, every * found.visitors, every * found.of, found.usual, *chance)

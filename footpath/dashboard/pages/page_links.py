@@ -1,0 +1,160 @@
+"""The links of one of the site's pages: the clicks on each, its chance of leading to a goal, and the overlay."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from footpath.dashboard.data import conversions, traffic
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.pages import towards
+from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
+from recommender.analysis import formats
+from recommender.analysis.report import Cell, Column, Hyperlink, Table, columns, counted
+from recommender.catalog.page import Link
+from recommender.errors import FootpathError
+from recommender.store import overlays
+from recommender.store.overlays import Overlay
+
+_COLUMNS = (*columns("text", "Link", "Where", "Leads to"), Column("Clicks", "count"), Column("Share", "share"))
+
+
+class Clicked(NamedTuple):
+    id: str
+    text: str
+    where: str
+    target: str
+    clicks: int
+    chance: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def chances(query: Query, aim: Aim, page: int) -> pl.DataFrame:
+    """Return the chance of the goal for each way on from a page: a link's `id`, null in a log, and its `url`."""
+
+    def estimate() -> pl.DataFrame:
+        names = query.history.names
+        found = aim.chain(query).of_arrivals(conversions.link_steps(aim.selection, aim.goal, [page]), "link")
+        found = found.with_columns(id=names.actions["name"].gather(found["link"]), url=names.urls(found["page"]))
+        return found.select("id", "url", "steps", *CHANCE).sort("steps", "url", "id", descending=[True, False, False])
+
+    return query.kept(("link chances", aim.name, page), estimate)
+
+
+def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked]:
+    """List the page's links that the catalog knows or that were clicked, the most clicked first."""
+    clicks = _clicks(query, page)
+    known = query.catalog[url].links if url in query.catalog else ()
+    alike, passed, links = Counter(link.url for link in known), Counter[str](), []
+    for link in known:
+        passed[link.url] += 1
+        which = f" · link {passed[link.url]} of {alike[link.url]}" if alike[link.url] > 1 else ""
+        links.append(Clicked(link.id, link.text, _where(link) + which, link.url, clicks.pop(link.id, 0)))
+    if clicks:  # on links that a script made, that are gone, or that the crawler may not see
+        targets = _targets(query, page)
+        links += [
+            Clicked(one, "", "Not seen by the crawl", targets.get(one, ""), clicks[one]) for one in sorted(clicks)
+        ]
+    if aim:
+        found = {name: rest for name, *rest in chances(query, aim, page).reverse().select("id", *CHANCE).rows()}
+        if pattern := query.goals[aim.name].link:
+            found |= {name: [1.0] * 3 for name in query.history.directory.links_to(pattern).filter(url=url)["name"]}
+        links = [link._replace(**dict(zip(CHANCE, found.get(link.id, ()), strict=False))) for link in links]
+    return sorted(links, key=lambda link: -link.clicks)
+
+
+def _clicks(query: Query, page: int) -> dict[str, int]:
+    done = query.selection.summed(
+        lambda piece: piece.actions("page").filter(page=page).group_by("action").len(), "action"
+    )
+    named = query.history.names.actions[done["action"]].with_columns(done["len"])
+    return dict(named.filter(kind="clicks").select("name", "len").rows())
+
+
+def _targets(query: Query, page: int) -> dict[str, str]:
+    def count(piece: Piece) -> pl.DataFrame:
+        return piece.views("previous", "link", "page").filter(previous=page).drop_nulls().group_by("link", "page").len()
+
+    taken, names = query.selection.summed(count, "link", "page").sort("len", "page"), query.history.names
+    return dict(zip(names.actions["name"].gather(taken["link"]), names.urls(taken["page"]), strict=True))
+
+
+def _where(link: Link) -> str:
+    if not link.in_main:
+        return "Menu, header or footer"
+    if link.heading == link.text != "":
+        return "In a heading"
+    return f"Under “{link.heading}”" if link.heading else "In the text"
+
+
+def click_table(query: Query, links: list[Clicked]) -> Table:
+    total = sum(link.clicks for link in links)
+    rows: list[tuple[Cell, ...]] = [
+        (
+            link.text or f"Link {link.id}",
+            link.where,
+            Hyperlink(link.target, query.link("pages", url=link.target))
+            if link.target.startswith("/")
+            else link.target or None,
+            link.clicks,
+            link.clicks / total,
+        )
+        for link in (links if total else ())
+    ]
+    return Table(
+        "Clicks on each link",
+        _COLUMNS,
+        rows,
+        "Two links to one target are counted apart.",
+        "No click was recorded here. A server's log does not say which link was taken; only the tracker does.",
+        shown=min(40, sum(link.clicks > 0 for link in links)),
+        bars=3,
+    )
+
+
+def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Table:
+    found, known = chances(query, aim, page).sort("low", descending=True, maintain_order=True), {x.id: x for x in links}
+
+    def cell(name: str | None) -> Cell:
+        link = known.get(name or "")
+        return Hyperlink(link.where, title=link.text or f"Link {link.id}") if link else "Not known"
+
+    rows = [(cell(name), query.page(url), *figures) for name, url, *figures in query.leading(found, 8).rows()]
+    return Table(
+        "Links that lead to the goal",
+        [Column("Link"), Column("Leads to"), Column("Taken", "count"), *CHANCE_COLUMNS],
+        rows if query.form == "html" else [(getattr(name, "title", None) or None, *rest) for name, *rest in rows],
+        f"The chance that a visit which takes each link goes on to “{aim.name}”, with its 95% interval. {ASSOCIATION}",
+        f"No visit went on from here before reaching “{aim.name}”.",
+        bars=3,
+        total=found.height,
+    )
+
+
+def open_overlay(query: Query, posted: Mapping[str, str]) -> str:
+    """Store the page's clicks in Redis under a one-time grant, and return the live page's address with it."""
+    url = query.history.directory.canonical(posted.get("url", ""))
+    if not query.address:
+        raise FootpathError("The overlay needs the proxy. Run `footpath serve`, or set public_url to its address.")
+    if (number := query.history.page(url)) is None or (seen := traffic.by_page(query.selection, number)).is_empty():
+        raise FootpathError("Give url as a page that has views in these dates.")
+    aim = towards.chosen_aim(query)
+    aim = aim if aim and aim.conversions(query).visits else None
+    links = [link for link in links_of(query, url, number, aim) if link.clicks]
+    total = sum(link.clicks for link in links)
+    overlay = Overlay(
+        f"{counted(total, 'click')} in {counted(seen['views'][0], 'view')}",
+        f"{query.scope}{', simulated' if query.simulated else ''}",
+        {link.id: (link.clicks, formats.share(link.clicks / total)) for link in links},
+        aim.name if aim else "",
+        {
+            link.id: (link.chance, f"{formats.share(link.chance)} ({towards.interval(link.low or 0, link.high or 0)})")
+            for link in links
+            if link.chance is not None
+        },
+    )
+    page = query.catalog.get(url)
+    return query.address + overlays.address(page.href or url if page else url, overlays.grant(query.store, overlay))

@@ -1,0 +1,132 @@
+"""However the log is cut into periods, and however it grows, the figures are those of the whole."""
+
+import random
+import time
+from collections import Counter
+
+import pytest
+
+from footpath.dashboard.data import history, loader
+from recommender.catalog.page import Page
+from recommender.settings import Goal
+from recommender.store import catalog
+from recommender.store.views import log
+from recommender.store.views.erasure import erase
+from tests.rigs.dashboard import Dashboard
+from tests.rigs.history import view
+
+START = 1_700_000_000
+GOALS = {"Paid": Goal(page="/p3"), "Signed": Goal(event="sign"), "File": Goal(link="*.pdf")}
+
+
+def traffic(seed, visitors=60):
+    chance, views = random.Random(seed), []
+    for visitor in range(visitors):
+        second, device, url = START + chance.randrange(86_400), chance.choice(["phone", "desktop", None]), None
+        for _ in range(chance.randint(1, 14)):
+            source, url = url, f"/p{chance.randrange(5)}"
+            second += chance.choice([5, 600, 1790, 1790, 1810, 20_000])
+            fields = {
+                "events": ("sign",) * (chance.random() < 0.1),
+                "targets": ("/a.pdf",) * (chance.random() < 0.1),
+                "status": chance.choice([200] * 9 + [404]),
+                "holdout": 0.5,
+                "held_out": visitor % 2 == 0,
+            }
+            views.append(view(visitor, url, second, source=source, device=device, active_ms=15_000, **fields))
+    return sorted(views, key=lambda one: one.time)
+
+
+def answers(dashboard):
+    found = [
+        dashboard.data(name, **parameters)
+        for name, parameters in [
+            ("overview", {"range": "1d", "device": "!phone"}),
+            ("log", {"goal": "Signed"}),
+            ("goals", {"steps": "/p1 > File > Paid"}),
+            ("journeys", {"url": "/p1", "from": "2023-11-15", "to": "2023-11-15"}),
+            ("suggestions", {}),
+        ]
+    ]
+    return [(one["figures"], one["tables"]) for one in found]
+
+
+def close(one, other):
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(close(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple):
+        return len(one) == len(other) and all(map(close, one, other))
+    return one == (pytest.approx(other) if isinstance(other, float) else other)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_periods_and_late_views_change_no_figure(store, site_store, monkeypatch, seed):
+    views = traffic(seed)
+    late = views[100:200:7]
+    growing = Dashboard(store, site_store, goals=GOALS)
+    with monkeypatch.context() as patch:
+        patch.setattr(loader, "PERIOD_VIEWS", 90)
+        patch.setattr(loader, "SMALL_VIEWS", 10)
+        for part in [one for one in views[:300] if one not in late], views[300:], late:
+            log.append(site_store, part)
+            growing.data("log")
+        assert len(growing.frame._holders[site_store.name].history().periods) > 4
+        found = answers(growing)
+    for one, other in zip(found, answers(Dashboard(store, site_store, goals=GOALS)), strict=True):
+        assert close(one, other), (one, other)
+    pages = growing.data("pages")["pages"]
+    good = [one for one in views if one.status == 200]
+    assert {page["url"]: page["views"] for page in pages} == Counter(one.url for one in good)
+    assert {page["url"]: page["visitors"] for page in pages} == Counter(
+        u for u, _ in {(v.url, v.visitor) for v in good}
+    )
+
+
+def test_a_new_view_remakes_only_the_newest_period(store, site_store, monkeypatch):
+    monkeypatch.setattr(loader, "SMALL_VIEWS", 10)
+    log.append(site_store, [view(n, "/", START + 3600 * n) for n in range(50)])
+    dashboard = Dashboard(store, site_store)
+    dashboard.data("log")
+    holder = dashboard.frame._holders[site_store.name]
+    before = holder.history().periods
+    log.append(site_store, [view(99, "/new", START + 3600 * 49 + 1)])
+    settled, newest = holder.history().periods
+    assert settled is before[0]
+    assert newest.views.height == 5
+
+
+def test_an_erasure_shows_at_once_though_new_views_may_wait(store, site_store, monkeypatch):
+    monkeypatch.setattr(history, "SMALL_VIEWS", 0)
+    monkeypatch.setattr(history, "_REST", 1e9)
+    log.append(site_store, [view(1, "/secret", START), view(2, "/", START)])
+    dashboard = Dashboard(store, site_store)
+    assert all("/secret" in dashboard.text(name + ".csv") for name in ("pages", "map"))
+    log.append(site_store, [view(3, "/later", START + 1)])
+    assert "/later" not in dashboard.text("pages")
+    erase(site_store, 1)
+    assert not any("secret" in dashboard.text(name) for name in ("pages", "map", "log", "overview", "journeys"))
+    assert "/later" in dashboard.text("pages")
+
+
+def test_views_from_the_future_are_left_out_unless_they_are_most(store, site_store):
+    now, dashboard = time.time(), Dashboard(store, site_store)
+    log.append(site_store, [view(1, "/", now), view(2, "/", now), view(3, "/", now + 1e7)])
+    assert dashboard.data("log", range="all")["total"] == 2
+    log.append(site_store, [view(visitor, "/", now + 1e7) for visitor in (4, 5)])
+    assert dashboard.data("log", range="all")["total"] == 5
+
+
+def test_a_page_and_its_aliases_are_one_row_once_the_crawl_knows(store, site_store):
+    log.append(site_store, [view(1, "/old"), view(1, "/new/"), view(2, "/NEW"), view(3, "/new/?page=1")])
+    dashboard = Dashboard(store, site_store, goals={"Old": Goal(page="/old")})
+    assert dashboard.data("pages")["total"] == 4
+    pages = [
+        Page(url="/new/", public=True, title="New"),
+        Page(url="/old", public=False, same_as="/new/"),
+        Page(url="/new/?page=1", public=True, same_as="/new/"),
+    ]
+    catalog.CatalogWriter(site_store).save(pages)
+    [row] = dashboard.data("pages")["pages"]
+    assert (row["url"], row["visitors"], row["views"]) == ("/new/", 3, 4)
+    assert dashboard.data("pages", url="/old")["url"] == "/new/"
+    assert dashboard.data("log", visited="/old")["total"] == dashboard.data("log", goal="Old")["total"] == 3
