@@ -6,7 +6,6 @@ STORE is an access log, or a number of millions of simulated views. Measuring be
 import argparse
 import contextlib
 import random
-import shutil
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -16,14 +15,13 @@ import psutil
 
 from benchmarks import rig, simulated, training
 from benchmarks.importing import measured
-from footpath.storage import open_store
+from footpath.storage import chosen_site, open_store
 from recommender.settings import Settings
 from recommender.store import snapshots
 from recommender.store.follower import Follower
 from tests.rigs.origin import Origin, page
 from tests.rigs.product import ALL_ROLES, FOOTPATH, report, until
 
-SITE = "example.org"
 VIEW_SECONDS = 2
 DASHBOARD_SECONDS = 30  # between pages, when it is open
 DASHBOARD_PAGES = ("overview", "pages", "journeys", "overview?device=desktop")
@@ -31,13 +29,11 @@ CRAWLED = 200
 MB = 1e6
 
 
-def prepared(folder, store):
-    if Path(store).is_dir():  # a data folder, which is left as it is
-        shutil.copytree(store, folder / "data")
-    elif Path(store).exists():
-        measured(FOOTPATH, "import", store, "--site", SITE, "--data", folder / "data")
+def fill(folder, store, site):
+    if Path(store).exists():
+        measured(FOOTPATH, "import", store, "--site", site, "--data", folder / "data")
     else:
-        training.imported(folder, int(float(store) * 1e6), SITE)
+        training.imported(folder, int(float(store) * 1e6), site)
 
 
 def site():
@@ -87,12 +83,11 @@ def main():
     given = parser.parse_args()
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=given.folder)))
-        prepared(folder, given.store)
         origin = stack.enter_context(contextlib.closing(site()))
+        fill(folder, given.store, origin.url)
         settings = {"roles": ALL_ROLES, "refresh_seconds": Settings().refresh_seconds}
-        arguments = "serve", origin.url, "--public-url", f"http://{SITE}"
-        running = stack.enter_context(rig.footpath(folder, *arguments, **settings))
-        store = stack.enter_context(open_store(Settings(data=str(running.data)))).site(SITE)
+        running = stack.enter_context(rig.footpath(folder, "serve", origin.url, **settings))
+        store = chosen_site(stack.enter_context(open_store(Settings(data=str(running.data)))), None)
         operator, peaks = stack.enter_context(contextlib.closing(running.operator())), []
         if given.dashboard:
             operator.timeout = 900
