@@ -1,7 +1,6 @@
 """Fitting every model to a site's views and catalog."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import cast
 
 import polars as pl
@@ -44,16 +43,16 @@ def fit(
 ) -> Snapshot:
     """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits."""
     progress("Counting visits")
-    counted = views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
-    trails = Trails.of(counted, catalog, _worth_knowing(counted, catalog))
-    del counted
+    stored, views = views["stored"].to_numpy(), views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
+    trails = Trails.of(views, catalog, _worth_knowing(views, catalog))
+    del views  # a fit's peak memory is still to come
     content = (content_fitter or ContentFitter()).fit(catalog, trails.pages)
     # The operator has named these, so they need no link.
     unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
         trails.pages.matching(settings.public_paths + settings.pin)
     )
     pages = trails.pages.without(trails.pages.banned(settings.ban) | unlinked)
-    trails = replace(trails, pages=pages)
+    trails = Trails(trails.views.drop("url"), pages)
     page_links = links.fit(LinkGraph.of(catalog, pages), pages.public)
     ratings = trails.ratings(settings.interest_margin)
     models = SharedModels(
@@ -61,9 +60,7 @@ def fit(
         content=content,
         links=page_links,
         traversals=markov.count(trails.traversals(), pages.public),
-        blend=fit_blend(
-            Past(trails.steps(), pages, page_links), views["stored"].to_numpy(), earlier, progress, hurry=hurry
-        ),
+        blend=fit_blend(Past(trails.steps(), pages, page_links), stored, earlier, progress, hurry=hurry),
         busiest=popularity.busiest(trails.audience),
         readers=Readers.fit(*trails.visitors(), ratings, trails.groups(settings.path_min_pages), len(pages.urls)),
     )

@@ -14,7 +14,7 @@ from recommender.content.fitting import ContentFitter
 from recommender.learner.budget import FitBudget
 from recommender.learner.fitting import COLUMNS, MAX_VIEWS, fit
 from recommender.ranking.blend import Training
-from recommender.ranking.training import Progress, outdated, still_fits
+from recommender.ranking.training import Progress
 from recommender.sections.base import Section
 from recommender.sections.next.section import Next
 from recommender.settings import Settings
@@ -52,7 +52,6 @@ class Learner:
         self._gate: str | None = None
         self._terms: _Terms | None = None  # those of the last try
         self._stale = self._pressing = True
-        self._owes_training = False
         self._removals = 0  # those that `training` has heard of
         self._seconds = 0.0  # of the last fit that did not train
         self._sections: Sequence[Section] = ()
@@ -91,7 +90,7 @@ class Learner:
 
     def _is_due(self, hurry: bool, paced: bool) -> bool:
         before, self._terms = self._terms, _Terms.of(self._site)
-        self._pressing |= self._terms != before or (self._owes_training and not hurry)
+        self._pressing |= self._terms != before or bool(self.training and self.training.due and not hurry)
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
         self._pressing |= snapshots.version(self._site) is None
         self._stale |= self._log.refresh() is not None or catalog.version(self._site) != self._catalog_version
@@ -102,14 +101,13 @@ class Learner:
     def _fit(self, progress: Progress, hurry: bool) -> None:
         began, removals = time.thread_time(), self._log.removals
         if self.training and removals != self._removals:
-            self.training = outdated(self.training)
+            self.training = replace(self.training, due=True)
         self._removals, earlier = removals, self.training
         self._read_catalog()
         progress("Reading the view log")
-        views = without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, COLUMNS))
         settings = curation.listed(self._site).added_to(self._settings)
         snapshot = fit(
-            views,
+            without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, COLUMNS)),
             self._catalog,
             settings,
             earlier,
@@ -133,8 +131,6 @@ class Learner:
         busy = next(section.popular for section in snapshot.sections if isinstance(section, Next))
         catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
         self._stale = self._pressing = False
-        public = int(snapshot.pages.public.sum())
-        self._owes_training = hurry and not still_fits(self.training, views["stored"].to_numpy(), public)
 
     def _read_catalog(self) -> None:
         version, gate = catalog.version(self._site), catalog.gate(self._site)

@@ -19,6 +19,7 @@ BEAM = 10  # the likeliest pages from which a walk goes on
 SEVERAL = 2.0  # a count that no single visitor can reach
 REPEAT_BONUS = 0.5  # the most that repeating a move adds to one visitor's weight of 1
 VISITOR_LIMIT = 4.0  # the most that one visitor adds to a whole row
+_MOVES_AT_ONCE = 300_000
 
 
 class Moves(NamedTuple):
@@ -42,6 +43,15 @@ def capped(moves: Moves, size: int) -> tuple[Ints, Ints, Floats]:
 
     `size` is above every target. A source may be any context that has a number.
     """
+    # Counting takes many times the memory of the moves, so a large log is counted some visitors at a time.
+    parts = len(moves.source) // _MOVES_AT_ONCE + 1
+    part_of = (moves.visitor % parts).astype(np.int16)
+    chosen = (np.flatnonzero(part_of == part) for part in range(parts))
+    everyone = total(*(_capped(Moves._make(column[own] for column in moves), size) for own in chosen))
+    return everyone.pages // size, everyone.pages % size, everyone.values
+
+
+def _capped(moves: Moves, size: int) -> Vector:
     height = int(moves.source.max(initial=0)) + 1
     departures, departure = np.unique(moves.visitor.astype(np.int64) * height + moves.source, return_inverse=True)
     pairs, pair = np.unique(departure * size + moves.target, return_inverse=True)
@@ -53,8 +63,7 @@ def capped(moves: Moves, size: int) -> tuple[Ints, Ints, Floats]:
     weight = once * (1 + REPEAT_BONUS * (1 - once / np.bincount(pair, moves.weight)))
     limit = VISITOR_LIMIT * heaviest
     weight *= (limit / np.maximum(np.bincount(departure, weight), limit))[departure]
-    everyone = summed(departures[departure] % height * size + target, weight)
-    return everyone.pages // size, everyone.pages % size, everyone.values
+    return summed(departures[departure] % height * size + target, weight)
 
 
 def count(moves: Moves, public: Flags) -> Counts:

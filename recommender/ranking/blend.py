@@ -17,6 +17,7 @@ class Training(Struct, frozen=True):
     network: Network | None = None
     trust: float = 0.0  # the network's share of the score; the fallback has the rest
     examples: int = 0
+    due: bool = False  # it serves only until there is time for a new one
     # What it was trained on:
     features: list[str] = []
     views: int = 0

@@ -38,9 +38,9 @@ def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Prog
     public = int(past.pages.public.sum())
     features = feature_names(SIGNALS)  # a network can score only those that it was trained on
     training = earlier if earlier and earlier.features == features else Training()
-    if not (hurry or still_fits(training, stored, public)):
+    if not still_fits(training, stored, public):
         basis = {"views": len(stored), "stored": int(stored.max(initial=0)), "public": public}
-        training = replace(train(past, progress), features=features, **basis)
+        training = replace(training, due=True) if hurry else replace(train(past, progress), features=features, **basis)
     progress("Fitting the signals")
     return Blend(training, cast("list[AnySignal]", fit_signals(past) if training.trust else []))
 
@@ -49,12 +49,7 @@ def still_fits(training: Training, stored: Ints, public: int) -> bool:
     """Whether neither the views nor the catalog have changed much since the training."""
     new = max(int((stored > training.stored).sum()), len(stored) - training.views)
     similar = max(public, training.public) <= min(public, training.public) * (1 + CATALOG_CHANGE)
-    return new <= training.views * GROWTH and similar
-
-
-def outdated(training: Training) -> Training:
-    """Mark a training as one that no longer fits, as when views were removed. It serves until there is another."""
-    return replace(training, public=-1)
+    return new <= training.views * GROWTH and similar and not training.due
 
 
 def fit_signals(past: Past) -> list[Signal]:

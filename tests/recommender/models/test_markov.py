@@ -42,3 +42,11 @@ def test_pruning_keeps_public_pages_and_the_true_total():
     assert len(counts.rows.row(0).pages) == markov.ROW_LIMIT + 1
     assert counts.rows.row(0).as_dict()[1] == 1
     assert counts.totals[0] == len(private) + 1
+
+
+def test_counting_in_parts_changes_nothing(monkeypatch):
+    random = np.random.default_rng(0)
+    moves = markov.Moves(*random.integers(9, size=(3, 500)), random.random(500))
+    whole = markov.capped(moves, 9)
+    monkeypatch.setattr(markov, "_MOVES_AT_ONCE", 30)
+    np.testing.assert_allclose(markov.capped(moves, 9), whole)
