@@ -49,9 +49,9 @@ def nginx(folder, directives):
     return server(["nginx", "-e", folder / "nginx.log", "-c", configuration], port)
 
 
-def mitmdump(folder, origin, *flags):
+def mitmdump(folder, origin, *flags, program=None):
     port = free_port()
-    program = Path(sys.executable).with_name("mitmdump")
+    program = program or Path(sys.executable).with_name("mitmdump")
     return server(
         [program, "-q", "--set", f"confdir={folder}", "--mode", f"reverse:{origin}@127.0.0.1:{port}", *flags], port
     )

@@ -54,9 +54,13 @@ class Endpoints:
             "overlay": ("POST", overlay),
         }
 
-    async def request(self, flow: http.HTTPFlow) -> None:
+    def request(self, flow: http.HTTPFlow) -> Awaitable[None] | None:
+        """It is no coroutine itself, so that the site's own requests have nothing to wait for."""
         if not is_ours(flow) or flow.response is not None or (arrival := arrival_of(flow)) is None:
-            return
+            return None
+        return self._respond(flow, arrival)
+
+    async def _respond(self, flow: http.HTTPFlow, arrival: Arrival) -> None:
         try:
             flow.response = await self._answer(flow.request, arrival)
         except RefusedError as refused:

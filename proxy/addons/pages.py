@@ -11,9 +11,9 @@ from proxy.rewriting import charsets, codings, validators
 from proxy.rewriting.cache import Replay, page_cache
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions, Suggestions
+from proxy.rewriting.memo import Memo, MemoRewriter
 from proxy.rewriting.page_stream import PageStream
 from proxy.rewriting.purpose import Purpose, purpose_of
-from proxy.rewriting.rewriter import Rewriter
 from proxy.site.showing import MISSING, lost_a_parameter, shows_on
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from recommender.masking.pages import masked
@@ -39,6 +39,7 @@ class Pages:
 
     def __init__(self) -> None:
         self._cache = page_cache()
+        self._memo = Memo()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         arrival, request = arrival_of(flow), flow.request
@@ -87,7 +88,8 @@ class Pages:
         overlay = wants_overlay(flow)
 
         def fresh() -> PageStream:
-            rewriter = Rewriter(
+            rewriter = MemoRewriter(
+                self._memo,
                 _insertions(arrival, heading, suggestions, response, overlay),
                 own=naming(arrival.origin, *served.site.origins),
                 moved=naming(served.site.origin) if arrival.moved else None,

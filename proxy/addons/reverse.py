@@ -62,7 +62,7 @@ class Reverse:
     def _take_forwarding(self, headers: http.Headers, peer: str) -> tuple[str, str]:
         """Return the visitor's address and scheme, and remove the forwarding headers that the origin must not see."""
         fields = headers.fields
-        if not any(_FORWARDING.match(name) for name, _ in fields):
+        if not any(map(_FORWARDING.match, [name for name, _ in fields if name[:1] in b"FfXxPp"])):
             return peer, "http"
         if peer not in self._trusted:
             headers.fields = tuple(field for field in fields if not _FORWARDING.match(field[0]))

@@ -25,9 +25,28 @@ _STOCK_ERROR = re.compile(rb"HTTP/1\.1 (\d+).*<p>(.*?)(?:Disable the |</p>)", re
 
 
 class _ChunksWithoutTrailers(_http1.ChunkedReader):
+    _next: h11.EndOfMessage | h11.ProtocolError | None = None  # what follows the data
+
     def __call__(self, buffer: Any) -> h11.Data | h11.EndOfMessage | None:
-        event = super().__call__(buffer)
-        return h11.EndOfMessage() if isinstance(event, h11.EndOfMessage) else event
+        """Also join the chunks that have arrived together, since each costs a pass through all the layers."""
+        parts = []
+        while self._next is None:
+            try:
+                event = super().__call__(buffer)
+            except h11.ProtocolError as error:
+                self._next = error
+                break
+            if event is None:
+                break
+            if isinstance(event, h11.Data):
+                parts.append(event.data)
+            else:
+                self._next = h11.EndOfMessage()
+        if parts:
+            return h11.Data(b"".join(parts))
+        if isinstance(self._next, h11.ProtocolError):
+            raise self._next
+        return self._next
 
 
 class _EitherSide(_http1.Http1Connection):

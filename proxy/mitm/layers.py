@@ -1,19 +1,30 @@
 """Choosing Footpath's protocol layers for the connections to a served site, and for no others."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from typing import Any, cast
 from weakref import WeakSet
 
 from mitmproxy import ctx
 from mitmproxy.connection import Client
+from mitmproxy.hooks import Hook
 from mitmproxy.net.tls import starts_like_tls_record
 from mitmproxy.options import Options
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layer import CommandGenerator, NextLayer
 from mitmproxy.proxy.layers import ClientTLSLayer, ServerTLSLayer, TCPLayer
-from mitmproxy.proxy.layers.http import Http1Server, HttpLayer, HTTPMode, RegisterHttpConnection
+from mitmproxy.proxy.layers.http import (
+    Http1Server,
+    HttpLayer,
+    HTTPMode,
+    HttpRequestHeadersHook,
+    HttpRequestHook,
+    HttpResponseHeadersHook,
+    HttpResponseHook,
+    RegisterHttpConnection,
+)
 from mitmproxy.proxy.layers.modes import HttpProxy
 from mitmproxy.proxy.mode_specs import ReverseMode
 from mitmproxy.tls import ClientHelloData
@@ -23,6 +34,8 @@ from proxy.mitm.exchange import Exchange
 from proxy.mitm.http1 import ClientSide, OriginSide
 
 type Listed = Callable[[str, int], object]  # whether this host and port are a served site's
+
+FLOW_HOOKS = HttpRequestHeadersHook, HttpRequestHook, HttpResponseHeadersHook, HttpResponseHook
 
 _claimed: WeakSet[Client] = WeakSet()
 
@@ -64,6 +77,8 @@ class _LenientHttp(HttpLayer):
 class OwnHttp(_LenientHttp):
     """The HTTP layer of a connection whose requests are all Footpath's."""
 
+    run_now: Callable[[Hook], bool] | None = None  # see `speedups`
+
     def __init__(self, context: Context, mode: HTTPMode) -> None:
         super().__init__(context, mode)
         self.connections[context.client] = ClientSide(context.fork())
@@ -73,16 +88,22 @@ class OwnHttp(_LenientHttp):
         return self.event_to_child(self.streams[stream_id], events.Start())
 
     def handle_event(self, event: events.Event) -> CommandGenerator[None]:
-        """Join what one event sends to the client, since each write to a socket is costly."""
-        client, pieces = self.context.client, []
-        for command in super().handle_event(event):
-            if isinstance(command, commands.SendData) and command.connection is client:
-                pieces.append(command.data)
-            elif not isinstance(command, commands.Log) or command.level >= logging.WARNING:  # a note would part them
-                if pieces:
-                    yield commands.SendData(client, b"".join(pieces))
-                    pieces = []
-                yield command
+        """Join what one event sends to the client, since each write to a socket is costly.
+
+        A hook that need not wait is run here, which saves a task. As in mitmproxy, it ends after the event has.
+        """
+        client, pieces, pending = self.context.client, [], deque([event])
+        while pending:
+            for command in super().handle_event(pending.popleft()):
+                if isinstance(command, commands.SendData) and command.connection is client:
+                    pieces.append(command.data)
+                elif isinstance(command, FLOW_HOOKS) and self.run_now and self.run_now(command):
+                    pending.append(events.HookCompleted(command))
+                elif not isinstance(command, commands.Log) or command.level >= logging.WARNING:  # it would part them
+                    if pieces:
+                        yield commands.SendData(client, b"".join(pieces))
+                        pieces = []
+                    yield command
         if pieces:
             yield commands.SendData(client, b"".join(pieces))
 

@@ -1,20 +1,29 @@
 """Changes to mitmproxy that only save time. `./run bench speedups` measures each."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from mitmproxy import http
 from mitmproxy.addonmanager import AddonManager
 from mitmproxy.hooks import Hook
 from mitmproxy.master import Master
+from mitmproxy.proxy.context import Context
+
+from proxy.mitm.layers import FLOW_HOOKS, OwnHttp
 
 logger = logging.getLogger(__name__)
+
+type Handler = Callable[..., Awaitable[None] | None]
+_REST = "footpath_rest"  # of a hook: what it waits for, the handlers after that, and their arguments
 
 
 def apply(master: Master) -> None:
     """Patch mitmproxy for this whole process, before any addon is added. Never call it in a user's own mitmproxy."""
-    master.addons = Dispatch(master)
+    dispatch = master.addons = Dispatch(master)
+    OwnHttp.run_now = dispatch.run_now
+    Context.fork = _fork  # type: ignore[method-assign]
     http.Headers.get = _get_header  # type: ignore[method-assign, assignment]
     http.Headers.__contains__ = _has_header  # type: ignore[method-assign, assignment]
     # This only checks the types of a new message's fields.
@@ -26,28 +35,67 @@ class Dispatch(AddonManager):
 
     def __init__(self, master: Master) -> None:
         super().__init__(master)  # type: ignore[no-untyped-call]
-        self._handlers: dict[str, list[Callable[..., Awaitable[None] | None]]] = {}
+        self._handlers: dict[str, list[Handler]] = {}
 
-    async def handle_lifecycle(self, event: Hook) -> None:
+    def run_now(self, event: Hook) -> bool:
+        """Call the handlers until one must wait, and return whether all are done. `handle_lifecycle` does the rest."""
         if (handlers := self._handlers.get(event.name)) is None:
             found = (getattr(addon, event.name, None) for addon in self.chain)
             handlers = self._handlers[event.name] = list(filter(None, found))
-        arguments = event.args()
-        for handler in handlers:
+        arguments = [event.flow] if isinstance(event, FLOW_HOOKS) else event.args()
+        rest = iter(handlers)
+        if (waiting := _until_one_waits(event, rest, arguments)) is not None:
+            vars(event)[_REST] = waiting, rest, arguments
+        return waiting is None
+
+    async def handle_lifecycle(self, event: Hook) -> None:
+        if _REST not in vars(event) and self.run_now(event):
+            return
+        waiting, rest, arguments = vars(event).pop(_REST)
+        while waiting is not None:
             try:
-                if (waiting := handler(*arguments)) is not None:
-                    await waiting
+                await waiting
             except Exception:
                 logger.exception("An addon failed in %s", event.name)
+            waiting = _until_one_waits(event, rest, arguments)
+
+
+def _until_one_waits(event: Hook, handlers: Iterator[Handler], arguments: list[Any]) -> Awaitable[None] | None:
+    for handler in handlers:
+        try:
+            if (waiting := handler(*arguments)) is not None:
+                return waiting
+        except Exception:
+            logger.exception("An addon failed in %s", event.name)
+    return None
+
+
+def _index(headers: http.Headers) -> dict[bytes, bytes]:
+    """Return the values by lower-case name. Each request looks up dozens, and changes its fields only a few times."""
+    fields, known = headers.fields, vars(headers).get("index")
+    if known is not None and known[0] is fields:
+        return known[1]  # type: ignore[no-any-return]
+    index = {name.lower(): value for name, value in fields}
+    if len(index) < len(fields):
+        repeated = defaultdict(list)
+        for name, value in fields:
+            repeated[name.lower()].append(value)
+        index = {name: b", ".join(values) for name, values in repeated.items()}
+    vars(headers)["index"] = fields, index
+    return index
 
 
 def _get_header(self: http.Headers, key: str | bytes, default: Any = None) -> Any:
-    """Look a header up as mitmproxy does, without its layers of calls. Each request does this dozens of times."""
-    name = (key.encode() if isinstance(key, str) else key).lower()
-    values = [value for field, value in self.fields if field.lower() == name]
-    return b", ".join(values).decode(errors="surrogateescape") if values else default
+    value = _index(self).get((key.encode() if isinstance(key, str) else key).lower())
+    return default if value is None else value.decode(errors="surrogateescape")
 
 
 def _has_header(self: http.Headers, key: str | bytes) -> bool:
-    name = (key.encode() if isinstance(key, str) else key).lower()
-    return name in [field.lower() for field, _ in self.fields]
+    return (key.encode() if isinstance(key, str) else key).lower() in _index(self)
+
+
+def _fork(self: Context) -> Context:
+    """Copy a context. mitmproxy first makes a whole new server connection for it, and then drops that."""
+    forked = object.__new__(Context)
+    vars(forked).update(vars(self), layers=self.layers.copy())
+    return forked

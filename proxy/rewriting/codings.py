@@ -1,5 +1,6 @@
 """Streaming gzip, Brotli and zstd, in pieces of bounded size."""
 
+import functools
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -27,7 +28,7 @@ class Coding(NamedTuple):
 
 
 def _gzip() -> Coding:
-    inflater, deflater = zlib.decompressobj(_GZIP), isal_zlib.compressobj(2, wbits=_GZIP)
+    inflater, deflater = isal_zlib.decompressobj(_GZIP), isal_zlib.compressobj(2, wbits=_GZIP)
 
     def decode(data: bytes) -> Iterator[bytes]:
         nonlocal inflater
@@ -36,7 +37,7 @@ def _gzip() -> Coding:
                 # Another member may follow. Browsers ignore anything else.
                 if not data.startswith(b"\x1f"):
                     return
-                inflater = zlib.decompressobj(_GZIP)
+                inflater = isal_zlib.decompressobj(_GZIP)
             piece = inflater.decompress(data, PIECE)
             yield piece
             data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
@@ -79,6 +80,7 @@ def _identity() -> Coding:
 CODINGS: dict[str, Callable[[], Coding]] = {"gzip": _gzip, "br": _brotli, "zstd": _zstd, "identity": _identity}
 
 
+@functools.lru_cache(64)
 def narrow(accept_encoding: str) -> str:
     """Reduce an Accept-Encoding header to the codings that we can decode."""
     offers = (offer.strip() for offer in accept_encoding.split(","))

@@ -20,6 +20,10 @@ class Policies:
         self._enforced: list[Directives] = []
         self._reported: list[Directives] = []
 
+    @property
+    def count(self) -> int:
+        return len(self._enforced) + len(self._reported)
+
     def add(self, text: str, *, enforced: bool = True) -> None:
         for policy in text.split(","):
             directives = [words for directive in policy.split(";") if (words := directive.split())]

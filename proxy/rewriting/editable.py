@@ -11,12 +11,12 @@ class Editable:
 
     def __init__(self) -> None:
         self.depth = 0  # how many elements of its name are open, itself included
-        self._name = b""
+        self.name = b""
 
     def follow(self, name: bytes, tag: tags.Token) -> None:
         if self.depth:
-            self.depth += (name == self._name) - (name == b"/" + self._name)
+            self.depth += (name == self.name) - (name == b"/" + self.name)
         elif name and name not in _VOID and not name.startswith(b"/"):
             value = tags.attribute(tag, ATTRIBUTE)
             if value is not None and value.lower() != b"false":
-                self._name, self.depth = name, 1
+                self.name, self.depth = name, 1

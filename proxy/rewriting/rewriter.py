@@ -6,6 +6,7 @@ origin's address in the attributes that `mapping` names, when visitors know the 
 
 import codecs
 import re
+from typing import NamedTuple
 
 from proxy.rewriting import charsets, editable, mapping
 from proxy.rewriting.charsets import SkipPageError
@@ -25,6 +26,16 @@ _IN_HEAD = frozenset(b"html head base basefont bgsound link meta noframes script
 _LONG_TAG_BYTES = 16 << 10
 _FREE_RESCAN_BYTES = 4 << 20
 _BYTES_FOR_A_TAG = 64
+
+
+class RewriterState(NamedTuple):
+    """All that the rewriting of further text depends on, but for the links that have been numbered."""
+
+    unfinished: bytes
+    open_in_scanner: tags.Open
+    editable: tuple[bytes, int]
+    still_to_insert: tuple[bool, bool, bytes]
+    met_so_far: tuple[bytes | None, int, int, bool, bool, bool, bool]
 
 
 class Rewriter:
@@ -144,6 +155,22 @@ class Rewriter:
         self._prefix = 0
         self._out.append(self._scanner.text[self._copied : self._scanner.done])
         return b"".join(self._out)
+
+    def _state(self) -> RewriterState:
+        met = self._seen_tag, self._seen_text, self._has_base, self._is_reroute_due
+        return RewriterState(
+            *self._scanner.state(),
+            (self._editable.name, self._editable.depth),
+            (self._in_head, self._body_ended, self._to_reroute),
+            (self._charset, self._prefix, self._containers, *met),
+        )
+
+    def _restore(self, state: RewriterState) -> None:
+        self._scanner.restore(state.unfinished, state.open_in_scanner)
+        self._editable.name, self._editable.depth = state.editable
+        self._in_head, self._body_ended, self._to_reroute = state.still_to_insert
+        self._charset, self._prefix, self._containers, *met = state.met_so_far
+        self._seen_tag, self._seen_text, self._has_base, self._is_reroute_due = met
 
     def _preview(self, lowered: bytes) -> None:
         self._may_edit = self._editable.depth > 0 or editable.ATTRIBUTE in lowered

@@ -23,6 +23,7 @@ class LinkIds:
     """Gives out the ids of one page, in the order of its links."""
 
     def __init__(self, own: re.Pattern[bytes]) -> None:
+        self.given = 0
         self._own = own
         self._counts: dict[int, int] = {}
 
@@ -30,11 +31,17 @@ class LinkIds:
         return self.of_targets(without(self._own, [href.strip()]))[0]
 
     def of_targets(self, targets: list[bytes]) -> list[bytes]:
-        ids, counts = [], self._counts
-        for digest in map(crc32, targets):
+        digests = list(map(crc32, targets))
+        return list(map(b"%08x-%d".__mod__, zip(digests, self.numbers(digests), strict=True)))
+
+    def numbers(self, digests: list[int]) -> tuple[int, ...]:
+        """Number the next links, whose targets have these hashes."""
+        numbers, counts = [], self._counts
+        for digest in digests:
             number = counts[digest] = counts.get(digest, -1) + 1
-            ids.append(b"%08x-%d" % (digest, number))
-        return ids
+            numbers.append(number)
+        self.given += len(digests)
+        return tuple(numbers)
 
 
 def without(origin: re.Pattern[bytes], hrefs: list[bytes], instead: bytes = b"") -> list[bytes]:

@@ -49,6 +49,7 @@ _LONGEST_END = len(b"</textarea>")
 _OPENER = re.compile(rb"<!---?>|<!--|<!\[CDATA\[|<[!?]|</[^a-zA-Z]")
 
 type Token = re.Match[bytes]
+type Open = tuple[re.Pattern[bytes] | None, int]  # what ends the raw text, if in any, and the depth of SVG and MathML
 
 
 class Wanted(NamedTuple):
@@ -103,6 +104,13 @@ class Scanner:
     def in_foreign(self) -> bool:
         """Whether an SVG or MathML element is open."""
         return self._foreign > 0
+
+    def state(self) -> tuple[bytes, Open]:
+        """Return all that is carried over to the next chunk: the unfinished text, and what is open."""
+        return self.text[self.done :], (self._until, self._foreign)
+
+    def restore(self, unfinished: bytes, what_is_open: Open) -> None:
+        self.text, self.done, (self._until, self._foreign) = unfinished, 0, what_is_open
 
     def scan(
         self,
