@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import rig
-from tests.rigs.product import until
+from tests.rigs.product import BROWSER, until
 
 PAGES, ROUNDS, SECONDS = 30, 5, 2
 SIZES = range(20_000, 500_000)
@@ -28,7 +28,7 @@ HEADERS = {
     "sec-ch-ua-mobile": "?0",
     "sec-ch-ua-platform": '"Linux"',
     "Upgrade-Insecure-Requests": "1",
-    "User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36",
+    "User-Agent": BROWSER.format(141),
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,image/apng,*/*;q=0.8,"
     "application/signed-exchange;v=b3;q=0.7",
     "Sec-Fetch-Site": "same-origin",
@@ -78,7 +78,7 @@ def directives(site):
 
 
 def stock_mitmdump(folder):
-    """Install mitmproxy by itself. Among Footpath's packages it is slower, which would flatter us."""
+    """Install mitmproxy by itself, so that none of Footpath's packages can slow it."""
     uv = Path(sys.executable).with_name("uv")
     subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", folder, f"mitmproxy=={version('mitmproxy')}"], check=True)
@@ -96,9 +96,8 @@ def per_processor_second(url, process, script):
 
 
 def compare(case, bare, ours, script):
-    script.write_text(
-        f'n = 0 function request() n = n + 1 return wrk.format(nil, "/{case}/" .. n % {PAGES} .. ".html") end'
-    )
+    path = f'"/{case}/" .. n % {PAGES} .. ".html"'
+    script.write_text(f"n = 0 function request() n = n + 1 return wrk.format(nil, {path}) end")
     # The first round warms both up. Taking turns spreads the machine's noise evenly.
     rounds = [[per_processor_second(*one, script) for one in (bare, ours)] for _ in range(ROUNDS + 1)][1:]
     ratios = sorted(footpath / mitmdump for mitmdump, footpath in rounds)

@@ -83,12 +83,8 @@ class MemoRewriter(Rewriter):
         out = []
         done = start = 0  # what lies between them is new, and is rewritten in one go
         while start < len(chunk):
-            if (
-                self._last
-                and done == start
-                and (guess := self._last.follower())
-                and chunk.startswith(guess.text, start)
-            ):
+            guess = self._last.follower() if self._last and done == start else None
+            if guess and chunk.startswith(guess.text, start):
                 out.append(self._recall(guess))
                 done = start = start + len(guess.text)
                 continue
