@@ -1,3 +1,4 @@
+import functools
 import logging
 import re
 from urllib.parse import quote
@@ -26,7 +27,6 @@ _COPY = "footpath.copy"
 _BODY_HEADERS = frozenset(
     b"content-length transfer-encoding accept-ranges content-md5 digest content-digest repr-digest".split()
 )
-_FINISHED_PAGE_HEADERS = frozenset({b"content-length", b"etag", b"last-modified"})
 _CACHE_KEY_HEADERS = frozenset(
     b"""content-type content-encoding integrity-policy
     content-security-policy content-security-policy-report-only""".split()
@@ -97,13 +97,11 @@ class Pages:
             )
             return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
 
-        # Without one of these, the page is being made as it is sent, and the cache could hold a part of it back.
-        if any(name.lower() in _FINISHED_PAGE_HEADERS for name, _ in headers.fields):
-            shaping = tuple(field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS)
-            key = arrival.origin, flow.request.data.path, response.status_code, shaping, heading, suggestions, overlay
-            response.stream = Replay(self._cache, key, fresh)
-        else:
-            response.stream = fresh()
+        # Without one of these, the page is being made as it is sent, and each part must go on at once.
+        is_finished = any(name in headers for name in ("content-length", "etag", "last-modified"))
+        shaping = tuple([field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS])
+        key = arrival.origin, flow.request.data.path, response.status_code, shaping, heading, suggestions, overlay
+        response.stream = Replay(self._cache, key, fresh, may_hold_back=is_finished)
         counts["pages"] += 1
         kept = (field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
         headers.fields = (*kept, (b"Transfer-Encoding", b"chunked"))  # the new length is not known until the end
@@ -158,6 +156,11 @@ def _insertions(
 
 def _heading(served: ServedSite, page: str | None) -> str:
     language = served.suggester.language_on(page) if served.suggester else "en"
+    return _next_label(served, language)
+
+
+@functools.lru_cache(256)
+def _next_label(served: ServedSite, language: str) -> str:
     return labels_in(language, served.settings.labels)["next"]
 
 

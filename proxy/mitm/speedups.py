@@ -26,6 +26,7 @@ def apply(master: Master) -> None:
     Context.fork = _fork  # type: ignore[method-assign]
     http.Headers.get = _get_header  # type: ignore[method-assign, assignment]
     http.Headers.__contains__ = _has_header  # type: ignore[method-assign, assignment]
+    http.Headers.__setitem__ = _set_header  # type: ignore[method-assign, assignment]
     # This only checks the types of a new message's fields.
     http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
 
@@ -92,6 +93,18 @@ def _get_header(self: http.Headers, key: str | bytes, default: Any = None) -> An
 
 def _has_header(self: http.Headers, key: str | bytes) -> bool:
     return (key.encode() if isinstance(key, str) else key).lower() in _index(self)
+
+
+def _set_header(self: http.Headers, key: str | bytes, value: str | bytes) -> None:
+    name = key.encode() if isinstance(key, str) else key
+    lowered, names = name.lower(), [field.lower() for field, _ in self.fields]
+    if names.count(lowered) > 1:
+        self.set_all(key, [value])
+        return
+    at = names.index(lowered) if lowered in names else len(names)
+    name = self.fields[at][0] if at < len(names) else name
+    written = value.encode(errors="surrogateescape") if isinstance(value, str) else value
+    self.fields = (*self.fields[:at], (name, written), *self.fields[at + 1 :])
 
 
 def _fork(self: Context) -> Context:

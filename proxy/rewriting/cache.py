@@ -32,9 +32,17 @@ class Replay:
 
     `key` must hold all that the output depends on, apart from the body.
     At the first byte that differs, a fresh PageStream is brought to the same state by the chunks that matched.
+    So it is, unless it `may_hold_back`, when a chunk ends where no cached one did.
     """
 
-    def __init__(self, cache: LRUCache[Hashable, Recording], key: Hashable, fresh: Callable[[], PageStream]) -> None:
+    def __init__(
+        self,
+        cache: LRUCache[Hashable, Recording],
+        key: Hashable,
+        fresh: Callable[[], PageStream],
+        may_hold_back: bool = True,
+    ) -> None:
+        self._may_hold_back = may_hold_back
         self._cache = cache
         self._key = key
         self._fresh = fresh
@@ -43,7 +51,7 @@ class Replay:
         self._pending = b""
         self._stream: PageStream | None = None
         self._steps: Steps = []
-        self._size = len(str(key))
+        self._size = 0
 
     def __call__(self, chunk: bytes) -> list[bytes]:
         if self._stream is not None:
@@ -60,13 +68,14 @@ class Replay:
                 self._matched += 1
                 out += answer
                 continue
-            elif chunk and expected.startswith(self._pending):
+            elif chunk and (not self._pending or (self._may_hold_back and expected.startswith(self._pending))):
                 return out
             break
         return out + self._diverge(ended=not chunk)
 
     def _diverge(self, ended: bool) -> list[bytes]:
         stream = self._stream = self._fresh()
+        self._size = len(str(self._key))
         for chunk, _ in self._known[: self._matched]:
             self._work(stream, chunk)
         out = self._work(stream, self._pending) if self._pending else []

@@ -52,4 +52,5 @@ class Odds(Struct, frozen=True):
 
     def _likely(self, current: int | None, least: float) -> list[int]:
         odds = {} if current is None else self.rows.row(current).as_dict()
-        return [page for page, chance in odds.items() if chance >= np.float32(least)]
+        least = float(np.float32(least))  # as the odds are rounded
+        return [page for page, chance in odds.items() if chance >= least]

@@ -41,6 +41,17 @@ def test_each_visitor_gets_their_own_page_and_only_a_change_costs_work(coding, r
         previous = page
 
 
+def test_a_page_that_is_being_made_is_never_held_back():
+    kept = page_cache()
+    serve(kept, PAGE)
+
+    def replay():
+        return Replay(kept, "page", lambda: PageStream(rewriter(), CODINGS["identity"](), print, print), False)
+
+    assert replay()(PAGE) == [rewriter().feed(PAGE)]
+    assert replay()(PAGE[:700]) == [rewriter().feed(PAGE[:700])]
+
+
 def test_it_is_bounded(monkeypatch):
     monkeypatch.setattr(cache, "MAX_BYTES", 20_000)
     kept = page_cache()

@@ -1,0 +1,83 @@
+import itertools
+import re
+from unittest.mock import patch
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from proxy.addresses import naming
+from proxy.rewriting import memo
+from proxy.rewriting.csp import Policies
+from proxy.rewriting.insertions import Insertions
+from proxy.rewriting.memo import Memo, MemoRewriter
+from proxy.rewriting.rewriter import Rewriter
+from recommender.markup import tags
+from tests.proxy.rewriting.test_rewriter import EDITING, ORIGIN, PIECES, PUBLIC
+
+MORE = [
+    *[b'<a href="/100%d">', b'<a href="/x" data-fp="0123abcd-7">', b"<base href=x>", b"<template>", b"</template>"],
+    b"<meta http-equiv=content-security-policy content=\"script-src 'nonce-a'\">",
+]
+parts = st.lists(st.sampled_from(PIECES + EDITING + MORE), max_size=8).map(b"".join)
+responses = st.tuples(
+    st.sampled_from([PUBLIC, "https://other.test"]),
+    st.booleans(),
+    st.sampled_from([None, b"utf-8"]),
+    st.sampled_from(["", "script-src 'nonce-b'", "script-src 'none'"]),
+    st.sampled_from([None, (("/a", "A"),)]),
+)
+MENU = b"<nav>" + b"".join(b'<a href="/%d">menu</a>' % number for number in range(60)) + b"</nav>"
+
+
+def rewritten(page, response=(PUBLIC, False, b"utf-8", "", None), kept=None, cuts=()):
+    public, moved, charset, policy, suggestions = response
+    policies = Policies(public)
+    policies.add(policy)
+    insertions = Insertions(public, policies, suggestions=suggestions, rerouted=b"origin.test:81" * moved)
+    about = insertions, naming(ORIGIN, public), naming(ORIGIN) if moved else None, charset
+    made = MemoRewriter(kept, *about) if kept else Rewriter(*about)
+    chunks = [page[start:end] for start, end in itertools.pairwise([0, *sorted(cuts), len(page)])]
+    return b"".join(map(made.feed, chunks)) + made.finish(), made.skipped
+
+
+@settings(max_examples=200)
+@given(st.lists(parts, min_size=1, max_size=4), st.lists(responses, min_size=1, max_size=2), st.data())
+def test_the_output_is_that_of_a_cold_rewrite(shared, kinds, data):
+    kept = Memo()
+    # Cuts at any `<`, so that small pages have many pieces, and some begin inside a tag, a script or a comment.
+    with patch.multiple(memo, SHORTEST_PIECE=data.draw(st.integers(1, 30)), _CUT=re.compile(b"<")):
+        for page in data.draw(st.lists(st.lists(st.sampled_from(shared), max_size=5).map(b"".join), max_size=4)):
+            for response in kinds:
+                cold = rewritten(page, response)
+                for cuts in ([], [], [], [], data.draw(st.lists(st.integers(0, len(page)), max_size=2))):
+                    assert rewritten(page, response, kept, cuts) == cold
+
+
+def test_all_that_a_rewriter_learns_is_in_its_state():
+    """A new attribute must go into `RewriterState`, or be named here as one that no later chunk depends on."""
+    outside = "skipped work _insertions _own _ids _moved _held _passing _lowered _may_edit _out _copied _unscanned"
+    inside = "_scanner _editable _in_head _body_ended _to_reroute _charset _prefix _containers _seen_tag _seen_text"
+    named = f"{outside} _rescanned {inside} _has_base _is_reroute_due".split()
+    assert set(vars(Rewriter(Insertions(PUBLIC, Policies(PUBLIC)), naming(PUBLIC)))) == set(named)
+
+
+def test_a_menu_is_scanned_only_until_it_is_familiar_and_a_token_is_never_kept(monkeypatch):
+    kept, scanned, scan = Memo(), [], tags.Scanner.scan
+    monkeypatch.setattr(tags.Scanner, "scan", lambda *given: scanned.append(given[1]) or scan(*given))
+    for number in range(3):
+        page = b'<main><a href="/7">token-%d</a>%b%b<footer>' % (number, b"." * (600 + number), MENU)
+        scanned.clear()
+        out, _ = rewritten(page, kept=kept)
+    assert b"menu" not in b"".join(scanned)
+    assert out == rewritten(page)[0]
+    assert not [piece for piece in kept.pieces.values() if b"token" in piece.text]
+
+
+def test_it_is_bounded(monkeypatch):
+    monkeypatch.setattr(memo, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(memo, "MAX_SEEN", 20)
+    kept = Memo()
+    for number in sorted([*range(50)] * 2):
+        rewritten(b"<p>" + b"." * 600 + MENU.replace(b"menu", b"%d" % number), kept=kept)
+    assert 30_000 < kept.size == sum(piece.size for piece in kept.pieces.values()) <= 50_000
+    assert len(kept._seen) <= 20
