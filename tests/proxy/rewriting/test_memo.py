@@ -1,9 +1,8 @@
 import itertools
+import random
 import re
-from unittest.mock import patch
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
 from proxy.addresses import naming
 from proxy.rewriting import memo
@@ -15,17 +14,18 @@ from recommender.markup import tags
 from tests.proxy.rewriting.test_rewriter import EDITING, ORIGIN, PIECES, PUBLIC
 
 MORE = [
+    *[b'<a href="http://origin.test:81/a">', b"<meta charset=koi8-r>"],
     *[b'<a href="/100%d">', b'<a href="/x" data-fp="0123abcd-7">', b"<base href=x>", b"<template>", b"</template>"],
     b"<meta http-equiv=content-security-policy content=\"script-src 'nonce-a'\">",
 ]
-parts = st.lists(st.sampled_from(PIECES + EDITING + MORE), max_size=8).map(b"".join)
-responses = st.tuples(
-    st.sampled_from([PUBLIC, "https://other.test"]),
-    st.booleans(),
-    st.sampled_from([None, b"utf-8"]),
-    st.sampled_from(["", "script-src 'nonce-b'", "script-src 'none'"]),
-    st.sampled_from([None, (("/a", "A"),)]),
-)
+WORDS = PIECES + (EDITING + MORE) * 3
+RESPONSES = [
+    [PUBLIC, "https://other.test"],
+    [False, True],
+    [None, b"utf-8"],
+    ["", "script-src 'nonce-b'", "script-src 'none'"],
+    [None, (("/a", "A"),)],
+]
 MENU = b"<nav>" + b"".join(b'<a href="/%d">menu</a>' % number for number in range(60)) + b"</nav>"
 
 
@@ -40,17 +40,18 @@ def rewritten(page, response=(PUBLIC, False, b"utf-8", "", None), kept=None, cut
     return b"".join(map(made.feed, chunks)) + made.finish(), made.skipped
 
 
-@settings(max_examples=200)
-@given(st.lists(parts, min_size=1, max_size=4), st.lists(responses, min_size=1, max_size=2), st.data())
-def test_the_output_is_that_of_a_cold_rewrite(shared, kinds, data):
-    kept = Memo()
+@pytest.mark.parametrize("shortest", [1, 25])
+def test_the_output_is_that_of_a_cold_rewrite(monkeypatch, shortest):
     # Cuts at any `<`, so that small pages have many pieces, and some begin inside a tag, a script or a comment.
-    with patch.multiple(memo, SHORTEST_PIECE=data.draw(st.integers(1, 30)), _CUT=re.compile(b"<")):
-        for page in data.draw(st.lists(st.lists(st.sampled_from(shared), max_size=5).map(b"".join), max_size=4)):
-            for response in kinds:
-                cold = rewritten(page, response)
-                for cuts in ([], [], [], [], data.draw(st.lists(st.integers(0, len(page)), max_size=2))):
-                    assert rewritten(page, response, kept, cuts) == cold
+    monkeypatch.setattr(memo, "_CUT", re.compile(b"<"))
+    monkeypatch.setattr(memo, "SHORTEST_PIECE", shortest)
+    chance, kept = random.Random(shortest), Memo()
+    shared = [b"".join(chance.choices(WORDS, k=4)) for _ in range(100)]
+    for _ in range(600):
+        page, response = b"".join(chance.choices(shared, k=4)), tuple(map(chance.choice, RESPONSES))
+        cold = rewritten(page, response)
+        for cuts in ([], [], [], chance.choices(range(len(page)), k=2)):
+            assert rewritten(page, response, kept, cuts) == cold, page
 
 
 def test_all_that_a_rewriter_learns_is_in_its_state():
