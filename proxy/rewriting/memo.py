@@ -18,12 +18,13 @@ from proxy.rewriting.rewriter import Rewriter, RewriterState
 
 MAX_BYTES = 32 << 20
 MAX_SEEN = 50_000
-SHORTEST_PIECE = 512
+SHORTEST_PIECE = 256
+_NEAR = 1024
 _LONGEST_PIECE = 128 << 10
 _LONGEST_UNFINISHED = 1024  # of a tag that a cut fell in, and that each further piece would scan again
 _BYTES_A_PIECE, _BYTES_A_LINK = 1000, 40
 # These are far enough apart that, after a change, the cuts soon fall in the same places again.
-_CUT = re.compile(
+_LANDMARK = re.compile(
     rb"<(?:nav|[uod]l|table|section|article|main|header|footer|aside|form|h[1-4]|script|style|/head|/body)[ >]"
 )
 _ID = re.compile(rb'( data-fp="([0-9a-f]{8})-)\d+')
@@ -65,6 +66,13 @@ class Memo:
             self.size -= self.pieces.popitem(last=False)[1].size
 
 
+def _next_cut(chunk: bytes, earliest: int) -> int:
+    """Cut before a landmark if one is near, and else before any tag, so that a token spoils only a short piece."""
+    if landmark := _LANDMARK.search(chunk, earliest, earliest + _NEAR):
+        return landmark.start()
+    return len(chunk) if (tag := chunk.find(b"<", earliest + _NEAR)) < 0 else tag
+
+
 class MemoRewriter(Rewriter):
     def __init__(
         self,
@@ -88,8 +96,7 @@ class MemoRewriter(Rewriter):
                 out.append(self._recall(guess))
                 done = start = start + len(guess.text)
                 continue
-            cut = _CUT.search(chunk, max(start + SHORTEST_PIECE, self._prefix))
-            end = cut.start() if cut else len(chunk)
+            end = _next_cut(chunk, max(start + SHORTEST_PIECE, self._prefix))
             if end - start <= _LONGEST_PIECE and self._memo.is_familiar(text := chunk[start:end]):
                 if done < start:
                     out.append(self._afresh(chunk[done:start]))

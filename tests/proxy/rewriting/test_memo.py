@@ -43,7 +43,7 @@ def rewritten(page, response=(PUBLIC, False, b"utf-8", "", None), kept=None, cut
 @pytest.mark.parametrize("shortest", [1, 25])
 def test_the_output_is_that_of_a_cold_rewrite(monkeypatch, shortest):
     # Cuts at any `<`, so that small pages have many pieces, and some begin inside a tag, a script or a comment.
-    monkeypatch.setattr(memo, "_CUT", re.compile(b"<"))
+    monkeypatch.setattr(memo, "_LANDMARK", re.compile(b"<"))
     monkeypatch.setattr(memo, "SHORTEST_PIECE", shortest)
     chance, kept = random.Random(shortest), Memo()
     shared = [b"".join(chance.choices(WORDS, k=4)) for _ in range(100)]
