@@ -45,10 +45,10 @@ CHANGES = {
     "unchanged": {},
     "never repeated": {
         "<title>": "<title>$request_id ",
-        "<script": '<script nonce="$request_id"',
         "</form>": '<input type="hidden" value="$request_id"></form>',
         "</body>": "<!-- $request_id --></body>",
     },
+    "a nonce in every script": {"<script": '<script nonce="$request_id"'},
     "every link new": {"<a ": '<a id="$request_id" '},
 }
 CASES = [(name, coding) for name in CHANGES for coding in ("plain", "gzip")]

@@ -1,6 +1,7 @@
 """Changes to mitmproxy that only save time. `./run bench speedups` measures each."""
 
 import logging
+import weakref
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
@@ -10,12 +11,15 @@ from mitmproxy.addonmanager import AddonManager
 from mitmproxy.hooks import Hook
 from mitmproxy.master import Master
 from mitmproxy.proxy.context import Context
+from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
+from proxy.mitm.connections import handler_of
 from proxy.mitm.layers import FLOW_HOOKS, OwnHttp
 
 logger = logging.getLogger(__name__)
 
 type Handler = Callable[..., Awaitable[None] | None]
+LONGEST_READ = 256 << 10
 _REST = "footpath_rest"  # of a hook: what it waits for, the handlers after that, and their arguments
 
 
@@ -27,6 +31,7 @@ def apply(master: Master) -> None:
     http.Headers.get = _get_header  # type: ignore[method-assign, assignment]
     http.Headers.__contains__ = _has_header  # type: ignore[method-assign, assignment]
     http.Headers.__setitem__ = _set_header  # type: ignore[method-assign, assignment]
+    master.addons.add(LongReads())
     # This only checks the types of a new message's fields.
     http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
 
@@ -69,6 +74,15 @@ def _until_one_waits(event: Hook, handlers: Iterator[Handler], arguments: list[A
         except Exception:
             logger.exception("An addon failed in %s", event.name)
     return None
+
+
+class LongReads:
+    """Passes on all that has arrived from the origin at once. mitmproxy takes 64 KB through its layers at a time."""
+
+    def server_connected(self, data: ServerConnectionHookData) -> None:
+        if (handler := handler_of(data.client)) and (reader := handler.transports[data.server].reader):
+            read = weakref.WeakMethod(reader.read)  # a cycle would keep its buffer until a collection
+            reader.read = lambda _: read()(LONGEST_READ)  # type: ignore[method-assign, assignment, misc]
 
 
 def _index(headers: http.Headers) -> dict[bytes, bytes]:

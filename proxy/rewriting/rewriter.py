@@ -69,7 +69,7 @@ class Rewriter:
         self._is_reroute_due = False
         self._editable = editable.Editable()
         self._lowered = b""  # the text that is being scanned
-        self._may_edit = False
+        self._may_edit = self._may_map = False
         self._out: list[bytes] = []
         self._copied = 0
         self._unscanned = bytearray()
@@ -148,7 +148,7 @@ class Rewriter:
                 self._link(token)
             elif name in _BODY_ENDS:
                 self._end_body(token)
-            elif name in mapping.ADDRESSES and not self._editable.depth:
+            elif self._may_map and name in mapping.ADDRESSES and not self._editable.depth:
                 self._map(name, token)
             if self._may_edit:
                 self._editable.follow(name, token)
@@ -174,6 +174,7 @@ class Rewriter:
 
     def _preview(self, lowered: bytes) -> None:
         self._may_edit = self._editable.depth > 0 or editable.ATTRIBUTE in lowered
+        self._may_map = self._moved is not None and self._insertions.rerouted in lowered
         self._lowered = lowered
         self._choose_tags()
 
@@ -184,7 +185,7 @@ class Rewriter:
         if self._may_edit or (self._to_reroute and self._to_reroute in self._lowered):
             self._scanner.want = tags.EVERY_TAG
         else:
-            self._scanner.want = _BODY if self._moved is None else _BODY_WITH_ADDRESSES
+            self._scanner.want = _BODY_WITH_ADDRESSES if self._may_map or self._to_reroute else _BODY
 
     def _reroute(self, name: bytes, token: tags.Token) -> None:
         """Insert the rerouting script before the first script, or the first event handler that names the origin."""
@@ -276,5 +277,5 @@ class Rewriter:
             self._put(tag.start("token"), tag.start("token"), self._insertions.noscript(self._has_base))
 
     def _map(self, name: bytes, tag: tags.Token) -> None:
-        if self._moved is not None and (origin := mapping.origin_in(name, tag, self._moved)):
+        if self._may_map and self._moved and (origin := mapping.origin_in(name, tag, self._moved)):
             self._put(origin.start(), origin.end(), self._insertions.origin.encode())

@@ -58,7 +58,7 @@ def test_all_that_a_rewriter_learns_is_in_its_state():
     """A new attribute must go into `RewriterState`, or be named here as one that no later chunk depends on."""
     outside = "skipped work _insertions _own _ids _moved _held _passing _lowered _may_edit _out _copied _unscanned"
     inside = "_scanner _editable _in_head _body_ended _to_reroute _charset _prefix _containers _seen_tag _seen_text"
-    named = f"{outside} _rescanned {inside} _has_base _is_reroute_due".split()
+    named = f"{outside} _may_map _rescanned {inside} _has_base _is_reroute_due".split()
     assert set(vars(Rewriter(Insertions(PUBLIC, Policies(PUBLIC)), naming(PUBLIC)))) == set(named)
 
 
