@@ -103,7 +103,7 @@ def compare(case, bare, ours, script):
     ratios = sorted(footpath / mitmdump for mitmdump, footpath in rounds)
     mitmdump, footpath = map(statistics.median, zip(*rounds, strict=True))
     print(
-        f"{', '.join(CASES[case]):24} mitmdump {mitmdump:5.0f}  Footpath {footpath:5.0f}"
+        f"{', '.join(CASES[case]):31} mitmdump {mitmdump:5.0f}  Footpath {footpath:5.0f}"
         f"  {statistics.median(ratios):.2f} x ({ratios[0]:.2f} to {ratios[-1]:.2f})",
         flush=True,
     )

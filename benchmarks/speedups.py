@@ -11,17 +11,19 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
 from mitmproxy import http
 from mitmproxy.addonmanager import AddonManager
+from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layers.http import HttpLayer
 
 from benchmarks import rig
+from benchmarks.pages import HEADERS
 from proxy.counters import counts
+from proxy.mitm import speedups
 from proxy.mitm.layers import OwnHttp
 from proxy.mitm.speedups import Dispatch
 from proxy.worker import serve
@@ -30,20 +32,29 @@ from recommender.site import Site
 from recommender.store.redis.local_server import PrivateRedis
 from tests.rigs.product import until
 
-PAIRS = 150
-PATHS = rig.REFERENCE_PAGE, f"/_footpath/suggest?url={rig.REFERENCE_PAGE}&seen="
+PAIRS = 80
+# Each is taken before the worker applies its speedups.
 WITHOUT = {
-    "nothing (the noise)": contextlib.nullcontext(),
-    "Dispatch": patch.object(Dispatch, "handle_lifecycle", AddonManager.handle_lifecycle),
-    "skipping the type check": patch.object(http.MessageData, "__post_init__", http.MessageData.__post_init__),
-    "Headers.get": patch.object(http.Headers, "get", Mapping.get),
-    "Headers.__contains__": patch.object(http.Headers, "__contains__", Mapping.__contains__),
-    "joined writes": patch.object(OwnHttp, "handle", HttpLayer.handle_event, create=True),
+    "nothing (the noise)": [],
+    "running hooks at once": [patch.object(OwnHttp, "run_now", None)],
+    "that and Dispatch": [
+        patch.object(OwnHttp, "run_now", None),
+        patch.object(Dispatch, "handle_lifecycle", AddonManager.handle_lifecycle),
+    ],
+    "skipping the type check": [patch.object(http.MessageData, "__post_init__", http.MessageData.__post_init__)],
+    "direct access to headers": [
+        patch.object(http.Headers, name, getattr(http.Headers, name)) for name in ("get", "__contains__", "__setitem__")
+    ],
+    "a direct fork": [patch.object(Context, "fork", Context.fork)],
+    "long reads": [patch.object(speedups, "LONGEST_READ", 65535)],
+    "joined writes and hooks at once": [patch.object(OwnHttp, "handle", HttpLayer.handle_event, create=True)],
 }
 
 
-def seconds_a_request(change):
-    with change:
+def seconds_a_request(changes):
+    with contextlib.ExitStack() as stack:
+        for change in changes:
+            stack.enter_context(change)
         began, before = time.process_time(), counts["requests"]
         until(lambda: counts["requests"] >= before + 48, pause=0.02)
         return (time.process_time() - began) / (counts["requests"] - before)
@@ -53,23 +64,23 @@ def measure():
     for name, change in WITHOUT.items():
         costs = []
         for _ in range(PAIRS):
-            spent = {one: seconds_a_request(one) for one in random.sample([change, contextlib.nullcontext()], 2)}
-            costs.append(100 * (spent.pop(change) / spent.popitem()[1] - 1))
+            spent = {off: seconds_a_request(change if off else []) for off in random.sample([True, False], 2)}
+            costs.append(100 * (spent[True] / spent[False] - 1))
         # The ranks that hold the true median 95 times in 100.
         low, median, high = (sorted(costs)[PAIRS // 2 + side * round(PAIRS**0.5)] for side in (-1, 0, 1))
-        print(f"Without {name:28}{median:+6.1f} %  ({low:+.1f} to {high:+.1f})", flush=True)
+        print(f"Without {name:33}{median:+6.1f} %  ({low:+.1f} to {high:+.1f})", flush=True)
 
 
 def load(client, url, stop):
     try:
         until(lambda: "<noscript data-footpath><nav" in client.get(url + rig.REFERENCE_PAGE).text, 60)
-        for path in PATHS:
-            print(path)
-            with subprocess.Popen(["wrk", "-t1", "-c16", "-d1h", url + path], stdout=subprocess.DEVNULL) as wrk:
-                try:
-                    measure()
-                finally:
-                    wrk.terminate()
+        headers = [part for name, value in HEADERS.items() for part in ("-H", f"{name}: {value}")]
+        command = ["wrk", "-t1", "-c16", "-d10m", *headers, url + rig.REFERENCE_PAGE]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as wrk:
+            try:
+                measure()
+            finally:
+                wrk.terminate()
     finally:
         stop.set()
 

@@ -31,7 +31,7 @@ def apply(master: Master) -> None:
     http.Headers.get = _get_header  # type: ignore[method-assign, assignment]
     http.Headers.__contains__ = _has_header  # type: ignore[method-assign, assignment]
     http.Headers.__setitem__ = _set_header  # type: ignore[method-assign, assignment]
-    master.addons.add(LongReads())
+    dispatch.add(LongReads())  # type: ignore[no-untyped-call]
     # This only checks the types of a new message's fields.
     http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
 

@@ -50,7 +50,7 @@ def test_a_view_says_where_it_came_from_and_what_was_done(running):
     running.client(headers={"Accept-Language": "nb-NO,en;q=0.5"}).post(EVENTS, json=[first, late, first, plain])
     view, other = stored(running, first, plain)
     expected = {
-        "url": "/a", "campaign": "Spring sale", "utm_source": "_masked_", "utm_medium": "", "search": "_masked_",
+        "campaign": "Spring sale", "utm_source": "_masked_", "utm_medium": "", "search": "_masked_",
         "browser": "Chrome", "os": "Linux", "language": "nb", "country": None,
         "events": ["Sign up"], "targets": ["https://other.test/x", "/files/a.pdf", "mailto:"],
     }  # fmt: skip

@@ -9,6 +9,7 @@ from recommender.dimensions.searches import search_of
         ("/?s=Green+Tea", "green tea"),
         ("/search?page=2&q=caf%C3%A9#x", "café"),
         ("/search?q=jane+doe@example.com", "jane _masked_"),
+        ("/search/green%20tea", "green tea"),
         ("/search?q=", ""),
         ("/shop?page=2", ""),
     ],
