@@ -3,7 +3,7 @@
 import time
 
 # What one new report earns. A fit costs its processor time or its snapshot's bytes, whichever takes more reports.
-_SECONDS, _BYTES = 0.01, 6000
+_SECONDS, _BYTES = 0.01, 4000
 _PER_PAUSE = 10  # `refresh_seconds` earns as much as so many reports, so that a single view is learned too
 _MOST_SAVED = 600
 _NEW_PAGES_PAUSES = 3

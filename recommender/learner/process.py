@@ -32,7 +32,7 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
     # A connection that gives up soon, so that the lease is looked after whatever the fitting waits for.
     watch = Store(redis_url, timeout=_RENEW_SECONDS)
     lease, term = Lease(watch.site(sites[0].name)), None
-    offset = time.time() - time.monotonic()
+    offset, last_beat = time.time() - time.monotonic(), None
     while not stop.is_set():
         before, offset = offset, time.time() - time.monotonic()
         if term is not None and abs(offset - before) > _JUMP_SECONDS:
@@ -47,8 +47,11 @@ def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threa
                 term = None
             elif term is None:
                 term = LearnerThreads(sites, settings, Store(redis_url), lease)
-            counts, levels = (term.counts, term.levels) if term else ({}, {})
-            heartbeats.beat(watch.redis, "learner", counts, {"active": float(term is not None), **levels})
+            # Each write makes a private Redis wait for its disk, so the heart beats more slowly than this loop.
+            if (beat := (term is None, time.monotonic() // heartbeats.EVERY_SECONDS)) != last_beat:
+                counts, levels = (term.counts, term.levels) if term else ({}, {})
+                heartbeats.beat(watch.redis, "learner", counts, {"active": float(term is not None), **levels})
+                last_beat = beat
         if term is not None and term.has_failed():
             break  # the supervisor starts a new process
         stop.wait(_RENEW_SECONDS)

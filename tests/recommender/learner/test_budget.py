@@ -20,9 +20,9 @@ def fits_in_an_hour(monkeypatch, seconds, size, reports_a_second, new_pages=Fals
 @pytest.mark.parametrize(
     ("seconds", "size", "reports_a_second", "least", "most"),
     [
-        (0.1, 50_000, 0.1, 360, 360),  # a small site is fitted after each pause
-        (1, 2_000_000, 1, 20, 25),  # under a megabyte a minute
-        (12, 15_000_000, 1, 3, 4),
+        (0.1, 40_000, 0.1, 360, 360),  # a small site is fitted after each pause
+        (1, 2_000_000, 1, 14, 16),  # half a megabyte a minute
+        (12, 15_000_000, 1, 2, 3),
         (12, 15_000_000, 0.001, 2, 2),  # a single view is learned in the end
         (12, 15_000_000, 1000, 70, 90),  # a quarter of the time at most
     ],
