@@ -11,7 +11,7 @@ _MAX_LENGTH = 512
 _BROWSERS = {
     "In-app": r"Facebook|Instagram|LinkedIn|Pinterest|Snapchat|TikTok|Twitter|LINE|WeChat|Google$|.*WebView",
     "Chrome": r"Chrom|HeadlessChrome",
-    "Safari": r"(?:Mobile )?Safari",
+    "Safari": r"(?:Mobile )?Safari|iOS$",
     "Firefox": r"Firefox|Iceweasel",
     "Edge": r"Edge",
     "Opera": r"Opera",
@@ -29,6 +29,14 @@ _SYSTEMS = {
     "ChromeOS": r"Chrome ?OS",
     "Linux": r".*Linux|.*[Uu]buntu|Debian|Fedora|Red Hat|CentOS|(?:open)?SUSE|Gentoo|Mandriva|Mageia|Slackware",
 }
+# Umami's and Matomo's.
+_NICKNAMES = {
+    "crios": "Chrome",
+    "fxios": "Firefox",
+    "samsung": "Samsung Internet",
+    "samsung browser": "Samsung Internet",
+}
+_NICKNAMES |= {"microsoft edge": "Edge", "internet explorer": "IE", "mac": "macOS", "macintosh": "macOS"}
 
 
 class Software(NamedTuple):
@@ -48,5 +56,11 @@ def _software_of(agent: str) -> Software:
     )
 
 
+def software_named(name: str) -> Software:
+    """Return the families of a browser or system that another tool has already named, such as `Firefox 128`."""
+    name = _NICKNAMES.get(name.lower(), name)
+    return Software(_family(name, _BROWSERS), _family(name, _SYSTEMS))
+
+
 def _family(name: str, families: dict[str, str]) -> str:
-    return next((family for family, names in families.items() if re.match(names, name)), "Other")
+    return next((family for family, names in families.items() if re.match(names, name, re.I)), "Other")

@@ -1,4 +1,4 @@
-"""Decompresses a file, and refuses archives and workbooks with advice."""
+"""Decompresses a file, turns a workbook into text, and refuses archives with advice."""
 
 import bz2
 import contextlib
@@ -6,7 +6,7 @@ import io
 import lzma
 import sys
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from isal import igzip, isal_zlib
 
@@ -31,7 +31,7 @@ def is_parquet(stream: io.BufferedReader) -> bool:
 
 
 @contextlib.contextmanager
-def unpacked(raw: BinaryIO, limit: int = sys.maxsize) -> Iterator[io.BufferedReader]:
+def unpacked(raw: BinaryIO, limit: int = sys.maxsize, *, every_sheet: bool = False) -> Iterator[io.BufferedReader]:
     """Yield the file's content, of at most `limit` bytes. Its first bytes tell the compression, not its name."""
     try:
         stream: io.BufferedReader[Any] = io.BufferedReader(_Filled(raw, limit))
@@ -39,11 +39,17 @@ def unpacked(raw: BinaryIO, limit: int = sys.maxsize) -> Iterator[io.BufferedRea
             if stream.peek().startswith(magic):
                 stream = io.BufferedReader(_Filled(opener(stream), limit))
                 break
-        if stream.peek().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise FootpathError("It is a workbook or a zip archive. Save it as CSV, or unpack it.")
+        if stream.peek().startswith(b"\xd0\xcf\x11\xe0"):
+            raise FootpathError("It is a workbook that is old or has a password. Save it as .xlsx or CSV.")
         if stream.peek()[257:263] in (b"ustar ", b"ustar\0"):
             raise FootpathError("It is a tar archive. Unpack it, and give the files in it.")
-        yield stream
+        if stream.peek().startswith(b"PK\x03\x04"):
+            from recommender.files.workbooks import as_text
+
+            with as_text(stream, every_sheet=every_sheet) as text:
+                yield io.BufferedReader(_Filled(text, limit))
+        else:
+            yield stream
     except _DAMAGE as error:
         raise FootpathError(f"Reading it failed ({error}). Check that it is whole, and the disk not full.") from None
 
@@ -51,7 +57,7 @@ def unpacked(raw: BinaryIO, limit: int = sys.maxsize) -> Iterator[io.BufferedRea
 class _Filled(io.RawIOBase):
     """Reads as much as was asked for, so that a peek at a slow pipe sees the whole beginning."""
 
-    def __init__(self, stream: BinaryIO, limit: int) -> None:
+    def __init__(self, stream: IO[bytes], limit: int) -> None:
         self._stream, self._limit, self._size = stream, limit, 0
 
     def readable(self) -> bool:

@@ -12,9 +12,11 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.files.unpacking import unpacked
+from recommender.importing.behaviour.screening import Screening
 from recommender.importing.coverage import Coverage
-from recommender.importing.fields import FileKind
-from recommender.importing.formats import recognise
+from recommender.importing.formats.fields import FileKind
+from recommender.importing.formats.recognition import recognise
+from recommender.importing.former import FormerViews
 from recommender.importing.report import REASONS, FileReport, ImportSummary
 from recommender.importing.requests import normalised
 from recommender.importing.sifting import Sieve, unreadable
@@ -22,6 +24,7 @@ from recommender.importing.sites import site_of
 from recommender.importing.staging import Staging
 from recommender.importing.times import DateOrder, with_times
 from recommender.settings import Settings
+from recommender.site import known_as
 from recommender.store import open_pages, pseudonyms
 from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.views import imports
@@ -46,7 +49,9 @@ class ImportJob:
         self._choices = choices
         self._scratch = scratch
         self._staging = Staging(scratch, settings.url_rules())
-        self._report = ImportSummary(site=choices.site or "", dry_run=choices.dry_run)
+        self._report = ImportSummary(
+            site=known_as(choices.site, store.site_names()) if choices.site else "", dry_run=choices.dry_run
+        )
 
     @property
     def site(self) -> str:
@@ -55,7 +60,7 @@ class ImportJob:
 
     def read(self, name: str, raw: BinaryIO) -> None:
         try:
-            with unpacked(raw) as stream:
+            with unpacked(raw, every_sheet=True) as stream:
                 reading = recognise(stream, self._choices.log_format, str(self._scratch))
                 file = FileReport(name, reading.format)
                 chunks = (normalised(rows, reading.kind) for rows in with_times(reading.chunks, self._choices.dates))
@@ -70,7 +75,7 @@ class ImportJob:
     def _sift(self, file: FileReport, chunks: Iterator[pl.DataFrame], kind: FileKind) -> None:
         if (first := next(chunks, None)) is None:
             return
-        self._report.site = self._report.site or site_of(first, self._store.site_names())
+        self._report.site = self._report.site or site_of(first, self._store.site_names(), is_log=kind == "log")
         # An export goes where it is sent, as when a site has moved.
         moved = kind == "export" and self._choices.site and first["host"].drop_nulls().n_unique() == 1
         failed = 0
@@ -106,7 +111,7 @@ class ImportJob:
             raise FootpathError(f"There is nothing to import in {', '.join(file.name for file in report.files)}.")
         if self._staging.rows:
             self._store_views()
-        known = self._staging.rows - report.kept - report.dropped["erased"]
+        known = self._staging.rows - report.kept - report.dropped.total()
         dropped = self._sieve.dropped + report.dropped + Counter(known=known)
         report.dropped = Counter({reason: dropped[reason] for reason in REASONS if dropped[reason]})
         report.notes.extend(self._notes())
@@ -115,6 +120,9 @@ class ImportJob:
     def _store_views(self) -> None:
         report, coverage = self._report, self._sieve.coverage
         site, record = coverage.site, None
+        screening = Screening(self._sieve.evidence)
+        self._staging.screen(screening, FormerViews(site))
+        report.dropped += screening.dropped
         if not report.dry_run:
             if imports.name_site(self._store, report.site):
                 report.notes.append(f"The earlier imports, which named no site, now belong to {report.site}.")
@@ -140,6 +148,11 @@ class ImportJob:
         for file in report.files:
             if file.first_unreadable:
                 yield f"The first unreadable line of {file.name} is line {file.first_unreadable}."
+        if owners := ", ".join(map(str, sorted(self._staging.former_owners))):
+            yield (
+                f"Footpath 0.1.0 read some of these lines differently, in import {owners}. They were left as they are. "
+                "To correct them, undo that import and import its files again."
+            )
         if sieve.other_hosts.total() > self._staging.rows:
             host = sieve.other_hosts.most_common(1)[0][0]
             yield f"Many lines are for {host[:80]!a}. If that is the site, give it as --site."

@@ -4,17 +4,23 @@ from collections import Counter
 
 from msgspec import Struct, field
 
-# In the order in which they are tried. A line counts under the first that fits.
+# A line counts under one reason only.
 REASONS = {
     "unreadable": "not a request or a complete row",
     "time": "a time in the future",
     "other_site": "for another site",
     "method": "not a GET",
     "status": "not successful",
+    "event": "an event that is not a page view",
     "not_a_page": "not a page: an image, script, download or the like",
     "robot": "by a robot",
+    "background": "fetched by a page's script, or ahead of a click",
+    "monitor": "repeated like clockwork, as by a monitor",
+    "scraper": "in a scraper's fast run",
     "url": "a URL that cannot be stored",
     "excluded": "under the exclude setting",
+    "back_office": "a back office, login, preview or edit page",
+    "staff": "by staff",
     "tracked": "from a period that the tracker covered",
     "erased": "of a visitor whose views were erased",
     "known": "already in the store",

@@ -4,43 +4,55 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.files.cells import NO_VALUE
-from recommender.importing.fields import HEADINGS, FileKind
+from recommender.importing.addresses import first_address, is_ip, visitors_address
+from recommender.importing.formats.fields import FORMER_HEADINGS, HEADINGS, FileKind
 
-_ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
+ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
 _BARE_HOST = r"^(?://[^/]|(?:[\w-]+\.)+[A-Za-z]{2,}(?::[0-9]+)?/)"
-_IP = r"^(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)$"
 _ESCAPED_BYTE = r"\\x([0-9A-Fa-f]{2})"
 
 
 def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
     """Give a chunk every field, with null for what is absent, `target` from the root, and a bare `host`.
 
-    `nameless` is true where the line has a place for a User-Agent, and none in it.
+    `nameless` is true where the line has a place for a User-Agent, and none in it. `referred` is null where it has no
+    place for a referrer. Where 0.1.0 may have read the line differently, `former_visitor`, `former_time` and
+    `former_target` say how.
     """
     if kind == "export":
         return chunk.with_columns(pl.col("target").replace("", None))
+    given = [name for name in chunk.columns if not name.endswith(("time", "line")) and chunk[name].count()]
     has_status = "status" in chunk
-    chunk = chunk.with_columns(nameless=pl.col("agent").is_in(["", "-"]) if "agent" in chunk else pl.lit(False))
     chunk = chunk.with_columns(
-        _present(pl.col(name).str.strip_chars()) if name in chunk else pl.lit(None, pl.String).alias(name)
-        for name in HEADINGS
-        if name != "time"
+        *(_present(pl.col(name).str.strip_chars()) for name in given),
+        *(pl.lit(None, pl.String).alias(name) for name in HEADINGS if name not in chunk),
+        nameless=pl.col("agent").is_in(["", "-"]) if "agent" in given else pl.lit(False),
+        referred=~pl.col("referer").is_in(["", "-"]) if "referer" in given else pl.lit(None, pl.Boolean),
     )
-    chunk = _of_table(chunk) if kind == "table" else _of_log(chunk, has_status)
+    if kind != "log":
+        chunk = _of_table(chunk)
+    has_hops = not {"client", "forwarded"}.isdisjoint(given) or chunk["address"].str.contains(",", literal=True).any()
+    if has_hops or any(name.startswith("former_") for name in chunk.columns):
+        chunk = _with_former(chunk, kind)
+    if kind == "log":
+        chunk = _of_log(chunk, has_status)
     target = pl.col("target")
-    return chunk.with_columns(
-        host=bare_host(pl.coalesce(target.str.extract(_ABSOLUTE), "host")),
-        target=target.str.replace(_ABSOLUTE + "/?", "/"),
-    )
+    if chunk["target"].str.starts_with("/").all():
+        return chunk.with_columns(bare_host(pl.col("host"))) if "host" in given else chunk
+    return chunk.with_columns(host=bare_host(pl.coalesce(target.str.extract(ABSOLUTE), "host")), target=_rooted(target))
 
 
 def host_in(url: pl.Expr) -> pl.Expr:
-    return bare_host(url.str.extract(_ABSOLUTE))
+    return bare_host(url.str.extract(ABSOLUTE))
 
 
 def bare_host(host: pl.Expr) -> pl.Expr:
     # nginx calls its catch-all server "_".
     return host.str.to_lowercase().str.replace(r"\.?(?::[0-9]+)?$", "").replace(["_", ""], None)
+
+
+def _rooted(target: pl.Expr) -> pl.Expr:
+    return target.str.replace(ABSOLUTE + "/?", "/")
 
 
 def _present(text: pl.Expr) -> pl.Expr:
@@ -61,28 +73,35 @@ def _of_table(chunk: pl.DataFrame) -> pl.DataFrame:
 
 
 def _of_log(chunk: pl.DataFrame, has_status: bool) -> pl.DataFrame:
-    request = pl.col("request").str.extract_groups(r"^([A-Z]+) +([^ ].*)$")
-    chunk = chunk.with_columns(request=request)
-    method, asked = pl.col("request").struct[0], pl.col("request").struct[1].str.replace(r" +HTTP/[0-9.]+$", "")
-    target, query = pl.col("target"), _present(pl.col("query").str.strip_prefix("?"))
-    query = pl.when(~target.str.contains("?", literal=True)).then(query)
-    forwarded = _address(pl.col("forwarded"))
     return chunk.with_columns(
-        method=pl.coalesce(method, "method", pl.lit("GET")),
-        # The request line comes first: nginx's $uri is the path after rewriting.
-        target=_unescaped(pl.coalesce(asked, target + pl.lit("?") + query, target)),
+        method=pl.coalesce(_method(), "method", pl.lit("GET")),
+        target=_target(pl.col("target"), pl.col("query")),
         referer=_unescaped(pl.col("referer")),
         status=pl.col("status").cast(pl.UInt16, strict=False) if has_status else pl.lit(200, pl.UInt16),
-        address=pl.coalesce(pl.when(forwarded.str.contains(_IP)).then(forwarded), _address(pl.col("address"))),
+        address=visitors_address(chunk),
     )
 
 
-def _address(text: pl.Expr) -> pl.Expr:
-    """Take the first address of a list, without its port, which differs with each connection."""
-    first = text.str.extract(r"^[^, ]+", 0).str.to_lowercase()
-    ported = r"^\[(.*)\](?::[0-9]+)?$|^([^:]+):[0-9]+$|^((?:[0-9a-f]+:){7}[0-9a-f]+):[0-9]+$|^(.*::.*):[0-9]{5}$"
-    bare = pl.when(first.str.contains(":", literal=True)).then(first).str.replace(ported, "${1}${2}${3}${4}")
-    return pl.coalesce(bare.str.strip_prefix("::ffff:"), first)
+def _method() -> pl.Expr:
+    return pl.col("request").str.extract(r"^([A-Z]+) ")
+
+
+def _target(path: pl.Expr, query: pl.Expr) -> pl.Expr:
+    asked = pl.col("request").str.extract(r"^[A-Z]+ +([^ ].*)$").str.replace(r" +HTTP/[0-9.]+$", "")
+    query = pl.when(~path.str.contains("?", literal=True)).then(_present(query.str.strip_prefix("?")))
+    # The request line comes first: nginx's $uri is the path after rewriting.
+    return _unescaped(pl.coalesce(asked, path + pl.lit("?") + query, path))
+
+
+def _with_former(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
+    was = {name: pl.col(f"former_{name}" if f"former_{name}" in chunk else name) for name in FORMER_HEADINGS}
+    visitor, target = was["visitor"], was["target"]
+    if kind == "log":
+        head = first_address(was["forwarded"])
+        address = pl.coalesce(pl.when(is_ip(head)).then(head), first_address(was["address"]))
+        visitor = pl.concat_str(address, was["agent"], separator=" ", ignore_nulls=True)
+        target = _target(target, was["query"])
+    return chunk.with_columns(former_visitor=visitor, former_time=was["time"], former_target=_rooted(target))
 
 
 def _unescaped(url: pl.Expr) -> pl.Expr:

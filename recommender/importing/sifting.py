@@ -1,4 +1,4 @@
-"""Keeps the successful page views of one site by people, and replaces addresses by pseudonyms."""
+"""Keeps the lines that may be page views of one site by people, and replaces addresses by pseudonyms."""
 
 import functools
 import re
@@ -6,16 +6,23 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
 import polars as pl
 
-from recommender.agents import device_of, robots_among
+from recommender.agents import browsers_among, robots_among
+from recommender.catalog.page import Refusal
+from recommender.importing.behaviour.evidence import Evidence
 from recommender.importing.coverage import Coverage
-from recommender.importing.fields import FileKind
+from recommender.importing.dimensions import Dimensions
+from recommender.importing.distinct import SHORT, mapped, remembering
+from recommender.importing.formats.fields import FileKind
 from recommender.importing.requests import host_in
-from recommender.importing.sites import ascii_host
+from recommender.importing.sites import ascii_host, without_machines
 from recommender.settings import Settings
+from recommender.site import without_www
+from recommender.staff.back_office import BackOffice
+from recommender.staff.members import Staff
+from recommender.store import catalog
 from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
 from recommender.urls import PathPatterns, clean, is_probably_file
@@ -24,8 +31,14 @@ from recommender.view import DAY_MS
 _OURS = "/_footpath/"
 _FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
 _MAX_TALLY = 10_000
-_REMEMBERED = 200_000
-_SHORT = 256  # characters; longer texts are not kept from one chunk to the next
+_PAGE_VIEW = r"(?i)^\$?(?:(?:mp_web_|\[amplitude\] )?page[ _-]?view(?:ed)?|page|view)$"
+# What frameworks and their scripts fetch: Next.js, Remix, jQuery, WordPress, Drupal, MediaWiki, and probes.
+_FOR_SCRIPTS = (
+    r"(?i)[?&](?:(?:_rsc|_data|__flight__|wc-ajax|rest_route|doing_wp_cron|jsonp|callback=jQuery)(?:[=&0-9_]|$)"
+    r"|_=[0-9]{13}|(?:is_?)?ajax=(?:1|true)|_?format=json|_wrapper_format=|action=raw)"
+    r"|^[^?]*(?:\.data|\.rsc|/(?:wp-cron|xmlrpc|load|api|opensearch_desc)\.php|/socket\.io/)(?:\?|$)"
+    r"|^/(?:healthz|readyz|livez|health-?check|server-status|__manifest)/?(?:\?|$)"
+)
 
 
 class Sieve:
@@ -34,11 +47,16 @@ class Sieve:
         self.other_hosts: Counter[str] = Counter()
         self.addresses: Counter[str] = Counter()  # the busiest, in memory only
         self.log_views = 0
-        self._host = host
         self.coverage = coverage
+        self.evidence = Evidence()
+        self._host = host
         self._excluded = PathPatterns(settings.exclude)
-        self._clean = functools.partial(clean, rules=settings.url_rules())
-        self._clean_again = functools.lru_cache(_REMEMBERED)(self._clean)
+        self._page = remembering(functools.partial(clean, rules=settings.url_rules()))
+        self._is_back_office = remembering(BackOffice(settings.count_paths).__contains__)
+        self._staff = Staff(settings)
+        self._dimensions = Dimensions(settings)
+        self._crawled: dict[str, str] | None = None if catalog.version(coverage.site) == 0 else {}
+        self._has_browsers = self._names_views = False
         self._key = key
         self._seed = secrets.randbits(64)
 
@@ -47,24 +65,31 @@ class Sieve:
         rows = self._without(rows, "unreadable", unreadable(kind))
         # Age counts from the newest view, so one wrong clock would make all the others old.
         rows = self._without(rows, "time", pl.col("time") > time.time_ns() // 1000 + _FUTURE)
-        elsewhere = _mapped(rows["host"], ascii_host, pl.String()) != self._host
-        _tally(self.other_hosts, rows["host"].filter(elsewhere))
+        hosts = without_machines(rows["host"], self._host) if kind == "log" else rows["host"]
+        elsewhere = ~self._is_own(hosts)
+        _tally(self.other_hosts, hosts.filter(elsewhere))
         rows = self._without(rows, "other_site", elsewhere)
-        if kind == "log":
-            rows = self._page_views(rows)
-        rows = rows.with_columns(url=_mapped(rows["target"], self._page, pl.String()))
+        if kind != "export":
+            rows = self._page_requests(rows) if kind == "log" else self._page_events(rows, kind)
+        rows = rows.with_columns(url=mapped(rows["target"], self._page, pl.String()))
         rows = self._without(rows, "url", pl.col("url").is_null())
-        rows = self._without(rows, "excluded", _mapped(rows["url"], self._is_excluded, pl.Boolean()))
+        rows = self._without(rows, "excluded", mapped(rows["url"], self._is_excluded, pl.Boolean()))
         if kind == "export":
-            rows = rows.with_columns(source=_mapped(rows["source"], self._source, pl.String()))
+            rows = rows.with_columns(source=mapped(rows["source"], self._source, pl.String()))
             return rows.select(name for name in SCHEMA if name != "stored")
-        if kind == "log":
-            rows = self._without(rows, "tracked", self.coverage.covers(rows["time"]))
-            self.log_views += rows.height
-            _tally(self.addresses, rows["address"])
-            visitor = pl.concat_str("address", "agent", separator=" ", ignore_nulls=True)
-            rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String), place=self._place())
-        return self._views(rows if kind == "log" else rows.with_columns(place=pl.lit(None, pl.UInt64)))
+        if kind != "table":
+            rows = self._without(rows, "back_office", mapped(rows["target"], self._is_back_office, pl.Boolean()))
+        by_cookie = mapped(rows["cookie"], self._staff.has_cookie, pl.Boolean())
+        rows = self._without(rows, "staff", by_cookie | self._staff_addresses(rows["address"]))
+        if kind != "log":
+            return self._views(rows.with_columns(place=pl.lit(None, pl.UInt64)), is_log=False)
+        rows = self._by_the_catalog(rows)
+        rows = self._without(rows, "tracked", self.coverage.covers(rows["time"]))
+        self.log_views += rows.height
+        _tally(self.addresses, rows["address"])
+        visitor = pl.concat_str("address", "agent", separator=" ", ignore_nulls=True)
+        rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String), place=self._place())
+        return self._views(rows, is_log=True)
 
     def _place(self) -> pl.Expr:
         """A hash of the day and the address, or for IPv6 the start of it, since one customer has a whole /64."""
@@ -76,42 +101,92 @@ class Sieve:
         self.dropped[reason] += rows.height - kept.height
         return kept
 
-    def _page_views(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def _is_own(self, hosts: pl.Series) -> pl.Series:
+        return mapped(hosts, lambda host: without_www(ascii_host(host)) == without_www(self._host), pl.Boolean())
+
+    def _staff_addresses(self, addresses: pl.Series) -> pl.Series | bool:
+        return self._staff.has_networks and mapped(addresses, self._staff.has_address, pl.Boolean())
+
+    def _page_requests(self, rows: pl.DataFrame) -> pl.DataFrame:
         # Every browser names itself, but a log that was converted has no names at all.
         names_agents = rows["agent"].null_count() * 2 < rows.height
         rows = self._without(rows, "method", pl.col("method").str.to_uppercase() != "GET")
         rows = self._without(rows, "status", ~pl.col("status").is_in([200, 203, 304]).fill_null(False))
-        is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), is_probably_file(pl.col("target")))
+        by_name = rows.select(is_probably_file(pl.col("target"))).to_series()
+        self.evidence.note(rows, by_name)
+        is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), by_name)
         unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
         rows = self._without(rows, "not_a_page", is_file | unseen | pl.col("target").str.starts_with(_OURS))
-        agents = rows["agent"].drop_nulls().unique()
-        robots = agents.filter(robots_among(agents))
-        nameless = pl.col("nameless") & names_agents
-        return self._without(rows, "robot", pl.col("agent").is_in(robots.implode()) | nameless)
+        rows = self._without(rows, "robot", self._is_robot(rows["agent"]) | (rows["nameless"] & names_agents))
+        return self._without(
+            rows, "background", pl.col("target").str.contains(_FOR_SCRIPTS) & pl.col("destination").is_null()
+        )
 
-    def _views(self, rows: pl.DataFrame) -> pl.DataFrame:
-        came_from = _mapped(rows.select(host_in(pl.col("referer"))).to_series(), ascii_host, pl.String())
-        # Most sites answer with and without www, and a log that names no host mixes the two.
-        own = came_from.str.strip_prefix("www.") == self._host.removeprefix("www.")
+    def _is_robot(self, agents: pl.Series) -> pl.Series:
+        if (distinct := agents.drop_nulls().unique()).is_empty():
+            return agents.is_not_null()
+        browsers = browsers_among(distinct)
+        # A log whose agents were hashed or shortened names no browser at all.
+        self._has_browsers |= browsers.any()
+        return agents.is_in(distinct.filter(robots_among(distinct) | (~browsers & self._has_browsers)).implode())
+
+    def _page_events(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
+        # In a table of one's own, `event` may be something else, such as the concert that a page is about.
+        self._names_views |= rows["event"].str.contains(_PAGE_VIEW).any()
+        if kind == "events" or self._names_views:
+            rows = self._without(rows, "event", ~pl.col("event").str.contains(_PAGE_VIEW))
+        if kind == "table":
+            return rows
+        return self._without(rows, "robot", self._is_robot(rows["agent"]) | ~rows["robot"].is_in(["0", "false"]))
+
+    def _by_the_catalog(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Drop what the crawler found not to be HTML, and mark as `listed` what it found to be a page."""
+        if (crawled := self._crawled) is None:
+            return rows.with_columns(listed=False)
+        if len(crawled) > 10 * _MAX_TALLY:
+            crawled.clear()
+        new = [page for page in rows["url"].unique() if page not in crawled]
+        crawled |= dict.fromkeys(new, "unknown") | {
+            one.url: one.refusal for one in catalog.find(self.coverage.site, new)
+        }
+        # What cleaning removed may have chosen another answer.
+        refusal = pl.when(pl.col("url") == pl.col("target")).then(mapped(rows["url"], crawled.get, pl.String()))
+        rows = rows.with_columns(listed=refusal.eq_missing(""), refusal=refusal)
+        return self._without(
+            rows, "not_a_page", (pl.col("refusal") == Refusal.NOT_HTML.value) & pl.col("type").is_null()
+        )
+
+    def _views(self, rows: pl.DataFrame, *, is_log: bool) -> pl.DataFrame:
+        came_from = mapped(rows.select(host_in(pl.col("referer"))).to_series(), ascii_host, pl.String())
+        own = self._is_own(came_from)
         rows = rows.with_columns(
             source=pl.when(own | pl.col("referer").str.contains("^/(?:[^/]|$)")).then("referer"),
             referrer=pl.when(~own & came_from.str.contains(r"^[a-z0-9._:\[\]-]{1,253}$")).then(came_from),
         )
-        return rows.select(
+        views = rows.select(
             "time",
             "url",
             "referrer",
             "place",
-            visitor=_mapped(rows["visitor"], self._hashed, pl.UInt64()),
+            *self._dimensions.of(rows),
+            visitor=mapped(rows["visitor"], self._hashed, pl.UInt64()),
             # Of the URL as it was asked for, so that other settings for cleaning do not make it a new view.
-            content=_mapped(rows["target"], self._hashed, pl.UInt64()),
-            source=_mapped(rows["source"], self._source, pl.String()),
-            device=_mapped(rows["agent"], device_of, pl.String()),
-            visit=_mapped(rows["visit"], self._visit, pl.Int64()),
+            content=mapped(rows["target"], self._hashed, pl.UInt64()),
+            source=mapped(rows["source"], self._source, pl.String()),
+            visit=mapped(rows["visit"], self._visit, pl.Int64()),
         )
+        if is_log:
+            views = views.hstack(Evidence.described(rows)).with_columns(rows["listed"])
+        return views.with_columns(self._former(rows)) if "former_visitor" in rows else views
 
-    def _page(self, url: str) -> str | None:
-        return self._clean_again(url) if len(url) <= _SHORT else self._clean(url)
+    def _former(self, rows: pl.DataFrame) -> list[pl.Series]:
+        changed = pl.any_horizontal(pl.col(f"former_{name}") != pl.col(name) for name in ("visitor", "time", "target"))
+        rows = rows.select(pl.when(changed).then(pl.col("former_visitor", "former_time", "former_target")))
+        return [
+            mapped(rows["former_visitor"], self._hashed, pl.UInt64()),
+            rows["former_time"],
+            mapped(rows["former_target"], self._hashed, pl.UInt64()).alias("former_content"),
+        ]
 
     def _hashed(self, text: str) -> int:
         return imported_visitor(self._key(), text)
@@ -130,19 +205,12 @@ class Sieve:
 
 
 def unreadable(kind: FileKind) -> pl.Expr:
-    return pl.any_horizontal(pl.col("time", "target", "address" if kind == "log" else "visitor").is_null())
-
-
-def _mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
-    """Call `function` once for each distinct value."""
-    distinct = values.drop_nulls().unique()
-    if distinct.is_empty():
-        return pl.repeat(None, len(values), dtype=dtype, eager=True)
-    results = pl.Series([function(value) for value in distinct.to_list()], dtype=dtype)
-    return values.replace_strict(distinct, results, default=None, return_dtype=dtype)
+    lacking = pl.any_horizontal(pl.col("time", "target", "address" if kind == "log" else "visitor").is_null())
+    # Another tool's other events need have no URL.
+    return lacking & pl.col("event").str.contains(_PAGE_VIEW).fill_null(True) if kind == "events" else lacking
 
 
 def _tally(counts: Counter[str], values: pl.Series) -> None:
-    counts.update(dict(values.str.head(_SHORT).value_counts(sort=True).head(100).iter_rows()))
+    counts.update(dict(values.str.head(SHORT).value_counts(sort=True).head(100).iter_rows()))
     for value, _ in counts.most_common()[_MAX_TALLY:]:
         del counts[value]

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import polars as pl
 
 from recommender.importing.audiences import Audiences
+from recommender.importing.behaviour.screening import Screening
 from recommender.importing.crowds import crowds_in, with_crowds
+from recommender.importing.former import FormerViews
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.blocks import Block, Change, Kind
@@ -32,6 +34,7 @@ class Staging:
         self.audiences = Audiences(rules)
         self.rows = 0
         self.has_exports = False
+        self.former_owners: set[int] = set()  # the imports that hold some of the views under other ids
         self._folder = folder
         self._parts: dict[int, dict[Kind, list[Path]]] = defaultdict(lambda: defaultdict(list))
 
@@ -47,11 +50,29 @@ class Staging:
         self.rows += views.height
         self.has_exports |= kind == "views"
 
+    def screen(self, screening: Screening, former: FormerViews) -> None:
+        """Give the requests their ids, and leave out those that `screening` drops. Each shard's become one file."""
+        shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
+        for paths in shards:
+            views = pl.concat((pl.read_parquet(path, glob=False) for path in paths), how="diagonal")
+            _replace(paths, screening.studied(_distinct(_identified(former.judged(views)))))
+        for paths in shards:
+            _replace(paths, screening.kept(pl.read_parquet(paths[0], glob=False)))
+
     def store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
         """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""
-        staged = {kind: _identified(paths) for kind, paths in self._parts[shard].items()}
-        if "requests" in staged:  # an export was masked when it was first stored
-            staged["requests"] = self.audiences.mask(with_crowds(staged["requests"], self._crowds), site)
+        staged = {kind: pl.read_parquet(paths, glob=False) for kind, paths in self._parts[shard].items()}
+        former: Counter[int] = Counter()
+        formerly_erased = 0
+        if "views" in staged:  # an export was masked when it was first stored
+            staged["views"] = _distinct(staged["views"])
+        if (requests := staged.pop("requests", None)) is not None:
+            former.update(dict(requests["former_owner"].drop_nulls().value_counts().iter_rows()))
+            self.former_owners.update(former)
+            requests = requests.filter(pl.col("former_owner").is_null())
+            formerly_erased = int(requests["was_erased"].sum())
+            if (requests := requests.filter(~pl.col("was_erased")).drop("former_owner", "was_erased")).height:
+                staged["requests"] = self.audiences.mask(with_crowds(requests, self._crowds), site)
         added = Added(0, 0, Counter())
 
         def plan(held: list[Block]) -> Change:
@@ -79,7 +100,7 @@ class Staging:
 
         if staged:
             blocks.change(site, shard, plan)
-        return added
+        return added._replace(shared=added.shared + former, erased=added.erased + formerly_erased)
 
     @cached_property
     def _crowds(self) -> pl.DataFrame:
@@ -116,11 +137,18 @@ def _owner(number: int) -> pl.Expr:
     return pl.lit(number, pl.Int64).alias("owner")
 
 
-def _identified(paths: list[Path]) -> pl.DataFrame:
-    views = pl.read_parquet(paths, glob=False)
-    if "content" in views:
-        # The second of two equal lines in one file is another view. The first in another file is the same one.
-        repeat = views.select(pl.int_range(pl.len()).over("file", "visitor", "time", "content")).to_series()
-        views = views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat))
-    views = views.drop("file", "content", strict=False).unique("view", keep="first", maintain_order=True)
-    return views.sort("time", maintain_order=True)
+def _identified(views: pl.DataFrame) -> pl.DataFrame:
+    # The second of two equal lines in one file is another view. The first in another file is the same one.
+    repeat = views.select(pl.int_range(pl.len()).over("file", "visitor", "time", "content")).to_series()
+    return views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat)).drop("content")
+
+
+def _distinct(views: pl.DataFrame) -> pl.DataFrame:
+    return views.drop("file").unique("view", keep="first", maintain_order=True).sort("time", maintain_order=True)
+
+
+def _replace(paths: list[Path], views: pl.DataFrame) -> None:
+    for path in paths:
+        path.unlink()
+    del paths[1:]
+    views.write_parquet(paths[0], compression="lz4", statistics=False)

@@ -51,27 +51,34 @@ def with_times(chunks: Iterable[pl.DataFrame], order: DateOrder | None) -> Itera
 
 
 def _with_text(chunk: pl.DataFrame) -> pl.DataFrame:
-    time = pl.col("time").str.strip_chars().str.strip_chars("[]'") if "time" in chunk else pl.lit(None, pl.String)
+    if "time" not in chunk:
+        return chunk.with_columns(time=pl.lit(None, pl.String))
+    chunk = chunk.with_columns(pl.col("^(former_)?time$").str.strip_chars(" \t[]'"))
     if "date" in chunk:
+        time = pl.col("time")
         only_clock = time.str.contains("^[0-9]{1,2}:")
-        time = pl.when(only_clock).then(pl.concat_str("date", time, separator=" ")).otherwise(time)
-    return chunk.with_columns(time=time)
+        chunk = chunk.with_columns(time=pl.when(only_clock).then(pl.col("date") + " " + time).otherwise(time))
+    return chunk
 
 
 def _converted(chunk: pl.DataFrame, order: DateOrder | None) -> pl.DataFrame:
-    texts = chunk["time"].drop_nulls().unique()
     rounded = chunk.filter(pl.col("time").str.contains(r"^[0-9](?:[.,][0-9]{1,6})?[eE]\+?[0-9]+$"))
     if rounded.height * 2 > chunk.height:
         raise FootpathError(
             f"A spreadsheet has rounded its times, such as {rounded['time'][0]} on line {rounded['line'][0]}. "
             "Export it again with whole numbers."
         )
+    return chunk.with_columns(_parsed(chunk[name], order) for name in ("time", "former_time") if name in chunk)
+
+
+def _parsed(column: pl.Series, order: DateOrder | None) -> pl.Series:
+    texts = column.drop_nulls().unique()
     times = texts.str.to_datetime("%d/%b/%Y:%H:%M:%S %z", strict=False, time_unit="us").dt.epoch("us")
     for reading in (_numbers, lambda texts: _written(texts, order)):
         if len(unread := times.is_null().arg_true()):
             times = times.scatter(unread, reading(texts.gather(unread)))
-    time = pl.col("time").replace_strict(texts, times, default=None, return_dtype=pl.Int64)
-    return chunk.with_columns(time=time).with_columns(time=pl.when(pl.col("time").is_between(0, _LAST)).then("time"))
+    times = times.set(~times.is_between(0, _LAST).fill_null(True), None)
+    return column.replace_strict(texts, times, default=None, return_dtype=pl.Int64)
 
 
 def _numbers(texts: pl.Series) -> pl.Series:

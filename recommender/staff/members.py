@@ -12,11 +12,12 @@ COOKIE = "footpath_staff"  # set from the dashboard
 class Staff:
     def __init__(self, settings: Settings) -> None:
         self._networks = [ipaddress.ip_network(network, strict=False) for network in settings.staff_addresses]
+        self.has_networks = bool(self._networks)
         cookies = (cookie if "=" in cookie else cookie + "=*" for cookie in (COOKIE, *settings.staff_cookies))
         self._cookies = re.compile("|".join(map(fnmatch.translate, cookies)))
 
     def has_address(self, text: str) -> bool:
-        if not self._networks:
+        if not self.has_networks:
             return False
         try:
             address = ipaddress.ip_address(text)

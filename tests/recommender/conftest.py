@@ -18,9 +18,9 @@ class Importer:
         self.store = store
         self.site = store.site("example.org")
 
-    def __call__(self, *contents, site="example.org", exclude=(), **choices):
+    def __call__(self, *contents, site="example.org", settings=None, **choices):
         with tempfile.TemporaryDirectory() as scratch:
-            job = ImportJob(self.store, Settings(exclude=exclude), Choices(site, **choices), Path(scratch))
+            job = ImportJob(self.store, Settings(**settings or {}), Choices(site, **choices), Path(scratch))
             for number, content in enumerate(contents):
                 job.read(f"file-{number}", io.BytesIO(content.encode() if isinstance(content, str) else content))
             return job.finish()

@@ -26,10 +26,11 @@ class Import(Struct):
     finished: bool = False
     shared: dict[int, int] = {}  # how many of its views each earlier import had already added
     undone: bool = False  # its views are being removed, so it may add no more
+    reading: int = 1  # 1 is how 0.1.0 read files, which gave some views other ids than they get now
 
 
 def begin(site: SiteStore, files: list[str]) -> Import:
-    record = Import(site.redis.incr(site.key("last-import")), time.time_ns() // 1000, files)
+    record = Import(site.redis.incr(site.key("last-import")), time.time_ns() // 1000, files, reading=2)
     save(site, record)
     return record
 

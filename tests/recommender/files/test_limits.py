@@ -20,7 +20,7 @@ from recommender.errors import FootpathError
 from recommender.files import lines, names, text
 from recommender.files.batch import read_requests
 from recommender.files.unpacking import unpacked
-from recommender.importing.formats import recognise
+from recommender.importing.formats.recognition import recognise
 from recommender.urls import UrlRules
 
 MEGABYTES, SECONDS = 120, 10  # for each reader

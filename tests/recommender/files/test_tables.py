@@ -9,7 +9,7 @@ from recommender.analysis.topics_file import read_topics
 from recommender.analysis.trails_file import read_trails
 from recommender.errors import FootpathError
 from recommender.files.text import opened
-from recommender.importing.formats import recognise
+from recommender.importing.formats.recognition import recognise
 
 
 def views(path):

@@ -44,7 +44,7 @@ def test_each_line_is_kept_or_has_a_reason(importer):
         "excluded": line(0, "/admin/users"),
     }
     kept = line(0, "/b/index.html?token=abc", "/admin", status=304) + line(1, "/v1.2", "https://search.test/?q=me")
-    report = importer(kept + "".join(dropped.values()), exclude=("/admin",))
+    report = importer(kept + "".join(dropped.values()), settings={"exclude": ("/admin",)})
     assert (report.lines, report.kept, report.dropped) == (11, 2, dict.fromkeys(dropped, 1))
     assert importer.views("url", "source", "referrer") == [("/b/", None, None), ("/v1.2", None, "search.test")]
 

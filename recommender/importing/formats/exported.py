@@ -9,7 +9,7 @@ import polars as pl
 from msgspec import Meta
 
 from recommender.files.frames import not_blank
-from recommender.importing.records import Record
+from recommender.importing.formats.records import Record
 from recommender.store.views.columns import SCHEMA
 from recommender.view import FIELDS, ViewField
 

@@ -1,0 +1,40 @@
+"""Chooses the visitor's address among those that a log has for a request."""
+
+import polars as pl
+
+_IP = r"^(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)$"
+_PRIVATE = (
+    r"^(?:(?:0|10|127)\.|172\.(?:1[6-9]|2[0-9]|3[01])\.|192\.168\.|169\.254\."
+    r"|100\.(?:6[4-9]|[7-9][0-9]|1[01][0-9]|12[0-7])\.|::1?$|f[cd][0-9a-f]{2}:|fe80:)"
+)
+_PORTED = r"^\[(.*)\](?::[0-9]+)?$|^([^:]+):[0-9]+$|^((?:[0-9a-f]+:){7}[0-9a-f]+):[0-9]+$|^(.*::.*):[0-9]{5}$"
+
+
+def visitors_address(rows: pl.DataFrame) -> pl.Series:
+    """Take the first public address: the server's own verdict, then the forwarded hops, then the connection's.
+
+    Where none is public, as on an intranet, it is the first address, or else the connection's host name.
+    """
+    given = [name for name in ("client", "forwarded") if rows[name].count()]
+    chains = rows.select(pl.concat_str(*given, "address", separator=",", ignore_nulls=True)).to_series()
+    distinct = chains.unique()
+    if not distinct.str.contains(",", literal=True).any() and not given:
+        chosen = pl.select(first_address(pl.lit(distinct))).to_series()
+    else:
+        hops = distinct.str.split(",").list.eval(first_address(pl.element().str.strip_chars()))
+        known = hops.list.filter(pl.element().str.contains(_IP))
+        public = known.list.filter(~pl.element().str.contains(_PRIVATE))
+        chosen = public.list.first().fill_null(known.list.first())
+    found = chains.replace_strict(distinct, chosen, return_dtype=pl.String)
+    return found.fill_null(rows.select(first_address(pl.col("address"))).to_series()) if found.has_nulls() else found
+
+
+def first_address(text: pl.Expr) -> pl.Expr:
+    """Take the first address of a list, without its port, which differs with each connection."""
+    first = text.str.extract(r"^[^, ]+", 0).str.to_lowercase()
+    bare = pl.when(first.str.contains(":", literal=True)).then(first).str.replace(_PORTED, "${1}${2}${3}${4}")
+    return pl.coalesce(bare.str.strip_prefix("::ffff:"), first)
+
+
+def is_ip(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(_IP)

@@ -1,0 +1,66 @@
+"""Finds the requests that a page made by itself: calls from its scripts, and prefetches.
+
+They follow their referrer sooner than a reader can. They are not shown, so nothing has them as its referrer.
+"""
+
+import polars as pl
+
+from recommender.importing.behaviour.evidence import Evidence
+
+_HASTY = 3_000_000  # microseconds after the referrer was asked for
+_MANY = 10
+_SMALL = 10  # times smaller than the referrer
+_BURST = 3  # pages that are asked for hastily from one view
+_IN_ONE_SECOND = 4  # at any time, as when links scroll into sight
+
+
+def with_delays(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+    """Add to some visitors' requests, which are in order of time, what `shapes_in` and `is_background` need."""
+    referrers = evidence.referrers
+    earlier = views.select("visitor", came="asked", since="time", size_before="size")
+    views = views.join_asof(
+        earlier, left_on="time", right_on="since", by=["visitor", "came"], coalesce=False, check_sortedness=False
+    )
+    shown = referrers["came"].unique().implode()
+    dressed = referrers.filter("by_file")["came"].unique().implode()
+    opened = referrers.select(pl.col("came") ^ pl.col("who")).to_series().implode()
+    return views.with_columns(
+        hasty=((pl.col("time") - pl.col("since") <= _HASTY) & (pl.col("came") != pl.col("asked"))).fill_null(False),
+        small=(pl.col("size") < pl.col("size_before") // _SMALL).fill_null(False),
+        shown=pl.col("asked").is_in(shown) | pl.col("listed"),
+        # If the referrer has files that name it, a page that was shown would have had some too.
+        telling=pl.col("came").is_in(dressed).fill_null(False),
+        opened=(pl.col("asked") ^ pl.col("who")).is_in(opened),
+    ).drop("size_before", "size")
+
+
+def shapes_in(views: pl.DataFrame) -> pl.DataFrame:
+    """Count the signs for each shape of address. The counts of several tables may be added."""
+    signs = pl.col("hasty", "shown", "small", "telling", "echo", "queried", "hinted")
+    return views.drop_nulls("shape").group_by("shape").agg(signs.sum(), requests=pl.len())
+
+
+def background_shapes(counts: list[pl.DataFrame]) -> pl.Series:
+    """Return the shapes of address that only scripts ask for."""
+    shapes = pl.concat(counts).group_by("shape").sum()
+    requests = pl.col("requests")
+
+    def mostly(sign: str, share: float = 0.8) -> pl.Expr:
+        return pl.col(sign) >= requests * share
+
+    # People are quick now and then, so it takes a second sign. A slow page delays its scripts, so some may be late.
+    is_hasty = mostly("hasty") | (((requests >= _MANY) | mostly("echo")) & mostly("hasty", 0.5))
+    is_odd = mostly("echo") | mostly("hinted") | mostly("small")
+    is_telling = mostly("telling") & ((requests > 1) | mostly("queried"))
+    return shapes.filter(is_hasty & ~mostly("shown", 0.2) & (is_odd | is_telling))["shape"]
+
+
+def is_background(shapes: pl.Series) -> pl.Expr:
+    by_script = pl.col("shape").is_in(shapes.implode()) & pl.col("came").is_not_null() & ~pl.col("shown")
+    pages = pl.col("asked").n_unique()
+    at_once = pl.col("hasty") & (pages.over("visitor", "came", "since", "hasty") >= _BURST)
+    in_sight = pl.col("since").is_not_null() & (
+        pages.over("visitor", "came", pl.col("time") // 1_000_000) >= _IN_ONE_SECOND
+    )
+    # A prefetched page that was then opened shows as a referrer, and this request is all that the log has of it.
+    return ((by_script | ((at_once | in_sight) & ~pl.col("opened"))) & ~pl.col("certain")).fill_null(False)

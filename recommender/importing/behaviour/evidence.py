@@ -1,0 +1,86 @@
+"""What a log shows of how pages were opened, as hashes that live only as long as the import."""
+
+from functools import cached_property
+
+import polars as pl
+
+from recommender.importing.requests import ABSOLUTE
+
+# The columns that `Evidence.described` adds.
+COLUMNS = ("asked", "came", "referred", "who", "size", "shape", "echo", "queried", "hinted", "certain")
+# With only these a query is a reader's own choice, however soon it follows.
+_CHOICES = (
+    r"(?i)(?:^|[&;])(?:pa?ge?[dn]?|p|start|offset|sort\w*|order\w*|dir|lang|locale|hl|tab|view|[cond]|id|title|q|s"
+    r"|search|query|cat|tag|page_id|utm_\w+)(?:=[^&;]*)?(?:[&;]|$)"
+)
+_HINT = (
+    r"(?i)(?:^|[^a-z])(?:api|ajax|xhr|json|graphql|fragments?|partials?|widgets?|poll|ping|beacon|track)(?:[^a-z]|$)"
+)
+_NO_PART_OF_A_PAGE = r"\.(?:txt|xml|pdf|zip|gz)$"
+
+
+def _address(url: pl.Expr) -> pl.Expr:
+    return url.str.replace(ABSOLUTE + "/?", "/").str.replace("#.*", "")
+
+
+def who() -> pl.Expr:
+    return pl.col("address").hash() ^ pl.col("agent").hash(1)
+
+
+class Evidence:
+    """Call `note` with all the requests, and `described` with those that may be views. Read the rest after that."""
+
+    def __init__(self) -> None:
+        self._referrers = [pl.DataFrame(schema={"came": pl.UInt64, "who": pl.UInt64, "by_file": pl.Boolean})]
+        self._loaders = [pl.Series("who", dtype=pl.UInt64)]
+
+    def note(self, rows: pl.DataFrame, is_file: pl.Series) -> None:
+        rows = rows.select("referer", who=who(), by_file=is_file & ~rows["target"].str.contains(_NO_PART_OF_A_PAGE))
+        self._loaders.append(rows["who"].filter(rows["by_file"]).unique())
+        referrers = rows.drop_nulls("referer").unique()
+        self._referrers.append(referrers.select(_address(pl.col("referer")).hash().alias("came"), "who", "by_file"))
+
+    @staticmethod
+    def described(rows: pl.DataFrame) -> pl.DataFrame:
+        """Select COLUMNS. `source` is the referrer, if that is a page of the site."""
+        target, source = pl.col("target"), _address(pl.col("source"))
+        described = rows.select(
+            "referred",
+            asked=target.hash(),
+            came=pl.when(source.is_not_null()).then(source.hash()),
+            who=who(),
+            size=pl.when(status=200).then(pl.col("size").cast(pl.UInt32, strict=False)),
+            certain=pl.col("destination").is_not_null(),
+        )
+        if not rows["source"].count():
+            return described.with_columns(shape=pl.lit(None, pl.UInt64), echo=False, queried=False, hinted=False)
+        (path, query), (source_path, source_query) = _split(target), _split(source)
+        names = query.str.replace_all("=[^&]*", "")
+        choices_gone = query.str.replace_all("&", "&&").str.replace_all(_CHOICES, "")
+        queried = choices_gone.str.contains("=") & (names != source_query.str.replace_all("=[^&]*", ""))
+        # /tea/comments from /tea/ and /pots/comments from /pots/ are one kind of request.
+        slug = source_path.str.extract("([^/]{3,})/?$").fill_null("\n")
+        blanked = path.str.split(slug).list.join("*").str.replace_all("[0-9]+", "0")
+        return described.hstack(
+            rows.select(
+                shape=(pl.when(path == source_path).then(pl.lit("")).otherwise(blanked) + "?" + names).hash(),
+                echo=(queried & (path == source_path)).fill_null(False),
+                queried=queried.fill_null(False),
+                hinted=(path + "?" + names).str.contains(_HINT),
+            )
+        )
+
+    @cached_property
+    def referrers(self) -> pl.DataFrame:
+        """Each address that a request `came` from, `who` sent that, and whether it was for a part of the page."""
+        return pl.concat(self._referrers).unique()
+
+    @cached_property
+    def loaders(self) -> pl.Series:
+        """Those who loaded an image, script or style sheet."""
+        return pl.concat(self._loaders).unique()
+
+
+def _split(address: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    parts = address.str.splitn("?", 2)
+    return parts.struct[0], parts.struct[1].fill_null("")

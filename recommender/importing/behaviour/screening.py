@@ -1,0 +1,51 @@
+"""Applies the rules of behaviour to the requests of an import, one shard of visitors at a time."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+import polars as pl
+
+from recommender.importing.behaviour import background, robots
+from recommender.importing.behaviour.evidence import COLUMNS, Evidence
+
+_WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "shown", "telling", "opened")
+
+
+class Screening:
+    """Call `studied` with each shard, and then `kept` with what it returned for each."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.dropped: Counter[str] = Counter()
+        self._evidence = evidence
+        self._shapes: list[pl.DataFrame] = []
+        self._has_links = False
+
+    def studied(self, views: pl.DataFrame) -> pl.DataFrame:
+        if "asked" not in views:  # only tables
+            return views
+        views = background.with_delays(views, self._evidence)
+        self._shapes.append(background.shapes_in(views))
+        self._has_links |= bool(views["came"].count())
+        return views
+
+    def kept(self, views: pl.DataFrame) -> pl.DataFrame:
+        if "asked" not in views:
+            return views
+        views = views.with_row_index("row")
+        left, gone = views.drop_nulls("asked"), []
+        has_people = self._has_links or len(self._evidence.loaders) > 0
+        rules: dict[str, Callable[[], pl.Series]] = {
+            "background": lambda: left.drop_nulls("came").filter(background.is_background(self._background))["row"],
+            "monitor": lambda: robots.monitored(left, has_people=has_people),
+            "scraper": lambda: robots.scraped(left, self._evidence, has_people=has_people),
+        }
+        for reason, rule in rules.items():
+            gone.append(rows := rule())
+            self.dropped[reason] += len(rows)
+            left = left.filter(~pl.col("row").is_in(rows.implode()))
+        return views.filter(~pl.col("row").is_in(pl.concat(gone).implode())).drop(_WORKING, strict=False)
+
+    @cached_property
+    def _background(self) -> pl.Series:
+        return background.background_shapes(self._shapes)

@@ -1,0 +1,52 @@
+"""Gives imported views the campaign, search, device, software, language and country that tracked views have."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from recommender.agents import device_of
+from recommender.dimensions.campaigns import Campaign, campaign_of
+from recommender.dimensions.countries import CountryDatabase, country_code
+from recommender.dimensions.languages import preferred_language
+from recommender.dimensions.searches import search_of
+from recommender.dimensions.software import Software, software_named, software_of
+from recommender.importing.distinct import mapped, remembering
+from recommender.settings import Settings
+
+_DEVICES = {"phone": "mobile|phone|phablet", "tablet": "tablet", "desktop": "desktop|laptop"}
+
+
+class Dimensions:
+    def __init__(self, settings: Settings) -> None:
+        rules, self._countries = settings.url_rules(), CountryDatabase(settings.country_database)
+        self._has_countries = bool(settings.country_database)
+        self._of_target = remembering(lambda url: (*campaign_of(url, rules), search_of(url, settings.search_terms)))
+        self._of_agent = remembering(lambda agent: (device_of(agent), *software_of(agent)))
+
+    def of(self, rows: pl.DataFrame) -> list[pl.Series]:
+        """A field of the file's own counts where the agent or the address says nothing."""
+        device, browser, system = _columns(rows["agent"], self._of_agent, "device", *Software._fields)
+        country = mapped(rows["country"], country_code, pl.String())
+        if self._has_countries:
+            country = country.fill_null(mapped(rows["address"], self._countries.country_of, pl.String()))
+        return [
+            *_columns(rows["target"], self._of_target, *Campaign._fields, "search"),
+            device.fill_null(mapped(rows["device"], _device_named, pl.String())),
+            browser.fill_null(mapped(rows["browser"], lambda name: software_named(name).browser, pl.String())),
+            system.fill_null(mapped(rows["os"], lambda name: software_named(name).os, pl.String())),
+            mapped(rows["language"], preferred_language, pl.String()),
+            country,
+        ]
+
+
+def _columns(values: pl.Series, function: Callable[[str], tuple[Any, ...]], *names: str) -> list[pl.Series]:
+    distinct = values.drop_nulls().unique()
+    results = pl.DataFrame(list(map(function, distinct)), dict.fromkeys(names, pl.String), orient="row")
+    places = values.replace_strict(distinct, range(len(distinct)), default=None, return_dtype=pl.UInt32)
+    return [column.gather(places) for column in results]
+
+
+def _device_named(name: str) -> str | None:
+    return next((device for device, names in _DEVICES.items() if re.search(names, name, re.I)), None)

@@ -1,0 +1,184 @@
+"""Files whose fields have names or meanings of their own: other tools' exports, and CloudFront's logs."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from recommender.errors import FootpathError
+from recommender.files.tables import fields_named, plain
+from recommender.importing.formats.fields import FORMER_HEADINGS, HEADINGS, FileKind, kind_of
+
+# What only groups the fields in it, as in `properties.$current_url`.
+_GROUP = re.compile(r"^(?:\*\.)?(?:properties|event_params|httpRequest)\.(?=.)")
+
+
+class Dialect(NamedTuple):
+    name: str = ""
+    marks: tuple[str, ...] = ()  # a file is in this dialect if it has all the names in one of these
+    headings: Mapping[str, str] = {}  # in place of the usual ones
+    derived: Mapping[str, pl.Expr] = {}  # fields that are worked out from those that were read
+    is_export: bool = False
+
+    def fields(self, names: Iterable[str]) -> dict[str, str]:
+        """Find the name that stands for each field. A lone `date` column is the time.
+
+        A `former_` field is added where 0.1.0 read another name, or none, which is given as "".
+        """
+        names = list(names)
+        short = [_GROUP.sub("", name) for name in names]
+        named = fields_named(short, {**HEADINGS, **self.headings})
+        found = {field: names[short.index(name)] for field, name in named.items()}
+        former = fields_named(names, FORMER_HEADINGS)
+        if "time" not in found and "date" in found:
+            found["time"] = former["time"] = found.pop("date")
+        changed = (field for field in FORMER_HEADINGS if former.get(field) != found.get(field) or field in self.derived)
+        return {f"former_{field}": former.get(field, "") for field in changed} | found
+
+    def kind(self, fields: dict[str, str]) -> FileKind | None:
+        if self.is_export:
+            return "events" if {"visitor", "time", "target"} <= fields.keys() else None
+        return kind_of(fields)
+
+    def required_kind(self, fields: dict[str, str]) -> FileKind:
+        if kind := self.kind(fields):
+            return kind
+        missing = [name for name in ("visitor", "time", "url") if name.replace("url", "target") not in fields]
+        needs = (
+            f"Export {self.name}'s raw events" if self.is_export else "A table needs the columns visitor, time and url"
+        )
+        raise FootpathError(f"It has no column {' or '.join(missing)}. {needs}.")
+
+    def finished(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Work out the derived fields, of those whose sources the file has."""
+        needed = {name for value in self.derived.values() for name in value.meta.root_names()}
+        derived = {
+            field: value for field, value in self.derived.items() if {*value.meta.root_names()} & {*rows.columns}
+        }
+        rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in needed if name not in rows)
+        return rows.with_columns(**derived).drop(needed - {*derived} - {*HEADINGS}, strict=False)
+
+
+def _filled(name: str) -> pl.Expr:
+    return pl.col(name).replace(["", "NULL", "\\N"], None)
+
+
+def _page_view_if(condition: pl.Expr) -> pl.Expr:
+    return pl.when(condition).then(pl.lit("page_view")).when(pl.col("event") != "").then(pl.lit("other"))
+
+
+def _unescaped(name: str) -> pl.Expr:
+    """CloudFront escapes the percent signs of a URL once more."""
+    return pl.col(name).str.replace_all("%25([0-9A-Fa-f]{2})", "%${1}")
+
+
+PLAIN = Dialect()
+IIS = Dialect("IIS", derived={"agent": pl.col("agent").str.replace_all("+", " ", literal=True)})
+CLOUDFRONT = Dialect(
+    "CloudFront",
+    ("xedgelocation", "xhostheader", "xedgerequestid", "xedgeresulttype"),
+    {"host": "xhostheader"},  # cs(Host) is the distribution's name
+    {
+        "agent": pl.col("agent").str.replace_many(["%2520", "%20"], [" ", " "]),
+        **{name: _unescaped(name) for name in ("target", "query", "referer")},
+    },
+)
+MATOMO = Dialect(
+    "Matomo",
+    ("idvisit actiontime",),  # as `matomo.actions` names them
+    {
+        "visitor": "visitorid",
+        "visit": "idvisit",
+        "time": "actiontime",
+        "former_time": "localtime",
+        "event": "type",
+        "browser": "browsername",
+        "os": "operatingsystemname",
+        "language": "languagecode",
+    },
+    {
+        "event": _page_view_if(pl.col("event") == "action"),
+        # An export without the right to see visitors has no id for them.
+        "visitor": pl.coalesce(pl.col("visitor").replace(["", "0"], None), "visit"),
+    },
+    is_export=True,
+)
+DIALECTS = (
+    Dialect(
+        "GA4",
+        ("eventname userpseudoid",),
+        {
+            "visitor": "userpseudoid",
+            "visit": "gasessionid sessionid",
+            "time": "eventtimestamp " + HEADINGS["time"],
+            "target": "pagelocation " + HEADINGS["target"],
+            "host": "",
+            "browser": "devicewebinfobrowser browser",
+            "os": "deviceoperatingsystem operatingsystem",
+            "language": "devicelanguage language",
+        },
+        is_export=True,
+    ),
+    Dialect(
+        "Umami",
+        ("sessionid urlpath",),
+        {
+            "visitor": "sessionid",
+            "visit": "visitid",
+            "target": "urlpath",
+            "query": "urlquery",
+            "event": "eventtype",
+            "referer": "referrerpath",
+            "domain": "referrerdomain",
+            "referer_query": "referrerquery",
+        },
+        {
+            "event": _page_view_if(pl.col("event").is_in(["1", "1.0"])),
+            "target": pl.concat_str(_filled("target"), pl.lit("?") + _filled("query"), ignore_nulls=True),
+            # Newer versions leave the domain out when it is the site's own.
+            "referer": pl.concat_str(
+                pl.lit("https://") + _filled("domain"),
+                _filled("referer"),
+                pl.lit("?") + _filled("referer_query"),
+                ignore_nulls=True,
+            ),
+        },
+        is_export=True,
+    ),
+    Dialect(
+        "PostHog",
+        ("event distinctid currenturl", "event distinctid pathname"),
+        {
+            "visitor": "distinctid",
+            "time": "timestamp time",
+            "target": "currenturl pathname",
+            "event": "event",
+            "agent": "rawuseragent useragent",
+            "language": "browserlanguage",
+        },
+        is_export=True,
+    ),
+    Dialect(
+        "GoatCounter",
+        ("firstvisit session bot",),
+        # The file's first character is the version of its format.
+        {"visitor": "session", "visit": "", "target": "2path 1path path", "robot": "bot", "country": "location"}
+        | {"os": "system"},
+        {
+            "event": _page_view_if(pl.col("event").str.to_lowercase().is_in(["false", "0", "f"])),
+            "referer": pl.col("referer").str.replace(r"^([\w-]+(?:\.[\w-]+)+(?:/|$))", "https://${1}"),
+            "country": pl.col("country").str.head(2),  # US-CA
+        },
+        is_export=True,
+    ),
+    MATOMO,
+    CLOUDFRONT,
+    # Only CloudFront writes the names of W3C logs into JSON and Parquet.
+    CLOUDFRONT._replace(marks=("csuristem cip",), headings={}),
+)
+
+
+def dialect_of(names: Collection[str], among: Iterable[Dialect] = DIALECTS) -> Dialect:
+    given = {plain(_GROUP.sub("", name)) for name in names}
+    return next((one for one in among if any(given.issuperset(marks.split()) for marks in one.marks)), PLAIN)

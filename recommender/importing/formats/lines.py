@@ -1,0 +1,81 @@
+"""Parses logs with one request to a line, by a layout or by W3C's list of fields."""
+
+import functools
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from recommender.errors import FootpathError
+from recommender.files.frames import not_blank
+from recommender.importing.formats.dialects import CLOUDFRONT, IIS, PLAIN, dialect_of
+from recommender.importing.formats.fields import kind_of
+from recommender.importing.formats.layouts import Layout
+from recommender.importing.formats.wrappers import read_through
+
+
+def matched(chunks: Iterable[pl.DataFrame], layout: Layout) -> Iterator[pl.DataFrame]:
+    """Split each line into fields. A line that does not match gives nulls."""
+    client_first = None
+    for chunk in chunks:
+        if (lines := not_blank(chunk)).is_empty():
+            continue
+        rows = read_through(lines, functools.partial(_fields, layout=layout))
+        if "front" in rows and rows["front"].count():
+            if client_first is None:  # there are more visitors than balancers
+                both = rows.drop_nulls("front")
+                client_first = both["front"].n_unique() > both["address"].n_unique()
+            rows = _with_two_addresses(rows, client_first)
+        yield rows
+
+
+def _fields(lines: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    rows = _groups(lines, layout.shortcut or layout.pattern)
+    if layout.shortcut and (missed := rows["time"].is_null()).any():
+        rows = pl.concat([rows.filter(~missed), _groups(lines.filter(missed), layout.pattern)], how="diagonal")
+        rows = rows.sort("line")
+    return rows.with_columns(**layout.derived).select(pl.exclude("^part[0-9]+$"))
+
+
+def _groups(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
+    # Polars gives a core to each piece.
+    groups = pl.col("text").str.extract_groups(pattern).struct.unnest()
+    return pl.concat(pl.collect_all(piece.lazy().select("line", groups) for piece in lines.iter_slices(25_000)))
+
+
+def _with_two_addresses(rows: pl.DataFrame, client_first: bool) -> pl.DataFrame:
+    front, second = pl.col("front"), pl.col("address")
+    client, balancer = (front, second) if client_first else (second, front)
+    return rows.with_columns(
+        address=pl.concat_str(client, balancer, separator=",", ignore_nulls=True).replace("", None),
+        former_address=pl.when(front.str.contains(",")).then(front).otherwise(second),
+    )
+
+
+def w3c(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parse a W3C log, as IIS and CloudFront write. Each `#Fields:` line names the fields of the lines after it."""
+    names: list[str] = []
+    text = pl.col("text")
+    for lines in chunks:
+        lines = not_blank(lines).with_columns(section=text.str.starts_with("#Fields:").cum_sum())
+        for section in lines.partition_by("section"):
+            if (first := section["text"][0]).startswith("#Fields:"):
+                names = first.split()[1:]
+            if not (rows := section.filter(~text.str.starts_with("#"))).is_empty():
+                yield _w3c_fields(rows, names)
+
+
+def _w3c_fields(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    dialect = IIS if dialect_of(names, [CLOUDFRONT]) is PLAIN else CLOUDFRONT
+    fields = {field: name for field, name in dialect.fields(names).items() if not field.startswith("former_")}
+    if names and kind_of(fields) != "log":
+        raise FootpathError("Its #Fields line lacks date, time, c-ip or cs-uri-stem. Have the server log those.")
+    # Without x-edge-location, 0.1.0 took CloudFront's log for one of IIS.
+    if dialect is CLOUDFRONT and "x-edge-location" not in names:
+        fields = dialect.fields(names)
+    text = pl.col("text")
+    tabbed = rows["text"].str.contains("\t").any()
+    rows = rows.with_columns(values=text.str.split("\t") if tabbed else text.str.extract_all(r'"[^"]*"|\S+'))
+    values = pl.when(pl.col("values").list.len() == len(names)).then("values")
+    places = {field: names.index(name) if name else len(names) for field, name in fields.items()}
+    cells = {field: values.list.get(place, null_on_oob=True).str.strip_chars('"') for field, place in places.items()}
+    return dialect.finished(rows.select("line", **cells))

@@ -1,0 +1,48 @@
+"""Matomo's log of visits, which has a visit to a row and its actions side by side."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+# As its API names the columns, and as its pages do.
+_COLUMN = re.compile(r"actionDetails_(?P<number>\d+)_(?P<name>url|type|timestamp)")
+_COLUMN_ON_A_PAGE = re.compile(r"(?P<name>url|type|timestamp) \(actionDetails (?P<number>\d+)\)")
+_OF_THE_VISIT = "idVisit visitorId deviceType browserName operatingSystemName languageCode countryCode".split()
+_ZONE_STEP = 15 * 60
+
+
+def columns_among(names: Iterable[str]) -> list[str]:
+    """Return the columns that `actions` reads, or none if the table is not Matomo's."""
+    names = list(names)
+    if not (own := [name for name in names if _COLUMN.fullmatch(name) or _COLUMN_ON_A_PAGE.fullmatch(name)]):
+        return []
+    return own + [name for name in (*_OF_THE_VISIT, "referrerUrl", "firstActionTimestamp") if name in names]
+
+
+def actions(visit: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return a record for each of a visit's actions."""
+    numbered: dict[int, dict[str, Any]] = defaultdict(dict)
+    for name, value in visit.items():
+        if value and (found := _COLUMN.fullmatch(name) or _COLUMN_ON_A_PAGE.fullmatch(name)):
+            numbered[int(found["number"][:9])][found["name"]] = value
+    listed = visit.get("actionDetails")
+    details = listed if isinstance(listed, list) else [numbered[number] for number in sorted(numbered)]
+    details = [action for action in details if isinstance(action, dict)]
+    times = [_seconds(action.get("timestamp")) for action in details]
+    # An action's timestamp is shifted into the site's time zone. The visit's is not.
+    began, first = _seconds(visit.get("firstActionTimestamp")), min(filter(None, times), default=None)
+    shift = round((began - first) / _ZONE_STEP) * _ZONE_STEP if began and first else 0
+    shared = {name: visit.get(name) for name in _OF_THE_VISIT}
+    records = [
+        shared | {"type": one.get("type", "action"), "url": one.get("url"), "referrer": None}
+        | {"actionTime": time and time + shift, "localTime": time}
+        for one, time in zip(details, times, strict=True)
+    ]  # fmt: skip
+    if entry := next((record for record in records if record["type"] == "action"), None):
+        entry["referrer"] = visit.get("referrerUrl")
+    return records
+
+
+def _seconds(value: object) -> int | None:
+    return int(found[1]) if (found := re.fullmatch(r"([0-9]{9,10})(?:\.0*)?", str(value))) else None

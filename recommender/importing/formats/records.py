@@ -1,0 +1,119 @@
+"""Reads records, which may be nested: JSON Lines, and the rows of tables that hold JSON or lists."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from recommender.files.frames import not_blank
+from recommender.importing.formats import matomo
+from recommender.importing.formats.dialects import Dialect
+from recommender.importing.formats.wrappers import read_through
+
+type Record = dict[str, Any]
+
+HOLDS_JSON = ("properties", "event_params")  # in a table, as text
+_AT_ONCE = 10_000
+_DEEPEST = 3
+_MOST_FIELDS = 1000
+_decode = msgspec.json.Decoder().decode
+
+
+def record_of(line: str) -> Record:
+    """Parse one line. A line that is not a JSON object gives an empty record."""
+    # nginx writes \x22 unless told to escape for JSON.
+    is_loose = line.endswith(",") or ("\\x" in line and "\\\\x" not in line)
+    record = _parsed(line.removesuffix(",").replace("\\x", "\\\\x") if is_loose else line)
+    return record if isinstance(record, dict) else {}
+
+
+def _parsed(text: str) -> object:
+    try:
+        return _decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def flattened(record: Record) -> list[Record]:
+    """Return the flat records in one, with names like `httpRequest.status`. Only a Matomo visit holds several."""
+    if "idVisit" in record and (found := matomo.actions(record)):
+        return found
+    if isinstance(record.get("request"), dict) and "ts" in record:
+        return [_from_caddy(record)]
+    for name in HOLDS_JSON:
+        if isinstance(text := record.get(name), str):
+            held = _parsed(text)
+            record[name] = held.get(name, held) if isinstance(held, dict) else held
+    return [_flat(record, "", {})]
+
+
+def _flat(record: Record, prefix: str, flat: Record) -> Record:
+    nested = []
+    for name, value in record.items():
+        if type(value) is dict or type(value) is list:
+            nested.append((prefix + name, value))
+        else:
+            flat[prefix + name] = value
+    for name, value in nested:
+        if type(value) is list:  # GA4 has a list of keys, each with its value under the name of its type
+            pairs = (pair for pair in value if type(pair) is dict and type(pair.get("value")) is dict)
+            value = {str(pair.get("key")): next(filter(None, pair["value"].values()), None) for pair in pairs}
+        if len(flat) + len(value) < _MOST_FIELDS and prefix.count(".") < _DEEPEST:
+            _flat(value, name + ".", flat)
+    return flat
+
+
+def _from_caddy(record: Record) -> Record:
+    """Flatten one of Caddy's records, and give its fields nginx's names."""
+    request = record["request"]
+    flat = {name: request.get(name) for name in ("method", "host", "uri")}
+    flat |= {name: record.get(name) for name in ("ts", "status", "size")}
+    flat["real_client_ip"] = request.get("client_ip")
+    flat["remote_addr"] = request.get("client_ip") or request.get("remote_ip") or request.get("remote_addr")
+    for prefix, headers in (("http_", request.get("headers")), ("sent_http_", record.get("resp_headers"))):
+        if isinstance(headers, dict):
+            flat |= {prefix + name: values[0] for name, values in headers.items() if values and type(values) is list}
+    return flat
+
+
+class Framer:
+    """Makes tables of fields from numbered records."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        # Records may differ in their keys, so each set of keys is looked up by itself.
+        self._fields = functools.lru_cache(256)(dialect.fields)
+
+    def __call__(self, numbered: Iterable[tuple[int, Record]]) -> pl.DataFrame:
+        rows = []
+        for line, record in numbered:
+            for flat in flattened(record):
+                row: Record = {field: _text(flat.get(name)) for field, name in self._fields(tuple(flat)).items()}
+                row["line"] = line
+                rows.append(row)
+        fields = set().union(*rows) - {"line"}
+        # A record without a `former_` field was read as it is now.
+        columns = {field: [row.get(field, row.get(field.removeprefix("former_"))) for row in rows] for field in fields}
+        frame = pl.DataFrame(columns, dict.fromkeys(fields, pl.String))
+        lines = pl.DataFrame({"line": [row["line"] for row in rows]}, {"line": pl.UInt32})
+        return self._dialect.finished(lines.with_columns(frame.get_columns()))
+
+
+def json_lines(chunks: Iterable[pl.DataFrame], dialect: Dialect) -> Iterator[pl.DataFrame]:
+    framed = Framer(dialect)
+    for chunk in chunks:
+        for lines in not_blank(chunk).iter_slices(_AT_ONCE):
+            yield read_through(lines, lambda some: framed((at, record_of(text)) for at, text in some.iter_rows()))
+
+
+def _text(value: object) -> str | None:
+    if type(value) is str or value is None:
+        return value
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return str(value) if type(value) is int else None

@@ -1,0 +1,92 @@
+import random
+
+import pytest
+
+from recommender.catalog.page import Page, Refusal
+from recommender.importing import sifting
+from tests.rigs.logs import line
+
+POSTS = ["/green-tea/", "/clay-pots/", "/kettles/"]
+
+
+def reading(extra=lambda second, post: "", address="192.0.2.1", start=0):
+    """A person reads three posts, each of which loads a picture."""
+    text = ""
+    for at, post in enumerate(POSTS):
+        second = start + 47 * at
+        text += line(second, post, POSTS[at - 1] if at else None, address=address)
+        text += line(second + 1, f"{post}top.jpg", post, address=address) + extra(second, post)
+    return text
+
+
+def pages(importer):
+    return [url for (url,) in importer.views("url")]
+
+
+@pytest.mark.parametrize(
+    "url", ["{post}?plugin=sync&n={second}", "{post}comments", "/rate.php?post={second}", "/api/cart", "/x?_rsc=a1"]
+)
+def test_what_a_page_fetches_is_no_view_and_invents_no_back_step(importer, url):
+    report = importer(reading(lambda second, post: line(second + 2, url.format(post=post, second=second), post)))
+    assert (report.dropped["background"], pages(importer)) == (3, POSTS)
+
+
+def test_one_hasty_request_needs_a_second_sign(importer):
+    fragment = line(1, "/side", POSTS[0]).replace(" 512 ", " 20 ")
+    quick = line(49, "/leaf", POSTS[1]) + line(96, f"{POSTS[2]}?page=2", POSTS[2])
+    assert importer(reading() + fragment + quick).dropped["background"] == 1
+    assert {"/leaf", f"{POSTS[2]}?page=2"} < {*pages(importer)}
+
+
+def test_a_quick_click_to_a_page_that_is_shown_is_a_view(importer):
+    def glance(second, post):
+        return line(second + 2, "/gallery?of=tea", post) + line(second + 3, "/1.jpg", "/gallery?of=tea") * (second == 0)
+
+    assert importer(reading(glance)).kept == 6
+
+
+def test_the_catalog_settles_what_is_a_page(importer, monkeypatch):
+    known = [Page(url="/api/", public=True), Page(url="/rates", public=False, refusal=Refusal.NOT_HTML)]
+    monkeypatch.setattr(sifting.catalog, "version", lambda site: 1)
+    monkeypatch.setattr(sifting.catalog, "find", lambda site, urls: known)
+    report = importer(reading(lambda second, post: line(second + 2, "/api/", post) + line(second + 20, "/rates", post)))
+    assert (report.kept, report.dropped) == (6, {"not_a_page": 6})
+
+
+def test_of_a_burst_of_prefetches_only_the_page_that_was_then_opened_counts(importer):
+    burst = "".join(line(1, url, "/") for url in ("/plans", "/docs", "/team"))
+    tabs = "".join(line(60 + at, url, "/guide") for at, url in enumerate(("/a", "/b", "/c")))
+    assert importer(line(0, "/") + burst + line(40, "/guide", "/docs") + tabs).dropped == {"background": 2}
+
+
+@pytest.mark.parametrize("period", [30, 60, 3600])
+def test_a_monitor_is_dropped_and_a_person_at_its_address_is_not(importer, period):
+    jitter = random.Random(period)
+    beats = "".join(line(5 + period * at + jitter.randint(0, 2), "/") for at in range(12))
+    report = importer(reading(start=3) + beats + line(5 + period * 9 // 2, "/"))
+    assert (report.dropped["monitor"], sorted(pages(importer))) == (12, sorted(["/", *POSTS]))
+
+
+def test_a_person_who_reloads_or_comes_every_morning_is_no_monitor(importer):
+    chance = random.Random(1)
+    reloads = "".join(line(at * 40 + chance.randint(0, 35), "/score") for at in range(20))
+    mornings = "".join(line(day * 86_400 + chance.randint(0, 900), "/", address="192.0.2.2") for day in range(20))
+    assert importer(reading() + reloads + mornings).kept == 43
+
+
+def test_a_page_that_reloads_itself_is_one_view(importer):
+    assert importer("".join(line(at * 60, "/live", "https://news.test/") for at in range(10))).kept == 1
+
+
+@pytest.mark.parametrize(
+    ("pace", "referrer", "address"), [(2, None, "192.0.2.9"), (0.3, "/", "192.0.2.9"), (1, None, "192.0.2.1")]
+)
+def test_a_scraper_is_dropped_and_a_person_at_its_address_is_not(importer, pace, referrer, address):
+    run = "".join(line(3 + int(at * pace), f"/item/{at}", referrer, address=address) for at in range(20))
+    assert (importer(reading() + run).dropped["scraper"], pages(importer)) == (20, POSTS)
+
+
+def test_a_busy_office_and_a_person_who_leafs_are_no_scraper(importer):
+    office = "".join(reading(start=start * 5 + start % 3) for start in range(25))
+    leafing = "".join(line(at * 2, f"/slide/{at}", f"/slide/{at - 1}", address="192.0.2.2") for at in range(30))
+    assert importer(office + leafing).kept == 105
