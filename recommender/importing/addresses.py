@@ -16,8 +16,10 @@ def visitors_address(rows: pl.DataFrame) -> pl.Series:
     Where none is public, as on an intranet, it is the first address, or else the connection's host name.
     """
     given = [name for name in ("client", "forwarded") if rows[name].count()]
-    chains = rows.select(pl.concat_str(*given, "address", separator=",", ignore_nulls=True)).to_series()
-    distinct = chains.unique()
+    chains = rows.select(
+        pl.concat_str(*given, "address", separator=",", ignore_nulls=True) if given else "address"
+    ).to_series()
+    distinct = chains.drop_nulls().unique()
     if not distinct.str.contains(",", literal=True).any() and not given:
         chosen = pl.select(first_address(pl.lit(distinct))).to_series()
     else:
@@ -25,8 +27,10 @@ def visitors_address(rows: pl.DataFrame) -> pl.Series:
         known = hops.list.filter(pl.element().str.contains(_IP))
         public = known.list.filter(~pl.element().str.contains(_PRIVATE))
         chosen = public.list.first().fill_null(known.list.first())
-    found = chains.replace_strict(distinct, chosen, return_dtype=pl.String)
-    return found.fill_null(rows.select(first_address(pl.col("address"))).to_series()) if found.has_nulls() else found
+    found = chains.replace_strict(distinct, chosen, default=None, return_dtype=pl.String)
+    if found.has_nulls():
+        found = found.fill_null(rows.select(first_address(pl.when(found.is_null()).then("address"))).to_series())
+    return found
 
 
 def first_address(text: pl.Expr) -> pl.Expr:

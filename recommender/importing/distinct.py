@@ -1,4 +1,4 @@
-"""Calls a Python function once for each different text in a column."""
+"""Works with the values that repeat in a column: a Python function is called once for each."""
 
 import functools
 from collections.abc import Callable
@@ -16,6 +16,14 @@ def mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataType
         return pl.repeat(None, len(values), dtype=dtype, eager=True).alias(values.name)
     results = pl.Series([function(value) for value in distinct.to_list()], dtype=dtype)
     return values.replace_strict(distinct, results, default=None, return_dtype=dtype)
+
+
+def repeats(rows: pl.DataFrame) -> pl.Series:
+    """Count for each row the earlier rows that equal it."""
+    counts = pl.zeros(rows.height, pl.Int64, eager=True)
+    if len(places := rows.hash_rows().is_duplicated().arg_true()):
+        counts.scatter(places, rows[places].select(pl.int_range(pl.len()).over(rows.columns)).to_series())
+    return counts
 
 
 def remembering[T](function: Callable[[str], T]) -> Callable[[str], T]:

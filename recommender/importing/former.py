@@ -9,6 +9,7 @@ from functools import cached_property
 
 import polars as pl
 
+from recommender.importing.distinct import repeats
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.columns import unpacked
@@ -26,7 +27,7 @@ class FormerViews:
         if FIELDS[0] not in views or not views[FIELDS[0]].count():
             return rest.with_columns(former_owner=pl.lit(None, pl.Int64), was_erased=False)
         visitor, time, content = (views[name].fill_null(0) for name in FIELDS)
-        repeat = views.select(pl.int_range(pl.len()).over("file", *FIELDS)).to_series()
+        repeat = repeats(views.select("file", *FIELDS))
         held = self._held
         owner = (
             ids.derived(visitor, time, content, repeat).hash().replace_strict(held["view"], held["owner"], default=None)

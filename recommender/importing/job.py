@@ -5,6 +5,7 @@ import itertools
 import secrets
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -77,20 +78,29 @@ class ImportJob:
             return
         self._report.site = self._report.site or site_of(first, self._store.site_names(), is_log=kind == "log")
         # An export goes where it is sent, as when a site has moved.
-        moved = kind == "export" and self._choices.site and first["host"].drop_nulls().n_unique() == 1
+        hosts = first["host"].drop_nulls().unique()
+        moved = hosts[0] if kind == "export" and self._choices.site and len(hosts) == 1 else None
         failed = 0
-        for rows in itertools.chain([first], chunks):
-            if moved:
-                rows = rows.with_columns(pl.col("host").replace(first["host"].drop_nulls()[0], self._report.site))
-            bad = rows.filter(unreadable(kind))
-            if bad.height and file.first_unreadable is None:
-                file.first_unreadable = bad["line"][0]
-            file.lines += rows.height
-            failed += bad.height
-            self._staging.add(self._sieve.sift(rows, kind), len(self._report.files))
+        # One chunk is sifted while the next is read.
+        with ThreadPoolExecutor(1) as worker:
+            sifted = worker.submit(lambda: None)
+            for rows in itertools.chain([first], chunks):
+                if moved:
+                    rows = rows.with_columns(pl.col("host").replace(moved, self._report.site))
+                bad = rows.select("line", bad=unreadable(kind)).filter("bad")
+                if bad.height and file.first_unreadable is None:
+                    file.first_unreadable = bad["line"][0]
+                file.lines += rows.height
+                failed += bad.height
+                sifted.result()
+                sifted = worker.submit(self._stage, rows, kind)
+            sifted.result()
         if failed == file.lines:
             what = "time like 2024-01-31 23:59:59" if first["time"].is_null().all() else "visitor and url"
             raise FootpathError(f"No line from line {file.first_unreadable} on has a readable {what}.")
+
+    def _stage(self, rows: pl.DataFrame, kind: FileKind) -> None:
+        self._staging.add(self._sieve.sift(rows, kind), len(self._report.files))
 
     @functools.cached_property
     def _sieve(self) -> Sieve:

@@ -29,17 +29,18 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         nameless=pl.col("agent").is_in(["", "-"]) if "agent" in given else pl.lit(False),
         referred=~pl.col("referer").is_in(["", "-"]) if "referer" in given else pl.lit(None, pl.Boolean),
     )
-    if kind != "log":
-        chunk = _of_table(chunk)
+    chunk = _with_request_line(chunk) if kind == "log" else _of_table(chunk)
     has_hops = not {"client", "forwarded"}.isdisjoint(given) or chunk["address"].str.contains(",", literal=True).any()
     if has_hops or any(name.startswith("former_") for name in chunk.columns):
         chunk = _with_former(chunk, kind)
     if kind == "log":
         chunk = _of_log(chunk, has_status)
     target = pl.col("target")
-    if chunk["target"].str.starts_with("/").all():
-        return chunk.with_columns(bare_host(pl.col("host"))) if "host" in given else chunk
-    return chunk.with_columns(host=bare_host(pl.coalesce(target.str.extract(ABSOLUTE), "host")), target=_rooted(target))
+    absolute = pl.when(~target.str.starts_with("/")).then(target)
+    return chunk.with_columns(
+        host=bare_host(pl.coalesce(absolute.str.extract(ABSOLUTE), "host")),
+        target=pl.coalesce(_rooted(absolute), target),
+    )
 
 
 def host_in(url: pl.Expr) -> pl.Expr:
@@ -73,24 +74,39 @@ def _of_table(chunk: pl.DataFrame) -> pl.DataFrame:
 
 
 def _of_log(chunk: pl.DataFrame, has_status: bool) -> pl.DataFrame:
-    return chunk.with_columns(
-        method=pl.coalesce(_method(), "method", pl.lit("GET")),
-        target=_target(pl.col("target"), pl.col("query")),
-        referer=_unescaped(pl.col("referer")),
+    chunk = chunk.with_columns(
+        method=pl.coalesce("verb", "method", pl.lit("GET")),
+        # The request line comes first: nginx's $uri is the path after rewriting.
+        target=pl.coalesce("asked", _with_query(pl.col("target"), pl.col("query"))),
         status=pl.col("status").cast(pl.UInt16, strict=False) if has_status else pl.lit(200, pl.UInt16),
         address=visitors_address(chunk),
     )
+    escaped = (name for name in ("target", "referer") if chunk[name].str.contains("\\", literal=True).any())
+    return chunk.drop("asked", "verb", "request").with_columns(_unescaped(pl.col(name)) for name in escaped)
 
 
-def _method() -> pl.Expr:
-    return pl.col("request").str.extract(r"^([A-Z]+) ")
+def _with_request_line(chunk: pl.DataFrame) -> pl.DataFrame:
+    """Split `request` into `verb` and `asked`. Most need no regular expression."""
+    request, asked = pl.col("request"), pl.col("asked")
+    chunk = chunk.with_columns(
+        asked=request.str.strip_prefix("GET ").str.strip_suffix(" HTTP/1.1").str.strip_suffix(" HTTP/1.0")
+    )
+    is_usual = request.str.starts_with("GET /") & ~asked.str.contains(" ", literal=True)
+    chunk = chunk.with_columns(other=pl.when(~is_usual).then(request))
+    other = pl.col("other")
+    return chunk.with_columns(
+        verb=pl.when(other.is_null() & request.is_not_null())
+        .then(pl.lit("GET"))
+        .otherwise(other.str.extract("^([A-Z]+) ")),
+        asked=pl.when(other.is_null())
+        .then(asked)
+        .otherwise(other.str.extract(r"^[A-Z]+ +([^ ].*)$").str.replace(r" +HTTP/[0-9.]+$", "")),
+    ).drop("other")
 
 
-def _target(path: pl.Expr, query: pl.Expr) -> pl.Expr:
-    asked = pl.col("request").str.extract(r"^[A-Z]+ +([^ ].*)$").str.replace(r" +HTTP/[0-9.]+$", "")
+def _with_query(path: pl.Expr, query: pl.Expr) -> pl.Expr:
     query = pl.when(~path.str.contains("?", literal=True)).then(_present(query.str.strip_prefix("?")))
-    # The request line comes first: nginx's $uri is the path after rewriting.
-    return _unescaped(pl.coalesce(asked, path + pl.lit("?") + query, path))
+    return pl.coalesce(path + pl.lit("?") + query, path)
 
 
 def _with_former(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
@@ -100,7 +116,7 @@ def _with_former(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         head = first_address(was["forwarded"])
         address = pl.coalesce(pl.when(is_ip(head)).then(head), first_address(was["address"]))
         visitor = pl.concat_str(address, was["agent"], separator=" ", ignore_nulls=True)
-        target = _target(target, was["query"])
+        target = _unescaped(pl.coalesce("asked", _with_query(target, was["query"])))
     return chunk.with_columns(former_visitor=visitor, former_time=was["time"], former_target=_rooted(target))
 
 

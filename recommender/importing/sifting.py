@@ -97,9 +97,9 @@ class Sieve:
         return pl.struct(address, pl.col("time") // (DAY_MS * 1000)).hash(self._seed)
 
     def _without(self, rows: pl.DataFrame, reason: str, unwanted: pl.Expr | pl.Series) -> pl.DataFrame:
-        kept = rows.filter(~unwanted.fill_null(False))
-        self.dropped[reason] += rows.height - kept.height
-        return kept
+        marks = (rows.select(unwanted).to_series() if isinstance(unwanted, pl.Expr) else unwanted).fill_null(False)
+        self.dropped[reason] += (count := int(marks.sum()))
+        return rows.filter(~marks) if count else rows
 
     def _is_own(self, hosts: pl.Series) -> pl.Series:
         return mapped(hosts, lambda host: without_www(ascii_host(host)) == without_www(self._host), pl.Boolean())

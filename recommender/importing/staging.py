@@ -11,6 +11,7 @@ import polars as pl
 from recommender.importing.audiences import Audiences
 from recommender.importing.behaviour.screening import Screening
 from recommender.importing.crowds import crowds_in, with_crowds
+from recommender.importing.distinct import repeats
 from recommender.importing.former import FormerViews
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
@@ -19,6 +20,7 @@ from recommender.store.views.columns import SCHEMA, packed, unpacked
 from recommender.store.views.estimates import with_estimates
 from recommender.urls import UrlRules
 
+_ROWS_AT_ONCE = 60_000
 _TRACKER = 0  # no import has this number
 
 
@@ -36,32 +38,42 @@ class Staging:
         self.has_exports = False
         self.former_owners: set[int] = set()  # the imports that hold some of the views under other ids
         self._folder = folder
+        self._waiting: list[pl.DataFrame] = []
         self._parts: dict[int, dict[Kind, list[Path]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, views: pl.DataFrame, file_number: int) -> None:
         kind: Kind = "views" if "view" in views else "requests"
         if kind == "requests":
             self.audiences.count(views)
-        views = views.with_columns(file=pl.lit(file_number, pl.UInt32), shard=pl.col("visitor") % SHARDS)
-        for (shard,), part in views.partition_by("shard", as_dict=True, include_key=False).items():
-            path = self._folder / f"{self.rows}-{shard}.parquet"
-            part.write_parquet(path, compression="lz4", statistics=False)
-            self._parts[shard][kind].append(path)
+        if views.height:
+            self._waiting.append(views.with_columns(file=pl.lit(file_number, pl.UInt32)))
         self.rows += views.height
         self.has_exports |= kind == "views"
+        if kind == "views" or sum(map(len, self._waiting)) >= _ROWS_AT_ONCE:
+            self._write()
+
+    def _write(self) -> None:
+        for kind in ("requests", "views"):
+            if tables := [views for views in self._waiting if ("view" in views) == (kind == "views")]:
+                views = pl.concat(tables, how="diagonal").with_columns(shard=pl.col("visitor") % SHARDS)
+                for (shard,), part in views.partition_by("shard", as_dict=True, include_key=False).items():
+                    self._parts[shard][kind].append(path := self._folder / f"{kind}-{self.rows}-{shard}.parquet")
+                    _save(part, path)
+        self._waiting.clear()
 
     def screen(self, screening: Screening, former: FormerViews) -> None:
         """Give the requests their ids, and leave out those that `screening` drops. Each shard's become one file."""
+        self._write()
         shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
         for paths in shards:
-            views = pl.concat((pl.read_parquet(path, glob=False) for path in paths), how="diagonal")
+            views = pl.concat((_load(path) for path in paths), how="diagonal")
             _replace(paths, screening.studied(_distinct(_identified(former.judged(views)))))
         for paths in shards:
-            _replace(paths, screening.kept(pl.read_parquet(paths[0], glob=False)))
+            _replace(paths, screening.kept(_load(paths[0])))
 
     def store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
         """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""
-        staged = {kind: pl.read_parquet(paths, glob=False) for kind, paths in self._parts[shard].items()}
+        staged = {kind: pl.concat(map(_load, paths)) for kind, paths in self._parts[shard].items()}
         former: Counter[int] = Counter()
         formerly_erased = 0
         if "views" in staged:  # an export was masked when it was first stored
@@ -139,7 +151,7 @@ def _owner(number: int) -> pl.Expr:
 
 def _identified(views: pl.DataFrame) -> pl.DataFrame:
     # The second of two equal lines in one file is another view. The first in another file is the same one.
-    repeat = views.select(pl.int_range(pl.len()).over("file", "visitor", "time", "content")).to_series()
+    repeat = repeats(views.select("file", "visitor", "time", "content"))
     return views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat)).drop("content")
 
 
@@ -151,4 +163,12 @@ def _replace(paths: list[Path], views: pl.DataFrame) -> None:
     for path in paths:
         path.unlink()
     del paths[1:]
-    views.write_parquet(paths[0], compression="lz4", statistics=False)
+    _save(views, paths[0])
+
+
+def _save(views: pl.DataFrame, path: Path) -> None:
+    views.write_parquet(path, compression="lz4", statistics=False)
+
+
+def _load(path: Path) -> pl.DataFrame:
+    return pl.read_parquet(path, glob=False)

@@ -72,12 +72,27 @@ def _converted(chunk: pl.DataFrame, order: DateOrder | None) -> pl.DataFrame:
 
 
 def _parsed(column: pl.Series, order: DateOrder | None) -> pl.Series:
+    times = _of_servers(column)
+    if times.null_count() > column.null_count():
+        times = times.fill_null(_of_any(column.set(times.is_not_null(), None), order))
+    return times.set(~times.is_between(0, _LAST).fill_null(True), None)
+
+
+def _of_servers(column: pl.Series) -> pl.Series:
+    """Parse times like 14/Mar/2024:09:15:00 +0000. A log has few hours, so each is parsed once."""
+    text = pl.col("time").str
+    hour = (text.head(15) + "00" + text.slice(20)).str.to_datetime("%d/%b/%Y:%H:%M %z", strict=False, time_unit="us")
+    minute, second = (text.slice(at, 2).cast(pl.UInt8, strict=False).cast(pl.Int64) for at in (15, 18))
+    time = pl.when((minute < 60) & (second <= 60)).then(hour.dt.epoch("us") + (minute * 60 + second) * _SECOND)
+    return column.to_frame("time").select(time.alias(column.name)).to_series()
+
+
+def _of_any(column: pl.Series, order: DateOrder | None) -> pl.Series:
     texts = column.drop_nulls().unique()
-    times = texts.str.to_datetime("%d/%b/%Y:%H:%M:%S %z", strict=False, time_unit="us").dt.epoch("us")
+    times = pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
     for reading in (_numbers, lambda texts: _written(texts, order)):
         if len(unread := times.is_null().arg_true()):
             times = times.scatter(unread, reading(texts.gather(unread)))
-    times = times.set(~times.is_between(0, _LAST).fill_null(True), None)
     return column.replace_strict(texts, times, default=None, return_dtype=pl.Int64)
 
 
