@@ -45,6 +45,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     admin_token: Annotated[
         str, Meta(description="The admin listener's token. Empty makes one and keeps it in `data`.")
     ] = ""
+    read_only_token: Annotated[
+        str, Meta(description="A token that can see the dashboard and change nothing. Empty makes one in `data`.")
+    ] = ""
     admin_hosts: Annotated[
         tuple[str, ...], Meta(description="Other host names of the dashboard, such as that of a server in front.")
     ] = ()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlencode
 from zoneinfo import ZoneInfo
 
@@ -29,6 +29,7 @@ from recommender.urls import clean
 
 CARRIED = ("site", *span.PARAMETERS, *FILTERS)  # from page to page
 COMMON = (*CARRIED, "table", "limit", "skip")  # every page takes these
+_FOR_READERS = ("", "overlay", "staff")  # the actions that change only what one browser shows or reports
 _JSON_ROWS = 1000
 
 
@@ -43,6 +44,7 @@ class Query:
     site: Site | None = None  # None unless this Footpath serves it
     address: str = ""  # the scheme and host at which a browser reaches the site through the proxy, if known
     form: Literal["html", "json", "csv"] = "html"  # what the result will become
+    read_only: bool = False  # whether the one who asks may only look
 
     @cached_property
     def history(self) -> History:
@@ -107,6 +109,10 @@ class Query:
     def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """Cache the result of `make` for these dates, filters and goals. See `History.kept`."""
         return self.history.kept((key, self.choice_key), make)
+
+    def may(self, action: str) -> bool:
+        """Whether the one who asks may use this action of a page."""
+        return not self.read_only or action in _FOR_READERS
 
     def text(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, "").strip() or default
@@ -207,8 +213,15 @@ class Query:
         return Result("No one has been seen yet.", [Empty(advice, "footpath import access.log")], refresh_seconds=3)
 
 
+class Warned(NamedTuple):
+    """The outcome of an action that was done, but may not do what was meant."""
+
+    following: str
+    warning: str
+
+
 # An action takes the posted fields. It returns where to go next (see Query.link), or None to stay.
-type Action = Callable[[Query, Mapping[str, str]], str | None]
+type Action = Callable[[Query, Mapping[str, str]], str | Warned | None]
 
 
 @dataclass(frozen=True)

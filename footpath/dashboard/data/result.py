@@ -40,6 +40,7 @@ class Form(Struct, frozen=True):
     title: str = ""
     note: str = ""
     leaves: bool = False  # its action leads out of the dashboard, in a new tab
+    alert: str = ""  # what is wrong with what was typed into it
 
 
 class Empty(Struct, frozen=True):
@@ -84,4 +85,5 @@ class Result(Struct, frozen=True):
     controls: Sequence[Form | Hyperlink] = ()  # above the figures
     data: Mapping[str, Any] = {}  # more keys for the JSON, and `result.data` in the template
     template: str = "page.html"  # one of its own extends page.html
+    alert: str = ""  # what is wrong with the request, where no form sent it
     refresh_seconds: float = 0  # the browser fetches the page again this often

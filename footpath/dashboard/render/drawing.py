@@ -20,10 +20,18 @@ from recommender.analysis import formats
 from recommender.analysis.report import Hyperlink, Table
 from recommender.store.views.imports import UNNAMED
 
-_HEADINGS = {400: "That did not work", 404: "Not found", 500: "Something went wrong", 503: "Redis is away"}
+_HEADINGS = {
+    400: "That did not work",
+    403: "Not allowed",
+    404: "Not found",
+    500: "Something went wrong",
+    503: "Redis is away",
+}
 
 
-def page(page: DashboardPage, query: Query, result: Result, sites: list[str]) -> str:
+def page(page: DashboardPage, query: Query, result: Result, sites: list[str], typed: Mapping[str, str] = {}) -> str:
+    """`typed` has the parameters as they were sent, where some were refused."""
+
     def here(name: str = page.name, /, **changes: object) -> str:
         return query.link(name, **{**query.parameters, **changes})
 
@@ -45,6 +53,7 @@ def page(page: DashboardPage, query: Query, result: Result, sites: list[str]) ->
         query=query,
         result=result,
         sites=sites,
+        typed=typed,
         ranges=RANGES,
         carried=CARRIED,
         filters=FILTERS,

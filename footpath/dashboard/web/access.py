@@ -1,8 +1,4 @@
-"""Signs operators in, and decides who may see the dashboard.
-
-Cookies ignore ports, so a plain cookie would also go to a site on the same host. A session's cookie is therefore
-tied to a random path, `/s/KEY/`, that only the signed-in browser knows. Neither half is of use without the other.
-"""
+"""Decides who may see the dashboard, and who may change things in it."""
 
 import hmac
 import ipaddress
@@ -13,50 +9,47 @@ import socket
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from ada_url import URL
 from msgspec import Struct
 
 from footpath.orders import Orders
+from recommender.errors import FootpathError
 from recommender.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-TOKEN_FILE = "admin-token"
-COOKIE = "footpath-session"
-SESSION_SECONDS = 14 * 24 * 3600
 _INVITATION_SECONDS = 3600
+
+type Role = Literal["admin", "reader"]
 
 
 class Access(Struct, frozen=True):
     token: str
     invitation: str  # in the printed link, so that the token is in no log and no browser's history
     invited_until: float
+    read_only_token: str = ""
 
     @classmethod
     def open(cls, settings: Settings, folder: Path) -> Self:
-        token = settings.admin_token.strip() or _kept_token(folder / TOKEN_FILE)
-        return cls(token, secrets.token_urlsafe(18), time.time() + _INVITATION_SECONDS)
+        token = settings.admin_token.strip() or _kept_token(folder / "admin-token")
+        read_only = settings.read_only_token.strip() or _kept_token(folder / "read-only-token")
+        if read_only == token:
+            raise FootpathError("read_only_token is the same as the admin token. Choose another.")
+        return cls(token, secrets.token_urlsafe(18), time.time() + _INVITATION_SECONDS, read_only)
 
-    def admits_bearer(self, authorization: str) -> bool:
-        scheme, _, token = authorization.partition(" ")
-        return scheme.lower() == "bearer" and _same(token.strip(), self.token)
+    @property
+    def tokens(self) -> dict[Role, str]:
+        return {"admin": self.token, "reader": self.read_only_token}
 
-    def admits_secret(self, secret: str) -> bool:
-        return _same(secret, self.token) or (_same(secret, self.invitation) and time.time() < self.invited_until)
+    def role_of_token(self, given: str) -> Role | None:
+        return next((role for role, token in self.tokens.items() if _same(given, token)), None)
 
-    def new_session(self) -> tuple[str, str]:
-        """Start a session. Return the key for its path, and its cookie."""
-        key = secrets.token_urlsafe(12)
-        return key, self._cookie(key, str(int(time.time()) + SESSION_SECONDS))
-
-    def admits_session(self, key: str, cookie: str) -> bool:
-        until = cookie.partition(".")[0]
-        return _same(cookie, self._cookie(key, until)) and time.time() < int(until)
-
-    def _cookie(self, key: str, until: str) -> str:
-        return f"{until}.{hmac.digest(self.token.encode(), f'session {key} {until}'.encode(), 'sha256').hex()}"
+    def role_of_secret(self, given: str) -> Role | None:
+        """Like `role_of_token`, but the printed link's key will do too."""
+        is_invited = _same(given, self.invitation) and time.time() < self.invited_until
+        return "admin" if is_invited else self.role_of_token(given)
 
 
 class DashboardOrders(Orders, frozen=True, kw_only=True):
@@ -66,7 +59,7 @@ class DashboardOrders(Orders, frozen=True, kw_only=True):
 
 
 def _same(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(), secret.encode())
+    return bool(secret) and hmac.compare_digest(given.encode(), secret.encode())
 
 
 def _kept_token(file: Path) -> str:

@@ -12,15 +12,16 @@ import msgspec
 import redis
 from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 
+from footpath.dashboard.data import span
 from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.holder import Holder
-from footpath.dashboard.data.query import COMMON, DashboardPage, Query
+from footpath.dashboard.data.query import COMMON, DashboardPage, Query, Warned
 from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.vitals import read_vitals
 from footpath.dashboard.pages import PAGES
-from footpath.dashboard.render import drawing, exports
+from footpath.dashboard.render import drawing, exports, mistakes
 from footpath.dashboard.web import metrics
-from footpath.dashboard.web.access import DashboardOrders, host_in
+from footpath.dashboard.web.access import DashboardOrders, Role, host_in
 from recommender.errors import FootpathError
 from recommender.site import web_address
 from recommender.store.redis.connection import Store
@@ -41,6 +42,13 @@ class _NotFoundError(FootpathError):
     pass
 
 
+class _ForbiddenError(FootpathError):
+    pass
+
+
+_STATUSES = {_NotFoundError: 404, _ForbiddenError: 403}
+
+
 class Frame:
     def __init__(self, orders: DashboardOrders) -> None:
         self._orders = orders
@@ -51,7 +59,12 @@ class Frame:
         self._holders: dict[str, Holder] = {}
 
     def answer(
-        self, name: str, parameters: Mapping[str, str], posted: Mapping[str, str] | None, as_json: bool
+        self,
+        name: str,
+        parameters: Mapping[str, str],
+        posted: Mapping[str, str] | None,
+        as_json: bool,
+        role: Role = "admin",
     ) -> Response:
         if as_json and not name:
             return _json({"endpoints": {f"/api/{page.name}": page.question for page in PAGES}})
@@ -64,19 +77,15 @@ class Frame:
             query = self._query(sites, parameters, "csv" if name.endswith(".csv") else "json" if as_json else "html")
             if not page.needs_redis:
                 query = replace(query, store=self._probe.site(query.store.name))
-            if posted is not None:
-                following = _act(page, query, posted)
-                return _json({"next": following}) if as_json else _lead_to(following)
-            if _NEW_FILTER[0] in parameters:
-                return RedirectResponse(_with_new_filter(page, query), 303)
-            result = page.answer(query)
-            if name.endswith(".csv"):
-                return _csv(page, query, result)
-            if as_json:
-                return _json(_context(page, query) | exports.as_data(result, query.zone))
-            return HTMLResponse(drawing.page(page, query, result, sites))
+            query = replace(query, read_only=role != "admin")
+            try:
+                return _respond(page, query, posted, sites, as_json)
+            except FootpathError as error:
+                if query.form != "html" or type(error) in _STATUSES:
+                    raise
+                return _with_mistake(page, query, posted, sites, error)
         except FootpathError as error:
-            status, message = 404 if isinstance(error, _NotFoundError) else 400, str(error)
+            status, message = _STATUSES.get(type(error), 400), str(error)
         except redis.RedisError:
             status, message = 503, _NO_REDIS
         except Exception:
@@ -112,6 +121,43 @@ class Frame:
         return Query(store, orders.settings, parameters, holder, site, address, form)
 
 
+def _respond(
+    page: DashboardPage, query: Query, posted: Mapping[str, str] | None, sites: list[str], as_json: bool
+) -> Response:
+    if posted is not None:
+        outcome = _act(page, query, posted)
+        following, warning = outcome if isinstance(outcome, Warned) else (outcome, "")
+        return (
+            _json({"next": following} | ({"warning": warning} if warning else {})) if as_json else _lead_to(following)
+        )
+    if _NEW_FILTER[0] in query.parameters:
+        return RedirectResponse(_with_new_filter(page, query), 303)
+    result = page.answer(query)
+    if query.form == "csv":
+        return _csv(page, query, result)
+    if as_json:
+        return _json(_context(page, query) | exports.as_data(result, query.zone))
+    return HTMLResponse(drawing.page(page, query, result, sites))
+
+
+def _with_mistake(
+    page: DashboardPage, query: Query, posted: Mapping[str, str] | None, sites: list[str], error: FootpathError
+) -> Response:
+    """Draw the page without what was refused, and with the reason and the typed text in the form that sent it."""
+    own = [name for name in (*page.parameters, *_NEW_FILTER) if name in query.parameters]
+    suspects = [[]] if posted is not None else [*([name] for name in own), own, [*own, *span.PARAMETERS]]
+    for dropped in suspects:
+        rest = {name: value for name, value in query.parameters.items() if name not in (*dropped, *_NEW_FILTER)}
+        without = replace(query, parameters=rest)
+        with contextlib.suppress(FootpathError):
+            if posted is None:
+                result = mistakes.in_parameters(page.answer(without), str(error), query.parameters, dropped)
+            else:
+                result = mistakes.in_posted(page.answer(without), str(error), posted)
+            return HTMLResponse(drawing.page(page, without, result, sites, query.parameters), 400)
+    raise error
+
+
 def _check(page: DashboardPage, parameters: Mapping[str, str]) -> None:
     known = (*page.parameters, *COMMON)
     for name, value in parameters.items():
@@ -130,7 +176,9 @@ def _with_new_filter(page: DashboardPage, query: Query) -> str:
     return query.link(page.name, **{**query.parameters, **changes})
 
 
-def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str:
+def _act(page: DashboardPage, query: Query, posted: Mapping[str, str]) -> str | Warned:
+    if query.read_only and not (posted.get("action") and query.may(posted["action"])):
+        raise _ForbiddenError("The read-only token changes nothing. Sign in with the admin token to do this.")
     if (action := page.actions.get(posted.get("action", ""))) is None:
         raise FootpathError(f"Give action= as one of this page's: {', '.join(page.actions) or 'it has none'}.")
     return action(query, posted) or query.link(page.name, **query.parameters)

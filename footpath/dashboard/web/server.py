@@ -1,8 +1,11 @@
 """The admin listener: its routes, and the checks before them."""
 
+import asyncio
 import logging
 import socket
 import threading
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
@@ -18,7 +21,9 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from footpath.dashboard.render import assets
-from footpath.dashboard.web.access import COOKIE, SESSION_SECONDS, DashboardOrders, is_our_host, is_own_request
+from footpath.dashboard.web.access import DashboardOrders, Role, is_our_host, is_own_request
+from footpath.dashboard.web.guesses import LONGEST_WAIT, Guesses
+from footpath.dashboard.web.sessions import COOKIE, SESSION_SECONDS, Sessions
 
 if TYPE_CHECKING:
     from footpath.dashboard.web.frame import Frame
@@ -39,6 +44,8 @@ class Entrance:
     def __init__(self, orders: DashboardOrders) -> None:
         self._orders = orders
         self._access = orders.access
+        self._sessions = Sessions(orders.access, Path(orders.settings.data))
+        self._guesses = Guesses()
         self._lock = threading.Lock()
         self._made: Frame | None = None
 
@@ -73,9 +80,10 @@ class Entrance:
 
     async def _sign_in(self, request: Request) -> Response:
         _require_own(request)
-        if not self._access.admits_secret((await _form(request)).get("token", "").strip()):
-            raise HTTPException(401, "That is not the admin token.")
-        key, cookie = self._access.new_session()
+        given = (await _form(request)).get("token", "")
+        if (role := await self._check(request, given, self._access.role_of_secret)) is None:
+            raise HTTPException(401, "That is not the admin token, or the read-only one.")
+        key, cookie = self._sessions.begin(role)
         response = JSONResponse({"path": f"/s/{key}/"})
         secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(COOKIE, cookie, SESSION_SECONDS, path=f"/s/{key}/", secure=secure, httponly=True)
@@ -83,35 +91,47 @@ class Entrance:
 
     async def _session(self, request: Request) -> Response:
         key, name = request.path_params["key"], request.path_params["name"]
-        if not self._access.admits_session(key, request.cookies.get(COOKIE, "")):
+        cookie = request.cookies.get(COOKIE, "")
+        if (role := self._sessions.role_of(key, cookie)) is None:
             return await self._signed_out(request, 401)
         if request.method == "POST":
             _require_own(request)
             if name == "sign-out":
+                self._sessions.end(key, cookie)
                 response = Response(status_code=303, headers={"Location": "/", "Clear-Site-Data": '"storage"'})
                 response.delete_cookie(COOKIE, path=f"/s/{key}/")
                 return response
-        return await self._answer(request, name.removeprefix("api/"), as_json=name.startswith("api/"))
+        return await self._answer(request, name.removeprefix("api/"), role, as_json=name.startswith("api/"))
 
     async def _api(self, request: Request) -> Response:
-        self._require_bearer(request)
-        return await self._answer(request, request.path_params["name"], as_json=True)
+        return await self._answer(request, request.path_params["name"], await self._bearer(request), as_json=True)
 
     async def _metrics(self, request: Request) -> Response:
-        self._require_bearer(request)
+        await self._bearer(request)
         return await run_in_threadpool(lambda: self._frame().metrics())
 
-    def _require_bearer(self, request: Request) -> None:
-        if not self._access.admits_bearer(request.headers.get("authorization", "")):
-            raise HTTPException(
-                401, "Send the admin token: Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"}
-            )
+    async def _bearer(self, request: Request) -> Role:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and (role := await self._check(request, token, self._access.role_of_token)):
+            return role
+        raise HTTPException(401, "Send the admin token: Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"})
 
-    async def _answer(self, request: Request, name: str, *, as_json: bool) -> Response:
+    async def _check(self, request: Request, given: str, role_of: Callable[[str], Role | None]) -> Role | None:
+        address = request.client.host if request.client else ""
+        if (wait := self._guesses.take_turn(address)) is None:
+            advice = f"Too many wrong tokens came from this address. Try again in {LONGEST_WAIT} seconds."
+            raise HTTPException(429, advice, {"Retry-After": str(LONGEST_WAIT)})
+        if wait:
+            await asyncio.sleep(wait)
+        if role := role_of(given.strip()):
+            self._guesses.forgive(address)
+        return role
+
+    async def _answer(self, request: Request, name: str, role: Role, *, as_json: bool) -> Response:
         posted = await _form(request) if request.method == "POST" else None
         # The values of a repeated parameter are the lines of one text.
         parameters = {key: "\n".join(request.query_params.getlist(key)) for key in request.query_params}
-        return await run_in_threadpool(lambda: self._frame().answer(name, parameters, posted, as_json))
+        return await run_in_threadpool(lambda: self._frame().answer(name, parameters, posted, as_json, role))
 
     def _frame(self) -> "Frame":
         with self._lock:

@@ -1,37 +1,75 @@
 """Lists, adds and removes pins and bans."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from footpath.dashboard.data.query import Action, Query
+from rapidfuzz import fuzz, process
+
+from footpath.dashboard.data.query import Action, Query, Warned
 from footpath.dashboard.data.result import Block, Field, Form
 from recommender.analysis.report import Button, Cell, Column, Table
 from recommender.errors import FootpathError
 from recommender.store import curation
-from recommender.store.curation import Kind
+from recommender.store.curation import Curation, Kind
+from recommender.urls import clean
 
 _KINDS: dict[Kind, str] = {"pin": "Pin: suggest it first", "ban": "Ban: never suggest it"}
-_COUNTED = 20  # counting a pattern's pages reads them all
+_JUDGED = 50  # judging a pattern reads all pages
 
 
 def blocks(query: Query) -> list[Block]:
-    added, public = curation.listed(query.store), query.history.directory.index
+    added = curation.listed(query.store)
+    judge = _Judge(query, added)
     rows: list[tuple[Cell, ...]] = []
+    doubts = []
     for kind in _KINDS:
         own, fixed = getattr(added, kind), getattr(query.settings, kind)
         for pattern in (*own, *fixed):
-            covered = (
-                len((public.banned if kind == "ban" else public.matching)([pattern])) if len(rows) < _COUNTED else None
-            )
+            effect = judge.effect(kind, pattern) if len(rows) < _JUDGED else _Effect(None, "")
+            doubts += [effect.doubt] if effect.doubt else []
             undo = Button("Remove", "remove", {"kind": kind, "pattern": pattern})
-            rows.append((pattern, kind.capitalize(), covered, undo if pattern in own else "In the settings"))
+            rows.append((pattern, kind.capitalize(), *effect[:2], undo if pattern in own else "In the settings"))
     fields = [
         Field("pattern", "Page or pattern", hint="/news/*.html"),
         Field("kind", "What to do", "pin", "select", {str(kind): label for kind, label in _KINDS.items()}),
     ]
     note = "A path covers all below it, unless it ends with $. * matches any text. Banning / bans only the home page."
-    form = Form(fields, "Add", "add", "Pin or ban", note)
-    columns = [Column("Pattern"), Column("Kind"), Column("Public pages", "count"), Column("Undo")]
+    form = Form(fields, "Add", "add", "Pin or ban", note, alert=" ".join(doubts))
+    columns = [Column("Pattern"), Column("Kind"), Column("Public pages", "count"), Column("Status"), Column("Undo")]
     return [form, Table("Pins and bans", columns, rows)] if rows else [form]
+
+
+class _Effect(NamedTuple):
+    pages: int | None  # that it takes effect on
+    status: str
+    doubt: str = ""  # why it may not do what was meant
+
+
+class _Judge:
+    def __init__(self, query: Query, added: Curation) -> None:
+        self._public = query.history.directory.index
+        self._bans = added.added_to(query.settings).ban
+        self._banned = self._public.banned(self._bans)
+
+    def effect(self, kind: Kind, pattern: str) -> _Effect:
+        public, named = self._public, f"The {kind} {pattern}"
+        covered = public.banned([pattern]) if kind == "ban" else set(public.matching([pattern]))
+        if not public.titles:
+            return _Effect(0, "Waits for the crawl")
+        if not covered:
+            return _Effect(0, "Matches nothing", f"{named} matches no public page.{self._advice(pattern)}")
+        if kind == "pin" and covered <= self._banned:
+            return _Effect(0, "Banned", f"{named} has no effect, because a ban covers it.")
+        pages = len(covered - self._banned if kind == "pin" else covered)
+        if len(covered) == len(public.titles) > 1:
+            outcome = "nothing is suggested" if kind == "ban" else "it pins the most visited. /$ is the home page alone"
+            return _Effect(pages, "Matches everything", f"{named} matches every page, so {outcome}.")
+        return _Effect(pages, "Active" if pages == len(covered) else "Partly banned")
+
+    def _advice(self, pattern: str) -> str:
+        urls = [self._public.urls[page] for page in self._public.titles]
+        close = process.extractOne(pattern, urls, scorer=fuzz.ratio, processor=str.lower, score_cutoff=75)
+        return f" Did you mean {close[0]}?" if close else ""
 
 
 def _kind(posted: Mapping[str, str]) -> Kind:
@@ -41,9 +79,14 @@ def _kind(posted: Mapping[str, str]) -> Kind:
     raise FootpathError("Give kind as pin or ban.")
 
 
-def _add(query: Query, posted: Mapping[str, str]) -> str:
-    curation.add(query.store, _kind(posted), posted.get("pattern", "").strip())
-    return _back(query)
+def _add(query: Query, posted: Mapping[str, str]) -> str | Warned:
+    kind, pattern = _kind(posted), posted.get("pattern", "").strip()
+    if pattern.startswith(("http://", "https://")):
+        pattern = clean(pattern, query.settings.url_rules()) or pattern
+    curation.add(query.store, kind, pattern)
+    # It is kept all the same, since a page can be banned before it is published.
+    doubt = _Judge(query, curation.listed(query.store)).effect(kind, pattern).doubt
+    return Warned(_back(query, "form-pin-or-ban"), doubt) if doubt else _back(query)
 
 
 def _remove(query: Query, posted: Mapping[str, str]) -> str:
@@ -51,8 +94,8 @@ def _remove(query: Query, posted: Mapping[str, str]) -> str:
     return _back(query)
 
 
-def _back(query: Query) -> str:
-    return query.link("suggestions", **query.parameters) + "#preview"
+def _back(query: Query, place: str = "preview") -> str:
+    return f"{query.link('suggestions', **query.parameters)}#{place}"
 
 
 ACTIONS: dict[str, Action] = {"add": _add, "remove": _remove}

@@ -1,5 +1,7 @@
 """Who gets in, and how the dashboard starts."""
 
+import asyncio
+import re
 import signal
 import socket
 from pathlib import Path
@@ -74,6 +76,45 @@ def test_a_session_needs_both_its_path_and_its_cookie(running, stranger):
     assert stranger.get(operator.base_url).status_code == 401
     assert stranger.get(other.base_url, headers=sent).status_code == 401
     assert stranger.get("/api/pages", headers=sent).status_code == 401
+
+
+def test_a_copied_cookie_is_of_no_use_after_signing_out(running, stranger):
+    operator = running.operator()
+    (cookie,) = operator.cookies.jar
+    sent, log = {"Cookie": f"{cookie.name}={cookie.value}"}, f"{operator.base_url}log.csv"
+    assert stranger.get(log, headers=sent).status_code == 200
+    assert operator.post("sign-out").status_code == 303
+    assert stranger.get(log, headers=sent).status_code == 401
+
+
+def test_the_read_only_token_sees_all_and_changes_nothing(running, stranger):
+    token = (running.data / "read-only-token").read_text().strip()
+    bearer, own = {"Authorization": f"Bearer {token}"}, {"Origin": running.admin_url}
+    path = stranger.post("/sign-in", data={"token": token}, headers=own).json()["path"]
+    assert stranger.get("/metrics", headers=bearer).status_code == 200
+    for each in PAGES:
+        answer = stranger.get(path + each.name)
+        assert answer.status_code == 200
+        assert set(re.findall(r'name="action" value="(\w+)"', answer.text)) <= {"overlay", "staff"}
+        for action in each.actions.keys() - {"overlay", "staff"}:
+            for address, headers in ((f"/api/{each.name}", bearer), (path + each.name, own)):
+                assert stranger.post(address, data={"action": action}, headers=headers).status_code == 403
+
+
+def test_wrong_tokens_are_slowed_for_their_address_alone(running):
+    async def guess():
+        transport = httpx.AsyncHTTPTransport(local_address="127.0.0.3")
+        async with httpx.AsyncClient(transport=transport, headers={"Authorization": "Bearer wrong"}) as client:
+            tries = [asyncio.create_task(client.get(f"{running.admin_url}/api/")) for _ in range(30)]
+            for answered in asyncio.as_completed(tries):
+                if (answer := await answered).status_code == 429:
+                    for waiting in tries:
+                        waiting.cancel()
+                    return answer
+        return None
+
+    assert asyncio.run(guess()).headers["retry-after"] == "10"
+    assert running.admin().get("/api/").status_code == 200
 
 
 @pytest.mark.parametrize(
