@@ -36,10 +36,10 @@ def fill(folder, store, site):
         training.imported(folder, int(float(store) * 1e6), site)
 
 
-def site():
+def site(host="127.0.0.1"):
     links = simulated.links(CRAWLED)
     routes = {simulated.url(n): page(f"Page {n}", *map(simulated.url, links[n])) for n in range(CRAWLED)}
-    return Origin(routes | {"/": page("Home", *map(simulated.url, range(40)))})
+    return Origin(routes | {"/": page("Home", *map(simulated.url, range(40)))}, host=host)
 
 
 def views(running):

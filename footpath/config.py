@@ -9,16 +9,19 @@ import tomllib
 import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import platformdirs
 from msgspec import inspect
 
 from recommender.errors import FootpathError
-from recommender.settings import Settings, name_problem
+from recommender.settings import OF_THE_PROCESS, Settings, name_problem
+from recommender.site import Site, without_www
 
 FILE = Path("footpath.toml")
 _PREFIX = "FOOTPATH_"
+_SERVICE_LINK = re.compile(r"_SERVICE_(HOST|PORT)(_|$)|_PORT_\d+_(TCP|UDP|SCTP)")
 _FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 
 
@@ -26,13 +29,52 @@ def load_settings(**flags: object) -> Settings:
     """Return the settings in force. A flag of None was not given."""
     given = {name: (value, f"{name} in {FILE}") for name, value in _read_file().items()}
     for variable, text in os.environ.items():
-        if variable.startswith(_PREFIX) and text:
+        if variable.startswith(_PREFIX) and text and not _is_service_link(variable, text):
             name = variable.removeprefix(_PREFIX).lower()
             given[name] = (_from_text(name, text, variable), variable)
     given |= {name: (value, "--" + name.replace("_", "-")) for name, value in flags.items() if value is not None}
     values = {name: _checked(name, value, source) for name, (value, source) in given.items()}
     values["data"] = str(Path(str(values.get("data") or platformdirs.user_data_dir("footpath"))).expanduser())
+    if values.get("sites"):
+        if values.get("public_url"):
+            raise FootpathError(f"{given['public_url'][1]} names one site. Give public_url in each [[sites]] table.")
+        values["sites"] = _checked_sites(cast("list[dict[str, object]]", values["sites"]))
     return msgspec.convert(values, Settings)
+
+
+def _is_service_link(variable: str, text: str) -> bool:
+    """Whether Kubernetes or Docker set this variable, for a service whose name begins with footpath."""
+    is_setting = variable.removeprefix(_PREFIX).lower() in _FIELDS
+    return not is_setting and bool(_SERVICE_LINK.search(variable) or re.match(r"(tcp|udp|sctp)://", text))
+
+
+def _checked_sites(tables: list[dict[str, object]]) -> list[dict[str, object]]:
+    checked, named = [], set[str]()
+    for number, table in enumerate(tables, 1):
+        where, own = f"site {number} of [[sites]]", dict(table)
+        if not isinstance(origin := own.pop("origin", None), str):
+            raise FootpathError(f'Give {where} its own address, like origin = "http://127.0.0.1:8000".')
+        if misplaced := sorted(OF_THE_PROCESS.intersection(own)):
+            raise FootpathError(f"{misplaced[0]} is for all sites, not {where}. Move it above the first [[sites]].")
+        own = {name: msgspec.to_builtins(_checked(name, value, f"{name} in {where}")) for name, value in own.items()}
+        name = without_www(Site.at(origin, str(own.get("public_url", ""))).name)
+        if name in named:
+            raise FootpathError(f"Sites are told apart by host, and two are {name}. Give each its own public_url.")
+        named.add(name)
+        checked.append({"origin": origin, **own})
+    return checked
+
+
+def site_at(url: str, settings: Settings) -> tuple[Site, Settings]:
+    """Return the site that a command names by its own or its public address, and that site's settings."""
+    asked = Site.at(url, settings.public_url)
+    listed = settings.listed_sites()
+    found = [site for site in listed if asked.origin == site.public] or [
+        site for site in listed if asked.origin == site.origin
+    ]
+    if len(found) > 1:
+        raise FootpathError(f"Several of [[sites]] have the origin {asked.origin}. Name one by its public_url.")
+    return (found[0], settings.of_site(found[0].name)) if found else (asked, settings)
 
 
 def _read_file() -> dict[str, object]:
@@ -54,7 +96,7 @@ def kind_of(name: str) -> inspect.Type:
 def _from_text(name: str, text: str, source: str) -> object:
     kind = kind_of(name) if name in _FIELDS else None
     is_list = isinstance(kind, inspect.VarTupleType)
-    if is_list and not text.startswith("["):
+    if is_list and name != "sites" and not text.startswith("["):
         return [part.strip() for part in text.split(",") if part.strip()]
     if not is_list and not isinstance(kind, inspect.DictType):
         return text

@@ -6,7 +6,6 @@ import ipaddress
 import logging
 import resource
 import socket
-import ssl
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -82,6 +81,5 @@ def serve(
     off_loopback = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
     addons = assemble(sites, settings, redis_url, forward=forward, shared=False, off_loopback=off_loopback)
     addons.append(Lifetime("regular" if forward else f"reverse:{sites[0].origin}", listener, ready, stop))
-    origin_ca = settings.origin_ca or ssl.get_default_verify_paths().cafile
     authority = authority_folder(Path(settings.data))
-    asyncio.run(server.run(addons, authority, origin_ca, forward=forward, idle_seconds=NEXT_REQUEST_SECONDS))
+    asyncio.run(server.run(addons, authority, settings.origin_ca, forward=forward, idle_seconds=NEXT_REQUEST_SECONDS))

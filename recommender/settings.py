@@ -1,13 +1,19 @@
 """Every setting, with its help text. `footpath.config` reads them; docs/settings.md is made from them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert, to_builtins
 
+from recommender.site import Site, without_www
 from recommender.urls import UrlRules
 
 _Pattern = Annotated[str, Meta(pattern=r"^[/*]")]
 MAX_FUNNEL_STEPS = 8
+# These concern the whole process. Any other may be given for one site of several.
+OF_THE_PROCESS = frozenset(
+    "data redis listen workers roles log_format spool_megabytes proxy_password sites".split()
+    + "admin admin_token admin_hosts".split()
+)
 
 
 def name_problem(name: str) -> str:
@@ -55,6 +61,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     public_url: Annotated[
         str, Meta(description="The address that visitors type, when another server stands in front.")
     ] = ""
+    sites: Annotated[
+        tuple[dict[str, Any], ...],
+        Meta(description="Several sites, each a `[[sites]]` table with its `origin`, `public_url` and own settings."),
+    ] = ()
     workers: Annotated[int, Meta(ge=1, le=64, description="Proxy processes that share the port.")] = 1
     roles: Annotated[
         tuple[Literal["proxy", "learner", "dashboard"], ...],
@@ -203,3 +213,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def url_rules(self) -> UrlRules:
         return UrlRules(self.keep_parameters, self.drop_parameters, self.hash_routes)
+
+    def listed_sites(self) -> tuple[Site, ...]:
+        return tuple(Site.at(table["origin"], table.get("public_url", "")) for table in self.sites)
+
+    def of_site(self, name: str) -> "Settings":
+        """Return the settings in force for one site: those of its `[[sites]]` table, and for the rest these."""
+        for site, table in zip(self.listed_sites(), self.sites, strict=True):
+            if without_www(site.name) == without_www(name):
+                own = {key: value for key, value in table.items() if key != "origin"}
+                return convert(to_builtins(self) | own | {"sites": ()}, Settings)
+        return self

@@ -113,4 +113,4 @@ def read_site(
     loaded = load_settings(data=None if data is None else str(data), redis=redis, **settings)
     with open_store(loaded) as store:
         chosen = chosen_site(store, site)
-        return StoredSite(read_views(chosen), catalog.load(chosen), loaded)
+        return StoredSite(read_views(chosen), catalog.load(chosen), loaded.of_site(chosen.name))

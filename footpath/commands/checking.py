@@ -11,15 +11,15 @@ import typer
 
 from footpath.commands import options, printing
 from footpath.commands.printing import print_table, printable
-from footpath.config import load_settings
+from footpath.config import load_settings, site_at
 from recommender.analysis.report import Table, columns
 from recommender.errors import FootpathError
-from recommender.site import Site
 
 
 def doctor(
     site_url: Annotated[str, typer.Argument(metavar="SITE_URL", help="The site's own address, as for serve.")],
     public_url: options.PublicUrl = None,
+    data: options.Data = None,
     redis: options.Redis = None,
     as_json: options.Json = False,
 ) -> None:
@@ -27,8 +27,8 @@ def doctor(
     from footpath.doctor.site import check_site
     from footpath.doctor.store import check_store
 
-    settings = load_settings(public_url=public_url, redis=redis)
-    findings = [*check_site(Site.at(site_url, settings.public_url), settings), *check_store(settings)]
+    site, settings = site_at(site_url, load_settings(public_url=public_url, data=data, redis=redis))
+    findings = [*check_site(site, settings), *check_store(settings)]
     works = all(finding.level != "problem" for finding in findings)
     if as_json:
         print(json.dumps({"works": works, "findings": [finding._asdict() for finding in findings]}))
@@ -55,8 +55,7 @@ def crawl(
     from recommender.crawler.preflight import crawl_problem
     from recommender.crawler.runner import Crawler
 
-    settings = load_settings(public_url=public_url, data=data, redis=redis)
-    site = Site.at(site_url, settings.public_url)
+    site, settings = site_at(site_url, load_settings(public_url=public_url, data=data, redis=redis))
     with open_store(settings) as store, printing.progress() as progress:
         crawler = Crawler(site, store.add_site(site.name), settings)
         status = crawler.crawl_once(progress=lambda now: progress(f"{now.public:,} public, {now.waiting:,} to fetch"))

@@ -17,6 +17,7 @@ from footpath.config import load_settings
 from recommender.errors import FootpathError
 from recommender.importing.report import REASONS, ImportSummary
 from recommender.settings import Settings
+from recommender.site import known_as
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -51,6 +52,12 @@ def import_files(
     from recommender.store.views.imports import UNNAMED
 
     settings = load_settings(data=data, redis=redis)
+    if settings.sites:
+        # Each site has rules of its own for its URLs, which are needed from the first line on.
+        if not (site := site or (settings.listed_sites()[0].name if len(settings.sites) == 1 else None)):
+            raise FootpathError("The settings list several sites. Say with --site whose files these are.")
+        site = known_as(site_name(site), [one.name for one in settings.listed_sites()])
+        settings = settings.of_site(site)
     choices = Choices(site_name(site) if site else None, log_format, dates, dry_run)
     for name in files:
         if name != "-" and (Path(name).is_dir() or not Path(name).exists()):

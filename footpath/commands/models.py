@@ -1,5 +1,6 @@
 """The commands that fit and try the models: `train`, `recommend` and `evaluate`."""
 
+import contextlib
 import sys
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from footpath.config import load_settings
 
 
 def train(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
-    """Fit the models to all stored views, and publish them."""
+    """Fit the models to the stored views, and publish them."""
     from footpath.commands.removing import apply_retention
     from footpath.storage import chosen_site, open_store
     from recommender.learner.refit import Learner
@@ -19,7 +20,7 @@ def train(site: options.SiteName = None, data: options.Data = None, redis: optio
     settings = load_settings(data=data, redis=redis)
     with open_store(settings) as store, printing.progress() as progress:
         apply_retention(chosen := chosen_site(store, site), settings)
-        learner = Learner(chosen, settings)
+        learner = Learner(chosen, settings.of_site(chosen.name))
         learner.refit(progress)
     training = learner.training
     assert training is not None
@@ -54,8 +55,10 @@ def recommend(
     from recommender.store.pseudonyms import existing_key, imported_visitor
 
     settings = load_settings(data=data, redis=redis)
-    with read_requests(batch, batch.name, settings.url_rules()) as requests, open_store(settings) as store:
+    with open_store(settings) as store, contextlib.ExitStack() as stack:
         chosen = chosen_site(store, site)
+        settings = settings.of_site(chosen.name)
+        requests = stack.enter_context(read_requests(batch, batch.name, settings.url_rules()))
         key = existing_key(store)
         if snapshots.is_outdated(chosen):
             purge(chosen, settings)

@@ -18,7 +18,7 @@ def purge(site: SiteStore, settings: Settings) -> None:
         from recommender.learner.refit import Learner  # slow to load, and most imports remove nothing
 
         try:
-            Learner(site, settings).refit()
+            Learner(site, settings.of_site(site.name)).refit()
         except redis.RedisError as error:
             snapshots.withdraw_if_outdated(site)
             print(f"New models could not be published ({error}), so the old ones are withdrawn.", file=sys.stderr)
@@ -27,8 +27,8 @@ def purge(site: SiteStore, settings: Settings) -> None:
 
 def months_for(site: SiteStore, settings: Settings) -> float:
     """A command is often run without the server's settings, and the default must not overrule those."""
-    is_default = settings.retention_months == Settings().retention_months
-    return (is_default and retention.months_in_use(site)) or settings.retention_months
+    months = settings.of_site(site.name).retention_months
+    return (months == Settings().retention_months and retention.months_in_use(site)) or months
 
 
 def apply_retention(site: SiteStore, settings: Settings) -> None:

@@ -10,11 +10,15 @@ from msgspec.structs import replace
 from footpath.commands import options
 from footpath.config import load_settings
 from recommender.errors import FootpathError
+from recommender.settings import Settings
 from recommender.site import Site
 
 
 def serve(
-    site_urls: Annotated[list[str], typer.Argument(metavar="SITE_URL...", help="The site's own address.")],
+    site_urls: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SITE_URL]...", help="The site's own address, unless footpath.toml has [[sites]]."),
+    ] = None,
     forward: Annotated[
         bool, typer.Option("--forward", help="Be your browser's proxy, for sites that are not yours.")
     ] = False,
@@ -40,14 +44,25 @@ def serve(
         data=data,
         redis=redis,
     )
-    if forward and settings.public_url:
+    sites = _served(site_urls or [], settings, forward)
+    run(sites, replace(settings, identify="always") if forward else settings, forward=forward)
+
+
+def _served(urls: list[str], settings: Settings, forward: bool) -> tuple[Site, ...]:
+    if urls and settings.sites:
+        raise FootpathError("The settings list [[sites]], so leave out SITE_URL.")
+    sites = settings.listed_sites() or tuple(Site.at(url, settings.public_url) for url in urls)
+    if not sites:
+        raise FootpathError("Give the site's address, like `footpath serve https://example.org`, or list [[sites]].")
+    if forward and any(site.public for site in sites):
         raise FootpathError("Forward mode keeps each site's own address. Leave out the public URL.")
-    if not forward and len(site_urls) > 1:
-        raise FootpathError("Reverse mode serves one site. Give one SITE_URL, or add --forward.")
-    sites = tuple(Site.at(url, settings.public_url) for url in site_urls)
+    if not forward and len(urls) > 1:
+        raise FootpathError(
+            "Give one SITE_URL. For several, list [[sites]] in footpath.toml, or add --forward."
+        )
     if len({site.name for site in sites}) < len(sites):
         raise FootpathError("A site is named by its host, and two of these share one. List each host once.")
-    run(sites, replace(settings, identify="always") if forward else settings, forward=forward)
+    return sites
 
 
 def demo(
@@ -66,6 +81,7 @@ def demo(
         data=given.data if data else str(Path(given.data, "demo")),
         redis=redis or "",
         public_url="",
+        sites=(),
         identify="always",
         mark_links=True,
         crawl_per_second=1000,

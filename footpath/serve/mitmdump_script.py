@@ -34,6 +34,8 @@ class Footpath:
         settings = load_settings()
         origins = [mode.removeprefix("reverse:").partition("@")[0] for mode in ctx.options.mode if "reverse:" in mode]
         sites = tuple(Site.at(url, settings.public_url) for url in origins or ctx.options.footpath_sites)
+        if settings.sites:
+            raise FootpathError("[[sites]] is for `footpath serve`. Run mitmdump where the settings have none.")
         if not sites or len(origins) > 1:
             raise FootpathError("Give one --mode reverse:SITE_URL, or --set footpath_sites=SITE_URL.")
         redis_url = self._stack.enter_context(served_store(sites, settings))

@@ -36,7 +36,7 @@ def _learner(orders: Orders, stop: threading.Event) -> None:
 
     def print_crawl_problems() -> None:
         for site in orders.sites:
-            if problem := crawl_problem(site, orders.settings):
+            if problem := crawl_problem(site, orders.settings.of_site(site.name)):
                 print(problem, file=sys.stderr, flush=True)
 
     threading.Thread(target=print_crawl_problems, daemon=True).start()

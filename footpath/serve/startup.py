@@ -53,7 +53,9 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
             guide.append(f"Dashboard  {_address(admin)}/{key}")
         for child in waited_for:
             child.wait_until_ready()
-        guide.append(f"Data       {settings.data}  (views are kept for {settings.retention_months:g} months)")
+        periods = {settings.of_site(site.name).retention_months for site in sites} or {settings.retention_months}
+        kept = " or ".join(f"{months:g}" for months in sorted(periods))
+        guide.append(f"Data       {settings.data}  (views are kept for {kept} months)")
         with contextlib.suppress(OSError):  # the output may go to a disk that is full
             print(*guide, "Ctrl-C stops Footpath.", sep="\n", flush=True)
         _watch(children, signals)
@@ -62,7 +64,11 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
 def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
     """Check the proxy's address, and return the lines that tell the user how to browse through it."""
     if not forward:
-        _refuse_loop(sites[0], listener)
+        for site in sites:
+            _refuse_loop(site, listener)
+        if settings.sites:
+            served = (f"Site       {site.origins[0]}{site.home}  (from {site.origin})" for site in sites)
+            return [f"Proxy      {_address(listener)}  (the Host header chooses the site)", *served]
         return [f"Browse     {_address(listener)}{sites[0].home}"]
     # Imported here, so that reverse mode's supervisor does not load cryptography.
     from footpath.serve import forward_guide

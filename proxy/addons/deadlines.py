@@ -23,8 +23,7 @@ class Deadlines:
     A client has one request at a time, since HTTP/2 is off.
     """
 
-    def __init__(self, answer_seconds: float) -> None:
-        self._answer_seconds = answer_seconds
+    def __init__(self) -> None:
         self._waiting: dict[Client, tuple[float, http.HTTPFlow]] = {}
         self._connecting: dict[Client, float] = {}
         self._warned = -float("inf")
@@ -33,8 +32,8 @@ class Deadlines:
         self._sweeper = asyncio.create_task(self._sweep())
 
     def request(self, flow: http.HTTPFlow) -> None:
-        if flow.response is None and arrival_of(flow):
-            self._waiting[flow.client_conn] = (time.monotonic() + self._answer_seconds, flow)
+        if flow.response is None and (arrival := arrival_of(flow)):
+            self._waiting[flow.client_conn] = (time.monotonic() + arrival.served.settings.origin_timeout_seconds, flow)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         self._waiting.pop(flow.client_conn, None)

@@ -1,5 +1,5 @@
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 import redis
 from mitmproxy import http
@@ -17,7 +17,7 @@ from proxy.routes.scripts import load_scripts
 from proxy.routes.staff import staff_choice, staff_page
 from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
-from proxy.site.state import Arrival, arrival_of, is_ours
+from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
 from proxy.tracking.writer import ReportWriter
 from recommender.settings import Settings
@@ -27,32 +27,36 @@ logger = logging.getLogger(__name__)
 type Route = Callable[[Call], Awaitable[http.Response]]
 
 
+def _routes(settings: Settings, writer: ReportWriter) -> dict[str, tuple[str, Route]]:
+    """One site's routes by name, each with its method."""
+    pseudonyms, personal = DailyPseudonyms(), Personal()
+    return {
+        "events": ("POST", Events(pseudonyms, writer, settings)),
+        "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
+        "prefetch": ("GET", prefetch),
+        "consent": ("POST", consent),
+        "privacy": ("GET", privacy_page),
+        "staff": ("GET", staff_page),
+        "staff-choice": ("POST", staff_choice),
+        "visitor": ("GET", standing),
+        "me": ("GET", personal.show),
+        "me.jsonl": ("GET", personal.download),
+        "erase": ("POST", personal.erase),
+        "calendar": ("GET", calendar),
+        "calendar.ics": ("GET", feed),
+        "event.ics": ("GET", event_file),
+        "map": ("GET", site_map),
+        "overlay": ("POST", overlay),
+    }
+
+
 class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
-    def __init__(self, settings: Settings, writer: ReportWriter) -> None:
-        pseudonyms, personal = DailyPseudonyms(), Personal()
-        self._always = settings.identify == "always"
+    def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter) -> None:
         self._login_check = LoginCheck()
         self._scripts = load_scripts()
-        self._routes: dict[str, tuple[str, Route]] = {
-            "events": ("POST", Events(pseudonyms, writer, settings)),
-            "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
-            "prefetch": ("GET", prefetch),
-            "consent": ("POST", consent),
-            "privacy": ("GET", privacy_page),
-            "staff": ("GET", staff_page),
-            "staff-choice": ("POST", staff_choice),
-            "visitor": ("GET", standing),
-            "me": ("GET", personal.show),
-            "me.jsonl": ("GET", personal.download),
-            "erase": ("POST", personal.erase),
-            "calendar": ("GET", calendar),
-            "calendar.ics": ("GET", feed),
-            "event.ics": ("GET", event_file),
-            "map": ("GET", site_map),
-            "overlay": ("POST", overlay),
-        }
+        self._routes = {served: _routes(served.settings, writer) for served in sites}
 
     def request(self, flow: http.HTTPFlow) -> Awaitable[None] | None:
         """It is no coroutine itself, so that the site's own requests have nothing to wait for."""
@@ -78,9 +82,9 @@ class Endpoints:
             return answers.data({"status": "ok"})
         if name in self._scripts:
             return self._scripts[name].answer(request)
-        if name not in self._routes:
+        if name not in (routes := self._routes[arrival.served]):
             raise RefusedError(404, "Footpath has nothing at this address.")
-        method, route = self._routes[name]
+        method, route = routes[name]
         allowed = ("GET", "HEAD") if method == "GET" else (method,)
         if request.method not in allowed:
             response = answers.refusal(405, f"Use {method}.")
@@ -90,7 +94,8 @@ class Endpoints:
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
         # Nor may a request from another site, which can lack the cookie that the visitor has.
-        identity = identify(request, self._always and route not in (prefetch, privacy_page, staff_page))
+        always = arrival.served.settings.identify == "always"
+        identity = identify(request, always and route not in (prefetch, privacy_page, staff_page))
         response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)

@@ -8,6 +8,7 @@ from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Firewall, Password
+from proxy.addons.hosts import Hosts
 from proxy.addons.max_forwards import MaxForwards
 from proxy.addons.origin_name import OriginName
 from proxy.addons.overlay import OverlayFlag
@@ -40,7 +41,7 @@ def assemble(
 ) -> list[object]:
     """`shared` is true in a user's own mitmproxy, whose other traffic is left alone."""
     store = Store(redis_url, timeout=_REDIS_SECONDS)
-    served = [ServedSite(site, store.site(site.name), settings) for site in sites]
+    served = [ServedSite(site, store.site(site.name), settings.of_site(site.name)) for site in sites]
     writer = ReportWriter(store, Spool(Path(settings.data), settings.spool_megabytes))
 
     def own(*addons: object) -> list[object]:
@@ -52,6 +53,8 @@ def assemble(
         entrance = [ForwardLayers(proxy.listed, shared), *own(proxy), Firewall(proxy.listed, everyone=off_loopback)]
         if settings.proxy_password:
             entrance.append(Password(settings.proxy_password))
+    elif settings.sites:
+        entrance = [ReverseLayers(), Hosts(served)]
     else:
         entrance = [ReverseLayers(), *own(Reverse(served[0]))]
         if has_two_names(sites[0], settings):
@@ -63,7 +66,7 @@ def assemble(
         OverlayFlag(),
         Pages(),
         Refusals(),
-        Endpoints(settings, writer),
-        Deadlines(settings.origin_timeout_seconds),
+        Endpoints(served, writer),
+        Deadlines(),
         Background(served, writer, store),
     )

@@ -7,7 +7,7 @@ from typing import Any, cast
 from weakref import WeakSet
 
 from mitmproxy import ctx
-from mitmproxy.connection import Client
+from mitmproxy.connection import Client, Connection
 from mitmproxy.hooks import Hook
 from mitmproxy.net.tls import starts_like_tls_record
 from mitmproxy.options import Options
@@ -16,6 +16,7 @@ from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layer import CommandGenerator, NextLayer
 from mitmproxy.proxy.layers import ClientTLSLayer, ServerTLSLayer, TCPLayer
 from mitmproxy.proxy.layers.http import (
+    GetHttpConnection,
     Http1Server,
     HttpLayer,
     HTTPMode,
@@ -36,6 +37,8 @@ from proxy.mitm.http1 import ClientSide, OriginSide
 type Listed = Callable[[str, int], object]  # whether this host and port are a served site's
 
 FLOW_HOOKS = HttpRequestHeadersHook, HttpRequestHook, HttpResponseHeadersHook, HttpResponseHook
+
+POOL = "footpath.pool"  # flow metadata: only flows with the same value share a connection to an origin
 
 _claimed: WeakSet[Client] = WeakSet()
 
@@ -82,6 +85,16 @@ class OwnHttp(_LenientHttp):
     def __init__(self, context: Context, mode: HTTPMode) -> None:
         super().__init__(context, mode)
         self.connections[context.client] = ClientSide(context.fork())
+        self._pools: dict[Connection, object] = {}
+
+    def get_connection(self, event: GetHttpConnection, *, reuse: bool = True) -> CommandGenerator[None]:
+        """Two sites at one address may differ in the name that they give in the handshake, and in whom they trust."""
+        if (pool := cast(Exchange, self.command_sources[event]).flow.metadata.get(POOL)) is not None:
+            matches = event.connection_spec_matches
+            vars(event)["connection_spec_matches"] = lambda one: self._pools.get(one) is pool and matches(one)
+        yield from super().get_connection(event, reuse=reuse)
+        if pool is not None and len(self._pools) < len(self.connections):
+            self._pools |= dict.fromkeys(self.connections.keys() - self._pools.keys(), pool)
 
     def make_stream(self, stream_id: int) -> CommandGenerator[None]:
         self.streams[stream_id] = Exchange(self.context.fork(), stream_id)

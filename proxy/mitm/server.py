@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import ssl
 from pathlib import Path
 
 from mitmproxy import ctx, http
@@ -26,15 +27,21 @@ class OriginTls(TlsConfig):
         pass
 
 
-async def run(
-    addons: list[object], authority: Path, origin_ca: str | None, *, forward: bool, idle_seconds: int
-) -> None:
+async def run(addons: list[object], authority: Path, origin_ca: str, *, forward: bool, idle_seconds: int) -> None:
     """Run until shut down. `authority` is the folder of the authority that signs for forward mode's sites."""
     master = Master(Options(confdir=str(authority), server=False, tcp_timeout=idle_seconds))
     speedups.apply(master)
-    master.addons.add(Proxyserver(), TlsConfig() if forward else OriginTls(), *addons)
-    master.options.update(ssl_verify_upstream_trusted_ca=origin_ca, upstream_cert=False, connection_strategy="lazy")
+    master.addons.add(Proxyserver(), *([TlsConfig(), *addons] if forward else [*addons, OriginTls()]))
+    master.options.update(upstream_cert=False, connection_strategy="lazy")
+    trust_for_origins(origin_ca)
     await master.run()
+
+
+def trust_for_origins(authorities: str) -> None:
+    """Have the next handshake trust a PEM file, or else the system's authorities. mitmproxy has one option for all."""
+    wanted = authorities or ssl.get_default_verify_paths().cafile
+    if ctx.options.ssl_verify_upstream_trusted_ca != wanted:
+        ctx.options.update(ssl_verify_upstream_trusted_ca=wanted)
 
 
 async def accept(mode: str, listener: socket.socket) -> asyncio.Server:

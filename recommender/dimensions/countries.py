@@ -1,5 +1,6 @@
 """A visitor's country, from a front server's word or from a database of addresses."""
 
+import functools
 import re
 
 import maxminddb
@@ -16,13 +17,18 @@ def country_code(text: str) -> str | None:
     return code.upper() if re.fullmatch(r"[A-Za-z]{2}", code) and code.upper() not in _NO_COUNTRY else None
 
 
+@functools.lru_cache(4)  # several sites may name one file
+def _opened(path: str) -> maxminddb.Reader:
+    # Not mapped into memory: a process that has a file mapped is killed when an update overwrites it.
+    return maxminddb.open_database(path, maxminddb.MODE_MEMORY)
+
+
 class CountryDatabase:
     """A `.mmdb` file, such as those of MaxMind, DB-IP and IPinfo. With no path it knows nothing."""
 
     def __init__(self, path: str) -> None:
         try:
-            # Not mapped into memory: a process that has a file mapped is killed when an update overwrites it.
-            self._reader = maxminddb.open_database(path, maxminddb.MODE_MEMORY) if path else None
+            self._reader = _opened(path) if path else None
         except (OSError, ValueError, maxminddb.InvalidDatabaseError):
             raise FootpathError(f"{path} is not a readable .mmdb file. Unpack it if it is an archive.") from None
 

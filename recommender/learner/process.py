@@ -31,7 +31,7 @@ _EXPIRE_SECONDS = 6 * 3600
 def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
     # A connection that gives up soon, so that the lease is looked after whatever the fitting waits for.
     watch = Store(redis_url, timeout=_RENEW_SECONDS)
-    lease, term = Lease(watch.site(sites[0].name)), None
+    lease, term = Lease(watch.site(min(site.name for site in sites))), None
     offset, last_beat = time.time() - time.monotonic(), None
     while not stop.is_set():
         before, offset = offset, time.time() - time.monotonic()
@@ -69,7 +69,7 @@ def _holds(lease: Lease, sites: Sequence[Site], settings: Settings, store: Store
         logger.warning("Redis is full. Give it more memory, or lower retention_months.")
         # Making room is safe without the lease, and may be what lets a learner take it.
         for site in sites:
-            retention.apply(store.site(site.name), settings.retention_months)
+            retention.apply(store.site(site.name), settings.of_site(site.name).retention_months)
             upkeep.seal(store.site(site.name), entries=1)
         return False
 
@@ -80,15 +80,14 @@ class LearnerThreads:
     def __init__(self, sites: Sequence[Site], settings: Settings, store: Store, lease: Lease) -> None:
         self.counts: Counter[str] = Counter()
         self.levels: dict[str, float] = {}
-        self._settings = settings
         self._lease = lease
         self._over = threading.Event()
         self._threads = [
             threading.Thread(target=job, args=arguments, daemon=True)
             for site in sites
             for job, arguments in (
-                (Crawler(site, store.site(site.name), settings).run, (self._over,)),
-                (self._keep_fitting, (store.site(site.name),)),
+                (Crawler(site, store.site(site.name), settings.of_site(site.name)).run, (self._over,)),
+                (self._keep_fitting, (store.site(site.name), settings.of_site(site.name))),
             )
         ]
         for thread in self._threads:
@@ -103,16 +102,16 @@ class LearnerThreads:
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _keep_fitting(self, site: SiteStore) -> None:
+    def _keep_fitting(self, site: SiteStore, settings: Settings) -> None:
         # A learner that was frozen must not wake up and publish over its successor.
-        learner = Learner(site, self._settings, may_publish=lambda: not self._over.is_set() and self._lease.hold())
+        learner = Learner(site, settings, may_publish=lambda: not self._over.is_set() and self._lease.hold())
         began, expired = time.monotonic(), -float("inf")
         while not self._over.is_set():
             round_began = time.monotonic()
             eager = round_began - began < _EAGER_SECONDS
             try:
                 if round_began - expired > _EXPIRE_SECONDS:
-                    retention.apply(site, self._settings.retention_months)
+                    retention.apply(site, settings.retention_months)
                     expired = round_began
                 upkeep.seal(site)
                 salts.forget_before(site, salts.today())
@@ -122,7 +121,7 @@ class LearnerThreads:
                 self.counts["learner_failures"] += 1
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
             took = self.levels["fit_seconds"] = time.monotonic() - round_began
-            pause = min(1, self._settings.refresh_seconds) if eager else self._settings.refresh_seconds
+            pause = min(1, settings.refresh_seconds) if eager else settings.refresh_seconds
             self._pause(learner, pause, took)
 
     def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
@@ -25,6 +26,7 @@ from recommender.store.views import blocks
 from recommender.store.views.table import LATEST, LogReader, without_future
 
 _BUSY_PAGES = 30
+_one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
 
 
 class _Terms(NamedTuple):
@@ -71,8 +73,9 @@ class Learner:
         """
         try:
             if self._is_due(hurry, paced):
-                self._fit(progress, hurry)
-                _give_memory_back()
+                with _one_at_a_time:
+                    self._fit(progress, hurry)
+                    _give_memory_back()
             if not self._pressing:
                 # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
                 snapshots.scrub(self._site, self._removals)

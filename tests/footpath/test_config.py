@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from footpath.config import load_settings
+from footpath.config import load_settings, site_at
 from recommender.errors import FootpathError
 
 
@@ -53,4 +53,69 @@ def test_a_bad_setting_is_refused_by_name(monkeypatch, variable, value, says):
 def test_a_bad_file(tmp_path, content, says):
     (tmp_path / "footpath.toml").write_bytes(content)
     with pytest.raises(FootpathError, match=says):
+        load_settings()
+
+
+SITES = """
+suggestions = 2
+exclude = ["/cart"]
+
+[[sites]]
+origin = "http://127.0.0.1:3000"
+public_url = "https://www.shop.test"
+exclude = ["/account"]
+goals = { Bought = { page = "/thanks" } }
+
+[[sites]]
+origin = "https://blog.test/start"
+"""
+
+
+def test_each_site_has_its_own_settings_over_the_shared_ones(tmp_path):
+    (tmp_path / "footpath.toml").write_text(SITES)
+    settings = load_settings()
+    shop, blog = settings.of_site("shop.test"), settings.of_site("blog.test")
+    assert (shop.exclude, shop.suggestions, shop.goals["Bought"].page) == (("/account",), 2, "/thanks")
+    assert (blog.exclude, blog.suggestions, blog.goals, blog.public_url) == (("/cart",), 2, {}, "")
+    assert [(site.name, site.home) for site in settings.listed_sites()] == [
+        ("www.shop.test", "/"),
+        ("blog.test", "/start"),
+    ]
+    for address in ("http://127.0.0.1:3000", "https://www.shop.test/"):
+        assert site_at(address, settings) == (settings.listed_sites()[0], shop)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (SITES + "workers = 2", "workers is for all sites, not site 2"),
+        (SITES + "panle = 'off'", r"panle in site 2 of \[\[sites\]\] is not a setting. Did you mean panel"),
+        (SITES + "public_url = 'http://shop.test:81'", "two are shop.test"),
+        (SITES + "[[sites]]\npublic_url = 'https://a.test'", "Give site 3 .* its own address"),
+        (SITES + "[[sites]]\norigin = 'a.test'", "not a web address"),
+        ("public_url = 'https://a.test'" + SITES, "Give public_url in each"),
+        ("[sites]\norigin = 'https://a.test'", "sites in footpath.toml is not valid"),
+    ],
+)
+def test_a_mistake_in_sites_is_named(tmp_path, text, says):
+    (tmp_path / "footpath.toml").write_text(text)
+    with pytest.raises(FootpathError, match=says):
+        load_settings()
+
+
+def test_the_variables_of_a_kubernetes_service_are_no_settings(monkeypatch):
+    for service in ("FOOTPATH", "FOOTPATH_REDIS", "FOOTPATH_ADMIN"):
+        for suffix, value in {
+            "SERVICE_HOST": "10.0.0.7",
+            "SERVICE_PORT": "80",
+            "SERVICE_PORT_HTTP": "80",
+            "PORT": "tcp://10.0.0.7:80",
+            "PORT_80_TCP": "tcp://10.0.0.7:80",
+            "PORT_80_TCP_PROTO": "tcp",
+            "PORT_53_UDP_ADDR": "10.0.0.7",
+        }.items():
+            monkeypatch.setenv(f"{service}_{suffix}", value)
+    assert load_settings().redis == ""
+    monkeypatch.setenv("FOOTPATH_PORT", "8080")
+    with pytest.raises(FootpathError, match="FOOTPATH_PORT is not a setting"):
         load_settings()

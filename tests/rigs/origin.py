@@ -83,14 +83,14 @@ class Handler(BaseHTTPRequestHandler):
 class Origin:
     """`routes` maps a path to text, bytes, an Answer, or a function from Asked to one of those."""
 
-    def __init__(self, routes=None, authority=None):
+    def __init__(self, routes=None, authority=None, host="127.0.0.1"):
         self.routes = {"/favicon.ico": Answer(status=204), **(routes or {})}
         self.asked = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = ThreadingHTTPServer((host, 0), Handler)
         self._server.origin = self
         self._server.block_on_close = False
         self.port = self._server.server_address[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{host}:{self.port}"
         if authority is not None:
             context = self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             authority.issue_cert("localhost", "127.0.0.1").configure_cert(context)

@@ -113,12 +113,12 @@ class Frame:
         name = parameters.get("site") or orders.first_site or names[0]
         if name not in names:
             raise _NotFoundError(f"The store has no site {name}. It holds: {', '.join(sites)}.")
-        store, site = self._store.site(name), served.get(name)
-        holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, orders.settings))
+        store, site, settings = self._store.site(name), served.get(name), orders.settings.of_site(name)
+        holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, settings))
         address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
-        if not address and host_in(public := orders.settings.public_url) == name:
+        if not address and host_in(public := settings.public_url) == name:
             address = web_address(public).origin
-        return Query(store, orders.settings, parameters, holder, site, address, form)
+        return Query(store, settings, parameters, holder, site, address, form)
 
 
 def _respond(

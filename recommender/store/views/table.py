@@ -228,16 +228,3 @@ def opened(site: SiteStore) -> LogReader:
 
 def read_views(site: SiteStore, columns: Collection[str] | None = None) -> pl.DataFrame:
     return opened(site).between(EARLIEST, LATEST, columns)
-
-
-class ViewTable:
-    """All of a site's views."""
-
-    def __init__(self, site: SiteStore) -> None:
-        self._reader = LogReader(site)
-        self.views = pl.DataFrame(schema=SCHEMA)
-
-    def refresh(self) -> bool:
-        if changed := self._reader.refresh() is not None:
-            self.views = self._reader.between(EARLIEST, LATEST)
-        return changed

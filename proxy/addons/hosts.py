@@ -1,0 +1,69 @@
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+from ada_url import URL
+from mitmproxy import http
+from mitmproxy.connection import Client
+from mitmproxy.proxy.server_hooks import ServerConnectionHookData
+from mitmproxy.tls import TlsData
+
+from proxy import answers
+from proxy.addons.origin_name import OriginName
+from proxy.addons.reverse import Reverse
+from proxy.mitm.layers import POOL
+from proxy.mitm.server import trust_for_origins
+from proxy.site.state import ServedSite, arrival_of
+from recommender.site import without_www
+
+
+class _Door:
+    """What handles the requests for one site."""
+
+    def __init__(self, served: ServedSite) -> None:
+        origin = URL(served.site.origin)
+        self.served, self.reverse, self.name = served, Reverse(served), OriginName(served.site, served.settings)
+        self.scheme, self.host = origin.protocol[:-1].encode(), origin.hostname.strip("[]")
+        self.port = int(origin.port or (443 if self.scheme == b"https" else 80))
+
+
+class Hosts:
+    """Stands in for several origins, and chooses among them by a request's Host. Any other host is refused."""
+
+    def __init__(self, sites: Sequence[ServedSite]) -> None:
+        self._doors = {without_www(served.site.name): _Door(served) for served in sites}
+        # A server in front sends the requests for all sites over one connection, though one at a time.
+        self._current = WeakKeyDictionary[Client, _Door]()
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        request = flow.request
+        if (door := self._doors.get(_host_in(request.authority or request.headers.get("host", "")))) is None:
+            # A load balancer asks by address.
+            is_probe = request.path.partition("?")[0] == "/_footpath/health"
+            unknown = "Footpath serves no site of this name."
+            flow.response = answers.data({"status": "ok"}) if is_probe else answers.refusal(421, unknown)
+            return
+        self._current[flow.client_conn], flow.metadata[POOL] = door, door
+        request.data.scheme, request.data.host, request.data.port = door.scheme, door.host, door.port
+        door.reverse.requestheaders(flow)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        if arrival_of(flow):
+            flow.metadata[POOL].reverse.responseheaders(flow)
+
+    async def server_connect(self, data: ServerConnectionHookData) -> None:
+        if data.server.tls:
+            await self._current[data.client].name.server_connect(data)
+
+    def server_connect_error(self, data: ServerConnectionHookData) -> None:
+        self._current[data.client].name.server_connect_error(data)
+
+    def tls_start_server(self, data: TlsData) -> None:
+        trust_for_origins(self._current[data.context.client].served.settings.origin_ca)
+
+    def tls_failed_server(self, data: TlsData) -> None:
+        self._current[data.context.client].name.tls_failed_server(data)
+
+
+def _host_in(header: str) -> str:
+    host = header.lower() if header.endswith("]") else header.lower().rsplit(":", 1)[0]
+    return without_www(host.removesuffix("."))
