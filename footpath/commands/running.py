@@ -57,9 +57,7 @@ def _served(urls: list[str], settings: Settings, forward: bool) -> tuple[Site, .
     if forward and any(site.public for site in sites):
         raise FootpathError("Forward mode keeps each site's own address. Leave out the public URL.")
     if not forward and len(urls) > 1:
-        raise FootpathError(
-            "Give one SITE_URL. For several, list [[sites]] in footpath.toml, or add --forward."
-        )
+        raise FootpathError("Give one SITE_URL. For several, list [[sites]] in footpath.toml, or add --forward.")
     if len({site.name for site in sites}) < len(sites):
         raise FootpathError("A site is named by its host, and two of these share one. List each host once.")
     return sites
