@@ -1,13 +1,16 @@
 """Counts visits by the values of a filter, so that a row's figure is what filtering by that row gives."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import polars as pl
 
 from footpath.dashboard.data.filters import FILTERS
 from footpath.dashboard.data.reaching import GoalTest
-from footpath.dashboard.data.selection import Piece, Selection
-from footpath.dashboard.data.traffic import OF_VISITS, VISIT_MEANS
+from footpath.dashboard.data.selection import Selection
+from footpath.dashboard.data.tally import Tally
+from footpath.dashboard.data.traffic import VISIT_MEANS, add_visits
+from recommender.analysis.faults.evidence import is_first
 
 
 def breakdowns(selection: Selection, filters: Iterable[str], goal: GoalTest | None = None) -> dict[str, pl.DataFrame]:
@@ -15,10 +18,10 @@ def breakdowns(selection: Selection, filters: Iterable[str], goal: GoalTest | No
     counted: dict[str, pl.DataFrame] = {}
     found = {}
     for one in (FILTERS[name] for name in filters):
+        values = one.values(selection.history)
         if one.of not in counted:
-            counted[one.of] = _by_number(selection, one.of, goal)
-        rows = counted[one.of]
-        rows = rows.drop("number").with_columns(value=one.values(selection.history).gather(rows["number"]))
+            counted[one.of] = _by_number(selection, one.of, len(values), goal)
+        rows = counted[one.of].drop("number").with_columns(value=values.gather(counted[one.of]["number"]))
         rows = rows.drop_nulls("value")
         # Filters ignore case, so spellings are one row, under the commonest.
         key = pl.col("value").str.to_lowercase() if one.of in ("traits", "action") else pl.col("value")
@@ -29,21 +32,17 @@ def breakdowns(selection: Selection, filters: Iterable[str], goal: GoalTest | No
     return found
 
 
-def _by_number(selection: Selection, of: str, goal: GoalTest | None) -> pl.DataFrame:
-    names = selection.history.names
+def _by_number(selection: Selection, of: str, size: int, goal: GoalTest | None) -> pl.DataFrame:
     # Clicks are most of the actions, and no filter lists them.
-    listed = names.actions["kind"] != "clicks"
-
-    def count(piece: Piece) -> pl.DataFrame:
+    listed, tally = (selection.history.names.actions["kind"] != "clicks").to_numpy(), Tally(size)
+    for piece in selection.pieces:
         period = piece.period
         if of == "action":
-            done = period.actions.select("row", "action", rows=listed.gather(period.actions["action"]))
-            pairs = done.select(visit=period.views.column("visit", done["row"]), number="action").unique()
-            pairs = pairs.filter(pl.Series(piece.chosen).gather(pairs["visit"]))
+            done = replace(piece, rows=None).actions(listed, "visit").filter(is_first("visit", "action"))
+            done = done.filter(piece.chosen[done["visit"].to_numpy()])
+            visits, numbers = done["visit"], done["action"].to_numpy()
         else:
-            pairs = piece.visits(of).select(number=of, visit=pl.Series(piece.chosen).arg_true())
-        visits = pairs.hstack(period.visits.select("steps", "length_ms", rows=pairs["visit"]))
-        visits = visits.with_columns(converted=pl.Series(goal.visits(period)).gather(pairs["visit"]) if goal else False)
-        return visits.group_by("number").agg(*OF_VISITS, pl.sum("converted"))
-
-    return selection.summed(count, "number")
+            visits, numbers = pl.Series(piece.chosen).arg_true(), piece.visits(of)[of].to_numpy()
+        add_visits(tally, numbers, period.visits.select("steps", "length_ms", rows=visits))
+        tally.count("converted", numbers[goal.visits(period).take(visits.to_numpy())] if goal else numbers[:0])
+    return tally.table("number", "visits")

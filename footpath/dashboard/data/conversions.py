@@ -1,15 +1,16 @@
 """Counts the visits that reach goals: in all, through a funnel, and step by step for the Markov chain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from footpath.dashboard.data.period import Period
 from footpath.dashboard.data.reaching import NEVER, GoalTest
 from footpath.dashboard.data.selection import Piece, Selection
 from recommender.analysis.chances import GOAL, LEFT, AbsorbingChain
-from recommender.trails import nearby
+from recommender.arrays import Flags
 
 
 class Conversions(NamedTuple):
@@ -49,32 +50,49 @@ def funnel(selection: Selection, steps: Sequence[GoalTest]) -> list[int | None]:
     return [int(count) if told else None for count, told in zip(counts, np.logical_and.accumulate(known), strict=True)]
 
 
-def steps_towards(piece: Piece, goal: GoalTest, *columns: str) -> pl.DataFrame:
-    """Return the steps of whole visits up to the goal, with these columns, `page`, `converts` and `next`.
+def steps_towards(piece: Piece, goal: GoalTest, visits: Flags | None = None) -> pl.DataFrame:
+    """Return the steps of whole visits up to the goal: `row`, `page`, `converts` and `next`, a page, GOAL or LEFT."""
+    period, first = piece.period, goal.first(piece.period)
+    last_row = np.where(piece.chosen if visits is None else piece.chosen & visits, first // 2, -1)
+    row = np.flatnonzero(
+        period.views.array("step") & (np.arange(period.views.height, dtype=np.int32) <= period.per_view(last_row))
+    )
+    visit, page = period.views.array("visit").take(row), period.views.array("page").take(row).astype(np.int32)
+    converts, following = (first < NEVER).take(visit), np.roll(page, -1)
+    ends = np.flatnonzero(np.append(visit[1:] != visit[:-1], True)[: len(row)])
+    following[ends] = np.where(converts[ends], GOAL, LEFT)
+    return pl.DataFrame({"row": row, "page": page.astype(np.uint32), "converts": converts, "next": following})
 
-    `next` is a page, GOAL or LEFT.
-    """
-    steps = piece.views("row", "visit", "step", "page", *columns, whole=True).filter("step")
-    moment = pl.Series(goal.first(piece.period)).gather(steps["visit"])
-    steps = steps.with_columns(converts=moment < NEVER).filter(2 * pl.col("row") <= moment)
-    end = pl.when("converts").then(GOAL).otherwise(LEFT)
-    return steps.with_columns(next=pl.coalesce(nearby("page", 1).cast(pl.Int32), end))
+
+def link_arrivals(piece: Piece, goal: GoalTest, wanted: Flags, visits: Flags | None = None) -> pl.DataFrame:
+    """Return the `steps_towards` the goal that came by a link, with `previous` and `link`, on the `wanted` views."""
+    views = piece.period.views
+    wanted = wanted & (views["previous"].is_not_null() & ~views["back"] & views["suggested"].is_null()).to_numpy()
+    having = np.zeros(piece.period.visits.height, bool)
+    having[views.array("visit").take(np.flatnonzero(wanted))] = True
+    steps = steps_towards(piece, goal, having if visits is None else having & visits)
+    steps = steps.filter(wanted.take(steps["row"].to_numpy()))
+    return steps.hstack(views.select("visit", "previous", "link", rows=steps["row"]))
 
 
 def chain(selection: Selection, goal: GoalTest) -> AbsorbingChain:
-    by = ("page", "next")
-    return AbsorbingChain(selection.summed(lambda piece: steps_towards(piece, goal).group_by(by).len("steps"), *by))
-
-
-def link_steps(selection: Selection, goal: GoalTest, sources: Iterable[int]) -> pl.DataFrame:
-    """Count the `steps` that followed the links of these pages, by `previous`, `link`, `page` and `next`."""
-    by, from_there = ("previous", "link", "page", "next"), pl.col("previous").is_in(list(sources))
-
     def count(piece: Piece) -> pl.DataFrame:
-        steps = steps_towards(piece, goal, "previous", "link", "back", "suggested")
-        return steps.filter(from_there, IS_BY_LINK).group_by(by).len("steps")
+        steps = steps_towards(piece, goal)
+        # Sorting is quicker than grouping, and twice as quick again in 32 bits.
+        width = selection.history.names.pages.height - LEFT
+        keys = steps["page"].to_numpy().astype(np.int64) * width + (steps["next"].to_numpy() - LEFT)
+        keys, times = np.unique(keys.astype(np.uint32) if width < 2**16 else keys, return_counts=True)
+        page, following = np.divmod(keys.astype(np.int64), width)
+        return pl.DataFrame(
+            {"page": page.astype(np.uint32), "next": (following + LEFT).astype(np.int32), "steps": times}
+        )
 
-    return selection.summed(count, *by)
+    return AbsorbingChain(selection.summed(count, "page", "next"))
 
 
-IS_BY_LINK = pl.col("previous").is_not_null() & ~pl.col("back") & pl.col("suggested").is_null()
+def link_steps(selection: Selection, goal: GoalTest, wanted: Callable[[Period], Flags]) -> pl.DataFrame:
+    """Count the `steps` that followed some links, by `previous`, `link`, `page` and `next`."""
+    by = ("previous", "link", "page", "next")
+    return selection.summed(
+        lambda piece: link_arrivals(piece, goal, wanted(piece.period)).group_by(by).len("steps"), *by
+    )

@@ -163,9 +163,9 @@ def _meets(period: Period, one: Filter, test: Flags | GoalTest) -> Flags:
     if isinstance(test, GoalTest):
         return test.visits(period)
     if one.of in ("page", "action"):
-        actions, found = period.actions, np.zeros(period.visits.height, bool)
-        rows = test[(period.views if one.of == "page" else actions)[one.of].to_numpy()]
-        found[period.views["visit"].to_numpy()[rows if one.of == "page" else actions["row"].to_numpy()[rows]]] = True
+        found, table = np.zeros(period.visits.height, bool), period.views if one.of == "page" else period.actions
+        rows = np.flatnonzero(test.take(table.array(one.of)))
+        found[period.views.array("visit")[rows if one.of == "page" else table.array("row")[rows]]] = True
         return found
     met: Flags = np.append(test, False)[period.visits[one.of].fill_null(len(test)).to_numpy()]
     return met

@@ -11,7 +11,7 @@ from footpath.dashboard.data.legend import Numberer
 from footpath.dashboard.data.period import COLUMNS, SECOND, Period, make_period
 from recommender.store.views.table import EARLIEST, LATEST, LogReader
 
-PERIOD_VIEWS = 200_000  # only so many are ever in memory in their full form
+PERIOD_VIEWS = 160_000  # only so many are ever in memory in their full form
 _HOUR = 3600 * SECOND
 _LIVE = 3 * _HOUR  # the newest views are a period of their own, which is cheap to make again
 _FUTURE = 48 * _HOUR

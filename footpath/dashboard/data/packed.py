@@ -1,6 +1,10 @@
 """A table of numbers that is kept in as few bytes as its values need."""
 
+from typing import Any
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 _NARROWER = {2**8: pl.UInt8, 2**16: pl.UInt16, 2**32: pl.UInt32}
 
@@ -25,6 +29,10 @@ class Packed:
         if rows is not None:
             column = column.filter(rows) if rows.dtype == pl.Boolean else column.gather(rows)
         return column.cast(self._types[name])
+
+    def array(self, name: str) -> NDArray[Any]:
+        """Return a column that has no nulls, uncopied. It may be of a narrow type, so widen it before arithmetic."""
+        return np.broadcast_to(self._columns[name].to_numpy(), self.height)
 
     def select(self, *names: str, rows: pl.Series | None = None) -> pl.DataFrame:
         return pl.DataFrame([self.column(name, rows) for name in names])

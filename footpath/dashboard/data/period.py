@@ -1,13 +1,18 @@
 """The visits that ended in one period of a site's log, as compact columns of numbers. `legend` has their meaning."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from footpath.dashboard.data.legend import SEPARATOR, TRAITS, Numberer
 from footpath.dashboard.data.packed import Packed
+from recommender.analysis.faults.evidence import is_first
+from recommender.arrays import Ints
 from recommender.models import interest
 from recommender.models.interest import MAX_ACTIVE_MS, MAX_SCROLLS
 from recommender.store.views.columns import SCHEMA
@@ -25,13 +30,13 @@ _LONGEST_VISIT, _LONGEST_GIVEN_PAUSE = 24 * 3600 * SECOND, 6 * 3600 * SECOND
 _SIGNALS = {"active_ms": MAX_ACTIVE_MS, "scrolls": MAX_SCROLLS}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Period:
     """Each visit lies whole in one period. Visits are numbered from 0 in each, by visitor and time.
 
     `views` are the successful ones, by visit and time: `visit`, `second` (since 1970), `page`, `previous` and `step`
     (as in `Trails`), `link` (an action), `suggested` and `shown` (sections), `arm`, `tag`, `back`, `cached`, `crowd`,
-    `active_ms`, `depth` and `interest` (in tenths).
+    `active_ms`, `depth`, `interest` (in tenths) and `new` (the visit's first of its page).
 
     `visits` have `person`, `traits`, `entry` and `exit` (pages), `began` (a second), `last` (a time), `views`, `steps`,
     `active_ms`, `length_ms`, and flags. An error page that is near no visit has a row of its own, with no views.
@@ -49,6 +54,11 @@ class Period:
     newest: int
     usual: Packed  # for each `page` and signal of interest, its weighted sum and its weight
     unfinished: bytes  # the views of the visits that may go on after `end`
+    moments: dict[Hashable, Ints] = field(default_factory=dict)  # at which goals were reached: see `reaching`
+
+    def per_view(self, of_visits: NDArray[Any]) -> NDArray[Any]:
+        """Give each view the value of its visit."""
+        return of_visits.repeat(self.visits.array("views"))
 
 
 def make_period(
@@ -63,7 +73,7 @@ def make_period(
     visits, lone = _visits(views), failed["visit"].is_null()
     strays = failed.filter(lone).select("row", "visitor", began=pl.col("time") // SECOND, last="time", views=0, steps=0)
     failed = failed.with_columns(pl.col("visit").fill_null(visits.height - 1 + lone.cum_sum().cast(pl.Int32)))
-    visits = pl.concat([visits, strays], how="diagonal_relaxed")
+    visits = pl.concat([visits, strays], how="diagonal_relaxed").with_columns(pl.col(pl.Boolean).fill_null(False))
     visits = visits.drop("row", "visitor").with_columns(
         person=numberer.people.of_values(visits["visitor"]),
         traits=numberer.traits.of_rows(rows.select(TRAITS)[visits["row"]]),
@@ -119,7 +129,7 @@ def _views(rows: pl.DataFrame, good: pl.DataFrame, numberer: Numberer) -> pl.Dat
         arm=pl.when(pl.col("holdout").is_not_null()).then(numberer.arms.of_rows(rows)),
     )
     views = good.hstack(numbered[good["row"]]).with_columns(step=changes("visit") | changes("page"))
-    return views.with_columns(previous=page_before("page", pl.col("source")))
+    return views.with_columns(previous=page_before("page", pl.col("source")), new=is_first("visit", "page"))
 
 
 def _shown(sections: pl.Series, numberer: Numberer) -> pl.Series:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from footpath.dashboard.data.period import SECOND
+from footpath.dashboard.data.period import SECOND, Period
 from footpath.dashboard.data.selection import Piece, Selection
-from recommender.arrays import Ints
+from recommender.arrays import Flags, Ints
 from recommender.catalog.page_index import PageIndex
 from recommender.trails import Trails, changes
 
@@ -23,8 +23,10 @@ def one_in(selection: Selection, most_views: int) -> int:
     return max(1, -(-selection.size // most_views))
 
 
-def is_sampled(every: int) -> pl.Expr:
-    return pl.col("person") % every == 0
+def sampled(period: Period, every: int) -> Flags:
+    """Mark the visits of one visitor in so many."""
+    chosen: Flags = period.visits["person"].to_numpy() % every == 0
+    return chosen
 
 
 def sample(selection: Selection, most_views: int, more_pages: Ints | None = None) -> Sampled:
@@ -35,15 +37,19 @@ def sample(selection: Selection, most_views: int, more_pages: Ints | None = None
     every, history = one_in(selection, most_views), selection.history
 
     def of(piece: Piece) -> pl.DataFrame:
-        return piece.views(*_COLUMNS).filter(is_sampled(every)).with_columns(visit=changes("visit"))
+        piece = piece.where(piece.period.per_view(sampled(piece.period, every)))
+        return piece.views(*_COLUMNS).with_columns(visit=changes("visit"))
 
     views = pl.concat(map(of, selection.pieces))
     used = np.zeros(history.names.pages.height, bool)
     used[views["page"].to_numpy()] = True
     if more_pages is not None and len(missing := more_pages[~used[more_pages]]):
         lone = pl.DataFrame({"page": missing}, views.select("page").schema)
-        lone = lone.with_columns(views.head(1).select("person", "second", "crowd"), visit=True, back=False)
-        views, used[missing] = pl.concat([views, lone], how="diagonal"), True
+        lone = lone.with_columns(person=0, second=0, crowd=0, visit=True, back=False)
+        views, used[missing] = (
+            pl.concat([views, lone.cast({name: views.schema[name] for name in lone.columns})], how="diagonal"),
+            True,
+        )
     used[views["previous"].drop_nulls().to_numpy()] = True
     urls = history.names.pages["url"].filter(pl.Series(used)).to_list()
     pages = PageIndex.of(history.directory.catalog, urls)

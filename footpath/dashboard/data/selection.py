@@ -1,7 +1,7 @@
 """The visits that dates and filters choose. Work goes period by period, so little is unpacked at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,41 +23,47 @@ class Piece:
     admitted: Flags  # the visits that pass the filters
     chosen: Flags  # those of them with a view in the dates
     rows: pl.Series | None  # their views in the dates
+    is_cut: bool  # the dates may hold only a part of a visit
 
     def views(self, *columns: str, whole: bool = False) -> pl.DataFrame:
         """Return the chosen views, or with `whole` all those of the chosen visits.
 
-        Besides the period's columns there are `row`, `person`, `in_dates`, and `entry` and `exit`: the ends of a visit.
+        Besides the period's columns there are `person` and `in_dates`.
         """
-        rows = pl.Series(self.chosen).gather(self.period.views["visit"]) if whole else self.rows
-        return pl.DataFrame([self._column(name, rows).alias(name) for name in columns])
+        rows = pl.Series(self.period.per_view(self.chosen)) if whole and self.rows is not None else self.rows
+        return pl.DataFrame([self._column(name, rows) for name in columns])
 
     def _column(self, name: str, rows: pl.Series | None) -> pl.Series:
-        views = self.period.views
+        period = self.period
         if name == "person":
-            return self.period.visits["person"].gather(views.column("visit", rows))
-        if name == "in_dates":
-            column = pl.repeat(True, views.height, eager=True) if self.rows is None else self.rows
-        elif name == "row":
-            column = pl.int_range(views.height, dtype=pl.Int32, eager=True)
-        elif name in ("entry", "exit"):
-            column = (visit := views["visit"]).ne_missing(visit.shift(1 if name == "entry" else -1))
+            column = pl.Series(period.per_view(period.visits["person"].to_numpy()))
+        elif name == "in_dates":
+            column = pl.repeat(True, period.views.height, eager=True) if self.rows is None else self.rows
         else:
-            return views.column(name, rows)
-        return column if rows is None else column.filter(rows)
+            return period.views.column(name, rows)
+        return (column if rows is None else column.filter(rows) if rows.dtype == pl.Boolean else column[rows]).alias(
+            name
+        )
+
+    def where(self, wanted: Flags | pl.Series) -> "Piece":
+        """Narrow the chosen views down to those that a mask over the period's views marks."""
+        wanted = pl.Series(wanted).fill_null(False)
+        return replace(self, rows=wanted if self.rows is None else self.rows & wanted)
+
+    def on_page(self, page: int | None, column: str = "page") -> "Piece":
+        return self if page is None else self.where(self.period.views[column] == page)
 
     def visits(self, *columns: str) -> pl.DataFrame:
         return self.period.visits.select(*columns, rows=pl.Series(self.chosen))
 
-    def actions(self, *columns: str, only: pl.Series | None = None) -> pl.DataFrame:
-        """Return what was done on the chosen views: `action`, and these columns of its view. `only` marks actions."""
+    def actions(self, wanted: Flags, *columns: str) -> pl.DataFrame:
+        """Return the `wanted` actions of the chosen views: `action`, and these columns of its view."""
         actions = self.period.actions
-        done = actions.select("row", "action", rows=None if only is None else only.gather(actions["action"]))
+        done = wanted.take(actions.array("action"))
         if self.rows is not None:
-            done = done.filter(self.rows.gather(done["row"]))
-        return pl.DataFrame(
-            [done["action"], *(self._column(name, None).gather(done["row"]).alias(name) for name in columns)]
-        )
+            done &= self.rows.to_numpy().take(actions.array("row"))
+        row, action = actions.select("row", "action", rows=pl.Series(done))
+        return pl.DataFrame([action, *(self._column(name, row) for name in columns)])
 
     @property
     def size(self) -> int:
@@ -79,13 +85,13 @@ class Selection:
 
     def _piece(self, period: Period) -> Piece:
         admitted = self._test.visits(period) if self._test else np.ones(period.visits.height, bool)
-        rows = pl.Series(admitted).gather(period.views["visit"]) if self._test else None
+        rows = pl.Series(period.per_view(admitted)) if self._test else None
         if self.start <= period.oldest and period.newest < self.end:
-            return Piece(period, admitted, admitted & (period.visits["views"] > 0).to_numpy(), rows)
+            return Piece(period, admitted, admitted & (period.visits.array("views") > 0), rows, False)
         in_dates = period.views["second"].is_between(self.start // SECOND, (self.end - 1) // SECOND)
         rows, chosen = in_dates if rows is None else rows & in_dates, np.zeros(period.visits.height, bool)
         chosen[period.views.column("visit", rows).to_numpy()] = True
-        return Piece(period, admitted, chosen, rows)
+        return Piece(period, admitted, chosen, rows, True)
 
     @cached_property
     def size(self) -> int:
@@ -117,7 +123,7 @@ class Selection:
         """Count the visitors, or those who made these visits of each piece."""
         seen = np.zeros(self.history.names.people.height, bool)
         for piece, chosen in zip(self.pieces, visits or (piece.chosen for piece in self.pieces), strict=True):
-            seen[piece.period.visits["person"].to_numpy()[chosen]] = True
+            seen[piece.period.visits.column("person", pl.Series(chosen)).to_numpy()] = True
         return int(seen.sum())
 
     def failures(self) -> Iterator[pl.DataFrame]:

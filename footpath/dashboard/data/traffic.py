@@ -1,5 +1,6 @@
 """Counts visitors, visits and views: in all, over time, and for each page."""
 
+from bisect import bisect_right
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -9,8 +10,10 @@ import polars as pl
 from footpath.dashboard.data.period import SECOND
 from footpath.dashboard.data.selection import Piece, Selection
 from footpath.dashboard.data.span import Span, microseconds
+from footpath.dashboard.data.tally import Tally, mean
 from recommender.analysis.formats import moment
 from recommender.analysis.report import PALETTE, Chart
+from recommender.arrays import Ints
 from recommender.models.interest import MAX_ACTIVE_MS
 from recommender.trails import changes
 
@@ -22,34 +25,40 @@ _SUFFIXES = {"active_time": (" s", 1), "visit_length": (" s", 1), "bounce_rate":
 _TICKS = {"hour": "%H:%M", "day": "%-d %b", "week": "%b %Y", "month": "%b %Y"}
 
 
-def parts_of_mean(name: str, values: pl.Expr) -> list[pl.Expr]:
-    """Return a sum and a count, which can be added up over pieces. `mean` joins them."""
-    return [values.cast(pl.Int64).sum().alias(name), values.count().alias(f"{name}_count")]
-
-
-def mean(name: str, unit: float = 1) -> pl.Expr:
-    """The mean of the known values. It is null if there is none."""
-    return pl.when(pl.col(f"{name}_count") > 0).then(pl.col(name) / pl.col(f"{name}_count") / unit).alias(name)
-
-
-_OF_VIEWS = [pl.len().alias("views"), *parts_of_mean("active_time", ACTIVE_MS)]
-OF_VISITS = [
-    pl.len().alias("visits"),
-    *parts_of_mean("bounce_rate", pl.col("steps") == 1),
-    *parts_of_mean("visit_length", pl.col("length_ms")),
-]
 VISIT_MEANS = [mean("bounce_rate"), mean("visit_length", 1000)]
+_VIEW_MEANS = [mean("active_time", 1000), mean("scroll_depth", 100)]
+
+
+def add_visits(tally: Tally, numbers: Ints, visits: pl.DataFrame) -> None:
+    tally.count("visits", numbers)
+    tally.add("bounce_rate", numbers, visits["steps"] == 1)
+    tally.add("visit_length", numbers, visits["length_ms"])
+
+
+def _add_views(tally: Tally, numbers: Ints, views: pl.DataFrame) -> None:
+    tally.count("views", numbers)
+    tally.add("active_time", numbers, views["active_ms"].clip(0, MAX_ACTIVE_MS))
+    tally.add("scroll_depth", numbers, views["depth"])
 
 
 def totals(selection: Selection) -> dict[str, Any]:
     """Return the figures of all the chosen visits, and how many of them are of each kind that needs a note."""
     kinds = ("estimated", "anonymous", "told")
 
-    def count(piece: Piece) -> pl.DataFrame:
-        views = piece.views("active_ms", "depth").select(*_OF_VIEWS, *parts_of_mean("scroll_depth", pl.col("depth")))
-        return views.hstack(piece.visits("steps", "length_ms", *kinds).select(*OF_VISITS, pl.sum(*kinds)))
+    def sums(**columns: pl.Expr) -> list[pl.Expr]:
+        counts = [values.count().alias(f"{name}_count") for name, values in columns.items()]
+        return [*counts, *(values.cast(pl.Int64).sum().alias(name) for name, values in columns.items())]
 
-    found = selection.summed(count).with_columns(*VISIT_MEANS, mean("active_time", 1000), mean("scroll_depth", 100))
+    of_views = sums(active_time=ACTIVE_MS, scroll_depth=pl.col("depth"))
+    of_visits = sums(bounce_rate=pl.col("steps") == 1, visit_length=pl.col("length_ms"))
+
+    def count(piece: Piece) -> pl.DataFrame:
+        views = piece.views("active_ms", "depth").select(*of_views, views=pl.len())
+        return views.hstack(
+            piece.visits("steps", "length_ms", *kinds).select(*of_visits, pl.sum(*kinds), visits=pl.len())
+        )
+
+    found = selection.summed(count).with_columns(*VISIT_MEANS, *_VIEW_MEANS)
     return found.row(0, named=True) | {"visitors": selection.people()}
 
 
@@ -57,21 +66,23 @@ def over_time(selection: Selection, span: Span, page: int | None = None) -> tupl
     """Return the unit of time, and the `start` and the figures of each one, for the site or for one page."""
     unit, starts = _starts(span)
     starts = [start for start in starts if start <= max(selection.history.newest, span.start)]
-    seconds, counts, pairs = np.array(starts) // SECOND, [], []
-    for piece in selection.pieces:
-        views = piece.views("visit", "second", "active_ms", "depth", "page")
-        views = views if page is None else views.filter(page=page)
-        views = views.with_columns(place=pl.Series(seconds.searchsorted(views["second"].to_numpy(), "right") - 1))
-        met = views.select("visit", "place").filter(changes("visit") | changes("place"))
-        met = met.hstack(piece.period.visits.select("person", "steps", "length_ms", rows=met["visit"]))
-        of_views = views.group_by("place").agg(*_OF_VIEWS, *parts_of_mean("scroll_depth", pl.col("depth")))
-        counts.append(of_views.join(met.group_by("place").agg(OF_VISITS), "place"))
-        pairs.append((met["place"].cast(pl.Int16).to_numpy(), met["person"].to_numpy()))
-    rows = pl.DataFrame({"start": starts, "visitors": selection.visitors(pairs, len(starts))})
-    rows = rows.with_columns(place=pl.int_range(pl.len()))
-    rows = rows.join(pl.concat(counts).group_by("place").sum(), "place", "left", maintain_order="left")
-    means = mean("active_time", 1000), *VISIT_MEANS, mean("scroll_depth", 100)
-    return unit, rows.select("start", "visitors", pl.col("visits", "views").fill_null(0), *means)
+    tally = Tally(len(starts))
+
+    def count(piece: Piece) -> tuple[Ints, Ints]:
+        views, period = piece.on_page(page).views("visit", "second", "active_ms", "depth"), piece.period
+        # A period has few units in it, which makes the search quick.
+        first = max(bisect_right(starts, period.oldest) - 1, 0)
+        edges = np.array(starts[first + 1 : bisect_right(starts, period.newest)], np.int64) // SECOND
+        place = first + edges.searchsorted(views["second"].to_numpy(), "right")
+        _add_views(tally, place, views)
+        met = views.select("visit", place=place).filter(changes("visit") | changes("place"))
+        visits = period.visits.select("person", "steps", "length_ms", rows=met["visit"])
+        add_visits(tally, met["place"].to_numpy(), visits)
+        return met["place"].to_numpy(), visits["person"].to_numpy()
+
+    visitors = selection.visitors(map(count, selection.pieces), len(starts))
+    rows = tally.table("place").with_columns(start=pl.Series(starts), visitors=visitors)
+    return unit, rows.select("start", "visitors", "visits", "views", _VIEW_MEANS[0], *VISIT_MEANS, _VIEW_MEANS[1])
 
 
 def _starts(span: Span) -> tuple[str, list[int]]:
@@ -134,43 +145,57 @@ def _is_unfinished(start: int, unit: str, end: int) -> bool:
 
 def arrivals(selection: Selection) -> pl.DataFrame:
     """Return each `page` and its `url` with its `arrivals`, most first."""
-    pages = selection.summed(lambda piece: piece.views("page", "step").group_by("page").sum(), "page")
-    pages = pages.select("page", selection.history.names.urls(pages["page"]), arrivals="step")
-    return pages.sort("arrivals", "url", descending=[True, False])
+    names = selection.history.names
+    tally = Tally(names.pages.height)
+    for piece in selection.pieces:
+        tally.count("arrivals", piece.where(piece.period.views["step"]).views("page")["page"].to_numpy())
+    pages = tally.table("page", "arrivals")
+    return pages.with_columns(names.urls(pages["page"])).sort("arrivals", "url", descending=[True, False])
 
 
-def by_page(selection: Selection, page: int | None = None) -> pl.DataFrame:
+def by_page(selection: Selection, page: int | None = None, *, means: bool = True) -> pl.DataFrame:
     """Return the figures of each `page`, or of one, the most visited first. `arrivals` are views less reloads."""
     names = selection.history.names
-
-    def views(piece: Piece, *columns: str) -> pl.DataFrame:
-        rows = piece.views("page", *columns)
-        return rows if page is None else rows.filter(page=page)
-
-    def count(piece: Piece) -> pl.DataFrame:
-        return (
-            views(piece, "entry", "exit", "step", "active_ms", "interest", "depth")
-            .group_by("page")
-            .agg(
-                *_OF_VIEWS,
-                *parts_of_mean("interest", pl.col("interest")),
-                *parts_of_mean("scroll_depth", pl.col("depth")),
-                entries=pl.sum("entry"),
-                exits=pl.sum("exit"),
-                arrivals=pl.sum("step"),
-            )
-        )
-
-    seen = (views(piece, "person") for piece in selection.pieces)
-    visitors = selection.visitors(
-        ((one["page"].to_numpy(), one["person"].to_numpy()) for one in seen), len(names.pages)
-    )
-    pages = selection.summed(count, "page")
+    tally = Tally(names.pages.height)
+    for whole in selection.pieces:
+        piece, visit = whole.on_page(page), whole.period.views["visit"]
+        views = piece.views("page", *(("active_ms", "depth", "interest") if means else ()))
+        numbers = views["page"].to_numpy()
+        if means:
+            _add_views(tally, numbers, views)
+            tally.add("interest", numbers, views["interest"])
+        else:
+            tally.count("views", numbers)
+        ends = {"entries": visit.ne_missing(visit.shift(1)), "exits": visit.ne_missing(visit.shift(-1))}
+        for name, wanted in {**ends, "arrivals": whole.period.views["step"]}.items():
+            tally.count(name, piece.where(wanted).views("page")["page"].to_numpy())
+    pages = tally.table("page", "views")
     pages = pages.select(
         "page",
         names.urls(pages["page"]),
-        pl.Series("visitors", visitors).gather(pages["page"]),
+        pl.Series("visitors", _visitors_of_pages(selection, page)).gather(pages["page"]),
         *("views", "entries", "exits", "arrivals"),
-        *(mean("active_time", 1000), mean("interest", 10), mean("scroll_depth", 100)),
+        *([*_VIEW_MEANS, mean("interest", 10)] if means else []),
     )
     return pages.sort("visitors", "views", "url", descending=[True, True, False])
+
+
+def _visitors_of_pages(selection: Selection, page: int | None) -> Ints:
+    """Most visitors come once. Their pages are simply counted, and only the others' must be sorted."""
+    names = selection.history.names
+    visits, once = Tally(names.people.height), Tally(names.pages.height)
+    for piece in selection.pieces:
+        visits.count("visits", piece.visits("person")["person"].to_numpy())
+    returns = visits["visits"] > 1
+    del visits
+
+    def others(whole: Piece) -> tuple[Ints, Ints]:
+        piece, period = whole.on_page(page), whole.period
+        if not piece.is_cut:
+            piece, returning = piece.where(period.views["new"]), period.per_view(returns[period.visits.array("person")])
+            once.count("visitors", piece.where(~returning).views("page")["page"].to_numpy())
+            piece = piece.where(returning)
+        views = piece.views("page", "person")
+        return views["page"].to_numpy(), views["person"].to_numpy()
+
+    return selection.visitors(map(others, selection.pieces), names.pages.height) + once["visitors"]

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from footpath.dashboard.data.period import SECOND
@@ -137,13 +138,15 @@ def _about_broken_links(query: Query) -> pl.DataFrame:
     gone, time = gone_pages(query.catalog), pl.col("second") * SECOND
     dead = {link.id for page in query.catalog.values() if gone for link in page.links if link.url in gone}
     is_dead = names.actions.select((pl.col("kind") == "clicks") & pl.col("name").is_in(list(dead))).to_series()
+    has_failed = np.zeros(names.pages.height, bool)
+    has_failed[failed["page"].to_numpy()] = True
 
     def worked(piece: Piece) -> pl.DataFrame:
-        views = piece.views("page", "second", "cached").filter(pl.col("page").is_in(failed["page"].unique().implode()))
+        views = piece.where(has_failed.take(piece.period.views.array("page"))).views("page", "second", "cached")
         return views.filter(~pl.col("cached")).group_by("page").agg(time=time.max()).with_columns(cached=False)
 
     def clicked(piece: Piece) -> pl.DataFrame:
-        done = piece.actions("person", "page", "second", only=is_dead)
+        done = piece.actions(is_dead.to_numpy(), "person", "page", "second")
         clicks = pl.concat_list(names.actions["name"].gather(done["action"]))
         return done.select("person", "page", time=time, clicks=clicks, cached=True)
 

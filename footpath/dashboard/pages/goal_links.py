@@ -2,16 +2,18 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from footpath.dashboard.data import conversions
-from footpath.dashboard.data.conversions import IS_BY_LINK
+from footpath.dashboard.data.period import Period
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.sampling import is_sampled, one_in
+from footpath.dashboard.data.sampling import one_in, sampled
 from footpath.dashboard.data.selection import Piece
 from footpath.dashboard.pages.towards import CHANCE, Aim
 from recommender.analysis.faults.evidence import is_first
 from recommender.analysis.faults.telling_links import TellingLink, telling_links
+from recommender.arrays import Flags
 
 _MOST = 50
 _KEY = ("previous", "link", "page")
@@ -36,8 +38,9 @@ def goal_links(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     every = one_in(aim.selection, most_views)
 
     def departures(piece: Piece) -> pl.DataFrame:
-        steps = conversions.steps_towards(piece, aim.goal, "person", "previous", "link", "back", "suggested")
-        return steps.filter(IS_BY_LINK, is_sampled(every)).select("person", "previous", "link", "page", "converts")
+        period, person = piece.period, piece.period.visits["person"]
+        steps = conversions.link_arrivals(piece, aim.goal, np.ones(period.views.height, bool), sampled(period, every))
+        return steps.select(*_KEY, "converts", person.gather(steps["visit"]))
 
     taken = pl.concat(map(departures, aim.selection.pieces)).filter(is_first("person", "previous"))
     links = taken.group_by("previous", "link", "page").agg(visitors=pl.sum("converts"), of=pl.len())
@@ -45,10 +48,17 @@ def goal_links(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     links = links.filter(~pl.Series(aim.goal.pages).gather(links["page"]))
     if not (found := telling_links(links, len(query.goals))[:_MOST]):
         return []
-    steps = conversions.link_steps(aim.selection, aim.goal, {one.previous for one in found})
-    wanted = pl.DataFrame(
-        [(one.previous, one.link, one.page) for one in found], {name: links.schema[name] for name in _KEY}, orient="row"
-    )
+    schema = {name: links.schema[name] for name in _KEY}
+    wanted = pl.DataFrame([(one.previous, one.link, one.page) for one in found], schema, orient="row")
+    holds, led_to = np.zeros((2, query.history.names.pages.height + 1), bool)
+    holds[wanted["previous"].to_numpy()] = led_to[wanted["page"].to_numpy()] = True
+
+    def by_those(period: Period) -> Flags:
+        previous = period.views["previous"].fill_null(len(holds) - 1).to_numpy()
+        wanted: Flags = holds.take(previous) & led_to.take(period.views.array("page"))
+        return wanted
+
+    steps = conversions.link_steps(aim.selection, aim.goal, by_those)
     estimates = aim.chain(query).of_arrivals(steps.join(wanted, _KEY, "semi", nulls_equal=True), "previous", "link")
     chances = {row[:3]: row[3:] for row in estimates.select(*_KEY, *CHANCE).rows()}
     return [_described(query, aim, one, every, chances[one.previous, one.link, one.page]) for one in found]

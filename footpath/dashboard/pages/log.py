@@ -86,8 +86,11 @@ def _search(query: Query) -> _Found:
     for piece in selection.pieces:
         chosen = piece.chosen
         if pages is not None:
-            views, chosen = piece.views("visit", "page"), np.zeros_like(chosen)
-            chosen[views["visit"].filter(pages.gather(views["page"])).to_numpy()] = True
+            matching, chosen = (
+                piece.where(pages.to_numpy().take(piece.period.views.array("page"))),
+                np.zeros_like(chosen),
+            )
+            chosen[matching.views("visit")["visit"].to_numpy()] = True
         visits = pl.Series(chosen)
         found.append((piece, visits if people is None else visits & people.gather(piece.period.visits["person"])))
     return found

@@ -108,7 +108,7 @@ def _inward(query: Query, page: int) -> pl.DataFrame:
     """Count where the arrivals came from: a page, another site's host, or null for neither."""
 
     def count(piece: Piece) -> pl.DataFrame:
-        views = piece.views("page", "step", "previous", "visit").filter("step", page=page)
+        views = piece.on_page(page).views("step", "previous", "visit").filter("step")
         traits = pl.when(pl.col("previous").is_null()).then(piece.period.visits.column("traits", views["visit"]))
         return views.with_columns(traits=traits).group_by("previous", "traits").len()
 
@@ -120,7 +120,7 @@ def _inward(query: Query, page: int) -> pl.DataFrame:
 
 def _onward(query: Query, page: int) -> pl.DataFrame:
     def count(piece: Piece) -> pl.DataFrame:
-        return piece.views("previous", "page").filter(previous=page).group_by("page").len()
+        return piece.on_page(page, "previous").views("page").group_by("page").len()
 
     found = query.selection.summed(count, "page")
     return _tally(query.history.names.urls(found["page"]), found["len"])

@@ -99,7 +99,7 @@ def _count(query: Query) -> _Counts:
         traffic.totals(selection),
         _totals_before(query),
         *traffic.over_time(selection, query.span),
-        traffic.by_page(selection).select("url", "visitors", "entries", "exits"),
+        traffic.by_page(selection, means=False).select("url", "visitors", "entries", "exits"),
         breakdowns(query.candidates(wanted), _FILTERS, goals.get(wanted)),
         {name: conversions(query.candidates(name) if name == wanted else selection, goals[name]) for name in goals},
     )

@@ -9,6 +9,7 @@ import polars as pl
 from footpath.dashboard.data import conversions, traffic
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.tally import Tally
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
 from recommender.analysis import formats
@@ -37,7 +38,10 @@ def chances(query: Query, aim: Aim, page: int) -> pl.DataFrame:
 
     def estimate() -> pl.DataFrame:
         names = query.history.names
-        found = aim.chain(query).of_arrivals(conversions.link_steps(aim.selection, aim.goal, [page]), "link")
+        steps = conversions.link_steps(
+            aim.selection, aim.goal, lambda period: period.views["previous"].eq_missing(page).to_numpy()
+        )
+        found = aim.chain(query).of_arrivals(steps, "link")
         found = found.with_columns(id=names.actions["name"].gather(found["link"]), url=names.urls(found["page"]))
         return found.select("id", "url", "steps", *CHANCE).sort("steps", "url", "id", descending=[True, False, False])
 
@@ -67,16 +71,17 @@ def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked
 
 
 def _clicks(query: Query, page: int) -> dict[str, int]:
-    done = query.selection.summed(
-        lambda piece: piece.actions("page").filter(page=page).group_by("action").len(), "action"
-    )
-    named = query.history.names.actions[done["action"]].with_columns(done["len"])
-    return dict(named.filter(kind="clicks").select("name", "len").rows())
+    actions = query.history.names.actions
+    tally, are_clicks = Tally(actions.height), (actions["kind"] == "clicks").to_numpy()
+    for piece in query.selection.pieces:
+        tally.count("clicks", piece.on_page(page).actions(are_clicks)["action"].to_numpy())
+    done = tally.table("action", "clicks")
+    return dict(zip(actions["name"].gather(done["action"]), done["clicks"], strict=True))
 
 
 def _targets(query: Query, page: int) -> dict[str, str]:
     def count(piece: Piece) -> pl.DataFrame:
-        return piece.views("previous", "link", "page").filter(previous=page).drop_nulls().group_by("link", "page").len()
+        return piece.on_page(page, "previous").views("link", "page").drop_nulls().group_by("link", "page").len()
 
     taken, names = query.selection.summed(count, "link", "page").sort("len", "page"), query.history.names
     return dict(zip(names.actions["name"].gather(taken["link"]), names.urls(taken["page"]), strict=True))

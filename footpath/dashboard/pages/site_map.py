@@ -72,7 +72,7 @@ def _outline(query: Query) -> Branch | None:
     def draw() -> Branch | None:
         if one_in(selection, _MOST_VIEWS) == 1:
             return outline(sample(selection, _MOST_VIEWS).trails, catalog)
-        pages = traffic.by_page(selection).head(_MOST_PAGES)
+        pages = traffic.by_page(selection, means=False).head(_MOST_PAGES)
         trails, every = sample(selection, _MOST_VIEWS, pages["page"].to_numpy())
         home = outline(trails, catalog)
         exact = {url: (views, visitors) for url, views, visitors in pages.select("url", "views", "visitors").rows()}

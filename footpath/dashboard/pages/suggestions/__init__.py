@@ -2,12 +2,10 @@
 
 from collections import Counter
 
-import polars as pl
-
 from footpath.dashboard.data.legend import SEPARATOR
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.tally import Tally
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.suggestions import curating, experiment, preview
 from recommender.analysis.formats import share
@@ -53,21 +51,23 @@ def answer(query: Query) -> Result:
 
 def _use(query: Query) -> tuple[int, Counter[str], Counter[str]]:
     """Count the views that showed suggestions, and how often each section was shown and taken."""
-
-    def count(piece: Piece) -> pl.DataFrame:
-        views = piece.views("shown", "suggested", "step", "back")
-        return views.group_by("shown", taken=pl.when(pl.col("step") & ~pl.col("back")).then("suggested")).len()
-
-    # Error pages have the panel too.
-    failed = pl.concat(query.selection.failures()).group_by("shown").len()
-    counts = pl.concat([query.selection.summed(count, "shown", "taken"), failed], how="diagonal_relaxed")
-    names, shown, taken = query.history.names.sections["names"], Counter[str](), Counter[str]()
-    for sections, section, times in zip(
-        names.gather(counts["shown"]), names.gather(counts["taken"]), counts["len"], strict=True
+    sections = query.history.names.sections
+    tally = Tally(sections.height)
+    for piece in query.selection.pieces:
+        views = piece.period.views
+        tally.count("shown", piece.views("shown")["shown"].drop_nulls().to_numpy())
+        tally.count(
+            "taken", piece.where(views["step"] & ~views["back"]).views("suggested")["suggested"].drop_nulls().to_numpy()
+        )
+    for failed in query.selection.failures():  # error pages have the panel too
+        tally.count("shown", failed["shown"].drop_nulls().to_numpy())
+    shown, taken = Counter[str](), Counter[str]()
+    for names, views_with, followed in zip(
+        sections["names"], tally["shown"].tolist(), tally["taken"].tolist(), strict=True
     ):
-        shown.update(dict.fromkeys(sections.split(SEPARATOR) if sections else (), times))
-        taken.update({section: times} if section else {})
-    return int(counts.drop_nulls("shown")["len"].sum()), shown, taken
+        shown.update(dict.fromkeys(names.split(SEPARATOR), views_with))
+        taken[names] += followed
+    return int(tally["shown"].sum()), +shown, +taken
 
 
 def _rate(taken: int, shown: int | None) -> float | None:
