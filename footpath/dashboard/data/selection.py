@@ -25,12 +25,12 @@ class Piece:
     rows: pl.Series | None  # their views in the dates
     is_cut: bool  # the dates may hold only a part of a visit
 
-    def views(self, *columns: str, whole: bool = False) -> pl.DataFrame:
-        """Return the chosen views, or with `whole` all those of the chosen visits.
+    def views(self, *columns: str, of: Flags | None = None) -> pl.DataFrame:
+        """Return the chosen views, or all those of the visits that `of` marks.
 
         Besides the period's columns there are `person` and `in_dates`.
         """
-        rows = pl.Series(self.period.per_view(self.chosen)) if whole and self.rows is not None else self.rows
+        rows = self.rows if of is None else pl.Series(self.period.per_view(of))
         return pl.DataFrame([self._column(name, rows) for name in columns])
 
     def _column(self, name: str, rows: pl.Series | None) -> pl.Series:
@@ -107,7 +107,7 @@ class Selection:
     def visitors(self, pairs: Iterable[tuple[Ints, Ints]], groups: int) -> Ints:
         """Count the different people in each group, given groups' numbers and people, at most one for each view."""
         # Sorting in one buffer takes a fraction of the memory of a hash table.
-        keys, filled = np.empty(self.size, np.int64), 0
+        keys, filled = np.empty(sum(piece.period.views.height for piece in self.pieces), np.int64), 0
         for group, person in pairs:
             keys[filled : filled + len(group)] = group.astype(np.int64) << 32 | person
             filled += len(group)

@@ -23,7 +23,7 @@ from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page_index import PageIndex
 
 _SHOWN = 8
-_MOST_VIEWS = 1_000_000
+_MOST_VIEWS = 500_000
 _COLUMNS = [Column("Page"), Column("Visitors", "count"), Column("Evidence", "prose"), Column("What to do", "prose")]
 
 

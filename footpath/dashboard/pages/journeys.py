@@ -69,7 +69,9 @@ def answer(query: Query) -> Result:
 def _streams(query: Query, page: int, forward: bool) -> list[Stream]:
     def count(piece: Piece) -> pl.DataFrame:
         # Whole visits, so that one which goes on past the dates does not seem to end.
-        steps = piece.views("visit", "page", "step", "in_dates", whole=True).filter("step")
+        through = np.zeros_like(piece.chosen)
+        through[piece.on_page(page).views("visit")["visit"].to_numpy()] = True
+        steps = piece.views("visit", "page", "step", "in_dates", of=through).filter("step")
         return ways(steps, (pl.col("page") == page) & pl.col("in_dates"), forward=forward, depth=_DEPTH)
 
     return flow(query.selection.summed(count, *map(str, range(_DEPTH + 1))), _WIDTH)

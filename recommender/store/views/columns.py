@@ -57,12 +57,17 @@ def packed(views: pl.DataFrame, shard: int, owner: int, kind: Kind, stored: int)
 
 
 def unpacked(
-    site: SiteStore, wanted: Iterable[Block], columns: Collection[str] = SCHEMA
+    site: SiteStore, wanted: Iterable[Block], columns: Collection[str] = SCHEMA, *where: pl.Expr
 ) -> Iterator[tuple[Block, pl.DataFrame]]:
     """Each block that still exists, with its views."""
     for block in wanted:
         if (content := blocks.load(site, block)) is not None:
-            views = pl.scan_parquet(content).select(cs.by_name(*columns, require_all=False)).collect()
+            views = (
+                pl.scan_parquet(content)
+                .filter(*where or [True])
+                .select(cs.by_name(*columns, require_all=False))
+                .collect()
+            )
             yield block, completed(views, columns)
 
 

@@ -116,8 +116,8 @@ class LogReader:
             except _BlockGoneError:
                 self._look()
 
-    def _load(self, block: Block, columns: Collection[str]) -> pl.DataFrame:
-        for _, views in unpacked(self._site, [block], columns):
+    def _load(self, block: Block, columns: Collection[str], *where: pl.Expr) -> pl.DataFrame:
+        for _, views in unpacked(self._site, [block], columns, *where):
             return views
         raise _BlockGoneError
 
@@ -148,7 +148,7 @@ class LogReader:
         near = pl.col("time").is_between(start, end)
         for block in shard.blocks:
             if block.kind == kind and block.first <= end and block.last >= start:
-                yield self._load(block, columns).filter(near)
+                yield self._load(block, columns, near)
         if kind == "reports":
             yield completed(shard.reports, columns).filter(near)
 

@@ -88,7 +88,7 @@ def test_mistakes_get_one_line(tmp_path, origin):
         (["example.org"], "not a web address"),
         (["ftp://localhost"], "not a web address"),
         ([site.url, site.url], "[[sites]]"),
-            ([], "Give the site's address"),
+        ([], "Give the site's address"),
         ([site.url, "--workers", "0"], "--workers"),
         ([site.url, "--redis", "localhost"], "redis://"),
         ([site.url, "--redis", f"unix://{tmp_path}/none.sock?ssl=true"], "redis://"),
