@@ -25,6 +25,7 @@ _IN_APP = (
     r"(?:FBA[NV]/|FB_IAB|MetaIAB|Instagram|Pinterest(?:/iOS|/Android| for)|Snapchat/|LinkedInApp|WhatsApp/|Viber/|Line/"
     r"|Twitter(?:Android| for)|MicroMessenger|Telegram-|musical_ly|GSA/|YandexSearch|baiduboxapp|NAVER\(inapp|Slack/)"
 )
+_TOOLS = "PowerShell/|WinHttp"  # which begin as browsers do
 _BROWSER = (
     r"Mozilla/|Opera|(?i:browser|\bwap\b|MIDP|UCWEB|Lynx|^E?Links|w3m|Dillo|NetSurf|Midori|Konqueror|Mosaic|Emacs)"
     r"|WebKit|Gecko|Firefox|Chrome|Safari|Instagram|FBAN/|MAUI"
@@ -62,7 +63,9 @@ def _is_robot(agent: str) -> bool:
 def robots_among(agents: "pl.Series") -> "pl.Series":
     """Tell for each agent in a log whether it is a robot, an HTTP library or a headless browser."""
     matches = agents.str.head(_MAX_LENGTH).str.contains
-    return matches(_SAYS_SO) | (matches("|".join(f"(?:{pattern})" for pattern, _ in _listed())) & ~matches(_IN_APP))
+    return matches(f"{_SAYS_SO}|{_TOOLS}") | (
+        matches("|".join(f"(?:{pattern})" for pattern, _ in _listed())) & ~matches(_IN_APP)
+    )
 
 
 def browsers_among(agents: "pl.Series") -> "pl.Series":

@@ -94,8 +94,9 @@ def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) ->
 
 
 def _add_sites(store: Store, sites: tuple[Site, ...]) -> None:
-    if len(sites) == 1 and imports.name_site(store, sites[0].name):
-        note(f"The imported views, which named no site, now belong to {sites[0].name}.")
+    if len(sites) == 1 and (former := imports.name_site(store, sites[0].name)):
+        named = "no site" if former == imports.UNNAMED else former
+        note(f"The imported views, which named {named}, now belong to {sites[0].name}.")
     served = {site.name for site in sites}
     filled = [name for name in store.site_names() if name not in served and not log.is_empty(store.site(name))]
     for site in sites:

@@ -32,6 +32,10 @@ _HEADINGS = {"trail": "trail"}
 _SAMPLE = 10_000  # lines that tell a table from bare trails, and show the decimal mark
 _MSNBC_NAMES, _MSNBC_TRAILS = "% Different categories", "% Sequences"
 _WIKISPEEDIA_GAME = re.compile(r"[0-9a-f]{16}\t\d+\t\d+\t([^\t]+)")
+# A spreadsheet's last row: the word, and beside it only numbers.
+_TOTAL = re.compile(
+    r"""[\s",;|]*+(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt\w*)[\s\d":.,;|%'+-]*+""", re.I
+)
 _NOT_TRAILS = {
     r"\S+ \S+ \S+ \[\d\d/|#Fields:": "It is an access log. Run `footpath import` on it, then analyse with no FILE.",
     r"(?i)(?=.*\bvisitor\b)(?=.*\btime\b)(?=.*\burl\b)": "It is a table of views. Run `footpath import` on it, then "
@@ -100,11 +104,15 @@ def _table(lines: Lines) -> TrailSet | None:
         if len(names) == 1:
             if re.search(r"[\t;,|]", top[at - 1]):
                 continue  # split at the wrong delimiter
-            return None if at > 1 and top[at - 2].strip() else _of_lines(islice(lines, at, None))
-        rows = [tables.cells(line, header.delimiter) for line in sample[at:]]
+            return None if at > 1 and top[at - 2].strip() else _of_lines(_without_totals(islice(lines, at, None)))
+        rows = [tables.cells(line, header.delimiter) for line in _without_totals(sample[at:])]
         rows = [row for row in rows if any(row) and row != names and (len(row) >= len(names) or not is_remark(row[0]))]
         are_pages = not {*names}.isdisjoint(cell for row in rows for cell in row if cell)
         has_steps = any(re.search(r"[\s;,>→]", cell) for row in rows for cell in row[place : place + 1])
+        if rows and not are_pages and all(len(row) > place and row[place] in NO_TEXT for row in rows):
+            if len(trails := _of_rows(lines, header)):
+                return trails
+            raise FootpathError(f"Its column {names[place]} is empty. Put a trail in each row, as in `home tea cart`.")
         is_even = len(set(map(len, rows))) == 1
         if (has_steps and is_even) or (not are_pages and (has_steps or at == 1)):
             is_ragged = len({sum(map(bool, row[place:])) for row in rows} - {0}) > 1
@@ -113,8 +121,12 @@ def _table(lines: Lines) -> TrailSet | None:
             # A spreadsheet with one step to a cell has a heading only over the first. No step may be cut off.
             if place:
                 return _of_rows(lines, header._replace(names=names[: place + 1]))
-            return _of_lines(islice(lines, at, None))
+            return _of_lines(_without_totals(islice(lines, at, None)))
     return None
+
+
+def _without_totals(lines: Iterable[str]) -> Iterator[str]:
+    return ("" if _TOTAL.fullmatch(line) else line for line in lines)
 
 
 def _of_rows(lines: Lines, header: tables.Header) -> TrailSet:
@@ -122,7 +134,8 @@ def _of_rows(lines: Lines, header: tables.Header) -> TrailSet:
 
     names = [name for name in header.names if name and name != header.fields["trail"]]
     features = _Features(len(names))
-    found = (row for _, row in tables.rows(lines, header, [header.fields["trail"], *names]) if row[0] not in NO_TEXT)
+    numbered = tables.rows(_without_totals(lines), header, [header.fields["trail"], *names])
+    found = (row for _, row in numbered if row[0] not in NO_TEXT)
     with kept() as cells:
         for rows in _batches(found):
             texts, *columns = zip(*rows, strict=True)

@@ -105,8 +105,7 @@ class ImportJob:
     @functools.cached_property
     def _sieve(self) -> Sieve:
         # The site's views are still the unnamed site's, if this import will give that its name.
-        unnamed = imports.would_name_site(self._store, self._report.site)
-        coverage = Coverage(self._store.site(imports.UNNAMED if unnamed else self._report.site))
+        coverage = Coverage(self._store.site(imports.waiting_for(self._store, self._report.site) or self._report.site))
         return Sieve(self._report.site, self._settings, functools.cache(self._key), coverage)
 
     def _key(self) -> bytes:
@@ -130,7 +129,7 @@ class ImportJob:
     def _store_views(self) -> None:
         report, coverage = self._report, self._sieve.coverage
         site, record = coverage.site, None
-        screening = Screening(self._sieve.evidence)
+        screening = Screening(self._sieve.clues)
         self._staging.screen(screening, FormerViews(site))
         report.dropped += screening.dropped
         if not report.dry_run:

@@ -11,7 +11,7 @@ import polars as pl
 
 from recommender.agents import browsers_among, robots_among
 from recommender.catalog.page import Refusal
-from recommender.importing.behaviour.evidence import Evidence
+from recommender.importing.behaviour.clues import Clues
 from recommender.importing.coverage import Coverage
 from recommender.importing.dimensions import Dimensions
 from recommender.importing.distinct import SHORT, mapped, remembering
@@ -48,7 +48,7 @@ class Sieve:
         self.addresses: Counter[str] = Counter()  # the busiest, in memory only
         self.log_views = 0
         self.coverage = coverage
-        self.evidence = Evidence()
+        self.clues = Clues()
         self._host = host
         self._excluded = PathPatterns(settings.exclude)
         self._page = remembering(functools.partial(clean, rules=settings.url_rules()))
@@ -113,7 +113,7 @@ class Sieve:
         rows = self._without(rows, "method", pl.col("method").str.to_uppercase() != "GET")
         rows = self._without(rows, "status", ~pl.col("status").is_in([200, 203, 304]).fill_null(False))
         by_name = rows.select(is_probably_file(pl.col("target"))).to_series()
-        self.evidence.note(rows, by_name)
+        self.clues.note(rows, by_name)
         is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), by_name)
         unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
         rows = self._without(rows, "not_a_page", is_file | unseen | pl.col("target").str.starts_with(_OURS))
@@ -176,7 +176,7 @@ class Sieve:
             visit=mapped(rows["visit"], self._visit, pl.Int64()),
         )
         if is_log:
-            views = views.hstack(Evidence.described(rows)).with_columns(rows["listed"])
+            views = views.hstack(Clues.described(rows)).with_columns(rows["listed"])
         return views.with_columns(self._former(rows)) if "former_visitor" in rows else views
 
     def _former(self, rows: pl.DataFrame) -> list[pl.Series]:

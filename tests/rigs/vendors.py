@@ -158,6 +158,7 @@ LOGS = {
     "balancer first": lines(lambda hit: f"{BALANCER} {hit.line}"),
     "balancer second": lines(lambda hit: f"{hit.address} {BALANCER} - - {hit.after_user}"),
     "list and balancer": lines(lambda hit: f"10.9.9.{hit.second}, {hit.address} {BALANCER} - - {hit.after_user}"),
+    "forwarded last": lines(lambda hit: f'10.0.0.1 - - {hit.after_user} rt=0.1 "example.org" "{hit.address}"'),
     "private head": lines(lambda hit: f'10.0.0.1 - - {hit.after_user} "unknown, 10.2.0.{hit.second}, {hit.address}"'),
     "ingress-nginx": lines(lambda hit: f"10.0.0.1 - [{hit.address}] - - {hit.after_user} 90 0.2 [web] 10.1.0.2:80"),
     "proxy manager": lines(

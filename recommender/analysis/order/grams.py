@@ -51,17 +51,26 @@ class Grams(NamedTuple):
         columns = []
         for _ in range(depth + 1):
             key, column = np.divmod(key, size)
-            columns.append(column)
-        return cls(names, size, columns[0], columns[:0:-1], key, weight)
+            columns.append(column.astype(target.dtype))
+        return cls(names, size, columns[0], columns[:0:-1], key.astype(fold.dtype), weight)
 
     def chains(self) -> Iterator[Chain]:
         """Yield the chain of order 0, then of order 1, and so on."""
         context: Ints = np.zeros(len(self.target), np.int64)
         for earlier in (None, *self.history):
             if earlier is not None:
-                context = np.unique_inverse(context * self.size + earlier).inverse_indices
-            pairs, of_gram = np.unique_inverse(context * self.size + self.target)
+                context = _numbered(context * self.size + earlier)[1]
+            pairs, of_gram = _numbered(context * self.size + self.target)
             yield Chain(pairs // self.size, totals(of_gram, self.weight), of_gram)
+
+
+def _numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct keys, and each key's place among them. Small keys need no sort, and far less memory."""
+    if (span := int(keys.max()) + 1) > 4 * len(keys):
+        return np.unique_inverse(keys)
+    used = np.zeros(span, bool)
+    used[keys] = True
+    return np.flatnonzero(used), (used.cumsum(dtype=np.int32) - 1)[keys].astype(np.int64)
 
 
 def totals(groups: Ints, weights: Ints, size: int = 0) -> Ints:

@@ -5,7 +5,7 @@ They follow their referrer sooner than a reader can. They are not shown, so noth
 
 import polars as pl
 
-from recommender.importing.behaviour.evidence import Evidence
+from recommender.importing.behaviour.clues import Clues
 
 _HASTY = 3_000_000  # microseconds after the referrer was asked for
 _MANY = 10
@@ -14,9 +14,9 @@ _BURST = 3  # pages that are asked for hastily from one view
 _IN_ONE_SECOND = 4  # at any time, as when links scroll into sight
 
 
-def with_delays(views: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     """Add to some visitors' requests, which are in order of time, what `shapes_in` and `is_background` need."""
-    referrers = evidence.referrers
+    referrers = clues.referrers
     earlier = views.select("visitor", came="asked", since="time", size_before="size")
     views = views.join_asof(
         earlier, left_on="time", right_on="since", by=["visitor", "came"], coalesce=False, check_sortedness=False

@@ -5,58 +5,73 @@ Only the requests that make the pattern are dropped, since people may share the 
 
 import polars as pl
 
-from recommender.importing.behaviour.evidence import Evidence
+from recommender.importing.behaviour.clues import Clues
 
 _SECOND = 1_000_000
-_BEATS = 8  # requests for one address
-_SHORTEST_BEAT = 10 * _SECOND
-_ON_THE_BEAT = 0.7  # of their gaps
-_RUN = 15  # pages
-_BRISK = 3 * _SECOND  # for each of them
+_BEATS = 8  # requests for one page
+_SHORTEST_BEAT = 10 * _SECOND  # or half of that, for four times as many
+_MOST_MISSED = 4  # beats in a row
+_ON_THE_BEAT = 0.7  # of the gaps
+_RUNS = {15: 45 * _SECOND, 10: 5 * _SECOND}  # so many pages in so long
 
 
 def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
     """Return the `row` of each request that repeats like clockwork. `views` are in order of time.
 
-    `has_people` says that the log shows referrers or files for some. A made-up log has neither, and even gaps.
+    `has_people` says that the log shows referrers or files for some. Where it shows neither, even gaps are too little
+    to go by for a visitor of several pages.
     """
-    series = ("visitor", "asked", "came", "referred")
-    views = views.with_columns(alone=pl.col("asked").min().over("visitor") == pl.col("asked").max().over("visitor"))
-    # To come from a page again and again is to browse, unless the page reloads itself or fetches what is never shown.
-    unprompted = pl.col("came").is_null() | (pl.col("came") == pl.col("asked")) | (pl.col("telling") & ~pl.col("shown"))
-    views = views.filter(pl.len().over(series) >= _BEATS, unprompted, pl.col("alone") | has_people)
-    views = views.with_columns(gap=pl.col("time").diff().over(series))
-    beat = pl.col("gap").median().over(series)
-    on_beat = (pl.col("gap") - beat).abs() <= (beat / 10).clip(_SECOND, 30 * _SECOND)
-    views = views.with_columns(on_beat=on_beat & (beat >= _SHORTEST_BEAT))
-    views = views.with_columns(starts=pl.col("on_beat").shift(-1).over(series))
-    # A person opened the page that then reloads itself, if a link led there or they read other pages too.
-    by_hand = pl.col("came").is_null() & pl.col("referred").fill_null(~pl.col("alone"))
-    is_regular = pl.col("on_beat").mean().over(series) >= _ON_THE_BEAT
-    return views.filter(is_regular, pl.col("on_beat") | (pl.col("starts") & ~by_hand))["row"]
-
-
-def scraped(views: pl.DataFrame, evidence: Evidence, *, has_people: bool) -> pl.Series:
-    """Return the `row` of each request in a long, fast run over different pages that no browser would leave."""
-    views = views.filter(pl.len().over("visitor") >= _RUN, has_people).sort("visitor", maintain_order=True)
-    # Those with and without a referrer are looked at apart, so that a person is not part of a scraper's run.
-    views = views.with_columns(linked=pl.col("referred").fill_null(False)).sort(
-        "visitor", "linked", maintain_order=True
+    page, came, gap = pl.col("url").hash(), pl.col("came"), pl.col("gap")
+    views = views.filter(pl.len().over("visitor") >= _BEATS)
+    views = views.with_columns(
+        alone=page.min().over("visitor") == page.max().over("visitor"),
+        series=pl.struct("visitor", "url", "came", "referred").hash(),
     )
-    time, same = pl.col("time"), pl.struct("visitor", "linked").rle_id()
-    begins = (same.shift(1 - _RUN) == same) & (time.shift(1 - _RUN) - time <= _RUN * _BRISK)
-    views = views.with_columns(fast=begins.fill_null(False).cast(pl.UInt8).rolling_max(_RUN, min_samples=1) > 0)
-    views = views.filter("fast").with_columns(run=((same.diff() != 0) | (time.diff() > _RUN * _BRISK)).cum_sum())
-    pages, seconds = pl.len().over(run := pl.col("run").fill_null(0)), (time.max() - time.min()).over(run) / _SECOND
-    bare = ~pl.col("who").is_in(evidence.loaders.implode()) & (len(evidence.loaders) > 0)
-    seldom_shown = pl.col("opened").mean().over(run) < 0.2
+    # To come from a page again and again is to browse, unless the page reloads itself or fetches what is never shown.
+    unprompted = came.is_null() | (came == pl.col("asked")) | (pl.col("telling") & ~pl.col("shown"))
+    requests = pl.len().over("series")
+    views = views.filter(requests >= _BEATS, unprompted, pl.col("alone") | has_people)
+    views = views.with_columns(gap=pl.col("time").diff().over("series"))
+    views = views.with_columns(beat=gap.median().over("series"))
+    beat = pl.col("beat")
+    leeway = (beat / 10).clip(_SECOND, 30 * _SECOND)
+    is_slow = (beat >= _SHORTEST_BEAT) | ((2 * beat >= _SHORTEST_BEAT) & (requests >= 4 * _BEATS))
+    views = views.filter(is_slow, ((gap - beat).abs() <= leeway).mean().over("series") >= _ON_THE_BEAT)
+    views = views.with_columns(on_beat=(gap - (gap / beat).round().clip(1, _MOST_MISSED + 1) * beat).abs() <= leeway)
+    # A person opened the page that then reloads itself, if a link led there or they read other pages too.
+    by_hand = came.is_null() & pl.col("referred").fill_null(~pl.col("alone"))
+    return views.filter(pl.col("on_beat") | (pl.col("on_beat").shift(-1).over("series") & ~by_hand))["row"]
+
+
+def scraped(views: pl.DataFrame, clues: Clues, *, has_people: bool) -> pl.Series:
+    """Return the `row` of each request in a long, fast run over different pages that no browser would leave."""
+    views = views.filter(pl.len().over("visitor") >= min(_RUNS), has_people)
+    # Those with and without a link are looked at apart, so that a person is not part of a scraper's run.
+    views = views.with_columns(linked=pl.col("came").is_not_null()).sort("visitor", "linked", maintain_order=True)
+    views = views.with_columns(series=pl.struct("visitor", "linked").rle_id())
+    time, series = pl.col("time"), pl.col("series")
+    views = views.filter(pl.any_horizontal(_in_a_run(pages, span) for pages, span in _RUNS.items()))
+    begins = (series != series.shift()) | (time.diff() > max(_RUNS.values()))
+    views = views.with_columns(run=begins.fill_null(True).cum_sum())
+
+    pages, different = pl.len().over("run"), pl.col("asked").n_unique().over("run")
     # A browser with a warm cache loads no files either, but cannot open a page a second for long.
+    is_frantic = (time.max() - time.min()).over("run") <= pages * _SECOND
+    is_bare = ~pl.col("who").is_in(clues.loaders.implode()) & (len(clues.loaders) > 0)
+    seldom_shown = pl.col("opened").mean().over("run") < 0.2
     is_robot = (
         pl.when(pl.col("linked"))
-        .then(bare & (seconds <= pages))
+        .then(is_bare & is_frantic)
         .when(pl.col("referred").is_null())
-        .then(bare)
-        .otherwise(seldom_shown | (pages >= 2 * _RUN))
+        .then(is_bare)
+        .otherwise(seldom_shown | (is_frantic & ~pl.col("referred") & (pages >= 2 * max(_RUNS))))
     )
-    is_varied = pl.col("asked").n_unique().over(run) >= 0.8 * pages
-    return views.filter(is_robot, is_varied, ~(seldom_shown & pl.col("opened") & ~bare))["row"]
+    is_varied = (different >= 0.8 * pages) | (is_bare & is_frantic & ~pl.col("linked") & (different >= 5))
+    is_a_persons = seldom_shown & pl.col("opened") & ~is_bare
+    return views.filter(is_robot, is_varied, ~is_a_persons)["row"]
+
+
+def _in_a_run(pages: int, span: int) -> pl.Expr:
+    time, series = pl.col("time"), pl.col("series")
+    begins = (series.shift(1 - pages) == series) & (time.shift(1 - pages) - time <= span)
+    return begins.fill_null(False).cast(pl.UInt8).rolling_max(pages, min_samples=1) > 0

@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from recommender.importing.behaviour import background, robots
-from recommender.importing.behaviour.evidence import COLUMNS, Evidence
+from recommender.importing.behaviour.clues import COLUMNS, Clues
 
 _WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "shown", "telling", "opened")
 
@@ -15,16 +15,16 @@ _WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "shown", "tell
 class Screening:
     """Call `studied` with each shard, and then `kept` with what it returned for each."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, clues: Clues) -> None:
         self.dropped: Counter[str] = Counter()
-        self._evidence = evidence
+        self._clues = clues
         self._shapes: list[pl.DataFrame] = []
         self._has_links = False
 
     def studied(self, views: pl.DataFrame) -> pl.DataFrame:
         if "asked" not in views:  # only tables
             return views
-        views = background.with_delays(views, self._evidence)
+        views = background.with_delays(views, self._clues)
         self._shapes.append(background.shapes_in(views))
         self._has_links |= bool(views["came"].count())
         return views
@@ -34,11 +34,11 @@ class Screening:
             return views
         views = views.with_row_index("row")
         left, gone = views.drop_nulls("asked"), []
-        has_people = self._has_links or len(self._evidence.loaders) > 0
+        has_people = self._has_links or len(self._clues.loaders) > 0
         rules: dict[str, Callable[[], pl.Series]] = {
             "background": lambda: left.drop_nulls("came").filter(background.is_background(self._background))["row"],
             "monitor": lambda: robots.monitored(left, has_people=has_people),
-            "scraper": lambda: robots.scraped(left, self._evidence, has_people=has_people),
+            "scraper": lambda: robots.scraped(left, self._clues, has_people=has_people),
         }
         for reason, rule in rules.items():
             gone.append(rows := rule())

@@ -148,9 +148,9 @@ DIALECTS = (
     ),
     Dialect(
         "PostHog",
-        ("event distinctid currenturl", "event distinctid pathname"),
+        ("event currenturl", "event distinctid pathname"),
         {
-            "visitor": "distinctid",
+            "visitor": "distinctid personid " + HEADINGS["visitor"],
             "time": "timestamp time",
             "target": "currenturl pathname",
             "event": "event",

@@ -17,7 +17,7 @@ def _header(*names: str) -> str:
 # The best name comes first. Names are compared without case and punctuation.
 HEADINGS = {
     "visitor": "visitor visitorid userid user clientid userpseudoid anonymousid distinctid",
-    "visit": "visit visitid session sessionid",
+    "visit": "visit visitid session sessionid idvisit",
     "time": "timeiso8601 timelocal msec time timestamp ts datetime eventtime eventtimestamp starttime"
     " edgestarttimestamp startutc timestampms createdat startlocal edgeendtimestamp",
     "date": "date day",

@@ -20,7 +20,7 @@ def _captured(headers: str, shape: str) -> pl.Expr:
 
 
 _IP = r"(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*|unknown)"
-_CLIENT = r"(?:[^ ,:|-][^ ,:]*(?::[0-9]*)?|\[?[0-9a-fA-F:.]+(?:%\w+)?\]?(?::[0-9]+)?)"
+_CLIENT = r"(?:[^ ,:|(\x22-][^ ,:)\x22]*(?::[0-9]*)?|\[?[0-9a-fA-F:.]+(?:%\w+)?\]?(?::[0-9]+)?)"
 _HOST = r"(?:[\w.*-]*[\pL_][\w.-]*(?::[0-9]+)?|(?:[0-9.]+|\[[0-9a-f:]+\]):[0-9]+)"
 _HOPS = r"(?:unknown|[0-9a-fA-F.:, \[\]])+"
 _REQUEST = rf'"(?P<request>{QUOTED})"'
@@ -32,7 +32,10 @@ LAYOUTS = {
         # `front` is a second address. `lines` finds out which of the two is the balancer's.
         rf'^(?:(?P<host>{_HOST}) )?(?:"?(?P<front>{_IP}(?:, ?{_IP})*|-)"? )?'
         rf'[("]?(?P<address>{_CLIENT}(?:, ?[^ ,]+)*?)[)"]? (?:-|[A-Za-z_][^ :]*|"-") [^ ]+(?: [^ \[]+)? '
-        rf'{_FROM_THE_TIME}(?: {_REFERER_AND_AGENT}(?: "?(?P<forwarded>{_HOPS}))?|$| [^"])',
+        rf'{_FROM_THE_TIME}(?: {_REFERER_AND_AGENT}(?: "?(?P<forwarded>{_HOPS}))?'
+        rf'(?:.*?(?: "|(?i:xff|forwarded\w*)="?)(?P<later>{_IP}(?:, ?{_IP})*)(?:"| |$))?|$| [^"])',
+        # An address further on may be anything, so it counts only where the others are private.
+        {"address": pl.concat_str("address", "later", separator=",", ignore_nulls=True)},
         shortcut=r'^(?P<address>[0-9a-f][0-9a-f.:]*) - [^ \[]+ \[(?P<time>[^\]]+)\] "(?P<request>[^"\\]*)" '
         r"(?P<status>[0-9]{3}) (?P<size>[^ ]+)"
         r'(?: "(?P<referer>[^"\\]*)" "(?P<agent>[^"\\]*)"(?: "(?P<forwarded>[^"\\]*)")?)?$',

@@ -29,11 +29,13 @@ def matched(chunks: Iterable[pl.DataFrame], layout: Layout) -> Iterator[pl.DataF
 
 
 def _fields(lines: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    rows = _groups(lines, layout.shortcut or layout.pattern)
-    if layout.shortcut and (missed := rows["time"].is_null()).any():
-        rows = pl.concat([rows.filter(~missed), _groups(lines.filter(missed), layout.pattern)], how="diagonal")
-        rows = rows.sort("line")
-    return rows.with_columns(**layout.derived).select(pl.exclude("^part[0-9]+$"))
+    if not layout.shortcut:
+        return _groups(lines, layout.pattern).with_columns(**layout.derived).select(pl.exclude("^part[0-9]+$"))
+    rows = _groups(lines, layout.shortcut)
+    if not (missed := rows["time"].is_null()).any():
+        return rows
+    others = _fields(lines.filter(missed), layout._replace(shortcut=""))
+    return pl.concat([rows.filter(~missed), others], how="diagonal").sort("line")
 
 
 def _groups(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 
 from recommender.files.frames import not_blank
 
-_DEEPEST = 5
+_DEEPEST = 6
 # The keys under which a collector keeps the line: Docker and Fluent Bit, journald, Google, CloudWatch, Loki.
 _ENVELOPES = ("log", "MESSAGE", "textPayload", "jsonPayload", "message", "@message", "line")
 _STAMP = r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ][0-9:.,]+(?:Z|[+-][0-9:]+)?"
@@ -16,12 +16,13 @@ _COLOURS = r"\x1b\[[0-9;]*m"
 _PREFIXES = {
     # Caddy's console has the time only here.
     rf"({_STAMP}|[0-9][0-9.e+]+)\s+[A-Za-z]+\s+http\.log\.access[^{{]*\{{": '{"ts":"${1}",',
-    r"[\w.-]+ +\| ?": "",  # Compose
-    r"\[[\w./-]+\] ": "",  # kubectl logs --prefix
+    r"[\w.@-]+ +\| ?": "",  # Compose and Swarm
     r"<[0-9]+>1 (?:\S+ ){5}(?:-|\[.*?\]) ": "",  # syslog, by RFC 5424
     rf"{_STAMP} std(?:out|err) [FP] ": "",  # containerd and CRI-O
     r'(?:<[0-9]+>)?(?:[^"{ ]+ +){0,6}?[\w./@-]+(?:\[[\w.]+\])?: ': "",  # syslog and journalctl
     rf"{_STAMP}\s+": "",  # docker logs -t
+    r"[A-Z][a-z]{2} [ 0-9][0-9] [0-9:.]{8,} ": "",  # syslog with no tag
+    r"[\w-]*\[[\w./-]+\] ?": "",  # kubectl logs --prefix, and Fly.io
     r"[\w./-]+\.log(?:[.-][\w.]+)?:": "",  # grep
     r"[A-Za-z][\w/-]* +": "",  # the name of a machine, pod or stream
 }

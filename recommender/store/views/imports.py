@@ -7,9 +7,10 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from recommender.errors import FootpathError
-from recommender.store import open_pages
+from recommender.site import known_as
+from recommender.store import catalog, open_pages
 from recommender.store.redis.connection import SHARDS, SiteStore, Store
-from recommender.store.views import blocks, marks
+from recommender.store.views import blocks, log, marks
 from recommender.store.views.blocks import Change
 
 # Where views wait that were imported before anything named their site.
@@ -83,17 +84,28 @@ def undo(site: SiteStore, number: int) -> None:
     forget(site, number)
 
 
-def would_name_site(store: Store, name: str) -> bool:
-    """Whether the unnamed site's imports must be `name`'s: there is no other site, and `name` has no imports."""
+def waiting_for(store: Store, name: str) -> str | None:
+    """Return the site whose imports must be `name`'s, if there is one.
+
+    That is the unnamed site if it is the only other one, or the same host with or without `www.` if that was never
+    served. `name` itself must have no imports.
+    """
     names = store.site_names()
-    return set(names) - {name} == {UNNAMED} and not (name in names and listed(store.site(name)))
+    if name in names and listed(store.site(name)):
+        return None
+    if set(names) - {name} == {UNNAMED}:
+        return UNNAMED
+    if (twin := store.site(known_as(name, names))).name == name or catalog.status(twin):
+        return None
+    is_tracked = any(log.length(twin, shard) for shard in range(SHARDS)) or 0 in sizes(twin)
+    return None if is_tracked else twin.name
 
 
-def name_site(store: Store, name: str) -> bool:
-    """Move the unnamed site's imports to `name` if `would_name_site` says so, and return whether it did."""
-    if not would_name_site(store, name):
-        return False
-    unnamed, site = store.site(UNNAMED), store.site(name)
+def name_site(store: Store, name: str) -> str | None:
+    """Move to `name` the imports of the site that is `waiting_for` it, and return that site's name."""
+    if (waiting := waiting_for(store, name)) is None:
+        return None
+    unnamed, site = store.site(waiting), store.site(name)
     site.redis.set(site.key("last-import"), unnamed.redis.get(unnamed.key("last-import")) or 0)
     marks.copy(unnamed, site)
     if months := unnamed.redis.get(unnamed.key("retention")):
@@ -103,14 +115,14 @@ def name_site(store: Store, name: str) -> bool:
     open_pages.copy_popular(unnamed, site)
     for record in listed(unnamed):
         save(site, record)
-    store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", UNNAMED)])
+    store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", waiting)])
     blocks.remove(unnamed, lambda block: True)
     marks.delete(unnamed)
     for part in ("imports", "last-import", "snapshot", "scrubbed", "timeline", "retention", "popular"):
         store.redis.delete(unnamed.key(part))
     for shard in range(SHARDS):
         store.redis.delete(unnamed.shard_key(shard, "removals"), unnamed.shard_key(shard, "interruptions"))
-    return True
+    return waiting
 
 
 def _copy_shard(source: SiteStore, target: SiteStore, shard: int) -> None:

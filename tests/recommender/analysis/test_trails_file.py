@@ -7,6 +7,7 @@ import pytest
 
 from recommender.analysis.trails_file import read_trails
 from recommender.errors import FootpathError
+from tests.rigs.vendors import workbook
 
 TRAILS = [["a", "b", "b"], ["c"], ["b", "a"]]
 
@@ -62,6 +63,21 @@ def test_names_and_published_layouts(read, content, trails):
     assert list(read(content)) == trails
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'trail,n\na b,2\nb c,3\nGrand Total:,"1,205"\n',
+        "id;trail\n1;a b\n2;b c\nTOTAL;2\n",
+        "trail\na b\nb c\n\nTotal\n",
+        "trail,\na,b\nb,c\nSum,2\n",
+        pytest.param(workbook([["Trail", "n"], ["a b", 2], ["b c", 3], [], ["Total", 5]]), id="workbook"),
+    ],
+)
+def test_a_tables_total_is_no_trail(read, content):
+    trails = read(content)
+    assert (len(trails), trails.names) == (2, ["a", "b", "c"])
+
+
 def test_a_table_gives_features(read, tmp_path):
     trails = read('Visits in May\n\nage,Trail,device\n31,"a,b,b",phone\n9,,none\nn/a,c,tablet\n45,"b,a",phone\n')
     assert (list(trails), trails.features.rows()) == (TRAILS, [(31, "phone"), (None, "tablet"), (45, "phone")])
@@ -90,6 +106,9 @@ def test_features_are_numbers_however_they_are_written(read, content):
     [
         ("", "no trails"),
         ("device,trail\n", "no trails"),
+        ("Report\n\nid;Trail;device\n1;;phone\n2;;tablet\nTotal;2;\n", "column Trail is empty"),
+        ("trail,\n,a b\n,b c\n", "column trail is empty"),
+        pytest.param(workbook([["a b"]], [], [["b c"]]), "several sheets", id="workbook"),
         ("device,trail,,\nphone,a,b,c\nphone,b,,", "Line 2 has more cells"),
         (b"PAR1 and no more", "cannot be read as Parquet"),
         (gzip.compress(b"a b c\n" * 99, mtime=0)[:-9], "Check that it is whole"),

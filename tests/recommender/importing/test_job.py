@@ -14,6 +14,7 @@ from recommender.store.views.columns import packed
 from recommender.store.views.export import write_export
 from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
 from recommender.view import View
+from tests.rigs.countries import write_database
 from tests.rigs.logs import START, line
 
 DAY = 86_400
@@ -190,6 +191,37 @@ def test_the_unnamed_site_takes_the_first_name(importer):
     assert importer.store.site_names() == ["example.org"]
     assert imports.sizes(importer.site) == {1: 50, 2: 150}
     assert not importer.store.redis.keys("*unnamed*")
+
+
+def test_a_host_is_one_site_with_and_without_www(importer):
+    importer(CROWD[0], site="www.example.org")
+    assert importer(CROWD[0] + CROWD[1]).site == "www.example.org"
+    assert imports.name_site(importer.store, "example.org") == "www.example.org", "as when it is first served"
+    assert (importer.store.site_names(), len(importer.views())) == (["example.org"], 2)
+    report_views(importer, DAY)
+    assert imports.name_site(importer.store, "www.example.org") is None
+
+
+def test_staff_and_their_pages_are_left_out_of_a_log(importer):
+    log_format = '$remote_addr - - [$time_local] "$request" $status $size "$http_referer" "$http_cookie"'
+    text = line(0, "/a", agent="a=1; editor=ann") + line(1, "/a", address="203.0.113.5") + line(2, "/wp-admin/")
+    settings = {"staff_addresses": ("203.0.113.0/24",), "staff_cookies": ("editor",)}
+    report = importer(text + line(3, "/a", agent="a=1"), log_format=log_format, settings=settings)
+    assert (report.kept, report.dropped) == (1, {"staff": 2, "back_office": 1})
+
+
+def test_a_bare_name_is_a_robots_only_in_a_log_that_names_browsers(importer):
+    assert importer(line(0, "/a", agent="9f86d081")).kept == 1
+    assert importer(line(1, "/a", agent="node") + line(2, "/a")).dropped == {"robot": 1}
+
+
+def test_a_log_gives_the_fields_that_the_tracker_does(importer, tmp_path):
+    database = write_database(tmp_path / "countries.mmdb", {"country": {"iso_code": "SE"}})
+    text = line(0, "/?s=Green+tea&utm_campaign=spring&utm_medium=mail")
+    importer(text, settings={"country_database": str(database), "search_terms": True})
+    assert importer.views("url", "search", "campaign", "utm_medium", "browser", "language", "country", "events") == [
+        ("/?s=_masked_", "green tea", "spring", "mail", "Firefox", None, "SE", None)
+    ]
 
 
 @pytest.mark.parametrize("shard", [0, 8, 15])

@@ -61,10 +61,10 @@ def test_of_a_burst_of_prefetches_only_the_page_that_was_then_opened_counts(impo
 
 @pytest.mark.parametrize("period", [30, 60, 3600])
 def test_a_monitor_is_dropped_and_a_person_at_its_address_is_not(importer, period):
-    jitter = random.Random(period)
-    beats = "".join(line(5 + period * at + jitter.randint(0, 2), "/") for at in range(12))
+    jitter, due = random.Random(period), [at for at in range(22) if at not in (15, 17)]
+    beats = "".join(line(5 + period * at + jitter.randint(0, 2), f"/?t={10**9 + at}") for at in due)
     report = importer(reading(start=3) + beats + line(5 + period * 9 // 2, "/"))
-    assert (report.dropped["monitor"], sorted(pages(importer))) == (12, sorted(["/", *POSTS]))
+    assert (report.dropped["monitor"], sorted(pages(importer))) == (20, sorted(["/", *POSTS]))
 
 
 def test_a_person_who_reloads_or_comes_every_morning_is_no_monitor(importer):

@@ -6,7 +6,7 @@ import polars as pl
 
 from recommender.importing.requests import ABSOLUTE
 
-# The columns that `Evidence.described` adds.
+# The columns that `Clues.described` adds.
 COLUMNS = ("asked", "came", "referred", "who", "size", "shape", "echo", "queried", "hinted", "certain")
 # With only these a query is a reader's own choice, however soon it follows.
 _CHOICES = (
@@ -27,7 +27,7 @@ def who() -> pl.Expr:
     return pl.col("address").hash() ^ pl.col("agent").hash(1)
 
 
-class Evidence:
+class Clues:
     """Call `note` with all the requests, and `described` with those that may be views. Read the rest after that."""
 
     def __init__(self) -> None:

@@ -1,0 +1,43 @@
+"""Writes what 0.1.0 made of files that it misread: `python -m tests.promises.make_misread COMMAND...`.
+
+COMMAND runs that release's `footpath`. The archive gets each file, and a backup of a store that imported only it.
+"""
+
+import json
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from tests.rigs.vendors import HITS, LOGS, WITHOUT_SOURCES, lines
+
+ARCHIVE = Path(__file__).parent / "format-1" / "misread.tar.xz"
+_END = ' %>s %U%q "%{User-Agent}i"'
+
+
+def _written(start, when):
+    return lines(
+        lambda hit: f'{hit.address} {hit.at(when)} {hit.status} {hit.url} "{hit.agent}"', HITS + HITS[:1]
+    ), start + _END
+
+
+def main(command):
+    files = {name: (LOGS[name], None) for name in ("private head", "caddy", "traefik", "cloudfront's JSON")}
+    files["matomo"] = WITHOUT_SOURCES["matomo's page"], None
+    files["lost zone"] = _written("%h %{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t", "%d/%b/%Y %T.250 +0100")
+    files["midnight"] = _written("%h %{%F}t %{%T}t", "%F %T")
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(ARCHIVE, "w:xz") as archive:
+        for number, (name, (text, log_format)) in enumerate(files.items()):
+            (folder := Path(scratch, str(number))).mkdir()
+            (folder / "file").write_text(text)
+            (folder / "format").write_text(json.dumps(log_format))
+            data, options = ("--data", folder / "data"), ("--format", log_format) if log_format else ()
+            subprocess.run([*command, "import", folder / "file", "--site", "example.org", *options, *data], check=True)
+            subprocess.run([*command, "backup", folder / "backup", *data], check=True)
+            for part in ("file", "format", "backup"):
+                archive.add(folder / part, f"{name}/{part}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
