@@ -47,7 +47,7 @@ def _dashboard(orders: DashboardOrders, stop: threading.Event) -> None:
     os.nice(5)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Polars's allocator would keep what one period took while the next is read, which adds a third to the peak.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:0,muzzy_decay_ms:0"
     from footpath.dashboard.web.server import serve
 
     serve(orders, socket.socket(fileno=int(sys.argv[2])), stop)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from footpath.dashboard.data.reaching import GoalTest
-from footpath.dashboard.data.selection import Piece, Selection
+from footpath.dashboard.data.selection import Portion, Selection
 from recommender.analysis.lift import READ_MS, Arm
 from recommender.arrays import Flags, Ints
 from recommender.trails import changes
@@ -24,15 +24,15 @@ def arms(selection: Selection, goals: Mapping[str, GoalTest]) -> tuple[list[Arm]
     arm, first_page = np.full((2, names.people.height), _NONE, np.int32)
     admitted, read_on, *reached = np.zeros((2 + len(goals), names.people.height), bool)
 
-    def follow(piece: Piece) -> tuple[Ints, Ints]:
+    def follow(portion: Portion) -> tuple[Ints, Ints]:
         """Note what visitors did, and return the people who saw each page, by a number for the group and the page."""
-        period, inside = piece.period, piece.period.views["arm"].is_not_null()
-        views = replace(piece, rows=inside).views("visit", "person", "arm", "page", "active_ms")
+        period, inside = portion.period, portion.period.views["arm"].is_not_null()
+        views = replace(portion, rows=inside).views("visit", "person", "arm", "page", "active_ms")
         firsts = views.filter(changes("person"))
         firsts = firsts.filter(arm[firsts["person"].to_numpy()] == _NONE)
         new = firsts["person"].to_numpy()
         arm[new], first_page[new] = firsts["arm"].to_numpy(), firsts["page"].to_numpy()
-        admitted[new] = piece.admitted[firsts["visit"].to_numpy()]
+        admitted[new] = portion.admitted[firsts["visit"].to_numpy()]
         person, page = views["person"].to_numpy(), views["page"].to_numpy()
         own = arm.take(person)
         counts = admitted.take(person) & (shares.take(views["arm"].to_numpy()) == shares.take(own))
@@ -44,8 +44,8 @@ def arms(selection: Selection, goals: Mapping[str, GoalTest]) -> tuple[list[Arm]
             flags[person[counts & hit]] = True
         return (own.astype(np.int64) * names.pages.height + page)[counts], person[counts]
 
-    pieces = (piece for piece in selection.pieces if piece.period.views["arm"].count())
-    seen = selection.visitors(map(follow, pieces), names.arms.height * names.pages.height)
+    portions = (portion for portion in selection.portions if portion.period.views["arm"].count())
+    seen = selection.visitors(map(follow, portions), names.arms.height * names.pages.height)
     pages_of = seen.reshape(names.arms.height, names.pages.height).sum(axis=1).tolist()
     visitors = np.bincount(arm[admitted], minlength=names.arms.height).tolist()
 

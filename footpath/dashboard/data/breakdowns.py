@@ -35,14 +35,14 @@ def breakdowns(selection: Selection, filters: Iterable[str], goal: GoalTest | No
 def _by_number(selection: Selection, of: str, size: int, goal: GoalTest | None) -> pl.DataFrame:
     # Clicks are most of the actions, and no filter lists them.
     listed, tally = (selection.history.names.actions["kind"] != "clicks").to_numpy(), Tally(size)
-    for piece in selection.pieces:
-        period = piece.period
+    for portion in selection.portions:
+        period = portion.period
         if of == "action":
-            done = replace(piece, rows=None).actions(listed, "visit").filter(is_first("visit", "action"))
-            done = done.filter(piece.chosen[done["visit"].to_numpy()])
+            done = replace(portion, rows=None).actions(listed, "visit").filter(is_first("visit", "action"))
+            done = done.filter(portion.chosen[done["visit"].to_numpy()])
             visits, numbers = done["visit"], done["action"].to_numpy()
         else:
-            visits, numbers = pl.Series(piece.chosen).arg_true(), piece.visits(of)[of].to_numpy()
+            visits, numbers = pl.Series(portion.chosen).arg_true(), portion.visits(of)[of].to_numpy()
         add_visits(tally, numbers, period.visits.select("steps", "length_ms", rows=visits))
         tally.count("converted", numbers[goal.visits(period).take(visits.to_numpy())] if goal else numbers[:0])
     return tally.table("number", "visits")

@@ -7,7 +7,7 @@ import polars as pl
 
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.period import SECOND, TAG, Period
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 
 
 class VisitRecords(NamedTuple):
@@ -15,10 +15,10 @@ class VisitRecords(NamedTuple):
     failures: pl.DataFrame
 
 
-def records(history: History, pieces: Sequence[Piece]) -> Iterator[pl.DataFrame]:
-    """Yield the chosen views of each piece."""
-    for piece in pieces:
-        if (wanted := piece.views("second", "tag", "person")).height:
+def records(history: History, portions: Sequence[Portion]) -> Iterator[pl.DataFrame]:
+    """Yield the chosen views of each portion."""
+    for portion in portions:
+        if (wanted := portion.views("second", "tag", "person")).height:
             seconds = wanted["second"].to_numpy()
             views = history.reader.between(int(seconds.min()) * SECOND, (int(seconds.max()) + 1) * SECOND)
             wanted = wanted.select("tag", visitor=history.names.people["visitor"].gather(wanted["person"]))

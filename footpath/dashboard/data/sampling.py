@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from footpath.dashboard.data.period import SECOND, Period
-from footpath.dashboard.data.selection import Piece, Selection
+from footpath.dashboard.data.selection import Portion, Selection
 from recommender.arrays import Flags, Ints
 from recommender.catalog.page_index import PageIndex
 from recommender.trails import Trails, changes
@@ -36,11 +36,11 @@ def sample(selection: Selection, most_views: int, more_pages: Ints | None = None
     """
     every, history = one_in(selection, most_views), selection.history
 
-    def of(piece: Piece) -> pl.DataFrame:
-        piece = piece.where(piece.period.per_view(sampled(piece.period, every)))
-        return piece.views(*_COLUMNS).with_columns(visit=changes("visit"))
+    def of(portion: Portion) -> pl.DataFrame:
+        portion = portion.where(portion.period.per_view(sampled(portion.period, every)))
+        return portion.views(*_COLUMNS).with_columns(visit=changes("visit"))
 
-    views = pl.concat(map(of, selection.pieces))
+    views = pl.concat(map(of, selection.portions))
     used = np.zeros(history.names.pages.height, bool)
     used[views["page"].to_numpy()] = True
     if more_pages is not None and len(missing := more_pages[~used[more_pages]]):

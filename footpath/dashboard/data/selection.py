@@ -16,7 +16,7 @@ _AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Piece:
+class Portion:
     """The chosen part of one period. A mask of None chooses all."""
 
     period: Period
@@ -45,12 +45,12 @@ class Piece:
             name
         )
 
-    def where(self, wanted: Flags | pl.Series) -> "Piece":
+    def where(self, wanted: Flags | pl.Series) -> "Portion":
         """Narrow the chosen views down to those that a mask over the period's views marks."""
         wanted = pl.Series(wanted).fill_null(False)
         return replace(self, rows=wanted if self.rows is None else self.rows & wanted)
 
-    def on_page(self, page: int | None, column: str = "page") -> "Piece":
+    def on_page(self, page: int | None, column: str = "page") -> "Portion":
         return self if page is None else self.where(self.period.views[column] == page)
 
     def visits(self, *columns: str) -> pl.DataFrame:
@@ -77,37 +77,37 @@ class Selection:
         self._test = test
 
     @cached_property
-    def pieces(self) -> Sequence[Piece]:
+    def portions(self) -> Sequence[Portion]:
         """There is always one, so that what is made from them has its columns."""
         periods = self.history.periods
         within = [period for period in periods if period.oldest < self.end and period.newest >= self.start]
-        return [self._piece(period) for period in within or periods[-1:]]
+        return [self._portion(period) for period in within or periods[-1:]]
 
-    def _piece(self, period: Period) -> Piece:
+    def _portion(self, period: Period) -> Portion:
         admitted = self._test.visits(period) if self._test else np.ones(period.visits.height, bool)
         rows = pl.Series(period.per_view(admitted)) if self._test else None
         if self.start <= period.oldest and period.newest < self.end:
-            return Piece(period, admitted, admitted & (period.visits.array("views") > 0), rows, False)
+            return Portion(period, admitted, admitted & (period.visits.array("views") > 0), rows, False)
         in_dates = period.views["second"].is_between(self.start // SECOND, (self.end - 1) // SECOND)
         rows, chosen = in_dates if rows is None else rows & in_dates, np.zeros(period.visits.height, bool)
         chosen[period.views.column("visit", rows).to_numpy()] = True
-        return Piece(period, admitted, chosen, rows, True)
+        return Portion(period, admitted, chosen, rows, True)
 
     @cached_property
     def size(self) -> int:
         """The number of views."""
-        return sum(piece.size for piece in self.pieces)
+        return sum(portion.size for portion in self.portions)
 
-    def summed(self, count: Callable[[Piece], pl.DataFrame], *by: str) -> pl.DataFrame:
-        """Add up what each piece counts, for each value of the columns `by`."""
-        counts = pl.concat(count(piece) for piece in self.pieces)
+    def summed(self, count: Callable[[Portion], pl.DataFrame], *by: str) -> pl.DataFrame:
+        """Add up what each portion counts, for each value of the columns `by`."""
+        counts = pl.concat(count(portion) for portion in self.portions)
         sums = pl.exclude(by).cast(pl.Int64).sum()
         return counts.group_by(by).agg(sums) if by else counts.select(sums)
 
     def visitors(self, pairs: Iterable[tuple[Ints, Ints]], groups: int) -> Ints:
         """Count the different people in each group, given groups' numbers and people, at most one for each view."""
         # Sorting in one buffer takes a fraction of the memory of a hash table.
-        keys, filled = np.empty(sum(piece.period.views.height for piece in self.pieces), np.int64), 0
+        keys, filled = np.empty(sum(portion.period.views.height for portion in self.portions), np.int64), 0
         for group, person in pairs:
             keys[filled : filled + len(group)] = group.astype(np.int64) << 32 | person
             filled += len(group)
@@ -120,19 +120,19 @@ class Selection:
         return counts
 
     def people(self, visits: Iterable[Flags] | None = None) -> int:
-        """Count the visitors, or those who made these visits of each piece."""
+        """Count the visitors, or those who made these visits of each portion."""
         seen = np.zeros(self.history.names.people.height, bool)
-        for piece, chosen in zip(self.pieces, visits or (piece.chosen for piece in self.pieces), strict=True):
-            seen[piece.period.visits.column("person", pl.Series(chosen)).to_numpy()] = True
+        for portion, chosen in zip(self.portions, visits or (portion.chosen for portion in self.portions), strict=True):
+            seen[portion.period.visits.column("person", pl.Series(chosen)).to_numpy()] = True
         return int(seen.sum())
 
     def failures(self) -> Iterator[pl.DataFrame]:
         """Yield the error pages that the chosen visits met in the dates. See `Period`."""
-        for piece in self.pieces:
-            failed = piece.period.failures.select(*_OF_FAILURES)
+        for portion in self.portions:
+            failed = portion.period.failures.select(*_OF_FAILURES)
             in_dates = pl.col("time").is_between(self.start, self.end, closed="left")
-            failed = failed.with_columns(person=piece.period.visits["person"].gather(failed["visit"]))
-            yield failed.filter(in_dates, pl.Series(piece.admitted).gather(failed["visit"]))
+            failed = failed.with_columns(person=portion.period.visits["person"].gather(failed["visit"]))
+            yield failed.filter(in_dates, pl.Series(portion.admitted).gather(failed["visit"]))
 
 
 _OF_FAILURES = ("visit", "time", "status", "back", "page", "source", "link", "traits", "shown")

@@ -1,4 +1,4 @@
-"""Adds up values by a number, such as a page's, over many pieces. It is several times as fast as grouping tables."""
+"""Adds up values by a number, such as a page's, over many portions. It is several times as fast as grouping tables."""
 
 from collections import defaultdict
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from footpath.dashboard.data.period import SECOND
-from footpath.dashboard.data.selection import Piece, Selection
+from footpath.dashboard.data.selection import Portion, Selection
 from footpath.dashboard.data.span import Span, microseconds
 from footpath.dashboard.data.tally import Tally, mean
 from recommender.analysis.formats import moment
@@ -52,10 +52,10 @@ def totals(selection: Selection) -> dict[str, Any]:
     of_views = sums(active_time=ACTIVE_MS, scroll_depth=pl.col("depth"))
     of_visits = sums(bounce_rate=pl.col("steps") == 1, visit_length=pl.col("length_ms"))
 
-    def count(piece: Piece) -> pl.DataFrame:
-        views = piece.views("active_ms", "depth").select(*of_views, views=pl.len())
+    def count(portion: Portion) -> pl.DataFrame:
+        views = portion.views("active_ms", "depth").select(*of_views, views=pl.len())
         return views.hstack(
-            piece.visits("steps", "length_ms", *kinds).select(*of_visits, pl.sum(*kinds), visits=pl.len())
+            portion.visits("steps", "length_ms", *kinds).select(*of_visits, pl.sum(*kinds), visits=pl.len())
         )
 
     found = selection.summed(count).with_columns(*VISIT_MEANS, *_VIEW_MEANS)
@@ -68,8 +68,8 @@ def over_time(selection: Selection, span: Span, page: int | None = None) -> tupl
     starts = [start for start in starts if start <= max(selection.history.newest, span.start)]
     tally = Tally(len(starts))
 
-    def count(piece: Piece) -> tuple[Ints, Ints]:
-        views, period = piece.on_page(page).views("visit", "second", "active_ms", "depth"), piece.period
+    def count(portion: Portion) -> tuple[Ints, Ints]:
+        views, period = portion.on_page(page).views("visit", "second", "active_ms", "depth"), portion.period
         # A period has few units in it, which makes the search quick.
         first = max(bisect_right(starts, period.oldest) - 1, 0)
         edges = np.array(starts[first + 1 : bisect_right(starts, period.newest)], np.int64) // SECOND
@@ -80,7 +80,7 @@ def over_time(selection: Selection, span: Span, page: int | None = None) -> tupl
         add_visits(tally, met["place"].to_numpy(), visits)
         return met["place"].to_numpy(), visits["person"].to_numpy()
 
-    visitors = selection.visitors(map(count, selection.pieces), len(starts))
+    visitors = selection.visitors(map(count, selection.portions), len(starts))
     rows = tally.table("place").with_columns(start=pl.Series(starts), visitors=visitors)
     return unit, rows.select("start", "visitors", "visits", "views", _VIEW_MEANS[0], *VISIT_MEANS, _VIEW_MEANS[1])
 
@@ -147,8 +147,8 @@ def arrivals(selection: Selection) -> pl.DataFrame:
     """Return each `page` and its `url` with its `arrivals`, most first."""
     names = selection.history.names
     tally = Tally(names.pages.height)
-    for piece in selection.pieces:
-        tally.count("arrivals", piece.where(piece.period.views["step"]).views("page")["page"].to_numpy())
+    for portion in selection.portions:
+        tally.count("arrivals", portion.where(portion.period.views["step"]).views("page")["page"].to_numpy())
     pages = tally.table("page", "arrivals")
     return pages.with_columns(names.urls(pages["page"])).sort("arrivals", "url", descending=[True, False])
 
@@ -157,9 +157,9 @@ def by_page(selection: Selection, page: int | None = None, *, means: bool = True
     """Return the figures of each `page`, or of one, the most visited first. `arrivals` are views less reloads."""
     names = selection.history.names
     tally = Tally(names.pages.height)
-    for whole in selection.pieces:
-        piece, visit = whole.on_page(page), whole.period.views["visit"]
-        views = piece.views("page", *(("active_ms", "depth", "interest") if means else ()))
+    for whole in selection.portions:
+        portion, visit = whole.on_page(page), whole.period.views["visit"]
+        views = portion.views("page", *(("active_ms", "depth", "interest") if means else ()))
         numbers = views["page"].to_numpy()
         if means:
             _add_views(tally, numbers, views)
@@ -168,7 +168,7 @@ def by_page(selection: Selection, page: int | None = None, *, means: bool = True
             tally.count("views", numbers)
         ends = {"entries": visit.ne_missing(visit.shift(1)), "exits": visit.ne_missing(visit.shift(-1))}
         for name, wanted in {**ends, "arrivals": whole.period.views["step"]}.items():
-            tally.count(name, piece.where(wanted).views("page")["page"].to_numpy())
+            tally.count(name, portion.where(wanted).views("page")["page"].to_numpy())
     pages = tally.table("page", "views")
     pages = pages.select(
         "page",
@@ -184,18 +184,21 @@ def _visitors_of_pages(selection: Selection, page: int | None) -> Ints:
     """Most visitors come once. Their pages are simply counted, and only the others' must be sorted."""
     names = selection.history.names
     visits, once = Tally(names.people.height), Tally(names.pages.height)
-    for piece in selection.pieces:
-        visits.count("visits", piece.visits("person")["person"].to_numpy())
+    for portion in selection.portions:
+        visits.count("visits", portion.visits("person")["person"].to_numpy())
     returns = visits["visits"] > 1
     del visits
 
-    def others(whole: Piece) -> tuple[Ints, Ints]:
-        piece, period = whole.on_page(page), whole.period
-        if not piece.is_cut:
-            piece, returning = piece.where(period.views["new"]), period.per_view(returns[period.visits.array("person")])
-            once.count("visitors", piece.where(~returning).views("page")["page"].to_numpy())
-            piece = piece.where(returning)
-        views = piece.views("page", "person")
+    def others(whole: Portion) -> tuple[Ints, Ints]:
+        portion, period = whole.on_page(page), whole.period
+        if not portion.is_cut:
+            portion, returning = (
+                portion.where(period.views["new"]),
+                period.per_view(returns[period.visits.array("person")]),
+            )
+            once.count("visitors", portion.where(~returning).views("page")["page"].to_numpy())
+            portion = portion.where(returning)
+        views = portion.views("page", "person")
         return views["page"].to_numpy(), views["person"].to_numpy()
 
-    return selection.visitors(map(others, selection.pieces), names.pages.height) + once["visitors"]
+    return selection.visitors(map(others, selection.portions), names.pages.height) + once["visitors"]

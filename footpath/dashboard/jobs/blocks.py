@@ -30,12 +30,12 @@ def actions(*tasks: str) -> dict[str, Action]:
         return task
 
     def run(query: Query, posted: Mapping[str, str]) -> None:
-        task, history, pieces = task_in(posted), query.history, list(query.selection.pieces)
-        while sum(piece.size for piece in pieces[1:]) >= _MOST_VIEWS:
-            del pieces[0]
-        size = sum(piece.size for piece in pieces)
+        task, history, portions = task_in(posted), query.history, list(query.selection.portions)
+        while sum(portion.size for portion in portions[1:]) >= _MOST_VIEWS:
+            del portions[0]
+        size = sum(portion.size for portion in portions)
         scope = f"{'the latest ' * (size < query.selection.size)}{size:,} views of {query.scope}"
-        views = records(history, pieces)
+        views = records(history, portions)
         _RUNNER.start(Work(query.store.name, task, scope, views, query.catalog, query.settings))
 
     def stop(query: Query, posted: Mapping[str, str]) -> None:

@@ -9,7 +9,7 @@ from footpath.dashboard.data.period import SECOND
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.sampling import one_in, sample
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goal_links import GoalLink, goal_links
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
@@ -141,19 +141,21 @@ def _about_broken_links(query: Query) -> pl.DataFrame:
     has_failed = np.zeros(names.pages.height, bool)
     has_failed[failed["page"].to_numpy()] = True
 
-    def worked(piece: Piece) -> pl.DataFrame:
-        views = piece.where(has_failed.take(piece.period.views.array("page"))).views("page", "second", "cached")
+    def worked(portion: Portion) -> pl.DataFrame:
+        views = portion.where(has_failed.take(portion.period.views.array("page"))).views("page", "second", "cached")
         return views.filter(~pl.col("cached")).group_by("page").agg(time=time.max()).with_columns(cached=False)
 
-    def clicked(piece: Piece) -> pl.DataFrame:
-        done = piece.actions(is_dead.to_numpy(), "person", "page", "second")
+    def clicked(portion: Portion) -> pl.DataFrame:
+        done = portion.actions(is_dead.to_numpy(), "person", "page", "second")
         clicks = pl.concat_list(names.actions["name"].gather(done["action"]))
         return done.select("person", "page", time=time, clicks=clicks, cached=True)
 
     failed = failed.with_columns(
         source=names.urls(failed["source"]), referrer=names.traits["referrer"].gather(failed["traits"])
     )
-    views = pl.concat([failed, *map(worked, selection.pieces), *map(clicked, selection.pieces)], how="diagonal_relaxed")
+    views = pl.concat(
+        [failed, *map(worked, selection.portions), *map(clicked, selection.portions)], how="diagonal_relaxed"
+    )
     return views.with_columns(pl.col("status").fill_null(200), visitor="person", url=names.urls(views["page"]))
 
 

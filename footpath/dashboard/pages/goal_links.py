@@ -9,7 +9,7 @@ from footpath.dashboard.data import conversions
 from footpath.dashboard.data.period import Period
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.sampling import one_in, sampled
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.pages.towards import CHANCE, Aim
 from recommender.analysis.faults.evidence import is_first
 from recommender.analysis.faults.telling_links import TellingLink, telling_links
@@ -37,12 +37,12 @@ def goal_links(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     """Return the links whose takers reach a goal surely more often than others do, the greatest gain first."""
     every = one_in(aim.selection, most_views)
 
-    def departures(piece: Piece) -> pl.DataFrame:
-        period, person = piece.period, piece.period.visits["person"]
-        steps = conversions.link_arrivals(piece, aim.goal, np.ones(period.views.height, bool), sampled(period, every))
+    def departures(portion: Portion) -> pl.DataFrame:
+        period, person = portion.period, portion.period.visits["person"]
+        steps = conversions.link_arrivals(portion, aim.goal, np.ones(period.views.height, bool), sampled(period, every))
         return steps.select(*_KEY, "converts", person.gather(steps["visit"]))
 
-    taken = pl.concat(map(departures, aim.selection.pieces)).filter(is_first("person", "previous"))
+    taken = pl.concat(map(departures, aim.selection.portions)).filter(is_first("person", "previous"))
     links = taken.group_by("previous", "link", "page").agg(visitors=pl.sum("converts"), of=pl.len())
     # That a link to the goal leads to the goal is no news, and would make the other links look bad.
     links = links.filter(~pl.Series(aim.goal.pages).gather(links["page"]))

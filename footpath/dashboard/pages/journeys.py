@@ -10,7 +10,7 @@ from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Block, Empty, Field, Form, Result
 from footpath.dashboard.data.sampling import sample
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.lookalikes import chosen_page, lookalikes
 from recommender.analysis.flow import END, OTHER, Stream, flow, ways
@@ -67,11 +67,11 @@ def answer(query: Query) -> Result:
 
 
 def _streams(query: Query, page: int, forward: bool) -> list[Stream]:
-    def count(piece: Piece) -> pl.DataFrame:
+    def count(portion: Portion) -> pl.DataFrame:
         # Whole visits, so that one which goes on past the dates does not seem to end.
-        through = np.zeros_like(piece.chosen)
-        through[piece.on_page(page).views("visit")["visit"].to_numpy()] = True
-        steps = piece.views("visit", "page", "step", "in_dates", of=through).filter("step")
+        through = np.zeros_like(portion.chosen)
+        through[portion.on_page(page).views("visit")["visit"].to_numpy()] = True
+        steps = portion.views("visit", "page", "step", "in_dates", of=through).filter("step")
         return ways(steps, (pl.col("page") == page) & pl.col("in_dates"), forward=forward, depth=_DEPTH)
 
     return flow(query.selection.summed(count, *map(str, range(_DEPTH + 1))), _WIDTH)

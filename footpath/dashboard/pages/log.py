@@ -9,7 +9,7 @@ import polars as pl
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.records import visit_name
 from footpath.dashboard.data.result import Field, Form, LazyRows, Result
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
@@ -28,7 +28,7 @@ _COLUMNS = (
 _OF_VISITS = ("person", "entry", "exit", "traits", "views", "active_ms", "began")
 _AT_ONCE = 20_000
 
-type _Found = list[tuple[Piece, pl.Series]]  # with a mask of visits
+type _Found = list[tuple[Portion, pl.Series]]  # with a mask of visits
 
 
 def answer(query: Query) -> Result:
@@ -83,16 +83,16 @@ def _search(query: Query) -> _Found:
             else query.pages_like(text)
         )
     found = []
-    for piece in selection.pieces:
-        chosen = piece.chosen
+    for portion in selection.portions:
+        chosen = portion.chosen
         if pages is not None:
             matching, chosen = (
-                piece.where(pages.to_numpy().take(piece.period.views.array("page"))),
+                portion.where(pages.to_numpy().take(portion.period.views.array("page"))),
                 np.zeros_like(chosen),
             )
             chosen[matching.views("visit")["visit"].to_numpy()] = True
         visits = pl.Series(chosen)
-        found.append((piece, visits if people is None else visits & people.gather(piece.period.visits["person"])))
+        found.append((portion, visits if people is None else visits & people.gather(portion.period.visits["person"])))
     return found
 
 
@@ -107,13 +107,13 @@ def _before(query: Query) -> int:
 
 
 def _latest(found: _Found, count: int) -> pl.DataFrame:
-    """Return the time, `piece` and number of the latest visits."""
+    """Return the time, `portion` and number of the latest visits."""
     parts: list[pl.DataFrame] = []
-    for number, (piece, visits) in reversed(list(enumerate(found))):
-        if parts and sum(int((part["last"] > piece.period.newest).sum()) for part in parts) >= count:
+    for number, (portion, visits) in reversed(list(enumerate(found))):
+        if parts and sum(int((part["last"] > portion.period.newest).sum()) for part in parts) >= count:
             continue
-        ends = piece.period.visits.select("last", rows=visits)
-        parts.append(ends.with_columns(piece=pl.lit(number, pl.UInt16), visit=visits.arg_true()))
+        ends = portion.period.visits.select("last", rows=visits)
+        parts.append(ends.with_columns(portion=pl.lit(number, pl.UInt16), visit=visits.arg_true()))
     ends = pl.concat(parts)
     if count < ends.height:
         ends = ends.top_k(count, by=ends.columns)
@@ -124,7 +124,7 @@ def _rows(query: Query, found: _Found, ends: pl.DataFrame) -> Iterator[tuple[Cel
     names = query.history.names
     visits = pl.concat(
         part.hstack(found[number][0].period.visits.select(*_OF_VISITS, rows=part["visit"]))
-        for (number,), part in ends.group_by("piece")
+        for (number,), part in ends.group_by("portion")
     ).sort(ends.columns, descending=True)
     visits = visits.select(
         "last",

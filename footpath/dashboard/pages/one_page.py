@@ -7,7 +7,7 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.pages import page_links, towards
 from footpath.dashboard.pages.lookalikes import lookalikes
 from footpath.dashboard.pages.towards import CHANCE
@@ -107,9 +107,9 @@ def _tally(places: pl.Series, times: pl.Series) -> pl.DataFrame:
 def _inward(query: Query, page: int) -> pl.DataFrame:
     """Count where the arrivals came from: a page, another site's host, or null for neither."""
 
-    def count(piece: Piece) -> pl.DataFrame:
-        views = piece.on_page(page).views("step", "previous", "visit").filter("step")
-        traits = pl.when(pl.col("previous").is_null()).then(piece.period.visits.column("traits", views["visit"]))
+    def count(portion: Portion) -> pl.DataFrame:
+        views = portion.on_page(page).views("step", "previous", "visit").filter("step")
+        traits = pl.when(pl.col("previous").is_null()).then(portion.period.visits.column("traits", views["visit"]))
         return views.with_columns(traits=traits).group_by("previous", "traits").len()
 
     found, names = query.selection.summed(count, "previous", "traits"), query.history.names
@@ -119,8 +119,8 @@ def _inward(query: Query, page: int) -> pl.DataFrame:
 
 
 def _onward(query: Query, page: int) -> pl.DataFrame:
-    def count(piece: Piece) -> pl.DataFrame:
-        return piece.on_page(page, "previous").views("page").group_by("page").len()
+    def count(portion: Portion) -> pl.DataFrame:
+        return portion.on_page(page, "previous").views("page").group_by("page").len()
 
     found = query.selection.summed(count, "page")
     return _tally(query.history.names.urls(found["page"]), found["len"])

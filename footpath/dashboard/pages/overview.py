@@ -128,8 +128,8 @@ def _present(query: Query) -> pl.DataFrame:
     periods = [period for period in query.history.periods if period.newest > now - _DAY][-2:]
     last_seen = pl.col("second") * SECOND + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
     recent = pl.concat(
-        piece.views("person", "page", "second", "active_ms").filter(last_seen > now - _NOW)
-        for piece in query.select(max(now - _DAY, periods[0].oldest) if periods else now, now + 1).pieces
+        portion.views("person", "page", "second", "active_ms").filter(last_seen > now - _NOW)
+        for portion in query.select(max(now - _DAY, periods[0].oldest) if periods else now, now + 1).portions
     )
     return recent.unique("person", keep="last")
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from footpath.dashboard.data import conversions, traffic
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.selection import Piece
+from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.data.tally import Tally
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
@@ -73,15 +73,15 @@ def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked
 def _clicks(query: Query, page: int) -> dict[str, int]:
     actions = query.history.names.actions
     tally, are_clicks = Tally(actions.height), (actions["kind"] == "clicks").to_numpy()
-    for piece in query.selection.pieces:
-        tally.count("clicks", piece.on_page(page).actions(are_clicks)["action"].to_numpy())
+    for portion in query.selection.portions:
+        tally.count("clicks", portion.on_page(page).actions(are_clicks)["action"].to_numpy())
     done = tally.table("action", "clicks")
     return dict(zip(actions["name"].gather(done["action"]), done["clicks"], strict=True))
 
 
 def _targets(query: Query, page: int) -> dict[str, str]:
-    def count(piece: Piece) -> pl.DataFrame:
-        return piece.on_page(page, "previous").views("link", "page").drop_nulls().group_by("link", "page").len()
+    def count(portion: Portion) -> pl.DataFrame:
+        return portion.on_page(page, "previous").views("link", "page").drop_nulls().group_by("link", "page").len()
 
     taken, names = query.selection.summed(count, "link", "page").sort("len", "page"), query.history.names
     return dict(zip(names.actions["name"].gather(taken["link"]), names.urls(taken["page"]), strict=True))

@@ -53,11 +53,12 @@ def _use(query: Query) -> tuple[int, Counter[str], Counter[str]]:
     """Count the views that showed suggestions, and how often each section was shown and taken."""
     sections = query.history.names.sections
     tally = Tally(sections.height)
-    for piece in query.selection.pieces:
-        views = piece.period.views
-        tally.count("shown", piece.views("shown")["shown"].drop_nulls().to_numpy())
+    for portion in query.selection.portions:
+        views = portion.period.views
+        tally.count("shown", portion.views("shown")["shown"].drop_nulls().to_numpy())
         tally.count(
-            "taken", piece.where(views["step"] & ~views["back"]).views("suggested")["suggested"].drop_nulls().to_numpy()
+            "taken",
+            portion.where(views["step"] & ~views["back"]).views("suggested")["suggested"].drop_nulls().to_numpy(),
         )
     for failed in query.selection.failures():  # error pages have the panel too
         tally.count("shown", failed["shown"].drop_nulls().to_numpy())
