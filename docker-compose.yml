@@ -8,8 +8,6 @@ x-environment: &environment
 x-proxy-environment: &proxy-environment
   <<: *environment
   FOOTPATH_ROLES: proxy
-  # The front server's requests come from Docker's gateway. Narrow this if you publish a port off loopback.
-  FOOTPATH_TRUSTED_PROXIES: "${FOOTPATH_TRUSTED_PROXIES:-127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}"
 
 # The health check is the image's own, which looks at the roles.
 x-footpath: &footpath

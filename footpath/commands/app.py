@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import footpath
-from footpath.commands import analyze, checking, importing, models, running, stored
+from footpath.commands import analyze, checking, importing, models, running, setup, stored
 
 app = typer.Typer(
     help="Stand in front of a website, learn how it is used, and suggest where to go next.",
@@ -33,6 +33,7 @@ for command in (
     running.demo,
     running.serve,
     checking.doctor,
+    setup.setup,
     running.dashboard,
     importing.imports,
     models.train,

@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterable
 from typing import Annotated
 
 import msgspec
@@ -12,6 +13,7 @@ import typer
 from footpath.commands import options, printing
 from footpath.commands.printing import print_table, printable
 from footpath.config import load_settings, site_at
+from footpath.doctor.finding import Finding
 from recommender.analysis.report import Table, columns
 from recommender.errors import FootpathError
 
@@ -33,15 +35,19 @@ def doctor(
     if as_json:
         print(json.dumps({"works": works, "findings": [finding._asdict() for finding in findings]}))
     else:
-        width = max(60, shutil.get_terminal_size((120, 0)).columns)
-        for check, level, message in findings:
-            # A message may quote the site, which must not be able to steer the terminal.
-            shown = "".join(letter if letter.isprintable() else "?" for letter in message)
-            lead = f"{level:9}{check:13}"
-            lines = textwrap.wrap(shown, width - len(lead), break_long_words=False, break_on_hyphens=False)
-            print(lead + f"\n{' ' * len(lead)}".join(lines))
+        print_findings(findings)
         print("\nFootpath can serve this site." if works else "\nMend the problems, then run this again.")
     raise typer.Exit(0 if works else 1)
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    width = max(60, shutil.get_terminal_size((120, 0)).columns)
+    for check, level, message in findings:
+        # A message may quote the site, which must not be able to steer the terminal.
+        shown = "".join(letter if letter.isprintable() else "?" for letter in message)
+        lead = f"{level:9}{check:13}"
+        lines = textwrap.wrap(shown, width - len(lead), break_long_words=False, break_on_hyphens=False)
+        print(lead + f"\n{' ' * len(lead)}".join(lines))
 
 
 def crawl(

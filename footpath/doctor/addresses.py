@@ -33,7 +33,7 @@ def check_addresses(answer: Answer, site: Site, settings: Settings) -> Finding:
         return Finding("addresses", "problem", f"{found} Give the site {site.public} as its address, in its settings.")
     if settings.keep_host:
         return Finding("addresses", "warning", f"{found} Unless it follows Host, its calls miss Footpath. {_REMEDY}")
-    if site.public and _is_private(site.origin) and not _is_private(site.public):
+    if site.public and is_private(site.origin) and not is_private(site.public):
         return Finding("addresses", "problem", f"{found} Visitors cannot reach that address. {_REMEDY}")
     excluded = " Pages under exclude get no such help." if settings.exclude else ""
     return Finding(
@@ -44,7 +44,7 @@ def check_addresses(answer: Answer, site: Site, settings: Settings) -> Finding:
     )
 
 
-def _is_private(origin: str) -> bool:
+def is_private(origin: str) -> bool:
     host = URL(origin).hostname
     if address := parse_address(host):
         return not address.is_global

@@ -41,7 +41,8 @@ def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
         yield Finding("answer", "ok", f"{answer.url} is an HTML page.")
         yield from check_page(answer, site.origins[0])
         yield check_addresses(answer, site, settings)
-        yield _crawl(site, settings, crawl_problem(origin, settings, tls_name))
+        as_public = settings.keep_host and bool(site.public)
+        yield _crawl(site, settings, crawl_problem(site if as_public else origin, settings, tls_name, as_public))
 
 
 def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> tuple[Answer, Finding]:

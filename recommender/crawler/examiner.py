@@ -48,7 +48,7 @@ class Examiner:
 
     def read_robots(self) -> None:
         """Fetch robots.txt. A missing file allows everything, and an unreachable one raises NoAnswerError."""
-        body = self._fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES).body
+        body = self._fetcher.follow_anywhere("/robots.txt", MAX_ROBOTS_BYTES).body
         self.robots = Robots(body.decode("utf-8-sig", errors="replace"))
         self._fetcher.crawl_delay = self.robots.delay
 

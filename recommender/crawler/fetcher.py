@@ -1,9 +1,13 @@
-"""The crawler's requests: to one origin only, paced, and bounded in time and bytes.
+"""The crawler's requests: to one origin, paced, and bounded in time and bytes.
 
 It uses httpx's bare transport, which has no cookie jar, follows no redirect and reads no proxy variable.
 """
 
 import contextlib
+import email.utils
+import ipaddress
+import re
+import socket
 import ssl
 import threading
 import time
@@ -12,6 +16,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 import httpx
+from ada_url import URL
+from msgspec.structs import replace
 
 from recommender.catalog import reader
 from recommender.catalog.targets import Resolver
@@ -24,6 +30,7 @@ USER_AGENT = f"{reader.ROBOT_NAME}/{version('footpath')} (catalogs this site for
 MAX_REDIRECTS = 5
 MAX_PAUSE_SECONDS = 600
 REDIRECTS = (301, 302, 303, 307, 308)
+_LINK = re.compile(r"""<([^<>]*+)>(?:"[^"]*+"|[^,"<])*?;\s*+rel\s*+=\s*+("[^"]*+"|[^\s;,]*+)""", re.I)
 
 
 class NoAnswerError(Exception):
@@ -71,7 +78,9 @@ class Fetcher:
         stop: threading.Event | None = None,
         seconds: float = 20,
         tls_name: str = "",
+        past_front: bool = False,
     ) -> None:
+        """With `past_front` it asks the origin itself, as the server at the public address would."""
         self.crawl_delay = 0.0
         self.requests = 0
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
@@ -82,9 +91,13 @@ class Fetcher:
         self._stop = stop or threading.Event()
         self._seconds = seconds
         self._tls_name = tls_name  # what the certificate must name, if not the host
+        self._settings = settings
+        self._server = site.origin if past_front else self.resolver.origin
+        scheme, _, host = self.resolver.origin.partition("://")
+        self._as_front = {"Host": host, "X-Forwarded-Host": host, "X-Forwarded-Proto": scheme} if past_front else {}
         self._last = self._not_before = float("-inf")
         self._failures = 0
-        self._transport = httpx.HTTPTransport(verify=_tls_context(settings, self.resolver.origin), trust_env=False)
+        self._transport = httpx.HTTPTransport(verify=_tls_context(settings, self._server), trust_env=False)
 
     def close(self) -> None:
         self._transport.close()
@@ -121,25 +134,50 @@ class Fetcher:
             answer = self.get(target.address, file_bytes=file_bytes)
         return answer
 
+    def follow_anywhere(self, address: str, file_bytes: int) -> Answer:
+        """Follow redirects to other hosts too, as RFC 9309 asks for robots.txt. Those get no login."""
+        answer = self.get(address, file_bytes=file_bytes)
+        for _ in range(MAX_REDIRECTS):
+            if answer.location is None or not URL.can_parse(answer.location, answer.url):
+                break
+            url = URL(answer.location, answer.url)
+            if url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
+                answer = self._get_elsewhere(url, file_bytes)
+            elif (target := self.resolver.resolve(url.href)) and target.page and not target.acts:
+                answer = self.get(target.address, file_bytes=file_bytes)
+            else:
+                break
+        return answer
+
+    def _get_elsewhere(self, url: URL, file_bytes: int) -> Answer:
+        # A site on the internet must not be able to send the crawler into the network behind it.
+        inner = [address for address in _addresses(url.origin) if not address.is_global]
+        if inner and (any(one.is_link_local for one in inner) or any(a.is_global for a in _addresses(self._server))):
+            raise NoAnswerError(f"it redirects to a private address, {url.origin}", of_site=False)
+        settings = replace(self._settings, crawl_headers={}, origin_ca=self._settings.origin_ca if inner else "")
+        with contextlib.closing(Fetcher(Site.at(url.origin), settings, self._stop, self._seconds)) as fetcher:
+            return fetcher.get(url.pathname + url.search, file_bytes=file_bytes)
+
     def read(self, answer: Answer) -> reader.Reading:
-        """Read an HTML answer, with the charset, language and robots directives of its headers."""
+        """Read an HTML answer, with the charset, language, robots directives and canonical link of its headers."""
         language = answer.headers.get("content-language", "")
         reading = reader.read(answer.body, answer.url, self.resolver, answer.charset, language, self._locale)
         reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
+        for target, rel in _LINK.findall(answer.headers.get("link", "")):
+            if "canonical" in rel.lower().strip('"').split():
+                reading.canonical = reading.canonical or self.resolver.resolve(target, answer.url)
         return reading
 
     def _raise_if_temporary(self, answer: Answer) -> None:
         if answer.status >= 500 or answer.status in (408, 425, 429):
-            wait = answer.headers.get("retry-after", "")[:9]
-            if wait.isdecimal():
-                self._not_before = time.monotonic() + min(int(wait), MAX_PAUSE_SECONDS)
+            self._not_before = time.monotonic() + min(_seconds_to_wait(answer.headers), MAX_PAUSE_SECONDS)
             raise NoAnswerError(f"it answers {answer.status}", of_site=answer.status in (429, 502, 503, 504))
 
     def _request(self, address: str, headers: dict[str, str], file_bytes: int) -> Answer:
         url = self.resolver.origin + address
         accept = "*/*" if file_bytes else "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
         sent = httpx.Headers({"user-agent": USER_AGENT, "accept": accept, "accept-encoding": "gzip"})
-        sent.update(headers)
+        sent.update(self._as_front | headers)
         # httpx's timeout is for each read, so a server that sends slowly could hold it for ever.
         deadline = time.monotonic() + self._seconds
         watchdog = threading.Timer(self._seconds, self._transport.close)
@@ -148,7 +186,10 @@ class Fetcher:
         try:
             timeout = httpx.Timeout(self._seconds).as_dict()
             request = httpx.Request(
-                "GET", url, headers=sent, extensions={"timeout": timeout, "sni_hostname": self._tls_name}
+                "GET",
+                self._server + address,
+                headers=sent,
+                extensions={"timeout": timeout, "sni_hostname": self._tls_name},
             )
             with contextlib.closing(self._transport.handle_request(request)) as response:
                 answer = Answer(url, response.status_code, response.headers, response.charset_encoding)
@@ -163,6 +204,25 @@ class Fetcher:
             raise NoAnswerError(reason, of_site=down) from None
         finally:
             watchdog.cancel()
+
+
+def _seconds_to_wait(headers: httpx.Headers) -> float:
+    """Read Retry-After, a number or a date. A date is by the site's own clock."""
+    if (wait := headers.get("retry-after", ""))[:9].isdecimal():
+        return int(wait[:9])
+    until, now = (email.utils.parsedate_tz(text) for text in (wait, headers.get("date", "")))
+    with contextlib.suppress(OverflowError, ValueError):
+        if until:
+            return email.utils.mktime_tz(until) - (email.utils.mktime_tz(now) if now else time.time())
+    return 0
+
+
+def _addresses(origin: str) -> list[ipaddress.IPv4Address | ipaddress.IPv6Address]:
+    try:
+        found = socket.getaddrinfo(URL(origin).hostname.strip("[]"), None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        raise NoAnswerError(f"{origin} is not found: {error}", of_site=False) from None
+    return [ipaddress.ip_address(address[0]) for *_, address in found]
 
 
 def _body(response: httpx.Response, most: int, deadline: float) -> bytes:

@@ -20,7 +20,7 @@ SECONDS = 4
 _OTHER_WAYS = "in a sitemap or in the public_paths setting."
 
 
-def crawl_problem(site: Site, settings: Settings, tls_name: str = "") -> str | None:
+def crawl_problem(site: Site, settings: Settings, tls_name: str = "", past_front: bool = False) -> str | None:
     """Return one line on what stops the crawl and how to fix it, or None."""
     stop = threading.Event()
     timer = threading.Timer(SECONDS, stop.set)
@@ -28,7 +28,7 @@ def crawl_problem(site: Site, settings: Settings, tls_name: str = "") -> str | N
     timer.start()
     try:
         hurried = msgspec.structs.replace(settings, crawl_per_second=max(settings.crawl_per_second, 20))
-        with contextlib.closing(Fetcher(site, hurried, stop, SECONDS, tls_name)) as fetcher:
+        with contextlib.closing(Fetcher(site, hurried, stop, SECONDS, tls_name, past_front)) as fetcher:
             reason = _look(site, settings, fetcher)
     except StoppedError:
         return None  # slow, but it answers

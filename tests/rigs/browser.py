@@ -4,12 +4,12 @@ import contextlib
 import itertools
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 from websockets.sync.client import connect
 
+from recommender.crawler.chromium import installed
 from tests.rigs.product import BROWSER, until
 
 # Resolves to loopback, but browsers do not know that, so over HTTP it is not a secure context.
@@ -31,8 +31,8 @@ FLAGS = [
 
 
 def executable():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    assert found, "Chromium is not on PATH: ./run test installs it"
+    found = installed()
+    assert found, "Chromium is not installed: ./run test installs it"
     return found
 
 

@@ -1,11 +1,15 @@
-"""Real nginx with the shipped files, in which only addresses and paths are changed."""
+"""Real nginx and Caddy with Footpath's files, in which only ports and paths are changed."""
 
 import contextlib
 import os
+import re
 import socket
+import ssl
 import subprocess
 from pathlib import Path
 
+from footpath.setup.fronts import Front, caddyfile, nginx_file
+from recommender.site import Site
 from tests.rigs.product import until
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -59,17 +63,42 @@ def certificate(folder, authority):
     return path
 
 
-def front(folder, authority, port, footpath, origin, plain_port=None):
-    """deploy/nginx.conf at https://localhost:PORT, before these two URLs."""
-    pem = certificate(folder, authority)
-    changes = {
-        "server 127.0.0.1:8080;": f"server {footpath.removeprefix('http://')};",
-        "server 127.0.0.1:3000;": f"server {origin.removeprefix('http://')};",
-        "listen 80;": f"listen 127.0.0.1:{plain_port or free_port()};",
-        "listen 443 ": f"listen 127.0.0.1:{port} ",
-        "www.example.org": "localhost",
-        "/var/cache/nginx-footpath": folder / f"{port}-cache",
-        "/etc/ssl/site/fullchain.pem": pem,
-        "/etc/ssl/site/key.pem": pem,
-    }
-    return nginx(folder, shipped("nginx.conf", changes), port)
+@contextlib.contextmanager
+def caddy(folder, text, port):
+    """Caddy with this file imported, until the block ends. It gives the root of its own authority."""
+    home = folder / f"caddy-{port}"
+    home.mkdir()
+    (home / "footpath.caddy").write_text(text)
+    options = "admin off", "skip_install_trust", "default_bind 127.0.0.1", "auto_https disable_redirects"
+    (home / "Caddyfile").write_text("\n".join(["{", *options, "}", "import footpath.caddy"]))
+    variables = {"PATH": os.environ["PATH"], "HOME": str(home)}
+    with (
+        (home / "log").open("wb") as log,
+        subprocess.Popen(["caddy", "run"], cwd=home, env=variables, stderr=log) as process,
+    ):
+        try:
+            until(lambda: (listens(port) and _has_certificate(port)) or process.poll() is not None)
+            assert process.poll() is None, (home / "log").read_text()
+            yield next(home.rglob("root.crt"), None)
+        finally:
+            process.kill()
+
+
+def _has_certificate(port):
+    with contextlib.suppress(OSError):
+        return ssl.get_server_certificate(("localhost", port))
+
+
+def running(server, folder, text, port):
+    """A front server with a file that `footpath setup` wrote, on loopback alone."""
+    if server == "caddy":
+        return caddy(folder, text, port)
+    text = re.sub(r"listen (\d)", r"listen 127.0.0.1:\1", re.sub(r"listen \[::\].*", "", text))
+    return nginx(folder, text.replace("/var/cache/nginx-footpath", f"{folder}/{port}-cache"), port)
+
+
+def front(folder, authority, port, footpath, origin, server="nginx"):
+    """A front server at https://localhost:PORT, before these two URLs."""
+    site, pem = Site.at(origin, f"https://localhost:{port}"), certificate(folder, authority)
+    filled = Front(site, footpath.removeprefix("http://"), "localhost", authority.path, (pem, pem))
+    return running(server, folder, (caddyfile if server == "caddy" else nginx_file)(filled), port)

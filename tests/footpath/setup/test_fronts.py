@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import hashlib
 import itertools
 import os
@@ -12,43 +13,61 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+import trustme
 from websockets.sync.client import connect
 from websockets.sync.server import serve
 
-from tests.rigs.front import free_port, front
+from tests.rigs.front import certificate, free_port, front, nginx, running, shipped
 from tests.rigs.origin import Answer, page
 from tests.rigs.pages import original
-from tests.rigs.product import BROWSER, report, until
+from tests.rigs.product import BROWSER, Running, footpath, report, until
 
 NAVIGATE = {"Sec-Fetch-Mode": "navigate"}
 SHARED = {"Cache-Control": "public, max-age=600"}
 PAGE = page("Home", "/a")
 
 
+only_nginx = pytest.mark.parametrize("stage", ["nginx"], indirect=True)
+
+
 @contextlib.contextmanager
-def fronted(folder, authority, origin, start):
-    site, port, plain_port = origin({"/": PAGE}), free_port(), free_port()
-    url = f"https://localhost:{port}"
-    running = start("serve", site.url, "--public-url", url, keep_host=True, roles="proxy")
-    trust = ssl.create_default_context(cafile=authority.path)
-    options = {"verify": trust, "trust_env": False, "timeout": 20, "headers": {"User-Agent": BROWSER.format(100)}}
-    with (
-        front(folder, authority, port, running.url, site.url, plain_port),
-        httpx.Client(base_url=url, **options) as web,
-    ):
-        yield SimpleNamespace(site=site, running=running, web=web, port=port, plain_port=plain_port)
+def set_up(server, folder, authority, site):
+    """What `footpath setup` wrote, running over HTTPS. Caddy signs its own certificate."""
+    port, listen = free_port(), f"127.0.0.1:{free_port()}"
+    url, own = f"https://localhost:{port}", ["--certificate", certificate(folder, authority)] * (server == "nginx")
+    done = footpath("setup", site.url, "--public-url", url, "--front", server, "--out", folder, *own, listen=listen)
+    assert done.returncode == 0, done.stdout + done.stderr
+    text = (folder / ("Caddyfile" if server == "caddy" else "nginx.conf")).read_text()
+    with contextlib.ExitStack() as stack:
 
+        def serve_again():
+            made.running = Running(folder, "serve", listen=listen, roles="proxy")
+            stack.callback(made.running.stop)
+            made.running.wait()
 
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory, authority, module_origin, module_start):
-    with fronted(tmp_path_factory.mktemp("nginx"), authority, module_origin, module_start) as made:
+        made = SimpleNamespace(server=server, site=site, port=port, serve_again=serve_again)
+        serve_again()
+        root = stack.enter_context(running(server, folder, text, port))
+        options = {"verify": ssl.create_default_context(cafile=root or authority.path), "trust_env": False}
+        headers = {"User-Agent": BROWSER.format(100)}
+        made.web = stack.enter_context(httpx.Client(base_url=url, timeout=20, headers=headers, **options))
         yield made
 
 
-@pytest.fixture
-def stage(shared):
-    shared.web.cookies.clear()
-    return shared
+@pytest.fixture(scope="module")
+def stages(tmp_path_factory, authority, module_origin):
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(
+            lambda server: stack.enter_context(
+                set_up(server, tmp_path_factory.mktemp(server), authority, module_origin({"/": PAGE, "/a": PAGE}))
+            )
+        )
+
+
+@pytest.fixture(params=["caddy", "nginx"])
+def stage(request, stages):
+    stages(request.param).web.cookies.clear()
+    return stages(request.param)
 
 
 def added(stage, answer, ending=""):
@@ -73,8 +92,24 @@ def test_a_page_comes_through_footpath_over_tls(stage):
     assert original(answer.content) == PAGE.encode()
     assert is_tracked(stage.web.get("/"))
     assert is_tracked(stage.web.get(added(stage, PAGE, "/Node.js"), headers=NAVIGATE))
-    plain = httpx.get(f"http://localhost:{stage.plain_port}/a?b", trust_env=False)
-    assert plain.headers["location"] == "https://localhost/a?b"
+
+
+def test_the_example_for_nginx_works_as_it_is_and_redirects_plain_http(tmp_path, authority):
+    plain, pem = free_port(), certificate(tmp_path, authority)
+    changes = {"listen 80": f"listen 127.0.0.1:{plain}", "listen 443": f"listen 127.0.0.1:{free_port()}"}
+    changes |= dict.fromkeys(["listen [::]:80;", "listen [::]:443 ssl http2;"], "")
+    changes |= dict.fromkeys(["/etc/ssl/site/fullchain.pem", "/etc/ssl/site/key.pem"], pem)
+    with nginx(tmp_path, shipped("nginx.conf", changes | {"/var/cache/nginx-footpath": tmp_path / "cache"}), plain):
+        answer = httpx.get(f"http://localhost:{plain}/a?b", trust_env=False)
+    assert answer.headers["location"] == "https://localhost/a?b"
+
+
+def test_a_site_that_speaks_https_is_verified(stage, tmp_path, authority, origin):
+    trust = ssl.create_default_context(cafile=authority.path)
+    for signer, status in ((authority, {200}), (trustme.CA(), {502, 503})):
+        site, port = origin({"/": PAGE}, signer), free_port()
+        with front(tmp_path, authority, port, f"127.0.0.1:{free_port()}", site.url, stage.server):
+            assert httpx.get(f"https://localhost:{port}/", verify=trust, trust_env=False).status_code in status
 
 
 @pytest.mark.parametrize(
@@ -85,7 +120,7 @@ def test_assets_go_straight_to_the_origin(stage, ending, headers):
     # Footpath would add to the site's Vary, and nginx adds one of its own.
     answer = stage.web.get(added(stage, Answer(PAGE, headers={"Vary": "Cookie"}), ending), headers=headers)
     assert answer.text == PAGE
-    assert [vary.partition(",")[0] for vary in answer.headers.get_list("vary")] == ["Cookie", "Sec-Fetch-Mode"]
+    assert sorted(vary.partition(",")[0] for vary in answer.headers.get_list("vary")) == ["Cookie", "Sec-Fetch-Mode"]
     assert "cache-control" not in answer.headers
 
 
@@ -105,7 +140,7 @@ def test_an_offer_to_switch_to_http_2_passes_in_neither_direction(stage, mode):
 
 
 @pytest.mark.parametrize("headers", [{}, SHARED])
-def test_nginx_confirms_no_copy_that_lacks_a_working_tracker(stage, headers):
+def test_it_confirms_no_copy_that_lacks_a_working_tracker(stage, headers):
     date = "Mon, 01 Jan 2024 00:00:00 GMT"
     path = added(stage, Answer(PAGE, headers={"Last-Modified": date, **headers}))
     for _ in range(2):
@@ -118,7 +153,7 @@ def test_the_site_is_not_asked_about_a_scripts_copy_that_has_the_tracker(stage):
         assert [name in stage.site.asked[-1].headers for name in ("If-None-Match", "If-Modified-Since")] == [passes] * 2
 
 
-def test_nginx_confirms_no_copy_with_an_old_nonce(stage):
+def test_it_confirms_no_copy_with_an_old_nonce(stage):
     def answer(_):
         return Answer(PAGE, headers={"ETag": '"1"', "Content-Security-Policy": f"script-src 'nonce-{uuid.uuid4()}'"})
 
@@ -138,6 +173,7 @@ def test_the_site_sees_the_same_true_headers_on_both_ways(stage, mode):
     assert seen["Host"] == seen["X-Forwarded-Host"] == f"localhost:{stage.port}"
 
 
+@only_nginx
 def test_a_page_that_the_site_allows_is_cached_and_never_given_to_a_script(stage):
     path = numbered(stage, SHARED)
     first, second = (stage.web.get(path, headers=NAVIGATE) for _ in range(2))
@@ -162,6 +198,7 @@ def test_a_page_that_the_site_allows_is_cached_and_never_given_to_a_script(stage
         {**SHARED, "Vary": "*"},
     ],
 )
+@only_nginx
 def test_other_pages_are_not_cached(stage, headers):
     path = numbered(stage, headers)
     stage.web.get(path, headers=NAVIGATE)
@@ -170,12 +207,14 @@ def test_other_pages_are_not_cached(stage, headers):
 
 
 @pytest.mark.parametrize("login", [{"Authorization": "Basic YTpi"}, {"Cookie": "session=1"}, {"Cookie": "0"}])
+@only_nginx
 def test_a_signed_in_visitor_neither_fills_the_cache_nor_reads_it(stage, login):
     path = numbered(stage, SHARED)
     for number, headers in [(0, login), (1, {}), (2, login), (1, {})]:
         assert f"Number {number}" in stage.web.get(path, headers=NAVIGATE | headers).text
 
 
+@only_nginx
 def test_the_sites_own_vary_is_obeyed(stage):
     path = numbered(stage, {**SHARED, "Vary": ["Accept-Language", "Accept-Encoding"]})
     for number, language in [(0, "de"), (1, "fr"), (0, "de")]:
@@ -239,46 +278,55 @@ def test_a_websocket_passes(stage, tmp_path, authority):
     with serve(lambda peer: peer.send(peer.recv().upper()), "127.0.0.1", 0) as echo:
         threading.Thread(target=echo.serve_forever, daemon=True).start()
         with (
-            front(tmp_path, authority, port, stage.running.url, f"127.0.0.1:{echo.socket.getsockname()[1]}"),
+            front(
+                tmp_path,
+                authority,
+                port,
+                stage.running.url,
+                f"http://127.0.0.1:{echo.socket.getsockname()[1]}",
+                stage.server,
+            ),
             connect(f"wss://localhost:{port}/chat", ssl=trust, proxy=None) as socket,
         ):
             socket.send("hello")
             assert socket.recv(10) == "HELLO"
 
 
-def test_the_site_stays_up_while_footpath_is_frozen_or_dead(tmp_path, authority, origin, start):
-    with fronted(tmp_path, authority, origin, start) as stage:
-        web, worker = stage.web, stage.running.child("proxy")
+def test_the_site_stays_up_while_footpath_is_frozen_or_dead(stage):
+    web, worker = stage.web, stage.running.child("proxy")
 
-        def site_works():
-            untracked = web.get("/", headers=NAVIGATE)
-            assert (untracked.text, untracked.headers["cache-control"]) == (PAGE, "no-cache")
-            assert web.get("/_footpath/tracker.js").content == tracker
-            path = added(stage, lambda asked: asked.body)
-            assert web.post(path, content=b"order", headers=NAVIGATE).text == "order"
-            assert stage.site.paths().count(path) == 1
+    def site_works():
+        untracked = web.get("/", headers=NAVIGATE)
+        assert (untracked.text, untracked.headers["cache-control"]) == (PAGE, "no-cache")
+        script = web.get("/_footpath/tracker.js")  # nginx keeps a copy, and Caddy soon gives up
+        assert script.content == tracker if stage.server == "nginx" else script.is_server_error
+        path = added(stage, lambda asked: asked.body)
+        assert web.post(path, content=b"order", headers=NAVIGATE).text == "order"
+        assert stage.site.paths().count(path) == 1
 
-        tracker = web.get("/_footpath/tracker.js").raise_for_status().content
-        assert is_tracked(web.get("/"))
-        os.kill(worker, signal.SIGSTOP)
-        try:
-            time.sleep(2.1)  # for so long, nginx may still trust the last health check
-            site_works()
-        finally:
-            os.kill(worker, signal.SIGCONT)
-        until(lambda: is_tracked(web.get("/")))
-
-        # A page that is in flight when Footpath dies is fetched again, from the site.
-        killed = threading.Event()
-        slow = added(stage, lambda _: killed.wait(20) and PAGE)
-        with ThreadPoolExecutor() as pool:
-            in_flight = pool.submit(web.get, slow, headers=NAVIGATE)
-            until(lambda: slow in stage.site.paths())
-            os.kill(worker, signal.SIGKILL)
-            stage.running.stop()
-            killed.set()
-            assert in_flight.result().text == PAGE
+    tracker = web.get("/_footpath/tracker.js").raise_for_status().content
+    assert is_tracked(web.get("/"))
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        time.sleep(2.1 if stage.server == "nginx" else 3.5)  # for so long, it may still trust the last health check
         site_works()
+    finally:
+        os.kill(worker, signal.SIGCONT)
+    until(lambda: is_tracked(web.get("/")))
+
+    # A page that is in flight when Footpath dies is fetched again, from the site.
+    killed = threading.Event()
+    slow = added(stage, lambda _: killed.wait(20) and PAGE)
+    with ThreadPoolExecutor() as pool:
+        in_flight = pool.submit(web.get, slow, headers=NAVIGATE)
+        until(lambda: slow in stage.site.paths())
+        os.kill(worker, signal.SIGKILL)
+        stage.running.stop()
+        killed.set()
+        assert in_flight.result().text == PAGE
+    site_works()
+    stage.serve_again()
+    until(lambda: is_tracked(web.get("/")))
 
 
 def test_a_post_that_the_site_drops_is_not_repeated(stage):

@@ -1,0 +1,53 @@
+"""The command that writes a deployment: `setup`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from msgspec.structs import replace
+
+from footpath.commands import options
+from footpath.commands.checking import print_findings
+from footpath.config import load_settings, site_at
+from recommender.errors import FootpathError
+from recommender.site import Site
+
+_TRIAL = "https://localhost"
+
+
+def setup(
+    site_url: Annotated[str, typer.Argument(metavar="SITE_URL", help="The site's own address, as for serve.")],
+    public_url: options.PublicUrl = None,
+    front: Annotated[Literal["caddy", "nginx"], typer.Option(help="The server that ends TLS.")] = "caddy",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write in.")] = Path("footpath-setup"),
+    certificate: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own certificate, as PEM.")] = None,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if that is in another file.")] = None,
+    redis: options.Redis = None,
+) -> None:
+    """Check a site, and write its settings, a systemd unit and a front server's file into a folder."""
+    from footpath.doctor.site import check_site
+    from footpath.doctor.store import check_store
+    from footpath.setup import deployment
+
+    if key and not certificate:
+        raise FootpathError("--key needs --certificate.")
+    named, settings = site_at(site_url, load_settings(public_url=public_url, redis=redis))
+    site = Site.at(named.origin + named.home, named.public or _TRIAL)
+    # Requests reach the site both through Footpath and past it, and must look the same.
+    settings = replace(settings, keep_host=True, sites=())
+    deployment.check_addresses(site)
+    findings = [one for one in (*check_site(site, settings), *check_store(settings)) if one.level != "ok"]
+    print_findings(findings)
+    if any(one.level == "problem" for one in findings):
+        raise FootpathError("Nothing was written. Mend the problems, then run this again.")
+    own = (certificate.absolute(), (key or certificate).absolute()) if certificate else None
+    planned = deployment.plan(site, settings, front, own)
+    deployment.write(planned, out)
+    print("\n" * bool(findings) + f"Wrote {', '.join(planned.files)} in {out}, for {site.public}.")
+    if not named.public:
+        print("That address is for a trial on this machine. For visitors, run this again with --public-url.")
+    print(f"With {front} installed, and {site.name} leading to this machine, run:\n")
+    print(*(f"  {command}" for command in [f"cd {shlex.quote(str(out))}", *planned.commands]), sep="\n")
+    print(f"\nThe dashboard is then at http://{planned.admin}/, and its token is in {deployment.DATA}/admin-token.")
+    print(f"Run other commands like this: {planned.program} imports")

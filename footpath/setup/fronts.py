@@ -1,0 +1,92 @@
+"""The front server's file, for Caddy or for nginx."""
+
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+
+from ada_url import URL
+
+from footpath.doctor.addresses import is_private
+from footpath.setup.examples import example, filled, word
+from recommender.site import Site
+
+
+@dataclass(frozen=True)
+class Front:
+    site: Site
+    footpath: str  # HOST:PORT
+    tls_name: str = ""  # that on the certificate of an HTTPS origin
+    origin_ca: str = ""
+    certificate: tuple[Path, Path] | None = None  # with its key
+
+    @property
+    def public(self) -> URL:
+        return URL(self.site.public)
+
+    @property
+    def origin_is_secure(self) -> bool:
+        return self.site.origin.startswith("https:")
+
+    @property
+    def origin(self) -> str:
+        url = URL(self.site.origin)
+        return word(f"{url.hostname}:{url.port or (443 if self.origin_is_secure else 80)}")
+
+    @property
+    def has_own_authority(self) -> bool:
+        """Whether Caddy signs the certificate itself, since no public authority would for such a name."""
+        return self.certificate is None and is_private(self.site.public)
+
+
+def caddyfile(front: Front) -> str:
+    tls = "tls internal" if front.has_own_authority else "# Caddy gets and renews the certificate by itself."
+    to_site = []
+    if front.origin_is_secure:
+        to_site = ["tls", f"tls_server_name {word(front.tls_name)}", "versions 1.1"]
+        to_site += [f"tls_trusted_ca_certs {word(front.origin_ca)}"] if front.origin_ca else []
+    changes = {
+        "https://www.example.org": word(front.site.public),
+        "# tls": f"tls {' '.join(map(word, front.certificate))}" if front.certificate else tls,
+        "\t\t\t\t# tls to the site\n": "".join(f"\t\t\t\t{line}\n" for line in to_site),
+        "127.0.0.1:8080": word(front.footpath),
+        "127.0.0.1:3000": front.origin,
+    }
+    return filled("Caddyfile", changes)
+
+
+def nginx_file(front: Front) -> str:
+    host, port = word(front.public.hostname), front.public.port
+    live = Path("/etc/letsencrypt/live", front.public.hostname)
+    certificate, key = front.certificate or (live / "fullchain.pem", live / "privkey.pem")
+    text = example("nginx.conf")
+    redirect = text[text.index("server {\n    listen 80;") : text.index("server {\n    listen 443")]
+    changes = {
+        text[: text.index("# Only pages")]: "# nginx in front of Footpath and your site.\n#\n",
+        "www.example.org": host,
+        "127.0.0.1:8080": word(front.footpath),
+        "127.0.0.1:3000": front.origin,
+        "/etc/ssl/site/fullchain.pem": word(certificate),
+        "/etc/ssl/site/key.pem": word(key),
+        "  # CHANGE\n": "\n",
+        "# CHANGE: ": "# ",
+    }
+    if port:  # a redirect from port 80 belongs to whoever has port 443
+        changes |= {redirect: "", "listen 443": f"listen {port}", "listen [::]:443": f"listen [::]:{port}"}
+    if not _has_ipv6():  # nginx would not start
+        changes |= {"    listen [::]:80;\n": "", "    listen [::]:443 ssl http2;\n": ""}
+    if front.origin_is_secure:
+        authorities = front.origin_ca or ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt"
+        lines = ["server_name on", f"name {word(front.tls_name)}", "verify on", "verify_depth 4"]
+        lines.append(f"trusted_certificate {word(authorities)}")
+        checks = "".join(f"\n        proxy_ssl_{line};" for line in lines)
+        changes["http://footpath_origin;"] = "https://footpath_origin;" + checks
+    return filled("nginx.conf", changes)
+
+
+def _has_ipv6() -> bool:
+    try:
+        socket.socket(socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True

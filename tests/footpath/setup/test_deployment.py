@@ -1,0 +1,87 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from footpath.commands.app import app
+from footpath.config import load_settings
+from footpath.setup import deployment
+from recommender.errors import FootpathError
+from recommender.settings import Settings
+from recommender.site import Site
+from tests.rigs.origin import Answer, page
+
+PUBLIC = "https://www.site.test"
+
+
+@pytest.fixture
+def set_up(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"PATH": os.environ["PATH"], "FOOTPATH_CRAWL_PER_SECOND": "200"})
+
+    def run(*arguments):
+        app(["setup", *arguments], standalone_mode=False)
+        return capsys.readouterr().out
+
+    return run
+
+
+def insisting(asked):
+    """A site that knows its public address, and redirects any other to it."""
+    if asked.headers["Host"] != "www.site.test" or asked.headers["X-Forwarded-Proto"] != "https":
+        return Answer(status=301, headers={"Location": PUBLIC + asked.path})
+    return page("Home", PUBLIC + "/a")
+
+
+def test_it_writes_a_deployment_with_the_settings_of_the_trial(set_up, origin, tmp_path, monkeypatch):
+    site = origin({"/": insisting})
+    (tmp_path / "footpath.toml").write_text('workers = 2\nban = ["/x"]\n[labels]\nnext = "Say \\"où\\""\n')
+    said = set_up(site.url, "--public-url", PUBLIC)
+    assert "crawl" not in said
+    assert "systemctl reload caddy" in said
+
+    monkeypatch.chdir(folder := tmp_path / "footpath-setup")
+    settings = load_settings()
+    assert (settings.listed_sites(), settings.workers) == ((Site.at(site.url, PUBLIC),), 2)
+    own = settings.of_site("www.site.test")
+    assert (own.keep_host, own.ban, own.labels, own.data) == (True, ("/x",), {"next": 'Say "où"'}, "/var/lib/footpath")
+    assert (folder / "footpath.toml").stat().st_mode & 0o077 == 0
+    assert "tls internal" not in (folder / "Caddyfile").read_text()
+    if sys.platform == "linux":
+        checked = subprocess.run(["systemd-analyze", "verify", "./footpath.service"], capture_output=True, check=False)
+        assert (checked.returncode, b"footpath.service" in checked.stderr) == (0, False), checked.stderr
+
+
+def test_it_overwrites_nothing_and_writes_nothing_for_a_site_with_problems(set_up, origin, tmp_path):
+    (tmp_path / "Caddyfile").write_text("mine")
+    site = origin({"/": page("Home", "/a"), "/gone": Answer(status=410)})
+    with pytest.raises(FootpathError, match="Caddyfile exists"):
+        set_up(site.url, "--out", ".")
+    with pytest.raises(FootpathError, match="Nothing was written"):
+        set_up(site.url + "/gone")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("Caddyfile", "mine")]
+
+
+@pytest.mark.parametrize(
+    ("origin", "public", "says"),
+    [
+        ("http://127.0.0.1:3000", "http://site.test", "https://site.test"),
+        ("http://localhost", "https://site.test", "needs the port"),
+        ("https://site.test", "https://site.test", "needs the port"),
+    ],
+)
+def test_addresses_that_cannot_work_are_refused(origin, public, says):
+    with pytest.raises(FootpathError, match=says):
+        deployment.check_addresses(Site.at(origin, public))
+
+
+@pytest.mark.parametrize(("server", "name"), [("caddy", "Caddyfile"), ("nginx", "nginx.conf")])
+def test_footpath_keeps_off_the_sites_port_and_a_host_stays_one_word(server, name):
+    planned = deployment.plan(Site.at("http://127.0.0.1:8080", PUBLIC), Settings(), server, None)
+    assert 'listen = "127.0.0.1:8090"' in planned.files["footpath.toml"]
+    text = planned.files[name]
+    assert text.index("127.0.0.1:8090") < text.index("127.0.0.1:8080")
+    assert not [part for part in ("example", "3000", "CHANGE") if part in text]
+    with pytest.raises(FootpathError, match="plainer"):
+        deployment.plan(Site.at("http://127.0.0.1:3000", "https://a;b{c.test"), Settings(), server, None)
