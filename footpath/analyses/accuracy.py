@@ -1,17 +1,21 @@
 """The report of an evaluation: how well the next page is predicted."""
 
-from recommender.analysis.report import Chart, Report, Table, columns
+from collections.abc import Iterator
+from itertools import chain
+
+from recommender.analysis.naming import AS_GIVEN, Naming
+from recommender.analysis.report import Cell, Chart, Column, Formatted, Report, Table, data_columns
 from recommender.evaluation import Estimate, Evaluation
 
 
-def report(found: Evaluation) -> Report:
+def report(found: Evaluation, naming: Naming = AS_GIVEN) -> Report:
     lead, methods = found.lead, found.methods
     verdict = "better than" if lead.low > 0 else "worse than" if lead.high < 0 else "not clearly different from"
-    rows = [[one.name, *map(_interval, (one.hit_at_5, one.mrr_at_20, one.coverage))] for one in methods]
+    rows = [[one.name, *_cells(one.hit_at_5, one.mrr_at_20, one.coverage)] for one in methods]
     lists = Table(
         "The list that visitors see",
-        columns("prose", "List", "Holds the next page", "Holds a page read later"),
-        [[one.name, _interval(one.next_page), _interval(one.later_page)] for one in found.lists],
+        _columns("List", "Holds the next page", "Holds a page read later"),
+        [[one.name, *_cells(one.next_page, one.later_page)] for one in found.lists],
         "Later is two to five new pages on. The list as shown leaves out menus and listings, which need no help.",
     )
     hits = [method.hit_at_5 for method in methods]
@@ -31,7 +35,7 @@ def report(found: Evaluation) -> Report:
     return Report(
         f"The blend has the next page in its top 5 for {hits[0].value:.0%} of steps. "
         f"It is {verdict} the best simpler method, {found.rival}.",
-        [Table("Accuracy", columns("prose", "Method", "hit@5", "MRR@20", "Coverage"), rows, note), lists],
+        [Table("Accuracy", _columns("Method", "hit@5", "MRR@20", "Coverage"), rows, note), lists],
         [
             Chart(
                 "Next page in the top 5",
@@ -48,5 +52,11 @@ def report(found: Evaluation) -> Report:
     )
 
 
-def _interval(one: Estimate) -> str:
-    return f"{one.value:.3f} ({one.low:.3f} to {one.high:.3f})"
+def _columns(first: str, *measures: str) -> list[Column]:
+    each = ([Column(name, "prose"), *data_columns("number", f"{name} low", f"{name} high")] for name in measures)
+    return [Column(first, "prose"), *chain.from_iterable(each)]
+
+
+def _cells(*estimates: Estimate) -> Iterator[Cell]:
+    for one in estimates:
+        yield from (Formatted(one.value, f"{one.value:.3f} ({one.low:.3f} to {one.high:.3f})"), one.low, one.high)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from footpath.config import load_settings
+from recommender.analysis.naming import Naming
 from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.topics import OTHER, TopicOf, by_folder, by_rules, of_pages
 from recommender.analysis.topics_file import read_topics
@@ -37,6 +38,11 @@ class TrailSource:
         from recommender.analysis.stored import as_views
 
         return as_views(self._page_trails)
+
+    @property
+    def naming(self) -> Naming:
+        """How reports name its pages."""
+        return Naming()
 
     def trails(self, topics: str | Path | None = None, *, drop_unmapped: bool = False, min_length: int = 1) -> TrailSet:
         """Return the trails of pages, or of topics where `topics` is "folder", "rules", "map" or a file."""
@@ -77,13 +83,19 @@ class StoredSite(TrailSource):
     def _page_trails(self) -> TrailSet:  # type: ignore[override]
         from recommender.analysis.stored import of_views
 
-        return of_views(self.visits, self.settings.path_min_pages)
+        return of_views(self.visits, self.settings.path_min_pages, self.settings.time_zone)
 
     @cached_property
     def visits(self) -> "Trails":
         from recommender.trails import Trails
 
         return Trails.of(self.views, self.catalog)
+
+    @property
+    def naming(self) -> Naming:
+        pages = self.visits.pages
+        titles = {pages.urls[page]: title for page, title in pages.titles.items()}
+        return Naming(True, titles, self.catalog, self.settings.time_zone)
 
     def facts(self, trails: TrailSet) -> "SiteFacts":
         """Return the crawled links and titles of the pages in `trails`, which some ready-made hypotheses need."""

@@ -3,12 +3,13 @@
 import contextlib
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
 from footpath.analyses.reports import AnalysisResult, report_of
+from recommender.analysis.naming import AS_GIVEN, Naming
 from recommender.analysis.report import Table
 from recommender.errors import FootpathError
 
@@ -37,17 +38,17 @@ def progress(*, logged: bool = False) -> Iterator[Callable[[str], None]]:
     yield tell
 
 
-def show(result: AnalysisResult, as_json: bool, html: Path | None = None) -> None:
+def show(result: AnalysisResult, as_json: bool, html: Path | None = None, naming: Naming = AS_GIVEN) -> None:
     """Print a result, and only then write the HTML, so that a file that cannot be written loses nothing."""
-    report = report_of(result)
+    report = report_of(result, naming)
     if as_json:
         sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
         if getattr(result, "support", None) == "too_little_data":
-            print(report.finding, file=sys.stderr)
+            print(*map(printable, [report.finding, *report.notes]), file=sys.stderr)
     else:
-        print("\n".join(map(printable, [report.finding, *report.notes])))
-        for table in report.tables:
-            print_table(table)
+        _print_part([report.finding, *filter(None, [report.advice]), *report.notes], report.tables)
+        if report.statistics:
+            _print_part(["", "The statistics", *report.statistics.notes], report.statistics.tables)
     if html is not None:
         from recommender.analysis import page
 
@@ -56,6 +57,12 @@ def show(result: AnalysisResult, as_json: bool, html: Path | None = None) -> Non
         except OSError as error:
             raise FootpathError(f"Cannot write {html} ({error.strerror}). Give another --html.") from None
         print(f"Wrote {html}", file=sys.stderr)
+
+
+def _print_part(lines: Sequence[str], tables: Sequence[Table]) -> None:
+    print("\n".join(map(printable, lines)))
+    for table in tables:
+        print_table(table.as_drawn())
 
 
 def print_table(table: Table) -> None:

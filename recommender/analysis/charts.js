@@ -27,6 +27,7 @@
 
   function drawCharts(root = document) {
     for (const element of root.querySelectorAll("[data-figure]")) {
+      if (element.closest("details:not([open])")) continue; // it has no width yet
       const { data, layout } = JSON.parse(element.dataset.figure, asText);
       const config = { responsive: true, displayModeBar: false };
       Plotly.react(element, data, { height: 380, ...layout, template: theme(element) }, config);

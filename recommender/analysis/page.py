@@ -18,10 +18,14 @@ def scripts() -> list[str]:
 
 
 def html(report: Report) -> str:
-    sources = scripts() if report.charts else []
+    sources = scripts() if report.charts or (report.statistics and report.statistics.charts) else []
     hashes = [f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'" for source in sources]
     template: jinja2.Template = jinja2.Template(
         (_OWN / "page.html").read_text(encoding="utf-8"), autoescape=True, trim_blocks=True
     )
-    figures = [msgspec.json.encode(chart.figure).decode() for chart in report.charts]
-    return template.render(report=report, figures=figures, scripts=sources, script_hashes=" ".join(hashes) or "'none'")
+    return template.render(
+        report=report,
+        as_json=lambda figure: msgspec.json.encode(figure).decode(),
+        scripts=sources,
+        script_hashes=" ".join(hashes) or "'none'",
+    )

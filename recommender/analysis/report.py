@@ -4,9 +4,11 @@ Every string is plain text, in a chart too: the code that draws it does the esca
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from recommender.analysis.formats import Kind, Value, written
 
@@ -32,12 +34,20 @@ class Button(Struct, frozen=True, tag=True):
     values: Mapping[str, str] = {}
 
 
-type Cell = Value | Hyperlink | Button
+class Formatted(Struct, frozen=True, tag=True):
+    """A value that people see as `text`. CSV and JSON have the value."""
+
+    value: Value
+    text: str
+
+
+type Cell = Value | Hyperlink | Button | Formatted
 
 
 class Column(NamedTuple):
     label: str
     kind: Kind = "text"
+    is_drawn: bool = True  # if not, it is only in CSV and JSON
 
     @property
     def is_numeric(self) -> bool:
@@ -61,6 +71,14 @@ class Table(Struct, frozen=True):
     tab: str = ""  # its name among other tables in one place
     buttons: Sequence[Button] = []
 
+    def as_drawn(self) -> "Table":
+        """Return the table without the columns that are only data."""
+        drawn = [column.is_drawn for column in self.columns]
+        if all(drawn):
+            return self
+        rows = [list(compress(row, drawn)) for row in self.rows]
+        return replace(self, columns=list(compress(self.columns, drawn)), rows=rows)
+
     def text_rows(self) -> list[list[str]]:
         """Return the rows as formatted text, without links and buttons."""
         kinds = [column.kind for column in self.columns]
@@ -68,12 +86,19 @@ class Table(Struct, frozen=True):
 
 
 def _text(cell: Cell, kind: Kind) -> str:
-    return cell.text if isinstance(cell, Hyperlink) else "" if isinstance(cell, Button) else written(cell, kind)
+    if isinstance(cell, Hyperlink | Formatted):
+        return cell.text
+    return "" if isinstance(cell, Button) else written(cell, kind)
 
 
 def columns(kind: Kind, *labels: str) -> list[Column]:
     """Return several columns of one kind."""
     return [Column(label, kind) for label in labels]
+
+
+def data_columns(kind: Kind, *labels: str) -> list[Column]:
+    """Return columns that are only in CSV and JSON."""
+    return [Column(label, kind, is_drawn=False) for label in labels]
 
 
 class Chart(Struct, frozen=True):
@@ -87,6 +112,14 @@ class Chart(Struct, frozen=True):
     figure: dict[str, Any]
 
 
+class Statistics(Struct, frozen=True):
+    """The methods and measures behind a finding. Pages fold them away."""
+
+    notes: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    charts: Sequence[Chart] = ()
+
+
 class Report(Struct, frozen=True):
     """The result of an analysis in words, tables and charts."""
 
@@ -95,6 +128,8 @@ class Report(Struct, frozen=True):
     charts: list[Chart]
     notes: list[str] = []  # shown below the finding: what was analysed, and any reason for doubt
     title: str = "Trails"
+    advice: str = ""  # what to do about the finding
+    statistics: Statistics | None = None
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,24 +3,17 @@
 import numpy as np
 import polars as pl
 
+from recommender.analysis.channels import with_channels
 from recommender.analysis.source import NO_LINK, TrailSet
-from recommender.analysis.topics import folder
+from recommender.analysis.topics import entries
 from recommender.arrays import Floats
 from recommender.models import patterns
 from recommender.store.views.columns import completed
 from recommender.trails import Trails
 
-_ANY_ENDING = r"\.(?:com?\.)?[a-z]{2,3}$"
-_REFERRER_KINDS = {
-    "search": r"^(?:www\.|[a-z.]*search\.)?(?:google|bing|duckduckgo|yahoo|yandex|baidu|ecosia|qwant|startpage|brave)"
-    + _ANY_ENDING,
-    "social": r"(?:^|\.)(?:(?:facebook|instagram|linkedin|reddit|twitter|x|youtube|pinterest|tiktok|ycombinator)\.com"
-    r"|t\.co|lnkd\.in|bsky\.app)$",
-}
 
-
-def of_views(trails: Trails, path_min_pages: int = 3) -> TrailSet:
-    """Make a trail of each visit."""
+def of_views(trails: Trails, path_min_pages: int = 3, time_zone: str = "UTC") -> TrailSet:
+    """Make a trail of each visit. Its hour and weekday are those of `time_zone`."""
     steps = trails.views.filter("step")
     pages, states = np.unique(steps["page"].to_numpy(), return_inverse=True)
     names = [trails.pages.urls[page] for page in pages.tolist()]
@@ -28,8 +21,8 @@ def of_views(trails: Trails, path_min_pages: int = 3) -> TrailSet:
 
     links = (steps["link"].rank("dense").cast(pl.Int32) - 1).fill_null(NO_LINK).to_numpy()
     link_ids = steps["link"].drop_nulls().unique().sort().to_list()
-    entries = [folder(names[state]) for state in states[starts[:-1]].tolist()]
-    features = _features(steps[starts[:-1]], entries, trails, path_min_pages)
+    entry = pl.Series(entries(names), dtype=pl.String).gather(states[starts[:-1]])
+    features = _features(steps[starts[:-1]].with_columns(entry=entry), trails, path_min_pages, time_zone)
     people = steps["person"].to_numpy()[starts[:-1]]
     seconds = viewing_ms(trails.views) / 1000
     return TrailSet(
@@ -44,16 +37,16 @@ def viewing_ms(views: pl.DataFrame) -> Floats:
     return np.where(is_measured, np.bincount(step, active_ms.fill_null(0).to_numpy()), np.nan)[1:]
 
 
-def _features(firsts: pl.DataFrame, entries: list[str], trails: Trails, path_min_pages: int) -> pl.DataFrame:
-    began, host = pl.from_epoch("time", "us"), pl.col("referrer")
+def _features(firsts: pl.DataFrame, trails: Trails, path_min_pages: int, time_zone: str) -> pl.DataFrame:
+    began = pl.from_epoch("time", "us").dt.replace_time_zone("UTC").dt.convert_time_zone(time_zone)
     groups = trails.groups(path_min_pages)[firsts["person"].to_numpy()].tolist() if firsts.height else []
-    kinds = (pl.when(host.str.contains(pattern)).then(pl.lit(kind)) for kind, pattern in _REFERRER_KINDS.items())
+    channels = with_channels(firsts.select("referrer", "utm_source", "utm_medium", "campaign"))["channel"]
     return firsts.select(
         device=pl.col("device").fill_null("unknown"),
         hour=began.dt.hour(),
         weekday=began.dt.strftime("%A"),
-        entry=pl.Series(entries, dtype=pl.String),
-        referrer=pl.coalesce(*kinds, pl.when(host.is_null()).then(pl.lit("direct")).otherwise(pl.lit("other site"))),
+        entry="entry",
+        referrer=channels.str.to_lowercase().replace("referral", "other site"),
         pattern=pl.Series([patterns.GROUPS[group] for group in groups], dtype=pl.String),
     )
 

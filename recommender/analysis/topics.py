@@ -51,6 +51,15 @@ def by_folder(pages: list[str]) -> TopicOf:
     }.get
 
 
+def entries(pages: list[str]) -> list[str]:
+    """Name each page as the start of a trail: by its folder, as in `/study/*`, or as itself if it is in none."""
+    folders = [str(topic) for topic in map(by_folder(pages), pages)]
+    top = min(folders, key=len, default="")
+    top = top if all(folder.startswith(top) for folder in folders) else ""
+    pairs = zip(pages, folders, strict=True)
+    return [f"{folder}*" if folder != top and folder in page else page for page, folder in pairs]
+
+
 def by_rules(rules: Mapping[str, str]) -> TopicOf:
     """Give each page the topic of the first path pattern that covers it. `rules` maps patterns to topics."""
     # As a pattern, `/` would cover the whole site, which `*` does already, and the home page could have no topic.

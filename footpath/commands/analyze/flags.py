@@ -48,7 +48,7 @@ def with_shared_flags(analysis: Callable[..., AnalysisResult]) -> Callable[..., 
         with printing.progress(logged=True) as progress:
             study = Study(read_source(file, site, data, redis), topics, drop_unmapped, min_length, seed, progress)
             result = analysis(study, **own_flags)
-        printing.show(result, as_json, html)
+        printing.show(result, as_json, html, study.source.naming)
 
     # Typer reads the flags from the signature, and has no other way to share a group of them.
     _, *own = inspect.signature(analysis).parameters.values()

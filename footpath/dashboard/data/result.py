@@ -73,7 +73,15 @@ class Tabs(Struct, frozen=True):
     half: bool = True
 
 
-type Block = Table | Tabs | Chart | Form | Empty
+class Fold(Struct, frozen=True):
+    """What most readers do not need. It is closed until they open it."""
+
+    title: str
+    notes: Sequence[str]
+    blocks: Sequence[Table | Chart]
+
+
+type Block = Table | Tabs | Chart | Form | Empty | Fold
 
 
 class Result(Struct, frozen=True):
@@ -85,5 +93,6 @@ class Result(Struct, frozen=True):
     controls: Sequence[Form | Hyperlink] = ()  # above the figures
     data: Mapping[str, Any] = {}  # more keys for the JSON, and `result.data` in the template
     template: str = "page.html"  # one of its own extends page.html
+    advice: str = ""  # what to do about the finding
     alert: str = ""  # what is wrong with the request, where no form sent it
     refresh_seconds: float = 0  # the browser fetches the page again this often

@@ -8,19 +8,21 @@ from msgspec.structs import replace
 
 from footpath.dashboard.data.query import Action, Query
 from footpath.dashboard.data.records import records
-from footpath.dashboard.data.result import Block, Field, Form
+from footpath.dashboard.data.result import Block, Field, Fold, Form
 from footpath.dashboard.jobs.runner import Job, Runner, Work
 from recommender.analysis.formats import duration
+from recommender.analysis.report import Hyperlink, Table
 from recommender.errors import FootpathError
 
 _RUNNER = Runner()  # one for the process, so that one job runs at a time
 _LOOK_SECONDS = 1
 _MOST_VIEWS = 1_000_000  # a job holds them all in their full form
 _ROWS_AS_PART = 8  # of a table, where the job is only a part of its page
+_ROWS_FOLDED = 20
 
 
 def job_of(query: Query, task: str) -> Job:
-    return copy.copy(_RUNNER.job(query.store.name, task))  # so that one page shows it at one moment
+    return copy.copy(_RUNNER.job((query.store.name, task, query.scope)))  # so that one page shows it at one moment
 
 
 def actions(*tasks: str) -> dict[str, Action]:
@@ -36,10 +38,10 @@ def actions(*tasks: str) -> dict[str, Action]:
         size = sum(portion.size for portion in portions)
         scope = f"{'the latest ' * (size < query.selection.size)}{size:,} views of {query.scope}"
         views = records(history, portions)
-        _RUNNER.start(Work(query.store.name, task, scope, views, query.catalog, query.settings))
+        _RUNNER.start(Work(query.store.name, task, query.scope, scope, views, query.catalog, query.settings))
 
     def stop(query: Query, posted: Mapping[str, str]) -> None:
-        _RUNNER.cancel(query.store.name, task_in(posted))
+        _RUNNER.cancel((query.store.name, task_in(posted), query.scope))
 
     return {"run": run, "stop": stop}
 
@@ -50,7 +52,7 @@ def state(job: Job) -> str:
 
 def as_data(job: Job) -> dict[str, object]:
     result = job.result
-    told = {"finding": result.report.finding, "scope": result.scope} if result else {}
+    told = {"finding": result.report.finding, "advice": result.report.advice, "scope": result.scope} if result else {}
     return {"state": state(job), "stage": job.stage, "failure": job.failure, **told}
 
 
@@ -58,7 +60,7 @@ def refresh_seconds(*jobs: Job) -> float:
     return _LOOK_SECONDS if any(job.stage for job in jobs) else 0
 
 
-def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = True) -> list[Block]:
+def blocks(query: Query, job: Job, task: str, title: str, about: str, *, with_finding: bool = True) -> list[Block]:
     """Return a job's form, tables and charts. `about` describes the job until it has a result."""
     fields, result = [Field("task", value=task, kind="hidden")], job.result
     said = []
@@ -67,9 +69,10 @@ def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = 
     elif job.failure:
         said.append(job.failure)
     elif result is None:
-        said.append(f"{about} It runs in the background, on the dates and filters above.")
+        how = "It runs in the background" if query.may("run") else "Only the admin token can run it"
+        said.append(f"{about} {how}, on the dates and filters above.")
     if result and with_finding:
-        said += [result.report.finding, *result.report.notes]
+        said += filter(None, [result.report.finding, result.report.advice, *result.report.notes])
     if result:
         age = time.time() - result.finished
         when = "just now" if age < 60 else f"{duration(age // 60 * 60).removesuffix(' 00s')} ago"
@@ -78,5 +81,15 @@ def blocks(job: Job, task: str, title: str, about: str, *, with_finding: bool = 
     form = Form(fields, submit, action, title, " ".join(said))
     if result is None:
         return [form]
-    tables = [replace(table, shown=_ROWS_AS_PART if with_finding else None) for table in result.report.tables]
-    return [form, *tables, *result.report.charts]
+    report = result.report
+    tables = [_linked(query, table, _ROWS_AS_PART if with_finding else None) for table in report.tables]
+    if (statistics := report.statistics) is None:
+        return [form, *tables, *report.charts]
+    measures = [_linked(query, table, _ROWS_FOLDED) for table in statistics.tables]
+    return [form, *tables, *report.charts, Fold("The statistics", statistics.notes, [*measures, *statistics.charts])]
+
+
+def _linked(query: Query, table: Table, shown: int | None) -> Table:
+    rows = [[query.page(cell.text) if isinstance(cell, Hyperlink) else cell for cell in row] for row in table.rows]
+    heads = [column._replace(label=column.label[:1].upper() + column.label[1:]) for column in table.columns]
+    return replace(table, columns=heads, rows=rows, shown=shown)

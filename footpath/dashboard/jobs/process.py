@@ -3,8 +3,10 @@
 import io
 import logging
 import os
+import re
 import sys
 import threading
+from dataclasses import replace
 
 
 def main() -> None:
@@ -44,9 +46,17 @@ def main() -> None:
     logging.disable(logging.WARNING)  # notices about the input are for a terminal, not for the dashboard's log
     study = Study(StoredSite(views, request.catalog, request.settings), progress=lambda stage: say(JobMessage(stage)))
     try:
-        say(JobMessage(report=report_of(ANALYSES[request.task](study))))
+        say(JobMessage(report=report_of(ANALYSES[request.task](study), replace(study.source.naming, has_flags=False))))
     except FootpathError as error:
-        say(JobMessage(failure=str(error)))
+        say(JobMessage(failure=_without_flags(str(error))))
+
+
+def _without_flags(message: str) -> str:
+    """Replace a command's advice, which follows the first sentence, where the dashboard's reader cannot take it."""
+    problem, *_ = re.split(r"(?<=\.) ", message)
+    if "too little data" in problem.lower() or " --" in message:
+        return f"{problem.replace('trail', 'visit')} Choose longer dates, or fewer filters."
+    return message
 
 
 def _end_with_input() -> None:

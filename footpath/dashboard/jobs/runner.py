@@ -1,4 +1,4 @@
-"""Runs one task at a time, and keeps the last result of each."""
+"""Runs one task at a time, and keeps its latest results, each for the dates and filters that it was run on."""
 
 import contextlib
 import io
@@ -17,10 +17,13 @@ from msgspec import Struct
 
 from recommender.analysis.report import Report
 from recommender.catalog.page import Page
+from recommender.errors import FootpathError
 from recommender.settings import Settings
 
 logger = logging.getLogger(__name__)
 
+MOST_WAITING = 10
+MOST_KEPT = 30
 _UNEXPLAINED = "It stopped without a result. Footpath's log may say why; if memory ran out, try a shorter range."
 
 
@@ -59,33 +62,47 @@ class Job:
 class Work:
     site: str
     task: str
+    choice: str  # the dates and filters
     scope: str
     views: Iterable[pl.DataFrame]  # read when its turn comes
     catalog: Mapping[str, Page]
     settings: Settings
 
+    @property
+    def key(self) -> "JobKey":
+        return self.site, self.task, self.choice
+
+
+type JobKey = tuple[str, str, str]
+
 
 class Runner:
     def __init__(self) -> None:
-        self._jobs: dict[tuple[str, str], Job] = {}
+        self._jobs: dict[JobKey, Job] = {}  # oldest first
         self._waiting: SimpleQueue[tuple[Work, Job]] = SimpleQueue()
         self._lock = threading.Lock()
         threading.Thread(target=self._serve, daemon=True).start()
 
-    def job(self, site: str, task: str) -> Job:
-        return self._jobs.get((site, task)) or Job()
+    def job(self, key: JobKey) -> Job:
+        return self._jobs.get(key) or Job()
 
     def start(self, work: Work) -> None:
         """Queue a task, unless it already runs or waits."""
         with self._lock:
-            if not (last := self.job(work.site, work.task)).stage:
-                job = self._jobs[work.site, work.task] = Job("Waiting for its turn", result=last.result)
-                self._waiting.put((work, job))
+            if (last := self.job(work.key)).stage:
+                return
+            ended = [key for key, job in self._jobs.items() if not job.stage]
+            if len(self._jobs) - len(ended) >= MOST_WAITING:
+                raise FootpathError(f"{MOST_WAITING} analyses are waiting already. Try again when they are done.")
+            for key in {work.key, *ended[:-MOST_KEPT]}:
+                self._jobs.pop(key, None)
+            job = self._jobs[work.key] = Job("Waiting for its turn", result=last.result)
+            self._waiting.put((work, job))
 
-    def cancel(self, site: str, task: str) -> None:
+    def cancel(self, key: JobKey) -> None:
         with self._lock:
-            if (job := self.job(site, task)).stage:
-                self._jobs[site, task] = Job(result=job.result)
+            if (job := self.job(key)).stage:
+                self._jobs[key] = Job(result=job.result)
                 if job.process:
                     job.process.kill()
 
@@ -108,7 +125,7 @@ class Runner:
     def _run(self, work: Work, job: Job) -> JobMessage:
         last, command = JobMessage(), [sys.executable, "-P", "-m", "footpath.dashboard.jobs.process"]
         with self._lock:
-            if self.job(work.site, work.task) is not job:
+            if self.job(work.key) is not job:
                 return last
             job.stage, job.process = (
                 "Starting",

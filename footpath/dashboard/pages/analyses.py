@@ -16,18 +16,18 @@ class _Analysis(NamedTuple):
 _ANALYSES = {
     "order": _Analysis(
         "Order",
-        "How many past steps does the next one depend on?",
-        "Compares models that remember from none to five steps, between pages and between topics.",
+        "Does where they came from decide where they go next?",
+        "Finds the ways that visitors follow over several pages, where a shortcut would help.",
     ),
     "hypotheses": _Analysis(
         "Hypotheses",
         "How do visitors choose the next page?",
-        "Tests beliefs such as “they follow links” or “they go where most go” against the real trails.",
+        "Tests ideas such as “they take the first links” or “they go where most go” against real visits.",
     ),
     "subgroups": _Analysis(
         "Subgroups",
         "Which kinds of visit move in their own way?",
-        "Searches device, hour, weekday, entry, referrer and pattern for visits that move unlike the rest.",
+        "Looks for visitors who move unlike the rest, by their device, time, first page and source.",
     ),
 }
 
@@ -50,14 +50,19 @@ def answer(query: Query) -> Result:
         for name, one in _ANALYSES.items()
     ]
     if job.result:
-        finding, notes = job.result.report.finding, job.result.report.notes
+        finding, advice, notes = job.result.report.finding, job.result.report.advice, job.result.report.notes
     else:
-        said = {"running": "is running", "failed": "gave no result", "not run": "has not been run yet"}
-        finding, notes = f"The analysis of {task} {said[jobs.state(job)]}.", []
+        said = {
+            "running": "is running",
+            "failed": "gave no result",
+            "not run": "has not been run for these dates and filters",
+        }
+        finding, advice, notes = f"The analysis of {task} {said[jobs.state(job)]}.", "", []
     return Result(
         finding,
-        jobs.blocks(job, task, analysis.question, analysis.about, with_finding=False),
+        jobs.blocks(query, job, task, analysis.question, analysis.about, with_finding=False),
         notes=notes,
+        advice=advice,
         data={"jobs": {name: jobs.as_data(one) for name, one in every.items()}},
         refresh_seconds=jobs.refresh_seconds(*every.values()),
         figures=tabs,
@@ -65,5 +70,5 @@ def answer(query: Query) -> Result:
 
 
 PAGE = DashboardPage(
-    "analyses", "Analyses", "What rules do the trails follow?", answer, jobs.actions(*_ANALYSES), ("analysis",)
+    "analyses", "Analyses", "How do visitors find their way?", answer, jobs.actions(*_ANALYSES), ("analysis",)
 )

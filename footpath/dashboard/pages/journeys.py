@@ -58,7 +58,7 @@ def answer(query: Query) -> Result:
         [
             *drawn,
             query.kept("patterns", lambda: _groups(query)),
-            *jobs.blocks(job, "clusters", "Path clusters", _CLUSTERS),
+            *jobs.blocks(query, job, "clusters", "Path clusters", _CLUSTERS),
         ],
         controls=[Form(fields, "Draw")],
         data={"jobs": {"clusters": jobs.as_data(job)}},

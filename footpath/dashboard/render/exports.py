@@ -9,9 +9,9 @@ from itertools import batched, chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footpath.dashboard.data.result import Empty, LazyRows, Result, Tabs
+from footpath.dashboard.data.result import Block, Empty, Fold, LazyRows, Result, Tabs
 from recommender.analysis.formats import Kind, Value, is_unknown, moment
-from recommender.analysis.report import Button, Cell, Chart, Hyperlink, Table
+from recommender.analysis.report import Button, Cell, Chart, Formatted, Hyperlink, Table
 
 # A spreadsheet runs a cell that begins so. Where lists are split at semicolons, a cell also begins after one.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -22,9 +22,15 @@ def key(label: str) -> str:
     return re.sub(r"\W+", "_", label.lower()).strip("_")
 
 
+def _every_block(result: Result) -> Iterator[Block]:
+    for block in result.blocks:
+        yield block
+        yield from block.tables if isinstance(block, Tabs) else block.blocks if isinstance(block, Fold) else ()
+
+
 def tables(result: Result) -> dict[str, Table]:
     found: dict[str, Table] = {}
-    for block in (one for outer in result.blocks for one in (outer.tables if isinstance(outer, Tabs) else [outer])):
+    for block in _every_block(result):
         if isinstance(block, Table):
             name = key(block.title)
             found[f"{name}_{len(found) + 1}" if name in found else name] = block
@@ -37,7 +43,8 @@ def as_data(result: Result, zone: ZoneInfo) -> dict[str, Any]:
         "notes": [*result.notes, *(block.advice for block in result.blocks if isinstance(block, Empty))],
         "figures": {key(figure.label): _raw(figure.value, figure.kind, zone) for figure in result.figures},
         "tables": {name: records(table, zone) for name, table in tables(result).items()},
-        "charts": [block for block in result.blocks if isinstance(block, Chart)],
+        "charts": [block for block in _every_block(result) if isinstance(block, Chart)],
+        **({"advice": result.advice} if result.advice else {}),
         **result.data,
     }
 
@@ -73,6 +80,8 @@ def _plain(table: Table, zone: ZoneInfo) -> tuple[list[str], Iterator[list[Value
 def _raw(cell: Cell, kind: Kind, zone: ZoneInfo) -> Value:
     if isinstance(cell, Hyperlink):
         return cell.text
+    if isinstance(cell, Formatted):
+        return _raw(cell.value, kind, zone)
     if isinstance(cell, Button) or is_unknown(cell):
         return None
     if kind == "time" and isinstance(cell, int | float):

@@ -2,82 +2,132 @@
 
 from itertools import groupby
 
+from recommender.analysis import visitors
 from recommender.analysis.clusters.analysis import FAIR, Clustering
 from recommender.analysis.clusters.portraits import Mark, Route
-from recommender.analysis.report import Chart, Report, Table, columns, counted, shortened
+from recommender.analysis.formats import share
+from recommender.analysis.naming import AS_GIVEN, Naming
+from recommender.analysis.report import (
+    Cell,
+    Chart,
+    Column,
+    Formatted,
+    Report,
+    Statistics,
+    Table,
+    columns,
+    counted,
+    shortened,
+)
 
 _ROWS = 20
 _STEPS = 8  # of a path that are spelt out
+_MARKS = 3  # of a cluster in the first table
 
 
-def report(found: Clustering) -> Report:
-    shown = found.clusters[:_ROWS]
-    rows = [
-        [
-            str(number),
-            f"{cluster.size:,}",
-            f"{cluster.share:.0%}",
-            _route(cluster.typical),
-            "\n".join(map(_mark, cluster.marks)) or "nothing in particular",
-        ]
-        for number, cluster in enumerate(shown, 1)
-    ]
-    title = "Clusters" if len(shown) == found.k else f"The {len(shown)} largest clusters"
-    note = "In brackets: the share of the cluster's trails that have it, against the share of the other trails."
-    heads = columns("number", "", "trails", "share") + columns("prose", "typical path", "what sets it apart")
-    tables = [Table(title, heads, rows, note)] if rows else []
-    charts = ([_sizes(found)] if shown else []) + ([_choice(found)] if len(found.tried) > 1 else [])
-    return Report(_finding(found), tables, charts, _notes(found), "Path clusters")
+def report(found: Clustering, naming: Naming = AS_GIVEN) -> Report:
+    pages = naming.of_unit(found.unit)
+    tables = [_groups(found, naming)] if found.clusters else []
+    charts = ([_sizes(found, pages)] if found.clusters else []) + ([_choice(found)] if len(found.tried) > 1 else [])
+    marks = [_marks(found)] if any(cluster.marks for cluster in found.clusters[:_ROWS]) else []
+    notes = [f"From {counted(found.trails, naming.trail)}."]
+    if found.alone:
+        notes[0] += f" Like no other, and in no group: {found.alone:,}."
+    statistics = Statistics(_method(found, naming), marks, charts)
+    return Report(_finding(found, naming), tables, [], notes, "Path clusters", _advice(found, pages), statistics)
 
 
-def _finding(found: Clustering) -> str:
+def _finding(found: Clustering, naming: Naming) -> str:
+    trail = naming.trail
     if found.support == "too_little_data":
-        return f"There is too little data to trust any grouping: only {counted(found.trails, 'trail')}."
+        return f"There is too little data to trust any grouping: only {counted(found.trails, trail)}."
     if not found.clusters:
-        return "No two trails are that close, so try a wider --angle."
+        return f"No two {trail}s are that close{naming.flag(', so try a wider --angle')}."
     largest = found.clusters[0]
-    example = f"{largest.share:.0%} of them, typically goes {_route(largest.typical, 4)}"
+    way = _route(largest.typical, naming.of_unit(found.unit), 4, with_links=False)
+    example = f"{share(largest.share)} of them, typically goes {way}"
     if found.k == 1:
-        return f"The trails form a single group, which, with {example}."
+        return f"The {trail}s form a single group, which, with {example}."
     if found.support == "weak":
-        return f"The trails form no clear groups; of {found.k:,} loose ones the largest, with {example}."
+        return f"The {trail}s form no clear groups; of {found.k:,} loose ones the largest, with {example}."
     kind = "distinct" if found.support == "clear" else "overlapping"
-    return f"The trails fall into {found.k:,} {kind} groups, and the largest, with {example}."
+    return f"The {trail}s fall into {found.k:,} {kind} groups, and the largest, with {example}."
 
 
-def _notes(found: Clustering) -> list[str]:
+def _advice(found: Clustering, naming: Naming) -> str:
+    if not naming.is_site or not found.clusters or found.support == "too_little_data":
+        return ""
+    states = found.clusters[0].typical.states
+    if len(states) < 3 or states[-1] in states[:2]:
+        return f"Check that {naming.page(states[-1])}, where that way ends, offers a good next step."
+    first, last = naming.page(states[0]), naming.page(states[-1])
+    return f"Walk that way yourself. If the pages between only lead on, link to {last} straight from {first}."
+
+
+def _method(found: Clustering, naming: Naming) -> list[str]:
     method = "k-means" if found.angle is None else f"a threshold angle of {found.angle:g}°"
     weights = "weighted by viewing time" if found.timed else "with no viewing times"
     notes = [
-        f"{counted(found.trails, 'trail')}, grouped by {method} on sub-paths of up to {counted(found.hops, 'link')}, "
-        f"{weights}.",
+        f"Grouped by {method} on sub-paths of up to {counted(found.hops, 'link')}, {weights}.",
         f"The silhouette is {found.silhouette:.2f}: 1 is perfect separation, and {FAIR} or less is weak.",
     ]
     if found.tried:
-        notes[-1] += f" The number of groups was chosen from 2 to {max(found.tried)}; --k sets it."
-    if found.alone:
-        notes.append(f"Like no other, and in no group: {counted(found.alone, 'trail')}.")
+        notes[-1] += f" The number of groups was chosen from 2 to {max(found.tried)}{naming.flag('; --k sets it')}."
     return notes
 
 
-def _route(route: Route, most: int = _STEPS) -> str:
-    steps = [
-        shortened(state, 48) + (f" [link {link}]" if link else "")
-        for state, link in zip(route.states, [None, *route.links], strict=True)
-    ]
+def _route(route: Route, naming: Naming, most: int = _STEPS, *, with_links: bool = True) -> str:
+    steps = [naming.label(route.states[0], 48)]
+    for before, state, link in zip(route.states, route.states[1:], route.links, strict=False):
+        steps.append(naming.label(state, 48) + (f" (by {naming.link(before, link)})" if link and with_links else ""))
     runs = [step if (times := len(list(run))) == 1 else f"{step} ×{times}" for step, run in groupby(steps)]
     return " → ".join(runs if len(runs) <= most else [*runs[: most - 1], "…", runs[-1]])
 
 
-def _mark(mark: Mark) -> str:
-    what = _route(mark.route) if mark.route else f"{mark.feature} is {mark.value}"
-    return f"{what} ({mark.inside:.0%} against {mark.outside:.0%})"
+def _path(route: Route) -> str:
+    return " > ".join(route.states)
 
 
-def _sizes(found: Clustering) -> Chart:
+def _mark(mark: Mark, naming: Naming, unit: str) -> str:
+    if mark.route:
+        what = _route(mark.route, naming.of_unit(unit))
+    else:
+        what = visitors.described({str(mark.feature): str(mark.value)}, naming)
+    return f"{what}: {mark.inside:.0%} against {mark.outside:.0%}"
+
+
+def _groups(found: Clustering, naming: Naming) -> Table:
+    rows: list[list[Cell]] = []
+    for number, cluster in enumerate(found.clusters[:_ROWS], 1):
+        # The clearest way, and then who takes it.
+        marks = [
+            *cluster.marks[:1],
+            *sorted(cluster.marks[1:], key=lambda mark: (bool(mark.route), mark.outside - mark.inside)),
+        ][:_MARKS]
+        values = "; ".join(_path(mark.route) if mark.route else f"{mark.feature} = {mark.value}" for mark in marks)
+        apart = "\n".join(_mark(mark, naming, found.unit) for mark in marks) or "nothing in particular"
+        typical = Formatted(_path(cluster.typical), _route(cluster.typical, naming.of_unit(found.unit)))
+        rows.append([typical, cluster.size, cluster.share, Formatted(values or None, apart), number])
+    title = "Clusters" if len(rows) == found.k else f"The {len(rows)} largest clusters"
+    note = f"The shares are of the group’s {naming.trail}s, against all the others."
+    heads = [Column("typical path", "prose"), Column(f"{naming.trail}s", "count"), Column("share", "share")]
+    return Table(title, [*heads, Column("what sets it apart", "prose"), Column("cluster", "count")], rows, note)
+
+
+def _marks(found: Clustering) -> Table:
+    rows: list[list[Cell]] = [
+        [number, mark.feature or "sub-path", _path(mark.route) if mark.route else mark.value, mark.inside, mark.outside]
+        for number, cluster in enumerate(found.clusters[:_ROWS], 1)
+        for mark in cluster.marks
+    ]
+    heads = [Column("cluster", "count"), *columns("prose", "feature", "value"), *columns("share", "inside", "outside")]
+    return Table("What sets each cluster apart", heads, rows)
+
+
+def _sizes(found: Clustering, naming: Naming) -> Chart:
     shown = found.clusters[:_ROWS]
     names = [
-        f"{number}. {shortened(_route(route, 3), 44)}"
+        f"{number}. {shortened(_route(route, naming, 3, with_links=False), 44)}"
         for number, cluster in enumerate(shown, 1)
         for route in [next((mark.route for mark in cluster.marks if mark.route), cluster.typical)]
     ]
@@ -86,7 +136,7 @@ def _sizes(found: Clustering) -> Chart:
         "orientation": "h",
         "x": [cluster.size for cluster in shown],
         "y": names,
-        "hovertext": [_route(cluster.typical) for cluster in shown],
+        "hovertext": [_route(cluster.typical, naming) for cluster in shown],
         "hoverinfo": "x+text",
     }
     layout = {

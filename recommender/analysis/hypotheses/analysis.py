@@ -40,6 +40,7 @@ class Judged(Struct, frozen=True):
     share: float | None  # of the steps, in the best blend of all; None for the mix
     log_evidence: list[float]  # at each of `strengths`
     walks: Losses
+    example: tuple[str, str] | None = None  # the step, from and to, that it owes most of its gain to
 
 
 class Group(Struct, frozen=True):
@@ -114,7 +115,7 @@ def analyze_hypotheses(
     blend_gains, shares = scorer.gains(np.column_stack(chances)[:, :-1])
     parts, mix_gains = scorer.mix(chances)
 
-    tell(f"Fitting the {model}")
+    tell("Learning to predict the next step")
     judge = Judge(model, sample.walks(sample.training), len(trails.names), seed=seed)
     walkers = np.resize(sample.held_out, _WALKS)
     real = sample.walks(walkers)
@@ -124,7 +125,9 @@ def analyze_hypotheses(
         tell(f"Scoring walks of {hypothesis.name}")
         losses = _losses(judge.score(draw_walks(hypothesis, real, walkers, rng)), shown)
         gain, by_step = float(own_gains[scorer.held_out].mean()), scorer.by_step(own_gains)[:shown]
-        return Judged(hypothesis.name, gain, by_step, scorer.is_clear(own_gains), share, own_evidence.tolist(), losses)
+        is_clear = scorer.is_clear(own_gains)
+        example = scorer.example(own_gains, trails.names) if is_clear else None
+        return Judged(hypothesis.name, gain, by_step, is_clear, share, own_evidence.tolist(), losses, example)
 
     results = list(map(judged, hypotheses, gains, shares.tolist(), evidence))
     order = sorted(range(len(results)), key=lambda number: -results[number].gain)
@@ -195,6 +198,11 @@ class _StepScorer:
     def is_clear(self, gains: Floats) -> bool:
         gains = gains[self.held_out]
         return bool(gains.mean() > _LEAST_GAIN) and fit.is_clearly_positive(gains, self.steps.trails[self.held_out])
+
+    def example(self, gains: Floats, names: list[str]) -> tuple[str, str]:
+        pairs, pair = np.unique_inverse(self.steps.pages.astype(np.int64) * len(names) + self.steps.targets)
+        source, target = divmod(int(pairs[np.bincount(pair, gains).argmax()]), len(names))
+        return names[source], names[target]
 
     def by_step(self, gains: Floats) -> list[float]:
         places = self.steps.lengths[self.held_out] - 1

@@ -73,6 +73,8 @@ class Memory(Struct, frozen=True):
     heat_map: structure.HeatMap
     graph: structure.TransitionGraph
     staying: list[structure.Staying]
+    common_steps: list[structure.CommonStep]
+    turns: list[structure.Turn]
     topics: "Memory | None" = None  # the same trails by topic, where the command looked at both
 
 
@@ -161,6 +163,8 @@ def analyze_order(
         heat_map=structure.heat_map(grams),
         graph=structure.graph(grams, history),
         staying=structure.staying(grams),
+        common_steps=structure.common_steps(grams),
+        turns=structure.turns(grams),
     )
 
 

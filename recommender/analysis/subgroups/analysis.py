@@ -88,7 +88,7 @@ def analyze_subgroups(
     unusual = [candidate for candidate in search.without_redundant(candidates) if candidate.p <= LEVEL]
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
-    tell(f"Fitting the {model}")
+    tell("Learning to predict the next step")
     judge = Judge(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
     tell("Scoring feature sets against trails")
     conditioned = Conditioned(judge, varying, sample.walks(held_out), codes[held_out])

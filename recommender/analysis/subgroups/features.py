@@ -27,8 +27,7 @@ def features_of(trails: TrailSet, names: Sequence[str] = ()) -> list[Feature]:
     """Return the named features, or all. Trails with no table of features still have `entry`, where they begin."""
     columns = {} if trails.features is None else {column.name: column for column in trails.features}
     if not columns or ("entry" in names and "entry" not in columns):
-        sections = list(map(topics.by_folder(trails.names), trails.names))
-        entries = pl.Series("entry", sections if len(set(sections)) > 1 else trails.names, pl.String)
+        entries = pl.Series("entry", topics.entries(trails.names), pl.String)
         columns["entry"] = entries.gather(trails.states[trails.starts[:-1]])
     if unknown := [name for name in names if name not in columns]:
         raise FootpathError(f"There is no feature {unknown[0]!r}. Choose among: {', '.join(columns)}.")

@@ -2,95 +2,144 @@
 
 import numpy as np
 
-from recommender.analysis.report import SCALE, Chart, Column, Report, Table, columns, counted, shortened
-from recommender.analysis.subgroups.analysis import CIRCULAR, Subgroups
+from recommender.analysis import visitors
+from recommender.analysis.formats import share
+from recommender.analysis.naming import AS_GIVEN, Naming
+from recommender.analysis.report import (
+    SCALE,
+    Cell,
+    Chart,
+    Column,
+    Formatted,
+    Report,
+    Statistics,
+    Table,
+    columns,
+    counted,
+    data_columns,
+    shortened,
+)
+from recommender.analysis.subgroups.analysis import CIRCULAR, Subgroup, Subgroups
 from recommender.analysis.subgroups.conditioned import UNCLUSTERED, FeatureSet
-from recommender.analysis.subgroups.search import Move
 
 _FEW_TRAILS = 300
+_FAR_MORE = 2.5  # times as often
 _LEAST_REACH = 0.5  # of the colour scale, or noise would look like a pattern
 
 
-def report(found: Subgroups) -> Report:
+def report(found: Subgroups, naming: Naming = AS_GIVEN) -> Report:
     clusters = sorted({each.cluster for each in found.feature_sets} - {UNCLUSTERED})
-    tables = [*([_unusual(found)] if found.subgroups else []), _effects(found)]
-    if clusters:
-        tables.append(_clusters(found, clusters))
-    return Report(_finding(found), tables, [_heat_map(found)], _notes(found), "Subgroups")
+    measures = [*([_unusual(found)] if found.subgroups else []), _effects(found)]
+    measures += [_clusters(found, clusters)] if clusters else []
+    statistics = Statistics(_method(found), measures, [_heat_map(found)])
+    tables = [_differences(found, naming)] if found.subgroups else []
+    advice = _advice(found, naming) if naming.is_site else ""
+    return Report(_finding(found, naming), tables, [], _notes(found, naming), "Subgroups", advice, statistics)
 
 
 def _described(conditions: dict[str, str]) -> str:
     return " and ".join(f"{feature} = {value}" for feature, value in conditions.items())
 
 
-def _finding(found: Subgroups) -> str:
+def _finding(found: Subgroups, naming: Naming) -> str:
     if not found.subgroups:
         if telling := [effect.feature for effect in found.effects if effect.matters]:
-            return f"No subgroup stands out in single steps, but {telling[0]} helps to predict whole trails."
-        return "No subgroup of these trails moves more unusually than chance would explain."
-    first = found.subgroups[0]
-    lead = f"The {counted(first.trails, 'trail')} with {_described(first.conditions)} stand out most"
+            return f"No kind of {naming.trail} stands out in single steps, but its {telling[0]} tells something of it."
+        return f"No kind of {naming.trail} moves more unusually than chance would explain."
+    first, pages = found.subgroups[0], naming.of_unit(found.unit)
+    who = visitors.described(first.conditions, naming)
     if (move := first.move) is None:
-        return f"{lead}."
-    elsewhere = f"against {move.share_elsewhere:.0%} of others"
-    return f"{lead}: from {move.source}, {move.share:.0%} go to {move.target}, {elsewhere}."
+        return f"{who} move least like the others."
+    starts_there = naming.is_site and first.conditions.get("entry") == move.source
+    way = ("" if starts_there else f"from {pages.page(move.source)} ") + f"to {pages.page(move.target)}"
+    often = "far more often" if move.share >= _FAR_MORE * move.share_elsewhere else "more often"
+    return f"{who} go {way} {often}: {share(move.share)} against {share(move.share_elsewhere)}."
 
 
-def _notes(found: Subgroups) -> list[str]:
+def _advice(found: Subgroups, naming: Naming) -> str:
+    if not found.subgroups or CIRCULAR in found.subgroups[0].conditions:
+        return "Nothing here calls for pages or links that are meant for one kind of visitor."
+    if (move := found.subgroups[0].move) is None:
+        return "Filter by these visits, and see under Journeys where they go."
+    source, target = map(naming.of_unit(found.unit).page, (move.source, move.target))
+    return f"Write {target} with these visitors in mind, and keep it easy for them to reach from {source}."
+
+
+def _notes(found: Subgroups, naming: Naming) -> list[str]:
     sample = f", sampled from {found.sampled_from:,}" if found.sampled_from > found.trails else ""
     sample += " at one for each visitor" if sample and found.one_per_visitor else ""
-    notes = [
-        f"{counted(found.trails, 'trail')}{sample}, with {counted(found.steps, 'step')}. Of "
-        f"{counted(found.tested, 'subgroup')} by {', '.join(found.features)}, {found.unusual:,} stood out."
-    ]
+    notes = [f"From {counted(found.trails, naming.trail)} that took a step{sample}."]
+    if naming.is_site and {"hour", "weekday"} & set(found.features):
+        notes[0] += f" Hours and days are in {naming.time_zone}."
     if found.trails < _FEW_TRAILS:
-        notes.append("That is few trails, so only a large difference could show.")
-    if found.features == ["entry"]:
+        notes.append(f"That is few {naming.trail}s, so only a large difference could show.")
+    if found.features == ["entry"] and not naming.is_site:
         notes.append("For other features, analyse the store, or a table with a `trail` column and columns of your own.")
-    if any(CIRCULAR in subgroup.conditions for subgroup in found.subgroups):
-        notes.append(
-            "Pattern groups come last: the store makes them from how people move, so they are bound to differ."
-        )
+    return notes
+
+
+def _method(found: Subgroups) -> list[str]:
+    notes = [
+        f"Of {counted(found.tested, 'subgroup')} by {', '.join(found.features)}, {found.unusual:,} stood out in "
+        f"{counted(found.steps, 'step')}."
+    ]
     if found.pooled_pages:
         notes.append(f"The {found.model} sees the {found.pooled_pages:,} least visited {found.unit}s as one.")
     return notes
 
 
-def _move(move: Move | None) -> str:
-    if move is None:
-        return ""
-    return f"{shortened(move.source)} → {shortened(move.target)}: {move.share:.0%}, others {move.share_elsewhere:.0%}"
+def _conditions(found: Subgroups, subgroup: Subgroup) -> list[Cell]:
+    return [subgroup.conditions.get(feature) for feature in found.features]
+
+
+def _differences(found: Subgroups, naming: Naming) -> Table:
+    rows, pages = [], naming.of_unit(found.unit)
+    for one in found.subgroups:
+        step: list[Cell] = [None] * 4
+        if move := one.move:
+            step = [pages.cell(move.source), pages.cell(move.target), move.share, move.share_elsewhere]
+        rows.append([visitors.described(one.conditions, naming), one.trails, *step, *_conditions(found, one)])
+    heads = [Column("who", "prose"), Column(f"{naming.trail}s", "count"), *columns("text", "from", "they go to")]
+    heads += [*columns("share", "share", "of others"), *data_columns("text", *found.features)]
+    note = f"The shares are of the steps from that {found.unit}."
+    if naming.is_site and any(CIRCULAR in subgroup.conditions for subgroup in found.subgroups):
+        note += " Visitors who are known by how they move come last, since they are bound to differ."
+    return Table("Who goes their own way", heads, rows, note)
 
 
 def _unusual(found: Subgroups) -> Table:
     rows = [
-        [_described(s.conditions), f"{s.trails:,}", f"{s.distance:.0%}", f"{s.score:.1f}", f"{s.p:.2f}", _move(s.move)]
-        for s in found.subgroups
+        [_described(one.conditions), one.trails, one.distance, one.score, one.p, *_conditions(found, one)]
+        for one in found.subgroups
     ]
     note = (
         "Distance: the share of its steps that would have to go elsewhere to match all trails. Score: standard "
         "deviations over shuffled trails. p allows for the whole search, and is 0.01 at the least."
     )
-    heads = [Column("subgroup", "prose"), *columns("number", "trails", "distance", "score", "p")]
-    return Table("Unusual subgroups (SubTrails)", [*heads, Column("fond of", "prose")], rows, note)
+    heads = [Column("subgroup", "prose"), Column("trails", "count"), Column("distance", "share")]
+    heads += [*columns("number", "score", "p"), *data_columns("text", *found.features)]
+    return Table("Unusual subgroups (SubTrails)", heads, rows, note)
 
 
 def _effects(found: Subgroups) -> Table:
-    rows = [[each.feature, f"{each.loss:+.3f}", "yes" if each.matters else "no"] for each in found.effects]
+    rows: list[list[Cell]] = [
+        [each.feature, Formatted(each.loss, f"{each.loss:+.3f}"), "yes" if each.matters else "no"]
+        for each in found.effects
+    ]
     note = f"Loss: how much worse the {found.model} predicts held-out trails when they trade this feature."
     heads = [Column("feature", "prose"), Column("loss", "number"), Column("matters", "prose")]
     return Table("What each feature tells (DeepSubTrails)", heads, rows, note)
 
 
 def _clusters(found: Subgroups, clusters: list[int]) -> Table:
-    rows = []
+    rows: list[list[Cell]] = []
     for cluster in clusters:
         sets = [each for each in found.feature_sets if each.cluster == cluster]
         shared = {name: v for name, v in sets[0].values.items() if all(each.values[name] == v for each in sets)}
-        trails = sum(each.trails for each in sets)
-        rows.append([str(cluster + 1), str(len(sets)), f"{trails:,}", _described(shared) or "(nothing)"])
+        common = _described(shared) or Formatted(None, "(nothing)")
+        rows.append([cluster + 1, len(sets), sum(each.trails for each in sets), common])
     note = f"Among the {len(found.feature_sets)} commonest feature sets."
-    heads = columns("number", "cluster", "sets", "trails") + columns("prose", "in common")
+    heads = columns("count", "cluster", "sets", "trails") + columns("prose", "in common")
     return Table("Feature sets that move alike", heads, rows, note)
 
 

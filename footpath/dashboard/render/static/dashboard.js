@@ -29,7 +29,7 @@
       if (sessionStorage.getItem(tab.name) === tab.id) tab.checked = true;
     }
     const { plotly, charts } = result().dataset;
-    if (!result().querySelector("[data-figure]")) return;
+    if (!result().querySelector("[data-figure]:not(details:not([open]) *)")) return;
     if (library) await library.then(() => globalThis.drawCharts(result()));
     else library = load(plotly).then(() => load(charts));
   }
@@ -72,6 +72,7 @@
 
   addEventListener("click", (event) => closeMenus(event.target));
   addEventListener("change", ({ target }) => target.type === "radio" && sessionStorage.setItem(target.name, target.id));
+  addEventListener("toggle", ({ target }) => target.matches(".fold[open]") && draw(), true);
   addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
   const menu = document.querySelector(".side nav");
   menu.scrollLeft = (menu.querySelector("[aria-current]")?.offsetLeft ?? 0) - menu.clientWidth / 3;

@@ -1,0 +1,68 @@
+"""How a report names pages, links and trails: as the site's own visitors see them, where that is known."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from recommender.analysis.report import Hyperlink, shortened
+
+if TYPE_CHECKING:
+    from recommender.catalog.page import Page
+
+_LONGEST_TITLE = 60
+
+
+@dataclass(frozen=True)
+class Naming:
+    """With no arguments it suits a file of trails, whose names are kept as they are."""
+
+    is_site: bool = False  # the trails are a stored site's visits
+    titles: Mapping[str, str] = field(default_factory=dict)
+    catalog: "Mapping[str, Page]" = field(default_factory=dict)
+    time_zone: str = "UTC"
+    has_flags: bool = True  # whether the reader can give the command's flags
+
+    @property
+    def trail(self) -> str:
+        return "visit" if self.is_site else "trail"
+
+    def of_unit(self, unit: str) -> "Naming":
+        """Return the naming for states of this kind. A topic that is named after a folder is not that folder's page."""
+        return self if unit == "page" else Naming(False, time_zone=self.time_zone, has_flags=self.has_flags)
+
+    def label(self, page: str, most: int = 32) -> str:
+        """Name a page in a chart or a path."""
+        if self.is_site and page == "/":
+            return "Home"
+        title = self.titles.get(page, "")
+        if not title or title == page:
+            return shortened(unquote(page) if self.is_site else page, most)
+        return title if len(title) <= most else title[: most - 1].rstrip() + "…"
+
+    def page(self, page: str) -> str:
+        """Name a page in a sentence."""
+        if self.is_site and page == "/":
+            return "the home page"
+        label = self.label(page, _LONGEST_TITLE)
+        return f"“{label}”" if self.titles.get(page, page) != page else label
+
+    def cell(self, page: str) -> Hyperlink | str:
+        return Hyperlink(page, title=self.titles.get(page, "")) if self.is_site else page
+
+    def link(self, page: str, link_id: str) -> str:
+        """Tell one of a page's links from the others to the same place."""
+        links = self.catalog[page].links if page in self.catalog else ()
+        if (link := next((link for link in links if link.id == link_id), None)) is None:
+            # An id ends with the link's number among those with its address.
+            number = link_id.rpartition("-")[2]
+            return f"link no. {int(number) + 1}" if self.is_site and number.isdecimal() else f"link {link_id}"
+        place = "in the text" if link.in_main else "in the menu"
+        return f"“{shortened(link.text)}” {place}" if link.text else f"the link {place}"
+
+    def flag(self, advice: str) -> str:
+        """Return advice that names a flag, unless the reader has none to give."""
+        return advice if self.has_flags else ""
+
+
+AS_GIVEN = Naming()
