@@ -139,8 +139,13 @@ def test_an_analysis_runs_and_its_charts_appear(operator):
     tab = operator("analyses")
     tab.get_by_role("button", name="Run").click()
     expect(tab.get_by_role("button", name="Run again")).to_be_visible(timeout=100_000)
+    expect(tab.locator(".finding")).to_contain_text("“")
+    assert "AIC" not in tab.inner_text("main")
+    tab.get_by_text("The statistics").click()
     expect(tab.locator(".chart .main-svg").first).to_be_visible()
     assert_accessible(tab)
+    tab.get_by_role("link", name="7 days").click()
+    expect(tab.locator(".finding")).to_contain_text("has not been run for these dates")
 
 
 def test_health_and_metrics(operator, running):

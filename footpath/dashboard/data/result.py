@@ -40,6 +40,7 @@ class Form(Struct, frozen=True):
     title: str = ""
     note: str = ""
     leaves: bool = False  # its action leads out of the dashboard, in a new tab
+    lead: Sequence[str] = ()  # the outcome of its last use, above the note
     alert: str = ""  # what is wrong with what was typed into it
 
 

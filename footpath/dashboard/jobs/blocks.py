@@ -63,7 +63,7 @@ def refresh_seconds(*jobs: Job) -> float:
 def blocks(query: Query, job: Job, task: str, title: str, about: str, *, with_finding: bool = True) -> list[Block]:
     """Return a job's form, tables and charts. `about` describes the job until it has a result."""
     fields, result = [Field("task", value=task, kind="hidden")], job.result
-    said = []
+    said, lead = [], []
     if job.stage:
         said.append(f"{job.stage.rstrip('.…')}… You can leave this page meanwhile.")
     elif job.failure:
@@ -72,13 +72,14 @@ def blocks(query: Query, job: Job, task: str, title: str, about: str, *, with_fi
         how = "It runs in the background" if query.may("run") else "Only the admin token can run it"
         said.append(f"{about} {how}, on the dates and filters above.")
     if result and with_finding:
-        said += filter(None, [result.report.finding, result.report.advice, *result.report.notes])
+        said += result.report.notes
+        lead = [result.report.finding, *([f"What to do: {result.report.advice}"] if result.report.advice else [])]
     if result:
         age = time.time() - result.finished
         when = "just now" if age < 60 else f"{duration(age // 60 * 60).removesuffix(' 00s')} ago"
         said.append(f"Made {when}, from {result.scope}.")
     submit, action = ("Stop", "stop") if job.stage else ("Run again" if result else "Run", "run")
-    form = Form(fields, submit, action, title, " ".join(said))
+    form = Form(fields, submit, action, title, " ".join(said), lead=lead)
     if result is None:
         return [form]
     report = result.report

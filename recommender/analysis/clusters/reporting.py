@@ -93,7 +93,7 @@ def _mark(mark: Mark, naming: Naming, unit: str) -> str:
         what = _route(mark.route, naming.of_unit(unit))
     else:
         what = visitors.described({str(mark.feature): str(mark.value)}, naming)
-    return f"{what}: {mark.inside:.0%} against {mark.outside:.0%}"
+    return f"• {what}: {mark.inside:.0%} against {mark.outside:.0%}"
 
 
 def _groups(found: Clustering, naming: Naming) -> Table:

@@ -15,14 +15,16 @@ def test_visits_become_trails_with_links_times_and_features():
         (2, "/", None, 0, None, None),
     ]
     views = pl.DataFrame(rows, ["visitor", "url", "link", "active_ms", "referrer", "device"], orient="row")
-    trails = of_views(Trails.of(completed(views.with_columns(time=pl.int_range(5) + 3_600_000_000)), {}))
+    visits = Trails.of(completed(views.with_columns(time=pl.int_range(5) + 3_600_000_000)), {})
+    trails = of_views(visits)
     assert list(trails) == [["/tea/", "/pots/a", "/"], ["/"]]
     assert (trails.links.tolist(), trails.link_ids) == ([-1, 1, 0, -1], ["a-1", "b-0"])
     np.testing.assert_equal(trails.seconds, [3, np.nan, 0.5, 0])
     assert trails.features.select("device", "hour", "weekday", "entry", "referrer", "pattern").rows() == [
-        ("phone", 1, "Thursday", "/tea/", "search", "path"),
+        ("phone", 1, "Thursday", "/tea/*", "search", "path"),
         ("unknown", 1, "Thursday", "/", "direct", "none"),
     ]
+    assert of_views(visits, time_zone="America/New_York").features.select("hour", "weekday").row(0) == (20, "Wednesday")
 
 
 def test_no_views_are_no_trails():

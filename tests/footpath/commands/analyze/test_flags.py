@@ -40,7 +40,7 @@ def test_own_hypotheses_are_ranked_and_given_to_groups(table, tmp_path):
 
 
 def test_subgroups_lead_with_the_finding(table):
-    assert footpath("analyze", "subgroups", table).stdout.startswith("The 100 trails with device = phone stand out")
+    assert footpath("analyze", "subgroups", table).stdout.startswith("Trails whose device is phone go from p0")
 
 
 def analyze(*arguments):

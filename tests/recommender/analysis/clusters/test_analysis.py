@@ -74,8 +74,8 @@ def test_clusters_are_found_and_described(options):
     assert (described, found.alone) == ([(30, "habc"), (20, "hxyz"), (10, "hpq")], 1)
     told = report(found)
     assert told.finding.startswith("The trails fall into 3 distinct groups")
-    assert "x (100% against 0%)" in told.tables[0].rows[1][-1]
-    assert "device is phone (100% against 0%)" in told.tables[0].rows[1][-1]
+    assert "x: 100% against 0%" in told.tables[0].text_rows()[1][3]
+    assert [2, "device", "phone", 1, 0] in told.statistics.tables[0].rows
 
 
 def test_noise_and_few_trails_get_no_confident_answer():

@@ -54,7 +54,7 @@ def test_a_tame_hypothesis_has_the_lowest_loss_and_does_not_win():
     found = analyze_hypotheses(trails, [Function("always 1", lambda history: "1", trails.names)])
     assert min(found.hypotheses, key=lambda each: each.walks.loss).name == "always 1"
     assert found.best == "popular pages"
-    assert [row[-1][-1] for row in report(found).tables[0].rows if row[0] == "always 1"] == ["*"]
+    assert [row[-1][-1] for row in report(found).statistics.tables[0].text_rows() if row[0] == "always 1"] == ["*"]
 
 
 def test_random_trails_over_many_pages_have_no_explanation_and_stay_sparse(monkeypatch):

@@ -34,16 +34,14 @@ def test_a_planted_conjunction_is_found_and_described():
     for step in range(4):
         walks[planted & (walks[:, step] == 1), step + 1] = 3
     found = analyze_subgroups(TrailSet.of(walks.tolist(), features))
-    assert report(found).finding.startswith(
-        f"The {planted.sum()} trails with a = x and c = z stand out most: from 1, 100% go to 3, against "
-    )
+    assert report(found).finding.startswith("Trails whose a is x and whose c is z go from 1 to 3 far more often: 100%")
 
 
 def test_noise_gives_no_subgroup_and_no_cluster():
     walks, features = random_trails(np.random.default_rng(1))
     found = analyze_subgroups(TrailSet.of(walks.tolist(), features))
     assert (found.tested, found.subgroups, {each.cluster for each in found.feature_sets}) == (36, [], {-1})
-    assert report(found).finding.startswith("No subgroup of these trails")
+    assert report(found).finding.startswith("No kind of trail moves")
 
 
 def test_one_busy_visitor_makes_no_subgroup():
