@@ -12,7 +12,7 @@ MAX_FUNNEL_STEPS = 8
 # These concern the whole process. Any other may be given for one site of several.
 OF_THE_PROCESS = frozenset(
     "data redis listen workers roles log_format spool_megabytes proxy_password sites".split()
-    + "admin admin_token admin_hosts".split()
+    + "admin admin_token read_only_token admin_hosts".split()
 )
 
 

@@ -15,7 +15,7 @@ def test_a_report_draws_its_charts_alone_and_names_stay_text(visitor, tmp_path):
     tab.on("request", lambda request: request.url.startswith(("data:", "blob:")) or asked.append(request.url))
     tab.goto(file.as_uri(), timeout=60_000)
     tab.locator(".sankey-node").first.wait_for()
-    assert tab.locator(".js-plotly-plot").count() == len(told.charts) == 4
+    assert tab.locator(".js-plotly-plot").count() == len(told.statistics.charts) == 4
     assert NAME in tab.locator(".ytick text").all_text_contents()
     assert NAME in tab.locator(".node-label").all_text_contents()
     assert (tab.locator("a").count(), asked, tab.problems) == (0, [file.as_uri()], [])

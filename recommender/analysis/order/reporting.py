@@ -78,7 +78,7 @@ def _steps(memory: Memory, naming: Naming) -> list[Table]:
             [*map(naming.cell, (turn.source, turn.earlier, turn.target)), turn.share, turn.share_elsewhere, turn.count]
             for turn in memory.turns
         ],
-        f"Others are those who reached the same {memory.unit} another way. Steps back are left out.",
+        f"Others are those who reached the same {memory.unit} another way.",
     )
     common = Table(
         "The commonest steps",

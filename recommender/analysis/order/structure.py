@@ -1,7 +1,6 @@
 """Describes a chain: its commonest transitions, what follows a history, and how often visitors stay in a state."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 from msgspec import Struct
@@ -13,10 +12,7 @@ from recommender.errors import FootpathError
 HEAT_MAP_STATES = 20
 BRANCHES = 4
 STAYING_STATES = 6
-LISTED = 8  # of the commonest steps, and of the turns
-_LEAST_TURNS = 20  # steps
-_LEAST_LEAD = 0.1  # of one share over the other
-_CHANCE = 0.01  # that any turn is found where there is none
+COMMON_STEPS = 8
 
 
 class HeatMap(Struct, frozen=True):
@@ -54,68 +50,19 @@ class CommonStep(Struct, frozen=True):
     share: float  # of the arrivals at the source
 
 
-class Turn(Struct, frozen=True):
-    """At `source`, those who came from `earlier` go on to `target` more often than those who came another way."""
-
-    earlier: str
-    source: str
-    target: str
-    count: int
-    share: float
-    share_elsewhere: float
-
-
 def common_steps(grams: Grams) -> list[CommonStep]:
     source, target = grams.history[0], grams.target
     arrivals, rows = (
         totals(source, grams.weight, grams.size),
         (source != RESET) & (target != RESET) & (source != target),
     )
-    pairs, counts = _summed(source[rows].astype(np.int64) * grams.size + target[rows], grams.weight[rows])
+    pairs, pair = np.unique_inverse(source[rows].astype(np.int64) * grams.size + target[rows])
+    counts = totals(pair, grams.weight[rows])
     return [
         CommonStep(str(grams.names[a]), str(grams.names[b]), int(counts[at]), float(counts[at] / arrivals[a]))
-        for at in _highest(counts, LISTED)
+        for at in _highest(counts, COMMON_STEPS)
         for a, b in [divmod(int(pairs[at]), grams.size)]
     ]
-
-
-def turns(grams: Grams) -> list[Turn]:
-    """Find the steps that depend most on the state before, the clearest at each state.
-
-    Going back and staying are no news, and would make every other step look different. So they are left out.
-    """
-    if len(grams.history) < 2:
-        return []
-    rows = (grams.history[0] != RESET) & (grams.target != grams.history[0])
-    rows &= (grams.target != grams.history[1]) | (grams.target == RESET)
-    earlier, source, target, weight = (part[rows] for part in (*grams.history[1::-1], grams.target, grams.weight))
-    ways, way = np.unique_inverse(source.astype(np.int64) * grams.size + earlier)
-    steps, step_counts = _summed(source.astype(np.int64) * grams.size + target, weight)
-    triples, counts = _summed(way * grams.size + target, weight)
-    arrivals, way_counts = totals(source, weight, grams.size), totals(way, weight)
-    way, target = np.divmod(triples, grams.size)
-    source, earlier = np.divmod(ways[way], grams.size)
-    here, everywhere = way_counts[way], step_counts[np.searchsorted(steps, source * grams.size + target)]
-    # Those who came from the target could only go back to it, so they are no comparison.
-    returning = np.minimum(np.searchsorted(ways, source * grams.size + target), len(ways) - 1)
-    others = arrivals[source] - here - way_counts[returning] * (ways[returning] == source * grams.size + target)
-    tested = np.flatnonzero(
-        (np.minimum(counts, others) >= _LEAST_TURNS) & (earlier != RESET) & (target != RESET) & (earlier != source)
-    )
-    counts, here, others, everywhere = (part[tested] for part in (counts, here, others, everywhere))
-    share, elsewhere, overall = counts / here, (everywhere - counts) / others, everywhere / (here + others)
-    errors = (share - elsewhere) / np.sqrt(np.maximum(overall * (1 - overall), 1e-9) * (1 / here + 1 / others))
-    is_clear = (errors > NormalDist().inv_cdf(1 - _CHANCE / max(len(triples), 1))) & (share - elsewhere >= _LEAST_LEAD)
-    found: dict[int, Turn] = {}
-    for at in sorted(np.flatnonzero(is_clear), key=lambda at: -counts[at] * (1 - elsewhere[at] / share[at])):
-        a, b, c = (str(grams.names[states[tested[at]]]) for states in (earlier, source, target))
-        found.setdefault(source[tested[at]], Turn(a, b, c, int(counts[at]), float(share[at]), float(elsewhere[at])))
-    return list(found.values())[:LISTED]
-
-
-def _summed(keys: Ints, weights: Ints) -> tuple[Ints, Ints]:
-    distinct, places = np.unique_inverse(keys)
-    return distinct, totals(places, weights)
 
 
 def heat_map(grams: Grams) -> HeatMap:

@@ -32,3 +32,16 @@ def test_rules_are_path_patterns_as_in_the_other_settings():
     expected = {"/": "Home", "/shop": "Shop", "/shop/tea": "Shop", "/shop?page=2": "Shop", "/caf%C3%A9/menu": "Café"}
     expected |= {"/shopping": None, "/about": None}
     assert {page: rules(page) for page in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"/": "/", "/about": "/about", "/tea": "/tea", "/tea/": "/tea/*", "/tea/a/b": "/tea/*"},
+        {"/en/": "/en/", "/en/tea/a": "/en/tea/*", "/en/pots/b": "/en/pots/*"},
+        {"/tea/a": "/tea/*", "/pots/b": "/pots/*"},
+        {"news": "news", "sports": "sports"},
+    ],
+)
+def test_an_entry_is_a_whole_folder_only_where_it_says_so(expected):
+    assert topics.entries(list(expected)) == list(expected.values())
