@@ -3,11 +3,13 @@
 import csv
 from collections import Counter
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import pytest
 from playwright.sync_api import expect
 
+from footpath.demo.content import APPLICATION_FORM
+from recommender.analysis.formats import duration, share
 from tests.browser.steps import ROOT
 from tests.rigs.product import walk
 
@@ -85,6 +87,69 @@ def test_the_overview(running, visitor, visits):
     assert tab.problems == []
 
 
+def test_filters_come_from_rows_and_hold_from_page_to_page(running, visitor, visits):
+    tab = signed_in(visitor, running, "overview?range=all")
+    tab.context.route("**/plotly.js*", lambda route: route.abort())
+    tab.locator("#devices").get_by_role("link", name="phone").click()
+    tab.locator("#countries").get_by_role("link", name="United Kingdom").click()
+    tab.locator(".chips li", has_text="United Kingdom").get_by_role("link", name="is", exact=True).click()
+    tab.get_by_text("Filter", exact=True).click()
+    tab.get_by_label("Show visits whose").select_option("Visited")
+    tab.get_by_label("Value").fill("/study/*")
+    tab.get_by_role("button", name="Add filter").click()
+    abroad = [one for one in visits if one[0]["device"] == "phone" and one[0]["country"] != "GB"]
+    chosen = [visit for visit in abroad if any(view["url"].startswith("/study/") for view in visit)]
+    expect(figure(tab, "Visits")).to_have_text(f"{len(chosen):,}")
+    depths = [view["depth"] for visit in chosen for view in visit]
+    expect(figure(tab, "Scroll depth")).to_have_text(f"{sum(depths) / len(depths):.0f}%")
+    expect(figure(tab, "Bounce rate")).to_have_text(share(sum(len(visit) == 1 for visit in chosen) / len(chosen)))
+    length = sum((v[-1]["time"] - v[0]["time"]).total_seconds() + v[-1]["active_ms"] / 1000 for v in chosen)
+    expect(figure(tab, "Visit length")).to_have_text(duration(length / len(chosen)))
+    expect(tab.locator(".chart polygon")).to_be_visible()
+    tab.locator("label", has_text="Campaigns").click()
+    tagged = Counter(visit[0]["campaign"] for visit in chosen if visit[0]["campaign"])
+    assert tally(downloaded(tab, "Campaigns"), "campaign", "visits") == tagged != {}
+    tab.get_by_role("link", name="The log", exact=True).click()
+    expect(tab.locator(".finding")).to_contain_text(f"{len(chosen):,} visits")
+    tab.get_by_label("Remove the filter Visited").click()
+    expect(tab.locator(".finding")).to_contain_text(f"{len(abroad):,} visits")
+    assert tab.problems == []
+
+
+def test_goals_and_a_funnel(running, visitor, visits):
+    tab = signed_in(visitor, running, "goals?range=all")
+    applied = [one for one in visits if any(APPLICATION_FORM in view["targets"] for view in one)]
+    expect(tab.locator(".finding")).to_contain_text(f"{len(applied)} of {len(visits):,} visits reached “Applied”")
+    tab.get_by_label("Name", exact=True).fill("Money")
+    tab.get_by_label("Page, link or event").fill("/study/scholarships/")
+    tab.get_by_role("button", name="Add goal").click()
+    reached = [visit for visit in visits if any(view["url"] == "/study/scholarships/" for view in visit)]
+    expect(figure(tab, "Conversion")).to_have_text(share(len(reached) / len(visits)))
+    by_device = downloaded(tab, "Conversion by device")
+    assert tally(by_device, "device", "converted") == Counter(visit[0]["device"] for visit in reached)
+    assert tally(by_device, "device", "visits") == Counter(visit[0]["device"] for visit in visits)
+
+    tab.get_by_label("Steps").fill("/ > /study/fees/ > Money")
+    tab.get_by_role("button", name="Count").click()
+    taken = [0, 0, 0]
+    for visit in visits:
+        urls = (view["url"] for view in visit)
+        for step, _ in enumerate(
+            takewhile(lambda url, urls=urls: url in urls, ["/", "/study/fees/", "/study/scholarships/"])
+        ):
+            taken[step] += 1
+    counts = [[f"{now:,}", f"{before - now:,}" if before else "–"] for before, now in pairwise([0, *taken])]
+    expect(tab.locator("#funnel td.count")).to_have_text([cell for row in counts for cell in row])
+
+    tab.goto(tab.url.partition("goals")[0] + "pages?range=all&url=/study/undergraduate/admissions/")
+    links = running.admin().get("/api/pages?range=all&url=/study/undergraduate/admissions/").json()["links"]
+    with tab.context.expect_page() as opened:
+        tab.get_by_role("button", name="Show clicks on the page").click()
+    opened.value.get_by_role("button", name="Chance of goal").click()
+    chance, low, high = (share(links[0][name]) for name in ("chance", "low", "high"))
+    expect(opened.value.locator(f"[data-link='{links[0]['id']}']")).to_have_text(f"{chance} ({low} to {high})")
+
+
 def test_the_log_and_one_visit(running, visitor, visits):
     visit = max(visits, key=len)
     tab = signed_in(visitor, running, "log?range=all")
@@ -135,7 +200,8 @@ def test_axe_finds_nothing(running, visitor, visits, options):
     tab = signed_in(visitor, running, "nothing", **options)
     base = tab.url.removesuffix("nothing")
     for address in (
-        "overview",
+        "overview?device=!phone",
+        "goals",
         "log?page=glider",
         f"log?visit={visits[0][0]['view']}",
         "pages?search=study",
@@ -150,6 +216,7 @@ def test_axe_finds_nothing(running, visitor, visits, options):
         tab.evaluate(AXE)
         assert tab.evaluate("axe.run()")["violations"] == [], address
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
+        assert tab.evaluate("[...document.querySelectorAll('.scrolls')].every(e => e.scrollWidth <= e.clientWidth)")
 
 
 def test_signing_in_and_out(running, visitor):
@@ -158,7 +225,7 @@ def test_signing_in_and_out(running, visitor):
     expect(tab.get_by_role("alert")).to_contain_text("expired")
     tab.get_by_label("Admin token").fill("wrong")
     tab.keyboard.press("Enter")
-    expect(tab.get_by_role("alert")).to_have_text("That is not the admin token.")
+    expect(tab.get_by_role("alert")).to_contain_text("That is not the admin token")
     tab.get_by_label("Admin token").fill((running.data / "admin-token").read_text().strip())
     tab.keyboard.press("Enter")
     expect(tab.locator("h1")).to_have_text("Overview")

@@ -37,6 +37,9 @@ def test_flags_then_variables_then_the_file(tmp_path, monkeypatch):
         ("FOOTPATH_LABELS", '{"nxet": "x"}', "Did you mean next"),
         ("FOOTPATH_SLOTS", '{"for_you": "#x"}', "Did you mean for-you"),
         ("FOOTPATH_LABELS", "next=x", "JSON"),
+        ("FOOTPATH_GOALS", '{"A": {"page": "/a", "event": "b"}}', "one of page, link and event"),
+        ("FOOTPATH_GOALS", '{"A": {"page": "thanks"}}', "must begin with /"),
+        ("FOOTPATH_FUNNELS", '{"a > b": ["/a", "/b"]}', "may not"),
         ("FOOTPATH_ORIGIN_CA", "missing.pem", "PEM"),
     ],
 )

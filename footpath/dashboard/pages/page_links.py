@@ -124,14 +124,16 @@ def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Tab
     found, known = chances(query, aim, page).sort("low", descending=True, maintain_order=True), {x.id: x for x in links}
 
     def cell(name: str | None) -> Cell:
-        link = known.get(name or "")
-        return Hyperlink(link.where, title=link.text or f"Link {link.id}") if link else "Not known"
+        if (link := known.get(name or "")) is None:
+            return f"Link {name}" if name else None
+        text = link.text or f"Link {link.id}"
+        return Hyperlink(link.where, title=text) if query.form == "html" else text
 
     rows = [(cell(name), query.page(url), *figures) for name, url, *figures in query.leading(found, 8).rows()]
     return Table(
         "Links that lead to the goal",
         [Column("Link"), Column("Leads to"), Column("Taken", "count"), *CHANCE_COLUMNS],
-        rows if query.form == "html" else [(getattr(name, "title", None) or None, *rest) for name, *rest in rows],
+        rows,
         f"The chance that a visit which takes each link goes on to “{aim.name}”, with its 95% interval. {ASSOCIATION}",
         f"No visit went on from here before reaching “{aim.name}”.",
         bars=3,

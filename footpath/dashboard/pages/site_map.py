@@ -17,7 +17,8 @@ from recommender.errors import FootpathError
 from recommender.sections.map.outline import Branch, outline
 
 _OUTLINES = WeakKeyDictionary[Results, Latest[Branch | None]]()
-_MOST_VIEWS, _MOST_PAGES = 1_000_000, 100_000
+_MOST_VIEWS, _MOST_PAGES = 1_000_000, 20_000
+_SAMPLED_VIEWS = 500_000  # fewer, since a log that needs sampling leaves less memory
 _PATIENCE_SECONDS = 0.6
 _WIDTHS = (20, 12, 8)  # the branches drawn below one, at each level; the rest are a link away
 _COLUMNS = [
@@ -54,7 +55,8 @@ def answer(query: Query) -> Result:
         Figure("Pages with no views", sum(branch.url is not None and not branch.own_views for branch in branches)),
     ]
     note = "Pages hang below the page that leads to them, and are clustered when they are used alike."
-    if (every := one_in(query.selection, _MOST_VIEWS)) > 1:
+    if query.selection.size > _MOST_VIEWS:
+        every = one_in(query.selection, _SAMPLED_VIEWS)
         note += f" The shape, and the visitors of a branch, are estimated from one visitor in {every}."
     return Result(
         finding + ".",
@@ -70,10 +72,10 @@ def _outline(query: Query) -> Branch | None:
     selection, catalog = query.selection, query.catalog
 
     def draw() -> Branch | None:
-        if one_in(selection, _MOST_VIEWS) == 1:
+        if selection.size <= _MOST_VIEWS:
             return outline(sample(selection, _MOST_VIEWS).trails, catalog)
         pages = traffic.by_page(selection, means=False).head(_MOST_PAGES)
-        trails, every = sample(selection, _MOST_VIEWS, pages["page"].to_numpy())
+        trails, every = sample(selection, _SAMPLED_VIEWS, pages["page"].to_numpy())
         home = outline(trails, catalog)
         exact = {url: (views, visitors) for url, views, visitors in pages.select("url", "views", "visitors").rows()}
         return home and replace(_scaled(home, every, exact), visitors=selection.people())

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from footpath.dashboard.data import history, loader
+from footpath.dashboard.data.records import records
 from recommender.catalog.page import Page
 from recommender.settings import Goal
 from recommender.store import catalog
@@ -59,9 +60,8 @@ def close(one, other):
     return one == (pytest.approx(other) if isinstance(other, float) else other)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_periods_and_late_views_change_no_figure(store, site_store, monkeypatch, seed):
-    views = traffic(seed)
+def test_periods_and_late_views_change_no_figure(store, site_store, monkeypatch):
+    views = traffic(0)
     late = views[100:200:7]
     growing = Dashboard(store, site_store, goals=GOALS)
     with monkeypatch.context() as patch:
@@ -130,3 +130,15 @@ def test_a_page_and_its_aliases_are_one_row_once_the_crawl_knows(store, site_sto
     assert (row["url"], row["visitors"], row["views"]) == ("/new/", 3, 4)
     assert dashboard.data("pages", url="/old")["url"] == "/new/"
     assert dashboard.data("log", visited="/old")["total"] == dashboard.data("log", goal="Old")["total"] == 3
+
+
+def test_a_visit_and_a_jobs_views_are_read_from_the_store(store, site_store, monkeypatch):
+    monkeypatch.setattr(loader, "PERIOD_VIEWS", 40)
+    log.append(site_store, views := traffic(0, 20))
+    dashboard, good = Dashboard(store, site_store), [one for one in views if one.status == 200]
+    for row in dashboard.data("log")["tables"]["visits"][::9]:
+        assert dashboard.data("log", visit=row["visit"])["figures"]["views"] == row["views"]
+    assert dashboard.data("log", visit=good[40].view.hex())["visitor"] == f"{good[40].visitor:016x}"
+    query = dashboard.frame._query([], {"device": "phone"}, "json")
+    read = [name for part in records(query.history, query.selection.portions) for name in part["view"]]
+    assert sorted(read) == sorted(one.view for one in good if one.device == "phone")

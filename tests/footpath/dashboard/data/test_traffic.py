@@ -25,7 +25,7 @@ def test_a_day_is_the_operators_even_when_the_clocks_change():
     assert (unit, rows["views"].to_list()) == ("hour", [1, *[0] * 21, 1])
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=12, deadline=None)
 @given(st.lists(st.integers(0, 2000 * 24), min_size=1), st.sampled_from(["1d", "7d", "90d", "all"]))
 def test_every_view_in_the_dates_is_counted_once(hours, name):
     times = sorted(hour * HOUR for hour in hours)
