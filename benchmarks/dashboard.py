@@ -81,7 +81,7 @@ def pages(process, operator):
         print(f"{label[:26]:28}{seconds[0]:7.2f}{seconds[1]:11.2f}{peak_megabytes(process):9.0f}", flush=True)
 
     print(f"{'':28}{'clock':>7}{'processor':>11}{'peak MB':>9}")
-    show("loading the views, once", timed(process, operator, "log", visitor="0"))
+    show("loading the views, once", timed(process, operator, "api/log", visitor="0"))
     names = [address.removeprefix("/api/") for address in operator.get("api/").json()["endpoints"]]
     visit = operator.get("api/log?skip=5000&limit=1").json()["tables"]["visits"][0]["visit"]
     slowest = {}

@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 from footpath.dashboard.data.directory import Directory
 from footpath.dashboard.data.history import History, rest_after
 from footpath.dashboard.data.loader import Loader
+from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.store import catalog
 from recommender.store.follower import Follower
@@ -16,6 +17,10 @@ from recommender.suggester import Suggester
 
 _PATIENCE_SECONDS = 0.25  # on a large site, a request then takes the history as it was
 _IDLE_SECONDS = 15 * 60
+
+
+class StillLoadingError(FootpathError):
+    pass
 
 
 class _Feed:
@@ -72,7 +77,8 @@ class Holder:
         self._directory = Directory({}, -1)
         self._follower = Follower(self._store, self._settings)
 
-    def history(self) -> History:
+    def history(self, patience: float | None = None) -> History:
+        """Raise StillLoadingError if the views must all be read, and that takes more seconds than `patience`."""
         with self._lock:
             self._asked = time.monotonic()
             if (version := catalog.version(self._store)) != self._directory.version:
@@ -86,6 +92,8 @@ class Holder:
             if loading and held and held.is_small:
                 # With the lock held, so that the next request does not join a load that began before its views came.
                 return loading.result()
+        if loading and held is None and not wait([loading], patience).done:
+            raise StillLoadingError("Footpath is reading the site's views. This page opens as soon as it has them.")
         if loading and (held is None or wait([loading], _PATIENCE_SECONDS).done):
             return loading.result()
         assert held

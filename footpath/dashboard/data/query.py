@@ -45,10 +45,11 @@ class Query:
     address: str = ""  # the scheme and host at which a browser reaches the site through the proxy, if known
     form: Literal["html", "json", "csv"] = "html"  # what the result will become
     read_only: bool = False  # whether the one who asks may only look
+    patience: float | None = None  # the seconds for which it may wait for the views to be read
 
     @cached_property
     def history(self) -> History:
-        return self.holder.history()
+        return self.holder.history(self.patience)
 
     @property
     def catalog(self) -> Mapping[str, Page]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from footpath.dashboard.data.filters import FILTERS, NO_REFERRER, NONE, UNKNOWN
 from footpath.dashboard.data.query import Query
+from recommender.analysis.channels import DIRECT
 from recommender.analysis.report import Cell, Column, Hyperlink, Table
 from recommender.dimensions.targets import is_download
 from recommender.urls import MASK
@@ -62,6 +63,8 @@ def table(
     """Make a table of `rows`: values, and then the figures that `columns` name."""
     shown, values = query.leading(rows, SHOWN), rows["value"]
     note = dimension.hint if (values == UNKNOWN).all() else ""
+    if dimension.filter in ("source", "channel") and (values == DIRECT).all() and not query.conditions:
+        note = _NO_REFERRERS
     if dimension == SEARCHES and (values == MASK).any():
         note = "The words of searches are kept only with search_terms = true, and never those that look personal."
     return Table(

@@ -47,7 +47,10 @@ def answer(query: Query) -> Result:
         return query.no_views()
     long_ways, backed, broken, hidden = faults = query.kept("faults", lambda: _findings(query))
     aim = towards.chosen_aim(query)
-    leading = query.kept(("goal links", aim.name), lambda: goal_links(query, aim, _MOST_VIEWS)) if aim else []
+    # Each goal takes its own pass over the visits, so a large site is shown one at a time.
+    alone = aim and (query.text("towards") or query.selection.size * len(query.goals) > _MOST_VIEWS)
+    names = (aim.name,) if aim and alone else tuple(query.goals)
+    leading = query.kept(("goal links", names), lambda: goal_links(query, names, _MOST_VIEWS))
     from_log = "" if query.catalog else " An import keeps no failed request, so a log alone shows none."
     unseen = "" if query.catalog else " A log without referrers misses most steps back."
     kinds = [
@@ -57,8 +60,9 @@ def answer(query: Query) -> Result:
         ("Hard to find", hidden, "Pages that hold those who find them, though few do.", ""),
     ]
     if aim:
-        about = f"Links whose takers reach “{aim.name}” more often than others do, the greatest gain first."
-        kinds.append(("Lead to the goal", [_lead(query, one) for one in leading], f"{about} {towards.ASSOCIATION}", ""))
+        goal = f"“{aim.name}”" if len(names) == 1 else "a goal"
+        about = f"Links whose takers reach {goal} more often than others do, the greatest gain first."
+        kinds.append(("Lead to a goal", [_lead(query, one) for one in leading], f"{about} {towards.ASSOCIATION}", ""))
     tables = [
         Table(
             title,
@@ -82,7 +86,13 @@ def answer(query: Query) -> Result:
         )
     data = {"goal_links": [one._asdict() for one in leading]}
     return Result(
-        finding, tables, figures, notes, controls=towards.chooser(query, aim), data=data, template="fixes.html"
+        finding,
+        tables,
+        figures,
+        notes,
+        controls=towards.chooser(query, aim if alone else None),
+        data=data,
+        template="fixes.html",
     )
 
 
@@ -191,14 +201,15 @@ def _hidden(query: Query, seen: _Evidence) -> list[_Finding]:
 
 
 def _lead(query: Query, one: GoalLink) -> _Finding:
-    link = f"the link “{one.text}” to {query.named(one.target)}" if one.text else f"a link to {query.named(one.target)}"
+    link = f"the link “{one.text}”" if one.text else "a link"
+    link += f" to {query.named(one.target)}" if one.text.lower() != query.title(one.target).lower() else ""
     return _Finding(
         one.page,
         one.visitors,
         f"Of {one.of:,} who took {link}, {share(one.visitors / one.of)} went on to “{one.goal}”, against "
         f"{share(one.usual)} of those who took another link here. By all the site's trails, its chance is "
         f"{share(one.chance)} ({towards.interval(one.low, one.high)}).",
-        "Make the link easier to see, or try it on other pages, and watch whether the goal's rate rises.",
+        "Make the link easier to see, and watch whether the goal's rate rises.",
         f"reached “{one.goal}” after taking {link} on {query.named(one.page)}",
     )
 

@@ -1,5 +1,6 @@
 """Finds the links that lead to goals, for What to fix."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from footpath.dashboard.data.period import Period
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.sampling import one_in, sampled
 from footpath.dashboard.data.selection import Portion
-from footpath.dashboard.pages.towards import CHANCE, Aim
+from footpath.dashboard.pages.towards import CHANCE, Aim, aim_at
 from recommender.analysis.faults.evidence import is_first
 from recommender.analysis.faults.telling_links import TellingLink, telling_links
 from recommender.arrays import Flags
@@ -33,8 +34,13 @@ class GoalLink(NamedTuple):
     high: float
 
 
-def goal_links(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
+def goal_links(query: Query, goals: Iterable[str], most_views: int) -> list[GoalLink]:
     """Return the links whose takers reach a goal surely more often than others do, the greatest gain first."""
+    found = [link for name in goals for link in _of_goal(query, aim_at(query, name), most_views)]
+    return sorted(found, key=lambda one: one.of * one.usual - one.visitors)
+
+
+def _of_goal(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     every = one_in(aim.selection, most_views)
 
     def departures(portion: Portion) -> pl.DataFrame:

@@ -154,7 +154,8 @@ def _not_suggestible(query: Query, crawl: catalog.Status | None) -> list[Table]:
     if not (reason := query.text("reason")):
         return [summary]
     # Only when asked for, since it reads the whole catalog.
-    urls = sorted((url,) for url, page in catalog.load(query.store).items() if page.refusal == reason)
+    refused = sorted(url for url, page in catalog.load(query.store).items() if page.refusal == reason)
+    urls = [(Hyperlink(url, query.link("pages", url=url)),) for url in refused]
     note, empty = f"Reason: {reason}.", "The crawl counts these pages, but keeps no record of them."
     return [summary, Table("Refused pages", [Column("Page")], urls, note, empty, _PAGES_SHOWN)]
 

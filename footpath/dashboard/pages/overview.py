@@ -111,6 +111,8 @@ def _caveats(totals: dict[str, Any], days: int) -> list[str]:
         notes.append("For imported views, active time is estimated from the gap to the next request.")
     if days > 1 and totals["anonymous"]:
         notes.append("An anonymous visitor counts anew each day.")
+    if untold := totals["visits"] - totals["told"]:
+        notes.append(f"Outbound links, downloads and events are unknown for {counted(untold, 'visit')}.")
     return notes
 
 

@@ -1,6 +1,7 @@
 """Renders a result as HTML, with the templates in templates/."""
 
 import functools
+import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote, urlencode
 
@@ -21,6 +22,7 @@ from recommender.analysis.report import Hyperlink, Table
 from recommender.store.views.imports import UNNAMED
 
 _HEADINGS = {
+    202: "One moment",
     400: "That did not work",
     403: "Not allowed",
     404: "Not found",
@@ -83,7 +85,7 @@ def _bar_widths(table: Table) -> list[float]:
 
 def _wrapping(text: str) -> Markup:
     """Let a long path break before its slashes."""
-    return Markup("<wbr>/").join(text.split("/"))
+    return Markup("<wbr>/").join(re.split("/(?=[^/])", text))
 
 
 TEMPLATES.filters.update(

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response, Stream
 
 from footpath.dashboard.data import span
 from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
-from footpath.dashboard.data.holder import Holder
+from footpath.dashboard.data.holder import Holder, StillLoadingError
 from footpath.dashboard.data.query import COMMON, DashboardPage, Query, Warned
 from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.vitals import read_vitals
@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 _REDIS_SECONDS = 10
 _PROBE_SECONDS = 2
+_PATIENCE_SECONDS = 15
 _STREAMED_ROWS = 20_000
 _NEW_FILTER = ("filter", "filter_is", "filter_value")  # the fields of the form that adds one
 _NO_REDIS = (
@@ -46,7 +47,7 @@ class _ForbiddenError(FootpathError):
     pass
 
 
-_STATUSES = {_NotFoundError: 404, _ForbiddenError: 403}
+_STATUSES = {StillLoadingError: 202, _NotFoundError: 404, _ForbiddenError: 403}
 
 
 class Frame:
@@ -77,7 +78,8 @@ class Frame:
             query = self._query(sites, parameters, "csv" if name.endswith(".csv") else "json" if as_json else "html")
             if not page.needs_redis:
                 query = replace(query, store=self._probe.site(query.store.name))
-            query = replace(query, read_only=role != "admin")
+            patience = _PATIENCE_SECONDS if query.form == "html" and posted is None else None
+            query = replace(query, read_only=role != "admin", patience=patience)
             try:
                 return _respond(page, query, posted, sites, as_json)
             except FootpathError as error:

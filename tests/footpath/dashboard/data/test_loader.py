@@ -1,6 +1,7 @@
 """However the log is cut into periods, and however it grows, the figures are those of the whole."""
 
 import random
+import threading
 import time
 from collections import Counter
 
@@ -8,6 +9,7 @@ import pytest
 
 from footpath.dashboard.data import history, loader
 from footpath.dashboard.data.records import records
+from footpath.dashboard.web import frame
 from recommender.catalog.page import Page
 from recommender.settings import Goal
 from recommender.store import catalog
@@ -142,3 +144,14 @@ def test_a_visit_and_a_jobs_views_are_read_from_the_store(store, site_store, mon
     query = dashboard.frame._query([], {"device": "phone"}, "json")
     read = [name for part in records(query.history, query.selection.portions) for name in part["view"]]
     assert sorted(read) == sorted(one.view for one in good if one.device == "phone")
+
+
+def test_a_browser_is_told_while_the_views_are_read(store, site_store, monkeypatch):
+    go, load = threading.Event(), loader.Loader.load
+    monkeypatch.setattr(loader.Loader, "load", lambda *given: go.wait(30) and load(*given))
+    monkeypatch.setattr(frame, "_PATIENCE_SECONDS", 0)
+    log.append(site_store, [view(1, "/")])
+    dashboard = Dashboard(store, site_store)
+    assert dashboard.frame.answer("overview", {}, None, False).status_code == 202
+    go.set()
+    assert dashboard.data("log")["total"] == 1

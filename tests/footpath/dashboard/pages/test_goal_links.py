@@ -36,7 +36,7 @@ def test_what_leads_to_a_goal(store, site_store, plant, tracked):
     dashboard = Dashboard(store, site_store, goals={"Paid": Goal(page="/thanks")})
     found = dashboard.data("fixes")["goal_links"]
     if not plant:
-        assert found == dashboard.data("fixes")["tables"]["lead_to_the_goal"] == []
+        assert found == dashboard.data("fixes")["tables"]["lead_to_a_goal"] == []
         return
     assert (found[0]["page"], found[0]["link"], found[0]["target"]) == ("/p3", "p3-2" if tracked else None, "/p5")
     assert "association, not cause" in dashboard.text("fixes")
