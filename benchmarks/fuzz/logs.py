@@ -14,6 +14,7 @@ from recommender.errors import FootpathError
 from recommender.importing.job import Choices, ImportJob
 from recommender.settings import Settings
 from recommender.store.redis.connection import Store
+from tests.rigs import vendors
 from tests.rigs.logs import line
 
 
@@ -44,6 +45,10 @@ SEEDS = [
     b"format $remote_addr [$time_local] $uri $args $status\n192.0.2.1 [14/Mar/2024:09:15:00 +0000] /a b=1 200\n",
     gzip.compress(b"visitor,time,url\n1,2024-03-14,/a\n", mtime=0),
     _parquet(),
+    *(
+        (saved if isinstance(saved, bytes) else saved.replace("example.org", "site.test").encode())
+        for saved in (vendors.LOGS | vendors.WITHOUT_REFERRERS | vendors.EXPORTS | vendors.WITHOUT_SOURCES).values()
+    ),
 ]
 WORDS = rb"""
     - "" " ' , ; | \ \x \xe9 \ud800 \u0000 [ ] { } [] {} null true NaN inf -1 0 00 13 31 60 99 0000 9999 1e999 1e18

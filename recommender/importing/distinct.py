@@ -11,9 +11,9 @@ SHORT = 256  # characters; longer texts are not kept from one chunk to the next
 
 
 def mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
+    if not values.count():
+        return pl.Series(values.name, dtype=dtype).clear(len(values))
     distinct = values.drop_nulls().unique()
-    if distinct.is_empty():
-        return pl.repeat(None, len(values), dtype=dtype, eager=True).alias(values.name)
     results = pl.Series([function(value) for value in distinct.to_list()], dtype=dtype)
     return values.replace_strict(distinct, results, default=None, return_dtype=dtype)
 

@@ -137,7 +137,7 @@ class Sieve:
             rows = self._without(rows, "event", ~pl.col("event").str.contains(_PAGE_VIEW))
         if kind == "table":
             return rows
-        return self._without(rows, "robot", self._is_robot(rows["agent"]) | ~rows["robot"].is_in(["0", "false"]))
+        return self._without(rows, "robot", self._is_robot(rows["agent"]) | rows["robot"].is_not_null())
 
     def _by_the_catalog(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Drop what the crawler found not to be HTML, and mark as `listed` what it found to be a page."""
@@ -211,6 +211,8 @@ def unreadable(kind: FileKind) -> pl.Expr:
 
 
 def _tally(counts: Counter[str], values: pl.Series) -> None:
+    if values.is_empty():
+        return
     counts.update(dict(values.str.head(SHORT).value_counts(sort=True).head(100).iter_rows()))
     for value, _ in counts.most_common()[_MAX_TALLY:]:
         del counts[value]

@@ -22,7 +22,8 @@ def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
     to go by for a visitor of several pages.
     """
     page, came, gap = pl.col("url").hash(), pl.col("came"), pl.col("gap")
-    views = views.filter(pl.len().over("visitor") >= _BEATS)
+    if (views := views.filter(pl.len().over("visitor") >= _BEATS)).is_empty():
+        return views["row"]
     views = views.with_columns(
         alone=page.min().over("visitor") == page.max().over("visitor"),
         series=pl.struct("visitor", "url", "came", "referred").hash(),
@@ -45,7 +46,8 @@ def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
 
 def scraped(views: pl.DataFrame, clues: Clues, *, has_people: bool) -> pl.Series:
     """Return the `row` of each request in a long, fast run over different pages that no browser would leave."""
-    views = views.filter(pl.len().over("visitor") >= min(_RUNS), has_people)
+    if (views := views.filter(pl.len().over("visitor") >= min(_RUNS), has_people)).is_empty():
+        return views["row"]
     # Those with and without a link are looked at apart, so that a person is not part of a scraper's run.
     views = views.with_columns(linked=pl.col("came").is_not_null()).sort("visitor", "linked", maintain_order=True)
     views = views.with_columns(series=pl.struct("visitor", "linked").rle_id())

@@ -64,8 +64,12 @@ def _filled(name: str) -> pl.Expr:
     return pl.col(name).replace(["", "NULL", "\\N"], None)
 
 
+def _number(name: str) -> pl.Expr:
+    return pl.col(name).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
 def _page_view_if(condition: pl.Expr) -> pl.Expr:
-    return pl.when(condition).then(pl.lit("page_view")).when(pl.col("event") != "").then(pl.lit("other"))
+    return pl.when(condition).then(pl.lit("page_view")).when(pl.col("event").is_not_null()).then(pl.lit("other"))
 
 
 def _unescaped(name: str) -> pl.Expr:
@@ -134,7 +138,7 @@ DIALECTS = (
             "referer_query": "referrerquery",
         },
         {
-            "event": _page_view_if(pl.col("event").is_in(["1", "1.0"])),
+            "event": _page_view_if(_number("event") == 1),
             "target": pl.concat_str(_filled("target"), pl.lit("?") + _filled("query"), ignore_nulls=True),
             # Newer versions leave the domain out when it is the site's own.
             "referer": pl.concat_str(
@@ -166,7 +170,8 @@ DIALECTS = (
         {"visitor": "session", "visit": "", "target": "2path 1path path", "robot": "bot", "country": "location"}
         | {"os": "system"},
         {
-            "event": _page_view_if(pl.col("event").str.to_lowercase().is_in(["false", "0", "f"])),
+            "event": _page_view_if(pl.col("event").str.contains("(?i)^f") | (_number("event") == 0)),
+            "robot": pl.when(_number("robot") > 0).then("robot"),
             "referer": pl.col("referer").str.replace(r"^([\w-]+(?:\.[\w-]+)+(?:/|$))", "https://${1}"),
             "country": pl.col("country").str.head(2),  # US-CA
         },

@@ -5,26 +5,32 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-# As its API names the columns, and as its pages do.
+from recommender.files.tables import plain
+
 _COLUMN = re.compile(r"actionDetails_(?P<number>\d+)_(?P<name>url|type|timestamp)")
-_COLUMN_ON_A_PAGE = re.compile(r"(?P<name>url|type|timestamp) \(actionDetails (?P<number>\d+)\)")
+# Without punctuation: as its API names the columns, or as its pages do, which is `url (actionDetails 0)`.
+_SPELLINGS = re.compile(r"actiondetails(\d+)(url|type|timestamp)|(url|type|timestamp)actiondetails(\d+)")
 _OF_THE_VISIT = "idVisit visitorId deviceType browserName operatingSystemName languageCode countryCode".split()
 _ZONE_STEP = 15 * 60
 
 
-def columns_among(names: Iterable[str]) -> list[str]:
-    """Return the columns that `actions` reads, or none if the table is not Matomo's."""
-    names = list(names)
-    if not (own := [name for name in names if _COLUMN.fullmatch(name) or _COLUMN_ON_A_PAGE.fullmatch(name)]):
-        return []
-    return own + [name for name in (*_OF_THE_VISIT, "referrerUrl", "firstActionTimestamp") if name in names]
+def columns_among(names: Iterable[str]) -> dict[str, str]:
+    """Return the columns that `actions` reads, with its names for them. There are none in another table."""
+    spelt = {name: plain(name) for name in names}
+    own = {
+        name: f"actionDetails_{found[1] or found[4]}_{found[2] or found[3]}"
+        for name, letters in spelt.items()
+        if (found := _SPELLINGS.fullmatch(letters))
+    }
+    others = {name.lower(): name for name in (*_OF_THE_VISIT, "referrerUrl", "firstActionTimestamp")}
+    return own and own | {name: others[letters] for name, letters in spelt.items() if letters in others}
 
 
 def actions(visit: dict[str, Any]) -> list[dict[str, Any]]:
     """Return a record for each of a visit's actions."""
     numbered: dict[int, dict[str, Any]] = defaultdict(dict)
     for name, value in visit.items():
-        if value and (found := _COLUMN.fullmatch(name) or _COLUMN_ON_A_PAGE.fullmatch(name)):
+        if value and (found := _COLUMN.fullmatch(name)):
             numbered[int(found["number"][:9])][found["name"]] = value
     listed = visit.get("actionDetails")
     details = listed if isinstance(listed, list) else [numbered[number] for number in sorted(numbered)]
@@ -35,7 +41,7 @@ def actions(visit: dict[str, Any]) -> list[dict[str, Any]]:
     shift = round((began - first) / _ZONE_STEP) * _ZONE_STEP if began and first else 0
     shared = {name: visit.get(name) for name in _OF_THE_VISIT}
     records = [
-        shared | {"type": one.get("type", "action"), "url": one.get("url"), "referrer": None}
+        shared | {"type": str(one.get("type", "action")).lower(), "url": one.get("url"), "referrer": None}
         | {"actionTime": time and time + shift, "localTime": time}
         for one, time in zip(details, times, strict=True)
     ]  # fmt: skip
@@ -45,4 +51,4 @@ def actions(visit: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _seconds(value: object) -> int | None:
-    return int(found[1]) if (found := re.fullmatch(r"([0-9]{9,10})(?:\.0*)?", str(value))) else None
+    return int(found[1]) if (found := re.fullmatch(r"([0-9]{9,10})(?:000)?(?:\.0*)?", str(value))) else None

@@ -80,9 +80,11 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
         raise _unknown_json(shapes)
     if header := tables.header_of(first["text"].head(_SAMPLE_LINES).to_list()):
         nested = tables.nested_columns(header.names)
-        columns = tables.delimited(chunks, header, nested or list(dict.fromkeys(header.fields.values())))
+        columns = tables.delimited(chunks, header, list(nested or dict.fromkeys(header.fields.values())))
         name = "TSV" if header.delimiter == "\t" else "CSV"
-        return _nested(name, columns) if nested else _flat(name, columns, header.names)
+        return (
+            _nested(name, (chunk.rename(nested) for chunk in columns)) if nested else _flat(name, columns, header.names)
+        )
     raise FootpathError(
         "It is neither an access log in a known format nor a table with the columns visitor, time and url. "
         "For a log, give the server's format string as --format."

@@ -7,7 +7,7 @@ from typing import IO
 import polars as pl
 
 from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks, reading_parquet, scan_parquet
-from recommender.files.tables import Header, headers, rows
+from recommender.files.tables import Header, headers, plain, rows
 from recommender.importing.formats import matomo
 from recommender.importing.formats.dialects import Dialect, dialect_of
 from recommender.importing.formats.fields import HEADINGS
@@ -30,14 +30,14 @@ def _is_complete(header: Header) -> bool:
     return bool(dialect_of(header.names).kind(header.fields) or nested_columns(header.names))
 
 
-def nested_columns(names: list[str]) -> list[str]:
-    """Return the columns to read as records, if the fields that are needed lie inside some. Else return none."""
+def nested_columns(names: list[str]) -> dict[str, str]:
+    """Return the columns to read as records and their keys, if the fields that are needed lie inside some."""
     if columns := matomo.columns_among(names):
         return columns
     dialect = dialect_of(names)
-    holders = [name for name in names if name in HOLDS_JSON]
+    holders = {name: holder for name in names for holder in HOLDS_JSON if plain(name) == plain(holder)}
     fields = dialect.fields(names)
-    return [*dict.fromkeys(filter(None, fields.values())), *holders] if holders and not dialect.kind(fields) else []
+    return {name: name for name in fields.values() if name} | holders if holders and not dialect.kind(fields) else {}
 
 
 def delimited(chunks: Iterable[pl.DataFrame], header: Header, names: list[str]) -> Iterator[pl.DataFrame]:
