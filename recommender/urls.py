@@ -158,10 +158,10 @@ def loosely(page: str) -> str:
 def search_words(url: str) -> str | None:
     """Return the words that a URL asks the site's search for, or None if it is no search. Call it before cleaning."""
     path, _, query = url.replace("#/", "/").partition("#")[0].partition("?")
-    for name, _, value in (pair.partition("=") for pair in query.split("&")):
+    for name, _, value in (pair.partition("=") for pair in query.split("&") if pair):
         if _is_search(unquote_plus(name), words := unquote_plus(value)):
             return words.strip()
-    segments = [unquote_plus(segment) for segment in re.sub(r"^\w+://[^/]*", "", path).split("/") if segment]
+    segments = [unquote_plus(segment) for segment in path.split("/")[3 if "://" in path[:8] else 0 :] if segment]
     for segment, following in pairwise(segments):
         if SEARCH_SEGMENT.fullmatch(segment) and not (following.isdigit() or following == "page"):
             return None if SEARCH_SEGMENT.fullmatch(following) or following.startswith("result") else following

@@ -28,6 +28,10 @@ def _parquet():
     return out.getvalue()
 
 
+_FILES = vendors.LOGS | vendors.WITHOUT_REFERRERS | vendors.EXPORTS | vendors.WITHOUT_SOURCES
+_VENDORS = "docker's file|journal|haproxy|istio|gcloud's array|ga4|posthog's CSV|umami|matomo's page|workbook".split(
+    "|"
+)
 # A first line that begins with `format ` is given as --format.
 SEEDS = [
     (line(0, "/a", "/", agent="Firefox") + line(9, "http://site.test/b?c=1", agent="Firefox")).encode(),
@@ -47,7 +51,7 @@ SEEDS = [
     _parquet(),
     *(
         (saved if isinstance(saved, bytes) else saved.replace("example.org", "site.test").encode())
-        for saved in (vendors.LOGS | vendors.WITHOUT_REFERRERS | vendors.EXPORTS | vendors.WITHOUT_SOURCES).values()
+        for saved in map(_FILES.get, _VENDORS)
     ),
 ]
 WORDS = rb"""

@@ -56,7 +56,8 @@ class Sieve:
         self._staff = Staff(settings)
         self._dimensions = Dimensions(settings)
         self._crawled: dict[str, str] | None = None if catalog.version(coverage.site) == 0 else {}
-        self._has_browsers = self._names_views = False
+        self._agents = pl.DataFrame(schema={"agent": pl.String, "robot": pl.Boolean, "browser": pl.Boolean})
+        self._names_views = False
         self._key = key
         self._seed = secrets.randbits(64)
 
@@ -123,12 +124,17 @@ class Sieve:
         )
 
     def _is_robot(self, agents: pl.Series) -> pl.Series:
-        if (distinct := agents.drop_nulls().unique()).is_empty():
-            return agents.is_not_null()
-        browsers = browsers_among(distinct)
+        judged = self._agents if self._agents.height < 10 * _MAX_TALLY else self._agents.clear()
+        agents = agents.str.head(2 * SHORT)
+        distinct = agents.drop_nulls().unique()
+        if len(new := distinct.filter(~distinct.is_in(judged["agent"].implode()))):
+            judged = judged.vstack(
+                pl.DataFrame({"agent": new, "robot": robots_among(new), "browser": browsers_among(new)})
+            )
+        self._agents = judged
         # A log whose agents were hashed or shortened names no browser at all.
-        self._has_browsers |= browsers.any()
-        return agents.is_in(distinct.filter(robots_among(distinct) | (~browsers & self._has_browsers)).implode())
+        robots = judged.filter(pl.col("robot") | (~pl.col("browser") & pl.col("browser").any()))
+        return agents.is_in(robots["agent"].implode())
 
     def _page_events(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         # In a table of one's own, `event` may be something else, such as the concert that a page is about.

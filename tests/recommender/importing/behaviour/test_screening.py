@@ -90,3 +90,8 @@ def test_a_busy_office_and_a_person_who_leafs_are_no_scraper(importer):
     office = "".join(reading(start=start * 5 + start % 3) for start in range(25))
     leafing = "".join(line(at * 2, f"/slide/{at}", f"/slide/{at - 1}", address="192.0.2.2") for at in range(30))
     assert importer(office + leafing).kept == 105
+
+
+def test_a_tables_rows_are_views_even_beside_a_log(importer):
+    table = "visitor,time,url\n" + "".join(f"v{at % 3},{at * 60},/login\n" for at in range(30))
+    assert importer(reading(lambda second, post: line(second + 1, "/api/cart", post)), table).kept == 33
