@@ -38,7 +38,7 @@ for (const name of chosen.length ? chosen : folders) {
   });
   // Terser's output gzips smaller than esbuild's own.
   const source = module ? bundle.outputFiles[0].text : `(() => {${bundle.outputFiles[0].text}})()`;
-  const { code = "" } = await minify(source, { module, ecma: 2020, compress: { passes: 3 } });
+  const { code = "" } = await minify(source, { module, ecma: 2020, compress: { passes: 3, inline: 1 } });
   const file = here(`../proxy/static/${name}.js`);
   if (!process.argv.includes("--check")) {
     await writeFile(file, code);

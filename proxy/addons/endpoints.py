@@ -17,6 +17,7 @@ from proxy.routes.scripts import load_scripts
 from proxy.routes.staff import staff_choice, staff_page
 from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
+from proxy.site.remote import let_read
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
 from proxy.tracking.writer import ReportWriter
@@ -74,6 +75,8 @@ class Endpoints:
         except Exception:
             logger.exception("Could not answer %s", flow.request.path.partition("?")[0])
             flow.response = answers.refusal(500, "Footpath failed. Its log says why.")
+        if arrival.remote and "Access-Control-Allow-Origin" not in flow.response.headers:
+            let_read(flow.response, arrival.remote)
         counts[f"answers_{flow.response.status_code // 100}xx"] += 1
 
     async def _answer(self, request: http.Request, arrival: Arrival) -> http.Response:
@@ -90,12 +93,14 @@ class Endpoints:
             response = answers.refusal(405, f"Use {method}.")
             response.headers["Allow"] = ", ".join(allowed)
             return response
-        if route not in (privacy_page, staff_page) and _is_cross_site(request.headers, arrival):
+        # A remote page proves itself by its Origin. Any page can make a link that names a site.
+        is_allowed = arrival.remote and ("origin" in request.headers or route in (event_file, feed))
+        if not is_allowed and route not in (privacy_page, staff_page) and _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
         # Nor may a request from another site, which can lack the cookie that the visitor has.
         always = arrival.served.settings.identify == "always"
-        identity = identify(request, always and route not in (prefetch, privacy_page, staff_page))
+        identity = identify(request, arrival, always and route not in (prefetch, privacy_page, staff_page))
         response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)

@@ -12,7 +12,8 @@ from proxy.addons.origin_name import OriginName
 from proxy.addons.reverse import Reverse
 from proxy.mitm.layers import POOL
 from proxy.mitm.server import trust_for_origins
-from proxy.site.state import ServedSite, arrival_of
+from proxy.site.remote import named_site, origins_of
+from proxy.site.state import ServedSite, arrival_of, is_ours
 from recommender.site import without_www
 
 
@@ -31,20 +32,29 @@ class Hosts:
 
     def __init__(self, sites: Sequence[ServedSite]) -> None:
         self._doors = {without_www(served.site.name): _Door(served) for served in sites}
+        self._by_origin = {origin: door for door in self._doors.values() for origin in origins_of(door.served.site)}
         # A server in front sends the requests for all sites over one connection, though one at a time.
         self._current = WeakKeyDictionary[Client, _Door]()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         request = flow.request
-        if (door := self._doors.get(_host_in(request.authority or request.headers.get("host", "")))) is None:
-            # A load balancer asks by address.
-            is_probe = request.path.partition("?")[0] == "/_footpath/health"
-            unknown = "Footpath serves no site of this name."
-            flow.response = answers.data({"status": "ok"}) if is_probe else answers.refusal(421, unknown)
+        if (door := self._door_for(flow)) is None:
+            flow.response = answers.refusal(421, "Footpath serves no site of this name.")
             return
         self._current[flow.client_conn], flow.metadata[POOL] = door, door
         request.data.scheme, request.data.host, request.data.port = door.scheme, door.host, door.port
         door.reverse.requestheaders(flow)
+
+    def _door_for(self, flow: http.HTTPFlow) -> _Door | None:
+        request = flow.request
+        by_host = self._doors.get(_host_in(request.authority or request.headers.get("host", "")))
+        if not is_ours(flow):
+            return by_host
+        # A site that is not proxied asks at any name of Footpath's.
+        by_page = self._by_origin.get(request.headers.get("origin", "")) or self._doors.get(named_site(request))
+        # Scripts are the same for all, and a load balancer asks by address.
+        is_for_all = request.path.partition("?")[0].endswith((".js", "/health"))
+        return by_page or by_host or (next(iter(self._doors.values())) if is_for_all else None)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if arrival_of(flow):

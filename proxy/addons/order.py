@@ -41,7 +41,10 @@ def assemble(
 ) -> list[object]:
     """`shared` is true in a user's own mitmproxy, whose other traffic is left alone."""
     store = Store(redis_url, timeout=_REDIS_SECONDS)
-    served = [ServedSite(site, store.site(site.name), settings.of_site(site.name)) for site in sites]
+    served = [
+        ServedSite(site, store.site(site.name), settings.of_site(site.name), is_one_of_several=bool(settings.sites))
+        for site in sites
+    ]
     writer = ReportWriter(store, Spool(Path(settings.data), settings.spool_megabytes))
 
     def own(*addons: object) -> list[object]:

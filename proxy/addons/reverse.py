@@ -6,6 +6,7 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.addresses import TrustedProxies, moved_cookie, moved_links, moved_url
+from proxy.site.remote import remote_page
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from recommender.dimensions.countries import country_code
 
@@ -38,11 +39,13 @@ class Reverse:
         if (asked_at := _origin_of(scheme, named)) is None:
             flow.response = answers.refusal(400, "The Host header is not a host.")
             return
-        public = self._site.public or asked_at
-        country = self._named_country(flow) if is_ours(flow) else None
-        Arrival(self._served, public, asked_at, address, public != self._site.origin, country).attach(flow)
         if is_ours(flow):
+            remote = remote_page(request, self._site, asked_at)
+            public, country = remote or self._site.public or asked_at, self._named_country(flow)
+            Arrival(self._served, public, asked_at, address, public != self._site.origin, country, remote).attach(flow)
             return
+        public = self._site.public or asked_at
+        Arrival(self._served, public, asked_at, address, public != self._site.origin).attach(flow)
         seen_as = public if self._served.settings.keep_host else self._site.origin
         scheme, _, host = seen_as.partition("://")
         request.authority = ""

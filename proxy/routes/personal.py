@@ -13,7 +13,7 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from proxy.tracking.identity import new_secret, owner, set_cookie
+from proxy.tracking.identity import has_cookies, new_secret, owner, set_cookie
 from proxy.tracking.rates import RateLimit
 from recommender.store.redis import repair
 from recommender.store.redis.connection import SiteStore
@@ -49,7 +49,7 @@ class Personal:
 
     async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> T:
         # Colleagues can share an anonymous pseudonym, so only a cookie says whose the data is.
-        if (visitor := owner(call.request)) is None:
+        if (visitor := owner(call.request, call.arrival)) is None:
             raise RefusedError(403, "Only a remembered visitor has data that can be told to be theirs.")
         if self._waiting >= _MOST_WAITING or not self._rate.allows(call.arrival.address):
             raise RefusedError(429, "Too many requests for personal data. Try again in a minute.")
@@ -90,8 +90,9 @@ def _erase(data: str, site: SiteStore, visitor: int) -> int:
 
 async def standing(call: Call) -> http.Response:
     """What the visitor has chosen, whether they have data of their own, and whether their browser decides for them."""
-    has_data = call.identity.is_new or owner(call.request) is not None
-    return answers.data({"visitor": call.identity.state, "has_data": has_data, "locked": _is_locked(call)})
+    has_data = call.identity.is_new or owner(call.request, call.arrival) is not None
+    found = {"visitor": call.identity.state, "has_data": has_data, "locked": _is_locked(call)}
+    return answers.data(found if has_cookies(call.request, call.arrival) else found | {"cookies": False})
 
 
 def _is_locked(call: Call) -> bool:
@@ -114,7 +115,7 @@ async def consent(call: Call) -> http.Response:
     elif choice == "anonymous":
         # Where everyone is remembered, having no cookie would mean getting a new id.
         set_cookie(response, call.arrival, "anonymous" if call.served.settings.identify == "always" else "")
-    elif not _is_locked(call):
+    elif not _is_locked(call) and has_cookies(call.request, call.arrival):
         set_cookie(response, call.arrival, call.identity.secret or new_secret())
     if call.identity.state == "off" and choice != "off" and not _is_locked(call):
         # Open tabs then begin new views, so that none reports what was done while tracking was off.

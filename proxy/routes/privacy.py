@@ -18,6 +18,11 @@ _POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 's
 async def privacy_page(call: Call) -> http.Response:
     """It is the same for every visitor of one language."""
     request, settings = call.request, call.served.settings
+    if call.arrival.remote and "origin" not in request.headers:
+        # A choice must be made on the site's own origin, where tracker_js/remote shows this page in a dialog.
+        response = answers.private(b"", "text/plain", 303)
+        response.headers["Location"] = f"{call.arrival.remote}{call.served.site.home}#footpath-privacy"
+        return response
     accepted = (tag.partition(";")[0].strip().lower() for tag in request.headers.get("accept-language", "").split(","))
     preferred = next((tag for tag in accepted if tag.partition("-")[0] in LANGUAGES), "")
     language = language_of(call.parameter("lang"), preferred, settings.locale)

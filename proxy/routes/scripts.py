@@ -19,6 +19,7 @@ class Script:
     def answer(self, request: http.Request) -> http.Response:
         # Pages name no version, so that cached pages get a new script within the hour.
         headers = {"Cache-Control": "public, max-age=3600", "ETag": self._etag, "Vary": "Accept-Encoding"}
+        headers |= {"Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin"}
         if self._etag in request.headers.get("if-none-match", ""):
             response = http.Response.make(304, b"", dict(headers))
             del response.headers["Content-Length"]

@@ -18,7 +18,7 @@ from recommender.suggester import Suggester
 from recommender.translations import LANGUAGES, language_of
 
 _MAX_DIGITS = 9
-_SITES_COOKIE = re.compile(rf"(?:^|;) *(?!{COOKIE}=)[^ ;]")
+_SITES_COOKIE = re.compile(rf"(?:^|;) *(?!{COOKIE}[=-])[^ ;]")
 
 
 class Suggest:

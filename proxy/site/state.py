@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
+from zlib import crc32
 
 import redis
 from mitmproxy.http import HTTPFlow
@@ -32,8 +33,9 @@ _REDIS_SECONDS = 1
 
 
 class ServedSite:
-    def __init__(self, site: Site, store: SiteStore, settings: Settings) -> None:
+    def __init__(self, site: Site, store: SiteStore, settings: Settings, *, is_one_of_several: bool = False) -> None:
         self.site = site
+        self.is_one_of_several = is_one_of_several
         self.store = store
         self.settings = settings
         self.excluded = PathPatterns(settings.exclude)
@@ -132,6 +134,12 @@ class Arrival(NamedTuple):
     address: str  # the visitor's own
     moved: bool = False  # whether the origin knows the site by another address
     country: str | None = None  # as a trusted front server names it
+    remote: str = ""  # the origin of the page that asks, if its script tag names another host: see `remote.py`
+
+    @property
+    def cookie_suffix(self) -> str:
+        """Sites that are not proxied may share Footpath's host, but a visitor's choice is for one site."""
+        return f"-{crc32(self.served.site.name.encode()):08x}" if self.remote and self.served.is_one_of_several else ""
 
     def attach(self, flow: HTTPFlow) -> None:
         flow.metadata["footpath"] = self

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from mitmproxy import http
 
+from proxy.site.remote import withholds_cookies
 from proxy.site.state import Arrival
 from recommender.store import salts
 
@@ -32,10 +33,16 @@ def new_secret() -> str:
     return secrets.token_hex(16)
 
 
-def identify(request: http.Request, always: bool) -> Identity:
-    cookie = request.cookies.get(COOKIE)
-    if cookie == "off" or request.headers.get("sec-gpc") == "1":
+def has_cookies(request: http.Request, arrival: Arrival) -> bool:
+    return not (arrival.remote and withholds_cookies(request))
+
+
+def identify(request: http.Request, arrival: Arrival, always: bool) -> Identity:
+    cookie = request.cookies.get(COOKIE + arrival.cookie_suffix)
+    if cookie == "off" or request.headers.get("sec-gpc") == "1" or (arrival.remote and "off" in request.query):
         return Identity("off")
+    if not has_cookies(request, arrival):
+        return Identity("anonymous")
     if cookie and _ID.fullmatch(cookie):
         return Identity("remembered", cookie)
     if always and cookie != "anonymous":
@@ -43,14 +50,15 @@ def identify(request: http.Request, always: bool) -> Identity:
     return Identity("anonymous")
 
 
-def owner(request: http.Request) -> int | None:
+def owner(request: http.Request, arrival: Arrival) -> int | None:
     """The pseudonym whose data the request's cookie opens. Global Privacy Control stops tracking, but not this."""
-    cookie = request.cookies.get(COOKIE) or ""
+    cookie = request.cookies.get(COOKIE + arrival.cookie_suffix) or ""
     return Identity("remembered", cookie).visitor if _ID.fullmatch(cookie) else None
 
 
-def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = COOKIE) -> None:
+def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = "") -> None:
     """Set the visitor's cookie, or remove it if `value` is empty."""
+    name = name or COOKIE + arrival.cookie_suffix
     secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
     response.headers["Set-Cookie"] = (
         f"{name}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"

@@ -11,7 +11,7 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touc
 
 
 def is_report(request):
-    return request.url.endswith("/_footpath/events")
+    return request.url.partition("?")[0].endswith("/_footpath/events")
 
 
 def reported(tab):

@@ -1,6 +1,7 @@
 // The events under the month, and the way to subscribe to them.
 
 import { element, icon } from "../panel/elements.js";
+import { endpoint, ofSite } from "../panel/server.js";
 import { format, moment, whenText } from "./days.js";
 
 /**
@@ -36,8 +37,7 @@ export const drawEvent = (event, section, labels) => {
     { type: "button", class: "round", title: label, "aria-label": label },
     icon("", "M12 4v11m-4.5-4.5 4.5 4.5 4.5-4.5M5 20h14"),
   );
-  save.onclick = () =>
-    element("a", { href: `${location.origin}/_footpath/event.ics?id=${event.id}`, download: "" }).click();
+  save.onclick = () => element("a", { href: `${endpoint}event.ics?id=${event.id}${ofSite}`, download: "" }).click();
   return element("li", event.highlighted ? { class: "highlighted" } : {}, link, save);
 };
 
@@ -46,7 +46,7 @@ export const drawEvent = (event, section, labels) => {
  * @param {import("../types.js").Labels} labels
  */
 export const drawSubscription = (path, labels) => {
-  const address = location.origin + path;
+  const address = new URL(path, endpoint) + ofSite;
   const field = element("input", { readonly: "", value: address, dir: "ltr", "aria-label": labels.calendar_address });
   field.onfocus = () => field.select();
   const open = element("button", { type: "button" }, labels.calendar_open);

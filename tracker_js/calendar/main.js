@@ -1,6 +1,7 @@
 // The calendar: a month, and under it the events of that month or of one chosen day.
 
 import { element, icon } from "../panel/elements.js";
+import { ask } from "../panel/server.js";
 import { drawEvent, drawSubscription } from "./agenda.js";
 import { addDays, format, isOn, lastDay, moment, monthOf } from "./days.js";
 import { addMonths, drawMonth, moved } from "./month.js";
@@ -26,9 +27,7 @@ const isThisPage = (path) => {
  * @param {import("../types.js").SectionContext} context
  */
 export const draw = async (body, { section, labels }) => {
-  const response = await fetch(
-    `${location.origin}/_footpath/calendar?lang=${encodeURIComponent(document.documentElement.lang)}`,
-  );
+  const response = await ask(`calendar?lang=${encodeURIComponent(document.documentElement.lang)}`);
   /** @type {{ events: import("./days.js").Listing[], subscription: string | null }} */
   const { events, subscription } = await response.json();
   if (!events.length) return;

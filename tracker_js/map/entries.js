@@ -1,5 +1,7 @@
 // Asks the proxy for parts of the map.
 
+import { ask } from "../panel/server.js";
+
 /**
  * @typedef {object} Entry
  * @property {string} id
@@ -28,7 +30,7 @@ export const fetchEntries = async (trail, wanted = {}) => {
   for (const page of earlier) {
     if (url.length + page.length + seen.length < LONGEST_QUERY) seen = `&seen=${page}${seen}`;
   }
-  const answer = await fetch(`${location.origin}/_footpath/map?url=${url}${seen}&${new URLSearchParams(wanted)}`);
+  const answer = await ask(`map?url=${url}${seen}&${new URLSearchParams(wanted)}`);
   const { nodes } = await answer.json();
   if (!nodes?.length) throw new Error("The map has no such part.");
   return nodes;

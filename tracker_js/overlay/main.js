@@ -9,6 +9,7 @@ import css from "./overlay.css";
 /** @typedef {Record<string, [size: number, written: string]>} Labels By link id. */
 /** @typedef {{summary: string, dates: string, links: Labels, goal: string, chances: Labels}} Overlay */
 
+const { src, dataset } = /** @type {HTMLScriptElement} */ (document.currentScript);
 const [, grant, route] = location.hash.match(/^#footpath=([0-9a-f]{32})(.*)/) ?? [];
 if (grant) history.replaceState(history.state, "", location.href.split("#")[0] + (route && `#${route}`));
 
@@ -18,7 +19,10 @@ window.footpath = { consent: async () => {}, track: () => {} };
 /** @returns {Promise<Overlay>} */
 const load = async () => {
   if (!grant) throw Error("To see the clicks, open this page from the dashboard.");
-  const answer = await fetch(`${location.origin}/_footpath/overlay`, { method: "POST", body: grant });
+  const answer = await fetch(new URL("/_footpath/overlay", "footpath" in dataset ? location.origin : src), {
+    method: "POST",
+    body: grant,
+  });
   const found = await answer.json();
   if (!answer.ok) throw Error(found.error);
   return found;
@@ -68,4 +72,6 @@ const show = async () => {
   }
 };
 
-if (top === window) addEventListener("DOMContentLoaded", show);
+// On a site that is not proxied, it comes later.
+if (top === window && document.readyState !== "loading") show();
+else if (top === window) addEventListener("DOMContentLoaded", show);

@@ -1,5 +1,6 @@
 // Loads the scripts that draw the panel in the page's flow or in a corner, each when it is first needed.
 
+import { endpoint } from "./server.js";
 import { containerIn } from "./slots.js";
 import { addStyles, shadowOf } from "./styles.js";
 
@@ -12,7 +13,7 @@ let corner;
 
 /** @param {string} name */
 export const loadScript = async (name) => {
-  const script = await import(`${location.origin}/_footpath/${name}.js`);
+  const script = await import(`${endpoint}${name}.js`);
   addStyles(script.css);
   return script;
 };

@@ -4,6 +4,7 @@ import { loadFrames } from "./frames.js";
 import { addedHeight, placeSections } from "./placement.js";
 import { drawSection, prepare } from "./sections.js";
 import { isPrivate } from "./sensitive.js";
+import { endpoint } from "./server.js";
 import { resetSight } from "./sight.js";
 import { fetchSuggestions } from "./suggestions.js";
 import { chosenTab } from "./tabs.js";
@@ -26,7 +27,7 @@ export const show = async (trail, shown, status, leaveOut) => {
   resetSight(shown);
   const { labels, visitor } = answer;
   const marks = answer.marks && !isPrivate(answer) ? answer.marks : [];
-  if (marks.length) marker ??= import(`${location.origin}/_footpath/marks.js`);
+  if (marks.length) marker ??= import(`${endpoint}marks.js`);
   marker?.then((script) => script.mark(marks)).catch(() => {});
   const sections = answer.sections.map((section) => drawSection({ section, labels, trail, visitor }));
   const [frames] = await Promise.all([

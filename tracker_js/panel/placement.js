@@ -3,6 +3,7 @@
 import { OURS } from "./boxes.js";
 import { element } from "./elements.js";
 import { isPrivate, watchFields } from "./sensitive.js";
+import { endpoint, ofSite } from "./server.js";
 import { fillSlot, findSlot } from "./slots.js";
 import { drawTabs, untab } from "./tabs.js";
 
@@ -24,7 +25,7 @@ let due = false;
 
 /** @param {import("../types.js").Suggestions} answer */
 const drawPrivacyLink = ({ labels, language = document.documentElement.lang }) => {
-  const href = `${location.origin}/_footpath/privacy?${new URLSearchParams({ lang: language })}`;
+  const href = `${endpoint}privacy?${new URLSearchParams({ lang: language })}${ofSite}`;
   // A site's router leaves a link with a target alone, and the tracker does not count one with a section as the site's.
   const link = element("a", { href, target: "_top", "data-fp-section": "privacy" }, labels.privacy);
   return element("p", { class: "privacy" }, link);

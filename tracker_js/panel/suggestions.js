@@ -1,5 +1,7 @@
 // Asks the proxy what to suggest.
 
+import { ask } from "./server.js";
+
 /** Servers in front of the proxy refuse long request lines. */
 const LONGEST_QUERY = 3800;
 const PATIENCE_MS = 8000;
@@ -19,7 +21,7 @@ export const fetchSuggestions = async (trail, status) => {
   }
   // Even an empty `seen` says that this tab knows its own trail.
   const query = `url=${url}&status=${status}&lang=${encodeURIComponent(document.documentElement.lang)}${seen || "&seen="}`;
-  const answer = await fetch(`${location.origin}/_footpath/suggest?${query}`, {
+  const answer = await ask(`suggest?${query}`, {
     signal: AbortSignal.timeout(PATIENCE_MS),
   })
     .then((response) => response.ok && response.json())

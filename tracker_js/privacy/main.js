@@ -1,11 +1,11 @@
 // The page of privacy choices. "Remember me" and "Don't track me" are switches. With both off, the visitor is anonymous.
 
 import { element } from "../panel/elements.js";
-import { choices, saveChoice } from "../tracker/consent.js";
+import { choices } from "../tracker/consent.js";
 import { close } from "./drawer.js";
 import { leave, toggle } from "./my-data.js";
 import css from "./privacy.css";
-import { fetchStanding } from "./records.js";
+import { fetchStanding, saveChoice } from "./records.js";
 
 /** @typedef {import("../types.js").Choice} Choice */
 
@@ -59,6 +59,7 @@ const draw = (news) => {
   optOut.button.ariaChecked = `${standing.visitor === "off" || standing.locked}`;
   // Not `disabled`, so that the switches can still be reached and read.
   for (const { button } of [remember, optOut]) button.ariaDisabled = `${standing.locked}`;
+  if (standing.cookies === false) remember.row.style.display = "none";
   myData.hidden = !standing.has_data;
   if (!standing.has_data) close();
   sayStanding();

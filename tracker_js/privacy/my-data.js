@@ -2,9 +2,9 @@
 
 import { format } from "../calendar/days.js";
 import { element } from "../panel/elements.js";
-import { endpoint } from "../tracker/post.js";
+import { endpoint, isRemote } from "../panel/server.js";
 import { button, close, open } from "./drawer.js";
-import { clearTrail, eraseStored, fetchSummary } from "./records.js";
+import { clearTrail, eraseStored, fetchDownload, fetchSummary } from "./records.js";
 
 /** @typedef {import("./drawer.js").Context} Context */
 /** @typedef {import("../types.js").Choice} Choice */
@@ -169,7 +169,16 @@ const readable = (url) => {
 };
 
 /** @param {import("../types.js").Labels} labels */
-const downloadLink = (labels) => element("a", { href: `${endpoint}me.jsonl`, download: "" }, labels.my_data_download);
+const downloadLink = (labels) => {
+  const link = element("a", { href: `${endpoint}me.jsonl`, download: "" }, labels.my_data_download);
+  if (isRemote) {
+    link.onclick = async (event) => {
+      event.preventDefault();
+      element("a", { href: await fetchDownload(), download: "my-visits.jsonl" }).click();
+    };
+  }
+  return link;
+};
 
 /** @param {Node[]} controls */
 const actions = (...controls) => element("div", { class: "actions" }, ...controls);

@@ -1,8 +1,9 @@
 // What is held about the visitor, on the server and in this tab.
 
-import { endpoint } from "../tracker/post.js";
+import { send } from "../remote/choice.js";
+import { announce } from "../tracker/consent.js";
 
-/** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean }} Standing */
+/** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean, cookies?: boolean }} Standing */
 /** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary each view also has its details */
 
 /**
@@ -10,10 +11,20 @@ import { endpoint } from "../tracker/post.js";
  * @param {string} path
  * @param {RequestInit} options
  */
-const ask = async (path, options) => {
-  const answer = await fetch(endpoint + path, options);
-  return answer.ok ? answer.json() : Promise.reject(answer.status);
+const answerTo = async (path, options) => {
+  const answer = await send(path, options);
+  return answer.ok ? answer : Promise.reject(answer.status);
 };
+
+/** @type {(path: string, options: RequestInit) => Promise<any>} */
+const ask = async (path, options) => (await answerTo(path, options)).json();
+
+/** @param {import("../types.js").Choice} choice */
+export const saveChoice = async (choice) =>
+  announce(await answerTo("consent", { method: "POST", body: JSON.stringify({ choice }), keepalive: true }));
+
+/** As a link, the download would not say which site's page asks. */
+export const fetchDownload = async () => URL.createObjectURL(await (await answerTo("me.jsonl", {})).blob());
 
 /**
  * @param {number} patienceMs

@@ -1,13 +1,11 @@
-// Saves the visitor's choice, and tells the site's other tabs.
-
-import { post } from "./post.js";
+// Tells the site's other tabs of the visitor's choice.
 
 /** A message says whether recording has just resumed after "Don't track me". */
 export const choices = new BroadcastChannel("footpath");
 
-/** @param {import("../types.js").Choice} choice */
-export const saveChoice = async (choice) => {
-  const resumed = (await post("consent", { choice })).headers.has("footpath-resumed");
+/** @param {Response} answer to the request that saved the choice */
+export const announce = (answer) => {
+  const resumed = answer.headers.has("footpath-resumed");
   choices.postMessage(resumed);
   return resumed;
 };

@@ -1,11 +1,11 @@
 // The tracker: decides when a view begins and what led to it, then calls in the panel.
 
 import { countTime, leaveOut, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
-import { choices, saveChoice } from "./consent.js";
+import { announce, choices } from "./consent.js";
 import { linkId } from "./link-ids.js";
 import { leaveNote, takeNote } from "./notes.js";
 import { address, attempt, listen, options, page, privacyControl } from "./page.js";
-import { endpoint } from "./post.js";
+import { endpoint, post } from "./post.js";
 import { beginView, dropView, report, reportIfDue } from "./reports.js";
 import { extendTrail, trail } from "./trail.js";
 
@@ -174,7 +174,7 @@ if (top === window && !window.footpath?.consent) {
     consent: async (given) => {
       // The answer to a report in flight may set a cookie, and must not undo this choice.
       await firstReport;
-      await followChoice(await saveChoice(given ? "remember" : "off"));
+      await followChoice(announce(await post("consent", { choice: given ? "remember" : "off" })));
     },
     track: (name) => {
       queue.push(name);

@@ -1,7 +1,7 @@
 // What the tracker knows of the page that it runs in, and how it listens without disturbing it.
 
-/** The proxy's instructions, on our own tag. */
-export const options = /** @type {HTMLElement} */ (document.currentScript).dataset;
+/** Our own tag's address, and the proxy's instructions on it. */
+export const { src, dataset: options } = /** @type {HTMLScriptElement} */ (document.currentScript);
 
 export const privacyControl = navigator.globalPrivacyControl;
 

@@ -1,15 +1,20 @@
-// Sending to the proxy.
+// Sending to Footpath.
 
-/** From the origin, since a `<base>` may name another site. */
-export const endpoint = `${location.origin}/_footpath/`;
+import { options, src } from "./page.js";
+
+/** The proxy's own tag may name the public address where the visitor came by another. */
+export const endpoint = "footpath" in options ? `${location.origin}/_footpath/` : src.split("tracker.js")[0];
+
+const remote = endpoint !== `${location.origin}/_footpath/` && import(`${endpoint}remote.js`);
 
 /**
  * @param {string} path
  * @param {unknown} body
  */
 export const post = async (path, body) => {
+  const send = remote ? (await remote).send : fetch;
   // Unlike a beacon, this has an answer, and names its true origin under any referrer policy.
-  const answer = await fetch(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
-  if (!answer.ok) throw Error(answer.url);
+  const answer = await send(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
+  if (!answer.ok) throw Error(path);
   return answer;
 };

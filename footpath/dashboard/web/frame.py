@@ -117,7 +117,8 @@ class Frame:
             raise _NotFoundError(f"The store has no site {name}. It holds: {', '.join(sites)}.")
         store, site, settings = self._store.site(name), served.get(name), orders.settings.of_site(name)
         holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, settings))
-        address = "" if site is None else site.origin if orders.forward else site.public or orders.proxy_address
+        by_name = orders.forward or orders.settings.sites
+        address = "" if site is None else site.origins[0] if by_name else site.public or orders.proxy_address
         if not address and host_in(public := settings.public_url) == name:
             address = web_address(public).origin
         return Query(store, settings, parameters, holder, site, address, form)
