@@ -7,8 +7,10 @@ import argparse
 import contextlib
 import random
 import tempfile
+import threading
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -88,15 +90,18 @@ def main():
         settings = {"roles": ALL_ROLES, "refresh_seconds": Settings().refresh_seconds}
         running = stack.enter_context(rig.footpath(folder, "serve", origin.url, **settings))
         store = chosen_site(stack.enter_context(open_store(Settings(data=str(running.data)))), None)
-        operator, peaks = stack.enter_context(contextlib.closing(running.operator())), []
+        operator, peaks, over = stack.enter_context(contextlib.closing(running.operator())), [], threading.Event()
+
+        def note_peaks():
+            while not over.wait(0.25):
+                peaks.append(sum(memory for *_, memory in readings(running).values()))
+
+        stack.enter_context(ThreadPoolExecutor()).submit(note_peaks)
+        stack.callback(over.set)
         if given.dashboard:
             operator.timeout = 900
             operator.get("overview").raise_for_status()
-
-        def note_peak():
-            peaks.append(sum(memory for *_, memory in readings(running).values()))
-
-        until(lambda: note_peak() or (len(peaks) % 40 == 0 and is_settled(store)), 1800, 0.25)
+        until(lambda: is_settled(store), 1800, 10)
         time.sleep(5)
         memory, versions = defaultdict(list), Counter()
         began, before, browsing = time.monotonic(), readings(running), views(running)
@@ -108,9 +113,7 @@ def main():
             versions[snapshots.version(store)] += 1
             for role, (*_, used) in readings(running).items():
                 memory[role].append(used)
-            while time.monotonic() < began + (turn + 1) * VIEW_SECONDS:
-                note_peak()
-                time.sleep(0.25)
+            time.sleep(max(0, began + (turn + 1) * VIEW_SECONDS - time.monotonic()))
         minutes, after = (time.monotonic() - began) / 60, readings(running)
         print(f"{'':12}{'processor s/min':>16}{'written MB/min':>16}{'mean memory MB':>16}")
         rows = {

@@ -190,6 +190,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         dict[str, str],
         Meta(description="A low-privilege login for the crawler: a `Cookie` or `Authorization` header."),
     ] = {}
+    crawl_render: Annotated[
+        bool, Meta(description="Run each page's scripts in Chromium, for a site that scripts draw.")
+    ] = False
+    render_hosts: Annotated[
+        tuple[Annotated[str, Meta(pattern=r"^[^/\s*]+$")], ...],
+        Meta(description="Other hosts that a rendered page may ask for scripts and data, such as `api.example.org`."),
+    ] = ()
 
     # The learner
     refresh_seconds: Annotated[float, Meta(gt=0, description="The learner's least pause between fits.")] = 10

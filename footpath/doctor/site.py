@@ -11,8 +11,9 @@ from footpath.doctor.addresses import check_addresses
 from footpath.doctor.finding import Finding
 from footpath.doctor.page import check_page
 from proxy.certificate_name import certificate_name
-from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher, NoAnswerError
-from recommender.crawler.preflight import crawl_problem
+from recommender.crawler.bodies import NoAnswerError
+from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
+from recommender.crawler.preflight import DRAWN, crawl_problem
 from recommender.settings import Settings
 from recommender.site import Site
 
@@ -76,4 +77,4 @@ def _crawl(site: Site, settings: Settings, found: str | None) -> Finding:
         return Finding("crawl", "ok", "Nothing was found in the crawler's way.")
     if site.public and settings.keep_host:
         return Finding("crawl", "warning", f"{found} The crawler itself goes through {site.public}, which may differ.")
-    return Finding("crawl", "problem", found)
+    return Finding("crawl", "warning" if found.startswith(DRAWN) else "problem", found)

@@ -42,7 +42,7 @@ def check_addresses(site: Site) -> None:
     """Raise unless a front server can take the public address and pass requests on to the site."""
     origin, public = URL(site.origin), URL(site.public)
     if public.protocol != "https:":
-        raise FootpathError(f"The front server ends TLS. Give --public-url https://{public.host}")
+        raise FootpathError(f"The front server ends TLS. Give its address as https://{public.host}")
     ports = {int(public.port)} if public.port else {80, 443}
     is_here = origin.hostname == public.hostname or _is_loopback(origin.hostname)
     if is_here and _port(origin) in ports:
@@ -51,14 +51,18 @@ def check_addresses(site: Site) -> None:
         )
 
 
-def plan(site: Site, settings: Settings, server: Server, certificate: tuple[Path, Path] | None) -> Deployment:
+def plan(
+    site: Site, settings: Settings, server: Server, certificate: tuple[Path, Path] | None, beside: str = ""
+) -> Deployment:
+    """`beside` is Footpath's own address, for a site that is not proxied."""
     files = {name: str(Path(path).absolute()) for name in _FILE_SETTINGS if (path := getattr(settings, name))}
     listen, admin = _off_the_sites_port(site, settings.listen, settings.admin)
     # JSON logs hold no link that signs in to the dashboard, and a journal is kept.
     settings = msgspec.structs.replace(settings, data=DATA, log_format="json", listen=listen, admin=admin, **files)
     host, port = split_address(listen)
     reached = f"127.0.0.1:{port}" if host in ("0.0.0.0", "::") else listen
-    front = Front(site, reached, asyncio.run(certificate_name(site, settings)), settings.origin_ca, certificate)
+    tls_name, fronted = asyncio.run(certificate_name(site, settings)), Site.at(site.origin, beside or site.public)
+    front = Front(fronted, reached, tls_name, settings.origin_ca, certificate, bool(beside))
     program = Path(sys.executable).with_name("footpath")
     needed = [program, Path(sys.executable).resolve(), Path(footpath.__file__), *map(Path, files.values())]
     # A user of its own could not start an installation in a private folder.
@@ -94,7 +98,7 @@ def _settings_file(site: Site, settings: Settings) -> str:
     usual = msgspec.to_builtins(Settings())
     given = {name: value for name, value in msgspec.to_builtins(settings).items() if value != usual[name]}
     own = {name: given.pop(name) for name in list(given) if name not in OF_THE_PROCESS}
-    table = {"origin": site.origin + site.home, **own, "public_url": site.public}
+    table = {"origin": site.origin + site.home, **own, **({"public_url": site.public} if site.public else {})}
     # In a list, the writer would put a short table on one line, which is hard to add to.
     top, below = (msgspec.toml.encode(part).decode() for part in (given, {"sites": table}))
     return top + "\n" + below.replace("[sites]\n", "[[sites]]\n", 1)

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Front:
     tls_name: str = ""  # that on the certificate of an HTTPS origin
     origin_ca: str = ""
     certificate: tuple[Path, Path] | None = None  # with its key
+    beside: bool = False  # the public address is then Footpath's own, and no page passes through it
 
     @property
     def public(self) -> URL:
@@ -52,13 +54,20 @@ def caddyfile(front: Front) -> str:
         "127.0.0.1:8080": word(front.footpath),
         "127.0.0.1:3000": front.origin,
     }
-    return filled("Caddyfile", changes)
+    return filled("Caddyfile-beside" if front.beside else "Caddyfile", changes)
 
 
 def nginx_file(front: Front) -> str:
     host, port = word(front.public.hostname), front.public.port
     live = Path("/etc/letsencrypt/live", front.public.hostname)
     certificate, key = front.certificate or (live / "fullchain.pem", live / "privkey.pem")
+    if front.beside:
+        addresses = ["", "[::]:"] if _has_ipv6() else [""]
+        lines = [f"listen {address}{port or 443} ssl http2;" for address in addresses]
+        lines += [f"server_name {host};", f"ssl_certificate {word(certificate)};", f"ssl_certificate_key {word(key)};"]
+        routes = filled("nginx-script-tag.conf", {"127.0.0.1:8080": word(front.footpath), "# CHANGE: ": "# "})
+        block = "\n".join([*lines, "", "location / { return 404; }", "", routes[routes.index("location ^~") :]])
+        return f"server {{\n{textwrap.indent(block, '    ')}}}\n"
     text = example("nginx.conf")
     redirect = text[text.index("server {\n    listen 80;") : text.index("server {\n    listen 443")]
     changes = {

@@ -1,5 +1,6 @@
 """Fetching one page and judging from its response whether it is public. `reach` checks that something links to it."""
 
+import re
 import time
 from dataclasses import dataclass, field
 from urllib.parse import unquote
@@ -12,6 +13,9 @@ from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.robots import MAX_ROBOTS_BYTES, Robots, read_sitemaps
 
+_OWN_SCRIPT = re.compile(rb"<script\b(?![^<>]{0,300}/_footpath/)", re.I)
+_FEW_LETTERS = 60
+
 
 @dataclass
 class Verdict:
@@ -20,6 +24,14 @@ class Verdict:
     reading: reader.Reading = field(default_factory=reader.Reading)
     redirect: Target | None = None
     cacheable: bool | None = None  # by the headers of a 304, where they say
+    has_scripts: bool = False
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the page has next to nothing in it, and scripts that may draw the rest."""
+        reading = self.reading
+        has_content = sum(map(len, reading.sentences)) > _FEW_LETTERS or any(link.in_main for link in reading.links)
+        return self.has_scripts and not has_content and not self.note.refusal
 
     def page(self, url: str) -> Page:
         note = self.note
@@ -73,7 +85,9 @@ class Examiner:
     def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Verdict:
         """Fetch and judge a page. With a `known` note the request is conditional, and 304 means that it still holds."""
         conditions = {}
-        if known and not known.refusal and not known.suspicion and known.reader == reader.VERSION:
+        # What scripts draw can change while the page that loads them does not.
+        is_settled = known and not known.refusal and not known.suspicion and not self._fetcher.renders
+        if known and is_settled and known.reader == reader.VERSION:
             conditions = {"if-none-match": known.etag, "if-modified-since": known.modified}
             conditions = {name: value for name, value in conditions.items() if value and value.isascii()}
         first = (known and known.href) or page.partition("#")[0]
@@ -96,7 +110,9 @@ class Examiner:
             if refusal := self.why_barred(address):
                 return Verdict(Note(checked=time.time(), refusal=refusal))
             asked.append(address)
-            found = self._judge(page, self._fetcher.get(address, conditions, login=login), bool(conditions))
+            answer = self._fetcher.get(address, conditions, login=login)
+            answer = self._fetcher.drawn(answer, route="".join(page.partition("#")[1:]))
+            found = self._judge(page, answer, bool(conditions))
             target = found.redirect
             if target is None:
                 found.note.href = href
@@ -123,6 +139,7 @@ class Examiner:
         elif not answer.is_html:
             found.note.refusal = Refusal.NOT_HTML
         else:
+            found.has_scripts = bool(_OWN_SCRIPT.search(answer.body))
             self._judge_html(page, answer, found)
         return found
 

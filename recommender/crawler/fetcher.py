@@ -19,32 +19,21 @@ import httpx
 from ada_url import URL
 from msgspec.structs import replace
 
-from recommender.catalog import reader
+from recommender.catalog import actions, reader
 from recommender.catalog.targets import Resolver
+from recommender.crawler.bodies import NoAnswerError, read_body
+from recommender.crawler.rendering import Renderer, RenderError
+from recommender.crawler.supplier import Supplier
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.urls import PathPatterns
+from recommender.urls import PathPatterns, is_file
 
 USER_AGENT = f"{reader.ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
 MAX_REDIRECTS = 5
 MAX_PAUSE_SECONDS = 600
 REDIRECTS = (301, 302, 303, 307, 308)
 _LINK = re.compile(r"""<([^<>]*+)>(?:"[^"]*+"|[^,"<])*?;\s*+rel\s*+=\s*+("[^"]*+"|[^\s;,]*+)""", re.I)
-
-
-class NoAnswerError(Exception):
-    """A temporary failure, such as a timeout or a 503, which says nothing about whether the page is public."""
-
-    def __init__(self, message: str, *, of_site: bool) -> None:
-        super().__init__(message)
-        self.of_site = of_site  # other pages are likely to fail too
-
-    def advice(self, address: str) -> str:
-        """Return one line for the operator: what went wrong, and how to fix it."""
-        if "CERTIFICATE_VERIFY_FAILED" in str(self):
-            return f"{address} has an untrusted certificate ({self}). Name its authority's PEM file in origin_ca."
-        return f"{address} cannot be read ({self}). Check the address, and that the site is up."
 
 
 class StoppedError(Exception):
@@ -98,9 +87,46 @@ class Fetcher:
         self._last = self._not_before = float("-inf")
         self._failures = 0
         self._transport = httpx.HTTPTransport(verify=_tls_context(settings, self._server), trust_env=False)
+        self._renderer: Renderer | None = None
+        self._supplier: Supplier | None = None
+
+    @property
+    def renders(self) -> bool:
+        return self._settings.crawl_render
+
+    @property
+    def refused_hosts(self) -> list[str]:
+        """Those that rendered pages asked for scripts or data, and that `render_hosts` does not list."""
+        return sorted(self._supplier.refused_hosts) if self._supplier else []
 
     def close(self) -> None:
         self._transport.close()
+        if self._renderer:
+            self._renderer.close()
+
+    def drawn(self, answer: Answer, route: str = "") -> Answer:
+        """Return a page as its scripts leave it, if pages are rendered. One that they leave becomes a redirect."""
+        # Past the front server, the page's own requests would go to an address that may not lead anywhere yet.
+        if not self.renders or self._as_front or answer.status != 200 or not re.search(rb"(?i)<script", answer.body):
+            return answer
+        if self._renderer is None:
+            trust = ssl.create_default_context()
+            if self._settings.origin_ca:
+                trust.load_verify_locations(self._settings.origin_ca)
+            self._supplier = Supplier(self.resolver.origin, self._settings.render_hosts, self._is_barred, trust)
+            self._renderer = Renderer(self._supplier, f"Mozilla/5.0 (compatible) {USER_AGENT}")
+        try:
+            url, html = self._renderer.draw(answer.url + route, answer.body, answer.headers["content-type"])
+        except RenderError as error:
+            raise NoAnswerError(str(error), of_site=False) from None
+        asked, reached = (self.resolver.resolve(one) for one in (answer.url + route, url))
+        # An app may add its state to the query, or open its first route, and still be this page.
+        if not html or not (asked and reached and _path_of(asked.page, route) == _path_of(reached.page, route)):
+            return Answer(answer.url, 302, httpx.Headers({"location": url}), None)
+        return Answer(answer.url, 200, answer.headers, "utf-8", html.encode(errors="replace")[: reader.MAX_PAGE_BYTES])
+
+    def _is_barred(self, address: str) -> bool:
+        return address in self.exclude or (actions.url_acts(address) and not is_file(address))
 
     def get(
         self, address: str, headers: dict[str, str] | None = None, *, login: bool = True, file_bytes: int = 0
@@ -194,7 +220,7 @@ class Fetcher:
             with contextlib.closing(self._transport.handle_request(request)) as response:
                 answer = Answer(url, response.status_code, response.headers, response.charset_encoding)
                 if answer.status == 200 and (file_bytes or answer.is_html):
-                    answer.body = _body(response, file_bytes or reader.MAX_PAGE_BYTES, deadline)
+                    answer.body = read_body(response, file_bytes or reader.MAX_PAGE_BYTES, deadline)
                 elif answer.status == 304:
                     response.read()  # there is no body, and this keeps the connection
                 return answer
@@ -204,6 +230,10 @@ class Fetcher:
             raise NoAnswerError(reason, of_site=down) from None
         finally:
             watchdog.cancel()
+
+
+def _path_of(page: str, route: str) -> str:
+    return page if route else re.split("[?#]", page)[0]
 
 
 def _seconds_to_wait(headers: httpx.Headers) -> float:
@@ -223,22 +253,6 @@ def _addresses(origin: str) -> list[ipaddress.IPv4Address | ipaddress.IPv6Addres
     except (OSError, UnicodeError) as error:
         raise NoAnswerError(f"{origin} is not found: {error}", of_site=False) from None
     return [ipaddress.ip_address(address[0]) for *_, address in found]
-
-
-def _body(response: httpx.Response, most: int, deadline: float) -> bytes:
-    """Read the first `most` bytes of a body, decompressed. httpx's own decoder has no limit."""
-    coding = response.headers.get("content-encoding", "").strip().lower()
-    if coding in ("br", "zstd"):
-        raise NoAnswerError(f"it ignores Accept-Encoding and answers in {coding}", of_site=False)
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if coding in ("gzip", "x-gzip", "deflate") else None
-    body = bytearray()
-    for chunk in response.iter_raw():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        body += inflater.decompress(chunk, most - len(body)) if inflater else chunk
-        if len(body) >= most or (inflater and inflater.unused_data):
-            break
-    return bytes(body[:most])
 
 
 def _tls_context(settings: Settings, origin: str) -> ssl.SSLContext:

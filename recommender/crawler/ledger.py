@@ -179,5 +179,6 @@ def _interned(note: Note) -> Note:
 def _crawl_fingerprint(site: Site, settings: Settings) -> str:
     """Hash the settings that empty the catalog when they change. It is slow since a login may be a weak password."""
     login = sorted((name.lower(), value) for name, value in settings.crawl_headers.items())
-    terms = msgspec.json.encode([site.origins[0], settings.url_rules(), settings.locale, login])
+    drawing = [sorted(settings.render_hosts)] if settings.crawl_render else []
+    terms = msgspec.json.encode([site.origins[0], settings.url_rules(), settings.locale, login, *drawing])
     return hashlib.scrypt(terms, salt=site.name.encode(), n=1 << 14 if login else 2, r=8, p=1, dklen=16).hex()

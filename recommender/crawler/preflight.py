@@ -2,34 +2,38 @@
 
 import contextlib
 import threading
-from collections.abc import Iterable
 
 import msgspec
 from ada_url import URL
 
 from recommender.catalog.page import Refusal
 from recommender.catalog.reader import ROBOT_NAME
+from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.examiner import Examiner, Verdict
-from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, NoAnswerError, StoppedError
+from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, StoppedError
+from recommender.crawler.rendering import check_installed
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
 
 SECONDS = 4
 
+DRAWN = "Scripts draw this site"
 _OTHER_WAYS = "in a sitemap or in the public_paths setting."
 
 
 def crawl_problem(site: Site, settings: Settings, tls_name: str = "", past_front: bool = False) -> str | None:
     """Return one line on what stops the crawl and how to fix it, or None."""
     stop = threading.Event()
-    timer = threading.Timer(SECONDS, stop.set)
+    timer = threading.Timer(SECONDS * (5 if settings.crawl_render else 1), stop.set)
     timer.daemon = True
     timer.start()
     try:
+        if settings.crawl_render:
+            check_installed()
         hurried = msgspec.structs.replace(settings, crawl_per_second=max(settings.crawl_per_second, 20))
         with contextlib.closing(Fetcher(site, hurried, stop, SECONDS, tls_name, past_front)) as fetcher:
-            reason = _look(site, settings, fetcher)
+            reason = _look(site, settings, fetcher, past_front)
     except StoppedError:
         return None  # slow, but it answers
     except FootpathError as error:
@@ -38,10 +42,10 @@ def crawl_problem(site: Site, settings: Settings, tls_name: str = "", past_front
         reason = error.advice(site.origins[0])
     finally:
         timer.cancel()
-    return reason and f"Nothing to suggest yet: {reason}"
+    return reason if not reason or reason.startswith(DRAWN) else f"Nothing to suggest yet: {reason}"
 
 
-def _look(site: Site, settings: Settings, fetcher: Fetcher) -> str | None:
+def _look(site: Site, settings: Settings, fetcher: Fetcher, past_front: bool) -> str | None:
     examiner, resolver = Examiner(fetcher), fetcher.resolver
     try:
         examiner.read_robots()
@@ -60,17 +64,36 @@ def _look(site: Site, settings: Settings, fetcher: Fetcher) -> str | None:
         page = found.note.leads[0]
         found = examiner.examine(page, found.note.spellings.get(page, ""))
 
-    def any_open(pages: Iterable[str]) -> bool:
-        return any(other != page and not examiner.why_barred(other) for other in pages)
+    def is_open(other: str) -> bool:
+        return other != page and not examiner.why_barred(other)
 
-    if not found.note.refusal and any_open(found.note.leads):
+    others = [] if found.note.refusal else list(filter(is_open, found.note.leads))
+    if not others and found.note.refusal not in (Refusal.LOGIN, Refusal.OFF_SITE):
+        others = list(filter(is_open, examiner.read_sitemaps(site.home, 100)[0]))
+    # The home page of a shop may be plain HTML, and its products not.
+    if not found.is_blank and others and not settings.crawl_render:
+        with contextlib.suppress(NoAnswerError):
+            page, found = others[len(others) // 2], examiner.examine(others[len(others) // 2])
+    is_shut = found.note.refusal in (Refusal.LOGIN, Refusal.OFF_SITE)
+    has_ways = bool(others) or (not is_shut and any(map(is_open, settings.public_paths)))
+    if found.is_blank and not (settings.crawl_render and past_front):
+        return _explain_blank(resolver.origin + page, settings, fetcher, has_ways)
+    if has_ways or found.is_blank:
         return None
-    if found.note.refusal not in (Refusal.LOGIN, Refusal.OFF_SITE):
-        listed, _ = examiner.read_sitemaps(site.home, 100)
-        if any_open(listed) or any_open(settings.public_paths):
-            return None
     forbidden = not found.note.refusal and any(examiner.why_barred(lead) == Refusal.ROBOTS for lead in found.note.leads)
     return _explain(Refusal.ROBOTS if forbidden else found.note.refusal, found, resolver.origin + page, settings)
+
+
+def _explain_blank(url: str, settings: Settings, fetcher: Fetcher, has_ways: bool) -> str:
+    if not settings.crawl_render:
+        remedy = "Set crawl_render, which runs them in Chromium."
+    elif hosts := fetcher.refused_hosts:
+        remedy = f"It asks {', '.join(hosts)}. List in render_hosts those that it needs."
+    else:
+        remedy = "It stays so when rendered. Check that it needs no login, and that exclude does not cover its data."
+    if has_ways:
+        return f"{DRAWN}: {url} is blank without them, so suggestions lack titles and subjects. {remedy}"
+    return f"{url} is blank until scripts draw it. {remedy} Or list pages {_OTHER_WAYS}"
 
 
 def _explain(refusal: str, found: Verdict, home: str, settings: Settings) -> str:
@@ -89,4 +112,4 @@ def _explain(refusal: str, found: Verdict, home: str, settings: Settings) -> str
         return f"the exclude setting covers {home}. Narrow it, or start from another page."
     if refusal:
         return f"{home} is not public ({refusal}). Give the address of the site's home page."
-    return f"{home} has no links to follow; perhaps scripts draw them. List pages {_OTHER_WAYS}"
+    return f"{home} has no links to follow. If scripts draw them, set crawl_render. Or list pages {_OTHER_WAYS}"

@@ -9,7 +9,8 @@ from lxml import etree
 from protego import Protego
 
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher, NoAnswerError
+from recommender.crawler.bodies import NoAnswerError
+from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher
 
 MAX_ROBOTS_BYTES = 512 << 10
 MAX_SITEMAP_BYTES = 50 << 20  # the protocol's own limit

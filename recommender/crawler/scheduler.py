@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from recommender.catalog import reader
 from recommender.catalog.page import Note, Refusal
+from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.changes import Changes
 from recommender.crawler.examiner import Examiner, Verdict
-from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError
+from recommender.crawler.fetcher import Fetcher, StoppedError
 from recommender.crawler.frontier import Frontier
 from recommender.crawler.gate import Gate
 from recommender.crawler.ledger import Ledger

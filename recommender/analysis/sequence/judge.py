@@ -2,15 +2,13 @@
 
 import importlib
 import importlib.util
-import shlex
-import sys
 from typing import NamedTuple
 
 import numpy as np
 
 from recommender.analysis.sequence.model import END, SequenceModel, taken
 from recommender.arrays import Floats, Ints
-from recommender.errors import FootpathError
+from recommender.errors import FootpathError, missing_extra
 
 MODELS = {"forest": "Forest", "transformer": "Transformer"}  # module and class
 MAX_STATES = 200
@@ -31,11 +29,7 @@ def model_named(name: str) -> type[SequenceModel]:
     if name not in MODELS:
         raise FootpathError(f"There is no model named {name!r}. Choose {' or '.join(MODELS)}.")
     if name == "transformer" and importlib.util.find_spec("jax") is None:
-        editable = "" if "site-packages" in __file__ else "-e "  # a clone must go on running its own files
-        raise FootpathError(
-            "The transformer needs JAX. In Footpath's folder, run: "
-            f'{shlex.quote(sys.executable)} -m pip install {editable}".[transformer]"'
-        )
+        raise missing_extra("The transformer needs JAX.", "transformer")
     model: type[SequenceModel] = getattr(importlib.import_module(f"{__package__}.{name}"), MODELS[name])
     return model
 

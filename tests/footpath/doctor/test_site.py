@@ -31,7 +31,7 @@ def faults(url, public="", **settings):
 def test_a_sound_site_passes_after_a_handful_of_requests(origin):
     site = origin({"/": moved("/en/"), "/en/": home(content_security_policy="default-src 'self'")})
     assert faults(site.url) == []
-    assert len(site.asked) <= 5
+    assert len(site.asked) <= 6
 
 
 @pytest.mark.parametrize(
@@ -133,3 +133,17 @@ def test_scripts_that_name_the_origin(origin, public, settings, level, words):
     (found,) = faults(site.url, public, **settings)
     assert (found.check, found.level, words in found.message) == ("addresses", level, True)
     assert faults(site.url, site.url, **settings) == []
+
+
+def test_it_says_when_scripts_draw_a_site(origin):
+    shell = home("<!doctype html><title>Shop</title><noscript>No scripts</noscript><div></div><script src=a></script>")
+    site = origin({"/": shell, "/a": shell})
+
+    def found():
+        return [(one.level, "set crawl_render" in one.message.lower()) for one in faults(site.url)]
+
+    assert found() == [("problem", True)]
+    site.routes["/sitemap.xml"] = f"{site.url}/a"
+    assert found() == [("warning", True)]
+    site.routes["/"] = home()
+    assert found() == [("warning", True)]

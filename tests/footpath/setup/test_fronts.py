@@ -337,3 +337,20 @@ def test_a_post_that_the_site_drops_is_not_repeated(stage):
     stage.web.get("/", headers={"Sec-Fetch-Mode": "cors"})  # nginx is readiest to retry on a kept connection
     assert stage.web.post(path, content=b"order", headers=NAVIGATE).status_code == 502
     assert stage.site.paths().count(path) == 1
+
+
+@pytest.mark.parametrize("server", ["caddy", "nginx"])
+def test_beside_a_static_site_only_footpaths_routes_are_served(server, tmp_path, authority, origin, start):
+    site, port, listen = origin({"/": PAGE, "/a": PAGE}), free_port(), f"127.0.0.1:{free_port()}"
+    url, flags = f"https://localhost:{port}", ["--front", server, "--certificate", certificate(tmp_path, authority)]
+    done = footpath("setup", site.url, "--beside", url, "--out", tmp_path, *flags, listen=listen)
+    assert f'<script src="{url}/_footpath/tracker.js" defer>' in done.stdout, done.stderr
+    text = (tmp_path / ("Caddyfile" if server == "caddy" else "nginx.conf")).read_text()
+    product = start("serve", listen=listen, roles="proxy")
+    options = {"verify": ssl.create_default_context(cafile=authority.path), "trust_env": False}
+    headers = {"Origin": site.url, "Sec-Fetch-Site": "cross-site", "User-Agent": BROWSER.format(100)}
+    with running(server, tmp_path, text, port), httpx.Client(base_url=url, **options) as web:
+        assert [web.get(path).status_code for path in ("/_footpath/tracker.js", "/")] == [200, 404]
+        answer = web.post("/_footpath/events", json=[report("/a")], headers=headers)
+    assert answer.headers["access-control-allow-origin"] == site.url
+    assert [view["url"] for view in product.views()] == ["/a"]

@@ -10,8 +10,9 @@ import httpx
 import pytest
 
 from recommender.catalog.reader import MAX_PAGE_BYTES
+from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.examiner import Examiner
-from recommender.crawler.fetcher import Fetcher, NoAnswerError, StoppedError, _seconds_to_wait
+from recommender.crawler.fetcher import Fetcher, StoppedError, _seconds_to_wait
 from recommender.crawler.robots import Robots
 from recommender.errors import FootpathError
 from recommender.settings import Settings

@@ -1,0 +1,162 @@
+"""Running a page's scripts in the system's Chromium, for sites that scripts draw.
+
+The browser has no network. Each request of a page comes to `Supplier`, which decides what may be asked and asks it.
+"""
+
+import contextlib
+import importlib.util
+import logging
+import os
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import psutil
+
+from recommender.crawler import chromium
+from recommender.crawler.supplier import Supplier
+from recommender.errors import FootpathError, missing_extra
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Playwright
+
+logger = logging.getLogger(__name__)
+
+SETTLE_SECONDS = 8  # a page that is still asking for things by then is read as it is
+MAX_SECONDS = 20
+MAX_MEMORY = 1 << 30
+IDLE_SECONDS = 20  # then the browser is closed, so that a quiet site costs no memory
+_START_SECONDS = 60
+_FLAGS = ("--host-resolver-rules=MAP * ~NOTFOUND", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
+_NO_SOCKETS = "delete window.RTCPeerConnection; delete window.WebTransport"
+_one_at_a_time = threading.Lock()  # of all sites, so that MAX_MEMORY holds for the process
+
+
+class RenderError(Exception):
+    """This page could not be drawn. Others may be."""
+
+
+class Drawn(NamedTuple):
+    url: str  # where its scripts left the browser
+    html: str
+
+
+def check_installed() -> str:
+    """Return the browser's path, or raise with what to install."""
+    if importlib.util.find_spec("playwright") is None:
+        raise missing_extra("crawl_render needs Playwright.", "render")
+    if (program := chromium.installed()) is None:
+        raise FootpathError("crawl_render needs Chromium or Chrome. Install one with the system's package manager.")
+    return program
+
+
+class Renderer:
+    """The browser lives in a thread of its own, so that a page that hangs can be given up."""
+
+    def __init__(self, supplier: Supplier, agent: str) -> None:
+        self._program, self._supplier, self._agent = check_installed(), supplier, agent
+        self._mark = f"--footpath-crawler={secrets.token_hex(8)}"  # by which its processes are known
+        self._thread = ThreadPoolExecutor(1)
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._idle: threading.Timer | None = None
+
+    def draw(self, url: str, html: bytes, content_type: str) -> Drawn:
+        """Run the page that came from `url`, as a new anonymous visitor would."""
+        if self._idle:
+            self._idle.cancel()
+        try:
+            with _one_at_a_time:
+                self._within_limits(self._start, _START_SECONDS)
+                return self._within_limits(lambda: self._draw(url, html, content_type), MAX_SECONDS)
+        finally:
+            self._idle = threading.Timer(IDLE_SECONDS, self._thread.submit, [self._stop])
+            self._idle.daemon = True
+            self._idle.start()
+
+    def close(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+        self._thread.submit(self._stop)
+        self._thread.shutdown()
+        self._supplier.close()
+
+    def _within_limits[T](self, job: Callable[[], T], seconds: float) -> T:
+        from playwright.sync_api import Error
+
+        future, deadline = self._thread.submit(job), time.monotonic() + seconds
+        while not wait([future], 0.25).done:
+            processes = self._processes()
+            if (is_late := time.monotonic() > deadline) or _memory(processes) > MAX_MEMORY:
+                for process in processes:
+                    with contextlib.suppress(psutil.Error):
+                        process.kill()
+                self._thread.submit(self._stop)
+                raise RenderError("its scripts take too long" if is_late else "its scripts take too much memory")
+        try:
+            return future.result()
+        except Error as error:
+            self._thread.submit(self._stop)
+            raise RenderError(f"Chromium failed: {error.message.splitlines()[0]}") from None
+
+    def _processes(self) -> list[psutil.Process]:
+        for child in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                if self._mark in " ".join(child.cmdline()):
+                    return [child, *child.children(recursive=True)]
+        return []
+
+    def _start(self) -> None:
+        from playwright.sync_api import Error, sync_playwright
+
+        if self._browser is not None:
+            return
+        self._playwright = self._playwright or sync_playwright().start()
+        launch = partial(self._playwright.chromium.launch, executable_path=self._program, args=[*_FLAGS, self._mark])
+        # Chromium's sandbox cannot be had as root, nor in most containers.
+        if os.geteuid() != 0:
+            with contextlib.suppress(Error):
+                self._browser = launch(chromium_sandbox=True)
+                return
+            logger.warning("Chromium's sandbox is not available here, so pages are drawn without it.")
+        self._browser = launch()
+
+    def _draw(self, url: str, html: bytes, content_type: str) -> Drawn:
+        from playwright.sync_api import TimeoutError as Unsettled
+
+        assert self._browser
+        with self._browser.new_context(user_agent=self._agent, service_workers="block", accept_downloads=False) as one:
+            visit = self._supplier.visit(html, content_type)
+            one.route("**/*", visit.answer)
+            one.route_web_socket("**/*", lambda _: None)
+            one.add_init_script(_NO_SOCKETS)
+            tab = one.new_page()
+            with contextlib.suppress(Unsettled):
+                tab.goto(url, wait_until="networkidle", timeout=SETTLE_SECONDS * 1000)
+            if visit.failure:  # or a product would be known as "Something went wrong"
+                raise RenderError(visit.failure)
+            return Drawn(visit.sent_to, "") if visit.sent_to else Drawn(tab.url, tab.content())
+
+    def _stop(self) -> None:
+        from playwright.sync_api import Error
+
+        browser, playwright, self._browser, self._playwright = self._browser, self._playwright, None, None
+        with contextlib.suppress(Error):
+            if browser:
+                browser.close()
+        if playwright:
+            playwright.stop()
+
+
+def _memory(processes: list[psutil.Process]) -> int:
+    """Without what they share, which is most of Chromium."""
+    used = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            info = process.memory_info()
+            used += info.rss - getattr(info, "shared", 0)
+    return used
