@@ -1,8 +1,9 @@
 """Keeps one site's history fresh while someone looks at it, and lets it go when no one does."""
 
+import contextlib
 import threading
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
 
 from footpath.dashboard.data.directory import Directory
 from footpath.dashboard.data.history import History, rest_after
@@ -29,7 +30,7 @@ class _Feed:
     def __init__(self, reader: LogReader, directory: Directory, settings: Settings) -> None:
         self.removals = reader.removals
         self.history: History | None = None
-        self._loader = Loader(reader, directory, settings.interest_margin)
+        self.loader = Loader(reader, directory, settings.interest_margin)
         self._changes: list[tuple[int, int]] = []
         self._loading: Future[History] | None = None
         self._taken = 0  # how many of the changes the present load covers
@@ -53,7 +54,7 @@ class _Feed:
     def _load(self, loading: Future[History], changed: tuple[int, int] | None, directory: Directory) -> None:
         began = time.process_time()
         try:
-            history = self._loader.load(changed, directory)
+            history = self.loader.load(changed, directory)
         except BaseException as error:  # Polars's panics are no Exception
             loading.set_exception(error)
             return
@@ -79,6 +80,11 @@ class Holder:
 
     def history(self, patience: float | None = None) -> History:
         """Raise StillLoadingError if the views must all be read, and that takes more seconds than `patience`."""
+        while True:
+            with contextlib.suppress(CancelledError):
+                return self._history(patience)
+
+    def _history(self, patience: float | None) -> History:
         with self._lock:
             self._asked = time.monotonic()
             if (version := catalog.version(self._store)) != self._directory.version:
@@ -86,7 +92,9 @@ class Holder:
             changed = self._reader.refresh()
             if self._feed is None:
                 threading.Thread(target=self._forget_when_idle, daemon=True).start()
-            if self._feed is None or self._feed.removals != self._reader.removals:
+            elif self._feed.removals != self._reader.removals:
+                self._feed.loader.abandoned = True
+            if self._feed is None or self._feed.loader.abandoned:
                 self._feed = _Feed(self._reader, self._directory, self._settings)
             loading, held = self._feed.follow(changed, self._directory), self._feed.history
             if loading and held and held.is_small:

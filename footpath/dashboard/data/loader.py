@@ -1,6 +1,7 @@
 """Keeps the periods of a site's history, and makes anew only those in which views have changed."""
 
 import time
+from concurrent.futures import CancelledError
 from itertools import pairwise
 
 import polars as pl
@@ -20,6 +21,7 @@ _MOST_SHORT = 24  # periods in a row, before they are made into one
 
 class Loader:
     def __init__(self, reader: LogReader, directory: Directory, interest_margin: float) -> None:
+        self.abandoned = False  # a load that is under way then ends with CancelledError
         self._reader = reader
         self._margin = interest_margin
         self._numberer = Numberer(directory)
@@ -51,6 +53,8 @@ class Loader:
             del made[-_MOST_SHORT:]
 
         def make(start: int, end: int) -> Period:
+            if self.abandoned:
+                raise CancelledError
             rows = self._reader.between(start, end, COLUMNS).filter(pl.col("time") < horizon)
             return make_period(start, end, rows, made, self._numberer, self._margin)
 

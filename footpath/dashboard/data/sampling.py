@@ -29,21 +29,26 @@ def sampled(period: Period, every: int) -> Flags:
     return chosen
 
 
-def sample(selection: Selection, most_views: int, more_pages: Ints | None = None) -> Sampled:
+def sample(selection: Selection, most_views: int, only: Ints | None = None) -> Sampled:
     """Take all the chosen views, or those of as many visitors as have about `most_views`.
 
-    Each of `more_pages` that those did not see gets one view, so that it is known.
+    With `only`, it is of just those pages, and each that the sample did not see gets one view.
     """
     every, history = one_in(selection, most_views), selection.history
+    pages_known = np.arange(history.names.pages.height)
+    wanted = np.isin(pages_known, pages_known if only is None else only, kind="table")
 
     def of(portion: Portion) -> pl.DataFrame:
-        portion = portion.where(portion.period.per_view(sampled(portion.period, every)))
-        return portion.views(*_COLUMNS).with_columns(visit=changes("visit"))
+        period = portion.period
+        views = portion.where(period.per_view(sampled(period, every)) & wanted.take(period.views.array("page")))
+        found = views.views(*_COLUMNS)
+        previous = pl.when(pl.Series(wanted).gather(found["previous"])).then("previous")
+        return found.with_columns(previous, visit=changes("visit"))
 
     views = pl.concat(map(of, selection.portions))
     used = np.zeros(history.names.pages.height, bool)
     used[views["page"].to_numpy()] = True
-    if more_pages is not None and len(missing := more_pages[~used[more_pages]]):
+    if only is not None and len(missing := only[~used[only]]):
         lone = pl.DataFrame({"page": missing}, views.select("page").schema)
         lone = lone.with_columns(person=0, second=0, crowd=0, visit=True, back=False)
         views, used[missing] = (

@@ -55,9 +55,10 @@ def answer(query: Query) -> Result:
         Figure("Pages with no views", sum(branch.url is not None and not branch.own_views for branch in branches)),
     ]
     note = "Pages hang below the page that leads to them, and are clustered when they are used alike."
-    if query.selection.size > _MOST_VIEWS:
-        every = one_in(query.selection, _SAMPLED_VIEWS)
-        note += f" The shape, and the visitors of a branch, are estimated from one visitor in {every}."
+    if not _is_whole(query):
+        note += f" It holds the public pages and at most the {_MOST_PAGES:,} busiest."
+        if (every := one_in(query.selection, _SAMPLED_VIEWS)) > 1:
+            note += f" Its shape, and the visitors of a branch, are estimated from one visitor in {every}."
     return Result(
         finding + ".",
         [Table("Hierarchy", _COLUMNS, list(_rows(top, None, 0)), f"{note} Each line counts all that is below it.")],
@@ -68,11 +69,16 @@ def answer(query: Query) -> Result:
     )
 
 
+def _is_whole(query: Query) -> bool:
+    few = query.history.names.pages.height <= _MOST_PAGES
+    return query.selection.size <= _MOST_VIEWS and (few or traffic.arrivals(query.selection).height <= _MOST_PAGES)
+
+
 def _outline(query: Query) -> Branch | None:
     selection, catalog = query.selection, query.catalog
 
     def draw() -> Branch | None:
-        if selection.size <= _MOST_VIEWS:
+        if _is_whole(query):
             return outline(sample(selection, _MOST_VIEWS).trails, catalog)
         pages = traffic.by_page(selection, means=False).head(_MOST_PAGES)
         trails, every = sample(selection, _SAMPLED_VIEWS, pages["page"].to_numpy())
