@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from recommender.store.views.estimates import with_estimates
 from recommender.urls import UrlRules
 
 _ROWS_AT_ONCE = 60_000
+_THREADS = 2  # each holds a shard in memory
 _TRACKER = 0  # no import has this number
 
 
@@ -65,11 +67,14 @@ class Staging:
         """Give the requests their ids, and leave out those that `screening` drops. Each shard's become one file."""
         self._write()
         shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
-        for paths in shards:
-            views = pl.concat((_load(path) for path in paths), how="diagonal")
+
+        def study(paths: list[Path]) -> None:
+            views = pl.concat(map(_load, paths), how="diagonal")
             _replace(paths, screening.studied(_distinct(_identified(former.judged(views)))))
-        for paths in shards:
-            _replace(paths, screening.kept(_load(paths[0])))
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            list(pool.map(study, shards))
+            list(pool.map(lambda paths: _replace(paths, screening.kept(_load(paths[0]))), shards))
 
     def store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
         """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""

@@ -13,20 +13,25 @@ _WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "shown", "tell
 
 
 class Screening:
-    """Call `studied` with each shard, and then `kept` with what it returned for each."""
+    """Call `studied` with each shard, and then `kept` with what it returned for each. Threads may share it."""
 
     def __init__(self, clues: Clues) -> None:
-        self.dropped: Counter[str] = Counter()
+        self._dropped: list[Counter[str]] = []
         self._clues = clues
         self._shapes: list[pl.DataFrame] = []
         self._has_links = False
+
+    @property
+    def dropped(self) -> Counter[str]:
+        return sum(self._dropped, Counter())
 
     def studied(self, views: pl.DataFrame) -> pl.DataFrame:
         if "asked" not in views:  # only tables
             return views
         views = background.with_delays(views, self._clues)
         self._shapes.append(background.shapes_in(views))
-        self._has_links |= bool(views["came"].count())
+        if views["came"].count():
+            self._has_links = True
         return views
 
     def kept(self, views: pl.DataFrame) -> pl.DataFrame:
@@ -42,7 +47,7 @@ class Screening:
         }
         for reason, rule in rules.items():
             gone.append(rows := rule())
-            self.dropped[reason] += len(rows)
+            self._dropped.append(Counter({reason: len(rows)}))
             left = left.filter(~pl.col("row").is_in(rows.implode()))
         return views.filter(~pl.col("row").is_in(pl.concat(gone).implode())).drop(_WORKING, strict=False)
 

@@ -1,6 +1,5 @@
 """Reads records, which may be nested: JSON Lines, and the rows of tables that hold JSON or lists."""
 
-import functools
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
@@ -84,21 +83,32 @@ class Framer:
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        # Records may differ in their keys, so each set of keys is looked up by itself.
-        self._fields = functools.lru_cache(256)(dialect.fields)
+        self._known: dict[int, dict[str, str]] = {}
+
+    def _fields(self, keys: tuple[str, ...]) -> dict[str, str]:
+        """Records may differ in their keys, so each set is looked up by itself. Only its hash is kept."""
+        if (fields := self._known.get(shape := hash(keys))) is None:
+            if len(self._known) > _AT_ONCE:
+                self._known.clear()
+            fields = self._known[shape] = self._dialect.fields(keys)
+        return fields
 
     def __call__(self, numbered: Iterable[tuple[int, Record]]) -> pl.DataFrame:
-        rows = []
+        numbers, rows = [], []
         for line, record in numbered:
             for flat in flattened(record):
-                row: Record = {field: _text(flat.get(name)) for field, name in self._fields(tuple(flat)).items()}
-                row["line"] = line
-                rows.append(row)
-        fields = set().union(*rows) - {"line"}
-        # A record without a `former_` field was read as it is now.
-        columns = {field: [row.get(field, row.get(field.removeprefix("former_"))) for row in rows] for field in fields}
+                numbers.append(line)
+                named = self._fields(tuple(flat)).items()
+                rows.append(
+                    {field: cell if type(cell := flat.get(name)) is str else _text(cell) for field, name in named}
+                )
+        fields = set().union(*rows)
+        columns = {}
+        for field in fields:
+            now = field.removeprefix("former_")  # a record without the former field was read as it is now
+            columns[field] = [row[field] if field in row else row.get(now) for row in rows]
         frame = pl.DataFrame(columns, dict.fromkeys(fields, pl.String))
-        lines = pl.DataFrame({"line": [row["line"] for row in rows]}, {"line": pl.UInt32})
+        lines = pl.DataFrame({"line": numbers}, {"line": pl.UInt32})
         return self._dialect.finished(lines.with_columns(frame.get_columns()))
 
 
@@ -110,8 +120,6 @@ def json_lines(chunks: Iterable[pl.DataFrame], dialect: Dialect) -> Iterator[pl.
 
 
 def _text(value: object) -> str | None:
-    if type(value) is str or value is None:
-        return value
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, datetime):
