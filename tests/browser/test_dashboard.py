@@ -94,7 +94,7 @@ def test_filters_come_from_rows_and_hold_from_page_to_page(running, visitor, vis
     tab.locator("#countries").get_by_role("link", name="United Kingdom").click()
     tab.locator(".chips li", has_text="United Kingdom").get_by_role("link", name="is", exact=True).click()
     tab.get_by_text("Filter", exact=True).click()
-    tab.get_by_label("Show visits whose").select_option("Visited")
+    tab.get_by_label("Choose visits by").select_option("Visited")
     tab.get_by_label("Value").fill("/study/*")
     tab.get_by_role("button", name="Add filter").click()
     abroad = [one for one in visits if one[0]["device"] == "phone" and one[0]["country"] != "GB"]

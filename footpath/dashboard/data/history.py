@@ -108,4 +108,4 @@ class History:
 
     def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """Return what `make` gives, or gave a short while ago. On a small site it is never out of date."""
-        return self.results.get((key, self.directory.version), self, make)
+        return self.results.get(key, self, make)

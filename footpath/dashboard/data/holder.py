@@ -17,6 +17,7 @@ from recommender.store.views.table import LogReader
 from recommender.suggester import Suggester
 
 _PATIENCE_SECONDS = 0.25  # on a large site, a request then takes the history as it was
+_SMALL_CATALOG = 500
 _IDLE_SECONDS = 15 * 60
 
 
@@ -69,7 +70,7 @@ class Holder:
         self._store = store
         self._settings = settings
         self._lock, self._following = threading.Lock(), threading.Lock()
-        self._asked = 0.0
+        self._asked = self._catalog_rests_until = 0.0
         self._forget()
 
     def _forget(self) -> None:
@@ -87,8 +88,7 @@ class Holder:
     def _history(self, patience: float | None) -> History:
         with self._lock:
             self._asked = time.monotonic()
-            if (version := catalog.version(self._store)) != self._directory.version:
-                self._directory = Directory(catalog.load(self._store), version)
+            self._follow_catalog()
             changed = self._reader.refresh()
             if self._feed is None:
                 threading.Thread(target=self._forget_when_idle, daemon=True).start()
@@ -106,6 +106,15 @@ class Holder:
             return loading.result()
         assert held
         return held
+
+    def _follow_catalog(self) -> None:
+        """A crawl changes the catalog all the time, so a large one is read again only after a rest."""
+        if len(self._directory.catalog) > _SMALL_CATALOG and time.monotonic() < self._catalog_rests_until:
+            return
+        if (version := catalog.version(self._store)) != self._directory.version:
+            began = time.thread_time()
+            self._directory = Directory(catalog.load(self._store), version)
+            self._catalog_rests_until = time.monotonic() + rest_after(time.thread_time() - began)
 
     def suggester(self) -> Suggester | None:
         with self._following:
