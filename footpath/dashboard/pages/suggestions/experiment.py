@@ -25,7 +25,7 @@ _COLUMNS = [
 _GOAL_COLUMNS = [
     *columns("text", "Goal", "Verdict"),
     *columns("share", "Held out", "Offered"),
-    *columns("number", "Lift", "Low", "High"),
+    *columns("number", "Lift in points", "Low", "High"),
 ]
 _CAUSE = (
     "The share of visitors in each group who reached the goal, and the difference in points, with its 95% interval. "

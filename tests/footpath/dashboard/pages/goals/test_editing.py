@@ -87,4 +87,4 @@ def test_the_holdouts_lift_on_each_goal(dashboard, site_store):
     log.append(site_store, views)
     for filters in {}, {"goal": "Fixed"}:
         [row] = dashboard.data("suggestions", **filters)["tables"]["lift_on_each_goal"]
-        assert (row["verdict"], row["held_out"], row["lift"]) == ("The panel helps", 0.2, pytest.approx(20))
+        assert (row["verdict"], row["held_out"], row["lift_in_points"]) == ("The panel helps", 0.2, pytest.approx(20))
