@@ -34,7 +34,7 @@ def campaign_of(url: str, rules: UrlRules) -> Campaign:
 
 @functools.lru_cache(1024)
 def _cleaned(value: str) -> str:
-    # A plus inside an e-mail address is no space, and what comes before it is a name.
-    if "@" in value or "%40" in value:
+    # A plus in an address that was not escaped is no space, and what comes before it is a name.
+    if "@" in value:
         value = value.replace("+", "%2B")
     return without_ids(unquote_plus(value), _LONGEST)

@@ -13,6 +13,7 @@ from recommender.urls import UrlRules
         ("/#/route?mtm_campaign=x", ("x", "", "")),
         ("/?utm_campaign=jane+tag@example.com", ("_masked_", "", "")),
         ("/?next=%2Fa%3Futm_campaign%3Dx&not_utm_source=y", ("", "", "")),
+        ("/?utm_campaign=Spring+jane%2Btag%40example.com", ("Spring _masked_", "", "")),
         ("/?gclid=abc", ("", "google", "cpc")),
         ("/?gclid=abc&utm_source=own", ("", "own", "")),
     ],
