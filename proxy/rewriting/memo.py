@@ -33,7 +33,7 @@ _ID = re.compile(rb'( data-fp="([0-9a-f]{8})-)\d+')
 @dataclass(slots=True, weakref_slot=True)
 class Piece:
     text: bytes
-    template: bytes  # the output, with %d for each link's number if it has links
+    template: bytes  # the output, with %d for each link's number
     digests: list[int]  # of those links' targets
     after: RewriterState
     work: int
@@ -91,11 +91,6 @@ class MemoRewriter(Rewriter):
         out = []
         done = start = 0  # what lies between them is new, and is rewritten in one go
         while start < len(chunk):
-            guess = self._last.follower() if self._last and done == start else None
-            if guess and chunk.startswith(guess.text, start):
-                out.append(self._recall(guess))
-                done = start = start + len(guess.text)
-                continue
             end = _next_cut(chunk, max(start + SHORTEST_PIECE, self._prefix))
             if end - start <= _LONGEST_PIECE and self._memo.is_familiar(text := chunk[start:end]):
                 if done < start:
@@ -104,7 +99,11 @@ class MemoRewriter(Rewriter):
                 state = self._last.after if self._last else self._state()
                 if len(state.unfinished) > _LONGEST_UNFINISHED:
                     break
-                out.append(self._familiar(text, state))
+                if piece := self._memo.pieces.get(key := (text, state, self._addresses)):
+                    written, end = self._recall(piece, chunk, end)
+                else:
+                    written = self._learn(key, text, state)
+                out.append(written)
                 done = end
             start = end
         if done < len(chunk) or not chunk:
@@ -121,18 +120,23 @@ class MemoRewriter(Rewriter):
         self._catch_up()
         return super()._rewrite(text)
 
-    def _recall(self, piece: Piece) -> bytes:
+    def _recall(self, piece: Piece, chunk: bytes, end: int) -> tuple[bytes, int]:
+        """Return the output of a piece that ends at `end` and of its followers in the chunk, and where those end."""
+        # A scrap at the end of a chunk would match too often, and lead the next cuts astray.
+        if self._last and len(piece.text) >= SHORTEST_PIECE:
+            self._last.follower = weakref.ref(piece)
+        templates, digests, work = [piece.template], piece.digests.copy(), piece.work
+        while (guess := piece.follower()) and chunk.startswith(guess.text, end):
+            piece = guess
+            templates.append(piece.template)
+            digests += piece.digests
+            work += piece.work
+            end += len(piece.text)
         self._last = piece
-        self.work += piece.work
-        return piece.template % self._ids.numbers(piece.digests) if piece.digests else piece.template
+        self.work += work
+        return b"".join(templates) % self._ids.numbers(digests), end
 
-    def _familiar(self, text: bytes, state: RewriterState) -> bytes:
-        key = text, state, self._addresses
-        if piece := self._memo.pieces.get(key):
-            # A scrap at the end of a chunk would match too often, and lead the next cuts astray.
-            if self._last and len(text) >= SHORTEST_PIECE:
-                self._last.follower = weakref.ref(piece)
-            return self._recall(piece)
+    def _learn(self, key: Hashable, text: bytes, state: RewriterState) -> bytes:
         given, work, policies = self._ids.given, self.work, self._insertions.policies.count
         written, after = self._afresh(text), self._state()
         # The insertions differ from one response to the next.
@@ -141,7 +145,7 @@ class MemoRewriter(Rewriter):
         digests = [int(digest, 16) for _, digest in _ID.findall(written)]
         # Each id in the output must be one of ours, and each of ours must be there.
         if len(digests) == self._ids.given - given and b"data-fp" not in state.unfinished + text:
-            template = _ID.sub(rb"\1%d", written.replace(b"%", b"%%")) if digests else written
+            template = _ID.sub(rb"\1%d", written.replace(b"%", b"%%"))
             size = sum(map(len, (state.unfinished, text, template, after.unfinished)))
             size += _BYTES_A_PIECE + _BYTES_A_LINK * len(digests)
             self._memo.add(key, Piece(text, template, digests, after, self.work - work, size))

@@ -76,7 +76,6 @@ class Rewriter:
         self._rescanned = 0
 
     def feed(self, chunk: bytes) -> bytes:
-        self.work += len(chunk) // _BYTES_FOR_A_TAG + chunk.count(b"<")
         unfinished = len(self._scanner.text) - self._scanner.done
         if unfinished > _LONG_TAG_BYTES and not self._passing:
             self._unscanned += chunk
@@ -136,6 +135,7 @@ class Rewriter:
         return self._rewrite(start)
 
     def _rewrite(self, chunk: bytes) -> bytes:
+        self.work += len(chunk) // _BYTES_FOR_A_TAG + chunk.count(b"<")
         self._out, self._copied = [], 0
         for name, token in self._scanner.scan(chunk, self._plain_links, self._preview):
             if self._to_reroute:
