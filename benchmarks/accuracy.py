@@ -1,6 +1,6 @@
 """hit@5 and MRR@20 through `import`, `train` and `recommend --batch`.
 
-Each argument is a folder with train.csv.gz, questions.jsonl and answers.txt, as docs/ranking.md describes.
+Each argument is a folder with train.csv.gz, questions.jsonl and answers.txt.
 """
 
 import json

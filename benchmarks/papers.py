@@ -10,7 +10,7 @@ PAPERS = ("singer", "shahabi", "koopmann")
 def main():
     parser = argparse.ArgumentParser(prog="./run bench papers", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(PAPERS)}; all of them by default")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="holds MSNBC and Wikispeedia: see docs/analyses.md")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="holds MSNBC and Wikispeedia: see docs/benchmarks.md")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(PAPERS):
         parser.error(f"there is no paper {unknown.pop()}")
