@@ -64,7 +64,7 @@ def test_every_flag_in_the_manual_is_taken_by_its_analysis():
         "clusters": shared | first["Clusters"],
         "hypotheses": shared | models | second["Hypotheses"],
         "subgroups": shared | models | second["Subgroups"],
-        "map": flags_in(re.search("footpath analyze map .*", (DOCS / "map.md").read_text())[0]),
+        "map": flags_in(re.search("footpath analyze map .*", (DOCS / "sections.md").read_text())[0]),
     }
     assert {"--min-length", "--drop-unmapped", "--max-steps", "--links"} <= documented["hypotheses"]
     for name, flags in documented.items():
