@@ -24,9 +24,10 @@ def main(archive):
             served = client.get("/page").content
             tree = html5lib.parse(served, namespaceHTMLElements=False)
             links = [link for link in tree.iter("a") if "href" in link.attrib]
+            scripts = [script.get("src", "") for script in tree.iter("script")]
             found = {
                 "byte for byte": original(served) == page,
-                "with the script": sum("data-footpath" in script.attrib for script in tree.iter("script")) == 1,
+                "with the script": sum(src.endswith("/_footpath/tracker.js") for src in scripts) == 1,
                 "with an id on every link": all("data-fp" in link.attrib for link in links),
             }
             counts.update(what for what, holds in found.items() if holds)
