@@ -113,7 +113,8 @@ class Sieve:
         names_agents = rows["agent"].null_count() * 2 < rows.height
         rows = self._without(rows, "method", pl.col("method").str.to_uppercase() != "GET")
         rows = self._without(rows, "status", ~pl.col("status").is_in([200, 203, 304]).fill_null(False))
-        by_name = rows.select(is_probably_file(pl.col("target"))).to_series()
+        files = rows.select(pl.col("target").unique()).filter(is_probably_file(pl.col("target")))["target"]
+        by_name = rows["target"].is_in(files.implode())
         self.clues.note(rows, by_name)
         is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), by_name)
         unseen = (pl.col("destination") != "document") | pl.col("purpose").str.contains("prefetch")
