@@ -36,7 +36,8 @@ def setup(
 
     if key and not certificate:
         raise FootpathError("--key needs --certificate.")
-    named, settings = site_at(site_url, load_settings(public_url=public_url, redis=redis))
+    loaded = load_settings(public_url=public_url, redis=redis)
+    named, settings = site_at(site_url, loaded)
     if beside and named.public:
         raise FootpathError("With --beside, give the address that visitors type as SITE_URL, and no public URL.")
     site = named if beside else Site.at(named.origin + named.home, named.public or _TRIAL)
@@ -54,6 +55,9 @@ def setup(
     print("\n" * bool(findings) + f"Wrote {', '.join(planned.files)} in {out}, for {fronted.public}.")
     if not (named.public or beside):
         print("That address is for a trial on this machine. For visitors, run this again with --public-url.")
+    if others := [one.name for one in loaded.listed_sites() if one.name != named.name]:
+        print(f"They leave out {', '.join(others)}. Run setup for each with another --out, and join the files first:")
+        print("put the [[sites]] tables in one footpath.toml, and the sites' blocks in one file of the front server.")
     print(f"With {front} installed, and {fronted.name} leading to this machine, run:\n")
     print(*(f"  {command}" for command in [f"cd {shlex.quote(str(out))}", *planned.commands]), sep="\n")
     if beside:

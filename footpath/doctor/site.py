@@ -61,7 +61,11 @@ def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> tuple[Answer
             return answer, Finding("redirects", "problem", f"{answer.url} redirects to no address. Mend its Location.")
         target = URL(answer.location, seen_as + path)
         if target.origin not in site.origins:
-            remedy = "Serve that address, or give it as --public-url and set keep_host if it is this site's."
+            remedy = (
+                f"Give the site {site.public} as its address, in its own settings."
+                if seen_as != site.origin
+                else "Serve that address, or give it as --public-url and set keep_host if it is this site's."
+            )
             return answer, Finding("redirects", "problem", f"{answer.url} redirects to {target.origin}. {remedy}")
         path = target.pathname + target.search
     remedy = (

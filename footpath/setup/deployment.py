@@ -65,8 +65,7 @@ def plan(
     front = Front(fronted, reached, tls_name, settings.origin_ca, certificate, bool(beside))
     program = Path(sys.executable).with_name("footpath")
     needed = [program, Path(sys.executable).resolve(), Path(footpath.__file__), *map(Path, files.values())]
-    # A user of its own could not start an installation in a private folder.
-    user = _OWN_USER if all(map(_anyone_may_read, needed)) else getpass.getuser()
+    user = _user_who_may_read(needed)
     in_home = any(path.is_relative_to(top) for path in needed for top in ("/home", "/root", Path.home()))
     unit = {
         "User=footpath": f"User={word(user)}",
@@ -121,21 +120,31 @@ def _is_loopback(host: str) -> bool:
     return address.is_loopback if address else host == "localhost"
 
 
-def _anyone_may_read(path: Path) -> bool:
-    reachable = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
-    return reachable and path.exists() and bool(path.stat().st_mode & stat.S_IROTH)
+def _user_who_may_read(paths: list[Path]) -> str:
+    """A user of its own could not start an installation in a private folder."""
+    needs = [(part, stat.S_IROTH if part == path else stat.S_IXOTH) for path in paths for part in (*path.parents, path)]
+    private = [part for part, right in needs if part.exists() and not part.stat().st_mode & right]
+    if not private:
+        return _OWN_USER
+    # Under sudo. The unit takes away root's right to enter other users' folders.
+    return private[0].owner() if os.geteuid() == 0 else getpass.getuser()
 
 
 def _service_commands(user: str) -> Iterator[str]:
+    """Like the front server's, they may be run again, as when a trial is followed by the real address."""
     if user == _OWN_USER:
-        yield f"sudo useradd --system --home-dir {DATA} {user}"
-    yield f"sudo install -D -m 600 -o {user} {SETTINGS_FILE} /etc/footpath/{SETTINGS_FILE}"
-    yield "sudo cp footpath.service /etc/systemd/system/ && sudo systemctl enable --now footpath"
+        yield f"id {user} >/dev/null 2>&1 || sudo useradd --system --home-dir {DATA} {user}"
+    yield f"sudo install -b -D -m 600 -o {user} {SETTINGS_FILE} /etc/footpath/{SETTINGS_FILE}"
+    yield "sudo cp footpath.service /etc/systemd/system/ && sudo systemctl daemon-reload"
+    yield "sudo systemctl enable footpath && sudo systemctl restart footpath"
 
 
 def _caddy_commands(front: Front) -> Iterator[str]:
-    yield "sudo cp Caddyfile /etc/caddy/footpath.caddy"
-    yield "echo 'import footpath.caddy' | sudo tee -a /etc/caddy/Caddyfile && sudo systemctl reload caddy"
+    main = "/etc/caddy/Caddyfile"
+    yield "sudo cp -b Caddyfile /etc/caddy/footpath.caddy"
+    # Caddy refuses a site that is imported twice. The file's last line may lack its end.
+    yield f"grep -q '^import footpath.caddy' {main} || printf '\\nimport footpath.caddy\\n' | sudo tee -a {main}"
+    yield "sudo systemctl reload caddy"
     if front.has_own_authority:  # the crawler comes through the public address too
         yield "sudo caddy trust && sudo systemctl restart footpath"
 
@@ -143,4 +152,4 @@ def _caddy_commands(front: Front) -> Iterator[str]:
 def _nginx_commands(front: Front) -> Iterator[str]:
     if front.certificate is None:
         yield f"sudo certbot certonly --nginx -d {front.public.hostname}"
-    yield "sudo cp nginx.conf /etc/nginx/conf.d/footpath.conf && sudo nginx -t && sudo systemctl reload nginx"
+    yield "sudo cp -b nginx.conf /etc/nginx/conf.d/footpath.conf && sudo nginx -t && sudo systemctl reload nginx"

@@ -101,6 +101,11 @@ def test_a_site_that_insists_on_its_public_name_needs_keep_host(origin):
     assert {finding.level for finding in faults(site.url, PUBLIC, keep_host=True)} <= {"warning"}
 
 
+def test_a_site_that_does_not_know_its_public_name_is_to_be_told_it(origin):
+    site = origin({"/": moved("http://site.test:8000/")})  # as WordPress does
+    assert f"Give the site {PUBLIC}" in faults(site.url, PUBLIC, keep_host=True)[0].message
+
+
 def test_a_site_that_is_down_or_not_trusted(origin, authority):
     assert "site is up" in faults(f"http://127.0.0.1:{free_port()}")[0].message
     site = origin({"/": home()}, authority)

@@ -85,3 +85,35 @@ def test_footpath_keeps_off_the_sites_port_and_a_host_stays_one_word(server, nam
     assert not [part for part in ("example", "3000", "CHANGE") if part in text]
     with pytest.raises(FootpathError, match="plainer"):
         deployment.plan(Site.at("http://127.0.0.1:3000", "https://a;b{c.test"), Settings(), server, None)
+
+
+def test_the_commands_can_follow_those_of_a_trial(tmp_path):
+    """They run on a folder that stands for /etc, with a `sudo` that only notes what needs root."""
+    for folder in ("etc/caddy", "etc/systemd/system"):
+        (tmp_path / folder).mkdir(parents=True)
+    (main := tmp_path / "etc/caddy/Caddyfile").write_text(":80 {\n}")
+    sudo = 'sudo() { case $1 in cp|tee) "$@";; *) echo "$@";; esac; }'
+    for name, public in (("trial", "https://localhost"), ("real", PUBLIC)):
+        planned = deployment.plan(Site.at("http://127.0.0.1:3000", public), Settings(), "caddy", None)
+        deployment.write(planned, tmp_path / name)
+        script = "\n".join([sudo, *planned.commands]).replace("/etc/", f"{tmp_path}/etc/").replace("cp -b", "cp")
+        said = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path / name, text=True)
+    assert main.read_text() == ":80 {\n}\nimport footpath.caddy\n"
+    assert PUBLIC in main.with_name("footpath.caddy").read_text()
+    assert said.index("daemon-reload") < said.index("restart footpath") < said.index("reload caddy")
+
+
+def test_under_sudo_the_service_runs_as_the_owner_of_a_private_installation(tmp_path, monkeypatch):
+    (home := tmp_path / "alice").mkdir(0o700)
+    monkeypatch.setattr(sys, "executable", str(home / "bin/python"))
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(type(home), "owner", lambda path: "alice" if path in (home, *home.parents) else "root")
+    planned = deployment.plan(Site.at("http://127.0.0.1:3000", PUBLIC), Settings(), "caddy", None)
+    assert "User=alice\n" in planned.files["footpath.service"]
+
+
+def test_it_names_the_listed_sites_that_it_leaves_out(set_up, origin, tmp_path):
+    site = origin({"/": insisting})
+    tables = f'[[sites]]\norigin = "{site.url}"\npublic_url = "{PUBLIC}"\n[[sites]]\norigin = "https://blog.test"'
+    (tmp_path / "footpath.toml").write_text(tables)
+    assert "leave out blog.test." in set_up(PUBLIC)
