@@ -74,7 +74,10 @@ def site_at(url: str, settings: Settings) -> tuple[Site, Settings]:
     ]
     if len(found) > 1:
         raise FootpathError(f"Several of [[sites]] have the origin {asked.origin}. Name one by its public_url.")
-    return (found[0], settings.of_site(found[0].name)) if found else (asked, settings)
+    if found:
+        return found[0], settings.of_site(found[0].name)
+    # With another scheme or port, a listed host still names that site's catalog.
+    return asked, msgspec.structs.replace(settings.of_site(asked.name), public_url=settings.public_url)
 
 
 def _read_file() -> dict[str, object]:

@@ -82,7 +82,8 @@ def inspect(
     """Show what the catalog reads in one page: its title, links and events."""
     from recommender.crawler.inspection import inspect_page
 
-    reading = inspect_page(source, load_settings())
+    settings = load_settings()
+    reading = inspect_page(source, site_at(source, settings)[1] if "://" in source else settings)
     for doubt in reading.doubts:
         print(f"No event was made of a date. {doubt}", file=sys.stderr)
     if as_json:

@@ -13,7 +13,7 @@ import msgspec
 import typer
 
 from footpath.commands import options
-from footpath.config import load_settings
+from footpath.config import load_settings, site_at
 from recommender.errors import FootpathError
 from recommender.importing.report import REASONS, ImportSummary
 from recommender.settings import Settings
@@ -56,7 +56,8 @@ def import_files(
         # Each site has rules of its own for its URLs, which are needed from the first line on.
         if not (site := site or (settings.listed_sites()[0].name if len(settings.sites) == 1 else None)):
             raise FootpathError("The settings list several sites. Say with --site whose files these are.")
-        site = known_as(site_name(site), [one.name for one in settings.listed_sites()])
+        host = site_at(site, settings)[0].name if "//" in site else site_name(site)
+        site = known_as(host, [one.name for one in settings.listed_sites()])
         settings = settings.of_site(site)
     choices = Choices(site_name(site) if site else None, log_format, dates, dry_run)
     for name in files:

@@ -6,6 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from footpath.commands.checking import inspect
 from recommender.crawler import rendering
 from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.examiner import Examiner
@@ -62,6 +63,14 @@ def test_suggestions_have_the_products_real_titles(shop, start, visitor):
     go(tab, "/p/101")
     expect(suggestions(tab).filter(has_text="Valley tent")).to_have_attribute("href", f"{running.url}/p/102")
     assert "blank" not in running.output
+
+
+def test_inspect_draws_a_page_as_its_sites_settings_say(shop, tmp_path, monkeypatch, capsys):
+    table = f'origin = "{shop.url}"\ncrawl_render = true\nrender_hosts = ["{shop.api.url.removeprefix("http://")}"]'
+    (tmp_path / "footpath.toml").write_text(f"[[sites]]\n{table}")
+    monkeypatch.chdir(tmp_path)
+    inspect(f"{shop.url}/p/102")
+    assert capsys.readouterr().out.startswith("Valley tent")
 
 
 def test_a_page_can_only_read_and_only_from_the_site(shop, examiner, origin):

@@ -86,6 +86,8 @@ def test_each_site_has_its_own_settings_over_the_shared_ones(tmp_path):
     ]
     for address in ("http://127.0.0.1:3000", "https://www.shop.test/"):
         assert site_at(address, settings) == (settings.listed_sites()[0], shop)
+    assert site_at("http://shop.test:81", settings)[1].exclude == ("/account",)
+    assert site_at("https://other.test", settings)[1].exclude == ("/cart",)
 
 
 @pytest.mark.parametrize(

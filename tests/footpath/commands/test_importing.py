@@ -42,3 +42,10 @@ def test_serve_finds_unnamed_imports_and_the_learner_finds_new_ones(tmp_path, st
         (site,) = map(store.site, store.site_names())
         until(lambda: snapshots.load(site))
         assert until(lambda: {"/page-0", "/page-4"} <= set(Snapshot.from_bytes(snapshots.load(site)).pages.urls))
+
+
+def test_a_listed_site_may_be_named_by_its_origin_and_has_its_own_rules(tmp_path):
+    table = 'origin = "http://127.0.0.1:3000"\npublic_url = "https://example.org"\nexclude = ["/page-0"]'
+    (tmp_path / "footpath.toml").write_text(f'data = "data"\n[[sites]]\n{table}')
+    done = footpath("import", "-", "--site", "http://127.0.0.1:3000", "--dry-run", stdin="".join(LINES), cwd=tmp_path)
+    assert "4 kept: page views of example.org" in done.stdout
