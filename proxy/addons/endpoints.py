@@ -55,7 +55,7 @@ class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
     def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter) -> None:
-        self._login_check = LoginCheck()
+        self._login_check = LoginCheck(sites)
         self._scripts = load_scripts()
         self._routes = {served: _routes(served.settings, writer) for served in sites}
 

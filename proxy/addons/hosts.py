@@ -48,7 +48,7 @@ class Hosts:
     def _door_for(self, flow: http.HTTPFlow) -> _Door | None:
         request = flow.request
         by_host = self._doors.get(_host_in(request.authority or request.headers.get("host", "")))
-        if not is_ours(flow):
+        if not is_ours(flow) or (by_host and request.headers.get("sec-fetch-site") == "same-origin"):
             return by_host
         # A site that is not proxied asks at any name of Footpath's.
         by_page = self._by_origin.get(request.headers.get("origin", "")) or self._doors.get(named_site(request))

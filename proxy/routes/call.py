@@ -60,7 +60,7 @@ class Call:
         suggester = self.served.suggester
         if suggester is None or self.served.settings.panel == "off":
             return None
-        return suggester if await self.gate.admits(self.served, suggester.snapshot.gate, self.request) else None
+        return suggester if await self.gate.admits(self.arrival, suggester.snapshot.gate, self.request) else None
 
 
 @functools.lru_cache(64)

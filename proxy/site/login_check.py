@@ -4,24 +4,32 @@ import functools
 import hashlib
 import ssl
 import time
+from collections.abc import Iterable
 
+from ada_url import URL
 from mitmproxy import http
 
-from proxy.site.state import ServedSite
+from proxy.site.state import Arrival, ServedSite
+from recommender.site import without_www
 
 _CREDENTIALS = ("Cookie", "Authorization")
 _REMEMBER_SECONDS = 30
 
 
 class LoginCheck:
-    def __init__(self) -> None:
+    def __init__(self, sites: Iterable[ServedSite]) -> None:
+        self._hosts = {without_www(served.site.name): served for served in sites}
         self._began = time.monotonic()
         self._accepted: set[bytes] = set()
 
-    async def admits(self, served: ServedSite, gate: str | None, request: http.Request) -> bool:
+    async def admits(self, arrival: Arrival, gate: str | None, request: http.Request) -> bool:
         """Whether the request's login opens `gate`, the test page of the snapshot that the answer will come from."""
         if gate is None or gate == "":
             return gate == ""
+        served = arrival.served
+        # A remote page may ask at another site's host, and that site's login must not be shown to this one.
+        if arrival.remote and self._hosts.get(without_www(URL(arrival.asked_at).hostname), served) is not served:
+            return False
         credentials = {
             name: "; ".join(values).encode(errors="surrogateescape")
             for name in _CREDENTIALS

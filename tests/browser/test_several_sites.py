@@ -64,3 +64,20 @@ def test_sites_at_one_address_share_neither_a_connection_nor_trust(origin, start
     client = running.client()
     statuses = [client.get("/a", headers={"Host": f"{name}.test"}).status_code for name in "abab"]
     assert statuses == [200, 502, 200, 502]
+
+
+def test_one_sites_login_is_never_shown_to_another(origin, start):
+    def for_members(text):
+        return lambda asked: text if asked.headers["Cookie"] == "member=1" else Answer(status=401)
+
+    club = origin({url: for_members(text) for url, text in routes("Club").items()})
+    sites = [{"origin": club.url, "crawl_headers": {"Cookie": "member=1"}}]
+    sites.append({"origin": origin(routes("Shop")).url.replace("127.0.0.1", "localhost")})
+    running = start("serve", sites=sites)
+    until(
+        lambda: suggested(running.client(headers={"Host": "stats.test", "Origin": club.url, "Cookie": "member=1"}), "/")
+    )
+    at_the_shop = running.client(headers={"Host": "localhost", "Cookie": "shop=secret"})
+    for headers in ({"Origin": club.url}, {"Sec-Fetch-Site": "same-origin"}, {}):
+        assert "Club" not in at_the_shop.get("/_footpath/suggest?url=/&site=127.0.0.1", headers=headers).text
+    assert "shop=secret" not in [asked.headers["Cookie"] for asked in club.asked]
