@@ -100,9 +100,18 @@ class Selection:
 
     def summed(self, count: Callable[[Portion], pl.DataFrame], *by: str) -> pl.DataFrame:
         """Add up what each portion counts, for each value of the columns `by`."""
-        counts = pl.concat(count(portion) for portion in self.portions)
         sums = pl.exclude(by).cast(pl.Int64).sum()
-        return counts.group_by(by).agg(sums) if by else counts.select(sums)
+
+        def added(counts: list[pl.DataFrame]) -> pl.DataFrame:
+            rows = pl.concat(counts, how="vertical_relaxed")
+            return rows.group_by(by).agg(sums) if by else rows.select(sums)
+
+        counts: list[pl.DataFrame] = []
+        for portion in self.portions:
+            if sum(one.height for one in counts[1:]) > _AT_ONCE:
+                counts = [added(counts)]
+            counts.append(count(portion))
+        return added(counts)
 
     def visitors(self, pairs: Iterable[tuple[Ints, Ints]], groups: int) -> Ints:
         """Count the different people in each group, given groups' numbers and people, at most one for each view."""

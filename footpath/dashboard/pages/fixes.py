@@ -163,9 +163,10 @@ def _about_broken_links(query: Query) -> pl.DataFrame:
     failed = failed.with_columns(
         source=names.urls(failed["source"]), referrer=names.traits["referrer"].gather(failed["traits"])
     )
-    views = pl.concat(
-        [failed, *map(worked, selection.portions), *map(clicked, selection.portions)], how="diagonal_relaxed"
-    )
+    # With nothing to look for, one portion is enough to give the columns.
+    successes = map(worked, selection.portions[: None if failed.height else 1])
+    clicks = map(clicked, selection.portions[: None if dead else 1])
+    views = pl.concat([failed, *successes, *clicks], how="diagonal_relaxed")
     return views.with_columns(pl.col("status").fill_null(200), visitor="person", url=names.urls(views["page"]))
 
 
