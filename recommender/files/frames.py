@@ -14,7 +14,7 @@ from recommender.files.tables import MAX_CELL
 from recommender.files.text import text_chunks
 
 CHUNK_ROWS = 100_000
-CHUNK_CHARACTERS = 8 << 20
+CHUNK_CHARACTERS = 6 << 20
 
 
 def line_chunks(stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
