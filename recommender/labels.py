@@ -12,7 +12,7 @@ PANEL_LABELS: dict[str, str] = {
     "remember": "Remember me",
     "remember_detail": "A cookie links your visits, so that suggestions can follow what you read.",
     "opt_out": "Don’t track me",
-    "opt_out_detail": "The pages that you read are not recorded. A cookie keeps only this choice.",
+    "opt_out_detail": "The pages that you read are not recorded. Your browser keeps only this choice.",
     "status_anonymous": "Visits are counted anonymously, with no cookie.",
     "status_remembered": "A cookie tailors the suggestions to you.",
     "status_off": "Your visits are not being recorded.",

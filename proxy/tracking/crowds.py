@@ -9,6 +9,7 @@ from recommender.store import crowds
 from recommender.view import IGNORED, View, crowd_of
 
 _REMEMBERED = 20_000
+MAX_TAUGHT = 20_000  # reports of one address in a day, so that it cannot push all others out of the models
 _PAGE_OVERHEAD = 100  # bytes of the snapshot, besides the URL
 
 
@@ -16,12 +17,18 @@ class Crowds:
     def __init__(self) -> None:
         # A view is reported several times, and only the first need wait for Redis.
         self._known: LRUCache[int, int] = LRUCache(_REMEMBERED)
+        self._reports: LRUCache[int, int] = LRUCache(_REMEMBERED)  # by address
 
     async def weigh(self, served: ServedSite, address: int, views: list[View], earlier_here: int) -> None:
         """Set `crowd` in one visitor's views. `address` is a pseudonym for the day.
 
         While Redis is away it is `earlier_here`, the number of visitors that this worker saw before at the address.
         """
+        reports = self._reports[address] = self._reports.get(address, 0) + len(views)
+        if reports > MAX_TAUGHT:
+            for view in views:
+                view.crowd = IGNORED
+            return
         keys = [hash((address, view.visitor, view.url, view.source)) for view in views]
         found = {key: self._known[key] for key in keys if key in self._known}
         new = {key: view for key, view in zip(keys, views, strict=True) if key not in found}

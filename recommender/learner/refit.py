@@ -47,7 +47,7 @@ class Learner:
         self._may_publish = may_publish
         self._site = site
         self._settings = settings
-        self._log = LogReader(site)
+        self._log = LogReader(site, for_models=True)
         self._budget = FitBudget(settings.refresh_seconds)
         self._catalog: dict[str, Page] = {}
         self._catalog_version: int | None = None

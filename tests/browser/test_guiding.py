@@ -80,6 +80,7 @@ def test_a_remembered_reader_is_told_of_a_change_until_they_have_seen_it(running
     go(tab, "/one")
     tab.evaluate("footpath.consent(true)")
     go(tab, "/notice")
+    go(tab, "/two")  # now, since a view's last report may date it a little later, and so after the change
     # One refusal is the quickest way to send the crawler there.
     site.routes["/notice"] = lambda asked: Answer(notice(6), 404 if asked.headers["Refuse"] else 200)
     with running.client() as client:

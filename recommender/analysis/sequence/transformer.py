@@ -47,7 +47,8 @@ class Transformer:
         # Each new shape is compiled anew, so every batch has the same.
         batches = np.resize(np.arange(len(walks)), (-(-len(walks) // _CHECK_WALKS), _CHECK_WALKS))
         logs = np.concatenate([_log_chances(self._weights, walks[batch], features[batch]) for batch in batches])
-        return np.asarray(np.exp(logs[: len(walks)][taken(walks)], dtype=float))
+        chosen: Floats = logs[: len(walks)][taken(walks)]
+        return np.exp(chosen.astype(np.float64))
 
 
 def _first_weights(rng: np.random.Generator, size: int, length: int, features: int) -> Weights:

@@ -17,6 +17,7 @@ from recommender.store.views.estimates import ESTIMATED_FROM, with_estimates
 from recommender.store.views.reported import MERGED_BY, merge_all
 from recommender.store.views.shard import Shard
 from recommender.store.views.timeline import DAY
+from recommender.view import IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62
 PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
@@ -34,14 +35,18 @@ class _BlockGoneError(Exception):
 
 
 class _Summary(NamedTuple):
-    marks: Ints  # times, each of which stands for an equal share of the block's rows
+    rows: int
+    marks: Ints  # times, each of which stands for an equal share of the rows
     late: pl.DataFrame
 
 
 class LogReader:
     """Reads any period of a site's log, as it was at the last `refresh`. It keeps only the unsealed reports."""
 
-    def __init__(self, site: SiteStore) -> None:
+    def __init__(self, site: SiteStore, *, for_models: bool = False) -> None:
+        """With `for_models`, the views that are kept out of the models are neither counted nor read."""
+        self._counts = pl.col("crowd") != IGNORED if for_models else pl.lit(True)
+        self._counted_by = {"crowd"} if for_models else set()
         self.arrivals = 0  # about how many rows have come since the first refresh
         self._site = site
         self._shards = [Shard(number) for number in range(SHARDS)]
@@ -73,9 +78,11 @@ class LogReader:
         horizon = time.time_ns() // 1000 + _FUTURE
 
         def find(shards: Sequence[Shard]) -> int:
-            held = [block for block in _blocks(shards) if block.last < horizon]
-            firsts = np.array([block.first for block in held])
-            surely = _reaching(firsts, np.array([block.rows for block in held]), rows)
+            surely, found = EARLIEST, 0
+            for block in sorted(_blocks(shards), key=lambda block: -block.first):
+                if block.last < horizon and (found := found + self._summary(block).rows) > rows:
+                    surely = block.first
+                    break
             times, counts = self._marks(shards, surely)
             return _reaching(times, counts * (times < horizon), rows)
 
@@ -84,18 +91,20 @@ class LogReader:
     def between(self, start: int, end: int, columns: Collection[str] | None = None) -> pl.DataFrame:
         """Return the views that began at `start` or later, and before `end`."""
         wanted = SCHEMA.names() if columns is None else list(columns)
-        return self._retried(lambda shards: self._between(shards, start, end, wanted)).select(wanted)
+        needed = {*wanted, *self._counted_by}
+        return self._retried(lambda shards: self._between(shards, start, end, needed)).select(wanted)
 
     def reported(self, columns: Collection[str]) -> pl.DataFrame:
         """Return all the views that the tracker reported."""
-        needed = {*columns, *MERGED_BY}
+        needed = {*columns, *MERGED_BY, *self._counted_by}
         return self._retried(lambda shards: self._reported(shards, EARLIEST, LATEST, needed)).select(columns)
 
     def _look(self) -> None:
         with self._lock:
             for number, before in enumerate(self._shards):
                 now = self._shards[number] = before.renewed(self._site)
-                times = now.reports["time"][before.reports.height if now.first == before.first else 0 :]
+                arrived = now.reports.slice(before.reports.height if now.first == before.first else 0)
+                times = (arrived.filter(self._counts) if arrived.height else arrived)["time"]
                 new, gone = set(now.blocks) - set(before.blocks), set(before.blocks) - set(now.blocks)
                 ends = [*times.sort()[:: max(len(times) - 1, 1)], *(at for one in new for at in (one.first, one.last))]
                 if now.removals != before.removals or (gone and not new):
@@ -123,20 +132,21 @@ class LogReader:
 
     def _summary(self, block: Block) -> _Summary:
         if (found := self._summaries.get(block)) is None:
-            rows = self._load(block, ("time", "stored"))
+            rows = self._load(block, ("time", "stored", *self._counted_by)).filter(self._counts)
             late = pl.DataFrame(schema=SCHEMA)
             if block.kind == "reports" and rows.select(_LATE.any()).item():
                 # Through plain rows, since a filtered table would keep all the block's text in memory.
                 late = pl.DataFrame(self._load(block, SCHEMA).filter(_LATE).rows(), SCHEMA, orient="row")
             marks = np.sort(rows["time"].to_numpy())[:: -(-block.rows // _MARKS)].copy()
-            found = self._summaries[block] = _Summary(marks, late)
+            found = self._summaries[block] = _Summary(rows.height, marks, late)
         return found
 
     def _marks(self, shards: Sequence[Shard], start: int) -> tuple[Ints, Ints]:
         """Times in rising order, and how many views each stands for."""
-        parts = [(self._summary(block).marks, block.rows) for block in _blocks(shards) if block.last >= start]
+        summaries = (self._summary(block) for block in _blocks(shards) if block.last >= start)
+        parts = [(summary.marks, summary.rows) for summary in summaries]
         for shard in shards:
-            marks = shard.reports.unique("view")["time"].to_numpy()
+            marks = shard.reports.filter(self._counts).unique("view")["time"].to_numpy()
             parts.append((marks, len(marks)))
         times = np.concatenate([marks for marks, _ in parts])
         counts = np.concatenate([np.diff(np.linspace(0, rows, len(marks) + 1).astype(int)) for marks, rows in parts])
@@ -148,9 +158,9 @@ class LogReader:
         near = pl.col("time").is_between(start, end)
         for block in shard.blocks:
             if block.kind == kind and block.first <= end and block.last >= start:
-                yield self._load(block, columns, near)
+                yield self._load(block, columns, near).filter(self._counts)
         if kind == "reports":
-            yield completed(shard.reports, columns).filter(near)
+            yield completed(shard.reports.filter(near, self._counts), columns)
 
     def _between(self, shards: Sequence[Shard], start: int, end: int, wanted: Collection[str]) -> pl.DataFrame:
         kept, within = {*wanted, "time", "visitor"}, pl.col("time").is_between(start, end, closed="left")

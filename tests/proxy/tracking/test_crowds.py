@@ -6,6 +6,7 @@ from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.suggester import Suggester
+from recommender.view import IGNORED
 from tests.rigs.history import catalog_of, page, table, view, walks
 from tests.rigs.origin import page as html
 from tests.rigs.product import report, suggested, until
@@ -62,3 +63,9 @@ def test_forged_browsers_are_counted_but_do_not_decide(start, origin):
     assert len({one["visitor"] for one in views}) == 80
     assert max(one["crowd"] for one in views) == 60
     until(lambda: suggested(client, "/") == ["/good", "/bad"])
+
+
+def test_past_a_days_limit_an_address_teaches_nothing_even_as_one_visitor(site_store, monkeypatch):
+    monkeypatch.setattr("proxy.tracking.crowds.MAX_TAUGHT", 3)
+    views = weighed(site_store, walks([1], "/a /good /a /good /a"), workers=1)
+    assert [one.crowd for one in views] == [0, 0, 0, IGNORED, IGNORED]

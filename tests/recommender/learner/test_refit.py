@@ -6,8 +6,8 @@ from proxy.site.feed import SnapshotFeed
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.store import curation, snapshots
-from recommender.store.views import erasure, log
-from recommender.view import View
+from recommender.store.views import erasure, log, upkeep
+from recommender.view import IGNORED, View
 from tests.rigs.history import published, walks
 from tests.rigs.product import until
 from tests.rigs.shop import shop_views
@@ -98,9 +98,13 @@ def test_an_erasure_leaves_the_network_too(site_store):
     assert published(site_store).blend.training.views == 1600 - removed < 1600
 
 
-def test_only_the_newest_views_are_fitted(site_store, monkeypatch):
+def test_only_the_newest_views_are_fitted_and_a_flood_takes_no_room(site_store, monkeypatch):
     monkeypatch.setattr("recommender.learner.refit.MAX_VIEWS", 10)
     log.append(site_store, [View(bytes([n]) * 16, n, n * 10**9, n * 10**9, f"/{n // 20}") for n in range(40)])
+    flood = [View(n.to_bytes(16), n % 16, 10**11 + n, 10**11 + n, "/flood", crowd=IGNORED) for n in range(100, 300)]
+    log.append(site_store, flood[:100])
+    upkeep.seal(site_store, entries=1)
+    log.append(site_store, flood[100:])
     Learner(site_store, Settings()).refit()
     assert published(site_store).pages.urls == ["/1"]
 
