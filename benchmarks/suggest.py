@@ -16,7 +16,7 @@ from footpath.storage import chosen_site, open_store
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.store import snapshots
-from recommender.store.views.columns import SCHEMA
+from recommender.store.views.columns import completed
 from tests.rigs.history import catalog_of, page
 from tests.rigs.product import BROWSER, suggested, until
 
@@ -25,10 +25,7 @@ ROUNDS = 3
 
 
 def snapshot(visits):
-    given = visits.with_columns(time=pl.col("time") * 10**6, stored=0, status=200, back=False, remembered=False)
-    views = given.select(
-        (pl.col(name) if name in given else pl.lit(None)).cast(kind).alias(name) for name, kind in SCHEMA.items()
-    )
+    views = completed(visits.with_columns(time=pl.col("time") * 10**6, stored=0))
     links = enumerate(simulated.links(PAGES).tolist())
     pages = [page(simulated.url(number), " ".join(map(simulated.url, targets))) for number, targets in links]
     return fit(views, catalog_of(*pages), Settings())
@@ -70,7 +67,7 @@ def main():
         contenders = {
             "mitmdump, a small file": (peer, bare + "/small.txt"),
             "suggest, trail from the tab": (proxy, ours.url, *script(folder / "tab.lua", [t for t in trails if t[1:]])),
-            "suggest, trail from Redis": (proxy, ours.url, *script(folder / "redis.lua", [t[-1:] for t in trails])),
+            "suggest, on a first page": (proxy, ours.url, *script(folder / "first.lua", [t[-1:] for t in trails])),
         }
         rates = {name: [] for name in contenders}
         for _ in range(ROUNDS):
