@@ -100,5 +100,6 @@ def running(server, folder, text, port):
 def front(folder, authority, port, footpath, origin, server="nginx"):
     """A front server at https://localhost:PORT, before these two URLs."""
     site, pem = Site.at(origin, f"https://localhost:{port}"), certificate(folder, authority)
-    filled = Front(site, footpath.removeprefix("http://"), "localhost", authority.path, (pem, pem))
+    authority.cert_pem.write_to_path(trusted := folder / "authority.pem")
+    filled = Front(site, footpath.removeprefix("http://"), "localhost", str(trusted), (pem, pem))
     return running(server, folder, (caddyfile if server == "caddy" else nginx_file)(filled), port)
