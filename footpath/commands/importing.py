@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -42,6 +43,8 @@ def import_files(
     redis: options.Redis = None,
 ) -> None:
     """Add the page views in access logs, tables or an export."""
+    # Before Polars loads. By default its allocator gives memory back so soon that each chunk must ask for it anew.
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:5000,muzzy_decay_ms:5000"
     from rich.console import Console
     from rich.progress import Progress
 

@@ -27,7 +27,7 @@ from recommender.importing.times import DateOrder, with_times
 from recommender.settings import Settings
 from recommender.site import known_as
 from recommender.store import open_pages, pseudonyms
-from recommender.store.redis.connection import SHARDS, Store
+from recommender.store.redis.connection import Store
 from recommender.store.views import imports
 
 _FEW_ADDRESSES = 3
@@ -139,8 +139,7 @@ class ImportJob:
             record = imports.begin(site, [file.name for file in report.files])
         reported = coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
         shared: Counter[int] = Counter()
-        for shard in range(SHARDS):
-            added = self._staging.store(site, shard, record.number if record else None, reported)
+        for added in self._staging.store(site, record.number if record else None, reported):
             report.kept += added.views
             report.visitors += added.visitors
             report.dropped["erased"] += added.erased

@@ -3,7 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,9 +76,15 @@ class Staging:
             list(pool.map(study, shards))
             list(pool.map(lambda paths: _replace(paths, screening.kept(_load(paths[0]))), shards))
 
-    def store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
-        """Add what is new in one shard, or with no `owner` only count it. `reported` has the tracker's view ids."""
-        staged = {kind: pl.concat(map(_load, paths)) for kind, paths in self._parts[shard].items()}
+    def store(self, site: SiteStore, owner: int | None, reported: pl.Series) -> list[Added]:
+        """Add what is new, or with no `owner` only count it. `reported` has the tracker's view ids."""
+        first, *others = (partial(self._store, site, shard, owner, reported) for shard in range(SHARDS))
+        added = [first()]  # alone, since it works out what all shards need
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return [*added, *pool.map(lambda store: store(), others)]
+
+    def _store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
+        staged = {kind: pl.concat(map(_load, paths)) for kind, paths in self._parts.get(shard, {}).items()}
         former: Counter[int] = Counter()
         formerly_erased = 0
         if "views" in staged:  # an export was masked when it was first stored
@@ -130,7 +136,7 @@ class Staging:
             held = [block for block in held if block.first <= times[-1] and block.last >= times[0]]
         parts = [pl.DataFrame(schema={"view": SCHEMA["view"], "owner": pl.Int64()})]
         requests = []
-        for block, views in unpacked(site, held):
+        for block, views in unpacked(site, held, SCHEMA if self.has_exports else ["view"]):
             views = views.with_columns(_owner(block.owner))
             # An export also holds the Back steps that were restored, which no block does.
             if self.has_exports and block.kind == "requests":

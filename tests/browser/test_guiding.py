@@ -87,10 +87,13 @@ def test_a_remembered_reader_is_told_of_a_change_until_they_have_seen_it(running
         client.get("/notice", headers={"Refuse": "yes"})
         until(lambda: "/notice" in suggested(client, "/", "news"))
     go(tab, "/one")
-    expect(suggestions(tab, "news").first).to_have_text(f"Notice{LABELS['reason_changed_since']}")
+    # Its place depends on the interest that so short a view is given.
+    item = suggestions(tab, "news").filter(has_text="Notice")
+    expect(item).to_have_text(f"Notice{LABELS['reason_changed_since']}")
     go(tab, "/notice")
     go(tab, "/one")
     expect(suggestions(tab, "news").first).to_contain_text("Fresh")
+    expect(item).to_have_count(0)
 
 
 def test_sections_go_to_their_slots_and_back_to_the_panel(running, visitor):

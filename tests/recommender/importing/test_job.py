@@ -97,9 +97,9 @@ def test_ids_stay_the_same_from_release_to_release(importer):
 
 
 def test_an_interrupted_import_is_completed(importer, monkeypatch):
-    store = Staging.store
+    store = Staging._store
     with monkeypatch.context() as patch:
-        patch.setattr(Staging, "store", lambda *given: store(*given) if given[2] < 8 else 1 / 0)
+        patch.setattr(Staging, "_store", lambda *given: store(*given) if given[2] < 8 else 1 / 0)
         with pytest.raises(ZeroDivisionError):
             importer("".join(CROWD))
     part = len(importer.views())
