@@ -21,6 +21,10 @@ def web_address(text: str) -> URL:
     return url
 
 
+def port_of(url: URL) -> int:
+    return int(url.port or (443 if url.protocol == "https:" else 80))
+
+
 def without_www(host: str) -> str:
     """Return what a host and its twin with or without `www.` have in common. The two are one site."""
     return host.removeprefix("www.")

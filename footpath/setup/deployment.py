@@ -21,7 +21,7 @@ from proxy.addresses import parse_address
 from proxy.certificate_name import certificate_name
 from recommender.errors import FootpathError
 from recommender.settings import OF_THE_PROCESS, Settings
-from recommender.site import Site
+from recommender.site import Site, port_of
 
 type Server = Literal["caddy", "nginx"]
 
@@ -45,7 +45,7 @@ def check_addresses(site: Site) -> None:
         raise FootpathError(f"The front server ends TLS. Give its address as https://{public.host}")
     ports = {int(public.port)} if public.port else {80, 443}
     is_here = origin.hostname == public.hostname or _is_loopback(origin.hostname)
-    if is_here and _port(origin) in ports:
+    if is_here and port_of(origin) in ports:
         raise FootpathError(
             f"The front server needs the port of {site.origin}. Move the site to another, and give that address."
         )
@@ -105,14 +105,10 @@ def _settings_file(site: Site, settings: Settings) -> str:
 
 def _off_the_sites_port(site: Site, *addresses: str) -> Iterator[str]:
     """Footpath's usual ports are usual for sites too."""
-    taken = {_port(URL(address)) for address in site.origins}
+    taken = {port_of(URL(address)) for address in site.origins}
     for address in addresses:
         port = split_address(address)[1]
         yield f"{address.rpartition(':')[0]}:{port + 10}" if port in taken else address
-
-
-def _port(url: URL) -> int:
-    return int(url.port or (443 if url.protocol == "https:" else 80))
 
 
 def _is_loopback(host: str) -> bool:

@@ -10,7 +10,7 @@ from ada_url import URL
 
 from footpath.doctor.addresses import is_private
 from footpath.setup.examples import example, filled, word
-from recommender.site import Site
+from recommender.site import Site, port_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Front:
     @property
     def origin(self) -> str:
         url = URL(self.site.origin)
-        return word(f"{url.hostname}:{url.port or (443 if self.origin_is_secure else 80)}")
+        return word(f"{url.hostname}:{port_of(url)}")
 
     @property
     def has_own_authority(self) -> bool:

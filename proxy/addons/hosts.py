@@ -14,7 +14,7 @@ from proxy.mitm.layers import POOL
 from proxy.mitm.server import trust_for_origins
 from proxy.site.remote import named_site, origins_of
 from proxy.site.state import ServedSite, arrival_of, is_ours
-from recommender.site import without_www
+from recommender.site import port_of, without_www
 
 
 class _Door:
@@ -24,7 +24,7 @@ class _Door:
         origin = URL(served.site.origin)
         self.served, self.reverse, self.name = served, Reverse(served), OriginName(served.site, served.settings)
         self.scheme, self.host = origin.protocol[:-1].encode(), origin.hostname.strip("[]")
-        self.port = int(origin.port or (443 if self.scheme == b"https" else 80))
+        self.port = port_of(origin)
 
 
 class Hosts:

@@ -3,7 +3,6 @@
 import functools
 import re
 import secrets
-import time
 from collections import Counter
 from collections.abc import Callable
 
@@ -25,11 +24,11 @@ from recommender.staff.members import Staff
 from recommender.store import catalog
 from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
+from recommender.store.views.timeline import latest_believable
 from recommender.urls import PathPatterns, clean, is_probably_file
 from recommender.view import DAY_MS
 
 _OURS = "/_footpath/"
-_FUTURE = 2 * 86_400 * 1_000_000  # more than any time zone explains
 _MAX_TALLY = 10_000
 _PAGE_VIEW = r"(?i)^\$?(?:(?:mp_web_|\[amplitude\] )?page[ _-]?view(?:ed)?|page|view)$"
 # What frameworks and their scripts fetch: Next.js, Remix, jQuery, WordPress, Drupal, MediaWiki, and probes.
@@ -65,7 +64,7 @@ class Sieve:
         """Return the rows that are views, in columns of SCHEMA. Except in an export, `content` stands for `view`."""
         rows = self._without(rows, "unreadable", unreadable(kind))
         # Age counts from the newest view, so one wrong clock would make all the others old.
-        rows = self._without(rows, "time", pl.col("time") > time.time_ns() // 1000 + _FUTURE)
+        rows = self._without(rows, "time", pl.col("time") > latest_believable())
         hosts = without_machines(rows["host"], self._host) if kind == "log" else rows["host"]
         elsewhere = ~self._is_own(hosts)
         _tally(self.other_hosts, hosts.filter(elsewhere))

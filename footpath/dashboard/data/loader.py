@@ -1,6 +1,5 @@
 """Keeps the periods of a site's history, and makes anew only those in which views have changed."""
 
-import time
 from concurrent.futures import CancelledError
 from itertools import pairwise
 
@@ -11,11 +10,11 @@ from footpath.dashboard.data.history import SMALL_VIEWS, History, Results
 from footpath.dashboard.data.legend import Numberer
 from footpath.dashboard.data.period import COLUMNS, SECOND, Period, make_period
 from recommender.store.views.table import EARLIEST, LATEST, LogReader
+from recommender.store.views.timeline import latest_believable
 
 PERIOD_VIEWS = 160_000  # only so many are ever in memory in their full form
 _HOUR = 3600 * SECOND
 _LIVE = 3 * _HOUR  # the newest views are a period of their own, which is cheap to make again
-_FUTURE = 48 * _HOUR
 _MOST_SHORT = 24  # periods in a row, before they are made into one
 
 
@@ -43,7 +42,7 @@ class Loader:
         return History(self._periods, self._numberer.names(), directory, self._reader, self._results, self._serial)
 
     def _renewed(self, start: int, end: int) -> list[Period]:
-        horizon = time.time_ns() // 1000 + _FUTURE
+        horizon = latest_believable()
         if end > horizon and (behind := self._is_mostly_after(horizon)) != self._clock_is_behind:
             self._clock_is_behind, start, end = behind, EARLIEST, LATEST
         horizon = LATEST if self._clock_is_behind else horizon

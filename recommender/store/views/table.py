@@ -1,7 +1,6 @@
 """The view log as tables with one row for each view, oldest first. Times are in microseconds since 1970."""
 
 import threading
-import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,12 +15,11 @@ from recommender.store.views.columns import SCHEMA, completed, oldest_first, unp
 from recommender.store.views.estimates import ESTIMATED_FROM, with_estimates
 from recommender.store.views.reported import MERGED_BY, merge_all
 from recommender.store.views.shard import Shard
-from recommender.store.views.timeline import DAY
+from recommender.store.views.timeline import DAY, latest_believable
 from recommender.view import IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62
 PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
-_FUTURE = 2 * DAY  # more than any time zone explains
 # Read on both sides of a period: the reports of one view differ a little in time, and estimates need the visit.
 _MARGIN = DAY // 12
 # A report's age is cut to a day, so one from a tab that was open for longer lies far from the others of its view.
@@ -75,7 +73,7 @@ class LogReader:
 
     def start_of_newest(self, rows: int) -> int:
         """Return the time from which on there are about so many views. Older blocks are not read."""
-        horizon = time.time_ns() // 1000 + _FUTURE
+        horizon = latest_believable()
 
         def find(shards: Sequence[Shard]) -> int:
             surely, found = EARLIEST, 0
@@ -226,7 +224,7 @@ def without_future(views: pl.DataFrame) -> pl.DataFrame:
 
     If that is most of the views, it is our own clock that is behind.
     """
-    past = views["time"].search_sorted(time.time_ns() // 1000 + _FUTURE)
+    past = views["time"].search_sorted(latest_believable())
     return views.head(past) if views.height > past >= views.height / 2 else views
 
 

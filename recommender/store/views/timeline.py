@@ -5,6 +5,7 @@ undone. So the store keeps the stretches of time in which it was in use, and cou
 short and the clock has kept to it since. Times are in microseconds since 1970.
 """
 
+import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ _MOST_STRETCHES = 1000
 class Stretch(NamedTuple):
     first: int
     last: int
+
+
+def latest_believable() -> int:
+    """Return the time past which a view was dated by a wrong clock. Two days is more than any time zone explains."""
+    return time.time_ns() // 1000 + 2 * DAY
 
 
 def extended(stretches: list[Stretch], readings: Iterable[int]) -> list[Stretch]:
