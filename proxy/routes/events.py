@@ -40,19 +40,24 @@ class Events:
         visitor = await self._pseudonyms.of(call.arrival, call.agent) if remembered is None else remembered
         share = holdout.share_for(call.served.settings, remembered is not None)
         network = call.arrival._replace(address=subscriber(call.arrival.address))
-        if not self._limit.admits(call.arrival.address, visitor):
+        if not (admitted := self._limit.admits(call.arrival.address, visitor)):
             # All the rest are one visitor, whose weight in the models is capped.
             visitor, remembered, share = await self._pseudonyms.of(network, "crowd"), None, None
         sender, search_terms = self._sender(call, visitor, remembered is not None), call.served.settings.search_terms
         reports = [report for report in reports if report.url not in call.served.back_office]
         views = [view for report in reports if (view := view_of(report, pages, sender, search_terms))]
-        for view in views:
-            view.holdout, view.held_out = share, holdout.is_held_out(visitor, share)
+        pseudonym = visitor
+        if views and admitted and remembered is None:
+            began = max(view.time for view in views) / 1e6
+            pseudonym = await self._pseudonyms.carried.visitor(call.arrival, call.agent, visitor, began)
         seen = [view.url for view in views]
         await call.served.mask(views)
         # No User-Agent holds a line break, so this is nobody's pseudonym.
         address = await self._pseudonyms.of(network, "\n")
         await self._crowds.weigh(call.served, address, views, self._limit.earlier(call.arrival.address, visitor))
+        # Only now, since an address's tally lasts all day and must not know yesterday's pseudonym.
+        for view in views:
+            view.visitor, view.holdout, view.held_out = pseudonym, share, holdout.is_held_out(pseudonym, share)
         try:
             if views:
                 await self._writer.write(call.served.site.name, views)

@@ -68,7 +68,10 @@ class Suggest:
         return holdout.is_held_out(await self._visitor(call), share)
 
     async def _visitor(self, call: Call) -> int:
-        return call.identity.visitor or await self._pseudonyms.of(call.arrival, call.agent)
+        if (remembered := call.identity.visitor) is not None:
+            return remembered
+        daily = await self._pseudonyms.of(call.arrival, call.agent)
+        return await self._pseudonyms.carried.visitor(call.arrival, call.agent, daily)
 
 
 def _panel_labels(language: str, replacements: dict[str, str]) -> msgspec.Raw:

@@ -9,6 +9,7 @@ from mitmproxy import http
 
 from proxy.site.remote import withholds_cookies
 from proxy.site.state import Arrival
+from proxy.tracking.midnight import CarriedVisits
 from recommender.store import salts
 
 COOKIE = "footpath"
@@ -69,19 +70,22 @@ class DailyPseudonyms:
     """Hashes an address and User-Agent with the day's salt. While Redis is away, the process uses a salt of its own."""
 
     def __init__(self) -> None:
+        self.carried = CarriedVisits(self.of)
         self._day = 0
-        self._salts: dict[str, bytes] = {}
-        self._own_salt = b""
+        self._salts: dict[int, bytes] = {}  # by day: today's, and near midnight tomorrow's
+        self._own_salts: dict[int, bytes] = {}
 
-    async def of(self, arrival: Arrival, agent: str) -> int:
-        store, day = arrival.served.store, salts.today()
-        if day != self._day:
-            self._day, self._salts, self._own_salt = day, {}, secrets.token_bytes(32)
-        known, own_salt = self._salts, self._own_salt  # midnight may pass while we wait
-        if store.name not in known and (salt := await arrival.served.ask(salts.salt_of, day, own_salt)):
-            known[store.name] = salt
+    async def of(self, arrival: Arrival, agent: str, days_ahead: int = 0) -> int:
+        if (today := salts.today()) != self._day:
+            self._day, days = today, (today, today + 1)
+            self._salts = {day: salt for day, salt in self._salts.items() if day in days}
+            self._own_salts = {day: self._own_salts.get(day) or secrets.token_bytes(32) for day in days}
+        day = today + days_ahead
+        known, own_salt = self._salts, self._own_salts[day]  # midnight may pass while we wait
+        if day not in known and (salt := await arrival.served.ask(salts.salt_of, day, own_salt)):
+            known[day] = salt
         text = f"{arrival.address} {agent}".encode(errors="surrogateescape")
-        return _pseudonym(text, known.get(store.name, own_salt))
+        return _pseudonym(text, known.get(day, own_salt))
 
 
 def _pseudonym(text: bytes, salt: bytes) -> int:

@@ -3,6 +3,7 @@
 import math
 import time
 
+from recommender.store import carried
 from recommender.store.redis.connection import SiteStore
 from recommender.store.redis.durability import rewrite_files
 
@@ -16,12 +17,14 @@ def today() -> int:
 def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
     """Return the day's salt, storing `proposed` if it has none yet."""
     # As a duration, since Redis's clock may disagree with ours.
-    left = min(_DAY, max(1, math.ceil((day + 1) * _DAY - time.time())))
+    left = min(2 * _DAY, max(1, math.ceil((day + 1) * _DAY - time.time())))
     return site.redis.first_value(site.key(f"salt:{day}"), proposed, left)
 
 
 def forget_before(site: SiteStore, day: int) -> None:
-    """Purge expired salts from Redis's files, by having those rewritten once a day."""
+    """Have Redis's files rewritten without the expired salts, and without the carried visits that have ended."""
+    if carried.purge(site, day):
+        site.redis.set(site.key("salts-forgotten"), day - 1)  # so that a rewrite that must wait is tried again
     done = site.redis.get(site.key("salts-forgotten"))
     if done is not None and int(done) == day:
         return
