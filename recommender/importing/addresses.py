@@ -10,15 +10,20 @@ _PRIVATE = (
 _PORTED = r"^\[(.*)\](?::[0-9]+)?$|^([^:]+):[0-9]+$|^((?:[0-9a-f]+:){7}[0-9a-f]+):[0-9]+$|^(.*::.*):[0-9]{5}$"
 
 
+def addresses_in(rows: pl.DataFrame, *fields: str) -> pl.Series:
+    """Join with commas the addresses that these fields have."""
+    given = [name for name in fields if rows[name].count()]
+    joined = pl.concat_str(given, separator=",", ignore_nulls=True) if len(given) > 1 else (given or fields)[0]
+    return rows.select(joined).to_series()
+
+
 def visitors_address(rows: pl.DataFrame) -> pl.Series:
     """Take the first public address: the server's own verdict, then the forwarded hops, then the connection's.
 
     Where none is public, as on an intranet, it is the first address, or else the connection's host name.
     """
-    given = [name for name in ("client", "forwarded") if rows[name].count()]
-    chains = rows.select(
-        pl.concat_str(*given, "address", separator=",", ignore_nulls=True) if given else "address"
-    ).to_series()
+    given = rows["client"].count() or rows["forwarded"].count()
+    chains = addresses_in(rows, "client", "forwarded", "address")
     distinct = chains.drop_nulls().unique()
     if not distinct.str.contains(",", literal=True).any() and not given:
         chosen = pl.select(first_address(pl.lit(distinct))).to_series()
@@ -38,7 +43,3 @@ def first_address(text: pl.Expr) -> pl.Expr:
     first = text.str.extract(r"^[^, ]+", 0).str.to_lowercase()
     bare = pl.when(first.str.contains(":", literal=True)).then(first).str.replace(_PORTED, "${1}${2}${3}${4}")
     return pl.coalesce(bare.str.strip_prefix("::ffff:"), first)
-
-
-def is_ip(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(_IP)

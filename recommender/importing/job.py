@@ -17,7 +17,6 @@ from recommender.importing.behaviour.screening import Screening
 from recommender.importing.coverage import Coverage
 from recommender.importing.formats.fields import FileKind
 from recommender.importing.formats.recognition import recognise
-from recommender.importing.former import FormerViews
 from recommender.importing.report import REASONS, FileReport, ImportSummary
 from recommender.importing.requests import normalised
 from recommender.importing.sifting import Sieve, unreadable
@@ -50,6 +49,7 @@ class ImportJob:
         self._choices = choices
         self._scratch = scratch
         self._staging = Staging(scratch, settings.url_rules())
+        self._skipped: Counter[int] = Counter()  # the lines that each earlier import may hold
         self._report = ImportSummary(
             site=known_as(choices.site, store.site_names()) if choices.site else "", dry_run=choices.dry_run
         )
@@ -130,7 +130,7 @@ class ImportJob:
         report, coverage = self._report, self._sieve.coverage
         site, record = coverage.site, None
         screening = Screening(self._sieve.clues)
-        self._staging.screen(screening, FormerViews(site))
+        self._staging.screen(screening)
         report.dropped += screening.dropped
         if not report.dry_run:
             if imports.name_site(self._store, report.site):
@@ -139,11 +139,13 @@ class ImportJob:
             record = imports.begin(site, [file.name for file in report.files])
         reported = coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
         shared: Counter[int] = Counter()
-        for added in self._staging.store(site, record.number if record else None, reported):
+        for added in self._staging.store(site, record.number if record else None, reported, self._sieve.earlier.erased):
             report.kept += added.views
             report.visitors += added.visitors
             report.dropped["erased"] += added.erased
             shared += added.shared
+            self._skipped += added.skipped
+        report.dropped["earlier_import"] = self._skipped.total()
         if record and (report.kept or imports.sizes(site)[record.number]):
             open_pages.add_popular(site, self._staging.audiences.popular, record.number)
             imports.finish(site, record, dict(shared))
@@ -156,10 +158,10 @@ class ImportJob:
         for file in report.files:
             if file.first_unreadable:
                 yield f"The first unreadable line of {file.name} is line {file.first_unreadable}."
-        if owners := ", ".join(map(str, sorted(self._staging.former_owners))):
+        for number, count in sorted(self._skipped.items()):
             yield (
-                f"Footpath 0.1.0 read some of these lines differently, in import {owners}. They were left as they are. "
-                "To correct them, undo that import and import its files again."
+                f"Import {number} read its files differently, and may already hold {count:,} of these lines. To "
+                f"correct it, run `footpath imports --undo {number}`, then import its files and these again."
             )
         if sieve.other_hosts.total() > self._staging.rows:
             host = sieve.other_hosts.most_common(1)[0][0]

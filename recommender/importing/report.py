@@ -23,6 +23,7 @@ REASONS = {
     "staff": "by staff",
     "tracked": "from a period that the tracker covered",
     "erased": "of a visitor whose views were erased",
+    "earlier_import": "from an earlier import that read its files differently",
     "known": "already in the store",
 }
 

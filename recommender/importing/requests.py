@@ -4,8 +4,8 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.files.cells import NO_VALUE
-from recommender.importing.addresses import first_address, is_ip, visitors_address
-from recommender.importing.formats.fields import FORMER_HEADINGS, HEADINGS, FileKind
+from recommender.importing.addresses import addresses_in, visitors_address
+from recommender.importing.formats.fields import HEADINGS, FileKind
 
 ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
 _BARE_HOST = r"^(?://[^/]|(?:[\w-]+\.)+[A-Za-z]{2,}(?::[0-9]+)?/)"
@@ -16,8 +16,7 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
     """Give a chunk every field, with null for what is absent, `target` from the root, and a bare `host`.
 
     `nameless` is true where the line has a place for a User-Agent, and none in it. `referred` is null where it has no
-    place for a referrer. Where 0.1.0 may have read the line differently, `former_visitor`, `former_time` and
-    `former_target` say how.
+    place for a referrer.
     """
     if kind == "export":
         return chunk.with_columns(pl.col("target").replace("", None))
@@ -29,12 +28,9 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         nameless=pl.col("agent").is_in(["", "-"]) if "agent" in given else pl.lit(False),
         referred=~pl.col("referer").is_in(["", "-"]) if "referer" in given else pl.lit(None, pl.Boolean),
     )
-    chunk = _with_request_line(chunk) if kind == "log" else _of_table(chunk)
-    has_hops = not {"client", "forwarded"}.isdisjoint(given) or chunk["address"].str.contains(",", literal=True).any()
-    if has_hops or any(name.startswith("former_") for name in chunk.columns):
-        chunk = _with_former(chunk, kind)
-    if kind == "log":
-        chunk = _of_log(chunk, has_status)
+    chunk = _of_log(_with_request_line(chunk), has_status) if kind == "log" else _of_table(chunk)
+    if kind == "table":  # its `visitor` was never in doubt
+        chunk = chunk.with_columns(aliases=pl.lit(None, pl.String))
     target = pl.col("target")
     absolute = pl.when(~target.str.starts_with("/")).then(target)
     return chunk.with_columns(
@@ -80,6 +76,7 @@ def _of_log(chunk: pl.DataFrame, has_status: bool) -> pl.DataFrame:
         target=pl.coalesce("asked", _with_query(pl.col("target"), pl.col("query"))),
         status=pl.col("status").cast(pl.UInt16, strict=False) if has_status else pl.lit(200, pl.UInt16),
         address=visitors_address(chunk),
+        aliases=addresses_in(chunk, "client", "forwarded", "address", "aliases"),
     )
     escaped = (name for name in ("target", "referer") if chunk[name].str.contains("\\", literal=True).any())
     return chunk.drop("asked", "verb", "request").with_columns(_unescaped(pl.col(name)) for name in escaped)
@@ -107,17 +104,6 @@ def _with_request_line(chunk: pl.DataFrame) -> pl.DataFrame:
 def _with_query(path: pl.Expr, query: pl.Expr) -> pl.Expr:
     query = pl.when(~path.str.contains("?", literal=True)).then(_present(query.str.strip_prefix("?")))
     return pl.coalesce(path + pl.lit("?") + query, path)
-
-
-def _with_former(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
-    was = {name: pl.col(f"former_{name}" if f"former_{name}" in chunk else name) for name in FORMER_HEADINGS}
-    visitor, target = was["visitor"], was["target"]
-    if kind == "log":
-        head = first_address(was["forwarded"])
-        address = pl.coalesce(pl.when(is_ip(head)).then(head), first_address(was["address"]))
-        visitor = pl.concat_str(address, was["agent"], separator=" ", ignore_nulls=True)
-        target = _unescaped(pl.coalesce("asked", _with_query(target, was["query"])))
-    return chunk.with_columns(former_visitor=visitor, former_time=was["time"], former_target=_rooted(target))
 
 
 def _unescaped(url: pl.Expr) -> pl.Expr:

@@ -14,6 +14,7 @@ from recommender.importing.behaviour.clues import Clues
 from recommender.importing.coverage import Coverage
 from recommender.importing.dimensions import Dimensions
 from recommender.importing.distinct import SHORT, mapped, remembering
+from recommender.importing.earlier import EarlierImports, visitor_of_log
 from recommender.importing.formats.fields import FileKind
 from recommender.importing.requests import host_in
 from recommender.importing.sites import ascii_host, without_machines
@@ -48,6 +49,7 @@ class Sieve:
         self.log_views = 0
         self.coverage = coverage
         self.clues = Clues()
+        self.earlier = EarlierImports(coverage.site, self._hashed)
         self._host = host
         self._excluded = PathPatterns(settings.exclude)
         self._page = remembering(functools.partial(clean, rules=settings.url_rules()))
@@ -87,7 +89,7 @@ class Sieve:
         rows = self._without(rows, "tracked", self.coverage.covers(rows["time"]))
         self.log_views += rows.height
         _tally(self.addresses, rows["address"])
-        visitor = pl.concat_str("address", "agent", separator=" ", ignore_nulls=True)
+        visitor = visitor_of_log(pl.col("address"), pl.col("agent"))
         rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String), place=self._place())
         return self._views(rows, is_log=True)
 
@@ -175,24 +177,15 @@ class Sieve:
             "referrer",
             "place",
             *self._dimensions.of(rows),
+            self.earlier.holders(rows, is_log=is_log),
             visitor=mapped(rows["visitor"], self._hashed, pl.UInt64()),
             # Of the URL as it was asked for, so that other settings for cleaning do not make it a new view.
             content=mapped(rows["target"], self._hashed, pl.UInt64()),
             source=mapped(rows["source"], self._source, pl.String()),
             visit=mapped(rows["visit"], self._visit, pl.Int64()),
         )
-        if is_log:
-            views = views.hstack(Clues.described(rows)).with_columns(rows["listed"])
-        return views.with_columns(self._former(rows)) if "former_visitor" in rows else views
-
-    def _former(self, rows: pl.DataFrame) -> list[pl.Series]:
-        changed = pl.any_horizontal(pl.col(f"former_{name}") != pl.col(name) for name in ("visitor", "time", "target"))
-        rows = rows.select(pl.when(changed).then(pl.col("former_visitor", "former_time", "former_target")))
-        return [
-            mapped(rows["former_visitor"], self._hashed, pl.UInt64()),
-            rows["former_time"],
-            mapped(rows["former_target"], self._hashed, pl.UInt64()).alias("former_content"),
-        ]
+        self.earlier.note_erasures(rows, is_log=is_log)
+        return views.hstack(Clues.described(rows)).with_columns(rows["listed"]) if is_log else views
 
     def _hashed(self, text: str) -> int:
         return imported_visitor(self._key(), text)

@@ -13,7 +13,6 @@ from recommender.importing.audiences import Audiences
 from recommender.importing.behaviour.screening import Screening
 from recommender.importing.crowds import crowds_in, with_crowds
 from recommender.importing.distinct import repeats
-from recommender.importing.former import FormerViews
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.blocks import Block, Change, Kind
@@ -30,6 +29,7 @@ class Added(NamedTuple):
     views: int
     visitors: int
     shared: Counter[int]  # how many of the others each import holds
+    skipped: Counter[int]  # how many each import may hold under other ids
     erased: int = 0
 
 
@@ -38,7 +38,6 @@ class Staging:
         self.audiences = Audiences(rules)
         self.rows = 0
         self.has_exports = False
-        self.former_owners: set[int] = set()  # the imports that hold some of the views under other ids
         self._folder = folder
         self._waiting: list[pl.DataFrame] = []
         self._parts: dict[int, dict[Kind, list[Path]]] = defaultdict(lambda: defaultdict(list))
@@ -63,46 +62,47 @@ class Staging:
                     _save(part, path)
         self._waiting.clear()
 
-    def screen(self, screening: Screening, former: FormerViews) -> None:
+    def screen(self, screening: Screening) -> None:
         """Give the requests their ids, and leave out those that `screening` drops. Each shard's become one file."""
         self._write()
         shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
 
         def study(paths: list[Path]) -> None:
             views = pl.concat(map(_load, paths), how="diagonal")
-            _replace(paths, screening.studied(_distinct(_identified(former.judged(views)))))
+            _replace(paths, screening.studied(_distinct(_identified(views))))
 
         with ThreadPoolExecutor(_THREADS) as pool:
             list(pool.map(study, shards))
             list(pool.map(lambda paths: _replace(paths, screening.kept(_load(paths[0]))), shards))
 
-    def store(self, site: SiteStore, owner: int | None, reported: pl.Series) -> list[Added]:
-        """Add what is new, or with no `owner` only count it. `reported` has the tracker's view ids."""
-        first, *others = (partial(self._store, site, shard, owner, reported) for shard in range(SHARDS))
+    def store(self, site: SiteStore, owner: int | None, reported: pl.Series, erased: dict[int, int]) -> list[Added]:
+        """Add what is new, or with no `owner` only count it.
+
+        `reported` has the tracker's view ids. `erased` refuses visitors up to a time, as the store's marks do.
+        """
+        first, *others = (partial(self._store, site, shard, owner, reported, erased) for shard in range(SHARDS))
         added = [first()]  # alone, since it works out what all shards need
         with ThreadPoolExecutor(_THREADS) as pool:
             return [*added, *pool.map(lambda store: store(), others)]
 
-    def _store(self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series) -> Added:
+    def _store(
+        self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series, erased: dict[int, int]
+    ) -> Added:
         staged = {kind: pl.concat(map(_load, paths)) for kind, paths in self._parts.get(shard, {}).items()}
-        former: Counter[int] = Counter()
-        formerly_erased = 0
+        skipped: Counter[int] = Counter()
         if "views" in staged:  # an export was masked when it was first stored
             staged["views"] = _distinct(staged["views"])
         if (requests := staged.pop("requests", None)) is not None:
-            former.update(dict(requests["former_owner"].drop_nulls().value_counts().iter_rows()))
-            self.former_owners.update(former)
-            requests = requests.filter(pl.col("former_owner").is_null())
-            formerly_erased = int(requests["was_erased"].sum())
-            if (requests := requests.filter(~pl.col("was_erased")).drop("former_owner", "was_erased")).height:
+            skipped.update(dict(requests["holder"].drop_nulls().value_counts().iter_rows()))
+            if (requests := requests.filter(pl.col("holder").is_null()).drop("holder")).height:
                 staged["requests"] = self.audiences.mask(with_crowds(requests, self._crowds), site)
-        added = Added(0, 0, Counter())
+        added = Added(0, 0, Counter(), skipped)
 
         def plan(held: list[Block]) -> Change:
             nonlocal added
             if owner is not None:
                 imports.check_wanted(site, owner)
-            wanted = {kind: _not_erased(site, shard, views) for kind, views in staged.items()}
+            wanted = {kind: _not_erased(site, shard, views, erased) for kind, views in staged.items()}
             known = pl.concat(
                 [self._known(site, held, staged), reported.to_frame("view").with_columns(_owner(_TRACKER))]
             )
@@ -117,13 +117,13 @@ class Staging:
                 if owner is not None:
                     new |= packed(views.with_columns(stored=pl.lit(now, pl.Int64)), shard, owner, kind, now)
             del shared[_TRACKER]
-            erased = sum(map(len, staged.values())) - sum(map(len, wanted.values()))
-            added = Added(sum(map(len, visitors)), pl.concat(visitors).n_unique(), shared, erased)
+            refused = sum(map(len, staged.values())) - sum(map(len, wanted.values()))
+            added = Added(sum(map(len, visitors)), pl.concat(visitors).n_unique(), shared, skipped, refused)
             return Change(add=new)
 
         if staged:
             blocks.change(site, shard, plan)
-        return added._replace(shared=added.shared + former, erased=added.erased + formerly_erased)
+        return added._replace(shared=added.shared + skipped)
 
     @cached_property
     def _crowds(self) -> pl.DataFrame:
@@ -148,8 +148,9 @@ class Staging:
         return pl.concat(parts)
 
 
-def _not_erased(site: SiteStore, shard: int, views: pl.DataFrame) -> pl.DataFrame:
-    if not (refused := marks.refused_until(site, shard, views["visitor"].unique())):
+def _not_erased(site: SiteStore, shard: int, views: pl.DataFrame, erased: dict[int, int]) -> pl.DataFrame:
+    marked = marks.refused_until(site, shard, views["visitor"].unique())
+    if not (refused := erased | {visitor: max(until, erased.get(visitor, 0)) for visitor, until in marked.items()}):
         return views
     visitors = pl.Series(refused.keys(), dtype=pl.UInt64)
     until = pl.col("visitor").replace_strict(visitors, list(refused.values()), default=None, return_dtype=pl.Int64)

@@ -53,7 +53,7 @@ def with_times(chunks: Iterable[pl.DataFrame], order: DateOrder | None) -> Itera
 def _with_text(chunk: pl.DataFrame) -> pl.DataFrame:
     if "time" not in chunk:
         return chunk.with_columns(time=pl.lit(None, pl.String))
-    chunk = chunk.with_columns(pl.col("^(former_)?time$").str.strip_chars(" \t[]'"))
+    chunk = chunk.with_columns(pl.col("time").str.strip_chars(" \t[]'"))
     if "date" in chunk:
         time = pl.col("time")
         only_clock = time.str.contains("^[0-9]{1,2}:")
@@ -68,7 +68,7 @@ def _converted(chunk: pl.DataFrame, order: DateOrder | None) -> pl.DataFrame:
             f"A spreadsheet has rounded its times, such as {rounded['time'][0]} on line {rounded['line'][0]}. "
             "Export it again with whole numbers."
         )
-    return chunk.with_columns(_parsed(chunk[name], order) for name in ("time", "former_time") if name in chunk)
+    return chunk.with_columns(_parsed(chunk["time"], order))
 
 
 def _parsed(column: pl.Series, order: DateOrder | None) -> pl.Series:

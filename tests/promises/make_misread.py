@@ -1,4 +1,4 @@
-"""Writes what 0.1.0 made of files that it misread: `python -m tests.promises.make_misread COMMAND...`.
+"""Writes what a release made of files that it misread: `python -m tests.promises.make_misread RELEASE COMMAND...`.
 
 COMMAND runs that release's `footpath`. The archive gets each file, and a backup of a store that imported only it.
 """
@@ -12,7 +12,8 @@ from pathlib import Path
 
 from tests.rigs.vendors import HITS, LOGS, WITHOUT_SOURCES, lines
 
-ARCHIVE = Path(__file__).parent / "format-1" / "misread.tar.xz"
+_FOLDER = Path(__file__).parent / "format-1"
+ARCHIVES = {"0.1.0": _FOLDER / "misread.tar.xz"}
 _END = ' %>s %U%q "%{User-Agent}i"'
 
 
@@ -22,13 +23,19 @@ def _written(start, when):
     ), start + _END
 
 
-def main(command):
-    files = {name: (LOGS[name], None) for name in ("private head", "caddy", "traefik", "cloudfront's JSON")}
-    files["matomo"] = WITHOUT_SOURCES["matomo's page"], None
-    files["lost zone"] = _written("%h %{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t", "%d/%b/%Y %T.250 +0100")
-    files["midnight"] = _written("%h %{%F}t %{%T}t", "%F %T")
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(ARCHIVE, "w:xz") as archive:
-        for number, (name, (text, log_format)) in enumerate(files.items()):
+FILES = {
+    "0.1.0": {
+        **{name: (LOGS[name], None) for name in ("private head", "caddy", "traefik", "cloudfront's JSON")},
+        "matomo": (WITHOUT_SOURCES["matomo's page"], None),
+        "lost zone": _written("%h %{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t", "%d/%b/%Y %T.250 +0100"),
+        "midnight": _written("%h %{%F}t %{%T}t", "%F %T"),
+    },
+}
+
+
+def main(release, *command):
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(ARCHIVES[release], "w:xz") as archive:
+        for number, (name, (text, log_format)) in enumerate(FILES[release].items()):
             (folder := Path(scratch, str(number))).mkdir()
             (folder / "file").write_text(text)
             (folder / "format").write_text(json.dumps(log_format))
@@ -40,4 +47,4 @@ def main(command):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

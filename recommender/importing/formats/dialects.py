@@ -8,7 +8,7 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.files.tables import fields_named, plain
-from recommender.importing.formats.fields import FORMER_HEADINGS, HEADINGS, FileKind, kind_of
+from recommender.importing.formats.fields import HEADINGS, FileKind, kind_of
 
 # What only groups the fields in it, as in `properties.$current_url`.
 _GROUP = re.compile(r"^(?:\*\.)?(?:properties|event_params|httpRequest)\.(?=.)")
@@ -22,19 +22,16 @@ class Dialect(NamedTuple):
     is_export: bool = False
 
     def fields(self, names: Iterable[str]) -> dict[str, str]:
-        """Find the name that stands for each field. A lone `date` column is the time.
-
-        A `former_` field is added where 0.1.0 read another name, or none, which is given as "".
-        """
+        """Find the name that stands for each field. A lone `date` column is the time."""
         names = list(names)
         short = [_GROUP.sub("", name) for name in names]
         named = fields_named(short, {**HEADINGS, **self.headings})
         found = {field: names[short.index(name)] for field, name in named.items()}
-        former = fields_named(names, FORMER_HEADINGS)
         if "time" not in found and "date" in found:
-            found["time"] = former["time"] = found.pop("date")
-        changed = (field for field in FORMER_HEADINGS if former.get(field) != found.get(field) or field in self.derived)
-        return {f"former_{field}": former.get(field, "") for field in changed} | found
+            found["time"] = found.pop("date")
+        if found.get("aliases") == found.get("visitor" if self.is_export else "address"):
+            found.pop("aliases", None)
+        return found
 
     def kind(self, fields: dict[str, str]) -> FileKind | None:
         if self.is_export:
@@ -95,7 +92,6 @@ MATOMO = Dialect(
         "visitor": "visitorid",
         "visit": "idvisit",
         "time": "actiontime",
-        "former_time": "localtime",
         "event": "type",
         "browser": "browsername",
         "os": "operatingsystemname",
@@ -103,6 +99,7 @@ MATOMO = Dialect(
     },
     {
         "event": _page_view_if(pl.col("event") == "action"),
+        "in_parts": pl.col("time"),
         # An export without the right to see visitors has no id for them.
         "visitor": pl.coalesce(pl.col("visitor").replace(["", "0"], None), "visit"),
     },
@@ -114,6 +111,7 @@ DIALECTS = (
         ("eventname userpseudoid",),
         {
             "visitor": "userpseudoid",
+            "aliases": HEADINGS["visitor"],
             "visit": "gasessionid sessionid",
             "time": "eventtimestamp " + HEADINGS["time"],
             "target": "pagelocation " + HEADINGS["target"],
@@ -129,6 +127,7 @@ DIALECTS = (
         ("sessionid urlpath",),
         {
             "visitor": "sessionid",
+            "aliases": HEADINGS["visitor"],
             "visit": "visitid",
             "target": "urlpath",
             "query": "urlquery",
@@ -155,6 +154,7 @@ DIALECTS = (
         ("event currenturl", "event distinctid pathname"),
         {
             "visitor": "distinctid personid " + HEADINGS["visitor"],
+            "aliases": HEADINGS["visitor"],
             "time": "timestamp time",
             "target": "currenturl pathname",
             "event": "event",

@@ -34,6 +34,8 @@ HEADINGS = {
     "forwarded": _header("xforwardedfor", "xrealip") + " xff forwardedfor proxyaddxforwardedfor proxyprotocoladdr",
     "address": "clientip clienthost remoteaddr cip remoteip ip ipaddress clientaddr remotehost remoteaddress client"
     " downstreamremoteaddress sourceip sourceaddress peeraddr",
+    # What else could be taken for the visitor: here the connection's address, where a better one is given too.
+    "aliases": "peeraddr remoteaddr cip remoteip ip ipaddress clientaddr",
     "agent": _header("useragent") + " agent ua useragentoriginal",
     "referer": _header("referer", "referrer") + " pagereferrer httprequestreferrer",
     # A bare `host` or `hostname` is often the machine's.
@@ -52,18 +54,7 @@ HEADINGS = {
     "browser": "browser",
     "os": "os operatingsystem",
     "robot": "",
-}
-
-# The names that 0.1.0 took, for the fields that a view's id derives from. `importing/former.py` has the reason.
-FORMER_HEADINGS = {
-    "visitor": HEADINGS["visitor"],
-    "time": HEADINGS["time"].partition(" startlocal")[0],
-    "target": HEADINGS["target"].partition(" requesturl")[0],
-    "address": "remoteaddr clientip cip remoteip ip ipaddress clientaddr clienthost remotehost remoteaddress client",
-    "forwarded": "httpcfconnectingip httptrueclientip httpxforwardedfor xforwardedfor csxforwardedfor xff"
-    " forwardedfor httpxrealip xrealip",
-    "agent": "httpuseragent useragent csuseragent agent ua clientrequestuseragent requestuseragent",
-    "query": HEADINGS["query"],
+    "in_parts": "",  # has a value where the reader put the time together
 }
 
 

@@ -38,7 +38,7 @@ def layout_of(log_format: str) -> Layout:
             "--format needs the client's address, the time and the request, as in '%h %l %u %t \"%r\" %>s %b' "
             "or '$remote_addr [$time_local] \"$request\" $status'. Put it in single quotes."
         )
-    roles = {name: field for field, name in fields.items() if not field.startswith("former_")}
+    roles = {name: field for field, name in fields.items()}
     pattern, end = "^", 0
     for place, (directive, name) in enumerate(zip(directives, names, strict=True)):
         pattern += pl.escape_regex(log_format[end : directive.start()])
@@ -46,19 +46,16 @@ def layout_of(log_format: str) -> Layout:
         value = f"(?P<part{place}>{_value(directive, roles.get(name), log_format[end : end + 1])})"
         pattern += rf"\[{value}\]" if directive["letter"] == "t" and not directive["argument"] else value
 
-    def part(*wanted: str) -> pl.Expr:
-        place = next((place for place, name in enumerate(names) if name in wanted and name), None)
-        return pl.lit(None, pl.String) if place is None else pl.col(f"part{place}")
+    def part(name: str) -> pl.Expr:
+        return pl.col(f"part{names.index(name)}") if name in names else pl.lit(None, pl.String)
 
     derived = {field: part(name) for field, name in fields.items()}
     if len({"time_local", "time", "date", "fraction", "zone"}.intersection(names)) > 1:
-        derived["former_time"] = part("time_local", "time", "date")
+        derived["in_parts"] = derived["time"]
         has_no_zone = derived["time"].str.contains(r":[0-9]{2}$")
         is_whole = has_no_zone | derived["time"].str.contains(r"^[0-9]{10}$")
         fraction, zone = pl.when(is_whole).then("." + part("fraction")), pl.when(has_no_zone).then(" " + part("zone"))
         derived["time"] = pl.concat_str(derived["time"], fraction, zone, ignore_nulls=True)
-    if "peer_addr" in names:
-        derived["former_address"] = part("peer_addr", "remote_addr")
     return Layout(pattern + pl.escape_regex(log_format[end:]) + r"(?:\s|$)", derived)
 
 

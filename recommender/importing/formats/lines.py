@@ -48,8 +48,7 @@ def _with_two_addresses(rows: pl.DataFrame, client_first: bool) -> pl.DataFrame:
     front, second = pl.col("front"), pl.col("address")
     client, balancer = (front, second) if client_first else (second, front)
     return rows.with_columns(
-        address=pl.concat_str(client, balancer, separator=",", ignore_nulls=True).replace("", None),
-        former_address=pl.when(front.str.contains(",")).then(front).otherwise(second),
+        address=pl.concat_str(client, balancer, separator=",", ignore_nulls=True).replace("", None)
     )
 
 
@@ -68,16 +67,13 @@ def w3c(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def _w3c_fields(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     dialect = IIS if dialect_of(names, [CLOUDFRONT]) is PLAIN else CLOUDFRONT
-    fields = {field: name for field, name in dialect.fields(names).items() if not field.startswith("former_")}
+    fields = dialect.fields(names)
     if names and kind_of(fields) != "log":
         raise FootpathError("Its #Fields line lacks date, time, c-ip or cs-uri-stem. Have the server log those.")
-    # Without x-edge-location, 0.1.0 took CloudFront's log for one of IIS.
-    if dialect is CLOUDFRONT and "x-edge-location" not in names:
-        fields = dialect.fields(names)
     text = pl.col("text")
     tabbed = rows["text"].str.contains("\t").any()
     rows = rows.with_columns(values=text.str.split("\t") if tabbed else text.str.extract_all(r'"[^"]*"|\S+'))
     values = pl.when(pl.col("values").list.len() == len(names)).then("values")
-    places = {field: names.index(name) if name else len(names) for field, name in fields.items()}
+    places = {field: names.index(name) for field, name in fields.items()}
     cells = {field: values.list.get(place, null_on_oob=True).str.strip_chars('"') for field, place in places.items()}
     return dialect.finished(rows.select("line", **cells))

@@ -42,7 +42,7 @@ def actions(visit: dict[str, Any]) -> list[dict[str, Any]]:
     shared = {name: visit.get(name) for name in _OF_THE_VISIT}
     records = [
         shared | {"type": str(one.get("type", "action")).lower(), "url": one.get("url"), "referrer": None}
-        | {"actionTime": time and time + shift, "localTime": time}
+        | {"actionTime": time and time + shift}
         for one, time in zip(details, times, strict=True)
     ]  # fmt: skip
     if entry := next((record for record in records if record["type"] == "action"), None):

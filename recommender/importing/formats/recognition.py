@@ -98,7 +98,7 @@ def _parquet(stream: io.BufferedReader, scratch: str) -> RecognisedFile:
     fields = dialect.fields(plain)
     if not dialect.kind(fields) and (len(plain) < len(schema) or tables.nested_columns(plain)):
         return _nested("Parquet", tables.parquet_columns(table, schema, [name for name in schema if name != "line"]))
-    wanted = list(dict.fromkeys(filter(None, fields.values())))
+    wanted = list(dict.fromkeys(fields.values()))
     return _flat("Parquet", tables.parquet_columns(table, schema, wanted), plain)
 
 

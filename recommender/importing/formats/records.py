@@ -103,10 +103,7 @@ class Framer:
                     {field: cell if type(cell := flat.get(name)) is str else _text(cell) for field, name in named}
                 )
         fields = set().union(*rows)
-        columns = {}
-        for field in fields:
-            now = field.removeprefix("former_")  # a record without the former field was read as it is now
-            columns[field] = [row[field] if field in row else row.get(now) for row in rows]
+        columns = {field: [row.get(field) for row in rows] for field in fields}
         frame = pl.DataFrame(columns, dict.fromkeys(fields, pl.String))
         lines = pl.DataFrame({"line": numbers}, {"line": pl.UInt32})
         return self._dialect.finished(lines.with_columns(frame.get_columns()))

@@ -18,7 +18,7 @@ def header_of(lines: list[str]) -> Header | None:
     """Find the first line that names all the columns needed, or else one that names some, for the error message."""
     found = []
     for header in headers(lines, HEADINGS, ",\t;| ", within=100):
-        fields = {field: name for field, name in dialect_of(header.names).fields(header.names).items() if name}
+        fields = dialect_of(header.names).fields(header.names)
         known = len({*fields.values(), *nested_columns(header.names)})
         # Any sentence might hold a few such words.
         if known >= 2 and (header.delimiter != " " or known * 2 > len(header.names)):
@@ -37,7 +37,7 @@ def nested_columns(names: list[str]) -> dict[str, str]:
     dialect = dialect_of(names)
     holders = {name: holder for name in names for holder in HOLDS_JSON if plain(name) == plain(holder)}
     fields = dialect.fields(names)
-    return {name: name for name in fields.values() if name} | holders if holders and not dialect.kind(fields) else {}
+    return {name: name for name in fields.values()} | holders if holders and not dialect.kind(fields) else {}
 
 
 def delimited(chunks: Iterable[pl.DataFrame], header: Header, names: list[str]) -> Iterator[pl.DataFrame]:
@@ -77,10 +77,7 @@ def parquet_columns(table: pl.LazyFrame, schema: pl.Schema, names: list[str]) ->
 def named(chunks: Iterable[pl.DataFrame], dialect: Dialect, fields: dict[str, str]) -> Iterator[pl.DataFrame]:
     """Give columns the names of their fields."""
     for chunk in chunks:
-        columns = (
-            chunk[name].alias(field) if name else pl.lit(None, pl.String).alias(field) for field, name in fields.items()
-        )
-        yield dialect.finished(chunk.select("line", *columns))
+        yield dialect.finished(chunk.select("line", *(chunk[name].alias(field) for field, name in fields.items())))
 
 
 def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:

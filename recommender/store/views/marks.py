@@ -48,6 +48,10 @@ def add_views(site: SiteStore, views: Collection[bytes], now: int) -> None:
     site.redis.eval(_ADD, 1, site.key("erased:views"), _MOST, now, *map(_hashed, views))
 
 
+def any_by_operator(site: SiteStore) -> bool:
+    return any(site.redis.exists(site.shard_key(shard, "erased:operator")) for shard in range(SHARDS))
+
+
 def refused_until(site: SiteStore, shard: int, visitors: Iterable[int]) -> dict[int, int]:
     """For those of a shard's visitors that were erased, the time of the last view that is refused."""
     marks: dict[bytes, int] = {}
