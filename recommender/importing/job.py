@@ -131,7 +131,7 @@ class ImportJob:
         site, record = coverage.site, None
         screening = Screening(self._sieve.clues)
         self._staging.screen(screening)
-        report.dropped += screening.dropped
+        report.dropped += screening.dropped + Counter(tracked=self._staging.drop_covered(coverage))
         if not report.dry_run:
             if imports.name_site(self._store, report.site):
                 report.notes.append(f"The earlier imports, which named no site, now belong to {report.site}.")
@@ -167,7 +167,7 @@ class ImportJob:
             host = sieve.other_hosts.most_common(1)[0][0]
             yield f"Many lines are for {host[:80]!a}. If that is the site, give it as --site."
         busiest = sum(count for _, count in sieve.addresses.most_common(_FEW_ADDRESSES))
-        if sieve.log_views >= _ENOUGH_VIEWS and busiest * 2 > sieve.log_views:
+        if sieve.log_views - report.dropped["tracked"] >= _ENOUGH_VIEWS and busiest * 2 > sieve.log_views:
             yield (
                 f"{busiest / sieve.log_views:.0%} of the page views come from {_FEW_ADDRESSES} addresses or fewer. "
                 "If they are a load balancer's, visitors are mixed up: log X-Forwarded-For, and name it in --format."

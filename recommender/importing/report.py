@@ -21,7 +21,7 @@ REASONS = {
     "excluded": "under the exclude setting",
     "back_office": "a back office, login, preview or edit page",
     "staff": "by staff",
-    "tracked": "from a period that the tracker covered",
+    "tracked": "covered by the tracker",
     "erased": "of a visitor whose views were erased",
     "earlier_import": "from an earlier import that read its files differently",
     "known": "already in the store",

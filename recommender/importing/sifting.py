@@ -86,7 +86,6 @@ class Sieve:
         if kind != "log":
             return self._views(rows.with_columns(place=pl.lit(None, pl.UInt64)), is_log=False)
         rows = self._by_the_catalog(rows)
-        rows = self._without(rows, "tracked", self.coverage.covers(rows["time"]))
         self.log_views += rows.height
         _tally(self.addresses, rows["address"])
         visitor = visitor_of_log(pl.col("address"), pl.col("agent"))

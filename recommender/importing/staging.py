@@ -11,6 +11,7 @@ import polars as pl
 
 from recommender.importing.audiences import Audiences
 from recommender.importing.behaviour.screening import Screening
+from recommender.importing.coverage import Coverage
 from recommender.importing.crowds import crowds_in, with_crowds
 from recommender.importing.distinct import repeats
 from recommender.store.redis.connection import SHARDS, SiteStore
@@ -74,6 +75,15 @@ class Staging:
         with ThreadPoolExecutor(_THREADS) as pool:
             list(pool.map(study, shards))
             list(pool.map(lambda paths: _replace(paths, screening.kept(_load(paths[0]))), shards))
+
+    def drop_covered(self, coverage: Coverage) -> int:
+        """Leave out the views of logs that the tracker covered, and return how many. Call it after `screen`."""
+        shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
+        scans = [pl.scan_parquet(paths[0], glob=False).drop_nulls("place") for paths in shards]  # a table has no place
+        covered = coverage.covered(scans).to_frame() if shards else pl.DataFrame()
+        for paths in shards if covered.height else ():
+            _replace(paths, _load(paths[0]).join(covered, "view", "anti", maintain_order="left"))
+        return covered.height
 
     def store(self, site: SiteStore, owner: int | None, reported: pl.Series, erased: dict[int, int]) -> list[Added]:
         """Add what is new, or with no `owner` only count it.

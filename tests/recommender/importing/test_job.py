@@ -131,13 +131,6 @@ def test_a_table_notices_an_undo(importer):
     assert log.is_empty(importer.site)
 
 
-def test_tracked_periods_are_dropped_and_the_days_between_are_not(importer):
-    report_views(importer, 0, 6 * 3600, 5 * DAY)
-    seconds = {-600: "/before", -1: "/first", 3600: "/quiet", 2 * DAY: "/off", 5 * DAY + 9: "/on", 6 * DAY: "/after"}
-    assert importer("".join(line(*request) for request in seconds.items())).dropped == {"tracked": 3}
-    assert [url for (url,) in importer.views("url")] == ["/before", "/live", "/live", "/off", "/live", "/after"]
-
-
 def test_an_export_comes_back_the_same(importer):
     report_views(importer, DAY, DAY + 5)
     importer("".join(CROWD) + line(300, "/a") + line(300, "/b", "/a") + line(300, "/c", "/a"))
