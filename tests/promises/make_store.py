@@ -1,7 +1,7 @@
-"""Writes the sample store of one format: `python -m tests.promises.make_store FOLDER`, in the release's checkout.
+"""Writes a release's sample store: `python -m tests.promises.make_store ARCHIVE`, in that release's checkout.
 
-It uses only the command and HTTP, as an operator and visitors would. The folder gets the data folder and a backup
-in `store.tar.xz`, with what that release answered from them.
+It uses only the command and HTTP, as an operator and visitors would. The archive gets the data folder and a backup,
+with what that release answered from them.
 """
 
 import json
@@ -18,10 +18,11 @@ from tests.rigs.shop import PAGES, shop_trails
 COOKIE = {"Cookie": f"footpath={'5a' * 16}"}
 TRAILS = '{"trail": ["/door/3", "/hub"]}\n{"visitor": "7", "trail": ["/door/5", "/hub"]}\n'
 _EVENT = {"@context": "https://schema.org", "@type": "Event", "name": "Tea tasting", "startDate": "2099-05-04T18:00"}
+LISTED, POPULAR = "/item/214821026", "/video/dQw4w9WgXcQ5x7Lm"  # open by the crawl, and by an import
 SITE = {
-    "/": page("Shop", *PAGES, "/tasting", "/pinned", "/banned"),
+    "/": page("Shop", *PAGES, "/tasting", "/pinned", "/banned", LISTED),
     "/tasting": page("Tasting", "/", head=f'<script type="application/ld+json">{json.dumps(_EVENT)}</script>'),
-    **{url: page(f"Page {url}", "/", "/banned") for url in (*PAGES, "/pinned", "/banned")},
+    **{url: page(f"Page {url}", "/", "/banned") for url in (*PAGES, "/pinned", "/banned", LISTED)},
 }
 
 
@@ -46,6 +47,22 @@ def import_files(folder):
         run("import", name, "--site", "http://127.0.0.1", "--data", "data", cwd=folder)
 
 
+def goals(running):
+    """The visits that reached each goal, and each step of the funnel."""
+    tables = running.admin().get("/api/goals", params={"range": "all"}).raise_for_status().json()["tables"]
+    return {name: [row["visits"] for row in tables[name]] for name in ("goals", "funnel_buy")}
+
+
+def _import_and_erase(folder):
+    """Import a log with a popular page and a private one, and erase its last visitor."""
+    hits = [line(900 + at, POPULAR, address=f"203.0.113.{at}") for at in range(12)]
+    hits += [line(950, "/orders/918273645?utm_campaign=spring"), line(990, "/erased", address="203.0.113.99")]
+    (folder / "later.log").write_text("".join(hits))
+    run("import", "later.log", "--site", "http://127.0.0.1", "--data", "data", cwd=folder)
+    views = map(json.loads, run("export", "--data", folder / "data").splitlines())
+    run("erase", next(view["visitor"] for view in views if view["url"] == "/erased"), "--data", folder / "data")
+
+
 def _browse(running):
     until(lambda: suggested(running.client(), "/", "calendar"))
     for number in range(40):
@@ -55,7 +72,16 @@ def _browse(running):
     remembered = running.client(headers=COOKIE)
     reports = [report("/tasting", **full), report("/", **{"from": "https://search.example/"})]
     remembered.post("/_footpath/events", json=reports).raise_for_status()
+    buyer = running.client(77, headers={"Accept-Language": "nb", "CF-IPCountry": "NO"})
+    walk(buyer, "/?utm_campaign=spring&utm_source=news&utm_medium=email", "/?s=green+tea", LISTED, "/reset/a1B2c3D4e5")
+    walk(buyer, "/goal/1", events=["Bought"], targets=["https://pay.example/now", "/files/terms.pdf"])
     operator = running.operator()
+    for form in (
+        {"action": "add", "name": "Bought", "kind": "event", "pattern": "Bought"},
+        {"action": "add", "name": "Terms", "kind": "link", "pattern": "*.pdf"},
+        {"action": "add_funnel", "name": "Buy", "steps": "/item > Bought"},
+    ):
+        assert not operator.post("goals", data=form).is_error
     for kind, pattern in (("pin", "/pinned"), ("ban", "/banned")):
         assert not operator.post("suggestions", data={"action": "add", "kind": kind, "pattern": pattern}).is_error
     until(lambda: suggested(running.client(), "/door/1")[:1] == ["/pinned"])
@@ -66,16 +92,20 @@ def main(out):
     with tempfile.TemporaryDirectory() as name:
         folder, origin = Path(name), Origin(SITE, None)
         data = folder / "data"
-        running = Running(folder, "serve", origin.url, roles=ALL_ROLES, holdout=0.01).wait()
+        settings = {"holdout": 0.01, "search_terms": True, "country_header": "CF-IPCountry"}
+        running = Running(folder, "serve", origin.url, roles=ALL_ROLES, **settings).wait()
         subscription = _browse(running)
+        until(lambda: goals(running)["goals"] == [1, 1])
+        reached = goals(running)
         running.stop()
         # An erasure seals its shard's stream into a block, so the store has reports in both forms.
-        for visitor in sorted({view["visitor"] for view in running.views() if not view["remembered"]})[:6]:
+        for visitor in sorted({view["visitor"] for view in running.views() if view["url"] == "/hub"})[:6]:
             run("erase", visitor, "--data", data)
         import_files(folder)
+        _import_and_erase(folder)
         run("train", "--data", data)
         run("backup", folder / "footpath.backup", "--data", data)
-        expected = answers(data) | {"subscription": subscription}
+        expected = answers(data) | {"subscription": subscription, "goals": reached}
         expected["recommend"] = run("recommend", "--batch", "-", "--top", 1, "--data", data, stdin=TRAILS)
         running = Running(folder, "serve", origin.url, roles="proxy").wait()
         until(lambda: (data / "snapshots" / "127.0.0.1").exists())
@@ -86,8 +116,8 @@ def main(out):
         origin.close()
         (folder / "expected.json").write_text(json.dumps(expected))
         (data / "redis" / "redis.log").unlink()
-        with tarfile.open(out / "store.tar.xz", "w:xz") as archive:
-            for kept in ("data", "footpath.backup", "expected.json"):
+        with tarfile.open(out, "w:xz") as archive:
+            for kept in ("data", "footpath.backup", "expected.json", "later.log"):
                 archive.add(folder / kept, kept)
 
 

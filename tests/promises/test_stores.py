@@ -1,4 +1,4 @@
-"""What a release stored opens whole in every later one. `make_store.py` wrote each folder here, in its release."""
+"""What a release stored opens whole in every later one. `make_store.py` wrote each archive, in its release."""
 
 import json
 import shutil
@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.promises.make_store import COOKIE, SITE, TRAILS, answers, import_files, run
-from tests.rigs.product import ALL_ROLES, suggested, until
+from tests.promises.make_store import COOKIE, LISTED, POPULAR, SITE, TRAILS, answers, goals, import_files, run
+from tests.rigs.product import ALL_ROLES, suggested, until, walk
 
-FORMATS = sorted(Path(__file__).parent.glob("format-*"))
+STORES = sorted(Path(__file__).parent.glob("format-*/store-*.tar.xz"))
 FOR_EVER = 1200  # months, or the samples would expire
 
 
-@pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
+@pytest.fixture(params=STORES, ids=lambda archive: archive.name.removesuffix(".tar.xz"))
 def expected(request, tmp_path):
     """What the release answered from the data folder that is now in `tmp_path`."""
-    with tarfile.open(request.param / "store.tar.xz") as archive:
+    with tarfile.open(request.param) as archive:
         archive.extractall(tmp_path, filter="data")
     return json.loads((tmp_path / "expected.json").read_text())
 
@@ -67,8 +67,14 @@ def test_serving_it_takes_no_step_by_the_operator(expected, tmp_path, start, ori
     until(lambda: visitor.get("/_footpath/me").json().get("count") == 3, pause=1)  # one waited in the spool
     assert running.admin().get("/api/overview", headers={"Authorization": f"Bearer {token}"}).is_success
     assert len(running.views()) == len(_lines(expected["export"])) + 1
+    if "goals" in expected:  # 0.1.0 had neither goals nor open pages
+        assert goals(running) == expected["goals"]
+        walk(visitor, LISTED, POPULAR)
+        assert [view["url"] for view in running.views()[-2:]] == [LISTED, POPULAR]
 
 
 def test_importing_its_files_again_doubles_nothing(expected, tmp_path):
     import_files(tmp_path)
+    for log in tmp_path.glob("later.log"):  # it also holds a visitor who was erased
+        run("import", log, "--site", "http://127.0.0.1", "--data", tmp_path / "data")
     assert len(_lines(run("export", "--data", tmp_path / "data"))) == len(_lines(expected["export"]))
