@@ -45,6 +45,8 @@ class Dispatch(AddonManager):
 
     def run_now(self, event: Hook) -> bool:
         """Call the handlers until one must wait, and return whether all are done. `handle_lifecycle` does the rest."""
+        if _REST in vars(event):  # in a tunnel, a hook passes through two HTTP layers
+            return False
         if (handlers := self._handlers.get(event.name)) is None:
             found = (getattr(addon, event.name, None) for addon in self.chain)
             handlers = self._handlers[event.name] = list(filter(None, found))
@@ -55,7 +57,7 @@ class Dispatch(AddonManager):
         return waiting is None
 
     async def handle_lifecycle(self, event: Hook) -> None:
-        if _REST not in vars(event) and self.run_now(event):
+        if self.run_now(event):
             return
         waiting, rest, arguments = vars(event).pop(_REST)
         while waiting is not None:

@@ -36,6 +36,7 @@ def test_a_listed_site_is_opened_and_its_visitor_remembered(running, secure):
     assert until(lambda: suggested(client, "/")) == ["/a"]
     client.post("/_footpath/events", json=[report("/")]).raise_for_status()
     assert [view["remembered"] for view in running.views(secure.url)] == [True]
+    assert "never awaited" not in running.output
 
 
 def test_a_listed_plain_site_is_rewritten_and_never_sees_the_password(running, plain):
