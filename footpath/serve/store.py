@@ -15,7 +15,7 @@ from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import snapshots
 from recommender.store.redis import repair
-from recommender.store.redis.connection import RedisAwayError, Store
+from recommender.store.redis.connection import ClusterNotReadyError, RedisAwayError, Store
 from recommender.store.redis.durability import risks
 from recommender.store.redis.local_server import PrivateRedis, server_program
 from recommender.store.views import imports, log
@@ -68,7 +68,7 @@ def _keep(private: PrivateRedis, tried: threading.Event, stop: threading.Event) 
 
 
 def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
-    """Add the sites to the store, later if Redis is away. A first start fails instead: its URL may be wrong."""
+    """Add the sites to the store, later if Redis is away. A first start with no answer fails: the URL may be wrong."""
 
     def prepare() -> None:
         store.check()
@@ -86,8 +86,9 @@ def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) ->
     try:
         prepare()
     except (RedisAwayError, redis.RedisError) as error:
+        answered = isinstance(error, ClusterNotReadyError | redis.exceptions.ClusterDownError)
         served_before = snapshots.local_copy(settings.data, sites[0].name).exists()
-        if settings.redis and not served_before and settings.roles != ("proxy",):
+        if settings.redis and not (answered or served_before) and settings.roles != ("proxy",):
             raise FootpathError(str(error)) from None
         logger.warning("%s Pages are served meanwhile.", error if settings.redis else "The private Redis is not up.")
         threading.Thread(target=keep_trying, daemon=True).start()

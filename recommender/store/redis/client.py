@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import redis
 from redis.backoff import NoBackoff
 from redis.cluster import RedisCluster
-from redis.exceptions import MasterDownError, RedisClusterException
+from redis.exceptions import ClusterDownError, MasterDownError, RedisClusterException, SlotNotCoveredError
 from redis.retry import Retry
 
 from recommender.errors import FootpathError
@@ -30,9 +30,11 @@ type Command = tuple[Any, ...]  # as Redis takes it. All its keys are in one slo
 
 @contextlib.contextmanager
 def _as_redis_error() -> Iterator[None]:
-    """Raise a ConnectionError for an unreachable cluster, whose own exception is not a RedisError."""
+    """Raise a RedisError for a cluster that is unreachable or unfinished, whose own exceptions are none."""
     try:
         yield
+    except (SlotNotCoveredError, IndexError):  # redis-py takes the first of no primaries
+        raise ClusterDownError("the cluster has no slots, or only some") from None
     except RedisClusterException as error:
         raise redis.ConnectionError(str(error)) from None
 

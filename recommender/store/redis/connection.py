@@ -15,6 +15,10 @@ class RedisAwayError(FootpathError):
     """Redis did not answer, but trying again may work."""
 
 
+class ClusterNotReadyError(RedisAwayError):
+    """A cluster answered, so its URL is right, but it does not serve all its slots."""
+
+
 @dataclass(frozen=True)
 class SiteStore:
     redis: Client
@@ -40,6 +44,8 @@ class Store:
             found = self.redis.get("footpath:format")
             if found is None:
                 self.redis.set("footpath:format", FORMAT, nx=True)
+        except redis.exceptions.ClusterDownError as error:
+            raise ClusterNotReadyError(f"Cannot use Redis at {self.redis.where} yet ({error}).") from None
         except redis.RedisError as error:
             away = isinstance(error, redis.ConnectionError | redis.TimeoutError | redis.exceptions.ClusterError)
             kind = RedisAwayError if away and not isinstance(error, redis.AuthenticationError) else FootpathError

@@ -11,9 +11,10 @@ from recommender.store import heartbeats
 from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.views import upkeep
 from tests.rigs.cluster import PASSWORD, cluster
+from tests.rigs.front import free_port
 from tests.rigs.history import published
 from tests.rigs.origin import page
-from tests.rigs.product import footpath, suggested, until, walk
+from tests.rigs.product import ALL_ROLES, footpath, suggested, until, walk
 from tests.rigs.traffic import Traffic
 
 SITE = {"/": page("Home", "/a"), "/a": page("A", "/")}
@@ -67,3 +68,18 @@ def test_a_primary_and_the_active_learner_fail_under_traffic(start, origin, auth
             assert PASSWORD not in running.output
     footpath("restore", tmp_path / "backup", "--data", proxy.data).check_returncode()
     assert proxy.views() == views
+
+
+def test_a_cluster_that_has_no_slots_yet_is_used_once_it_has_them(start, origin, managed):
+    announced = "--cluster-announce-ip", "127.0.0.1"
+    node = managed("--cluster-enabled", "yes", "--cluster-port", str(free_port()), *announced)
+    running = start("serve", origin(SITE).url, "--redis", node.url, roles=ALL_ROLES)
+    assert "<script data-footpath" in running.client().get("/").text
+    assert "no slots" in running.output
+    assert "no slots" in footpath("export", "--redis", node.url).stderr.splitlines()[0]
+    walk(running.client(), "/early")
+    for slots in [(0, 10), (11, 16383)]:
+        node.admin.execute_command("CLUSTER", "ADDSLOTSRANGE", *slots)
+        walk(running.client(), f"/from-{slots[0]}")
+    until(lambda: suggested(running.client(), "/"), 60)
+    until(lambda: {view["url"] for view in running.views(redis=node.url)} == {"/early", "/from-0", "/from-11"}, 60)
