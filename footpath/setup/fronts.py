@@ -54,20 +54,18 @@ def caddyfile(front: Front) -> str:
         "127.0.0.1:8080": word(front.footpath),
         "127.0.0.1:3000": front.origin,
     }
-    return filled("Caddyfile-beside" if front.beside else "Caddyfile", changes)
+    text = filled("Caddyfile-beside" if front.beside else "Caddyfile", changes)
+    if front.certificate and not front.public.port:
+        # For a certificate that it does not manage, Caddy's own redirect comes after the welcome page on port 80.
+        host = word(front.public.hostname)
+        text += f"\nhttp://{host} {{\n\tredir https://{host}{{uri}} 308\n}}\n"
+    return text
 
 
 def nginx_file(front: Front) -> str:
     host, port = word(front.public.hostname), front.public.port
     live = Path("/etc/letsencrypt/live", front.public.hostname)
     certificate, key = front.certificate or (live / "fullchain.pem", live / "privkey.pem")
-    if front.beside:
-        addresses = ["", "[::]:"] if _has_ipv6() else [""]
-        lines = [f"listen {address}{port or 443} ssl http2;" for address in addresses]
-        lines += [f"server_name {host};", f"ssl_certificate {word(certificate)};", f"ssl_certificate_key {word(key)};"]
-        routes = filled("nginx-script-tag.conf", {"127.0.0.1:8080": word(front.footpath), "# CHANGE: ": "# "})
-        block = "\n".join([*lines, "", "location / { return 404; }", "", routes[routes.index("location ^~") :]])
-        return f"server {{\n{textwrap.indent(block, '    ')}}}\n"
     text = example("nginx.conf")
     redirect = text[text.index("server {\n    listen 80;") : text.index("server {\n    listen 443")]
     changes = {
@@ -90,7 +88,13 @@ def nginx_file(front: Front) -> str:
         lines.append(f"trusted_certificate {word(authorities)}")
         checks = "".join(f"\n        proxy_ssl_{line};" for line in lines)
         changes["http://footpath_origin;"] = "https://footpath_origin;" + checks
-    return filled("nginx.conf", changes)
+    text = filled("nginx.conf", changes)
+    if front.beside:  # the same servers, with only Footpath's own routes
+        routes = filled("nginx-script-tag.conf", {"127.0.0.1:8080": word(front.footpath), "# CHANGE: ": "# "})
+        block = "location / { return 404; }\n\n" + routes[routes.index("location ^~") :]
+        servers = text[text.index("server {\n") : text.index("    ssl_session_cache")]
+        return f"{servers}\n{textwrap.indent(block, '    ')}}}\n"
+    return text
 
 
 def _has_ipv6() -> bool:

@@ -64,6 +64,7 @@ class Renderer:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._idle: threading.Timer | None = None
+        self._warned = False
 
     def draw(self, url: str, html: bytes, content_type: str) -> Drawn:
         """Run the page that came from `url`, as a new anonymous visitor would."""
@@ -122,7 +123,9 @@ class Renderer:
             with contextlib.suppress(Error):
                 self._browser = launch(chromium_sandbox=True)
                 return
-            logger.warning("Chromium's sandbox is not available here, so pages are drawn without it.")
+        if not self._warned:
+            logger.warning("Chromium's sandbox is not available to this user here, so pages are drawn without it.")
+        self._warned = True
         self._browser = launch()
 
     def _draw(self, url: str, html: bytes, content_type: str) -> Drawn:

@@ -64,13 +64,17 @@ def certificate(folder, authority):
 
 
 @contextlib.contextmanager
-def caddy(folder, text, port):
+def caddy(folder, text, port, plain_port=None):
     """Caddy with this file imported, until the block ends. It gives the root of its own authority."""
     home = folder / f"caddy-{port}"
     home.mkdir()
     (home / "footpath.caddy").write_text(text)
-    options = "admin off", "skip_install_trust", "default_bind 127.0.0.1", "auto_https disable_redirects"
-    (home / "Caddyfile").write_text("\n".join(["{", *options, "}", "import footpath.caddy"]))
+    options, welcome = ["auto_https disable_redirects"], []
+    if plain_port:
+        options = [f"http_port {plain_port}", f"https_port {port}"]
+        welcome = [f":{plain_port} {{", "respond Welcome", "}"]
+    options += ["admin off", "skip_install_trust", "default_bind 127.0.0.1"]
+    (home / "Caddyfile").write_text("\n".join(["{", *options, "}", *welcome, "import footpath.caddy"]))
     variables = {"PATH": os.environ["PATH"], "HOME": str(home)}
     with (
         (home / "log").open("wb") as log,
@@ -89,10 +93,16 @@ def _has_certificate(port):
         return ssl.get_server_certificate(("localhost", port))
 
 
-def running(server, folder, text, port):
-    """A front server with a file that `footpath setup` wrote, on loopback alone."""
+def running(server, folder, text, port, plain_port=None):
+    """A front server with a file that `footpath setup` wrote, on loopback alone.
+
+    With `plain_port`, the two ports stand for 443 and 80, and the second has a welcome page as in a new installation.
+    """
     if server == "caddy":
-        return caddy(folder, text, port)
+        return caddy(folder, text, port, plain_port)
+    if plain_port:
+        text += "server { listen 80 default_server; return 200 Welcome; }"
+        text = text.replace("listen 443", f"listen {port}").replace("listen 80", f"listen {plain_port}")
     text = re.sub(r"listen (\d)", r"listen 127.0.0.1:\1", re.sub(r"listen \[::\].*", "", text))
     return nginx(folder, text.replace("/var/cache/nginx-footpath", f"{folder}/{port}-cache"), port)
 

@@ -1,15 +1,20 @@
 import os
 import subprocess
 import sys
+import tempfile
 
+import httpx
 import pytest
 
 from footpath.commands.app import app
 from footpath.config import load_settings
 from footpath.setup import deployment
+from recommender.crawler import chromium
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
+from tests.rigs import browser, confined
+from tests.rigs.front import certificate, free_port, running
 from tests.rigs.origin import Answer, page
 
 PUBLIC = "https://www.site.test"
@@ -117,3 +122,29 @@ def test_it_names_the_listed_sites_that_it_leaves_out(set_up, origin, tmp_path):
     tables = f'[[sites]]\norigin = "{site.url}"\npublic_url = "{PUBLIC}"\n[[sites]]\norigin = "https://blog.test"'
     (tmp_path / "footpath.toml").write_text(tables)
     assert "leave out blog.test." in set_up(PUBLIC)
+
+
+@pytest.mark.parametrize("beside", [False, True])
+@pytest.mark.parametrize(("server", "name"), [("caddy", "Caddyfile"), ("nginx", "nginx.conf")])
+def test_with_a_certificate_of_ones_own_plain_http_leads_to_https(tmp_path, authority, server, name, beside):
+    pem, public, ports = certificate(tmp_path, authority), "https://localhost", (free_port(), free_port())
+    site = Site.at("http://127.0.0.1:3000", "" if beside else public)
+    text = deployment.plan(site, Settings(), server, (pem, pem), public * beside).files[name]
+    text = text.replace(":8080", f":{free_port()}").replace(":3000", f":{free_port()}")
+    with running(server, tmp_path, text, *ports):
+        answer = httpx.get(f"http://127.0.0.1:{ports[1]}/a?b=c", headers={"Host": "localhost"}, trust_env=False)
+    assert (answer.is_redirect, answer.headers.get("location")) == (True, f"{public}/a?b=c")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd is Linux's")
+def test_chromium_has_its_sandbox_within_the_units_limits(tmp_path):
+    if subprocess.run(["unshare", "--user", "--map-root-user", "true"], check=False).returncode:
+        pytest.skip("this machine allows no user namespaces, whatever the unit says")
+    planned = deployment.plan(Site.at("http://127.0.0.1:3000", PUBLIC), Settings(crawl_render=True), "caddy", None)
+    (unit := tmp_path / "footpath.service").write_text(planned.files["footpath.service"])
+    with tempfile.TemporaryDirectory() as home:  # another user may not enter tmp_path
+        os.chmod(home, 0o777)
+        flags = [*browser.FLAGS, "--headless", "--allow-chrome-scheme-url", "--dump-dom", "chrome://sandbox"]
+        command = [sys.executable, "-m", confined.__name__, unit, "env", f"HOME={home}", chromium.installed(), *flags]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert "You are adequately sandboxed" in done.stdout, done.stderr
