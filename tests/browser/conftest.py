@@ -1,6 +1,7 @@
 import fcntl
 import itertools
 import shutil
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -11,7 +12,9 @@ from footpath.demo.server import serving
 from footpath.storage import open_store
 from recommender.settings import Settings
 from tests.rigs import browser as chromium
+from tests.rigs.firefox import firefox_tab
 from tests.rigs.product import BROWSER
+from tests.rigs.webkit import webkit_tab
 
 PATIENCE_MS = 20_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -52,6 +55,39 @@ def visitor(browser):
     yield arrive
     for context in contexts:
         context.close()
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with firefox_tab(tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
+
+
+@pytest.fixture(scope="module")
+def webkit(tmp_path_factory):
+    if sys.platform != "linux":
+        pytest.skip("WebKitGTK runs on Linux")
+    with webkit_tab(tmp_path_factory.mktemp("webkit")) as tab:
+        yield tab
+
+
+@pytest.fixture(params=["chromium", "firefox", "webkit"])
+def any_tab(request, visitor):
+    """`any_tab(running)` is a tab of each browser in turn, with empty storage. It has the methods of `FirefoxTab`.
+
+    It takes the options of `visitor`, of which Firefox and WebKit follow only `viewport`.
+    """
+
+    def arrive(site, **options):
+        if request.param == "chromium":
+            return chromium.ChromiumTab(visitor(site, **options))
+        tab = request.getfixturevalue(request.param)
+        tab.goto(f"{site if isinstance(site, str) else site.url}/robots.txt")
+        tab.evaluate("[localStorage.clear(), sessionStorage.clear()]")
+        tab.set_viewport_size(options.get("viewport", {"width": 1280, "height": 720}))
+        return tab
+
+    return arrive
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,8 @@ FOOTER = f"<footer id=foot style='text-align: right'>Small print {MENU}</footer>
 BUTTON = "<button style='float: right'>Pay now</button>"
 BAR = f"<div style='position: fixed; inset: auto 0 0; padding: 20px; background: #ccc'>Total {BUTTON}</div>"
 STICKY = "body { display: flex; flex-direction: column; min-height: 100vh; margin: 0 } main { flex: 1 }"
+CARD = f"<div>{TEXT * 6}</div>"
+CARDS = f"<h1>Title</h1><div style='height: 1000px'>Hello</div><div id=row>{CARD * 2}<div id=end>{TEXT * 6}</div></div>"
 
 # A style sheet and a body. On those whose names begin with "short", the footer is in sight from the start.
 LAYOUTS = {
@@ -26,6 +28,17 @@ LAYOUTS = {
     "row": (
         "main { display: flex } article { flex: 3 } aside { flex: 1 }",
         f"<main><article>{LONG}</article><aside>{MENU}</aside></main>{FOOTER}",
+    ),
+    "cards": ("#row { display: flex; gap: 20px } #row > * { flex: 1 }", f"<main>{CARDS}</main>{FOOTER}"),
+    "cards-reversed": ("#row { display: flex; flex-direction: row-reverse }", f"<main>{CARDS}</main>{FOOTER}"),
+    "cards-wrapping": ("#row { display: flex; flex-wrap: wrap } #row > * { flex: 1 }", f"<main>{CARDS}</main>{FOOTER}"),
+    "cards-in-a-grid": (
+        "#row { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr }",
+        f"<main>{CARDS}</main>{FOOTER}",
+    ),
+    "columns": (
+        "main { display: flex; gap: 20px } main > * { width: 23%; flex: none }",
+        f"<main><div>{LONG}</div><div>{TEXT * 30}</div></main>{FOOTER}",
     ),
     "floats": (
         "#text { float: left; width: 75% } #side { float: right; width: 20% } footer { clear: both }",
@@ -46,8 +59,20 @@ LAYOUTS = {
 }
 
 
+# Notes errors, and where the page's elements are before the panel comes.
+WITNESS = """<script>
+const problems = [], before = new Map();
+onerror = (message) => problems.push(message);
+onunhandledrejection = ({ reason }) => problems.push(`${reason}`);
+addEventListener("DOMContentLoaded", () => {
+    for (const node of document.querySelectorAll("body *")) before.set(node, node.getBoundingClientRect());
+    before.width = document.documentElement.clientWidth;
+});
+</script>"""
+
+
 def laid_out(name, style, body):
-    head = page(name, head=f"<style>{style}</style>").partition("<body>")[0]
+    head = page(name, head=f"<style>{style}</style>{WITNESS}").partition("<body>")[0]
     head = head.replace("device-width", "device-width, initial-scale=1")
     return f"{head}<body>{body}</body></html>"
 
@@ -82,8 +107,12 @@ REACHABLE = """(link) => {
     const { x, y, width, height } = link.getBoundingClientRect();
     return link.getRootNode().elementFromPoint(x + width / 2, y + height / 2) === link;
 }"""
+# What has moved on the screen, or sideways or in width anywhere. Chromium also tells of what moved and came back.
 SHIFTS = """() => {
-    const observer = new PerformanceObserver(() => {});
+    const observer = new PerformanceObserver(() => {}), slack = 1 + before.width - document.documentElement.clientWidth;
     observer.observe({ type: "layout-shift", buffered: true });
-    return observer.takeRecords().map((shift) => shift.sources.map((source) => source.node?.nodeName));
+    const moved = [...before].filter(([node, box]) => ["left", "width", ...(box.top < innerHeight ? ["top"] : [])]
+        .some((side) => Math.abs(node.getBoundingClientRect()[side] - box[side]) > slack));
+    const shifted = observer.takeRecords().flatMap((shift) => shift.sources.map((source) => source.node));
+    return [...moved.map(([node]) => node), ...shifted].map((node) => node?.nodeName);
 }"""

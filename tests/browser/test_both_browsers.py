@@ -7,7 +7,6 @@ import pytest
 
 from tests.browser.steps import crawled, views
 from tests.rigs.browser import INSECURE_HOST
-from tests.rigs.firefox import firefox_tab
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import until
 
@@ -35,12 +34,6 @@ def site(module_origin):
 @pytest.fixture(scope="module")
 def running(module_start, site):
     return crawled(module_start("serve", site.url), "/bread/rye")
-
-
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    with firefox_tab(tmp_path_factory.mktemp("firefox")) as tab:
-        yield tab
 
 
 @pytest.fixture(scope="module")

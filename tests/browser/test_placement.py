@@ -1,12 +1,13 @@
-"""Where the panel stands on pages of many layouts: in the flow, and floating."""
+"""Where the panel stands on pages of many layouts: in the flow and floating, in Chromium, Firefox and WebKit."""
 
 import pytest
 from playwright.sync_api import expect
 
 from recommender.sections import LABELS
 from tests.browser.layouts import BAR, COVERED, FOOTER, LONG, PAGES, REACHABLE, SHIFTS, laid_out
-from tests.browser.steps import PANEL, PHONE, axe_finds, crawled, go, is_report, privacy_link, redrawn, suggestions
+from tests.browser.steps import PANEL, PHONE, axe_finds, crawled, go, is_report, suggestions
 from tests.rigs.origin import page
+from tests.rigs.product import until
 
 SCREENS = pytest.mark.parametrize("screen", [{}, PHONE], ids=["wide", "narrow"])
 THEME = """body { background: #fff; color: #222; font: 17px Courier } a { color: #a01030 } h2 { font-family: serif }
@@ -18,6 +19,11 @@ MORE = {
     "/one": page("One", "/two"),
     "/two": page("Two", "/one"),
 }
+IN_SIGHT = """panel => {
+    const box = panel.getBoundingClientRect(), { offsetLeft, offsetTop, width, height } = visualViewport;
+    return box.width && box.left >= offsetLeft && box.right <= offsetLeft + width
+        && box.top >= offsetTop && box.bottom <= offsetTop + height }"""
+LAST_LINK = "document.querySelector('footer a:last-child')"
 
 
 @pytest.fixture(scope="module")
@@ -36,47 +42,69 @@ def floating(site, running, module_start):
     return crawled(module_start("serve", site.url, panel="floating", roles="proxy"), *PAGES, *MORE)
 
 
-def toggle(tab):
-    return tab.get_by_role("button", name=LABELS["title"])
+def ours(selector, host="footpath-panel"):
+    """A script for an element of the panel."""
+    return f"document.querySelector('{host}')?.shadowRoot.querySelector({selector!r})"
 
 
-def edges(locator):
-    return locator.evaluate("node => node.getBoundingClientRect().toJSON()")
+NAV, TOGGLE, TITLE = ours("nav"), ours(".toggle"), ours(".items .title")
+
+
+def show(tab, running, path):
+    tab.goto(running.url + path)
+    until(lambda: tab.evaluate(f"{NAV}?.checkVisibility({{ visibilityProperty: true }})"), pause=0.02)
+
+
+def edges(tab, element):
+    return tab.evaluate(f"{element}?.getBoundingClientRect().toJSON()")
+
+
+def call(tab, function, *arguments):
+    return tab.evaluate(f"({function})({', '.join(arguments)})")
+
+
+def style(tab, element, name):
+    return tab.evaluate(f"getComputedStyle({element}).{name}")
+
+
+def is_open(tab):
+    return {"true": True, "false": False}[tab.evaluate(f"{TOGGLE}.getAttribute('aria-expanded')")]
 
 
 @SCREENS
-def test_in_the_flow_it_follows_the_content_and_covers_and_moves_nothing(running, visitor, screen):
-    tab = visitor(running, **screen)
+def test_in_the_flow_it_follows_the_content_and_covers_and_moves_nothing(running, any_tab, screen):
+    tab = any_tab(running, **screen)
     for url in PAGES:
-        tab.goto(url)
-        panel = tab.locator(PANEL)
-        expect(panel, url).to_be_visible()
-        box, end = edges(panel), edges(tab.locator("#end"))
+        show(tab, running, url)
+        assert call(tab, SHIFTS) == [], url
+        box, end, foot = (edges(tab, one) for one in (NAV, "window.end", "window.foot"))
         assert box["top"] >= end["bottom"], url
-        assert 240 <= box["width"] <= tab.viewport_size["width"], url
-        if not url.startswith("/short") and tab.locator("#foot").count():
-            assert box["bottom"] <= edges(tab.locator("#foot"))["top"], url
-        assert panel.evaluate(COVERED, "body *") == [], url
-        assert tab.evaluate(SHIFTS) == [], url
-        assert privacy_link(tab).evaluate(REACHABLE), url
-    assert tab.problems == []
+        assert 240 <= box["width"] <= tab.evaluate("visualViewport.width * visualViewport.scale"), url
+        if foot and not url.startswith("/short"):
+            assert box["bottom"] <= foot["top"], url
+        assert call(tab, COVERED, NAV, "'body *'") == [], url
+        assert call(tab, REACHABLE, ours(".privacy a")), url
+        assert tab.evaluate("problems") == [], url
 
 
-def test_it_takes_the_sites_width_type_and_colours_and_follows_the_page_not_the_system(running, visitor):
-    tab = visitor(running, color_scheme="dark")
-    tab.goto("/theme")
-    panel, title = tab.locator(PANEL), suggestions(tab).first.locator(".title")
-    expect(title).to_have_css("color", "rgb(160, 16, 48)")
-    expect(title).to_have_css("font-family", "Courier")
-    expect(panel).to_have_css("color", "rgb(34, 34, 34)")
-    expect(panel.get_by_role("heading")).to_have_css("font-family", "serif")
-    assert [edges(panel)[side] for side in ("left", "right")] == [390, 890]
+def test_it_takes_the_sites_width_type_and_colours_and_follows_the_page_not_the_system(running, any_tab):
+    tab = any_tab(running, color_scheme="dark")
+    show(tab, running, "/theme")
+    until(lambda: style(tab, TITLE, "color") == "rgb(160, 16, 48)")
+    assert style(tab, TITLE, "fontFamily") == "Courier"
+    assert style(tab, NAV, "color") == "rgb(34, 34, 34)"
+    assert style(tab, ours("h2"), "fontFamily") == "serif"
+
+    def is_centred():
+        middle, box = tab.evaluate("document.documentElement.clientWidth") / 2, edges(tab, NAV)
+        return [box["left"], box["right"]] == [middle - 250, middle + 250]
+
+    assert is_centred()
     tab.evaluate("document.body.className = 'night'")
-    expect(title).to_have_css("color", "rgb(136, 204, 255)")
-    expect(panel).to_have_css("color", "rgb(238, 238, 238)")
-    assert axe_finds(tab) == []
+    until(lambda: style(tab, TITLE, "color") == "rgb(136, 204, 255)")
+    until(lambda: style(tab, NAV, "color") == "rgb(238, 238, 238)")
     tab.set_viewport_size({"width": 900, "height": 600})
-    tab.wait_for_function("panel => panel.getBoundingClientRect().left === 200", arg=panel.element_handle())
+    until(is_centred)
 
 
 def test_a_page_that_was_all_in_sight_has_full_depth_though_the_panel_was_not(running, visitor):
@@ -90,72 +118,90 @@ def test_a_page_that_was_all_in_sight_has_full_depth_though_the_panel_was_not(ru
 
 
 @pytest.mark.parametrize("mode", ["running", "floating"])
-def test_no_tab_is_clipped_at_320_pixels(request, visitor, mode):
-    tab = visitor(request.getfixturevalue(mode), **PHONE | {"viewport": {"width": 320, "height": 568}})
-    tab.goto("/one")
+def test_no_tab_is_clipped_at_320_pixels(request, any_tab, mode):
+    running = request.getfixturevalue(mode)
+    tab = any_tab(running, **PHONE | {"viewport": {"width": 320, "height": 568}})
+    show(tab, running, "/one")
     if mode == "floating":
-        toggle(tab).tap()
-    tabs = tab.get_by_role("tablist")
-    tabs.evaluate("tabs => tabs.append(...[1, 2, 3, 4].map(() => tabs.firstChild.cloneNode(true)))")
-    tabs.scroll_into_view_if_needed()
-    for one in tab.get_by_role("tab").all():
-        expect(one).to_be_in_viewport(ratio=0.99)
+        tab.click(TOGGLE)
+    shares_in_sight = """tabs => {
+        tabs.append(...[1, 2, 3, 4].map(() => tabs.firstChild.cloneNode(true)));
+        tabs.scrollIntoView({ block: "center" });
+        return new Promise((done) => {
+            const observer = new IntersectionObserver((found) => done(found.map((one) => one.intersectionRatio)));
+            for (const tab of tabs.children) observer.observe(tab);
+        }) }"""
+    assert min(call(tab, shares_in_sight, ours(".tabs"))) >= 0.99
 
 
 @SCREENS
-def test_floating_it_stays_in_sight_and_covers_no_fixed_control(floating, visitor, screen):
-    tab = visitor(floating, **screen)
-    in_sight = """panel => {
-        const box = panel.getBoundingClientRect(), { offsetLeft, offsetTop, width, height } = visualViewport;
-        return box.width && box.left >= offsetLeft && box.right <= offsetLeft + width
-            && box.top >= offsetTop && box.bottom <= offsetTop + height }"""
+def test_floating_it_stays_in_sight_and_covers_no_fixed_control(floating, any_tab, screen):
+    tab = any_tab(floating, **screen)
     for url in ("/fixed-bar", "/wide-table", "/overflow", "/shell", "/sticky-footer"):
-        tab.goto(url)
-        panel = tab.locator(PANEL)
-        expect(toggle(tab), url).to_have_attribute("aria-expanded", "false")
-        assert panel.evaluate(in_sight), url
-        assert panel.evaluate(COVERED, "button") == [], url
-        assert tab.evaluate(SHIFTS) == [], url
-        if url == "/sticky-footer":
-            tab.wait_for_function(REACHABLE, arg=tab.locator("footer a").last.element_handle())
-    tab.goto("/fixed-bar")
-    toggle(tab).click()
-    expect(suggestions(tab).first).to_be_visible()
-    assert panel.evaluate(in_sight)
-    assert panel.evaluate(COVERED, "button") == []
-    assert axe_finds(tab) == []
-    assert tab.problems == []
+        show(tab, floating, url)
+        assert not is_open(tab), url
+        assert call(tab, SHIFTS) == [], url
+        assert call(tab, IN_SIGHT, NAV), url
+        assert call(tab, COVERED, NAV, "'button'") == [], url
+        assert tab.evaluate("problems") == [], url
+    until(lambda: call(tab, REACHABLE, LAST_LINK))
+    show(tab, floating, "/fixed-bar")
+    tab.click(TOGGLE)
+    until(lambda: edges(tab, TITLE)["height"])
+    assert call(tab, IN_SIGHT, NAV)
+    assert call(tab, COVERED, NAV, "'button'") == []
 
 
-def test_floating_it_opens_where_there_is_room_and_keeps_the_visitors_choices(floating, visitor):
-    tab = visitor(floating)
-    tab.goto("/margins")
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "true")
-    suggestions(tab).first.press("Escape")
-    expect(toggle(tab)).to_be_focused()
-    tab.reload()
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "false")
-    tab.goto("/sticky-footer")
-    toggle(tab).click()
-    tab.wait_for_function(REACHABLE, arg=tab.locator("footer a").last.element_handle())
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "true")
-    tab.get_by_role("button", name=LABELS["dismiss"]).click()
-    expect(tab.locator("footpath-panel")).to_have_count(0)
-    tab.goto("/one")
-    redrawn(tab)
-    assert (tab.locator("footpath-panel").count(), privacy_link(tab).count()) == (0, 1)
+def test_floating_it_opens_where_there_is_room_and_keeps_the_visitors_choices(floating, any_tab):
+    tab = any_tab(floating)
+    show(tab, floating, "/margins")
+    assert is_open(tab)
+    tab.click(TOGGLE)
+    until(lambda: not is_open(tab))
+    show(tab, floating, "/margins")
+    assert not is_open(tab)
+    show(tab, floating, "/sticky-footer")
+    tab.click(TOGGLE)
+    until(lambda: is_open(tab) and call(tab, REACHABLE, LAST_LINK))
+    assert is_open(tab)
+    tab.click(ours(".dismiss"))
+    until(lambda: not tab.evaluate(f"!!{NAV}"))
+    tab.goto(f"{floating.url}/one")
+    until(lambda: tab.evaluate("!!" + ours(".privacy a", "footpath-section")))
+    assert not tab.evaluate(f"!!{NAV}")
 
 
-def test_floating_it_keeps_clear_of_the_keyboards_focus(floating, visitor):
-    tab = visitor(floating)
-    tab.goto("/form")
-    toggle(tab).click()
-    for link in tab.locator("main a").all()[8:22]:
-        link.focus()
-        ours, theirs = edges(tab.locator(PANEL)), edges(link)
+def test_floating_it_keeps_clear_of_the_keyboards_focus(floating, any_tab):
+    tab = any_tab(floating)
+    show(tab, floating, "/form")
+    tab.click(TOGGLE)
+    until(lambda: is_open(tab))
+    for number in range(8, 22):
+        link = f"document.querySelectorAll('main a')[{number}]"
+        tab.evaluate(f"{link}.focus()")
+        panel, theirs = edges(tab, NAV), edges(tab, link)
         apart = max(
-            *(ours[near] - theirs[far] for near, far in [("left", "right"), ("top", "bottom")]),
-            *(theirs[near] - ours[far] for near, far in [("left", "right"), ("top", "bottom")]),
+            *(panel[near] - theirs[far] for near, far in [("left", "right"), ("top", "bottom")]),
+            *(theirs[near] - panel[far] for near, far in [("left", "right"), ("top", "bottom")]),
         )
         assert apart >= -1
-    expect(toggle(tab)).to_have_attribute("aria-expanded", "false")
+    assert not is_open(tab)
+
+
+@SCREENS
+def test_axe_finds_nothing_and_escape_closes_the_floating_panel(running, floating, visitor, screen):
+    tab = visitor(running, color_scheme="dark", **screen)
+    tab.goto("/theme")
+    tab.evaluate("document.body.className = 'night'")
+    expect(suggestions(tab).first.locator(".title")).to_have_css("color", "rgb(136, 204, 255)")
+    expect(tab.locator(PANEL)).to_have_css("color", "rgb(238, 238, 238)")
+    assert axe_finds(tab) == []
+    tab.goto(f"{floating.url}/fixed-bar")
+    toggle = tab.get_by_role("button", name=LABELS["title"])
+    toggle.click()
+    expect(suggestions(tab).first).to_be_visible()
+    assert axe_finds(tab) == []
+    suggestions(tab).first.press("Escape")
+    expect(toggle).to_be_focused()
+    expect(toggle).to_have_attribute("aria-expanded", "false")
+    assert tab.problems == []

@@ -56,6 +56,17 @@ def trust(home, *authorities):
     return home
 
 
+class ChromiumTab:
+    """Playwright's tab, with the `click` of `FirefoxTab`."""
+
+    def __init__(self, page):
+        self.goto, self.evaluate, self.set_viewport_size = page.goto, page.evaluate, page.set_viewport_size
+        self._page = page
+
+    def click(self, expression):
+        self._page.evaluate_handle(expression).click()
+
+
 class NaturalBrowser:
     """Chromium as people have it: tabs can be hidden, Back uses the back/forward cache, pages are prerendered.
 

@@ -28,7 +28,7 @@ PREFERENCES = {
 
 
 class FirefoxTab:
-    """One tab. `goto` and `evaluate` are as Playwright's, so that a test can take a tab of either browser."""
+    """One tab. Its methods but `click` are as Playwright's, so that a test can take a tab of any browser."""
 
     def __init__(self, socket):
         self._socket = socket
@@ -69,6 +69,9 @@ class FirefoxTab:
         ]
         mouse = {"type": "pointer", "id": "mouse", "actions": steps}
         self._send("input.performActions", context=self._context, actions=[mouse])
+
+    def set_viewport_size(self, size):
+        self._send("browsingContext.setViewport", context=self._context, viewport=size)
 
 
 @contextlib.contextmanager

@@ -48,6 +48,8 @@ const setOpen = (open) => {
 const chooseOpen = (open) => {
   setOpen(open);
   asked = open;
+  // Safari does not focus a button that is clicked, and Escape would then go to the page.
+  toggle.focus();
   try {
     localStorage[KEY] = open ? "open" : "closed";
   } catch {}
@@ -153,13 +155,9 @@ const start = () => {
  */
 export const makeCorner = ({ shadowOf }) => {
   host.className = "floating";
-  shadowOf(host).append(card);
   toggle.onclick = () => chooseOpen(!!body.hidden);
   card.onkeydown = (event) => {
-    if (event.key === "Escape" && !body.hidden) {
-      chooseOpen(false);
-      toggle.focus();
-    }
+    if (event.key === "Escape" && !body.hidden) chooseOpen(false);
   };
   addEventListener("focusin", position, true);
   for (const type of ["scroll", "transitionend", "animationend"]) addEventListener(type, positionSoon, true);
@@ -187,7 +185,10 @@ export const makeCorner = ({ shadowOf }) => {
 
     place() {
       const absent = !host.isConnected;
-      if (absent) document.body.append(host);
+      if (absent) {
+        document.body.append(host);
+        shadowOf(host).append(card);
+      }
       if (fresh) start();
       else if (absent) position();
       else positionSoon();

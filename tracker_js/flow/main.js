@@ -29,8 +29,10 @@ const placesFor = ({ main, holder, last }) => {
       places.push([/** @type {Element} */ (around.parentElement), around]);
   }
   return places.filter(([parent]) => {
-    const { display, flexFlow } = styleOf(parent);
-    return /flex/.test(display) ? flexFlow !== "row nowrap" : /block|flow-root|grid|cell/.test(display);
+    // Browsers spell a computed shorthand each in their own way, so only longhands are compared.
+    const { display, flexDirection, flexWrap, gridAutoFlow } = styleOf(parent);
+    if (/flex/.test(display)) return /column/.test(flexDirection) || flexWrap === "wrap";
+    return /grid/.test(display) ? !/column/.test(gridAutoFlow) : /block|flow-root|cell/.test(display);
   });
 };
 
@@ -44,19 +46,19 @@ const mayHydrate = ([parent, after]) =>
   document.querySelector("script[src]:not([src*='/_footpath/']),script[type=module]") &&
   ![...parent.childNodes].some((child) => child instanceof Text && /^\s*\n\s*$/.test(child.data));
 
-/** Returns a function that tells whether anything now on the screen has moved since. */
-const watchScreen = () => {
+/**
+ * Returns a function that tells whether any of these edges has moved since.
+ * @param {Element[]} nodes
+ * @param {("left" | "top" | "right")[]} edges
+ */
+const watch = (nodes, edges) => {
   const width = root.clientWidth;
-  const before = elementsIn({ left: 0, top: 0, right: innerWidth, bottom: innerHeight }).map((node) => ({
-    node,
-    box: boxOf(node),
-  }));
+  const before = nodes.map(boxOf);
   return () =>
-    before.some(({ node, box }) => {
-      const { left, top } = boxOf(node);
+    nodes.map(boxOf).some((box, at) =>
       // Any place on a short page may bring a scroll bar with it.
-      return Math.max(Math.abs(left - box.left), Math.abs(top - box.top)) > 1 + width - root.clientWidth;
-    });
+      edges.some((edge) => Math.abs(box[edge] - before[at][edge]) > 1 + width - root.clientWidth),
+    );
 };
 
 const bottomBarHeight = () => {
@@ -76,7 +78,6 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
   // It inherits the page's text colour with a transition, and so tells of a change of theme, whatever caused it.
   const sensor = element("div", { class: "sensor" }, block);
   shadowOf(host).append(sensor);
-  shadowOf(spacer).append(gap);
 
   /** @type {Content | undefined} */
   let content;
@@ -131,7 +132,10 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
     content = found;
     const end = root.scrollHeight;
     // Before any trial, since a hit test makes the browser take the layout for a drawn one.
-    const [bar, hasMoved] = [bottomBarHeight(), watchScreen()];
+    const bar = bottomBarHeight();
+    const hasMoved = watch(elementsIn({ left: 0, top: 0, right: innerWidth, bottom: innerHeight }), ["left", "top"]);
+    // Out of sight too, the content keeps its width.
+    const isSqueezed = watch([...found.holder.children], ["left", "right"]);
     for (const place of placesFor(found)) {
       const [within, after] = place;
       const guarded = mayHydrate(place);
@@ -139,13 +143,14 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
       parent = within;
       if (after) after.after(host);
       else within.append(host);
+      shadowOf(host);
       dress();
       align(found);
       sensor.style.paddingTop = "";
       // The last resort: below whatever the site has positioned or let overflow.
       if (within === root && !fits(found)) sensor.style.paddingTop = `${end - scrollY - boxOf(host).top}px`;
       clearBar(bar);
-      if (!fits(found) || (within !== root && hasMoved())) continue;
+      if (!fits(found) || (within !== root && (hasMoved() || isSqueezed()))) continue;
       const container = guarded && containerIn(within);
       if (container === within) continue;
       if (container) container.append(host);
@@ -196,6 +201,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
       else if (isRendered(host) && boxOf(host).top < innerHeight && !host.parentElement?.isContentEditable) {
         gap.style.height = `${boxOf(host).height}px`;
         host.replaceWith(spacer);
+        shadowOf(spacer).append(gap);
       }
       host.remove();
       layout = "";

@@ -59,7 +59,7 @@ export const elementsIn = (area, parent = document.body, depth = 0) =>
     if (overlap(box, area)) return [child, ...elementsIn(area, child, depth + 1)];
     const spills = depth < ALWAYS_SEARCHED || !box.height || child.scrollHeight > box.height + 1;
     const style = spills && styleOf(child);
-    return style && style.overflow === "visible" && style.display !== "none" ? elementsIn(area, child, depth + 1) : [];
+    return style && style.overflowY === "visible" && style.display !== "none" ? elementsIn(area, child, depth + 1) : [];
   });
 
 /**

@@ -52,7 +52,7 @@ export const containerIn = (slot) => {
  */
 export const fillSlot = (slot, section) => {
   const host = document.createElement("footpath-section");
-  shadowOf(host).append(element("div", { class: "placed" }, section));
   containerIn(slot)?.append(host);
+  shadowOf(host).append(element("div", { class: "placed" }, section));
   return host;
 };

@@ -14,9 +14,12 @@ export const addStyles = (more) => {
 
 addStyles(css);
 
-/** @param {HTMLElement} host */
+/**
+ * Call it again once the host is in the page: WebKit is late to apply a sheet that was adopted outside it.
+ * @param {HTMLElement} host
+ */
 export const shadowOf = (host) => {
-  const root = host.attachShadow({ mode: "open" });
+  const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
   root.adoptedStyleSheets = [sheet];
   return root;
 };

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import httpx
 import pytest
@@ -143,7 +144,7 @@ def test_chromium_has_its_sandbox_within_the_units_limits(tmp_path):
     planned = deployment.plan(Site.at("http://127.0.0.1:3000", PUBLIC), Settings(crawl_render=True), "caddy", None)
     (unit := tmp_path / "footpath.service").write_text(planned.files["footpath.service"])
     with tempfile.TemporaryDirectory() as home:  # another user may not enter tmp_path
-        os.chmod(home, 0o777)
+        Path(home).chmod(0o777)
         flags = [*browser.FLAGS, "--headless", "--allow-chrome-scheme-url", "--dump-dom", "chrome://sandbox"]
         command = [sys.executable, "-m", confined.__name__, unit, "env", f"HOME={home}", chromium.installed(), *flags]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
