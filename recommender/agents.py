@@ -30,6 +30,7 @@ _BROWSER = (
     r"Mozilla/|Opera|(?i:browser|\bwap\b|MIDP|UCWEB|Lynx|^E?Links|w3m|Dillo|NetSurf|Midori|Konqueror|Mosaic|Emacs)"
     r"|WebKit|Gecko|Firefox|Chrome|Safari|Instagram|FBAN/|MAUI"
 )
+_BARE = r"(?i)^Mozilla/[0-9.]+(?: \((?:compatible;? ?)?\))?$"  # what every browser begins with, and no more
 
 
 @functools.cache
@@ -69,8 +70,8 @@ def robots_among(agents: "pl.Series") -> "pl.Series":
 
 
 def browsers_among(agents: "pl.Series") -> "pl.Series":
-    """Tell for each agent whether it names a browser, as a bare `node` or `Statping` does not."""
-    return agents.str.head(_MAX_LENGTH).str.contains(_BROWSER)
+    """Tell for each agent whether it names a browser, as a bare `node` or `Mozilla/5.0` does not."""
+    return agents.str.head(_MAX_LENGTH).str.contains(_BROWSER) & ~agents.str.contains(_BARE)
 
 
 def device_of(agent: str) -> str:

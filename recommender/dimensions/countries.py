@@ -1,7 +1,10 @@
 """A visitor's country, from a front server's word or from a database of addresses."""
 
 import functools
+import json
 import re
+import unicodedata
+from importlib import resources
 
 import maxminddb
 
@@ -15,6 +18,23 @@ def country_code(text: str) -> str | None:
     """Return an ISO 3166 code of two capitals, or None if the text is none."""
     code = text.strip()
     return code.upper() if re.fullmatch(r"[A-Za-z]{2}", code) and code.upper() not in _NO_COUNTRY else None
+
+
+def country_named(text: str) -> str | None:
+    """Return the code for a code or an English name, as other tools export countries."""
+    return _codes().get(folded(text)) or country_code(text)
+
+
+def folded(name: str) -> str:
+    """Reduce a name to the letters that its usual spellings share."""
+    name = re.sub(r"\b(?:and|the)\b", "", name.lower()).replace("saint ", "st")
+    return re.sub("[^a-z]", "", unicodedata.normalize("NFKD", name))
+
+
+@functools.cache
+def _codes() -> dict[str, str]:
+    table: dict[str, str] = json.loads((resources.files(__package__) / "countries.json").read_bytes())
+    return table
 
 
 @functools.lru_cache(4)  # several sites may name one file

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote_plus
 
 import polars as pl
 
 from recommender.agents import device_of
 from recommender.dimensions.campaigns import Campaign, campaign_of
-from recommender.dimensions.countries import CountryDatabase, country_code
+from recommender.dimensions.countries import CountryDatabase, country_named
 from recommender.dimensions.languages import preferred_language
 from recommender.dimensions.searches import search_of
 from recommender.dimensions.software import Software, software_named, software_of
@@ -28,17 +29,27 @@ class Dimensions:
     def of(self, rows: pl.DataFrame) -> list[pl.Series]:
         """A field of the file's own counts where the agent or the address says nothing."""
         device, browser, system = _columns(rows["agent"], self._of_agent, "device", *Software._fields)
-        country = mapped(rows["country"], country_code, pl.String())
+        country = mapped(rows["country"], country_named, pl.String())
         if self._has_countries:
             country = country.fill_null(mapped(rows["address"], self._countries.country_of, pl.String()))
         return [
-            *_columns(rows["target"], self._of_target, *Campaign._fields, "search"),
+            *_columns(_tagged(rows), self._of_target, *Campaign._fields, "search"),
             device.fill_null(mapped(rows["device"], _device_named, pl.String())),
             browser.fill_null(mapped(rows["browser"], lambda name: software_named(name).browser, pl.String())),
             system.fill_null(mapped(rows["os"], lambda name: software_named(name).os, pl.String())),
             mapped(rows["language"], preferred_language, pl.String()),
             country,
         ]
+
+
+def _tagged(rows: pl.DataFrame) -> pl.Series:
+    """Return each URL with the campaign's tags that another tool moved to columns. They follow a `#`, as no query."""
+    urls = rows["location"]
+    for field in Campaign._fields:
+        if rows[field].count():
+            tags = f"#&utm_{field.removeprefix('utm_')}=" + mapped(rows[field], quote_plus, pl.String())
+            urls += tags.fill_null("")
+    return urls
 
 
 def _columns(values: pl.Series, function: Callable[[str], tuple[Any, ...]], *names: str) -> list[pl.Series]:

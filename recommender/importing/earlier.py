@@ -31,7 +31,7 @@ def visitor_of_log(address: pl.Expr, agent: pl.Expr) -> pl.Expr:
 
 
 class EarlierImports:
-    """Its methods take rows with `visitor` as text. `aliases` is another id, or in a log a list of addresses."""
+    """Its methods take rows with `visitor` as text. `aliases` has an id to a line, or a log's addresses."""
 
     def __init__(self, site: SiteStore, pseudonym: Callable[[str], int]) -> None:
         self.erased: dict[int, int] = {}  # for each visitor with an erased alias, the last time that is refused
@@ -72,8 +72,8 @@ class EarlierImports:
         """Repeat each row for every pseudonym but its own that it could have had, as `alias`."""
         rows = rows.select(pl.selectors.by_name("row", "time", "visitor", "aliases", "agent", require_all=False))
         alias = pl.col("aliases")
+        rows = rows.with_columns(alias.str.extract_all("[^, ]+" if is_log else ".+")).explode("aliases")
         if is_log:
-            rows = rows.with_columns(alias.str.extract_all(r"[^, ]+")).explode("aliases")
             alias = visitor_of_log(first_address(alias), agent)
         rows = rows.drop_nulls("aliases").with_columns(alias=alias).filter(pl.col("alias") != pl.col("visitor"))
         return rows.with_columns(mapped(rows["alias"], self._pseudonym, pl.UInt64()))

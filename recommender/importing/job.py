@@ -167,7 +167,12 @@ class ImportJob:
             host = sieve.other_hosts.most_common(1)[0][0]
             yield f"Many lines are for {host[:80]!a}. If that is the site, give it as --site."
         busiest = sum(count for _, count in sieve.addresses.most_common(_FEW_ADDRESSES))
-        if sieve.log_views - report.dropped["tracked"] >= _ENOUGH_VIEWS and busiest * 2 > sieve.log_views:
+        if sieve.from_cloudflare * 2 > sieve.log_views:
+            yield (
+                f"{sieve.from_cloudflare / sieve.log_views:.0%} of the page views come from Cloudflare's addresses, so "
+                "visitors cannot be told apart. Log X-Forwarded-For, or import Cloudflare's own log."
+            )
+        elif sieve.log_views - report.dropped["tracked"] >= _ENOUGH_VIEWS and busiest * 2 > sieve.log_views:
             yield (
                 f"{busiest / sieve.log_views:.0%} of the page views come from {_FEW_ADDRESSES} addresses or fewer. "
                 "If they are a load balancer's, visitors are mixed up: log X-Forwarded-For, and name it in --format."

@@ -19,7 +19,7 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
     place for a referrer.
     """
     if kind == "export":
-        return chunk.with_columns(pl.col("target").replace("", None))
+        return chunk.with_columns(pl.col("target").replace("", None), location="target")
     given = [name for name in chunk.columns if not name.endswith(("time", "line")) and chunk[name].count()]
     has_status = "status" in chunk
     chunk = chunk.with_columns(
@@ -33,14 +33,16 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         chunk = chunk.with_columns(aliases=pl.lit(None, pl.String))
     target = pl.col("target")
     absolute = pl.when(~target.str.starts_with("/")).then(target)
-    return chunk.with_columns(
+    chunk = chunk.with_columns(
         host=bare_host(pl.coalesce(absolute.str.extract(ABSOLUTE), "host")),
         target=pl.coalesce(_rooted(absolute), target),
     )
+    return chunk.with_columns(location=pl.coalesce(_rooted(pl.col("location")), target))
 
 
 def host_in(url: pl.Expr) -> pl.Expr:
-    return bare_host(url.str.extract(ABSOLUTE))
+    """Take a referrer's host. That of an Android app is its package's name."""
+    return bare_host(url.str.extract(ABSOLUTE.replace("https?", "https?|android-app")))
 
 
 def bare_host(host: pl.Expr) -> pl.Expr:

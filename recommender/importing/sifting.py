@@ -10,6 +10,7 @@ import polars as pl
 
 from recommender.agents import browsers_among, robots_among
 from recommender.catalog.page import Refusal
+from recommender.importing.addresses import CLOUDFLARE
 from recommender.importing.behaviour.clues import Clues
 from recommender.importing.coverage import Coverage
 from recommender.importing.dimensions import Dimensions
@@ -32,11 +33,12 @@ from recommender.view import DAY_MS
 _OURS = "/_footpath/"
 _MAX_TALLY = 10_000
 _PAGE_VIEW = r"(?i)^\$?(?:(?:mp_web_|\[amplitude\] )?page[ _-]?view(?:ed)?|page|view)$"
-# What frameworks and their scripts fetch: Next.js, Remix, jQuery, WordPress, Drupal, MediaWiki, and probes.
+# What frameworks and their scripts fetch: Next.js, Remix, jQuery, WordPress, Disqus, Drupal, MediaWiki, probes.
 _FOR_SCRIPTS = (
-    r"(?i)[?&](?:(?:_rsc|_data|__flight__|wc-ajax|rest_route|doing_wp_cron|jsonp|callback=jQuery)(?:[=&0-9_]|$)"
+    r"(?i)[?&](?:(?:_rsc|_data|__flight__|wc-ajax|rest_route|cf_action|doing_wp_cron|jsonp|callback=jQuery)(?:[=&0-9_]|$)"
     r"|_=[0-9]{13}|(?:is_?)?ajax=(?:1|true)|_?format=json|_wrapper_format=|action=raw)"
     r"|^[^?]*(?:\.data|\.rsc|/(?:wp-cron|xmlrpc|load|api|opensearch_desc)\.php|/socket\.io/)(?:\?|$)"
+    r"|^[^?]*/(?:wp-json|ghost/api)(?:[/?]|$)"
     r"|^/(?:healthz|readyz|livez|health-?check|server-status|__manifest)/?(?:\?|$)"
 )
 
@@ -47,6 +49,7 @@ class Sieve:
         self.other_hosts: Counter[str] = Counter()
         self.addresses: Counter[str] = Counter()  # the busiest, in memory only
         self.log_views = 0
+        self.from_cloudflare = 0
         self.coverage = coverage
         self.clues = Clues()
         self.earlier = EarlierImports(coverage.site, self._hashed)
@@ -73,7 +76,7 @@ class Sieve:
         rows = self._without(rows, "other_site", elsewhere)
         if kind != "export":
             rows = self._page_requests(rows) if kind == "log" else self._page_events(rows, kind)
-        rows = rows.with_columns(url=mapped(rows["target"], self._page, pl.String()))
+        rows = rows.with_columns(url=mapped(rows["location"], self._page, pl.String()))
         rows = self._without(rows, "url", pl.col("url").is_null())
         rows = self._without(rows, "excluded", mapped(rows["url"], self._is_excluded, pl.Boolean()))
         if kind == "export":
@@ -87,6 +90,7 @@ class Sieve:
             return self._views(rows.with_columns(place=pl.lit(None, pl.UInt64)), is_log=False)
         rows = self._by_the_catalog(rows)
         self.log_views += rows.height
+        self.from_cloudflare += int(rows["address"].str.contains(CLOUDFLARE).sum())
         _tally(self.addresses, rows["address"])
         visitor = visitor_of_log(pl.col("address"), pl.col("agent"))
         rows = rows.with_columns(visitor=visitor, visit=pl.lit(None, pl.String), place=self._place())
@@ -113,7 +117,9 @@ class Sieve:
         names_agents = rows["agent"].null_count() * 2 < rows.height
         rows = self._without(rows, "method", pl.col("method").str.to_uppercase() != "GET")
         rows = self._without(rows, "status", ~pl.col("status").is_in([200, 203, 304]).fill_null(False))
-        files = rows.select(pl.col("target").unique()).filter(is_probably_file(pl.col("target")))["target"]
+        # Servers take several slashes for one.
+        targets = rows.select(pl.col("target").unique())
+        files = targets.filter(is_probably_file(pl.col("target").str.replace("^//+", "/")))["target"]
         by_name = rows["target"].is_in(files.implode())
         self.clues.note(rows, by_name)
         is_file = pl.coalesce(~pl.col("type").str.contains("(?i)html"), by_name)
@@ -134,7 +140,8 @@ class Sieve:
             )
         self._agents = judged
         # A log whose agents were hashed or shortened names no browser at all.
-        robots = judged.filter(pl.col("robot") | (~pl.col("browser") & pl.col("browser").any()))
+        robot, browser = pl.col("robot"), pl.col("browser")
+        robots = judged.filter(robot | (~browser & (browser & ~robot).any()))
         return agents.is_in(robots["agent"].implode())
 
     def _page_events(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:

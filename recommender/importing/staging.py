@@ -103,8 +103,10 @@ class Staging:
         if "views" in staged:  # an export was masked when it was first stored
             staged["views"] = _distinct(staged["views"])
         if (requests := staged.pop("requests", None)) is not None:
-            skipped.update(dict(requests["holder"].drop_nulls().value_counts().iter_rows()))
-            if (requests := requests.filter(pl.col("holder").is_null()).drop("holder")).height:
+            # An import may have expired, or been undone, since the files were read.
+            is_held = pl.col("holder").is_in(list(imports.sizes(site)) if requests["holder"].count() else [])
+            skipped.update(dict(requests.filter(is_held)["holder"].value_counts().iter_rows()))
+            if (requests := requests.remove(is_held).drop("holder")).height:
                 staged["requests"] = self.audiences.mask(with_crowds(requests, self._crowds), site)
         added = Added(0, 0, Counter(), skipped)
 

@@ -16,7 +16,10 @@ _DAY = 86_400 * _SECOND
 _LAST = 4_102_444_800 * _SECOND  # the year 2100
 _SPREADSHEET_1970 = 25_569
 _ZONES = {"": 0, "z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
-_ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+# CST is taken as America's, not China's. IST and AST have no likeliest meaning.
+_ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONES |= {"akst": -9, "akdt": -8, "hst": -10, "wet": 0, "west": 1, "bst": 1, "msk": 3, "sast": 2}
+_ZONES |= {"hkt": 8, "sgt": 8, "kst": 9, "awst": 8, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
 _MONTHS = {name: number for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}
 _WRITTEN = (
     r"^(?P<date>.*?)(?:(?:^|[ t:_])(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
@@ -55,9 +58,12 @@ def _with_text(chunk: pl.DataFrame) -> pl.DataFrame:
         return chunk.with_columns(time=pl.lit(None, pl.String))
     chunk = chunk.with_columns(pl.col("time").str.strip_chars(" \t[]'"))
     if "date" in chunk:
-        time = pl.col("time")
-        only_clock = time.str.contains("^[0-9]{1,2}:")
-        chunk = chunk.with_columns(time=pl.when(only_clock).then(pl.col("date") + " " + time).otherwise(time))
+        # A spreadsheet's date is a moment at midnight, and its time may be one on the first day of its calendar.
+        date = pl.col("date").str.replace(r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$", "")
+        time = pl.col("time").str.replace("^(?:1899-12-3[01]|1900-01-01|1904-01-01)[ T]", "")
+        chunk = chunk.with_columns(
+            time=pl.when(time.str.contains("^[0-9]{1,2}:")).then(date + " " + time).otherwise(time)
+        )
     return chunk
 
 

@@ -10,10 +10,10 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.rigs.vendors import HITS, LOGS, WITHOUT_SOURCES, lines
+from tests.rigs.vendors import EXPORTS, HITS, LOGS, WITHOUT_SOURCES, lines
 
 _FOLDER = Path(__file__).parent / "format-1"
-ARCHIVES = {"0.1.0": _FOLDER / "misread.tar.xz"}
+ARCHIVES = {"0.1.0": _FOLDER / "misread.tar.xz", "0.2.0": Path(__file__).parent / "misread-0.2.0.tar.xz"}
 _END = ' %>s %U%q "%{User-Agent}i"'
 
 
@@ -29,6 +29,10 @@ FILES = {
         "matomo": (WITHOUT_SOURCES["matomo's page"], None),
         "lost zone": _written("%h %{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t", "%d/%b/%Y %T.250 +0100"),
         "midnight": _written("%h %{%F}t %{%T}t", "%F %T"),
+    },
+    "0.2.0": {
+        **{name: (LOGS[name], None) for name in ("caddy behind a cdn", "forwarded late", "cloudflare's edge first")},
+        **{name: (EXPORTS[name], None) for name in ("posthog's persons", "posthog's devices")},
     },
 }
 

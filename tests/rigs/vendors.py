@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -104,6 +104,33 @@ def caddy(hit):
     return {"request": request | {"headers": headers}, **answer}
 
 
+def caddy_behind_a_cdn(hit, connection=None, header="Cf-Connecting-Ip"):
+    """Caddy has not been told to trust the edge, which is another for each request."""
+    record, edge = caddy(hit), f"203.0.113.{hit.second}"
+    record["request"] |= {"remote_ip": connection or edge, "client_ip": edge}
+    record["request"]["headers"] |= {"X-Forwarded-For": [], header: [hit.address]}
+    return {"ts": hit.epoch} | record
+
+
+def cloudflare(hit):
+    return {
+        "ClientIP": hit.address, "ClientRequestHost": "www.example.org", "ClientRequestURI": hit.url,
+        "ClientRequestReferer": hit.referer, "ClientRequestUserAgent": hit.agent, "EdgeStartTimestamp": hit.at(),
+        "EdgeResponseContentType": hit.type, "EdgeResponseStatus": hit.status,
+    }  # fmt: skip
+
+
+def with_subrequests(field, own, workers):
+    return lines(json.dumps, [cloudflare(hit) | {field: value} for hit in HITS for value in (own, workers)])
+
+
+def s3(hit, operation="WEBSITE.GET.OBJECT", requester="-", bucket=""):
+    return (
+        f'7a9f site-files [{hit.stamp}] {hit.address} {requester} 3E57 {operation} a "GET {bucket}{hit.url} HTTP/1.1" '
+        f'{hit.status} - 900 900 7 6 "{hit.referer or "-"}" "{hit.agent}" - aG9zdA== - - - s3.amazonaws.com - - -'
+    )
+
+
 def traefik(hit):
     return {
         "ClientAddr": f"{BALANCER}:5{hit.second:04}", "ClientHost": hit.address, "DownstreamStatus": hit.status,
@@ -159,6 +186,20 @@ LOGS = {
     "balancer second": lines(lambda hit: f"{hit.address} {BALANCER} - - {hit.after_user}"),
     "list and balancer": lines(lambda hit: f"10.9.9.{hit.second}, {hit.address} {BALANCER} - - {hit.after_user}"),
     "forwarded last": lines(lambda hit: f'10.0.0.1 - - {hit.after_user} rt=0.1 "example.org" "{hit.address}"'),
+    "forwarded late": lines(lambda hit: f'203.0.113.{hit.second} - - {hit.after_user} "NO" "Oslo" "{hit.address}"'),
+    "list after the server's address": lines(
+        lambda hit: f'203.0.113.{hit.second} - - {hit.after_user} "-" "198.51.100.9" "{hit.address}, {BALANCER}"'
+    ),
+    "the server's address last": lines(lambda hit: f'{hit.line} "example.org" "{BALANCER}"'),
+    "cloudflare's edge first": lines(lambda hit: f"172.70.9.{hit.second} {hit.line}"),
+    "list second": lines(lambda hit: f"203.0.113.{hit.second} {hit.address}, {BALANCER} - {hit.after_user}"),
+    "list inserted": lines(lambda hit: f"203.0.113.{hit.second} {hit.address}, {BALANCER} - - {hit.after_user}"),
+    "list for the user": lines(lambda hit: f'10.0.0.1 - "{hit.address}, 10.0.0.2, 10.0.0.3" {hit.after_user}'),
+    "address second": lines(lambda hit: f"{BALANCER} {hit.address} - {hit.after_user}"),
+    "host second": "".join(
+        lines(lambda hit, host=host: f"{hit.address} {host} - {hit.after_user}")
+        for host in ("www.example.org", "4shop.example.net")
+    ),
     "private head": lines(lambda hit: f'10.0.0.1 - - {hit.after_user} "unknown, 10.2.0.{hit.second}, {hit.address}"'),
     "ingress-nginx": lines(lambda hit: f"10.0.0.1 - [{hit.address}] - - {hit.after_user} 90 0.2 [web] 10.1.0.2:80"),
     "proxy manager": lines(
@@ -168,20 +209,21 @@ LOGS = {
     "haproxy": lines(
         lambda hit: haproxy(hit, BALANCER, f"{{{hit.referer}|{hit.agent}|example.org|{hit.address}}} {{{hit.type}}} ")
     ),
-    "s3": lines(
-        lambda hit: f'7a9f site-files [{hit.stamp}] {hit.address} - 3E57 WEBSITE.GET.OBJECT a "GET {hit.url} HTTP/1.1" '
-        f'{hit.status} - 900 900 7 6 "{hit.referer or "-"}" "{hit.agent}" - aG9zdA== - - - s3.amazonaws.com - - -'
-    ),
+    "s3": lines(s3),
+    "s3 by path": lines(lambda hit: s3(hit, "REST.GET.OBJECT", bucket="/site-files")),
+    "s3 and its console": lines(s3)
+    + lines(lambda hit: s3(hit._replace(url="/?acl"), "REST.GET.ACL"))
+    + lines(lambda hit: s3(hit._replace(url="/draft"), "REST.GET.OBJECT", "arn:aws:iam::1:user/ann")),
+    "caddy behind a cdn": typed(caddy_behind_a_cdn),
+    "caddy behind a cdn and a balancer": typed(lambda hit: caddy_behind_a_cdn(hit, "10.0.0.1")),
+    "caddy behind an untrusted proxy": typed(lambda hit: caddy_behind_a_cdn(hit, header="X-Forwarded-For")),
     "caddy": typed(lambda hit: {"ts": hit.epoch} | caddy(hit)),
     "caddy's console": typed(colourful),
     "traefik": typed(traefik),
-    "cloudflare": typed(
-        lambda hit: {
-            "ClientIP": hit.address, "ClientRequestHost": "www.example.org", "ClientRequestURI": hit.url,
-            "ClientRequestReferer": hit.referer, "ClientRequestUserAgent": hit.agent, "EdgeStartTimestamp": hit.at(),
-            "EdgeResponseContentType": hit.type, "EdgeResponseStatus": hit.status,
-        }
-    ),
+    "cloudflare": typed(cloudflare),
+    "cloudflare's sources": with_subrequests("ClientRequestSource", "eyeball", "edgeWorkerCacheAPI"),
+    "cloudflare's subrequests": with_subrequests("WorkerSubrequest", False, True),
+    "cloudflare's parents": with_subrequests("ParentRayID", "00", "8f31c2"),
     "istio's JSON": lines(
         lambda hit: {
             "start_time": hit.at(), "method": "GET", "path": hit.url, "response_code": hit.status, "hostname": "gw-1",
@@ -217,6 +259,7 @@ def ga4(hit, is_view):
         "event_timestamp": hit.epoch * 10**6, "event_name": "page_view" if is_view else "first_visit", "user_id": None,
         "event_params": [parameter("ga_session_id", number=START), *where], "user_pseudo_id": hit.address,
         "device": {"category": "mobile" if hit.agent == PHONE else "desktop", "language": "nb-no"},
+        "geo": {"country": "Norway"},
     }  # fmt: skip
 
 
@@ -232,6 +275,13 @@ def posthog(hit, is_view):
     properties = {"$current_url": hit.link, "$referrer": hit.referer or "$direct", "$time": 5, "$event_type": "click"}
     event = "$pageview" if is_view else "$pageleave"
     return {"event": event, "distinct_id": hit.address, "properties": properties, "timestamp": hit.at()}
+
+
+def signing_up(hit, is_view, *, has_device=False):
+    """The first visitor has another `distinct_id` from the second page on."""
+    event = posthog(hit, is_view) | {"distinct_id": "ann" if hit.second == 25 else hit.address}
+    event["properties"] |= {"$device_id": hit.address} if has_device else {}
+    return event | {"person_id": f"person {event['distinct_id'] if has_device else hit.address}"}
 
 
 def umami(hit, is_view):
@@ -276,6 +326,8 @@ EXPORTS = {
     "ga4's Parquet": parquet(events(ga4)),
     "flat ga4": table(events(flat_ga4)),
     "posthog": lines(json.dumps, events(posthog)),
+    "posthog's persons": lines(json.dumps, events(signing_up)),
+    "posthog's devices": lines(json.dumps, events(lambda *event: signing_up(*event, has_device=True))),
     "posthog's Parquet": parquet(in_text(events(posthog), "properties")),
     "posthog's CSV": table(in_text(events(posthog), "properties")),
     "posthog's columns": table(
@@ -291,6 +343,13 @@ WITHOUT_SOURCES = {
     "matomo's API": table(matomo("actionDetails_{at}_{name}")).encode("utf-16"),
     "matomo's page": table(matomo("{name} (actionDetails {at})")),
     "matomo's JSON": json.dumps(matomo()),
+    "workbook with date and time": workbook(
+        [["Visitor", "Date", "Time", "URL"]]
+        + [
+            [len(hit.address), datetime.fromisoformat(hit.at("%F")), time.fromisoformat(hit.at("%T")), hit.url]
+            for hit in VIEWS
+        ]
+    ),
     "workbook": workbook(
         [["Notes"], ["Exported on Friday"]],
         [["Views"], [], ["Visitor", "Time", "URL"]]

@@ -1,6 +1,7 @@
 """Finds the requests that a page made by itself: calls from its scripts, and prefetches.
 
-They follow their referrer sooner than a reader can. They are not shown, so nothing has them as its referrer.
+They follow their referrer sooner than a reader can, or are too small for a page. They are not shown, so nothing has
+them as its referrer.
 """
 
 import polars as pl
@@ -10,6 +11,8 @@ from recommender.importing.behaviour.clues import Clues
 _HASTY = 3_000_000  # microseconds after the referrer was asked for
 _MANY = 10
 _SMALL = 10  # times smaller than the referrer
+_TINY = 1000  # bytes, if that is also small beside the referrer
+_TINIEST = 200  # where the referrer's size is unknown
 _BURST = 3  # pages that are asked for hastily from one view
 _IN_ONE_SECOND = 4  # at any time, as when links scroll into sight
 
@@ -22,21 +25,21 @@ def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
         earlier, left_on="time", right_on="since", by=["visitor", "came"], coalesce=False, check_sortedness=False
     )
     shown = referrers["came"].unique().implode()
-    dressed = referrers.filter("by_file")["came"].unique().implode()
     opened = referrers.select(pl.col("came") ^ pl.col("who")).to_series().implode()
     return views.with_columns(
         hasty=((pl.col("time") - pl.col("since") <= _HASTY) & (pl.col("came") != pl.col("asked"))).fill_null(False),
         small=(pl.col("size") < pl.col("size_before") // _SMALL).fill_null(False),
+        tiny=pl.col("size").is_between(1, (pl.col("size_before") // _SMALL).fill_null(_TINIEST).clip(0, _TINY)),
         shown=pl.col("asked").is_in(shown) | pl.col("listed"),
         # If the referrer has files that name it, a page that was shown would have had some too.
-        telling=pl.col("came").is_in(dressed).fill_null(False),
+        telling=pl.col("came").is_in(clues.with_files.implode()).fill_null(False),
         opened=(pl.col("asked") ^ pl.col("who")).is_in(opened),
     ).drop("size_before", "size")
 
 
 def shapes_in(views: pl.DataFrame) -> pl.DataFrame:
     """Count the signs for each shape of address. The counts of several tables may be added."""
-    signs = pl.col("hasty", "shown", "small", "telling", "echo", "queried", "hinted")
+    signs = pl.col("hasty", "shown", "small", "tiny", "telling", "echo", "queried", "hinted")
     return views.drop_nulls("shape").group_by("shape").agg(signs.sum(), requests=pl.len())
 
 
@@ -52,7 +55,9 @@ def background_shapes(counts: list[pl.DataFrame]) -> pl.Series:
     is_hasty = mostly("hasty") | (((requests >= _MANY) | mostly("echo")) & mostly("hasty", 0.5))
     is_odd = mostly("echo") | mostly("hinted") | mostly("small")
     is_telling = mostly("telling") & ((requests > 1) | mostly("queried"))
-    return shapes.filter(is_hasty & ~mostly("shown", 0.2) & (is_odd | is_telling))["shape"]
+    # A widget may call back after many seconds. Its answer has no room for a page.
+    is_callback = mostly("tiny") & (mostly("echo") | mostly("hinted") | is_telling)
+    return shapes.filter(~mostly("shown", 0.2) & ((is_hasty & (is_odd | is_telling)) | is_callback))["shape"]
 
 
 def is_background(shapes: pl.Series) -> pl.Expr:

@@ -7,7 +7,7 @@ import polars as pl
 from recommender.importing.requests import ABSOLUTE
 
 # The columns that `Clues.described` adds.
-COLUMNS = ("asked", "came", "referred", "who", "size", "shape", "echo", "queried", "hinted", "certain")
+COLUMNS = ("asked", "came", "referred", "who", "agent", "size", "shape", "echo", "queried", "hinted", "certain")
 # With only these a query is a reader's own choice, however soon it follows.
 _CHOICES = (
     r"(?i)(?:^|[&;])(?:pa?ge?[dn]?|p|start|offset|sort\w*|order\w*|dir|lang|locale|hl|tab|view|[cond]|id|title|q|s"
@@ -17,6 +17,7 @@ _HINT = (
     r"(?i)(?:^|[^a-z])(?:api|ajax|xhr|json|graphql|fragments?|partials?|widgets?|poll|ping|beacon|track)(?:[^a-z]|$)"
 )
 _NO_PART_OF_A_PAGE = r"\.(?:txt|xml|pdf|zip|gz)$"
+_ICON = r"(?i)icon|manifest|\.ico\b"  # which only some browsers ask for
 
 
 def _address(url: pl.Expr) -> pl.Expr:
@@ -32,12 +33,15 @@ class Clues:
 
     def __init__(self) -> None:
         self._referrers = [pl.DataFrame(schema={"came": pl.UInt64, "who": pl.UInt64, "by_file": pl.Boolean})]
-        self._loaders = [pl.Series("who", dtype=pl.UInt64)]
+        self._loaders = [pl.DataFrame(schema={"who": pl.UInt64, "is_icon": pl.Boolean})]
 
     def note(self, rows: pl.DataFrame, is_file: pl.Series) -> None:
-        rows = rows.select("referer", who=who(), by_file=is_file & ~rows["target"].str.contains(_NO_PART_OF_A_PAGE))
-        self._loaders.append(rows["who"].filter(rows["by_file"]).unique())
-        referrers = rows.drop_nulls("referer").unique()
+        target = pl.col("target")
+        rows = rows.select(
+            "referer", target, who=who(), by_file=pl.lit(is_file) & ~target.str.contains(_NO_PART_OF_A_PAGE)
+        )
+        self._loaders.append(rows.filter("by_file").select("who", is_icon=target.str.contains(_ICON)).unique())
+        referrers = rows.drop("target").drop_nulls("referer").unique()
         self._referrers.append(referrers.select(_address(pl.col("referer")).hash().alias("came"), "who", "by_file"))
 
     @staticmethod
@@ -49,6 +53,7 @@ class Clues:
             asked=target.hash(),
             came=pl.when(source.is_not_null()).then(source.hash()),
             who=who(),
+            agent=pl.col("agent").hash(),
             size=pl.when(status=200).then(pl.col("size").cast(pl.UInt32, strict=False)),
             certain=pl.col("destination").is_not_null(),
         )
@@ -78,7 +83,17 @@ class Clues:
     @cached_property
     def loaders(self) -> pl.Series:
         """Those who loaded an image, script or style sheet."""
-        return pl.concat(self._loaders).unique()
+        return pl.concat(self._loaders)["who"].unique()
+
+    @cached_property
+    def full_loaders(self) -> pl.Series:
+        """Those who loaded more than an icon."""
+        return pl.concat(self._loaders).filter(~pl.col("is_icon"))["who"].unique()
+
+    @cached_property
+    def with_files(self) -> pl.Series:
+        """The addresses that a file has as its referrer."""
+        return self.referrers.filter("by_file")["came"].unique()
 
 
 def _split(address: pl.Expr) -> tuple[pl.Expr, pl.Expr]:

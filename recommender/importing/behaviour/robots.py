@@ -1,4 +1,4 @@
-"""Finds monitors and scrapers that give a browser's name.
+"""Finds monitors, scrapers and fleets that give a browser's name.
 
 Only the requests that make the pattern are dropped, since people may share the robot's address and agent.
 """
@@ -13,6 +13,31 @@ _SHORTEST_BEAT = 10 * _SECOND  # or half of that, for four times as many
 _MOST_MISSED = 4  # beats in a row
 _ON_THE_BEAT = 0.7  # of the gaps
 _RUNS = {15: 45 * _SECOND, 10: 5 * _SECOND}  # so many pages in so long
+_FLEET = 10  # visitors with one agent
+_PEOPLE_IN_A_FLEET = 0.05  # at most, since a robot may copy the agent of a real browser
+
+
+def with_bareness(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
+    """Mark as `bare` the requests of visitors who load no file and follow no link, though a browser would have."""
+    browses = pl.col("who").is_in(clues.loaders.implode()) | pl.col("since").is_not_null().any().over("visitor")
+    # A page that others link to may have no files.
+    is_telling = ~pl.col("referred") | pl.col("asked").is_in(clues.with_files.implode())
+    return views.with_columns(bare=(~browses & is_telling).fill_null(False))
+
+
+def agents_in(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
+    """Count each agent's visitors, and of those the bare ones and the loaders. Several tables' counts may be added."""
+    loads = pl.col("who").is_in(clues.full_loaders.implode())
+    visitors = views.drop_nulls("agent").group_by("agent", "visitor").agg(pl.all("bare"), loaders=loads.any())
+    return visitors.group_by("agent").agg(pl.sum("bare", "loaders"), visitors=pl.len())
+
+
+def fleets(counts: list[pl.DataFrame]) -> pl.Series:
+    """Return the agents that come from many addresses and load nothing, on a site where most others load files."""
+    agents, visitors = pl.concat(counts).group_by("agent").sum(), pl.col("visitors")
+    is_fleet = (visitors >= _FLEET) & (pl.col("bare") >= visitors * (1 - _PEOPLE_IN_A_FLEET))
+    loaders, others = agents.filter(~is_fleet).select("loaders", "visitors").sum().row(0)
+    return agents.filter(is_fleet, 0 < others <= 2 * loaders)["agent"]
 
 
 def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:

@@ -9,7 +9,7 @@ import polars as pl
 from recommender.importing.behaviour import background, robots
 from recommender.importing.behaviour.clues import COLUMNS, Clues
 
-_WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "shown", "telling", "opened")
+_WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "tiny", "shown", "telling", "opened", "bare")
 
 
 class Screening:
@@ -19,6 +19,7 @@ class Screening:
         self._dropped: list[Counter[str]] = []
         self._clues = clues
         self._shapes: list[pl.DataFrame] = []
+        self._agents: list[pl.DataFrame] = []
         self._has_links = False
 
     @property
@@ -28,7 +29,8 @@ class Screening:
     def studied(self, views: pl.DataFrame) -> pl.DataFrame:
         if "asked" not in views:  # only tables
             return views
-        views = background.with_delays(views, self._clues)
+        views = robots.with_bareness(background.with_delays(views, self._clues), self._clues)
+        self._agents.append(robots.agents_in(views, self._clues))
         self._shapes.append(background.shapes_in(views))
         if views["came"].count():
             self._has_links = True
@@ -42,6 +44,7 @@ class Screening:
         has_people = self._has_links or len(self._clues.loaders) > 0
         rules: dict[str, Callable[[], pl.Series]] = {
             "background": lambda: left.drop_nulls("came").filter(background.is_background(self._background))["row"],
+            "robot": lambda: left.filter("bare", pl.col("agent").is_in(self._fleets.implode()))["row"],
             "monitor": lambda: robots.monitored(left, has_people=has_people),
             "scraper": lambda: robots.scraped(left, self._clues, has_people=has_people),
         }
@@ -50,6 +53,10 @@ class Screening:
             self._dropped.append(Counter({reason: len(rows)}))
             left = left.filter(~pl.col("row").is_in(rows.implode()))
         return views.filter(~pl.col("row").is_in(pl.concat(gone).implode())).drop(_WORKING, strict=False)
+
+    @cached_property
+    def _fleets(self) -> pl.Series:
+        return robots.fleets(self._agents)
 
     @cached_property
     def _background(self) -> pl.Series:

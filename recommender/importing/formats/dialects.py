@@ -1,4 +1,4 @@
-"""Files whose fields have names or meanings of their own: other tools' exports, and CloudFront's logs."""
+"""Files whose fields have names or meanings of their own: other tools' exports, and the logs of CDNs."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -12,6 +12,14 @@ from recommender.importing.formats.fields import HEADINGS, FileKind, kind_of
 
 # What only groups the fields in it, as in `properties.$current_url`.
 _GROUP = re.compile(r"^(?:\*\.)?(?:properties|event_params|httpRequest)\.(?=.)")
+_GOATCOUNTERS_GROUPS = {
+    "Google": "www.google.com",
+    "Yahoo": "search.yahoo.com",
+    "Baidu": "www.baidu.com",
+    "Hacker News": "news.ycombinator.com",
+    "Telegram Messenger": "telegram.org",
+    "Slack Chat": "slack.com",
+}
 
 
 class Dialect(NamedTuple):
@@ -74,6 +82,21 @@ def _unescaped(name: str) -> pl.Expr:
     return pl.col(name).str.replace_all("%25([0-9A-Fa-f]{2})", "%${1}")
 
 
+def _goatcounters_referrer() -> dict[str, pl.Expr]:
+    """One column has a URL without its scheme, the name of a group of sites, or a campaign's tag."""
+    text = _filled("referer")
+    is_url = text.str.contains("://")
+    is_tag = pl.col("scheme").eq_missing("c") & ~is_url
+    host = text.replace(_GOATCOUNTERS_GROUPS)
+    is_host = host.str.contains(r"^[\w-]+(?:\.[\w-]+)+(?:[/:?]|$)") & ~is_tag
+    is_name = ~is_host & ~is_url & ~text.str.starts_with("/")
+    return {
+        "referer": pl.when(is_host).then("https://" + host).when(~is_name).then(text),
+        "campaign": pl.when(is_tag).then(text),
+        "utm_source": pl.when(is_name).then(text),
+    }
+
+
 PLAIN = Dialect()
 IIS = Dialect("IIS", derived={"agent": pl.col("agent").str.replace_all("+", " ", literal=True)})
 CLOUDFRONT = Dialect(
@@ -96,10 +119,17 @@ MATOMO = Dialect(
         "browser": "browsername",
         "os": "operatingsystemname",
         "language": "languagecode",
+        "referer": "referrerurl",
+        "referrer_type": "referrertype",
+        "referrer_name": "referrername",
+        "campaign": "campaignname",
+        "utm_source": "campaignsource",
+        "utm_medium": "campaignmedium",
     },
     {
         "event": _page_view_if(pl.col("event") == "action"),
         "in_parts": pl.col("time"),
+        "campaign": pl.coalesce(_filled("campaign"), pl.when(referrer_type="campaign").then("referrer_name")),
         # An export without the right to see visitors has no id for them.
         "visitor": pl.coalesce(pl.col("visitor").replace(["", "0"], None), "visit"),
     },
@@ -119,6 +149,7 @@ DIALECTS = (
             "browser": "devicewebinfobrowser browser",
             "os": "deviceoperatingsystem operatingsystem",
             "language": "devicelanguage language",
+            "country": "geocountry " + HEADINGS["country"],
         },
         is_export=True,
     ),
@@ -139,6 +170,13 @@ DIALECTS = (
         {
             "event": _page_view_if(_number("event") == 1),
             "target": pl.concat_str(_filled("target"), pl.lit("?") + _filled("query"), ignore_nulls=True),
+            # Its path ends with the hash.
+            "location": pl.concat_str(
+                _filled("target").str.replace("#.*", ""),
+                pl.lit("?") + _filled("query"),
+                pl.col("target").str.extract("#.*", 0),
+                ignore_nulls=True,
+            ),
             # Newer versions leave the domain out when it is the site's own.
             "referer": pl.concat_str(
                 pl.lit("https://") + _filled("domain"),
@@ -155,11 +193,18 @@ DIALECTS = (
         {
             "visitor": "distinctid personid " + HEADINGS["visitor"],
             "aliases": HEADINGS["visitor"],
+            "device_id": "deviceid",
+            "person_id": "personid",
             "time": "timestamp time",
             "target": "currenturl pathname",
             "event": "event",
             "agent": "rawuseragent useragent",
             "language": "browserlanguage",
+        },
+        {
+            # `distinct_id` changes when a visitor signs in. The browser's id never does, and the person's seldom.
+            "visitor": pl.coalesce(_filled("device_id"), _filled("person_id"), "visitor"),
+            "aliases": pl.concat_str("visitor", "person_id", "aliases", separator="\n", ignore_nulls=True),
         },
         is_export=True,
     ),
@@ -168,16 +213,31 @@ DIALECTS = (
         ("firstvisit session bot",),
         # The file's first character is the version of its format.
         {"visitor": "session", "visit": "", "target": "2path 1path path", "robot": "bot", "country": "location"}
-        | {"os": "system"},
+        | {"os": "system", "scheme": "referrerscheme"},
         {
             "event": _page_view_if(pl.col("event").str.contains("(?i)^f") | (_number("event") == 0)),
             "robot": pl.when(_number("robot") > 0).then("robot"),
-            "referer": pl.col("referer").str.replace(r"^([\w-]+(?:\.[\w-]+)+(?:/|$))", "https://${1}"),
+            **_goatcounters_referrer(),
             "country": pl.col("country").str.head(2),  # US-CA
         },
         is_export=True,
     ),
     MATOMO,
+    Dialect(
+        "Cloudflare",
+        ("clientrequestsource", "workersubrequest", "parentrayid"),
+        {"requester": "clientrequestsource", "subrequest": "workersubrequest", "parent": "parentrayid"},
+        {
+            # Workers and Cloudflare's own services get lines too. A visitor comes directly, or through another zone.
+            "destination": pl.when(
+                ~_filled("requester").is_in(["eyeball", "1", "orangeToOrange", "9", "unknown", "0"])
+                | pl.col("subrequest").str.contains("(?i)^(?:true|1)$")
+                | pl.col("parent").str.contains("[1-9a-f]")
+            )
+            .then(pl.lit("subrequest"))
+            .otherwise("destination")
+        },
+    ),
     CLOUDFRONT,
     # Only CloudFront writes the names of W3C logs into JSON and Parquet.
     CLOUDFRONT._replace(marks=("csuristem cip",), headings={}),

@@ -53,7 +53,12 @@ HEADINGS = {
     "device": "devicecategory devicetype device",
     "browser": "browser",
     "os": "os operatingsystem",
+    # Only a dialect or a layout gives these.
     "robot": "",
+    "campaign": "",
+    "utm_source": "",
+    "utm_medium": "",
+    "location": "",  # the URL that the visitor had, where `target`, which the view's id derives from, is not that
     "in_parts": "",  # has a value where the reader put the time together
 }
 

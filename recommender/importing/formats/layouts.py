@@ -19,25 +19,38 @@ def _captured(headers: str, shape: str) -> pl.Expr:
     return pl.col(headers).str.extract(rf"(?:^|\|)({shape})(?:\||$)")
 
 
+def _without_bucket() -> pl.Expr:
+    """S3's own host takes the bucket's name as the first folder of a path."""
+    path, bucket = pl.col("request").str.extract(" /([^ ]*)"), pl.col("bucket") + "/"
+    is_named = path.str.starts_with(bucket) & ~pl.col("key").str.starts_with(bucket)
+    return pl.when(is_named).then("/" + path.str.strip_prefix(bucket))
+
+
 _IP = r"(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*|unknown)"
 _CLIENT = r"(?:[^ ,:|(\x22-][^ ,:)\x22]*(?::[0-9]*)?|\[?[0-9a-fA-F:.]+(?:%\w+)?\]?(?::[0-9]+)?)"
 _HOST = r"(?:[\w.*-]*[\pL_][\w.-]*(?::[0-9]+)?|(?:[0-9.]+|\[[0-9a-f:]+\]):[0-9]+)"
 _HOPS = r"(?:unknown|[0-9a-fA-F.:, \[\]])+"
+_BARE_LIST = rf"{_IP}(?:, ?{_IP})*"  # with a port, it would be an upstream server's
+_LIST = rf"{_IP}(?::[0-9]+)?(?:, ?{_IP}(?::[0-9]+)?)*"
+_DOMAIN = r"(?:[\w-]+\.)+(?:\pL{2,}|xn--[\w-]+)(?::[0-9]+)?"
+_LABEL = r'(?: "|(?i:xff|forwarded\w*)="?)'  # before an address at the end of a line
 _REQUEST = rf'"(?P<request>{QUOTED})"'
 _REFERER_AND_AGENT = rf'"(?P<referer>{QUOTED})" "(?P<agent>{QUOTED})"'
 _FROM_THE_TIME = rf"\[(?P<time>[^\]]+)\] {_REQUEST} (?P<status>[0-9]{{3}}) (?P<size>[^ ]+)"
 
 LAYOUTS = {
     "Common or Combined": Layout(
-        # `front` is a second address. `lines` finds out which of the two is the balancer's.
-        rf'^(?:(?P<host>{_HOST}) )?(?:"?(?P<front>{_IP}(?:, ?{_IP})*|-)"? )?'
-        rf'[("]?(?P<address>{_CLIENT}(?:, ?[^ ,]+)*?)[)"]? (?:-|[A-Za-z_][^ :]*|"-") [^ ]+(?: [^ \[]+)? '
+        # `lines` finds out whose the further addresses are: `front`, `middle`, `later` and `last`.
+        rf'^(?:(?P<host>{_HOST}) )?(?:"?(?P<front>{_BARE_LIST}|-)"? )?'
+        rf'[("]?(?P<address>{_CLIENT}(?:, ?[^ ,]+)*?)[)"]? '
+        # In place of the ident and the user, some log the forwarded addresses or the host.
+        rf'(?:(?:- ){{0,2}}[("]?(?P<middle>{_LIST})[)"]?(?: [^ \[]+){{0,2}}'
+        rf'|(?:(?P<vhost>{_DOMAIN})|-|[A-Za-z_][^ :]*|"-"|\(-\)) [^ ]+(?: [^ \[]+)?) '
         rf'{_FROM_THE_TIME}(?: {_REFERER_AND_AGENT}(?: "?(?P<forwarded>{_HOPS}))?'
-        rf'(?:.*?(?: "|(?i:xff|forwarded\w*)="?)(?P<later>{_IP}(?:, ?{_IP})*)(?:"| |$))?|$| [^"])',
-        # An address further on may be anything, so it counts only where the others are private.
-        {"address": pl.concat_str("address", "later", separator=",", ignore_nulls=True)},
-        shortcut=r'^(?P<address>[0-9a-f][0-9a-f.:]*) - [^ \[]+ \[(?P<time>[^\]]+)\] "(?P<request>[^"\\]*)" '
-        r"(?P<status>[0-9]{3}) (?P<size>[^ ]+)"
+        rf'(?:.*?{_LABEL}(?P<later>{_BARE_LIST})(?:"| |$)(?:.*{_LABEL}(?P<last>{_BARE_LIST})(?:"| |$))?)?|$| [^"])',
+        {"host": pl.coalesce("host", "vhost")},
+        shortcut=r"^(?P<address>[0-9a-f][0-9a-f.:]*) - (?:-|[A-Za-z][^ \[:]*) \[(?P<time>[^\]]+)\] "
+        r'"(?P<request>[^"\\]*)" (?P<status>[0-9]{3}) (?P<size>[^ ]+)'
         r'(?: "(?P<referer>[^"\\]*)" "(?P<agent>[^"\\]*)"(?: "(?P<forwarded>[^"\\]*)")?)?$',
     ),
     "ingress-nginx": Layout(
@@ -54,7 +67,7 @@ LAYOUTS = {
         rf"(?:\{{(?P<asked>[^}}]*)\}} )?(?:\{{(?P<answered>[^}}]*)\}} )?{_REQUEST}",
         {
             "host": _captured("asked", r"[\w.-]+\.[a-zA-Z]{2,}(?::[0-9]+)?"),
-            "forwarded": _captured("asked", rf"{_IP}(?:, ?{_IP})*"),
+            "forwarded": _captured("asked", _BARE_LIST),
             "referer": _captured("asked", r"https?://[^|]*"),
             "agent": _captured("asked", r"[A-Za-z][\w .-]*(?:/v?[0-9]| \()[^|]*"),
             "type": _captured("answered", r"(?:text|image|font|audio|video|application)/[^|]+"),
@@ -72,8 +85,16 @@ LAYOUTS = {
     ),
     "S3": Layout(
         # The bucket's name need not be the site's.
-        r'^[^ ]+ [^ ]+ \[(?P<time>[^\]]+)\] (?P<address>[^ ]+) [^ ]+ [^ ]+ [A-Z0-9]+\.[\w.]+ [^ ]+ "(?P<request>.*?)" '
+        r"^[^ ]+ (?P<bucket>[^ ]+) \[(?P<time>[^\]]+)\] (?P<address>[^ ]+) (?P<requester>[^ ]+) [^ ]+ "
+        r'(?P<operation>[A-Z0-9]+\.[\w.]+) (?P<key>[^ ]+) "(?P<request>.*?)" '
         r"(?P<status>[0-9]{3}|-) [^ ]+ (?P<size>[^ ]+) (?:[^ ]+ ){3}"
-        r'(?:"(?P<referer>.*?)"|-) (?:"(?P<agent>.*?)"|-)(?: |$)'
+        r'(?:"(?P<referer>.*?)"|-) (?:"(?P<agent>.*?)"|-)(?: |$)',
+        {
+            # The console and programs sign their calls, or ask for something other than an object.
+            "destination": pl.when(
+                ~pl.col("operation").str.ends_with(".OBJECT") | ~pl.col("requester").is_in(["-", "Anonymous"])
+            ).then(pl.lit("api")),
+            "location": _without_bucket(),
+        },
     ),
 }

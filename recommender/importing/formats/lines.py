@@ -12,20 +12,35 @@ from recommender.importing.formats.fields import kind_of
 from recommender.importing.formats.layouts import Layout
 from recommender.importing.formats.wrappers import read_through
 
+_FURTHER = ("front", "middle", "later", "last")  # addresses that a layout found beside the usual one
+_MOST_BALANCERS = 5  # for each visitor
+
 
 def matched(chunks: Iterable[pl.DataFrame], layout: Layout) -> Iterator[pl.DataFrame]:
     """Split each line into fields. A line that does not match gives nulls."""
-    client_first = None
+    is_forwarded: dict[str, bool] = {}
     for chunk in chunks:
         if (lines := not_blank(chunk)).is_empty():
             continue
         rows = read_through(lines, functools.partial(_fields, layout=layout))
-        if "front" in rows and rows["front"].count():
-            if client_first is None:  # there are more visitors than balancers
-                both = rows.drop_nulls("front")
-                client_first = both["front"].n_unique() > both["address"].n_unique()
-            rows = _with_two_addresses(rows, client_first)
+        if further := [name for name in _FURTHER if name in rows and rows[name].count()]:
+            is_forwarded |= {name: _is_forwarded(rows, name) for name in further if name not in is_forwarded}
+            before, after = ([name for name in further if is_forwarded[name] == is_so] for is_so in (True, False))
+            addresses = pl.concat_str(*before, "address", *after, separator=",", ignore_nulls=True)
+            rows = rows.with_columns(address=addresses.replace("", None))
         yield rows
+
+
+def _is_forwarded(rows: pl.DataFrame, name: str) -> bool:
+    """Tell whether a field without a name has the visitors' addresses, and not a balancer's or the server's."""
+    own, usual = rows.filter(pl.col(name) != "-").select(name, "address")
+    # Only forwarded addresses come in lists.
+    if (is_list := own.str.contains(",").any()) != usual.str.contains(",").any():
+        return is_list
+    if name == "front":  # there are more visitors than balancers
+        return own.n_unique() > usual.n_unique()
+    # A server has few addresses, but a cloud's balancers may have more than a small site has visitors.
+    return own.n_unique() > max(1, usual.n_unique() / _MOST_BALANCERS)
 
 
 def _fields(lines: pl.DataFrame, layout: Layout) -> pl.DataFrame:
@@ -42,14 +57,6 @@ def _groups(lines: pl.DataFrame, pattern: str) -> pl.DataFrame:
     # Polars gives a core to each piece.
     groups = pl.col("text").str.extract_groups(pattern).struct.unnest()
     return pl.concat(pl.collect_all(piece.lazy().select("line", groups) for piece in lines.iter_slices(25_000)))
-
-
-def _with_two_addresses(rows: pl.DataFrame, client_first: bool) -> pl.DataFrame:
-    front, second = pl.col("front"), pl.col("address")
-    client, balancer = (front, second) if client_first else (second, front)
-    return rows.with_columns(
-        address=pl.concat_str(client, balancer, separator=",", ignore_nulls=True).replace("", None)
-    )
 
 
 def w3c(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

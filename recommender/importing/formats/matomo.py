@@ -11,6 +11,8 @@ _COLUMN = re.compile(r"actionDetails_(?P<number>\d+)_(?P<name>url|type|timestamp
 # Without punctuation: as its API names the columns, or as its pages do, which is `url (actionDetails 0)`.
 _SPELLINGS = re.compile(r"actiondetails(\d+)(url|type|timestamp)|(url|type|timestamp)actiondetails(\d+)")
 _OF_THE_VISIT = "idVisit visitorId deviceType browserName operatingSystemName languageCode countryCode".split()
+# Matomo takes a campaign's tags out of the URL. Only a plug-in keeps its source and medium.
+_OF_THE_ENTRY = "referrerUrl referrerType referrerName campaignName campaignSource campaignMedium".split()
 _ZONE_STEP = 15 * 60
 
 
@@ -22,7 +24,7 @@ def columns_among(names: Iterable[str]) -> dict[str, str]:
         for name, letters in spelt.items()
         if (found := _SPELLINGS.fullmatch(letters))
     }
-    others = {name.lower(): name for name in (*_OF_THE_VISIT, "referrerUrl", "firstActionTimestamp")}
+    others = {name.lower(): name for name in (*_OF_THE_VISIT, *_OF_THE_ENTRY, "firstActionTimestamp")}
     return own and own | {name: others[letters] for name, letters in spelt.items() if letters in others}
 
 
@@ -41,12 +43,12 @@ def actions(visit: dict[str, Any]) -> list[dict[str, Any]]:
     shift = round((began - first) / _ZONE_STEP) * _ZONE_STEP if began and first else 0
     shared = {name: visit.get(name) for name in _OF_THE_VISIT}
     records = [
-        shared | {"type": str(one.get("type", "action")).lower(), "url": one.get("url"), "referrer": None}
-        | {"actionTime": time and time + shift}
+        shared | {"type": str(one.get("type", "action")).lower(), "url": one.get("url")}
+        | {"actionTime": time and time + shift} | dict.fromkeys(_OF_THE_ENTRY)
         for one, time in zip(details, times, strict=True)
     ]  # fmt: skip
     if entry := next((record for record in records if record["type"] == "action"), None):
-        entry["referrer"] = visit.get("referrerUrl")
+        entry |= {name: visit.get(name) for name in _OF_THE_ENTRY}
     return records
 
 

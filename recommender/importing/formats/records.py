@@ -70,11 +70,14 @@ def _from_caddy(record: Record) -> Record:
     request = record["request"]
     flat = {name: request.get(name) for name in ("method", "host", "uri")}
     flat |= {name: record.get(name) for name in ("ts", "status", "size")}
-    flat["real_client_ip"] = request.get("client_ip")
-    flat["remote_addr"] = request.get("client_ip") or request.get("remote_ip") or request.get("remote_addr")
+    peer = request.get("remote_ip") or request.get("remote_addr")
+    flat["remote_addr"] = request.get("client_ip") or peer
     for prefix, headers in (("http_", request.get("headers")), ("sent_http_", record.get("resp_headers"))):
         if isinstance(headers, dict):
             flat |= {prefix + name: values[0] for name, values in headers.items() if values and type(values) is list}
+    # `client_ip` is the connection's unless Caddy trusts that, and then it may still be the edge of a CDN.
+    if flat["remote_addr"] != peer and "http_Cf-Connecting-Ip" not in flat:
+        flat["real_client_ip"] = flat["remote_addr"]
     return flat
 
 
@@ -121,4 +124,4 @@ def _text(value: object) -> str | None:
         return repr(value).removesuffix(".0")
     if isinstance(value, datetime):
         return value.isoformat()
-    return str(value) if type(value) is int else None
+    return str(value) if isinstance(value, int) else None

@@ -1,13 +1,19 @@
 import pytest
 
 from footpath.config import load_settings
-from recommender.dimensions.countries import CountryDatabase, country_code
+from recommender.dimensions.countries import CountryDatabase, country_code, country_named
 from recommender.errors import FootpathError
 from tests.rigs.countries import write_database
 
 
 def test_only_a_country_is_a_code():
     assert [country_code(text) for text in (" no", "XX", "T1", "Norway", "", "ØØ")] == ["NO", *[None] * 5]
+
+
+def test_another_tools_name_for_a_country_becomes_its_code():
+    names = {"United States": "US", "Türkiye": "TR", "Côte d'Ivoire": "CI", "Bosnia and Herzegovina": "BA", "se": "SE"}
+    names |= {"Hong Kong": "HK", "Saint Lucia": "LC", "Congo - Kinshasa": "CD", "(not set)": None, "Europe": None}
+    assert {name: country_named(name) for name in names} == names
 
 
 @pytest.mark.parametrize(

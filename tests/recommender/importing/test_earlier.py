@@ -3,6 +3,7 @@ import tarfile
 
 import pytest
 
+from recommender.importing.job import ImportJob
 from recommender.store.redis.backup import restore
 from recommender.store.views import erasure, imports
 from tests.promises.make_misread import ARCHIVES, FILES
@@ -62,6 +63,27 @@ def test_only_the_span_of_the_first_releases_import_is_skipped(importer, misread
     report = again(line(-1, "/before") + line(30, "/within") + line(100, "/after") + line(DAY, "/tomorrow"))
     assert (report.kept, report.dropped["earlier_import"]) == (3, 4)
     assert ("/within",) not in importer.views("url")
+
+
+def test_what_the_second_release_did_not_hold_is_added_even_within_its_span(importer, misread):
+    again = misread("0.2.0", "forwarded late")
+    other = {"address": "192.0.2.77"}
+    report = again(line(0, "/shop/?utm_source=letter", **other) + line(30, "/within") + line(DAY, "/tomorrow"))
+    assert (report.kept, report.dropped["earlier_import"]) == (3, 3)
+
+
+def test_erasing_part_of_a_visit_that_was_split_refuses_all_of_it(importer, misread):
+    again = misread("0.2.0", "caddy behind a cdn")
+    erasure.erase(importer.site, importer.views("visitor")[0][0])
+    imports.undo(importer.site, 1)
+    assert again().dropped["erased"] == 2
+    assert importer.views("url") == [("/help",)]
+
+
+def test_an_import_that_goes_while_the_files_are_read_holds_nothing_back(importer, misread, monkeypatch):
+    again, finish = misread("0.1.0", "traefik"), ImportJob.finish
+    monkeypatch.setattr(ImportJob, "finish", lambda job: imports.undo(importer.site, 1) or finish(job))
+    assert again().kept == 3
 
 
 def test_a_log_is_not_doubled_when_its_format_is_given_better(importer):

@@ -4,7 +4,8 @@ import pytest
 
 from recommender.catalog.page import Page, Refusal
 from recommender.importing import sifting
-from tests.rigs.logs import line
+from tests.rigs.logs import FIREFOX, line
+from tests.rigs.vendors import PHONE
 
 POSTS = ["/green-tea/", "/clay-pots/", "/kettles/"]
 
@@ -29,6 +30,22 @@ def pages(importer):
 def test_what_a_page_fetches_is_no_view_and_invents_no_back_step(importer, url):
     report = importer(reading(lambda second, post: line(second + 2, url.format(post=post, second=second), post)))
     assert (report.dropped["background"], pages(importer)) == (3, POSTS)
+
+
+def sized(text, size):
+    return text.replace(" 200 512 ", f" 200 {size} ")
+
+
+@pytest.mark.parametrize("url", ["{post}?plugin=sync&n={second}", "/rate.php?post={second}"])
+def test_a_tiny_answer_that_is_never_shown_is_a_scripts_however_late(importer, url):
+    text = reading(lambda second, post: sized(line(second + 25, url.format(post=post, second=second), post), 48))
+    report = importer(sized(text, 20_000))
+    assert (report.dropped["background"], pages(importer)) == (3, POSTS)
+
+
+def test_a_lean_print_version_that_is_opened_later_is_a_view(importer):
+    text = reading(lambda second, post: sized(line(second + 25, f"{post}?print=1", post), 1800))
+    assert importer(sized(text, 20_000)).kept == 6
 
 
 def test_one_hasty_request_needs_a_second_sign(importer):
@@ -84,6 +101,25 @@ def test_a_page_that_reloads_itself_is_one_view(importer):
 def test_a_scraper_is_dropped_and_a_person_at_its_address_is_not(importer, pace, referrer, address):
     run = "".join(line(3 + int(at * pace), f"/item/{at}", referrer, address=address) for at in range(20))
     assert (importer(reading() + run).dropped["scraper"], pages(importer)) == (20, POSTS)
+
+
+def callers(count, url="/", referrer=None):
+    """One request from each of many addresses, all with one agent."""
+    return "".join(line(at * 97, url, referrer, address=f"198.51.100.{at}", agent=PHONE) for at in range(count))
+
+
+@pytest.mark.parametrize("robots", [callers(12), callers(40, POSTS[0], "https://search.test/")], ids=["direct", "led"])
+def test_one_agent_on_many_addresses_that_loads_nothing_is_a_robot(importer, robots):
+    report = importer(reading() + robots)
+    assert (report.dropped["robot"], pages(importer)) == (robots.count("\n"), POSTS)
+
+
+def test_many_who_load_nothing_are_people_where_that_is_usual(importer):
+    icon = line(0, "/") + line(1, "/favicon.ico", "/")
+    same_agent = "".join(reading(address=f"192.0.2.{at}") for at in range(2, 6)).replace(FIREFOX, PHONE)
+    plain_page = callers(40, "/plain", "https://news.test/")
+    for text in (icon + callers(40), reading() + same_agent + callers(40), reading() + plain_page):
+        assert "robot" not in importer(text, dry_run=True).dropped
 
 
 def test_a_busy_office_and_a_person_who_leafs_are_no_scraper(importer):

@@ -9,7 +9,7 @@ from recommender.errors import FootpathError
 from recommender.importing.formats import arrays
 from tests.rigs import vendors
 from tests.rigs.logs import START, line
-from tests.rigs.vendors import EXPORTS, HITS, LOGS, WITHOUT_REFERRERS, WITHOUT_SOURCES, lines
+from tests.rigs.vendors import EXPORTS, HITS, LOGS, VIEWS, WITHOUT_REFERRERS, WITHOUT_SOURCES, lines
 
 FILES = LOGS | WITHOUT_REFERRERS | EXPORTS | WITHOUT_SOURCES
 # More samples, which are not part of the project.
@@ -49,7 +49,7 @@ def test_what_stands_in_front_of_a_line_does_not_name_the_site(importer, name):
 @pytest.mark.parametrize(
     ("name", "described"),
     [
-        ("ga4", ("phone", None, None, "nb", None)),
+        ("ga4", ("phone", None, None, "nb", "NO")),
         ("umami", (None, "Safari", "macOS", None, "NO")),
         ("goatcounter", (None, "Firefox", "Linux", None, "US")),
     ],
@@ -57,6 +57,51 @@ def test_what_stands_in_front_of_a_line_does_not_name_the_site(importer, name):
 def test_another_tools_words_for_a_visitor_become_ours(importer, name, described):
     importer(EXPORTS[name])
     assert importer.views("device", "browser", "os", "language", "country")[-1] == described
+
+
+@pytest.mark.parametrize(
+    ("referrer", "scheme", "stored"),
+    [
+        ("Google", "g", ("www.google.com", "", "")),
+        ("Hacker News", "g", ("news.ycombinator.com", "", "")),
+        ("Email", "g", (None, "", "Email")),
+        ("tea & cake", "c", (None, "tea & cake", "tea & cake")),
+        ("letter.test", "c", (None, "letter.test", "letter.test")),
+        ("https://news.test/a", "c", ("news.test", "", "")),
+        ("com.example.reader", "o", ("com.example.reader", "", "")),
+    ],
+)
+def test_goatcounters_named_referrers_and_campaigns(importer, referrer, scheme, stored):
+    importer(vendors.table([vendors.goatcounter(VIEWS[2], True) | {"Referrer": referrer, "Referrer scheme": scheme}]))
+    assert importer.views("referrer", "campaign", "utm_source") == [stored]
+
+
+@pytest.mark.parametrize("column", [None, "actionDetails_{at}_{name}"])
+@pytest.mark.parametrize(
+    ("fields", "stored"),
+    [
+        ({"referrerType": "campaign", "referrerName": "may"}, ("may", "", "")),
+        ({"campaignName": "may", "campaignSource": "shop", "campaignMedium": "email"}, ("may", "shop", "email")),
+        ({"referrerType": "search", "referrerName": "Google"}, ("", "", "")),
+    ],
+)
+def test_matomos_campaign_goes_to_the_visits_first_page(importer, column, fields, stored):
+    visits = [vendors.matomo(column)[0] | fields]
+    importer((vendors.table(visits) if column else json.dumps(visits)).replace("?utm_source=letter", ""))
+    assert importer.views("campaign", "utm_source", "utm_medium") == [stored, ("", "", "")]
+
+
+@pytest.mark.parametrize(("path", "page"), [("/item#reviews", "/item?id=8"), ("/#/tea?leaf=2", "/?id=8#/tea?leaf=2")])
+def test_umamis_query_goes_before_the_hash(importer, path, page):
+    row = vendors.umami(VIEWS[2], True) | {"url_path": path, "url_query": "id=8&utm_source=letter"}
+    importer(vendors.table([row]), settings={"hash_routes": True})
+    assert importer.views("url", "utm_source") == [(page, "letter")]
+
+
+def test_an_android_app_is_a_referrer(importer):
+    apps = ("com.google.android.gm/", "com.Slack", "com.example.search/https/example.org/a")
+    importer("".join(line(60 * at, "/", f"android-app://{app}") for at, app in enumerate(apps)))
+    assert importer.views("referrer") == [("com.google.android.gm",), ("com.slack",), ("com.example.search",)]
 
 
 def test_a_column_named_event_drops_rows_only_if_it_names_page_views(importer):
