@@ -21,6 +21,7 @@ from recommender.view import DAY_MS, FIELDS, Reported, Total, View
 
 MAX_REPORTS = 100
 _MAX_NAMES = 50
+_ANDROID_APP = re.compile(r"android-app://([\w.-]+)(?:[/?#]|\Z)", re.A | re.I)
 _REPORTED = {field: field.rule for field in FIELDS if isinstance(field.rule, Reported)}
 _Amount = Annotated[float, Meta(ge=0)]
 
@@ -82,6 +83,11 @@ def host_of(url: str) -> str | None:
     return parsed.hostname if parsed.protocol in ("http:", "https:") else None
 
 
+def _app_of(referrer: str) -> str | None:
+    """The package name of the Android app that a referrer names."""
+    return found[1].lower() if (found := _ANDROID_APP.match(referrer)) else None
+
+
 class SitePages:
     """Turns the URLs in a request into pages of the site."""
 
@@ -125,7 +131,7 @@ def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_term
         return None
     now, came_from = _clock.now(), report.source or ""
     source = pages.page(came_from)
-    outside = None if pages.is_own(came_from) else host_of(came_from)
+    outside = None if pages.is_own(came_from) else host_of(came_from) or _app_of(came_from)
     sent = ((field.name, getattr(report, field.name), rule) for field, rule in _REPORTED.items())
     view = View(
         view=bytes.fromhex(report.view),
