@@ -12,6 +12,7 @@ import polars as pl
 
 from footpath.dashboard.data import span
 from footpath.dashboard.data.filters import FILTERS, Condition, VisitTest, as_parameters, conditions_in
+from footpath.dashboard.data.goal_patterns import GoalPatterns
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.holder import Holder
 from footpath.dashboard.data.result import Empty, Result
@@ -22,7 +23,7 @@ from recommender.analysis.report import Hyperlink
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Goal, Settings
-from recommender.site import Site
+from recommender.site import Site, web_address
 from recommender.store import goals
 from recommender.store.redis.connection import SiteStore
 from recommender.urls import clean
@@ -75,7 +76,14 @@ class Query:
     @cached_property
     def goals(self) -> Mapping[str, Goal]:
         """Those of the settings, then those added in the dashboard."""
-        return {**self.settings.goals, **goals.goals(self.store), **self.settings.goals}
+        given = {**self.settings.goals, **goals.goals(self.store), **self.settings.goals}
+        return {name: self.patterns.goal(goal) for name, goal in given.items()}
+
+    @cached_property
+    def patterns(self) -> GoalPatterns:
+        addresses = (self.address, *(self.site.origins if self.site else ()))
+        hosts = [self.store.name, *(web_address(address).hostname for address in addresses if address)]
+        return GoalPatterns(hosts, self.settings.url_rules())
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:

@@ -25,17 +25,17 @@ class GoalTest:
         self._key = goal, history.directory.version
         names, actions = history.names, history.names.actions
         self.pages = np.zeros(names.pages.height, bool)  # that reach it by being opened, or for a link by being led to
-        self._actions = np.zeros(actions.height, bool)
+        self.actions = np.zeros(actions.height, bool)
         self._clicks: Ints = np.zeros(0, np.int64)
-        self._clicked = self._actions.copy()
+        self._clicked = self.actions.copy()
         if goal.page or goal.link.startswith(("/", "*")):
             self.pages = history.pages_matching(goal.page or goal.link)
         if goal.event:
             named = pl.col("name").str.to_lowercase() == event_name(goal.event).lower()
-            self._actions = actions.select((pl.col("kind") == "events") & named).to_series().to_numpy()
+            self.actions = actions.select((pl.col("kind") == "events") & named).to_series().to_numpy()
         if goal.link:
             covered = names.matches.of(("link", goal.link), actions["name"], TargetPatterns([goal.link]))
-            self._actions = covered & (actions["kind"] == "targets").to_numpy()
+            self.actions = covered & (actions["kind"] == "targets").to_numpy()
             # The catalog tells where a click led, for views that do not.
             links = history.directory.links_to(goal.link)
             links = names.pages.with_row_index("page").join(links, "url")
@@ -57,11 +57,11 @@ class GoalTest:
             reached[:, 0] = self.pages.take(views.array("page")) & views.array("step")
             if self._goal.link:
                 reached[:, 0] &= (views["previous"].is_not_null() & ~views["back"]).to_numpy()
-        if (wanted := self._actions | self._clicked).any():
+        if (wanted := self.actions | self._clicked).any():
             done = np.flatnonzero(wanted.take(period.actions.array("action")))
             row, action = period.actions.array("row")[done], period.actions.array("action")[done]
             by_catalog = np.isin(_paired(views.array("page")[row], action), self._clicks)
-            reached[row[self._actions[action] | by_catalog], 1] = True
+            reached[row[self.actions[action] | by_catalog], 1] = True
         return np.flatnonzero(reached).astype(np.int32)
 
     def first(self, period: Period, after: Ints | None = None) -> Ints:

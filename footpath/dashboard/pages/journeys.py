@@ -38,7 +38,8 @@ def answer(query: Query) -> Result:
     direction = query.choice("direction", _DIRECTIONS)
     forward = direction == "forward"
     busiest = query.kept("arrivals", lambda: traffic.arrivals(query.selection))["url"].head(_OFFERED).to_list()
-    url = chosen_page(query) or busiest[0]
+    # A reload is a view but no arrival.
+    url = chosen_page(query) or (busiest or traffic.by_page(query.selection, means=False)["url"])[0]
     page = query.history.page(url)
     streams = [] if page is None else query.kept(("flow", page, forward), lambda: _streams(query, page, forward))
     fields = [

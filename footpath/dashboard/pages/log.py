@@ -26,6 +26,7 @@ _COLUMNS = (
     Column("Visit"),
 )
 _OF_VISITS = ("person", "entry", "exit", "traits", "views", "active_ms", "began")
+_MATCHES = {"0": "Any part", "1": "This page alone"}
 _AT_ONCE = 20_000
 
 type _Found = list[tuple[Portion, pl.Series]]  # with a mask of visits
@@ -44,6 +45,7 @@ def answer(query: Query) -> Result:
     search = Form(
         [
             Field("page", "Page", query.text("page"), "search", hint="Part of an address or title"),
+            Field("exact", "Match", str(int(_is_exact(query))), "select", _MATCHES),
             Field("visitor", "Visitor", query.text("visitor"), "search", hint="Start of a pseudonym"),
             Field("before", "Up to", query.text("before"), "datetime-local"),
         ],
@@ -79,7 +81,7 @@ def _search(query: Query) -> _Found:
         urls = query.history.names.pages["url"]
         pages = (
             urls == query.history.directory.canonical(query.url("page") or "")
-            if query.text("exact")
+            if _is_exact(query)
             else query.pages_like(text)
         )
     found = []
@@ -94,6 +96,10 @@ def _search(query: Query) -> _Found:
         visits = pl.Series(chosen)
         found.append((portion, visits if people is None else visits & people.gather(portion.period.visits["person"])))
     return found
+
+
+def _is_exact(query: Query) -> bool:
+    return query.text("exact", "0") != "0"
 
 
 def _before(query: Query) -> int:

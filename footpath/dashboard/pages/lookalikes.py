@@ -31,6 +31,11 @@ def lookalikes(query: Query, url: str, link: Callable[[str], str]) -> list[Table
     return [Table("Did you mean", [Column("Page"), Column("Arrivals", "count")], rows, bars=1)] if rows else []
 
 
+def likeliest(query: Query, text: str) -> str | None:
+    """Return the visited page that is most like the text, without being it."""
+    return next((url for url in _matches(query, text)["url"].head(2) if url != text), None)
+
+
 def _matches(query: Query, text: str) -> pl.DataFrame:
     pages, words = query.kept("arrivals", lambda: traffic.arrivals(query.selection)), unquote(loosely(text)).strip("/")
     found = pages.filter(query.pages_like(words).gather(pages["page"])).head(_COMPARED)

@@ -13,7 +13,7 @@ from footpath.dashboard.data.period import SECOND
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Figure, Result, Tabs
-from footpath.dashboard.pages import dimensions
+from footpath.dashboard.pages import dimensions, unmet
 from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
@@ -82,7 +82,7 @@ def answer(query: Query) -> Result:
             _tabs(query, counts, ACTIONS),
         ],
         figures,
-        _caveats(totals, query.span.days),
+        [*_caveats(totals, query.span.days), *_unmet(query, counts.goals)],
         template="charted.html",
         refresh_seconds=15,
     )
@@ -170,6 +170,11 @@ def _tabs(query: Query, counts: _Counts, group: Sequence[Dimension]) -> Tabs:
             rows, dimension = rows.clear(), dimension._replace(empty=_UNTOLD)
         tables.append(dimensions.table(query, "overview", dimension, rows, columns))
     return Tabs(tables)
+
+
+def _unmet(query: Query, goals: dict[str, Conversions]) -> list[str]:
+    at_zero = (query.goals[name] for name, found in goals.items() if found.is_known and not found.visits)
+    return [warning for goal in at_zero if (warning := unmet.warning(query, goal))]
 
 
 def _goals(query: Query, goals: dict[str, Conversions]) -> Table:

@@ -14,6 +14,7 @@ from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
 from recommender.analysis import formats
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, columns, counted
+from recommender.arrays import Flags
 from recommender.catalog.page import Link
 from recommender.errors import FootpathError
 from recommender.store import overlays
@@ -42,6 +43,9 @@ def chances(query: Query, aim: Aim, page: int) -> pl.DataFrame:
             aim.selection, aim.goal, lambda period: period.views["previous"].eq_missing(page).to_numpy()
         )
         found = aim.chain(query).of_arrivals(steps, "link")
+        # A link to the goal's own page is certain, however few took it.
+        is_goal = pl.Series(aim.goal.pages).gather(found["page"])
+        found = found.with_columns(pl.when(is_goal).then(1.0).otherwise(name).alias(name) for name in CHANCE)
         found = found.with_columns(id=names.actions["name"].gather(found["link"]), url=names.urls(found["page"]))
         return found.select("id", "url", "steps", *CHANCE).sort("steps", "url", "id", descending=[True, False, False])
 
@@ -50,7 +54,7 @@ def chances(query: Query, aim: Aim, page: int) -> pl.DataFrame:
 
 def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked]:
     """List the page's links that the catalog knows or that were clicked, the most clicked first."""
-    clicks = _clicks(query, page)
+    clicks = _done(query, page, (query.history.names.actions["kind"] == "clicks").to_numpy())
     known = query.catalog[url].links if url in query.catalog else ()
     alike, passed, links = Counter(link.url for link in known), Counter[str](), []
     for link in known:
@@ -70,11 +74,12 @@ def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked
     return sorted(links, key=lambda link: -link.clicks)
 
 
-def _clicks(query: Query, page: int) -> dict[str, int]:
+def _done(query: Query, page: int, wanted: Flags) -> dict[str, int]:
+    """Count the `wanted` actions on a page, by their names."""
     actions = query.history.names.actions
-    tally, are_clicks = Tally(actions.height), (actions["kind"] == "clicks").to_numpy()
+    tally = Tally(actions.height)
     for portion in query.selection.portions:
-        tally.count("clicks", portion.on_page(page).actions(are_clicks)["action"].to_numpy())
+        tally.count("clicks", portion.on_page(page).actions(wanted)["action"].to_numpy())
     done = tally.table("action", "clicks")
     return dict(zip(actions["name"].gather(done["action"]), done["clicks"], strict=True))
 
@@ -121,7 +126,9 @@ def click_table(query: Query, links: list[Clicked]) -> Table:
 
 
 def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Table:
-    found, known = chances(query, aim, page).sort("low", descending=True, maintain_order=True), {x.id: x for x in links}
+    found, known = chances(query, aim, page), {link.id: link for link in links}
+    found = pl.concat([_own_links(query, aim, page, links, found), found])
+    found = found.sort("low", descending=True, maintain_order=True)
 
     def cell(name: str | None) -> Cell:
         if (link := known.get(name or "")) is None:
@@ -129,7 +136,10 @@ def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Tab
         text = link.text or f"Link {link.id}"
         return Hyperlink(link.where, title=text) if query.form == "html" else text
 
-    rows = [(cell(name), query.page(url), *figures) for name, url, *figures in query.leading(found, 8).rows()]
+    rows = [
+        (cell(name), query.page(url) if query.history.page(url) is not None else url, *figures)
+        for name, url, *figures in query.leading(found, 8).rows()
+    ]
     return Table(
         "Links that lead to the goal",
         [Column("Link"), Column("Leads to"), Column("Taken", "count"), *CHANCE_COLUMNS],
@@ -139,6 +149,17 @@ def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Tab
         bars=3,
         total=found.height,
     )
+
+
+def _own_links(query: Query, aim: Aim, page: int, links: list[Clicked], found: pl.DataFrame) -> pl.DataFrame:
+    """Return more rows for `found`: the links that are the goal, and lead to no view of the site."""
+    arrived = set(found["id"])
+    own: list[tuple[str | None, str, int]] = [
+        (link.id, link.target, link.clicks) for link in links if link.chance and link.clicks and link.id not in arrived
+    ]
+    if not own and query.goals[aim.name].link:  # the crawl does not know them
+        own = [(None, *taken) for taken in _done(query, page, aim.goal.actions).items()]
+    return pl.DataFrame([(*one, 1.0, 1.0, 1.0) for one in own], found.schema, orient="row")
 
 
 def open_overlay(query: Query, posted: Mapping[str, str]) -> str:

@@ -5,7 +5,7 @@ import polars as pl
 from footpath.dashboard.data.breakdowns import breakdowns
 from footpath.dashboard.data.conversions import Conversions
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Block, Figure, Result, Tabs
+from footpath.dashboard.data.result import Block, Field, Figure, Result, Tabs
 from footpath.dashboard.pages import dimensions, towards
 from footpath.dashboard.pages.dimensions import ENTRIES, PLACES, SOFTWARE, SOURCES
 from footpath.dashboard.pages.goals import editing, funnels
@@ -20,11 +20,12 @@ _COUNTS = [*columns("count", "Visitors", "Visits"), Column("Conversion", "share"
 
 
 def answer(query: Query) -> Result:
+    notes = funnels.warnings(query, [*query.goals, *funnels.all_steps(query)])
     if (aim := towards.chosen_aim(query)) is None:
         finding = "No goal is set yet. A goal is counted over past visits too."
-        return Result(finding, [editing.goal_form(), *funnels.blocks(query)])
+        return Result(finding, [editing.goal_form(), *funnels.blocks(query)], notes=notes)
     every = {name: towards.aim_at(query, name).conversions(query) for name in query.goals}
-    found, notes = every[aim.name], []
+    found = every[aim.name]
     blocks: list[Block] = [_goals(query, every)]
     if not found.of:
         finding = query.no_views().finding
@@ -45,7 +46,7 @@ def answer(query: Query) -> Result:
         [*blocks, *funnels.blocks(query), editing.goal_form()],
         figures,
         notes,
-        controls=towards.chooser(query, aim),
+        controls=towards.chooser(query, aim, Field("steps", value=query.text("steps"), kind="hidden")),
         data={"goal": aim.name},
     )
 

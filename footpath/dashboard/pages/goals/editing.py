@@ -2,18 +2,20 @@
 
 from collections.abc import Container, Mapping
 
-from footpath.dashboard.data.query import Action, Query
+from footpath.dashboard.data.query import Action, Query, Warned
 from footpath.dashboard.data.result import Field, Form
+from footpath.dashboard.pages import unmet
 from footpath.dashboard.pages.goals import funnels
 from recommender.errors import FootpathError
 from recommender.settings import Goal, name_problem
 from recommender.store import goals
-from recommender.urls import MAX_PAGE_LENGTH, clean
+from recommender.urls import MAX_PAGE_LENGTH
 
 _KINDS = {"page": "Opening a page", "link": "Taking a link or download", "event": "An event"}
 _NOTE = (
     "A page is a path, which covers all below it unless it ends with $. A link is its target, like /files/guide.pdf, "
-    "shop.example.com or mailto:. In both, * matches any text. An event is a name given to footpath.track."
+    "shop.example.com or mailto:. Both may be a whole address, and * matches any text. "
+    "An event is a name given to footpath.track."
 )
 
 
@@ -43,24 +45,22 @@ def _new_name(posted: Mapping[str, str], taken: Container[str]) -> str:
     return name
 
 
-def _add(query: Query, posted: Mapping[str, str]) -> str:
+def _add(query: Query, posted: Mapping[str, str]) -> Warned:
     name, kind, text = _new_name(posted, query.goals), posted.get("kind", ""), posted.get("pattern", "").strip()
     if kind not in _KINDS:
         raise FootpathError("Give kind as page, link or event.")
     if not text or not text.isprintable() or len(text) > MAX_PAGE_LENGTH:
         raise FootpathError(f"Say which {kind} it is, in one short line.")
-    if kind == "page" and text.startswith(("http://", "https://")):
-        text = clean(text, query.settings.url_rules()) or text
-    if kind == "page" and not text.startswith(("/", "*")):
+    if not (pattern := query.patterns.page(text) if kind == "page" else text):
         raise FootpathError(f"{text[:80]!r} is not a path pattern. Write it like /thanks or /orders/*/done")
-    goals.add(query.store, name, Goal(**{kind: text}))
-    return query.link("goals", towards=name)
+    goals.add(query.store, name, goal := query.patterns.goal(Goal(**{kind: pattern})))
+    return Warned(query.link("goals", towards=name), unmet.warning(query, goal))
 
 
-def _add_funnel(query: Query, posted: Mapping[str, str]) -> str:
+def _add_funnel(query: Query, posted: Mapping[str, str]) -> Warned:
     name = _new_name(posted, funnels.saved(query))
-    goals.add(query.store, name, funnels.steps_in(query, posted.get("steps", "")))
-    return query.link("goals", towards=query.text("towards"))
+    goals.add(query.store, name, steps := funnels.steps_in(query, posted.get("steps", "")))
+    return Warned(query.link("goals", towards=query.text("towards")), " ".join(funnels.warnings(query, steps)))
 
 
 def _remove(query: Query, posted: Mapping[str, str]) -> str:

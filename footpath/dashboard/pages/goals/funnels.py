@@ -1,14 +1,15 @@
 """Shows funnels: how many visits took each step after the one before, and how many were lost there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from footpath.dashboard.data.conversions import funnel
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Block, Field, Form
+from footpath.dashboard.pages import unmet
 from recommender.analysis.formats import share
-from recommender.analysis.report import Button, Column, Hyperlink, Table
+from recommender.analysis.report import Button, Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 from recommender.settings import MAX_FUNNEL_STEPS, Goal
 from recommender.store import goals
@@ -19,9 +20,11 @@ _COLUMNS = [
     Column("Share", "share"),
     Column("Lost", "count"),
     Column("Drop", "share"),
+    Column("Pages", "count", is_drawn=False),
 ]
 _NOTE = (
-    "Steps are goals or path patterns, with > between them. A visit must take them in order, and may do more between."
+    "Steps are goals or paths, with > between them. A path covers all below it unless it ends with $. "
+    "A visit must take them in order, and may do more between."
 )
 
 
@@ -38,8 +41,25 @@ def steps_in(query: Query, text: str) -> list[str]:
     return steps
 
 
+def _goal(query: Query, step: str) -> Goal | None:
+    if step in query.goals:
+        return query.goals[step]
+    return Goal(page=pattern) if (pattern := query.patterns.page(step)) else None
+
+
+def warnings(query: Query, steps: Iterable[str]) -> list[str]:
+    """Warn of each step that no visit has ever taken."""
+    found = (unmet.warning(query, goal) for step in steps if (goal := _goal(query, step)))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def all_steps(query: Query) -> list[str]:
+    tried = steps_in(query, text) if (text := query.text("steps")) else []
+    return [*(step for steps in saved(query).values() for step in steps), *tried]
+
+
 def _problem(query: Query, steps: Sequence[str]) -> str:
-    wrong = [step for step in steps if step not in query.goals and not step.startswith(("/", "*"))]
+    wrong = [step for step in steps if _goal(query, step) is None]
     return f"The step {wrong[0][:80]!r} is neither a goal's name nor a path, which begins with /." if wrong else ""
 
 
@@ -65,24 +85,32 @@ def _table(query: Query, title: str, steps: Sequence[str], removable: str | None
     if problem := _problem(query, steps):
         return Table(title, _COLUMNS, [], empty=problem, buttons=buttons)
 
-    def count() -> list[int | None]:
-        return funnel(
-            query.selection, [GoalTest(query.history, query.goals.get(one) or Goal(page=one)) for one in steps]
-        )
-
-    counts = query.kept(("funnel", *steps), count)
+    tests = [GoalTest(query.history, goal) for step in steps if (goal := _goal(query, step))]
+    counts = query.kept(("funnel", *steps), lambda: funnel(query.selection, tests))
     rows = []
-    for step, visits, before in zip(steps, counts, [None, *counts], strict=False):
+    for step, test, visits, before in zip(steps, tests, counts, [None, *counts], strict=False):
         lost = None if visits is None or before is None else before - visits
-        url = query.history.directory.canonical(step.removesuffix("$"))
-        cell = Hyperlink(step, title=query.titles.get(url, ""))
-        rows.append((cell, visits, _part(visits, counts[0]), lost, _part(lost, before)))
+        pages = None if step in query.goals else int(test.pages.sum())
+        cell = Hyperlink(step, title="" if pages is None else _title(query, step, pages))
+        rows.append((cell, visits, _part(visits, counts[0]), lost, _part(lost, before), pages))
     note = ""
     if (through := _part(counts[-1], counts[0])) is not None:
         worst = max(rows[1:], key=lambda row: row[3] or 0)
         note = f"{share(through)} of the visits that took the first step took them all."
-        note += f" Most were lost before “{worst[0].title or worst[0].text}”." if worst[3] else ""
-    return Table(title, _COLUMNS, rows, note, bars=1, buttons=buttons)
+        name = worst[0].title if worst[5] == 1 else ""
+        note += f" Most were lost before “{name or worst[0].text}”." if worst[3] else ""
+    if folders := [row[0].text for row in rows if (row[5] or 0) > 1 and not re.search(r"[*?$]", row[0].text)]:
+        note += f" {folders[0]} covers all below it. For that page alone, write {folders[0]}$"
+    return Table(title, _COLUMNS, rows, " ".join([*warnings(query, steps), note]).strip(), bars=1, buttons=buttons)
+
+
+def _title(query: Query, step: str, pages: int) -> str:
+    """Name a step by its page's title only if it counts no other page."""
+    url = query.history.directory.canonical((query.patterns.page(step) or step).removesuffix("$"))
+    title = query.titles.get(url, "")
+    if title and (others := pages - (query.history.page(url) is not None)) > 0:
+        return f"“{title}” and {counted(others, 'more page')}"
+    return title or (f"Any of {pages:,} pages" if pages > 1 else "")
 
 
 def _part(count: int | None, whole: int | None) -> float | None:

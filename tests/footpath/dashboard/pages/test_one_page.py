@@ -1,6 +1,8 @@
 import pytest
+from bs4 import BeautifulSoup
 
-from footpath.dashboard.pages import fixes, site_map
+from footpath.dashboard.pages import PAGES, fixes, site_map
+from recommender.settings import Goal
 from recommender.store import catalog
 from recommender.store.views import log
 from tests.rigs.dashboard import Dashboard
@@ -50,3 +52,20 @@ def test_a_sample_of_a_large_log_is_scaled_and_says_so(dashboard, site_store, mo
     found = dashboard.data("fixes")
     assert found["tables"]["backed_out_of"][0]["visitors"] == 60
     assert "one visitor in 2" in found["notes"][0]
+
+
+def test_searching_the_log_again_keeps_to_the_one_page(dashboard, site_store):
+    log.append(site_store, [view(1, "/study/"), view(2, "/study/fees")])
+    form = BeautifulSoup(dashboard.text("log", page="/study/", exact="1"), "html.parser").select_one("form.fields")
+    sent = {one["name"]: one["value"] for one in form.select("input")}
+    sent |= {one.parent["name"]: one["value"] for one in form.select("option[selected]")}
+    assert dashboard.data("log", **sent)["total"] == 1
+    assert dashboard.data("log", page="/study/", exact="0")["total"] == 2
+
+
+@pytest.mark.parametrize("name", [one.name for one in PAGES if one.dated])
+def test_every_page_answers_when_the_dates_hold_only_a_reload(store, site_store, name):
+    log.append(site_store, [view(1, "/a", 86_390), view(1, "/a", 86_410)])
+    dashboard = Dashboard(store, site_store, goals={"A": Goal(page="/a")}, funnels={"F": ("/a", "/b")})
+    for own in [{}, *[{"url": "/a"}, {"url": "/b"}] * (name in ("pages", "journeys"))]:
+        assert dashboard.text(name, range="1d", **own)

@@ -7,7 +7,7 @@ from recommender.settings import Goal
 from recommender.store import catalog
 from recommender.store.views import log
 from tests.rigs.dashboard import Dashboard
-from tests.rigs.history import view, walks
+from tests.rigs.history import page, view, walks
 
 
 @pytest.fixture
@@ -88,3 +88,32 @@ def test_the_holdouts_lift_on_each_goal(dashboard, site_store):
     for filters in {}, {"goal": "Fixed"}:
         [row] = dashboard.data("suggestions", **filters)["tables"]["lift_on_each_goal"]
         assert (row["verdict"], row["held_out"], row["lift_in_points"]) == ("The panel helps", 0.2, pytest.approx(20))
+
+
+def test_a_step_has_a_pages_title_only_if_it_counts_that_page_alone(dashboard, site_store):
+    catalog.CatalogWriter(site_store).save([page("/study/", title="Study"), page("/apply", title="Apply")])
+    log.append(site_store, [*walks([1], "/study/ /apply"), *walks([2], "/study/fees /apply"), view(3, "/study/law")])
+    for step, title, pages, visits in ("/study/", "“Study” and 2 more pages", 3, 3), ("/study/$", "Study", 1, 1):
+        first = dashboard.data("goals", steps=f"{step} > /apply")["tables"]["funnel"][0]
+        assert (first["step"], first["pages"], first["visits"]) == (step, pages, visits)
+        assert f"<span>{title}</span>" in dashboard.text("goals", steps=f"{step} > /apply").replace("<wbr>", "")
+
+
+@pytest.mark.parametrize("is_crawled", [True, False])
+def test_the_goals_own_link_is_among_those_that_lead_to_it(store, site_store, is_crawled):
+    links = (Link("out-0", "https://shop.example/cart", "Buy", "", True), Link("b-0", "/b", "More", "", True))
+    catalog.CatalogWriter(site_store).save([Page(url="/a", public=True, links=links)] * is_crawled)
+    left = {"clicks": ("out-0",), "targets": ("https://shop.example/cart",)}
+    log.append(site_store, [*walks([1, 2], "/a", **left), view(3, "/a"), view(3, "/b", source="/a", link="b-0")])
+    report = Dashboard(store, site_store, goals={"Shop": Goal(link="shop.example")}).data("pages", url="/a")
+    rows = report["tables"]["links_that_lead_to_the_goal"]
+    assert [(row["leads_to"], row["taken"], row["chance"]) for row in rows] == [
+        ("https://shop.example/cart", 2, 1),
+        ("/b", 1, 0),
+    ]
+
+
+def test_a_rarely_taken_link_to_the_goals_page_comes_first(dashboard, site_store):
+    log.append(site_store, [*walks([0], "/a /b"), *walks(range(1, 40), "/a /c /b"), *walks([40], "/a /c")])
+    rows = dashboard.data("pages", url="/a")["tables"]["links_that_lead_to_the_goal"]
+    assert (rows[0]["leads_to"], rows[0]["low"]) == ("/b", 1)

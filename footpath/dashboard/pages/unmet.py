@@ -1,0 +1,30 @@
+"""Warns of a goal or a funnel step that no stored visit has reached, with the likely reason."""
+
+from urllib.parse import unquote
+
+from footpath.dashboard.data.query import Query
+from footpath.dashboard.data.reaching import GoalTest
+from footpath.dashboard.pages.lookalikes import likeliest
+from recommender.settings import Goal
+
+
+def warning(query: Query, goal: Goal) -> str:
+    """Return the warning, or "" if some visit has reached the goal, whatever the dates and filters."""
+    test = GoalTest(query.history, goal)
+    if any(len(test.moments(period)) for period in reversed(query.history.periods)):
+        return ""
+    if goal.event:
+        return f"No stored visit has sent the event “{goal.event}”."
+    pattern = goal.page or goal.link
+    said = f"No stored visit has {'opened' if goal.page else 'taken a link to'} {unquote(pattern)}."
+    return f"{said} {_advice(query, pattern)}".strip()
+
+
+def _advice(query: Query, pattern: str) -> str:
+    if not pattern.startswith(("/", "*")):
+        return "For a page or a file of this site, give its path alone."
+    if "#/" in pattern and not query.settings.hash_routes:
+        return "None can, until the hash_routes setting is on."
+    if lost := query.patterns.lost_parameters(pattern):
+        return f"None can, since the parameter “{lost[0]}” is not stored. Leave it out, or add it to keep_parameters."
+    return f"Did you mean {unquote(url)}?" if (url := likeliest(query, pattern.removesuffix("$"))) else ""
