@@ -31,6 +31,7 @@ class TrailSet:
     unit: str = "page"  # what a state is, for sentences: "page" or "topic"
     link_ids: Sequence[str] = ()
     visitors: Ints | None = None  # for each trail, a number for who walked it
+    days: Ints | None = None  # for each trail, the day on which it began, as a number
 
     @classmethod
     def of(cls, trails: Iterable[Sequence[Hashable]], features: "pl.DataFrame | None" = None) -> Self:
@@ -79,6 +80,7 @@ class TrailSet:
             seconds=None if self.seconds is None else self.seconds[steps],
             features=None if self.features is None else self.features[numbers],
             visitors=None if self.visitors is None else self.visitors[numbers],
+            days=None if self.days is None else self.days[numbers],
         )
 
     def at_least(self, length: int) -> Self:

@@ -22,11 +22,13 @@ def of_views(trails: Trails, path_min_pages: int = 3, time_zone: str = "UTC") ->
     links = (steps["link"].rank("dense").cast(pl.Int32) - 1).fill_null(NO_LINK).to_numpy()
     link_ids = steps["link"].drop_nulls().unique().sort().to_list()
     entry = pl.Series(entries(names), dtype=pl.String).gather(states[starts[:-1]])
-    features = _features(steps[starts[:-1]].with_columns(entry=entry), trails, path_min_pages, time_zone)
-    people = steps["person"].to_numpy()[starts[:-1]]
+    began = pl.from_epoch("time", "us").dt.replace_time_zone("UTC").dt.convert_time_zone(time_zone)
+    firsts = steps[starts[:-1]].with_columns(entry=entry, began=began)
+    features = _features(firsts, trails, path_min_pages)
+    people, days = firsts["person"].to_numpy(), firsts["began"].dt.date().to_physical().to_numpy()
     seconds = viewing_ms(trails.views) / 1000
     return TrailSet(
-        states.astype(np.int32), starts, names, links, seconds, features, link_ids=link_ids, visitors=people
+        states.astype(np.int32), starts, names, links, seconds, features, link_ids=link_ids, visitors=people, days=days
     )
 
 
@@ -37,8 +39,8 @@ def viewing_ms(views: pl.DataFrame) -> Floats:
     return np.where(is_measured, np.bincount(step, active_ms.fill_null(0).to_numpy()), np.nan)[1:]
 
 
-def _features(firsts: pl.DataFrame, trails: Trails, path_min_pages: int, time_zone: str) -> pl.DataFrame:
-    began = pl.from_epoch("time", "us").dt.replace_time_zone("UTC").dt.convert_time_zone(time_zone)
+def _features(firsts: pl.DataFrame, trails: Trails, path_min_pages: int) -> pl.DataFrame:
+    began = pl.col("began")
     groups = trails.groups(path_min_pages)[firsts["person"].to_numpy()].tolist() if firsts.height else []
     channels = with_channels(firsts.select("referrer", "utm_source", "utm_medium", "campaign"))["channel"]
     return firsts.select(

@@ -46,12 +46,12 @@ class GoalPatterns:
             return text.replace("#!/", "#/", 1)
         typed, _, query = address.partition("?")
         path = clean(typed, self._rules) or typed
-        # Or /docs/index.html would come to cover all of /docs/.
-        is_exact = text.endswith("$") or (path.endswith("/") and not typed.endswith("/"))
+        lost_index = path.endswith("/") and not typed.endswith("/")
         path = typed if unquote(path) == unquote(typed) else path
         # Any other parameter stays, even if no page has it: without it the goal would count too much.
         pairs = (pair for pair in query.split("&") if pair and not (found and self._is_tag(path, pair)))
         query = "&".join(self._kept(path, pair) or pair for pair in pairs)
+        is_exact = text.endswith("$") or (lost_index and not query)  # /docs/index.html is not all of /docs/
         return path + "?" * bool(query) + query + "$" * is_exact
 
     def _is_tag(self, path: str, pair: str) -> bool:

@@ -26,7 +26,7 @@ _COLUMNS = (
     Column("Visit"),
 )
 _OF_VISITS = ("person", "entry", "exit", "traits", "views", "active_ms", "began")
-_MATCHES = {"0": "Any part", "1": "This page alone"}
+_MATCHES = {"0": "Any part", "1": "Exact"}
 _AT_ONCE = 20_000
 
 type _Found = list[tuple[Portion, pl.Series]]  # with a mask of visits

@@ -1,7 +1,8 @@
 """Finds the kinds of visit that move through the site unlike the rest.
 
-`features.py` turns a table into categories. `search.py` tests their conjunctions (SubTrails), and `conditioned.py`
-asks a sequence model that knows the features (DeepSubTrails). `analysis.analyze_subgroups` does both.
+`features.py` turns a table into categories. `search.py` tests their conjunctions (SubTrails), `recurrence.py` tells
+habits from bursts, and `conditioned.py` asks a sequence model that knows the features (DeepSubTrails).
+`analysis.analyze_subgroups` does it all.
 """
 
 from recommender.analysis.subgroups.analysis import Subgroups, analyze_subgroups

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.sampling import Sample
@@ -12,6 +12,7 @@ from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
 from recommender.analysis.subgroups.conditioned import Conditioned, Effect, FeatureSet, one_hot
 from recommender.analysis.subgroups.features import Feature, features_of
+from recommender.analysis.subgroups.recurrence import Recurrence
 from recommender.analysis.topics import OTHER
 from recommender.arrays import Ints
 from recommender.errors import FootpathError
@@ -19,6 +20,7 @@ from recommender.errors import FootpathError
 MAX_SAMPLE = 100_000  # steps
 LEVEL = 0.05
 CIRCULAR = "pattern"  # the store makes this feature from how people move, so its subgroups are no news
+_OF_THE_CLOCK = ("hour", "weekday")
 _SHOWN = 15
 
 
@@ -41,13 +43,14 @@ class Subgroups(Struct, frozen=True):
     unit: str
     features: list[str]
     tested: int
-    unusual: int  # those with p of 0.05 or less
+    unusual: int  # those with p of 0.05 or less that do not rest on one day or one burst
     subgroups: list[Subgroup]  # the most unusual; empty where none is
     model: str
     pooled_pages: int
     effects: list[Effect]
     feature_sets: list[FeatureSet]  # the rows of the heat map
     owners: list[int | None]  # for each column, the row of that trail's own features
+    one_offs: int = 0  # the subgroups that were left out for resting on one day or one burst
 
 
 def analyze_subgroups(
@@ -85,6 +88,10 @@ def analyze_subgroups(
     candidates = [found for found in candidates if all(varying[f].values[v] != OTHER for f, v in found.conditions)]
     if not candidates:
         raise too_few
+    tested, one_offs = len(candidates), set[search.Conditions]()
+    if trails.days is not None:
+        recurrence = Recurrence(search.Moves(steps.pages, steps.targets, steps.trails), trails.names, trails.days)
+        candidates, one_offs = _recurring(candidates, recurrence, varying, codes)
     unusual = [candidate for candidate in search.without_redundant(candidates) if candidate.p <= LEVEL]
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
@@ -93,6 +100,11 @@ def analyze_subgroups(
     tell("Scoring feature sets against trails")
     conditioned = Conditioned(judge, varying, sample.walks(held_out), codes[held_out])
     effects = conditioned.effects(rng)
+    if trails.days is not None:
+        # The model learns a burst as well as a habit.
+        doubtful = {*_OF_THE_CLOCK, *(varying[found[0][0]].name for found in one_offs if len(found) == 1)}
+        doubtful -= {varying[feature].name for found in unusual for feature, _ in found.conditions}
+        effects = [structs.replace(one, matters=False) if one.feature in doubtful else one for one in effects]
     # HDBSCAN finds clusters in noise too.
     sets, owners = conditioned.heat_map(codes[chosen], cluster=any(effect.matters for effect in effects))
     return Subgroups(
@@ -102,7 +114,7 @@ def analyze_subgroups(
         one_per_visitor=trails.visitors is not None,
         unit=trails.unit,
         features=[feature.name for feature in varying],
-        tested=len(candidates),
+        tested=tested,
         unusual=len(unusual),
         subgroups=[_named(candidate, varying, codes[chosen]) for candidate in unusual[:_SHOWN]],
         model=model,
@@ -110,10 +122,33 @@ def analyze_subgroups(
         effects=sorted(effects, key=lambda effect: -effect.loss),
         feature_sets=sets,
         owners=owners,
+        one_offs=len(one_offs),
     )
+
+
+def _recurring(
+    candidates: list[search.Conjunction], recurrence: Recurrence, features: list[Feature], codes: Ints
+) -> tuple[list[search.Conjunction], set[search.Conditions]]:
+    """Return the candidates without the unusual ones that rest on one day or one burst, and the conditions of those."""
+    habits = {
+        conditions: recurrence.habit(
+            search.meeting(conditions, codes), any(features[at].name in _OF_THE_CLOCK for at, _ in conditions)
+        )
+        for conditions in (found.conditions for found in candidates if found.p <= LEVEL)
+    }
+    kept = []
+    for found in candidates:
+        if found.conditions not in habits:
+            kept.append(found)
+        # A burst can lift a conjunction's score over that of the part whose habit it only shares.
+        elif (habit := habits[found.conditions]) and (
+            habit.is_favourite or not any(map(habits.get, search.parts(found.conditions)))
+        ):
+            kept.append(found._replace(move=habit.move))
+    return kept, {conditions for conditions, habit in habits.items() if habit is None}
 
 
 def _named(found: search.Conjunction, features: list[Feature], codes: Ints) -> Subgroup:
     conditions = {features[feature].name: features[feature].values[value] for feature, value in found.conditions}
-    size = np.all([codes[:, feature] == value for feature, value in found.conditions], axis=0).sum()
+    size = search.meeting(found.conditions, codes).sum()
     return Subgroup(conditions, int(size), found.distance, found.score, found.p, found.move)

@@ -45,6 +45,8 @@ def _finding(found: Subgroups, naming: Naming) -> str:
     if not found.subgroups:
         if telling := [effect.feature for effect in found.effects if effect.matters]:
             return f"No kind of {naming.trail} stands out in single steps, but its {telling[0]} tells something of it."
+        if found.one_offs:
+            return f"No kind of {naming.trail} moves in its own way day after day."
         return f"No kind of {naming.trail} moves more unusually than chance would explain."
     first, pages = found.subgroups[0], naming.of_unit(found.unit)
     who = visitors.described(first.conditions, naming)
@@ -71,6 +73,8 @@ def _notes(found: Subgroups, naming: Naming) -> list[str]:
     notes = [f"From {counted(found.trails, naming.trail)} that took a step{sample}."]
     if naming.is_site and {"hour", "weekday"} & set(found.features):
         notes[0] += f" Hours and days are in {naming.time_zone}."
+    if found.one_offs:
+        notes.append(f"Left out: {counted(found.one_offs, 'subgroup')} that may rest on one day or one burst.")
     if found.trails < _FEW_TRAILS:
         notes.append(f"That is few {naming.trail}s, so only a large difference could show.")
     if found.features == ["entry"] and not naming.is_site:

@@ -17,7 +17,7 @@ from scipy import sparse
 
 from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.source import Progress
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Flags, Floats, Ints
 
 SHUFFLES = 99
 MIN_TRAILS = 20
@@ -45,7 +45,7 @@ class Conjunction(NamedTuple):
     move: Move | None  # the transition that it makes most in excess of the rest
 
 
-class _Moves:
+class Moves:
     """The transitions from the pages that are left most often. A page's rare ones share the target OTHER."""
 
     def __init__(self, sources: Ints, targets: Ints, trails: Ints) -> None:
@@ -74,6 +74,22 @@ class _Moves:
     def variation(self, counts: Floats) -> Floats:
         return np.asarray(np.abs(counts - self.leaving(counts) * self.chances).sum(axis=1, dtype=float) / 2)
 
+    def excess(self, counts: Floats, totals: Floats) -> Floats:
+        """For each cell, return how many more steps a subgroup took than it would have by the shares in `totals`."""
+        return np.asarray(counts - self.leaving(counts) * (totals / np.maximum(self.leaving(totals), 1)))
+
+    def favourite(self, counts: Floats, totals: Floats) -> int:
+        return int(np.where(self.targets == OTHER, -np.inf, self.excess(counts, totals)).argmax())
+
+    def move(self, cell: int, counts: Floats, totals: Floats, names: list[str]) -> Move | None:
+        """Describe a cell, if it is one transition that the subgroup makes more often than the rest."""
+        leaving = self.leaving(counts)[cell]
+        share = float(counts[cell] / max(leaving, 1))
+        share_elsewhere = float((totals[cell] - counts[cell]) / max(self.leaving(totals)[cell] - leaving, 1))
+        if self.targets[cell] == OTHER or share <= share_elsewhere:
+            return None
+        return Move(names[self.sources[cell]], names[self.targets[cell]], share, share_elsewhere)
+
 
 def conjunctions(codes: Ints, depth: int) -> dict[Conditions, Ints]:
     """Return the trails of each conjunction that has enough inside and outside it, simple and large ones first."""
@@ -100,7 +116,7 @@ def search(
     steps: Histories, names: list[str], codes: Ints, depth: int, rng: np.random.Generator, progress: Progress
 ) -> list[Conjunction]:
     """Score every conjunction, highest first. `names` are the pages', and `codes` is trails x features."""
-    moves = _Moves(steps.pages, steps.targets, steps.trails)
+    moves = Moves(steps.pages, steps.targets, steps.trails)
     present, moves.trails = np.unique(moves.trails, return_inverse=True)
     groups = conjunctions(codes[present], depth)
     if not groups:
@@ -120,10 +136,12 @@ def search(
         cells = moves.cells[_shuffle(moves.rows[moves.cells], rng)]
         by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))
     scores, ps = zip(*(_permutation_test(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
+    favourites = (moves.move(moves.favourite(row, moves.totals), row, moves.totals, names) for row in counts)
+    distances = (observed / counts.sum(axis=1)).tolist()
     candidates = [
-        Conjunction(conditions, size, float(variation / row.sum()), score, p, _favourite(moves, row, names))
-        for conditions, size, row, variation, score, p in zip(
-            groups, sizes, counts, observed, np.minimum(*scores).tolist(), np.maximum(*ps).tolist(), strict=True
+        Conjunction(*fields)
+        for fields in zip(
+            groups, sizes, distances, np.minimum(*scores).tolist(), np.maximum(*ps).tolist(), favourites, strict=True
         )
     ]
     # A subgroup and the rest are equally far from the whole. The smaller is the unusual one.
@@ -136,12 +154,17 @@ def without_redundant(candidates: list[Conjunction]) -> list[Conjunction]:
     return [
         candidate
         for candidate in candidates
-        if all(
-            candidate.score > scores.get(part, -np.inf)
-            for size in range(1, len(candidate.conditions))
-            for part in itertools.combinations(candidate.conditions, size)
-        )
+        if all(candidate.score > scores.get(part, -np.inf) for part in parts(candidate.conditions))
     ]
+
+
+def parts(conditions: Conditions) -> list[Conditions]:
+    return [part for size in range(1, len(conditions)) for part in itertools.combinations(conditions, size)]
+
+
+def meeting(conditions: Conditions, codes: Ints) -> Flags:
+    found: Flags = np.all([codes[:, feature] == value for feature, value in conditions], axis=0)
+    return found
 
 
 def _shuffle(strata: Ints, rng: np.random.Generator) -> Ints:
@@ -158,14 +181,3 @@ def _permutation_test(rounds: Floats) -> tuple[Floats, Floats]:
     # The test is exact only if the real round is treated as any other.
     alike = (rounds - rounds.mean(axis=0)) / np.maximum(rounds.std(axis=0), least_spread)
     return scores, (alike.max(axis=1)[:, None] >= alike[0]).mean(axis=0)
-
-
-def _favourite(moves: _Moves, counts: Floats, names: list[str]) -> Move | None:
-    leaving = moves.leaving(counts)
-    cell = np.where(moves.targets == OTHER, -np.inf, counts - leaving * moves.chances).argmax()
-    others = moves.leaving(moves.totals)[cell] - leaving[cell]
-    share = float(counts[cell] / max(leaving[cell], 1))
-    share_elsewhere = float((moves.totals[cell] - counts[cell]) / max(others, 1))
-    if moves.targets[cell] == OTHER or share <= share_elsewhere:
-        return None
-    return Move(names[moves.sources[cell]], names[moves.targets[cell]], share, share_elsewhere)

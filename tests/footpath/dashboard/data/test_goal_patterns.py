@@ -27,6 +27,7 @@ def views(site_store):
         ("page", "/buy?status=success#receipt", 2),
         ("page", "/café?title=Green+tea", 1),
         ("page", "/docs/index.html", 1),
+        ("page", "/buy/index.html?status=success", 2),
         ("page", "https://www.{site}/buy?utm_source=mail&status=success&fbclid=1", 2),
         ("page", "{site}/docs/*", 2),
         ("link", "https://{site}/files/a.pdf", 1),
