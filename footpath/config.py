@@ -38,8 +38,22 @@ def load_settings(**flags: object) -> Settings:
     if values.get("sites"):
         if values.get("public_url"):
             raise FootpathError(f"{given['public_url'][1]} names one site. Give public_url in each [[sites]] table.")
-        values["sites"] = _checked_sites(cast("list[dict[str, object]]", values["sites"]))
+        tables = _checked_sites(cast("list[dict[str, object]]", values["sites"]))
+        # A login goes into its site's table, so that a command for any other address does not send it.
+        if login := values.pop("crawl_headers", None):
+            check_login(login, len(tables))
+            tables[0].setdefault("crawl_headers", login)
+        values["sites"] = tables
     return msgspec.convert(values, Settings)
+
+
+def check_login(crawl_headers: object, sites: int) -> None:
+    """Refuse a login that would be sent to several sites."""
+    if crawl_headers and sites > 1:
+        raise FootpathError(
+            f"crawl_headers is one site's login, and would be sent to all {sites}. "
+            "Move it into that site's [[sites]] table in footpath.toml."
+        )
 
 
 def _is_service_link(variable: str, text: str) -> bool:

@@ -8,7 +8,7 @@ import typer
 from msgspec.structs import replace
 
 from footpath.commands import options
-from footpath.config import load_settings
+from footpath.config import check_login, load_settings
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
@@ -60,6 +60,7 @@ def _served(urls: list[str], settings: Settings, forward: bool) -> tuple[Site, .
         raise FootpathError("Give one SITE_URL. For several, list [[sites]] in footpath.toml, or add --forward.")
     if len({site.name for site in sites}) < len(sites):
         raise FootpathError("A site is named by its host, and two of these share one. List each host once.")
+    check_login(settings.crawl_headers, len(sites))
     return sites
 
 
@@ -80,6 +81,7 @@ def demo(
         redis=redis or "",
         public_url="",
         sites=(),
+        crawl_headers={},
         identify="always",
         mark_links=True,
         crawl_per_second=1000,

@@ -4,6 +4,7 @@ import pytest
 
 from footpath.config import load_settings, site_at
 from recommender.errors import FootpathError
+from tests.rigs.product import footpath
 
 
 @pytest.fixture(autouse=True)
@@ -99,6 +100,7 @@ def test_each_site_has_its_own_settings_over_the_shared_ones(tmp_path):
         (SITES + "[[sites]]\npublic_url = 'https://a.test'", "Give site 3 .* its own address"),
         (SITES + "[[sites]]\norigin = 'a.test'", "not a web address"),
         ("public_url = 'https://a.test'" + SITES, "Give public_url in each"),
+        ("crawl_headers = { Cookie = 'a=1' }" + SITES, "crawl_headers is one site's login, and would be sent to all 2"),
         ("[sites]\norigin = 'https://a.test'", "sites in footpath.toml is not valid"),
     ],
 )
@@ -106,6 +108,21 @@ def test_a_mistake_in_sites_is_named(tmp_path, text, says):
     (tmp_path / "footpath.toml").write_text(text)
     with pytest.raises(FootpathError, match=says):
         load_settings()
+
+
+@pytest.mark.parametrize("text", [SITES + "{}", "{}\n[[sites]]\norigin = 'https://blog.test'"])
+def test_a_login_is_for_its_own_site_alone(tmp_path, text):
+    (tmp_path / "footpath.toml").write_text(text.replace("{}", "crawl_headers = { Cookie = 'a=1' }"))
+    logins = [site_at(f"https://{host}.test", load_settings())[1].crawl_headers for host in ("blog", "shop", "other")]
+    assert logins == [{"Cookie": "a=1"}, {}, {}]
+
+
+def test_forward_mode_sends_no_login_to_several_sites(tmp_path, origin):
+    servers = origin(), origin()
+    urls = servers[0].url, servers[1].url.replace("127.0.0.1", "localhost")
+    done = footpath("serve", "--forward", *urls, "--data", tmp_path, crawl_headers={"Cookie": "a=1"})
+    assert (done.returncode, [server.asked for server in servers]) == (1, [[], []])
+    assert "crawl_headers is one site's login" in done.stderr
 
 
 def test_the_variables_of_a_kubernetes_service_are_no_settings(monkeypatch):
