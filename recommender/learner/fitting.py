@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 import polars as pl
+import polars.selectors as cs
 from msgspec.structs import asdict
 
 from recommender.catalog.link_graph import LinkGraph
@@ -20,6 +21,7 @@ from recommender.sections.context import SharedModels
 from recommender.sections.prefetch import Odds
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
+from recommender.store.views.table import IMPORTED
 from recommender.trails import Trails
 from recommender.view import IGNORED
 
@@ -41,8 +43,13 @@ def fit(
     hurry: bool = False,
     content_fitter: ContentFitter | None = None,
 ) -> Snapshot:
-    """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits."""
+    """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits.
+
+    It names only the visitors who are `remembered` or, by an optional column, IMPORTED.
+    """
     progress("Counting visits")
+    is_named = pl.any_horizontal(cs.by_name("remembered", IMPORTED, require_all=False))
+    named = views.select(pl.col("visitor").filter(is_named).unique()).to_series().to_numpy()
     stored, views = views["stored"].to_numpy(), views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
     trails = Trails.of(views, catalog, _worth_knowing(views, catalog))
     del views  # a fit's peak memory is still to come
@@ -60,7 +67,7 @@ def fit(
         content=content,
         links=page_links,
         traversals=markov.count(trails.traversals(), pages.public),
-        blend=fit_blend(Past(trails.steps(), pages, page_links), stored, earlier, progress, hurry=hurry),
+        blend=fit_blend(Past(trails.steps(), pages, page_links), named, stored, earlier, progress, hurry=hurry),
         busiest=popularity.busiest(trails.audience),
         readers=Readers.fit(*trails.visitors(), ratings, trails.groups(settings.path_min_pages), len(pages.urls)),
     )

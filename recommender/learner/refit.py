@@ -23,7 +23,7 @@ from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
-from recommender.store.views.table import LATEST, LogReader, without_future
+from recommender.store.views.table import IMPORTED, LATEST, LogReader, without_future
 
 _BUSY_PAGES = 30
 _one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
@@ -110,7 +110,7 @@ class Learner:
         progress("Reading the view log")
         settings = curation.listed(self._site).added_to(self._settings)
         snapshot = fit(
-            without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, COLUMNS)),
+            without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, [*COLUMNS, IMPORTED])),
             self._catalog,
             settings,
             earlier,

@@ -37,6 +37,11 @@ class Past:
     def only(self, kept: Flags) -> Self:
         return replace(self, steps=Steps(*(column[kept] for column in self.steps)))  # type: ignore[arg-type]
 
+    def naming_only(self, visitors: Ints) -> Self:
+        """Return the same steps with every other pseudonym made ANONYMOUS."""
+        visitor = np.where(np.isin(self.steps.visitor, visitors), self.steps.visitor, np.uint64(ANONYMOUS))
+        return replace(self, steps=self.steps._replace(visitor=visitor))
+
     def until(self, time: int) -> Self:
         return self.only((self.began < time) & (self.steps.time <= time))
 

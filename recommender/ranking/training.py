@@ -33,8 +33,13 @@ MAX_NETWORKS = 3
 _CHUNK = 128
 
 
-def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Progress, *, hurry: bool) -> Blend:
-    """Fit the signals, and train a network unless `earlier` has one that will do. `stored` dates each view."""
+def fit_blend(
+    past: Past, named: Ints, stored: Ints, earlier: Training | None, progress: Progress, *, hurry: bool
+) -> Blend:
+    """Fit the signals, and train a network unless `earlier` has one that will do. `stored` dates each view.
+
+    The signals are published, so they learn no pseudonym but the `named` ones. The network holds none.
+    """
     public = int(past.pages.public.sum())
     features = feature_names(SIGNALS)  # a network can score only those that it was trained on
     training = earlier if earlier and earlier.features == features else Training()
@@ -42,6 +47,7 @@ def fit_blend(past: Past, stored: Ints, earlier: Training | None, progress: Prog
         basis = {"views": len(stored), "stored": int(stored.max(initial=0)), "public": public}
         training = replace(training, due=True) if hurry else replace(train(past, progress), features=features, **basis)
     progress("Fitting the signals")
+    past = past.naming_only(named)
     return Blend(training, cast("list[AnySignal]", fit_signals(past) if training.trust else []))
 
 

@@ -19,6 +19,7 @@ from recommender.store.views.timeline import DAY, latest_believable
 from recommender.view import IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62
+IMPORTED = "imported"  # a column that is read only on request: whether a view is from a log or a table
 PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
 # Read on both sides of a period: the reports of one view differ a little in time, and estimates need the visit.
 _MARGIN = DAY // 12
@@ -162,12 +163,16 @@ class LogReader:
 
     def _between(self, shards: Sequence[Shard], start: int, end: int, wanted: Collection[str]) -> pl.DataFrame:
         kept, within = {*wanted, "time", "visitor"}, pl.col("time").is_between(start, end, closed="left")
+
+        def marked(views: pl.DataFrame, *, imported: bool = False) -> pl.DataFrame:
+            return completed(views, kept).with_columns(pl.lit(imported).alias(IMPORTED))
+
         parts = []
         for shard in shards:
-            parts += [views.filter(within) for views in self._near(shard, "views", start, end, kept)]
+            parts += [marked(views.filter(within)) for views in self._near(shard, "views", start, end, kept)]
             if requests := list(self._near(shard, "requests", start, end, {*kept, *ESTIMATED_FROM})):
-                parts.append(completed(_estimated(pl.concat(requests)).filter(within), kept))
-        reported = completed(self._reported(shards, start, end, {*kept, *MERGED_BY}), kept)
+                parts.append(marked(_estimated(pl.concat(requests)).filter(within), imported=True))
+        reported = marked(self._reported(shards, start, end, {*kept, *MERGED_BY}))
         if not any(part.height for part in parts):
             return reported
         parts.append(reported)

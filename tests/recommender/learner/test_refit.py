@@ -1,9 +1,12 @@
+import msgspec
+import numpy as np
 import pytest
 import redis
 
 from footpath.storage import open_store
 from proxy.site.feed import SnapshotFeed
 from recommender.learner.refit import Learner
+from recommender.ranking.signals.habits import Habits
 from recommender.settings import Settings
 from recommender.store import curation, snapshots
 from recommender.store.views import erasure, log, upkeep
@@ -30,6 +33,20 @@ def test_counts_are_always_fresh_and_training_waits_for_its_time(site_store):
     second = published(site_store)
     assert second.blend.training.views == 1600
     assert second.traversals.totals.sum() == first.traversals.totals.sum() + 30
+
+
+def test_the_snapshot_names_no_anonymous_visitor(site_store):
+    views = shop_views(400)
+    for view in views:
+        view.remembered, view.visitor = view.visitor % 2 == 0, view.visitor + 2**60
+    log.append(site_store, views)
+    Learner(site_store, Settings()).refit()
+    arrays = []
+    msgspec.to_builtins(published(site_store), enc_hook=arrays.append)
+    numbers = {number for array in arrays if array.dtype == np.uint64 for number in array.ravel().tolist()}
+    assert {view.visitor for view in views} & numbers == {view.visitor for view in views if view.remembered}
+    habits = next(signal for signal in published(site_store).blend.signals if isinstance(signal, Habits))
+    assert len(habits.table.keys) == 200 * 4, "a key for each remembered visitor, and for each of their three steps"
 
 
 def learned(site, settings):
