@@ -8,7 +8,7 @@ from typing import Self
 from cachetools import LRUCache
 from msgspec import Struct
 
-from recommender.masking.pages import masked
+from recommender.masking.pages import OpenPages, masked
 from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
 from recommender.sections.context import Context, Visit
@@ -44,7 +44,7 @@ class Suggester:
         numbers = self.context.numbers
         if page in numbers:
             return page
-        opened = {path} if self.is_public(path := page.partition("?")[0]) else ()
+        opened = OpenPages({path} if self.is_public(path := page.partition("?")[0]) else ())
         name = masked(page, self.context.settings.url_rules(), opened)
         return name if name in numbers else page
 

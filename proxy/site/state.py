@@ -15,7 +15,8 @@ from mitmproxy.http import HTTPFlow
 
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from proxy.site.feed import SnapshotFeed
-from recommender.masking.pages import masked, vouchers
+from recommender.dimensions.searches import only_looks_like_search
+from recommender.masking.pages import OpenPages, Part, Risk, masked, risk_of, sensitive_parts
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.staff.back_office import BackOffice
@@ -42,8 +43,8 @@ class ServedSite:
         self.back_office = BackOffice(settings.count_paths)
         self.staff = Staff(settings)
         self.hidden = PathPatterns(settings.hide_panel)
-        self.cleaned = functools.lru_cache(4096)(functools.partial(clean, rules=settings.url_rules()))
-        self._vouchers = functools.lru_cache(4096)(functools.partial(vouchers, rules=settings.url_rules()))
+        self._rules = settings.url_rules()
+        self.cleaned = functools.lru_cache(4096)(functools.partial(clean, rules=self._rules))
         self._feed = SnapshotFeed(store, settings)
         self._reachable = True
         self._skipped: Counter[str] = Counter()
@@ -55,25 +56,30 @@ class ServedSite:
     def suggester(self) -> Suggester | None:
         return self._feed.suggester
 
+    def _parts(self, page: str) -> tuple[Part, ...]:
+        return sensitive_parts(page, self._rules)
+
     def name_of(self, page: str) -> str:
         """Return the name by which the models know a cleaned page."""
-        return self.suggester.name_of(page) if self.suggester and self._vouchers(page) else page
+        return self.suggester.name_of(page) if self.suggester and self._parts(page) else page
 
     def page_of(self, path: str) -> str | None:
         return (page := self.cleaned(path)) and self.name_of(page)
 
     async def mask(self, views: list[View]) -> None:
         """Take what may be a secret out of the views' pages, unless those are open."""
-        doubtful = {page for view in views for page in (view.url, view.source) if page and self._vouchers(page)}
-        if not doubtful:
+        parts = [part for view in views for page in (view.url, view.source) if page for part in self._parts(page)]
+        if not parts:
             return
-        asked, suggester = {one for page in doubtful for one in self._vouchers(page)}, self.suggester
-        opened = {page for page in asked if suggester and suggester.is_public(page)}
-        if not doubtful <= opened:
-            opened |= await self.ask(open_pages.among, asked - opened) or set()
-        names = {page: masked(page, self.settings.url_rules(), opened) for page in doubtful}
+        suggester = self.suggester
+        opened = OpenPages({page for part in parts for page in part.pages if suggester and suggester.is_public(page)})
+        if not all(map(opened.has, parts)) and (stored := await self.ask(open_pages.among, parts)):
+            opened = stored._replace(linked={*opened.linked, *stored.linked})
         for view in views:
-            view.url, view.source = names.get(view.url, view.url), view.source and names.get(view.source, view.source)
+            if only_looks_like_search(view.url, opened.linked):
+                view.search = ""
+            view.url = masked(view.url, self._rules, opened)
+            view.source = view.source and masked(view.source, self._rules, opened)
 
     async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
         """Call `question(store, *arguments)` in a thread. Return None if Redis is slow, or known to be away."""
@@ -89,14 +95,15 @@ class ServedSite:
         self._skipped[reason] += 1
         if reason not in self._explained:
             self._explained.add(reason)
-            page = page and masked(page, self.settings.url_rules())
+            page = page and masked(page, self._rules)
             logger.warning(
                 "%s is not tracked, because %s. Others like it are only counted.", page, SKIP_REASONS[reason]
             )
 
     def note_seen(self, page: str) -> None:
         """Ask the crawler to check a page that `public_paths` covers, since perhaps no link leads to it."""
-        if page in self._named_public and len(self._unchecked) < _MAX_UNCHECKED:
+        has_room = len(self._unchecked) < _MAX_UNCHECKED
+        if has_room and page in self._named_public and risk_of(page, self._rules) < Risk.SECRET:
             self._unchecked.add(page)
 
     def note_refused(self, path: str) -> None:

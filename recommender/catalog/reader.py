@@ -26,7 +26,7 @@ from recommender.markup import link_ids
 
 # Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,
 # and the difference is not taken for news.
-VERSION = 2
+VERSION = 3
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000
 MAX_TRANSLATIONS = 100

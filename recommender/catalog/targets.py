@@ -8,6 +8,7 @@ from ada_url import URL
 
 from recommender import urls
 from recommender.catalog import actions
+from recommender.masking.pages import Risk, risk_of
 from recommender.site import Site, without_www
 
 _INDEX = re.compile(r"/(index\.html?)$")
@@ -19,10 +20,11 @@ class Target(NamedTuple):
     page: str = ""  # the same, cleaned
     spelling: str = ""  # the page with its index.html, if it was written so
     fragment: bool = False
+    is_one_time: bool = False  # such as /confirm/TOKEN, which a fetch could use up
 
     @property
     def acts(self) -> bool:
-        return actions.url_acts(self.address)
+        return self.is_one_time or actions.url_acts(self.address)
 
     @property
     def is_file(self) -> bool:
@@ -34,7 +36,7 @@ class Resolver:
         self.origin = site.origins[0]
         self.origins = site.origins
         self._hosts = {without_www(URL(origin).host) for origin in site.origins}
-        self._hash_routes = rules.hash_routes
+        self._rules, self._hash_routes = rules, rules.hash_routes
         # Most links repeat: the menu on every page, and a page with another fragment.
         self._clean = lru_cache(1024)(partial(urls.clean, rules=rules))
         self._place = lru_cache(1024)(self._parse)
@@ -64,4 +66,5 @@ class Resolver:
         if (index := _INDEX.search(pathname)) and "#" not in page:
             path, mark, query = page.partition("?")
             spelling = path + index[1] + mark + query
-        return Target(url.origin + address, address, page, spelling, bool(url.hash))
+        is_one_time = risk_of(page, self._rules) is Risk.ONE_TIME
+        return Target(url.origin + address, address, page, spelling, bool(url.hash), is_one_time)

@@ -16,7 +16,7 @@ from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_REDIRECTS
 from recommender.crawler.reach import Reach
 from recommender.crawler.shapes import Shapes
-from recommender.masking.pages import vouchers
+from recommender.masking.pages import risk_of
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -36,7 +36,7 @@ class Ledger:
         self.why_barred = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_barred)
         self._store = store
         self._reached = catalog.reached(store)
-        self._vouchers = lru_cache(4 * settings.crawl_max_pages)(partial(vouchers, rules=settings.url_rules()))
+        self._risk = lru_cache(4 * settings.crawl_max_pages)(partial(risk_of, rules=settings.url_rules()))
         self._most = settings.crawl_max_pages
         self.shapes = Shapes({})  # `settle` comes before any fetch
         self.reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most)
@@ -73,7 +73,7 @@ class Ledger:
 
     def _note_reached(self, pages: Iterable[str]) -> None:
         """Let the proxies and imports know, even before these are fetched, that the ids in them are no secret."""
-        new = {page for page in pages if self._vouchers(page)} - self._reached
+        new = {page for page in pages if self._risk(page)} - self._reached
         self.writer.set_reached(new, True)
         self._reached |= new
 
@@ -96,7 +96,7 @@ class Ledger:
             or (old is None and self.reach.is_full())  # its links may deserve a place more than others do
             or (old is not None and (old.refusal != note.refusal or not set(old.leads) <= set(note.leads)))
             or note.refusal == Refusal.LOGIN
-            or any(other in self.reach.pages and self.reach.acts(other) for other in note.exits + note.actions)
+            or any(other in self.reach.pages and self.reach.acts(other) for other in note.exits)
         )
         return found
 
@@ -115,7 +115,7 @@ class Ledger:
         self.shapes = Shapes(self.notes)
         self.reach = self._walk()
         if any(map(self.reach.acts, self.reach.pages)):
-            self.reach = self._walk(self.reach.acting())
+            self.reach = self._walk(self.reach.exits)
         changed = [url for url, note in self.notes.items() if note.overruled != self._overrule(url, note)]
         for batch in batched(changed, 100):
             were_public = self._public_among(batch)
@@ -141,8 +141,8 @@ class Ledger:
     def _public_among(self, pages: Iterable[str]) -> set[str]:
         return set(filter(self.is_public, pages))
 
-    def _walk(self, acting: Iterable[str] = ()) -> Reach:
-        reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most, acting)
+    def _walk(self, exits: Iterable[str] = ()) -> Reach:
+        reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most, exits)
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
         maybe_public = (url for url, note in self.notes.items() if note.refusal in ("", Refusal.FAILING))

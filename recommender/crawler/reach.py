@@ -34,18 +34,18 @@ class Reach:
         why_barred: Callable[[str], str],
         is_given_up: Callable[[str, str], bool],
         most: int,
-        acting: Iterable[str] = (),
+        exits: Iterable[str] = (),
     ) -> None:
-        """`acting` are pages that an earlier search found to act when fetched."""
+        """`exits` are the logout pages that an earlier search found."""
         self.pages: dict[str, Way] = {}
         self.given_up: set[str] = set()  # linked, but not worth a fetch
         self.barred: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
+        self.exits = set(exits)
         self._notes = notes
         self._why_barred = why_barred
         self._is_given_up = is_given_up
         self._most = most
-        self._exits = set(acting)
         self._actions: set[str] = set()
         self._linked: set[str] = set()
         self._seeds: set[str] = set()
@@ -55,6 +55,7 @@ class Reach:
         """Add pages that need no link, and all that they lead to. Return those that are new."""
         if seeds:
             self._seeds.update(roots)
+        self._linked.update(roots)
         found = []
         for page, spelling in roots.items():
             if spelling:
@@ -93,11 +94,10 @@ class Reach:
         """Take in what a page's links show. Yield those of its content and those of its menus, each with its cost."""
         if (note := self._notes.get(page)) is None:
             return
-        self._exits.update(note.exits)
+        self.exits.update(note.exits)
         self._actions.update(note.actions)
         self.spellings.update(note.spellings)
-        if not note.refusal:
-            self._linked.update(note.leads)
+        self._linked.update(note.leads)
         cost, split = self.pages[page].cost, len(note.leads) - note.in_menus
         yield cost + (not note.refusal), note.leads[:split]
         yield cost + MENU_COST, note.leads[split:]
@@ -105,13 +105,14 @@ class Reach:
     def acts(self, page: str) -> bool:
         """Whether the links seen so far show that fetching a page acts.
 
-        An ordinary link to it outweighs all but a logout link, since /posts/5 is both shown and deleted.
+        A sitemap, a redirect or an ordinary link outweighs all but a logout link: /posts/5 is both shown and deleted,
+        and a form's "cancel" leads back to its product.
         """
-        suspect = page in self._exits or (page in self._actions and page not in self._linked)
+        suspect = page in self.exits or (page in self._actions and page not in self._linked)
         return suspect and page not in self._seeds
 
     def acting(self) -> set[str]:
-        return set(filter(self.acts, self._exits | self._actions))
+        return set(filter(self.acts, self.exits | self._actions))
 
     def _trap(self, page: str, way: Way) -> str:
         path, _, query = page.partition("?")

@@ -2,7 +2,7 @@
 
 import functools
 
-from recommender.dimensions.wording import without_ids
+from recommender.masking.text import masked_text
 
 _LONGEST = 64
 
@@ -10,4 +10,4 @@ _LONGEST = 64
 @functools.lru_cache(1024)
 def event_name(text: str) -> str:
     """Return a name as it is stored."""
-    return without_ids(text, _LONGEST)
+    return masked_text(text, _LONGEST)

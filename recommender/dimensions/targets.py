@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from ada_url import URL
 
 from recommender.masking.pages import masked
-from recommender.masking.shapes import is_random
 from recommender.urls import MASK, MAX_URL_LENGTH, PathPatterns, UrlRules, clean, is_file
+from recommender.urls.shapes import is_random
 
 _LONGEST = 253
 _MARKED = "#download"  # the tracker's sign for a link with that attribute

@@ -1,6 +1,6 @@
-"""Keeps out of the view log what is a secret in one URL and a page's id in another.
+"""Keeps secrets and people's ids out of what is stored. All masking is done here, by the shapes of `urls.shapes`.
 
-`urls.clean` removes what is never a page's name. A random segment, a long number or a search may be either, and only
-its publicity tells. `shapes` recognises such parts, and `pages` masks them unless the page is *open*: the crawler
-reached it, a sitemap lists it, or many visitors of a log opened it.
+A random segment, a long number or a search is a secret in one URL and a page's id in another, and only its publicity
+tells which. `pages` masks such a part unless the page is *open*, `cues` says what the words before a part suggest, and
+`families` finds the kinds of page that a log shows to be public. `text` masks campaigns, search words and events.
 """

@@ -1,34 +1,24 @@
 """Masks the parts of a page that may be secrets, unless the page is open."""
 
+import functools
 import re
-from collections.abc import Container
+from collections.abc import Collection, Iterator
+from enum import IntEnum
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from recommender.masking.shapes import is_personal_number, is_random
-from recommender.urls import (
-    MASK,
-    MAX_PAGE_LENGTH,
-    SCRIPT,
-    SEARCH_SEGMENT,
-    UrlRules,
-    is_plain_value,
-    is_title,
-    mask_tokens,
-    words_of,
-)
+from recommender.masking.cues import Cue, cue_after
+from recommender.urls import MASK, MAX_PAGE_LENGTH, UrlRules, shapes
+from recommender.urls.cleaning import SCRIPT, is_plain_value, is_title, words_of
+from recommender.urls.searches import search_places
 
-MANY_VISITORS = 10  # of one import, who make a page open
+NUMBER = "<number>"  # stands for a numeric id in a family's name. No page has a <.
 
 _FRONT_SCRIPT = re.compile(r"^/$|/(?:index|wiki)\.\w+$")
 _SEARCH_WITH_TERMS = re.compile(r"(?:search|q|query|keywords?)[:=;,]", re.I)
-_PERHAPS_SEARCH = frozenset({"s", "k", "results", "result"})
-_PAGING = re.compile(r"page|\d{0,3}")
-# What follows these is someone's, though it be short.
-_PERSON = re.compile(
-    r"(?:(?:tele)?phone|tel|mobile|msisdn|sms|call|ssn|nin|nhs|passport|patient|citizen|licen[cs]e|iban|dob)s?", re.I
-)
-_TOKEN_FOLLOWS = re.compile(r"(?<![a-z])(?:share|shared|sharing|key|session)(?![a-z])", re.I)
-_SHORT_LINK = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{8,}")
+_PRODUCT_CODE = re.compile(r"[A-Za-z]{1,4}-?\d{4,}[A-Za-z]?(?:\.[a-z]{3,4})?")
+_NAMED_TOKEN = re.compile(r"((?:[A-Za-z]{3,}[-_])+).+")  # reset-Ab3dE9fG2hJ4
+_PLAIN_NUMBER = re.compile(r"\d+(?:\.[a-z]{3,4})?")
 _NAME_WORDS = frozenset("""
     first last given family middle maiden forename givenname familyname middlename nick nickname fn ln guest
     vorname nachname nom prenom nombre apellido apellidos nome cognome sobrenome voornaam achternaam street
@@ -38,64 +28,154 @@ _NUMBER_WORDS = frozenset("""
 """.split())  # fmt: skip
 
 
-def masked(page: str, rules: UrlRules, opened: Container[str] = ()) -> str:
-    """Return a cleaned page without what may be a secret. `opened` has those of its `vouchers` that are open."""
-    if page in opened:
+class Risk(IntEnum):
+    """How sensitive a part of a page may be, and so what it takes to open it."""
+
+    NONE = 0
+    ID = 1  # opened by a public family too
+    PERSONAL = 2  # opened by the page's own many visitors too
+    SECRET = 3  # opened only by the site's own links and sitemaps
+    ONE_TIME = 4  # the same, and never fetched
+
+
+_TOKEN_RISKS = {
+    Cue.ONE_TIME: Risk.ONE_TIME,
+    Cue.CREDENTIAL: Risk.SECRET,
+    Cue.MENTION | Cue.OWNED | Cue.SHORT_LINK: Risk.PERSONAL,
+}
+
+
+class Part(NamedTuple):
+    """A path segment or a query parameter that may be a secret."""
+
+    span: tuple[int, int]
+    instead: str  # what takes its place
+    risk: Risk
+    pages: tuple[str, ...]  # it is no secret if one of these is open
+    family: str  # the pages that differ only in this id, as in `/item/<number>`; "" unless the risk is ID
+    value: str
+
+
+class OpenPages(NamedTuple):
+    linked: Collection[str] = ()  # the pages that the site's own links or sitemaps lead to
+    popular: Collection[str] = ()  # the pages and families that many visitors of an import opened
+
+    def has(self, part: Part) -> bool:
+        if any(page in self.linked for page in part.pages):
+            return True
+        return part.risk < Risk.SECRET and any(name in self.popular for name in (*part.pages, part.family))
+
+
+def masked(page: str, rules: UrlRules, opened: OpenPages = OpenPages()) -> str:  # noqa: B008
+    """Return a cleaned page without what may be a secret."""
+    if not (closed := [part for part in sensitive_parts(page, rules) if not opened.has(part)]):
         return page
-    parts: list[str] = []
-    for part in page.split("#"):  # the second is a hash route
-        path, _, query = part.partition("?")
-        pairs = [kept for pair in query.split("&") if pair and (kept := _masked_pair(path, pair, rules))]
-        is_open = not parts and path in opened
-        parts.append((path if is_open else _masked_path(path)) + ("?" + "&".join(pairs) if pairs else ""))
-    return "#".join(parts)[:MAX_PAGE_LENGTH]
+    for part in reversed(closed):
+        page = page[: part.span[0]] + part.instead + page[part.span[1] :]
+    # A parameter that goes leaves its separator behind.
+    return re.sub(r"\?[^#]*", lambda query: _without_gaps(query[0]), page)[:MAX_PAGE_LENGTH]
 
 
-def vouchers(page: str, rules: UrlRules) -> set[str]:
-    """Return the pages whose being open would spare some of this one. For most pages there are none."""
-    if masked(page, rules) == page:
-        return set()
-    return {page, re.split("[?#]", page)[0]}
+def risk_of(page: str, rules: UrlRules) -> Risk:
+    return max((part.risk for part in sensitive_parts(page, rules)), default=Risk.NONE)
 
 
-def _masked_path(path: str) -> str:
-    segments = mask_tokens(path, _TOKEN_FOLLOWS).split("/")
-    before, in_search = "", False
-    for place, segment in enumerate(segments):
-        text = unquote(segment)
-        if (in_search and not _PAGING.fullmatch(text)) or _is_secret(text, before):
-            segments[place] = MASK
-        before, in_search = text, in_search or bool(SEARCH_SEGMENT.fullmatch(text))
-    return "/".join(segments)
+@functools.lru_cache(4096)
+def sensitive_parts(page: str, rules: UrlRules) -> tuple[Part, ...]:
+    """Return the parts of a cleaned page that are masked unless it is open. Most pages have none."""
+    parts, family, end = [], "", 0
+    for start, text, risk, instead, path in _judged(page, rules):
+        if not risk or text == MASK:
+            continue
+        name, equals, value = text.rpartition("=") if not instead else ("", "", text)
+        # A date or a category's number before the id does not make another family.
+        family += re.sub(r"(?<=/)\d+(?=/)", "0", page[end:start] if instead else path + "?") + name + equals
+        family += f"<token {len(value) // 8}>" if shapes.is_random(value) else NUMBER
+        end = start + len(text)
+        pages = (page, path) if instead and start < len(path) < len(page) else (page,)
+        parts.append(Part((start, end), instead, risk, pages, family if risk is Risk.ID else "", value))
+    return tuple(parts)
 
 
-def _is_secret(text: str, before: str) -> bool:
-    return bool(
-        is_random(text)
-        or is_personal_number(text)
-        or _SEARCH_WITH_TERMS.match(text)
-        or (before in _PERHAPS_SEARCH and (" " in text or "+" in text))
-        or (_PERSON.fullmatch(before) and sum(map(str.isdigit, text)) >= 6)
-        or (before in ("s", "d") and _SHORT_LINK.fullmatch(text))
-    )
+def _judged(page: str, rules: UrlRules) -> Iterator[tuple[int, str, Risk, str, str]]:
+    """Yield each segment and parameter with its place, risk and replacement, and the page up to its path's end."""
+    start = 0
+    for address in page.split("#"):  # the second is a hash route
+        path, _, query = address.partition("?")
+        own = page[: start + len(path)]
+        segments, cue = _segments(path, Cue.NONE, start)
+        yield from ((at, text, risk, MASK, own) for at, text, risk in segments)
+        at = len(own) + 1
+        for pair in query.split("&") if query else ():
+            if "=" in pair:
+                yield at, pair, _parameter_risk(path, pair, cue, rules), "", own
+            elif "/" in pair or _FRONT_SCRIPT.search(path):
+                yield from ((place, text, risk, MASK, own) for place, text, risk in _segments(pair, cue, at)[0])
+            else:  # A lone word names a page to a site's main script. To any other it may be a search.
+                yield at, pair, Risk.PERSONAL, "", own
+            at += len(pair) + 1
+        start += len(address) + 1
 
 
-def _masked_pair(path: str, pair: str, rules: UrlRules) -> str:
-    if "=" in pair:
-        return "" if _is_private(path, pair, rules) else pair
-    # A lone word names a page to a site's main script. To any other it may be a search.
-    return _masked_path(pair) if "/" in pair or _FRONT_SCRIPT.search(path) else ""
+def _segments(path: str, cue: Cue, start: int = 0) -> tuple[list[tuple[int, str, Risk]], Cue]:
+    """Return each segment of a path with its place and risk, and the cue that the path leaves for a query."""
+    segments, judged = path.split("/"), []
+    texts = [unquote(segment) for segment in segments]
+    searched = search_places([text.replace("+", " ") for text in texts])
+    for place, (segment, text) in enumerate(zip(segments, texts, strict=True)):
+        if text:
+            risk = _risk(text, cue)
+            judged.append((start, segment, max(risk, Risk.PERSONAL) if place in searched else risk))
+            cue = cue_after(text, cue)
+        start += len(segment) + 1
+    return judged, cue
 
 
-def _is_private(path: str, pair: str, rules: UrlRules) -> bool:
+@functools.lru_cache(4096)
+def _risk(text: str, cue: Cue) -> Risk:
+    if shapes.SIGNED.search(text):
+        return Risk.ONE_TIME
+    if shapes.EMAIL.search(text):
+        return Risk.SECRET
+    if _SEARCH_WITH_TERMS.match(text) or (Cue.SEARCH in cue and (" " in text or "+" in text)):
+        return Risk.PERSONAL
+    if shapes.is_random(text):
+        if named := _NAMED_TOKEN.fullmatch(text):
+            cue |= cue_after(named[1], cue)
+        return _token_risk(cue)
+    if Cue.MENTION in cue and shapes.may_be_token(text):
+        if not _PRODUCT_CODE.fullmatch(text):
+            return _token_risk(cue)
+        if Cue.CREDENTIAL in cue:
+            return Risk.ID
+    if Cue.SHORT_LINK in cue and shapes.is_code(text):
+        return _token_risk(cue)
+    if shapes.is_personal_number(text) or (Cue.NUMBERED in cue and sum(map(str.isdigit, text)) >= 6):
+        if cue & (Cue.CREDENTIAL | Cue.OWNED):
+            return Risk.PERSONAL
+        return Risk.NONE if Cue.CATALOG in cue and _PLAIN_NUMBER.fullmatch(text) else Risk.ID
+    return Risk.NONE
+
+
+def _token_risk(cue: Cue) -> Risk:
+    return next((risk for sign, risk in _TOKEN_RISKS.items() if cue & sign), Risk.ID)
+
+
+def _parameter_risk(path: str, pair: str, cue: Cue, rules: UrlRules) -> Risk:
     name, _, value = map(unquote, pair.partition("="))
     if name in rules.keep_parameters or value == MASK:
-        return False
+        return Risk.NONE
     words = words_of(name)
-    if words & _NUMBER_WORDS or (words & _NAME_WORDS and not value.isdigit()):
-        return True
-    if is_personal_number(value) or is_random(value):
-        return True
+    segments, _ = _segments(value, cue_after(name, cue) | (cue & Cue.CATALOG if name == "id" else Cue.NONE))
+    risk = max((risk for _, _, risk in segments), default=Risk.NONE)
     # Words with spaces may have been typed into a form, unless a script serves its pages by them.
-    is_named = is_title(name, value) and (" " not in value or SCRIPT.search(path)) and _masked_path(value) == value
-    return not (is_named or is_plain_value(value))
+    is_named = is_title(name, value) and (" " not in value or SCRIPT.search(path))
+    is_typed = not (risk or is_named or is_plain_value(value) or value.isdigit())
+    if is_typed or words & _NUMBER_WORDS or (words & _NAME_WORDS and not value.isdigit()):
+        return max(risk, Risk.PERSONAL)
+    return risk
+
+
+def _without_gaps(query: str) -> str:
+    pairs = "&".join(filter(None, query[1:].split("&")))
+    return pairs and "?" + pairs

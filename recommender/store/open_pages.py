@@ -1,22 +1,26 @@
 """Which pages are open, and so are stored with their ids. `recommender.masking` has the idea."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import batched
 
+from recommender.masking.pages import OpenPages, Part
 from recommender.store import catalog
 from recommender.store.redis.connection import SiteStore
 
-_POPULAR = "popular"  # a hash of each page that many visitors opened, and the import that showed it
+_POPULAR = "popular"  # a hash of each page or family that many visitors opened, and the import that showed it
 _AT_ONCE = 1000
 
 
-def among(site: SiteStore, pages: Iterable[str]) -> set[str]:
-    found = set()
+def among(site: SiteStore, parts: Collection[Part]) -> OpenPages:
+    """Return what is open of the pages and families that these parts belong to."""
+    pages, linked, popular = {page for part in parts for page in part.pages}, set(), set()
     for batch in batched(pages, _AT_ONCE):
-        popular = site.redis.hmget(site.key(_POPULAR), [_digest(page) for page in batch])
-        found |= catalog.reached_among(site, batch) | {page for page, by in zip(batch, popular, strict=True) if by}
-    return found
+        linked |= catalog.reached_among(site, batch)
+    for batch in batched(pages | {part.family for part in parts if part.family}, _AT_ONCE):
+        marks = site.redis.hmget(site.key(_POPULAR), [_digest(name) for name in batch])
+        popular |= {name for name, mark in zip(batch, marks, strict=True) if mark}
+    return OpenPages(linked, popular)
 
 
 def add_popular(site: SiteStore, pages: Iterable[str], number: int) -> None:

@@ -1,6 +1,7 @@
 """The Health page: Redis, the workers, the snapshot and the crawl."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping
 
 from footpath.dashboard.data.query import DashboardPage, Query
@@ -17,6 +18,10 @@ from recommender.store.heartbeats import Heartbeat
 _REFRESH_SECONDS = 10
 _NEARLY_FULL = 0.9
 _PAGES_SHOWN = 25
+# A refusal for these reasons loses no page, or was asked for.
+_NO_LOSS = (Refusal.NOT_HTML, Refusal.REDIRECT, Refusal.OFF_SITE, Refusal.EXCLUDED)
+_MUCH_OF_A_SITE = 0.25
+_FEW_PAGES = 10  # as any site has to log in and out, and for its basket
 _AS_MEANT = "Nothing, if that is meant."
 _REMEDIES: dict[str, str] = {
     Refusal.LOGIN: "To suggest such pages to those who may see them, set crawl_headers.",
@@ -25,7 +30,7 @@ _REMEDIES: dict[str, str] = {
     Refusal.REDIRECT: "Nothing: the page that it leads to stands for it.",
     Refusal.OFF_SITE: "If it leads to this site under another name, set public_url.",
     Refusal.ROBOTS: "Allow FootpathBot in robots.txt to have it suggested.",
-    Refusal.ACTS: "Nothing: following it would do something, such as log out.",
+    Refusal.ACTS: "Nothing, if following it does something. If it is an ordinary page, list it in the sitemap.",
     Refusal.MASKED: "Nothing: its address is someone's own.",
     Refusal.EXCLUDED: "Take it out of exclude to have it suggested.",
     Refusal.UNLISTED: "Link to it, or list it in the sitemap or in public_paths.",
@@ -83,7 +88,20 @@ def _troubles(vitals: Vitals, site: SiteVitals, *, served: bool) -> list[str]:
         found.append("The crawl found no public page, so nothing can be suggested. The reasons are below.")
     if site.snapshot_age is None:
         found.append("There are no models yet. The learner fits them, as does “footpath train”.")
+    if site.crawl and site.crawl.public and (loss := _much_refused(site.crawl)):
+        found.append(loss)
     return found
+
+
+def _much_refused(crawl: catalog.Status) -> str:
+    lost = Counter({reason: count for reason, count in crawl.refusals.items() if reason not in _NO_LOSS})
+    refused, pages = lost.total(), lost.total() + crawl.public + crawl.waiting
+    if refused <= pages * (_MUCH_OF_A_SITE if refused >= _FEW_PAGES else 0.5):
+        return ""
+    return (
+        f"{refused:,} of the {pages:,} pages that the crawl found cannot be suggested, most often as "
+        f"“{lost.most_common(1)[0][0]}”. Check below that this is meant."
+    )
 
 
 def _crawl_note(crawl: catalog.Status | None, ordered: float) -> str:

@@ -9,7 +9,7 @@ from tests.rigs.origin import page
 from tests.rigs.product import report, suggested, until
 
 EVENTS = "/_footpath/events"
-PUBLIC = [f"/p/{uuid.UUID(int=7**45)}", f"/item?id={uuid.UUID(int=5**55)}"]
+PUBLIC = [f"/p/{uuid.UUID(int=7**45)}", f"/item?id={uuid.UUID(int=5**55)}", "/sql/query/joins", "/reset/AB123456"]
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +131,7 @@ def test_an_id_is_kept_only_in_a_public_page(running):
     running.client().post(EVENTS, json=sent)
     pages = [*PUBLIC, "/p/_masked_", "/search/_masked_"]
     assert [(view["url"], view["source"]) for view in stored(running, *sent)] == [(url, url) for url in pages]
+    assert [view["url"] for view in stored(running, *sent) if view["search"]] == ["/search/_masked_"]
 
 
 def test_remembering_and_forgetting(running):

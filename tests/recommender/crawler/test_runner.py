@@ -74,17 +74,9 @@ def test_it_is_an_honest_stranger_that_stays_on_the_site(origin, crawl, monkeypa
 
 
 def test_what_must_not_be_fetched_is_not_however_it_is_reached(origin, crawl):
-    barred = [
-        "/logout",
-        "/post/5/delete",
-        "/?add-to-cart=5",
-        "/staff/a",
-        "/admin/a",
-        "/paper.pdf",
-        "/u/ada@example.org",
-    ]
+    barred = ["/logout", "/post/5/delete", "/?add-to-cart=5", "/staff/a", "/admin/a", "/paper.pdf"]
     by_label = [("/bye", "Déconnexion"), ("/x/7", "Delete"), "/vote?_wpnonce=a1"]
-    indirect = [*barred, "/bye", "/x/7", "/vote", "/like"]
+    indirect = [*barred, "/bye"]
     hops = {f"/hop{number}": moved(path) for number, path in enumerate(indirect)}
     article = "/blog/how-to-delete-a-branch"
     rails = '<a href="/like" data-method="post">Nice</a><a href="/posts/5" data-method="delete">x</a>'
@@ -104,6 +96,52 @@ def test_what_must_not_be_fetched_is_not_however_it_is_reached(origin, crawl):
 def test_a_logout_that_is_labelled_only_on_a_later_page_stops_being_public(origin, crawl):
     server = origin({"/": page("Home", "/bye", "/a"), "/a": page("A", ("/bye", "Log out")), **leaves("/bye")})
     assert crawl(server) == {"/", "/a"}
+
+
+@pytest.mark.parametrize("back", [("{}", "cancel"), ("{}", "Remove"), ("{}?_wpnonce=a1", "Back")])
+@pytest.mark.parametrize("known_by", ["sitemap", "sitemap and a far listing", "redirect"])
+def test_a_link_that_seems_to_act_does_not_condemn_a_listed_page(origin, crawl, site_store, back, known_by):
+    books, listings = [f"/book/{n}/" for n in "abc"], [f"/list/{n}" for n in range(25)]
+    routes = {book: page(book, f"{book}review") for book in books}
+    routes |= {f"{book}review": page("Review", (back[0].format(book), back[1]), ("/bye", "Log out")) for book in books}
+    routes |= {one: page(one, following) for one, following in itertools.pairwise(["/", *listings])}
+    linked = {"sitemap": [], "redirect": [book[:-1] for book in books]}.get(known_by, books)
+    routes[listings[-1]] = page("Last", *linked)
+    server = origin(routes | {book[:-1]: moved(book, 301) for book in books})
+    if "sitemap" in known_by:
+        server.routes["/sitemap.xml"] = sitemap(*(server.url + book for book in books))
+    assert crawl(server) == set(routes)
+    assert catalog.status(site_store).refusals["acts when followed"] == 1
+    assert "/bye" not in server.paths()
+
+
+def test_a_later_ordinary_link_redeems_a_page_that_seemed_to_act(site, site_store):
+    site.routes |= {"/a": page("A", ("/book", "Buy now"), "/bye"), "/c": page("C", ("/bye", "Log out"))}
+    site.routes |= leaves("/book", "/bye")
+    assert "/book" not in site.after(0)
+    site.routes["/b"] = page("B", "/book")
+    catalog.request_check(site_store, "/b")
+    site.after(0)
+    assert site.having("public") & {"/book", "/bye"} == {"/book"}
+
+
+def test_a_public_page_is_fetched_whatever_its_address_looks_like(origin, crawl):
+    pages = leaves(
+        "/lightroom-presets/AB123456",
+        "/docs/tokenizers/PreTrainedTokenizerFast",
+        "/token/0xdac17f958d2ee523a2206206994597c13d831ec7",
+        "/verify/CERT204817",
+        "/docs/auth/X509v3Cert",
+        "/archives/list/tea-dev@lists.example.org/",
+        "/share/Ab3dE9fG2hJ4kL",
+    )
+    one_time = ["/confirm/Ab3dE9fG2hJ4kL", "/users/password-reset/a7Kd9x", "/go/eyJhbGciOiJIUzI1NiJ9.e30.c2ln"]
+    listed = "/invitations/550e8400-e29b-41d4-a716-446655440000"
+    hop = {"/hop": moved(one_time[0])}
+    server = origin({"/": page("Home", *pages, *one_time, *hop), **pages, **hop, **leaves(listed, *one_time)})
+    server.routes["/sitemap.xml"] = sitemap(server.url + listed)
+    assert crawl(server) == {"/", listed, *pages}
+    assert set(one_time).isdisjoint(server.paths())
 
 
 def test_sitemaps_with_indexes_gzip_and_text(origin, crawl):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from recommender.dimensions.campaigns import campaign_of
@@ -15,11 +17,31 @@ from recommender.urls import UrlRules
         ("/?next=%2Fa%3Futm_campaign%3Dx&not_utm_source=y", ("", "", "")),
         ("/?utm_campaign=Spring+jane%2Btag%40example.com", ("Spring _masked_", "", "")),
         ("/?gclid=abc", ("", "google", "cpc")),
-        ("/?gclid=abc&utm_source=own", ("", "own", "")),
+        ("/?gclid=abc&utm_source=own", ("", "own", "cpc")),
+        ("/?utm_campaign=spring&gclid=abc", ("spring", "google", "cpc")),
+        ("/?utm_campaign=spring&amp;msclkid=abc", ("spring", "bing", "cpc")),
+        ("/?gclid=abc&utm_source=news&utm_medium=email", ("", "news", "email")),
+        ("/?utm_campaign=21098765432&utm_source=21098765432", ("21098765432", "_masked_", "")),
     ],
 )  # fmt: skip
 def test_a_campaign_is_read(url, expected):
     assert campaign_of(url, UrlRules()) == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    "1234567 120208947562310123 us_21098765432 21098765432_987654321 q4-1234567 cid_21098765432 g21098765432".split(),
+)
+def test_a_campaign_keeps_its_number(name):
+    assert campaign_of(f"/?utm_campaign={name}", UrlRules()).campaign == name
+
+
+@pytest.mark.parametrize(
+    "name",
+    "%2B4791234567 +4791234567 07700900123 555-123-4567 555-1234567 user-48213777 uid=48213777 tel_5551234567".split(),
+)
+def test_a_campaign_keeps_no_persons_number(name):
+    assert not re.search(r"\d", campaign_of(f"/?utm_campaign={name}", UrlRules()).campaign)
 
 
 def test_a_parameter_that_the_operator_drops_is_not_read():

@@ -6,6 +6,7 @@ import pytest
 from recommender.errors import FootpathError
 from recommender.importing import staging
 from recommender.importing.staging import Staging
+from recommender.masking.pages import sensitive_parts
 from recommender.store import open_pages
 from recommender.store.catalog import CatalogWriter
 from recommender.store.pseudonyms import imported_visitor, permanent_key
@@ -13,6 +14,7 @@ from recommender.store.views import erasure, imports, log
 from recommender.store.views.columns import packed
 from recommender.store.views.export import write_export
 from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
+from recommender.urls import UrlRules
 from recommender.view import View
 from tests.rigs.countries import write_database
 from tests.rigs.logs import START, line
@@ -67,7 +69,8 @@ def test_an_id_is_kept_only_where_many_visitors_or_the_crawler_found_it(importer
     CatalogWriter(importer.site).set_reached([secret], True)
     assert importer(line(21, secret, popular) * 30).kept == 0, "a line is known whatever its page is now called"
     imports.undo(importer.site, first.number)
-    assert open_pages.among(importer.site, [popular, linked]) == {linked}
+    parts = [*sensitive_parts(popular, UrlRules()), *sensitive_parts(linked, UrlRules())]
+    assert open_pages.among(importer.site, parts) == ({linked}, set())
 
 
 def test_further_visitors_at_one_address_are_a_crowd_for_that_day_and_page(importer):

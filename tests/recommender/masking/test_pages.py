@@ -1,11 +1,14 @@
+import importlib.util
 import random
+import re
 import string
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.masking.pages import masked, vouchers
+from recommender.masking.pages import OpenPages, masked, sensitive_parts
 from recommender.urls import MASK, UrlRules, clean
 
 RULES = UrlRules(hash_routes=True)
@@ -13,7 +16,7 @@ ID = "550e8400-e29b-41d4-a716-446655440000"
 
 
 def stored(url, opened=(), rules=RULES):
-    return masked(clean(url, rules), rules, opened)
+    return masked(clean(url, rules), rules, OpenPages(opened))
 
 
 @pytest.mark.parametrize(
@@ -48,12 +51,64 @@ def test_secrets_in_a_query_go(query):
 )
 def test_different_pages_stay_different(page):
     assert stored(page) == page
-    assert not vouchers(page, RULES)
+    assert not sensitive_parts(page, RULES)
+
+
+@pytest.mark.parametrize(
+    "page",
+    """/lightroom-presets/AB123456 /docs/tokenizers/PreTrainedTokenizerFast /secretary-desks/XK4T92LM
+    /designing/a1b2c3d4 /magic-cards/MTG12345 /wedding-invitations/WD203911 /docs/token/PreTrainedTokenizerFast
+    /catalogin/3d4k5x /api/auth/OAuth2PasswordBearer /security/password/BCryptPasswordEncoder.html
+    /reference/auth/getIdToken /item/214821026 /products/21482102655.html /item.php?id=214821026
+    /show?product_id=214821026 /docs/query/aggregation /en/guide/search/facets
+    /wiki?topic=GettingStartedWithTheApi""".split(),
+)
+def test_an_ordinary_page_needs_no_crawl_to_keep_its_name(page):
+    assert stored(page) == page
+
+
+def test_the_pages_of_real_manuals_stay_apart():
+    """The names are those of the installed libraries' classes and functions, under the words most like a secret's."""
+    files = [path for name in ("cryptography", "redis", "mitmproxy", "httpx") for path in sources_of(name)]
+    names = {name for path in files for name in re.findall(r"^ *(?:class|def) ([A-Za-z]\w+)", path.read_text(), re.M)}
+    assert len(names) > 3000
+    for folder, most in {"tokenizers": 0.005, "presets": 0.005, "query": 0.005, "auth": 0.03, "reset": 0.03}.items():
+        pages = {f"/docs/{folder}/{name}" for name in names}
+        assert sum(stored(page) != page for page in pages) <= most * len(pages)
+        assert {stored(page, pages) for page in pages} == pages
+
+
+def sources_of(package):
+    return Path(importlib.util.find_spec(package).origin).parent.rglob("*.py")
+
+
+@pytest.mark.parametrize(
+    "form",
+    """/reset/{} /accounts/password_reset/MQ/{}/ /resetPassword/{} /resetpassword/{} /my-account/lost-password/{}
+    /verify-email/{} /users/confirmation/{} /invite/{} /magic-link/{} /sign-in/{} /api/token/{} /share/{}
+    /shared/{}/view /index.php?lost-password/{}/ /#/activate/{}""".split(),
+)
+def test_a_credential_is_masked_however_many_opened_it(form):
+    for secret in (ID, "a7Kd9x", "k3j9x0ab", "Ab3dE9fG2hJ4kL", "qzvhwkdnrtplxmcbfgsj", "eyJhbGciOiJIUzI1NiJ9.e30.c2ln"):
+        page = clean(form.format(secret), RULES)
+        everything = {name for part in sensitive_parts(page, RULES) for name in (*part.pages, part.family)}
+        assert masked(page, RULES, OpenPages(popular=everything)) == form.format(MASK)
+        assert stored(page, {page}) == page
+
+
+@pytest.mark.parametrize("folder", ["reset", "confirm-your-email", "share"])
+@pytest.mark.parametrize("length", [8, 12, 16, 22, 43])
+def test_short_tokens_are_masked_after_a_word_that_announces_them(folder, length):
+    rng = random.Random(length)
+    for signs in (string.ascii_letters + string.digits, "0123456789abcdef" if length > 8 else "abcdefghijk23456789"):
+        tokens = ["".join(rng.choices(signs, k=length)) for _ in range(300)]
+        assert sum(stored(f"/{folder}/{token}") == f"/{folder}/{MASK}" for token in tokens) >= (
+            297 if length > 8 else 280
+        )
 
 
 def test_an_open_page_keeps_its_id():
     for page in (f"/p/{ID}", f"/item?id={ID}", "/search/help", "/shared/Ab3dE9fG2hJ4kL", "/plants?family=roses"):
-        assert page in vouchers(page, RULES)
         assert stored(page, {page}) == page != stored(page)
     assert stored(f"/p/{ID}?last=doe&page=2", {f"/p/{ID}"}) == f"/p/{ID}?page=2"
     assert stored("/a?last=week", rules=UrlRules(("last",))) == "/a?last=week"

@@ -1,5 +1,7 @@
 import json
+from unittest import mock
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from footpath.dashboard.data.holder import Holder
@@ -66,3 +68,31 @@ def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_
     assert value("skipped_pages_total", site=site_store.name, reason="charset") == 3
     assert value("snapshot_age_seconds", site=site_store.name) >= 0
     assert value("redis_memory_bytes") > 0
+
+
+@pytest.mark.parametrize(
+    ("crawl", "finding"),
+    [
+        ({"public": 91, "refusals": {"acts when followed": 110, "redirects": 9}}, "110 of the 201 pages"),
+        ({"public": 60, "refusals": {"marked noindex": 25, "answers 403": 15}}, "40 of the 100 pages"),
+        ({"public": 1, "refusals": {"needs a login": 4}}, "4 of the 5 pages"),
+        ({"public": 6, "refusals": {"needs a login": 2, "acts when followed": 1}}, "Footpath is running well."),
+        ({"public": 50, "refusals": {"redirects": 50, "not a web page": 300}}, "Footpath is running well."),
+        ({"public": 1, "waiting": 90, "refusals": {"forbidden by robots.txt": 20}}, "Footpath is running well."),
+    ],
+)
+def test_it_is_not_well_when_much_of_the_site_is_refused(store, site_store, crawl, finding):
+    store.add_site(site_store.name)
+    snapshots.publish(site_store, b"models")
+    catalog.CatalogWriter(site_store).set_status(catalog.Status(**crawl))
+    try:
+        for role in ("proxy", "learner"):
+            with mock.patch("os.getpid", return_value=len(role)):
+                heartbeats.beat(store.redis, role, {}, {})
+        health = json.loads(frame(store.url, site_store.name).answer("health", {}, None, True).body)
+    finally:
+        for role in ("proxy", "learner"):
+            with mock.patch("os.getpid", return_value=len(role)):
+                heartbeats.leave(store.redis)
+        store.redis.srem("footpath:sites", site_store.name)
+    assert health["finding"].startswith(finding)

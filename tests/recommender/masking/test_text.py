@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.dimensions.wording import without_ids
+from recommender.masking.text import masked_text
 
 NAMES = """
     spring_sale | Spring Sale 2024 | 2024-03-15-newsletter | EMAIL_CAMPAIGN_2024_03_15_10_22 | BF2024_US_EN_PMax_v2
@@ -18,7 +18,7 @@ NAMES = """
 
 def test_ordinary_names_stay_whole():
     names = [name.strip() for name in NAMES.split("|")]
-    assert [without_ids(name, 100) for name in names] == names
+    assert [masked_text(name, 100) for name in names] == names
 
 
 @pytest.mark.parametrize(
@@ -36,18 +36,18 @@ def test_ordinary_names_stay_whole():
     ],
 )
 def test_a_persons_id_is_masked(text, kept):
-    assert without_ids(text, 100) == kept
+    assert masked_text(text, 100) == kept
 
 
 def test_random_ids_are_masked():
     draw = random.Random(1).randbytes
     for _ in range(200):
         for token in (str(uuid.UUID(bytes=draw(16))), draw(16).hex(), base64.urlsafe_b64encode(draw(33)).decode()):
-            assert "_masked_" in without_ids(f"winback {token}", 100)
+            assert "_masked_" in masked_text(f"winback {token}", 100)
 
 
 @given(st.text())
 def test_any_text_becomes_one_short_line(text):
-    kept = without_ids(text, 20)
+    kept = masked_text(text, 20)
     assert len(kept.encode().decode()) <= 20
     assert len(kept.splitlines()) <= 1

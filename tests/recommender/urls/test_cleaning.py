@@ -1,22 +1,16 @@
-import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.masking.pages import masked
-from recommender.urls import (
-    MASK,
-    MAX_PAGE_LENGTH,
-    PathPatterns,
-    UrlRules,
-    clean,
-    is_file,
-    is_probably_file,
-    search_words,
-)
+from recommender.masking.pages import OpenPages, masked
+from recommender.urls import MASK, MAX_PAGE_LENGTH, UrlRules, clean, search_words
 
 RULES = UrlRules()
 ROUTES = UrlRules(hash_routes=True)
+
+
+def stored(url):
+    return masked(clean(url, RULES), RULES)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +41,7 @@ ROUTES = UrlRules(hash_routes=True)
     ],
 )
 def test_a_url_becomes_its_page(url, page):
-    assert clean(url, RULES) == page
+    assert stored(url) == page
 
 
 @pytest.mark.parametrize(
@@ -85,7 +79,7 @@ def test_numbers_slugs_and_other_ids_stay(page):
     ],
 )
 def test_parameters_that_could_be_personal_go(pair):
-    assert clean(f"/a?{pair}&product=5", RULES) == "/a?product=5"
+    assert stored(f"/a?{pair}&product=5") == "/a?product=5"
 
 
 @pytest.mark.parametrize(
@@ -112,12 +106,12 @@ def test_parameters_that_could_be_personal_go(pair):
     ],
 )
 def test_pages_that_a_query_names_stay_different(url, page):
-    assert clean(url, RULES) == masked(page, RULES) == page
+    assert stored(url) == masked(page, RULES) == page
 
 
 @pytest.mark.parametrize("page", ["/issues/new?title=my%20bad%20knee", "/wais.pl?knee"])
 def test_words_that_may_have_been_typed_stay_only_on_an_open_page(page):
-    assert clean(page, RULES) == masked(page, RULES, {page}) == page
+    assert clean(page, RULES) == masked(page, RULES, OpenPages({page})) == page
     assert masked(page, RULES) == page.partition("?")[0]
 
 
@@ -129,6 +123,9 @@ def test_words_that_may_have_been_typed_stay_only_on_an_open_page(page):
         ("/index.php?search=tea&title=Special:Search", f"/index.php?search={MASK}&title=Special:Search", "tea"),
         ("/search.html?q=zip", "/search.html", "zip"),
         ("https://find.org/search/green+tea/", f"/search/{MASK}/", "green tea"),
+        ("/search/shoes?q=red", f"/search/{MASK}?q={MASK}", "red"),
+        ("/docs/query/aggregation", "/docs/query/aggregation", None),
+        ("/docs/search/chest+pain", f"/docs/search/{MASK}", "chest pain"),
         ("/search/page/2", "/search/page/2", None),
         ("/?s=", "/", None),
         ("/post?s=20", "/post", None),
@@ -136,7 +133,7 @@ def test_words_that_may_have_been_typed_stay_only_on_an_open_page(page):
     ],
 )
 def test_a_search_is_a_page_of_its_own_without_its_words(url, page, words):
-    assert (masked(clean(url, RULES), RULES), search_words(url)) == (page, words)
+    assert (stored(url), search_words(url)) == (page, words)
 
 
 @pytest.mark.parametrize("url", ["mailto:a@b.org", "javascript:go()", "http://", "/\ud800", "/" + "a" * 2000])
@@ -178,61 +175,3 @@ def test_a_page_is_a_safe_link_that_cleans_to_itself(url, rules):
 @given(st.permutations(["a=1", "b=two", "token=x", "a=2"]))
 def test_the_order_of_parameters_does_not_matter(pairs):
     assert clean("/?" + "&".join(pairs), RULES) == "/?a=1&a=2&b=two"
-
-
-def test_patterns_cover_whole_segments():
-    patterns = PathPatterns(["/admin", "/café/", "*.php"])
-    covered = ["/admin", "/admin/users", "/admin?page=2", "/%61dmin", "/caf%C3%A9", "/a/b.php?page=2"]
-    assert [page for page in [*covered, "/administration", "/a/admin", "/"] if page in patterns] == covered
-
-
-@pytest.mark.parametrize(
-    ("pattern", "covered", "others"),
-    [
-        (
-            "/buy?status=ok",
-            "/buy?status=ok /buy?id=5&status=ok /buy/?status=ok&x=1",
-            "/buy /buy?status=okay /a?status=ok",
-        ),
-        ("/buy?status=ok", "", "/buy?my_status=ok /buy?x=a%26status%3Dok /buy/more?status=ok"),
-        ("/buy?z=1&a=2", "/buy?a=2&z=1 /buy?a=2&m=0&z=1", "/buy?a=2 /buy?z=1"),
-        ("/buy?z=1&a=2$", "/buy?a=2&z=1", "/buy?a=2&m=0&z=1"),
-        ("*?sent=*", "/a?id=1&sent=yes", "/a?id=1 /a?unsent=yes"),
-        ("/?tag=green+tea&f[0]=C++", "/?f%5B0%5D=C%2B%2B&page=2&tag=green%20tea", "/?tag=green"),
-    ],
-)
-def test_a_patterns_parameters_match_wherever_they_stand(pattern, covered, others):
-    patterns = PathPatterns([pattern])
-    assert [page for page in f"{covered} {others}".split() if page in patterns] == covered.split()
-
-
-def judged(url):
-    """Whether it is surely a file, and whether it probably is."""
-    return is_file(url), pl.select(is_probably_file(pl.lit(url))).item()
-
-
-@pytest.mark.parametrize(
-    "url",
-    """/a.PDF /a.css?v=1 /a.png;jsessionid=1 /a.pdf#page=2 /card.vcf /film.m3u8 /static/app.js /js/tags/node.js
-    /wp-includes/js/wp-embed.js?ver=1 /wp-json/wp/v2/posts /cdn-cgi/l/email-protection /?feed=rss2""".split(),
-)
-def test_files(url):
-    assert judged(url) == (True, True)
-
-
-@pytest.mark.parametrize(
-    "url",
-    """/app.js /jquery.min.js /api/x.json /sw.js?v=2 /topics/5.js /topics/tea.json /tags/input.min.js /blog/app.js
-    /wiki/skins/wikibits.js /app.js?from=/topics/node.js /feed /tag/tea/feed/ /docs/nginx.conf""".split(),
-)
-def test_names_that_are_probably_files_are_left_for_the_content_type_to_decide(url):
-    assert judged(url) == (False, True)
-
-
-@pytest.mark.parametrize(
-    "url",
-    """/ /v1.2 /a.html /a.php?file=b.pdf /pdf /feedback /topics/node.js /topics/node.js?page=2 /wiki/Node.js
-    /questions/tagged/vue.js /blog/why-we-chose-vue.js /docs/node.js/""".split(),
-)
-def test_pages(url):
-    assert judged(url) == (False, False)

@@ -1,0 +1,59 @@
+"""Path patterns, as the settings, goals, pins and bans have them."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote_to_bytes
+
+
+class PathPatterns:
+    """Path patterns from the settings. `/a` covers itself and all below it, `/a$` only itself, and `*` any text.
+
+    A pattern's parameters match in any order and, without a `$`, among others.
+    """
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        patterns = list(patterns)
+        alternatives = [_expression(_readable(pattern)) for pattern in patterns]
+        self._pattern = re.compile("|".join(alternatives)) if alternatives else None
+        self._queries = [_QueryPattern(pattern) for pattern in patterns if "?" in pattern]
+
+    def __contains__(self, page: str) -> bool:
+        if self._pattern is None:
+            return False
+        text = _readable(page)
+        if self._pattern.match(text) or self._pattern.match(text.partition("?")[0]):
+            return True
+        return "?" in page and any(pattern.matches(page) for pattern in self._queries)
+
+
+class _QueryPattern:
+    def __init__(self, pattern: str) -> None:
+        path, pairs = _path_and_pairs(pattern.removesuffix("$"))
+        self._path = re.compile(_expression(path + "$"))
+        self._pairs = [re.compile(fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", pair))) for pair in pairs]
+        self._is_exact = pattern.endswith("$")
+
+    def matches(self, page: str) -> bool:
+        path, pairs = _path_and_pairs(page)
+        if not self._path.match(path) or (self._is_exact and len(pairs) != len(self._pairs)):
+            return False
+        return all(any(map(wanted.match, pairs)) for wanted in self._pairs)
+
+
+def _path_and_pairs(url: str) -> tuple[str, set[str]]:
+    path, _, query = url.partition("?")
+    pairs = re.split("&amp;|[&#]", query.replace("++", "%2B%2B").replace("+", " "))
+    return _readable(path), {_readable(pair) for pair in pairs if pair}
+
+
+def _expression(pattern: str) -> str:
+    if "*" in pattern:
+        return fnmatch.translate(pattern.removesuffix("$").replace("?", "[?]"))
+    if pattern.endswith("$"):
+        return re.escape(pattern[:-1].rstrip("/")) + r"/?\Z"
+    return re.escape(pattern.rstrip("/")) + r"(?:[/?#;]|\Z)"
+
+
+def _readable(text: str) -> str:
+    return unquote_to_bytes(text.encode(errors="surrogateescape")).decode(errors="replace")
