@@ -47,7 +47,7 @@ class View(Struct, array_like=True, gc=False):
     visitor: Annotated[int, Stored("with the visitor", limit=2**64 - 1)]  # a pseudonym
     time: int  # when the view began, in microseconds since 1970
     stored: int  # when this report arrived, likewise
-    url: str  # a page: see urls.py
+    url: str  # a page: see `urls`
     source: str | None = None  # the page of this site that led here
     link: Annotated[str | None, Reported()] = None  # the id of the link on `source` that was taken
     referrer: str | None = None  # the host of another site that led here

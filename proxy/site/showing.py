@@ -5,16 +5,11 @@ from collections import Counter
 from urllib.parse import parse_qsl
 
 from proxy.site.state import ServedSite
+from recommender.dimensions.tags import TAG
 from recommender.sections.context import Context
 from recommender.suggester import Suggester
 
 MISSING = (404, 410)
-# Parameters that say how a visitor came, or which words to highlight, and so never select another page.
-_HARMLESS = re.compile(
-    r"(?:utm|mtm|pk|mc|hsa|gad)_\w+|_g[al]|_+hs\w+|\w*cl[k]?id|[gw]braid|srsltid|mkt_tok|igshid"
-    r"|ref|referr?er|source|src|si|cmp|campaign|aff|affiliate|highlight",
-    re.I,
-)
 # A shop may answer these for anyone, with an empty basket or a form, and the crawler then finds them public.
 _TRANSACTION = re.compile(
     r"(?:/(?:[a-z]{2}(?:[-_][a-z]{2})?|shop|store|index\.php))*/"
@@ -60,7 +55,7 @@ def lost_a_parameter(served: ServedSite, address: str, page: str) -> bool:
         {name for query in re.findall(r"\?([^#]*)", url) for name, _ in parse_qsl(query, keep_blank_values=True)}
         for url in (address, page)
     )
-    return any(name not in served.settings.drop_parameters and not _HARMLESS.fullmatch(name) for name in asked - kept)
+    return any(name not in served.settings.drop_parameters and not TAG.fullmatch(name) for name in asked - kept)
 
 
 def _answers_anyone(suggester: Suggester, page: str) -> bool:

@@ -116,8 +116,8 @@ def test_a_link_that_seems_to_act_does_not_condemn_a_listed_page(origin, crawl, 
 
 
 def test_a_later_ordinary_link_redeems_a_page_that_seemed_to_act(site, site_store):
-    site.routes |= {"/a": page("A", ("/book", "Buy now"), "/bye"), "/c": page("C", ("/bye", "Log out"))}
-    site.routes |= leaves("/book", "/bye")
+    site.routes |= {"/a": page("A", ("/book", "Buy now"), "/bye"), "/c": page("C", "/deep")}
+    site.routes |= {"/deep": page("Deep", ("/bye", "Log out")), **leaves("/book", "/bye")}
     assert "/book" not in site.after(0)
     site.routes["/b"] = page("B", "/book")
     catalog.request_check(site_store, "/b")
