@@ -11,7 +11,7 @@ from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
 from proxy.routes.events import Events
 from proxy.routes.overlay import overlay
-from proxy.routes.personal import Personal, consent, standing
+from proxy.routes.personal import OFF_HEADER, Personal, consent, renew, standing
 from proxy.routes.privacy import privacy_page
 from proxy.routes.scripts import load_scripts
 from proxy.routes.staff import staff_choice, staff_page
@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 type Route = Callable[[Call], Awaitable[http.Response]]
 
+_LINKED = privacy_page, staff_page, renew  # any site may link to these
+
 
 def _routes(settings: Settings, writer: ReportWriter) -> dict[str, tuple[str, Route]]:
     """One site's routes by name, each with its method."""
@@ -36,6 +38,7 @@ def _routes(settings: Settings, writer: ReportWriter) -> dict[str, tuple[str, Ro
         "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
         "prefetch": ("GET", prefetch),
         "consent": ("POST", consent),
+        "renew": ("GET", renew),
         "privacy": ("GET", privacy_page),
         "staff": ("GET", staff_page),
         "staff-choice": ("POST", staff_choice),
@@ -95,15 +98,17 @@ class Endpoints:
             return response
         # A remote page proves itself by its Origin. Any page can make a link that names a site.
         is_allowed = arrival.remote and ("origin" in request.headers or route in (event_file, feed))
-        if not is_allowed and route not in (privacy_page, staff_page) and _is_cross_site(request.headers, arrival):
+        if not is_allowed and route not in _LINKED and _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
         # Nor may a request from another site, which can lack the cookie that the visitor has.
         always = arrival.served.settings.identify == "always"
-        identity = identify(request, arrival, always and route not in (prefetch, privacy_page, staff_page))
+        identity = identify(request, arrival, always and route not in (prefetch, *_LINKED))
         response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)
+        if identity.state == "off" and name == "events":
+            response.headers[OFF_HEADER] = "1"
         return response
 
 

@@ -13,11 +13,12 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from proxy.tracking.identity import has_cookies, new_secret, owner, set_cookie
+from proxy.tracking.identity import has_cookies, new_secret, owner, read_cookie, set_cookie
 from proxy.tracking.rates import RateLimit
 from recommender.store.redis import repair
 from recommender.store.redis.connection import SiteStore
 
+OFF_HEADER = "Footpath-Off"  # tells the scripts to keep nothing in the browser
 _PER_MINUTE = 20
 _MOST_WAITING = 8
 _SHOWN = 50
@@ -45,6 +46,7 @@ class Personal:
         response = answers.data({"erased": erased})
         # Or the page that they are on would be the first view of a new record.
         set_cookie(response, call.arrival, "off")
+        response.headers[OFF_HEADER] = "1"
         return response
 
     async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> T:
@@ -101,23 +103,38 @@ def _is_locked(call: Call) -> bool:
 
 class _Consent(msgspec.Struct):
     choice: Literal["remember", "anonymous", "off"]
+    keep_key: bool = False  # to their data, so that they can still erase it
 
 
 async def consent(call: Call) -> http.Response:
     """Keeps the visitor's choice, in their own browser."""
+    request, arrival = call.request, call.arrival
     try:
-        choice = msgspec.json.decode(call.request.raw_content or b"", type=_Consent).choice
+        asked = msgspec.json.decode(request.raw_content or b"", type=_Consent)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise RefusedError(400, 'Send {"choice": "remember"}, "anonymous" or "off".') from None
-    response = answers.done()
-    if choice == "off":
-        set_cookie(response, call.arrival, "off")
-    elif choice == "anonymous":
+    response, choice, (earlier, secret) = answers.done(), asked.choice, read_cookie(request, arrival)
+    if not has_cookies(request, arrival):
+        set_cookie(response, arrival, "off" if choice == "off" else "", cross_site=True)
+    elif choice == "remember":
+        if not _is_locked(call):
+            set_cookie(response, arrival, secret or call.identity.secret or new_secret())
+    elif asked.keep_key and secret:
+        set_cookie(response, arrival, f"{choice}.{secret}")
+    elif not (arrival.remote and choice == earlier == "off" and not secret):  # Safari would shorten its life
         # Where everyone is remembered, having no cookie would mean getting a new id.
-        set_cookie(response, call.arrival, "anonymous" if call.served.settings.identify == "always" else "")
-    elif not _is_locked(call) and has_cookies(call.request, call.arrival):
-        set_cookie(response, call.arrival, call.identity.secret or new_secret())
-    if call.identity.state == "off" and choice != "off" and not _is_locked(call):
+        set_cookie(response, arrival, choice if choice == "off" or call.served.settings.identify == "always" else "")
+    if choice == "off" or _is_locked(call):
+        response.headers[OFF_HEADER] = "1"
+    elif call.identity.state == "off":
         # Open tabs then begin new views, so that none reports what was done while tracking was off.
         response.headers["Footpath-Resumed"] = "1"
+    return response
+
+
+async def renew(call: Call) -> http.Response:
+    """Sets an opt-out's cookie again, for a navigation: see `tracker_js/remote/choice.js`. Any page may lead here."""
+    response = answers.done()
+    if read_cookie(call.request, call.arrival) == ("off", ""):
+        set_cookie(response, call.arrival, "off")
     return response

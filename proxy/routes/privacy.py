@@ -19,24 +19,27 @@ async def privacy_page(call: Call) -> http.Response:
     """It is the same for every visitor of one language."""
     request, settings = call.request, call.served.settings
     if call.arrival.remote and "origin" not in request.headers:
-        # A choice must be made on the site's own origin, where tracker_js/remote shows this page in a dialog.
+        # A choice must be made on the site's own origin, where tracker_js/remote shows the choices in a dialog.
         response = answers.private(b"", "text/plain", 303)
         response.headers["Location"] = f"{call.arrival.remote}{call.served.site.home}#footpath-privacy"
         return response
     accepted = (tag.partition(";")[0].strip().lower() for tag in request.headers.get("accept-language", "").split(","))
     preferred = next((tag for tag in accepted if tag.partition("-")[0] in LANGUAGES), "")
     language = language_of(call.parameter("lang"), preferred, settings.locale)
-    page = _page(language, labels_in(language, settings.labels), settings.search_terms)
-    response = answers.private(page.encode(), "text/html; charset=utf-8")
+    labels, direction = labels_in(language, settings.labels), "rtl" if language in RIGHT_TO_LEFT else "ltr"
+    told = ["privacy_intro", "privacy_details", *(["privacy_searches"] if settings.search_terms else [])]
+    intro = " ".join(labels[name] for name in told)
+    if request.headers.get("accept") == "application/json":  # for that dialog
+        return answers.data({"language": language, "direction": direction, "intro": intro, "labels": labels})
+    response = answers.private(_page(language, direction, intro, labels).encode(), "text/html; charset=utf-8")
     response.headers["Content-Security-Policy"] = _POLICY
     return response
 
 
-def _page(language: str, labels: Mapping[str, str], search_terms: bool) -> str:
-    title, intro, back = (escape(labels[name]) for name in ("privacy", "privacy_intro", "privacy_back"))
-    details = labels["privacy_details"] + (" " + labels["privacy_searches"] if search_terms else "")
+def _page(language: str, direction: str, intro: str, labels: Mapping[str, str]) -> str:
+    title, back = escape(labels["privacy"]), escape(labels["privacy_back"])
     return f"""<!doctype html>
-<html lang="{language}" dir="{"rtl" if language in RIGHT_TO_LEFT else "ltr"}">
+<html lang="{language}" dir="{direction}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
@@ -46,6 +49,6 @@ def _page(language: str, labels: Mapping[str, str], search_terms: bool) -> str:
 <main data-labels="{escape(msgspec.json.encode(labels).decode())}">
 <a href="/">{back}</a>
 <h1>{title}</h1>
-<p>{intro} {escape(details)}</p>
+<p>{escape(intro)}</p>
 </main>
 """

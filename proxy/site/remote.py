@@ -38,4 +38,4 @@ def withholds_cookies(request: http.Request) -> bool:
 def let_read(response: http.Response, page: str) -> None:
     response.headers["Access-Control-Allow-Origin"] = page
     response.headers["Access-Control-Allow-Credentials"] = "true"
-    response.headers["Access-Control-Expose-Headers"] = "Footpath-Resumed"
+    response.headers["Access-Control-Expose-Headers"] = "Footpath-Off, Footpath-Resumed"

@@ -14,7 +14,7 @@ from recommender.store import salts
 
 COOKIE = "footpath"
 _COOKIE_SECONDS = 395 * 86_400
-_ID = re.compile(r"[0-9a-f]{32}")
+_VALUE = re.compile(r"(off|anonymous)?\.?([0-9a-f]{32})?")
 
 type State = Literal["anonymous", "remembered", "off"]
 
@@ -38,31 +38,37 @@ def has_cookies(request: http.Request, arrival: Arrival) -> bool:
     return not (arrival.remote and withholds_cookies(request))
 
 
+def read_cookie(request: http.Request, arrival: Arrival) -> tuple[str, str]:
+    """The visitor's choice and secret, of which either may be empty. It has both while they decide whether to erase."""
+    found = _VALUE.fullmatch(request.cookies.get(COOKIE + arrival.cookie_suffix) or "")
+    return (found[1] or "", found[2] or "") if found else ("", "")
+
+
 def identify(request: http.Request, arrival: Arrival, always: bool) -> Identity:
-    cookie = request.cookies.get(COOKIE + arrival.cookie_suffix)
-    if cookie == "off" or request.headers.get("sec-gpc") == "1" or (arrival.remote and "off" in request.query):
+    choice, secret = read_cookie(request, arrival)
+    if choice == "off" or request.headers.get("sec-gpc") == "1" or (arrival.remote and "off" in request.query):
         return Identity("off")
     if not has_cookies(request, arrival):
         return Identity("anonymous")
-    if cookie and _ID.fullmatch(cookie):
-        return Identity("remembered", cookie)
-    if always and cookie != "anonymous":
-        return Identity("remembered", new_secret(), is_new=True)
-    return Identity("anonymous")
+    if choice == "anonymous" or not (secret or always):
+        return Identity("anonymous")
+    return Identity("remembered", secret or new_secret(), is_new=not secret)
 
 
 def owner(request: http.Request, arrival: Arrival) -> int | None:
     """The pseudonym whose data the request's cookie opens. Global Privacy Control stops tracking, but not this."""
-    cookie = request.cookies.get(COOKIE + arrival.cookie_suffix) or ""
-    return Identity("remembered", cookie).visitor if _ID.fullmatch(cookie) else None
+    return Identity("remembered", read_cookie(request, arrival)[1]).visitor
 
 
-def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = "") -> None:
+def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = "", cross_site: bool = False) -> None:
     """Set the visitor's cookie, or remove it if `value` is empty."""
     name = name or COOKIE + arrival.cookie_suffix
     secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
+    # Browsers that block another site's cookies may still keep a partitioned one, which only this site's pages send.
+    scope = "None; Partitioned" if cross_site and secure else "Lax"
+    age = _COOKIE_SECONDS if value else 0
     response.headers["Set-Cookie"] = (
-        f"{name}={value}; Path=/_footpath/; Max-Age={_COOKIE_SECONDS if value else 0}; HttpOnly; SameSite=Lax{secure}"
+        f"{name}={value}; Path=/_footpath/; Max-Age={age}; HttpOnly; SameSite={scope}{secure}"
     )
 
 

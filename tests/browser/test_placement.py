@@ -94,6 +94,7 @@ def test_it_takes_the_sites_width_type_and_colours_and_follows_the_page_not_the_
     assert style(tab, TITLE, "fontFamily") == "Courier"
     assert style(tab, NAV, "color") == "rgb(34, 34, 34)"
     assert style(tab, ours("h2"), "fontFamily") == "serif"
+    assert style(tab, ours(".privacy a"), "textDecorationLine") == "underline"
 
     def is_centred():
         middle, box = tab.evaluate("document.documentElement.clientWidth") / 2, edges(tab, NAV)

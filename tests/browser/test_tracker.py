@@ -426,3 +426,11 @@ def test_global_privacy_control_sends_no_reports_and_locks_the_switches(running,
     assert switch.is_checked()
     assert switch.is_disabled()
     assert sent == []
+
+
+def test_an_android_apps_referrer_is_sent_on(running, visitor):
+    tab, app = visitor(running), "android-app://com.google.android.gm/"
+    tab.add_init_script(f"Object.defineProperty(document, 'referrer', {{ value: '{app}' }})")
+    with reported(tab) as answer:
+        tab.goto("/")
+    assert answer.value.request.post_data_json[0]["from"] == app

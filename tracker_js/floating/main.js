@@ -4,6 +4,7 @@ import { findContent } from "../flow/content.js";
 import { readLook } from "../flow/look.js";
 import { boxOf, findMain, styleOf } from "../panel/boxes.js";
 import { element, icon } from "../panel/elements.js";
+import { attempt, ifTracked } from "../tracker/storage.js";
 import { hidesFocus, isStuck, isStuckOrNoLink, obstaclesIn, wouldCover } from "./obstacles.js";
 
 export { default as css } from "./floating.css";
@@ -50,9 +51,7 @@ const chooseOpen = (open) => {
   asked = open;
   // Safari does not focus a button that is clicked, and Escape would then go to the page.
   toggle.focus();
-  try {
-    localStorage[KEY] = open ? "open" : "closed";
-  } catch {}
+  ifTracked(() => (localStorage[KEY] = open ? "open" : "closed"));
   position();
 };
 
@@ -136,11 +135,8 @@ const positionSoon = () => {
 
 const start = () => {
   card.classList.toggle("dark", readLook(findContent(findMain()).text).scheme === "dark");
-  let chosen;
-  try {
-    // Read every time: a page restored by Back has missed what was chosen since.
-    chosen = localStorage[KEY];
-  } catch {}
+  // Read every time: a page restored by Back has missed what was chosen since.
+  const chosen = attempt(() => localStorage[KEY]);
   fresh = asked = false;
   // Or the browser would count each trial as a shift.
   card.style.visibility = "hidden";
@@ -174,9 +170,7 @@ export const makeCorner = ({ shadowOf }) => {
       dismiss.title = dismiss.ariaLabel = labels.dismiss;
       dismiss.onclick = () => {
         dismissed = true;
-        try {
-          sessionStorage[KEY] = "dismissed";
-        } catch {}
+        ifTracked(() => (sessionStorage[KEY] = "dismissed"));
         onDismissed();
       };
       body.replaceChildren(...parts);
@@ -199,9 +193,7 @@ export const makeCorner = ({ shadowOf }) => {
     remove: () => host.remove(),
 
     isDismissed() {
-      try {
-        dismissed ||= !!sessionStorage[KEY];
-      } catch {}
+      dismissed ||= !!attempt(() => sessionStorage[KEY]);
       return dismissed;
     },
   };

@@ -1,5 +1,6 @@
 // Asks the proxy what to suggest.
 
+import { attempt, ifTracked } from "../tracker/storage.js";
 import { ask } from "./server.js";
 
 /** Servers in front of the proxy refuse long request lines. */
@@ -26,10 +27,7 @@ export const fetchSuggestions = async (trail, status) => {
   })
     .then((response) => response.ok && response.json())
     .catch(() => {});
-  let privacy = "Privacy choices";
-  try {
-    if (answer) sessionStorage[KEY] = answer.labels.privacy;
-    privacy = sessionStorage[KEY] ?? privacy;
-  } catch {}
+  if (answer) ifTracked(() => (sessionStorage[KEY] = answer.labels.privacy));
+  const privacy = attempt(() => sessionStorage[KEY]) ?? "Privacy choices";
   return answer || { sections: [], visitor: "anonymous", labels: { privacy }, panel: "on" };
 };

@@ -1,5 +1,6 @@
 // Tabs, so that the panel is as tall as one section. A lone section has its heading instead.
 
+import { attempt, ifTracked } from "../tracker/storage.js";
 import { element } from "./elements.js";
 
 const KEY = "footpath-tab";
@@ -12,9 +13,7 @@ let chosen;
  * @param {HTMLElement[]} sections
  */
 export const chosenTab = (sections) => {
-  try {
-    chosen = sessionStorage[KEY];
-  } catch {}
+  chosen = attempt(() => sessionStorage[KEY]) ?? chosen;
   return Math.max(
     0,
     sections.findIndex((section) => section.dataset.section === chosen),
@@ -45,9 +44,7 @@ export const drawTabs = (sections) => {
       select(at);
       button.focus();
       chosen = id;
-      try {
-        sessionStorage[KEY] = id;
-      } catch {}
+      ifTracked(() => (sessionStorage[KEY] = id));
     };
     button.onkeydown = (event) => {
       const step = getComputedStyle(tabs).direction === "rtl" ? -1 : 1;

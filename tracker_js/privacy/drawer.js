@@ -4,10 +4,12 @@ import { element } from "../panel/elements.js";
 
 /**
  * @typedef {object} Context
+ * @property {Window} view
  * @property {HTMLElement} foot the status line and its button
  * @property {import("../types.js").Labels} labels
  * @property {(text: string) => void} say writes the status line, which screen readers speak
- * @property {(choice: import("../types.js").Choice) => Promise<void>} choose
+ * @property {(choice: import("../types.js").Choice, keepKey?: boolean) => Promise<void>} choose
+ *   with `keepKey`, the visitor's data can still be seen and erased
  * @property {() => void} sayStanding says whether and how the visitor is tracked
  * @property {() => void} showOff draws the switches for a visitor who is not tracked
  */
@@ -41,7 +43,11 @@ export const open = ({ foot }, heading, content, dismiss, closed) => {
   const attributes = { class: "my-data", role: "group", tabindex: "-1", "aria-label": heading };
   const drawer = element("div", attributes, element("h2", {}, heading), ...content);
   drawer.onkeydown = (event) => {
-    if (event.key === "Escape") dismiss();
+    if (event.key !== "Escape") return;
+    // A dialog around it stays open.
+    event.preventDefault();
+    event.stopPropagation();
+    dismiss();
   };
   current = { drawer, closed };
   foot.after(drawer);

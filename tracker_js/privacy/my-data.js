@@ -4,16 +4,18 @@ import { format } from "../calendar/days.js";
 import { element } from "../panel/elements.js";
 import { endpoint, isRemote } from "../panel/server.js";
 import { button, close, open } from "./drawer.js";
-import { clearTrail, eraseStored, fetchDownload, fetchSummary } from "./records.js";
+import { eraseStored, fetchDownload, fetchSummary } from "./records.js";
 
 /** @typedef {import("./drawer.js").Context} Context */
 /** @typedef {import("../types.js").Choice} Choice */
 
 const LIST_PATIENCE_MS = 30_000;
-/** Someone who has pressed a switch is waiting for it to move. */
+/** Someone who has pressed a switch will not stay long. */
 const SWITCH_PATIENCE_MS = 2000;
 
 let erasing = false;
+/** Whether a switch has been pressed, and its question is still to come. */
+let leaving = false;
 
 /**
  * Opens or closes the list.
@@ -67,39 +69,46 @@ export const toggle = async (context, control, optOut) => {
 };
 
 /**
- * Offers to erase before a switch drops the cookie.
+ * Makes a choice at once, but offers to erase before the cookie loses the key to the data.
  * @param {Context} context
  * @param {HTMLElement} pressed
  * @param {Choice} choice
- * @param {() => Promise<void>} save makes the choice and keeps the data
+ * @param {Choice} earlier what "Cancel" goes back to
  */
-export const leave = async (context, pressed, choice, save) => {
-  if (erasing) return;
-  const { labels } = context;
-  // Whoever walks away from the question has still pressed the switch.
-  const walkAway = () => erasing || save();
-  const settled = () => removeEventListener("pagehide", walkAway);
-  addEventListener("pagehide", walkAway);
-  const keep = async () => {
+export const leave = async (context, pressed, choice, earlier) => {
+  if (erasing || leaving) return;
+  const { view, labels, say, choose } = context;
+  /** @type {(choice: Choice, keepKey?: boolean) => Promise<unknown>} */
+  const save = (choice, keepKey) => choose(choice, keepKey).catch(() => say(labels.status_failed));
+  // Whoever walks away from the question leaves the data stored.
+  const walkAway = () => erasing || save(choice);
+  const settled = () => view.removeEventListener("pagehide", walkAway);
+  /** @type {typeof save} */
+  const end = async (choice, keepKey) => {
     if (erasing) return;
     settled();
+    await save(choice, keepKey);
     close();
     pressed.focus();
-    await save();
   };
+  close();
+  if (choice === "remember") return end(choice);
+  leaving = true;
+  view.addEventListener("pagehide", walkAway);
+  await save(choice, true);
   const hasData = await fetchSummary(SWITCH_PATIENCE_MS).then(
     ({ count }) => count > 0,
     (status) => status !== 403,
   );
-  if (!hasData) return keep();
-  const dismiss = () => dismissTo(context, pressed);
+  leaving = false;
+  if (!hasData) return end(choice);
+  const cancel = () => end(earlier, true);
   const answers = actions(
     button(labels.my_data_erase_now, () => erase(context, choice, pressed), "erase"),
-    button(labels.my_data_keep, keep),
-    button(labels.my_data_cancel, dismiss),
+    button(labels.my_data_keep, () => end(choice)),
+    button(labels.my_data_cancel, cancel),
   );
-  open(context, labels.my_data_leaving, [element("p", {}, labels.my_data_leaving_detail), answers], dismiss, settled);
-  context.sayStanding();
+  open(context, labels.my_data_leaving, [element("p", {}, labels.my_data_leaving_detail), answers], cancel, settled);
 };
 
 /**
@@ -113,7 +122,6 @@ const erase = async ({ labels, say, choose, showOff }, choice, focused) => {
   say(labels.my_data_erasing);
   try {
     const { erased } = await eraseStored();
-    clearTrail();
     // The answer has set the opt-out cookie, whatever becomes of the next request.
     showOff();
     const state = await choose(choice).then(

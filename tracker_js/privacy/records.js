@@ -1,7 +1,8 @@
-// What is held about the visitor, on the server and in this tab.
+// What is held about the visitor, and the choice.
 
 import { send } from "../remote/choice.js";
 import { announce } from "../tracker/consent.js";
+import { followAnswer } from "../tracker/storage.js";
 
 /** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean, cookies?: boolean }} Standing */
 /** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary each view also has its details */
@@ -13,15 +14,20 @@ import { announce } from "../tracker/consent.js";
  */
 const answerTo = async (path, options) => {
   const answer = await send(path, options);
-  return answer.ok ? answer : Promise.reject(answer.status);
+  if (!answer.ok) throw answer.status;
+  if (options.method === "POST") followAnswer(answer);
+  return answer;
 };
 
 /** @type {(path: string, options: RequestInit) => Promise<any>} */
 const ask = async (path, options) => (await answerTo(path, options)).json();
 
-/** @param {import("../types.js").Choice} choice */
-export const saveChoice = async (choice) =>
-  announce(await answerTo("consent", { method: "POST", body: JSON.stringify({ choice }), keepalive: true }));
+/**
+ * @param {import("../types.js").Choice} choice
+ * @param {boolean} keep_key
+ */
+export const saveChoice = async (choice, keep_key) =>
+  announce(await answerTo("consent", { method: "POST", body: JSON.stringify({ choice, keep_key }), keepalive: true }));
 
 /** As a link, the download would not say which site's page asks. */
 export const fetchDownload = async () => URL.createObjectURL(await (await answerTo("me.jsonl", {})).blob());
@@ -37,12 +43,3 @@ export const fetchStanding = () => ask("visitor", {});
 
 /** @returns {Promise<{ erased: number }>} */
 export const eraseStored = () => ask("erase", { method: "POST", keepalive: true });
-
-/** Undoes what tracker/trail.js and tracker/notes.js have kept. */
-export const clearTrail = () => {
-  try {
-    // Emptied, not removed: a page restored by Back would otherwise fall back on the trail in its memory.
-    sessionStorage.footpath = JSON.stringify([Date.now(), []]);
-    for (const key of Object.keys(localStorage)) if (key.startsWith("footpath:")) delete localStorage[key];
-  } catch {}
-};

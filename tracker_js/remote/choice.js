@@ -1,19 +1,28 @@
-// Keeping "Don't track me" in the site's own storage, for a Footpath on another host.
+// Making "Don't track me" hold and last, for a Footpath on another host.
 
-import { ask, isRemote, OPTED_OUT } from "../panel/server.js";
+import { ask, endpoint, isRemote, ofSite } from "../panel/server.js";
+import { attempt, clearIfOff, OPTED_OUT } from "../tracker/storage.js";
+
+export const optOutHere = () =>
+  attempt(() => {
+    localStorage[OPTED_OUT] = 1;
+    clearIfOff();
+  });
 
 /**
- * Like `ask`, but a choice is also kept here. The request still tells the earlier one.
+ * Like `ask`, but an opt-out holds at once, whatever becomes of the request.
  * @param {string} address
  * @param {RequestInit} options
  */
 export const send = (address, options) => {
-  const answer = ask(address, options);
-  try {
-    if (isRemote && /(consent|erase)$/.test(address)) {
-      if (/remember|anonymous/.test(`${options.body}`)) delete localStorage[OPTED_OUT];
-      else localStorage[OPTED_OUT] = "1";
-    }
-  } catch {}
-  return answer;
+  if (isRemote && address.endsWith("consent") && `${options.body}`.includes('"off"')) optOutHere();
+  return ask(address, options);
+};
+
+/**
+ * Safari empties a site's storage after seven days, and keeps a neighbouring host's cookie no longer, unless it came
+ * with a navigation. This one is answered with 204, so the page stays.
+ */
+export const makeOptOutLast = () => {
+  if (isRemote && navigator.vendor.startsWith("Apple")) location.assign(`${endpoint}renew?${ofSite}`);
 };

@@ -4,18 +4,18 @@ import { countTime, leaveOut, measureDepth, resetTotals, totals, watchAttention 
 import { announce, choices } from "./consent.js";
 import { linkId } from "./link-ids.js";
 import { leaveNote, takeNote } from "./notes.js";
-import { address, attempt, listen, options, page, privacyControl } from "./page.js";
+import { address, listen, options } from "./page.js";
 import { endpoint, post } from "./post.js";
 import { beginView, dropView, report, reportIfDue } from "./reports.js";
-import { extendTrail, trail } from "./trail.js";
+import { attempt, clearIfOff, isOff } from "./storage.js";
+import { extendTrail, saveTrail, trail } from "./trail.js";
 
 const MOST_CLICKS = 50;
 const LONGEST_TEXT = 500;
 const TICK_MS = 5000;
 
-/** The address that the view began with, and the latest one. */
+/** The address that the view began with. */
 let url = address(location);
-let latest = url;
 let status = +(options.status || 200);
 /** Whether this is still the page that the proxy served, not a later route. */
 let served = true;
@@ -23,7 +23,7 @@ let served = true;
 let waiting;
 /** @type {import("./notes.js").Note | undefined} the click that led to it */
 let note;
-/** @type {Promise<void> | undefined} */
+/** @type {Promise<unknown> | undefined} */
 let firstReport;
 /** Events that wait for a view to begin. */
 const queue = window.footpath?.queue || [];
@@ -70,7 +70,9 @@ const showPanel = async () => {
 const beginIfVisible = () => {
   if (waiting && !document.hidden) {
     extendTrail(url, note?.[2]);
-    firstReport = beginView({ url, status, ...waiting, ...note?.[1] });
+    firstReport = beginView({ url, status, ...waiting, ...note?.[1] })
+      // Only the answer may tell that the visitor has opted out.
+      .then(saveTrail);
     waiting = note = undefined;
     if (queue.length) reportEvents();
     return showPanel();
@@ -83,39 +85,39 @@ const arriveByLoad = () => {
   waiting = { back, cached: entry.transferSize === 0 };
   // On a reload and on Back, the referrer is that of the first time.
   if (!back && entry.type !== "reload") {
-    waiting.from = document.referrer || undefined;
+    waiting.from = document.referrer;
     note = takeNote(url, entry.redirectCount && document.referrer);
   }
   beginIfVisible();
 };
 
 /**
- * @param {Event} [popped]
+ * @param {Event | false} popped
  * @param {boolean} [replaced]
  */
 const arriveByRoute = (popped, replaced) => {
-  const from = location.origin + url;
-  const left = page(latest, replaced);
-  latest = address(location);
-  if (page(latest, replaced) === left) return;
-  url = latest;
-  countTime();
-  report();
-  served = false;
-  // Turbo and its kin have fetched the page by now.
-  status =
-    /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByName(location.href)).pop()?.responseStatus ||
-    200;
-  note = takeNote(url, popped || from);
-  // Going forward to a hash route also fires popstate.
-  waiting = popped && !note && (trail.includes(url) || !url.includes("#")) ? { back: true } : { from };
-  beginIfVisible();
+  const entered = address(location);
+  import(`${endpoint}routes.js`)
+    .then((/** @type {typeof import("../routes/main.js")} */ routes) => {
+      const found = routes.arrival(url, entered, trail, popped, replaced);
+      if (!found) return;
+      const from = location.origin + url;
+      url = entered;
+      status = found.status;
+      countTime();
+      report();
+      served = false;
+      note = takeNote(url, popped || from);
+      waiting = found.back && !note ? found : { from };
+      beginIfVisible();
+    })
+    .catch(() => {});
 };
 
 /** @param {MouseEvent} event */
 const noteClick = (event) => {
   const anchor = /** @type {HTMLAnchorElement[]} */ (event.composedPath()).find((node) => node.matches?.("a[href]"));
-  if (!anchor || privacyControl) return;
+  if (!anchor) return;
   const suggested = anchor.dataset.fpSection;
   const link = suggested ? undefined : linkId(anchor, served);
   // The context menu may open the link in a new tab, which only that tab can tell.
@@ -128,8 +130,16 @@ const noteClick = (event) => {
     }
   }
   measureDepth();
-  if (anchor.origin === location.origin && address(anchor) !== url) {
-    leaveNote(address(anchor), [Date.now(), { from: location.origin + url, link, suggested }, trail]);
+  if (anchor.origin === location.origin && address(anchor) !== url && !isOff()) {
+    const mayOpenTab =
+      event.type !== "click" ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.shiftKey ||
+      anchor.target ||
+      document.querySelector("base")?.target;
+    const store = mayOpenTab ? localStorage : sessionStorage;
+    leaveNote(store, address(anchor), [Date.now(), { from: location.origin + url, link, suggested }, trail]);
   }
 };
 
@@ -151,13 +161,14 @@ const start = () => {
     } else showPanel();
   });
   choices.onmessage = (event) => followChoice(event.data);
+  listen("storage pageshow", clearIfOff);
   listen("popstate", arriveByRoute);
   for (const name of /** @type {const} */ (["pushState", "replaceState"])) {
     const original = history[name];
-    history[name] = function (...parts) {
-      original.apply(this, parts);
+    history[name] = (...parts) => {
+      original.apply(history, parts);
       // A moment later, so that a route that at once redirects is one view.
-      setTimeout(attempt, 0, () => arriveByRoute(undefined, name === "replaceState"));
+      setTimeout(arriveByRoute, 0, false, name === "replaceState");
     };
   }
   setInterval(attempt, TICK_MS, () => {
@@ -181,6 +192,6 @@ if (top === window && !window.footpath?.consent) {
       attempt(reportEvents);
     },
   };
-  if (document.prerendering) document.addEventListener("prerenderingchange", () => attempt(start));
+  if (document.prerendering) listen("prerenderingchange", start);
   else attempt(start);
 }

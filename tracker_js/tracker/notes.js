@@ -1,7 +1,7 @@
-// A note hands a click over to the page that it opens. Notes are in localStorage, which alone reaches a new tab,
-// and each has its own key, so that tabs that open together do not overwrite each other's.
+// A note hands a click over to the page that it opens. It holds addresses as they are, so it is in localStorage, which
+// outlives the tab, only if it must reach a new tab. Each has its own key, so that tabs that open together keep theirs.
 
-import { attempt } from "./page.js";
+import { attempt } from "./storage.js";
 
 const PREFIX = "footpath:";
 const LIFE_MS = 30_000;
@@ -9,11 +9,12 @@ const LIFE_MS = 30_000;
 /** @typedef {[time: number, cause: import("../types.js").Cause, trail: string[]]} Note */
 
 /**
+ * @param {Storage} store
  * @param {string} to
  * @param {Note} note
  */
-export const leaveNote = (to, note) => {
-  localStorage[PREFIX + to] = JSON.stringify(note);
+export const leaveNote = (store, to, note) => {
+  store[PREFIX + to] = JSON.stringify(note);
 };
 
 /**
@@ -27,18 +28,20 @@ export const takeNote = (to, redirectedFrom) =>
     let found;
     let foundKey = PREFIX;
     let best = 0;
-    for (const key in localStorage) {
-      if (!key.startsWith(PREFIX)) continue;
-      /** @type {Note} */
-      const note = JSON.parse(localStorage[key]);
-      const rank = key === PREFIX + to ? Infinity : note[1].from === redirectedFrom ? note[0] : 0;
-      if (Date.now() - note[0] > LIFE_MS) delete localStorage[key];
-      else if (rank > best) {
-        best = rank;
-        found = note;
-        foundKey = key;
+    for (const store of [localStorage, sessionStorage]) {
+      for (const key in store) {
+        if (!/^footpath:/.test(key)) continue;
+        /** @type {Note} */
+        const note = JSON.parse(store[key]);
+        const rank = key === PREFIX + to ? Infinity : note[1].from === redirectedFrom ? note[0] : 0;
+        if (Date.now() - note[0] > LIFE_MS) delete store[key];
+        else if (rank > best) {
+          best = rank;
+          found = note;
+          foundKey = key;
+        }
       }
     }
-    delete localStorage[foundKey];
+    for (const store of [localStorage, sessionStorage]) delete store[foundKey];
     return found;
   });

@@ -1,6 +1,7 @@
 // Sending to Footpath.
 
 import { options, src } from "./page.js";
+import { followAnswer, isOff } from "./storage.js";
 
 /** The proxy's own tag may name the public address where the visitor came by another. */
 export const endpoint = "footpath" in options ? `${location.origin}/_footpath/` : src.split("tracker.js")[0];
@@ -13,8 +14,11 @@ const remote = endpoint !== `${location.origin}/_footpath/` && import(`${endpoin
  */
 export const post = async (path, body) => {
   const send = remote ? (await remote).send : fetch;
+  const wasOff = isOff();
   // Unlike a beacon, this has an answer, and names its true origin under any referrer policy.
   const answer = await send(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
   if (!answer.ok) throw Error(path);
+  // A choice that was made meanwhile is newer than this answer.
+  if (isOff() === wasOff) followAnswer(answer);
   return answer;
 };

@@ -2,7 +2,6 @@
 
 import { resetTotals, totals } from "./attention.js";
 import { hex } from "./link-ids.js";
-import { privacyControl } from "./page.js";
 import { post } from "./post.js";
 
 const FIRST_CHECKPOINT_MS = 10_000;
@@ -17,7 +16,7 @@ let checkpoint = 0;
 /** Sends the totals if they have changed. Never rejects. */
 export const report = async () => {
   const state = JSON.stringify(totals);
-  if (!description || privacyControl || state === sent) return;
+  if (!description || navigator.globalPrivacyControl || state === sent) return;
   sent = state;
   checkpoint = totals.active_ms + Math.min(totals.active_ms + FIRST_CHECKPOINT_MS, LONGEST_GAP_MS);
   await post("events", [{ ...description, ...totals, age_ms: Math.max(0, Date.now() - began) }]).catch(() => {

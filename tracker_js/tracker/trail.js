@@ -1,6 +1,6 @@
 // The pages of this tab's visit. An anonymous pseudonym may be shared by colleagues; a tab is not.
 
-import { attempt } from "./page.js";
+import { attempt, ifTracked } from "./storage.js";
 
 const KEY = "footpath";
 const PAUSE_MS = 30 * 60_000;
@@ -15,9 +15,12 @@ let extended = 0;
  * @param {string[]} [inherited] the trail of the page that opened this one
  */
 export const extendTrail = (url, inherited) => {
-  attempt(() => ([extended, trail] = JSON.parse(sessionStorage[KEY])));
-  if (Date.now() - extended > PAUSE_MS) trail = inherited || [];
+  // Once it has been removed, the copy in memory goes too.
+  attempt(() => ([extended, trail] = JSON.parse(sessionStorage[KEY] || "[0,[]]")));
+  if (Date.now() - extended > PAUSE_MS) trail = [];
+  trail = inherited || trail;
   if (trail.at(-1) !== url) trail = [...trail, url].slice(-LONGEST);
   extended = Date.now();
-  attempt(() => (sessionStorage[KEY] = JSON.stringify([extended, trail])));
 };
+
+export const saveTrail = () => ifTracked(() => (sessionStorage[KEY] = JSON.stringify([extended, trail])));

@@ -1,0 +1,103 @@
+// The privacy choices. "Remember me" and "Don't track me" are switches. With both off, the visitor is anonymous.
+
+import { element } from "../panel/elements.js";
+import { makeOptOutLast } from "../remote/choice.js";
+import { choices } from "../tracker/consent.js";
+import { close } from "./drawer.js";
+import { leave, toggle } from "./my-data.js";
+import css from "./privacy.css";
+import { fetchStanding, saveChoice } from "./records.js";
+
+/** @typedef {import("../types.js").Choice} Choice */
+
+/**
+ * @param {HTMLElement} main in this window or in a frame, with the paragraph that the switches follow
+ * @param {import("../types.js").Labels} labels
+ */
+export const drawChoices = (main, labels) => {
+  const view = /** @type {typeof window} */ (main.ownerDocument.defaultView);
+  /** @type {import("./records.js").Standing} */
+  let standing = { visitor: "anonymous", has_data: false, locked: false };
+
+  /**
+   * @param {string} name its label
+   * @param {Choice} choice
+   */
+  const drawSwitch = (name, choice) => {
+    const attributes = { type: "button", role: "switch", "aria-checked": "false", "aria-describedby": name };
+    const button = element("button", attributes, labels[name]);
+    button.onclick = () => {
+      if (standing.locked) return;
+      const wanted = button.ariaChecked === "true" ? "anonymous" : choice;
+      const earlier = standing.visitor === "remembered" ? "remember" : standing.visitor;
+      // The cookie is the only key to their data.
+      if (standing.has_data) leave(context, button, wanted, earlier);
+      else choose(wanted).catch(() => say(labels.status_failed));
+    };
+    return {
+      button,
+      row: element("div", { class: "choice" }, button, element("p", { id: name }, labels[`${name}_detail`])),
+    };
+  };
+
+  const [remember, optOut] = [drawSwitch("remember", "remember"), drawSwitch("opt_out", "off")];
+  const status = element("p", { role: "status" });
+  const myData = element("button", { type: "button", "aria-expanded": "false", hidden: "" }, labels.my_data);
+  const foot = element("div", { class: "foot" }, status, myData);
+
+  /**
+   * A screen reader speaks on every write, so write only news.
+   * @param {string} text
+   */
+  const say = (text) => {
+    if (status.textContent !== text) status.textContent = text;
+  };
+
+  const sayStanding = () => say(labels[`status_${standing.locked ? "privacy_control" : standing.visitor}`]);
+
+  /** @param {Partial<import("./records.js").Standing>} news */
+  const draw = (news) => {
+    standing = { ...standing, ...news };
+    standing.locked ||= !!navigator.globalPrivacyControl;
+    remember.button.ariaChecked = `${standing.visitor === "remembered" && !standing.locked}`;
+    optOut.button.ariaChecked = `${standing.visitor === "off" || standing.locked}`;
+    // Not `disabled`, so that the switches can still be reached and read.
+    for (const { button } of [remember, optOut]) button.ariaDisabled = `${standing.locked}`;
+    if (standing.cookies === false) remember.row.style.display = "none";
+    myData.hidden = !standing.has_data;
+    if (!standing.has_data) close();
+    sayStanding();
+  };
+
+  const refresh = () => fetchStanding().then(draw, () => say(labels.my_data_failed));
+
+  /** @type {import("./drawer.js").Context["choose"]} */
+  const choose = async (choice, keepKey = false) => {
+    await saveChoice(choice, keepKey);
+    if (choice === "off" && !keepKey && standing.cookies !== false) makeOptOutLast();
+    draw({ visitor: choice === "remember" ? "remembered" : choice, has_data: keepKey || choice === "remember" });
+  };
+
+  /** @type {import("./drawer.js").Context} */
+  const context = {
+    view,
+    foot,
+    labels,
+    say,
+    sayStanding,
+    choose,
+    showOff: () => draw({ visitor: "off", has_data: false }),
+  };
+
+  myData.onclick = () => toggle(context, myData, optOut.button);
+  choices.onmessage = refresh;
+  view.addEventListener("pageshow", (event) => event.persisted && refresh());
+
+  const sheet = new view.CSSStyleSheet();
+  sheet.replaceSync(css);
+  view.document.adoptedStyleSheets = [sheet];
+  // The switches appear only once they say what is true.
+  refresh().then(() =>
+    main.querySelector("p")?.after(element("div", { class: "card" }, remember.row, optOut.row, foot)),
+  );
+};

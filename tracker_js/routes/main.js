@@ -1,0 +1,40 @@
+// Which changes of the address are new pages. The tracker imports this only once a page changes its own address.
+
+/**
+ * A rough copy of the cleaning in recommender/urls.py. It only decides whether two addresses are one page.
+ * @param {string} url
+ * @param {boolean} [replaced] by `replaceState`, in which a page keeps its state: coordinates, filters, typed words
+ */
+const page = (url, replaced) =>
+  url
+    .replace(/index\.html?/, "")
+    .replace(replaced ? /[\d/@=-]*\.\d+[,/]-?\d+\.\d.*|\/(?=\?|$)/ : "", "")
+    .split(/[?&]/)
+    .filter(
+      (part, place) =>
+        !place || (replaced ? /^(page|p|id|title)=/ : /^(?!(ref|source|code)=|_|utm|mc_|.*(clid|token)=)/).test(part),
+    )
+    .sort()
+    .join();
+
+/** @type {string | undefined} */
+let latest;
+
+/**
+ * What is known of the page that the address has changed to, unless it is still the same page.
+ * @param {string} first the address that the view began with
+ * @param {string} entered
+ * @param {string[]} trail
+ * @param {unknown} popped
+ * @param {boolean} [replaced]
+ */
+export const arrival = (first, entered, trail, popped, replaced) => {
+  const left = latest ?? first;
+  latest = entered;
+  if (page(entered, replaced) === page(left, replaced)) return;
+  // Turbo and its kin have fetched the page by now.
+  const fetched = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByName(location.origin + entered));
+  // Going forward to a hash route also fires popstate.
+  const back = !!popped && (trail.includes(entered) || !entered.includes("#"));
+  return { status: fetched.pop()?.responseStatus || 200, back };
+};
