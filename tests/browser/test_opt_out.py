@@ -32,7 +32,10 @@ POLICIES = {
     "nonce": "script-src 'nonce-abc'; style-src 'nonce-abc'; frame-src 'none'",
     "listed-scripts": "script-src " + " ".join(f"{{0}}/_footpath/{n}.js" for n in "tracker remote panel flow".split()),
 }
-ONLY_REPORTS = "connect-src {0}/_footpath/events {0}/_footpath/suggest"
+HOPELESS = {
+    "only-reports": "connect-src {0}/_footpath/events {0}/_footpath/suggest",
+    "no-link": "script-src {0}/_footpath/tracker.js {0}/_footpath/remote.js",
+}
 DIALOG = "document.querySelector('dialog iframe')?.contentDocument"
 SWITCH = f"{DIALOG}?.querySelector('[aria-describedby=opt_out]')"
 LINK = """[...document.querySelectorAll("footpath-panel,footpath-section")]
@@ -48,7 +51,7 @@ def sites(module_origin, module_start, tmp_path_factory):
 
     def static(host):
         routes = {path: page(f"Page {path}", *PATHS, head=tag) for path in PATHS}
-        for name, policy in (POLICIES | {"only-reports": ONLY_REPORTS}).items():
+        for name, policy in (POLICIES | HOPELESS).items():
             routes[f"/{name}"] = Answer(page(name, head=tag), headers={"Content-Security-Policy": policy.format(own)})
         return f"http://{host}:{module_origin(routes).port}"
 
@@ -196,6 +199,9 @@ def test_where_the_choices_cannot_be_shown_or_kept_nothing_is_tracked(sites, vis
     blocked = visitor(sites.far)
     blocked.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw Error('denied') } })")
     go(blocked, "/one")
+    unlinked = visitor(sites.far)
+    with unlinked.expect_console_message(lambda line: "panel.js" in line.text):
+        unlinked.goto("/no-link")
     assert count(sites, "far") == before
 
 

@@ -92,6 +92,13 @@ def test_a_site_beside_footpath_can_remember_its_visitors(static, visitor):
     with tab.expect_download() as download:
         dialog.get_by_role("link", name="Download").click()
     assert '"url":"/b"' in download.value.path().read_text()
+    dialog.get_by_role("switch", name="track me").click()
+    dialog.get_by_role("button", name="Cancel").press("Escape")
+    expect(dialog.get_by_role("switch", name="Remember me")).to_be_checked()
+    dialog.get_by_role("switch", name="track me").click()
+    dialog.get_by_role("button", name="Erase it").click()
+    expect(dialog.get_by_role("status")).to_contain_text("erased")
+    assert not [view for view in static.running.views("127.0.0.1") if view["remembered"]]
     assert tab.problems == []
 
 

@@ -9,11 +9,18 @@ import { openDialog } from "./dialog.js";
 const PRIVACY = "#footpath-privacy";
 const isOverlay = /[?&]footpath-overlay$/.test(location.search);
 
-/**
- * The operator's look is no view, and without an answer the tracker shows no panel.
- * @type {typeof sendNow}
- */
-export const send = isOverlay ? () => new Promise(() => {}) : sendNow;
+const hasPanel = !document.querySelector('script[src*="/_footpath/tracker.js"][data-panel="off"]');
+/** These draw the link to the choices. Where a policy refuses them, nothing is reported. */
+const linkScripts = Promise.all((hasPanel ? ["panel", "flow"] : []).map((name) => import(`${endpoint}${name}.js`)));
+linkScripts.catch(() => {});
+
+/** @type {typeof sendNow} */
+export const send = async (address, options) => {
+  // The operator's look is no view, and without an answer the tracker shows no panel.
+  if (isOverlay) return new Promise(() => {});
+  if (address.endsWith("events")) await linkScripts;
+  return sendNow(address, options);
+};
 
 // Someone who cannot be shown the choices, as under a policy that allows only reports, is not tracked either.
 const openPrivacy = () => openDialog().catch(optOutHere);
