@@ -1,79 +1,111 @@
 """Masks an import's pages once every file has been read, when it is known which of them many visitors opened."""
 
-import functools
+import threading
+from itertools import batched
 
+import numpy as np
 import polars as pl
 
+from recommender.arrays import Ints, among
 from recommender.dimensions.searches import only_looks_like_search
 from recommender.masking import families
-from recommender.masking.pages import NUMBER, Risk, masked, sensitive_parts
+from recommender.masking.pages import NUMBER, Part, Risk, masked, sensitive_parts
 from recommender.store import open_pages
 from recommender.store.redis.connection import SiteStore
 from recommender.urls import UrlRules
 
-_REMEMBERED = 50_000
-# Texts are kept as hashes, since a log may hold millions of ids.
+_AT_ONCE = 1000
+# Texts are kept as hashes where that will do, since a log may hold millions of ids.
 _OPEN = dict.fromkeys(["page", "visitor", "place"], pl.UInt64())
-_MEMBER = dict.fromkeys(["page", "family", "id"], pl.UInt64()) | {"is_numeric": pl.Boolean()}
-_NAME = dict.fromkeys(["page", "name"], pl.UInt64())
+_PART = dict.fromkeys(["page", "name", "family", "id"], pl.UInt64()) | {"is_numeric": pl.Boolean()}
+_RENAMED = {"page": pl.UInt64(), "name": pl.String(), "is_page": pl.Boolean()}
 
 
 class Audiences:
     """Call `count` with every chunk of views, and then `mask` with each again."""
 
     def __init__(self, rules: UrlRules) -> None:
-        self.popular: set[str] = set()  # of the pages and families that `mask` has met
+        self.popular: set[str] = set()  # the pages and families that this import opens, known after the first `mask`
         self._rules = rules
-        self._parts = functools.lru_cache(_REMEMBERED)(lambda page: sensitive_parts(page, rules))
+        self._judged = self._doubtful = np.empty(0, np.uint64)  # the hashes of pages, in rising order
+        self._pages = [pl.Series("url", dtype=pl.String)]  # the doubtful ones
         self._opens = [pl.DataFrame(schema=_OPEN)]
-        self._members = [pl.DataFrame(schema=_MEMBER)]
-        self._names = [pl.DataFrame(schema=_NAME)]
+        self._parts = [pl.DataFrame(schema=_PART)]
+        self._renamed: pl.DataFrame | None = None
+        self._lock = threading.Lock()
 
     def count(self, views: pl.DataFrame) -> None:
-        found = [(url, part) for url in views["url"].unique() for part in self._parts(url) if part.risk < Risk.SECRET]
-        pages = pl.DataFrame(
-            [(url, _hash(url)) for url, _ in found], {"url": pl.String, "page": pl.UInt64}, orient="row"
-        )
-        opens = views.join(pages, "url").select("page", "visitor", pl.col("place").fill_null(pl.col("visitor")))
-        members = [
-            (_hash(url), _hash(part.family), _hash(part.value), part.family.endswith(NUMBER))
-            for url, part in found
-            if part.family
-        ]
-        names = [(_hash(url), _hash(name)) for url, part in found for name in part.pages]
-        self._opens.append(opens.unique(["page", "visitor"]))
-        self._members.append(pl.DataFrame(members, _MEMBER, orient="row"))
-        self._names.append(pl.DataFrame(names, _NAME, orient="row"))
+        pages = pl.concat([views["url"], views["source"]]).drop_nulls().unique()
+        pages = pages.filter(~among(pages.hash().to_numpy(), self._judged))
+        doubtful, rows = [], []
+        for page, key in zip(pages, pages.hash(), strict=True):
+            if parts := sensitive_parts(page, self._rules):
+                doubtful.append(page)
+                rows += [_row(key, name, part) for part in parts if part.risk < Risk.SECRET for name in part.pages]
+        self._pages.append(pl.Series("url", doubtful, pl.String))
+        self._parts.append(pl.DataFrame(rows, _PART, orient="row"))
+        self._judged, self._doubtful = _with(self._judged, pages), _with(self._doubtful, self._pages[-1])
+        opens = views.select("visitor", pl.col("place").fill_null(pl.col("visitor")), page=pl.col("url").hash())
+        self._opens.append(opens.filter(among(opens["page"].to_numpy(), self._doubtful)).select(*_OPEN))
 
-    @functools.cached_property
-    def _many(self) -> set[int]:
-        """The hashes of the pages and families that many visitors opened."""
-        opens, members, names = (pl.concat(parts).unique() for parts in (self._opens, self._members, self._names))
-        audiences = opens.join(names, "page").group_by("name").agg(pl.col("visitor").n_unique())
-        many = set(audiences.filter(pl.col("visitor") >= families.MANY_VISITORS)["name"])
-        members = members.filter(pl.col("id").n_unique().over("family") >= families.FEWEST_PAGES)
-        rows = opens.join(members, "page").filter(
-            pl.col("visitor").n_unique().over("family", "id").max().over("family") > 1
+    def mask(self, views: pl.DataFrame, site: SiteStore) -> pl.DataFrame:
+        with self._lock:  # shards are stored side by side
+            if self._renamed is None:
+                self._renamed = self._rename(site)
+        if self._renamed.is_empty():
+            return views
+        url, source = (
+            views.select(page=pl.col(name).hash()).join(self._renamed, "page", "left", maintain_order="left")
+            for name in ("url", "source")
         )
-        for (family, is_numeric), own in rows.group_by("family", "is_numeric"):
-            if families.is_public(own, is_numeric=is_numeric):
+        return views.with_columns(
+            url=url["name"].fill_null(views["url"]),
+            source=source["name"].fill_null(views["source"]),
+            search=pl.when(url["is_page"]).then(pl.lit("")).otherwise("search"),
+        )
+
+    def _rename(self, site: SiteStore) -> pl.DataFrame:
+        """Return the stored `name` of each page that is masked, or that `is_page` though it looks like a search."""
+        many, renamed = self._opened_by_many(), [pl.DataFrame(schema=_RENAMED)]
+        pages = pl.concat(self._pages)
+        for batch in batched(zip(pages, pages.hash(), strict=True), _AT_ONCE):
+            parts = [part for page, _ in batch for part in sensitive_parts(page, self._rules)]
+            # A family that is open stands for its pages.
+            names = ((part.family,) if _hash(part.family) in many else part.pages for part in parts)
+            popular = {name for some in names for name in some if _hash(name) in many}
+            opened = open_pages.among(site, [part for part in parts if part.family not in popular])
+            opened = opened._replace(popular=popular.union(opened.popular))
+            self.popular |= popular
+            rows = []
+            for page, key in batch:
+                name, is_page = masked(page, self._rules, opened), only_looks_like_search(page, opened.linked)
+                if name != page or is_page:
+                    rows.append((key, name, is_page))
+            renamed.append(pl.DataFrame(rows, _RENAMED, orient="row"))
+        return pl.concat(renamed)
+
+    def _opened_by_many(self) -> set[int]:
+        """Return the hashes of the pages and families that are open by this import alone."""
+        opens, parts = pl.concat(self._opens).unique(["page", "visitor"]), pl.concat(self._parts)
+        self._opens.clear()
+        audiences = opens.join(parts.select("page", "name"), "page").group_by("name").agg(pl.n_unique("visitor"))
+        many = set(audiences.filter(pl.col("visitor") >= families.MANY_VISITORS)["name"])
+        members = parts.drop("name").drop_nulls("family").unique()
+        members = members.filter(pl.col("id").n_unique().over("family") >= families.FEWEST_PAGES)
+        for (family, is_numeric), own in opens.join(members, "page").group_by("family", "is_numeric"):
+            if families.is_public(own.select("id", "visitor", "place"), is_numeric=is_numeric):
                 many.add(family)
         return many
 
-    def mask(self, views: pl.DataFrame, site: SiteStore) -> pl.DataFrame:
-        pages = [page for page in pl.concat([views["url"], views["source"]]).unique() if page and self._parts(page)]
-        if not pages:
-            return views
-        parts = [part for page in pages for part in self._parts(page)]
-        popular = {name for part in parts for name in (*part.pages, part.family) if _hash(name) in self._many}
-        self.popular |= popular
-        opened = open_pages.among(site, parts)
-        opened = opened._replace(popular=popular.union(opened.popular))
-        unsearched = [page for page in pages if only_looks_like_search(page, opened.linked)]
-        return views.with_columns(
-            pl.col("url", "source").replace({page: masked(page, self._rules, opened) for page in pages}),
-            search=pl.when(pl.col("url").is_in(unsearched)).then(pl.lit("")).otherwise("search"),
-        )
+
+def _row(key: int, name: str, part: Part) -> tuple[int, int, int | None, int, bool]:
+    family = _hash(part.family) if part.family else None
+    return key, _hash(name), family, _hash(part.value), part.family.endswith(NUMBER)
+
+
+def _with(hashes: Ints, pages: pl.Series) -> Ints:
+    new = pages.hash().sort().to_numpy()
+    return np.insert(hashes, hashes.searchsorted(new), new)
 
 
 def _hash(text: str) -> int:

@@ -18,7 +18,10 @@ def is_public(opens: pl.DataFrame, *, is_numeric: bool) -> bool:
 
     It is public if half of the opens are of pages that strangers share, and those pages are not a rare few.
     """
-    opens = opens.unique(["id", "visitor"]).with_columns(pages=pl.len().over("visitor"))
+    opens = opens.unique(["id", "visitor"])
+    if opens["id"].n_unique() == opens.height:
+        return False
+    opens = opens.with_columns(pages=pl.len().over("visitor"))
     usual = opens.unique("visitor")["pages"].median()
     opens = opens.filter(pl.col("pages") <= _STAFF_FACTOR * pl.lit(usual))
     enough = _SEVERAL_VISITORS if is_numeric else MANY_VISITORS

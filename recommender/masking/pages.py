@@ -15,6 +15,7 @@ from recommender.urls.searches import search_places
 NUMBER = "<number>"  # stands for a numeric id in a family's name. No page has a <.
 
 _FRONT_SCRIPT = re.compile(r"^/$|/(?:index|wiki)\.\w+$")
+_WORDS = re.compile(r"[a-z]{1,15}(?:[-_.][a-z]{1,15})*")  # most segments, and never a secret
 _SEARCH_WITH_TERMS = re.compile(r"(?:search|q|query|keywords?)[:=;,]", re.I)
 _PRODUCT_CODE = re.compile(r"[A-Za-z]{1,4}-?\d{4,}[A-Za-z]?(?:\.[a-z]{3,4})?")
 _NAMED_TOKEN = re.compile(r"((?:[A-Za-z]{3,}[-_])+).+")  # reset-Ab3dE9fG2hJ4
@@ -85,8 +86,6 @@ def sensitive_parts(page: str, rules: UrlRules) -> tuple[Part, ...]:
     """Return the parts of a cleaned page that are masked unless it is open. Most pages have none."""
     parts, family, end = [], "", 0
     for start, text, risk, instead, path in _judged(page, rules):
-        if not risk or text == MASK:
-            continue
         name, equals, value = text.rpartition("=") if not instead else ("", "", text)
         # A date or a category's number before the id does not make another family.
         family += re.sub(r"(?<=/)\d+(?=/)", "0", page[end:start] if instead else path + "?") + name + equals
@@ -98,37 +97,43 @@ def sensitive_parts(page: str, rules: UrlRules) -> tuple[Part, ...]:
 
 
 def _judged(page: str, rules: UrlRules) -> Iterator[tuple[int, str, Risk, str, str]]:
-    """Yield each segment and parameter with its place, risk and replacement, and the page up to its path's end."""
+    """Yield each risky segment and parameter: its place, text, risk and replacement, and the page up to its query."""
     start = 0
     for address in page.split("#"):  # the second is a hash route
         path, _, query = address.partition("?")
         own = page[: start + len(path)]
-        segments, cue = _segments(path, Cue.NONE, start)
-        yield from ((at, text, risk, MASK, own) for at, text, risk in segments)
-        at = len(own) + 1
+        yield from ((start + at, text, risk, MASK, own) for at, text, risk in _risky_segments(path, Cue.NONE))
+        place = len(own) + 1
         for pair in query.split("&") if query else ():
-            if "=" in pair:
-                yield at, pair, _parameter_risk(path, pair, cue, rules), "", own
-            elif "/" in pair or _FRONT_SCRIPT.search(path):
-                yield from ((place, text, risk, MASK, own) for place, text, risk in _segments(pair, cue, at)[0])
-            else:  # A lone word names a page to a site's main script. To any other it may be a search.
-                yield at, pair, Risk.PERSONAL, "", own
-            at += len(pair) + 1
+            cue = _cue_of(path)
+            if "=" not in pair and ("/" in pair or _FRONT_SCRIPT.search(path)):
+                yield from ((place + at, text, risk, MASK, own) for at, text, risk in _risky_segments(pair, cue))
+            # A lone word names a page to a site's main script. To any other it may be a search.
+            elif risk := _parameter_risk(path, pair, cue, rules) if "=" in pair else Risk.PERSONAL:
+                yield place, pair, risk, "", own
+            place += len(pair) + 1
         start += len(address) + 1
 
 
-def _segments(path: str, cue: Cue, start: int = 0) -> tuple[list[tuple[int, str, Risk]], Cue]:
-    """Return each segment of a path with its place and risk, and the cue that the path leaves for a query."""
-    segments, judged = path.split("/"), []
+def _risky_segments(path: str, cue: Cue) -> Iterator[tuple[int, str, Risk]]:
+    """Yield the place, text and risk of each segment of a path that has one."""
+    segments, start, before = path.split("/"), 0, None
     texts = [unquote(segment) for segment in segments]
     searched = search_places([text.replace("+", " ") for text in texts])
     for place, (segment, text) in enumerate(zip(segments, texts, strict=True)):
         if text:
-            risk = _risk(text, cue)
-            judged.append((start, segment, max(risk, Risk.PERSONAL) if place in searched else risk))
-            cue = cue_after(text, cue)
+            cue = cue if before is None else cue_after(before, cue)
+            risk = Risk.NONE if _WORDS.fullmatch(text) else _risk(text, cue)
+            if (risk or place in searched) and text != MASK:
+                yield start, segment, max(risk, Risk.PERSONAL) if place in searched else risk
+            before = "" if risk else text  # an id's letters say nothing
         start += len(segment) + 1
-    return judged, cue
+
+
+@functools.lru_cache(4096)
+def _cue_of(path: str) -> Cue:
+    """Return the cue that a path leaves for its query."""
+    return functools.reduce(lambda cue, name: cue_after(unquote(name), cue), filter(None, path.split("/")), Cue.NONE)
 
 
 @functools.lru_cache(4096)
@@ -166,7 +171,7 @@ def _parameter_risk(path: str, pair: str, cue: Cue, rules: UrlRules) -> Risk:
     if name in rules.keep_parameters or value == MASK:
         return Risk.NONE
     words = words_of(name)
-    segments, _ = _segments(value, cue_after(name, cue) | (cue & Cue.CATALOG if name == "id" else Cue.NONE))
+    segments = _risky_segments(value, cue_after(name, cue) | (cue & Cue.CATALOG if name == "id" else Cue.NONE))
     risk = max((risk for _, _, risk in segments), default=Risk.NONE)
     # Words with spaces may have been typed into a form, unless a script serves its pages by them.
     is_named = is_title(name, value) and (" " not in value or SCRIPT.search(path))
