@@ -12,7 +12,7 @@ from cachetools import TLRUCache
 
 from proxy.site.state import Arrival
 from recommender.store import carried
-from recommender.store.carried import Visit
+from recommender.store.carried import CarriedVisit
 from recommender.view import VISIT_PAUSE_SECONDS
 
 _DAY = 86_400
@@ -24,7 +24,9 @@ class CarriedVisits:
         """`hashed` hashes an address and a text with the salt of so many days ahead."""
         self._hashed = hashed
         # What this worker has seen, for when Redis is away.
-        self._seen: TLRUCache[int, Visit] = TLRUCache(_REMEMBERED, lambda _, visit, __: visit.ends, lambda: time.time())
+        self._seen: TLRUCache[int, CarriedVisit] = TLRUCache(
+            _REMEMBERED, lambda _, visit, __: visit.ends, lambda: time.time()
+        )
         self._listed_day = 0
         self._listed: set[int] = set()
 
@@ -40,7 +42,7 @@ class CarriedVisits:
         visitor = going[0].visitor if going else daily
         if began is None:
             return visitor
-        visit = Visit(max([math.ceil(began) + VISIT_PAUSE_SECONDS, *(one.ends for one in going)]), visitor)
+        visit = CarriedVisit(max([math.ceil(began) + VISIT_PAUSE_SECONDS, *(one.ends for one in going)]), visitor)
         is_carried, passes_midnight = visitor != daily, visit.ends > (day + 1) * _DAY
         if is_carried or passes_midnight:
             self._seen[key] = visit
@@ -51,7 +53,7 @@ class CarriedVisits:
                 await arrival.served.ask(carried.keep, day + ahead, await self._address(arrival, agent, ahead), visit)
         return visitor
 
-    async def _stored(self, arrival: Arrival, agent: str, now: float) -> Visit | None:
+    async def _stored(self, arrival: Arrival, agent: str, now: float) -> CarriedVisit | None:
         day, since_midnight = divmod(int(now), _DAY)
         # No visit joins later, even from a machine whose clock is behind. From then on only those listed cost a call.
         if since_midnight > VISIT_PAUSE_SECONDS:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from recommender.masking.cues import Cue, cue_after
+from recommender.masking.hints import Hint, hint_after
 from recommender.urls import MASK, MAX_PAGE_LENGTH, UrlRules, shapes
 from recommender.urls.cleaning import SCRIPT, is_plain_value, is_title, words_of
 from recommender.urls.searches import search_places
@@ -40,9 +40,9 @@ class Risk(IntEnum):
 
 
 _TOKEN_RISKS = {
-    Cue.ONE_TIME: Risk.ONE_TIME,
-    Cue.CREDENTIAL: Risk.SECRET,
-    Cue.MENTION | Cue.OWNED | Cue.SHORT_LINK: Risk.PERSONAL,
+    Hint.ONE_TIME: Risk.ONE_TIME,
+    Hint.CREDENTIAL: Risk.SECRET,
+    Hint.MENTION | Hint.OWNED | Hint.SHORT_LINK: Risk.PERSONAL,
 }
 
 
@@ -102,28 +102,28 @@ def _judged(page: str, rules: UrlRules) -> Iterator[tuple[int, str, Risk, str, s
     for address in page.split("#"):  # the second is a hash route
         path, _, query = address.partition("?")
         own = page[: start + len(path)]
-        yield from ((start + at, text, risk, MASK, own) for at, text, risk in _risky_segments(path, Cue.NONE))
+        yield from ((start + at, text, risk, MASK, own) for at, text, risk in _risky_segments(path, Hint.NONE))
         place = len(own) + 1
         for pair in query.split("&") if query else ():
-            cue = _cue_of(path)
+            hint = _hint_of(path)
             if "=" not in pair and ("/" in pair or _FRONT_SCRIPT.search(path)):
-                yield from ((place + at, text, risk, MASK, own) for at, text, risk in _risky_segments(pair, cue))
+                yield from ((place + at, text, risk, MASK, own) for at, text, risk in _risky_segments(pair, hint))
             # A lone word names a page to a site's main script. To any other it may be a search.
-            elif risk := _parameter_risk(path, pair, cue, rules) if "=" in pair else Risk.PERSONAL:
+            elif risk := _parameter_risk(path, pair, hint, rules) if "=" in pair else Risk.PERSONAL:
                 yield place, pair, risk, "", own
             place += len(pair) + 1
         start += len(address) + 1
 
 
-def _risky_segments(path: str, cue: Cue) -> Iterator[tuple[int, str, Risk]]:
+def _risky_segments(path: str, hint: Hint) -> Iterator[tuple[int, str, Risk]]:
     """Yield the place, text and risk of each segment of a path that has one."""
     segments, start, before = path.split("/"), 0, None
     texts = [unquote(segment) for segment in segments]
     searched = search_places([text.replace("+", " ") for text in texts])
     for place, (segment, text) in enumerate(zip(segments, texts, strict=True)):
         if text:
-            cue = cue if before is None else cue_after(before, cue)
-            risk = Risk.NONE if _WORDS.fullmatch(text) else _risk(text, cue)
+            hint = hint if before is None else hint_after(before, hint)
+            risk = Risk.NONE if _WORDS.fullmatch(text) else _risk(text, hint)
             if (risk or place in searched) and text != MASK:
                 yield start, segment, max(risk, Risk.PERSONAL) if place in searched else risk
             before = "" if risk else text  # an id's letters say nothing
@@ -131,47 +131,49 @@ def _risky_segments(path: str, cue: Cue) -> Iterator[tuple[int, str, Risk]]:
 
 
 @functools.lru_cache(4096)
-def _cue_of(path: str) -> Cue:
-    """Return the cue that a path leaves for its query."""
-    return functools.reduce(lambda cue, name: cue_after(unquote(name), cue), filter(None, path.split("/")), Cue.NONE)
+def _hint_of(path: str) -> Hint:
+    """Return the hint that a path leaves for its query."""
+    return functools.reduce(
+        lambda hint, name: hint_after(unquote(name), hint), filter(None, path.split("/")), Hint.NONE
+    )
 
 
 @functools.lru_cache(4096)
-def _risk(text: str, cue: Cue) -> Risk:
+def _risk(text: str, hint: Hint) -> Risk:
     if shapes.SIGNED.search(text):
         return Risk.ONE_TIME
     if shapes.EMAIL.search(text):
         return Risk.SECRET
-    if _SEARCH_WITH_TERMS.match(text) or (Cue.SEARCH in cue and (" " in text or "+" in text)):
+    if _SEARCH_WITH_TERMS.match(text) or (Hint.SEARCH in hint and (" " in text or "+" in text)):
         return Risk.PERSONAL
     if shapes.is_random(text):
         if named := _NAMED_TOKEN.fullmatch(text):
-            cue |= cue_after(named[1], cue)
-        return _token_risk(cue)
-    if Cue.MENTION in cue and shapes.may_be_token(text):
+            hint |= hint_after(named[1], hint)
+        return _token_risk(hint)
+    if Hint.MENTION in hint and shapes.may_be_token(text):
         if not _PRODUCT_CODE.fullmatch(text):
-            return _token_risk(cue)
-        if Cue.CREDENTIAL in cue:
+            return _token_risk(hint)
+        if Hint.CREDENTIAL in hint:
             return Risk.ID
-    if Cue.SHORT_LINK in cue and shapes.is_code(text):
-        return _token_risk(cue)
-    if shapes.is_personal_number(text) or (Cue.NUMBERED in cue and sum(map(str.isdigit, text)) >= 6):
-        if cue & (Cue.CREDENTIAL | Cue.OWNED):
+    if Hint.SHORT_LINK in hint and shapes.is_code(text):
+        return _token_risk(hint)
+    if shapes.is_personal_number(text) or (Hint.NUMBERED in hint and sum(map(str.isdigit, text)) >= 6):
+        if hint & (Hint.CREDENTIAL | Hint.OWNED):
             return Risk.PERSONAL
-        return Risk.NONE if Cue.CATALOG in cue and _PLAIN_NUMBER.fullmatch(text) else Risk.ID
+        return Risk.NONE if Hint.CATALOG in hint and _PLAIN_NUMBER.fullmatch(text) else Risk.ID
     return Risk.NONE
 
 
-def _token_risk(cue: Cue) -> Risk:
-    return next((risk for sign, risk in _TOKEN_RISKS.items() if cue & sign), Risk.ID)
+def _token_risk(hint: Hint) -> Risk:
+    return next((risk for sign, risk in _TOKEN_RISKS.items() if hint & sign), Risk.ID)
 
 
-def _parameter_risk(path: str, pair: str, cue: Cue, rules: UrlRules) -> Risk:
+def _parameter_risk(path: str, pair: str, hint: Hint, rules: UrlRules) -> Risk:
     name, _, value = map(unquote, pair.partition("="))
     if name in rules.keep_parameters or value == MASK:
         return Risk.NONE
     words = words_of(name)
-    segments = _risky_segments(value, cue_after(name, cue) | (cue & Cue.CATALOG if name == "id" else Cue.NONE))
+    segments = _risky_segments(value, hint_after(name, hint) | (hint & Hint.CATALOG if name == "id" else Hint.NONE))
     risk = max((risk for _, _, risk in segments), default=Risk.NONE)
     # Words with spaces may have been typed into a form, unless a script serves its pages by them.
     is_named = is_title(name, value) and (" " not in value or SCRIPT.search(path))

@@ -22,12 +22,12 @@ end
 """
 
 
-class Visit(NamedTuple):
+class CarriedVisit(NamedTuple):
     ends: int  # unless another view begins by then, in seconds since 1970
     visitor: int
 
 
-def keep(site: SiteStore, day: int, address: int, visit: Visit) -> None:
+def keep(site: SiteStore, day: int, address: int, visit: CarriedVisit) -> None:
     """Carry a visit into `day`, or prolong it."""
     # As durations, since Redis's clock may disagree with ours.
     day_left, visit_left = (max(1, math.ceil(end - time.time())) for end in ((day + 1) * _DAY, visit.ends))
@@ -35,9 +35,9 @@ def keep(site: SiteStore, day: int, address: int, visit: Visit) -> None:
     site.redis.eval(_KEEP, 2, *keys, visit.ends, address, day_left, msgpack.encode(visit), visit_left)
 
 
-def find(site: SiteStore, address: int) -> Visit | None:
+def find(site: SiteStore, address: int) -> CarriedVisit | None:
     found = site.redis.get(_visit_key(site, address))
-    return msgpack.decode(found, type=Visit) if found else None
+    return msgpack.decode(found, type=CarriedVisit) if found else None
 
 
 def addresses(site: SiteStore, day: int) -> set[int]:

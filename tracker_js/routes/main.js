@@ -1,7 +1,7 @@
 // Which changes of the address are new pages. The tracker imports this only once a page changes its own address.
 
 /**
- * A rough copy of the cleaning in recommender/urls.py. It only decides whether two addresses are one page.
+ * A rough copy of the cleaning in recommender/urls/. It only decides whether two addresses are one page.
  * @param {string} url
  * @param {boolean} [replaced] by `replaceState`, in which a page keeps its state: coordinates, filters, typed words
  */

@@ -90,7 +90,7 @@ def analyze_subgroups(
         raise too_few
     tested, one_offs = len(candidates), set[search.Conditions]()
     if trails.days is not None:
-        recurrence = Recurrence(search.Moves(steps.pages, steps.targets, steps.trails), trails.names, trails.days)
+        recurrence = Recurrence(search.Transitions(steps.pages, steps.targets, steps.trails), trails.names, trails.days)
         candidates, one_offs = _recurring(candidates, recurrence, varying, codes)
     unusual = [candidate for candidate in search.without_redundant(candidates) if candidate.p <= LEVEL]
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from recommender.analysis.subgroups.search import MIN_TRAILS, OTHER, Move, Moves
+from recommender.analysis.subgroups.search import MIN_TRAILS, OTHER, Move, Transitions
 from recommender.arrays import Flags, Floats, Ints
 
 _LONGEST_BURST = 6  # days, so that no weekday is in one twice
@@ -39,7 +39,7 @@ class _Rest(NamedTuple):
 
 
 class Recurrence:
-    def __init__(self, moves: Moves, names: list[str], days: Ints) -> None:
+    def __init__(self, moves: Transitions, names: list[str], days: Ints) -> None:
         """`days` has the day of each trail. Days without trails are skipped."""
         self._moves, self._names = moves, names
         _, self._days = np.unique(days[moves.trails], return_inverse=True)

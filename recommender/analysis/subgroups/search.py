@@ -45,7 +45,7 @@ class Conjunction(NamedTuple):
     move: Move | None  # the transition that it makes most in excess of the rest
 
 
-class Moves:
+class Transitions:
     """The transitions from the pages that are left most often. A page's rare ones share the target OTHER."""
 
     def __init__(self, sources: Ints, targets: Ints, trails: Ints) -> None:
@@ -116,7 +116,7 @@ def search(
     steps: Histories, names: list[str], codes: Ints, depth: int, rng: np.random.Generator, progress: Progress
 ) -> list[Conjunction]:
     """Score every conjunction, highest first. `names` are the pages', and `codes` is trails x features."""
-    moves = Moves(steps.pages, steps.targets, steps.trails)
+    moves = Transitions(steps.pages, steps.targets, steps.trails)
     present, moves.trails = np.unique(moves.trails, return_inverse=True)
     groups = conjunctions(codes[present], depth)
     if not groups:

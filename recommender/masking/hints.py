@@ -8,7 +8,7 @@ from recommender.urls.cleaning import words_of
 from recommender.urls.searches import MANUAL
 
 
-class Cue(Flag):
+class Hint(Flag):
     NONE = 0
     MENTION = auto()  # one of its words is a credential's, as in /magic-cards/
     CREDENTIAL = auto()  # it says nothing else, as in /share/ or /password-reset/
@@ -39,34 +39,34 @@ _ONE_TIME_WORD, _BEARER_WORD, _OWNED_WORD = (
 )
 _FILLER_WORD = re.compile(_FILLER)
 _WHOLE_NAMES = {
-    Cue.NUMBERED: re.compile(
+    Hint.NUMBERED: re.compile(
         r"(?:(?:tele)?phone|tel|mobile|msisdn|sms|call|ssn|nin|nhs|passport|patient|citizen|licen[cs]e|iban|dob)s?"
     ),
-    Cue.MANUAL: MANUAL,
-    Cue.SHORT_LINK: re.compile("s|d"),
-    Cue.SEARCH: re.compile("s|k|results?"),
-    Cue.CATALOG: re.compile(
+    Hint.MANUAL: MANUAL,
+    Hint.SHORT_LINK: re.compile("s|d"),
+    Hint.SEARCH: re.compile("s|k|results?"),
+    Hint.CATALOG: re.compile(
         r"(?:item|itm|product|goods|sku|dp|article|news|story|storie|recipe)s?(?:[-_]?id|\.[a-z]+)?"
     ),
 }
-_LASTING = Cue.MENTION | Cue.CREDENTIAL | Cue.ONE_TIME | Cue.MANUAL  # as in /reset/USER/TOKEN
+_LASTING = Hint.MENTION | Hint.CREDENTIAL | Hint.ONE_TIME | Hint.MANUAL  # as in /reset/USER/TOKEN
 
 
 @functools.lru_cache(4096)
-def cue_after(name: str, before: Cue) -> Cue:
-    """Return the cue for what follows a name, given the cue that held for the name itself."""
+def hint_after(name: str, before: Hint) -> Hint:
+    """Return the hint for what follows a name, given the hint that held for the name itself."""
     words = words_of(re.sub(r"(?i)\bsign[-_]in\b", "signin", name))
     one_time, bearer, owned, filler = (
         set(filter(pattern.fullmatch, words)) for pattern in (_ONE_TIME_WORD, _BEARER_WORD, _OWNED_WORD, _FILLER_WORD)
     )
-    cue = before & (_LASTING | Cue.OWNED if words == filler else _LASTING)
+    hint = before & (_LASTING | Hint.OWNED if words == filler else _LASTING)
     if one_time or bearer:
-        cue |= Cue.MENTION
+        hint |= Hint.MENTION
         if words == one_time | bearer | owned | filler:
-            cue |= Cue.CREDENTIAL | (Cue.ONE_TIME if one_time and Cue.MANUAL not in cue else Cue.NONE)
+            hint |= Hint.CREDENTIAL | (Hint.ONE_TIME if one_time and Hint.MANUAL not in hint else Hint.NONE)
     if owned and words == owned | filler:
-        cue |= Cue.OWNED
+        hint |= Hint.OWNED
     for found, pattern in _WHOLE_NAMES.items():
         if pattern.fullmatch(name.lower()):
-            cue |= found
-    return cue
+            hint |= found
+    return hint
