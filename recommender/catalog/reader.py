@@ -166,7 +166,8 @@ def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, contex
     labels = [] if quoted else [text, tidy(attribute(tag, "aria-label")), tidy(attribute(tag, "title"))]
     labels = list(filter(None, labels))
     exits = any(map(actions.label_exits, labels))
-    acts = exits or target.acts or actions.attributes_act(tag.attrs) or any(map(actions.label_acts, labels))
+    acts = exits or target.acts or target.is_one_time
+    acts = acts or actions.attributes_act(tag.attrs) or any(map(actions.label_acts, labels))
     if target.page in ("", here):
         return acts
     if exits and target.address in (target.page, target.spelling) and not tag.has_attr("onclick"):

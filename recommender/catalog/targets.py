@@ -24,7 +24,7 @@ class Target(NamedTuple):
 
     @property
     def acts(self) -> bool:
-        return self.is_one_time or actions.url_acts(self.address)
+        return actions.url_acts(self.address)
 
     @property
     def is_file(self) -> bool:
@@ -66,5 +66,5 @@ class Resolver:
         if (index := _INDEX.search(pathname)) and "#" not in page:
             path, mark, query = page.partition("?")
             spelling = path + index[1] + mark + query
-        is_one_time = risk_of(page, self._rules) is Risk.ONE_TIME
+        is_one_time = risk_of(page, self._rules) is Risk.ONE_TIME and not urls.is_file(address)
         return Target(url.origin + address, address, page, spelling, bool(url.hash), is_one_time)

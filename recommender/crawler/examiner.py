@@ -155,7 +155,7 @@ class Examiner:
         else:
             leads = {} if "nofollow" in reading.directives else dict(reading.leads)
             canonical = reading.canonical
-            if canonical and canonical.page not in ("", page) and not canonical.acts:
+            if canonical and canonical.page not in ("", page) and not (canonical.acts or canonical.is_one_time):
                 note.same_as = canonical.page
                 leads.setdefault(canonical.page, canonical.spelling)
             in_content = {note.same_as, *(link.url for link in reading.links if link.in_main)}
@@ -180,7 +180,7 @@ class Examiner:
             return
         if target.page == page:
             note.refusal = note.refusal or "redirects to itself"
-        elif target.acts:
+        elif target.acts or target.is_one_time:
             note.refusal = Refusal.ACTS
         else:
             note.refusal, note.leads = Refusal.REDIRECT, (target.page,)

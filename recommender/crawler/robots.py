@@ -8,9 +8,7 @@ from io import BytesIO
 from lxml import etree
 from protego import Protego
 
-from recommender.catalog.actions import url_acts
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.catalog.targets import Target
 from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher
 
@@ -50,14 +48,9 @@ def read_sitemaps(fetcher: Fetcher, names: list[str], most: int) -> tuple[dict[s
                 break
             if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
                 waiting.append(location)
-            elif kind == "url" and (found := fetcher.resolver.resolve(location)) and _may_be_listed(found):
-                pages[found.page] = found.spelling
+            elif kind == "url" and (target := fetcher.resolver.resolve(location)) and target.page and not target.acts:
+                pages[target.page] = target.spelling
     return pages, whole
-
-
-def _may_be_listed(target: Target) -> bool:
-    # An address that the site publishes is no one-time link, whatever it looks like.
-    return bool(target.page) and not url_acts(target.address)
 
 
 def _entries(body: bytes) -> Iterator[tuple[str, str]]:

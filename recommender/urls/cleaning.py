@@ -39,14 +39,15 @@ _PRIVATE_WORDS = frozenset({
     "employee",
 })  # fmt: skip
 _PRIVATE_STEM = re.compile(
-    r"campaign|clid|clkid|(?<!re)search|query|keyword|sess|token|secret|passw|nonce|csrf|xsrf|credential"
-    r"|e-?mail|username|phone|birth|(?:access|auth|reset|pass|api|private|login|sms)(?:code|key)",
+    r"campaign|clid|clkid|(?<!re)search|query|keyword|(?<!as)(?<!pos)sess|token(?!i[sz])|secret(?!ar)|passw|nonce"
+    r"|csrf|xsrf|credential|e-?mail|username|phone|birth|(?:access|auth|reset|pass|api|private|login|sms)(?:code|key)",
     re.I,
 )
 # Under these names a long value may be the page's id, so `masking` decides on it.
-_ID_WORDS = frozenset(
-    "id uuid guid v p sku isbn asin ean gtin item product article doc document post page video event job".split()
-)
+_ID_WORDS = frozenset("""
+    id uuid guid v p pid sku isbn asin ean gtin item product goods listing article doc document post page video event
+    job no nr num number
+""".split())  # fmt: skip
 _LONG_ID = re.compile(r"[\w-]{9,64}", re.A)
 # Under these names any title may name the page, as in a wiki or a forum.
 _TITLE_NAMES = frozenset("""

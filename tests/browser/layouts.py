@@ -49,7 +49,8 @@ LAYOUTS = {
     "no-main": ("", f"<div>{MENU}</div><div><div>{LONG}</div></div><div id=foot>Small print {MENU}</div>"),
     "flat": ("", f"{LONG}{FOOTER}"),
     "table": ("", f"<table><tr valign=top><td width=60>{MENU}<td>{LONG}<tr><td colspan=2 id=foot>Small print</table>"),
-    "fixed-height": ("html, body, main { height: 100% }", f"<main>{LONG}</main>"),
+    # The heading's margin would move the body by itself, if that was drawn while still empty.
+    "fixed-height": ("html, body, main { height: 100% } h1 { margin-top: 0 }", f"<main>{LONG}</main>"),
     "shell": (
         "body { display: flex; flex-direction: column; height: 100vh; margin: 0; overflow: hidden }"
         "main { flex: 1; overflow: auto }",

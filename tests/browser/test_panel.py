@@ -108,6 +108,9 @@ def test_a_long_trail_keeps_its_newest_pages_in_a_short_request(running, visitor
     go(tab, "/one")
     with tab.expect_request("**/suggest?url=%2Ftwo*") as asked:
         tab.evaluate("""async () => {
+            // The routes change faster than their reports are answered.
+            const send = fetch, changed = new Promise((done) => setTimeout(done, 500));
+            window.fetch = (...parts) => changed.then(() => send(...parts));
             for (let step = 0; step <= 30; step++) {
                 history.pushState(null, "", step < 30 ? `/${"long/".repeat(40)}${step}` : "/two");
                 await new Promise((done) => setTimeout(done));

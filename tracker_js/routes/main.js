@@ -17,6 +17,8 @@ const page = (url, replaced) =>
     .sort()
     .join();
 
+/** @typedef {import("../tracker/notes.js").Note} Note */
+
 /** @type {string | undefined} */
 let latest;
 
@@ -26,15 +28,19 @@ let latest;
  * @param {string} entered
  * @param {string[]} trail
  * @param {unknown} popped
- * @param {boolean} [replaced]
+ * @param {boolean | undefined} replaced
+ * @param {typeof import("../tracker/notes.js").takeNote} takeNote
+ * @returns {[url: string, status: number, note: Note | undefined, cause: { back?: boolean, from?: string }] | undefined}
  */
-export const arrival = (first, entered, trail, popped, replaced) => {
+export const arrival = (first, entered, trail, popped, replaced, takeNote) => {
   const left = latest ?? first;
   latest = entered;
   if (page(entered, replaced) === page(left, replaced)) return;
   // Turbo and its kin have fetched the page by now.
   const fetched = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByName(location.origin + entered));
+  const from = location.origin + first;
+  const note = takeNote(entered, popped || from);
   // Going forward to a hash route also fires popstate.
-  const back = !!popped && (trail.includes(entered) || !entered.includes("#"));
-  return { status: fetched.pop()?.responseStatus || 200, back };
+  const back = !!popped && !note && (trail.includes(entered) || !entered.includes("#"));
+  return [entered, fetched.pop()?.responseStatus || 200, note, back ? { back } : { from }];
 };

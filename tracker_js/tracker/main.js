@@ -25,6 +25,8 @@ let waiting;
 let note;
 /** @type {Promise<unknown> | undefined} */
 let firstReport;
+/** @type {Promise<typeof import("../routes/main.js")> | undefined} one promise, so that changes keep their order */
+let routes;
 /** Events that wait for a view to begin. */
 const queue = window.footpath?.queue || [];
 
@@ -97,18 +99,15 @@ const arriveByLoad = () => {
  */
 const arriveByRoute = (popped, replaced) => {
   const entered = address(location);
-  import(`${endpoint}routes.js`)
-    .then((/** @type {typeof import("../routes/main.js")} */ routes) => {
-      const found = routes.arrival(url, entered, trail, popped, replaced);
+  routes ||= import(`${endpoint}routes.js`);
+  routes
+    .then((script) => {
+      const found = script.arrival(url, entered, trail, popped, replaced, takeNote);
       if (!found) return;
-      const from = location.origin + url;
-      url = entered;
-      status = found.status;
+      [url, status, note, waiting] = found;
       countTime();
       report();
       served = false;
-      note = takeNote(url, popped || from);
-      waiting = found.back && !note ? found : { from };
       beginIfVisible();
     })
     .catch(() => {});

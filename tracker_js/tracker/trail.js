@@ -9,6 +9,8 @@ const LONGEST = 100;
 /** @type {string[]} oldest first, and ending with the current page */
 export let trail = [];
 let extended = 0;
+/** @type {boolean | undefined} whether the trail here is ahead of the stored one */
+let unsaved;
 
 /**
  * @param {string} url
@@ -16,11 +18,15 @@ let extended = 0;
  */
 export const extendTrail = (url, inherited) => {
   // Once it has been removed, the copy in memory goes too.
-  attempt(() => ([extended, trail] = JSON.parse(sessionStorage[KEY] || "[0,[]]")));
+  if (!unsaved) attempt(() => ([extended, trail] = JSON.parse(sessionStorage[KEY] || "[0,[]]")));
   if (Date.now() - extended > PAUSE_MS) trail = [];
   trail = inherited || trail;
   if (trail.at(-1) !== url) trail = [...trail, url].slice(-LONGEST);
   extended = Date.now();
+  unsaved = true;
 };
 
-export const saveTrail = () => ifTracked(() => (sessionStorage[KEY] = JSON.stringify([extended, trail])));
+export const saveTrail = () => {
+  unsaved = false;
+  ifTracked(() => (sessionStorage[KEY] = JSON.stringify([extended, trail])));
+};

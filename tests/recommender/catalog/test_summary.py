@@ -33,6 +33,7 @@ def test_what_a_page_is_about():
             "/a.jpg /docs/b.jpg",
         ),
         ('<meta property="og:image" content="https://cdn.example/a.jpg">', "https://cdn.example/a.jpg"),
+        ('<img src="/images/eyJidWNrZXQiOiJhIn0">', "/images/eyJidWNrZXQiOiJhIn0"),
         ('<img src="/l.jpg" srcset="/l.jpg 1200w, /s.jpg 150w, /m,1.jpg 400w">', "/m,1.jpg"),
         ('<a href="/big.jpg"><img src="data:," data-src="/lazy.jpg"></a>', "/lazy.jpg"),
         ('<img src="/a.png" width="16"><img src="/logo.png"><a href="/other"><img src="/b.jpg"></a>', ""),

@@ -51,6 +51,8 @@ def test_a_url_becomes_its_page(url, page):
         "/wiki?title=Main_Page",
         "/events?day=2027-01-31&lang=en-US",
         "/?research=5",
+        "/tools?assessment=5&tokenizer=bert",
+        "/shop?goodsNo=21482102655",
         "/orders/550e8400-e29b-41d4-a716-446655440000",
         "/blog/how-to-reset-a-router-in-2026",
         "/password/reset/done",
