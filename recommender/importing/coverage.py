@@ -23,9 +23,7 @@ _LONGEST_DELAY = 60 * _SECOND  # between a request and its view, with a slow pag
 _USUAL_DELAY = 5 * _SECOND
 _MOST_MISSED = 8  # visits in a row. After more, or a day without a tracked view, Footpath is taken to have been off.
 _LEAST_SHARE = 1 / 3  # tracked views to logged ones, in a covered period
-# No trial has so many in one day.
-_MANY_VISITORS = 5
-_MANY_VIEWS = 50
+_MANY_VISITORS = 5  # no trial has so many in one day
 _MOST_ROUNDS = 20
 _COLUMNS = ("time", "url", "visitor")
 
@@ -73,7 +71,7 @@ def _periods(tracked: pl.DataFrame, logged: pl.DataFrame) -> pl.DataFrame:
     views = views.sort("row").fill_null(0)
     begins = ((pl.col("visits") > _MOST_MISSED) | (time.diff() > _DAY)).fill_null(True)
     views = views.with_columns(period=begins.cum_sum(), lines=pl.when(~begins).then("lines"), day=time // _DAY)
-    is_busy = (pl.col("visitor").n_unique() >= _MANY_VISITORS) | (pl.len() >= _MANY_VIEWS)
+    is_busy = pl.col("visitor").n_unique() >= _MANY_VISITORS
     periods = (
         views.with_columns(is_busy=is_busy.over("period", "day"))
         .group_by("period", maintain_order=True)

@@ -10,6 +10,7 @@ MANY_VISITORS = 10  # of one import, who make a page open
 _SEVERAL_VISITORS = 3  # enough for a number, which unlike a token lets nobody in
 FEWEST_PAGES = 3
 _LEAST_SHARE_OF_PAGES = 0.1
+_NEARLY_ALL = 0.8  # of numbered pages. Far fewer orders are opened on a second device.
 _STAFF_FACTOR = 5  # a visitor who opens so many times the usual number of pages may work there
 
 
@@ -24,8 +25,10 @@ def is_public(opens: pl.DataFrame, *, is_numeric: bool) -> bool:
     opens = opens.with_columns(pages=pl.len().over("visitor"))
     usual = opens.unique("visitor")["pages"].median()
     opens = opens.filter(pl.col("pages") <= _STAFF_FACTOR * pl.lit(usual))
-    enough = _SEVERAL_VISITORS if is_numeric else MANY_VISITORS
-    opens = opens.with_columns(shared=_strangers().over("id") >= enough)
+    opens = opens.with_columns(strangers=_strangers().over("id"))
+    if is_numeric and opens.unique("id").select((pl.col("strangers") > 1).mean() >= _NEARLY_ALL).item():
+        return True
+    opens = opens.with_columns(shared=pl.col("strangers") >= (_SEVERAL_VISITORS if is_numeric else MANY_VISITORS))
     return _are_most(opens, pl.col("shared")) or _are_most(opens, pl.col("shared") | _browsed_by_many(opens))
 
 

@@ -15,19 +15,21 @@ class Hint(Flag):
     ONE_TIME = auto()  # and opening such a link may use it up
     OWNED = auto()  # what follows is one person's, such as an order
     NUMBERED = auto()  # what follows may be a person's number, though it be short
-    SHORT_LINK = auto()
+    SHORT_LINK = auto()  # or any other link that is for sharing
     SEARCH = auto()  # if what follows has spaces
     CATALOG = auto()  # a number that follows is a product's or an article's
     MANUAL = auto()  # below it, /auth/ is a chapter
 
 
+# The first stems of each are part of no ordinary word, so they count in any compound, such as `setnewpassword`.
 _ONE_TIME = (
-    r"(?:reset|verif|confirm|activat|invit|recover|unsubscri|passw)\w*|pwd?|magic|(?:log|sign)(?:in|on)|auth|otp|join"
+    r".*(?:(?<!p)reset|verif[yi]|confirm|activat[ei]|invit[ea]|recover|unsubscri|passw(?:or[dt]|d)).*"
+    r"|pwd?|magic|(?:log|sign)(?:in|on)|auth|otp|join"
 )
-_BEARER = r"tokens?|secrets?|keys?|sessions?|shar(?:es?|ed|ing)"
+_BEARER = r".*tokens?|secrets?|keys?|sessions?|shar(?:es?|ed|ing)"
 _OWNED = (
     r"(?:order|invoice|receipt|booking|reservation|checkout|payment|account|customer|patient|citizen|passport)s?"
-    r"|tracking|ssn|nin|nhs|iban|dob"
+    r"|tracking|ssn|nin|nhs|iban|dob|bestellung(?:en)?|rechnung|commandes?|factur[ae]|pedidos?|ordin[ei]|bestelling"
 )
 # These change nothing beside the others, as in `lost-password` and `orderdetails`.
 _FILLER = (
@@ -64,6 +66,8 @@ def hint_after(name: str, before: Hint) -> Hint:
         hint |= Hint.MENTION
         if words == one_time | bearer | owned | filler:
             hint |= Hint.CREDENTIAL | (Hint.ONE_TIME if one_time and Hint.MANUAL not in hint else Hint.NONE)
+    if any(word.startswith("shar") for word in bearer):
+        hint |= Hint.SHORT_LINK
     if owned and words == owned | filler:
         hint |= Hint.OWNED
     for found, pattern in _WHOLE_NAMES.items():

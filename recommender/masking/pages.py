@@ -18,6 +18,7 @@ _FRONT_SCRIPT = re.compile(r"^/$|/(?:index|wiki)\.\w+$")
 _WORDS = re.compile(r"[a-z]{1,15}(?:[-_.][a-z]{1,15})*")  # most segments, and never a secret
 _SEARCH_WITH_TERMS = re.compile(r"(?:search|q|query|keywords?)[:=;,]", re.I)
 _PRODUCT_CODE = re.compile(r"[A-Za-z]{1,4}-?\d{4,}[A-Za-z]?(?:\.[a-z]{3,4})?")
+_LIKE_A_NAME = re.compile(r"[A-Z][a-z]{3}|^[A-Z\d-]+$")  # enough so to be fetched, if a public page links to it
 _NAMED_TOKEN = re.compile(r"((?:[A-Za-z]{3,}[-_])+).+")  # reset-Ab3dE9fG2hJ4
 _PLAIN_NUMBER = re.compile(r"\d+(?:\.[a-z]{3,4})?")
 _NAME_WORDS = frozenset("""
@@ -42,7 +43,7 @@ class Risk(IntEnum):
 _TOKEN_RISKS = {
     Hint.ONE_TIME: Risk.ONE_TIME,
     Hint.CREDENTIAL: Risk.SECRET,
-    Hint.MENTION | Hint.OWNED | Hint.SHORT_LINK: Risk.PERSONAL,
+    Hint.OWNED | Hint.SHORT_LINK: Risk.PERSONAL,
 }
 
 
@@ -89,7 +90,8 @@ def sensitive_parts(page: str, rules: UrlRules) -> tuple[Part, ...]:
         name, equals, value = text.rpartition("=") if not instead else ("", "", text)
         # A date or a category's number before the id does not make another family.
         family += re.sub(r"(?<=/)\d+(?=/)", "0", page[end:start] if instead else path + "?") + name + equals
-        family += f"<token {len(value) // 8}>" if shapes.is_random(value) else NUMBER
+        is_number = sum(map(str.isdigit, value)) * 2 > len(value) or shapes.is_personal_number(value)
+        family += NUMBER if is_number and not shapes.is_random(value) else f"<token {len(value) // 8}>"
         end = start + len(text)
         pages = (page, path) if instead and start < len(path) < len(page) else (page,)
         parts.append(Part((start, end), instead, risk, pages, family if risk is Risk.ID else "", value))
@@ -152,7 +154,7 @@ def _risk(text: str, hint: Hint) -> Risk:
         return _token_risk(hint)
     if Hint.MENTION in hint and shapes.may_be_token(text):
         if not _PRODUCT_CODE.fullmatch(text):
-            return _token_risk(hint)
+            return min(_token_risk(hint), Risk.SECRET) if _LIKE_A_NAME.search(text) else _token_risk(hint)
         if Hint.CREDENTIAL in hint:
             return Risk.ID
     if Hint.SHORT_LINK in hint and shapes.is_code(text):

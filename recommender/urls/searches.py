@@ -19,6 +19,7 @@ _SEARCH_SEGMENT = re.compile(
 )
 # In a manual, /docs/query/aggregation is a chapter.
 MANUAL = re.compile(r"docs?|documentation|reference|manual|guides?", re.I)
+_TOPIC = re.compile(r"query|find|lookup|keywords?", re.I)
 _PAGING = re.compile(r"page|\d{0,3}")
 
 
@@ -40,8 +41,8 @@ def search_places(segments: Sequence[str]) -> list[int]:
     for start, segment in enumerate(segments):
         if _SEARCH_SEGMENT.fullmatch(segment):
             places = [at for at in range(start + 1, len(segments)) if not _PAGING.fullmatch(segments[at])]
-            in_manual = any(map(MANUAL.fullmatch, segments[:start]))
-            return [at for at in places if not in_manual or " " in segments[at]]
+            is_chapter = _TOPIC.fullmatch(segment) and any(map(MANUAL.fullmatch, segments[:start]))
+            return [at for at in places if not is_chapter or " " in segments[at]]
     return []
 
 

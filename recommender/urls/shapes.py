@@ -89,7 +89,7 @@ def _is_words(text: str) -> bool:
     """Whether a text is mostly several words, as the name of a class is."""
     runs = _RUN.findall(text)
     words = [len(run) for run in runs if len(run) > 2 and run[1].islower() and _is_speakable(run)]
-    if len(words) < 2 or max(words) < 5 or sum(map(str.isdigit, runs)) > 1:
+    if len(words) < 2 or max(words) < 5 or sum(map(str.isdigit, runs)) > 1 or runs[-1].isdigit():
         return False
     return sum(words) * 4 >= sum(map(len, runs)) * 3
 

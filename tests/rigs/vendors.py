@@ -187,6 +187,7 @@ LOGS = {
     "list and balancer": lines(lambda hit: f"10.9.9.{hit.second}, {hit.address} {BALANCER} - - {hit.after_user}"),
     "forwarded last": lines(lambda hit: f'10.0.0.1 - - {hit.after_user} rt=0.1 "example.org" "{hit.address}"'),
     "forwarded late": lines(lambda hit: f'203.0.113.{hit.second} - - {hit.after_user} "NO" "Oslo" "{hit.address}"'),
+    "forwarded after a number": lines(lambda hit: f'{BALANCER} - - {hit.after_user} 0.012 "{hit.address}"'),
     "list after the server's address": lines(
         lambda hit: f'203.0.113.{hit.second} - - {hit.after_user} "-" "198.51.100.9" "{hit.address}, {BALANCER}"'
     ),

@@ -21,7 +21,7 @@ _PAGES_SHOWN = 25
 # A refusal for these reasons loses no page, or was asked for.
 _NO_LOSS = (Refusal.NOT_HTML, Refusal.REDIRECT, Refusal.OFF_SITE, Refusal.EXCLUDED)
 _MUCH_OF_A_SITE = 0.25
-_FEW_PAGES = 10  # as any site has to log in and out, and for its basket
+_FEW_PAGES = 5  # as any site has to log in and out, and for its basket
 _AS_MEANT = "Nothing, if that is meant."
 _REMEDIES: dict[str, str] = {
     Refusal.LOGIN: "To suggest such pages to those who may see them, set crawl_headers.",

@@ -12,7 +12,7 @@ _HASTY = 3_000_000  # microseconds after the referrer was asked for
 _MANY = 10
 _SMALL = 10  # times smaller than the referrer
 _TINY = 1000  # bytes, if that is also small beside the referrer
-_TINIEST = 200  # where the referrer's size is unknown
+_TINIEST = 200  # where the referrer's size is unknown, or the address is like a page's
 _BURST = 3  # pages that are asked for hastily from one view
 _IN_ONE_SECOND = 4  # at any time, as when links scroll into sight
 
@@ -26,15 +26,17 @@ def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     )
     shown = referrers["came"].unique().implode()
     opened = referrers.select(pl.col("came") ^ pl.col("who")).to_series().implode()
+    has_sizes = (pl.col("size") > 0) | (pl.col("size_before") > 0)
+    room = pl.when(pl.any_horizontal("echo", "hinted", "queried")).then(pl.col("size_before") // _SMALL)
     return views.with_columns(
         hasty=((pl.col("time") - pl.col("since") <= _HASTY) & (pl.col("came") != pl.col("asked"))).fill_null(False),
         small=(pl.col("size") < pl.col("size_before") // _SMALL).fill_null(False),
-        tiny=pl.col("size").is_between(1, (pl.col("size_before") // _SMALL).fill_null(_TINIEST).clip(0, _TINY)),
+        tiny=pl.when(has_sizes).then(pl.col("size") <= pl.coalesce(room.clip(0, _TINY), _TINIEST)),
         shown=pl.col("asked").is_in(shown) | pl.col("listed"),
         # If the referrer has files that name it, a page that was shown would have had some too.
         telling=pl.col("came").is_in(clues.with_files.implode()).fill_null(False),
         opened=(pl.col("asked") ^ pl.col("who")).is_in(opened),
-    ).drop("size_before", "size")
+    ).drop("size_before")
 
 
 def shapes_in(views: pl.DataFrame) -> pl.DataFrame:
@@ -56,7 +58,9 @@ def background_shapes(counts: list[pl.DataFrame]) -> pl.Series:
     is_odd = mostly("echo") | mostly("hinted") | mostly("small")
     is_telling = mostly("telling") & ((requests > 1) | mostly("queried"))
     # A widget may call back after many seconds. Its answer has no room for a page.
-    is_callback = mostly("tiny") & (mostly("echo") | mostly("hinted") | is_telling)
+    is_callback = mostly("tiny") & (
+        mostly("echo") | mostly("hinted") | is_telling | (mostly("small") & ~mostly("queried", 0.2))
+    )
     return shapes.filter(~mostly("shown", 0.2) & ((is_hasty & (is_odd | is_telling)) | is_callback))["shape"]
 
 

@@ -54,7 +54,7 @@ class Clues:
             came=pl.when(source.is_not_null()).then(source.hash()),
             who=who(),
             agent=pl.col("agent").hash(),
-            size=pl.when(status=200).then(pl.col("size").cast(pl.UInt32, strict=False)),
+            size=pl.when(status=200).then(pl.col("size").cast(pl.UInt32, strict=False).fill_null(0)),
             certain=pl.col("destination").is_not_null(),
         )
         if not rows["source"].count():

@@ -19,10 +19,12 @@ _PEOPLE_IN_A_FLEET = 0.05  # at most, since a robot may copy the agent of a real
 
 def with_bareness(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     """Mark as `bare` the requests of visitors who load no file and follow no link, though a browser would have."""
-    browses = pl.col("who").is_in(clues.loaders.implode()) | pl.col("since").is_not_null().any().over("visitor")
-    # A page that others link to may have no files.
-    is_telling = ~pl.col("referred") | pl.col("asked").is_in(clues.with_files.implode())
-    return views.with_columns(bare=(~browses & is_telling).fill_null(False))
+    follows_a_link = pl.col("since").is_not_null() & (pl.col("came") != pl.col("asked"))
+    browses = pl.col("who").is_in(clues.loaders.implode()) | follows_a_link.any().over("visitor")
+    # A lone page, such as a menu behind a QR code, may have no files. A home page has.
+    has_files = pl.col("asked").is_in(clues.with_files.implode()) | (pl.col("asked") == pl.lit("/").hash())
+    is_cached = pl.col("size").is_null()  # a 304, and then the files are in the cache too
+    return views.with_columns(bare=(~browses & has_files & ~is_cached).fill_null(False))
 
 
 def agents_in(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:

@@ -29,7 +29,7 @@ def _without_bucket() -> pl.Expr:
 _IP = r"(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*|unknown)"
 _CLIENT = r"(?:[^ ,:|(\x22-][^ ,:)\x22]*(?::[0-9]*)?|\[?[0-9a-fA-F:.]+(?:%\w+)?\]?(?::[0-9]+)?)"
 _HOST = r"(?:[\w.*-]*[\pL_][\w.-]*(?::[0-9]+)?|(?:[0-9.]+|\[[0-9a-f:]+\]):[0-9]+)"
-_HOPS = r"(?:unknown|[0-9a-fA-F.:, \[\]])+"
+_HOPS = r"(?:unknown|[0-9a-fA-F.:, \[\]])*(?:unknown|[0-9a-fA-F:\]])"  # a last space is the next field's
 _BARE_LIST = rf"{_IP}(?:, ?{_IP})*"  # with a port, it would be an upstream server's
 _LIST = rf"{_IP}(?::[0-9]+)?(?:, ?{_IP}(?::[0-9]+)?)*"
 _DOMAIN = r"(?:[\w-]+\.)+(?:\pL{2,}|xn--[\w-]+)(?::[0-9]+)?"

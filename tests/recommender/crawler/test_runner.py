@@ -132,6 +132,9 @@ def test_a_public_page_is_fetched_whatever_its_address_looks_like(origin, crawl)
         "/token/0xdac17f958d2ee523a2206206994597c13d831ec7",
         "/verify/CERT204817",
         "/docs/auth/X509v3Cert",
+        "/api/login/OAuth2PKCE",
+        "/invitations/WED2024A1",
+        "/activator/AB12x3456",
         "/archives/list/tea-dev@lists.example.org/",
         "/share/Ab3dE9fG2hJ4kL",
     )

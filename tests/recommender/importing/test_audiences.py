@@ -38,10 +38,15 @@ def stored(importer):
 )
 def test_pages_that_strangers_share_stay_apart(importer, visitors, each):
     forms = dict.fromkeys(["/item/{}", "/artikel/{}/green-tea", "/phones/{}.html", "/shop.php?p={}"], NUMBERS)
-    forms |= dict.fromkeys(["/video/{}", "/watch?v={}"], TOKENS)
+    forms |= dict.fromkeys(["/video/{}", "/watch?v={}", "/key-rings/{}"], TOKENS)
     trails = [one for form, ids in forms.items() for one in shopping(list(map(form.format, ids)), visitors, each)]
     importer(table(trails))
     assert stored(importer) == {url for trail in trails for url in trail}
+
+
+def test_numbered_pages_that_each_have_two_strangers_stay_apart(importer):
+    importer(table([[f"/p/{number}"] for number in NUMBERS * 2]))
+    assert len(stored(importer)) == len(NUMBERS)
 
 
 def test_secrets_stay_masked_beside_products_that_the_same_people_open(importer):
@@ -56,8 +61,8 @@ def test_secrets_stay_masked_beside_products_that_the_same_people_open(importer)
 
 
 PRIVATE = {
-    "a phone and a laptop": [[f"/x/{one}"] for one in NUMBERS for _ in range(2)],
-    "three each, on two devices": [[f"/x/{one}" for one in NUMBERS[at::100]] for at in range(100) for _ in range(2)],
+    "a phone and a laptop": [[f"/x/{one}"] for one in NUMBERS + NUMBERS[:180] + NUMBERS[:40]],
+    "three each, half on two devices": [[f"/x/{one}" for one in NUMBERS[at % 100 :: 100]] for at in range(150)],
     "staff who open all": [[f"/x/{one}"] for one in NUMBERS] + [[f"/x/{one}" for one in NUMBERS]] * 3,
     "agents who open some": [[f"/x/{n}"] for n in NUMBERS] + [[f"/x/{n}" for n in NUMBERS[k::20]] for k in range(20)],
     "sent to five friends": [[f"/x/{one}"] for one in TOKENS for _ in range(6)],

@@ -33,6 +33,11 @@ def test_a_trial_drops_only_its_own_lines(importer, count, gap):
     assert importer(logged(traffic(count, gap) + trial)).dropped == {"tracked": len(trial)}
 
 
+def test_a_long_trial_by_one_person_covers_nobody_else(importer):
+    track(importer, trial := [(60 * step, f"/tried/{step}", 9000) for step in range(60)])
+    assert importer(logged(traffic(80, 45) + trial)).dropped == {"tracked": 60}
+
+
 @pytest.mark.parametrize(("count", "gap"), [(300, 20), (60, HOUR), (12, 30 * HOUR)])
 def test_a_tracked_period_is_not_counted_twice_however_quiet(importer, count, gap):
     track(importer, views := traffic(count, gap))

@@ -24,7 +24,8 @@ def stored(url, opened=(), rules=RULES):
     [
         ("/document/d/{}/edit", [ID, "1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms", "Plans-8f14e45fceea167a5a36"]),
         ("/#/board/{}", [ID]),
-        ("/share/{}", ["a7Kd9x"]),
+        ("/share/{}", ["a7Kd9x", "SunnyTiger42"]),
+        ("/docs/search/{}", ["chest-pain"]),
         ("/s/{}", ["k3j9x0ab", "chest%20pain"]),
         ("/search/{}/page/2", ["divorce", "chest+pain"]),
         ("/de/suche/{}", ["k%C3%BCndigung"]),
@@ -60,7 +61,8 @@ def test_different_pages_stay_different(page):
     /designing/a1b2c3d4 /magic-cards/MTG12345 /wedding-invitations/WD203911 /docs/token/PreTrainedTokenizerFast
     /catalogin/3d4k5x /api/auth/OAuth2PasswordBearer /security/password/BCryptPasswordEncoder.html
     /reference/auth/getIdToken /item/214821026 /products/21482102655.html /item.php?id=214821026
-    /show?product_id=214821026 /docs/query/aggregation /en/guide/search/facets
+    /show?product_id=214821026 /docs/query/aggregation /en/guide/lookup/tables
+    /verifone/VX520CTLS
     /wiki?topic=GettingStartedWithTheApi""".split(),
 )
 def test_an_ordinary_page_needs_no_crawl_to_keep_its_name(page):
@@ -86,7 +88,8 @@ def sources_of(package):
     "form",
     """/reset/{} /accounts/password_reset/MQ/{}/ /resetPassword/{} /resetpassword/{} /my-account/lost-password/{}
     /verify-email/{} /users/confirmation/{} /invite/{} /magic-link/{} /sign-in/{} /api/token/{} /share/{}
-    /shared/{}/view /index.php?lost-password/{}/ /#/activate/{}""".split(),
+    /shared/{}/view /index.php?lost-password/{}/ /#/activate/{} /setnewpassword/{} /teaminvite/{}
+    /refreshtoken/{}""".split(),
 )
 def test_a_credential_is_masked_however_many_opened_it(form):
     for secret in (ID, "a7Kd9x", "k3j9x0ab", "Ab3dE9fG2hJ4kL", "qzvhwkdnrtplxmcbfgsj", "eyJhbGciOiJIUzI1NiJ9.e30.c2ln"):

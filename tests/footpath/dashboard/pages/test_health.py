@@ -75,6 +75,7 @@ def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_
     [
         ({"public": 91, "refusals": {"acts when followed": 110, "redirects": 9}}, "110 of the 201 pages"),
         ({"public": 60, "refusals": {"marked noindex": 25, "answers 403": 15}}, "40 of the 100 pages"),
+        ({"public": 17, "refusals": {"acts when followed": 9}}, "9 of the 26 pages"),
         ({"public": 1, "refusals": {"needs a login": 4}}, "4 of the 5 pages"),
         ({"public": 6, "refusals": {"needs a login": 2, "acts when followed": 1}}, "Footpath is running well."),
         ({"public": 50, "refusals": {"redirects": 50, "not a web page": 300}}, "Footpath is running well."),

@@ -36,15 +36,17 @@ def sized(text, size):
     return text.replace(" 200 512 ", f" 200 {size} ")
 
 
-@pytest.mark.parametrize("url", ["{post}?plugin=sync&n={second}", "/rate.php?post={second}"])
-def test_a_tiny_answer_that_is_never_shown_is_a_scripts_however_late(importer, url):
-    text = reading(lambda second, post: sized(line(second + 25, url.format(post=post, second=second), post), 48))
+@pytest.mark.parametrize("size", [48, 0, "-"])
+@pytest.mark.parametrize("url", ["{post}?plugin=sync&n={second}", "/rate.php?post={second}", "{post}/count"])
+def test_a_tiny_answer_that_is_never_shown_is_a_scripts_however_late(importer, url, size):
+    text = reading(lambda second, post: sized(line(second + 25, url.format(post=post, second=second), post), size))
     report = importer(sized(text, 20_000))
     assert (report.dropped["background"], pages(importer)) == (3, POSTS)
 
 
-def test_a_lean_print_version_that_is_opened_later_is_a_view(importer):
-    text = reading(lambda second, post: sized(line(second + 25, f"{post}?print=1", post), 1800))
+@pytest.mark.parametrize(("url", "size"), [("{}?print=1", 1800), ("/thanks/", 700)])
+def test_a_lean_page_that_is_opened_later_is_a_view(importer, url, size):
+    text = reading(lambda second, post: sized(line(second + 25, url.format(post), post), size))
     assert importer(sized(text, 20_000)).kept == 6
 
 
@@ -108,7 +110,11 @@ def callers(count, url="/", referrer=None):
     return "".join(line(at * 97, url, referrer, address=f"198.51.100.{at}", agent=PHONE) for at in range(count))
 
 
-@pytest.mark.parametrize("robots", [callers(12), callers(40, POSTS[0], "https://search.test/")], ids=["direct", "led"])
+@pytest.mark.parametrize(
+    "robots",
+    [callers(12), callers(40, POSTS[0], "https://search.test/"), callers(12, "/", "/")],
+    ids=["direct", "led", "their own referrer"],
+)
 def test_one_agent_on_many_addresses_that_loads_nothing_is_a_robot(importer, robots):
     report = importer(reading() + robots)
     assert (report.dropped["robot"], pages(importer)) == (robots.count("\n"), POSTS)
@@ -117,8 +123,9 @@ def test_one_agent_on_many_addresses_that_loads_nothing_is_a_robot(importer, rob
 def test_many_who_load_nothing_are_people_where_that_is_usual(importer):
     icon = line(0, "/") + line(1, "/favicon.ico", "/")
     same_agent = "".join(reading(address=f"192.0.2.{at}") for at in range(2, 6)).replace(FIREFOX, PHONE)
-    plain_page = callers(40, "/plain", "https://news.test/")
-    for text in (icon + callers(40), reading() + same_agent + callers(40), reading() + plain_page):
+    plain_page = callers(40, "/plain", "https://news.test/") + callers(40, "/menu?utm_source=qr")
+    cached = reading() + callers(40).replace(" 200 512 ", " 304 0 ")
+    for text in (icon + callers(40), reading() + same_agent + callers(40), reading() + plain_page, cached):
         assert "robot" not in importer(text, dry_run=True).dropped
 
 
