@@ -28,7 +28,7 @@ class Audiences:
         self.popular: set[str] = set()  # the pages and families that this import opens, known after the first `mask`
         self._rules = rules
         self._judged: Ints = np.empty(0, np.uint64)  # the hashes of pages, in rising order
-        self._doubtful = self._judged
+        self._doubtful: Ints = self._judged
         self._pages = [pl.Series("url", dtype=pl.String)]  # the doubtful ones
         self._opens = [pl.DataFrame(schema=_OPEN)]
         self._parts = [pl.DataFrame(schema=_PART)]
