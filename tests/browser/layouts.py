@@ -49,8 +49,7 @@ LAYOUTS = {
     "no-main": ("", f"<div>{MENU}</div><div><div>{LONG}</div></div><div id=foot>Small print {MENU}</div>"),
     "flat": ("", f"{LONG}{FOOTER}"),
     "table": ("", f"<table><tr valign=top><td width=60>{MENU}<td>{LONG}<tr><td colspan=2 id=foot>Small print</table>"),
-    # The heading's margin would move the body by itself, if that was drawn while still empty.
-    "fixed-height": ("html, body, main { height: 100% } h1 { margin-top: 0 }", f"<main>{LONG}</main>"),
+    "fixed-height": ("html, body, main { height: 100% }", f"<main>{LONG}</main>"),
     "shell": (
         "body { display: flex; flex-direction: column; height: 100vh; margin: 0; overflow: hidden }"
         "main { flex: 1; overflow: auto }",
@@ -70,10 +69,12 @@ addEventListener("DOMContentLoaded", () => {
     before.width = document.documentElement.clientWidth;
 });
 </script>"""
+# A page that is drawn half parsed shifts by itself, when its heading's margin moves the body.
+DRAWN_WHOLE = '<link rel="expect" href="#no-such-element" blocking="render">'
 
 
 def laid_out(name, style, body):
-    head = page(name, head=f"<style>{style}</style>{WITNESS}").partition("<body>")[0]
+    head = page(name, head=f"<style>{style}</style>{DRAWN_WHOLE}{WITNESS}").partition("<body>")[0]
     head = head.replace("device-width", "device-width, initial-scale=1")
     return f"{head}<body>{body}</body></html>"
 
