@@ -70,13 +70,13 @@ addEventListener("DOMContentLoaded", () => {
 });
 </script>"""
 # A page that is drawn half parsed shifts by itself, when its heading's margin moves the body.
-DRAWN_WHOLE = '<link rel="expect" href="#no-such-element" blocking="render">'
+DRAWN_WHOLE = '<link rel="expect" href="#parsed" blocking="render">'
 
 
 def laid_out(name, style, body):
     head = page(name, head=f"<style>{style}</style>{DRAWN_WHOLE}{WITNESS}").partition("<body>")[0]
     head = head.replace("device-width", "device-width, initial-scale=1")
-    return f"{head}<body>{body}</body></html>"
+    return f"{head}<body>{body}<template id=parsed></template></body></html>"
 
 
 PAGES = {f"/{name}": laid_out(name, *parts) for name, parts in LAYOUTS.items()}
