@@ -41,8 +41,13 @@ def _as_redis_error() -> Iterator[None]:
 
 class _Cluster(RedisCluster):
     def execute_command(self, *arguments: Any, **options: Any) -> Any:
+        execute: Callable[..., Any] = super().execute_command
         with _as_redis_error():
-            return super().execute_command(*arguments, **options)  # type: ignore[no-untyped-call]
+            with contextlib.suppress(SlotNotCoveredError):
+                return execute(*arguments, **options)
+            # redis-py does not ask again for a slot that had no server when it last looked.
+            self.nodes_manager.initialize()
+            return execute(*arguments, **options)
 
 
 class _Single(redis.Redis):

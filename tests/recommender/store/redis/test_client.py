@@ -11,6 +11,7 @@ from recommender.store import salts
 from recommender.store.redis import client
 from recommender.store.redis.connection import Store
 from recommender.store.views import log
+from tests.rigs.front import free_port
 from tests.rigs.history import view
 from tests.rigs.managed import Relay
 from tests.rigs.product import until
@@ -22,6 +23,17 @@ def pair(managed):
     replica = managed("--replicaof", "127.0.0.1", str(primary.port))
     until(lambda: primary.admin.set("probe", 1) and primary.admin.wait(1, 100))
     return primary, replica
+
+
+def test_a_reader_that_met_a_cluster_with_some_slots_learns_of_the_others(managed):
+    node = managed("--cluster-enabled", "yes", "--cluster-port", str(free_port()), "--cluster-announce-ip", "127.0.0.1")
+    node.admin.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 10)
+    reader = Store(node.url).redis
+    with pytest.raises(redis.exceptions.ClusterDownError):
+        reader.get("a")
+    node.admin.execute_command("CLUSTER", "ADDSLOTSRANGE", 11, 16383)
+    until(lambda: "cluster_state:ok" in str(node.admin.execute_command("CLUSTER", "INFO")))
+    assert reader.get("a") is None
 
 
 def test_a_failover_behind_one_address_is_followed(pair):
