@@ -18,6 +18,7 @@ from recommender.suggester import Suggester
 from recommender.translations import LANGUAGES, language_of
 
 _MAX_DIGITS = 9
+_INDEX_FILE = re.compile(r"[^?#]*/(index\.html?)(?:[?#]|$)")
 _SITES_COOKIE = re.compile(rf"(?:^|;) *(?!{COOKIE}[=-])[^ ;]")
 
 
@@ -54,6 +55,8 @@ class Suggest:
         trail = [earlier for earlier in stored if earlier not in in_tab] + tab
         if not trail or trail[-1] != page:
             trail.append(page)
+        if missing:
+            trail[-1] = _as_asked(page, call.parameter("url"))
         found: dict[str, object] = {"sections": suggester.sections(trail, visitor, stored, missing=missing)}
         if settings.slots:
             found["slots"] = settings.slots
@@ -72,6 +75,13 @@ class Suggest:
             return remembered
         daily = await self._pseudonyms.of(call.arrival, call.agent)
         return await self._pseudonyms.carried.visitor(call.arrival, call.agent, daily)
+
+
+def _as_asked(page: str, address: str) -> str:
+    """Put back the index file that cleaning took out: it may be the very reason why a page was not found."""
+    path, mark, query = page.partition("?")
+    file = _INDEX_FILE.match(address)
+    return path + file[1] + mark + query if file and path.endswith("/") else page
 
 
 def _panel_labels(language: str, replacements: dict[str, str]) -> msgspec.Raw:

@@ -70,9 +70,12 @@ class PageIndex(Struct, frozen=True):
             page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
         ]
 
-    def banned(self, patterns: Sequence[str]) -> set[int]:
-        """The pages that bans cover. Nobody means to ban all, so `/` is the home page alone."""
-        return set(self.matching(["/$" if pattern == "/" else pattern for pattern in patterns]))
+    def curated(self, patterns: Sequence[str]) -> set[int]:
+        """The public pages that pins or bans cover. Nobody means all by `/`, so it is the home page alone."""
+        home = {int(self.merged[0])} if "/" in patterns and self.urls[:1] == ["/"] else set()
+        return {*self.matching([pattern for pattern in patterns if pattern != "/"]), *(home & self.titles.keys())}
+
+    banned = curated
 
     def without(self, pages: Set[int], withdrawn: Set[int] = frozenset()) -> Self:
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""

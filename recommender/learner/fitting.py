@@ -56,7 +56,7 @@ def fit(
     content = (content_fitter or ContentFitter()).fit(catalog, trails.pages)
     # The operator has named these, so they need no link.
     unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
-        trails.pages.matching(settings.public_paths + settings.pin)
+        trails.pages.matching(settings.public_paths), trails.pages.curated(settings.pin)
     )
     pages = trails.pages.without(trails.pages.banned(settings.ban) | unlinked)
     trails = Trails(trails.views.drop("url"), pages)

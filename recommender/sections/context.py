@@ -21,6 +21,7 @@ from recommender.ranking.queries import Queries
 from recommender.settings import Settings
 from recommender.urls import loosely
 
+ANY_LANGUAGE = -1
 _CACHED = 2048
 
 
@@ -103,10 +104,10 @@ class Visit:
         """Those of `pages` that are public and not in the trail."""
         return (page for page in pages if page not in self.seen and page in self._models.pages.titles)
 
-    def fresh[C: _Chosen](self, choices: Iterable[C]) -> Iterator[C]:
+    def fresh[C: _Chosen](self, choices: Iterable[C], *, allow_seen: bool = False) -> Iterator[C]:
         """Those choices that may be shown and add something: no copy or translation of a page seen or chosen before."""
         twins, titles = self._models.content.twins, self._models.pages.titles
-        taken = set(twins[list(self.seen)].tolist())
+        taken = set() if allow_seen else set(twins[list(self.seen)].tolist())
         for choice in choices:
             if choice.page in titles and twins[choice.page] not in taken and self.can_read(choice.page):
                 taken.add(twins[choice.page])
@@ -114,17 +115,21 @@ class Visit:
 
     def can_read(self, page: int) -> bool:
         """Whether a page is in the visitor's language, or the site has nothing else in that."""
-        return self._language in (-1, self._models.content.languages[page])
+        return self.language in (ANY_LANGUAGE, self._models.content.languages[page])
+
+    def read_in_language_of(self, page: int) -> None:
+        self.language = self._first_language([page])
 
     @cached_property
-    def _language(self) -> int:
+    def language(self) -> int:
         """The number of the language of the last page whose language is known, or else of the home page."""
+        return self._first_language([self.current, *self.steps[::-1], self._models.content.home])
+
+    def _first_language(self, pages: Iterable[int | str | None]) -> int:
         content = self._models.content
-        known = (
-            page for page in (self.current, *self.steps[::-1], content.home) if isinstance(page, int) and page >= 0
-        )
+        known = (page for page in pages if isinstance(page, int) and page >= 0)
         language = next((int(content.languages[page]) for page in known if content.languages[page] >= 0), -1)
-        return language if language >= 0 and content.spoken[language] > 1 else -1
+        return language if language >= 0 and content.spoken[language] > 1 else ANY_LANGUAGE
 
     @cached_property
     def scores(self) -> Vector:

@@ -12,7 +12,7 @@ from recommender.content.model import PageKind
 from recommender.models import popularity
 from recommender.sections.base import Choice, Evidence, Section
 from recommender.sections.context import Context, Visit
-from recommender.sections.next.addresses import Addresses
+from recommender.sections.next.addresses import meant, way_home
 from recommender.sections.next.pins import Pins
 from recommender.sections.next.reasons import Reasons
 from recommender.sections.next.ways import Ways
@@ -54,23 +54,21 @@ class Next(Section, frozen=True):
 
     def choose(self, context: Context, visit: Visit) -> list[Choice]:
         limit = context.settings.suggestions
-        choices = list(islice(visit.fresh(self._candidates(context, visit)), limit))
+        choices = meant(context, visit) if visit.missing else []
+        choices = choices or list(islice(visit.fresh(self._candidates(context, visit)), limit))
         choices = choices or list(islice(visit.fresh(self._last_resort(context, visit)), limit))
         pins = context.cached(Pins, lambda: Pins(context.models, context.settings.pin))
-        return pins.lead(choices, visit, limit)
+        return pins.lead(choices or way_home(context, visit), visit, limit)
 
     def _candidates(self, context: Context, visit: Visit) -> Iterator[Choice]:
         """The pages that are worth showing, best first, and then what may fill the list."""
         content, reasons = context.models.content, Reasons(self.ways, context, visit)
-        if visit.missing and (meant := list(visit.fresh(_meant(context, visit)))):
-            yield from meant
-            return
         if visit.current is not None:
             values = self._values(context, visit, visit.current)
             yield from map(reasons.choice, sorted(values, key=values.__getitem__, reverse=True))
         # A caller may not know the status. The list in <noscript> is the same for all unknown pages.
         if visit.current not in context.pages.languages and not (visit.missing or visit.hurried):
-            yield from _meant(context, visit)
+            yield from meant(context, visit)
         ranked = _ranked(context, visit).pages
         yield from map(reasons.choice, content.ordinary(ranked))
         if visit.current is not None and content.is_bare[visit.current]:
@@ -127,8 +125,3 @@ def _ranked(context: Context, visit: Visit) -> Vector:
     pages, scores = visit.scores
     public = context.pages.public[pages]
     return Vector(pages[public], scores[public] / max(float(scores.sum()), 1)).best(_RANKED)
-
-
-def _meant(context: Context, visit: Visit) -> Iterator[Choice]:
-    addresses = context.cached(Addresses, lambda: Addresses(context.models))
-    return (Choice(page, "reason_meant") for page in addresses.like(visit.trail[-1]))

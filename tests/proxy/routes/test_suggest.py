@@ -74,6 +74,13 @@ def test_only_a_caller_that_gives_the_status_is_refused_sections_for_a_private_p
     assert ["<noscript data-footpath><nav" in found.text for found in pages] == [True, True, False, False, False]
 
 
+def test_a_missing_index_file_is_told_from_a_missing_page(running):
+    client = running.client(55)
+    assert suggested(client, "/index.htm", status=404, seen="/")[0] == "/"
+    assert suggested(client, f"{running.url}/p1/index.html?utm_source=mail", status=404)[0] == "/p1"
+    assert "/p1" not in suggested(client, "/p1?utm_source=mail", status=404)  # it has gone since the crawl
+
+
 def test_the_language_is_the_one_asked_for_or_the_pages_or_the_sites(start, origin):
     def written(language, *links):
         return page(language, *links).replace('lang="en"', f'lang="{language}"')

@@ -83,7 +83,7 @@ FITTED = fit(table(BUSY), SITE, Settings())
 @settings(max_examples=25)
 @given(st.sets(st.sampled_from(URLS), min_size=1, max_size=4), st.sampled_from(["at fit", "ban", "withdrawal"]))
 def test_a_banned_or_withdrawn_page_is_named_nowhere(gone, how):
-    options = Settings(suggestions=20, prefetch_threshold=0.01, pin=("/",))
+    options = Settings(suggestions=20, prefetch_threshold=0.01, pin=("/*",))
     bans = tuple(url if url == "/lone" else f"*{url}" for url in gone - {"/"})
     if how == "at fit":
         snapshot = fit(table(BUSY), SITE, Settings(ban=bans))

@@ -33,7 +33,7 @@ def blocks(query: Query) -> list[Block]:
         Field("pattern", "Page or pattern", hint="/news/*.html"),
         Field("kind", "What to do", "pin", "select", {str(kind): label for kind, label in _KINDS.items()}),
     ]
-    note = "A path covers all below it, unless it ends with $. * matches any text. Banning / bans only the home page."
+    note = "A path covers all below it, unless it ends with $. * matches any text. / is the home page alone."
     form = Form(fields, "Add", "add", "Pin or ban", note, alert=" ".join(doubts))
     columns = [Column("Pattern"), Column("Kind"), Column("Public pages", "count"), Column("Status"), Column("Undo")]
     return [form, Table("Pins and bans", columns, rows)] if rows else [form]
@@ -49,11 +49,11 @@ class _Judge:
     def __init__(self, query: Query, added: Curation) -> None:
         self._public = query.history.directory.index
         self._bans = added.added_to(query.settings).ban
-        self._banned = self._public.banned(self._bans)
+        self._banned = self._public.curated(self._bans)
 
     def effect(self, kind: Kind, pattern: str) -> _Effect:
         public, named = self._public, f"The {kind} {pattern}"
-        covered = public.banned([pattern]) if kind == "ban" else set(public.matching([pattern]))
+        covered = public.curated([pattern])
         if not public.titles:
             return _Effect(0, "Waits for the crawl")
         if not covered:
@@ -62,7 +62,7 @@ class _Judge:
             return _Effect(0, "Banned", f"{named} has no effect, because a ban covers it.")
         pages = len(covered - self._banned if kind == "pin" else covered)
         if len(covered) == len(public.titles) > 1:
-            outcome = "nothing is suggested" if kind == "ban" else "it pins the most visited. /$ is the home page alone"
+            outcome = "nothing is suggested" if kind == "ban" else "it pins the most visited"
             return _Effect(pages, "Matches everything", f"{named} matches every page, so {outcome}.")
         return _Effect(pages, "Active" if pages == len(covered) else "Partly banned")
 

@@ -12,14 +12,16 @@ def test_a_pattern_that_will_not_do_what_was_meant_is_pointed_out(store, site_st
 
     assert warning("pin", "/legal") == "The pin /legal has no effect, because a ban covers it."
     assert warning("pin", "/new/a") == "The pin /new/a matches no public page. Did you mean /news/a?"
-    assert "matches every page" in warning("pin", "/")
+    assert "matches every page" in warning("pin", "/*")
+    assert warning("pin", "/") is None
     assert warning("pin", "/news") is None
     assert warning("ban", "https://example.org/news/a") is None
     rows = dashboard.data("suggestions")["tables"]["pins_and_bans"]
     assert [(row["pattern"], row["public_pages"], row["status"]) for row in rows] == [
         ("/legal", 0, "Banned"),
         ("/new/a", 0, "Matches nothing"),
-        ("/", 2, "Matches everything"),
+        ("/*", 2, "Matches everything"),
+        ("/", 1, "Active"),
         ("/news", 1, "Partly banned"),
         ("/news/a", 1, "Active"),
         ("/legal", 1, "Active"),
