@@ -75,6 +75,17 @@ def test_tabs_show_one_section_by_keyboard_and_the_choice_lasts(running, visitor
     assert tab.problems == []
 
 
+def test_a_page_that_is_not_found_opens_on_the_meant_page_and_keeps_the_chosen_tab_for_later(running, visitor):
+    tab = visitor(running)
+    go(tab, "/one")
+    tab.get_by_role("tab", name="Map").click()
+    go(tab, "/one/index.htm")
+    expect(tab.get_by_role("tab", selected=True)).to_have_text(LABELS["next"])
+    expect(suggestions(tab).first).to_have_attribute("href", f"{running.url}/one")
+    go(tab, "/two")
+    expect(tab.get_by_role("tab", selected=True)).to_have_text("Map")
+
+
 def test_a_remembered_reader_is_told_of_a_change_until_they_have_seen_it(running, site, visitor):
     tab = visitor(running)
     go(tab, "/one")

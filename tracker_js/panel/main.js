@@ -33,7 +33,7 @@ export const show = async (trail, shown, status, leaveOut) => {
   const [frames] = await Promise.all([
     answer.panel === "off" ? undefined : loadFrames(answer.panel === "floating"),
     // A map or a calendar that grew after it was placed would push the page about.
-    answer.panel === "on" && prepare(sections[chosenTab(sections)]),
+    answer.panel === "on" && prepare(sections[chosenTab(sections, answer)]),
   ]);
   if (turn === latest) placeSections(sections, answer, frames);
 };

@@ -5,7 +5,7 @@ import { element } from "./elements.js";
 import { isPrivate, watchFields } from "./sensitive.js";
 import { endpoint, ofSite } from "./server.js";
 import { fillSlot, findSlot } from "./slots.js";
-import { drawTabs, untab } from "./tabs.js";
+import { chosenTab, drawTabs, untab } from "./tabs.js";
 
 const PAUSE_MS = 50;
 
@@ -49,7 +49,8 @@ const arrange = (answer, { block, lone, corner }, found) => {
   if (frame !== wanted) frame?.remove();
   frame = wanted;
   if (!frame) slotHosts.at(-1)?.shadowRoot?.lastElementChild?.append(link);
-  const parts = rest.length ? [drawTabs(rest), element("div", { class: "sections" }, ...rest), link] : [link];
+  const tabs = drawTabs(rest, chosenTab(rest, answer));
+  const parts = rest.length ? [tabs, element("div", { class: "sections" }, ...rest), link] : [link];
   frame?.draw(answer.labels, parts, () => placeSections(sections, answer, frames));
 };
 

@@ -11,8 +11,11 @@ let chosen;
 /**
  * The place of the section that the visitor last chose, or else of the first.
  * @param {HTMLElement[]} sections
+ * @param {import("../types.js").Suggestions} answer
  */
-export const chosenTab = (sections) => {
+export const chosenTab = (sections, answer) => {
+  // On a "not found" page, the first section has the page that was meant.
+  if (answer.missing) return 0;
   chosen = attempt(() => sessionStorage[KEY]) ?? chosen;
   return Math.max(
     0,
@@ -20,8 +23,11 @@ export const chosenTab = (sections) => {
   );
 };
 
-/** @param {HTMLElement[]} sections */
-export const drawTabs = (sections) => {
+/**
+ * @param {HTMLElement[]} sections
+ * @param {number} opened the place of the one to show
+ */
+export const drawTabs = (sections, opened) => {
   const tabs = element("div", { class: "tabs", role: "tablist" });
   tabs.hidden = sections.length < 2;
   if (tabs.hidden) return tabs;
@@ -58,7 +64,7 @@ export const drawTabs = (sections) => {
     return button;
   });
   tabs.replaceChildren(...buttons);
-  select(chosenTab(sections));
+  select(opened);
   return tabs;
 };
 
