@@ -47,6 +47,7 @@ def test_the_keyboard_moves_through_days_and_months_and_the_list_follows(running
     expect(titles).to_have_text([MARKUP, "Talk"])
     expect(tab.locator("td.busy")).to_have_text(["10", "18"])
     expect(suggestions(tab, "calendar").first).to_contain_text("19:00")
+    assert tab.locator(".agenda").inner_text().count(LABELS["reason_coming_up"]) == 1
     tab.get_by_role("button", name=LABELS["calendar_next"]).focus()
     for key in ("Tab", "ArrowDown", "ArrowRight", "Enter"):
         tab.keyboard.press(key)

@@ -67,15 +67,39 @@ def running(module_origin, module_start):
     return crawled(module_start("serve", site.url, **settings), "/", *pages)
 
 
-def test_suggestions_have_a_title_that_stays_text_and_a_reason_under_the_operators_heading(running, visitor):
+def test_suggestions_have_a_title_that_stays_text_under_the_operators_heading(running, visitor):
     tab = visitor(running)
     tab.goto("/one")
     expect(tab.locator(PANEL).get_by_role("tab", selected=True)).to_have_text("Weiter")
     link = suggestions(tab).filter(has_text=MARKUP)
     expect(link.locator(".title")).to_have_text(MARKUP)
-    expect(link.locator(".reason")).not_to_be_empty()
+    expect(tab.locator('[data-section="next"] .reason').first).not_to_be_empty()
     assert "/one" not in suggested_paths(tab)
     assert tab.problems == []
+
+
+@pytest.mark.parametrize("layout", [{}, {"panel": "floating"}, {"slots": {"next": "main"}}], ids=str)
+def test_a_reason_that_all_share_is_said_once(running, visitor, layout):
+    tab, section = visitor(running), {"id": "next"}
+    tab.route(
+        "**/_footpath/suggest?*",
+        lambda route: route.fulfill(json=route.fetch().json() | layout | {"sections": [section]}),
+    )
+    drawn = tab.locator('[data-section="next"]')
+    for reasons, above, beside in [
+        (["A", "A", "B"], [], ["A", "A", "B"]),
+        (["A", "", "A"], [], ["A", "A"]),
+        (["", ""], [], []),
+        (["A"], [], ["A"]),
+        ([MARKUP] * 2, [MARKUP], []),
+    ]:
+        section["items"] = [{"url": "/two", "title": "Two", "reason": reason} for reason in reasons]
+        tab.goto("/one")
+        expect(drawn.locator("a")).to_have_count(len(reasons))
+        assert drawn.locator(".reason:has(+ ul)").all_text_contents() == above
+        assert drawn.locator("a .reason").all_text_contents() == beside
+        assert drawn.locator(".reason").count() == len(above + beside)
+    assert axe_finds(tab, "main" if "slots" in layout else "footpath-panel") == []
 
 
 def test_a_suggestion_counts_as_shown_only_when_seen_and_is_credited_when_taken(running, visitor):
@@ -136,7 +160,7 @@ def test_it_speaks_the_pages_language_and_the_operators_labels_still_win(running
     tab.goto("/arabic")
     expect(tab.get_by_role("navigation", name=arabic["title"])).to_have_css("direction", "rtl")
     expect(tab.get_by_role("tab")).to_have_text(["Weiter", arabic["map"]])
-    assert suggestions(tab).first.locator(".reason").inner_text() in arabic.values()
+    assert tab.locator('[data-section="next"] .reason').first.inner_text() in arabic.values()
     privacy_link(tab).click()
     expect(tab.get_by_role("switch", name=arabic["remember"])).to_have_css("direction", "rtl")
 

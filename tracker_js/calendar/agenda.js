@@ -28,7 +28,7 @@ export const drawEvent = (event, section, labels) => {
     leaf,
     element("span", { class: "title" }, element("bdi", {}, event.title)),
     element("span", { class: "reason details" }, ...details),
-    element("span", { class: "reason" }, element("bdi", {}, event.reason)),
+    event.reason && element("span", { class: "reason" }, element("bdi", {}, event.reason)),
   );
   const label = labels.calendar_download.replace("{title}", () => event.title);
   // A button, so that every link in a section is a suggested page.

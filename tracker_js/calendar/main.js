@@ -1,12 +1,15 @@
 // The calendar: a month, and under it the events of that month or of one chosen day.
 
 import { element, icon } from "../panel/elements.js";
+import icons from "../panel/icons.css";
+import { sharedReason } from "../panel/reasons.js";
 import { ask } from "../panel/server.js";
 import { drawEvent, drawSubscription } from "./agenda.js";
+import styles from "./calendar.css";
 import { addDays, format, isOn, lastDay, moment, monthOf } from "./days.js";
 import { addMonths, drawMonth, moved } from "./month.js";
 
-export { default as css } from "./calendar.css";
+export const css = icons + styles;
 
 /**
  * The browser's address may have more in its query than the page's own, such as a campaign.
@@ -45,6 +48,7 @@ export const draw = async (body, { section, labels }) => {
   const title = element("p", { "aria-live": "polite" });
   const grid = element("table", { role: "grid" });
   const status = element("p", { role: "status" });
+  const reason = element("p");
   const list = element("ul");
   const [back, forward] = [
     [labels.calendar_previous, "m15 6-6 6 6 6"],
@@ -65,7 +69,11 @@ export const draw = async (body, { section, labels }) => {
       chosen ? isOn(event, chosen) : isOn(event, monthOf(cursor), monthOf(cursor, 1)),
     );
     listed.sort((one, other) => +other.highlighted - +one.highlighted);
-    list.replaceChildren(...listed.map((event) => drawEvent(event, section.id, labels)));
+    const shared = sharedReason(listed);
+    reason.textContent = shared;
+    list.replaceChildren(
+      ...listed.map((event) => drawEvent(shared ? { ...event, reason: "" } : event, section.id, labels)),
+    );
     const day = chosen ? format({ weekday: "long", day: "numeric", month: "long" }).format(chosen) : "";
     status.textContent = listed.length ? day : labels.calendar_none.replace("{date}", day || month);
   };
@@ -109,7 +117,7 @@ export const draw = async (body, { section, labels }) => {
 
   render();
   const month = element("div", { class: "month" }, element("div", { class: "turning" }, title, back, forward), grid);
-  const agenda = element("div", { class: "agenda" }, status, list);
+  const agenda = element("div", { class: "agenda" }, status, reason, list);
   if (subscription) agenda.append(drawSubscription(subscription, labels));
   body.replaceChildren(element("div", { class: "calendar" }, month, agenda));
 };

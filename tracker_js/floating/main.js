@@ -4,10 +4,12 @@ import { findContent } from "../flow/content.js";
 import { readLook } from "../flow/look.js";
 import { boxOf, findMain, styleOf } from "../panel/boxes.js";
 import { element, icon } from "../panel/elements.js";
+import icons from "../panel/icons.css";
 import { attempt, ifTracked } from "../tracker/storage.js";
+import styles from "./floating.css";
 import { hidesFocus, isStuck, isStuckOrNoLink, obstaclesIn, wouldCover } from "./obstacles.js";
 
-export { default as css } from "./floating.css";
+export const css = icons + styles;
 
 const KEY = "footpath-panel";
 const GAP = 8;

@@ -2,10 +2,12 @@
 
 import { boxOf, styleOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
+import icons from "../panel/icons.css";
 import { fetchEntries } from "./entries.js";
+import styles from "./map.css";
 import { drawLegend, drawRow, isOpen, rowsOf } from "./rows.js";
 
-export { default as css } from "./map.css";
+export const css = icons + styles;
 
 /** @typedef {import("./rows.js").Row} Row */
 

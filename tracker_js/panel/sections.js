@@ -2,6 +2,7 @@
 
 import { element } from "./elements.js";
 import { loadScript } from "./frames.js";
+import { sharedReason } from "./reasons.js";
 import { watchLinks } from "./sight.js";
 
 /** These replace their plain list with the help of a script of their own. */
@@ -33,13 +34,23 @@ const addressOf = (picture) => {
 };
 
 /**
+ * A line of text, or nothing if it is empty.
+ * @param {string} name its class
+ * @param {string} [text]
+ */
+const drawLine = (name, text) => (text ? element("span", { class: name }, element("bdi", {}, text)) : "");
+
+/**
  * @param {import("../types.js").Item} item
  * @param {string} section
+ * @param {string} shared the reason that stands above the list, if any
  */
-const drawItem = (item, section) => {
-  const lines = /** @type {const} */ (["title", "description", "reason"]).flatMap((name) =>
-    item[name] ? element("span", { class: name }, element("bdi", {}, item[name])) : [],
-  );
+const drawItem = (item, section, shared) => {
+  const lines = [
+    drawLine("title", item.title),
+    drawLine("description", item.description),
+    shared ? "" : drawLine("reason", item.reason),
+  ];
   // The tracker reads data-fp-section to learn that a suggestion was taken.
   const link = element("a", { href: location.origin + item.url, "data-fp-section": section });
   link.append(element("span", { class: "words" }, ...lines));
@@ -56,10 +67,11 @@ const drawItem = (item, section) => {
 /** @param {import("../types.js").SectionContext} context */
 export const drawSection = (context) => {
   const { id, items } = context.section;
-  const list = element("ul", { class: "items" }, ...items.map((item) => drawItem(item, id)));
+  const shared = sharedReason(items);
+  const list = element("ul", { class: "items" }, ...items.map((item) => drawItem(item, id, shared)));
   list.classList.toggle("pictured", items.length > 2 && list.querySelectorAll("img").length === items.length);
   list.style.setProperty("--across", items.length % 3 ? "4" : "3");
-  const body = element("div", {}, list);
+  const body = element("div", {}, drawLine("reason", shared), list);
   const heading = element("h2", {}, context.labels[id] ?? id);
   const section = element("section", { "data-section": id, id: `section-${id}` }, heading, body);
   watchLinks(body);
