@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from benchmarks.importing import measured
-from recommender.ranking.validation import reciprocal_rank
+from recommender.backtest.measures import reciprocal_rank
 from tests.rigs.product import FOOTPATH
 
 

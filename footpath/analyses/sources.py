@@ -104,7 +104,7 @@ class StoredSite(TrailSource):
         return SiteFacts.of(trails.names, self.catalog, self.visits.pages) if trails.unit == "page" else SiteFacts()
 
     def evaluate(self, progress: Progress | None = None) -> "Evaluation":
-        """Measure how well the next page is predicted, beside simpler methods. Nothing is published."""
+        """Measure the suggestions and the predicted clicks, beside simpler methods. Nothing is published."""
         from recommender.evaluation import evaluate
 
         return evaluate(self.views, self.catalog, self.settings, progress or (lambda _: None))

@@ -1,5 +1,6 @@
 """Flags that several commands share. None means not given, so that a variable or footpath.toml can apply."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,3 +14,6 @@ PublicUrl = Annotated[str | None, typer.Option("--public-url", metavar="URL", he
 Listen = Annotated[str | None, typer.Option("--listen", metavar="HOST:PORT", help="Where visitors connect.")]
 Admin = Annotated[str | None, typer.Option("--admin", metavar="HOST:PORT", help="Where the operator connects.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the data as JSON.")]
+Html = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", dir_okay=False, help="Also write a report with charts.")
+]

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -35,9 +34,7 @@ def with_shared_flags(analysis: Callable[..., AnalysisResult]) -> Callable[..., 
         min_length: Annotated[int | None, typer.Option(min=1, help=_MIN_LENGTH)] = None,
         seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")] = 0,
         as_json: options.Json = False,
-        html: Annotated[
-            Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write a report with charts.")
-        ] = None,
+        html: options.Html = None,
         site: options.SiteName = None,
         data: options.Data = None,
         redis: options.Redis = None,

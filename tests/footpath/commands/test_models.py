@@ -43,5 +43,8 @@ def test_import_recommend_train_and_evaluate(tmp_path):
     assert (refused.returncode, refused.stdout) == (1, "")
     assert "Line 5" in refused.stderr
 
-    assert "It is better than the best simpler method" in run("evaluate").stdout
+    said = run("evaluate", "--html", tmp_path / "report.html").stdout
+    assert said.startswith("When an anonymous visitor read on, the suggestions held")
+    assert "the blend is better than the best simpler method" in said
+    assert said.splitlines()[0] in (tmp_path / "report.html").read_text()
     assert json.loads(run("evaluate", "--json").stdout)["methods"][0]["mrr_at_20"]["low"] > 0.6

@@ -11,7 +11,7 @@ from footpath.dashboard.pages.suggestions import curating, experiment, preview
 from recommender.analysis.formats import share
 from recommender.analysis.report import Column, Table, counted
 
-_ACCURACY = "Fits the models to the older visits, and asks them for the next page in the newer ones."
+_ACCURACY = "Learns from the older visits, and counts how often the suggestions hold what newer ones went on to read."
 
 
 def answer(query: Query) -> Result:
