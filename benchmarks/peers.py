@@ -47,13 +47,13 @@ class TrainingData:
         """How many trails have each pair of pages."""
         return (self.opened.T @ self.opened).toarray()
 
-    def transitions(self, reach):
-        """Count each page after each other, up to `reach` steps on, as 1 / their distance."""
+    def transitions(self, reach, power=1):
+        """Count each page after each other, up to `reach` steps on, as 1 / their distance to a power."""
         counts = np.zeros((len(self.urls),) * 2, np.float32)
         for distance in range(1, reach + 1):
             sources = [page for trail in self.trails for page in trail[:-distance]]
             targets = [page for trail in self.trails for page in trail[distance:]]
-            np.add.at(counts, (sources, targets), 1 / distance)
+            np.add.at(counts, (sources, targets), distance**-power)
         return counts
 
 
@@ -75,10 +75,10 @@ def markov(data):
 
 
 def sequential_rules(data):
-    for reach in (3, 10, 30):
-        counts = data.transitions(reach)
-        yield f"reach {reach}, counts", _item_to_item(counts)
-        yield f"reach {reach}, shares", _item_to_item(_shares(counts))
+    for reach, power in ((3, 1), (10, 1), (30, 1), (10, 3)):
+        counts = data.transitions(reach, power)
+        yield f"reach {reach}, power {power}, counts", _item_to_item(counts)
+        yield f"reach {reach}, power {power}, shares", _item_to_item(_shares(counts))
 
 
 def item_knn(data):
