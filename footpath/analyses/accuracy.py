@@ -36,7 +36,7 @@ def report(found: Evaluation, naming: Naming = AS_GIVEN) -> Report:
         notes.append("TF-IDF is left out, because the crawl has found no text to compare.")
     ours, rival = rates[AS_SHOWN], _LISTS[suggestions.rival]
     return Report(
-        "When an anonymous visitor read on, the suggestions held a page that they went on to read "
+        "When an anonymous visitor read more, the suggestions held a page that they went on to read "
         f"{share(ours.value)} of the time ({_range(ours)}). That is {_verdict(suggestions.lead)} the best simple list, "
         f"{rival[0].lower()}{rival[1:]}, at {share(rates[suggestions.rival].value)}.",
         [_lists(suggestions), _clicks(found)],
@@ -91,7 +91,7 @@ def _statistics(found: Evaluation) -> Statistics:
         notes.insert(
             0,
             f"The suggestions' lead over {suggestions.rival} is {_lead(suggestions.lead)}, at the "
-            f"{suggestions.questions:,} steps after which {suggestions.visitors:,} visitors read on.",
+            f"{suggestions.questions:,} steps after which {suggestions.visitors:,} visitors read more.",
         )
     accuracy = Table(
         "Accuracy",

@@ -33,7 +33,7 @@ FOUND = Evaluation(
 def test_it_leads_with_the_list_as_shown(lead, verdict):
     report = report_of(replace(FOUND, suggestions=replace(FOUND.suggestions, lead=about(lead))))
     assert report.finding == (
-        "When an anonymous visitor read on, the suggestions held a page that they went on to read 60% of the time "
+        "When an anonymous visitor read more, the suggestions held a page that they went on to read 60% of the time "
         f"(58% to 62%). That is {verdict} the best simple list, pages with similar words (TF-IDF), at 50%."
     )
     lists, clicks = report.tables

@@ -44,7 +44,7 @@ def test_import_recommend_train_and_evaluate(tmp_path):
     assert "Line 5" in refused.stderr
 
     said = run("evaluate", "--html", tmp_path / "report.html").stdout
-    assert said.startswith("When an anonymous visitor read on, the suggestions held")
+    assert said.startswith("When an anonymous visitor read more, the suggestions held")
     assert "the blend is better than the best simpler method" in said
     assert said.splitlines()[0] in (tmp_path / "report.html").read_text()
     assert json.loads(run("evaluate", "--json").stdout)["methods"][0]["mrr_at_20"]["low"] > 0.6
