@@ -13,7 +13,7 @@ VIEWS, PAGES = 3_000_000, 10_000
 def megabytes(views, training=None):
     table = completed(views.with_columns(time=pl.col("time") * 10**6, stored=0))
     snapshot = fit(table.tail(MAX_VIEWS), {}, Settings(), training)
-    return len(snapshot.to_bytes()) / 1e6, snapshot.blend.training
+    return len(snapshot.to_bytes()) / 1e6, snapshot.ranker.training
 
 
 def main():

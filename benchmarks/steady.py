@@ -73,7 +73,7 @@ def readings(running):
 
 def is_settled(store):
     snapshot = Follower(store, Settings()).newest()
-    return snapshot and snapshot.blend.training.public > CRAWLED * 0.66
+    return snapshot and snapshot.ranker.training.public > CRAWLED * 0.66
 
 
 def main():

@@ -57,6 +57,15 @@ def total(*vectors: Vector) -> Vector:
     return summed(np.concatenate([v.pages for v in vectors]), np.concatenate([v.values for v in vectors]))
 
 
+def numbered(keys: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Return the distinct keys, which are below `limit`, and each key's index among them. It needs no sort."""
+    last, position = np.empty(limit, np.int32), np.arange(len(keys), dtype=np.int32)
+    last[keys] = position
+    distinct = keys[last[keys] == position]
+    last[distinct] = position[: len(distinct)]
+    return distinct, last[keys].astype(np.intp)
+
+
 def among(values: Ints, ordered: Ints) -> Flags:
     """Whether each value is in a sorted array. For a few values this is much quicker than `np.isin`."""
     return ordered.searchsorted(values, "right") > ordered.searchsorted(values)
@@ -64,7 +73,12 @@ def among(values: Ints, ordered: Ints) -> Flags:
 
 def places(groups: Ints, priority: Floats | Ints) -> tuple[Ints, Ints]:
     """Order entries by group and then by falling priority. Return that order, and each one's place in its group."""
-    order = np.lexsort((-priority, groups))
+    if priority.dtype.kind == "f":
+        # One sort of integers is several times as fast. The bits of a float fall or rise with it, by its sign.
+        bits = (priority.astype(np.float32) + 0).view(np.int32).astype(np.int64)
+        order = ((groups.astype(np.int64) << 32) - (bits ^ (bits >> 31 & 0x7FFFFFFF))).argsort(kind="stable")
+    else:
+        order = np.lexsort((-priority, groups))
     sizes = np.bincount(groups)
     return order, np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
 
@@ -83,15 +97,20 @@ class Rows(Struct, frozen=True):
     values: Floats
 
     @classmethod
-    def of(cls, height: int, rows: Ints, columns: Ints, values: Floats) -> Self:
+    def of(cls, height: int, rows: Ints, columns: Ints, values: Floats, kind: type = np.float32) -> Self:
         """Build the matrix from its entries, which keep their order within a row."""
         order = np.argsort(rows, kind="stable")
         starts = np.concatenate(([0], np.bincount(rows, minlength=height).cumsum()))
-        return cls(starts, columns[order].astype(np.int32), values[order].astype(np.float32))
+        return cls(starts, columns[order].astype(np.int32), values[order].astype(kind))
 
     def row(self, number: int) -> Vector:
         span = slice(self.starts[number], self.starts[number + 1])
         return Vector(self.columns[span], self.values[span])
+
+    def at(self, row: int, column: int) -> float:
+        """One entry, or 0."""
+        columns, values = self.row(row)
+        return float(values[columns == column].sum())
 
     def gather(self, numbers: Ints) -> tuple[Ints, Ints, Floats]:
         """The entries of several rows: the row's index in `numbers`, the column and the value."""

@@ -14,6 +14,7 @@ from recommender.backtest.questions import Question, split
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.learner.fitting import fit
+from recommender.ranking.objectives import CLICKS
 from recommender.sections.context import Visit
 from recommender.sections.next.section import Next
 from recommender.settings import Settings
@@ -65,7 +66,7 @@ class Evaluation(Struct, frozen=True):
     pages: int
     questions: int
     visitors: int  # who asked them
-    trust: float  # the network's share of the blend
+    trust: float  # the mixing weight of the site's own network, for the next click
     methods: list[Method]  # of predicting the next click
     rival: str  # the best method that is not the blend
     lead: Estimate  # of the blend over it, in MRR@20
@@ -119,7 +120,7 @@ def evaluate(
         pages=pages,
         questions=len(questions),
         visitors=len(visitors),
-        trust=snapshot.blend.training.trust,
+        trust=snapshot.ranker.training.scorers[CLICKS.name].mixing_weight,
         methods=methods,
         rival=rival,
         lead=bootstrap.mean(ranks[BLEND] - ranks[rival]),

@@ -151,7 +151,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         Meta(description="For a section's id, the CSS selector of its place in the site's own layout."),
     ] = {}
     mark_links: Annotated[bool, Meta(description="Highlight the likeliest links where they stand.")] = False
-    pin: Annotated[tuple[_Pattern, ...], Meta(description="Path patterns of pages to suggest first.")] = ()
+    pin: Annotated[
+        tuple[_Pattern, ...], Meta(description="Path patterns of pages to suggest first. `/` is the home page alone.")
+    ] = ()
     ban: Annotated[
         tuple[_Pattern, ...],
         Meta(description="Path patterns of pages never to suggest. `/news$` is one page, and so is `/`."),

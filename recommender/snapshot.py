@@ -8,6 +8,7 @@ import struct
 import sys
 import zlib
 from collections.abc import Container, Sequence
+from functools import partial
 from typing import Any, Self
 
 import msgspec
@@ -22,7 +23,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-FORMAT = 8
+FORMAT = 9
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
@@ -38,13 +39,13 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
         """Take out pages that are no longer public or are banned, which cannot wait for the next fit."""
         urls = self.pages.urls
         closed = {page for page in self.pages.languages if urls[page] in withdrawn}
-        if not (gone := closed | self.pages.banned(bans)):
+        if not (gone := closed | self.pages.curated(bans)):
             return self
         sections = [section.without({page: urls[page] for page in gone}) for section in self.sections]
         return msgspec.structs.replace(self, pages=self.pages.without(gone, closed), sections=sections)
 
     def to_bytes(self) -> bytes:
-        body = msgspec.msgpack.encode(self, enc_hook=_encode_array)
+        body = msgspec.msgpack.encode(self, enc_hook=partial(_encode_array, {}))
         return _HEADER.pack(_MAGIC, FORMAT, zlib.crc32(body)) + body
 
     @classmethod
@@ -59,21 +60,28 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
         if zlib.crc32(body) != checksum:
             raise ValueError("The snapshot is damaged: its checksum does not match.")
         try:
-            return msgspec.msgpack.decode(body, type=cls, dec_hook=_decode_array)
+            return msgspec.msgpack.decode(body, type=cls, dec_hook=partial(_decode_array, []))
         except (msgspec.DecodeError, zstd.ZstdError) as error:
             raise ValueError(f"The snapshot does not fit this version ({error}).") from error
 
 
-def _encode_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:
+def _encode_array(numbers: dict[int, int], array: Any) -> int | tuple[str, tuple[int, ...], bytes]:
+    """An array that several models hold is written once, and then by its number."""
     if not isinstance(array, np.ndarray) or array.dtype.hasobject:
         raise TypeError(f"A snapshot holds numeric arrays and plain data, not {array!r}.")
+    if id(array) in numbers:
+        return numbers[id(array)]
+    numbers[id(array)] = len(numbers)
     # The first byte of each number, then the second, and so on: that compresses far better.
     # Text stays plain, so that a search of the files shows whether an erased URL has gone.
     planes = np.frombuffer(array.tobytes(), np.uint8).reshape(-1, array.itemsize).T
     return array.dtype.str, array.shape, zstd.compress(planes.tobytes())
 
 
-def _decode_array(_: type, encoded: Any) -> Any:
+def _decode_array(arrays: list[Any], _: type, encoded: Any) -> Any:
+    if isinstance(encoded, int):
+        return arrays[encoded]
     dtype, shape, data = encoded
     planes = np.frombuffer(zstd.decompress(data), np.uint8).reshape(np.dtype(dtype).itemsize, -1)
-    return np.frombuffer(planes.T.tobytes(), dtype).reshape(shape)
+    arrays.append(np.frombuffer(planes.T.tobytes(), dtype).reshape(shape))
+    return arrays[-1]

@@ -81,7 +81,7 @@ class Suggester:
         key = self.context.own_numbers.get(page, self.context.respelled.get(loosely(page)))
         if key not in self._plain:
             visit = Visit(self.context, [page])
-            visit.hurried = True
+            visit.is_plain = True
             self._plain[key] = self._items(self.section(Next), visit)
         return self._plain[key]
 

@@ -19,8 +19,7 @@ from recommender.ranking.queries import UNKNOWN
 from recommender.view import VISIT_PAUSE_SECONDS
 
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
-LATER = range(2, 6)  # the new pages ahead that a shortcut may lead to
-GLANCE_MS = 3000  # a view that is shorter, and not the last, only passed through
+GLANCE_MS = 3000  # a view that is shorter was not read, unless the site's views are mostly as short
 HALF_CROWD = 4  # halves a view's weight, so that 3 visitors at one address weigh 2.5, 30 weigh 9, and 250 weigh 17
 _SHARE = HALF_CROWD / (HALF_CROWD + pl.col("crowd").cast(pl.Float64))
 _WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT) * _SHARE
@@ -147,25 +146,17 @@ class Trails:
         moves = moves.filter(~pl.col("back"), pl.col("previous") != pl.col("page"))
         return _moves(moves.with_columns(source="previous"))
 
-    def steps(self) -> Steps:
-        """The trails as the ranker takes them."""
-        source = pl.when(~pl.col("back")).then("previous").fill_null(UNKNOWN)
-        steps = self._steps.with_columns(source=source, weight=_WEIGHT)
+    def steps(self, margin: float) -> Steps:
+        """The trails as the ranker takes them. A step has the time and the interest of its reloads too."""
+        measured = self.views.select("active_ms", "step").with_columns(interest=self.interest(margin)).fill_nan(None)
+        measured = measured.group_by(pl.col("step").cum_sum(), maintain_order=True).max()
+        time, source = pl.col("active_ms"), pl.when(~pl.col("back")).then("previous").fill_null(UNKNOWN)
+        # By rank, which suits a site of any pace. A view of the median length counts in full.
+        is_glance = time < pl.min_horizontal(GLANCE_MS, time.median() / 2)
+        stay = pl.when(is_glance).then(0).otherwise((2 * time.rank() / time.count()).clip(upper_bound=1))
+        steps = self._steps.with_columns(measured["active_ms"], measured["interest"].fill_null(np.nan))
+        steps = steps.with_columns(source=source, weight=_WEIGHT, stay=stay.fill_null(1).cast(pl.Float32))
         return Steps(*(steps[name].to_numpy() for name in Steps._fields))
-
-    def readings(self) -> Moves:
-        """From each step to the pages that the visit went on to read, LATER new pages on.
-
-        A chain of traversals would not prove that anyone went all the way.
-        """
-        steps = self._steps_with("active_ms").with_columns(new=pl.struct("visit", "page").is_first_distinct())
-        steps = steps.with_columns(order=pl.col("new").cum_sum().cast(pl.Int32))
-        passed = (pl.col("active_ms") < GLANCE_MS) & nearby("page", 1).is_not_null()
-        read = steps.filter("new", ~passed.fill_null(False)).select("visit", "order", "page", "suggested", "crowd")
-        # A visitor who comes back to a hub between pages is counted from the first time alone.
-        starts = steps.filter("new").select("visit", "person", "order", source="page")
-        found = [starts.with_columns(pl.col("order") + ahead).join(read, ["visit", "order"]) for ahead in LATER]
-        return _moves(pl.concat(found))
 
     @property
     def _shares(self) -> Floats:

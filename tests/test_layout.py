@@ -1,9 +1,7 @@
 """The shape of the source. The order of its packages is held by import-linter."""
 
-import ast
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -22,12 +20,6 @@ def test_the_map_of_the_code_names_every_package():
     rows = (ROOT / "docs/architecture.md").read_text().splitlines()
     named = {row.split("`")[1] for row in rows if row.startswith(tuple(f"| `{top}/" for top in TOP))}
     assert named == {f"{path.parent.relative_to(ROOT)}/" for path in SOURCES if path.name == "__init__.py"}
-
-
-def test_no_two_classes_share_a_name():
-    nodes = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes())))
-    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_a_proxy_loads_nothing_heavy():

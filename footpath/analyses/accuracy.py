@@ -77,7 +77,7 @@ def _clicks(found: Evaluation) -> Table:
         "Predicting the next click",
         _columns("Method", "Next click in its top 5"),
         [[_METHODS.get(one.name, one.name), *_shares(one.hit_at_5)] for one in found.methods],
-        "This serves prefetching, marks on links and the recommend command. Visitors are not shown these pages, since "
+        "This serves the recommend command and the grades on the map. Visitors are not shown these pages, since "
         "the likeliest click is often the menu.",
     )
 

@@ -25,12 +25,15 @@ def train(site: options.SiteName = None, data: options.Data = None, redis: optio
     training = learner.training
     assert training is not None
     print(f"Fitted to {training.views:,} views and {training.public:,} public pages.")
-    if training.trust:
-        print(f"The blend learned from {training.examples:,} steps, and gives {training.trust:.0%} of each score.")
-    elif training.examples:
-        print("The blend did not beat Markov, links and popularity on held-out visits, so those rank the pages.")
-    else:
-        print("There are too few visits to train the blend yet, so Markov, links and popularity rank the pages.")
+    for name, what in ("lists", "Suggestions"), ("clicks", "Predicted clicks"):
+        scorer = training.scorers[name]
+        if scorer.mixing_weight:
+            weight = f"{scorer.mixing_weight:.0%}"
+            print(f"{what} learned from {scorer.examples:,} steps, and move {weight} of the way from the defaults.")
+        elif scorer.examples:
+            print(f"{what} keep the default weights, which did as well on held-out visits as this site's own.")
+        else:
+            print(f"{what} keep the default weights, as there are too few visits to improve on them.")
     if not training.public:
         print("The panel shows only public pages. `footpath serve` or `footpath crawl` finds them.")
 
@@ -45,7 +48,7 @@ def recommend(
     data: options.Data = None,
     redis: options.Redis = None,
 ) -> None:
-    """Rank the next pages for each trail in a file, as the panel would before its public filter."""
+    """Rank the next pages for each trail in a file, public or not."""
     from footpath.commands.removing import purge
     from footpath.storage import chosen_site, open_store
     from recommender.files.batch import read_requests

@@ -11,7 +11,7 @@ from recommender.arrays import NOTHING, Flags, Vector
 from recommender.backtest.measures import DEPTH
 from recommender.backtest.questions import Question
 from recommender.catalog.page import Page
-from recommender.content.corpus import MENU_SHARE, Corpus
+from recommender.content.corpus import Corpus
 from recommender.content.vectors import Vectors
 from recommender.models import markov, popularity
 from recommender.settings import Settings
@@ -35,11 +35,9 @@ class Baselines:
         self._trails = Trails.of(views, catalog, snapshot.pages.urls)
         corpus = Corpus.of(catalog)
         self._corpus_pages = np.array([self._numbers[url] for url in corpus.pages.urls], int)
-        # A menu that holds most pages is the site's table of contents, and leaves nothing else to suggest.
-        in_menu = corpus.everywhere & (corpus.everywhere.sum() <= MENU_SHARE * corpus.count)
         # What is worth suggesting: public content that the menu does not offer anyway.
         self.eligible: Flags = np.zeros(len(snapshot.pages.urls), bool)
-        self.eligible[self._corpus_pages[corpus.is_content & ~in_menu]] = True
+        self.eligible[self._corpus_pages[corpus.is_content & ~corpus.in_menu]] = True
         self.eligible &= snapshot.pages.public
         self._texts = Vectors.of(corpus).texts
 

@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 
 from recommender.catalog.page import Page
-from recommender.trails import LATER, Trails
+from recommender.ranking.past import AHEAD
+from recommender.trails import GLANCE_MS, Trails
 
 TRAINING_SHARE = 0.8
 MAX_QUESTIONS = 5000
-AHEAD = LATER.stop - 1  # new pages
-MIN_READING_MS = 3000
 
 
 class Question(NamedTuple):
@@ -21,7 +20,7 @@ class Question(NamedTuple):
     visitor: int
     trail: list[str]
     answer: str  # the next new page
-    later: set[str]  # those LATER new pages on
+    later: set[str]  # those two to AHEAD new pages on
     read: set[str]  # those of the next AHEAD that the visitor found without a suggestion, and did not leave at once
 
 
@@ -35,7 +34,7 @@ def split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFram
     cut = starts[int(len(starts) * TRAINING_SHARE)]
     older = timed.filter(pl.col("began") < cut, pl.col("time") <= cut).select(views.columns)
 
-    stayed = (pl.col("active_ms") >= MIN_READING_MS).fill_null(True).any().over("visit", "page")
+    stayed = (pl.col("active_ms") >= GLANCE_MS).fill_null(True).any().over("visit", "page")
     # A page that was opened from a suggestion is a hit for our list by construction, and for no other.
     newer = timed.filter(pl.col("began") >= cut).with_columns(read=stayed & pl.col("suggested").is_null())
     steps = newer.filter("step").with_row_index("row")
@@ -50,5 +49,5 @@ def split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFram
     for at, (visitor, first, row, answer, _, remaining) in zip(asked.tolist(), new[asked].rows(), strict=True):
         ahead = new_urls.slice(at, min(remaining, AHEAD)).to_list()
         read = {url for offset, url in enumerate(ahead) if is_read[at + offset]}
-        questions.append(Question(visitor, urls[first:row].to_list(), answer, set(ahead[LATER.start - 1 :]), read))
+        questions.append(Question(visitor, urls[first:row].to_list(), answer, set(ahead[1:]), read))
     return older, questions

@@ -75,8 +75,6 @@ class PageIndex(Struct, frozen=True):
         home = {int(self.merged[0])} if "/" in patterns and self.urls[:1] == ["/"] else set()
         return {*self.matching([pattern for pattern in patterns if pattern != "/"]), *(home & self.titles.keys())}
 
-    banned = curated
-
     def without(self, pages: Set[int], withdrawn: Set[int] = frozenset()) -> Self:
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""
         public, gone = self.public.copy(), pages | withdrawn

@@ -91,6 +91,12 @@ class Corpus:
         return found
 
     @cached_property
+    def in_menu(self) -> Flags:
+        """The pages that stand everywhere, unless they are so many that the menu is a table of contents."""
+        found: Flags = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
+        return found
+
+    @cached_property
     def unlinked(self) -> Flags:
         """The public pages that no way leads to from the home page, on a site that is otherwise linked."""
         unreached = self.pages.public.copy()
@@ -108,8 +114,7 @@ class Corpus:
         is_cited = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size) > 0
         # A post among "recent posts" and a chapter in a manual's sidebar also stand on every page.
         is_short = self.word_counts < SHORT_PAGE
-        in_menu = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
-        is_furniture = is_home | (roles == Role.SERVICE) | (in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
+        is_furniture = is_home | (roles == Role.SERVICE) | (self.in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
         conditions = [~self.pages.public, is_furniture, roles == Role.LISTING]
         choices = [PageKind.UNKNOWN, PageKind.FURNITURE, PageKind.LISTING]
         return np.select(conditions, choices, PageKind.CONTENT).astype(np.int8)

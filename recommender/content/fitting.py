@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from recommender.arrays import Ints, Rows
+from recommender.arrays import Ints, Rows, places
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.content import hubs, related
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import matrix
-from recommender.content.model import Content
+from recommender.content.model import FULL_WEIGHT, WORD_NUMBERS, Content
 from recommender.content.pairs import Pairs
-from recommender.content.vectors import Vectors
+from recommender.content.vectors import KEYWORDS, Vectors
 
 # A word's weight depends on all pages. So when this share of them has changed, every pair is measured again.
 DRIFT = 0.1
-BARE_PAGE = 20  # distinct words
 
 
 class ContentFitter:
@@ -42,26 +42,24 @@ class ContentFitter:
         vectors = Vectors.of(corpus)
         pairs = self._pairs = self._updated(corpus, vectors)
         self._urls = corpus.pages.urls
-        same = np.hstack(
-            (related.duplicates(pairs, corpus, vectors), np.array(corpus.languages.translations).reshape(-1, 2).T)
-        )
-        twins = _groups(same, corpus.size)
-        source, target, score, alike = related.related(pairs, corpus, vectors, twins)
+        twins = twins_of(pairs, corpus, vectors)
+        source, target, score, likeness = related.related(pairs, corpus, vectors, twins)
         hub, lower, merit = hubs.below(corpus)
         source, target, score = np.append(source, hub), np.append(target, lower), np.append(score, merit)
-        best = np.zeros(corpus.size)
-        np.maximum.at(best, source, score)
+        keywords, keyword_weights = _packed(vectors.keywords)
         return Content(
             kinds=corpus.kinds,
-            is_bare=corpus.pages.public & (corpus.word_counts < BARE_PAGE),
-            everywhere=corpus.everywhere,
+            words=corpus.word_counts,
+            in_menu=corpus.in_menu,
             unlinked=corpus.unlinked,
             languages=corpus.languages.numbers,
             spoken=np.bincount(corpus.languages.numbers[corpus.pages.public]),
             twins=twins,
             subjects=related.subjects(vectors),
-            rows=Rows.of(corpus.size, source, target, score / best[source]),
-            alike=np.append(alike, np.zeros(len(hub), bool))[source.argsort(kind="stable")],
+            rows=Rows.of(corpus.size, source, target, score / np.bincount(source, score)[source]),
+            likeness=np.append(likeness, np.zeros(len(hub)))[source.argsort(kind="stable")].astype(np.float16),
+            keywords=keywords,
+            keyword_weights=keyword_weights,
             home=corpus.home,
         )
 
@@ -79,13 +77,26 @@ class ContentFitter:
         return old.only(is_same[old.one] & is_same[old.other]).joined(Pairs.around(changed, vectors))
 
 
+def _packed(keywords: csr_array) -> tuple[Ints, Ints]:
+    """The numbers and weights of the keywords, in three bytes for each. No word has the number 0."""
+    page = np.arange(keywords.shape[0]).repeat(np.diff(keywords.indptr))
+    order, place = places(page, keywords.data)
+    shape = keywords.shape[0] + 1, KEYWORDS
+    numbers, weights = np.zeros(shape, np.uint16), np.zeros(shape, np.uint8)
+    numbers[page, place] = np.unique(keywords.indices, return_inverse=True)[1][order] % (WORD_NUMBERS - 1) + 1
+    weights[page, place] = np.rint(keywords.data[order] * FULL_WEIGHT)
+    return numbers, weights
+
+
 def _numbers(urls: list[str], pages: PageIndex) -> Ints:
     numbers = pages.numbers()
     return np.array([numbers.get(url, -1) for url in urls], np.int32)
 
 
-def _groups(edges: Ints, size: int) -> Ints:
-    """For each page, the first of those that the edges join it to."""
+def twins_of(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
+    """For each page, the first of its near-duplicates and translations."""
+    size, translations = corpus.size, np.array(corpus.languages.translations).reshape(-1, 2).T
+    edges = np.hstack((related.duplicates(pairs, corpus, vectors), translations))
     _, labels = connected_components(matrix(edges[0], edges[1], np.ones(edges.shape[1]), (size, size)), directed=False)
     first: Ints = np.unique(labels, return_index=True)[1][labels].astype(np.int32)
     return first

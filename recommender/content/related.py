@@ -1,25 +1,26 @@
 """Scoring the pairs of pages: which are related, and which are near-duplicates."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from recommender.arrays import Flags, Floats, Ints, highest
 from recommender.content.corpus import Corpus
-from recommender.content.matrices import matrix, products, strongest, unit
+from recommender.content.matrices import products, strongest, unit
+from recommender.content.model import ALIKE
 from recommender.content.pairs import Pairs
 from recommender.content.vectors import Vectors
+from recommender.weights import shipped
 
 ROW_LIMIT = 16
 # Cosines of two texts.
 DUPLICATE = 0.9
 DUPLICATE_OF_ONE_TITLE = 0.6  # as two versions of a manual's page are
-LEAST_COSINE = 0.05  # for two pages to be called alike
 _FLOOR = 0.02  # added to the usual best, so that the faint likeness of a lone page is not made much of
-_NEIGHBOURS, _CIRCLE_PAGES = 10, 6
+_NEIGHBOURS = 10
+_CITING = 64  # of the pages that link to one, those that are compared
 LEAST_SUBJECT, FULL_SUBJECT = 0.1, 0.5  # weights of shared listings
-
-# Beside 1 for the words. They were fitted to the "See also" boxes of six manuals and to a blog, and rounded.
-NAMES, NAMED, LINK, BACK, MUTUAL, LISTED, CIRCLE, LENGTH = 1.2, 1.0, 0.45, 0.1, 0.12, 1.4, 1.0, 0.06
-EVERYWHERE = 0.8  # a factor, for a page that is in sight on every page anyway
+_LISTED_LIKENESS = 0.25  # the cosine that a shared subject stands for
 
 
 def duplicates(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
@@ -42,38 +43,47 @@ def subjects(vectors: Vectors) -> Ints:
     return found
 
 
-def related(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> tuple[Ints, Ints, Floats, Flags]:
-    """Return each page's related pages, best first: the page, the other, its score, and whether they are alike."""
+def comparable(pairs: Pairs, corpus: Corpus, twins: Ints) -> Pairs:
+    """The pairs of different pages in one language, both ways round."""
     languages = corpus.languages.numbers
-    comparable = (twins[pairs.one] != twins[pairs.other]) & (languages[pairs.one] == languages[pairs.other])
-    pairs = pairs.only(comparable).both_ways()
+    kept = (twins[pairs.one] != twins[pairs.other]) & (languages[pairs.one] == languages[pairs.other])
+    return pairs.only(kept).both_ways()
+
+
+def features(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Iterator[tuple[str, Floats | Flags]]:
+    """What speaks for offering the second page of each `comparable` pair on the first."""
     one, other = pairs.one, pairs.other
     # Some pages, such as a glossary, are like everything. So a cosine counts against the usual best of both pages.
     near = highest(one, pairs.text, _NEIGHBOURS)
     usual = np.bincount(one[near], pairs.text[near], corpus.size) / _NEIGHBOURS + _FLOOR
-    listed = np.minimum(pairs.subject / FULL_SUBJECT, 1)
-    score = pairs.text / np.sqrt(usual[one] * usual[other])
-    if vectors.brevity:
-        score += CIRCLE * vectors.brevity * _shared_circle(one, other, score, near, corpus.size)
-    score += NAMES * pairs.names + NAMED * pairs.named
-    score += LINK * pairs.link + BACK * pairs.back + MUTUAL * ((pairs.link > 0) & (pairs.back > 0)) + LISTED * listed
-    score += LENGTH * np.log1p(np.diff(vectors.texts.indptr))[other]
-    score[corpus.everywhere[other] & (pairs.link == 0)] *= EVERYWHERE
-    alike = (pairs.text >= LEAST_COSINE) | (pairs.subject >= LEAST_SUBJECT)
-    shown = np.flatnonzero(alike | (pairs.link > 0))
+    yield "words", np.sqrt(pairs.text / np.sqrt(usual[one] * usual[other]))
+    yield "uses its title", np.sqrt(pairs.names)
+    yield "its text uses this title", np.sqrt(pairs.named)
+    yield "links to it", np.sqrt(pairs.link)
+    yield "links back", np.sqrt(pairs.back)
+    citing = vectors.links.T.tocsr()
+    yield "its citations", np.log1p(np.diff(citing.indptr))[other]
+    citing, half = unit(strongest(citing, _CITING)), len(one) // 2  # the rest are the same pairs, turned round
+    yield "cited together", np.tile(np.sqrt(products(citing, citing, one[:half], other[:half])), 2)
+    yield "same listing", _listed(pairs)
+    yield "its length", np.log1p(np.diff(vectors.texts.indptr))[other]
+    yield "in the menu", corpus.in_menu[other] & (pairs.link == 0)
+
+
+def related(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+    """Return each page's related pages, best first: the page, the other, its odds, and their likeness."""
+    pairs, weights = comparable(pairs, corpus, twins), shipped("related")
+    one, other, score = pairs.one, pairs.other, np.zeros(len(pairs.one))
+    for name, values in features(pairs, corpus, vectors):
+        score += weights.get(name, 0) * values
+    likeness = np.maximum(pairs.text, _LISTED_LIKENESS * _listed(pairs))
+    shown = np.flatnonzero((likeness >= ALIKE) | (pairs.link > 0))
     # One of each set of twins, or the versions of one page could fill the row.
     shown = shown[highest(one[shown], score[shown], 2 * ROW_LIMIT)]
     shown = shown[np.sort(np.unique(one[shown].astype(np.int64) << 32 | twins[other[shown]], return_index=True)[1])]
     kept = shown[highest(one[shown], score[shown], ROW_LIMIT)]
-    return one[kept], other[kept], score[kept], alike[kept]
+    return one[kept], other[kept], np.exp(score[kept]), likeness[kept]
 
 
-def _shared_circle(one: Ints, other: Ints, score: Floats, near: Ints, size: int) -> Floats:
-    """How far two pages have the same nearest pages. Short texts on one subject often share no word themselves."""
-    near = near[score[near] > 0]
-    circles = strongest(matrix(one[near], other[near], score[near], (size, size)), _CIRCLE_PAGES)
-    best, pages = np.zeros(size), np.arange(size)
-    np.maximum.at(best, one[near], score[near])
-    circles = unit(circles + matrix(pages, pages, best, (size, size)))
-    half = len(one) // 2  # the rest are the same pairs, turned round
-    return np.tile(products(circles, circles, one[:half], other[:half]), 2)
+def _listed(pairs: Pairs) -> Floats:
+    return np.minimum(pairs.subject / FULL_SUBJECT, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from stopwordsiso import stopwords
 
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog import words
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import lengths, matrix, rarity, strongest, unit
@@ -19,6 +19,8 @@ COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and
 STOP_WORD_LOSS = 0.75
 BRIEF, LONG = 100, 250  # distinct words in a site's median page
 LEAST_LENGTH = 3.0  # a text that is shorter has hardly a telling word, and is like no other
+KEYWORDS = 64  # of a page
+TITLE_WEIGHT = 0.6
 _DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
 _MOST_BITS = 22  # of a word's hash that choose its column
 _BLOCK = 512  # listings
@@ -35,9 +37,9 @@ class Vectors:
     texts: csr_array  # TF-IDF of length 1, over the words that more than one page has
     shared: Floats  # the share of each text's full length that those words make up
     titles: csr_array  # in the same columns
+    keywords: csr_array  # the strongest words of the title and text together, with logarithmic counts
     links: csr_array  # to each page, weighted by how often and by how few others link there
     subjects: csr_array  # for each listing that it is in, how well that listing keeps to one subject
-    brevity: float  # from 0 on a site of long pages to 1 on one of short posts
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -53,6 +55,7 @@ class Vectors:
         brevity = float(np.interp(median, (BRIEF, LONG), (1, 0)))
         weights[_stop_words(corpus, bits)] *= 1 - STOP_WORD_LOSS * brevity
         headings.data *= weights[headings.indices]
+        keywords = _keywords(texts, unit(headings), weights, is_shared)
         texts.data *= weights[texts.indices]
         whole = np.maximum(lengths(texts), LEAST_LENGTH)
         texts.data *= is_shared[texts.indices]
@@ -66,9 +69,21 @@ class Vectors:
         # A link's place on the page only breaks ties.
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
         links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
-        return cls(
-            texts, divisor / whole, unit(headings), links, _subjects(corpus, texts, (length / divisor) ** 2), brevity
-        )
+        subjects = _subjects(corpus, texts, (length / divisor) ** 2)
+        return cls(texts, divisor / whole, headings, keywords, links, subjects)
+
+
+def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: Flags) -> csr_array:
+    """The words that only one page has count towards its length, so an obscure page is less like the others."""
+    rows, titles = damped.copy(), titles.copy()
+    titles.data *= is_shared[titles.indices]
+    rows.data = (1 + np.log(rows.data) / COUNT_POWER) * weights[rows.indices]
+    rows.data /= np.maximum(lengths(rows), LEAST_LENGTH).repeat(np.diff(rows.indptr))
+    rows = strongest(rows, 2 * KEYWORDS) + TITLE_WEIGHT * titles
+    rows.data /= np.maximum(lengths(rows), 1).repeat(np.diff(rows.indptr))
+    rows.data *= is_shared[rows.indices]
+    rows.eliminate_zeros()
+    return strongest(rows, KEYWORDS)
 
 
 def _counts(bags: list[bytes], bits: int) -> csr_array:

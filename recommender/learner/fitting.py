@@ -12,9 +12,10 @@ from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
 from recommender.models import links, markov, popularity
 from recommender.models.readers import Readers
-from recommender.ranking.blend import Training
 from recommender.ranking.past import Past
-from recommender.ranking.training import Progress, fit_blend
+from recommender.ranking.ranker import Training
+from recommender.ranking.signals.like_minded import LikeMinded
+from recommender.ranking.training import Progress, fit_ranker
 from recommender.sections import SECTIONS, AnySection
 from recommender.sections.base import Evidence, Section
 from recommender.sections.context import SharedModels
@@ -53,27 +54,38 @@ def fit(
     stored, views = views["stored"].to_numpy(), views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
     trails = Trails.of(views, catalog, _worth_knowing(views, catalog))
     del views  # a fit's peak memory is still to come
-    content = (content_fitter or ContentFitter()).fit(catalog, trails.pages)
+    past = past_of(trails, catalog, settings, content_fitter or ContentFitter())
+    trails = Trails(trails.views.drop("url"), past.pages)
+    ranker, ratings = (
+        fit_ranker(past, named, stored, earlier, progress, hurry=hurry),
+        trails.ratings(settings.interest_margin),
+    )
+    models = SharedModels(
+        pages=past.pages,
+        content=past.content,
+        links=past.links,
+        traversals=markov.count(trails.traversals(), past.pages.public),
+        ranker=ranker,
+        busiest=popularity.busiest(trails.audience),
+        readers=Readers.fit(*trails.visitors(), ratings, past.groups, ranker.signal(LikeMinded).model),
+    )
+    del past
+    evidence, before = Evidence(trails, catalog, ratings, models), {type(one): one for one in earlier_sections}
+    sections = cast("list[AnySection]", [kind.fit(evidence, before.get(kind)) for kind in SECTIONS])
+    return Snapshot(**asdict(models), odds=Odds.fit(evidence), sections=sections)
+
+
+def past_of(trails: Trails, catalog: Mapping[str, Page], settings: Settings, content_fitter: ContentFitter) -> Past:
+    """Gather what the ranker learns from. Its pages are public only if they may be suggested."""
+    content = content_fitter.fit(catalog, trails.pages)
     # The operator has named these, so they need no link.
     unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
         trails.pages.matching(settings.public_paths), trails.pages.curated(settings.pin)
     )
-    pages = trails.pages.without(trails.pages.banned(settings.ban) | unlinked)
-    trails = Trails(trails.views.drop("url"), pages)
+    pages = trails.pages.without(trails.pages.curated(settings.ban) | unlinked)
     page_links = links.fit(LinkGraph.of(catalog, pages), pages.public)
-    ratings = trails.ratings(settings.interest_margin)
-    models = SharedModels(
-        pages=pages,
-        content=content,
-        links=page_links,
-        traversals=markov.count(trails.traversals(), pages.public),
-        blend=fit_blend(Past(trails.steps(), pages, page_links), named, stored, earlier, progress, hurry=hurry),
-        busiest=popularity.busiest(trails.audience),
-        readers=Readers.fit(*trails.visitors(), ratings, trails.groups(settings.path_min_pages), len(pages.urls)),
-    )
-    evidence, before = Evidence(trails, catalog, ratings, models), {type(one): one for one in earlier_sections}
-    sections = cast("list[AnySection]", [kind.fit(evidence, before.get(kind)) for kind in SECTIONS])
-    return Snapshot(**asdict(models), odds=Odds.fit(evidence), sections=sections)
+    steps, groups = trails.steps(settings.interest_margin), trails.groups(settings.path_min_pages)
+    return Past(steps, pages, page_links, content, groups)
 
 
 def _worth_knowing(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[str]:

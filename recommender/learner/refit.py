@@ -14,10 +14,10 @@ from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
 from recommender.learner.budget import FitBudget
 from recommender.learner.fitting import COLUMNS, MAX_VIEWS, fit
-from recommender.ranking.blend import Training
+from recommender.ranking.ranker import Training
+from recommender.ranking.signals.readership import Readership
 from recommender.ranking.training import Progress
 from recommender.sections.base import Section
-from recommender.sections.next.section import Next
 from recommender.settings import Settings
 from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
@@ -63,7 +63,7 @@ class Learner:
     def resume(self) -> None:
         """Take over the published training, so that a restart need not wait for a new one."""
         if self.training is None and (snapshot := Follower(self._site, self._settings).newest()):
-            self.training, self._sections = snapshot.blend.training, snapshot.sections
+            self.training, self._sections = snapshot.ranker.training, snapshot.sections
             self._removals = snapshot.removals
 
     def refit(self, progress: Progress = lambda _: None, *, hurry: bool = False, paced: bool = False) -> None:
@@ -119,7 +119,7 @@ class Learner:
             hurry=hurry,
             content_fitter=self._content_fitter,
         )
-        self.training, self._sections = snapshot.blend.training, snapshot.sections
+        self.training, self._sections = snapshot.ranker.training, snapshot.sections
         data = replace(snapshot, gate=self._gate, removals=removals).to_bytes()
         # Training is not charged: it comes only as the log grows, and a small site could not pay for it.
         if hurry or self.training is earlier:
@@ -131,7 +131,7 @@ class Learner:
             self._pressing = True
             return
         snapshots.publish(self._site, data, removals)
-        busy = next(section.popular for section in snapshot.sections if isinstance(section, Next))
+        busy = snapshot.ranker.signal(Readership).popular
         catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
         self._stale = self._pressing = False
 

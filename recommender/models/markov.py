@@ -76,11 +76,6 @@ def count(moves: Moves, public: Flags) -> Counts:
     )
 
 
-def unseen_share(traversals: Counts, page: int) -> float:
-    """The probability that the page's row of Q leaves unassigned: 1 with no traversals, falling to 0."""
-    return SMOOTHING / (SMOOTHING + float(traversals.totals[page]))
-
-
 def predict(traversals: Counts, recent: Sequence[int | None]) -> Vector:
     """Score `Σ_i Σ_j a(i,j)·L(i)·Q^(i+j-1)`. `recent` ends with the current page; None is an unknown page.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from recommender.arrays import Flags, Floats, Ints, Rows, highest
+from recommender.arrays import Flags, Floats, Ints, Rows, Vector, highest
 from recommender.models.interest import POSITIVE, Ratings
 
 NEIGHBOURS = 20
@@ -22,7 +22,7 @@ _ROUNDING = 1e-6
 
 
 class Pearson(Struct, frozen=True):
-    """Visitors are numbered as in `fit`; one who cannot ask and is nobody's neighbour has an empty row."""
+    """Visitors are numbered as in `fit`; one who is nobody's neighbour has an empty row."""
 
     ratings: Rows  # visitors x pages, with each row's pages in order
     raters: Rows  # pages x visitors
@@ -36,8 +36,8 @@ class Predictions(NamedTuple):
     enjoyed: Flags  # some neighbour's own rating is positive
 
 
-def fit(ratings: Ratings, groups: Ints, asking: Flags, size: int) -> Pearson:
-    """Index the ratings. `asking` marks the visitors who may want predictions; anyone can be a neighbour."""
+def fit(ratings: Ratings, groups: Ints, size: int) -> Pearson:
+    """Index the ratings of the visitors who can be neighbours."""
     known = ~np.isnan(ratings.value)
     visitor, page, value, time = ratings.visitor[known], ratings.page[known], ratings.value[known], ratings.time[known]
     people = len(groups)
@@ -51,7 +51,7 @@ def fit(ratings: Ratings, groups: Ints, asking: Flags, size: int) -> Pearson:
     indexed = latest[useful[visitor[latest]]]
     indexed = _thinned(indexed, page, ratings.weight[known])
     indexed = indexed[highest(page[indexed], time[indexed], RATERS_LIMIT)]
-    needed = asking.copy()
+    needed = np.zeros(people, bool)
     needed[visitor[indexed]] = True
     kept = latest[needed[visitor[latest]]]
     return Pearson(
@@ -70,23 +70,28 @@ def _thinned(entries: Ints, page: Ints, weight: Floats) -> Ints:
     return entries[~np.isin(entries, dropped)]
 
 
-def predict(model: Pearson, visitor: int) -> Predictions:
-    """Predict for every page that a neighbour rated, which includes pages that the visitor has seen."""
-    others, similarity = neighbours(model, visitor)
+def predict(model: Pearson, own: Vector, group: int) -> Predictions:
+    """Predict for a visitor's ratings, which are NaN where unknown. That covers every page that a neighbour rated."""
+    known = np.flatnonzero(~np.isnan(own.values))[:RATINGS_LIMIT]
+    if len(np.unique(own.values[known])) < 2:
+        return Predictions(np.empty(0, int), np.empty(0), np.empty(0, bool))
+    known = known[own.pages[known].argsort()]
+    own = Vector(own.pages[known], own.values[known])
+    others, similarity = neighbours(model, own, group)
     owners, pages, values = model.ratings.gather(others)
     distinct, page = np.unique(pages, return_inverse=True)
     weights = similarity[owners]
     offsets = np.bincount(page, (values - model.means[others][owners]) * weights) / np.bincount(page, weights)
     enjoyed = np.bincount(page, values > POSITIVE) > 0
-    return Predictions(distinct, (model.means[visitor] + offsets).clip(0, 1), enjoyed)
+    return Predictions(distinct, (own.values.mean() + offsets).clip(0, 1), enjoyed)
 
 
-def neighbours(model: Pearson, visitor: int) -> tuple[Ints, Floats]:
-    """The most similar visitors, and their similarities."""
-    others = _candidates(model, visitor)
-    similarity = _similarity(model, visitor, others)
+def neighbours(model: Pearson, own: Vector, group: int) -> tuple[Ints, Floats]:
+    """The most similar visitors, and their similarities. `own` has its pages in order."""
+    others = _candidates(model, own, group)
+    similarity = _similarity(model, own, others)
     chosen = similarity > _ROUNDING
-    in_group = chosen & (model.groups[others] == model.groups[visitor])
+    in_group = chosen & (model.groups[others] == group)
     if in_group.sum() >= MIN_GROUP_NEIGHBOURS:
         chosen = in_group
     others, similarity = others[chosen], similarity[chosen]
@@ -94,24 +99,24 @@ def neighbours(model: Pearson, visitor: int) -> tuple[Ints, Floats]:
     return others[best], similarity[best]
 
 
-def _candidates(model: Pearson, visitor: int) -> Ints:
+def _candidates(model: Pearson, own: Vector, group: int) -> Ints:
     """The visitors who rated most of this visitor's pages."""
-    _, raters, _ = model.raters.gather(model.ratings.row(visitor).pages)
-    others, shared = np.unique(raters[raters != visitor], return_counts=True)
+    _, raters, _ = model.raters.gather(own.pages)
+    others, shared = np.unique(raters, return_counts=True)
     others = others[np.argsort(-shared.astype(np.int16), kind="stable")]
-    in_group = model.groups[others] == model.groups[visitor]
+    in_group = model.groups[others] == group
     return np.concatenate((others[in_group][:CANDIDATES], others[~in_group][:CANDIDATES]))
 
 
-def _similarity(model: Pearson, visitor: int, others: Ints) -> Floats:
-    own = model.ratings.row(visitor)
+def _similarity(model: Pearson, own: Vector, others: Ints) -> Floats:
     owners, pages, values = model.ratings.gather(others)
+    rated = np.bincount(owners, minlength=len(others))
     place = own.pages.searchsorted(pages).clip(max=len(own.pages) - 1)
     shared = own.pages[place] == pages
     owners, x, y = owners[shared], own.values[place[shared]].astype(float), values[shared].astype(float)
     n, sx, sy, sxx, syy, sxy = (np.bincount(owners, term, len(others)) for term in (None, x, y, x * x, y * y, x * y))
     spread = (n * sxx - sx * sx) * (n * syy - sy * sy)
-    # Under two shared pages there is no variance either.
-    spread = np.where(spread > _ROUNDING, spread, np.inf)
+    # Under two shared pages there is no variance either. One who rated no other page, as the visitor, tells nothing.
+    spread = np.where((spread > _ROUNDING) & (n < rated), spread, np.inf)
     similarity: Floats = (n * sxy - sx * sy) / np.sqrt(spread) * n / (n + SHRINKAGE)
     return similarity

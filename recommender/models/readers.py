@@ -14,15 +14,17 @@ class Readers(Struct, frozen=True):
     """Each remembered visitor has a row."""
 
     visitors: Ints  # their pseudonyms, in rising order
-    people: Ints  # their numbers among all visitors, as in `Ratings` and `similar`
-    seen: Rows  # every page that they saw, in order, with its rating or NaN
+    people: Ints  # their numbers among all visitors, as in `Ratings`
+    groups: Ints
+    seen: Rows  # every page that they saw, the latest first, with its rating or NaN
     similar: pearson.Pearson
 
     @classmethod
-    def fit(cls, visitors: Ints, remembered: Flags, ratings: Ratings, groups: Ints, size: int) -> Self:
-        people, kept = np.flatnonzero(remembered), remembered[ratings.visitor]
+    def fit(cls, visitors: Ints, remembered: Flags, ratings: Ratings, groups: Ints, similar: pearson.Pearson) -> Self:
+        people, kept = np.flatnonzero(remembered), np.flatnonzero(remembered[ratings.visitor])
+        kept = kept[(-ratings.time[kept]).argsort(kind="stable")]
         seen = Rows.of(len(people), people.searchsorted(ratings.visitor[kept]), ratings.page[kept], ratings.value[kept])
-        return cls(visitors[remembered], people, seen, pearson.fit(ratings, groups, remembered, size))
+        return cls(visitors[remembered], people, groups[remembered], seen, similar)
 
     def row_of(self, visitor: int | None) -> int | None:
         if visitor is None:
@@ -31,4 +33,4 @@ class Readers(Struct, frozen=True):
         return row if row < len(self.visitors) and self.visitors[row] == visitor else None
 
     def predict(self, row: int) -> pearson.Predictions:
-        return pearson.predict(self.similar, int(self.people[row]))
+        return pearson.predict(self.similar, self.seen.row(row), int(self.groups[row]))

@@ -3,30 +3,30 @@
 It is a few matrix products, so a request can afford it and a proxy needs nothing but NumPy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
 
-from recommender.arrays import Flags, Floats, Ints
+from recommender.arrays import Floats
 
 WIDTHS = (32, 16)
 BATCH = 64
 EPOCHS = 4
 RATE = 0.006
 DECAY = 0.2
+UNLISTED = np.float32(-1e4)  # the score of a place that holds no candidate
 _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
 class Examples(NamedTuple):
-    """Training examples: shortlists that hold their target."""
+    """Training examples: shortlists that hold a right answer."""
 
     features: Floats
     query_features: Floats
-    listed: Flags  # false for padding
-    target: Ints  # its place in the shortlist
-    weight: Floats
+    offset: Floats  # added to each score: UNLISTED, or the score that is to be corrected
+    gains: Floats  # how right each page is
 
 
 class Layers(NamedTuple):
@@ -42,51 +42,66 @@ class Layers(NamedTuple):
 class Network(Struct, frozen=True):
     layers: Layers
 
-    def chances(self, features: Floats, query_features: Floats, listed: Flags) -> Floats:
-        """For each query, probabilities over its shortlist."""
-        return _forward(self.layers, features, query_features, listed)[0]
+    def scores(self, features: Floats, query_features: Floats) -> Floats:
+        """Score each place of each shortlist. Only the differences within one have a meaning."""
+        return _forward(self.layers, features, query_features)[0]
 
     @classmethod
-    def mean(cls, networks: Sequence[Self]) -> Self:
-        """One wider network whose scores are the mean of theirs."""
+    def weighted_sum(cls, networks: Sequence[Self], weights: Sequence[float]) -> Self:
+        """One wider network whose scores are the weighted sum of theirs."""
         from scipy.linalg import block_diag
 
-        parts = list(zip(*(network.layers for network in networks), strict=True))
-        joined = Layers(*(np.concatenate(part, axis=-1) for part in parts))
-        _, _, _, second, _, _, direct = parts
-        return cls(
-            joined._replace(
-                second=block_diag(*second), last=joined.last / len(networks), direct=np.mean(direct, axis=0)
-            )
+        scaled = (
+            one.layers._replace(last=one.layers.last * weight, direct=one.layers.direct * weight)
+            for one, weight in zip(networks, weights, strict=True)
         )
+        parts = list(zip(*scaled, strict=True))
+        _, _, _, second, _, _, direct = parts
+        joined = Layers(*(np.concatenate(part, axis=-1) if part is not second else block_diag(*part) for part in parts))
+        return cls(joined._replace(direct=np.sum(direct, axis=0)))
 
     @classmethod
-    def train(cls, examples: Examples, seed: int) -> Self:
-        """AdamW on standardised inputs, with a rate that falls to zero."""
+    def train(
+        cls,
+        examples: Examples,
+        seed: int,
+        epochs: int = EPOCHS,
+        decay: float = DECAY,
+        constrain: Callable[[Layers], None] = lambda _: None,
+    ) -> Self:
+        """AdamW on standardised inputs, with a rate that falls to zero. `constrain` is called after each step."""
         random = np.random.default_rng(seed)
-        count = len(examples.target)
+        count = len(examples.gains)
         sample = random.permutation(count)[:2000]
-        page_mean, page_scale = _standard(examples.features[sample][examples.listed[sample]])
+        page_mean, page_scale = _standard(examples.features[sample][examples.offset[sample] > UNLISTED / 2])
         query_mean, query_scale = _standard(examples.query_features[sample])
         layers = _initial(page_scale, query_scale, random)
         means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-        order = np.concatenate([random.permutation(count) for _ in range(EPOCHS)])
+        order = np.concatenate([random.permutation(count) for _ in range(epochs)])
         batches = np.array_split(order, max(1, len(order) // min(BATCH, max(8, count // 64))))
         for step, batch in enumerate(batches, 1):
             features, query_features, *rest = (column[batch] for column in examples)
             inputs = (features - page_mean) * page_scale, (query_features - query_mean) * query_scale
             rate = RATE * min(step / 20, 1) * (1 - (step - 1) / len(batches))
-            gradients = _gradients(layers, Examples(*inputs, *rest))  # type: ignore[arg-type]
+            gradients = _gradients(layers, Examples(*inputs, *rest))
             for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
                 mean += (1 - _MOMENTUM) * (gradient - mean)
                 square += (1 - _MEMORY) * (gradient * gradient - square)
-                layer -= rate * (mean / (np.sqrt(square / (1 - _MEMORY**step)) + 1e-7) + DECAY * layer)
+                layer -= rate * (mean / (np.sqrt(square / (1 - _MEMORY**step)) + 1e-7) + decay * layer)
+            constrain(layers)
         # Fold the standardising into the first layer. A softmax ignores the constant that `direct` would add.
         of_page, of_query = layers.of_page * page_scale[:, None], layers.of_query * query_scale[:, None]
         bias = layers.first_bias - page_mean @ of_page - query_mean @ of_query
         return cls(
             layers._replace(of_page=of_page, of_query=of_query, first_bias=bias, direct=layers.direct * page_scale)
         )
+
+
+def softmax(scores: Floats) -> Floats:
+    # The floor keeps every chance above zero, and the arithmetic away from slow subnormal numbers.
+    odds = np.exp(np.maximum(scores - scores.max(axis=-1, keepdims=True, initial=UNLISTED), -30))
+    chances: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return chances
 
 
 def _standard(rows: Floats) -> tuple[Floats, Floats]:
@@ -112,23 +127,20 @@ def _initial(page_scale: Floats, query_scale: Floats, random: np.random.Generato
     )
 
 
-def _forward(layers: Layers, features: Floats, query_features: Floats, listed: Flags) -> tuple[Floats, Floats, Floats]:
+def _forward(layers: Layers, features: Floats, query_features: Floats) -> tuple[Floats, Floats, Floats]:
     first = features @ layers.of_page
     first += (query_features @ layers.of_query + layers.first_bias)[:, None]
     second = np.maximum(first, 0, out=first) @ layers.second
     second += layers.second_bias
-    scores = np.where(listed, np.maximum(second, 0, out=second) @ layers.last + features @ layers.direct, -1e9)
-    # The floor keeps every chance above zero, and the arithmetic away from slow subnormal numbers.
-    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
-    return odds / odds.sum(axis=1, keepdims=True), first, second
+    return np.maximum(second, 0, out=second) @ layers.last + features @ layers.direct, first, second
 
 
 def _gradients(layers: Layers, examples: Examples) -> Layers:
-    """The gradients of the mean weighted cross-entropy."""
+    """The gradients of the mean cross-entropy, weighted by the gains."""
     count, places, _ = examples.features.shape
-    error, first, second = _forward(layers, examples.features, examples.query_features, examples.listed)
-    error[np.arange(count), examples.target] -= 1
-    error = (error * examples.weight[:, None] / count).ravel()
+    scores, first, second = _forward(layers, examples.features, examples.query_features)
+    error = softmax(scores + examples.offset) * examples.gains.sum(axis=1, keepdims=True) - examples.gains
+    error = error.ravel() / count
     features, first, second = (values.reshape(count * places, -1) for values in (examples.features, first, second))
     at_second = error[:, None] * layers.last * (second > 0)
     at_first = at_second @ layers.second.T * (first > 0)

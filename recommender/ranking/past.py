@@ -1,4 +1,4 @@
-"""The steps that signals are fitted to, and the queries and targets that they give."""
+"""The steps that signals are fitted to, and that training examples are made from."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,14 +6,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from recommender.arrays import Flags, Floats, Ints, Rows
+from recommender.arrays import Flags, Floats, Ints, Rows, among
 from recommender.catalog.page_index import PageIndex
+from recommender.content.model import Content, PageKind
+from recommender.models import interest
 from recommender.models.markov import Moves
-from recommender.ranking.queries import ANONYMOUS, LOOK_BACK, RECENT, UNKNOWN, Queries, pair_keys
+from recommender.ranking.queries import ANONYMOUS, RECENT, UNKNOWN, pair_keys
+
+LOOK_BACK = 24  # the steps that are searched for a step's recent pages
+AHEAD = 5  # the new pages after a step that a suggestion there could have led to
 
 
 class Steps(NamedTuple):
-    """Trails, laid end to end."""
+    """Trails, laid end to end, and each person's in order."""
 
     visitor: Ints
     person: Ints
@@ -22,6 +27,8 @@ class Steps(NamedTuple):
     page: Ints
     source: Ints  # where its traversal began, or UNKNOWN if it is none
     weight: Floats
+    stay: Floats  # from 0 for a glance to 1 for a page that was read
+    interest: Floats
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,8 @@ class Past:
     steps: Steps
     pages: PageIndex
     links: Rows
+    content: Content
+    groups: Ints  # each person's index in `patterns.GROUPS`
 
     @property
     def size(self) -> int:
@@ -88,6 +97,76 @@ class Past:
         known[self.steps.page] = True
         return known
 
+    @cached_property
+    def readable(self) -> Flags:
+        """The pages that a list is for: public content."""
+        readable: Flags = self.pages.public & (self.content.kinds == PageKind.CONTENT)
+        return readable
+
+    @cached_property
+    def wanted(self) -> Flags:
+        """The readable pages that the menu does not offer anyway."""
+        return self.readable & ~self.content.in_menu
+
+    @cached_property
+    def worth(self) -> Floats:
+        """How far each step was worth a suggestion: it led to a wanted page, and the visitor stayed."""
+        worth: Floats = self.steps.weight * self.steps.stay * self.wanted[self.steps.page]
+        return worth
+
+    @cached_property
+    def readings(self) -> tuple[Ints, Ints, Floats, Ints]:
+        """Each person's pages that have worth: the person, the page, its highest worth and its latest time."""
+        person, page, worth, time, _ = interest.ratings(
+            self.steps.person, self.steps.page, self.worth, self.steps.time, self.steps.weight
+        )
+        kept = worth > 0
+        return person[kept], page[kept], worth[kept], time[kept]
+
+    @cached_property
+    def menu_clicks(self) -> Ints:
+        """The number of steps up to each that went to the menu or to furniture. A visitor starts afresh there."""
+        is_menu = self.content.in_menu | (self.content.kinds == PageKind.FURNITURE)
+        return is_menu[self.steps.page].cumsum(dtype=np.int32)
+
+    @cached_property
+    def is_onward(self) -> Flags:
+        """Whether each step came after content in its visit, with no click on the menu since."""
+        step = np.arange(len(self.first))
+        read = np.maximum.accumulate(np.where(self.content.kinds[self.steps.page] == PageKind.CONTENT, step, -1))
+        read = np.append(-1, read)[:-1]
+        onward: Flags = (read >= self.first) & (self.menu_clicks[read] == self.menu_clicks)
+        return onward
+
+    @cached_property
+    def is_linked(self) -> Flags:
+        """Whether each step's page is among the links of the page that it came from."""
+        return self.has_link(self.steps.source, self.steps.page)
+
+    def has_link(self, source: Ints, target: Ints) -> Flags:
+        holder, linked, _ = self.links.gather(np.arange(self.size))
+        return among(pair_keys(source, target), np.sort(pair_keys(holder, linked)))
+
+    @cached_property
+    def ratings(self) -> interest.Ratings:
+        steps = self.steps
+        return interest.ratings(steps.person, steps.page, steps.interest, steps.time, steps.weight)
+
+    def audience(self, weight: Floats) -> Floats:
+        """Count each page's visitors, each by the highest `weight` of their steps. The last entry is for UNKNOWN."""
+        pages, pair = self._pairs
+        once = np.zeros(len(pages))
+        np.maximum.at(once, pair, weight.astype(float, copy=False))
+        return np.bincount(pages, once, self.size + 1).astype(float)
+
+    def ahead(self, steps: Ints, distance: int) -> tuple[Ints, Ints]:
+        """Find the step to the new page at a distance after each step. Return which of `steps` have one, and those."""
+        place = self._firsts.searchsorted(steps, "right") + distance - 1
+        found = np.flatnonzero(place < len(self._firsts))
+        later = self._firsts[place[found]]
+        in_visit = self.first[later] == self.first[steps[found]]
+        return found[in_visit], later[in_visit]
+
     def faded(self, half_life: float) -> Floats:
         """Each step's weight, halved for each `half_life` share of all steps that is newer."""
         faded: Floats = self.steps.weight * np.exp2(-self._age / half_life)
@@ -112,23 +191,15 @@ class Past:
         """The steps with these indices, as moves from a context each."""
         return Moves(self.steps.person[taken], context, self.steps.page[taken], self.steps.weight[taken])
 
-    def queries(self, targets: Ints, known: Flags, named: Flags) -> Queries:
-        """The queries for these targets, for models that know the pages `known`. Only `named` ones have a visitor."""
-        firsts, recent = self._firsts, self.before[targets]
-        start = firsts.searchsorted(self.first[targets])
-        length = firsts.searchsorted(targets) - start
-        query = np.arange(len(targets)).repeat(length)
-        seen = self.steps.page[firsts[np.arange(len(query)) + (start - length.cumsum() + length)[query]]]
-        return Queries(
-            np.where(known[recent], recent, UNKNOWN).astype(np.int64),
-            length,
-            np.where(named, self.steps.visitor[targets], np.uint64(ANONYMOUS)),
-            pair_keys(query, seen),
-        )
-
     @cached_property
     def _firsts(self) -> Ints:
         return np.flatnonzero(self.new)
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        """The page of each distinct pair of a person and a page, and each step's pair."""
+        keys, pair = np.unique(pair_keys(self.steps.person, self.steps.page), return_inverse=True)
+        return keys & 0xFFFFFFFF, pair
 
     @cached_property
     def _repeat(self) -> Ints:

@@ -1,7 +1,6 @@
 """The interface of every signal. To add one, write a file in `signals/` and name it in `signals/__init__.py`."""
 
-from collections.abc import Iterable
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from msgspec import Struct
 
@@ -11,6 +10,11 @@ from recommender.ranking.queries import Queries
 from recommender.ranking.tables import Votes
 
 
+class Reason(NamedTuple):
+    label: str
+    named: int | None = None  # the page of the query that it speaks of
+
+
 class Signal(Struct, frozen=True, tag=True):
     """One source of candidates and features. Its fields are what it has learned, and go into the snapshot.
 
@@ -18,7 +22,8 @@ class Signal(Struct, frozen=True, tag=True):
     """
 
     VOTES: ClassVar[dict[str, float]] = {}  # each column, with its weight in the shortlist
-    MEASURES: ClassVar[tuple[str, ...]] = ()
+    PAGE_FEATURES: ClassVar[tuple[str, ...]] = ()
+    QUERY_FEATURES: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def fit(cls, past: Past) -> Self:
@@ -28,14 +33,14 @@ class Signal(Struct, frozen=True, tag=True):
         """Propose candidate pages, with values on the scale of probabilities."""
         return []
 
-    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
-        """Give features of the shortlist, which is queries x places and is padded with UNKNOWN.
-
-        Each array is queries x places x some of MEASURES, or has one place that stands for all.
-        """
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
+        """Describe the shortlist, which is padded with UNKNOWN. Each array is queries x places x some features."""
         return []
 
+    def query_features(self, queries: Queries) -> list[Floats]:
+        """Describe the queries. Each array is queries x some features."""
+        return []
 
-def feature_names(kinds: Iterable[type[Signal]]) -> list[str]:
-    """The names of the network's inputs. A trained network fits only signals with the same list."""
-    return [f"{kind.__name__}: {name}" for kind in kinds for name in (*kind.VOTES, *kind.MEASURES)]
+    def reason(self, queries: Queries, page: int) -> Reason | None:
+        """Say what is true of a page for a batch of one query, if anything is worth telling a visitor."""
+        return None

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from recommender.arrays import Floats, Ints, Rows, among, highest
 from recommender.models import markov
-from recommender.ranking.queries import UNKNOWN
+from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 
 ROW_LIMIT = 32
 ENTRY_LIMIT = 300_000  # of a table of contexts
@@ -39,20 +39,37 @@ class Lookup:
         return Votes(query[entry], self._columns[place], pages, values * self._factors[place])
 
 
+def profile_votes(table: Rows, queries: Queries, first_column: int = 0) -> Votes:
+    """Add up the rows of each query's pages, in a column for each of PROFILES."""
+    query, profile, page, weight = queries.weighted_pages
+    entry, pages, values = table.gather(page)
+    return Votes(query[entry], profile[entry] + first_column, pages, values * weight[entry])
+
+
+def profile_columns(name: str, *weights: float) -> dict[str, float]:
+    """Name the columns of `profile_votes`, and give each its weight in the shortlist."""
+    return {f"{name}, {profile}": weight for profile, weight in zip(PROFILES, weights, strict=True)}
+
+
+def strongest_source(table: Rows, queries: Queries, page: int) -> tuple[int, float]:
+    """For a batch of one, the query's page whose row gives most to `page`, and the value in that row, or 0."""
+    sources, weight = queries.causes
+    entry, pages, values = table.gather(sources)
+    if not len(found := np.flatnonzero(pages == page)):
+        return UNKNOWN, 0
+    best = found[(values[found] * weight[entry[found]]).argmax()]
+    return int(sources[entry[best]]), float(values[best])
+
+
 def pruned(height: int, source: Ints, target: Ints, values: Floats, limit: int = ROW_LIMIT) -> Rows:
     kept = highest(source, values, limit)
-    return Rows.of(height, source[kept], target[kept], values[kept])
+    return Rows.of(height, source[kept], target[kept], values[kept], np.float16)
 
 
 def shares(source: Ints, weight: Floats) -> Floats:
     """Each weight's share of its row, with additive smoothing."""
     share: Floats = weight / (np.bincount(source, weight)[source] + markov.SMOOTHING)
     return share
-
-
-def chances(moves: markov.Moves, size: int, limit: int = ROW_LIMIT) -> Rows:
-    source, target, weight = markov.capped(moves, size)
-    return pruned(size, source, target, shares(source, weight), limit)
 
 
 def context(first: Ints, second: Ints) -> Ints:

@@ -1,54 +1,53 @@
-"""Training the network on visits that its signals have not seen, and validating it."""
+"""Training a site's corrections to the shipped networks, and choosing their weight on a validation set."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Iterable
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from recommender.arrays import Ints, highest
-from recommender.ranking.blend import Blend, Training
-from recommender.ranking.features import shortlists
-from recommender.ranking.network import Examples, Network
+from recommender.arrays import Floats, Ints
+from recommender.ranking.defaults import default_network
+from recommender.ranking.examples import Pile, cases, examples, sample
+from recommender.ranking.network import Examples, Network, softmax
+from recommender.ranking.objectives import OBJECTIVES, Case, Objective
 from recommender.ranking.past import Past
-from recommender.ranking.queries import UNKNOWN
-from recommender.ranking.signal import Signal, feature_names
+from recommender.ranking.ranker import Ranker, Scorer, Training, feature_names
+from recommender.ranking.signal import Signal
 from recommender.ranking.signals import SIGNALS, AnySignal
-from recommender.ranking.validation import ValidationCase, choose_trust, reciprocal_ranks, validation_cases
 
 Progress = Callable[[str], None]
 
 CUTS = (0.8, 0.6, 0.4)  # shares of the visits: each period is predicted by signals fitted to all before it
 GROWTH = 0.2
 CATALOG_CHANGE = 0.5
-MAX_EXAMPLES = 30_000
 MIN_EXAMPLES = 300
-VISITOR_EXAMPLES = 50  # from one visitor in one period
-NAMED_SHARE = 0.6  # the other examples hide their visitor, as the panel does for most
-HELD_OUT_SHARE = 0.25  # of the visits
-MAX_HELD_OUT = 2000
-MIN_HELD_OUT = 30
+VALIDATION_SHARE = 0.25  # of the visitors
+MAX_VALIDATION = 3000
+MIN_VALIDATION = 30
+MIXING_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0)
 MAX_NETWORKS = 3
-_CHUNK = 128
+_CHUNK = 1024
 
 
-def fit_blend(
+def fit_ranker(
     past: Past, named: Ints, stored: Ints, earlier: Training | None, progress: Progress, *, hurry: bool
-) -> Blend:
-    """Fit the signals, and train a network unless `earlier` has one that will do. `stored` dates each view.
+) -> Ranker:
+    """Fit the signals, and train unless `earlier` will do. `stored` dates each view.
 
-    The signals are published, so they learn no pseudonym but the `named` ones. The network holds none.
+    The signals are published, so they learn no pseudonym but the `named` ones. The networks hold none.
     """
     public = int(past.pages.public.sum())
-    features = feature_names(SIGNALS)  # a network can score only those that it was trained on
-    training = earlier if earlier and earlier.features == features else Training()
-    if not still_fits(training, stored, public):
-        basis = {"views": len(stored), "stored": int(stored.max(initial=0)), "public": public}
-        training = replace(training, due=True) if hurry else replace(train(past, progress), features=features, **basis)
-    progress("Fitting the signals")
-    past = past.naming_only(named)
-    return Blend(training, cast("list[AnySignal]", fit_signals(past) if training.trust else []))
+    training = earlier if earlier and earlier.suits_the_signals() else Training(_shipped())
+    # On matrices this small more threads only spin, and they would make results depend on the machine.
+    with threadpool_limits(1, "blas"):
+        if not still_fits(training, stored, public):
+            basis = {"views": len(stored), "stored": int(stored.max(initial=0)), "public": public}
+            training = replace(training, due=True) if hurry else Training(train(past, progress), False, **basis)
+        progress("Fitting the signals")
+        signals = fit_signals(past.naming_only(named), SIGNALS)
+    return Ranker(training, cast("list[AnySignal]", list(signals.values())))
 
 
 def still_fits(training: Training, stored: Ints, public: int) -> bool:
@@ -58,92 +57,76 @@ def still_fits(training: Training, stored: Ints, public: int) -> bool:
     return new <= training.views * GROWTH and similar and not training.due
 
 
-def fit_signals(past: Past) -> list[Signal]:
-    # On matrices this small more threads only spin, and they would make results depend on the machine.
-    with threadpool_limits(1, "blas"):
-        return [kind.fit(past) for kind in SIGNALS]
+def fit_signals(past: Past, kinds: Iterable[type[Signal]]) -> dict[type[Signal], Signal]:
+    return {kind: kind.fit(past) for kind in kinds}
 
 
-def train(past: Past, progress: Progress) -> Training:
-    if len(past.targets) < MIN_EXAMPLES:
-        return Training()
-    random = np.random.default_rng(0)
-    periods = _periods(past, random)
-    share = min(HELD_OUT_SHARE, MAX_HELD_OUT / (1 + sum(len(targets) for _, targets in periods)))
-    held = (random.random(past.steps.visit[-1] + 1) < share)[past.steps.visit]
-
-    progress("Making training examples from past visits")
-    made, held_parts = _Pile(sum(len(targets) for _, targets in periods)), list[Examples]()
-    validation: list[ValidationCase] = []
-    for start, targets in periods:
-        earlier = past.until(start)
-        signals = fit_signals(earlier)
-        made.add(_examples(past, earlier, signals, targets[~held[targets]], random))
-        held_parts += _examples(past, earlier, signals, targets[held[targets]], random)
-        validation += validation_cases(past, earlier, signals, targets[held[targets]])
-        del earlier, signals
-    count, spare = made.count, sum(len(part.target) for part in held_parts)
-    if count < MIN_EXAMPLES or len(validation) < MIN_HELD_OUT:
-        return Training()
-
-    progress(f"Training on {count + spare:,} examples")
-    made.add(held_parts)
-    examples = made.first(count + spare)
-    with threadpool_limits(1, "blas"):
-        first = Network.train(made.first(count), seed=0)
-        if not (trust := choose_trust(reciprocal_ranks(first, validation))):
-            return Training(examples=count + spare)
-        # With few examples one network is noisy, and there is time to average several. These get all the examples.
-        more = [Network.train(examples, seed) for seed in range(1, min(MAX_NETWORKS, MAX_EXAMPLES // count))]
-    return Training(Network.mean([first, *more]), trust, count + spare)
+def train(past: Past, progress: Progress) -> dict[str, Scorer]:
+    scorers = _shipped()
+    if len(past.targets) >= MIN_EXAMPLES:
+        for objective in OBJECTIVES:
+            if objective.candidates(past).any():
+                progress(f"Learning {objective.name} from past visits")
+                scorers[objective.name] = _corrected(scorers[objective.name], objective, *_pile(past, objective))
+    return scorers
 
 
-class _Pile:
-    """Examples in arrays that are made once, since joining their parts would take twice the memory."""
-
-    def __init__(self, most: int) -> None:
-        self.count = 0
-        self._most = most
-        self._columns: list[Any] = []
-
-    def add(self, parts: Iterable[Examples]) -> None:
-        for part in parts:
-            self._columns = self._columns or [np.empty((self._most, *one.shape[1:]), one.dtype) for one in part]
-            for column, values in zip(self._columns, part, strict=True):
-                column[self.count : self.count + len(values)] = values
-            self.count += len(part.target)
-
-    def first(self, count: int) -> Examples:
-        return Examples(*(column[:count] for column in self._columns))
+def _shipped() -> dict[str, Scorer]:
+    return {objective.name: Scorer(default_network(objective), feature_names(objective)) for objective in OBJECTIVES}
 
 
-def _periods(past: Past, random: np.random.Generator) -> list[tuple[int, Ints]]:
-    """The start of each period, newest first, and the targets to learn from in it."""
-    periods, room, end = [], MAX_EXAMPLES, None
+def _pile(past: Past, objective: Objective) -> tuple[Pile, int]:
+    """Return the examples, and the number of them that come before those of the visitors who are held out."""
+    random, room, end, periods = np.random.default_rng(0), objective.max_examples, None, []
     for start in map(past.time_at, CUTS):
-        if len(targets := _fair(past, past.targets_between(start, end), random)[:room]):
+        if len(targets := sample(past, start, end, random)[:room]):
             periods.append((start, targets))
         room, end = room - len(targets), start
-    return periods
-
-
-def _fair(past: Past, targets: Ints, random: np.random.Generator) -> Ints:
-    """Shuffle the targets, and keep a limited number of each visitor."""
-    targets = random.permutation(targets)
-    return targets[np.sort(highest(past.steps.person[targets], -np.arange(len(targets)), VISITOR_EXAMPLES))]
-
-
-def _examples(
-    past: Past, earlier: Past, signals: Sequence[Signal], targets: Ints, random: np.random.Generator
-) -> Iterator[Examples]:
-    for start in range(0, len(targets), _CHUNK):
-        chunk = targets[start : start + _CHUNK]
-        found = shortlists(signals, past.queries(chunk, earlier.known, random.random(len(chunk)) < NAMED_SHARE))
-        query, place = (found.pages == past.steps.page[chunk, None]).nonzero()
-        yield Examples(
-            found.features[query].astype(np.float16),
-            found.query_features[query],
-            found.pages[query] != UNKNOWN,
-            place,
-            past.steps.weight[chunk[query]].astype(np.float32),
+    total = objective.max_examples - room
+    is_held = (random.random(len(past.groups)) < min(VALIDATION_SHARE, MAX_VALIDATION / (total + 1)))[past.steps.person]
+    pile, validation = Pile(total), list[Examples]()
+    for start, targets in periods:
+        earlier = past.until(start)
+        signals = list(fit_signals(earlier, objective.signals).values())
+        free, held = (
+            cases(objective, past, earlier.known, targets[is_held[targets] == side], random) for side in (0, 1)
         )
+        pile.add(examples(objective, earlier, signals, free))
+        validation += examples(objective, earlier, signals, (Case(case.query, case.answers) for case in held))
+        del earlier, signals
+    count = pile.count
+    pile.add(validation)
+    return pile, count
+
+
+def _corrected(shipped: Scorer, objective: Objective, pile: Pile, count: int) -> Scorer:
+    if count < MIN_EXAMPLES or pile.count - count < MIN_VALIDATION:
+        return shipped
+    for start in range(0, pile.count, _CHUNK):
+        features, query_features, offset, _ = pile.between(start, min(start + _CHUNK, pile.count))
+        offset += shipped.network.scores(features, query_features)
+    first, validation = Network.train(pile.between(0, count), seed=0), pile.between(count, pile.count)
+    correction = first.scores(validation.features, validation.query_features)
+    fits = [log_likelihood(validation.offset + weight * correction, validation.gains) for weight in MIXING_WEIGHTS]
+    if not (weight := choose_mixing_weight(np.column_stack(fits))):
+        return replace(shipped, examples=pile.count)
+    # With few examples one network is noisy, and there is time to average several. These get all the examples.
+    seeds = range(1, min(MAX_NETWORKS, objective.max_examples // count))
+    own = [first, *(Network.train(pile.between(0, pile.count), seed) for seed in seeds)]
+    network = Network.weighted_sum([shipped.network, *own], [1, *[weight / len(own)] * len(own)])
+    return replace(shipped, network=network, mixing_weight=weight, examples=pile.count)
+
+
+def log_likelihood(scores: Floats, gains: Floats) -> Floats:
+    """Of each example's answers. Measures of rank are too noisy for the few visitors that a small site can spare."""
+    found: Floats = (gains * np.log(softmax(scores))).sum(axis=1)
+    return found
+
+
+def choose_mixing_weight(fits: Floats) -> float:
+    """Choose the weight with the highest lead over the shipped network, less one standard error of that lead.
+
+    `fits` has a row for each validation example, and a column for each of MIXING_WEIGHTS.
+    """
+    lead = fits - fits[:, :1]
+    return MIXING_WEIGHTS[int((lead.mean(axis=0) - lead.std(axis=0) / len(lead) ** 0.5).argmax())]

@@ -5,24 +5,22 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from functools import cached_property
 from typing import Any, Protocol
 
-import numpy as np
 from cachetools import LRUCache
 from msgspec import Struct
 
-from recommender.arrays import NOTHING, Ints, Rows, Vector
+from recommender.arrays import NOTHING, Flags, Ints, Rows, Vector
 from recommender.catalog.page_index import PageIndex
-from recommender.content.model import Content
+from recommender.content.model import Content, PageKind
 from recommender.models.markov import Counts
 from recommender.models.readers import Readers
-from recommender.ranking import fallback
-from recommender.ranking.blend import Blend, chances, mixed
-from recommender.ranking.features import shortlists
-from recommender.ranking.queries import Queries
+from recommender.ranking.objectives import CLICKS
+from recommender.ranking.queries import Query
+from recommender.ranking.ranker import Ranker
 from recommender.settings import Settings
 from recommender.urls import loosely
 
 ANY_LANGUAGE = -1
-_CACHED = 2048
+_CACHED = 4096
 
 
 class SharedModels(Struct, frozen=True, kw_only=True):
@@ -32,7 +30,7 @@ class SharedModels(Struct, frozen=True, kw_only=True):
     content: Content
     links: Rows  # by a page's own number, since an alias may have other links than its canonical page
     traversals: Counts
-    blend: Blend
+    ranker: Ranker
     busiest: Ints  # the most visited pages, public or not
     readers: Readers
 
@@ -49,15 +47,20 @@ class Context:
         self.models, self.pages, self.settings, self.labels = models, models.pages, settings, labels
         self.own_numbers, self.numbers = self.pages.numbers(), self.pages.merged_numbers()
         self.respelled = {loosely(self.pages.urls[page]): page for page in self.pages.languages}
-        self._cache: LRUCache[Hashable, Any] = LRUCache(_CACHED)
+        self._indexes: dict[Hashable, Any] = {}
+        self._answers: LRUCache[Hashable, Any] = LRUCache(_CACHED)
         self._lock = threading.RLock()  # the dashboard asks from several threads
 
-    def cached[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """Remember what `make` returns. It must not refer to this context, or a replaced snapshot would linger."""
+    def cached[T](self, key: Hashable, make: Callable[[], T], *, one_of_many: bool = False) -> T:
+        """Remember what `make` returns. It must not refer to this context, or a replaced snapshot would linger.
+
+        What is `one_of_many`, such as one for each page, is forgotten when it has long been unused.
+        """
+        cache = self._answers if one_of_many else self._indexes
         with self._lock:
-            if key not in self._cache:
-                self._cache[key] = make()
-            found: T = self._cache[key]
+            if key not in cache:
+                cache[key] = make()
+            found: T = cache[key]
         return found
 
     def address(self, page: int) -> str:
@@ -97,7 +100,7 @@ class Visit:
             self.seen.update([] if self.current is None else [self.current])
         self.links = context.links_of(trail[-1])
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
-        self.hurried = False  # a page is waiting, so there is no time for the network
+        self.is_plain = False  # its list goes into the page, the same for everyone
         self._models = context.models
 
     def unseen(self, pages: Iterable[int]) -> Iterator[int]:
@@ -131,16 +134,13 @@ class Visit:
         language = next((int(content.languages[page]) for page in known if content.languages[page] >= 0), -1)
         return language if language >= 0 and content.spoken[language] > 1 else ANY_LANGUAGE
 
+    def eligible(self) -> Flags:
+        """The content that may be named to this visitor."""
+        content = self._models.content
+        found: Flags = self._models.pages.public & (content.kinds == PageKind.CONTENT.value)
+        return found if self.language == ANY_LANGUAGE else found & (content.languages == self.language)
+
     @cached_property
     def scores(self) -> Vector:
-        """The ranker's score for the next page, among the pages that are not in the trail, public or not."""
-        blend = self._models.blend
-        network, trust = blend.training.network, blend.training.trust
-        if network is None or self.hurried:
-            return self._fallback()
-        learned = chances(network, shortlists(blend.signals, Queries.one(self.steps, self.visitor)))
-        return learned if trust == 1 else mixed(learned, self._fallback(), trust)
-
-    def _fallback(self) -> Vector:
-        scores = fallback.scores(self._models.traversals, fallback.recent(self.steps), self.links)
-        return scores.without(np.fromiter(self.seen, int))
+        """The chance of each page to be opened next, among those that are not in the trail, public or not."""
+        return self._models.ranker.rank(CLICKS, Query.of_visit(self.steps, self.visitor)).chances()

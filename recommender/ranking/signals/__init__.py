@@ -1,4 +1,4 @@
-"""The signals that the ranker blends. After a change here, the learner trains a new network."""
+"""The signals, and which of them each objective uses. After a change here, the learner trains new networks."""
 
 from typing import get_args
 
@@ -7,25 +7,29 @@ from recommender.ranking.signals import (
     contexts,
     covisits,
     habits,
+    like_minded,
     links,
-    origins,
+    neighbours,
     popularity,
+    readership,
+    readings,
     templates,
+    text,
     traversals,
-    trends,
-    url_words,
 )
 
-AnySignal = (
+# Those whose reasons tell a visitor most come first.
+_ForLists = readings.Readings | text.Text | like_minded.LikeMinded | neighbours.Neighbours | readership.Readership
+_ForClicks = (
     traversals.Traversals
-    | trends.Trends
     | contexts.Contexts
-    | origins.Origins
     | covisits.Covisits
     | popularity.Popularity
     | habits.Habits
     | links.Links
     | templates.Templates
-    | url_words.UrlWords
 )
+AnySignal = _ForLists | _ForClicks
 SIGNALS: tuple[type[Signal], ...] = get_args(AnySignal)
+LIST_SIGNALS: tuple[type[Signal], ...] = get_args(_ForLists)
+CLICK_SIGNALS: tuple[type[Signal], ...] = get_args(_ForClicks)

@@ -1,6 +1,6 @@
 """Pages that share visits: sequential rules, and page embeddings that also relate pages never seen together."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -10,18 +10,17 @@ from recommender.ranking.past import Past
 from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import Lookup, Votes, pruned, shares
-from recommender.ranking.vectors import LIKENESSES, likeness, packed
+from recommender.ranking.vectors import LIKENESSES, embed, likeness, packed
 
 WINDOW = 6
 DIMENSIONS = 48
-_ROUNDS = 3
 _RULES = Lookup((0, 1), *((1, 0.8**place) for place in range(RECENT - 1)))
 _NEAR = Lookup((2, 1), *((3, 0.8**place) for place in range(3)))
 
 
 class Covisits(Signal, frozen=True):
     VOTES: ClassVar = {"rules": 0.5, "earlier rules": 0.1, "near": 0.05, "near earlier": 0.02}
-    MEASURES: ClassVar = LIKENESSES
+    PAGE_FEATURES: ClassVar = LIKENESSES
 
     rules: Rows
     near: Rows
@@ -40,18 +39,12 @@ class Covisits(Signal, frozen=True):
         totals = np.sqrt(together.sum(axis=1) + markov.SMOOTHING)
         near = pruned(size, together.row, together.col, together.data / totals[together.row] / totals[together.col])
         together.data = np.sqrt(together.data / totals[together.row] / totals[together.col]).astype(np.float32)
-        return cls(pruned(size, source, target, shares(source, weight)), near, _embed(together.tocsr()))
+        return cls(
+            pruned(size, source, target, shares(source, weight)), near, packed(embed(together.tocsr(), DIMENSIONS))
+        )
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [_RULES.votes(self.rules, queries.recent), _NEAR.votes(self.near, queries.recent)]
 
-    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
-        return [likeness(self.vectors, queries.recent, pages)]
-
-
-def _embed(matrix: Any) -> Ints:
-    """Each page's row of a symmetric sparse matrix in its leading subspace, which a few rounds of iteration find."""
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], DIMENSIONS), np.float32)
-    for _ in range(_ROUNDS):
-        basis = np.linalg.qr(matrix @ basis).Q
-    return packed(matrix @ basis)
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
+        return [likeness(self.vectors, queries, pages)]

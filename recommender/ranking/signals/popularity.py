@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows
+from recommender.models.markov import SEVERAL
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
@@ -18,35 +19,32 @@ _FACTS = ("visitors", "of late", "just now", "entries", "exits", "returns")
 
 class Popularity(Signal, frozen=True):
     VOTES: ClassVar = {"popular": 0.1}
-    MEASURES: ClassVar = (*_FACTS, *(f"current {fact}" for fact in _FACTS), "previous visitors", "length")
+    PAGE_FEATURES: ClassVar = _FACTS
+    QUERY_FEATURES: ClassVar = (*_FACTS, "previous visitors", "length")
 
     top: Rows
     facts: Floats  # pages x _FACTS, and a row for UNKNOWN
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        steps, size = past.steps, past.size
-        pairs, pair = np.unique(steps.person.astype(np.int64) * size + steps.page, return_inverse=True)
-
-        def audience(weight: Floats) -> Floats:
-            once = np.zeros(len(pairs))
-            np.maximum.at(once, pair, weight)
-            return np.bincount(pairs % size, once, size + 1).astype(float)
-
+        steps, audience = past.steps, past.audience
         visitors, late, now = map(audience, (steps.weight, *map(past.faded, HALF_LIVES)))
         entries, exits = np.diff(steps.visit, prepend=-1) != 0, np.diff(steps.visit, append=-1) != 0
         rates = [(audience(steps.weight * kind) + 0.5) / (visitors + 2) for kind in (entries, exits, ~past.new)]
         # As shares, so that they mean the same when the site has more views.
         counts = [(count + 0.3) / (count.sum() + 1) for count in (visitors, late, now)]
-        seen = np.flatnonzero(late)
+        seen = np.flatnonzero(visitors >= SEVERAL)
         return cls(
             pruned(1, np.zeros_like(seen), seen, counts[1][seen], PROPOSED),
             np.log(np.column_stack(counts + rates)).astype(np.float32),
         )
 
     def votes(self, queries: Queries) -> list[Votes]:
-        return [_LOOKUP.votes(self.top, np.zeros((len(queries.recent), 1), int))]
+        return [_LOOKUP.votes(self.top, np.zeros((len(queries), 1), int))]
 
-    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
+        return [self.facts[pages]]
+
+    def query_features(self, queries: Queries) -> list[Floats]:
         trail = self.facts[queries.recent[:, :2]]
-        return [self.facts[pages], trail[:, :1], trail[:, 1:, :1], np.log(queries.length)[:, None, None]]
+        return [trail[:, 0], trail[:, 1, :1], np.log(queries.length)[:, None]]

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"\d+")
 
 
 class Templates(Signal, frozen=True):
-    MEASURES: ClassVar = ("after current", "after previous", "same as current", "same as previous")
+    PAGE_FEATURES: ClassVar = ("after current", "after previous", "same as current", "same as previous")
 
     kind: Ints  # of each page, and last of UNKNOWN
     pairs: Ints  # of kinds, in rising order, and then one above them all
@@ -36,7 +36,7 @@ class Templates(Signal, frozen=True):
         pairs = np.append(pair_keys(source, target)[kept], np.iinfo(np.int64).max)
         return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / FAINT).astype(np.float32))
 
-    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
         source, target = self.kind[queries.recent[:, None, :2]], self.kind[pages][:, :, None]
         pairs = pair_keys(source, target)
         found = self.pairs.searchsorted(pairs)

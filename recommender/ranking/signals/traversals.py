@@ -21,8 +21,8 @@ _TWICE = Lookup((5, 1))
 
 class Traversals(Signal, frozen=True):
     VOTES: ClassVar = {"current": 1, "previous": 0.2, "third": 0.1, "earlier": 0.05, "reversed": 0.1, "twice": 0.2}
-
-    MEASURES: ClassVar = (*_FACTS, *(f"current {fact}" for fact in _FACTS))
+    PAGE_FEATURES: ClassVar = _FACTS
+    QUERY_FEATURES: ClassVar = _FACTS
 
     forward: Rows
     backward: Rows
@@ -37,7 +37,7 @@ class Traversals(Signal, frozen=True):
         beam = pruned(size, source, target, share, BEAM)
         start, middle, chance = beam.gather(np.arange(size))
         path, end, onward = beam.gather(middle)
-        keys, twice = summed(start[path] * size + end, chance[path] * onward)
+        keys, twice = summed(start[path] * size + end, chance[path].astype(np.float32) * onward)
         rare = weight < 1.5
         ways_in, rare_in, arrivals = (np.bincount(target, part, size + 1) for part in (None, rare, weight))
         rare_out, departures = (np.bincount(source, part, size + 1) for part in (rare, weight))
@@ -61,5 +61,8 @@ class Traversals(Signal, frozen=True):
             _TWICE.votes(self.twice, recent),
         ]
 
-    def measures(self, queries: Queries, pages: Ints) -> list[Floats]:
-        return [self.facts[pages], self.facts[queries.recent[:, :1]]]
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
+        return [self.facts[pages]]
+
+    def query_features(self, queries: Queries) -> list[Floats]:
+        return [self.facts[queries.recent[:, 0]]]

@@ -88,7 +88,9 @@ class Calendar(Section, frozen=True):
         """Return the places in the program that are highlighted for a visitor, best first, each with its reason."""
         readers = context.models.readers
         row = readers.row_of(visitor) if self.program else None
-        return context.cached((self.ID, row), lambda: self._highlights({} if row is None else _tastes(readers, row)))
+        return context.cached(
+            (self.ID, row), lambda: self._highlights({} if row is None else _tastes(readers, row)), one_of_many=True
+        )
 
     def _highlights(self, tastes: Mapping[int, str]) -> dict[int, str]:
         reasons = (

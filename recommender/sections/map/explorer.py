@@ -18,6 +18,7 @@ CHILDREN_AT_FIRST = 8  # all of them, of a node that has no more
 CHILDREN_AT_ONCE = 30
 _OPENED_STEPS = 8
 _OPENED_LIKELY = 3
+_LEAST_PUBLIC = 0.5  # or the faint chances that a private next page leaves would pass for likely ones
 _SCORED = 50
 _LONGEST_TRAIL = 200
 
@@ -112,7 +113,7 @@ class Explorer:
         """Each node's share of what the ranker gives to public pages, likeliest first."""
         pages, scores = visit.scores
         kept = self._index.public[pages] & (scores > 0)
-        best = Vector(pages[kept], scores[kept] / scores[kept].sum()).best(_SCORED)
+        best = Vector(pages[kept], scores[kept] / max(float(scores[kept].sum()), _LEAST_PUBLIC)).best(_SCORED)
         return {self._nodes[page]: chance for page, chance in best.as_dict().items()}
 
     def _entry(self, index: int, marks: _Marks) -> MapEntry:

@@ -39,7 +39,7 @@ def test_it_leads_with_the_list_as_shown(lead, verdict):
     lists, clicks = report.tables
     assert lists.as_drawn().text_rows()[0] == ["Footpath's suggestions", "60% (58% to 62%)"]
     assert report.charts[0].figure["data"][0]["x"] == [0.6, 0.2, 0.5]
-    assert "prefetching" in clicks.note
+    assert "recommend command" in clicks.note
     assert not re.search("MRR|hit@|blend|left out|taken to be", str([report.notes, report.tables]))
 
 

@@ -34,7 +34,7 @@ def test_import_recommend_train_and_evaluate(tmp_path):
     assert {"/door/3", "/hub"}.isdisjoint(item["url"] for item in door)
     assert stranger != ann
 
-    assert "The blend learned from" in run("train").stdout
+    assert "Predicted clicks learned from" in run("train").stdout
     (tmp_path / "trails.jsonl").write_text(text)
     again = run("recommend", "--batch", tmp_path / "trails.jsonl", "--top", 2)
     assert json.loads(again.stdout.splitlines()[0])["items"] == door[:2]

@@ -72,7 +72,7 @@ def test_each_page_has_its_kind():
     fitted = Fitted(blog())
     kinds = fitted.content.kinds
     assert fitted.having(kinds == PageKind.CONTENT) == set(POSTS)
-    assert fitted.having(kinds == PageKind.FURNITURE) == fitted.having(fitted.content.everywhere) == set(MENU.split())
+    assert fitted.having(kinds == PageKind.FURNITURE) == fitted.having(fitted.content.in_menu) == set(MENU.split())
     assert fitted.having(kinds == PageKind.UNKNOWN) == {"/a-visited-page", "/zz"}
 
 

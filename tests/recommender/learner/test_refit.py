@@ -21,17 +21,17 @@ def test_counts_are_always_fresh_and_training_waits_for_its_time(site_store):
     learner = Learner(site_store, Settings())
     assert published(site_store) is None
     learner.refit(hurry=True)
-    assert published(site_store).blend.training.network is None
+    assert published(site_store).ranker.training.scorers["clicks"].examples == 0
     learner.refit()
     first = published(site_store)
-    assert (first.blend.training.views, first.blend.training.trust > 0) == (1600, True)
+    assert (first.ranker.training.views, first.ranker.training.scorers["clicks"].examples > 0) == (1600, True)
 
     log.append(site_store, shop_views(10, 401))
     restarted = Learner(site_store, Settings())
     restarted.resume()
     restarted.refit()
     second = published(site_store)
-    assert second.blend.training.views == 1600
+    assert second.ranker.training.views == 1600
     assert second.traversals.totals.sum() == first.traversals.totals.sum() + 30
 
 
@@ -45,7 +45,7 @@ def test_the_snapshot_names_no_anonymous_visitor(site_store):
     msgspec.to_builtins(published(site_store), enc_hook=arrays.append)
     numbers = {number for array in arrays if array.dtype == np.uint64 for number in array.ravel().tolist()}
     assert {view.visitor for view in views} & numbers == {view.visitor for view in views if view.remembered}
-    habits = next(signal for signal in published(site_store).blend.signals if isinstance(signal, Habits))
+    habits = published(site_store).ranker.signal(Habits)
     assert len(habits.table.keys) == 200 * 4, "a key for each remembered visitor, and for each of their three steps"
 
 
@@ -112,7 +112,7 @@ def test_an_erasure_leaves_the_network_too(site_store):
     restarted.resume()
     restarted.refit(hurry=True)
     restarted.refit(paced=True)
-    assert published(site_store).blend.training.views == 1600 - removed < 1600
+    assert published(site_store).ranker.training.views == 1600 - removed < 1600
 
 
 def test_only_the_newest_views_are_fitted_and_a_flood_takes_no_room(site_store, monkeypatch):

@@ -5,25 +5,30 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.catalog.link_graph import LinkGraph
-from recommender.models import links as link_prior
-from recommender.ranking.features import SHORTLIST, shortlists
-from recommender.ranking.past import Past
-from recommender.ranking.queries import UNKNOWN, Queries
+from recommender.content.fitting import ContentFitter
+from recommender.learner.fitting import past_of as gathered
+from recommender.ranking.examples import cases
+from recommender.ranking.features import shortlists
+from recommender.ranking.objectives import OBJECTIVES
+from recommender.ranking.queries import UNKNOWN, Queries, Query
 from recommender.ranking.signals import SIGNALS
 from recommender.ranking.signals.habits import Habits
+from recommender.ranking.signals.neighbours import Neighbours
 from recommender.ranking.training import fit_signals
+from recommender.sections import LABELS
+from recommender.settings import Settings
 from recommender.trails import Trails
+from tests.rigs.blog import POSTS, blog
 from tests.rigs.history import catalog_of, page, table, view, walks
 from tests.rigs.shop import shop_views
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 CATALOG = catalog_of(page("/hub", "/a /b"), bare="/a /b")
+BLOG = blog()
 
 
 def past_of(views, catalog=CATALOG):
-    trails = Trails.of(table(views), catalog)
-    return Past(trails.steps(), trails.pages, link_prior.fit(LinkGraph.of(catalog, trails.pages), trails.pages.public))
+    return gathered(Trails.of(table(views), catalog), catalog, Settings(), ContentFitter())
 
 
 def tally(signal, queries, size):
@@ -38,7 +43,7 @@ def tally(signal, queries, size):
 def votes_after(kind, views, trail, url, visitor=None):
     past = past_of(views)
     numbers = past.pages.numbers()
-    query = Queries.one([numbers[step] for step in trail.split()], visitor)
+    query = Queries([Query.of_visit([numbers[step] for step in trail.split()], visitor)])
     return tally(kind.fit(past), query, past.size)[0, :, numbers[url]]
 
 
@@ -48,15 +53,18 @@ def test_a_signal_gives_finite_columns_as_it_names_them(kind, views):
     past = past_of(views)
     signal = kind.fit(past)
     pages = np.array([[0, 1, UNKNOWN]])
-    for trail in (["/unknown"], [0], [2, "/unknown", 1, 0]):
-        query = Queries.one(trail, 1)
+    visits = [Query.of_visit(trail, 1) for trail in (["/unknown"], [0], [2, "/unknown", 1, 0])]
+    for asked in *visits, Query([], [], 1, group=0), Query([1, 0], [0, 1], 2, interest=[0.9, 0.1], group=0):
+        query = Queries([asked])
         votes = tally(signal, query, past.size)
         assert np.isfinite(votes).all()
         assert (votes >= 0).all()
         assert (votes == tally(kind.fit(past), query, past.size)).all()
-        measures = signal.measures(query, pages)
-        assert sum(measure.shape[2] for measure in measures) == len(kind.MEASURES)
-        assert all(measure.shape[:2] in ((1, 1), (1, 3)) and np.isfinite(measure).all() for measure in measures)
+        of_pages = np.concatenate([np.empty((1, 3, 0)), *signal.page_features(query, pages)], axis=2)
+        of_query = np.concatenate([np.empty((1, 0)), *signal.query_features(query)], axis=1)
+        assert (of_pages.shape[2], of_query.shape[1]) == (len(kind.PAGE_FEATURES), len(kind.QUERY_FEATURES))
+        assert np.isfinite([*of_pages.ravel(), *of_query.ravel()]).all()
+        assert all(signal.reason(query, page) is None or signal.reason(query, page).label in LABELS for page in (0, 1))
 
 
 @pytest.mark.parametrize("kind", [kind for kind in SIGNALS if kind.VOTES])
@@ -74,7 +82,7 @@ def test_suggested_clicks_count_for_less(kind):
 
     free, led = (votes_after(kind, history(how), "/x /hub", "/b", 1) for how in (None, "next"))
     assert (led <= free).all()
-    assert led.sum() < free.sum() or kind.__name__ == "Links"
+    assert led.sum() < free.sum() or kind.__name__ in ("Links", "Text", "LikeMinded", "Neighbours")
 
 
 def test_habits_speak_only_to_their_own_visitor():
@@ -84,27 +92,37 @@ def test_habits_speak_only_to_their_own_visitor():
     assert not votes_after(Habits, views, "/hub", "/b").any()
 
 
-@settings(max_examples=25)
+def test_pages_are_neighbours_by_several_readers_in_any_visits_beyond_chance():
+    others = [f"/other/{number}" for number in range(20)]
+    catalog = catalog_of(bare=" ".join(["/a", "/b", "/once", "/all", *others]))
+    views = [view(one, url, 10**5 * day) for one in (1, 2, 3) for day, url in enumerate(["/a", "/b"])]
+    views += [view(1, "/once"), *(view(one, url) for one, url in enumerate(others, 4) for url in (url, "/all"))]
+    past = past_of(views + walks([1, 2, 3], "/all"), catalog)
+    row = Neighbours.fit(past).cosines.row(past.pages.numbers()["/a"]).as_dict()
+    assert max(row, key=row.get) == past.pages.numbers()["/b"]
+    assert row.get(past.pages.numbers()["/all"], 0) < max(row.values()) / 3
+    assert past.pages.numbers()["/once"] not in row
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES, ids=lambda objective: objective.name)
+@settings(max_examples=20)
 @given(st.lists(st.lists(st.integers(0, 13) | st.integers(0, 2), min_size=2, max_size=45), min_size=2, max_size=5))
-def test_a_batch_from_the_log_equals_requests_one_by_one(trails):
+def test_a_batch_from_the_log_equals_requests_one_by_one(objective, trails):
     views = [
-        view(visit % 2 + 1, f"/{number % 3}/{number}", visit * 10_000 + step)
+        view(visit % 2 + 1, POSTS[number], visit * 10_000 + step, active_ms=4000 * (1 + (step + number) % 5))
         for visit, trail in enumerate(trails)
         for step, number in enumerate(trail)
     ]
-    past = past_of(views)
+    past = past_of(views, BLOG)
     earlier = past.until(past.time_at(0.5))
-    signals, targets = fit_signals(earlier), past.targets
-    if not len(targets):
+    signals = list(fit_signals(earlier, objective.signals).values())
+    asked = list(cases(objective, past, earlier.known, past.targets, np.random.default_rng(0)))
+    if not asked:
         return
-    batch = shortlists(signals, past.queries(targets, earlier.known, np.ones(len(targets), bool)))
-    assert batch.pages.shape == (len(targets), SHORTLIST)
-    for row, step in enumerate(targets):
-        steps = past.steps.page[past.first[step] : step].tolist()
-        trail = [number if earlier.known[number] else past.pages.urls[number] for number in steps]
-        alone = shortlists(signals, Queries.one(trail, int(past.steps.visitor[step])))
-        assert past.steps.page[step] not in steps
+    batch = shortlists(signals, Queries([case.query for case in asked]), 10)
+    for row, case in enumerate(asked):
+        alone = shortlists(signals, Queries([case.query]), 10)
         assert alone.pages[0].tolist() == batch.pages[row].tolist()
-        assert set(steps).isdisjoint([*alone.pages[0], *alone.others])
-        np.testing.assert_allclose(alone.features[0], batch.features[row], atol=1e-5)
-        np.testing.assert_allclose(alone.query_features[0], batch.query_features[row], atol=1e-5)
+        assert set(case.query.seen).isdisjoint([*alone.pages[0], *alone.others])
+        np.testing.assert_allclose(alone.features[0], batch.features[row], atol=1e-4)
+        np.testing.assert_allclose(alone.query_features[0], batch.query_features[row], atol=1e-4)

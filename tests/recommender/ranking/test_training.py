@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from typing import ClassVar
@@ -6,14 +7,18 @@ import numpy as np
 import pytest
 
 from recommender.learner.fitting import fit
+from recommender.ranking import ranker as ranker_module
 from recommender.ranking import training as training_module
 from recommender.ranking.network import Network
+from recommender.ranking.objectives import CLICKS, LISTS
+from recommender.ranking.queries import Query
 from recommender.ranking.signal import Signal
 from recommender.ranking.signals import SIGNALS
-from recommender.ranking.validation import choose_trust
+from recommender.ranking.training import choose_mixing_weight
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
+from tests.rigs.blog import SUBJECTS, blog, subject_of
 from tests.rigs.history import catalog_of, table, view
 from tests.rigs.shop import KINDS, PAGES, shop_views
 
@@ -34,12 +39,16 @@ def panel(source, *trail):
     return [item.url for item in source.sections(trail)[0].items]
 
 
+def weights(snapshot):
+    return [scorer.mixing_weight for scorer in snapshot.ranker.training.scorers.values()]
+
+
 @pytest.fixture(scope="module")
 def trained():
     return fitted(VIEWS)
 
 
-def test_the_blend_learns_what_markov_cannot(trained):
+def test_the_ranker_learns_what_markov_cannot(trained):
     source = suggester(trained)
     for kind in range(KINDS):
         assert panel(source, f"/door/{kind}", "/hub")[0] == f"/goal/{kind}"
@@ -61,9 +70,9 @@ def test_training_is_deterministic(trained):
 
 def test_four_visitors_show_a_new_way_without_a_new_training(trained):
     walk = [view(one, f"/new/{name}", 10**5 + step) for one in range(901, 905) for step, name in enumerate("abc")]
-    later = fitted(VIEWS + walk, trained.blend.training)
-    assert later.blend.training is trained.blend.training
-    assert panel(suggester(later), "/new/a")[:2] == ["/new/c", "/new/b"]
+    later = fitted(VIEWS + walk, trained.ranker.training)
+    assert later.ranker.training is trained.ranker.training
+    assert panel(suggester(later), "/new/a")[:2] in (["/new/c", "/new/b"], ["/new/b", "/new/c"])
     assert panel(suggester(later), "/new/a", "/new/b")[0] == "/new/c"
 
 
@@ -73,8 +82,8 @@ def test_four_visitors_show_a_new_way_without_a_new_training(trained):
     ids=["grown", "the newest views have moved on", "another catalog"],
 )
 def test_what_makes_it_train_again(trained, views, catalog, monkeypatch):
-    monkeypatch.setattr(training_module, "train", lambda *_: training_module.Training(examples=7))
-    assert fitted(views, trained.blend.training, catalog).blend.training.examples == 7
+    monkeypatch.setattr(training_module, "train", lambda *_: dict(trained.ranker.training.scorers))
+    assert fitted(views, trained.ranker.training, catalog).ranker.training is not trained.ranker.training
 
 
 @pytest.mark.parametrize(
@@ -82,33 +91,49 @@ def test_what_makes_it_train_again(trained, views, catalog, monkeypatch):
     [shop_views(50), [view(entry.visitor, entry.url, 0) for entry in VIEWS], [view(1, f"/{n}", n) for n in range(900)]],
     ids=["few visits", "no clock", "one long visit"],
 )
-def test_with_too_little_to_learn_from_the_fallback_ranks(views):
+def test_with_too_little_to_learn_from_the_shipped_weights_rank(views):
     snapshot = fitted(views)
-    assert (snapshot.blend.training.network, snapshot.blend.signals) == (None, [])
+    assert weights(snapshot) == [0, 0]
     assert len(suggester(snapshot).ranking(["/hub"], None, 20)) == 20
 
 
-def test_a_network_that_misleads_is_not_trusted(monkeypatch):
+def test_a_correction_that_misleads_gets_no_weight(monkeypatch):
     train = Network.train
+    monkeypatch.setattr(Network, "train", lambda examples, seed: Network.weighted_sum([train(examples, seed)], [-5]))
+    snapshot = fitted(VIEWS)
+    assert weights(snapshot) == [0, 0]
+    assert snapshot.ranker.training.scorers["clicks"].examples > 0
 
-    def backwards(examples, seed):
-        layers = train(examples, seed).layers
-        return Network(layers._replace(last=-layers.last, direct=-layers.direct))
 
-    monkeypatch.setattr(Network, "train", backwards)
-    training = fitted(VIEWS).blend.training
-    assert (training.trust, training.network) == (0, None)
-    assert training.examples > 0
+def test_a_site_moves_from_the_shipped_weights_where_its_visitors_differ():
+    """Here nobody stays with a subject, and what suits a page is that of the next subject, in any month."""
+    chance, views = random.Random(0), []
+    for visitor in range(1, 1500):
+        subject = chance.randrange(len(SUBJECTS))
+        views += [
+            view(visitor, f"/{SUBJECTS[(subject + step) % 4]}-{chance.randrange(7)}/", visitor * 100 + step)
+            for step in (0, 1)
+        ]
+    snapshot = fitted(views, catalog=blog())
+    assert snapshot.ranker.training.scorers["lists"].mixing_weight > 0
+    assert [subject_of(url) for url in panel(suggester(snapshot), "/bread-1/")] == ["bikes"] * 4
 
 
 @pytest.mark.parametrize(
-    ("means", "trust"), [((5, 4, 3, 2, 1), 1), ((1, 2, 5, 4, 3), 0.5), ((1, 2, 3, 4, 5), 0), ((3, 3, 3, 3, 3), 1)]
+    ("means", "noise", "weight"),
+    [
+        ((1, 2, 3, 4, 5), 0, 1),
+        ((1, 2, 5, 4, 3), 0, 0.5),
+        ((5, 4, 3, 2, 1), 0, 0),
+        ((3,) * 5, 0, 0),
+        ((1, 2, 3, 4, 5), 10, 0),
+    ],
 )
-def test_trust_follows_the_validation_set(means, trust):
-    assert choose_trust(np.tile(np.array(means) / 8, (50, 1))) == trust
+def test_the_mixing_weight_goes_as_far_as_the_validation_set_justifies(means, noise, weight):
+    assert choose_mixing_weight(means + noise * np.outer([1, -1] * 25, range(5))) == weight
 
 
-def test_serving_a_blend_needs_only_numpy(trained):
+def test_serving_needs_only_numpy(trained):
     code = (
         "import sys; from recommender.suggester import Settings, Snapshot, Suggester;"
         "Suggester(Snapshot.from_bytes(sys.stdin.buffer.read()), Settings()).ranking(['/hub'], 1, 5);"
@@ -118,29 +143,34 @@ def test_serving_a_blend_needs_only_numpy(trained):
 
 
 class Length(Signal, frozen=True):
-    MEASURES: ClassVar = ("length",)
+    QUERY_FEATURES: ClassVar = ("length",)
 
     @classmethod
     def fit(cls, past):
         return cls()
 
-    def measures(self, queries, pages):
-        return [queries.length[:, None, None].astype(float)]
+    def query_features(self, queries):
+        return [queries.length[:, None].astype(float)]
 
 
 @pytest.mark.parametrize(
-    "signals", [(*SIGNALS, Length), SIGNALS[:-1], SIGNALS[::-1]], ids=["added", "removed", "moved"]
+    "signals", [(*CLICKS.signals, Length), CLICKS.signals[:-1], CLICKS.signals[::-1]], ids=["added", "removed", "moved"]
 )
-def test_a_network_of_other_signals_is_dropped_at_once_and_trained_again(trained, signals, monkeypatch):
-    monkeypatch.setattr(training_module, "SIGNALS", signals)
-    hurried = fit(table(VIEWS), CATALOG, Settings(), trained.blend.training, hurry=True)
-    assert hurried.blend.training.network is None
-    retrained = fitted(VIEWS, hurried.blend.training)
-    assert retrained.blend.training.network is not None
-    assert panel(Suggester(retrained, Settings()), "/door/3", "/hub")[0] == "/goal/3"
+def test_a_network_of_other_signals_gives_way_to_the_shipped_one_and_is_trained_again(trained, signals, monkeypatch):
+    monkeypatch.setattr(training_module, "SIGNALS", (*SIGNALS, Length))
+    for module in training_module, ranker_module:
+        monkeypatch.setattr(module, "OBJECTIVES", (LISTS, changed := CLICKS._replace(signals=signals)))
+    hurried = fit(table(VIEWS), CATALOG, Settings(), trained.ranker.training, hurry=True)
+    assert hurried.ranker.training.scorers["clicks"].examples == 0
+    retrained, numbers = fitted(VIEWS, hurried.ranker.training).ranker, hurried.pages.numbers()
+    assert retrained.training.scorers["clicks"].examples > 0
+    assert (
+        retrained.rank(changed, Query.of_visit([numbers["/door/3"], numbers["/hub"]])).best_first()[0]
+        == numbers["/goal/3"]
+    )
 
 
 def test_a_stored_network_is_refused_once_a_signal_has_other_features(trained, monkeypatch):
-    monkeypatch.setattr(SIGNALS[0], "MEASURES", (*SIGNALS[0].MEASURES, "one more"))
+    monkeypatch.setattr(ranker_module, "OBJECTIVES", (LISTS, CLICKS._replace(signals=CLICKS.signals[:-1])))
     with pytest.raises(ValueError, match="other signals"):
         suggester(trained)

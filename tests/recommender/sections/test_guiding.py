@@ -62,7 +62,7 @@ def test_news_for_strangers_and_for_those_who_read_the_page():
 def test_pins_lead_but_are_never_private_banned_current_or_seen():
     catalog = catalog_of(page("/", "/a /b /c /d"), page("/secret", public=False), bare="/a /b /c /d /x /x/1 /x/2 /no")
     made = suggester([], catalog, pin=("/secret", "/no", "/x"), ban=("/no",))
-    assert section(made, "next", "/") == [("/x", "pinned"), ("/x/1", "pinned"), ("/a", "linked"), ("/b", "linked")]
+    assert section(made, "next", "/") == [("/x", "pinned"), ("/x/1", "pinned"), ("/a", "start"), ("/b", "start")]
     assert [item.url for item in made.plain("/")] == ["/x", "/x/1", "/a", "/b"]
     assert [url for url, reason in section(made, "next", "/x/1 /x") if reason == "pinned"] == ["/x/2"]
     several = suggester([], catalog, pin=("/d", "/x/2", "/no"))
@@ -110,7 +110,7 @@ def test_a_withdrawn_page_takes_its_events_along():
 def test_a_link_that_acts_is_no_link():
     links = (Link("1", "/a", "Delete", "", True, acts=True), Link("2", "/b", "Read", "", True))
     made = suggester([], catalog_of(Page(url="/", public=True, title="Home", links=links), bare="/a /b"))
-    assert section(made, "next", "/") == [("/b", "linked")]
+    assert section(made, "next", "/") == [("/b", "start")]
 
 
 @pytest.mark.parametrize(

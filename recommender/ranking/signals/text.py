@@ -1,0 +1,90 @@
+"""Pages on the subject of the query's pages, linked from their text, or below a hub. It needs no visits."""
+
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.arrays import Floats, Ints, Rows, Vector, numbered
+from recommender.content.model import ALIKE, FULL_WEIGHT, WORD_NUMBERS, Content, PageKind
+from recommender.ranking.past import Past
+from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
+from recommender.ranking.signal import Reason, Signal
+from recommender.ranking.tables import Votes, profile_columns, profile_votes, pruned, strongest_source
+
+CLOSE = 0.15  # the likeness at which an earlier page is named as the cause
+INDEXED_WORDS, POSTINGS, SEARCHED_WORDS = 24, 48, 20  # of a page, of a word, and of a query
+_SEARCH = np.array([0.1, 0.03, 0.3], np.float32) / FULL_WEIGHT**2  # the weight of each profile's words
+_FACTS = ("length", "usual words", "has a subject", "links", "related to it", "their likeness", "their readers")
+
+
+class Text(Signal, frozen=True):
+    VOTES: ClassVar = profile_columns("related", 1, 0.4, 1) | {"search": 1}
+    PAGE_FEATURES: ClassVar = (*(f"words, {profile}" for profile in PROFILES), *_FACTS)
+    QUERY_FEATURES: ClassVar = ("is a history", *_FACTS)
+
+    content: Content
+    index: Rows  # the pages of each word
+    facts: Floats  # pages x _FACTS, and a row for UNKNOWN
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        content, size = past.content, past.size + 1
+        words, weights = content.keywords, content.keyword_weights.astype(np.float32)
+        usual = (np.bincount(words.ravel(), weights.ravel(), 1)[words] * weights).sum(axis=1)
+        page, place = weights[:, :INDEXED_WORDS].nonzero()
+        index = pruned(int(words.max()) + 1, words[page, place], page, weights[page, place], POSTINGS)
+        source, other, share = content.rows.gather(np.arange(past.size))
+        facts = (
+            np.log1p(np.pad(content.words, (0, 1))),
+            np.log(usual / (usual.sum() / (np.count_nonzero(usual) or 1) + 1) + 0.1),
+            np.pad(content.subjects >= 0, (0, 1)),
+            np.log1p(np.pad(np.diff(past.links.starts), (0, 1))),
+            np.log1p(np.bincount(other, minlength=size)),
+            np.sqrt(np.bincount(source, content.likeness, size)),
+            np.bincount(source, share * np.log1p(past.audience(past.worth * past.is_onward))[other], size),
+        )
+        return cls(content, index, np.column_stack(facts).astype(np.float16))
+
+    def votes(self, queries: Queries) -> list[Votes]:
+        found = [profile_votes(self.content.rows, queries)]
+        for query, (words, weights) in enumerate(queries.memo(self._words)):
+            words, wanted = Vector(words, weights @ _SEARCH).best(SEARCHED_WORDS)
+            word, pages, weight = self.index.gather(words)
+            column = np.full(len(word), len(PROFILES))
+            found.append(Votes(np.full(len(word), query), column, pages, weight * wanted[word]))
+        return found
+
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
+        products = np.empty((*pages.shape, len(PROFILES)), np.float32)
+        for query, (words, weights) in enumerate(queries.memo(self._words)):
+            # The last word is the padding, which has no weight. It stands for those that the query lacks too.
+            places = np.full(WORD_NUMBERS, len(words) - 1, np.uint16)
+            places[words] = np.arange(len(words))
+            shared = weights.take(places.take(self.content.keywords[pages[query]]), axis=0)
+            products[query] = (self.content.keyword_weights[pages[query], None].astype(np.float32) @ shared)[:, 0]
+        return [np.sqrt(products) / FULL_WEIGHT, self.facts[pages]]
+
+    def query_features(self, queries: Queries) -> list[Floats]:
+        return [queries.is_history[:, None].astype(np.float32), self.facts[queries.recent[:, 0]]]
+
+    def reason(self, queries: Queries, page: int) -> Reason | None:
+        here, rows, kinds = queries.here, self.content.rows, self.content.kinds
+        likeness = Rows(rows.starts, rows.columns, self.content.likeness)
+        if here != UNKNOWN and rows.at(here, page):
+            if kinds[here] != PageKind.CONTENT:
+                return Reason("reason_within" if kinds[here] == PageKind.LISTING else "reason_start")
+            # A page that is not alike is in the row for a link.
+            return Reason("reason_related" if likeness.at(here, page) >= np.float16(ALIKE) else "reason_linked")
+        source, alike = strongest_source(likeness, queries, page)
+        return Reason("reason_like_read", source) if alike >= CLOSE else None
+
+    def _words(self, queries: Queries) -> list[tuple[Ints, Floats]]:
+        """For each query, the distinct keywords of its pages, and their weights in each profile."""
+        found = []
+        for query, profiles in zip(queries.each, queries.profiles, strict=True):
+            pages = np.array([*query.pages, UNKNOWN])
+            words, word = numbered(self.content.keywords[pages].ravel().astype(np.intp), WORD_NUMBERS)
+            by_page = np.zeros((len(words), len(pages)), np.float32)
+            by_page[word.reshape(len(pages), -1), np.arange(len(pages))[:, None]] = self.content.keyword_weights[pages]
+            found.append((words, by_page[:, :-1] @ profiles[:, : len(query.pages)].T))
+        return found
