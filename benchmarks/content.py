@@ -17,14 +17,18 @@ SUBJECT = 50  # pages
 MENU = " ".join(f"/category/{number}" for number in range(20))
 
 
-def post(number, count, random):
-    """A fifth of its words are its subject's. It has 30 links: the menu, its category, and other pages."""
-    subject = number // SUBJECT
+def text(number, random):
+    """A fifth of its words are its subject's."""
     drawn = random.zipf(1.15, WORDS) % VOCABULARY
-    drawn[: WORDS // 5] = (drawn[: WORDS // 5] % 500 + subject * 499) % VOCABULARY
-    links = [f"/category/{subject}", *(f"/post/{other}" for other in random.integers(count, size=9))]
-    text = " ".join(f"w{word}" for word in drawn.tolist())
-    return article(f"/post/{number}", text, " ".join(links), MENU, title=text[:30])
+    drawn[: WORDS // 5] = (drawn[: WORDS // 5] % 500 + number // SUBJECT * 499) % VOCABULARY
+    return " ".join(f"w{word}" for word in drawn.tolist())
+
+
+def post(number, count, random):
+    """It has 30 links: the menu, its category, and other pages."""
+    words = text(number, random)
+    links = [f"/category/{number // SUBJECT}", *(f"/post/{other}" for other in random.integers(count, size=9))]
+    return article(f"/post/{number}", words, " ".join(links), MENU, title=words[:30])
 
 
 def timed(name, fitter, catalog):

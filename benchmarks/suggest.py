@@ -1,4 +1,4 @@
-"""Suggestions a second from a model of a million views and 10,000 pages, beside bare mitmdump on a small file."""
+"""Suggestions a second from a model of a million views and 20,000 pages, beside bare mitmdump on a small file."""
 
 import contextlib
 import json
@@ -6,20 +6,21 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import psutil
 
-from benchmarks import rig, simulated
-from benchmarks.training import PAGES
+from benchmarks import content, rig, simulated
 from footpath.config import load_settings
 from footpath.storage import chosen_site, open_store
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.store import snapshots
 from recommender.store.views.columns import completed
-from tests.rigs.history import catalog_of, page
+from tests.rigs.history import article, catalog_of
 from tests.rigs.product import BROWSER, suggested, until
 
+PAGES = 20_000
 SECONDS = 4
 ROUNDS = 3
 
@@ -27,7 +28,11 @@ ROUNDS = 3
 def snapshot(visits):
     views = completed(visits.with_columns(time=pl.col("time") * 10**6, stored=0))
     links = enumerate(simulated.links(PAGES).tolist())
-    pages = [page(simulated.url(number), " ".join(map(simulated.url, targets))) for number, targets in links]
+    random = np.random.default_rng(0)
+    pages = [
+        article(simulated.url(number), content.text(number, random), " ".join(map(simulated.url, targets)))
+        for number, targets in links
+    ]
     return fit(views, catalog_of(*pages), Settings())
 
 
@@ -46,7 +51,7 @@ def main():
     visits = simulated.views(10**6, PAGES)
     fitted = snapshot(visits)
     data = fitted.to_bytes()
-    print(f"The snapshot has {len(data) / 1e6:.0f} MB, and the network {fitted.blend.training.trust:.0%} of the score.")
+    print(f"The snapshot has {len(data) / 1e6:.0f} MB.")
     trails = visits.tail(10_000).group_by("visitor", maintain_order=True).agg("url")["url"].to_list()
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -80,7 +85,7 @@ def main():
     for name, (clock, processor) in medians.items():
         print(
             f"{name:30}{clock:6.0f} a second {clock / peer_clock:5.2f} x"
-            f"{processor:8.0f} a second of processor {processor / peer_processor:5.2f} x"
+            f"{1000 / processor:6.2f} ms of processor {processor / peer_processor:5.2f} x"
         )
 
 
