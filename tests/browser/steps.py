@@ -35,9 +35,14 @@ def go(tab, url):
         tab.goto(url)
 
 
+def own_link(tab, text):
+    """A link of the page itself. A suggestion may have the same name."""
+    return tab.locator("main a:not([data-fp-section])").and_(tab.get_by_role("link", name=text, exact=True))
+
+
 def follow(tab, text):
     with reported(tab):
-        tab.locator("main").get_by_role("link", name=text, exact=True).click()
+        own_link(tab, text).click()
 
 
 def suggestions(tab, section="next"):

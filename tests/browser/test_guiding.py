@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from recommender.sections import LABELS
-from tests.browser.steps import PANEL, axe_finds, follow, go, privacy_link, suggestions, views
+from tests.browser.steps import PANEL, axe_finds, follow, go, own_link, privacy_link, suggestions, views
 from tests.browser.test_sites import POLICIES, WATCHER, script
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import suggested, until, walk
@@ -144,8 +144,8 @@ def test_marks_change_no_element_and_no_layout(running, visitor):
     look = "main => [main.outerHTML, ...[...main.querySelectorAll('*')].map((node) => node.getBoundingClientRect())]"
     before = tab.locator("main").evaluate(look)
     until(lambda: tab.wait_for_timeout(10) or held)[0].continue_()
-    expect(tab.locator("main").get_by_role("link", name="Likely", exact=True)).not_to_have_css("box-shadow", "none")
-    expect(tab.locator("main").get_by_role("link", name="to /one", exact=True)).to_have_css("box-shadow", "none")
+    expect(own_link(tab, "Likely")).not_to_have_css("box-shadow", "none")
+    expect(own_link(tab, "to /one")).to_have_css("box-shadow", "none")
     assert tab.locator("main").evaluate(look) == before
 
 
@@ -161,7 +161,7 @@ def test_a_prefetched_page_is_fetched_once_and_is_a_view_only_when_opened(runnin
     site.asked.clear()
     go(tab, f"/{name}")
     until(lambda: fetches(site, likely))
-    expect(tab.locator("main").get_by_role("link", name="Likely", exact=True)).not_to_have_css("box-shadow", "none")
+    expect(own_link(tab, "Likely")).not_to_have_css("box-shadow", "none")
     assert tab.evaluate("violations") == []
     assert len(views(running, likely, 4)) == 4
     follow(tab, "Likely")
