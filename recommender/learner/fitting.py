@@ -56,10 +56,8 @@ def fit(
     del views  # a fit's peak memory is still to come
     past = past_of(trails, catalog, settings, content_fitter or ContentFitter())
     trails = Trails(trails.views.drop("url"), past.pages)
-    ranker, ratings = (
-        fit_ranker(past, named, stored, earlier, progress, hurry=hurry),
-        trails.ratings(settings.interest_margin),
-    )
+    ranker = fit_ranker(past, named, stored, earlier, progress, hurry=hurry)
+    ratings = trails.ratings(settings.interest_margin)
     models = SharedModels(
         pages=past.pages,
         content=past.content,

@@ -144,8 +144,7 @@ class Past:
         return self.has_link(self.steps.source, self.steps.page)
 
     def has_link(self, source: Ints, target: Ints) -> Flags:
-        holder, linked, _ = self.links.gather(np.arange(self.size))
-        return among(pair_keys(source, target), np.sort(pair_keys(holder, linked)))
+        return among(pair_keys(source, target), self._link_keys)
 
     @cached_property
     def ratings(self) -> interest.Ratings:
@@ -190,6 +189,11 @@ class Past:
     def moves(self, taken: Ints, context: Ints) -> Moves:
         """The steps with these indices, as moves from a context each."""
         return Moves(self.steps.person[taken], context, self.steps.page[taken], self.steps.weight[taken])
+
+    @cached_property
+    def _link_keys(self) -> Ints:
+        source, target, _ = self.links.gather(np.arange(self.size))
+        return np.sort(pair_keys(source, target))
 
     @cached_property
     def _firsts(self) -> Ints:
