@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -91,6 +91,15 @@ class Document:
     def named(self, *names: str) -> Iterator[tuple[Tag, Ancestry]]:
         """The tags with these names, in order within each name."""
         return (pair for name in names for pair in self._by_name.get(name, ()))
+
+    @cached_property
+    def scopes(self) -> list[tuple[Tag, Ancestry]]:
+        """The tags that may hold a thing of microdata, RDFa or a microformat: see `structured`."""
+        return [
+            (tag, context)
+            for tag, context in self.tags
+            if "itemtype" in (attrs := tag.attrs) or "typeof" in attrs or "event" in attrs.get("class", "")
+        ]
 
     @property
     def language(self) -> str:
