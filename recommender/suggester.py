@@ -11,6 +11,7 @@ from msgspec import Struct
 from recommender.masking.pages import OpenPages, masked
 from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
+from recommender.sections.cards import cards
 from recommender.sections.context import Context, Visit
 from recommender.sections.next.section import Next
 from recommender.settings import Settings
@@ -50,8 +51,8 @@ class Suggester:
 
     def language_on(self, page: str | None, declared: str = "") -> str:
         """Return the language of the labels on a page: as the browser or the crawler read it, or else the site's."""
-        crawled = self.snapshot.pages.languages.get(self.context.numbers.get(page or "", -1), "")
-        return language_of(declared, crawled, self.context.settings.locale)
+        known = self.snapshot.pages.language(self.context.numbers.get(page or "", -1), declared)
+        return language_of(known, self.context.settings.locale)
 
     def speaking(self, language: str) -> Self:
         """Return a twin that gives its reasons in a language. It shares all that is cached."""
@@ -105,16 +106,8 @@ class Suggester:
         return [Ranked(pages.urls[page], score, bool(pages.public[page])) for page, score in best.items()]
 
     def _items(self, section: Section, visit: Visit) -> list[Item]:
-        """Whatever a section chooses, only public pages in the visitor's language are shown.
-
-        Two with one title are told apart by URL.
-        """
-        context, titles, urls = self.context, self.snapshot.pages.titles, self.snapshot.pages.urls
-        public = (one for one in section.choose(context, visit) if one.page in titles and visit.can_read(one.page))
-        choices = list(islice(public, context.settings.suggestions))
-        visit.offered[section.ID] = [choice.page for choice in choices]
-        named = [titles[choice.page] for choice in choices]
-        return [
-            choice.item(context, title if named.count(title) == 1 else f"{title} ({urls[choice.page]})")
-            for choice, title in zip(choices, named, strict=True)
-        ]
+        """Whatever a section chooses, only public pages that are meant for this visitor are shown."""
+        choices = section.choose(self.context, visit)
+        shown = cards(self.context, (one for one in choices if visit.may_show(one.page)))
+        visit.offered[section.ID] = [page for page, _ in shown]
+        return [item for _, item in shown]

@@ -44,6 +44,13 @@ export interface Item {
   description?: string;
   /** A path, or an address on another host. */
   picture?: string;
+  /** The day on which it was published, in ISO 8601. */
+  date?: string;
+  price?: { amount: string; currency: string };
+  /** Its version of the manual, where that is not the one being read. */
+  version?: string;
+  /** The tag of its language. */
+  language?: string;
 }
 
 export interface Suggestions {

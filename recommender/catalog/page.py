@@ -25,15 +25,24 @@ class Role(IntEnum):
     SERVICE = 3  # legal notices, contact, search and the like
 
 
+class Price(Struct, frozen=True, gc=False):
+    amount: str  # a decimal number, such as "28.99"
+    currency: str  # its code in ISO 4217
+
+
 class About(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a page is about."""
 
     words: bytes = b""  # of its main text: see `words.bag`
+    heading: str = ""  # its main one
     descriptions: tuple[str, ...] = ()  # best first: see `summary`
     pictures: tuple[str, ...] = ()
-    language: str = ""  # the tag that it declares, in lower case
+    language: str = ""  # its tag, in lower case: see `language`
+    declared: str = ""  # the tag that it declares for the whole page, where that is another
     translations: tuple[str, ...] = ()  # the pages that it names as itself in other languages
     role: Role = Role.PLAIN
+    date: str = ""  # the day on which it was published, in ISO 8601
+    price: Price | None = None
 
 
 class Page(Struct, kw_only=True, omit_defaults=True):

@@ -9,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from recommender.arrays import Flags, Ints
-from recommender.catalog.page import Page
+from recommender.catalog.page import Page, Price
 from recommender.catalog.titles import shorten
 from recommender.urls import PathPatterns, loosely
 
+_SHOWN = ("titles", "hrefs", "descriptions", "pictures", "dates", "prices")
 _MOST_SHARING = 3  # pages with one description or picture, on a small site
 
 
@@ -26,6 +27,8 @@ class PageIndex(Struct, frozen=True):
     hrefs: dict[int, str]  # where it is not the URL
     descriptions: dict[int, str]
     pictures: dict[int, str]
+    dates: dict[int, str]
+    prices: dict[int, Price]
     # Of every page that anyone may open, which is more than may be named: a banned page is here. "" is undeclared.
     languages: dict[int, str]
 
@@ -58,8 +61,14 @@ class PageIndex(Struct, frozen=True):
             {number: page.href for number, page in named.items() if page.href},
             _own({number: page.about.descriptions for number, page in named.items()}),
             _own({number: page.about.pictures for number, page in named.items()}),
+            {number: page.about.date for number, page in named.items() if page.about.date},
+            {number: page.about.price for number, page in named.items() if page.about.price},
             {number: page.about.language for number, page in named.items()},
         )
+
+    def language(self, page: int, declared: str = "") -> str:
+        """The tag of a page's language, or "". `declared` is what it declares in a visitor's browser."""
+        return declared or self.languages.get(page, "")
 
     def matching(self, patterns: Sequence[str]) -> list[int]:
         """The public pages that path patterns cover, by their URL or by the address that is linked to."""
@@ -79,7 +88,7 @@ class PageIndex(Struct, frozen=True):
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""
         public, gone = self.public.copy(), pages | withdrawn
         public[list(gone)] = False
-        named = {field: _less(getattr(self, field), gone) for field in ("titles", "hrefs", "descriptions", "pictures")}
+        named = {field: _less(getattr(self, field), gone) for field in _SHOWN}
         return replace(self, public=public, languages=_less(self.languages, withdrawn), **named)
 
     def numbers(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
+from recommender.catalog.language import language_tag
 from recommender.catalog.page import About, Link, Role
 from recommender.catalog.paragraphs import Paragraph, paragraphs_of
 from recommender.catalog.published import publication
@@ -26,15 +27,16 @@ from recommender.markup import link_ids
 
 # Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,
 # and the difference is not taken for news.
-VERSION = 3
+VERSION = 4
 MAX_PAGE_BYTES = 2 << 20
 MAX_LINKS = 5000
 MAX_TRANSLATIONS = 100
+MAX_FEEDS = 5
 ROBOT_NAME = "FootpathBot"
 
 # A page with a password field and fewer characters of prose than this is a login page.
 _LOGIN_PROSE = 600
-_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8})*")
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 
 
@@ -48,6 +50,7 @@ class Reading:
     exits: set[str] = field(default_factory=set)
     directives: set[str] = field(default_factory=set)  # such as noindex
     canonical: Target | None = None
+    feeds: list[Target] = field(default_factory=list)  # RSS and Atom
     refresh: Target | None = None  # where it sends the browser at once
     is_login: bool = False
     sentences: list[str] = field(default_factory=list)  # of the main text
@@ -61,8 +64,7 @@ def read(
 ) -> Reading:
     """Read the page that came from the absolute `url`. Its headers' `language` and the site's `locale` are defaults."""
     with parsed(link_ids.stamp(body[:MAX_PAGE_BYTES], resolver.origins), charset) as soup:
-        document = Document(soup)
-        return _read(document, url, resolver, (document.language or language)[:35], locale)
+        return _read(Document(soup), url, resolver, language, locale)
 
 
 def directives(values: Iterable[str]) -> set[str]:
@@ -105,13 +107,15 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
             _read_meta(reading, tag, context, base, resolver)
         elif tag.name == "link" and "canonical" in attribute(tag, "rel").lower().split():
             reading.canonical = reading.canonical or resolver.resolve(attribute(tag, "href"), base)
+        elif tag.name == "link" and attribute(tag, "type").lower() in _FEED_TYPES and len(reading.feeds) < MAX_FEEDS:
+            reading.feeds += filter(None, [resolver.resolve(attribute(tag, "href"), base)])
     reading.is_login = _is_login(document, actions.title_is_login(reading.title) or actions.title_is_login(h1))
     reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
     dated = publication(document)
     reading.published = dated.timestamp if dated and dated.is_certain else 0
-    reading.about = _about(document, paragraphs, reading, language, partial(resolver.resolve, base=base), here)
+    reading.about = _about(document, paragraphs, reading, h1, language, partial(resolver.resolve, base=base), here)
     day = day_of(dated.moment) if dated else None
-    events, reading.doubts = find_events(document, reading.title, day, language_of(language, locale))
+    events, reading.doubts = find_events(document, reading.title, day, language_of(reading.about.language, locale))
     for event in events:
         own = resolver.resolve(event.url, base) if event.url else None
         reading.events.append(replace(event, url=own.page if own and not own.acts and own.page != here else ""))
@@ -122,7 +126,8 @@ def _about(
     document: Document,
     paragraphs: list[Paragraph],
     reading: Reading,
-    language: str,
+    heading: str,
+    header: str,
     resolve: summary.Resolve,
     here: str,
 ) -> About:
@@ -133,15 +138,19 @@ def _about(
     translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
     # On an ordinary link, hreflang only gives the language of whatever is linked to.
     alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))
-    tag = _LANGUAGE_TAG.fullmatch(language.strip().lower().replace("_", "-"))
+    language, declared = language_tag(document, paragraphs, header), document.language[:35].strip().lower()
     return About(
         # The month and the author would tie together pages that share nothing else.
-        words.bag(" ".join(reading.sentences), less=" ".join(one.text for one in paragraphs if one.start.byline)),
-        summary.descriptions(document, paragraphs),
-        summary.pictures(document, resolve, here),
-        tag[0] if tag else "",
-        tuple({one.page: None for one in islice(alternates, MAX_TRANSLATIONS) if one and one.page not in ("", here)}),
-        Role.ITEM if role is Role.PLAIN and reading.published else role,
+        words=words.bag(" ".join(reading.sentences), " ".join(one.text for one in paragraphs if one.start.byline)),
+        heading=heading,
+        descriptions=summary.descriptions(document, paragraphs),
+        pictures=summary.pictures(document, resolve, here),
+        language=language,
+        declared="" if declared == language else declared,
+        translations=tuple(
+            {one.page: None for one in islice(alternates, MAX_TRANSLATIONS) if one and one.page not in ("", here)}
+        ),
+        role=Role.ITEM if role is Role.PLAIN and reading.published else role,
     )
 
 

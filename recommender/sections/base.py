@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
-from recommender.catalog.page import Page
+from recommender.catalog.page import Page, Price
 from recommender.models.interest import Ratings
 from recommender.sections.context import Context, SharedModels, Visit
 
@@ -30,6 +30,10 @@ class Item(Struct, frozen=True):
     reason: str
     description: str = ""
     picture: str = ""  # a path, or an address on the host where the site keeps its pictures
+    date: str | UnsetType = UNSET
+    price: Price | UnsetType = UNSET
+    version: str | UnsetType = UNSET  # of the manual, where that is not the one being read
+    language: str | UnsetType = UNSET
 
 
 class Choice(Struct, frozen=True):
@@ -42,8 +46,16 @@ class Choice(Struct, frozen=True):
         named = "" if self.named is None else pages.titles[self.named]
         # Not str.format: any other brace in a label is the operator's own text.
         reason = context.labels[self.reason].replace("{title}", named)
-        summary = pages.descriptions.get(self.page, ""), pages.pictures.get(self.page, "")
-        return Item(context.address(self.page), title, reason, *summary)
+        return Item(
+            context.address(self.page),
+            title,
+            reason,
+            pages.descriptions.get(self.page, ""),
+            pages.pictures.get(self.page, ""),
+            date=pages.dates.get(self.page, UNSET),
+            price=pages.prices.get(self.page, UNSET),
+            language=pages.languages.get(self.page) or UNSET,
+        )
 
 
 class Section(Struct, frozen=True, tag=True):

@@ -109,12 +109,16 @@ class Visit:
 
     def fresh[C: _Chosen](self, choices: Iterable[C], *, allow_seen: bool = False) -> Iterator[C]:
         """Those choices that may be shown and add something: no copy or translation of a page seen or chosen before."""
-        twins, titles = self._models.content.twins, self._models.pages.titles
+        twins = self._models.content.twins
         taken = set() if allow_seen else set(twins[list(self.seen)].tolist())
         for choice in choices:
-            if choice.page in titles and twins[choice.page] not in taken and self.can_read(choice.page):
+            if self.may_show(choice.page) and twins[choice.page] not in taken:
                 taken.add(twins[choice.page])
                 yield choice
+
+    def may_show(self, page: int) -> bool:
+        """Whether a page is public, and meant for this visitor."""
+        return page in self._models.pages.titles and self.can_read(page)
 
     def can_read(self, page: int) -> bool:
         """Whether a page is in the visitor's language, or the site has nothing else in that."""

@@ -21,7 +21,7 @@ def page(url, content="", menu="", public=True, **fields):
 
 def article(url, text, content="", menu="", role=Role.PLAIN, language="", translations=(), **fields):
     """A page with words."""
-    about = About(words.bag(text), language=language, translations=translations, role=role)
+    about = About(words=words.bag(text), language=language, translations=translations, role=role)
     return page(url, content, menu, about=about, **fields)
 
 
