@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from recommender.catalog.events.event import Event
 
+ALREADY = 1.0  # as a time at which a page expires: it is sold out or closed
+
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
     id: str  # as in the page's data-fp attribute
@@ -20,9 +22,12 @@ class Role(IntEnum):
     """What a page shows of its own kind."""
 
     PLAIN = 0
-    ITEM = 1  # its markup says that it is an article, a product or the like
+    ITEM = 1  # its markup says that it is an article, a recipe or the like
     LISTING = 2
     SERVICE = 3  # legal notices, contact, search and the like
+    PRODUCT = 4
+    NEWS = 5  # its markup says that it is a news article
+    BASKET = 6  # or a step of the checkout
 
 
 class Price(Struct, frozen=True, gc=False):
@@ -43,6 +48,10 @@ class About(Struct, frozen=True, omit_defaults=True, gc=False):
     role: Role = Role.PLAIN
     date: str = ""  # the day on which it was published, in ISO 8601
     price: Price | None = None
+    group: str = ""  # of a product's colours and sizes, where it names one
+    expires: float = 0  # when its offer, job or event ends, in seconds since 1970; 0 is never
+    version: str = ""  # of its manual, where it declares one
+    in_sight: tuple[str, ...] = ()  # the pages in its own pager, grid or related box
 
 
 class Page(Struct, kw_only=True, omit_defaults=True):

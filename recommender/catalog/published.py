@@ -1,21 +1,32 @@
 """The publication date that a page's markup gives, for both the news and the event finder."""
 
 import re
-from datetime import UTC, datetime, time
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
 from bs4 import Tag
 
-from recommender.catalog.document import Document, attribute, meta_name
+from recommender.catalog.document import Ancestry, Document, attribute, meta_name
+from recommender.catalog.events.cues import Cue
+from recommender.catalog.events.dates import find_dates
 from recommender.catalog.events.event import Moment, day_of
+from recommender.catalog.events.language import Language
+from recommender.catalog.events.lines import normal
+from recommender.catalog.events.placing import Placer, UnsettledError
 from recommender.catalog.events.stamps import read_stamp
 from recommender.catalog.regions import Region
+from recommender.catalog.structured import things
 
 _STANDARD_NAMES = ("article:published_time", "og:article:published_time", "dcterms.issued", "dc.date.issued")
 _LIKELY_NAME = re.compile(r"published|publish.?date|pubdate|^(?:dc(?:terms)?\.)?date(?:\.?(?:issued|created))?$")
 # The dates in these regions, and of these schema.org types, belong to comments, media or other pages.
 _OTHER_REGIONS = (Region.WIDGET, Region.RELATED, Region.FURNITURE)
-_OTHER_TYPES = ("Comment", "Review", "Answer", "ImageObject", "VideoObject")
+_OTHER_TYPES = ("Comment", "Review", "Answer", "ImageObject", "VideoObject", "Book", "Movie")
+_IN_ADDRESS = re.compile(r"/(\d{4})[/-](\d\d)[/-](\d\d)[/-](?=[^\W\d]|\d+\W+\w)")
+_BYLINE_LENGTH = 120
+_BYLINE_REACH = 2  # blocks from the main heading
+_EDITED = Cue("updated, modified, edited, revised, changed, reviewed, aktualisiert, mis à jour, actualizad*, until")
 
 
 class Publication(NamedTuple):
@@ -29,8 +40,8 @@ class Publication(NamedTuple):
         return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
 
 
-def publication(document: Document) -> Publication | None:
-    """Return the page's date: by its <meta> tags, else its JSON-LD, else the markup of its content."""
+def publication(document: Document, page: str) -> Publication | None:
+    """Return the page's date: from its <meta> tags, its JSON-LD, its content's markup or its address, in that order."""
     in_meta, in_content, uncertain = [], [], []
     for tag, context in document.tags:
         if "datetime" not in tag.attrs and "content" not in tag.attrs:
@@ -43,13 +54,39 @@ def publication(document: Document) -> Publication | None:
             in_content += [value] if is_own else []
         elif is_own and _LIKELY_NAME.search(name):
             uncertain.append(value)
-    own = (one for one in document.json_ld if one.get("@type") not in _OTHER_TYPES)
-    in_json = [text for one in own if isinstance(text := one.get("datePublished"), str)]
-    found = _moments(in_meta)[:1] or _moments(in_json) or _moments(in_content)
+    own = (one for one in things(document, lambda kind: kind not in _OTHER_TYPES) if one.region is None)
+    in_json = [one.text("datePublished") or one.text("datePosted") for one in own]
+    in_address = ["-".join(day.groups()) for day in _IN_ADDRESS.finditer(page)]
+    found = _moments(in_meta)[:1] or _moments(in_json) or _moments(in_content) or _moments(in_address)
     # A page with dates on several days lists other pages, and has no date of its own.
     if len(set(map(day_of, found))) == 1:
         return Publication(found[0], is_certain=True)
     return next((Publication(moment, is_certain=False) for moment in _moments(uncertain)), None)
+
+
+def byline_day(document: Document, language: Language, today: date) -> date | None:
+    """Return the date that is written beside the main heading, or in what is marked as the byline."""
+    blocks = [block for block in document.blocks if _may_be_byline(block.pieces[0][1])]
+    heading = next((at for at, block in enumerate(blocks) if any(one.heading == 1 for _, one in block.pieces)), 0)
+    near = blocks[max(heading - _BYLINE_REACH, 0) : heading + _BYLINE_REACH + 1]
+    for block in (*near, *(block for block in blocks if any(one.byline for _, one in block.pieces))):
+        text = normal(" ".join(piece for piece, _ in block.pieces))
+        if len(text) > _BYLINE_LENGTH or _EDITED.within(text) or block.pieces[0][1].heading == 1:
+            continue
+        stamped = [attribute(one.time, "datetime") for _, one in block.pieces if one.time]
+        days = set(map(day_of, _moments(stamped)))
+        # A date within a sentence is what the page is about.
+        written = [one for one in find_dates(text, language) if one.year and not (one.until or text.endswith("."))]
+        if not days and len(written) == 1:
+            with suppress(UnsettledError):
+                days = set(filter(None, [Placer(language, [], None, None, today).day(written[0])]))
+        if len(days) == 1 and max(days) <= today:
+            return days.pop()
+    return None
+
+
+def _may_be_byline(context: Ancestry) -> bool:
+    return (context.region is Region.CONTENT or context.zone.may_hold_byline) and not context.code
 
 
 def _marks_publication(tag: Tag) -> bool:

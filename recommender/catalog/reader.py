@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from datetime import date, datetime
+from functools import cache, partial
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
@@ -15,14 +16,18 @@ from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
+from recommender.catalog.expiry import expiry
 from recommender.catalog.language import language_tag
-from recommender.catalog.page import About, Link, Role
+from recommender.catalog.page import ALREADY, About, Link, Role
 from recommender.catalog.paragraphs import Paragraph, paragraphs_of
-from recommender.catalog.published import publication
+from recommender.catalog.products import product_of
+from recommender.catalog.published import byline_day, publication
 from recommender.catalog.regions import Region
 from recommender.catalog.roles import role_of
 from recommender.catalog.soup import parsed
 from recommender.catalog.targets import Resolver, Target
+from recommender.catalog.teasers import Teasers
+from recommender.catalog.versions import declared_version, version_beside
 from recommender.markup import link_ids
 
 # Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,
@@ -111,15 +116,46 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
             reading.feeds += filter(None, [resolver.resolve(attribute(tag, "href"), base)])
     reading.is_login = _is_login(document, actions.title_is_login(reading.title) or actions.title_is_login(h1))
     reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
-    dated = publication(document)
-    reading.published = dated.timestamp if dated and dated.is_certain else 0
     reading.about = _about(document, paragraphs, reading, h1, language, partial(resolver.resolve, base=base), here)
+    dated, calendar = publication(document, here), language_of(reading.about.language, locale)
+    reading.published = dated.timestamp if dated and dated.is_certain else 0
     day = day_of(dated.moment) if dated else None
-    events, reading.doubts = find_events(document, reading.title, day, language_of(reading.about.language, locale))
+    events, reading.doubts = find_events(document, reading.title, day, calendar)
     for event in events:
         own = resolver.resolve(event.url, base) if event.url else None
         reading.events.append(replace(event, url=own.page if own and not own.acts and own.page != here else ""))
+
+    def page_of(href: str) -> str:
+        target = resolver.resolve(href, base)
+        return target.page if target and target.page not in ("/", here) and not target.is_file else ""
+
+    if not reading.published:
+        day = byline_day(document, calendar, datetime.now().astimezone().date())
+        day = None if any(event.start.startswith(str(day)) for event in events) else day
+    _classify(reading, document, paragraphs, Teasers(document, paragraphs, cache(page_of)), day, here)
     return reading
+
+
+def _classify(
+    reading: Reading, document: Document, paragraphs: list[Paragraph], teasers: Teasers, day: date | None, here: str
+) -> None:
+    """Add what the page is and offers: its role, its date or price, when it expires, and its version."""
+    about, product = reading.about, product_of(document, paragraphs, teasers, reading.title)
+    role = Role.PRODUCT if product else role_of(document, paragraphs, teasers, reading.title, here)
+    if role in (Role.PLAIN, Role.ITEM, Role.NEWS):
+        role = Role.ITEM if role is Role.PLAIN and reading.published else role
+        about = replace(about, date=day.isoformat() if day else "")
+    if product:
+        about = replace(about, price=product.price, group=product.group, expires=ALREADY * product.is_sold_out)
+    if role is not Role.LISTING and not about.expires:
+        names = f"{reading.title} {about.heading}"
+        about = replace(about, expires=expiry(document, paragraphs, reading.events, names, bool(day)))
+    version = declared_version(document)
+    # Old versions of a manual name the current one as canonical, for search engines. They are other pages all the same.
+    if (canonical := reading.canonical) and canonical.page != here and (named := version_beside(here, canonical.page)):
+        version, reading.canonical = version or named, None
+        reading.leads.setdefault(canonical.page, canonical.spelling)
+    reading.about = replace(about, role=role, version=version, in_sight=teasers.in_sight())
 
 
 def _about(
@@ -131,10 +167,6 @@ def _about(
     resolve: summary.Resolve,
     here: str,
 ) -> About:
-    def leads_on(href: str) -> bool:
-        return bool((target := resolve(href)) and target.page not in ("", "/", here) and not target.is_file)
-
-    role = role_of(document, paragraphs, reading.title, leads_on)
     translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
     # On an ordinary link, hreflang only gives the language of whatever is linked to.
     alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))
@@ -150,7 +182,6 @@ def _about(
         translations=tuple(
             {one.page: None for one in islice(alternates, MAX_TRANSLATIONS) if one and one.page not in ("", here)}
         ),
-        role=Role.ITEM if role is Role.PLAIN and reading.published else role,
     )
 
 

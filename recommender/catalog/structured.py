@@ -49,7 +49,7 @@ class Thing(Protocol):
 def things(document: Document, is_wanted: Callable[[str], object]) -> Iterator[Thing]:
     """Give the things that have a wanted type, however deep they stand: those of JSON-LD first."""
     by_id = {node["@id"]: node for node in document.json_ld if isinstance(node.get("@id"), str) and len(node) > 1}
-    stated: list[Thing] = [_Stated(node, by_id) for node in document.json_ld if "@type" in node]
+    stated: list[Thing] = [_Stated(node, by_id) for node in document.json_ld]
     marked: list[Thing] = [_Marked(tag, context.region) for tag, context in document.scopes]
     return (thing for thing in stated + marked if any(map(is_wanted, thing.types)))
 

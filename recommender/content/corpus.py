@@ -114,7 +114,11 @@ class Corpus:
         is_cited = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size) > 0
         # A post among "recent posts" and a chapter in a manual's sidebar also stand on every page.
         is_short = self.word_counts < SHORT_PAGE
-        is_furniture = is_home | (roles == Role.SERVICE) | (self.in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
+        is_furniture = (
+            is_home
+            | np.isin(roles, (Role.SERVICE, Role.BASKET))
+            | (self.in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
+        )
         conditions = [~self.pages.public, is_furniture, roles == Role.LISTING]
         choices = [PageKind.UNKNOWN, PageKind.FURNITURE, PageKind.LISTING]
         return np.select(conditions, choices, PageKind.CONTENT).astype(np.int8)

@@ -18,9 +18,16 @@ class Cue:
     def is_all_of(self, text: str) -> bool:
         return self._pattern.fullmatch(fold(text).strip(" :|?¿()")) is not None
 
+    def opens(self, text: str) -> bool:
+        return self._pattern.match(fold(text).removeprefix("sorry, ")) is not None
+
+    def around(self, text: str) -> list[str]:
+        """Return what stands before, between and after the cue words, folded."""
+        return self._pattern.split(fold(text))
+
     def after(self, text: str) -> str:
         """Return what follows the last cue word, or the whole text if it has none, folded."""
-        return self._pattern.split(fold(text))[-1]
+        return self.around(text)[-1]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:

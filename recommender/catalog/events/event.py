@@ -7,6 +7,7 @@ from msgspec import Struct
 
 MAX_EVENTS = 500  # on one page
 YEARS = range(1900, 2200)
+_USUAL_LENGTH = timedelta(hours=3)
 
 type Moment = date | datetime
 
@@ -28,6 +29,14 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
         else:
             ends_later = end is not None and day_of(end) > day_of(start)
         return cls(name, start.isoformat(), end.isoformat() if end and ends_later else "", place, cancelled, url)
+
+    @property
+    def over(self) -> float:
+        """When it is over, in seconds since 1970. Without a time zone, it lasts until this machine's midnight."""
+        last = moment_of(self.end or self.start)
+        if isinstance(last, datetime) and last.tzinfo:
+            return (last if self.end else last + _USUAL_LENGTH).timestamp()
+        return datetime.combine(day_of(last) + timedelta(days=1), time()).timestamp()
 
 
 def moment_of(iso: str) -> Moment:

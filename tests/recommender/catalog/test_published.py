@@ -7,6 +7,7 @@ from recommender.catalog import reader
 from recommender.catalog.targets import Resolver
 from recommender.site import Site
 from recommender.urls import UrlRules
+from tests.recommender.catalog import test_reader
 
 RESOLVER = Resolver(Site.at("https://example.org"), UrlRules())
 TIME = '<time itemprop="datePublished" datetime="2026-05-0{}">then</time>'
@@ -54,3 +55,26 @@ def test_publication_date(markup, day):
 def test_a_date_that_may_be_of_an_edit_gives_events_their_year_but_makes_no_news(name):
     markup = f'<meta name="{name}" content="2026-05-03">'
     assert (read(markup).published, year_of_an_event(markup)) == (0, ["2027"])
+
+
+@pytest.mark.parametrize(
+    ("page", "main", "day"),
+    [
+        (
+            "/x",
+            '<meta property="article:published_time" content="2022-05-19T23:30:00-07:00"><h1>Rye</h1>',
+            "2022-05-19",
+        ),
+        ("/2022/05/19/rye.html", "<h1>Rye</h1>", "2022-05-19"),
+        ("/x", '<h1>Rye</h1><p><time datetime="2022-05-19">Thursday</time> by Ada</p>', "2022-05-19"),
+        ("/x", "<div>May 19, 2022 · The bakers</div><h1>Rye</h1>", "2022-05-19"),
+        ("/x", '<h1>Rye</h1><p>One<p>Two<p>Three<p class="post-date">19. Mai 2022</p>', "2022-05-19"),
+        ("/x", "<h1>Rye</h1><p>Last updated on May 19, 2022</p>", ""),
+        ("/x", "<h1>Rye</h1><p>The mill burned down on May 19, 2022.</p>", ""),
+        ("/x", "<h1>Rye</h1><p>May 19, 2122</p>", ""),
+        ("/x", '<meta name="date" content="2022-05-19"><h1>Rye</h1>', ""),
+        ("/x", '<meta property="article:published_time" content="2022-05-19"><h1>Contact</h1>', ""),
+    ],
+)
+def test_an_article_has_the_date_that_it_was_published(page, main, day):
+    assert test_reader.read(f"<meta charset=utf-8><main>{main}</main>", page=page).about.date == day

@@ -16,9 +16,9 @@ FORM = '<form><input type="PASSWORD"></form>'
 PROSE = f"<p>{'Many words. ' * 100}</p>"
 
 
-def read(html, charset=None):
+def read(html, charset=None, page="/docs/caf%C3%A9"):
     body = html.encode() if isinstance(html, str) else html
-    return reader.read(body, "https://example.org/docs/caf%C3%A9", Resolver(SITE, UrlRules()), charset)
+    return reader.read(body, f"https://example.org{page}", Resolver(SITE, UrlRules()), charset)
 
 
 def test_the_link_table():
@@ -143,3 +143,19 @@ def test_any_bytes_give_printable_text_and_leads_on_the_site(body):
     assert reading.title
     assert "\x1b" not in reading.title
     assert all(page.startswith("/") and not page.startswith("//") for page in reading.leads)
+
+
+@pytest.mark.parametrize(
+    ("page", "canonical", "version"),
+    [
+        ("/3.11/json.html", "/3/json.html", "3.11"),
+        ("/en/latest/json.html", "/en/stable/json.html", "latest"),
+        ("/docs/v2/json", "/docs/json", "v2"),
+        ("/latest/story", "/news/story", ""),
+        ("/3.11/json.html", "/3/other.html", ""),
+    ],
+)
+def test_an_old_version_is_no_alias_of_the_current_one(page, canonical, version):
+    reading = read(f'<link rel="canonical" href="{canonical}">', page=page)
+    assert (reading.about.version, reading.canonical is None) == (version, bool(version))
+    assert (canonical in reading.leads) == bool(version)

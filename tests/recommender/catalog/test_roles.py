@@ -25,7 +25,7 @@ def json_ld(kind):
         ("<h1>Changes</h1><ul>" + several('<li>Mended <a href="/f/{n}">this</a>. {text}</li>') + "</ul>", Role.PLAIN),
         (f"<h1>Contact lenses</h1><p>{TEXT}</p>", Role.PLAIN),
         (f'<h1>Note</h1><p>{TEXT}</p><form><textarea name="comment"></textarea></form>', Role.PLAIN),
-        (f"<h1>Kettle</h1><p>£20</p>{json_ld('Product')}", Role.ITEM),
+        (f"<h1>Kettle</h1><p>£20</p>{json_ld('Product')}", Role.PRODUCT),
         ("<h1>2026</h1>" + several('<h2><a href="/p/{n}">Post {n}</a></h2><p>{text}</p>'), Role.LISTING),
         ("<h1>Tag</h1>" + several('<h2><a href="/p/{n}">The only post</a></h2><p>{text}</p>', 1), Role.LISTING),
         (
@@ -47,3 +47,19 @@ def json_ld(kind):
 )
 def test_a_page_shows_its_role(main, role):
     assert read(f"<meta charset=utf-8><title>Site</title><nav>{TAGS}</nav><main>{main}</main>").about.role is role
+
+
+@pytest.mark.parametrize(
+    ("page", "main", "is_basket"),
+    [
+        ("/x", "<h1>Your shopping bag</h1>", True),
+        ("/x", "<h1>Warenkorb (0)</h1>", True),
+        ("/en-gb/basket/", "<h1>Nothing here yet</h1>", True),
+        ("/checkout/shipping/", "<h1>Where to?</h1>", True),
+        ("/products/basket/", "<h1>Basket</h1><p>£9</p><button>Add to cart</button>", False),
+        ("/docs/checkout/", f"<h1>Checkout</h1><p>{TEXT * 20}</p>", False),
+        ("/baskets/", "<h1>Baskets</h1>", False),
+    ],
+)
+def test_a_basket_is_known_by_its_name_or_address(page, main, is_basket):
+    assert (read(f"<meta charset=utf-8><main>{main}</main>", page=page).about.role is Role.BASKET) == is_basket

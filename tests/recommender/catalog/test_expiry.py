@@ -1,0 +1,42 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from recommender.catalog.page import ALREADY
+from tests.recommender.catalog.test_products import about, stated
+
+MAY = datetime(2024, 5, 31, 12, tzinfo=UTC).timestamp()
+DATED = '<meta property="article:published_time" content="2024-06-01">'
+
+
+def event(name="Kettle", **more):
+    return stated({"@type": "Event", "name": name, "startDate": "2024-05-31T09:00Z"} | more)
+
+
+@pytest.mark.parametrize(
+    ("main", "head", "expires"),
+    [
+        ("", stated({"@type": "JobPosting", "validThrough": "2024-05-31T12:00:00Z"}), MAY),
+        (
+            '<p itemscope itemtype="http://schema.org/JobPosting">'
+            '<time itemprop="validThrough" datetime="2024-05-31T14:00+02:00">May</time>',
+            "",
+            MAY,
+        ),
+        ("", '<meta property="article:expiration_time" content="2024-05-31T12:00:00Z">', MAY),
+        ("<p>Sorry, this position has been filled.</p>", "", ALREADY),
+        ("", event(), MAY),
+        ("", event(endDate="2024-05-31T12:00Z") + DATED, MAY),
+        ("", event(startDate="2099-01-01", eventStatus="EventCancelled"), ALREADY),
+        ("", event("A fair that the page only mentions"), 0),
+        ("", stated({"@type": "JobPosting"}), 0),
+        ("<p>The scheduler logs that this job has expired.</p>", "", 0),
+    ],
+)
+def test_a_page_expires_with_its_job_or_event(main, head, expires):
+    assert about(main, head).expires == expires
+
+
+def test_a_day_lasts_until_its_end():
+    expires = about("", stated({"@type": "JobPosting", "validThrough": "2024-05-31"})).expires
+    assert datetime.fromtimestamp(expires, UTC).astimezone().isoformat().startswith("2024-06-01T00:00")
