@@ -4,6 +4,7 @@ import random
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from recommender.catalog.page import Role
 from recommender.learner.fitting import fit
@@ -91,9 +92,12 @@ class Blog:
         return url, self._pick(self._links[url][: 2 + int(self._random.expovariate(0.1))], favourite)
 
     def _pick(self, urls, subject, liking=15):
+        return self._random.choices(urls, self._weights(urls, subject, liking).tolist())[0]
+
+    def _weights(self, urls, subject, liking):
         weights = [self._fame.get(url, 3) * (liking if self.subject.get(url) == subject else 1) for url in urls]
         peaks = [12 if abs(self._peaks.get(url, -PERIOD) - self._time) < PEAK else 1 for url in urls]
-        return self._random.choices(urls, np.multiply(weights, peaks).tolist())[0]
+        return np.multiply(weights, peaks)
 
     def peers(self):
         """The other posts on each post's subject."""
@@ -103,6 +107,26 @@ class Blog:
         suggester = Suggester(fit(self.views(visitors), self.catalog, Settings()), Settings())
         lists = {url: suggester.plain(url) for url in self._posts}
         return np.mean([self.subject.get(item.url) == self.subject[url] for url in lists for item in lists[url]])
+
+
+class NewsBlog(Blog):
+    """Its posts have dates, and the chance that one is read falls by `power` of the number published since."""
+
+    def __init__(self, seed, power):
+        super().__init__(seed, searched=True)
+        self._power, role = power, Role.NEWS if power else Role.ITEM
+        days = [PERIOD // 86_400 - 8 * at for at in range(len(self._posts))]
+        self._published = {url: day * 86_400 for url, day in zip(self._posts, days, strict=True)}
+        for url, day in zip(self._posts, days, strict=True):
+            about = replace(self.catalog[url].about, role=role, date=str(np.datetime64(day, "D")))
+            self.catalog[url] = replace(self.catalog[url], about=about)
+
+    def _step(self, url, favourite):
+        return None, self._pick(self._posts, self.subject.get(url, favourite))
+
+    def _weights(self, urls, subject, liking):
+        is_out = np.array([self._published[url] <= self._time for url in urls])
+        return super()._weights(urls, subject, liking) * is_out * is_out.cumsum().clip(1.0) ** -self._power
 
 
 def main():

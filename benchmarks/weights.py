@@ -15,20 +15,20 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from benchmarks import datasets, tastes
-from benchmarks.blogs import Blog
+from benchmarks.blogs import Blog, NewsBlog
 from benchmarks.visitors import Dataset
 from recommender import weights
 from recommender.arrays import Vector
-from recommender.content import related
+from recommender.content import copies, related
 from recommender.content.corpus import Corpus
-from recommender.content.fitting import ContentFitter, twins_of
+from recommender.content.fitting import ContentFitter
 from recommender.content.pairs import Pairs
 from recommender.content.vectors import Vectors
 from recommender.learner.fitting import past_of
 from recommender.ranking.defaults import as_plain_data
 from recommender.ranking.examples import cases, examples, sample
 from recommender.ranking.features import layout
-from recommender.ranking.network import WIDTHS, Examples, Network
+from recommender.ranking.network import WIDTHS, Examples, Network, softmax
 from recommender.ranking.objectives import CLICKS, LISTS, Case, visit_query
 from recommender.ranking.queries import NO_GROUP
 from recommender.ranking.training import fit_signals
@@ -53,6 +53,7 @@ CLICK_FEATURES = (
     *(f"Traversals: {name}" for name in ("current", "previous", "third", "earlier", "twice")),
     *("Contexts: ", "Covisits: rules", "Covisits: earlier rules", "Popularity: popular", "Habits: ", "Links: "),
 )
+POWERS = (0.6, 1, 1.4)  # of age, on the simulated sites of news
 PENALTY = 0.0005  # on the squares of the weights of related pages
 
 
@@ -85,7 +86,7 @@ def _pair_table(catalog, answers):
     corpus = Corpus.of(catalog)
     vectors, urls = Vectors.of(corpus), corpus.pages.urls
     pairs = Pairs.around(np.flatnonzero(corpus.is_content), vectors)
-    pairs = related.comparable(pairs, corpus, twins_of(pairs, corpus, vectors))
+    pairs = related.comparable(pairs, corpus, copies.twins(pairs, corpus, vectors))
     gains = np.array([urls[other] in answers.get(urls[one], ()) for one, other in zip(*pairs[:2], strict=True)], float)
     right = np.bincount(pairs.one, gains)[pairs.one]
     columns = {name: values[right > 0] for name, values in related.features(pairs, corpus, vectors)}
@@ -179,6 +180,25 @@ def network(objective, sources):
     return Network.weighted_sum(trained, [1 / NETWORKS] * NETWORKS)
 
 
+def with_recency(trained):
+    """No other source has dates. So what age counts for is fitted last, and is added to the score as it stands."""
+    blogs = [NewsBlog(seed, power) for seed, power in enumerate(4 * POWERS)]
+    pasts = [past(blog.views((100, 1000)[at % 2]), blog.catalog) for at, blog in enumerate(blogs)]
+    features, of_queries, offset, gains = joined(part for one in pasts for part in visit_examples(LISTS, one, most=300))
+    own = np.flatnonzero([name.startswith("Recency: ") for name in layout(LISTS.signals).page_features])
+    trained.layers.direct[own] = 0
+    offset, features = offset + trained.scores(features, of_queries), features[..., own].astype(float)
+    gains = gains / gains.sum()
+
+    def loss(vector):
+        chances = softmax(offset + features @ vector)
+        error = chances * gains.sum(axis=1, keepdims=True) - gains
+        return -(gains * np.log(chances)).sum(), np.tensordot(error, features)
+
+    trained.layers.direct[own] = minimize(loss, np.zeros(len(own)), jac=True, bounds=[(LEAST_SLOPE, None)] * len(own)).x
+    return trained
+
+
 def write(name, value):
     lines = (f" {json.dumps(key)}: {json.dumps(part, separators=(',', ':'))}" for key, part in value.items())
     Path(weights.__file__).with_name(f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -220,7 +240,8 @@ def fit_all(data, manuals, without, scratch):
 
     for objective, shares in (LISTS, LIST_SOURCES), (CLICKS, CLICK_SOURCES):
         found = [one for name in shares if name not in without for one in sources(objective, name, shares[name])]
-        write(objective.name, as_plain_data(network(objective, found), objective))
+        trained = network(objective, found)
+        write(objective.name, as_plain_data(with_recency(trained) if objective is LISTS else trained, objective))
 
 
 def main():

@@ -16,7 +16,8 @@ from recommender.catalog.page import About, Page, Role
 from recommender.catalog.page_index import PageIndex
 from recommender.content.languages import Languages, tell_apart
 from recommender.content.matrices import matrix
-from recommender.content.model import PageKind
+from recommender.content.model import PageKind, Versions
+from recommender.content.versions import find_versions
 
 EVERYWHERE_MIN_PAGES = 4
 # A site is linked if no more than this share of its pages, or a few, lack a link. Where more do, the links are
@@ -62,7 +63,8 @@ class Corpus:
         """A hash of all that a page's likeness to others is measured from."""
         starts, urls = self._main_links.indptr, self.pages.urls
         targets = self._main_links.indices[starts[page] : starts[page + 1]].tolist()
-        return hash((self.abouts[page].words, self.pages.titles[page], *(urls[target] for target in targets)))
+        own = self.abouts[page].words, self.pages.titles[page], self.editions[page]
+        return hash((*own, *(urls[target] for target in targets)))
 
     @cached_property
     def word_counts(self) -> Ints:
@@ -71,6 +73,30 @@ class Corpus:
     @cached_property
     def languages(self) -> Languages:
         return tell_apart(self.pages, self.abouts)
+
+    @cached_property
+    def versions(self) -> Versions:
+        featured = set(self.graph.target[self.graph.source == self.home].tolist())
+        return find_versions(self.pages, self.abouts, self.languages.numbers, featured)
+
+    @cached_property
+    def editions(self) -> Ints:
+        """Pages share a number if they are in one language, and in one version or else the current ones."""
+        versions = self.versions.numbers * ~self.versions.is_current[self.versions.numbers]
+        found: Ints = versions.astype(np.int64) << 16 | self.languages.numbers
+        return found
+
+    @cached_property
+    def roles(self) -> Ints:
+        return np.array([about.role for about in self.abouts], np.int8)
+
+    @cached_property
+    def in_sight(self) -> csr_array:
+        """For each page, those in its own pager, grid or related box."""
+        numbers = self.pages.merged_numbers()
+        shown = [(page, numbers.get(url, page)) for page, about in enumerate(self.abouts) for url in about.in_sight]
+        source, target = np.array(shown, int).reshape(-1, 2).T
+        return matrix(source, target, np.ones(len(source)), (self.size, self.size))
 
     @cached_property
     def home(self) -> int:
@@ -108,17 +134,13 @@ class Corpus:
 
     @cached_property
     def kinds(self) -> Ints:
-        roles = np.array([about.role for about in self.abouts], np.int8)
-        is_home = np.arange(self.size) == self.home
+        roles, is_home = self.roles, np.arange(self.size) == self.home
         is_home[[page for pair in self.languages.translations if self.home in pair for page in pair]] = True
         is_cited = np.bincount(self._main_links[np.flatnonzero(~is_home)].indices, minlength=self.size) > 0
         # A post among "recent posts" and a chapter in a manual's sidebar also stand on every page.
         is_short = self.word_counts < SHORT_PAGE
-        is_furniture = (
-            is_home
-            | np.isin(roles, (Role.SERVICE, Role.BASKET))
-            | (self.in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
-        )
+        is_service = np.isin(roles, (Role.SERVICE, Role.BASKET))
+        is_furniture = is_home | is_service | (self.in_menu & is_short & ~is_cited & (roles == Role.PLAIN))
         conditions = [~self.pages.public, is_furniture, roles == Role.LISTING]
         choices = [PageKind.UNKNOWN, PageKind.FURNITURE, PageKind.LISTING]
         return np.select(conditions, choices, PageKind.CONTENT).astype(np.int8)

@@ -1,17 +1,16 @@
 """Fitting the content model, with work in proportion to what has changed in the catalog."""
 
+import time
 from collections.abc import Mapping
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from recommender.arrays import Ints, Rows, places
-from recommender.catalog.page import Page
+from recommender.catalog.page import ALREADY, Page, Role
 from recommender.catalog.page_index import PageIndex
-from recommender.content import hubs, related
+from recommender.content import copies, dates, hubs, related
 from recommender.content.corpus import Corpus
-from recommender.content.matrices import matrix
 from recommender.content.model import FULL_WEIGHT, WORD_NUMBERS, Content
 from recommender.content.pairs import Pairs
 from recommender.content.vectors import KEYWORDS, Vectors
@@ -42,9 +41,14 @@ class ContentFitter:
         vectors = Vectors.of(corpus)
         pairs = self._pairs = self._updated(corpus, vectors)
         self._urls = corpus.pages.urls
-        twins = twins_of(pairs, corpus, vectors)
-        source, target, score, likeness = related.related(pairs, corpus, vectors, twins)
-        hub, lower, merit = hubs.below(corpus)
+        twins = copies.twins(pairs, corpus, vectors)
+        variants = copies.variants(pairs, corpus, twins)
+        expires = np.array([about.expires or np.inf for about in corpus.abouts])
+        expires[copies.printable(pairs, corpus, vectors, twins) | (corpus.roles == Role.BASKET)] = ALREADY
+        is_live, in_sight = expires > time.time(), corpus.in_sight
+        source, target, score, likeness = related.related(pairs, corpus, vectors, twins, variants, is_live)
+        hub, lower, merit = hubs.below(corpus, is_live)
+        published = dates.published(corpus)
         source, target, score = np.append(source, hub), np.append(target, lower), np.append(score, merit)
         keywords, keyword_weights = _packed(vectors.keywords)
         return Content(
@@ -54,7 +58,13 @@ class ContentFitter:
             unlinked=corpus.unlinked,
             languages=corpus.languages.numbers,
             spoken=np.bincount(corpus.languages.numbers[corpus.pages.public]),
+            versions=corpus.versions,
             twins=twins,
+            variants=variants,
+            expires=expires,
+            in_sight=Rows(in_sight.indptr, in_sight.indices, in_sight.data),
+            published=published,
+            news_share=dates.news_share(corpus, published),
             subjects=related.subjects(vectors),
             rows=Rows.of(corpus.size, source, target, score / np.bincount(source, score)[source]),
             likeness=np.append(likeness, np.zeros(len(hub)))[source.argsort(kind="stable")].astype(np.float16),
@@ -91,12 +101,3 @@ def _packed(keywords: csr_array) -> tuple[Ints, Ints]:
 def _numbers(urls: list[str], pages: PageIndex) -> Ints:
     numbers = pages.numbers()
     return np.array([numbers.get(url, -1) for url in urls], np.int32)
-
-
-def twins_of(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
-    """For each page, the first of its near-duplicates and translations."""
-    size, translations = corpus.size, np.array(corpus.languages.translations).reshape(-1, 2).T
-    edges = np.hstack((related.duplicates(pairs, corpus, vectors), translations))
-    _, labels = connected_components(matrix(edges[0], edges[1], np.ones(edges.shape[1]), (size, size)), directed=False)
-    first: Ints = np.unique(labels, return_index=True)[1][labels].astype(np.int32)
-    return first

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from recommender.arrays import Flags, Floats, Ints, Rows
 
@@ -20,6 +21,25 @@ class PageKind(IntEnum):
     FURNITURE = 3  # the home page, legal notices, contact
 
 
+class Versions(Struct, frozen=True):
+    """The versions of a site's manuals. Version 0 stands for the pages of no manual."""
+
+    # By page:
+    numbers: Ints
+    copies: Ints  # the same page in the current version or, failing that, in another; -1 if it is that page
+    # By version:
+    manuals: Ints
+    is_current: Flags
+    is_older: Flags
+    names: list[str]
+
+    def suit(self, reader: Ints | int, versions: Ints) -> Flags:
+        """Whether versions are for the reader of one: it is the same, or the current one of another manual."""
+        is_other = self.manuals[versions] != self.manuals[reader]
+        found: Flags = (versions == reader) | (self.is_current[versions] & is_other)
+        return found
+
+
 class Content(Struct, frozen=True, kw_only=True):
     """Arrays by page number."""
 
@@ -29,7 +49,13 @@ class Content(Struct, frozen=True, kw_only=True):
     unlinked: Flags  # no link leads to it, though the site is otherwise linked
     languages: Ints  # pages in one language share a number; -1 is unknown
     spoken: Ints  # by that number, how many public pages are in the language
-    twins: Ints  # near-duplicates and translations of each other share a number
+    versions: Versions
+    twins: Ints  # near-duplicates, translations and versions of each other share a number
+    variants: Ints  # so do these, and the colours and sizes of one product
+    expires: Floats  # from then on it is not suggested, in seconds since 1970; a basket and a printable copy never are
+    in_sight: Rows  # the pages in its own pager, grid or related box
+    published: Floats  # in seconds since 1970, or NaN
+    news_share: float  # from 0 to 1, how far the dated pages look like news
     subjects: Ints  # the listing that best stands for its subject, such as its category, or -1
     # For content, its related pages, and for other kinds the content below. The best comes first, and they add up to 1.
     rows: Rows
@@ -42,14 +68,21 @@ class Content(Struct, frozen=True, kw_only=True):
     def renumbered(self, numbers: Ints, size: int) -> Self:
         """Return the model for an index of `size` pages, in which this one's have the rising `numbers`."""
 
-        def spread[A: (Ints, Flags)](values: A, rest: A) -> A:
+        def spread[A: np.ndarray](values: A, rest: A) -> A:
             rest[numbers] = values
             return rest
 
         def spread_rows(rows: Ints) -> Ints:
             return spread(rows[:-1], np.zeros((size + 1, rows.shape[1]), rows.dtype))
 
-        sizes = spread(np.diff(self.rows.starts), np.zeros(size, np.int64))
+        def spread_pages(rows: Rows) -> Rows:
+            sizes = spread(np.diff(rows.starts), np.zeros(size, np.int64))
+            return Rows(np.append(0, sizes.cumsum()), numbers[rows.columns], rows.values)
+
+        def spread_page(pages: Ints) -> Ints:
+            return spread(np.append(numbers, np.int32(-1))[pages], np.full(size, -1, np.int32))
+
+        versions = spread(self.versions.numbers, np.zeros(size, np.int32))
         return type(self)(
             kinds=spread(self.kinds, np.zeros(size, np.int8)),
             words=spread(self.words, np.zeros(size, np.int16)),
@@ -58,8 +91,14 @@ class Content(Struct, frozen=True, kw_only=True):
             languages=spread(np.where(self.kinds, self.languages, -1), np.full(size, -1, np.int16)),
             spoken=self.spoken,
             twins=spread(numbers[self.twins], np.arange(size, dtype=np.int32)),
-            subjects=spread(np.append(numbers, np.int32(-1))[self.subjects], np.full(size, -1, np.int32)),
-            rows=Rows(np.append(0, sizes.cumsum()), numbers[self.rows.columns], self.rows.values),
+            variants=spread(numbers[self.variants], np.arange(size, dtype=np.int32)),
+            versions=replace(self.versions, numbers=versions, copies=spread_page(self.versions.copies)),
+            expires=spread(self.expires, np.full(size, np.inf)),
+            in_sight=spread_pages(self.in_sight),
+            published=spread(self.published, np.full(size, np.nan)),
+            news_share=self.news_share,
+            subjects=spread_page(self.subjects),
+            rows=spread_pages(self.rows),
             likeness=self.likeness,
             keywords=spread_rows(self.keywords),
             keyword_weights=spread_rows(self.keyword_weights),

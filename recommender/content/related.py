@@ -1,4 +1,4 @@
-"""Scoring the pairs of pages: which are related, and which are near-duplicates."""
+"""Scoring the pairs of pages: which are related, and how closely."""
 
 from collections.abc import Iterator
 
@@ -13,24 +13,11 @@ from recommender.content.vectors import Vectors
 from recommender.weights import shipped
 
 ROW_LIMIT = 16
-# Cosines of two texts.
-DUPLICATE = 0.9
-DUPLICATE_OF_ONE_TITLE = 0.6  # as two versions of a manual's page are
 _FLOOR = 0.02  # added to the usual best, so that the faint likeness of a lone page is not made much of
 _NEIGHBOURS = 10
 _CITING = 64  # of the pages that link to one, those that are compared
 LEAST_SUBJECT, FULL_SUBJECT = 0.1, 0.5  # weights of shared listings
 _LISTED_LIKENESS = 0.25  # the cosine that a shared subject stands for
-
-
-def duplicates(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
-    """Return the near-duplicates, as two rows."""
-    # Here the words that only one page has count too: they may be all that tells two products apart.
-    cosine = pairs.text * vectors.shared[pairs.one] * vectors.shared[pairs.other]
-    near, titles = np.flatnonzero(cosine >= DUPLICATE_OF_ONE_TITLE), corpus.pages.titles
-    one, other = pairs.one[near], pairs.other[near]
-    titled = np.array([titles[a] == titles[b] for a, b in zip(one.tolist(), other.tolist(), strict=True)], bool)
-    return np.stack((one, other))[:, titled | (cosine[near] >= DUPLICATE)]
 
 
 def subjects(vectors: Vectors) -> Ints:
@@ -44,9 +31,8 @@ def subjects(vectors: Vectors) -> Ints:
 
 
 def comparable(pairs: Pairs, corpus: Corpus, twins: Ints) -> Pairs:
-    """The pairs of different pages in one language, both ways round."""
-    languages = corpus.languages.numbers
-    kept = (twins[pairs.one] != twins[pairs.other]) & (languages[pairs.one] == languages[pairs.other])
+    """The pairs of different pages in one edition, both ways round."""
+    kept = (twins[pairs.one] != twins[pairs.other]) & (corpus.editions[pairs.one] == corpus.editions[pairs.other])
     return pairs.only(kept).both_ways()
 
 
@@ -70,17 +56,19 @@ def features(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Iterator[tuple[s
     yield "in the menu", corpus.in_menu[other] & (pairs.link == 0)
 
 
-def related(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+def related(
+    pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints, variants: Ints, is_live: Flags
+) -> tuple[Ints, Ints, Floats, Floats]:
     """Return each page's related pages, best first: the page, the other, its odds, and their likeness."""
     pairs, weights = comparable(pairs, corpus, twins), shipped("related")
     one, other, score = pairs.one, pairs.other, np.zeros(len(pairs.one))
     for name, values in features(pairs, corpus, vectors):
         score += weights.get(name, 0) * values
     likeness = np.maximum(pairs.text, _LISTED_LIKENESS * _listed(pairs))
-    shown = np.flatnonzero((likeness >= ALIKE) | (pairs.link > 0))
-    # One of each set of twins, or the versions of one page could fill the row.
-    shown = shown[highest(one[shown], score[shown], 2 * ROW_LIMIT)]
-    shown = shown[np.sort(np.unique(one[shown].astype(np.int64) << 32 | twins[other[shown]], return_index=True)[1])]
+    shown = np.flatnonzero(((likeness >= ALIKE) | (pairs.link > 0)) & is_live[other])
+    # One of each set of variants, or the colours of one product could fill the row.
+    shown = shown[highest(one[shown], score[shown], 4 * ROW_LIMIT)]
+    shown = shown[np.sort(np.unique(one[shown].astype(np.int64) << 32 | variants[other[shown]], return_index=True)[1])]
     kept = shown[highest(one[shown], score[shown], ROW_LIMIT)]
     return one[kept], other[kept], np.exp(score[kept]), likeness[kept]
 

@@ -40,6 +40,7 @@ class Vectors:
     keywords: csr_array  # the strongest words of the title and text together, with logarithmic counts
     links: csr_array  # to each page, weighted by how often and by how few others link there
     subjects: csr_array  # for each listing that it is in, how well that listing keeps to one subject
+    editions: Ints  # see `Corpus`
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -70,7 +71,7 @@ class Vectors:
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
         links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
         subjects = _subjects(corpus, texts, (length / divisor) ** 2)
-        return cls(texts, divisor / whole, headings, keywords, links, subjects)
+        return cls(texts, divisor / whole, headings, keywords, links, subjects, corpus.editions)
 
 
 def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: Flags) -> csr_array:

@@ -16,6 +16,7 @@ from recommender.ranking.signal import Signal
 
 VISITOR_EXAMPLES = 50  # from one visitor in one period
 _CHUNK = 128
+_DAY = 86_400
 
 
 def sample(past: Past, start: int, end: int | None, random: np.random.Generator) -> Ints:
@@ -25,8 +26,9 @@ def sample(past: Past, start: int, end: int | None, random: np.random.Generator)
 
 
 def cases(objective: Objective, past: Past, known: Flags, targets: Ints, random: np.random.Generator) -> Iterator[Case]:
-    drawn = zip(targets.tolist(), random.random(len(targets)).tolist(), strict=True)
-    return (objective.case(past, step, known, draw) for step, draw in drawn)
+    for step, draw in zip(targets.tolist(), random.random(len(targets)).tolist(), strict=True):
+        case = objective.case(past, step, known, draw)
+        yield case._replace(query=case.query._replace(time=past.steps.time[step] / 1e6))
 
 
 def examples(
@@ -35,9 +37,10 @@ def examples(
     """Make a shortlist for each case, and keep those that hold an answer."""
     answered = ((case.query, total(case.answers, case.imputed).as_dict()) for case in asked)
     for chunk in batched(((query, gains) for query, gains in answered if any(gains.values())), _CHUNK):
-        found = shortlists(
-            signals, Queries([query for query, _ in chunk]), objective.shortlist, objective.candidates(earlier)
-        )
+        queries = Queries([query for query, _ in chunk])
+        found = shortlists(signals, queries, objective.shortlist, objective.candidates(earlier))
+        # Nobody passed over an article that was still to be written.
+        found.pages[earlier.content.published[found.pages] > queries.time[:, None] + _DAY] = UNKNOWN
         rows = zip(chunk, found.pages.tolist(), strict=True)
         gains = np.array([[answers.get(page, 0) for page in pages] for (_, answers), pages in rows], np.float32)
         kept = gains.any(axis=1)

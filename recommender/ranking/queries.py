@@ -27,6 +27,7 @@ class Query(NamedTuple):
     seen: Collection[int]  # every known page, which is never a candidate
     length: int  # the number of distinct pages
     visitor: int = ANONYMOUS  # a pseudonym
+    time: float = np.inf  # in seconds since 1970, for a moment in the past
     # Only a history has these.
     interest: Sequence[float] = ()  # in each of `pages`, or NaN
     group: int = NO_GROUP  # an index in `patterns.GROUPS`
@@ -52,6 +53,7 @@ class Queries:
         self.recent = self.pages[:, :RECENT]
         self.length = np.array([query.length for query in queries])
         self.visitor = np.array([query.visitor for query in queries], np.uint64)
+        self.time = np.array([query.time for query in queries])
         self.is_history = np.array([query.group != NO_GROUP for query in queries])
         owner = np.arange(len(queries)).repeat([len(query.seen) for query in queries])
         self.seen = owner, np.fromiter(chain.from_iterable(query.seen for query in queries), np.intp)

@@ -40,6 +40,7 @@ class Choice(Struct, frozen=True):
     page: int
     reason: str  # the name of a label
     named: int | None = None  # the public page whose title stands for {title} in that label
+    version: str = ""  # the name of the page's, where that is not the one being read
 
     def item(self, context: Context, title: str) -> Item:
         pages = context.pages
@@ -54,6 +55,7 @@ class Choice(Struct, frozen=True):
             pages.pictures.get(self.page, ""),
             date=pages.dates.get(self.page, UNSET),
             price=pages.prices.get(self.page, UNSET),
+            version=self.version or UNSET,
             language=pages.languages.get(self.page) or UNSET,
         )
 

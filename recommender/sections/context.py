@@ -1,10 +1,12 @@
 """What every section can consult when it chooses: the site's shared models, and the visit so far."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
+import numpy as np
 from cachetools import LRUCache
 from msgspec import Struct
 
@@ -63,6 +65,11 @@ class Context:
             found: T = cache[key]
         return found
 
+    def expired(self) -> int:
+        """The number of pages that have expired by now. A list that is cached goes under it."""
+        times = self.cached("expiry", lambda: np.sort(self.models.content.expires))
+        return int(times.searchsorted(time.time(), "right"))
+
     def address(self, page: int) -> str:
         return self.pages.hrefs.get(page, self.pages.urls[page])
 
@@ -101,31 +108,56 @@ class Visit:
         self.links = context.links_of(trail[-1])
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
         self.is_plain = False  # its list goes into the page, the same for everyone
-        self._models = context.models
+        self._models, self._now = context.models, time.time()
 
     def unseen(self, pages: Iterable[int]) -> Iterator[int]:
         """Those of `pages` that are public and not in the trail."""
         return (page for page in pages if page not in self.seen and page in self._models.pages.titles)
 
     def fresh[C: _Chosen](self, choices: Iterable[C], *, allow_seen: bool = False) -> Iterator[C]:
-        """Those choices that may be shown and add something: no copy or translation of a page seen or chosen before."""
-        twins = self._models.content.twins
-        taken = set() if allow_seen else set(twins[list(self.seen)].tolist())
+        """Those choices that are in the visitor's version, may be shown, and add something.
+
+        A copy of a page that was seen or is in sight adds nothing, nor does a second colour of one product.
+        """
+        content, taken = self._models.content, set()
+        known = set() if allow_seen else set(content.twins[[*self.seen, *self.in_sight]].tolist())
         for choice in choices:
-            if self.may_show(choice.page) and twins[choice.page] not in taken:
-                taken.add(twins[choice.page])
+            is_new = content.twins[page := choice.page] not in known and content.variants[page] not in taken
+            if is_new and self.may_show(page) and self.is_in_version(page):
+                taken.add(content.variants[page])
                 yield choice
 
     def may_show(self, page: int) -> bool:
-        """Whether a page is public, and meant for this visitor."""
-        return page in self._models.pages.titles and self.can_read(page)
+        """Whether a page is public, has not expired, and can be read by this visitor."""
+        is_live = page in self._models.pages.titles and self._models.content.expires[page] > self._now
+        return bool(is_live) and self.can_read(page)
+
+    def is_in_version(self, page: int) -> bool:
+        return bool(self._versions[self._models.content.versions.numbers[page]])
 
     def can_read(self, page: int) -> bool:
         """Whether a page is in the visitor's language, or the site has nothing else in that."""
         return self.language in (ANY_LANGUAGE, self._models.content.languages[page])
 
-    def read_in_language_of(self, page: int) -> None:
-        self.language = self._first_language([page])
+    def read_in_edition_of(self, page: int) -> None:
+        self.language, self.version = self._first_language([page]), int(self._models.content.versions.numbers[page])
+
+    @cached_property
+    def version(self) -> int:
+        """The number of the version of the last page that is in a manual, or else 0."""
+        numbers = self._models.content.versions.numbers
+        pages = (page for page in (self.current, *self.steps[::-1]) if isinstance(page, int))
+        return next((int(numbers[page]) for page in pages if numbers[page]), 0)
+
+    @cached_property
+    def in_sight(self) -> list[int]:
+        """The pages that the current one offers by itself, in its pager, its grid or its related box."""
+        return [] if self.current is None else self._models.content.in_sight.row(self.current).pages.tolist()
+
+    @property
+    def _versions(self) -> Flags:
+        versions = self._models.content.versions
+        return versions.suit(self.version, np.arange(len(versions.names)))
 
     @cached_property
     def language(self) -> int:
@@ -142,6 +174,9 @@ class Visit:
         """The content that may be named to this visitor."""
         content = self._models.content
         found: Flags = self._models.pages.public & (content.kinds == PageKind.CONTENT.value)
+        found &= content.expires > self._now
+        if len(content.versions.names) > 1:
+            found &= self._versions[content.versions.numbers]
         return found if self.language == ANY_LANGUAGE else found & (content.languages == self.language)
 
     @cached_property

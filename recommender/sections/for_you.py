@@ -37,7 +37,7 @@ class ForYou(Section, frozen=True):
         stored = NOTHING if row is None else readers.seen.row(row)
         if row is not None and (context.models.content.kinds[stored.pages] == PageKind.CONTENT).any():
             # One ranking serves until the next snapshot, while `next` follows each step.
-            key, group = (self.ID, row, visit.language), int(readers.groups[row])
+            key, group = (self.ID, row, visit.language, visit.version), int(readers.groups[row])
             is_personal, choices = context.cached(key, lambda: _ranked(context, visit, stored, group), one_of_many=True)
         else:
             latest = np.array([page for page in dict.fromkeys(visit.steps[::-1]) if isinstance(page, int)], int)

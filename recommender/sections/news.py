@@ -28,6 +28,7 @@ class News(Section, frozen=True):
         "reason_new": "New on this site",
         "reason_changed": "Recently updated",
         "reason_changed_since": "Changed since you read it",
+        "reason_current": "This page in the current version",
     }
 
     appeared: Floats  # by page; 0 is unknown
@@ -55,6 +56,7 @@ class News(Section, frozen=True):
         return cls(appeared, changed, Vector(dated, either[dated]).best(LATEST_LIMIT).pages, outdated)
 
     def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
+        yield from _current_copy(context, visit)
         row = context.models.readers.row_of(visit.visitor)
         read_before = (NOTHING if row is None else context.models.readers.seen.row(row)).pages
         outdated = self._outdated(context, visit, row)
@@ -90,3 +92,11 @@ class News(Section, frozen=True):
             for page in (*known, *read)
             if page != visit.current and (page not in visit.seen or self.changed[page] > read.get(page, np.inf))
         }
+
+
+def _current_copy(context: Context, visit: Visit) -> Iterator[Choice]:
+    """It stands here, since the reader of an old manual wants `next` to keep to that."""
+    versions, here = context.models.content.versions, visit.current
+    is_outdated = here is not None and versions.is_older[versions.numbers[here]]
+    if is_outdated and (copy := int(versions.copies[here])) >= 0 and versions.is_current[versions.numbers[copy]]:
+        yield Choice(copy, "reason_current", version=versions.names[versions.numbers[copy]])

@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender import suggester as suggester_module
+from recommender.catalog.page import About, Role
 from recommender.learner.fitting import fit
 from recommender.sections import LABELS
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Item, Suggester
-from tests.rigs.history import catalog_of, page, table, view, walks
+from tests.rigs.history import article, catalog_of, page, table, view, walks
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 NAMES = {text: name.removeprefix("reason_") for name, text in LABELS.items()}
@@ -116,12 +117,15 @@ def test_an_alias_shares_its_links_and_hides_its_canonical_page():
 
 
 def test_items_have_the_address_a_distinct_title_and_the_operators_words():
-    pages = page("/b", title="Talk", href="/b/index.html"), page("/c", title="Talk"), page("/d", title="")
-    source = suggester([], catalog_of(page("/a", "/b /c /d"), *pages), labels={"reason_linked": "Lien {"})
+    pages = (
+        article("/b", "", title="Talk", href="/b/index.html", about={"date": "2026-05-04"}),
+        page("/may/", title="May", about=About(role=Role.LISTING)),
+        *(page(url, title="Talk") for url in ("/may/c", "/may/d")),
+    )
+    source = suggester([], catalog_of(page("/a", "/b /may/c /may/d"), *pages), labels={"reason_linked": "Lien {"})
     assert list(source.plain("/a")) == [
-        Item("/b/index.html", "Talk (/b)", "Lien {"),
-        Item("/c", "Talk (/c)", "Lien {"),
-        Item("/d", "/d", "Lien {"),
+        Item("/b/index.html", "Talk (2026-05-04)", "Lien {", date="2026-05-04"),
+        Item("/may/c", "Talk (May)", "Lien {"),
     ]
 
 

@@ -19,9 +19,9 @@ def page(url, content="", menu="", public=True, **fields):
     return Page(url=url, public=public, links=tuple(links), **{"title": f"Title of {url}", **fields})
 
 
-def article(url, text, content="", menu="", role=Role.PLAIN, language="", translations=(), **fields):
-    """A page with words."""
-    about = About(words=words.bag(text), language=language, translations=translations, role=role)
+def article(url, text, content="", menu="", role=Role.PLAIN, language="", translations=(), about=(), **fields):
+    """A page with words. `about` has more fields of `About`."""
+    about = About(words=words.bag(text), language=language, translations=translations, role=role, **dict(about))
     return page(url, content, menu, about=about, **fields)
 
 

@@ -13,13 +13,21 @@ from recommender.ranking.signals import (
     popularity,
     readership,
     readings,
+    recency,
     templates,
     text,
     traversals,
 )
 
 # Those whose reasons tell a visitor most come first.
-_ForLists = readings.Readings | text.Text | like_minded.LikeMinded | neighbours.Neighbours | readership.Readership
+_ForLists = (
+    readings.Readings
+    | text.Text
+    | like_minded.LikeMinded
+    | neighbours.Neighbours
+    | recency.Recency
+    | readership.Readership
+)
 _ForClicks = (
     traversals.Traversals
     | contexts.Contexts

@@ -49,7 +49,7 @@ class Readership(Signal, frozen=True):
         opened, stayed = past.audience(timed), past.audience(timed * past.steps.stay)
         usual = (stayed.sum() + 1) / (opened.sum() + 1)
         stay = (stayed + PSEUDO_COUNT * usual) / (opened + PSEUDO_COUNT) / usual
-        popular = most_visited(everyone.readers[:-1], past.wanted)
+        popular = most_visited(everyone.readers[:-1], past.wanted & (past.content.expires > time.time()))
         rising = np.flatnonzero((everyone.growth >= RISING) & (everyone.lately >= RISING_READERS))
         votes = np.zeros((2 * len(counts), past.size + 1))
         for row, count in enumerate(counts):

@@ -4,8 +4,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import Floats, Ints, Rows, Vector, numbered
-from recommender.content.model import ALIKE, FULL_WEIGHT, WORD_NUMBERS, Content, PageKind
+from recommender.arrays import Floats, Ints, Rows, Vector
+from recommender.content.model import ALIKE, FULL_WEIGHT, Content, PageKind
+from recommender.ranking.keywords import query_words, similarities
 from recommender.ranking.past import Past
 from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -47,7 +48,7 @@ class Text(Signal, frozen=True):
 
     def votes(self, queries: Queries) -> list[Votes]:
         found = [profile_votes(self.content.rows, queries)]
-        for query, (words, weights) in enumerate(queries.memo(self._words)):
+        for query, (words, weights) in enumerate(query_words(self.content, queries)):
             words, wanted = Vector(words, weights @ _SEARCH).best(SEARCHED_WORDS)
             word, pages, weight = self.index.gather(words)
             column = np.full(len(word), len(PROFILES))
@@ -55,14 +56,7 @@ class Text(Signal, frozen=True):
         return found
 
     def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
-        products = np.empty((*pages.shape, len(PROFILES)), np.float32)
-        for query, (words, weights) in enumerate(queries.memo(self._words)):
-            # The last word is the padding, which has no weight. It stands for those that the query lacks too.
-            places = np.full(WORD_NUMBERS, len(words) - 1, np.uint16)
-            places[words] = np.arange(len(words))
-            shared = weights.take(places.take(self.content.keywords[pages[query]]), axis=0)
-            products[query] = (self.content.keyword_weights[pages[query], None].astype(np.float32) @ shared)[:, 0]
-        return [np.sqrt(products) / FULL_WEIGHT, self.facts[pages]]
+        return [np.sqrt(similarities(self.content, queries, pages)), self.facts[pages]]
 
     def query_features(self, queries: Queries) -> list[Floats]:
         return [queries.is_history[:, None].astype(np.float32), self.facts[queries.recent[:, 0]]]
@@ -77,14 +71,3 @@ class Text(Signal, frozen=True):
             return Reason("reason_related" if likeness.at(here, page) >= np.float16(ALIKE) else "reason_linked")
         source, alike = strongest_source(likeness, queries, page)
         return Reason("reason_like_read", source) if alike >= CLOSE else None
-
-    def _words(self, queries: Queries) -> list[tuple[Ints, Floats]]:
-        """For each query, the distinct keywords of its pages, and their weights in each profile."""
-        found = []
-        for query, profiles in zip(queries.each, queries.profiles, strict=True):
-            pages = np.array([*query.pages, UNKNOWN])
-            words, word = numbered(self.content.keywords[pages].ravel().astype(np.intp), WORD_NUMBERS)
-            by_page = np.zeros((len(words), len(pages)), np.float32)
-            by_page[word.reshape(len(pages), -1), np.arange(len(pages))[:, None]] = self.content.keyword_weights[pages]
-            found.append((words, by_page[:, :-1] @ profiles[:, : len(query.pages)].T))
-        return found

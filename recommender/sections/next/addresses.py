@@ -28,7 +28,7 @@ _GAP = re.compile(r"[\W_]+")
 def meant(context: Context, visit: Visit) -> list[Choice]:
     """The pages with addresses like the current one, best first.
 
-    On a "not found" page they include pages that were seen, and a clear match sets the visit's language.
+    On a "not found" page they include pages that were seen, and a clear match sets the visit's language and version.
     """
     addresses, url = context.cached(Addresses, lambda: Addresses(context.models)), visit.trail[-1]
     scores = addresses.like(url)
@@ -40,9 +40,11 @@ def meant(context: Context, visit: Visit) -> list[Choice]:
         scores = {page: score for page, score in scores.items() if unquote(context.address(page)) != unquote(url)}
     least = max(scores.values(), default=0) - NEAR_BEST
     pages = [page for page in scores if scores[page] >= least]
-    pages.sort(key=lambda page: (-scores[page], not visit.can_read(page), page in visit.seen))
+    pages.sort(
+        key=lambda page: (-scores[page], not visit.can_read(page), not visit.is_in_version(page), page in visit.seen)
+    )
     if visit.missing and pages and scores[pages[0]] >= CLEAR and visit.current not in context.pages.titles:
-        visit.read_in_language_of(pages[0])
+        visit.read_in_edition_of(pages[0])
     return list(visit.fresh((Choice(page, "reason_meant") for page in pages), allow_seen=visit.missing))
 
 

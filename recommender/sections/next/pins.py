@@ -28,7 +28,8 @@ class Pins:
 
         Only the page that a "not found" address meant stays ahead of them.
         """
-        unseen = [list(islice(visit.unseen(found), limit)) for found in self._by_language.get(visit.language, ())]
+        covered = self._by_language.get(visit.language, ())
+        unseen = [list(islice(filter(visit.may_show, visit.unseen(found)), limit)) for found in covered]
         firsts = {pages[0] for pages in unseen if pages}
         in_turn = dict.fromkeys(page for turn in zip_longest(*unseen) for page in turn if page is not None)
         pinned = [Choice(page, "reason_pinned") for page in islice(in_turn, max(len(firsts), limit // 2))]

@@ -35,6 +35,7 @@ class Next(Section, frozen=True):
         "reason_like_visit": "Based on pages you opened",
         "reason_same_readers": "Read by people who read the same pages",
         "reason_rising": "Rising this week",
+        "reason_latest": "One of the latest",
         "reason_within": "In this part of the site",
         "reason_start": "A good place to start",
         "reason_meant": "Has a similar address",
@@ -44,7 +45,7 @@ class Next(Section, frozen=True):
     def choose(self, context: Context, visit: Visit) -> list[Choice]:
         # Most visits are one page long, and those on one page get the same list.
         if visit.steps == [visit.current] and visit.current in context.pages.languages and not visit.missing:
-            key = self.ID, visit.current, visit.visitor is None
+            key = self.ID, visit.current, visit.visitor is None, context.expired()
             return context.cached(key, lambda: self._list(context, visit), one_of_many=True)
         return self._list(context, visit)
 
@@ -70,7 +71,9 @@ def _ranked(context: Context, visit: Visit) -> Iterator[Choice]:
     yield from (Choice(page, "reason_often_next") for page in answers.pages.tolist())
 
     query = visit_query(visit.steps if here is None else [*visit.steps[:-1], here], content)
-    ranking = ranker.rank(LISTS, query, visit.eligible())
+    eligible = visit.eligible()
+    eligible[visit.in_sight] = False
+    ranking = ranker.rank(LISTS, query, eligible)
     pages = ranking.best_first()
     if (in_menu := content.in_menu[pages]).any() and here is not None:
         in_menu &= ~np.isin(pages, content.rows.row(here).pages)

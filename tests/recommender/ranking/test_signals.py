@@ -82,7 +82,7 @@ def test_suggested_clicks_count_for_less(kind):
 
     free, led = (votes_after(kind, history(how), "/x /hub", "/b", 1) for how in (None, "next"))
     assert (led <= free).all()
-    assert led.sum() < free.sum() or kind.__name__ in ("Links", "Text", "LikeMinded", "Neighbours")
+    assert led.sum() < free.sum() or kind.__name__ in ("Links", "Text", "LikeMinded", "Neighbours", "Recency")
 
 
 def test_habits_speak_only_to_their_own_visitor():

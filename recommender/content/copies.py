@@ -1,0 +1,85 @@
+"""Pages that repeat others: near-duplicates, a product's colours and sizes, and printable copies."""
+
+import re
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from recommender.arrays import Flags, Ints
+from recommender.catalog import words
+from recommender.catalog.page import Role
+from recommender.content.corpus import Corpus
+from recommender.content.matrices import matrix, products
+from recommender.content.pairs import Pairs
+from recommender.content.vectors import Vectors
+
+# Cosines of two texts.
+DUPLICATE = 0.9
+DUPLICATE_OF_ONE_TITLE = 0.6  # as two versions of a manual's page are
+VARIANT = 0.75  # without the words that only one page has, such as its colour and its number
+VARIANT_WORDS = 3  # the most in a title that name a colour or a size
+# The share of a page's text that another holds, to be a copy of it: if its address says nothing, and if it says print.
+HELD, HELD_IN_PRINT = 0.85, 0.6
+LEAST_HELD = 3  # pages
+_PRINT = re.compile(r"(?:^|[/?&=_.-])(?:print(?:able|er)?|druck(?:en|ansicht)?|imprimer|imprimir)(?:$|[/?&=_.-])", re.I)
+
+
+def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
+    """For each page, the first of its near-duplicates, translations and versions."""
+    # Here the words that only one page has count too: they may be all that tells two products apart.
+    cosine = pairs.text * vectors.shared[pairs.one] * vectors.shared[pairs.other]
+    near, titles, dates = np.flatnonzero(cosine >= DUPLICATE_OF_ONE_TITLE), corpus.pages.titles, corpus.pages.dates
+    edges = [
+        (one, other)
+        for one, other, value in zip(pairs.one[near].tolist(), pairs.other[near].tolist(), cosine[near], strict=True)
+        if value >= DUPLICATE or (titles[one] == titles[other] and dates.get(one) == dates.get(other))
+    ]
+    versions = [(page, copy) for page, copy in enumerate(corpus.versions.copies.tolist()) if copy >= 0]
+    return _firsts([*edges, *corpus.languages.translations, *versions], corpus.size)
+
+
+def variants(pairs: Pairs, corpus: Corpus, twins: Ints) -> Ints:
+    """For each page, the first of its twins and of the other colours and sizes of its product."""
+    is_product, titles = corpus.roles == Role.PRODUCT, corpus.pages.titles
+    near = pairs.only((pairs.text >= VARIANT) & is_product[pairs.one] & is_product[pairs.other])
+    groups = [about.group for about in corpus.abouts]
+    edges = [
+        (one, other)
+        for one, other in zip(near.one.tolist(), near.other.tolist(), strict=True)
+        if not (groups[one] and groups[other]) and _name_one_product(titles[one], titles[other])
+    ]
+    firsts: dict[str, int] = {}
+    edges += [(page, firsts.setdefault(group, page)) for page, group in enumerate(groups) if group]
+    return _firsts([*edges, *enumerate(twins.tolist())], corpus.size)
+
+
+def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Flags:
+    """The pages that are made of several others, or that hold another and have "print" in their address."""
+    sizes, urls, is_print = corpus.word_counts, corpus.pages.urls, np.zeros(corpus.size, bool)
+    is_print[[page for page in corpus.pages.titles if _PRINT.search(urls[page])]] = True
+    whole, part = np.append(pairs.one, pairs.other), np.append(pairs.other, pairs.one)
+    is_larger = (sizes[whole] > 1.5 * sizes[part]) & (vectors.shared[part] ** 2 >= HELD)
+    kept = (is_print[whole] | is_larger) & ~is_print[part]
+    whole, part = whole[kept], part[kept]
+    held = products(vectors.texts.power(2), vectors.texts.sign(), part, whole) * vectors.shared[part] ** 2
+    kept = held >= np.where(is_print[whole], HELD_IN_PRINT, HELD)
+    whole, part = np.unique(np.stack((whole[kept], twins[part[kept]])), axis=1)
+    count, filled = np.bincount(whole, minlength=corpus.size), np.bincount(whole, sizes[part], corpus.size)
+    # A bag keeps only the commonest words of a very long page.
+    is_book = is_print & (sizes >= words.MAX_WORDS)
+    found: Flags = is_book | (is_print & (count > 0)) | ((count >= LEAST_HELD) & (filled >= sizes))
+    return found & (corpus.roles != Role.PRODUCT)
+
+
+def _name_one_product(title: str, other: str) -> bool:
+    """Whether two titles differ only in a few words, as "Fell jacket, navy" and "Fell jacket, moss green" do."""
+    these, those = (set(words.words(text)) for text in (title, other))
+    common, own = len(these & those), max(len(these - those), len(those - these))
+    return own <= min(common, VARIANT_WORDS) and (common > 1 or title.split()[:1] == other.split()[:1])
+
+
+def _firsts(edges: list[tuple[int, int]], size: int) -> Ints:
+    one, other = np.array(edges, int).reshape(-1, 2).T
+    _, labels = connected_components(matrix(one, other, np.ones(len(one)), (size, size)), directed=False)
+    first: Ints = np.unique(labels, return_index=True)[1][labels].astype(np.int32)
+    return first

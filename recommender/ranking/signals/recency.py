@@ -1,0 +1,90 @@
+"""The latest articles, as far as the site's visitors prefer them or, until that shows, as far as it looks like news.
+
+An article's age is the number published after it, so that a daily paper and a quiet blog are on one scale. Its chance
+of being read is taken to fall as a power of that age.
+"""
+
+from typing import ClassVar, Self
+
+import numpy as np
+
+from recommender.arrays import Floats, Ints
+from recommender.content.model import ALIKE, Content
+from recommender.ranking.keywords import similarities
+from recommender.ranking.past import Past
+from recommender.ranking.queries import UNKNOWN, Queries
+from recommender.ranking.signal import Reason, Signal
+from recommender.ranking.tables import Votes
+
+PROPOSED = 48
+LATEST = 5  # the articles that are called so
+POWERS = np.linspace(0, 1.5, 16)
+PSEUDO_COUNT = 30  # readings, at the power that the site's looks suggest
+_SHARES = np.array([0.1, 1], np.float32)  # of the newest article in each of VOTES, on the scale of probabilities
+
+
+class Recency(Signal, frozen=True):
+    VOTES: ClassVar = {"latest": 0.3, "latest and alike": 1}
+    PAGE_FEATURES: ClassVar = ("freshness",)
+
+    content: Content
+    articles: Ints  # the oldest first
+    times: Floats  # of each
+    places: Floats  # by page, its mean place among those of its day, or NaN; the last is for UNKNOWN
+    power: float
+
+    @classmethod
+    def fit(cls, past: Past) -> Self:
+        published = past.content.published
+        articles = np.flatnonzero(past.pages.public & ~np.isnan(published))
+        articles = articles[published[articles].argsort(kind="stable")]
+        times, places = published[articles], np.full(past.size + 1, np.nan, np.float32)
+        places[articles] = (times.searchsorted(times) + times.searchsorted(times, "right") + 1) / 2
+        return cls(past.content, articles, times, places, _power(past, times, places))
+
+    def votes(self, queries: Queries) -> list[Votes]:
+        if not self.power:
+            return []
+        at = queries.memo(self._count)[:, None] - np.arange(1, PROPOSED + 1)
+        pages = np.where(at >= 0, self.articles[at.clip(0)], UNKNOWN)
+        lift = min(self.power, 1) * (1 + self._ages(queries, pages)) ** -self.power
+        likeness = similarities(self.content, queries, pages).max(axis=2)
+        values = np.stack((lift, lift * likeness * (likeness >= ALIKE)), axis=2) * _SHARES
+        query, place, column = (values > 0).nonzero()
+        return [Votes(query, column, pages[query, place], values[query, place, column])]
+
+    def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
+        if not self.power:
+            return [np.zeros((*pages.shape, 1), np.float32)]
+        # Against an article of middling age, which is also what a page with no date counts as.
+        usual = np.log1p(queries.memo(self._count)[:, None] / np.e)
+        return [np.nan_to_num(self.power * (usual - np.log1p(self._ages(queries, pages))))[..., None]]
+
+    def reason(self, queries: Queries, page: int) -> Reason | None:
+        if not self.power:
+            return None
+        if len(self.articles) - self.places[page] < min(LATEST, len(self.articles) / 2):
+            return Reason("reason_latest")
+        is_alike = similarities(self.content, queries, np.array([[page]]))[0, 0, 0] >= ALIKE
+        return Reason("reason_related") if is_alike and queries.here != UNKNOWN else None
+
+    def _count(self, queries: Queries) -> Ints:
+        return self.times.searchsorted(queries.time, "right")
+
+    def _ages(self, queries: Queries, pages: Ints) -> Floats:
+        ages: Floats = (queries.memo(self._count)[:, None] - self.places[pages]).clip(0)
+        return ages
+
+
+def _power(past: Past, times: Floats, places: Floats) -> float:
+    """The power under which the readings are likeliest, each among the articles that there were at its time."""
+    if not len(times):
+        return 0.0
+    _, page, worth, time = past.readings
+    count = times.searchsorted(time / 1e6, "right")
+    kept = places[page] <= count
+    count, weight, ages = count[kept], worth[kept], np.log1p(count - places[page], where=kept, out=0 * worth)[kept]
+    by_count = np.bincount(count, weight, len(times) + 1)[1:]
+    totals = (np.arange(1.0, len(times) + 1) ** -POWERS[:, None]).cumsum(axis=1)
+    likeliest = POWERS[(-POWERS * (weight @ ages) - np.log(totals) @ by_count).argmax()]
+    return float((weight.sum() * likeliest + PSEUDO_COUNT * past.content.news_share) / (weight.sum() + PSEUDO_COUNT))
