@@ -1,6 +1,7 @@
 """A text as a bag of words, in any language. Words are kept as hashes, which is all that comparing pages takes."""
 
 import re
+import struct
 import unicodedata
 import zlib
 from collections import Counter
@@ -11,11 +12,27 @@ from recommender.arrays import Ints
 
 MAX_WORDS = 2000  # distinct ones; the most frequent stay
 _ENTRY = np.dtype([("word", "<u4"), ("count", "u1")])
+_PACKED = struct.Struct("<IB")  # the same, which is quicker for a few words
+_BETWEEN = bytes(_ENTRY.itemsize)  # no word has a count of 0
+_FEW_WORDS = 250  # distinct ones; in a longer text, a few sentences weigh little
+_MOST_SENTENCES = 16
+_LEAST_SENTENCE = 3  # distinct words
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins its endings to its words.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-# `\w` leaves out the vowel signs of Hebrew, Arabic and the Indic scripts.
-_SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+# `\w` leaves out loose accents and the vowel signs of the Indic scripts, which are part of a word's spelling.
+_SIGNS = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"
+# What a word may be written with or without.
+_OPTIONAL = re.compile(
+    "[\u00ad\u034f\u061c\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff"  # soft hyphens, joiners and other unseen marks
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's points
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed"  # Arabic's, and tatweel
+    "\u0730-\u074a]"  # Syriac's
+    "|(?<=[\u0400-\u04ff])[\u0300\u0301]"  # stress in Cyrillic
+)
+# Alef with a hamza or a wasla is often written bare, and the two Cyrillic letters are stressed vowels.
+_PLAIN_LETTERS = {"أ": "ا", "إ": "ا", "آ": "ا", "ٱ": "ا", "ѐ": "е", "ѝ": "и"}
+_MARKED_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(rf"[\w{_SIGNS}]{{2,40}}")
 
@@ -24,7 +41,8 @@ def words(text: str) -> list[str]:
     """Split a text into words. Where a script shows no word borders, each pair of characters counts as one."""
     pairs = []
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
+        text = _OPTIONAL.sub("", unicodedata.normalize("NFKC", text))
+        text = _MARKED_LETTER.sub(lambda letter: _PLAIN_LETTERS[letter[0]], text)
         pairs = [run[at : at + 2] for run in _RUN.findall(text) for at in range(max(len(run) - 1, 1))]
         text = _RUN.sub(" ", text)
     return _WORD.findall(text.casefold()) + pairs
@@ -39,6 +57,28 @@ def bag(text: str, less: str = "") -> bytes:
     entries["word"] = list(map(zlib.crc32, map(str.encode, kept)))
     entries["count"] = np.minimum(list(kept.values()), 255)
     return entries[entries["word"].argsort()].tobytes()
+
+
+def by_sentence(sentences: list[str], whole: bytes) -> bytes:
+    """A bag for each of the first and the last sentences of a text, if `whole`, its own bag, is small."""
+    if size(whole) > _FEW_WORDS:
+        return b""
+    first = _MOST_SENTENCES // 4
+    bags = map(bag, [*sentences[:first], *sentences[first:][first - _MOST_SENTENCES :]])
+    return _BETWEEN.join(one for one in bags if size(one) >= _LEAST_SENTENCE)
+
+
+def separate(bags: bytes) -> list[bytes]:
+    """The bags that `by_sentence` joined."""
+    return [one for one in bags.split(_BETWEEN) if len(one) % _ENTRY.itemsize == 0]
+
+
+def subtract(whole: bytes, parts: list[bytes]) -> bytes:
+    """A bag without the words of some parts of its text."""
+    counts = dict(_PACKED.iter_unpack(whole))
+    for word, count in _PACKED.iter_unpack(b"".join(parts)):
+        counts[word] = counts.get(word, 0) - count
+    return b"".join(_PACKED.pack(word, count) for word, count in counts.items() if count > 0)
 
 
 def size(bag: bytes) -> int:
