@@ -1,10 +1,10 @@
 """On which pages suggestions are shown: those that anyone may open, and "not found" pages."""
 
 import re
-from collections import Counter
 from urllib.parse import parse_qsl
 
 from proxy.site.state import ServedSite
+from recommender.catalog.editions import primary
 from recommender.dimensions.tags import TAG
 from recommender.sections.context import Context
 from recommender.suggester import Suggester
@@ -39,12 +39,10 @@ def telling_title(context: Context, page: str, language: str = "") -> str:
     An app's pages share one title until its scripts run, and a page without a title is named by its address.
     A site may also answer each visitor in their own `language`, which is the one that the browser reads.
     """
-    titles, number = context.pages.titles, context.numbers.get(page, -1)
-    if (crawled := context.pages.languages.get(number)) and language and crawled[:2] != language[:2].lower():
+    pages, number = context.pages, context.numbers.get(page, -1)
+    if (crawled := pages.languages.get(number)) and primary(crawled) != primary(pages.language(number, language)):
         return ""
-    uses = context.cached("uses of titles", lambda: Counter(titles.values()))
-    title = titles.get(number, "")
-    return title if uses[title] == 1 and not title.startswith("/") else ""
+    return pages.titles[number] if number in pages.titles and pages.has_own_title[number] else ""
 
 
 def lost_a_parameter(served: ServedSite, address: str, page: str) -> bool:

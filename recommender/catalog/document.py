@@ -85,6 +85,7 @@ class Document:
         self._zones = [Zone(Region.CONTENT)]
         self._pieces: list[tuple[str, Ancestry]] = []  # of the block that is open, if one is
         self._shallowest = 0  # the least depth since the last block ended
+        self._walled: set[str] = set()  # the classes, as selectors, of what the page says is behind a paywall
         self._walk(soup, Ancestry(self._zones[0]), soup, 1)
         regions.assign(self._zones)
 
@@ -105,8 +106,7 @@ class Document:
     def language(self) -> str:
         """The language tag that the page declares, or ""."""
         stated = [attribute(tag, "lang") or attribute(tag, "xml:lang") for tag, _ in self.named("html")]
-        stated += [attribute(tag, "content") for tag, _ in self.named("meta") if meta_name(tag) in _LANGUAGE_NAMES]
-        return next(filter(None, stated), "")
+        return next(filter(None, [*stated, *meta_values(self, _LANGUAGE_NAMES)]), "")
 
     def _walk(self, parent: Tag, context: Ancestry, owner: Tag, depth: int) -> None:
         """Read what is in `parent`. `owner` is the innermost block element around it."""
@@ -124,7 +124,9 @@ class Document:
             elif not isinstance(node, Tag) or (name := node.name) in ("style", "template"):
                 continue
             elif name == "script":
-                self.json_ld += _objects_in(node.string or "") if "ld+json" in attribute(node, "type").lower() else ()
+                if "ld+json" in attribute(node, "type").lower():
+                    self.json_ld += (objects := list(_objects_in(node.string or "")))
+                    self._walled.update(str(one.get("cssSelector")) for one in objects if _is_walled(one))
             elif name == "noscript" and "data-footpath" in node.attrs:
                 node.contents.clear()  # Footpath's own suggestions are no part of the page
             else:
@@ -132,6 +134,9 @@ class Document:
                 classes = str(attrs["class"])[:900] if has_class else ""
                 is_plain = len(attrs) == has_class and _changes_nothing(name, classes)
                 inner = context if is_plain else _enter(node, context, self._zones)
+                if self._walled and any(f".{one}" in self._walled for one in classes.split()):
+                    self._zones.append(zone := Zone(Region.WIDGET, inner.zone, may_wrap=True))
+                    inner = replace(inner, zone=zone)
                 self.tags.append(pair := (node, inner))
                 self._by_name[name].append(pair)
                 if name in _BLOCKS:
@@ -162,6 +167,10 @@ def attribute(tag: Tag, name: str) -> str:
 def meta_name(tag: Tag) -> str:
     names = (attribute(tag, key).lower() for key in ("property", "name", "itemprop", "http-equiv"))
     return next(filter(None, names), "")
+
+
+def meta_values(document: Document, names: tuple[str, ...]) -> Iterator[str]:
+    return (attribute(tag, "content") for tag, _ in document.named("meta") if meta_name(tag) in names)
 
 
 def inside(tag: Tag) -> list[PageElement]:
@@ -223,6 +232,10 @@ def _flag_of_names(names: str, is_block: bool) -> str:
     if is_block and any(map(_REFERENCES.fullmatch, words)):
         return "quoted"
     return "byline" if any(_BYLINE.search(word) and not word.startswith("status") for word in words) else ""
+
+
+def _is_walled(part: dict[str, Any]) -> bool:
+    return "cssSelector" in part and str(part.get("isAccessibleForFree")).lower().endswith("false")
 
 
 def _objects_in(script: str) -> Iterator[dict[str, Any]]:

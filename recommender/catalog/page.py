@@ -39,11 +39,14 @@ class About(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a page is about."""
 
     words: bytes = b""  # of its main text: see `words.bag`
+    sentences: bytes = b""  # the same for each sentence of a short text: see `repeats`
     heading: str = ""  # its main one
     descriptions: tuple[str, ...] = ()  # best first: see `summary`
     pictures: tuple[str, ...] = ()
     language: str = ""  # its tag, in lower case: see `language`
     declared: str = ""  # the tag that it declares for the whole page, where that is another
+    written: str = ""  # the language that its text shows, where that is clear
+    is_marked: bool = False  # its content declares its language, below <html>
     translations: tuple[str, ...] = ()  # the pages that it names as itself in other languages
     role: Role = Role.PLAIN
     date: str = ""  # the day on which it was published, in ISO 8601

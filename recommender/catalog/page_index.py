@@ -1,7 +1,9 @@
 """Numbers for pages, so that models can be arrays, and the merging of pages that are one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
@@ -9,12 +11,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from recommender.arrays import Flags, Ints
-from recommender.catalog.page import Page, Price
-from recommender.catalog.titles import shorten
+from recommender.catalog.editions import Editions, primary
+from recommender.catalog.page import About, Page, Price
+from recommender.catalog.repeats import repeated
+from recommender.catalog.titles import Named, shown_titles
 from recommender.urls import PathPatterns, loosely
 
 _SHOWN = ("titles", "hrefs", "descriptions", "pictures", "dates", "prices")
-_MOST_SHARING = 3  # pages with one description or picture, on a small site
+_MOST_SHARING = 3  # pages with one picture, on a small site
+_SENTENCE_START = re.compile(r"(?<=[.!?…] )|(?<=。)")
+_LEAST_SENTENCE = 20  # characters
 
 
 class PageIndex(Struct, frozen=True):
@@ -29,8 +35,10 @@ class PageIndex(Struct, frozen=True):
     pictures: dict[int, str]
     dates: dict[int, str]
     prices: dict[int, Price]
-    # Of every page that anyone may open, which is more than may be named: a banned page is here. "" is undeclared.
+    # Of every page that anyone may open, which is more than may be named: a banned page is here. "" is unknown.
     languages: dict[int, str]
+    misdeclared: dict[int, str]  # the language that a page declares, where it is in another
+    has_own_title: Flags  # no other page has its <title>, and its title here is part of that
 
     @classmethod
     def of(cls, catalog: Mapping[str, Page], visited: Iterable[str]) -> Self:
@@ -52,23 +60,35 @@ class PageIndex(Struct, frozen=True):
                 merged[numbers[url]] = respelled.get(loosely(url), numbers[url])
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
-        titles = shorten([page.title for page in named.values()])
+        abouts = {number: page.about for number, page in named.items()}
+        shown = shown_titles([Named(page.url, page.title, page.about.heading) for page in named.values()])
+        titles, languages = dict(zip(named, shown, strict=True)), Editions.of(urls, abouts).tags
+        declared = {number: primary(about.declared or about.language) for number, about in abouts.items()}
+        has_own_title, uses = np.zeros(len(urls), bool), Counter(page.title for page in named.values())
+        for number, page in named.items():
+            has_own_title[number] = uses[page.title] == 1 and titles[number].removesuffix("…") in page.title
         return cls(
             urls,
             merged,
             public,
-            {number: title or urls[number] for number, title in zip(named, titles, strict=True)},
+            titles,
             {number: page.href for number, page in named.items() if page.href},
-            _own({number: page.about.descriptions for number, page in named.items()}),
-            _own({number: page.about.pictures for number, page in named.items()}),
+            _descriptions(abouts, titles, languages),
+            _pictures(abouts, titles, languages),
             {number: page.about.date for number, page in named.items() if page.about.date},
             {number: page.about.price for number, page in named.items() if page.about.price},
-            {number: page.about.language for number, page in named.items()},
+            languages,
+            {number: tag for number, tag in declared.items() if tag and tag != primary(languages[number])},
+            has_own_title,
         )
 
     def language(self, page: int, declared: str = "") -> str:
-        """The tag of a page's language, or "". `declared` is what it declares in a visitor's browser."""
-        return declared or self.languages.get(page, "")
+        """The tag of a page's language, or "". `declared` is what it declares in a visitor's browser.
+
+        That counts unless the crawler saw the same and knows better. A site may answer each visitor in their language.
+        """
+        known = self.languages.get(page, "")
+        return known if not declared or primary(declared) == self.misdeclared.get(page) else declared
 
     def matching(self, patterns: Sequence[str]) -> list[int]:
         """The public pages that path patterns cover, by their URL or by the address that is linked to."""
@@ -104,12 +124,30 @@ def _less(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
     return {page: text for page, text in texts.items() if page not in gone}
 
 
-def _own(offered: dict[int, tuple[str, ...]]) -> dict[int, str]:
-    """For each page, the first of its texts that is its own, and not a default that the site gives many pages."""
-    uses = Counter(text for texts in offered.values() for text in texts)
-    most = max(_MOST_SHARING, len(offered) // 50)
-    own = {page: next((text for text in texts if uses[text] <= most), "") for page, texts in offered.items()}
-    return {page: text for page, text in own.items() if text}
+def _descriptions(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:
+    """For each page, its first description, up to any sentence that the site repeats on other pages."""
+    split = {page: [_SENTENCE_START.split(text) for text in about.descriptions] for page, about in abouts.items()}
+    held = {
+        page: {one.strip() for text in texts for one in text if len(text) == 1 or len(one) >= _LEAST_SENTENCE}
+        | set(abouts[page].descriptions)
+        for page, texts in split.items()
+    }
+    boilerplate, found = repeated(held, titles, languages), {}
+    for page, texts in split.items():
+        for whole, sentences in zip(abouts[page].descriptions, texts, strict=True):
+            own = "".join(takewhile(lambda one: one.strip() not in boilerplate, sentences)).strip()
+            if whole not in boilerplate and (own == whole or len(own) >= len(titles[page]) + _LEAST_SENTENCE):
+                found[page] = own
+                break
+    return found
+
+
+def _pictures(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:
+    """For each page, the first of its pictures that is not a default which the site gives many pages."""
+    held = {page: about.pictures for page, about in abouts.items()}
+    defaults = repeated(held, titles, languages, max(_MOST_SHARING, len(held) // 50) + 1)
+    own = {page: next((one for one in pictures if one not in defaults), "") for page, pictures in held.items()}
+    return {page: picture for page, picture in own.items() if picture}
 
 
 def _canonical_pages(catalog: Mapping[str, Page]) -> dict[str, Page]:

@@ -11,13 +11,13 @@ from urllib.parse import unquote, urlsplit
 from bs4 import Tag
 from msgspec.structs import replace
 
-from recommender.catalog import actions, main_text, summary, words
+from recommender.catalog import actions, main_text, pictures, summary, words
 from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, text_in, tidy
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
 from recommender.catalog.expiry import expiry
-from recommender.catalog.language import language_tag
+from recommender.catalog.language import language_of_page
 from recommender.catalog.page import ALREADY, About, Link, Role
 from recommender.catalog.paragraphs import Paragraph, paragraphs_of
 from recommender.catalog.products import product_of
@@ -116,7 +116,7 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
             reading.feeds += filter(None, [resolver.resolve(attribute(tag, "href"), base)])
     reading.is_login = _is_login(document, actions.title_is_login(reading.title) or actions.title_is_login(h1))
     reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
-    reading.about = _about(document, paragraphs, reading, h1, language, partial(resolver.resolve, base=base), here)
+    reading.about = _about(document, paragraphs, reading, language, partial(resolver.resolve, base=base), here)
     dated, calendar = publication(document, here), language_of(reading.about.language, locale)
     reading.published = dated.timestamp if dated and dated.is_certain else 0
     day = day_of(dated.moment) if dated else None
@@ -162,23 +162,27 @@ def _about(
     document: Document,
     paragraphs: list[Paragraph],
     reading: Reading,
-    heading: str,
     header: str,
-    resolve: summary.Resolve,
+    resolve: pictures.Resolve,
     here: str,
 ) -> About:
     translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
     # On an ordinary link, hreflang only gives the language of whatever is linked to.
     alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))
-    language, declared = language_tag(document, paragraphs, header), document.language[:35].strip().lower()
+    language, declared, written, is_marked = language_of_page(document, paragraphs, reading.title, header)
+    heading = summary.heading_of(document, paragraphs, reading.title)
+    # The month and the author would tie together pages that share nothing else.
+    bag = words.bag(" ".join(reading.sentences), " ".join(one.text for one in paragraphs if one.start.byline))
     return About(
-        # The month and the author would tie together pages that share nothing else.
-        words=words.bag(" ".join(reading.sentences), " ".join(one.text for one in paragraphs if one.start.byline)),
+        words=bag,
+        sentences=words.by_sentence(reading.sentences, bag),
         heading=heading,
-        descriptions=summary.descriptions(document, paragraphs),
-        pictures=summary.pictures(document, resolve, here),
+        descriptions=summary.descriptions(document, paragraphs, reading.title, heading),
+        pictures=pictures.pictures(document, resolve, here),
         language=language,
-        declared="" if declared == language else declared,
+        declared=declared,
+        written=written,
+        is_marked=is_marked,
         translations=tuple(
             {one.page: None for one in islice(alternates, MAX_TRANSLATIONS) if one and one.page not in ("", here)}
         ),

@@ -19,7 +19,7 @@ class Region(IntEnum):
     """From the nearest to the page's subject to the farthest. A region inside another counts as the farther one."""
 
     CONTENT = 0
-    WIDGET = 1  # teasers, carousels and counters, which change while the page does not
+    WIDGET = 1  # teasers, carousels, counters and paywalls, which change while the page does not
     RELATED = 2  # comments and lists of related pages, which are not the page's own words
     OUTSIDE = 3  # anything else outside <main>, on a page that has one
     HIDDEN = 4  # not shown as text
@@ -57,8 +57,10 @@ _RELATED_NAME = re.compile(
 _WIDGET_WORD = re.compile(
     r"(?<![a-z])(?:teasers?|related|recommend(?:ed|ations?)|carousel|slider|slideshow|rotat(?:or|ing)|random|ticker"
     r"|promos?|ads?|advert\w*|sponsored|trending|popular|testimonials?|clock|countdown|counter|views|timeago|weather"
-    r"|cookies?|comments|qotd|of.the.day)(?![a-z])"
+    r"|cookies?|comments|qotd|of.the.day"
+    r"|(?<!no.)(?<!has.)(?:pay|reg)wall|(?:upgrade|subscribe|membership).cta|restrict(?:ed|ion).message)(?![a-z])"
 )
+_GALLERY_WORD = re.compile(r"carousel|slider|slideshow")
 _OPENS = re.compile(r"accordion|collaps|tab-?(?:pane|content)|event[-_]?(?:description|details)")
 _ANCHORED = frozenset("section dt h1 h2 h3 h4 h5 h6".split())
 # In characters outside links.
@@ -74,6 +76,7 @@ class Zone:
     parent: "Zone | None" = None
     may_wrap: bool = False  # its markup is also found on wrappers of the whole page
     may_hold_byline: bool = False  # it is furniture, but may be the article's own
+    may_hold_picture: bool = False  # its text is not the page's, but its pictures may be, as in a gallery
     in_main: bool = False  # it is <main> or inside it
     characters: int = 0
     prose: int = 0  # those outside links
@@ -89,22 +92,25 @@ def zone_of(tag: Tag, around: Zone, in_article: bool) -> Zone | None:
     name, attributes = tag.name, tag.attrs
     role = str(attributes["role"]).lower() if "role" in attributes else ""
     if region := _BY_TAG.get(name) or _BY_ROLE.get(role):
-        return Zone(region, around, may_hold_byline=in_article and name == "aside")
+        return Zone(region, around, may_hold_byline=in_article and name == "aside", may_hold_picture=name == "button")
     if name == "footer" and not in_article:
         return Zone(Region.FURNITURE, around)
     # In an article or in <main>, a header holds the page's own title.
     is_own = in_article or around.in_main
     if name == "header" and not is_own:
         return Zone(Region.FURNITURE, around, may_wrap=True, may_hold_byline=around.region is not Region.FURNITURE)
+    may_hold_picture = name == "noscript"
     if name == "noscript" or (("hidden" in attributes or "style" in attributes) and _is_hidden(tag, role)):
         region = Region.HIDDEN
     elif name == "main" or role == "main":
         return Zone(Region.CONTENT, around, in_main=True)
     elif "class" in attributes or "id" in attributes:
-        region = _named(name, f"#{attributes.get('id', '')} {attributes.get('class', '')}"[:500], is_own)
-        if region is Region.WIDGET and _has_permalink(tag):
-            return None
-    return Zone(region, around, may_wrap=True) if region else None
+        names = f"#{attributes.get('id', '')} {attributes.get('class', '')}"[:500]
+        if (region := _named(name, names, is_own)) is Region.WIDGET:
+            if _has_permalink(tag):
+                return None
+            may_hold_picture = all(map(_GALLERY_WORD.fullmatch, _WIDGET_WORD.findall(names.lower())))
+    return Zone(region, around, may_wrap=True, may_hold_picture=may_hold_picture) if region else None
 
 
 def assign(zones: list[Zone]) -> None:

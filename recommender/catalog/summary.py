@@ -1,50 +1,106 @@
-"""What can stand beside a page's title in a suggestion: a description and a picture.
+"""A page's heading, and the descriptions that could stand beside its title in a suggestion.
 
-A page gives several of each, best first. Which of them is the site's default, and so says nothing of this page, shows
-only beside the other pages.
+Which of them the site repeats, and so says nothing of this page, shows only beside the other pages.
 """
 
+import html
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Iterable
+from itertools import chain, islice, takewhile
 
 from bs4 import Tag
 
-from recommender.catalog.document import Document, attribute, meta_name, tidy
+from recommender.catalog.document import Document, attribute, meta_values, text_in, tidy
 from recommender.catalog.main_text import is_steady
 from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.regions import Region
-from recommender.catalog.targets import Target
-from recommender.urls import MAX_PAGE_LENGTH
+from recommender.catalog.words import words
 
 _DESCRIPTION_NAMES = ("description", "og:description", "twitter:description")
-_PICTURE_NAMES = ("og:image", "og:image:url", "twitter:image")
 _LEAST_OPENING = 60  # in bytes, so that fewer characters do in a script that says more with each
-_LEAST_PIXELS = 100
-_WANTED_PIXELS = 300
-_NO_PICTURE = re.compile(r"avatar|badge|emoji|icon|logo|smil(?:ey|ie)|spacer|spinner|placeholder|\.(?:svg|gif)\b", re.I)
-_SOURCE = re.compile(r"([^\s,]\S*)\s+(\d{1,5})w")
-_PIXELS = re.compile(r"(\d{1,5})(?:px)?")
+_OPENINGS, _MOST_TRIED = 3, 10
+_NEW_SHARE = 0.25  # of a description's words, which are not in the title
+_LEAST_PROSE = 10  # words beside a price
+_PARAGRAPH_TAG = re.compile(r"</?p>|<br ?/?>")
+_AFTER_HEADING = re.compile(r"(?:[.:]| [-–—|]) (.+)")
+_LOGO = re.compile(r"logo|brand|(?:site|blog)[-_]?(?:title|name)", re.I)
+_HOME = re.compile(r"(?:https?://[^/]+)?/?(?:\.\.?/)*(?:index\.html)?")
+_NOTICE_NAME = re.compile(
+    r"(?<![a-z])(?:price|stock|availability|alert|admonition|version[-_]?(?:banner|warning|notice)|outdated)(?![a-z])",
+    re.I,
+)
+_NOTICE = re.compile(
+    r"(?:this is (?:\w+ ){0,3}doc|you(?: are|.re) (?:\w+ )?(?:read|view|brows|look)ing"
+    r"|this (?:document|page)\w* (?:is for|refers))"
+    r".{0,80}(?:no longer|unreleased|(?:old|older|outdated|previous|development|unsupported) (?:version|release))"
+    r"|for (?:the )?(?:up-to-date|latest) documentation"
+    r"|this (?:post|article|story|content|page) is (?:only )?(?:available )?(?:only )?(?:for|to) "
+    r".{0,20}(?:subscriber|member)"
+    r"|(?:subscribe|sign up|sign in|log in|upgrade).{0,30} to (?:read|keep reading|continue reading|unlock)",
+    re.I,
+)
+_OFFER = re.compile(
+    r"[$£€¥₹] ?\d[\d.,]*|\d ?(?:[$£€¥₹]|(?:USD|EUR|GBP|CHF|kr|zł)\b)|\b(?:in|out of) stock\b|\bsold out\b", re.I
+)
 
-type Resolve = Callable[[str], Target | None]
+
+def heading_of(document: Document, paragraphs: list[Paragraph], title: str) -> str:
+    """The page's own main heading, and not the site's name, which is often an <h1> too."""
+    found = [
+        (_heading_text(tag), context) for tag, context in islice(document.named("h1"), _MOST_TRIED) if not _is_logo(tag)
+    ]
+    # The site's name ends the title, and so counts only for want of another.
+    found.sort(key=lambda pair: title.endswith(pair[0]))
+    if own := next((text for text, context in found if text and context.region is Region.CONTENT), ""):
+        return own
+    banner = next((text for text, _ in found if text), "")
+    before_prose = takewhile(lambda one: not _could_open(one), paragraphs[:_MOST_TRIED])
+    lower = (_heading_text(one.tag) for one in before_prose if one.start.heading in (2, 3) and not one.start.byline)
+    return next(lower, banner) if title.endswith(banner) else banner
 
 
-def descriptions(document: Document, paragraphs: list[Paragraph]) -> tuple[str, ...]:
-    """Return what the page's <meta> tags say of it, and its opening paragraph."""
-    stated = next(filter(None, map(tidy, _stated(document, _DESCRIPTION_NAMES))), "")
-    openings = (tidy(paragraph.text) for paragraph in paragraphs if _could_open(paragraph))
-    return tuple(dict.fromkeys(filter(None, (stated, next(filter(is_steady, islice(openings, 5)), "")))))
+def descriptions(document: Document, paragraphs: list[Paragraph], title: str, heading: str) -> tuple[str, ...]:
+    """Return what the page's <meta> tags say of it, and its opening paragraphs."""
+    titled = set(words(f"{title} {heading}"))
+    subheadings = {one.text.rstrip("\u200b¶# ") for one in paragraphs[:_MOST_TRIED] if one.start.heading}
+
+    def tells_more(text: str) -> bool:
+        found = words(text)
+        new = [word for word in found if word not in titled]
+        is_offer = len(new) < _LEAST_PROSE * len(_OFFER.findall(text))
+        return len(new) > _NEW_SHARE * len(found) and not (is_offer or text in subheadings or _NOTICE.search(text))
+
+    def kept(texts: Iterable[str], most: int) -> list[str]:
+        return list(islice(filter(tells_more, (_after(heading, tidy(text)) for text in texts)), most))
+
+    prose = (one.text for one in islice(filter(_could_open, paragraphs), _MOST_TRIED) if not _is_notice(one.tag))
+    openings = kept(filter(is_steady, map(tidy, prose)), _OPENINGS)
+    # Some generators escape it twice or leave tags in, and some give only the first line of the first paragraph.
+    metas = islice(meta_values(document, _DESCRIPTION_NAMES), _MOST_TRIED)
+    stated = kept((html.unescape(_PARAGRAPH_TAG.sub(" ", text[:2000])) for text in metas), 1)
+    if stated and openings and stated[0][-1].isalnum() and openings[0].startswith(stated[0]):
+        stated = []
+    return tuple(dict.fromkeys([*stated, *openings]))
 
 
-def pictures(document: Document, resolve: Resolve, here: str) -> tuple[str, ...]:
-    """Return the picture that the page's <meta> tags name, and the first in its content."""
-    stated = (_address(resolve(source)) for source in _stated(document, _PICTURE_NAMES) if source)
-    shown = _shown(document, resolve, here)
-    return tuple(dict.fromkeys(filter(None, (next(filter(None, found), "") for found in (stated, shown)))))
+def _after(heading: str, text: str) -> str:
+    """A text without the heading, if it begins by quoting that."""
+    rest = _AFTER_HEADING.match(text, len(heading)) if heading and text.startswith(heading) else None
+    return rest[1][:1].upper() + rest[1][1:] if rest else text
 
 
-def _stated(document: Document, names: tuple[str, ...]) -> Iterator[str]:
-    return (attribute(tag, "content") for tag, _ in document.named("meta") if meta_name(tag) in names)
+def _heading_text(tag: Tag) -> str:
+    return text_in(tag).rstrip("¶§🔗 ").removesuffix(" #")
+
+
+def _is_logo(heading: Tag) -> bool:
+    inner = (node for node in islice(heading.descendants, _MOST_TRIED) if isinstance(node, Tag))
+    return any(
+        _LOGO.search(f"{attribute(tag, 'id')} {attribute(tag, 'class')}"[:300])
+        or (tag.name == "a" and (href := attribute(tag, "href")[:300]) and _HOME.fullmatch(href))
+        for tag in chain([heading], islice(heading.parents, 1), inner)
+        if tag.name not in ("body", "article")
+    )
 
 
 def _could_open(paragraph: Paragraph) -> bool:
@@ -53,30 +109,10 @@ def _could_open(paragraph: Paragraph) -> bool:
     return not is_aside and paragraph.is_prose and len(paragraph.text[:_LEAST_OPENING].encode()) >= _LEAST_OPENING
 
 
-def _shown(document: Document, resolve: Resolve, here: str) -> Iterator[str]:
-    for tag, context in islice((pair for pair in document.named("img") if pair[1].region is Region.CONTENT), 20):
-        sizes = [int(size[1]) for side in ("width", "height") if (size := _PIXELS.fullmatch(attribute(tag, side)))]
-        source = _source(tag)
-        if not source or min(sizes, default=_LEAST_PIXELS) < _LEAST_PIXELS:
-            continue
-        if context.byline or _NO_PICTURE.search(f"{source[:MAX_PAGE_LENGTH]} {attribute(tag, 'class')[:200]}"):
-            continue
-        if context.link and (linked := resolve(context.link)) and linked.page not in ("", here) and not linked.is_file:
-            continue  # it is a picture of that other page
-        # With no size, a picture from another host may as well be a counter or an advertisement.
-        if (target := resolve(source)) and (target.address or sizes):
-            yield _address(target)
-
-
-def _source(tag: Tag) -> str:
-    """Return the smallest copy that is large enough. Lazy-loading scripts keep theirs in `data-` attributes."""
-    listed = (attribute(tag, "data-srcset") or attribute(tag, "srcset"))[:4000]
-    copies = [(int(width), source) for source, width in _SOURCE.findall(listed) if int(width) >= _WANTED_PIXELS]
-    return min(copies)[1] if copies else attribute(tag, "data-src") or attribute(tag, "src")
-
-
-def _address(target: Target | None) -> str:
-    """Return a path where the picture is on the site, so that it is fetched through the proxy."""
-    if target is None or target.acts or not target.url.startswith("http") or len(target.url) > MAX_PAGE_LENGTH:
-        return ""
-    return "" if target.address.startswith("//") else target.address or target.url
+def _is_notice(paragraph: Tag) -> bool:
+    """Whether it stands in a banner or a price box. The classes of a whole product may say "in-stock" too."""
+    return any(
+        _NOTICE_NAME.search(f"{attribute(tag, 'role')} {attribute(tag, 'class')}"[:300])
+        for tag in chain([paragraph], islice(paragraph.parents, 2))
+        if tag.name not in ("body", "main", "article") and len(attribute(tag, "class").split()) <= 6
+    )

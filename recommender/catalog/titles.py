@@ -1,25 +1,150 @@
-"""Shortening page titles for a small panel."""
+"""Page titles for a small panel: without the site's name, and never an address."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
 
 MAX_LENGTH = 120
 _READ_LENGTH = 500
-_SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::?|--) |: |[｜：]")
+_SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::?|--|//) |: |[｜：]|(?<=[^\x00-\u2e7f])[|_]|\|(?=[^\x00-\u2e7f])")
+_BAR = re.compile(r"[|｜»«›‹]|::")  # a dash or a colon also stands within a page's own title
+_EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.I)
+_ORIGIN = re.compile(r"^(?:index of |directory listing for )?(?:https?://[^/]+)?", re.I)
+_GAP = re.compile(r"[\W_]+")
+_INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
+_MOST_PARTS = 4  # taken from each end
+_LEAST_SHARING = 3  # titles
+_DEEPEST = 4  # folders
 
 
-def shorten(titles: Sequence[str]) -> list[str]:
-    """Remove the suffix, and then the prefix, that most titles share: it names the site and not the page."""
-    tidy = [" ".join(title[:_READ_LENGTH].split()) for title in titles]
-    tidy = _strip(tidy, lambda title: [title[cut.start() :] for cut in _SEPARATOR.finditer(title)], str.removesuffix)
-    tidy = _strip(tidy, lambda title: [title[: cut.end()] for cut in _SEPARATOR.finditer(title)], str.removeprefix)
-    return [title if len(title) <= MAX_LENGTH else title[: MAX_LENGTH - 1].rstrip() + "…" for title in tidy]
+class Named(NamedTuple):
+    url: str
+    title: str
+    heading: str = ""
 
 
-def _strip(titles: list[str], affixes_of: Callable[[str], list[str]], remove: Callable[[str, str], str]) -> list[str]:
+def shown_titles(pages: Sequence[Named]) -> list[str]:
+    """Return a title for each page. Copies of one page in several versions get the same."""
+    titles = [
+        "" if _is_address(page.title, page.url) else " ".join(page.title[:_READ_LENGTH].split()) for page in pages
+    ]
+    # A heading that stands over many titles is the site's name.
+    uses = Counter(heading for heading, _ in {(page.heading, title) for page, title in zip(pages, titles, strict=True)})
+    headings = [
+        "" if uses[page.heading] > max(_LEAST_SHARING, len(pages) / 10) or _is_address(page.heading, page.url)
+        else page.heading
+        for page in pages
+    ]  # fmt: skip
+    places = [_Place.of(page.url, heading) for page, heading in zip(pages, headings, strict=True)]
+    for at_end in (True, False):
+        for _ in range(_MOST_PARTS):
+            if titles == (titles := _strip(titles, places, at_end)):
+                break
+    titles = _told_apart(titles, headings)
+    titles = [
+        heading or from_address(page.url) if not title or _is_address(title, page.url) else title
+        for page, title, heading in zip(pages, titles, headings, strict=True)
+    ]
+    return [title if len(title) <= MAX_LENGTH else title[: MAX_LENGTH - 1].rstrip() + "…" for title in titles]
+
+
+def readable(segment: str) -> str:
+    """Turn a path segment into words: `mission-sts-69.html` is "Mission STS 69"."""
+    text = _GAP.sub(" ", _EXTENSION.sub("", unquote(segment))).strip()
+    text = _INITIALS.sub(lambda word: word[0].upper(), text)
+    return text[:1].upper() + text[1:]
+
+
+def from_address(url: str) -> str:
+    """A title for a page that has neither a title nor a heading."""
+    path, _, query = url.partition("?")
+    names = [name for name in map(readable, path.split("/")) if name not in ("", "Index", "Default")]
+    # A bare number says little without its folder.
+    names = names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:]
+    return " ".join(filter(None, [*names, *(readable(value) for _, value in parse_qsl(query))])) or "Home"
+
+
+def _is_address(title: str, url: str) -> bool:
+    """Whether a title is the page's own path or file name. A manual's page may well be called /etc/fstab."""
+    if "/" not in title and not _EXTENSION.search(title):
+        return False
+    path, own = unquote(_ORIGIN.sub("", title)).removesuffix("…"), unquote(url)
+    is_cut = title.endswith("…") and own.startswith(path)
+    return is_cut or path.strip("/") in (own.strip("/"), own.partition("?")[0].strip("/"), own.rpartition("/")[2])
+
+
+def _letters(text: str) -> str:
+    return _GAP.sub("", text).casefold()
+
+
+class _Place(NamedTuple):
+    folders: list[str]  # that it is in, the whole site first
+    parent: str  # what it shares with its siblings
+    name: str  # the letters of its last segment
+    heading: str  # its letters
+
+    @classmethod
+    def of(cls, url: str, heading: str) -> "_Place":
+        path, _, query = url.partition("?")
+        parts = path.split("/")
+        folders = ["/".join(parts[:depth]) for depth in range(1, min(len(parts), _DEEPEST + 2))]
+        parent, _, name = path.removesuffix("index.html").rstrip("/").rpartition("/")
+        return cls(folders or [""], f"{parent}?{query}", _letters(_EXTENSION.sub("", unquote(name))), _letters(heading))
+
+
+def _cut(title: str, at_end: bool) -> tuple[str, str]:
+    """Return a title without its last or its first part, and that part with its separator."""
+    if not (cuts := list(_SEPARATOR.finditer(title))):
+        return title, ""
+    at = cuts[-1].start() if at_end else cuts[0].end()
+    rest, affix = (title[:at], title[at:]) if at_end else (title[at:], title[:at])
+    return (rest, affix) if rest.strip() else (title, "")
+
+
+def _strip(titles: list[str], places: list[_Place], at_end: bool) -> list[str]:
+    """Take one part from each title where it names the site, a section or a version, and not the page."""
     # Each distinct title counts once, or many pages called "News | Example" would all become "Example".
-    distinct = set(titles) - {""}
-    counts = Counter(affix for title in distinct for affix in affixes_of(title))
-    shared = [affix for affix, count in counts.items() if count > max(1, len(distinct) / 2)]
-    return [min((remove(title, affix) or title for affix in shared), key=len, default=title) for title in titles]
+    cuts = {title: _cut(title, at_end) for title in set(titles)}
+    if not any(affix for _, affix in cuts.values()):
+        return titles
+    filed = {(folder, title) for title, place in zip(titles, places, strict=True) if title for folder in place.folders}
+    sizes, uses = Counter(folder for folder, _ in filed), Counter((folder, cuts[title][1]) for folder, title in filed)
+    # "Example Blog" and "Example 2.0 documentation" are of one family.
+    families = {affix: _GAP.sub(" ", affix).strip().partition(" ")[0] for _, affix in cuts.values()}
+    family_sizes = Counter(family for family, _ in {(families[affix], rest) for rest, affix in cuts.values()})
+    siblings = Counter(
+        (parent, cuts[title][0])
+        for parent, title in {(one.parent, title) for one, title in zip(places, titles, strict=True)}
+    )
+
+    def stripped(title: str, place: _Place) -> str:
+        rest, affix = cuts[title]
+        if not affix or place.heading == _letters(title):
+            return title
+        for folder in place.folders:
+            if uses[folder, affix] > max(_LEAST_SHARING - 1 if folder else 1, sizes[folder] / 2):
+                return rest
+        # A product's colour is in its address too, or is all that tells it from its siblings.
+        letters, rest_letters = _letters(affix), _letters(rest)
+        if siblings[place.parent, rest] > 1 or place.name.endswith(rest_letters[-3:] + letters):
+            return title
+        is_extra = place.heading and place.heading in rest_letters and family_sizes[families[affix]] > 1
+        return rest if is_extra or (_BAR.search(affix) and uses["", affix] >= _LEAST_SHARING) else title
+
+    return list(map(stripped, titles, places))
+
+
+def _told_apart(titles: list[str], headings: list[str]) -> list[str]:
+    """Where pages share a title and their headings differ, use those. A heading may also just add a version."""
+    under = defaultdict[str, set[str]](set)
+    for title, heading in zip(titles, headings, strict=True):
+        under[title].update([heading] if heading else [])
+    vague = {
+        title
+        for title, found in under.items()
+        if len(found) > 1
+        and len({re.sub(r"\bv?\d+(?:\.(?:\d+|x))+|\bv\d+|[\W_]", "", one).casefold() for one in found}) > 1
+    }
+    return [heading if heading and title in vague else title for title, heading in zip(titles, headings, strict=True)]

@@ -14,6 +14,7 @@ from recommender.catalog import words
 from recommender.catalog.link_graph import EVERYWHERE_SHARE, LinkGraph
 from recommender.catalog.page import About, Page, Role
 from recommender.catalog.page_index import PageIndex
+from recommender.catalog.repeats import without_boilerplate
 from recommender.content.languages import Languages, tell_apart
 from recommender.content.matrices import matrix
 from recommender.content.model import PageKind, Versions
@@ -43,7 +44,7 @@ class Corpus:
         source = pages.merged[graph.source]
         graph = graph._replace(source=source).only(pages.public[source] & pages.public[graph.target])
         abouts = [catalog[url].about if page in pages.titles else nothing for page, url in enumerate(pages.urls)]
-        return cls(pages, abouts, graph)
+        return cls(pages, without_boilerplate(abouts, pages.titles, pages.languages), graph)
 
     @property
     def size(self) -> int:
@@ -72,7 +73,7 @@ class Corpus:
 
     @cached_property
     def languages(self) -> Languages:
-        return tell_apart(self.pages, self.abouts)
+        return tell_apart(self.pages, self.abouts, self.graph)
 
     @cached_property
     def versions(self) -> Versions:

@@ -58,3 +58,10 @@ def test_a_title_in_another_language_than_the_visitors_tells_nothing():
 
 def test_a_title_that_pages_share_tells_nothing():
     assert [telling_title(SUGGESTER.context, url) for url in ("/copy", "/app/1", "/new")] == ["Title of /a", "", ""]
+
+
+def test_a_heading_is_not_what_a_browser_compares_and_a_wrong_language_is_no_other_page():
+    pages = [page(f"/{name}", title="Portal", about=About(heading=name)) for name in ("a", "b")]
+    french = page("/c", title="Seigle", about=About(language="fr", declared="en"))
+    context = Suggester(fit(table([]), catalog_of(*pages, french), SETTINGS), SETTINGS).context
+    assert [telling_title(context, url, "en") for url in ("/a", "/c")] == ["", "Seigle"]

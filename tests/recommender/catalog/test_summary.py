@@ -26,23 +26,47 @@ def test_what_a_page_is_about():
 
 
 @pytest.mark.parametrize(
-    ("html", "pictures"),
+    "before",
     [
-        (
-            '<meta property="og:image" content="http://origin.example:3000/a.jpg"><img src="b.jpg">',
-            "/a.jpg /docs/b.jpg",
-        ),
-        ('<meta property="og:image" content="https://cdn.example/a.jpg">', "https://cdn.example/a.jpg"),
-        ('<img src="/images/eyJidWNrZXQiOiJhIn0">', "/images/eyJidWNrZXQiOiJhIn0"),
-        ('<img src="/l.jpg" srcset="/l.jpg 1200w, /s.jpg 150w, /m,1.jpg 400w">', "/m,1.jpg"),
-        ('<a href="/big.jpg"><img src="data:," data-src="/lazy.jpg"></a>', "/lazy.jpg"),
-        ('<img src="/a.png" width="16"><img src="/logo.png"><a href="/other"><img src="/b.jpg"></a>', ""),
-        ('<nav><img src="/a.jpg"></nav><img src="https://counter.example/hit"><img src="javascript:go()">', ""),
-        ('<img src="/logout"><img src="https://example.org//other.example/a.jpg">', ""),
+        '<meta name="description" content="Rye bread | Fernhill">',
+        '<meta name="description" content="Introduction"><h2>Introduction</h2>',
+        f'<meta name="description" content="{OPENING[:31]}">',
+        f'<meta name="description" content="Rye bread - {OPENING}">',
+        "<p>This is documentation for Widget 3.x, which is no longer actively maintained.</p>",
+        '<div role="alert"><p>Ceci est la documentation de Widget 3.x, qui ne reçoit plus de correctifs.</p></div>',
+        "<p>Subscribe to the Fernhill newsletter to keep reading, and get a week for free.</p>",
+        "<p>£20.00 Original price was: £20.00. £15.00 Current price is: £15.00, with tax.</p>",
+        '<p class="stock">Nur noch wenige Stück auf Lager, lieferbar in zwei bis drei Werktagen</p>',
     ],
 )
-def test_pictures(html, pictures):
-    assert read(html).about.pictures == tuple(pictures.split())
+def test_what_is_no_description(before):
+    html = f"<title>Rye bread | Fernhill</title><h1>Rye bread</h1>{before}<p>{OPENING}</p>"
+    assert read(html, "utf-8").about.descriptions == (OPENING,)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rye bread is dense, dark and sour.",
+        "A loaf costs £2 to make at home, and keeps for well over a week in a tin or a cloth.",
+    ],
+)
+def test_a_description_may_name_the_page_or_a_price(text):
+    assert read(f'<meta name="description" content="{text}"><h1>Rye bread</h1>', "utf-8").about.descriptions == (text,)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<header><h1>Portal</h1></header><main><h1>Rye</h1><p>Text</p></main>",
+        "<header><h1>Portal</h1></header><main><h2>Rye</h2><p>Text</p><h2>Baking</h2></main>",
+        '<div><h1><a href="/">Fernhill</a></h1></div><h2>Rye</h2>',
+        "<div><h1>Portal</h1></div><h1>Rye</h1>",
+        "<header><h1>Rye</h1></header><main><h2>Baking</h2></main>",
+    ],
+)
+def test_the_heading_is_the_pages_own(html):
+    assert read(f"<title>Portal</title>{html}").about.heading == "Rye"
 
 
 def test_the_sites_default_gives_way_to_the_pages_own_and_goes_with_the_page():
