@@ -110,6 +110,10 @@ class Changes:
         self._called.discard(url)
 
 
+def sentence_count(note: Note) -> int:
+    return len(note.text) // _HASH_BYTES
+
+
 def _time_of_change(old: Note, note: Note) -> float:
     """Return Last-Modified if it falls between the two fetches, or else the time of the second."""
     stated = http_date(note.modified) + 1  # it is in whole seconds

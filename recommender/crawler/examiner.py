@@ -7,10 +7,12 @@ from urllib.parse import unquote
 
 from recommender import urls
 from recommender.catalog import actions, reader
+from recommender.catalog.missing import MISSING, SAYS_NOT_FOUND
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.targets import Target
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
+from recommender.crawler.not_found import says_not_found
 from recommender.crawler.robots import MAX_ROBOTS_BYTES, Robots, read_sitemaps
 
 _OWN_SCRIPT = re.compile(rb"<script\b(?![^<>]{0,300}/_footpath/)", re.I)
@@ -95,7 +97,8 @@ class Examiner:
         if found.status == 304 and known and found.cacheable not in (None, known.cacheable):
             found = self._ask(page, first, {}, login)
         other = page if first != page and "#" not in page else spelling
-        missing = found.status in (403, 404, 410) or (found.redirect and found.note.refusal != Refusal.REDIRECT)
+        refusal = found.note.refusal
+        missing = found.status == 403 or refusal in MISSING or (found.redirect and refusal != Refusal.REDIRECT)
         if missing and other and other != first:
             second = self._ask(page, other, {}, login)
             if not second.note.refusal:
@@ -150,6 +153,8 @@ class Examiner:
             found.redirect = reading.refresh
         elif reading.is_login:
             note.refusal = Refusal.LOGIN
+        elif page != "/" and says_not_found(page, reading):
+            note.refusal = SAYS_NOT_FOUND
         elif "noindex" in reading.directives:
             note.refusal = Refusal.NOINDEX
         else:

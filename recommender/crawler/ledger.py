@@ -11,9 +11,11 @@ from itertools import batched
 import msgspec
 
 from recommender import urls
+from recommender.catalog.missing import PLACEHOLDER
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_REDIRECTS
+from recommender.crawler.placeholders import is_short, placeholders
 from recommender.crawler.reach import Reach
 from recommender.crawler.shapes import Shapes
 from recommender.masking.pages import risk_of
@@ -38,6 +40,8 @@ class Ledger:
         self._reached = catalog.reached(store)
         self._risk = lru_cache(4 * settings.crawl_max_pages)(partial(risk_of, rules=settings.url_rules()))
         self._most = settings.crawl_max_pages
+        self._placeholders: set[str] = set()
+        self._short_texts: set[bytes] = set()
         self.shapes = Shapes({})  # `settle` comes before any fetch
         self.reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most)
         resolver = Resolver(site, settings.url_rules())
@@ -85,6 +89,7 @@ class Ledger:
         if url not in self.reach.pages and old is None:
             return []
         note.digest = hashlib.blake2b(msgspec.msgpack.encode(page), digest_size=12).digest()
+        self._watch_for_placeholders(url, note, old)
         note.overruled = self._overrule(url, note)
         same = old is not None and (old.digest, old.overruled) == (note.digest, note.overruled)
         self.writer.save([] if same else [_with_final_refusal(page, note)], {url: note}, self._public_among([url]))
@@ -99,6 +104,15 @@ class Ledger:
             or any(other in self.reach.pages and self.reach.acts(other) for other in note.exits)
         )
         return found
+
+    def _watch_for_placeholders(self, url: str, note: Note, old: Note | None) -> None:
+        if old is not None and old.text == note.text and is_short(note):
+            self.unsettled |= url in self._placeholders and old.digest != note.digest
+            return
+        self.unsettled |= url in self._placeholders or note.text in self._short_texts
+        self._placeholders.discard(url)
+        if is_short(note):
+            self._short_texts.add(note.text)
 
     def confirm(self, url: str) -> None:
         self.notes[url].checked = time.time()
@@ -116,6 +130,9 @@ class Ledger:
         self.reach = self._walk()
         if any(map(self.reach.acts, self.reach.pages)):
             self.reach = self._walk(self.reach.exits)
+        within_reach = {url: note for url, note in self.notes.items() if url in self.reach.pages}
+        self._short_texts = {note.text for note in within_reach.values() if is_short(note)}
+        self._placeholders = placeholders(within_reach, (self.home,), partial(catalog.find, self._store))
         changed = [url for url, note in self.notes.items() if note.overruled != self._overrule(url, note)]
         for batch in batched(changed, 100):
             were_public = self._public_among(batch)
@@ -154,6 +171,8 @@ class Ledger:
             return Refusal.GIVEN_UP if url in self.reach.given_up else self.reach.barred.get(url, Refusal.UNLISTED)
         if note.href and (refusal := self.why_barred(note.href)):
             return refusal
+        if url in self._placeholders:
+            return PLACEHOLDER
         target = self.notes.get(note.leads[0]) if note.refusal == Refusal.REDIRECT else None
         return Refusal.LOGIN if target and target.refusal == Refusal.LOGIN else ""
 

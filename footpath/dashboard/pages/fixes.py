@@ -13,7 +13,7 @@ from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goal_links import GoalLink, goal_links
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
-from recommender.analysis.faults.broken_links import broken_links, gone_pages
+from recommender.analysis.faults.broken_links import broken_links, gone_pages, linking_pages
 from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
@@ -23,6 +23,7 @@ from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page_index import PageIndex
 
 _SHOWN = 8
+_NAMED = 5  # of the pages that link to a missing one
 _MOST_VIEWS = 500_000
 _COLUMNS = [Column("Page"), Column("Visitors", "count"), Column("Evidence", "prose"), Column("What to do", "prose")]
 
@@ -43,7 +44,8 @@ class _Finding(NamedTuple):
 
 
 def answer(query: Query) -> Result:
-    if not query.selection.size and not any(failed.height for failed in query.selection.failures()):
+    has_views = query.selection.size or any(failed.height for failed in query.selection.failures())
+    if not has_views and not gone_pages(query.catalog):
         return query.no_views()
     long_ways, backed, broken, hidden = faults = query.kept("faults", lambda: _findings(query))
     aim = towards.chosen_aim(query)
@@ -56,7 +58,7 @@ def answer(query: Query) -> Result:
     kinds = [
         ("Shortcuts", long_ways, "Pages that people set out for, and reach the long way.", ""),
         ("Backed out of", backed, "Pages that people open and leave at once by the way they came.", unseen),
-        ("Broken links", broken, "Links that people follow to a page that is not there.", from_log),
+        ("Broken links", broken, "Links to a page that is not there, which people follow or the crawl met.", from_log),
         ("Hard to find", hidden, "Pages that hold those who find them, though few do.", ""),
     ]
     if aim:
@@ -78,9 +80,10 @@ def answer(query: Query) -> Result:
     every, finding = one_in(query.selection, _MOST_VIEWS), "Nothing stands out in these dates."
     notes = [f"But for broken links, these are estimated from one visitor in {every}."] if every > 1 else []
     candidates = [one for found in faults for one in found] or [_lead(query, one) for one in leading[:1]]
-    if worst := max(candidates, key=lambda one: one.visitors, default=None):
+    if (worst := max(candidates, key=lambda one: one.visitors, default=None)) and worst.visitors:
         finding = f"{counted(worst.visitors, 'visitor')} {worst.headline}."
     else:
+        finding = f"The crawl found {counted(len(broken), 'missing page')}." if broken else finding
         notes.append(
             f"Most findings need {MIN_VISITORS} visitors who met the same trouble, so longer dates may show more."
         )
@@ -171,16 +174,28 @@ def _about_broken_links(query: Query) -> pl.DataFrame:
 
 
 def _broken(query: Query) -> list[_Finding]:
-    found = []
+    found, crawled, mend = [], linking_pages(query.catalog), "Mend the link, or redirect its address."
     for one in broken_links(_about_broken_links(query), query.catalog):
-        own = one.source.startswith("/")
-        where = f"{query.named(one.source)} ({one.source})" if one.source in query.titles else one.source
         link = f"The link “{one.text}”" if one.text else "A link"
-        evidence = f"{link} on {where} leads to an error page.{' The crawl found the same.' if one.crawled else ''}"
-        remedy = "Mend the link, or redirect its address." if own else "Redirect the address: the link is not yours."
+        evidence = f"{link} on {_places(query, [one.source])} leads to an error page."
+        evidence += " The crawl found the same." if one.crawled else ""
+        if others := [source for source in crawled.pop(one.url, ()) if source != one.source]:
+            evidence += f" It is also linked from {_places(query, others)}."
+        remedy = mend if one.source.startswith("/") else "Redirect the address: the link is not yours."
         headline = f"followed a broken link from {query.named(one.source)} to {one.url}"
         found.append(_Finding(one.url, one.visitors, evidence, remedy, headline))
+    for url, sources in crawled.items():
+        refusal = query.catalog[url].refusal
+        evidence = f"It {refusal}." if refusal.startswith("answers") else f"It answers 200, but {refusal}."
+        evidence += f" It is linked from {_places(query, sources)}." if sources else " No public page links to it."
+        remedy = mend if sources else "Take it out of the sitemap, feed or redirect that names it."
+        found.append(_Finding(url, 0, evidence, remedy, ""))
     return found
+
+
+def _places(query: Query, urls: list[str]) -> str:
+    named = ", ".join(f"{query.named(url)} ({url})" if url in query.titles else url for url in urls[:_NAMED])
+    return f"{named} and {counted(len(urls) - _NAMED, 'other page')}" if len(urls) > _NAMED else named
 
 
 def _hidden(query: Query, seen: _Evidence) -> list[_Finding]:

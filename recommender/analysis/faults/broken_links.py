@@ -1,15 +1,15 @@
-"""Finds links that people follow to a missing page."""
+"""Finds links to missing pages: those that people follow, and all that the crawl met."""
 
 from collections.abc import Mapping
 
 import polars as pl
 from msgspec import Struct
 
+from recommender.catalog.missing import MISSING
 from recommender.catalog.page import Page
 
 MIN_VISITORS = 3  # unless the crawl found it broken too
 _GONE = (404, 410)
-_REFUSALS = {f"answers {status}" for status in _GONE}
 _MOST = 200
 
 
@@ -22,7 +22,19 @@ class BrokenLink(Struct, frozen=True):
 
 
 def gone_pages(catalog: Mapping[str, Page]) -> set[str]:
-    return {url for url, page in catalog.items() if page.refusal in _REFUSALS}
+    return {url for url, page in catalog.items() if page.refusal in MISSING}
+
+
+def linking_pages(catalog: Mapping[str, Page]) -> dict[str, list[str]]:
+    """For each missing page, the public pages that link to it or to a redirect to it. The most linked come first."""
+    sources: dict[str, list[str]] = {url: [] for url in sorted(gone_pages(catalog))}
+    ends = {url: page.same_as for url, page in catalog.items() if not page.public and page.same_as in sources}
+    ends |= {url: url for url in sources}
+    for url in sorted(catalog) if sources else ():
+        if catalog[url].public:
+            for end in {ends[link.url] for link in catalog[url].links if link.url in ends}:
+                sources[end].append(url)
+    return dict(sorted(sources.items(), key=lambda pair: -len(pair[1])))
 
 
 def broken_links(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[BrokenLink]:
