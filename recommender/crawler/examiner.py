@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -66,10 +67,10 @@ class Examiner:
         self.robots = Robots(body.decode("utf-8-sig", errors="replace"))
         self._fetcher.crawl_delay = self.robots.delay
 
-    def read_sitemaps(self, home: str, most: int) -> tuple[dict[str, str], bool]:
-        """Read the sitemaps that robots.txt names, and those at the usual addresses."""
+    def read_sitemaps(self, home: str, most: int, feeds: Sequence[str] = ()) -> tuple[dict[str, str], bool]:
+        """Read the sitemaps that robots.txt names, those at the usual addresses, and `feeds`."""
         folder = home.partition("?")[0].rpartition("/")[0]
-        usual = filter(self.robots.allows, [f"{folder}/sitemap.xml", "/sitemap.xml"])
+        usual = filter(self.robots.allows, [f"{folder}/sitemap.xml", "/sitemap.xml", *feeds])
         return read_sitemaps(self._fetcher, [*self.robots.sitemaps, *usual], most)
 
     def why_barred(self, address: str) -> str:

@@ -1,9 +1,12 @@
-"""Reading robots.txt (RFC 9309) and sitemaps."""
+"""Reading robots.txt (RFC 9309) and sitemaps, of which RSS and Atom feeds are a kind."""
 
+import contextlib
 import zlib
 from collections import deque
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice
+from urllib.parse import urljoin
 
 from lxml import etree
 from protego import Protego
@@ -39,17 +42,17 @@ def read_sitemaps(fetcher: Fetcher, names: list[str], most: int) -> tuple[dict[s
         if sitemap.address in fetcher.exclude:
             continue
         try:
-            body = fetcher.follow(sitemap.address, MAX_SITEMAP_BYTES).body
+            answer = fetcher.follow(sitemap.address, MAX_SITEMAP_BYTES)
         except NoAnswerError:
             whole = False
             continue
-        for kind, location in _entries(body):
+        for kind, location in _entries(answer.body):
             if len(pages) >= most:
                 break
             if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
                 waiting.append(location)
-            elif kind == "url" and (target := fetcher.resolver.resolve(location)) and target.page and not target.acts:
-                pages[target.page] = target.spelling
+            elif kind == "url" and (target := fetcher.resolver.resolve(location, answer.url)):
+                pages |= {target.page: target.spelling} if target.page and not target.acts else {}
     return pages, whole
 
 
@@ -68,5 +71,22 @@ def _entries(body: bytes) -> Iterator[tuple[str, str]]:
                 if location := (entry.findtext("{*}loc") or "").strip():
                     yield kind, location
                 entry.clear()
+            elif kind in ("item", "entry"):
+                yield from (("url", location) for location in islice(_permalinks(entry), 1))
+                entry.clear()
     except (etree.XMLSyntaxError, zlib.error):
         return
+
+
+def _permalinks(entry: etree._Element) -> Iterator[str]:
+    """Yield the addresses of an RSS item or an Atom entry, best first."""
+    for link in entry.iterfind("{*}link"):
+        if text := (link.text or "").strip():
+            yield text
+        elif (href := link.get("href")) is not None and link.get("rel", "alternate") == "alternate":
+            with contextlib.suppress(ValueError):
+                yield urljoin(link.base or "", href)
+    for guid in entry.iterfind("{*}guid"):
+        # Many feeds give a bare id and do not say so.
+        if guid.get("isPermaLink") != "false" and (text := (guid.text or "").strip()).startswith("http"):
+            yield text

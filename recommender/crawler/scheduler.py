@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from recommender.catalog import reader
 from recommender.catalog.page import Note, Refusal
+from recommender.catalog.targets import Target
 from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.changes import Changes
 from recommender.crawler.examiner import Examiner, Verdict
@@ -58,7 +59,9 @@ class Scheduler:
         self._changes, self._newcomers = Changes(self.ledger.notes), Newcomers(self.ledger)
         self._busy: set[str] = set()
         self._inquiries = deque[str]()  # fetches that decide whether a change is real
+        self._feeds = catalog.feeds(store)
         self._sitemaps_whole = True
+        self._sitemaps_pause = 0.0
         self._began = time.time()
         self._period = float("inf") if once else settings.recrawl_hours * 3600
         self._order = 0.0
@@ -147,13 +150,25 @@ class Scheduler:
 
     def _read_sitemaps(self) -> None:
         began, before = time.time(), self._fetcher.requests
-        pages, whole = self._examiner.read_sitemaps(self._site.home, self._settings.crawl_max_pages)
+        pages, whole = self._examiner.read_sitemaps(self._site.home, self._settings.crawl_max_pages, self._feeds)
         self._lookout.note_sitemaps(began, self._fetcher.requests - before)
         if self.ledger.listed and self._sitemaps_whole:
             self._newcomers.expect(pages.keys() - self.ledger.listed.keys(), self._retries)
         self._sitemaps_whole = whole
         self.ledger.set_listed(pages if whole else self.ledger.listed | pages)
-        self._sitemaps_at = time.time() + (self._period if whole or self._once else min(self._period, 60))
+        # One that keeps failing must not have all the others fetched every minute.
+        self._sitemaps_pause = 0 if whole or self._once else min(2 * self._sitemaps_pause or 60, self._period)
+        self._sitemaps_at = time.time() + (self._sitemaps_pause or self._period)
+
+    def _follow_feeds(self, announced: list[Target]) -> None:
+        feeds = [feed.address for feed in announced if feed.page]
+        if feeds != self._feeds:
+            self.ledger.writer.set_feeds(feeds)
+            # An address that differs on every request must not have the sitemaps read each time.
+            if len(feeds) > len(self._feeds):
+                self._sitemaps_at = 0
+            # What another feed lists is new only to the crawler.
+            self._feeds, self._sitemaps_whole = feeds, False
 
     def _settle(self) -> None:
         began = time.time()
@@ -257,6 +272,8 @@ class Scheduler:
         if is_new or (old and not old.refusal and not found.note.refusal):
             self._newcomers.expect(reached, self._retries)
         self._waiting.add(reached)
+        if page == self.ledger.home and not found.note.refusal:
+            self._follow_feeds(found.reading.feeds)
         if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
             self._inquiries += inquiries
 

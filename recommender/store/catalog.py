@@ -23,7 +23,7 @@ _PARTS = ("catalog:state", "catalog:pages", "catalog:notes", "catalog:withdrawn"
 _BEGIN = """
 if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
   redis.call('UNLINK', KEYS[2], KEYS[3], KEYS[4], KEYS[5])
-  redis.call('HDEL', KEYS[1], 'gate', 'listed', 'status')
+  redis.call('HDEL', KEYS[1], 'gate', 'listed', 'feeds', 'status')
   redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
   redis.call('HINCRBY', KEYS[1], 'version', 1)
 end
@@ -129,6 +129,12 @@ def listed(site: SiteStore) -> dict[str, str]:
     return {} if raw is None else msgspec.msgpack.decode(raw, type=dict[str, str])
 
 
+def feeds(site: SiteStore) -> list[str]:
+    """The addresses of the RSS and Atom feeds that the home page announces."""
+    raw = _state(site, "feeds")
+    return [] if raw is None else msgspec.msgpack.decode(raw, type=list[str])
+
+
 def notes(site: SiteStore) -> Iterable[tuple[str, Note]]:
     return ((url.decode(), _note(raw)) for url, raw in _scan(site, "catalog:notes"))
 
@@ -198,6 +204,9 @@ class CatalogWriter:
 
     def set_listed(self, pages: dict[str, str]) -> None:
         self._write((1, "listed", _encode(pages)))
+
+    def set_feeds(self, addresses: list[str]) -> None:
+        self._write((1, "feeds", _encode(addresses)))
 
     def set_reached(self, urls: Iterable[str], reached: bool) -> None:
         for batch in batched(urls, 500):

@@ -324,3 +324,50 @@ def test_pages_are_saved_as_they_come_and_a_hung_request_does_not_delay_stopping
     stop()
     release.set()
     assert public() == {"/"}
+
+
+FEEDS = {
+    "rss": """<rss version="2.0"><channel><link>ROOT/channel</link><item><link>ROOT/a?utm_source=rss</link></item>
+        <item><guid>ROOT/b</guid></item><item><guid isPermaLink="false">ROOT/id</guid></item>
+        <item><link>http://other.invalid/c</link><guid>ROOT/id</guid></item><item><link>ROOT/logout</link></item>""",
+    "rdf": """<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://purl.org/rss/1.0/">
+        <item><link>ROOT/a</link></item><item><link> <![CDATA[ROOT/b]]> </link></item></r:RDF>""",
+    "atom": """<!DOCTYPE feed [<!ENTITY secret SYSTEM "ROOT/entity">]><feed xmlns="http://www.w3.org/2005/Atom">
+        <link href="/channel"/><entry><link rel="edit" href="/id"/><link href="a"/><title>&secret;</title></entry>
+        <entry xml:base="/b"><link rel="alternate" href=""/><source><link href="/id"/></source></entry></feed>""",
+}
+
+
+@pytest.mark.parametrize(("kind", "named_by"), [("rss", "robots"), ("rdf", "address"), ("atom", "home")])
+def test_a_feed_serves_as_a_sitemap(origin, crawl, kind, named_by):
+    server = origin(leaves("/", "/a", "/b", "/c", "/channel", "/id"))
+    feed = FEEDS[kind].replace("ROOT", server.url)
+    announced = "".join(f'<link type="application/atom+xml" href="{href}">' for href in ("/shut", "/feed"))
+    server.routes |= {
+        "robots": {"/robots.txt": f"Sitemap: {server.url}/feed", "/feed": feed},
+        "address": {"/sitemap.xml": feed},
+        "home": {"/robots.txt": "User-agent: *\nDisallow: /shut", "/": page("Home", head=announced), "/feed": feed},
+    }[named_by]
+    assert crawl(server) == {"/", "/a", "/b"}
+    assert not {"/logout", "/entity", "/shut"} & set(server.paths())
+
+
+def test_the_home_pages_feed_outlasts_a_restart_and_only_what_it_gains_is_new(site):
+    def feed(*urls):
+        return "<rss><channel>" + "".join(f"<item><link>{url}</link></item>" for url in urls)
+
+    site.routes["/sitemap.xml"] = sitemap(site.server.url + "/a")
+    site.after(0)
+    home = Answer(page("Home", head='<link type="application/rss+xml" href="/feed">'), headers={"ETag": '"1"'})
+    site.routes["/"] = lambda asked: Answer(status=304) if asked.headers["If-None-Match"] else home
+    site.routes |= {"/feed": feed("/old"), "/old": page("Old post"), "/new": page("New post")}
+    site.after(4)
+    assert site.having("public") == {"/", "/a", "/old"}
+    site.routes["/feed"] = feed("/new", "/old")
+    site.restart()
+    site.after(4)
+    assert (site.having("public"), site.having("appeared")) == ({"/", "/a", "/old", "/new"}, {"/new"})
+    site.routes["/feed"] = Answer(status=500)
+    site.restart()
+    assert sum(site.after(0.02).count("/feed") for _ in range(20)) <= 5
+    assert "/new" in site.having("public")
