@@ -6,9 +6,11 @@ from itertools import islice
 from typing import Self
 
 from cachetools import LRUCache
-from msgspec import Struct
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from recommender.masking.pages import OpenPages, masked
+from recommender.prices import ConfirmedPrices
 from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
 from recommender.sections.cards import cards
@@ -34,8 +36,10 @@ class Ranked(Struct, frozen=True):
 
 
 class Suggester:
-    def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+    def __init__(self, snapshot: Snapshot, settings: Settings, prices: ConfirmedPrices | None = None) -> None:
+        """Without `prices`, those of the snapshot are taken as current."""
         self.snapshot = snapshot
+        self._prices = prices
         self.context = Context(snapshot, settings, labels_in("en", settings.labels))
         self._plain: LRUCache[int | None, Sequence[Item]] = LRUCache(CACHED_PAGES)
         self.sections(["/"])  # sections build their indexes at first use, and no visitor should wait for that
@@ -110,4 +114,8 @@ class Suggester:
         choices = section.choose(self.context, visit)
         shown = cards(self.context, (one for one in choices if visit.may_show(one.page)))
         visit.offered[section.ID] = [page for page, _ in shown]
-        return [item for _, item in shown]
+        return [item if self._is_current(page, item) else replace(item, price=UNSET) for page, item in shown]
+
+    def _is_current(self, page: int, item: Item) -> bool:
+        prices = self._prices
+        return item.price is UNSET or prices is None or prices.holds(self.snapshot.pages.urls[page], item.price)

@@ -10,6 +10,7 @@ from proxy.answers import RefusedError
 from proxy.routes.call import Call
 from proxy.site.showing import MISSING, lost_a_parameter, shows_on, telling_title
 from proxy.tracking.identity import COOKIE, DailyPseudonyms
+from recommender.agents import is_robot
 from recommender.sections import holdout, labels_in
 from recommender.sections.context import Visit
 from recommender.sections.map.section import Map
@@ -57,7 +58,10 @@ class Suggest:
             trail.append(page)
         if missing:
             trail[-1] = _as_asked(page, call.parameter("url"))
-        found: dict[str, object] = {"sections": suggester.sections(trail, visitor, stored, missing=missing)}
+        sections = suggester.sections(trail, visitor, stored, missing=missing)
+        if call.identity.state != "off" and not is_robot(call.agent):
+            call.served.note_offered(item.url for section in sections for item in section.items)
+        found: dict[str, object] = {"sections": sections}
         if settings.slots:
             found["slots"] = settings.slots
         if settings.mark_links:

@@ -5,8 +5,9 @@ import contextlib
 import functools
 import logging
 import threading
+import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from zlib import crc32
 
@@ -31,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 _MAX_UNCHECKED = 1000
 _REDIS_SECONDS = 1
+_OFFERED_SECONDS = 10  # between writes
 
 
 class ServedSite:
@@ -51,6 +53,8 @@ class ServedSite:
         self._explained: set[str] = set()
         self._named_public = PathPatterns(settings.public_paths)
         self._unchecked: set[str] = set()
+        self._offered: set[str] = set()
+        self._offered_due = 0.0
 
     @property
     def suggester(self) -> Suggester | None:
@@ -111,6 +115,11 @@ class ServedSite:
         if page and suggester and suggester.is_public(page) and len(self._unchecked) < _MAX_UNCHECKED:
             self._unchecked.add(page)
 
+    def note_offered(self, addresses: Iterable[str]) -> None:
+        """Have the crawler check these suggestions sooner."""
+        if len(self._offered) < catalog.MAX_OFFERED:
+            self._offered.update(addresses)
+
     def follow(self, stop: threading.Event) -> None:
         while True:
             try:
@@ -130,6 +139,11 @@ class ServedSite:
         tallies.add_skipped(self.store, dict(skipped))
         while self._unchecked:
             catalog.request_check(self.store, self._unchecked.pop())
+        if self._offered and time.monotonic() >= self._offered_due:
+            offered, self._offered = self._offered, set()
+            self._offered_due = time.monotonic() + _OFFERED_SECONDS
+            # A request may still be adding to the set.
+            catalog.note_offered(self.store, filter(None, map(self.cleaned, offered.copy())))
 
 
 class Arrival(NamedTuple):

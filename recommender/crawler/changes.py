@@ -22,6 +22,7 @@ WITNESSES = 2
 TEMPLATE_PAGES = WITNESSES + 1  # a sentence that comes or goes on this many pages is the template's
 _HASH_BYTES = 6
 _MAX_FLEETING = 100
+_SHORTEST_STORY = 70  # characters
 _MAX_SUSPECTED = 200
 _MAX_REMEMBERED = 50_000
 
@@ -36,7 +37,7 @@ class Changes:
             if note.suspicion:
                 self._note_moves(url, _unpack(note.suspicion.added + note.suspicion.removed))
 
-    def observe(self, url: str, note: Note, sentences: list[str]) -> list[str]:
+    def observe(self, url: str, note: Note, sentences: list[str], *, is_product: bool = False) -> list[str]:
         """Compare a page's sentences with the stored ones and update its new `note`. Return the pages to fetch next."""
         old = self._notes.get(url) or Note()
         note.changed, note.appeared, note.text, note.fleeting = old.changed, old.appeared, old.text, old.fleeting
@@ -48,6 +49,9 @@ class Changes:
         # Another version of the reader found other sentences in the same page, so its text is no baseline.
         before = _unpack(old.text) if old.reader == reader.VERSION else set()
         now = set(map(_hash, sentences))
+        if is_product and before:
+            # Its price, stock and delivery come and go in short lines, so only a new sentence of its story counts.
+            before = (before & now) | {_hash(sentence) for sentence in sentences if _may_be_terms(sentence)}
         today = datetime.fromtimestamp(note.checked, UTC).date()
         passing = {_hash(sentence) for sentence in sentences if tells_the_date(sentence, today)}
         if old.suspicion and before:
@@ -108,6 +112,10 @@ class Changes:
     def confirm(self, url: str) -> None:
         """Record that the page answered 304 Not Modified."""
         self._called.discard(url)
+
+
+def _may_be_terms(sentence: str) -> bool:
+    return len(sentence) < _SHORTEST_STORY or any(map(str.isdigit, sentence))
 
 
 def sentence_count(note: Note) -> int:

@@ -33,6 +33,7 @@ class Ledger:
         self.writer = catalog.CatalogWriter(store, _crawl_fingerprint(site, settings))
         self.notes = {url: _interned(note) for url, note in catalog.notes(store)}
         self.listed = catalog.listed(store)
+        self.products = catalog.products(store)
         self.public_paths = urls.PathPatterns(settings.public_paths)
         self.unsettled = True  # a page may have lost its last link, which only `settle` finds out
         self.why_barred = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_barred)
@@ -92,6 +93,9 @@ class Ledger:
         self._watch_for_placeholders(url, note, old)
         note.overruled = self._overrule(url, note)
         same = old is not None and (old.digest, old.overruled) == (note.digest, note.overruled)
+        if catalog.is_product(page) or url in self.products:
+            self.writer.confirm_product(url, note, page)
+            (self.products.add if catalog.is_product(page) else self.products.discard)(url)
         self.writer.save([] if same else [_with_final_refusal(page, note)], {url: note}, self._public_among([url]))
         self.notes[url] = _interned(note)
         found = self.reach.spread([url]) if url in self.reach.pages else []
@@ -117,12 +121,15 @@ class Ledger:
     def confirm(self, url: str) -> None:
         self.notes[url].checked = time.time()
         self.writer.save(notes={url: self.notes[url]})
+        if url in self.products:
+            self.writer.confirm_product(url, self.notes[url])
 
     def forget(self, pages: list[str]) -> None:
         for batch in batched(pages, 100):
             self.writer.forget(batch)
             for url in batch:
                 del self.notes[url]
+                self.products.discard(url)
 
     def settle(self) -> None:
         """Recompute which pages are within reach, and update the stored pages that this affects."""

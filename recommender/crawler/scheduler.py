@@ -17,6 +17,7 @@ from recommender.crawler.gate import Gate
 from recommender.crawler.ledger import Ledger
 from recommender.crawler.lookout import Lookout
 from recommender.crawler.newcomers import Newcomers
+from recommender.crawler.offers import Offers
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -67,6 +68,7 @@ class Scheduler:
         self._order = 0.0
         self._stale_before = self._began if once else 0  # a page that was fetched before this is due
         self._lookout = Lookout(self.ledger)
+        self._offers = Offers(self.ledger, self._period)
         self._positions: dict[int, bytes] = {}  # in the view log
         self._waiting = Frontier(self.ledger, self._is_gate)
         self._checks = deque[str]()
@@ -127,6 +129,7 @@ class Scheduler:
         self._listen_at = time.time() + LISTEN_SECONDS
         views = latest(self._store, self._positions)
         self._lookout.observe(view for view in views if view.stored > self._began * 1e6)
+        self._offers.observe(page for page in catalog.take_offered(self._store) if page not in self._retries)
         if (order := catalog.crawl_order(self._store)) != self._order:
             # The dashboard's clock may be ahead of this one, or behind it.
             self._stale_before = time.time() if self._has_robots else min(order, time.time())
@@ -226,7 +229,9 @@ class Scheduler:
         if not self._is_visitors_turn():
             return None
         self._checks = self._checks or deque(catalog.take_checks(self._store, 100))
-        while page := self._lookout.next_page() or (self._checks.popleft() if self._checks else None):
+        while page := self._lookout.next_page() or (
+            self._checks.popleft() if self._checks else self._offers.next_page()
+        ):
             if self._may_check(page):
                 return page
         return None
@@ -266,7 +271,8 @@ class Scheduler:
 
     def _record(self, page: str, found: Verdict) -> None:
         old = self.ledger.notes.get(page)
-        inquiries = self._changes.observe(page, found.note, found.reading.sentences)
+        is_product = page in self.ledger.products or catalog.is_product(found.page(page))
+        inquiries = self._changes.observe(page, found.note, found.reading.sentences, is_product=is_product)
         is_new = self._newcomers.observe(page, found.note)
         reached = self.ledger.record(found.page(page), found.note)
         if is_new or (old and not old.refusal and not found.note.refusal):

@@ -3,39 +3,43 @@
 import secrets
 import time
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import batched
+from itertools import batched, islice
 
 import msgspec
 from msgspec import Struct
 
-from recommender.catalog.page import Note, Page
+from recommender.catalog.page import Note, Page, Price
 from recommender.store.redis.connection import SiteStore
 from recommender.urls import MAX_PAGE_LENGTH
 
 MAX_CHECKS = 1000
+MAX_OFFERED = 2000
 CHECK_PAUSE_SECONDS = 60
 
 _encode = msgspec.msgpack.Encoder().encode
 _page = msgspec.msgpack.Decoder(Page).decode
 _note = msgspec.msgpack.Decoder(Note).decode
-_PARTS = ("catalog:state", "catalog:pages", "catalog:notes", "catalog:withdrawn", "catalog:reached")
+_price = msgspec.msgpack.Decoder(Price | None).decode
+_PARTS = [f"catalog:{part}" for part in "state pages notes withdrawn reached products confirmed".split()]
 
 _BEGIN = """
 if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
-  redis.call('UNLINK', KEYS[2], KEYS[3], KEYS[4], KEYS[5])
+  redis.call('UNLINK', unpack(KEYS, 2))
   redis.call('HDEL', KEYS[1], 'gate', 'listed', 'feeds', 'status')
   redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
   redis.call('HINCRBY', KEYS[1], 'version', 1)
 end
 return redis.call('HGET', KEYS[1], 'epoch')
 """
-# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it.
+# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The last is a sorted set.
 _WRITE = """
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
 local changed = false
 for at = 2, #ARGV, 3 do
   local key, field, value = KEYS[tonumber(ARGV[at])], ARGV[at + 1], ARGV[at + 2]
-  if (redis.call('HGET', key, field) or '') ~= value then
+  if key == KEYS[7] then
+    if value == '' then redis.call('ZREM', key, field) else redis.call('ZADD', key, value, field) end
+  elseif (redis.call('HGET', key, field) or '') ~= value then
     if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
     changed = changed or key == KEYS[2] or (key == KEYS[1] and field == 'gate')
     if key == KEYS[4] then redis.call('HINCRBY', KEYS[1], 'withdrawals', 1) end
@@ -150,6 +154,35 @@ def take_checks(site: SiteStore, most: int) -> list[str]:
     return [page.decode() for page, _ in site.redis.zpopmin(site.key("catalog:checks"), most)]
 
 
+def note_offered(site: SiteStore, pages: Iterable[str]) -> None:
+    """Tell the crawler of pages that were suggested to visitors. Only the latest wait for it."""
+    if offered := dict.fromkeys(islice(pages, MAX_OFFERED), time.time()):
+        site.redis.zadd(site.key("catalog:offered"), offered)
+        site.redis.zremrangebyrank(site.key("catalog:offered"), 0, -MAX_OFFERED - 1)
+
+
+def take_offered(site: SiteStore) -> list[str]:
+    return [page.decode() for page, _ in site.redis.zpopmin(site.key("catalog:offered"), MAX_OFFERED)]
+
+
+def is_product(page: Page) -> bool:
+    return page.about.price is not None
+
+
+def products(site: SiteStore) -> set[str]:
+    return {url.decode() for url, _ in _scan(site, "catalog:products")}
+
+
+def confirmed_prices(site: SiteStore, since: float, until: float) -> dict[str, tuple[Price | None, float]]:
+    """For each product that was last fetched between these times, its price then, and the time."""
+    found = {}
+    fetched = site.redis.zrange(site.key("catalog:confirmed"), since, until, byscore=True, withscores=True)
+    for batch in batched(fetched, 1000):
+        prices = site.redis.hmget(site.key("catalog:products"), [url for url, _ in batch])
+        found |= {url.decode(): (raw and _price(raw), when) for (url, when), raw in zip(batch, prices, strict=True)}
+    return found
+
+
 def order_crawl(site: SiteStore) -> None:
     """Ask the crawler to fetch robots.txt, the sitemaps and every page again."""
     site.redis.hset(site.key("catalog:state"), "ordered", time.time())
@@ -196,8 +229,13 @@ class CatalogWriter:
             *((3, url, _encode(note)) for url, note in (notes or {}).items()),
         )
 
+    def confirm_product(self, url: str, note: Note, page: Page | None = None) -> None:
+        """Record the fetch of a page that is or was a product. Without `page` it was as before."""
+        offer = [] if page is None else [(6, url, _encode(page.about.price) if is_product(page) else b"")]
+        self._write(*offer, (7, url, repr(note.checked).encode()))
+
     def forget(self, urls: Iterable[str]) -> None:
-        self._write(*((key, url, b"") for url in urls for key in (2, 3, 4)))
+        self._write(*((key, url, b"") for url in urls for key in (2, 3, 4, 6, 7)))
 
     def set_gate(self, page: str | None) -> None:
         self._write((1, "gate", b"" if page is None else _encode(page)))
