@@ -148,7 +148,9 @@ def _check_meaning(name: str, value: object) -> None:
         case "exclude" | "public_paths", tuple(patterns):
             if wrong := [pattern for pattern in patterns if not pattern.startswith(("/", "*"))]:
                 raise ValueError(f"{wrong[0]!r} must begin with / or *")
-        case "labels" | "slots", dict(given):
+        case "sections", tuple(ids) if len(set(ids)) < len(ids):
+            raise ValueError("name each section once")
+        case "labels" | "slots" | "sections", dict(given) | tuple(given):
             from recommender.sections import LABELS, SECTION_IDS  # it imports NumPy
 
             noun, known = ("label", LABELS.keys()) if name == "labels" else ("section", SECTION_IDS)

@@ -146,6 +146,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         tuple[_Pattern, ...], Meta(description="Path patterns of pages that show no suggestions, but are counted.")
     ] = ()
     suggestions: Annotated[int, Meta(ge=1, le=20, description="The most suggestions in one section.")] = 4
+    sections: Annotated[
+        tuple[str, ...],
+        Meta(description="The ids of the tabs, in order. Empty shows all, but `map` only where the site has a shape."),
+    ] = ()
     slots: Annotated[
         dict[str, str],
         Meta(description="For a section's id, the CSS selector of its place in the site's own layout."),

@@ -1,7 +1,7 @@
 """Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import islice
 from typing import Self
 
@@ -15,6 +15,7 @@ from recommender.sections import labels_in
 from recommender.sections.base import Item, Section
 from recommender.sections.cards import cards
 from recommender.sections.context import Context, Visit
+from recommender.sections.map.section import Map
 from recommender.sections.next.section import Next
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
@@ -71,14 +72,26 @@ class Suggester:
         return next(section for section in self.snapshot.sections if isinstance(section, kind))
 
     def sections(
-        self, trail: Sequence[str], visitor: int | None = None, read: Mapping[str, float] = {}, *, missing: bool = False
+        self,
+        trail: Sequence[str],
+        visitor: int | None = None,
+        read: Mapping[str, float] = {},
+        *,
+        missing: bool = False,
+        slots: Container[str] = (),
     ) -> list[ShownSection]:
-        """Return the sections that have something to show. The arguments are those of `Visit`."""
+        """Return the sections that have something to show. The page has `slots`; the other arguments are `Visit`'s."""
         if not trail:
             return []
         visit = Visit(self.context, trail, visitor, read, missing=missing)
-        shown = (ShownSection(section.ID, self._items(section, visit)) for section in self.snapshot.sections)
-        return [section for section in shown if section.items]
+        items = {}
+        # In their own order, since one section may avoid the pages of another.
+        for section in self.snapshot.sections:
+            visit.offered[section.ID] = []
+            if self._is_wanted(section) or section.ID in slots:
+                items[section.ID] = self._items(section, visit)
+        order = dict.fromkeys([*self.context.settings.sections, *items])
+        return [ShownSection(name, items[name]) for name in order if items.get(name)]
 
     def plain(self, page: str) -> Sequence[Item]:
         """Return the `next` section of one page, the same for everyone, for its <noscript>."""
@@ -87,7 +100,8 @@ class Suggester:
         if key not in self._plain:
             visit = Visit(self.context, [page])
             visit.is_plain = True
-            self._plain[key] = self._items(self.section(Next), visit)
+            section = self.section(Next)
+            self._plain[key] = self._items(section, visit) if self._is_wanted(section) else []
         return self._plain[key]
 
     def to_prefetch(self, page: str) -> list[str]:
@@ -108,6 +122,11 @@ class Suggester:
         filling = (page for page in self.snapshot.busiest.tolist() if page not in taken)
         best |= dict.fromkeys(islice(filling, top - len(best)), 0.0)
         return [Ranked(pages.urls[page], score, bool(pages.public[page])) for page, score in best.items()]
+
+    def _is_wanted(self, section: Section) -> bool:
+        settings = self.context.settings
+        by_default = not isinstance(section, Map) or section.tree.has_shape
+        return section.ID in settings.slots or (section.ID in settings.sections if settings.sections else by_default)
 
     def _items(self, section: Section, visit: Visit) -> list[Item]:
         """Whatever a section chooses, only public pages that are meant for this visitor are shown."""

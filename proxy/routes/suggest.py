@@ -58,7 +58,8 @@ class Suggest:
             trail.append(page)
         if missing:
             trail[-1] = _as_asked(page, call.parameter("url"))
-        sections = suggester.sections(trail, visitor, stored, missing=missing)
+        slots = call.parameter("slots").split(",")
+        sections = suggester.sections(trail, visitor, stored, missing=missing, slots=slots)
         if call.identity.state != "off" and not is_robot(call.agent):
             call.served.note_offered(item.url for section in sections for item in section.items)
         found: dict[str, object] = {"sections": sections}

@@ -175,7 +175,7 @@ def products(site: SiteStore) -> set[str]:
 
 def confirmed_prices(site: SiteStore, since: float, until: float) -> dict[str, tuple[Price | None, float]]:
     """For each product that was last fetched between these times, its price then, and the time."""
-    found = {}
+    found: dict[str, tuple[Price | None, float]] = {}
     fetched = site.redis.zrange(site.key("catalog:confirmed"), since, until, byscore=True, withscores=True)
     for batch in batched(fetched, 1000):
         prices = site.redis.hmget(site.key("catalog:products"), [url for url, _ in batch])

@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from recommender.content.model import PageKind
 from recommender.sections.map import clusters, hierarchy, naming, paths
 from recommender.sections.map.clusters import PageCluster
 from recommender.sections.map.graph import MapGraph
+from recommender.sections.map.shape import has_shape
 from recommender.sections.map.tree import NO_NODE, Node, SiteMap
 
 MIN_PAGES = 3  # of a cluster that is worth a click to a visitor
@@ -29,6 +31,8 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     found = clusters.find(graph.traffic + graph.telling, [graph.home, *twin.nonzero()[0].tolist()], earlier)
     least = 2 if every_cluster else MIN_PAGES
     parts = [part for cluster in found for part in _by_folder(graph, cluster) if len(part.pages) >= least]
+    # A chapter's pages are read in their order.
+    parts = [part for part in parts if every_cluster or not graph.in_chapter[part.pages].any()]
     named = [(cluster, naming.candidates(graph, cluster.pages)) for cluster in parts]
     named = [(cluster, titles) for cluster, titles in named if titles or every_cluster]
     parents = hierarchy.hang(graph, twin, [cluster.pages for cluster, _ in named], earlier_parents)
@@ -50,8 +54,11 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
 
     nodes = [Node("page", graph.urls[graph.home], graph.titles[graph.home], NO_NODE)]
     waiting = [(graph.home, 0)]
+    sites_own: set[int] = set()  # the nodes that are parts of the site, and not an accident of its traffic
     for parent, parent_node in waiting:
         cluster_of = _titled(graph, parent, below[parent], groups[parent], every_cluster)
+        if len(below[parent]) > 1 and _heads_a_part(graph, parent, int(parents[parent]), below[parent]):
+            sites_own.add(parent_node)
         cluster_nodes: dict[str, int] = {}
         uses = Counter(graph.titles[page] for page in below[parent])
         for page in below[parent]:
@@ -62,10 +69,19 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
                 above = cluster_nodes.setdefault(first, len(nodes))
                 if above == len(nodes):
                     nodes.append(Node(cluster.kind, first, title, parent_node))
+                    sites_own.update([above] if naming.is_given_by_site(graph, cluster.pages, title) else [])
             url, title = graph.urls[page], graph.titles[page]
             waiting.append((page, len(nodes)))
             nodes.append(Node("page", url, title if uses[title] == 1 or every_cluster else f"{title} ({url})", above))
-    return SiteMap(nodes, [(cluster.kind, [graph.urls[page] for page in cluster.pages]) for cluster in found])
+    tree = SiteMap(nodes, [(cluster.kind, [graph.urls[page] for page in cluster.pages]) for cluster in found])
+    return replace(tree, has_shape=has_shape(tree, sites_own))
+
+
+def _heads_a_part(graph: MapGraph, page: int, above: int, children: list[int]) -> bool:
+    """Whether the site itself puts pages below this one, and they are not just its neighbours in a list."""
+    if graph.kinds[page] != PageKind.CONTENT or (graph.folders[children] == page).any():
+        return True
+    return not graph.links[np.full(len(children), above), children].any()
 
 
 def _by_folder(graph: MapGraph, cluster: PageCluster) -> list[PageCluster]:

@@ -12,7 +12,6 @@ from recommender.sections.base import Choice
 from recommender.sections.context import Context, Visit
 from recommender.sections.map.tree import ROOT, SiteMap
 
-MIN_PAGES = 5  # a smaller site needs no map
 GRADES = (0.05, 0.15, 0.35)  # the chances from which a node has grade 1, 2 and 3
 CHILDREN_AT_FIRST = 8  # all of them, of a node that has no more
 CHILDREN_AT_ONCE = 30
@@ -50,7 +49,7 @@ class Explorer:
         self._ids = {node.id: index for index, node in enumerate(self._map.nodes)}
         self._pages = {index: numbers[node.url] for index, node in enumerate(self._map.nodes) if node.kind == "page"}
         self._nodes: dict[int | str, int] = {page: index for index, page in self._pages.items()}
-        self._shown = len(self._pages) >= MIN_PAGES
+        self._shown = bool(self._pages)
 
     def nearby(self, visit: Visit) -> Iterator[Choice]:
         """The pages around the current one that are not in the trail: the section before its script has run."""

@@ -14,6 +14,7 @@ from recommender.catalog.page_index import PageIndex
 from recommender.content.model import Content, PageKind
 from recommender.models import markov
 from recommender.sections.map import paths
+from recommender.sections.map.chapters import chapters
 from recommender.sections.map.filing import by_subject
 
 # In visitors. They shape a new site's map, and soon count for little beside its traffic.
@@ -31,8 +32,9 @@ class MapGraph:
     titles: list[str]
     crawled: Flags
     home: int
-    folders: Ints  # for each page, the nearest one above it by path, or else the home page
+    folders: Ints  # for each page, its chapter, the nearest one above it by path, or else the home page
     filed: Flags  # it hangs below that page, whatever the links and the traffic say
+    in_chapter: Flags
     kinds: Ints
     traffic: sparse.csr_array
     links: sparse.csr_array
@@ -76,6 +78,10 @@ class MapGraph:
         graph = LinkGraph.of(catalog, pages)
         graph = graph.only(chosen[graph.source] & chosen[graph.target])
         graph = graph._replace(source=renumbered[graph.source], target=renumbered[graph.target])
+        in_chapter = np.zeros(size, bool)
+        for page, chapter in chapters(graph, urls, catalog, home, folders).items():
+            if not filed[page]:
+                folders[page], filed[page], in_chapter[page] = chapter, True, True
         # Siblings are in the order in which their parent first names them, be it in a menu.
         graph, first = graph.distinct(), graph._replace(in_main=np.zeros_like(graph.in_main)).distinct()
         weight = np.where(graph.in_main, CONTENT_LINK, MENU_LINK)
@@ -86,7 +92,9 @@ class MapGraph:
         )
         telling.eliminate_zeros()
         inbound = _inbound(graph.only(graph.in_main), urls, folders, catalog)
-        return cls(urls, titles, crawled, home, folders, filed, kinds, traffic, links, telling, places, inbound)
+        return cls(
+            urls, titles, crawled, home, folders, filed, in_chapter, kinds, traffic, links, telling, places, inbound
+        )
 
 
 def _inbound(

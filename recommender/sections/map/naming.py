@@ -18,7 +18,7 @@ _SHORT_WORD = 4  # "the", "and", "von" and the like say nothing alone, in any la
 
 def candidates(graph: MapGraph, pages: Sequence[int]) -> list[str]:
     """What could name these pages together, best first."""
-    sample = pages[:: -(-len(pages) // _SAMPLE)]
+    sample = _sample(pages)
     found = [
         _shared(_headings(graph, page) for page in sample),
         _shared(_phrases(graph.titles[page]) for page in sample),
@@ -31,10 +31,21 @@ def candidates(graph: MapGraph, pages: Sequence[int]) -> list[str]:
     return [_clipped(title[0].upper() + title[1:], MAX_LENGTH) for title in found if title]
 
 
+def is_given_by_site(graph: MapGraph, pages: Sequence[int], title: str) -> bool:
+    """Whether a cluster's title is a heading or a folder, and not only words that its pages happen to share."""
+    sample = _sample(pages)
+    given = _shared(_headings(graph, page) for page in sample), _folder(graph, sample)
+    return title.casefold() in (_clipped(text, MAX_LENGTH).casefold() for text in given)
+
+
 def by_example(graph: MapGraph, pages: Sequence[int]) -> str:
     """A title for pages that share nothing."""
     examples = [_clipped(graph.titles[page], MAX_LENGTH // 2) for page in pages[:2]]
     return ", ".join(examples + ["…"] * (len(pages) > 2))
+
+
+def _sample(pages: Sequence[int]) -> Sequence[int]:
+    return pages[:: -(-len(pages) // _SAMPLE)]
 
 
 def _shared(texts_by_page: Iterable[set[str]]) -> str:

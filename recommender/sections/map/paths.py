@@ -10,11 +10,17 @@ from recommender.catalog.titles import MAX_LENGTH
 _EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.IGNORECASE)
 _GAP = re.compile(r"[\W_]+")
 _INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
+_FURTHER = re.compile(r"(?<=/)(?:page|seite|pagina)[/-]?\d+(?:/|\.html?)?$|[?&](?:paged?|start|offset)=\d+$")
 _DEEPEST = 12
 
 
 def segments(url: str) -> list[str]:
     return [segment for segment in url.partition("?")[0].split("/") if segment]
+
+
+def first_page(url: str) -> str:
+    """The address of a list, given that of any of its pages."""
+    return _FURTHER.sub("", url)
 
 
 def folder_pages(urls: Sequence[str], home: int, crawled: Flags, traffic: Floats) -> list[int]:

@@ -34,6 +34,7 @@ class SiteMap(Struct, frozen=True):
     nodes: list[Node]  # the home page first, each parent before its children, and siblings in order
     clusters: list[tuple[Kind, list[str]]]  # all that were found, with or without a node
     basis: Basis = Basis()
+    has_shape: bool = False  # see `shape`
 
     @classmethod
     def empty(cls) -> Self:
@@ -74,4 +75,4 @@ class SiteMap(Struct, frozen=True):
             else:
                 places.append(len(kept))
                 kept.append(replace(node, parent=places[node.parent]))
-        return SiteMap(kept, [])
+        return SiteMap(kept, [], has_shape=self.has_shape)

@@ -60,7 +60,8 @@ def test_an_anonymous_answer_is_private_and_has_no_history(running):
     response = running.client(51).get("/_footpath/suggest?url=/")
     assert response.headers["cache-control"] == "private, no-store"
     answer = response.json()
-    assert [section["id"] for section in answer["sections"]] == ["next", "map"]
+    assert [section["id"] for section in answer["sections"]] == ["next"]
+    assert suggested(running.client(51), "/", "map", slots="news,map"), "a flat site's map shows only in a slot"
     assert (answer["visitor"], answer["labels"]["next"]) == ("anonymous", "Weiter")
     assert all(item["title"] and item["reason"] for item in answer["sections"][0]["items"])
 

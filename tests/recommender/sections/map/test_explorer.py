@@ -22,7 +22,9 @@ def suggester():
         bare=" ".join([*MANY, "/shop/tea", "/shop/cups", "/about"]),
     )
     views = walks(range(18), "/ /shop /shop/tea") + walks(range(20, 23), "/ /shop /shop/cups")
-    return Suggester(Snapshot.from_bytes(fit(table(views), catalog, Settings()).to_bytes()), Settings())
+    return Suggester(
+        Snapshot.from_bytes(fit(table(views), catalog, Settings()).to_bytes()), Settings(sections=("map",))
+    )
 
 
 def flat(entries):
