@@ -8,7 +8,7 @@ from itertools import batched, islice
 import msgspec
 from msgspec import Struct
 
-from recommender.catalog.page import Note, Page, Price
+from recommender.catalog.page import Note, Page, Price, Role
 from recommender.store.redis.connection import SiteStore
 from recommender.urls import MAX_PAGE_LENGTH
 
@@ -166,7 +166,7 @@ def take_offered(site: SiteStore) -> list[str]:
 
 
 def is_product(page: Page) -> bool:
-    return page.about.price is not None
+    return page.about.role is Role.PRODUCT or page.about.price is not None
 
 
 def products(site: SiteStore) -> set[str]:

@@ -37,6 +37,8 @@ def test_flags_then_variables_then_the_file(tmp_path, monkeypatch):
         ("FOOTPATH_TRUSTED_PROXIES", "nginx", "network"),
         ("FOOTPATH_LABELS", '{"nxet": "x"}', "Did you mean next"),
         ("FOOTPATH_SLOTS", '{"for_you": "#x"}', "Did you mean for-you"),
+        ("FOOTPATH_SECTIONS", "next, mpa", "no section .mpa.. Did you mean map"),
+        ("FOOTPATH_SECTIONS", "next,news,next", "each section once"),
         ("FOOTPATH_LABELS", "next=x", "JSON"),
         ("FOOTPATH_GOALS", '{"A": {"page": "/a", "event": "b"}}', "one of page, link and event"),
         ("FOOTPATH_GOALS", '{"A": {"page": "thanks"}}', "must begin with /"),

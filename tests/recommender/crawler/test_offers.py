@@ -1,12 +1,11 @@
 """A shop's prices, from the crawl to the suggestions."""
 
+import json
 import time
 
 import pytest
 from msgspec import UNSET
-from msgspec.structs import replace
 
-from recommender.catalog import reader
 from recommender.catalog.page import Price
 from recommender.crawler.offers import BURST, PER_MINUTE
 from recommender.learner.refit import Learner
@@ -19,23 +18,20 @@ STORY = "This kettle is made of steel, holds two litres, and whistles when it bo
 
 
 @pytest.fixture
-def shop(site, monkeypatch):
+def shop(site):
     """/a and /b are products, and their pages have ETags."""
 
-    def read(body, *arguments):
-        reading, (_, mark, rest) = real(body, *arguments), body.decode().partition("£")
-        reading.about = replace(reading.about, price=Price(rest[:4], "GBP") if mark else None)
-        return reading
-
     def sell(url, amount, stock="In stock (22 available)", story=STORY):
-        html = page(url, body=f"<p>{amount and '£'}{amount}</p><p>{stock}</p><p>{story}</p>")
+        offer = {"@type": "Offer", "price": amount, "priceCurrency": "GBP"}
+        markup = json.dumps({"@type": "Product", "name": url, "offers": offer})
+        head = f'<script type="application/ld+json">{markup}</script>'
+        html = page(url, head=head, body=f"<p>£{amount}</p><p>{stock}</p><p>{story}</p>")
         tag = f'"{hash(html)}"'
         site.routes[url] = lambda asked: (
             Answer(status=304) if asked.headers["If-None-Match"] == tag else Answer(html, 200, {"ETag": tag})
         )
 
-    real, site.sell = reader.read, sell
-    monkeypatch.setattr(reader, "read", read)
+    site.sell = sell
     sell("/a", "9.00")
     sell("/b", "7.00")
     site.after(0)
