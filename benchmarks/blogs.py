@@ -21,13 +21,13 @@ class Blog:
     """The seed also chooses its size, how plain its subjects are, and how its visitors get about.
 
     A `tiny` one has a few posts that cite each other, and often no words. On a `searched` one, most pages are
-    reached by a search.
+    reached by a search. `shape` gives the number of subjects, and of posts on each.
     """
 
-    def __init__(self, seed, *, tiny=False, searched=False):
+    def __init__(self, seed, *, tiny=False, searched=False, shape=None):
         self._searched = searched
         self._random = chance = random.Random(seed)
-        subjects, each = (
+        subjects, each = shape or (
             (chance.randint(2, 4), chance.randint(2, 4)) if tiny else (chance.randint(4, 12), chance.randint(6, 16))
         )
         self.subject = {f"/post-{n}/": chance.randrange(subjects) for n in range(subjects * each)}
@@ -113,7 +113,7 @@ class NewsBlog(Blog):
     """Its posts have dates, and the chance that one is read falls by `power` of the number published since."""
 
     def __init__(self, seed, power):
-        super().__init__(seed, searched=True)
+        super().__init__(seed, searched=True, shape=((2, 80), (4, 40), (8, 15))[seed // 2 % 3])
         self._power, role = power, Role.NEWS if power else Role.ITEM
         days = [PERIOD // 86_400 - 8 * at for at in range(len(self._posts))]
         self._published = {url: day * 86_400 for url, day in zip(self._posts, days, strict=True)}

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Floats, Ints, Vector
 from recommender.content.model import ALIKE, Content
 from recommender.ranking.keywords import similarities
 from recommender.ranking.past import Past
@@ -19,6 +19,7 @@ from recommender.ranking.tables import Votes
 PROPOSED = 48
 LATEST = 5  # the articles that are called so
 POWERS = np.linspace(0, 1.5, 16)
+NEWS_POWER = 0.5
 PSEUDO_COUNT = 30  # readings, at the power that the site's looks suggest
 _SHARES = np.array([0.1, 1], np.float32)  # of the newest article in each of VOTES, on the scale of probabilities
 
@@ -45,13 +46,17 @@ class Recency(Signal, frozen=True):
     def votes(self, queries: Queries) -> list[Votes]:
         if not self.power:
             return []
-        at = queries.memo(self._count)[:, None] - np.arange(1, PROPOSED + 1)
-        pages = np.where(at >= 0, self.articles[at.clip(0)], UNKNOWN)
-        lift = min(self.power, 1) * (1 + self._ages(queries, pages)) ** -self.power
-        likeness = similarities(self.content, queries, pages).max(axis=2)
-        values = np.stack((lift, lift * likeness * (likeness >= ALIKE)), axis=2) * _SHARES
+        pages, values = queries.memo(self._latest)
         query, place, column = (values > 0).nonzero()
         return [Votes(query, column, pages[query, place], values[query, place, column])]
+
+    def sequels(self, queries: Queries) -> Ints:
+        """On a site of news, the latest articles on the subject of a batch of one, the best first."""
+        if self.power < NEWS_POWER:
+            return self.articles[:0]
+        pages, values = queries.memo(self._latest)
+        found = Vector(pages[0], values[0, :, 1]).best(LATEST)
+        return found.pages[found.values > 0]
 
     def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
         if not self.power:
@@ -67,6 +72,14 @@ class Recency(Signal, frozen=True):
             return Reason("reason_latest")
         is_alike = similarities(self.content, queries, np.array([[page]]))[0, 0, 0] >= ALIKE
         return Reason("reason_related") if is_alike and queries.here != UNKNOWN else None
+
+    def _latest(self, queries: Queries) -> tuple[Ints, Floats]:
+        """The latest articles at the time of each query, and their values in each of VOTES."""
+        at = queries.memo(self._count)[:, None] - np.arange(1, PROPOSED + 1)
+        pages = np.where(at >= 0, self.articles[at.clip(0)], UNKNOWN)
+        lift = min(self.power, 1) * (1 + self._ages(queries, pages)) ** -self.power
+        likeness = similarities(self.content, queries, pages).max(axis=2)
+        return pages, np.nan_to_num(np.stack((lift, lift * np.sqrt(likeness) * (likeness >= ALIKE)), axis=2)) * _SHARES
 
     def _count(self, queries: Queries) -> Ints:
         return self.times.searchsorted(queries.time, "right")

@@ -10,6 +10,7 @@ from recommender.arrays import NOTHING, Ints
 from recommender.content.model import PageKind
 from recommender.ranking.objectives import LISTS, visit_query
 from recommender.ranking.signals.readings import Readings
+from recommender.ranking.signals.recency import Recency
 from recommender.sections.base import Choice, Section
 from recommender.sections.context import Context, Visit
 from recommender.sections.next.addresses import meant, way_home
@@ -77,7 +78,10 @@ def _ranked(context: Context, visit: Visit) -> Iterator[Choice]:
     pages = ranking.best_first()
     if (in_menu := content.in_menu[pages]).any() and here is not None:
         in_menu &= ~np.isin(pages, content.rows.row(here).pages)
-    pages = _with_shortcuts(pages[~in_menu], shortcuts.pages, context.settings.suggestions)
+    pages, sequels = pages[~in_menu], ranker.signal(Recency).sequels(ranking.queries)
+    # Some readers of old news want more of the same, and others how it went on. A list serves both.
+    kept = np.append(sequels[np.isin(sequels, pages)][:1], shortcuts.pages) if len(sequels) else shortcuts.pages
+    pages = _with_places_for(kept, pages, context.settings.suggestions)
     yield from explained(context, visit, ranking, pages, "reason_ahead")
 
     filling = list(visit.fresh(_filling(context, visit)))
@@ -89,11 +93,11 @@ def _ranked(context: Context, visit: Visit) -> Iterator[Choice]:
         yield from (choice for choice in filling if content.kinds[choice.page] == PageKind.LISTING)
 
 
-def _with_shortcuts(pages: Ints, shortcuts: Ints, limit: int) -> Ints:
-    """Move the best shortcuts up as far as the end of the list, or a page with many related ones would hide them."""
-    if not len(shortcuts):
+def _with_places_for(kept: Ints, pages: Ints, limit: int) -> Ints:
+    """Move the first of `kept` up as far as the end of the list, or a page with many related ones would hide them."""
+    if not len(kept):
         return pages
-    is_kept = np.isin(pages, shortcuts[np.isin(shortcuts, pages)][: limit // 2])
+    is_kept = np.isin(pages, kept[np.isin(kept, pages)][: limit // 2])
     is_kept[np.flatnonzero(~is_kept)[: limit - is_kept.sum()]] = True
     return np.concatenate((pages[is_kept], pages[~is_kept]))
 
