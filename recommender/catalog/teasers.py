@@ -1,7 +1,7 @@
 """The parts of a page that stand for other pages: its cards, and its Previous and Next links."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -83,13 +83,15 @@ class Teasers:
         return context.link in self._pictured or any(_CARD_CLASS.search(_classes(box)) for box in _around(tag))
 
     def _pager(self) -> Iterator[str]:
+        """Previous and Next count in the content or in a bar of their own. A sidebar is far from the panel."""
         # A browser does not show a <link>, so it counts only where the page has that link too.
         stated = {attribute(tag, "href") for tag, _ in self._document.named("link") if _is_related_as_step(tag)}
-        for tag, context in self._links:
-            if context.link in stated or _is_related_as_step(tag):
-                yield context.link
-        for tag, context in self._lone:
-            if not context.code and _looks_like_step(tag):
+        steps = [context for tag, context in self._links if context.link in stated or _is_related_as_step(tag)]
+        steps += [context for tag, context in self._lone if not context.code and _looks_like_step(tag)]
+        hrefs = {context.link for context in steps}
+        others = Counter(context.zone for _, context in self._links if context.link not in hrefs)
+        for context in steps:
+            if context.region is not Region.FURNITURE or others[context.zone] <= 1:
                 yield context.link
 
 

@@ -20,7 +20,7 @@ VARIANT = 0.75  # without the words that only one page has, such as its colour a
 VARIANT_WORDS = 3  # the most in a title that name a colour or a size
 # The share of a page's text that another holds, to be a copy of it: if its address says nothing, and if it says print.
 HELD, HELD_IN_PRINT = 0.85, 0.6
-LEAST_HELD = 3  # pages
+LEAST_HELD, FILLED = 3, 0.6  # pages, and the share of its words that are theirs
 _PRINT = re.compile(r"(?:^|[/?&=_.-])(?:print(?:able|er)?|druck(?:en|ansicht)?|imprimer|imprimir)(?:$|[/?&=_.-])", re.I)
 
 
@@ -35,7 +35,21 @@ def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
         if value >= DUPLICATE or (titles[one] == titles[other] and dates.get(one) == dates.get(other))
     ]
     versions = [(page, copy) for page, copy in enumerate(corpus.versions.copies.tolist()) if copy >= 0]
-    return _firsts([*edges, *corpus.languages.translations, *versions], corpus.size)
+    return _firsts([*edges, *corpus.languages.translations, *versions, *annexes(corpus).items()], corpus.size)
+
+
+def annexes(corpus: Corpus) -> dict[int, int]:
+    """The pages that stand below another of the same title, such as its form for reviews, each with that other."""
+    urls, titles = corpus.pages.urls, corpus.pages.titles
+    latest: dict[str, int] = {}
+    found = {}
+    for page in np.flatnonzero(corpus.is_content).tolist():  # in the order of their addresses
+        above = latest.setdefault(titles[page], page)
+        if above != page and urls[page].startswith(urls[above].rstrip("/") + "/"):
+            found[page] = above
+        else:
+            latest[titles[page]] = page
+    return found
 
 
 def variants(pairs: Pairs, corpus: Corpus, twins: Ints) -> Ints:
@@ -64,10 +78,12 @@ def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Fl
     held = products(vectors.texts.power(2), vectors.texts.sign(), part, whole) * vectors.shared[part] ** 2
     kept = held >= np.where(is_print[whole], HELD_IN_PRINT, HELD)
     whole, part = np.unique(np.stack((whole[kept], twins[part[kept]])), axis=1)
-    count, filled = np.bincount(whole, minlength=corpus.size), np.bincount(whole, sizes[part], corpus.size)
+    count = np.bincount(whole, minlength=corpus.size)
+    parts = matrix(whole, part, np.ones(len(part)), (corpus.size, corpus.size))
+    filled = np.diff(vectors.texts.multiply(parts @ vectors.texts).tocsr().indptr)
     # A bag keeps only the commonest words of a very long page.
     is_book = is_print & (sizes >= words.MAX_WORDS)
-    found: Flags = is_book | (is_print & (count > 0)) | ((count >= LEAST_HELD) & (filled >= sizes))
+    found: Flags = is_book | (is_print & (count > 0)) | ((count >= LEAST_HELD) & (filled >= FILLED * sizes))
     return found & (corpus.roles != Role.PRODUCT)
 
 

@@ -11,7 +11,8 @@ from recommender.catalog.page import ALREADY, Page, Role
 from recommender.catalog.page_index import PageIndex
 from recommender.content import copies, dates, hubs, related
 from recommender.content.corpus import Corpus
-from recommender.content.model import FULL_WEIGHT, WORD_NUMBERS, Content
+from recommender.content.matrices import matrix
+from recommender.content.model import ALIKE, FULL_WEIGHT, WORD_NUMBERS, Content
 from recommender.content.pairs import Pairs
 from recommender.content.vectors import KEYWORDS, Vectors
 
@@ -45,9 +46,11 @@ class ContentFitter:
         variants = copies.variants(pairs, corpus, twins)
         expires = np.array([about.expires or np.inf for about in corpus.abouts])
         expires[copies.printable(pairs, corpus, vectors, twins) | (corpus.roles == Role.BASKET)] = ALREADY
+        expires[list(copies.annexes(corpus))] = ALREADY
         is_live, in_sight = expires > time.time(), corpus.in_sight
         source, target, score, likeness = related.related(pairs, corpus, vectors, twins, variants, is_live)
-        hub, lower, merit = hubs.below(corpus, is_live)
+        shares = matrix(source, target, score / np.bincount(source, score)[source], in_sight.shape)
+        hub, lower, merit, is_below = hubs.below(corpus, is_live, shares)
         published = dates.published(corpus)
         source, target, score = np.append(source, hub), np.append(target, lower), np.append(score, merit)
         keywords, keyword_weights = _packed(vectors.keywords)
@@ -67,7 +70,7 @@ class ContentFitter:
             news_share=dates.news_share(corpus, published),
             subjects=related.subjects(vectors),
             rows=Rows.of(corpus.size, source, target, score / np.bincount(source, score)[source]),
-            likeness=np.append(likeness, np.zeros(len(hub)))[source.argsort(kind="stable")].astype(np.float16),
+            likeness=np.append(likeness, ALIKE * ~is_below)[source.argsort(kind="stable")].astype(np.float16),
             keywords=keywords,
             keyword_weights=keyword_weights,
             home=corpus.home,

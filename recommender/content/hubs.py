@@ -1,25 +1,31 @@
 """The best content below each page that is not content itself."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.arrays import Flags, Floats, Ints, highest, places
 from recommender.content.corpus import Corpus
-from recommender.content.matrices import matrix, strongest
+from recommender.content.matrices import entries, matrix, strongest, unit
 from recommender.content.model import PageKind
 
 ROW_LIMIT = 32
 MENU_LINK = 0.02  # beside a link in the main content
 LEVEL = 0.3  # what is left of a page's weight for each listing on the way to it
 LEVELS = 3
+BESIDE = 0.01  # the weight of a page that is only related to those in a grid
 _HALF_PLACE = 20  # the place in a listing at which a page counts half: the newest or the first to read lead
 
 
-def below(corpus: Corpus, is_live: Flags) -> tuple[Ints, Ints, Floats]:
-    """Return the hub, a page below it and its score. A page scores by how near it is, and how many others cite it."""
+def below(corpus: Corpus, is_live: Flags, related: csr_array) -> tuple[Ints, Ints, Floats, Flags]:
+    """Return the hub, a page, its score, and whether it is below the hub or only `related` to those in its grid.
+
+    A page scores by how near it is, and how many others cite it.
+    """
     graph, shape = corpus.graph.distinct(), (corpus.size, corpus.size)
     cited = np.bincount(graph.target[graph.in_main & corpus.is_content[graph.source]], minlength=corpus.size)
     is_hub = corpus.pages.public & ~corpus.is_content
     # Only the home page's menu shows what is below it. On another page, the menu is the same as everywhere.
+    graph = graph._replace(in_main=graph.in_main | (entries(corpus.in_sight, graph.source, graph.target) > 0))
     counts = (graph.in_main | (graph.source == corpus.home)) & (corpus.kinds[graph.target] != PageKind.FURNITURE)
     versions = corpus.versions.numbers
     counts &= is_live[graph.target] & corpus.versions.suit(versions[graph.source], versions[graph.target])
@@ -37,7 +43,10 @@ def below(corpus: Corpus, is_live: Flags) -> tuple[Ints, Ints, Floats]:
     found = direct
     for _ in range(LEVELS):
         found = direct.maximum(onward @ strongest(found, ROW_LIMIT))
-    found = strongest(found - found.multiply(corpus.in_sight > 0), ROW_LIMIT)
-    (source, target), score = found.tocoo().coords, found.data
+    # A grid that shows all there is leaves nothing below to suggest.
+    in_sight = corpus.in_sight > 0
+    beyond = found.maximum(BESIDE * unit(strongest(direct.multiply(in_sight).tocsr(), ROW_LIMIT) @ related))
+    beyond = strongest(beyond - beyond.multiply(in_sight), ROW_LIMIT)
+    (source, target), score = beyond.tocoo().coords, beyond.data
     kept = highest(source, score, ROW_LIMIT)
-    return source[kept], target[kept], score[kept]
+    return source[kept], target[kept], score[kept], entries(found, source[kept], target[kept]) > 0

@@ -65,7 +65,7 @@ class Text(Signal, frozen=True):
         here, rows, kinds = queries.here, self.content.rows, self.content.kinds
         likeness = Rows(rows.starts, rows.columns, self.content.likeness)
         if here != UNKNOWN and rows.at(here, page):
-            if kinds[here] != PageKind.CONTENT:
+            if kinds[here] != PageKind.CONTENT and not likeness.at(here, page):
                 return Reason("reason_within" if kinds[here] == PageKind.LISTING else "reason_start")
             # A page that is not alike is in the row for a link.
             return Reason("reason_related" if likeness.at(here, page) >= np.float16(ALIKE) else "reason_linked")

@@ -18,6 +18,7 @@ PICTURES = '<a href="/a"><img src="/a.jpg"></a><a href="/b"><img src="/b.jpg"></
         (f"<div>{PICTURES}</div>", "", "/a /b"),
         ("".join(f'<a class="card" href="/{name}"><h2>Lids</h2></a>' for name in "ab"), "", "/a /b"),
         ('<ul class="related-posts"><li><a href="/a">Lids</a></ul>', "", "/a"),
+        ('<aside><a rel="next" href="/a">Lids</a><a href="/b">Pots</a><a href="/c">Pans</a></aside>', "", ""),
         (f"<aside>{PICTURES}</aside>", "", ""),
         ('<a href="/a"><img src="/a.jpg"></a>', "", ""),
         ('<ul><li><a href="/a">Next steps</a><li><a href="/b">Read more →</a></ul>', "", ""),
