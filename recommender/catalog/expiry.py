@@ -32,8 +32,9 @@ def expiry(document: Document, paragraphs: list[Paragraph], events: list[Event],
     for text in (*(jobs if len(jobs) == 1 else ()), *stated):
         if last := read_stamp(text[:100]) or read_stamp(text[:10]):
             return max(Event("", last.isoformat(), last.isoformat()).over, ALREADY)
-    # A report on an event, or a program of several, stays worth reading.
-    is_announcement = not is_dated or any(things(document, is_event_type))
+    # A report on an event, or a page that lists a group's meetings, stays worth reading.
+    is_announcement = len(events) == 1 and "T" in events[0].start and not is_dated
+    is_announcement = is_announcement or any(things(document, is_event_type))
     if events and is_announcement and all(event.name.casefold() in title.casefold() for event in events):
         return max(ALREADY if event.cancelled else max(event.over, ALREADY) for event in events)
     return 0

@@ -29,6 +29,7 @@ _CURRENCY_OF_SIGN = {"£": "GBP", "€": "EUR", "₹": "INR", "zł": "PLN", "Kč
 _SIGN = r"[$£€¥₹₩₽₺]|[A-Z]{1,2}\$|zł|Kč|kr\.?|円|[A-Z]{3}"
 _MONEY = re.compile(rf"(?P<before>{_SIGN})? ?(?P<amount>\d[\d .,'’]{{0,20}}?) ?(?P<after>{_SIGN})?")
 _HAS_MONEY = re.compile(r"(?:[$£€¥₹₩₽₺]|\b(?:USD|EUR|GBP|CHF)) ?\d|\d ?(?:[$€₽₺円]|(?:zł|Kč|kr|USD|EUR|GBP|CHF)\b)")
+_STOCK_NAME = re.compile("stock|availab")
 _BUY_NAME = re.compile(r"add.?to.?(?:cart|basket|bag)|(?:cart|basket)/add", re.I)
 _BUY = Cue("""
     add to cart, add to basket, add to bag, buy now, pre-order, in den warenkorb, ajouter au panier, añadir al carrito,
@@ -148,16 +149,17 @@ class _Shown:
         own = (one for at, one in enumerate(paragraphs) if len(one.text) <= _LABEL and at not in teasers.in_cards)
         labels = islice((one for one in own if one.is_prose and not one.start.code), _MOST_OFFERS)
         self._labels = [one for one in labels if not teasers.hold(one.tag)]
-        signs = [one for one in self._labels if one.start.heading != 1 and _says_sold_out(one.text)]
-        self.has_price = any(_HAS_MONEY.search(one.text) for one in self._labels)
+        self.has_price = bool(_HAS_MONEY.search("\n".join(one.text for one in self._labels)))
+        on_stock = [one for one in self._labels if _STOCK_NAME.search(_names(one.tag))]
+        signs = (one for one in (self._labels if self.has_price else ()) if one.start.heading != 1)
 
         self._can_buy = sum("disabled" not in tag.attrs for tag in buying)
         has_one = len({_form(tag) for tag in buying}) == 1
         self.is_plainly_sold_out = any(_says_sold_out(text) for _, text in buttons) and not self._can_buy
-        self.is_plainly_sold_out |= any(re.search("stock|availab", _names(one.tag)) for one in signs[:1])
-        self.is_sold_out = bool(signs) and not self._can_buy
+        self.is_plainly_sold_out |= any(_says_sold_out(one.text) for one in on_stock[:1])
+        self.is_sold_out = not self._can_buy and any(_says_sold_out(one.text) for one in signs)
         self.is_on_sale = self.has_price and has_one
-        self.is_product = self.is_on_sale or self.is_plainly_sold_out or (self.has_price and self.is_sold_out)
+        self.is_product = self.is_on_sale or self.is_plainly_sold_out or self.is_sold_out
 
     def prices(self) -> set[Price | None]:
         """Those in elements whose class calls them the price, beside the one button that buys."""

@@ -25,7 +25,7 @@ _OTHER_REGIONS = (Region.WIDGET, Region.RELATED, Region.FURNITURE)
 _OTHER_TYPES = ("Comment", "Review", "Answer", "ImageObject", "VideoObject", "Book", "Movie")
 _IN_ADDRESS = re.compile(r"/(\d{4})[/-](\d\d)[/-](\d\d)[/-](?=[^\W\d]|\d+\W+\w)")
 _BYLINE_LENGTH = 120
-_BYLINE_REACH = 2  # blocks from the main heading
+_BYLINE_REACH, _BYLINE_DEPTH = 2, 40  # blocks: from the main heading, and from either end of the content
 _EDITED = Cue("updated, modified, edited, revised, changed, reviewed, aktualisiert, mis à jour, actualizad*, until")
 
 
@@ -67,6 +67,7 @@ def publication(document: Document, page: str) -> Publication | None:
 def byline_day(document: Document, language: Language, today: date) -> date | None:
     """Return the date that is written beside the main heading, or in what is marked as the byline."""
     blocks = [block for block in document.blocks if _may_be_byline(block.pieces[0][1])]
+    blocks[_BYLINE_DEPTH:-_BYLINE_DEPTH] = []
     heading = next((at for at, block in enumerate(blocks) if any(one.heading == 1 for _, one in block.pieces)), 0)
     near = blocks[max(heading - _BYLINE_REACH, 0) : heading + _BYLINE_REACH + 1]
     for block in (*near, *(block for block in blocks if any(one.byline for _, one in block.pieces))):

@@ -91,7 +91,7 @@ def _name_one_product(title: str, other: str) -> bool:
     """Whether two titles differ only in a few words, as "Fell jacket, navy" and "Fell jacket, moss green" do."""
     these, those = (set(words.words(text)) for text in (title, other))
     common, own = len(these & those), max(len(these - those), len(those - these))
-    return own <= min(common, VARIANT_WORDS) and (common > 1 or title.split()[:1] == other.split()[:1])
+    return own <= VARIANT_WORDS and (common >= max(own, 2) or title.split()[:1] == other.split()[:1])
 
 
 def _firsts(edges: list[tuple[int, int]], size: int) -> Ints:

@@ -37,6 +37,12 @@ def test_a_page_expires_with_its_job_or_event(main, head, expires):
     assert about(main, head).expires == expires
 
 
+@pytest.mark.parametrize(("head", "is_over"), [("", True), (DATED, False)])
+def test_without_markup_only_the_announcement_of_an_event_expires(head, is_over):
+    text = "<p>When: Friday 31 May 2024, 7 pm</p><p>Where: The town hall</p>"
+    assert (MAY < about(text, head).expires < MAY + 2 * 86_400) == is_over
+
+
 def test_a_day_lasts_until_its_end():
     expires = about("", stated({"@type": "JobPosting", "validThrough": "2024-05-31"})).expires
     assert datetime.fromtimestamp(expires, UTC).astimezone().isoformat().startswith("2024-06-01T00:00")
