@@ -48,7 +48,8 @@ def are_gone(processes):
 
 
 def environment(settings):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("FOOTPATH_")}
+    # Real processes keep Polars's threads, so that a result which depends on their order still shows.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("FOOTPATH_", "POLARS_MAX"))}
     return inherited | {
         f"FOOTPATH_{name.upper()}": value if isinstance(value, str) else json.dumps(value)
         for name, value in settings.items()

@@ -38,6 +38,8 @@ def merge_all(parts: list[pl.DataFrame]) -> pl.DataFrame:
     """Merge several tables of reports. It empties `parts`, so that a large log is in memory once."""
     ids = pl.concat([part["view"] for part in parts])
     repeated = ids.is_duplicated()
+    if not repeated.any():
+        return oldest_first(parts, ties="view")
     again, at = [], 0
     for number, part in enumerate(parts):
         mask, at = repeated.slice(at, part.height), at + part.height

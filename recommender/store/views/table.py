@@ -102,6 +102,8 @@ class LogReader:
         with self._lock:
             for number, before in enumerate(self._shards):
                 now = self._shards[number] = before.renewed(self._site)
+                if now.reports is before.reports and (now.blocks, now.removals) == (before.blocks, before.removals):
+                    continue
                 arrived = now.reports.slice(before.reports.height if now.first == before.first else 0)
                 times = (arrived.filter(self._counts) if arrived.height else arrived)["time"]
                 new, gone = set(now.blocks) - set(before.blocks), set(before.blocks) - set(now.blocks)
@@ -158,8 +160,6 @@ class LogReader:
         for block in shard.blocks:
             if block.kind == kind and block.first <= end and block.last >= start:
                 yield self._load(block, columns, near).filter(self._counts)
-        if kind == "reports":
-            yield completed(shard.reports.filter(near, self._counts), columns)
 
     def _between(self, shards: Sequence[Shard], start: int, end: int, wanted: Collection[str]) -> pl.DataFrame:
         kept, within = {*wanted, "time", "visitor"}, pl.col("time").is_between(start, end, closed="left")
@@ -180,9 +180,13 @@ class LogReader:
 
     def _reported(self, shards: Sequence[Shard], start: int, end: int, columns: Collection[str]) -> pl.DataFrame:
         parts = [part for shard in shards for part in self._near(shard, "reports", start, end, columns)]
+        # All streams in one query: on a small log, the number of queries is the whole cost.
+        streams = pl.concat([shard.reports for shard in shards], rechunk=False)
+        near = pl.col("time").is_between(start - _MARGIN, end + _MARGIN)
+        parts.append(completed(streams.filter(near, self._counts), columns))
         if end < LATEST:
             later = [block for block in _blocks(shards) if block.kind == "reports" and block.last >= end]
-            late = pl.concat([*(self._summary(block).late for block in later), *(one.reports for one in shards)])
+            late = pl.concat([*(self._summary(block).late for block in later), streams])
             parts.append(completed(late.filter(_LATE, pl.col("time") > end + _MARGIN), columns))
         views = merge_all(parts).filter(pl.col("time").is_between(start, end, closed="left"))
         if start > EARLIEST and (alone := views.filter(_LATE)["view"].to_list()):
