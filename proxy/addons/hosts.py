@@ -10,9 +10,10 @@ from mitmproxy.tls import TlsData
 from proxy import answers
 from proxy.addons.origin_name import OriginName
 from proxy.addons.reverse import Reverse
+from proxy.addresses import is_loopback
 from proxy.mitm.layers import POOL
 from proxy.mitm.server import trust_for_origins
-from proxy.site.remote import named_site, origins_of
+from proxy.site.remote import is_preview, named_site, origins_of
 from proxy.site.state import ServedSite, arrival_of, is_ours
 from recommender.site import port_of, without_www
 
@@ -54,7 +55,10 @@ class Hosts:
         by_page = self._by_origin.get(request.headers.get("origin", "")) or self._doors.get(named_site(request))
         # Scripts are the same for all, and a load balancer asks by address.
         is_for_all = request.path.partition("?")[0].endswith((".js", "/health"))
-        return by_page or by_host or (next(iter(self._doors.values())) if is_for_all else None)
+        # With one site, it is plain which a preview on this machine is of. That site decides whether to answer.
+        first = next(iter(self._doors.values()))
+        is_trial = is_preview(request.headers.get("origin", ""), first.served.site) or is_loopback(named_site(request))
+        return by_page or by_host or (first if is_for_all or (is_trial and len(self._doors) == 1) else None)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if arrival_of(flow):

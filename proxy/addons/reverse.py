@@ -40,7 +40,7 @@ class Reverse:
             flow.response = answers.refusal(400, "The Host header is not a host.")
             return
         if is_ours(flow):
-            remote = remote_page(request, self._site, asked_at)
+            remote = remote_page(request, self._site, asked_at, address)
             public, country = remote or self._site.public or asked_at, self._named_country(flow)
             Arrival(self._served, public, asked_at, address, public != self._site.origin, country, remote).attach(flow)
             return

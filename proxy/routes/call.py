@@ -37,7 +37,7 @@ class Call:
 
     @property
     def pages(self) -> SitePages:
-        return _pages(self.served, self.arrival.asked_at)
+        return _pages(self.served, self.arrival.asked_at, self.arrival.origin)
 
     @functools.cached_property
     def _query(self) -> tuple[tuple[str, str], ...]:
@@ -64,6 +64,6 @@ class Call:
 
 
 @functools.lru_cache(64)
-def _pages(served: ServedSite, asked_at: str) -> SitePages:
-    hosts = {host_of(origin) or "" for origin in (asked_at, *served.site.origins)}
+def _pages(served: ServedSite, *addresses: str) -> SitePages:
+    hosts = {host_of(origin) or "" for origin in (*addresses, *served.site.origins)}
     return SitePages(hosts, served.settings.url_rules(), served.excluded)

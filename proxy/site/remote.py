@@ -2,8 +2,10 @@
 
 import functools
 
+from ada_url import URL
 from mitmproxy import http
 
+from proxy.addresses import is_loopback
 from recommender.site import Site, without_www
 
 
@@ -14,16 +16,34 @@ def origins_of(site: Site) -> frozenset[str]:
     return frozenset(f"{scheme}://{prefix}{without_www(host)}" for prefix in ("", "www."))
 
 
-def remote_page(request: http.Request, site: Site, asked_at: str) -> str:
+def is_preview(page: str, site: Site) -> bool:
+    """Whether an origin on this machine may be a copy of a site, as `hugo server` or `jekyll serve` shows it.
+
+    A site that is on this machine itself has only its own port, under any name. One with a public address is proxied.
+    """
+    if site.public or not _is_local(page):
+        return False
+    shown, own = URL(page), URL(site.origin)
+    return not is_loopback(own.hostname) or (shown.protocol, shown.port) == (own.protocol, own.port)
+
+
+def _is_local(origin: str) -> bool:
+    return URL.can_parse(origin) and (url := URL(origin)).origin == origin and is_loopback(url.hostname)
+
+
+def remote_page(request: http.Request, site: Site, asked_at: str, visitor: str) -> str:
     """Return the origin of the site's page that asks from another address than `asked_at`, or "".
 
-    A link to one of our routes sends no Origin, and names its site in the query.
+    A link to one of our routes sends no Origin, and names its site in the query. `visitor` is a network address.
     """
-    headers = request.headers
-    page = headers.get("origin") or (site.origins[0] if named_site(request) == without_www(site.name) else "")
+    headers, named = request.headers, named_site(request)
+    # Only Footpath's own machine may try the tag. A deployment is asked by its name, and from elsewhere.
+    is_trial = is_loopback(visitor) and _is_local(asked_at)
+    is_named = named == without_www(site.name) or (is_trial and not site.public and is_loopback(named))
+    page = headers.get("origin") or (site.origins[0] if is_named else "")
     # A server in front may have ended TLS without saying so.
     is_here = page.partition("//")[2] == asked_at.partition("//")[2] or headers.get("sec-fetch-site") == "same-origin"
-    return page if page in origins_of(site) and not is_here else ""
+    return page if not is_here and (page in origins_of(site) or (is_trial and is_preview(page, site))) else ""
 
 
 def named_site(request: http.Request) -> str:

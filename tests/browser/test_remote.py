@@ -116,3 +116,20 @@ def test_only_the_listed_sites_pages_are_answered(static):
     assert client.get("/_footpath/suggest?url=/&site=localhost", headers=fetched).status_code == 403
     answer = client.get("/_footpath/suggest?url=/", headers={"Host": "stats.test", "Origin": static.far, **fetched})
     assert answer.headers["access-control-allow-origin"] == static.far
+
+
+def test_the_tag_can_be_tried_on_a_preview_of_the_site_on_footpaths_own_machine(origin, start, visitor):
+    listen = f"127.0.0.1:{free_port()}"
+    tag = f'<script src="http://{listen}/_footpath/tracker.js" defer></script>'
+    preview = f"http://localhost:{origin({'/': page('Home', '/a', head=tag), '/a': page('A', head=tag)}).port}"
+    # Without a learner, nothing asks for the site itself.
+    running = start("serve", listen=listen, sites=[{"origin": "https://blog.test"}], roles="proxy")
+    tab = visitor(preview)
+    go(tab, "/")
+    follow(tab, "to /a")
+    expect(privacy_dialog(tab).get_by_role("switch", name="track me")).to_be_visible()
+    assert [(view["url"], view["source"]) for view in running.views("blog.test")] == [("/", None), ("/a", "/")]
+    assert tab.problems == []
+    for deployed in ({"Host": "stats.blog.test"}, {"X-Forwarded-For": "203.0.113.9"}):
+        answer = running.client().get("/_footpath/suggest?url=/", headers={"Origin": preview, **deployed})
+        assert (answer.status_code, answer.headers.get("access-control-allow-origin")) == (403, None)
