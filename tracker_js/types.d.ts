@@ -74,8 +74,8 @@ export interface Suggestions {
 /** What holds the sections that have no slot. */
 export interface Frame {
   draw(labels: Labels, parts: HTMLElement[], dismissed: () => void): void;
-  /** Puts it on the page, or puts it right after the page has changed. */
-  place(): void;
+  /** Puts it on the page, or puts it right after the page has changed. `missing` is that of the answer. */
+  place(missing?: boolean): void;
   /** How much longer it makes the page. */
   height(): number;
   remove(keepRoom?: boolean): void;
@@ -102,6 +102,8 @@ export interface Corner extends Frame {
 export interface SectionContext<Own extends Section = Section> {
   section: Own;
   labels: Labels;
+  /** The language of the labels. */
+  language?: string;
   /** The tab's own, oldest first, and ending with the current page. */
   trail: string[];
   visitor: Visitor;

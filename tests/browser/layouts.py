@@ -58,6 +58,28 @@ LAYOUTS = {
     "right-to-left": ("html { direction: rtl } p { max-width: 600px }", f"<main>{LONG}</main>{FOOTER}"),
 }
 
+# The pager is the end of the content, in the markup of Oscar, WordPress, DocBook and a theme that names nothing.
+LISTED = f"<ol>{f'<li><article>{TEXT}</article>' * 30}</ol>"
+PAGERS = {
+    "oscar": "<div><nav id=end><ul class=pagination><li>Page 1 of 10 <li><a href=/two>next</a></ul></nav></div>",
+    "wordpress": "<p>Showing 1 to 30</p><nav id=end class='navigation posts-navigation'><a href=/two>Older</a></nav>",
+    "docbook": "<div id=end class=navfooter><a href=/one accesskey=p>Prev</a> <a href=/two accesskey=n>Next</a></div>",
+    "unnamed": "<div id=end><a href='/two?page=2'>Ältere Beiträge</a></div>",
+}
+PAGED_LAYOUTS = {
+    "pager-oscar": ("", f"<div><section>{LISTED}</section>{PAGERS['oscar']}</div>"),
+    "pager-wordpress": ("", f"<div><main>{LISTED}</main></div>{PAGERS['wordpress']}{FOOTER}"),
+    "pager-docbook": ("", f"<div>{LONG.replace('id=end', '')}</div>{PAGERS['docbook']}"),
+    "pager-unnamed": (
+        "#row { display: flex } main { flex: 3 } aside { flex: 1 }",
+        f"<div id=row><main>{LISTED}</main><aside>{MENU}</aside></div>{PAGERS['unnamed']}{FOOTER}",
+    ),
+    "pager-of-the-footer": (
+        "",
+        f"<main>{LONG}</main><div><footer id=foot><a href=/two rel=next>Next</a></footer></div>",
+    ),
+}
+
 
 # Notes errors, and where the page's elements are before the panel comes.
 WITNESS = """<script>
@@ -80,6 +102,7 @@ def laid_out(name, style, body):
 
 
 PAGES = {f"/{name}": laid_out(name, *parts) for name, parts in LAYOUTS.items()}
+PAGED = {f"/{name}": laid_out(name, *parts) for name, parts in PAGED_LAYOUTS.items()}
 
 # Scrolls through the page, and names the site's text and controls that the panel is ever drawn over.
 COVERED = """async (panel, selector) => {

@@ -65,6 +65,34 @@ def test_it_opens_at_the_month_of_the_pages_own_event(running, visitor):
     expect(opened(visitor(running), "/walk?utm_source=mail")).to_have_text(["Walk"])
 
 
+def test_back_finds_the_month_and_the_day_that_were_left_until_tracking_is_off(running, visitor):
+    tab = visitor(running)
+    titles = opened(tab)
+    tab.get_by_role("button", name=LABELS["calendar_next"]).click()
+    tab.locator("td.busy").click()
+    titles.click()
+    tab.wait_for_url("/walk")
+    tab.get_by_role("button", name=LABELS["calendar_previous"]).click()
+    tab.go_back()
+    expect(titles).to_have_text(["Walk"])
+    expect(tab.locator("td[aria-selected=true]")).to_have_text("3")
+    tab.evaluate("footpath.consent(false)")
+    assert tab.evaluate("Object.keys(sessionStorage)") == []
+
+
+def test_the_list_is_in_order_of_time_whatever_is_highlighted_or_the_zone(running, visitor):
+    def changed(route):
+        answer, day = route.fetch().json(), MONTH.replace(day=10)
+        starts = [f"{day}T09:00:00-08:00", f"{day}T12:00:00+00:00", f"{MONTH.replace(day=20)}"]
+        for event, start in zip(answer["events"], starts, strict=True):
+            event |= {"start": start, "highlighted": event["title"] == "Walk"}
+        route.fulfill(json=answer)
+
+    tab = visitor(running, timezone_id="UTC")
+    tab.route("**/_footpath/calendar?*", changed)
+    assert opened(tab).all_text_contents() == ["Talk", MARKUP, "Walk"]
+
+
 def test_an_event_downloads_and_the_subscription_works_without_the_browser(running, visitor):
     tab = visitor(running)
     go(tab, "/")

@@ -63,7 +63,7 @@ def test_tabs_show_one_section_by_keyboard_and_the_choice_lasts(running, visitor
     box = tab.get_by_role("tablist").bounding_box()
     tab.get_by_role("tab", selected=True).press("ArrowRight")
     expect(tab.get_by_role("tab", name="News")).to_be_focused()
-    expect(tab.get_by_role("tabpanel").get_by_role("link")).to_have_text([f"Fresh{LABELS['reason_new']}"])
+    expect(tab.get_by_role("tabpanel").locator(".title, .reason")).to_have_text(["Fresh", LABELS["reason_new"]])
     assert tab.get_by_role("tablist").bounding_box() == box
     assert axe_finds(tab) == []
     follow(tab, "to /two")

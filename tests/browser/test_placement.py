@@ -4,18 +4,22 @@ import pytest
 from playwright.sync_api import expect
 
 from recommender.sections import LABELS
-from tests.browser.layouts import BAR, COVERED, FOOTER, LONG, PAGES, REACHABLE, SHIFTS, laid_out
+from tests.browser.layouts import BAR, COVERED, FOOTER, LONG, MENU, PAGED, PAGES, REACHABLE, SHIFTS, SHORT, laid_out
 from tests.browser.steps import PANEL, PHONE, axe_finds, crawled, go, is_report, suggestions
-from tests.rigs.origin import page
+from tests.rigs import browser as chromium
+from tests.rigs.origin import Answer, page
 from tests.rigs.product import until
 
 SCREENS = pytest.mark.parametrize("screen", [{}, PHONE], ids=["wide", "narrow"])
 THEME = """body { background: #fff; color: #222; font: 17px Courier } a { color: #a01030 } h2 { font-family: serif }
 main > * { max-width: 500px; margin-inline: auto } .night { background: #111; color: #eee } .night a { color: #8cf }"""
+PLAIN = f"<main>{'<p>Words with no link.</p>' * 50}</main>"
 MORE = {
+    **PAGED,
     "/theme": laid_out("Theme", THEME, f"<main>{LONG}</main>{FOOTER}"),
     "/margins": laid_out("Margins", "body { width: 400px }", f"<main>{LONG}</main>{FOOTER}"),
     "/form": laid_out("Form", "main { text-align: right }", f"<main>{LONG}</main>{FOOTER}{BAR}"),
+    "/sitemap": laid_out("Sitemap", "footer a { display: block }", f"{PLAIN}<footer>{MENU * 5}</footer>"),
     "/one": page("One", "/two"),
     "/two": page("Two", "/one"),
 }
@@ -28,7 +32,8 @@ LAST_LINK = "document.querySelector('footer a:last-child')"
 
 @pytest.fixture(scope="module")
 def site(module_origin):
-    return module_origin({"/": page("Home", *PAGES, *MORE), **PAGES, **MORE})
+    lost = Answer(laid_out("Not found", "", f"<main>{SHORT}</main>{FOOTER}"), 404)
+    return module_origin({"/": page("Home", *PAGES, *MORE), **PAGES, **MORE, "/lost": lost})
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +90,16 @@ def test_in_the_flow_it_follows_the_content_and_covers_and_moves_nothing(running
         assert call(tab, COVERED, NAV, "'body *'") == [], url
         assert call(tab, REACHABLE, ours(".privacy a")), url
         assert tab.evaluate("problems") == [], url
+
+
+@pytest.mark.parametrize(("screen", "urls"), [({}, PAGED), (PHONE, ["/lost"])], ids=["pagers", "not found"])
+def test_it_follows_a_pager_and_precedes_the_footer_even_of_a_short_not_found_page(running, visitor, screen, urls):
+    tab = visitor(running, **screen)
+    for url in urls:
+        show(tab, running, url)
+        box, end, foot = (edges(tab, one) for one in (NAV, "window.end", "window.foot"))
+        assert end["bottom"] <= box["top"], url
+        assert not foot or box["bottom"] <= foot["top"], url
 
 
 def test_it_takes_the_sites_width_type_and_colours_and_follows_the_page_not_the_system(running, any_tab):
@@ -170,6 +185,18 @@ def test_floating_it_opens_where_there_is_room_and_keeps_the_visitors_choices(fl
     tab.goto(f"{floating.url}/one")
     until(lambda: tab.evaluate("!!" + ours(".privacy a", "footpath-section")))
     assert not tab.evaluate(f"!!{NAV}")
+
+
+def test_floating_on_a_phone_it_opens_whole_at_the_bottom_though_links_are_there(floating, visitor):
+    tab = chromium.ChromiumTab(visitor(floating, **PHONE))
+    show(tab, floating, "/sitemap")
+    tab.click(TOGGLE)
+    whole = edges(tab, NAV)
+    tab.click(TOGGLE)
+    tab.evaluate("scrollTo(0, document.body.scrollHeight)")
+    tab.click(TOGGLE)
+    assert edges(tab, NAV) == whole
+    assert whole["bottom"] == PHONE["viewport"]["height"] - 16
 
 
 def test_floating_it_keeps_clear_of_the_keyboards_focus(floating, any_tab):

@@ -1,20 +1,13 @@
 // Days and times. A day is a Date at local midnight.
 
+import { localeOf } from "../panel/locale.js";
+
 /**
  * @typedef {{ url: string, title: string, reason: string, id: string, start: string, end: string | null,
  *   place: string | null, highlighted: boolean }} Listing
  */
 
-/** The page's language, in the visitor's own variety of it where the page names none. */
-export const pageLocale = () => {
-  try {
-    const page = new Intl.Locale(document.documentElement.lang.replace("_", "-"));
-    const own = navigator.languages.find((tag) => tag.startsWith(`${page.language}-`));
-    return page.region || page.script || !own ? page.baseName : own;
-  } catch {
-    return navigator.language;
-  }
-};
+const pageLocale = () => localeOf(document.documentElement.lang);
 
 /**
  * Dates in the Gregorian calendar, which is the one that the grid draws.

@@ -7,6 +7,7 @@ import { ask } from "../panel/server.js";
 import { drawEvent, drawSubscription } from "./agenda.js";
 import styles from "./calendar.css";
 import { addDays, format, isOn, lastDay, moment, monthOf } from "./days.js";
+import { recall, remember } from "./memory.js";
 import { addMonths, drawMonth, moved } from "./month.js";
 
 export const css = icons + styles;
@@ -29,11 +30,13 @@ const isThisPage = (path) => {
  * @param {HTMLElement} body
  * @param {import("../types.js").SectionContext} context
  */
-export const draw = async (body, { section, labels }) => {
+export const draw = async (body, { section, labels, trail }) => {
   const response = await ask(`calendar?lang=${encodeURIComponent(document.documentElement.lang)}`);
   /** @type {{ events: import("./days.js").Listing[], subscription: string | null }} */
   const { events, subscription } = await response.json();
   if (!events.length) return;
+  // A time with an offset has its place in the visitor's zone, which the server does not know.
+  events.sort((one, other) => +moment(one.start) - +moment(other.start));
 
   const today = addDays(new Date());
   const starts = events.map((event) => +addDays(moment(event.start)));
@@ -44,6 +47,9 @@ export const draw = async (body, { section, labels }) => {
   let cursor = new Date(Math.max(+earliest, Math.min(...(own.length ? own : starts))));
   /** @type {Date | null} */
   let chosen = null;
+  const page = `${trail.at(-1)}`;
+  const left = recall(page);
+  if (left && left.cursor >= from && left.cursor < until) ({ cursor, chosen } = left);
 
   const title = element("p", { "aria-live": "polite" });
   const grid = element("table", { role: "grid" });
@@ -68,7 +74,6 @@ export const draw = async (body, { section, labels }) => {
     const listed = events.filter((event) =>
       chosen ? isOn(event, chosen) : isOn(event, monthOf(cursor), monthOf(cursor, 1)),
     );
-    listed.sort((one, other) => +other.highlighted - +one.highlighted);
     const shared = sharedReason(listed);
     reason.textContent = shared;
     list.replaceChildren(
@@ -83,6 +88,7 @@ export const draw = async (body, { section, labels }) => {
     if (day < from || day >= until) return;
     if (+monthOf(day) !== +monthOf(cursor)) chosen = null;
     cursor = day;
+    remember(page, cursor, chosen);
     render();
   };
 

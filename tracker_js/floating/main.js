@@ -119,8 +119,11 @@ const position = () => {
   if (!body.hidden && hidesFocus(boxOf(host))) setOpen(false);
   /** @param {import("./obstacles.js").Rule} avoids */
   const search = (avoids) => clearArea(atRight, avoids) ?? clearArea(!atRight, avoids);
-  // Someone who has just opened it would sooner have it over a link than not at all.
-  const area = body.hidden ? search(isStuckOrNoLink) : (search(isStuck) ?? (asked && search(() => false)));
+  // Someone who has just opened it would sooner have it over a link than not at all. In a small window it spans the
+  // page, and making way for links would leave a strip of it.
+  const area = body.hidden
+    ? search(isStuckOrNoLink)
+    : ((roomy.matches || !asked) && search(isStuck)) || (asked && search(() => false));
   if (!area && !body.hidden && !asked) {
     setOpen(false);
     return position();

@@ -16,7 +16,7 @@ const NARROWEST_COLUMN = 400;
  * @param {Element} parent
  * @returns {Element[]}
  */
-const blocksIn = (parent) =>
+export const blocksIn = (parent) =>
   [...parent.children].flatMap((child) => {
     const { display, position } = styleOf(child);
     if (display === "contents") return blocksIn(child);
@@ -31,7 +31,7 @@ const blocksIn = (parent) =>
  * How much there is to read in an element. Links count for little, or menus would win.
  * @param {Element} node
  */
-const weigh = (node) => {
+export const weigh = (node) => {
   const length = (/** @type {Element} */ part) => part.textContent?.replace(/\s+/g, "").length ?? 0;
   let weight = length(node);
   for (const part of node.querySelectorAll("a,script,style")) weight -= length(part) * (part.matches("a") ? 0.8 : 1);

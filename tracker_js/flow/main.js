@@ -5,6 +5,7 @@ import { barOf, boxOf, elementsIn, findMain, hasContentIn, isRendered, lineage, 
 import { element } from "../panel/elements.js";
 import { findContent, innerEdges } from "./content.js";
 import { groundOf, readLook } from "./look.js";
+import { withPager } from "./pager.js";
 
 export { default as css } from "./flow.css";
 
@@ -126,8 +127,11 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
     );
   };
 
-  /** @param {Content} found */
-  const settle = (found) => {
+  /**
+   * @param {Content} found
+   * @param {boolean} [mayPush] whether it may move what is on the screen
+   */
+  const settle = (found, mayPush) => {
     host.remove();
     content = found;
     const end = root.scrollHeight;
@@ -150,7 +154,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
       // The last resort: below whatever the site has positioned or let overflow.
       if (within === root && !fits(found)) sensor.style.paddingTop = `${end - scrollY - boxOf(host).top}px`;
       clearBar(bar);
-      if (!fits(found) || (within !== root && (hasMoved() || isSqueezed()))) continue;
+      if (!fits(found) || (within !== root && ((!mayPush && hasMoved()) || isSqueezed()))) continue;
       const container = guarded && containerIn(within);
       if (container === within) continue;
       if (container) container.append(host);
@@ -167,17 +171,17 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
     draw({ title, privacy }, parts) {
       block.ariaLabel = parts[1] ? title : privacy;
       block.classList.toggle("lone", !parts[1]);
-      block.replaceChildren(...(parts[1] ? [element("h2", {}, title)] : []), ...parts);
+      block.replaceChildren(...(parts[1] ? [element("h2", {}, element("bdi", {}, title))] : []), ...parts);
       layout = "";
     },
 
-    place() {
+    place(missing) {
       if (spacer.isConnected) spacer.replaceWith(host);
       const main = findMain();
       // The site has removed or hidden it. Where there was no place at all, only a new layout is worth another try.
       const lost = parent && !isRendered(host);
       if (!lost && main === content?.main && layout === measure(main)) return;
-      const found = findContent(main);
+      const found = withPager(findContent(main));
       // Below the fold, it moves to a better place if there now is one.
       const stays =
         isRendered(host) &&
@@ -188,7 +192,8 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
         dress();
         align(found);
       }
-      if (!stays || !fits(found)) settle(found);
+      // On a "not found" page there is nothing to read on, and the way out belongs above the footer.
+      if (!stays || !fits(found)) settle(found, missing);
       if (!host.isConnected) parent = undefined;
       layout = measure(main);
     },

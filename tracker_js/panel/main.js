@@ -1,6 +1,6 @@
 // The panel. The tracker imports it, and calls `show` for each view and after each change of consent.
 
-import { loadFrames } from "./frames.js";
+import { loadFrames, loadScript } from "./frames.js";
 import { addedHeight, placeSections } from "./placement.js";
 import { drawSection, prepare } from "./sections.js";
 import { isPrivate } from "./sensitive.js";
@@ -25,13 +25,21 @@ export const show = async (trail, shown, status, leaveOut) => {
   const answer = await fetchSuggestions(trail, status);
   if (turn !== latest) return;
   resetSight(shown);
-  const { labels, visitor } = answer;
+  const { labels, language, visitor } = answer;
   const marks = answer.marks && !isPrivate(answer) ? answer.marks : [];
   if (marks.length) marker ??= import(`${endpoint}marks.js`);
   marker?.then((script) => script.mark(marks)).catch(() => {});
-  const sections = answer.sections.map((section) => drawSection({ section, labels, trail, visitor }));
+  const sections = answer.sections.map((section) => drawSection({ section, labels, language, trail, visitor }));
+  const hasExtras = answer.sections.some(({ items }) =>
+    items.some((item) => item.picture || item.price || item.date || item.version),
+  );
   const [frames] = await Promise.all([
     answer.panel === "off" ? undefined : loadFrames(answer.panel === "floating"),
+    // If this script fails, the plain lists stay.
+    hasExtras &&
+      loadScript("cards")
+        .then((/** @type {typeof import("../cards/main.js")} */ script) => script.addExtras(sections, answer))
+        .catch(() => {}),
     // A map or a calendar that grew after it was placed would push the page about.
     answer.panel === "on" && prepare(sections[chosenTab(sections, answer)]),
   ]);

@@ -68,7 +68,7 @@ const place = () => {
   if (!slots || found.some((slot, at) => slot !== slots?.[at]) || slotHosts.some((placed) => !placed.isConnected)) {
     arrange(answer, frames, found);
   }
-  frame?.place();
+  frame?.place(answer.missing);
 };
 
 const placeSoon = () => {

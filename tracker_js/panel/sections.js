@@ -1,5 +1,6 @@
 // Draws sections. A section knows nothing of the frame around it, so it can be placed anywhere.
 
+import { cardDirection, directionOf } from "./direction.js";
 import { element } from "./elements.js";
 import { loadScript } from "./frames.js";
 import { sharedReason } from "./reasons.js";
@@ -22,56 +23,38 @@ export const prepare = (section) => {
 };
 
 /**
- * A picture on another host is shown only if the page uses that host too. So the page's policy allows it, and nobody
- * new hears of the visit.
- * @param {string | undefined} picture
- */
-const addressOf = (picture) => {
-  if (!picture) return;
-  if (picture.startsWith("/")) return location.origin + picture;
-  const host = `${picture.split("/", 3).join("/")}/`;
-  if ([...document.images].some((image) => (image.currentSrc || image.src).startsWith(host))) return picture;
-};
-
-/**
- * A line of text, or nothing if it is empty.
+ * A line of text, or nothing if it is empty. With its own direction, a long one loses its end and not its beginning.
  * @param {string} name its class
- * @param {string} [text]
+ * @param {string | undefined} text
+ * @param {string} around the direction of its card
  */
-const drawLine = (name, text) => (text ? element("span", { class: name }, element("bdi", {}, text)) : "");
+const drawLine = (name, text, around) =>
+  text ? element("span", { class: name, dir: directionOf(text, around) }, text) : "";
 
 /**
  * @param {import("../types.js").Item} item
- * @param {string} section
+ * @param {import("../types.js").SectionContext} context
  * @param {string} shared the reason that stands above the list, if any
  */
-const drawItem = (item, section, shared) => {
-  const lines = [
-    drawLine("title", item.title),
-    drawLine("description", item.description),
-    shared ? "" : drawLine("reason", item.reason),
-  ];
+const drawItem = (item, { section, language = "" }, shared) => {
+  const dir = cardDirection(item);
+  const reason = drawLine("reason", shared ? "" : item.reason, dir);
+  if (reason) reason.lang = language;
+  const lines = [drawLine("title", item.title, dir), drawLine("description", item.description, dir), reason];
   // The tracker reads data-fp-section to learn that a suggestion was taken.
-  const link = element("a", { href: location.origin + item.url, "data-fp-section": section });
+  const link = element("a", { href: location.origin + item.url, "data-fp-section": section.id, dir });
+  if (item.language) link.lang = item.language;
   link.append(element("span", { class: "words" }, ...lines));
-  const src = addressOf(item.picture);
-  if (src) {
-    const image = element("img", { loading: "lazy", alt: "", src });
-    // Its box stays, so that nothing moves.
-    image.onerror = () => image.remove();
-    link.append(element("span", { class: "picture" }, image));
-  }
   return element("li", {}, link);
 };
 
 /** @param {import("../types.js").SectionContext} context */
 export const drawSection = (context) => {
   const { id, items } = context.section;
-  const shared = sharedReason(items);
-  const list = element("ul", { class: "items" }, ...items.map((item) => drawItem(item, id, shared)));
-  list.classList.toggle("pictured", items.length > 2 && list.querySelectorAll("img").length === items.length);
-  list.style.setProperty("--across", items.length % 3 ? "4" : "3");
-  const body = element("div", {}, drawLine("reason", shared), list);
+  // The reason is what explains a version.
+  const shared = items.some((item) => item.version) ? "" : sharedReason(items);
+  const list = element("ul", { class: "items" }, ...items.map((item) => drawItem(item, context, shared)));
+  const body = element("div", {}, shared && element("span", { class: "reason" }, element("bdi", {}, shared)), list);
   const heading = element("h2", {}, context.labels[id] ?? id);
   const section = element("section", { "data-section": id, id: `section-${id}` }, heading, body);
   watchLinks(body);

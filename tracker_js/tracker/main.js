@@ -16,7 +16,7 @@ const TICK_MS = 5000;
 
 /** The address that the view began with. */
 let url = address(location);
-let status = +(options.status || 200);
+let status = +(/** @type {string} */ (options.status)) || 200;
 /** Whether this is still the page that the proxy served, not a later route. */
 let served = true;
 /** @type {Omit<import("../types.js").Arrival, "url"> | undefined} a view that waits to be seen */
@@ -146,7 +146,7 @@ const start = () => {
   resetTotals();
   watchAttention();
   listen("click auxclick contextmenu", noteClick);
-  listen("visibilitychange pagehide", () => {
+  listen("pagehide visibilitychange", () => {
     countTime();
     measureDepth();
     report();

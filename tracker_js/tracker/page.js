@@ -19,6 +19,6 @@ export const address = (url) =>
  */
 export const listen = (types, handler) => {
   for (const type of types.split(" ")) {
-    addEventListener(type, (event) => attempt(() => handler(event)), { capture: true, passive: true });
+    addEventListener(type, (event) => attempt(() => handler(event)), { passive: true, capture: true });
   }
 };
