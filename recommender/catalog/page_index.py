@@ -1,9 +1,7 @@
 """Numbers for pages, so that models can be arrays, and the merging of pages that are one."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import takewhile
 from typing import Self
 
 import numpy as np
@@ -19,7 +17,6 @@ from recommender.urls import PathPatterns, loosely
 
 _SHOWN = ("titles", "hrefs", "descriptions", "pictures", "dates", "prices")
 _MOST_SHARING = 3  # pages with one picture, on a small site
-_SENTENCE_START = re.compile(r"(?<=[.!?…] )|(?<=。)")
 _LEAST_SENTENCE = 20  # characters
 
 
@@ -126,20 +123,23 @@ def _less(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
 
 def _descriptions(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:
     """For each page, its first description, up to any sentence that the site repeats on other pages."""
-    split = {page: [_SENTENCE_START.split(text) for text in about.descriptions] for page, about in abouts.items()}
-    held = {
-        page: {one.strip() for text in texts for one in text if len(text) == 1 or len(one) >= _LEAST_SENTENCE}
-        | set(abouts[page].descriptions)
-        for page, texts in split.items()
-    }
+    held = {page: {*about.descriptions, *_sentences(about.descriptions)} for page, about in abouts.items()}
     boilerplate, found = repeated(held, titles, languages), {}
-    for page, texts in split.items():
-        for whole, sentences in zip(abouts[page].descriptions, texts, strict=True):
-            own = "".join(takewhile(lambda one: one.strip() not in boilerplate, sentences)).strip()
-            if whole not in boilerplate and (own == whole or len(own) >= len(titles[page]) + _LEAST_SENTENCE):
-                found[page] = own
+    for page, about in abouts.items():
+        unwanted = [one for one in held[page] & boilerplate if len(one) >= _LEAST_SENTENCE]
+        for text in (text for text in about.descriptions if text not in boilerplate):
+            end = min((text.index(one) for one in unwanted if one in text), default=None)
+            if end is None or end >= len(titles[page]) + _LEAST_SENTENCE:
+                found[page] = text[:end].strip()
                 break
     return found
+
+
+def _sentences(texts: Iterable[str]) -> list[str]:
+    lines = "\n".join(texts)
+    for end in (". ", "! ", "? ", "… ", "。"):
+        lines = lines.replace(end, f"{end[0]}\n")
+    return [line for line in lines.split("\n") if len(line) >= _LEAST_SENTENCE]
 
 
 def _pictures(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:

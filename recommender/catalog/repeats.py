@@ -26,12 +26,12 @@ def repeated[T: Hashable](
     Versions of a page have one title, and a product's colours share most of theirs. So do the issues of a series, which
     are no copies, and neither is most of a site.
     """
-    uses = Counter(one for found in held.values() for one in found)
+    uses = Counter(chain.from_iterable(held.values()))
+    common = {one for one, count in uses.items() if count >= least}
     holders = defaultdict[tuple[T, str], dict[str, None]](dict)
     for page, found in held.items():
-        for one in found:
-            if uses[one] >= least:
-                holders[one, languages[page]][titles[page]] = None
+        for one in common.intersection(found):
+            holders[one, languages[page]][titles[page]] = None
     words_of = cache(lambda title: frozenset(() if _SERIAL.fullmatch(title) else words.words(title)))
     most_copies = min(max(LEAST_PAGES, len(set(titles.values())) / 2), _MOST_COPIES)
 

@@ -8,7 +8,11 @@ from urllib.parse import parse_qsl, unquote
 
 MAX_LENGTH = 120
 _READ_LENGTH = 500
-_SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::?|--|//) |: |[｜：]|(?<=[^\x00-\u2e7f])[|_]|\|(?=[^\x00-\u2e7f])")
+_SEPARATOR = re.compile(
+    r" (?:[-–—|·•»«›‹/~]|::?|--|//) |:(?<![ :]:) |｜|："
+    r"|\|(?<=[^\x00-\u2e7f].)|_(?<=[^\x00-\u2e7f].)|\|(?=[^\x00-\u2e7f])"  # Chinese and Japanese need no spaces
+)
+_LAST_SEPARATOR = re.compile(f".*({_SEPARATOR.pattern})")
 _BAR = re.compile(r"[|｜»«›‹]|::")  # a dash or a colon also stands within a page's own title
 _EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.I)
 _ORIGIN = re.compile(r"^(?:index of |directory listing for )?(?:https?://[^/]+)?", re.I)
@@ -37,10 +41,11 @@ def shown_titles(pages: Sequence[Named]) -> list[str]:
         else page.heading
         for page in pages
     ]  # fmt: skip
-    places = [_Place.of(page.url, heading) for page, heading in zip(pages, headings, strict=True)]
+    urls = [page.url for page in pages]
+    folders = _folders(urls)
     for at_end in (True, False):
         for _ in range(_MOST_PARTS):
-            if titles == (titles := _strip(titles, places, at_end)):
+            if titles == (titles := _strip(titles, urls, headings, folders, at_end)):
                 break
     titles = _told_apart(titles, headings)
     titles = [
@@ -68,7 +73,7 @@ def from_address(url: str) -> str:
 
 def _is_address(title: str, url: str) -> bool:
     """Whether a title is the page's own path or file name. A manual's page may well be called /etc/fstab."""
-    if "/" not in title and not _EXTENSION.search(title):
+    if "/" not in title and not ("." in title and _EXTENSION.search(title)):
         return False
     path, own = unquote(_ORIGIN.sub("", title)).removesuffix("…"), unquote(url)
     is_cut = title.endswith("…") and own.startswith(path)
@@ -79,61 +84,72 @@ def _letters(text: str) -> str:
     return _GAP.sub("", text).casefold()
 
 
-class _Place(NamedTuple):
-    folders: list[str]  # that it is in, the whole site first
-    parent: str  # what it shares with its siblings
-    name: str  # the letters of its last segment
-    heading: str  # its letters
+def _folders(urls: list[str]) -> list[list[int]]:
+    """The pages below each folder that has several."""
+    below = defaultdict[str, list[int]](list)
+    for page, url in enumerate(urls):
+        folder = ""
+        for name in url.partition("?")[0].split("/", _DEEPEST + 1)[1:-1]:
+            below[folder := f"{folder}/{name}"].append(page)
+    return [pages for pages in below.values() if len(pages) >= _LEAST_SHARING]
 
-    @classmethod
-    def of(cls, url: str, heading: str) -> "_Place":
-        path, _, query = url.partition("?")
-        parts = path.split("/")
-        folders = ["/".join(parts[:depth]) for depth in range(1, min(len(parts), _DEEPEST + 2))]
-        parent, _, name = path.removesuffix("index.html").rstrip("/").rpartition("/")
-        return cls(folders or [""], f"{parent}?{query}", _letters(_EXTENSION.sub("", unquote(name))), _letters(heading))
+
+def _place(url: str) -> tuple[str, str]:
+    """What an address shares with its siblings, and its own name."""
+    path, _, query = url.partition("?")
+    parent, _, name = path.removesuffix("index.html").rstrip("/").rpartition("/")
+    return f"{parent}?{query}", name
 
 
 def _cut(title: str, at_end: bool) -> tuple[str, str]:
     """Return a title without its last or its first part, and that part with its separator."""
-    if not (cuts := list(_SEPARATOR.finditer(title))):
+    if not (cut := (_LAST_SEPARATOR.match if at_end else _SEPARATOR.search)(title)):
         return title, ""
-    at = cuts[-1].start() if at_end else cuts[0].end()
+    at = cut.start(1) if at_end else cut.end()
     rest, affix = (title[:at], title[at:]) if at_end else (title[at:], title[:at])
     return (rest, affix) if rest.strip() else (title, "")
 
 
-def _strip(titles: list[str], places: list[_Place], at_end: bool) -> list[str]:
+def _strip(
+    titles: list[str], urls: list[str], headings: list[str], folders: list[list[int]], at_end: bool
+) -> list[str]:
     """Take one part from each title where it names the site, a section or a version, and not the page."""
     # Each distinct title counts once, or many pages called "News | Example" would all become "Example".
     cuts = {title: _cut(title, at_end) for title in set(titles)}
-    if not any(affix for _, affix in cuts.values()):
-        return titles
-    filed = {(folder, title) for title, place in zip(titles, places, strict=True) if title for folder in place.folders}
-    sizes, uses = Counter(folder for folder, _ in filed), Counter((folder, cuts[title][1]) for folder, title in filed)
+    uses = Counter([affix for _, affix in cuts.values() if affix])
+    # A heading has no site's name.
+    left = {page for page, title in enumerate(titles) if cuts[title][1] and not _is_same(title, headings[page])}
+    stripped = list(titles)
+    for pages in (range(len(titles)), *folders):
+        if not left.isdisjoint(pages):
+            distinct = {titles[page] for page in pages} - {""}
+            usual, count = Counter([cuts[title][1] for title in distinct]).most_common(1)[0]
+            if count > max(1 if len(pages) == len(titles) else _LEAST_SHARING - 1, len(distinct) / 2):
+                for page in [page for page in left.intersection(pages) if cuts[titles[page]][1] == usual]:
+                    stripped[page] = cuts[titles[page]][0]
+                    left.remove(page)
+    if not left:
+        return stripped
+
     # "Example Blog" and "Example 2.0 documentation" are of one family.
-    families = {affix: _GAP.sub(" ", affix).strip().partition(" ")[0] for _, affix in cuts.values()}
-    family_sizes = Counter(family for family, _ in {(families[affix], rest) for rest, affix in cuts.values()})
-    siblings = Counter(
-        (parent, cuts[title][0])
-        for parent, title in {(one.parent, title) for one, title in zip(places, titles, strict=True)}
-    )
+    families = {affix: _GAP.sub(" ", affix).strip().partition(" ")[0] for affix in uses}
+    sizes = Counter(family for family, _ in {(families[affix], rest) for rest, affix in cuts.values() if affix})
+    placed = {(_place(url)[0], title) for url, title in zip(urls, titles, strict=True)}
+    siblings = Counter((parent, cuts[title][0]) for parent, title in placed)
+    for page in left:
+        (rest, affix), (parent, name) = cuts[titles[page]], _place(urls[page])
+        is_extra = sizes[families[affix]] > 1 and headings[page] and _letters(headings[page]) in _letters(rest)
+        if is_extra or (uses[affix] >= _LEAST_SHARING and _BAR.search(affix)):
+            # A product's colour is in its address too, or is all that tells it from its siblings.
+            is_in_address = _letters(readable(name)).endswith(_letters(rest)[-3:] + _letters(affix))
+            if siblings[parent, rest] == 1 and not is_in_address:
+                stripped[page] = rest
+    return stripped
 
-    def stripped(title: str, place: _Place) -> str:
-        rest, affix = cuts[title]
-        if not affix or place.heading == _letters(title):
-            return title
-        for folder in place.folders:
-            if uses[folder, affix] > max(_LEAST_SHARING - 1 if folder else 1, sizes[folder] / 2):
-                return rest
-        # A product's colour is in its address too, or is all that tells it from its siblings.
-        letters, rest_letters = _letters(affix), _letters(rest)
-        if siblings[place.parent, rest] > 1 or place.name.endswith(rest_letters[-3:] + letters):
-            return title
-        is_extra = place.heading and place.heading in rest_letters and family_sizes[families[affix]] > 1
-        return rest if is_extra or (_BAR.search(affix) and uses["", affix] >= _LEAST_SHARING) else title
 
-    return list(map(stripped, titles, places))
+def _is_same(title: str, heading: str) -> bool:
+    """Whether they differ at most in case and in the style of their dashes and quotes."""
+    return abs(len(title) - len(heading)) <= 2 and _letters(title) == _letters(heading)
 
 
 def _told_apart(titles: list[str], headings: list[str]) -> list[str]:

@@ -18,7 +18,8 @@ def shorten(titles):
 
 
 @pytest.mark.parametrize(
-    "form", ["{} — Python 3.11.2 documentation", "{} | Physics | Example", "Example: {}", "{}｜例のサイト"]
+    "form",
+    ["{} — Python 3.11.2 documentation", "{} | Physics | Example", "Example: {}", "{} :: Example", "{}｜例のサイト"],
 )
 def test_the_site_name_goes(form):
     names = ["json — JSON encoder", "Glossary", "How-to guides"]
