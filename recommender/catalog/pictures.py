@@ -19,7 +19,8 @@ _LEAST_PIXELS = 100
 _WANTED_PIXELS = 300
 _MOST_TRIED = 20
 _ORNAMENT = re.compile(
-    r"(?<![a-z])(?:(?:gr)?avatar|badge|emoji|(?:fav)?icon|logo|smil(?:ey|ie)|spacer|spinner)s?(?![a-z])|\.(?:svg|gif)\b",
+    r"(?<![a-z])(?:(?:gr)?avatar|badge|callout|emoji|(?:fav)?icon|logo|smil(?:ey|ie)|spacer|spinner)s?(?![a-z])"
+    r"|\.(?:svg|gif)\b",
     re.I,
 )
 _PLACEHOLDER = re.compile(

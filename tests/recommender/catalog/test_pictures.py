@@ -42,6 +42,7 @@ def test_pictures(html, pictures):
         '<div class="slider"><div><img src="/b.jpg"><a href="/other">Other</a></div></div><img src="/a.jpg">',
         '<div class="related-slider"><img src="/b.jpg"></div><p class="ad"><img src="/c.jpg"></p><img src="/a.jpg">',
         '<img src="/image_not_found.jpg"><img src="/no-image.png"><img src="/a.jpg">',
+        '<img class="callout" src="/1.png"><img src="/a.jpg">',
         '<meta property="og:image" content="/woocommerce-placeholder.png"><img src="/a.jpg">',
         '<meta property="og:image" content="/api/og?title=Rye"><img src="/a.jpg">',
         '<meta property="og:image" content="/assets/images/social/rye.png"><img src="/a.jpg">',
