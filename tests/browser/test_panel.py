@@ -64,7 +64,7 @@ def running(module_origin, module_start):
     }
     site = module_origin({"/": page("Home", *LINKS, *pages, "/quiet", "/pay"), **pages, **others})
     settings = {"labels": {"next": "Weiter"}, "exclude": ["/excluded"], "hide_panel": ["/quiet"], "suggestions": 20}
-    return crawled(module_start("serve", site.url, **settings), "/", *pages)
+    return crawled(module_start("serve", site.url, sections=["next", "map"], **settings), "/", *pages)
 
 
 def test_suggestions_have_a_title_that_stays_text_under_the_operators_heading(running, visitor):

@@ -27,6 +27,7 @@ IN_SIGHT = """panel => {
     const box = panel.getBoundingClientRect(), { offsetLeft, offsetTop, width, height } = visualViewport;
     return box.width && box.left >= offsetLeft && box.right <= offsetLeft + width
         && box.top >= offsetTop && box.bottom <= offsetTop + height }"""
+TABS = ["next", "map"]
 LAST_LINK = "document.querySelector('footer a:last-child')"
 
 
@@ -38,13 +39,13 @@ def site(module_origin):
 
 @pytest.fixture(scope="module")
 def running(site, module_start):
-    return crawled(module_start("serve", site.url), *PAGES, *MORE)
+    return crawled(module_start("serve", site.url, sections=TABS), *PAGES, *MORE)
 
 
 @pytest.fixture(scope="module")
 def floating(site, running, module_start):
     """A second proxy on the same store."""
-    return crawled(module_start("serve", site.url, panel="floating", roles="proxy"), *PAGES, *MORE)
+    return crawled(module_start("serve", site.url, sections=TABS, panel="floating", roles="proxy"), *PAGES, *MORE)
 
 
 def ours(selector, host="footpath-panel"):
