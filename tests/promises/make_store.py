@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tests.rigs.logs import line
 from tests.rigs.origin import Origin, page
-from tests.rigs.product import ALL_ROLES, Running, footpath, report, suggested, until, walk
+from tests.rigs.product import ALL_ROLES, Running, footpath, invoke, report, suggested, until, walk
 from tests.rigs.shop import PAGES, shop_trails
 
 COOKIE = {"Cookie": f"footpath={'5a' * 16}"}
@@ -28,13 +28,7 @@ SITE = {
 
 def answers(data):
     """What the commands say of a store."""
-    return {name: run(*name.split(), "--data", data) for name in ("export", "imports")}
-
-
-def run(*arguments, **options):
-    done = footpath(*arguments, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return {name: invoke(*name.split(), "--data", data) for name in ("export", "imports")}
 
 
 def import_files(folder):
@@ -44,7 +38,7 @@ def import_files(folder):
     steps = [("/hub", None), ("/goal/1", "http://127.0.0.1/hub"), ("/goal/2", "http://127.0.0.1/hub")]
     (folder / "access.log").write_text("".join(line(20 * at, *step) for at, step in enumerate(steps)))
     for name in ("table.csv", "access.log"):
-        run("import", name, "--site", "http://127.0.0.1", "--data", "data", cwd=folder)
+        invoke("import", name, "--site", "http://127.0.0.1", "--data", "data", cwd=folder)
 
 
 def goals(running):
@@ -58,9 +52,9 @@ def _import_and_erase(folder):
     hits = [line(900 + at, POPULAR, address=f"203.0.113.{at}") for at in range(12)]
     hits += [line(950, "/orders/918273645?utm_campaign=spring"), line(990, "/erased", address="203.0.113.99")]
     (folder / "later.log").write_text("".join(hits))
-    run("import", "later.log", "--site", "http://127.0.0.1", "--data", "data", cwd=folder)
-    views = map(json.loads, run("export", "--data", folder / "data").splitlines())
-    run("erase", next(view["visitor"] for view in views if view["url"] == "/erased"), "--data", folder / "data")
+    invoke("import", "later.log", "--site", "http://127.0.0.1", "--data", "data", cwd=folder)
+    views = map(json.loads, invoke("export", "--data", folder / "data").splitlines())
+    invoke("erase", next(view["visitor"] for view in views if view["url"] == "/erased"), "--data", folder / "data")
 
 
 def _browse(running):
@@ -100,13 +94,13 @@ def main(out):
         running.stop()
         # An erasure seals its shard's stream into a block, so the store has reports in both forms.
         for visitor in sorted({view["visitor"] for view in running.views() if view["url"] == "/hub"})[:6]:
-            run("erase", visitor, "--data", data)
+            invoke("erase", visitor, "--data", data)
         import_files(folder)
         _import_and_erase(folder)
-        run("train", "--data", data)
-        run("backup", folder / "footpath.backup", "--data", data)
+        invoke("train", "--data", data)
+        invoke("backup", folder / "footpath.backup", "--data", data)
         expected = answers(data) | {"subscription": subscription, "goals": reached}
-        expected["recommend"] = run("recommend", "--batch", "-", "--top", 1, "--data", data, stdin=TRAILS)
+        expected["recommend"] = footpath("recommend", "--batch", "-", "--top", 1, "--data", data, stdin=TRAILS).stdout
         running = Running(folder, "serve", origin.url, roles="proxy").wait()
         until(lambda: (data / "snapshots" / "127.0.0.1").exists())
         running.stop()

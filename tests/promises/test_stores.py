@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.promises.make_store import COOKIE, LISTED, POPULAR, SITE, TRAILS, answers, goals, import_files, run
-from tests.rigs.product import ALL_ROLES, suggested, until, walk
+from tests.promises.make_store import COOKIE, LISTED, POPULAR, SITE, TRAILS, answers, goals, import_files
+from tests.rigs.product import ALL_ROLES, invoke, suggested, until, walk
 
 STORES = sorted(Path(__file__).parent.glob("format-*/store-*.tar.xz"))
 FOR_EVER = 1200  # months, or the samples would expire
@@ -26,7 +26,7 @@ def expected(request, tmp_path):
 def data(request, expected, tmp_path):
     if request.param == "backup":
         shutil.rmtree(tmp_path / "data")
-        run("restore", tmp_path / "footpath.backup", "--data", tmp_path / "data")
+        invoke("restore", tmp_path / "footpath.backup", "--data", tmp_path / "data")
     return tmp_path / "data"
 
 
@@ -46,7 +46,8 @@ def test_it_opens_whole(data, expected, start, origin):
     added = "campaign utm_source utm_medium browser os language country search events targets".split()
     assert {view[name] for view in _lines(found["export"]) for name in added if name not in views[0]} <= {None}
 
-    recommended = run("recommend", "--batch", "-", "--top", 1, "--data", data, stdin=TRAILS)
+    (trails := data.with_name("trails.jsonl")).write_text(TRAILS)
+    recommended = invoke("recommend", "--batch", trails, "--top", 1, "--data", data)
     assert _best(recommended) == _best(expected["recommend"])
 
     # With no learner there is no crawl, so all that is shown comes from the store.
@@ -76,5 +77,5 @@ def test_serving_it_takes_no_step_by_the_operator(expected, tmp_path, start, ori
 def test_importing_its_files_again_doubles_nothing(expected, tmp_path):
     import_files(tmp_path)
     for log in tmp_path.glob("later.log"):  # it also holds a visitor who was erased
-        run("import", log, "--site", "http://127.0.0.1", "--data", tmp_path / "data")
-    assert len(_lines(run("export", "--data", tmp_path / "data"))) == len(_lines(expected["export"]))
+        invoke("import", log, "--site", "http://127.0.0.1", "--data", tmp_path / "data")
+    assert len(_lines(invoke("export", "--data", tmp_path / "data"))) == len(_lines(expected["export"]))

@@ -1,5 +1,6 @@
 """The real `footpath` command, run as a user would run it."""
 
+import contextlib
 import io
 import json
 import os
@@ -12,9 +13,11 @@ import sys
 import time
 import uuid
 from pathlib import Path
+from unittest import mock
 
 import httpx
 import psutil
+from typer.testing import CliRunner
 
 from footpath.storage import chosen_site, open_store
 from recommender.settings import Settings
@@ -67,6 +70,16 @@ def footpath(*arguments, cwd=None, stdin=None, **settings):
         timeout=100,
         check=False,
     )
+
+
+def invoke(*arguments, cwd=".", stdin=None, **settings):
+    """The output of a command that must succeed. It runs in this process, which saves a second or two of imports."""
+    from footpath.commands.app import app
+
+    with contextlib.chdir(cwd), mock.patch.dict(os.environ, environment(settings), clear=True):
+        done = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
 
 
 class Running:

@@ -1,6 +1,6 @@
 import json
 
-from tests.rigs.product import footpath, suggested, until, walk
+from tests.rigs.product import invoke, suggested, until, walk
 
 SITE = {
     "/": '<!doctype html><title>Home</title><main><a href="/a">A</a> <a href="/b">B</a></main>',
@@ -35,5 +35,5 @@ def test_a_held_out_visitor_gets_the_same_page_and_no_sections_and_the_log_says_
 
     file, other = tmp_path / "views.jsonl", tmp_path / "other"
     file.write_text("".join(json.dumps(view) + "\n" for view in exported))
-    assert footpath("import", file, "--data", other).returncode == 0
-    assert [json.loads(line) for line in footpath("export", "--data", other).stdout.splitlines()] == exported
+    invoke("import", file, "--data", other)
+    assert [json.loads(line) for line in invoke("export", "--data", other).splitlines()] == exported

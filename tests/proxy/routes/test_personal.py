@@ -7,7 +7,7 @@ from recommender.store.redis.local_server import PrivateRedis
 from recommender.store.views import upkeep
 from tests.rigs.history import published
 from tests.rigs.origin import page
-from tests.rigs.product import footpath, report, suggested, until, walk
+from tests.rigs.product import footpath, invoke, report, suggested, until, walk
 
 SITE = {"/": page("Home", "/a"), "/a": page("A", "/")}
 
@@ -59,14 +59,14 @@ def test_backup_and_restore(start, origin, tmp_path):
     upkeep.seal(site, entries=1)
     walk(running.client(), "/b")
     table = "visitor,time,url\nann,2020-01-01T00:00:00Z,/old\n"
-    footpath("import", "-", "--data", running.data, stdin=table).check_returncode()
+    invoke("import", "-", "--data", running.data, stdin=table)
     backup, copy = tmp_path / "backup", tmp_path / "copy"
-    footpath("backup", backup, "--data", running.data).check_returncode()
+    invoke("backup", backup, "--data", running.data)
     assert not backup.stat().st_mode & 0o077
 
     (tmp_path / "cut").write_bytes(backup.read_bytes()[:-9])
     assert "not a whole backup" in footpath("restore", tmp_path / "cut", "--data", copy).stderr
-    footpath("restore", backup, "--data", copy).check_returncode()
+    invoke("restore", backup, "--data", copy)
     assert "already holds" in footpath("restore", backup, "--data", copy).stderr
     with PrivateRedis(copy).attached() as url:
         assert not Store(url).redis.keys("*salt:*")

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from tests.rigs.product import footpath
+from tests.rigs.product import footpath, invoke
 
 TRAILS = ["/ /tea/a /tea/b /pots/a", "/ /pots/a /pots/b", "/"] * 50
 
@@ -37,8 +37,8 @@ def test_the_store_is_clustered_by_the_site_maps_topics(tmp_path):
     ]
     (tmp_path / "views.csv").write_text("\n".join(["visitor,time,url", *rows]))
     data = "--data", tmp_path / "data"
-    assert footpath("import", tmp_path / "views.csv", "--site", "https://tea.example", *data).returncode == 0
-    found = json.loads(footpath("analyze", "clusters", "--topics", "map", "--json", *data).stdout)
+    invoke("import", tmp_path / "views.csv", "--site", "https://tea.example", *data)
+    found = json.loads(invoke("analyze", "clusters", "--topics", "map", "--json", *data))
     assert (found["unit"], found["timed"]) == ("topic", True)
     assert sorted((cluster["size"], cluster["median_seconds"]) for cluster in found["clusters"]) == [
         (50, 120),

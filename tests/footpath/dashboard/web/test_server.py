@@ -15,7 +15,7 @@ from footpath.serve import startup
 from recommender.settings import Settings
 from recommender.store.redis.local_server import PrivateRedis
 from tests.rigs.origin import page
-from tests.rigs.product import ALL_ROLES, footpath, until, walk
+from tests.rigs.product import ALL_ROLES, footpath, invoke, until, walk
 
 NAMES = [each.name for each in PAGES]
 
@@ -178,7 +178,7 @@ def test_an_imported_log_opens_without_a_site(start, tmp_path):
     log = tmp_path / "views.csv"
     for site, url in ("a.example", "/first"), ("b.example", "/second"):
         log.write_text(f"visitor,time,url\nann,1995-08-01T10:00:00Z,{url}\n")
-        assert footpath("import", log, "--site", site, "--data", tmp_path / "data").returncode == 0
+        invoke("import", log, "--site", site, "--data", tmp_path / "data")
     running = start("dashboard", "--site", "b.example", admin_token="chosen by me")
     operator = running.operator()
     child = psutil.Process(running.child("dashboard"))
