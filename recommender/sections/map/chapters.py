@@ -45,12 +45,13 @@ def _by_contents(graph: LinkGraph, pages: Sequence[Page | None]) -> list[tuple[i
         texts = (page.links[at].text for at in graph.position[own].tolist())
         return {entry: at for at, entry in enumerate(zip(graph.target[own].tolist(), texts, strict=True))}
 
-    # Few pages have a link that is followed by a link of its target.
+    # Few pages have a link that is followed by two links of its target.
     source, target = graph.source.astype(np.int64), graph.target.astype(np.int64)
-    nests = (source[:-1] == source[1:]) & np.isin(target[:-1] * size + target[1:], source * size + target)
+    following = target[:-2] * size + np.stack([target[1:-1], target[2:]])
+    nests = (source[:-2] == source[2:]) & np.isin(following, source * size + target).all(axis=0)
     found = []
     # Where tables disagree the longest is right, so it comes last.
-    for table in sorted(np.unique(source[:-1][nests]).tolist(), key=lambda table: len(entries(table))):
+    for table in sorted(np.unique(source[:-2][nests]).tolist(), key=lambda table: len(entries(table))):
         listed = sorted(entries(table), key=entries(table).__getitem__)
         parts = {page: entries(page) for page, _ in listed}
         # One link alone is a cross-reference, or leads to the next page.
