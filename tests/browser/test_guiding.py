@@ -44,7 +44,8 @@ def site(module_origin):
 
 @pytest.fixture(scope="module")
 def running(site, module_start):
-    running = module_start("serve", site.url, slots={"news": "#news", "next": "p:::"}, mark_links=True)
+    settings = {"slots": {"news": "#news", "next": "p:::"}, "sections": ["next", "for-you", "news", "map"]}
+    running = module_start("serve", site.url, mark_links=True, **settings)
     for number in range(8):
         with running.client(number) as client:
             for name in STARTS:

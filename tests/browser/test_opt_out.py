@@ -57,11 +57,11 @@ def sites(module_origin, module_start, tmp_path_factory):
 
     far, near = static("localhost"), static("127.0.0.1")
     beside = module_start("serve", listen=f"127.0.0.1:{port}", sites=[{"origin": far}, {"origin": near}], roles="proxy")
-    # Enough pages for a map, and so for tabs.
     routes = {path: page(f"Page {path}", *PATHS) for path in PATHS}
     site = module_origin(routes | PAGES | {"/": page("Home", *PATHS, *PAGES)})
     # In a store of its own, since it has the same host as `near`.
-    proxied = Running(tmp_path_factory.mktemp("proxied"), "serve", site.url, identify="always", panel="floating")
+    settings = {"identify": "always", "panel": "floating", "sections": ["next", "map"]}
+    proxied = Running(tmp_path_factory.mktemp("proxied"), "serve", site.url, **settings)
     try:
         yield SimpleNamespace(
             beside=beside, proxied=crawled(proxied.wait(), "/one", *PAGES), far=far, near=near, url=proxied.url

@@ -63,7 +63,7 @@ def running(module_origin, module_start, tmp_path_factory):
             routes[url] = body.replace("<body>", f"<body{attributes}>")
     pages = [url for url in routes if not url.endswith(".js")]
     site = module_origin(routes | {"/": page("Home", *pages), "/about": page("About", "/")})
-    return crawled(module_start("serve", site.url), "/", *pages)
+    return crawled(module_start("serve", site.url, sections=["next", "map"]), "/", *pages)
 
 
 def first_id(href):

@@ -69,7 +69,7 @@ def site(module_origin):
 
 @pytest.fixture(scope="module")
 def running(site, module_start):
-    return crawled(module_start("serve", site.url, reports_per_minute=10_000), "/")
+    return crawled(module_start("serve", site.url, reports_per_minute=10_000, sections=["next", "map"]), "/")
 
 
 @pytest.fixture(scope="module")

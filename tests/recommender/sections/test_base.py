@@ -32,7 +32,7 @@ FITTED = fit(table(VIEWS), CATALOG, Settings())
 
 
 def items(snapshot, kind, **settings):
-    suggester = Suggester(Snapshot.from_bytes(snapshot.to_bytes()), Settings(**settings))
+    suggester = Suggester(Snapshot.from_bytes(snapshot.to_bytes()), Settings(sections=(kind.ID,), **settings))
     return [item for shown in suggester.sections(["/a"], 99) if shown.id == kind.ID for item in shown.items]
 
 
