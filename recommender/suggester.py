@@ -42,7 +42,7 @@ class Suggester:
         self.snapshot = snapshot
         self._prices = prices
         self.context = Context(snapshot, settings, labels_in("en", settings.labels))
-        self._plain: LRUCache[int | None, Sequence[Item]] = LRUCache(CACHED_PAGES)
+        self._plain: LRUCache[tuple[int | None, int], Sequence[Item]] = LRUCache(CACHED_PAGES)
         self.sections(["/"])  # sections build their indexes at first use, and no visitor should wait for that
 
     def name_of(self, page: str) -> str:
@@ -96,7 +96,7 @@ class Suggester:
     def plain(self, page: str) -> Sequence[Item]:
         """Return the `next` section of one page, the same for everyone, for its <noscript>."""
         # All unknown pages share one entry.
-        key = self.context.own_numbers.get(page, self.context.respelled.get(loosely(page)))
+        key = self.context.own_numbers.get(page, self.context.respelled.get(loosely(page))), self.context.expired()
         if key not in self._plain:
             visit = Visit(self.context, [page])
             visit.is_plain = True

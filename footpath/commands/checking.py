@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import textwrap
+import time
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -79,22 +80,36 @@ def inspect(
     source: Annotated[str, typer.Argument(metavar="URL_OR_FILE", help="A page's address, or a saved HTML file.")],
     as_json: options.Json = False,
 ) -> None:
-    """Show what the catalog reads in one page: its title, links and events."""
+    """Show what the catalog reads in one page: its title, date or price, links and events."""
     from recommender.crawler.inspection import inspect_page
 
     settings = load_settings()
     reading = inspect_page(source, site_at(source, settings)[1] if "://" in source else settings)
     for doubt in reading.doubts:
         print(f"No event was made of a date. {doubt}", file=sys.stderr)
+    about = reading.about
+    facts = {
+        "language": about.language or None,
+        "date": about.date or None,
+        "price": msgspec.to_builtins(about.price),
+        "version": about.version or None,
+        "expired": 0 < about.expires <= time.time(),
+    }
     if as_json:
         links = [msgspec.structs.asdict(link) for link in reading.links]
         events = [
             msgspec.structs.asdict(event) | {name: getattr(event, name) or None for name in ("end", "place", "url")}
             for event in reading.events
         ]
-        print(json.dumps({"title": reading.title, "links": links, "events": events}))
+        print(json.dumps({"title": reading.title, **facts, "links": links, "events": events}))
         return
     print(printable(reading.title))
+    price = f"{about.price.amount} {about.price.currency}" if about.price else ""
+    for name, value in ("Date", about.date), ("Price", price), ("Version", about.version):
+        if value:
+            print(f"{name}: {printable(value)}")
+    if facts["expired"]:
+        print("It is sold out or over, so it is not suggested.")
     if reading.is_login:
         print("This is a login page, so it is never suggested.")
     if "noindex" in reading.directives:

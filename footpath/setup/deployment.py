@@ -17,7 +17,7 @@ import footpath
 from footpath.config import split_address
 from footpath.setup.examples import filled, word
 from footpath.setup.fronts import Front, caddyfile, nginx_file
-from proxy.addresses import parse_address
+from proxy.addresses import is_loopback
 from proxy.certificate_name import certificate_name
 from recommender.errors import FootpathError
 from recommender.settings import OF_THE_PROCESS, Settings
@@ -41,10 +41,15 @@ class Deployment(NamedTuple):
 def check_addresses(site: Site) -> None:
     """Raise unless a front server can take the public address and pass requests on to the site."""
     origin, public = URL(site.origin), URL(site.public)
+    if public.protocol != "https:" and is_loopback(public.hostname):
+        raise FootpathError(
+            "On this machine nothing need be set up. Run `footpath serve` with the site's address, and browse or name "
+            "the address that it prints."
+        )
     if public.protocol != "https:":
         raise FootpathError(f"The front server ends TLS. Give its address as https://{public.host}")
     ports = {int(public.port)} if public.port else {80, 443}
-    is_here = origin.hostname == public.hostname or _is_loopback(origin.hostname)
+    is_here = origin.hostname == public.hostname or is_loopback(origin.hostname)
     if is_here and port_of(origin) in ports:
         raise FootpathError(
             f"The front server needs the port of {site.origin}. Move the site to another, and give that address."
@@ -109,11 +114,6 @@ def _off_the_sites_port(site: Site, *addresses: str) -> Iterator[str]:
     for address in addresses:
         port = split_address(address)[1]
         yield f"{address.rpartition(':')[0]}:{port + 10}" if port in taken else address
-
-
-def _is_loopback(host: str) -> bool:
-    address = parse_address(host)
-    return address.is_loopback if address else host == "localhost"
 
 
 def _user_who_may_read(paths: list[Path]) -> str:

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from recommender.catalog.document import Document, attribute, meta_name
+from recommender.catalog.document import Document, meta_values
 from recommender.catalog.events.cues import Cue
 from recommender.catalog.events.event import Event
 from recommender.catalog.events.marked import is_event_type
@@ -12,7 +12,6 @@ from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.structured import things
 
 _NOTICES, _NOTICE = 6, 160  # the first paragraphs, and the most characters of one that is a notice
-_META_NAME = "article:expiration_time"
 _CLOSED = Cue("""
     this job has expired, this job posting has expired, this job is no longer, this listing has expired,
     this vacancy has expired, this vacancy has closed, this vacancy is closed, this position has been filled,
@@ -28,7 +27,7 @@ def expiry(document: Document, paragraphs: list[Paragraph], events: list[Event],
     if any(map(_CLOSED.opens, notices)):
         return ALREADY
     jobs = [job.text("validThrough") for job in islice(things(document, "JobPosting".__eq__), 2)]
-    stated = [attribute(tag, "content") for tag, _ in document.named("meta") if meta_name(tag) == _META_NAME]
+    stated = meta_values(document, ("article:expiration_time",))
     for text in (*(jobs if len(jobs) == 1 else ()), *stated):
         if last := read_stamp(text[:100]) or read_stamp(text[:10]):
             return max(Event("", last.isoformat(), last.isoformat()).over, ALREADY)

@@ -125,3 +125,9 @@ class Refusal(StrEnum):
     FULL = "past crawl_max_pages"
     FAILING = "keeps failing"
     NO_GATE = "needs a login, yet answers 200 without one"
+    # Soft 404s, which answer 200.
+    SAYS_NOT_FOUND = "says that it was not found"
+    PLACEHOLDER = "has the same few words as other pages"
+
+
+MISSING = frozenset({"answers 404", "answers 410", Refusal.SAYS_NOT_FOUND, Refusal.PLACEHOLDER})

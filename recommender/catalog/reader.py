@@ -12,7 +12,7 @@ from bs4 import Tag
 from msgspec.structs import replace
 
 from recommender.catalog import actions, main_text, pictures, summary, words
-from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, text_in, tidy
+from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, meta_values, text_in, tidy
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
@@ -27,7 +27,7 @@ from recommender.catalog.roles import role_of
 from recommender.catalog.soup import parsed
 from recommender.catalog.targets import Resolver, Target
 from recommender.catalog.teasers import Teasers
-from recommender.catalog.versions import declared_version, version_beside
+from recommender.catalog.versions import VERSION_TAGS, version_beside
 from recommender.markup import link_ids
 
 # Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,
@@ -150,7 +150,7 @@ def _classify(
     if role is not Role.LISTING and not about.expires:
         names = f"{reading.title} {about.heading}"
         about = replace(about, expires=expiry(document, paragraphs, reading.events, names, bool(day)))
-    version = declared_version(document)
+    version = next(filter(None, meta_values(document, VERSION_TAGS)), "").partition(",")[0].strip()[:40]
     # Old versions of a manual name the current one as canonical, for search engines. They are other pages all the same.
     if (canonical := reading.canonical) and canonical.page != here and (named := version_beside(here, canonical.page)):
         version, reading.canonical = version or named, None

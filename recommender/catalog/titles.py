@@ -14,7 +14,7 @@ _SEPARATOR = re.compile(
 )
 _LAST_SEPARATOR = re.compile(f".*({_SEPARATOR.pattern})")
 _BAR = re.compile(r"[|｜»«›‹]|::")  # a dash or a colon also stands within a page's own title
-_EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.I)
+EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.I)
 _ORIGIN = re.compile(r"^(?:index of |directory listing for )?(?:https?://[^/]+)?", re.I)
 _GAP = re.compile(r"[\W_]+")
 _INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
@@ -57,7 +57,7 @@ def shown_titles(pages: Sequence[Named]) -> list[str]:
 
 def readable(segment: str) -> str:
     """Turn a path segment into words: `mission-sts-69.html` is "Mission STS 69"."""
-    text = _GAP.sub(" ", _EXTENSION.sub("", unquote(segment))).strip()
+    text = _GAP.sub(" ", EXTENSION.sub("", unquote(segment))).strip()
     text = _INITIALS.sub(lambda word: word[0].upper(), text)
     return text[:1].upper() + text[1:]
 
@@ -73,7 +73,7 @@ def from_address(url: str) -> str:
 
 def _is_address(title: str, url: str) -> bool:
     """Whether a title is the page's own path or file name. A manual's page may well be called /etc/fstab."""
-    if "/" not in title and not ("." in title and _EXTENSION.search(title)):
+    if "/" not in title and not ("." in title and EXTENSION.search(title)):
         return False
     path, own = unquote(_ORIGIN.sub("", title)).removesuffix("…"), unquote(url)
     is_cut = title.endswith("…") and own.startswith(path)

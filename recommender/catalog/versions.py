@@ -1,8 +1,6 @@
-"""The names of a manual's versions, and the version that one page declares."""
+"""The names of a manual's versions, in addresses and in markup."""
 
 import re
-
-from recommender.catalog.document import Document, attribute, meta_name
 
 RELEASED_NAMES = ("stable", "current", "latest")  # where a site has several, the first is the one to read
 UNRELEASED_NAMES = ("next", "dev", "devel", "development", "main", "master", "nightly", "unstable", "beta", "canary")
@@ -11,13 +9,8 @@ _NAMES = "|".join((*RELEASED_NAMES, *UNRELEASED_NAMES, "old", "legacy"))
 VERSION_NAME = re.compile(
     rf"(?:[a-z]+[-_])?(?:v\d+|v?\d+(?:\.(?:\d+|x))+)(?:[-.]?(?:alpha|beta|rc|dev|pre|lts)[.\d]*)?|{_NAMES}", re.I
 )
-# Those of Docusaurus and DocSearch, Read the Docs, and Antora.
-_META_NAMES = ("docsearch:version", "docusaurus_version", "readthedocs-version-slug", "page-version")
-
-
-def declared_version(document: Document) -> str:
-    stated = (attribute(tag, "content") for tag, _ in document.named("meta") if meta_name(tag) in _META_NAMES)
-    return next(filter(None, stated), "").partition(",")[0].strip()[:40]
+# The <meta> tags of Docusaurus and DocSearch, Read the Docs, and Antora.
+VERSION_TAGS = ("docsearch:version", "docusaurus_version", "readthedocs-version-slug", "page-version")
 
 
 def version_beside(page: str, other: str) -> str:

@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from recommender import urls
 from recommender.catalog import actions, reader
-from recommender.catalog.missing import MISSING, SAYS_NOT_FOUND
-from recommender.catalog.page import Note, Page, Refusal
+from recommender.catalog.page import MISSING, Note, Page, Refusal
 from recommender.catalog.targets import Target
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
@@ -155,7 +154,7 @@ class Examiner:
         elif reading.is_login:
             note.refusal = Refusal.LOGIN
         elif page != "/" and says_not_found(page, reading):
-            note.refusal = SAYS_NOT_FOUND
+            note.refusal = Refusal.SAYS_NOT_FOUND
         elif "noindex" in reading.directives:
             note.refusal = Refusal.NOINDEX
         else:

@@ -11,7 +11,6 @@ from itertools import batched
 import msgspec
 
 from recommender import urls
-from recommender.catalog.missing import PLACEHOLDER
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.targets import Resolver
 from recommender.crawler.fetcher import MAX_REDIRECTS
@@ -179,7 +178,7 @@ class Ledger:
         if note.href and (refusal := self.why_barred(note.href)):
             return refusal
         if url in self._placeholders:
-            return PLACEHOLDER
+            return Refusal.PLACEHOLDER
         target = self.notes.get(note.leads[0]) if note.refusal == Refusal.REDIRECT else None
         return Refusal.LOGIN if target and target.refusal == Refusal.LOGIN else ""
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from recommender.catalog.missing import SAYS_NOT_FOUND
 from recommender.catalog.page import Note, Refusal
 from recommender.crawler.ledger import Ledger
 
-_UNPUBLISHED = ("answers 404", SAYS_NOT_FOUND, Refusal.NOINDEX)
+_UNPUBLISHED = ("answers 404", Refusal.SAYS_NOT_FOUND, Refusal.NOINDEX)
 
 
 class Newcomers:

@@ -11,7 +11,6 @@ from footpath.dashboard.pages import own_visits
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.analysis.formats import duration
 from recommender.analysis.report import Column, Hyperlink, Table
-from recommender.catalog.missing import PLACEHOLDER, SAYS_NOT_FOUND
 from recommender.catalog.page import Refusal
 from recommender.store import catalog
 from recommender.store.heartbeats import Heartbeat
@@ -40,8 +39,8 @@ _REMEDIES: dict[str, str] = {
     Refusal.FULL: "Raise crawl_max_pages.",
     Refusal.FAILING: "Look in the site's own error log.",
     Refusal.NO_GATE: "Have the site answer 401, 403 or a redirect to those who are not logged in.",
-    SAYS_NOT_FOUND: "Have the site answer 404 there. What to fix lists the links to it.",
-    PLACEHOLDER: "If they are one page, give it a canonical link. If they are missing, have the site answer 404.",
+    Refusal.SAYS_NOT_FOUND: "Have the site answer 404 there. What to fix lists the links to it.",
+    Refusal.PLACEHOLDER: "If they are one page, give it a canonical link. If they are missing, have the site answer 404.",
 }
 
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 from msgspec import Struct
 
-from recommender.catalog.missing import MISSING
-from recommender.catalog.page import Page
+from recommender.catalog.page import MISSING, Page
 
 MIN_VISITORS = 3  # unless the crawl found it broken too
 _GONE = (404, 410)

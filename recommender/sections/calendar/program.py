@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from recommender.catalog.events.event import Event, day_of, moment_of
+from recommender.catalog.events.event import Event, moment_of
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.models.interest import Ratings
 from recommender.models.popularity import mean_interest
 
 MAX_ENTRIES = 2000  # the soonest
-_USUAL_LENGTH = timedelta(hours=3)
 _FAVOURITES = 3  # pages
 _COMPARED = 20  # events of one name on one day
 
@@ -45,7 +44,7 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
     """Return the upcoming events, soonest first."""
     now = time.time()
     mentions = _once_each(list(_mentions(catalog, pages, now)))
-    coming = [one for one in mentions if not one.event.cancelled and _over(one.event) > now]
+    coming = [one for one in mentions if not one.event.cancelled and one.event.over > now]
     if not coming:
         return []
     favourites = _favourites({one.page for one in coming}, ratings, len(pages.urls))
@@ -60,7 +59,7 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
         name = pages.titles[source] if event.name == catalog[pages.urls[source]].title else event.name
         entries.append(
             ProgramEntry(
-                digest, page, source, name, event.start, event.end, event.place, _over(event), page in favourites
+                digest, page, source, name, event.start, event.end, event.place, event.over, page in favourites
             )
         )
     return entries
@@ -116,11 +115,3 @@ def _are_one(one: _Mention, other: _Mention, lone: set[int]) -> bool:
 
 def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
-
-
-def _over(event: Event) -> float:
-    """When an event is over. Without a time zone, it lasts until this machine's midnight."""
-    last = moment_of(event.end or event.start)
-    if isinstance(last, datetime) and last.tzinfo:
-        return (last if event.end else last + _USUAL_LENGTH).timestamp()
-    return datetime.combine(day_of(last) + timedelta(days=1), datetime.min.time()).timestamp()

@@ -14,6 +14,7 @@ from recommender.sections.map.graph import MapGraph
 from recommender.sections.map.shape import has_shape
 from recommender.sections.map.tree import NO_NODE, Node, SiteMap
 
+_COMPARED = 50
 MIN_PAGES = 3  # of a cluster that is worth a click to a visitor
 _NUMBER = re.compile(r"\d+")
 
@@ -72,7 +73,9 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
                     sites_own.update([above] if naming.is_given_by_site(graph, cluster.pages, title) else [])
             url, title = graph.urls[page], graph.titles[page]
             waiting.append((page, len(nodes)))
-            nodes.append(Node("page", url, title if uses[title] == 1 or every_cluster else f"{title} ({url})", above))
+            if uses[title] > 1 and not every_cluster:
+                title = paths.told_apart(title, url, [graph.urls[other] for other in below[parent][:_COMPARED]])
+            nodes.append(Node("page", url, title, above))
     tree = SiteMap(nodes, [(cluster.kind, [graph.urls[page] for page in cluster.pages]) for cluster in found])
     return replace(tree, has_shape=has_shape(tree, sites_own))
 

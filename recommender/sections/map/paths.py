@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from recommender.arrays import Flags, Floats
-from recommender.catalog.titles import MAX_LENGTH
+from recommender.catalog.titles import EXTENSION, MAX_LENGTH, readable
+from recommender.catalog.versions import VERSION_NAME
 
-_EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.IGNORECASE)
-_GAP = re.compile(r"[\W_]+")
-_INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
 _FURTHER = re.compile(r"(?<=/)(?:page|seite|pagina)[/-]?\d+(?:/|\.html?)?$|[?&](?:paged?|start|offset)=\d+$")
+_PART = re.compile(r"[^/?&]+")
 _DEEPEST = 12
 
 
@@ -28,7 +27,7 @@ def folder_pages(urls: Sequence[str], home: int, crawled: Flags, traffic: Floats
 
     The page of the folder /a/b/ may also be /a/b, /a/b.html or /a/b/about-b.html.
     """
-    places = [tuple(segments(_EXTENSION.sub("", url.partition("?")[0].rstrip("/")))[:_DEEPEST]) for url in urls]
+    places = [tuple(segments(EXTENSION.sub("", url.partition("?")[0].rstrip("/")))[:_DEEPEST]) for url in urls]
     claims = []
     for page, place in enumerate(places):
         plain = "?" not in urls[page]
@@ -45,13 +44,6 @@ def folder_pages(urls: Sequence[str], home: int, crawled: Flags, traffic: Floats
     return [above(page) for page in range(len(urls))]
 
 
-def readable(segment: str) -> str:
-    """Turn a path segment into words: `mission-sts-69.html` is "Mission STS 69"."""
-    text = _GAP.sub(" ", _EXTENSION.sub("", unquote(segment))).strip()
-    text = _INITIALS.sub(lambda word: word[0].upper(), text)
-    return text[:1].upper() + text[1:]
-
-
 def folder_titles(url: str) -> list[str]:
     parts = segments(url)[:_DEEPEST]
     return [title("/" + "/".join(parts[:depth])) for depth in range(1, len(parts) + 1)]
@@ -66,3 +58,11 @@ def title(url: str) -> str:
     text = " ".join(names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:]) or "/"
     query = url.partition("?")[2]
     return (f"{text} ({unquote(query)})" if query else text)[:MAX_LENGTH]
+
+
+def told_apart(name: str, url: str, neighbours: Sequence[str]) -> str:
+    """Add to a title that others have too the words of its address that neither it nor all their addresses hold."""
+    shared = set.intersection(*(set(_PART.findall(other)) for other in neighbours))
+    own = [part for part in _PART.findall(url) if part not in shared and readable(part).casefold() != name.casefold()]
+    words = " ".join(part if VERSION_NAME.fullmatch(part) else readable(part) for part in own)
+    return f"{name} ({words})" if words else name

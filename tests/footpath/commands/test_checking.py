@@ -52,6 +52,17 @@ def test_a_url_and_its_saved_file_read_alike(origin, tmp_path):
     assert not any(asked.headers["Cookie"] for asked in server.asked)
 
 
+def test_a_price_and_a_date_are_shown(tmp_path):
+    price = '<meta property="product:price:amount" content="9.5"><meta property="product:price:currency" content="EUR">'
+    (tmp_path / "a.html").write_text(page("Kettle", head=price))
+    (tmp_path / "b.html").write_text(page("Baker", body="<p>4 May 2026<p>This position has been filled."))
+    assert json.loads(footpath("inspect", tmp_path / "a.html", "--json").stdout)["price"] == {
+        "amount": "9.50",
+        "currency": "EUR",
+    }
+    assert "Date: 2026-05-04\nIt is sold out or over" in footpath("inspect", tmp_path / "b.html").stdout
+
+
 def test_page_text_stays_text_in_the_table(tmp_path):
     (tmp_path / "a.html").write_text(page("[/bold]\x1b]0;x\x07", ("/a", "[red]:smile:")))
     shown = footpath("inspect", tmp_path / "a.html").stdout
