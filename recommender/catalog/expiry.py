@@ -1,39 +1,56 @@
 """When a page stops being worth a suggestion: its event is over, or its job takes no more applications."""
 
+import re
 from itertools import islice
 
 from recommender.catalog.document import Document, meta_values
 from recommender.catalog.events.cues import Cue
-from recommender.catalog.events.event import Event
+from recommender.catalog.events.dates import DIGIT
+from recommender.catalog.events.event import Event, Moment
+from recommender.catalog.events.language import Language
+from recommender.catalog.events.lines import normal
 from recommender.catalog.events.marked import is_event_type
 from recommender.catalog.events.stamps import read_stamp
 from recommender.catalog.page import ALREADY
 from recommender.catalog.paragraphs import Paragraph
+from recommender.catalog.published import days_in
 from recommender.catalog.structured import things
+from recommender.catalog.words import name_alike
 
-_NOTICES, _NOTICE = 6, 160  # the first paragraphs, and the most characters of one that is a notice
-_CLOSED = Cue("""
-    this job has expired, this job posting has expired, this job is no longer, this listing has expired,
-    this vacancy has expired, this vacancy has closed, this vacancy is closed, this position has been filled,
-    this position is no longer, this role has been filled, no longer accepting applications, this event has passed,
-    this event has ended, diese stelle ist bereits besetzt, diese stellenanzeige ist abgelaufen,
-    diese veranstaltung hat bereits stattgefunden, cette offre a expiré, cet évènement est passé,
-    esta oferta ha caducado, este evento ha pasado""")
+_NOTICES, _NOTICE = 8, 160  # the first short paragraphs, and the most characters of one
+_ADVERT = 80  # paragraphs; a longer page is about more than one deadline
+_CLOSED = re.compile(
+    r"(?:sorry, )?(?:no longer accepting applications|(?:applications(?: for this \w+)?"
+    r"|(?:this|the) (?:job|position|role|vacancy|listing|event)(?: posting| advert| you are looking for)?)"
+    r" (?:is|are|has|have)(?: now| been)* (?:expired|closed|filled|passed|ended|no longer \w+(?: applications)?))"
+    r"(?:[.!,]|$| and )"
+    r"|diese (?:stelle|veranstaltung)\w* (?:ist|hat) (?:bereits )?(?:besetzt|abgelaufen|stattgefunden)"
+    r"|cette offre a expiré|cet év[éè]nement est passé|esta oferta ha caducado|este evento ha pasado",
+    re.I,
+)
+_DEADLINE = Cue("closing date, apply by, applications close, bewerbungsschluss, date limite de candidature")
 
 
-def expiry(document: Document, paragraphs: list[Paragraph], events: list[Event], title: str, is_dated: bool) -> float:
-    """Return the time in seconds since 1970, or 0 for never."""
-    notices = (one.text for one in paragraphs[:_NOTICES] if len(one.text) <= _NOTICE and not one.start.heading)
-    if any(map(_CLOSED.opens, notices)):
+def expiry(
+    document: Document, paragraphs: list[Paragraph], events: list[Event], name: str, language: Language, is_dated: bool
+) -> float:
+    """Return the time in seconds since 1970, or 0 for never. `name` is the page's own title or heading."""
+    notices = [one.text for one in paragraphs if len(one.text) <= _NOTICE and one.start.heading != 1]
+    if any(map(_CLOSED.match, notices[:_NOTICES])):
         return ALREADY
     jobs = [job.text("validThrough") for job in islice(things(document, "JobPosting".__eq__), 2)]
-    stated = meta_values(document, ("article:expiration_time",))
-    for text in (*(jobs if len(jobs) == 1 else ()), *stated):
-        if last := read_stamp(text[:100]) or read_stamp(text[:10]):
-            return max(Event("", last.isoformat(), last.isoformat()).over, ALREADY)
+    stated = (*(jobs if len(jobs) == 1 else ()), *meta_values(document, ("article:expiration_time",)))
+    lasts: list[Moment] = [last for text in stated if (last := read_stamp(text[:100]) or read_stamp(text[:10]))]
+    if not lasts and len(paragraphs) <= _ADVERT:
+        deadlines = (text for text in notices if DIGIT.search(text) and _DEADLINE.opens(text))
+        lasts = [day for text in deadlines for day in days_in(normal(text), language)]
+    if lasts:
+        return max(ALREADY, *(Event("", last.isoformat(), last.isoformat()).over for last in lasts))
+    if not (events and all(name_alike(event.name, name) or event.name.startswith(name) for event in events)):
+        return 0
     # A report on an event, or a page that lists a group's meetings, stays worth reading.
-    is_announcement = len(events) == 1 and "T" in events[0].start and not is_dated
-    is_announcement = is_announcement or any(things(document, is_event_type))
-    if events and is_announcement and all(event.name.casefold() in title.casefold() for event in events):
+    marked = list(islice(things(document, is_event_type), len(events)))
+    is_announcement = marked or (len(events) == 1 and "T" in events[0].start and not is_dated)
+    if is_announcement and not any(one.things("eventSchedule") for one in marked):
         return max(ALREADY if event.cancelled else max(event.over, ALREADY) for event in events)
     return 0

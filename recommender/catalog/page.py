@@ -41,6 +41,7 @@ class About(Struct, frozen=True, omit_defaults=True, gc=False):
     words: bytes = b""  # of its main text: see `words.bag`
     sentences: bytes = b""  # the same for each sentence of a short text: see `repeats`
     heading: str = ""  # its main one
+    subheading: str = ""  # which names the page where all have one heading
     descriptions: tuple[str, ...] = ()  # best first: see `summary`
     pictures: tuple[str, ...] = ()
     language: str = ""  # its tag, in lower case: see `language`

@@ -58,7 +58,7 @@ class PageIndex(Struct, frozen=True):
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
         abouts = {number: page.about for number, page in named.items()}
-        shown = shown_titles([Named(page.url, page.title, page.about.heading) for page in named.values()])
+        shown = shown_titles(_names(list(named.values())))
         titles, languages = dict(zip(named, shown, strict=True)), Editions.of(urls, abouts).tags
         declared = {number: primary(about.declared or about.language) for number, about in abouts.items()}
         has_own_title, uses = np.zeros(len(urls), bool), Counter(page.title for page in named.values())
@@ -119,6 +119,16 @@ class PageIndex(Struct, frozen=True):
 
 def _less(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
     return {page: text for page, text in texts.items() if page not in gone}
+
+
+def _names(pages: list[Page]) -> list[Named]:
+    """A heading that most pages have is the site's name."""
+    uses, most = Counter(page.about.heading for page in pages), max(2, len(pages) / 2)
+    return [
+        Named(page.url, page.title, about.subheading if uses[about.heading] > most else about.heading)
+        for page in pages
+        for about in [page.about]
+    ]
 
 
 def _descriptions(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:

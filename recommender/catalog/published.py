@@ -1,6 +1,7 @@
 """The publication date that a page's markup gives, for both the news and the event finder."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from bs4 import Tag
 
 from recommender.catalog.document import Ancestry, Document, attribute, meta_name
 from recommender.catalog.events.cues import Cue
-from recommender.catalog.events.dates import find_dates
+from recommender.catalog.events.dates import DIGIT, find_dates
 from recommender.catalog.events.event import Moment, day_of
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import normal
@@ -32,6 +33,7 @@ _EDITED = Cue("updated, modified, edited, revised, changed, reviewed, aktualisie
 class Publication(NamedTuple):
     moment: Moment
     is_certain: bool  # other <meta> tags, such as "date", may be the time of the last edit, or of the site's last build
+    is_of_article: bool = True  # and not of the web page alone, which SEO plug-ins give for every page
 
     @property
     def timestamp(self) -> float:
@@ -55,12 +57,14 @@ def publication(document: Document, page: str) -> Publication | None:
         elif is_own and _LIKELY_NAME.search(name):
             uncertain.append(value)
     own = (one for one in things(document, lambda kind: kind not in _OTHER_TYPES) if one.region is None)
-    in_json = [one.text("datePublished") or one.text("datePosted") for one in own]
+    dated = [(one.types, text) for one in own if (text := one.text("datePublished") or one.text("datePosted"))]
+    in_json = [text for _, text in dated]
     in_address = ["-".join(day.groups()) for day in _IN_ADDRESS.finditer(page)]
     found = _moments(in_meta)[:1] or _moments(in_json) or _moments(in_content) or _moments(in_address)
     # A page with dates on several days lists other pages, and has no date of its own.
     if len(set(map(day_of, found))) == 1:
-        return Publication(found[0], is_certain=True)
+        is_of_page = bool(dated) and all(types == ["WebPage"] for types, _ in dated)
+        return Publication(found[0], True, bool(in_meta or in_content or in_address) or not is_of_page)
     return next((Publication(moment, is_certain=False) for moment in _moments(uncertain)), None)
 
 
@@ -72,18 +76,25 @@ def byline_day(document: Document, language: Language, today: date) -> date | No
     near = blocks[max(heading - _BYLINE_REACH, 0) : heading + _BYLINE_REACH + 1]
     for block in (*near, *(block for block in blocks if any(one.byline for _, one in block.pieces))):
         text = normal(" ".join(piece for piece, _ in block.pieces))
-        if len(text) > _BYLINE_LENGTH or _EDITED.within(text) or block.pieces[0][1].heading == 1:
+        if len(text) > _BYLINE_LENGTH or block.pieces[0][1].heading == 1:
             continue
         stamped = [attribute(one.time, "datetime") for _, one in block.pieces if one.time]
-        days = set(map(day_of, _moments(stamped)))
+        days = set() if not stamped or _EDITED.within(text) else set(map(day_of, _moments(stamped)))
         # A date within a sentence is what the page is about.
-        written = [one for one in find_dates(text, language) if one.year and not (one.until or text.endswith("."))]
-        if not days and len(written) == 1:
-            with suppress(UnsettledError):
-                days = set(filter(None, [Placer(language, [], None, None, today).day(written[0])]))
+        if not days and not text.endswith(".") and DIGIT.search(text):
+            parts = (part for part in re.split("[·•|]", text) if not _EDITED.within(part))
+            days = {day for part in parts for day in days_in(part, language)}
         if len(days) == 1 and max(days) <= today:
             return days.pop()
     return None
+
+
+def days_in(text: str, language: Language) -> Iterator[date]:
+    """The days that a text gives in full, and that can be read in only one way."""
+    for written in find_dates(text, language):
+        if written.year and not written.until:
+            with suppress(UnsettledError):
+                yield from filter(None, [Placer(language, [], None, None, date.min).day(written)])
 
 
 def _may_be_byline(context: Ancestry) -> bool:
@@ -92,7 +103,7 @@ def _may_be_byline(context: Ancestry) -> bool:
 
 def _marks_publication(tag: Tag) -> bool:
     marks = f"{attribute(tag, 'itemprop')} {attribute(tag, 'class')}".split()
-    return "datePublished" in marks or "dt-published" in marks or "pubdate" in tag.attrs
+    return not {"datePublished", "dt-published", "published"}.isdisjoint(marks) or "pubdate" in tag.attrs
 
 
 def _moments(texts: list[str]) -> list[Moment]:

@@ -24,9 +24,11 @@ from recommender.catalog.products import product_of
 from recommender.catalog.published import byline_day, publication
 from recommender.catalog.regions import Region
 from recommender.catalog.roles import role_of
+from recommender.catalog.shelf import Shelf
 from recommender.catalog.soup import parsed
 from recommender.catalog.targets import Resolver, Target
 from recommender.catalog.teasers import Teasers
+from recommender.catalog.titles import without_last_part
 from recommender.catalog.versions import VERSION_TAGS, version_beside
 from recommender.markup import link_ids
 
@@ -129,7 +131,7 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
         target = resolver.resolve(href, base)
         return target.page if target and target.page not in ("/", here) and not target.is_file else ""
 
-    if not reading.published:
+    if not (reading.published and dated and dated.is_of_article):
         day = byline_day(document, calendar, datetime.now().astimezone().date())
         day = None if any(event.start.startswith(str(day)) for event in events) else day
     _classify(reading, document, paragraphs, Teasers(document, paragraphs, cache(page_of)), day, here)
@@ -140,7 +142,9 @@ def _classify(
     reading: Reading, document: Document, paragraphs: list[Paragraph], teasers: Teasers, day: date | None, here: str
 ) -> None:
     """Add what the page is and offers: its role, its date or price, when it expires, and its version."""
-    about, product = reading.about, product_of(document, paragraphs, teasers, reading.title)
+    about = reading.about
+    name = about.heading or without_last_part(reading.title)
+    product = product_of(document, Shelf(document, paragraphs, teasers), name)
     role = Role.PRODUCT if product else role_of(document, paragraphs, teasers, reading.title, here)
     if role in (Role.PLAIN, Role.ITEM, Role.NEWS):
         role = Role.ITEM if role is Role.PLAIN and reading.published else role
@@ -148,8 +152,8 @@ def _classify(
     if product:
         about = replace(about, price=product.price, group=product.group, expires=ALREADY * product.is_sold_out)
     if role is not Role.LISTING and not about.expires:
-        names = f"{reading.title} {about.heading}"
-        about = replace(about, expires=expiry(document, paragraphs, reading.events, names, bool(day)))
+        language = language_of(about.language, "")
+        about = replace(about, expires=expiry(document, paragraphs, reading.events, name, language, bool(day)))
     version = next(filter(None, meta_values(document, VERSION_TAGS)), "").partition(",")[0].strip()[:40]
     # Old versions of a manual name the current one as canonical, for search engines. They are other pages all the same.
     if (canonical := reading.canonical) and canonical.page != here and (named := version_beside(here, canonical.page)):
@@ -177,6 +181,7 @@ def _about(
         words=bag,
         sentences=words.by_sentence(reading.sentences, bag),
         heading=heading,
+        subheading=summary.subheading_of(paragraphs),
         descriptions=summary.descriptions(document, paragraphs, reading.title, heading),
         pictures=pictures.pictures(document, resolve, here),
         language=language,

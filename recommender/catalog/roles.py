@@ -46,9 +46,10 @@ def role_of(document: Document, paragraphs: list[Paragraph], teasers: Teasers, t
     types, headings = _types(document), (one.text for one in paragraphs if one.start.heading == 1)
     name = (tidy(next(headings, "")).rstrip("¶§🔗# ") or title).casefold().strip(" .!")
     size = sum(len(paragraph.text) for paragraph in paragraphs)
-    is_basket = _BASKET_NAME.fullmatch(name) or _BASKET_ADDRESS.search(unquote(page))
+    signs = _BASKET_NAME.fullmatch(name), _BASKET_ADDRESS.search(unquote(page))
     # An article, or a chapter of a shop program's manual, may have such a name too.
-    if "CheckoutPage" in types or (is_basket and size < _FORM_PROSE and not any(map(_ITEM_TYPE.fullmatch, types))):
+    is_slight = size < _FORM_PROSE and not any(map(_ITEM_TYPE.fullmatch, types))
+    if "CheckoutPage" in types or all(signs) or (any(signs) and is_slight):
         return Role.BASKET
     if _SERVICE_TYPES.intersection(types) or _SERVICE_NAME.fullmatch(name):
         return Role.SERVICE

@@ -12,7 +12,7 @@ from recommender.catalog.document import Document, attribute, inside, text_in
 from recommender.catalog.regions import Region
 
 _MAX_NODES = 2000  # read in one thing
-_MAX_VALUE = 2000
+_MAX_VALUES, _MAX_VALUE = 200, 2000  # of one property, and the characters of one
 _EVENT_CLASSES = frozenset({"vevent", "h-event"})
 _SCOPE_CLASSES = _EVENT_CLASSES | {"vcard", "h-card", "h-adr", "h-entry"}
 _CLASSES = {
@@ -82,7 +82,7 @@ class _Stated:
         return [_Stated(self._whole(node), self._by_id) for node in self._objects(name)]
 
     def _values(self, name: str) -> list[Any]:
-        return value[:_MAX_NODES] if isinstance(value := self._node.get(name), list) else [value]
+        return value[:_MAX_VALUES] if isinstance(value := self._node.get(name), list) else [value]
 
     def _objects(self, name: str) -> list[dict[str, Any]]:
         return [value for value in self._values(name) if isinstance(value, dict)]

@@ -54,9 +54,14 @@ def heading_of(document: Document, paragraphs: list[Paragraph], title: str) -> s
     if own := next((text for text, context in found if text and context.region is Region.CONTENT), ""):
         return own
     banner = next((text for text, _ in found if text), "")
+    return (subheading_of(paragraphs) or banner) if title.endswith(banner) else banner
+
+
+def subheading_of(paragraphs: list[Paragraph]) -> str:
+    """The first lower heading, if it comes before the text."""
     before_prose = takewhile(lambda one: not _could_open(one), paragraphs[:_MOST_TRIED])
-    lower = (_heading_text(one.tag) for one in before_prose if one.start.heading in (2, 3) and not one.start.byline)
-    return next(lower, banner) if title.endswith(banner) else banner
+    lower = (one.tag for one in before_prose if one.start.heading in (2, 3) and not one.start.byline)
+    return next(map(_heading_text, lower), "")
 
 
 def descriptions(document: Document, paragraphs: list[Paragraph], title: str, heading: str) -> tuple[str, ...]:

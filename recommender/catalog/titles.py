@@ -55,6 +55,10 @@ def shown_titles(pages: Sequence[Named]) -> list[str]:
     return [title if len(title) <= MAX_LENGTH else title[: MAX_LENGTH - 1].rstrip() + "…" for title in titles]
 
 
+def without_last_part(title: str) -> str:
+    return _cut(title, at_end=True)[0]
+
+
 def readable(segment: str) -> str:
     """Turn a path segment into words: `mission-sts-69.html` is "Mission STS 69"."""
     text = _GAP.sub(" ", EXTENSION.sub("", unquote(segment))).strip()

@@ -48,6 +48,12 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold()) + pairs
 
 
+def name_alike(name: str, other: str) -> bool:
+    """Whether two names are of one thing: they have most of their words in common."""
+    these, those = set(words(name)), set(words(other))
+    return 2 * len(these & those) > max(len(these), len(those))
+
+
 def bag(text: str, less: str = "") -> bytes:
     """Count a text's words, but not those of its part `less`. Texts with the same words give the same bytes."""
     counted = Counter(words(text))
@@ -79,6 +85,11 @@ def subtract(whole: bytes, parts: list[bytes]) -> bytes:
     for word, count in _PACKED.iter_unpack(b"".join(parts)):
         counts[word] = counts.get(word, 0) - count
     return b"".join(_PACKED.pack(word, count) for word, count in counts.items() if count > 0)
+
+
+def common(one: bytes, other: bytes) -> int:
+    """The number of words that two bags share."""
+    return size(one + other) - len(np.unique(np.frombuffer(one + other, _ENTRY)["word"]))
 
 
 def size(bag: bytes) -> int:

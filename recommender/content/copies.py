@@ -18,9 +18,10 @@ DUPLICATE = 0.9
 DUPLICATE_OF_ONE_TITLE = 0.6  # as two versions of a manual's page are
 VARIANT = 0.75  # without the words that only one page has, such as its colour and its number
 VARIANT_WORDS = 3  # the most in a title that name a colour or a size
-# The share of a page's text that another holds, to be a copy of it: if its address says nothing, and if it says print.
-HELD, HELD_IN_PRINT = 0.85, 0.6
+OVERLAP = 0.75  # the share of a page's words that its original has too
+HELD = 0.85  # the share of a page's text that a copy holds
 LEAST_HELD, FILLED = 3, 0.6  # pages, and the share of its words that are theirs
+_STEM = re.compile(r"(\S+ .+?)(?:, | [-–—/] | \()[^,–—/(]{1,30}$")  # a title less its colour
 _PRINT = re.compile(r"(?:^|[/?&=_.-])(?:print(?:able|er)?|druck(?:en|ansicht)?|imprimer|imprimir)(?:$|[/?&=_.-])", re.I)
 
 
@@ -45,10 +46,10 @@ def annexes(corpus: Corpus) -> dict[int, int]:
     found = {}
     for page in np.flatnonzero(corpus.is_content).tolist():  # in the order of their addresses
         above = latest.setdefault(titles[page], page)
-        if above != page and urls[page].startswith(urls[above].rstrip("/") + "/"):
-            found[page] = above
-        else:
+        if above == page or not urls[page].startswith(urls[above].rstrip("/") + "/"):
             latest[titles[page]] = page
+        elif corpus.roles[above] == Role.PRODUCT or _overlap(corpus, page, above) >= OVERLAP:
+            found[page] = above
     return found
 
 
@@ -63,28 +64,39 @@ def variants(pairs: Pairs, corpus: Corpus, twins: Ints) -> Ints:
         if not (groups[one] and groups[other]) and _name_one_product(titles[one], titles[other])
     ]
     firsts: dict[str, int] = {}
+    # A text of one line is like no other by its cosine.
+    for page in np.flatnonzero(is_product).tolist():
+        if (stem := _STEM.match(titles[page])) and not groups[page]:
+            first = firsts.setdefault(stem[1], page)
+            edges += [(page, first)] if first != page and _overlap(corpus, page, first) >= OVERLAP else []
     edges += [(page, firsts.setdefault(group, page)) for page, group in enumerate(groups) if group]
     return _firsts([*edges, *enumerate(twins.tolist())], corpus.size)
 
 
 def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Flags:
-    """The pages that are made of several others, or that hold another and have "print" in their address."""
+    """The pages that are made of several others, or that repeat another and have "print" in their address."""
     sizes, urls, is_print = corpus.word_counts, corpus.pages.urls, np.zeros(corpus.size, bool)
     is_print[[page for page in corpus.pages.titles if _PRINT.search(urls[page])]] = True
     whole, part = np.append(pairs.one, pairs.other), np.append(pairs.other, pairs.one)
     is_larger = (sizes[whole] > 1.5 * sizes[part]) & (vectors.shared[part] ** 2 >= HELD)
     kept = (is_print[whole] | is_larger) & ~is_print[part]
-    whole, part = whole[kept], part[kept]
+    whole, part, titles = whole[kept], part[kept], corpus.pages.titles
+    namesakes = [one for one, other in zip(whole.tolist(), part.tolist(), strict=True) if titles[one] == titles[other]]
     held = products(vectors.texts.power(2), vectors.texts.sign(), part, whole) * vectors.shared[part] ** 2
-    kept = held >= np.where(is_print[whole], HELD_IN_PRINT, HELD)
+    kept = held >= HELD
     whole, part = np.unique(np.stack((whole[kept], twins[part[kept]])), axis=1)
     count = np.bincount(whole, minlength=corpus.size)
     parts = matrix(whole, part, np.ones(len(part)), (corpus.size, corpus.size))
     filled = np.diff(vectors.texts.multiply(parts @ vectors.texts).tocsr().indptr)
     # A bag keeps only the commonest words of a very long page.
-    is_book = is_print & (sizes >= words.MAX_WORDS)
-    found: Flags = is_book | (is_print & (count > 0)) | ((count >= LEAST_HELD) & (filled >= FILLED * sizes))
+    is_copy = (count > 0) | (sizes >= words.MAX_WORDS) | np.isin(np.arange(corpus.size), namesakes)
+    found: Flags = (is_print & is_copy) | ((count >= LEAST_HELD) & (filled >= FILLED * sizes))
     return found & (corpus.roles != Role.PRODUCT)
+
+
+def _overlap(corpus: Corpus, page: int, other: int) -> float:
+    """The share of a page's words that another has too."""
+    return words.common(corpus.abouts[page].words, corpus.abouts[other].words) / max(int(corpus.word_counts[page]), 1)
 
 
 def _name_one_product(title: str, other: str) -> bool:

@@ -30,7 +30,7 @@ def published(corpus: Corpus) -> Floats:
 def news_share(corpus: Corpus, published: Floats) -> float:
     """Go by the articles' markup, addresses and titles, or by how often they appear, whichever says more."""
     if not len(dated := np.flatnonzero(~np.isnan(published))):
-        return 0
+        return 0.0
     days = np.unique(published[dated])[-_LATEST:] / _DAY
     by_pace = np.interp(np.median(np.diff(days)), (DAILY, WEEKLY), (1, 0))
     sample = dated[:: len(dated) // 500 + 1].tolist()

@@ -10,6 +10,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from recommender.arrays import Ints
 from recommender.catalog import words
@@ -20,10 +21,12 @@ from recommender.content.model import Versions
 
 ALIKE = 0.5  # the share of their words that two copies have in common, at least
 LEAST_WORDS = 10
-# The pages that a folder must share with a sister: if it is named like a version, and if it is not.
-LEAST_SHARED, LEAST_SHARED_UNNAMED = 2, 5
+# The pages that a folder must share with a sister: if one of them is named like a version, and if none is.
+LEAST_SHARED, LEAST_SHARED_UNNAMED = 2, 4
 _COMPARED = 12  # of a folder's pages
 _DEPTH = 5
+_ARCHIVE = re.compile(r"/(?:archives?|versions?|old|previous|v)(?=/v?\d{1,2}(?:\.[\dx]+)*/)")
+_IN_QUERY = re.compile(r"(?<=[?&])(?:version|view)=([\w.-]*\d[\w.-]*)")
 _UNRELEASED = re.compile(rf"(?:{'|'.join(UNRELEASED_NAMES)})|.*(?:alpha|beta|rc|dev|pre)[.\d]*", re.I)
 
 type _Folder = tuple[str, str]  # the manual, and the version's folder in it, or "" for the manual's own
@@ -31,13 +34,13 @@ type _Folder = tuple[str, str]  # the manual, and the version's folder in it, or
 
 def find_versions(pages: PageIndex, abouts: Sequence[About], languages: Ints, featured: Container[int]) -> Versions:
     """`featured` has the pages that the home page links to, which tells the current version from one in the works."""
+    pages = replace(pages, urls=[_in_folders(url) for url in pages.urls])
     urls, namesakes = pages.urls, _namesakes(pages)
 
     def is_copy(one: int, other: int) -> bool:
-        bags = [abouts[one].words, abouts[other].words]
+        bags, is_same = (abouts[one].words, abouts[other].words), pages.titles[one] == pages.titles[other]
         size = max(LEAST_WORDS, *map(words.size, bags))
-        common = sum(map(words.size, bags)) - len(np.unique(words.unpacked(bags)[1]))
-        return bool(languages[one] == languages[other] and common >= ALIKE * size)
+        return bool(is_same and languages[one] == languages[other] and words.common(*bags) >= ALIKE * size)
 
     folders = _copied(pages, namesakes, is_copy) | _declared(pages, abouts)
     manuals = {manual for manual, name in folders if VERSION_NAME.fullmatch(name)}
@@ -51,6 +54,13 @@ def find_versions(pages: PageIndex, abouts: Sequence[About], languages: Ints, fe
         if place := next((one for one in (*around, *own[::-1]) if one in folders), None):
             places[page] = place
     return _numbered(places or _by_markup_alone(pages, abouts), pages, abouts, featured)
+
+
+def _in_folders(url: str) -> str:
+    """Write /docs/archive/1.0/ as /docs/1.0/, and /docs?version=2 as /v2/docs."""
+    if asked := _IN_QUERY.search(url):
+        return f"/{'v' * asked[1].isdigit()}{asked[1]}{url[: asked.start()]}{url[asked.end() :]}"
+    return _ARCHIVE.sub("", url, 1)
 
 
 def _folders(url: str) -> Iterator[_Folder]:
@@ -82,9 +92,9 @@ def _copied(
         for name, other in (*pairwise(names), names[:-3:-1]):
             pairs[manual, name].append((copies[name], copies[other]))
     sizes = Counter(folder for page in pages.titles for folder in _folders(pages.urls[page])) if pairs else Counter()
-    found = set()
+    found, named = set(), {manual for manual, name in pairs if VERSION_NAME.fullmatch(name)}
     for folder, shared in pairs.items():
-        is_named = not folder[1] or VERSION_NAME.fullmatch(folder[1])
+        is_named = not folder[1] or folder[0] in named
         if len(shared) >= (LEAST_SHARED if is_named else max(LEAST_SHARED_UNNAMED, sizes[folder] / 2)):
             sample = shared[:: len(shared) // _COMPARED + 1]
             if sum(is_copy(*pair) for pair in sample) >= max(LEAST_SHARED, len(sample) / (3 if is_named else 2)):
@@ -128,7 +138,8 @@ def _numbered(
         name, own = folder[1].lower(), members[folder]
         is_featured = any(page in featured for page in own)
         released = [name == one for one in RELEASED_NAMES]
-        return not name, released, not _UNRELEASED.fullmatch(name), is_featured, _number(name), len(own)
+        is_plain = not (VERSION_NAME.fullmatch(name) or _number(name))
+        return not name, is_plain, released, not _UNRELEASED.fullmatch(name), is_featured, _number(name), len(own)
 
     current = {folder[0]: folder for folder in sorted(members, key=standing)}
     names = {folder: abouts[own[0]].version or folder[1] for folder, own in members.items()}

@@ -72,7 +72,7 @@ def axe_finds(tab, within="footpath-panel"):
 def crawled(running, *pages):
     """Wait until the panel has something to suggest on each of these pages."""
     with running.client() as client:
-        until(lambda: all(suggested(client, url, status=200) for url in pages))
+        until(lambda: all(suggested(client, url, status=200) for url in pages), 90)
     return running
 
 

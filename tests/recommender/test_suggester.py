@@ -116,17 +116,27 @@ def test_an_alias_shares_its_links_and_hides_its_canonical_page():
     assert [list(shown(source, url)) for url in ("/list", "/list2", "/old")] == [["/a", "/b"]] * 3
 
 
-def test_items_have_the_address_a_distinct_title_and_the_operators_words():
-    pages = (
-        article("/b", "", title="Talk", href="/b/index.html", about={"date": "2026-05-04"}),
-        page("/may/", title="May", about=About(role=Role.LISTING)),
-        *(page(url, title="Talk") for url in ("/may/c", "/may/d")),
-    )
-    source = suggester([], catalog_of(page("/a", "/b /may/c /may/d"), *pages), labels={"reason_linked": "Lien {"})
-    assert list(source.plain("/a")) == [
-        Item("/b/index.html", "Talk (2026-05-04)", "Lien {", date="2026-05-04"),
-        Item("/may/c", "Talk (May)", "Lien {"),
+def test_items_have_the_address_and_the_operators_words():
+    catalog = catalog_of(page("/a", "/b /open-day"), page("/b", href="/b/index.html"), page("/open-day", title=""))
+    assert list(suggester([], catalog, labels={"reason_linked": "Lien {"}).plain("/a")) == [
+        Item("/b/index.html", "Title of /b", "Lien {"),
+        Item("/open-day", "Open day", "Lien {"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("dates", "titles"),
+    [
+        ({"/may/a": "2026-05-04", "/may/b": "2026-05-11"}, ["Talk (2026-05-04)", "Talk (2026-05-11)"]),
+        ({"/may/a": "2026-05-04", "/june/a": "2026-05-04"}, ["Talk (In May)", "Talk (In June)"]),
+        ({"/may/on-bees": "", "/may/on-ants": ""}, ["Talk (On bees)", "Talk (On ants)"]),
+    ],
+)
+def test_pages_of_one_title_are_told_apart(dates, titles):
+    months = [page(f"/{name.lower()}/", title=f"In {name}", about=About(role=Role.LISTING)) for name in ("May", "June")]
+    talks = [article(url, "", title="Talk", about={"date": date}) for url, date in dates.items()]
+    source = suggester([], catalog_of(page("/a", " ".join(dates)), *months, *talks))
+    assert [item.title for item in source.plain("/a")] == titles
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ _REMEDIES: dict[str, str] = {
     Refusal.FAILING: "Look in the site's own error log.",
     Refusal.NO_GATE: "Have the site answer 401, 403 or a redirect to those who are not logged in.",
     Refusal.SAYS_NOT_FOUND: "Have the site answer 404 there. What to fix lists the links to it.",
-    Refusal.PLACEHOLDER: "If they are one page, give it a canonical link. If they are missing, have the site answer 404.",
+    Refusal.PLACEHOLDER: "If they are one page, give it a canonical link. If they are missing, answer 404 there.",
 }
 
 

@@ -19,7 +19,7 @@ class Cue:
         return self._pattern.fullmatch(fold(text).strip(" :|?¿()")) is not None
 
     def opens(self, text: str) -> bool:
-        return self._pattern.match(fold(text).removeprefix("sorry, ")) is not None
+        return self._pattern.match(fold(text)) is not None
 
     def around(self, text: str) -> list[str]:
         """Return what stands before, between and after the cue words, folded."""

@@ -28,6 +28,10 @@ def event(name="Kettle", **more):
         ("", event(), MAY),
         ("", event(endDate="2024-05-31T12:00Z") + DATED, MAY),
         ("", event(startDate="2099-01-01", eventStatus="EventCancelled"), ALREADY),
+        ("<h2>Applications have closed</h2>", "", ALREADY),
+        ("", event("Kettle – 2024"), MAY),
+        ("", event(eventSchedule={"repeatFrequency": "P1W"}), 0),
+        ("", event("Shop"), 0),
         ("", event("A fair that the page only mentions"), 0),
         ("", stated({"@type": "JobPosting"}), 0),
         ("<p>The scheduler logs that this job has expired.</p>", "", 0),
@@ -43,6 +47,9 @@ def test_without_markup_only_the_announcement_of_an_event_expires(head, is_over)
     assert (MAY < about(text, head).expires < MAY + 2 * 86_400) == is_over
 
 
-def test_a_day_lasts_until_its_end():
-    expires = about("", stated({"@type": "JobPosting", "validThrough": "2024-05-31"})).expires
+@pytest.mark.parametrize(
+    "main", [stated({"@type": "JobPosting", "validThrough": "2024-05-31"}), "<p>Closing date: 31 May 2024</p>"]
+)
+def test_a_day_lasts_until_its_end(main):
+    expires = about(main).expires
     assert datetime.fromtimestamp(expires, UTC).astimezone().isoformat().startswith("2024-06-01T00:00")

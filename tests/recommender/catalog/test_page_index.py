@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recommender.catalog.page import About
 from recommender.catalog.page_index import PageIndex
 from tests.rigs.history import catalog_of, page
 
@@ -34,3 +35,9 @@ def test_merging_is_onto_public_pages_final_and_in_any_order(drawn):
     found = merges(*pages)
     assert all(catalog_of(*pages)[target].public and target not in found for target in found.values())
     assert merges(*reversed(pages)) == found
+
+
+def test_where_all_pages_have_one_title_and_heading_the_next_heading_names_them():
+    names = {"/a": "Pumps", "/b": "Valves", "/c": "History"}
+    pages = [page(url, title="Acme", about=About(heading="Acme", subheading=name)) for url, name in names.items()]
+    assert list(PageIndex.of(catalog_of(*pages), ()).titles.values()) == list(names.values())

@@ -69,6 +69,13 @@ def test_a_date_that_may_be_of_an_edit_gives_events_their_year_but_makes_no_news
         ("/x", '<h1>Rye</h1><p><time datetime="2022-05-19">Thursday</time> by Ada</p>', "2022-05-19"),
         ("/x", "<div>May 19, 2022 · The bakers</div><h1>Rye</h1>", "2022-05-19"),
         ("/x", '<h1>Rye</h1><p>One<p>Two<p>Three<p class="post-date">19. Mai 2022</p>', "2022-05-19"),
+        (
+            "/x",
+            '<time class="published" datetime="2022-05-19"></time><time datetime="2023-01-01"></time>',
+            "2022-05-19",
+        ),
+        ("/x", "<h1>Rye</h1><p>Updated 1 June 2023 · Published 19 May 2022</p>", "2022-05-19"),
+        ("/x", '<script type="application/ld+json">{"@type": "WebPage", "datePublished": "2022-05-19"}</script>', ""),
         ("/x", "<h1>Rye</h1><p>Last updated on May 19, 2022</p>", ""),
         ("/x", "<h1>Rye</h1><p>The mill burned down on May 19, 2022.</p>", ""),
         ("/x", "<h1>Rye</h1><p>May 19, 2122</p>", ""),

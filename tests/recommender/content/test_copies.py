@@ -54,6 +54,11 @@ def test_some_pages_are_not_suggested_though_everyone_goes_there(unwanted):
     assert set(shown(source, "/ridge")) == {"/moor", "/tarn", "/crag", "/scar"}
 
 
+def test_a_page_below_another_of_its_title_may_be_its_own():
+    pages = [article(url, text(name), title="Overview") for url, name in (("/api/", "api"), ("/api/auth/", "auth"))]
+    assert {"/api/", "/api/auth/"} <= shown(suggester([], catalog_of(*OTHERS, JACKETS[0], *pages)), "/ridge").keys()
+
+
 def test_a_page_expires_without_another_fit(clock):
     source = suggester(
         [], catalog_of(*OTHERS, *JACKETS, product("/job", text("ridge", "job"), expires=time.time() + 3600))

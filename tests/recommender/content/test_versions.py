@@ -41,6 +41,8 @@ def folders_offered(source, trail):
         ("/docs/2.x /docs /docs/next", "/docs"),
         ("/en/stable /en/latest /en/v3", "/en/stable"),
         ("/v1 /v2", "/v2"),
+        ("/docs/archive/1.0 /docs", "/docs"),
+        ("/archive/v1 /docs-v2 /docs", "/docs"),
         ("/docs/14 /docs/15 /docs/devel", "/docs/15"),
         ("/bullseye /bookworm", None),
         (" ".join(f"/docs/1.{number}" for number in range(30)), "/docs/1.29"),
