@@ -19,7 +19,7 @@ _TEASER = re.compile(
     r"|featured|sponsored|don.t miss|random \w+|\w+ of the day)\s*:|did you know\s*[:?]",
     re.I,
 )
-_SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z][a-z]* [^\W\d])|[。|·•]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?:(?<=[^\W\d].)\s+|(?<=\d.)\s+(?=[A-Z][a-z]* [^\W\d]))|[。|·•]")
 
 _NUMBER = r"\d[\d,.]{0,14}+"
 _UNITS = r"(?:(?:sec|second|min|minute|hr|hour|day|week|month|year|moment)s?|[smhdwy])"
@@ -30,12 +30,14 @@ _MOMENT = rf"(?:[\s,:./+-]|\d++(?:st|nd|rd|th|t|z)?|(?:{_NAMES}|at|on|in|of|is|a
 _NOISES = [
     rf"(?:\b(?:about|over|almost|less than) )?{_SPAN}(?:ago|left|to go|remaining)\b|\bjust now\b",
     r"\b(?:vor|il y a|hace|há) (?:\d++|einer?m?|une?|una|uma?) (?:se|min|stund|h|tag|jour|d|woch|m|jahr|a)\w*",
-    r"\b\d++ \w+ (?:fa|geleden|sedan|temu|назад)\b",
     # What follows these words is the time of the request, or moves whenever anything does.
     r"(?:\b(?:(?:last )?updated|last (?:modified|checked|refreshed)|generated|rendered|page (?:loaded|served)"
     r"|(?:server|current|local) (?:time|date)|time (?:is )?now|the time is(?= \d\d?:\d\d\.?$)|today is"
     r"|it(?: is|.s) (?:now|currently)(?= \d\d?:)"
     rf"|copyright|aktualisiert(?: am)?|mis à jour(?: le)?)\b|©){_MOMENT}",
+]
+_COUNTS = [  # each of these has a digit
+    r"\b\d++ \w+ (?:fa|geleden|sedan|temu|назад)\b",
     r"\b\d\d?:\d\d:\d\d(?:\.\d++)?(?: ?[ap]m\b)?",
     rf"\b{_NUMBER} ?[km]?\+? (?:page ?)?(?:view|visit|visitor|hit|like|comment|share|download|read|reader|vote"
     r"|follower|aufruf|besucher|kommentar|vue|visite|visita|vista)[es]?\b(?! (?:per|a|at|are|may|can)\b)",
@@ -46,7 +48,10 @@ _NOISES = [
     r"\b(?=[a-z_-]{0,40}\d)(?=[\d_-]{0,40}[a-z])(?:[0-9a-f]{8}[0-9a-f-]*+|\w{16,}+)",
 ]
 # They are tried only where a word starts, which is several times faster.
-_NOISE = re.compile(rf"(?:\b(?=\w)|(?=©))(?:{'|'.join(_NOISES)})")
+_NOISE, _NOISE_IN_WORDS = (
+    re.compile(rf"(?:\b(?=\w)|(?=©))(?:{'|'.join(one)})") for one in (_NOISES + _COUNTS, _NOISES)
+)
+_DIGIT = re.compile(r"\d")
 _HAS_MEANING = re.compile(r"[^\W\d_]{3}|[$£€¥₹]|[^\x00-\u2e7f]")
 _ONLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 
@@ -57,7 +62,8 @@ def sentences(paragraphs: list[Paragraph]) -> list[str]:
     texts = _prose(paragraphs)
     every = (sentence for text in texts for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
     for sentence in islice(every, MAX_SENTENCES):
-        quiet = " ".join(_NOISE.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
+        noise = _NOISE if _DIGIT.search(sentence) else _NOISE_IN_WORDS
+        quiet = " ".join(noise.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
         # A number with no word or currency beside it is a clock or a counter.
         if _HAS_MEANING.search(quiet) or _ONLY_A_DATE.search(quiet):
             found[quiet + sentence[_MAX_SENTENCE:]] = None

@@ -35,9 +35,9 @@ _SOLD_OUT = Cue("""
     在庫なし, 缺货, 售罄, 품절""")
 # What may stand around such words when they speak of the product as a whole, and not of one size or of a service.
 _FILLER = re.compile(
-    r"(?:\W|sorry|availability|stock|status|this|that|the|product|item|model|it|is|has|been|now|currently|temporarily"
-    r"|online|and|sale|we|are|re|produkt|zurzeit|momentan|dieser|artikel|ist|derzeit|leider|ce|produit|article|est|n.est|actuellement|en|este|producto|está)*+",
-    re.I,
+    r"(?:\W|(?:sorry|availability|stock|status|this|that|the|product|item|model|it|is|has|been|now|currently"
+    r"|temporarily|online|and|sale|we|are|re|diese[rs]|artikel|produkt|ist|derzeit|zurzeit|momentan|leider|cet?"
+    r"|produit|article|n|est|actuellement|en|este|producto|esta)\b)*+"
 )
 
 

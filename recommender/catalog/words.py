@@ -44,7 +44,7 @@ def words(text: str) -> list[str]:
         text = _OPTIONAL.sub("", unicodedata.normalize("NFKC", text))
         text = _MARKED_LETTER.sub(lambda letter: _PLAIN_LETTERS[letter[0]], text)
         pairs = [run[at : at + 2] for run in _RUN.findall(text) for at in range(max(len(run) - 1, 1))]
-        text = _RUN.sub(" ", text)
+        text = _RUN.sub(" ", text) if pairs else text
     return _WORD.findall(text.casefold()) + pairs
 
 

@@ -106,7 +106,7 @@ def test_an_amount_is_the_same_however_it_is_punctuated(amount, layout, swapped)
         (f'<p>£5</p><p class="stock">Out of stock</p>{BUY}', "", True),
         ('<p class="outofstock availability"><i></i> Unavailable</p>', "", True),
         ("<p>£5</p><p>Sorry, this product has been discontinued.</p>", "", True),
-        ("<p>5,00 €</p><div>Derzeit nicht lieferbar</div>", "", True),
+        ("<p>5,00 €</p><div>Dieser Artikel ist derzeit nicht lieferbar.</div>", "", True),
         ('<form><button name="add" disabled>Sold out</button></form>', stated(product(offer())), True),
         ("<p>£5</p><table><tr><th>Availability</th><td>Out of stock</td></tr></table>", "", True),
         ('<p>£5 <span class="badge">Sold out</span></p>', "", True),
