@@ -68,7 +68,7 @@ class Blog:
             for _ in range(chance.choice([1, 1, 1, 2, 4])):
                 time, source = chance.uniform(0, PERIOD), None
                 self._time = time
-                url = "/" if chance.random() < 0.3 else self._pick(self._posts, favourite)
+                url = self._entry(favourite)
                 while True:
                     seconds = chance.lognormvariate(4 if self.subject.get(url) == favourite else 2.3, 0.8)
                     found.append(
@@ -78,6 +78,9 @@ class Blog:
                         break
                     time, (source, url) = time + seconds, self._step(url, favourite)
         return table(found)
+
+    def _entry(self, favourite):
+        return "/" if self._random.random() < 0.3 else self._pick(self._posts, favourite)
 
     def _step(self, url, favourite):
         if url in self._sequels and self._random.random() < 0.75:
@@ -110,10 +113,14 @@ class Blog:
 
 
 class NewsBlog(Blog):
-    """Its posts have dates, and the chance that one is read falls by `power` of the number published since."""
+    """Its posts have dates, and the chance that one is read falls by `power` of the number published since.
+
+    In half of the visits, the reader comes for a story of any age, and keeps close to its time.
+    """
 
     def __init__(self, seed, power):
         super().__init__(seed, searched=True, shape=((2, 80), (4, 40), (8, 15))[seed // 2 % 3])
+        self._story = None
         self._power, role = power, Role.NEWS if power else Role.ITEM
         days = [PERIOD // 86_400 - 8 * at for at in range(len(self._posts))]
         self._published = {url: day * 86_400 for url, day in zip(self._posts, days, strict=True)}
@@ -124,9 +131,14 @@ class NewsBlog(Blog):
     def _step(self, url, favourite):
         return None, self._pick(self._posts, self.subject.get(url, favourite))
 
+    def _entry(self, favourite):
+        self._story = self._random.choice([None, self._random.randrange(len(self._posts))])
+        return self._pick(self._posts, favourite)
+
     def _weights(self, urls, subject, liking):
         is_out = np.array([self._published[url] <= self._time for url in urls])
-        return super()._weights(urls, subject, liking) * is_out * is_out.cumsum().clip(1.0) ** -self._power
+        gaps = is_out.cumsum() if self._story is None else (np.arange(len(urls)) - self._story) ** 2
+        return super()._weights(urls, subject, liking) * is_out * gaps.clip(1.0) ** -self._power
 
 
 def main():

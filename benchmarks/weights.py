@@ -106,13 +106,13 @@ def past(views, catalog):
     return past_of(Trails.of(views, catalog), catalog, Settings(), ContentFitter())
 
 
-def visit_examples(objective, whole, *, histories=True, most=CASES):
-    """Examples from a site's visits, for signals that have seen each of SHARES.
+def visit_examples(objective, whole, *, histories=True, most=CASES, shares=SHARES):
+    """Examples from a site's visits, for signals that have seen each of `shares` of them.
 
     Without a crawl, nothing tells a visitor's taste from the links that they followed, so leave out `histories`.
     """
     random = np.random.default_rng(0)
-    for start in map(whole.time_at, SHARES):
+    for start in map(whole.time_at, shares):
         earlier = whole.until(start)
         signals = list(fit_signals(earlier, objective.signals).values())
         asked = cases(objective, whole, earlier.known, sample(whole, start, None, random)[:most], random)
@@ -184,7 +184,9 @@ def with_recency(trained):
     """No other source has dates. So what age counts for is fitted last, and is added to the score as it stands."""
     blogs = [NewsBlog(seed, power) for seed, power in enumerate(4 * POWERS)]
     pasts = [past(blog.views((100, 1000)[at % 2]), blog.catalog) for at, blog in enumerate(blogs)]
-    features, of_queries, offset, gains = joined(part for one in pasts for part in visit_examples(LISTS, one, most=300))
+    # It is for new sites. An older one trains a correction, and its readers' counts favour the latest anyway.
+    asked = {"histories": False, "most": 700, "shares": SHARES[:2]}
+    features, of_queries, offset, gains = joined(part for one in pasts for part in visit_examples(LISTS, one, **asked))
     own = np.flatnonzero([name.startswith("Recency: ") for name in layout(LISTS.signals).page_features])
     trained.layers.direct[own] = 0
     offset, features = offset + trained.scores(features, of_queries), features[..., own].astype(float)

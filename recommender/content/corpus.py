@@ -89,7 +89,12 @@ class Corpus:
 
     @cached_property
     def roles(self) -> Ints:
-        return np.array([about.role for about in self.abouts], np.int8)
+        """A filter that finds nothing does not look like a listing, but has the path and the title of one."""
+        roles = np.array([about.role for about in self.abouts], np.int8)
+        names = {page: (self.pages.urls[page].partition("?")[0], title) for page, title in self.pages.titles.items()}
+        listings = {name for page, name in names.items() if roles[page] == Role.LISTING}
+        roles[[page for page, name in names.items() if name in listings]] = Role.LISTING
+        return roles
 
     @cached_property
     def in_sight(self) -> csr_array:

@@ -94,7 +94,7 @@ def test_each_card_has_its_own_language_and_side_and_an_untranslated_line_its_ow
 def test_pictures_are_large_and_whole_with_no_grey_box_and_move_nothing(running, visitor, screen, rows, fourth):
     tab, held = visitor(running, **screen), []
     tab.context.route("**/{book,title-card,square,gone}", lambda route: held.append(route))
-    found = cards(tab, "/short", *({"picture": path} for path in SHAPES), fourth)
+    found = cards(tab, "/short", *({"picture": path, "price": PRICE} for path in SHAPES), fourth)
     before = found.locator(".title").evaluate_all(BOXES)
     while len(held) < len(SHAPES) + len(fourth):
         tab.evaluate("new Promise(requestAnimationFrame)")

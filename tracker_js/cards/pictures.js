@@ -3,7 +3,7 @@
 import { boxOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
 
-/** With this share of pictures, a list is a row of large ones. */
+/** With this share of pictures, products and articles are a row of large ones. A manual's pages must all have one. */
 const MOSTLY = 0.6;
 
 /**
@@ -24,7 +24,8 @@ const addressOf = (picture) => {
  */
 const layOut = (list) => {
   const images = [...list.querySelectorAll("img")];
-  list.classList.toggle("pictured", images.length > 1 && images.length >= list.children.length * MOSTLY);
+  const share = list.querySelector(".facts") ? MOSTLY : 1;
+  list.classList.toggle("pictured", images.length > 1 && images.length >= list.children.length * share);
   for (const box of list.querySelectorAll(".picture")) box.classList.toggle("empty", !box.firstChild);
   const ratios = images.map((image) => image.naturalWidth / image.naturalHeight).filter(Boolean);
   if (ratios.length) list.style.setProperty("--ratio", `${Math.min(...ratios)}`);

@@ -19,6 +19,7 @@ from recommender.ranking.tables import Votes
 PROPOSED = 48
 LATEST = 5  # the articles that are called so
 POWERS = np.linspace(0, 1.5, 16)
+RECENT_SHARE = 0.05  # of the articles, among which a sequel is looked for
 NEWS_POWER = 0.5
 PSEUDO_COUNT = 30  # readings, at the power that the site's looks suggest
 _SHARES = np.array([0.1, 1], np.float32)  # of the newest article in each of VOTES, on the scale of probabilities
@@ -26,7 +27,7 @@ _SHARES = np.array([0.1, 1], np.float32)  # of the newest article in each of VOT
 
 class Recency(Signal, frozen=True):
     VOTES: ClassVar = {"latest": 0.3, "latest and alike": 1}
-    PAGE_FEATURES: ClassVar = ("freshness",)
+    PAGE_FEATURES: ClassVar = ("timeliness",)
 
     content: Content
     articles: Ints  # the oldest first
@@ -55,15 +56,21 @@ class Recency(Signal, frozen=True):
         if self.power < NEWS_POWER:
             return self.articles[:0]
         pages, values = queries.memo(self._latest)
-        found = Vector(pages[0], values[0, :, 1]).best(LATEST)
+        count = max(LATEST, round(RECENT_SHARE * len(self.articles)))
+        found = Vector(pages[0, :count], values[0, :count, 1]).best(LATEST)
         return found.pages[found.values > 0]
 
     def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
         if not self.power:
             return [np.zeros((*pages.shape, 1), np.float32)]
         # Against an article of middling age, which is also what a page with no date counts as.
-        usual = np.log1p(queries.memo(self._count)[:, None] / np.e)
-        return [np.nan_to_num(self.power * (usual - np.log1p(self._ages(queries, pages))))[..., None]]
+        usual = (1 + queries.memo(self._count)[:, None] / np.e) ** -self.power
+        fresh = (1 + self._ages(queries, pages)) ** -self.power
+        # A reader wants the latest, or else what came out around the article in hand, and little in between.
+        here = np.where(queries.is_history, np.nan, self.places[queries.recent[:, 0]])
+        near = np.maximum(abs(self.places[pages] - here[:, None]), 1) ** -self.power
+        timely = (fresh + np.where(np.isnan(near), usual, near)) / 2
+        return [np.nan_to_num(np.log(timely / usual))[..., None]]
 
     def reason(self, queries: Queries, page: int) -> Reason | None:
         if not self.power:

@@ -59,6 +59,11 @@ def test_a_page_below_another_of_its_title_may_be_its_own():
     assert {"/api/", "/api/auth/"} <= shown(suggester([], catalog_of(*OTHERS, JACKETS[0], *pages)), "/ridge").keys()
 
 
+def test_a_filter_that_finds_nothing_is_a_listing():
+    pages = article("/all", "", role=Role.LISTING, title="All"), article("/all?size=9", text("none"), title="All")
+    assert set(shown(suggester([], catalog_of(*OTHERS, *JACKETS[:3], *pages)), "/ridge")) == {"/moor", "/tarn"}
+
+
 def test_a_page_expires_without_another_fit(clock):
     source = suggester(
         [], catalog_of(*OTHERS, *JACKETS, product("/job", text("ridge", "job"), expires=time.time() + 3600))
