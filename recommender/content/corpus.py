@@ -89,12 +89,17 @@ class Corpus:
 
     @cached_property
     def roles(self) -> Ints:
-        """A filter that finds nothing does not look like a listing, but has the path and the title of one."""
         roles = np.array([about.role for about in self.abouts], np.int8)
-        names = {page: (self.pages.urls[page].partition("?")[0], title) for page, title in self.pages.titles.items()}
-        listings = {name for page, name in names.items() if roles[page] == Role.LISTING}
-        roles[[page for page, name in names.items() if name in listings]] = Role.LISTING
+        roles[list(self.filters)] = Role.LISTING
         return roles
+
+    @cached_property
+    def filters(self) -> dict[int, int]:
+        """The pages that have the path and the title of a listing, each with that. One may well find nothing."""
+        urls, titles = self.pages.urls, self.pages.titles
+        listings = {(urls[page], titles[page]): page for page in titles if self.abouts[page].role == Role.LISTING}
+        names = ((page, (urls[page].partition("?")[0], titles[page])) for page in titles if "?" in urls[page])
+        return {page: listings[name] for page, name in names if name in listings}
 
     @cached_property
     def in_sight(self) -> csr_array:

@@ -38,6 +38,8 @@ def below(corpus: Corpus, is_live: Flags, related: csr_array) -> tuple[Ints, Int
     merit = (1 + np.log1p(cited)) * np.where(corpus.everywhere, LEVEL, 1)
     direct = matrix(graph.source[ends], graph.target[ends], (weight * merit[graph.target])[ends], shape)
     onward = strongest(matrix(graph.source[~ends], graph.target[~ends], weight[~ends], shape), ROW_LIMIT)
+    filters, unfiltered = np.array(list(corpus.filters.items()), int).reshape(-1, 2).T
+    onward = onward.maximum(matrix(filters, unfiltered, np.full(len(filters), LEVEL), shape))
     # Shared out, or a page in many tags would outscore those that the hub itself lists.
     onward.data *= LEVEL / np.maximum(onward.sum(axis=1), 1).repeat(np.diff(onward.indptr))
     found = direct

@@ -28,7 +28,7 @@ def unit(rows: csr_array) -> csr_array:
     return rows
 
 
-def rarity(rows: csr_array, among: int) -> Floats:
+def rarity(rows: csr_array, among: int | Floats) -> Floats:
     """The inverse document frequency of each column, `among` so many documents."""
     uses = np.bincount(rows.indices, minlength=rows.shape[1]).astype(np.float32)
     found: Floats = np.log((among + 1) / (uses + 0.5))

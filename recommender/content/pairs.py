@@ -12,7 +12,6 @@ from recommender.content.vectors import Vectors
 _TELLING_WORDS = 48  # of a page, by which others are searched for
 # The candidates of one page, by each way of finding them.
 _BY_WORDS, _BY_TITLE, _BY_LINK, _BY_SUBJECT = 24, 8, 32, 12
-_SHIFT = 7919  # columns; any odd number would do
 
 
 class Pairs(NamedTuple):
@@ -31,11 +30,10 @@ class Pairs(NamedTuple):
     def around(cls, pages: Ints, vectors: Vectors) -> Self:
         """Find and measure the pairs that these pages are in."""
         texts, titles, links, subjects = vectors.texts, vectors.titles, vectors.links, vectors.subjects
-        searched = _apart(texts, vectors.editions)
-        telling = strongest(searched[pages], _TELLING_WORDS)
+        telling = strongest(texts[pages], _TELLING_WORDS)
         found = [
-            nearest(telling, searched, _BY_WORDS),
-            nearest(telling, _apart(titles, vectors.editions), _BY_TITLE),
+            nearest(telling, texts, _BY_WORDS),
+            nearest(telling, titles, _BY_TITLE),
             nearest(subjects[pages], subjects, _BY_SUBJECT),
             strongest(links[pages], _BY_LINK),
             strongest(links.T.tocsr()[pages], _BY_LINK),
@@ -64,15 +62,6 @@ class Pairs(NamedTuple):
     def both_ways(self) -> Self:
         turned = type(self)(self.other, self.one, self.text, self.subject, self.named, self.names, self.back, self.link)
         return self.joined(turned)
-
-
-def _apart(rows: csr_array, editions: Ints) -> csr_array:
-    """Give each edition other columns for its words, or a page's own copies would be all that a search finds."""
-    if not editions.any():
-        return rows
-    shifts = (np.unique(editions, return_inverse=True)[1] * _SHIFT).repeat(np.diff(rows.indptr))
-    columns = ((rows.indices + shifts) % rows.shape[1]).astype(rows.indices.dtype)
-    return csr_array((rows.data, columns, rows.indptr), shape=rows.shape)
 
 
 def _distinct(pages: Ints, found: list[csr_array]) -> tuple[Ints, Ints]:

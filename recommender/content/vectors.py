@@ -9,6 +9,7 @@ from stopwordsiso import stopwords
 
 from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog import words
+from recommender.catalog.editions import primary
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import lengths, matrix, rarity, strongest, unit
 from recommender.content.model import PageKind
@@ -23,6 +24,7 @@ KEYWORDS = 64  # of a page
 TITLE_WEIGHT = 0.6
 _DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
 _MOST_BITS = 22  # of a word's hash that choose its column
+_EDITION_STEP = np.uint32(0x9E3779B9)  # spreads the editions evenly over the hashes
 _BLOCK = 512  # listings
 CHANCE_LIFT = 0.1  # by how much the pages of any listing may be more alike than usual
 _SAMPLE = 30  # of a listing's pages, to tell whether they share a subject
@@ -32,7 +34,11 @@ _DOUBT = 5  # imagined pairs of unlike pages in each listing, since two or three
 
 @dataclass(frozen=True)
 class Vectors:
-    """Matrices with a row for each page, which is empty unless it is content."""
+    """Matrices with a row for each page, which is empty unless it is content.
+
+    Each edition has its own columns for words. Otherwise a page's copies would be all that is like it, and the
+    commonest words of one language in twenty would count as rare.
+    """
 
     texts: csr_array  # TF-IDF of length 1, over the words that more than one page has
     shared: Floats  # the share of each text's full length that those words make up
@@ -40,21 +46,24 @@ class Vectors:
     keywords: csr_array  # the strongest words of the title and text together, with logarithmic counts
     links: csr_array  # to each page, weighted by how often and by how few others link there
     subjects: csr_array  # for each listing that it is in, how well that listing keeps to one subject
-    editions: Ints  # see `Corpus`
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
         is_content, titles = corpus.is_content.tolist(), corpus.pages.titles
         bags = [about.words if kept else b"" for about, kept in zip(corpus.abouts, is_content, strict=True)]
         bits = min(sum(map(len, bags)).bit_length() + 6, _MOST_BITS)
-        texts = _counts(bags, bits)
-        headings = _counts([words.bag(titles[page]) if kept else b"" for page, kept in enumerate(is_content)], bits)
-        count = sum(is_content)
-        weights = rarity(texts, count)
-        is_shared = weights < np.log((count + 1) / 2)
+        editions = np.unique(corpus.editions, return_inverse=True)[1]
+        texts = _counts(bags, editions, bits)
+        bags = [words.bag(titles[page]) if kept else b"" for page, kept in enumerate(is_content)]
+        headings, count = _counts(bags, editions, bits), sum(is_content)
+        among = np.full(texts.shape[1], count, np.float32)
+        for rows in (headings, texts) if editions.any() else ():
+            among[rows.indices] = np.bincount(editions, is_content)[editions].repeat(np.diff(rows.indptr))
+        weights = rarity(texts, among)
+        is_shared = weights < np.log((among + 1) / 2)
         median = np.median(corpus.word_counts[corpus.is_content]) if count else LONG
         brevity = float(np.interp(median, (BRIEF, LONG), (1, 0)))
-        weights[_stop_words(corpus, bits)] *= 1 - STOP_WORD_LOSS * brevity
+        weights[_stop_words(corpus, editions, bits)] *= 1 - STOP_WORD_LOSS * brevity
         headings.data *= weights[headings.indices]
         keywords = _keywords(texts, unit(headings), weights, is_shared)
         texts.data *= weights[texts.indices]
@@ -70,8 +79,8 @@ class Vectors:
         # A link's place on the page only breaks ties.
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
         links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
-        subjects = _subjects(corpus, texts, (length / divisor) ** 2)
-        return cls(texts, divisor / whole, headings, keywords, links, subjects, corpus.editions)
+        subjects = _subjects(corpus, editions, texts, (length / divisor) ** 2)
+        return cls(texts, divisor / whole, headings, keywords, links, subjects)
 
 
 def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: Flags) -> csr_array:
@@ -87,25 +96,31 @@ def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: 
     return strongest(rows, KEYWORDS)
 
 
-def _counts(bags: list[bytes], bits: int) -> csr_array:
+def _counts(bags: list[bytes], editions: Ints, bits: int) -> csr_array:
     sizes, hashes, counts = words.unpacked(bags)
     starts = np.append(0, sizes.cumsum()).astype(np.int32)
+    if editions.any():
+        hashes = hashes + (editions.astype(np.uint32) * _EDITION_STEP).repeat(sizes)
     columns = (hashes >> (32 - bits)).view(np.int32)
     rows = csr_array((_DAMPED[counts], columns, starts), shape=(len(bags), 1 << bits))
     rows.sum_duplicates()
     return rows
 
 
-def _stop_words(corpus: Corpus, bits: int) -> Ints:
+def _stop_words(corpus: Corpus, editions: Ints, bits: int) -> Ints:
     """The columns of the commonest words of the site's languages. A page that declares none is taken for English."""
-    languages = {tag.partition("-")[0] or "en" for tag in corpus.pages.languages.values()}
+    used = {(int(editions[page]), primary(tag) or "en") for page, tag in corpus.pages.languages.items()}
     # One by one, as a bag holds only so many words.
-    columns: Ints = _counts([words.bag(" ".join(sorted(stopwords(language)))) for language in languages], bits).indices
+    bags = {language: words.bag(" ".join(sorted(stopwords(language)))) for language in {one for _, one in used}}
+    columns: Ints = _counts([bags[one] for _, one in used], np.array([one for one, _ in used], int), bits).indices
     return columns
 
 
-def _subjects(corpus: Corpus, texts: csr_array, squares: Floats) -> csr_array:
-    """Weigh each listing by how much more alike its pages are than any two. So a category counts, and a month not."""
+def _subjects(corpus: Corpus, editions: Ints, texts: csr_array, squares: Floats) -> csr_array:
+    """Weigh each listing by how much more alike its pages are than any two of its edition.
+
+    So a category counts, and a month not.
+    """
     graph, is_listing, shape = corpus.graph, corpus.kinds == PageKind.LISTING, (corpus.size, corpus.size)
     listed = graph.in_main & is_listing[graph.source] & corpus.is_content[graph.target]
     # A post names its category even when it has moved to that category's second page.
@@ -116,11 +131,13 @@ def _subjects(corpus: Corpus, texts: csr_array, squares: Floats) -> csr_array:
     members.data = random.random(members.nnz, np.float32)
     sample = strongest(members, _SAMPLE)
     sample.data[:] = 1
-    everyone = strongest(csr_array(corpus.is_content[None] * random.random(corpus.size, np.float32)), _SITE_SAMPLE)
+    content, order = np.flatnonzero(corpus.is_content), random.random(corpus.size, np.float32)
+    height = int(editions.max(initial=0)) + 1
+    everyone = strongest(matrix(editions[content], content, order[content], (height, corpus.size)), _SITE_SAMPLE)
     everyone.data[:] = 1
-    usual = float(_mean_cosine(everyone, texts, squares)[0])
+    usual = _mean_cosine(everyone, texts, squares)[editions]
     pairs = sizes * (sizes - 1) / 2
-    lift = (_mean_cosine(sample, texts, squares) / max(usual, 1e-3) - 1) * pairs / (pairs + _DOUBT)
+    lift = (_mean_cosine(sample, texts, squares) / np.maximum(usual, 1e-3) - 1) * pairs / (pairs + _DOUBT)
     weight = (lift - CHANCE_LIFT).clip(0, 1)
     listing, page = members.tocoo().coords
     kept = weight[listing] > 0

@@ -60,8 +60,12 @@ def test_a_page_below_another_of_its_title_may_be_its_own():
 
 
 def test_a_filter_that_finds_nothing_is_a_listing():
-    pages = article("/all", "", role=Role.LISTING, title="All"), article("/all?size=9", text("none"), title="All")
-    assert set(shown(suggester([], catalog_of(*OTHERS, *JACKETS[:3], *pages)), "/ridge")) == {"/moor", "/tarn"}
+    pages = (
+        article("/all", "", "/tarn", role=Role.LISTING, title="All"),
+        article("/all?size=9", text("none"), title="All"),
+    )
+    source = suggester([], catalog_of(*OTHERS, *JACKETS[:3], *pages))
+    assert (set(shown(source, "/ridge")), set(shown(source, "/all?size=9"))) == ({"/moor", "/tarn"}, {"/tarn"})
 
 
 def test_a_page_expires_without_another_fit(clock):
