@@ -18,7 +18,7 @@ from recommender.catalog.structured import things
 from recommender.catalog.words import name_alike
 
 _NOTICES, _NOTICE = 8, 160  # the first short paragraphs, and the most characters of one
-_ADVERT = 80  # paragraphs; a longer page is about more than one deadline
+_ADVERT = 80  # paragraphs; a longer page is about more than one deadline or event
 _CLOSED = re.compile(
     r"(?:sorry, )?(?:no longer accepting applications|(?:applications(?: for this \w+)?"
     r"|(?:this|the) (?:job|position|role|vacancy|listing|event)(?: posting| advert| you are looking for)?)"
@@ -41,7 +41,8 @@ def expiry(
     jobs = [job.text("validThrough") for job in islice(things(document, "JobPosting".__eq__), 2)]
     stated = (*(jobs if len(jobs) == 1 else ()), *meta_values(document, ("article:expiration_time",)))
     lasts: list[Moment] = [last for text in stated if (last := read_stamp(text[:100]) or read_stamp(text[:10]))]
-    if not lasts and len(paragraphs) <= _ADVERT:
+    is_short = len(paragraphs) <= _ADVERT
+    if is_short and not lasts:
         deadlines = (text for text in notices if DIGIT.search(text) and _DEADLINE.opens(text))
         lasts = [day for text in deadlines for day in days_in(normal(text), language)]
     if lasts:
@@ -50,7 +51,7 @@ def expiry(
         return 0
     # A report on an event, or a page that lists a group's meetings, stays worth reading.
     marked = list(islice(things(document, is_event_type), len(events)))
-    is_announcement = marked or (len(events) == 1 and "T" in events[0].start and not is_dated)
+    is_announcement = marked or (len(events) == 1 and "T" in events[0].start and is_short and not is_dated)
     if is_announcement and not any(one.things("eventSchedule") for one in marked):
         return max(ALREADY if event.cancelled else max(event.over, ALREADY) for event in events)
     return 0

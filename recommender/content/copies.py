@@ -83,7 +83,9 @@ def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Fl
     whole, part, titles = whole[kept], part[kept], corpus.pages.titles
     namesakes = [one for one, other in zip(whole.tolist(), part.tolist(), strict=True) if titles[one] == titles[other]]
     held = products(vectors.texts.power(2), vectors.texts.sign(), part, whole) * vectors.shared[part] ** 2
-    kept = held >= HELD
+    kept = np.flatnonzero(held >= HELD)
+    # Texts with few different words hold each other's by chance, but not each other's titles.
+    kept = kept[[is_print[whole[at]] or _holds_title(corpus, int(whole[at]), int(part[at])) for at in kept]]
     whole, part = np.unique(np.stack((whole[kept], twins[part[kept]])), axis=1)
     count = np.bincount(whole, minlength=corpus.size)
     parts = matrix(whole, part, np.ones(len(part)), (corpus.size, corpus.size))
@@ -92,6 +94,11 @@ def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Fl
     is_copy = (count > 0) | (sizes >= words.MAX_WORDS) | np.isin(np.arange(corpus.size), namesakes)
     found: Flags = (is_print & is_copy) | ((count >= LEAST_HELD) & (filled >= FILLED * sizes))
     return found & (corpus.roles != Role.PRODUCT)
+
+
+def _holds_title(corpus: Corpus, whole: int, part: int) -> bool:
+    title = words.bag(corpus.pages.titles[part])
+    return words.common(title, corpus.abouts[whole].words) >= OVERLAP * words.size(title)
 
 
 def _overlap(corpus: Corpus, page: int, other: int) -> float:

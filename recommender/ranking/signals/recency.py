@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import Floats, Ints, Vector
-from recommender.content.model import ALIKE, Content
+from recommender.arrays import Flags, Floats, Ints, Vector
+from recommender.content.model import ALIKE, Content, PageKind
 from recommender.ranking.keywords import similarities
 from recommender.ranking.past import Past
 from recommender.ranking.queries import UNKNOWN, Queries
@@ -34,6 +34,7 @@ class Recency(Signal, frozen=True):
     times: Floats  # of each
     places: Floats  # by page, its mean place among those of its day, or NaN; the last is for UNKNOWN
     power: float
+    counts_on: Flags  # the pages on which age counts. A manual's are not among them for having release notes.
 
     @classmethod
     def fit(cls, past: Past) -> Self:
@@ -42,7 +43,9 @@ class Recency(Signal, frozen=True):
         articles = articles[published[articles].argsort(kind="stable")]
         times, places = published[articles], np.full(past.size + 1, np.nan, np.float32)
         places[articles] = (times.searchsorted(times) + times.searchsorted(times, "right") + 1) / 2
-        return cls(past.content, articles, times, places, _power(past, times, places))
+        is_hub = np.append(past.content.kinds != PageKind.CONTENT, True)
+        counts_on = ~np.isnan(places) | (is_hub & (2 * len(articles) >= past.readable.sum()))
+        return cls(past.content, articles, times, places, _power(past, times, places), counts_on)
 
     def votes(self, queries: Queries) -> list[Votes]:
         if not self.power:
@@ -70,10 +73,10 @@ class Recency(Signal, frozen=True):
         here = np.where(queries.is_history, np.nan, self.places[queries.recent[:, 0]])
         near = np.maximum(abs(self.places[pages] - here[:, None]), 1) ** -self.power
         timely = (fresh + np.where(np.isnan(near), usual, near)) / 2
-        return [np.nan_to_num(np.log(timely / usual))[..., None]]
+        return [(np.nan_to_num(np.log(timely / usual)) * self.counts_on[queries.recent[:, :1]])[..., None]]
 
     def reason(self, queries: Queries, page: int) -> Reason | None:
-        if not self.power:
+        if not (self.power and self.counts_on[queries.recent[0, 0]]):
             return None
         if len(self.articles) - self.places[page] < min(LATEST, len(self.articles) / 2):
             return Reason("reason_latest")
@@ -85,6 +88,7 @@ class Recency(Signal, frozen=True):
         at = queries.memo(self._count)[:, None] - np.arange(1, PROPOSED + 1)
         pages = np.where(at >= 0, self.articles[at.clip(0)], UNKNOWN)
         lift = min(self.power, 1) * (1 + self._ages(queries, pages)) ** -self.power
+        lift = lift * self.counts_on[queries.recent[:, :1]]
         likeness = similarities(self.content, queries, pages).max(axis=2)
         return pages, np.nan_to_num(np.stack((lift, lift * np.sqrt(likeness) * (likeness >= ALIKE)), axis=2)) * _SHARES
 

@@ -41,10 +41,10 @@ def test_a_page_expires_with_its_job_or_event(main, head, expires):
     assert about(main, head).expires == expires
 
 
-@pytest.mark.parametrize(("head", "is_over"), [("", True), (DATED, False)])
-def test_without_markup_only_the_announcement_of_an_event_expires(head, is_over):
+@pytest.mark.parametrize(("more", "is_over"), [("", True), (DATED, False), ("<p>More.</p>" * 90, False)])
+def test_without_markup_only_the_announcement_of_an_event_expires(more, is_over):
     text = "<p>When: Friday 31 May 2024, 7 pm</p><p>Where: The town hall</p>"
-    assert (MAY < about(text, head).expires < MAY + 2 * 86_400) == is_over
+    assert (MAY < about(text + more).expires < MAY + 2 * 86_400) == is_over
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_markup_groups_products_whatever_their_words():
         article("/gone", "", role=Role.BASKET),
         product("/moor/reviews/add", "write a review of jacket0", "moor"),
         article("/moor?print=1", text("moor"), title="Print"),
-        article("/everything", " ".join(text(name) for name in ("ridge", "moor", "tarn"))),
+        article("/everything", " ".join(f"{name} {text(name)}" for name in ("ridge", "moor", "tarn"))),
     ],
     ids=["sold out", "basket", "annex", "one in print", "several in one"],
 )
@@ -57,6 +57,11 @@ def test_some_pages_are_not_suggested_though_everyone_goes_there(unwanted):
 def test_a_page_below_another_of_its_title_may_be_its_own():
     pages = [article(url, text(name), title="Overview") for url, name in (("/api/", "api"), ("/api/auth/", "auth"))]
     assert {"/api/", "/api/auth/"} <= shown(suggester([], catalog_of(*OTHERS, JACKETS[0], *pages)), "/ridge").keys()
+
+
+def test_a_page_that_only_has_the_words_of_others_is_no_copy():
+    wide = article("/wide", " ".join(text(name) for name in ("ridge", "moor", "tarn")))
+    assert "/wide" in shown(suggester([], catalog_of(*OTHERS, *JACKETS, wide)), "/ridge")
 
 
 def test_a_filter_that_finds_nothing_is_a_listing():

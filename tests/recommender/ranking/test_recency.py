@@ -46,6 +46,12 @@ def test_with_no_history_age_is_nothing_to_other_sites():
     assert offers_of_the_latest(source) < 0.4
 
 
+def test_a_manual_is_not_filled_with_its_release_notes():
+    texts = [" ".join(f"guide{number} compiler{number % 4 + at}" for number in range(12)) for at in range(5)]
+    guides = catalog_of(*(article(f"/guide/{at}", text) for at, text in enumerate(texts)))
+    assert set(shown(suggester([], blog(role=Role.NEWS) | guides), "/guide/0")) == guides.keys() - {"/guide/0"}
+
+
 @pytest.mark.parametrize(("role", "power"), [(Role.ITEM, 1.2), (Role.NEWS, 0)])
 def test_visitors_show_how_much_age_counts(role, power):
     source = suggester(readings(power), blog(role=role))
