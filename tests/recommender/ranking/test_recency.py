@@ -49,7 +49,9 @@ def test_with_no_history_age_is_nothing_to_other_sites():
 def test_a_manual_is_not_filled_with_its_release_notes():
     texts = [" ".join(f"guide{number} compiler{number % 4 + at}" for number in range(12)) for at in range(5)]
     guides = catalog_of(*(article(f"/guide/{at}", text) for at, text in enumerate(texts)))
-    assert set(shown(suggester([], blog(role=Role.NEWS) | guides), "/guide/0")) == guides.keys() - {"/guide/0"}
+    with_news, without = (shown(suggester([], blog(role=role) | guides), "/guide/0") for role in (Role.NEWS, Role.ITEM))
+    assert list(with_news.items()) == list(without.items())
+    assert "/guide/1" in with_news
 
 
 @pytest.mark.parametrize(("role", "power"), [(Role.ITEM, 1.2), (Role.NEWS, 0)])
