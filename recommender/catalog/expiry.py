@@ -21,7 +21,7 @@ _NOTICES, _NOTICE = 8, 160  # the first short paragraphs, and the most character
 _ADVERT = 80  # paragraphs; a longer page is about more than one deadline or event
 _CLOSED = re.compile(
     r"(?:sorry, )?(?:no longer accepting applications|(?:applications(?: for this \w+)?"
-    r"|(?:this|the) (?:job|position|role|vacancy|listing|event)(?: posting| advert| you are looking for)?)"
+    r"|this (?:job|position|role|vacancy|listing|event)(?: posting| advert)?|the job you are looking for)"
     r" (?:is|are|has|have)(?: now| been)* (?:expired|closed|filled|passed|ended|no longer \w+(?: applications)?))"
     r"(?:[.!,]|$| and )"
     r"|diese (?:stelle|veranstaltung)\w* (?:ist|hat) (?:bereits )?(?:besetzt|abgelaufen|stattgefunden)"

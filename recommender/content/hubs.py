@@ -24,8 +24,9 @@ def below(corpus: Corpus, is_live: Flags, related: csr_array) -> tuple[Ints, Int
     graph, shape = corpus.graph.distinct(), (corpus.size, corpus.size)
     cited = np.bincount(graph.target[graph.in_main & corpus.is_content[graph.source]], minlength=corpus.size)
     is_hub = corpus.pages.public & ~corpus.is_content
-    # Only the home page's menu shows what is below it. On another page, the menu is the same as everywhere.
+    # A list goes on through its pager, though that is often marked as a menu.
     graph = graph._replace(in_main=graph.in_main | (entries(corpus.in_sight, graph.source, graph.target) > 0))
+    # Only the home page's menu shows what is below it. On another page, the menu is the same as everywhere.
     counts = (graph.in_main | (graph.source == corpus.home)) & (corpus.kinds[graph.target] != PageKind.FURNITURE)
     versions = corpus.versions.numbers
     counts &= is_live[graph.target] & corpus.versions.suit(versions[graph.source], versions[graph.target])

@@ -110,7 +110,8 @@ def test_a_remembered_reader_is_told_of_a_change_until_they_have_seen_it(running
 
 def test_sections_go_to_their_slots_and_back_to_the_panel(running, visitor):
     tab = visitor(running, reduced_motion="reduce")
-    tab.goto("/slots")
+    with tab.expect_request(lambda request: "/suggest?" in request.url and "&slots=next&" in request.url):
+        tab.goto("/slots")
     news, following = tab.locator('#news [data-section="news"]'), tab.locator('main > div [data-section="next"]')
     expect(news).to_be_visible()
     expect(following.get_by_role("heading")).to_be_visible()

@@ -21,7 +21,9 @@ export const fetchSuggestions = async (trail, status) => {
     if (url.length + page.length + seen.length < LONGEST_QUERY) seen = `&seen=${page}${seen}`;
   }
   // A section that the page has a place for is sent whatever the settings say.
-  const slots = [...document.querySelectorAll("[data-footpath-slot]")].map((slot) => slot.getAttribute("data-footpath-slot"));
+  const slots = [...document.querySelectorAll("[data-footpath-slot]")].map((slot) =>
+    slot.getAttribute("data-footpath-slot"),
+  );
   // Even an empty `seen` says that this tab knows its own trail.
   const query = `url=${url}&status=${status}&lang=${encodeURIComponent(document.documentElement.lang)}&slots=${encodeURIComponent(`${slots}`)}${seen || "&seen="}`;
   const answer = await ask(`suggest?${query}`, {

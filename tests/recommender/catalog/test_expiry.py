@@ -34,6 +34,7 @@ def event(name="Kettle", **more):
         ("", event("Shop"), 0),
         ("", event("A fair that the page only mentions"), 0),
         ("", stated({"@type": "JobPosting"}), 0),
+        ("<p>The event has ended.</p>", "", 0),
         ("<p>The scheduler logs that this job has expired.</p>", "", 0),
     ],
 )
