@@ -108,7 +108,7 @@ class Visit:
         self.links = context.links_of(trail[-1])
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
         self.is_plain = False  # its list goes into the page, the same for everyone
-        self._models, self._now = context.models, time.time()
+        self._context, self._models, self._now = context, context.models, time.time()
 
     def unseen(self, pages: Iterable[int]) -> Iterator[int]:
         """Those of `pages` that are public and not in the trail."""
@@ -120,7 +120,7 @@ class Visit:
         A copy of a page that was seen or is in sight adds nothing, nor does a second colour of one product.
         """
         content, taken = self._models.content, set()
-        known = set() if allow_seen else set(content.twins[[*self.seen, *self.in_sight]].tolist())
+        known = set() if allow_seen else self._known
         for choice in choices:
             is_new = content.twins[page := choice.page] not in known and content.variants[page] not in taken
             if is_new and self.may_show(page) and self.is_in_version(page):
@@ -133,7 +133,8 @@ class Visit:
         return bool(is_live) and self.can_read(page)
 
     def is_in_version(self, page: int) -> bool:
-        return bool(self._versions[self._models.content.versions.numbers[page]])
+        versions = self._models.content.versions
+        return not (version := versions.numbers[page]) or bool(versions.suit(self.version, version))
 
     def can_read(self, page: int) -> bool:
         """Whether a page is in the visitor's language, or the site has nothing else in that."""
@@ -141,6 +142,10 @@ class Visit:
 
     def read_in_edition_of(self, page: int) -> None:
         self.language, self.version = self._first_language([page]), int(self._models.content.versions.numbers[page])
+
+    @cached_property
+    def _known(self) -> set[int]:
+        return set(self._models.content.twins[[*self.seen, *self.in_sight]].tolist())
 
     @cached_property
     def version(self) -> int:
@@ -153,11 +158,6 @@ class Visit:
     def in_sight(self) -> list[int]:
         """The pages that the current one offers by itself, in its pager, its grid or its related box."""
         return [] if self.current is None else self._models.content.in_sight.row(self.current).pages.tolist()
-
-    @property
-    def _versions(self) -> Flags:
-        versions = self._models.content.versions
-        return versions.suit(self.version, np.arange(len(versions.names)))
 
     @cached_property
     def language(self) -> int:
@@ -172,11 +172,15 @@ class Visit:
 
     def eligible(self) -> Flags:
         """The content that may be named to this visitor."""
+        key = "eligible", self._context.expired(), self.language, self.version
+        return self._context.cached(key, self._eligible, one_of_many=True).copy()
+
+    def _eligible(self) -> Flags:
         content = self._models.content
         found: Flags = self._models.pages.public & (content.kinds == PageKind.CONTENT.value)
-        found &= content.expires > self._now
-        if len(content.versions.names) > 1:
-            found &= self._versions[content.versions.numbers]
+        found &= content.expires > time.time()
+        if (count := len(content.versions.names)) > 1:
+            found &= content.versions.suit(self.version, np.arange(count))[content.versions.numbers]
         return found if self.language == ANY_LANGUAGE else found & (content.languages == self.language)
 
     @cached_property
