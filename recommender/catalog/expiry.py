@@ -6,14 +6,13 @@ from itertools import islice
 from recommender.catalog.document import Document, meta_values
 from recommender.catalog.events.cues import Cue
 from recommender.catalog.events.dates import DIGIT
-from recommender.catalog.events.event import Event, Moment
+from recommender.catalog.events.event import Event
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import normal
 from recommender.catalog.events.marked import is_event_type
-from recommender.catalog.events.stamps import read_stamp
 from recommender.catalog.page import ALREADY
 from recommender.catalog.paragraphs import Paragraph
-from recommender.catalog.published import days_in
+from recommender.catalog.published import days_in, moments
 from recommender.catalog.structured import things
 from recommender.catalog.words import name_alike
 
@@ -40,7 +39,7 @@ def expiry(
         return ALREADY
     jobs = [job.text("validThrough") for job in islice(things(document, "JobPosting".__eq__), 2)]
     stated = (*(jobs if len(jobs) == 1 else ()), *meta_values(document, ("article:expiration_time",)))
-    lasts: list[Moment] = [last for text in stated if (last := read_stamp(text[:100]) or read_stamp(text[:10]))]
+    lasts = moments(stated)
     is_short = len(paragraphs) <= _ADVERT
     if is_short and not lasts:
         deadlines = (text for text in notices if DIGIT.search(text) and _DEADLINE.opens(text))

@@ -8,6 +8,7 @@ from itertools import islice
 
 from bs4 import Tag
 
+from recommender.catalog.events.dates import DIGIT
 from recommender.catalog.paragraphs import Paragraph
 
 MAX_SENTENCES = 3000
@@ -51,7 +52,6 @@ _COUNTS = [  # each of these has a digit
 _NOISE, _NOISE_IN_WORDS = (
     re.compile(rf"(?:\b(?=\w)|(?=©))(?:{'|'.join(one)})") for one in (_NOISES + _COUNTS, _NOISES)
 )
-_DIGIT = re.compile(r"\d")
 _HAS_MEANING = re.compile(r"[^\W\d_]{3}|[$£€¥₹]|[^\x00-\u2e7f]")
 _ONLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 
@@ -62,7 +62,7 @@ def sentences(paragraphs: list[Paragraph]) -> list[str]:
     texts = _prose(paragraphs)
     every = (sentence for text in texts for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
     for sentence in islice(every, MAX_SENTENCES):
-        noise = _NOISE if _DIGIT.search(sentence) else _NOISE_IN_WORDS
+        noise = _NOISE if DIGIT.search(sentence) else _NOISE_IN_WORDS
         quiet = " ".join(noise.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
         # A number with no word or currency beside it is a clock or a counter.
         if _HAS_MEANING.search(quiet) or _ONLY_A_DATE.search(quiet):

@@ -1,7 +1,7 @@
 """The publication date that a page's markup gives, for both the news and the event finder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
@@ -60,12 +60,12 @@ def publication(document: Document, page: str) -> Publication | None:
     dated = [(one.types, text) for one in own if (text := one.text("datePublished") or one.text("datePosted"))]
     in_json = [text for _, text in dated]
     in_address = ["-".join(day.groups()) for day in _IN_ADDRESS.finditer(page)]
-    found = _moments(in_meta)[:1] or _moments(in_json) or _moments(in_content) or _moments(in_address)
+    found = moments(in_meta)[:1] or moments(in_json) or moments(in_content) or moments(in_address)
     # A page with dates on several days lists other pages, and has no date of its own.
     if len(set(map(day_of, found))) == 1:
         is_of_page = bool(dated) and all(types == ["WebPage"] for types, _ in dated)
         return Publication(found[0], True, bool(in_meta or in_content or in_address) or not is_of_page)
-    return next((Publication(moment, is_certain=False) for moment in _moments(uncertain)), None)
+    return next((Publication(moment, is_certain=False) for moment in moments(uncertain)), None)
 
 
 def byline_day(document: Document, language: Language, today: date) -> date | None:
@@ -79,7 +79,7 @@ def byline_day(document: Document, language: Language, today: date) -> date | No
         if len(text) > _BYLINE_LENGTH or block.pieces[0][1].heading == 1:
             continue
         stamped = [attribute(one.time, "datetime") for _, one in block.pieces if one.time]
-        days = set() if not stamped or _EDITED.within(text) else set(map(day_of, _moments(stamped)))
+        days = set() if not stamped or _EDITED.within(text) else set(map(day_of, moments(stamped)))
         # A date within a sentence is what the page is about.
         if not days and not text.endswith(".") and DIGIT.search(text):
             parts = (part for part in re.split("[·•|]", text) if not _EDITED.within(part))
@@ -106,5 +106,5 @@ def _marks_publication(tag: Tag) -> bool:
     return not {"datePublished", "dt-published", "published"}.isdisjoint(marks) or "pubdate" in tag.attrs
 
 
-def _moments(texts: list[str]) -> list[Moment]:
+def moments(texts: Iterable[str]) -> list[Moment]:
     return [moment for text in texts if (moment := read_stamp(text[:100]) or read_stamp(text[:10]))]

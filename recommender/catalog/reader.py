@@ -106,7 +106,7 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
                 link_id, address = attribute(tag, "data-fp")[:16], target.page or target.url[:1024]
                 reading.links.append(Link(link_id, address, text, heading, context.region.in_main, acts))
         elif tag.name in HEADINGS and (headings := headings + 1) <= MAX_LINKS:
-            heading = text_in(tag).rstrip("¶§🔗 ").removesuffix(" #") or heading
+            heading = summary.heading_text(tag) or heading
             h1 = h1 or (heading if tag.name == "h1" else "")
         elif tag.name == "title" and not context.inert:
             reading.title = reading.title or tidy(tag.get_text())

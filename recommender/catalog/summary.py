@@ -47,7 +47,7 @@ _OFFER = re.compile(
 def heading_of(document: Document, paragraphs: list[Paragraph], title: str) -> str:
     """The page's own main heading, and not the site's name, which is often an <h1> too."""
     found = [
-        (_heading_text(tag), context) for tag, context in islice(document.named("h1"), _MOST_TRIED) if not _is_logo(tag)
+        (heading_text(tag), context) for tag, context in islice(document.named("h1"), _MOST_TRIED) if not _is_logo(tag)
     ]
     # The site's name ends the title, and so counts only for want of another.
     found.sort(key=lambda pair: title.endswith(pair[0]))
@@ -61,7 +61,7 @@ def subheading_of(paragraphs: list[Paragraph]) -> str:
     """The first lower heading, if it comes before the text."""
     before_prose = takewhile(lambda one: not _could_open(one), paragraphs[:_MOST_TRIED])
     lower = (one.tag for one in before_prose if one.start.heading in (2, 3) and not one.start.byline)
-    return next(map(_heading_text, lower), "")
+    return next(map(heading_text, lower), "")
 
 
 def descriptions(document: Document, paragraphs: list[Paragraph], title: str, heading: str) -> tuple[str, ...]:
@@ -94,7 +94,7 @@ def _after(heading: str, text: str) -> str:
     return rest[1][:1].upper() + rest[1][1:] if rest else text
 
 
-def _heading_text(tag: Tag) -> str:
+def heading_text(tag: Tag) -> str:
     return text_in(tag).rstrip("¶§🔗 ").removesuffix(" #")
 
 

@@ -78,7 +78,7 @@ class Teasers:
         return is_shown and context.region.in_main and bool(self.page_of(context.link))
 
     def _is_card(self, tag: Tag, context: Ancestry) -> bool:
-        if not context.region.in_main or not self._is_showy(context):
+        if not self._is_showy(context):
             return False
         return context.link in self._pictured or any(_CARD_CLASS.search(_classes(box)) for box in _around(tag))
 
