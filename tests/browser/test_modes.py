@@ -87,14 +87,21 @@ def offered(tab, url):
     return {section["id"]: [item["url"] for item in section["items"]] for section in answer["sections"]}
 
 
+def stay(tab):
+    """Read the page until the tracker reports the time. Until then the view is a glance, which teaches nothing."""
+    tab.clock.run_for(16_000)
+
+
 def test_the_next_visitor_is_offered_where_the_others_went(arrive):
     newcomer = arrive()
     go(newcomer, "/")
     assert "/topic/French" not in until(lambda: offered(newcomer, "/topics").get("next"))[:1]
     for _ in range(3):
         tab = arrive()
+        tab.clock.install()
         go(tab, "/topics")
         follow(tab, "French")
+        stay(tab)
     until(lambda: offered(newcomer, "/topics")["next"][0] == "/topic/French")
     go(newcomer, "/topics")
     assert suggested_paths(newcomer)[0] == "/topic/French"
@@ -107,6 +114,7 @@ def test_the_next_visitor_is_offered_where_the_others_went(arrive):
 def test_login_works_and_private_unlisted_and_acting_pages_are_never_suggested(mode, arrive):
     for _ in range(3):
         tab = arrive()
+        tab.clock.install()
         go(tab, "/login")
         tab.fill("[name=password]", "correct horse")
         with reported(tab):
@@ -117,6 +125,7 @@ def test_login_works_and_private_unlisted_and_acting_pages_are_never_suggested(m
         for url in ("/account", "/draft", "/logout", "/topic/Drama"):
             go(tab, "/members")
             go(tab, url)
+            stay(tab)
         assert tab.problems == []
     newcomer = arrive()
     go(newcomer, "/")
