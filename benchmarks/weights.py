@@ -86,7 +86,7 @@ def _pair_table(catalog, answers):
     corpus = Corpus.of(catalog)
     vectors, urls = Vectors.of(corpus), corpus.pages.urls
     pairs = Pairs.around(np.flatnonzero(corpus.is_content), vectors)
-    pairs = related.comparable(pairs, corpus, copies.twins(pairs, corpus, vectors))
+    pairs = related.comparable(pairs, corpus, copies.twins(pairs, corpus, vectors, copies.annexes(corpus)))
     gains = np.array([urls[other] in answers.get(urls[one], ()) for one, other in zip(*pairs[:2], strict=True)], float)
     right = np.bincount(pairs.one, gains)[pairs.one]
     columns = {name: values[right > 0] for name, values in related.features(pairs, corpus, vectors)}

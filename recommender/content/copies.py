@@ -25,8 +25,8 @@ _STEM = re.compile(r"(\S+ .+?)(?:, | [-–—/] | \()[^,–—/(]{1,30}$")  # a 
 _PRINT = re.compile(r"(?:^|[/?&=_.-])(?:print(?:able|er)?|druck(?:en|ansicht)?|imprimer|imprimir)(?:$|[/?&=_.-])", re.I)
 
 
-def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
-    """For each page, the first of its near-duplicates, translations and versions."""
+def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors, annexes: dict[int, int]) -> Ints:
+    """For each page, the first of its near-duplicates, translations, versions and annexes."""
     # Here the words that only one page has count too: they may be all that tells two products apart.
     cosine = pairs.text * vectors.shared[pairs.one] * vectors.shared[pairs.other]
     near, titles, dates = np.flatnonzero(cosine >= DUPLICATE_OF_ONE_TITLE), corpus.pages.titles, corpus.pages.dates
@@ -36,7 +36,7 @@ def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Ints:
         if value >= DUPLICATE or (titles[one] == titles[other] and dates.get(one) == dates.get(other))
     ]
     versions = [(page, copy) for page, copy in enumerate(corpus.versions.copies.tolist()) if copy >= 0]
-    return _firsts([*edges, *corpus.languages.translations, *versions, *annexes(corpus).items()], corpus.size)
+    return _firsts([*edges, *corpus.languages.translations, *versions, *annexes.items()], corpus.size)
 
 
 def annexes(corpus: Corpus) -> dict[int, int]:

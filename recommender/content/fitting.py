@@ -42,11 +42,12 @@ class ContentFitter:
         vectors = Vectors.of(corpus)
         pairs = self._pairs = self._updated(corpus, vectors)
         self._urls = corpus.pages.urls
-        twins = copies.twins(pairs, corpus, vectors)
+        annexes = copies.annexes(corpus)
+        twins = copies.twins(pairs, corpus, vectors, annexes)
         variants = copies.variants(pairs, corpus, twins)
         expires = np.array([about.expires or np.inf for about in corpus.abouts])
         expires[copies.printable(pairs, corpus, vectors, twins) | (corpus.roles == Role.BASKET)] = ALREADY
-        expires[list(copies.annexes(corpus))] = ALREADY
+        expires[list(annexes)] = ALREADY
         is_live, in_sight = expires > time.time(), corpus.in_sight
         source, target, score, likeness = related.related(pairs, corpus, vectors, twins, variants, is_live)
         shares = matrix(source, target, score / np.bincount(source, score)[source], in_sight.shape)
