@@ -4,8 +4,9 @@ import time
 
 from recommender.catalog.page import Price
 from recommender.settings import Settings
+from recommender.view import DAY_SECONDS
 
-LONGEST_SECONDS = 86400
+LONGEST_SECONDS = DAY_SECONDS
 SHORTEST_SECONDS = 60
 CLOCK_SKEW_SECONDS = 300  # between the crawler's machine and a proxy's
 

@@ -15,13 +15,12 @@ from footpath.demo.content import BROKEN, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.personas import DEVICES, PERSONAS, SUBJECTS, Persona
 from recommender.markup import link_ids
 from recommender.sections.holdout import is_held_out
-from recommender.view import VISIT_PAUSE_SECONDS, View
+from recommender.view import SECOND_US, VISIT_PAUSE_SECONDS, View
 
 DAYS = 30
 VISITS = 1500
 HOLDOUT = 0.15
 
-_SECOND = 1_000_000
 _REMEMBERED_SHARE = 0.4  # of visits
 _VISITS_PER_REGULAR = 6
 _INDIFFERENT = 0.15  # the taste for a topic that a persona does not name
@@ -71,14 +70,14 @@ def simulate(now: datetime, seed: int = 0) -> list[View]:
             hidden = {path for path, time in published.items() if time > start}
             visit = _Visit(random, visitor, start, links, hidden).walk()
             dress(visit, ids)
-            busy_until[visitor.id] = visit[-1].stored + VISIT_PAUSE_SECONDS * _SECOND
+            busy_until[visitor.id] = visit[-1].stored + VISIT_PAUSE_SECONDS * SECOND_US
             views += visit
     end = _microseconds(now)
     return sorted((view for view in views if view.stored < end), key=lambda view: view.time)
 
 
 def _microseconds(moment: datetime) -> int:
-    return round(moment.timestamp() * _SECOND)
+    return round(moment.timestamp() * SECOND_US)
 
 
 def _pick[T](random: Random, weights: Mapping[T, float]) -> T:
@@ -99,7 +98,7 @@ def _starts(random: Random, persona: Persona, now: datetime, count: int) -> list
     hours = [now - timedelta(hours=ago) for ago in range(1, DAYS * 24 + 1)]
     weights = [persona.hours[hour.hour] * (persona.weekend if hour.weekday() >= 5 else 1) for hour in hours]
     chosen = random.choices(hours, weights, k=count)
-    return sorted(_microseconds(hour) + random.randrange(3600 * _SECOND) for hour in chosen)
+    return sorted(_microseconds(hour) + random.randrange(3600 * SECOND_US) for hour in chosen)
 
 
 def _visitor(random: Random, persona: Persona, remembered: bool) -> _Visitor:
@@ -215,7 +214,7 @@ class _Visit:
             view=random.randbytes(16),
             visitor=visitor.id,
             time=self._clock,
-            stored=self._clock + round(seconds * _SECOND),
+            stored=self._clock + round(seconds * SECOND_US),
             url=path,
             source=self._views[-1].url if self._views else None,
             remembered=visitor.remembered,
@@ -229,7 +228,7 @@ class _Visit:
             holdout=share,
             held_out=held_out,
         )
-        self._clock = view.stored + round(random.uniform(0.3, 4) * _SECOND)
+        self._clock = view.stored + round(random.uniform(0.3, 4) * SECOND_US)
         self._views.append(view)
         self._stack.append(path)
         self._seen.add(path)

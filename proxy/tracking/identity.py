@@ -11,9 +11,10 @@ from proxy.site.remote import withholds_cookies
 from proxy.site.state import Arrival
 from proxy.tracking.midnight import CarriedVisits
 from recommender.store import salts
+from recommender.view import DAY_SECONDS
 
 COOKIE = "footpath"
-_COOKIE_SECONDS = 395 * 86_400
+_COOKIE_SECONDS = 395 * DAY_SECONDS
 _VALUE = re.compile(r"(off|anonymous)?\.?([0-9a-f]{32})?")
 
 type State = Literal["anonymous", "remembered", "off"]

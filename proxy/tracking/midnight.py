@@ -13,9 +13,8 @@ from cachetools import TLRUCache
 from proxy.site.state import Arrival
 from recommender.store import carried
 from recommender.store.carried import CarriedVisit
-from recommender.view import VISIT_PAUSE_SECONDS
+from recommender.view import DAY_SECONDS, VISIT_PAUSE_SECONDS
 
-_DAY = 86_400
 _REMEMBERED = 100_000
 
 
@@ -36,14 +35,14 @@ class CarriedVisits:
         `began` is when the newest view of a report began, in seconds. It prolongs the visit.
         """
         now, key = time.time(), hash((arrival.address, agent))
-        day = int(now // _DAY)
+        day = int(now // DAY_SECONDS)
         stored = await self._stored(arrival, agent, now)
         going = [one for one in (stored, self._seen.get(key)) if one and (began or now) <= one.ends]
         visitor = going[0].visitor if going else daily
         if began is None:
             return visitor
         visit = CarriedVisit(max([math.ceil(began) + VISIT_PAUSE_SECONDS, *(one.ends for one in going)]), visitor)
-        is_carried, passes_midnight = visitor != daily, visit.ends > (day + 1) * _DAY
+        is_carried, passes_midnight = visitor != daily, visit.ends > (day + 1) * DAY_SECONDS
         if is_carried or passes_midnight:
             self._seen[key] = visit
         else:
@@ -54,7 +53,7 @@ class CarriedVisits:
         return visitor
 
     async def _stored(self, arrival: Arrival, agent: str, now: float) -> CarriedVisit | None:
-        day, since_midnight = divmod(int(now), _DAY)
+        day, since_midnight = divmod(int(now), DAY_SECONDS)
         # No visit joins later, even from a machine whose clock is behind. From then on only those listed cost a call.
         if since_midnight > VISIT_PAUSE_SECONDS:
             if day != self._listed_day and (listed := await arrival.served.ask(carried.addresses, day)) is not None:

@@ -9,9 +9,9 @@ from recommender.arrays import Floats
 from recommender.catalog.events.cues import NEWS
 from recommender.catalog.page import Role
 from recommender.content.corpus import Corpus
+from recommender.view import DAY_SECONDS
 
 LEAST_DAYS = 4  # with fewer dates, they are probably those on which the site was built
-_DAY = 86_400
 DAILY, WEEKLY = 1.5, 7  # days between the latest articles: on a site of news, and on one that may be anything
 _LATEST = 30
 _DAY_IN_ADDRESS = re.compile(r"/\d{4}[/-]\d\d[/-]\d\d[/-]")
@@ -22,8 +22,8 @@ def published(corpus: Corpus) -> Floats:
     """For each page of content, its day in seconds since 1970, or NaN."""
     found = np.full(corpus.size, np.nan)
     dates = corpus.pages.dates
-    found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64) * _DAY
-    found[~corpus.is_content | (found > time.time() + _DAY)] = np.nan
+    found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64) * DAY_SECONDS
+    found[~corpus.is_content | (found > time.time() + DAY_SECONDS)] = np.nan
     return found if len(np.unique(found[~np.isnan(found)])) >= LEAST_DAYS else np.full(corpus.size, np.nan)
 
 
@@ -31,7 +31,7 @@ def news_share(corpus: Corpus, published: Floats) -> float:
     """Go by the articles' markup, addresses and titles, or by how often they appear, whichever says more."""
     if not len(dated := np.flatnonzero(~np.isnan(published))):
         return 0.0
-    days = np.unique(published[dated])[-_LATEST:] / _DAY
+    days = np.unique(published[dated])[-_LATEST:] / DAY_SECONDS
     by_pace = np.interp(np.median(np.diff(days)), (DAILY, WEEKLY), (1, 0))
     sample = dated[:: len(dated) // 500 + 1].tolist()
     # One post in two is enough: a project's blog has essays between its releases.

@@ -22,9 +22,10 @@ from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
 from recommender.store.redis.connection import SiteStore
+from recommender.view import DAY_SECONDS
 
 # A page that lost its last link is kept this long, so that a brief fault on a hub does not force a whole new crawl.
-KEEP_UNLISTED_SECONDS = 7 * 86400
+KEEP_UNLISTED_SECONDS = 7 * DAY_SECONDS
 
 
 class Ledger:

@@ -9,17 +9,17 @@ from collections.abc import Iterable
 
 from recommender.crawler.ledger import Ledger
 from recommender.crawler.lookout import Ration
+from recommender.view import DAY_SECONDS
 
 BURST, PER_MINUTE = 20, 12
 # A suggested page is due after this share of `recrawl_hours`, and a product within an hour.
 PRODUCT_SHARE, PAGE_SHARE = 1 / 24, 1 / 8
-_DAY = 86400
 
 
 class Offers:
     def __init__(self, ledger: Ledger, period: float) -> None:
         self._ledger = ledger
-        self._pauses = min(period, _DAY) * PRODUCT_SHARE, period * PAGE_SHARE
+        self._pauses = min(period, DAY_SECONDS) * PRODUCT_SHARE, period * PAGE_SHARE
         # Products, and then other pages, by when each was last checked.
         self._heaps: tuple[list[tuple[float, str]], ...] = [], []
         self._waiting: set[str] = set()

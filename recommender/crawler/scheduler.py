@@ -23,11 +23,12 @@ from recommender.site import Site
 from recommender.store import catalog
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.log import latest
+from recommender.view import DAY_SECONDS
 
 ROBOTS_SECONDS = 3600
 GATE_SECONDS = 300
 LISTEN_SECONDS = 2  # between looks at the store, for new views and for an order to crawl
-GIVE_UP_SECONDS = 86400  # a page that fails for this long stops being public
+GIVE_UP_SECONDS = DAY_SECONDS  # a page that fails for this long stops being public
 # Pages that change or matter are revisited more often than `recrawl_hours`: by these factors, but not within a minute.
 CHANGING_SPEEDUP = 24
 BUSY_SPEEDUP = 8

@@ -15,12 +15,10 @@ from recommender.store.views import blocks
 from recommender.store.views.columns import unpacked
 from recommender.store.views.table import opened
 from recommender.urls import MASK
-from recommender.view import DAY_MS, VISIT_PAUSE_SECONDS
+from recommender.view import DAY_US, SECOND_US, VISIT_PAUSE_SECONDS
 
-_SECOND = 1_000_000
-_DAY = DAY_MS * 1000
-_LONGEST_DELAY = 60 * _SECOND  # between a request and its view, with a slow page or two clocks
-_USUAL_DELAY = 5 * _SECOND
+_LONGEST_DELAY = 60 * SECOND_US  # between a request and its view, with a slow page or two clocks
+_USUAL_DELAY = 5 * SECOND_US
 _MOST_MISSED = 8  # visits in a row. After more, or a day without a tracked view, Footpath is taken to have been off.
 _LEAST_SHARE = 1 / 3  # tracked views to logged ones, in a covered period
 _MANY_VISITORS = 5  # no trial has so many in one day
@@ -65,12 +63,12 @@ class Coverage:
 def _periods(tracked: pl.DataFrame, logged: pl.DataFrame) -> pl.DataFrame:
     """Return the `first` and `last` time of each period in which the tracker kept up with the log."""
     time = pl.col("time")
-    visit = pl.struct("visitor", time // (VISIT_PAUSE_SECONDS * _SECOND))
+    visit = pl.struct("visitor", time // (VISIT_PAUSE_SECONDS * SECOND_US))
     gaps = logged.group_by(row=pl.lit(tracked["time"].search_sorted(logged["time"], "right")))
     views = tracked.with_row_index("row").join(gaps.agg(visits=visit.n_unique(), lines=pl.len()), "row", "left")
     views = views.sort("row").fill_null(0)
-    begins = ((pl.col("visits") > _MOST_MISSED) | (time.diff() > _DAY)).fill_null(True)
-    views = views.with_columns(period=begins.cum_sum(), lines=pl.when(~begins).then("lines"), day=time // _DAY)
+    begins = ((pl.col("visits") > _MOST_MISSED) | (time.diff() > DAY_US)).fill_null(True)
+    views = views.with_columns(period=begins.cum_sum(), lines=pl.when(~begins).then("lines"), day=time // DAY_US)
     is_busy = pl.col("visitor").n_unique() >= _MANY_VISITORS
     periods = (
         views.with_columns(is_busy=is_busy.over("period", "day"))

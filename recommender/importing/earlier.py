@@ -18,11 +18,9 @@ from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, imports, marks
 from recommender.store.views.blocks import Block
 from recommender.store.views.columns import unpacked
-from recommender.view import DAY_MS
+from recommender.view import DAY_US, SECOND_US
 
-_SECOND = 1_000_000
-_DAY = DAY_MS * 1000
-_WIDEST_ZONE = 14 * 3600 * _SECOND
+_WIDEST_ZONE = 14 * 3600 * SECOND_US
 _HELD = {"moment": pl.UInt64(), "holder": pl.Int64()}
 
 
@@ -82,8 +80,8 @@ class EarlierImports:
         time, holders = pl.col("time"), []
         for number, (first, last) in self._spans.items():
             # Of a time that is written in parts, 0.1.0 lost the zone, or all but the date.
-            widened = time.is_between(first - _WIDEST_ZONE, last + _WIDEST_ZONE + (0 if last % _DAY else _DAY))
-            inside = time.is_between(first, last + _SECOND, "left") | (widened & pl.col("in_parts").is_not_null())
+            widened = time.is_between(first - _WIDEST_ZONE, last + _WIDEST_ZONE + (0 if last % DAY_US else DAY_US))
+            inside = time.is_between(first, last + SECOND_US, "left") | (widened & pl.col("in_parts").is_not_null())
             holders.append(pl.when(inside).then(pl.lit(number, pl.Int64)))
         return pl.coalesce(*holders, pl.repeat(None, pl.len(), dtype=pl.Int64))
 

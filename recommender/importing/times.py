@@ -8,12 +8,11 @@ from typing import Literal
 import polars as pl
 
 from recommender.errors import FootpathError
+from recommender.view import DAY_SECONDS, DAY_US, SECOND_US
 
 type DateOrder = Literal["day-first", "month-first"]
 
-_SECOND = 1_000_000
-_DAY = 86_400 * _SECOND
-_LAST = 4_102_444_800 * _SECOND  # the year 2100
+_LAST = 4_102_444_800 * SECOND_US  # the year 2100
 _SPREADSHEET_1970 = 25_569
 _ZONES = {"": 0, "z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 # CST is taken as America's, not China's. IST and AST have no likeliest meaning.
@@ -89,7 +88,7 @@ def _of_servers(column: pl.Series) -> pl.Series:
     text = pl.col("time").str
     hour = (text.head(15) + "00" + text.slice(20)).str.to_datetime("%d/%b/%Y:%H:%M %z", strict=False, time_unit="us")
     minute, second = (text.slice(at, 2).cast(pl.UInt8, strict=False).cast(pl.Int64) for at in (15, 18))
-    time = pl.when((minute < 60) & (second <= 60)).then(hour.dt.epoch("us") + (minute * 60 + second) * _SECOND)
+    time = pl.when((minute < 60) & (second <= 60)).then(hour.dt.epoch("us") + (minute * 60 + second) * SECOND_US)
     return column.to_frame("time").select(time.alias(column.name)).to_series()
 
 
@@ -113,7 +112,7 @@ def _numbers(texts: pl.Series) -> pl.Series:
     in_days = number.is_between(_SPREADSHEET_1970 + 7305, _SPREADSHEET_1970 + 36_525).all()  # 1990 to 2070
     scaled = (
         pl.when(in_days)
-        .then(((number - _SPREADSHEET_1970) * 86_400).round() * _SECOND)
+        .then(((number - _SPREADSHEET_1970) * DAY_SECONDS).round() * SECOND_US)
         .when(number < 1e11)
         .then(number * 1e6)
         .when(number < 1e14)
@@ -147,7 +146,7 @@ def _written(texts: pl.Series, order: DateOrder | None) -> pl.Series:
     seconds = (hour * 60 + number("minute") - offset) * 60 + number("second")
     fraction = pl.col("fraction").str.head(6).str.pad_end(6, "0").cast(pl.Int64).fill_null(0)
     day = pl.col("date").replace_strict(days, default=None, return_dtype=pl.Int64)
-    return parts.select(day + seconds * _SECOND + fraction).to_series()
+    return parts.select(day + seconds * SECOND_US + fraction).to_series()
 
 
 def _day(text: str, order: DateOrder | None) -> int | None:
@@ -167,6 +166,6 @@ def _day(text: str, order: DateOrder | None) -> int | None:
     if year < 100:
         year += 1900 if year >= 70 else 2000
     try:
-        return (datetime.date(year, month, day) - datetime.date(1970, 1, 1)).days * _DAY
+        return (datetime.date(year, month, day) - datetime.date(1970, 1, 1)).days * DAY_US
     except (ValueError, OverflowError):
         return None

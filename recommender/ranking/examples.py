@@ -13,10 +13,10 @@ from recommender.ranking.objectives import Case, Objective
 from recommender.ranking.past import Past
 from recommender.ranking.queries import UNKNOWN, Queries
 from recommender.ranking.signal import Signal
+from recommender.view import DAY_SECONDS
 
 VISITOR_EXAMPLES = 50  # from one visitor in one period
 _CHUNK = 128
-_DAY = 86_400
 
 
 def sample(past: Past, start: int, end: int | None, random: np.random.Generator) -> Ints:
@@ -40,7 +40,7 @@ def examples(
         queries = Queries([query for query, _ in chunk])
         found = shortlists(signals, queries, objective.shortlist, objective.candidates(earlier))
         # Nobody passed over an article that was still to be written.
-        found.pages[earlier.content.published[found.pages] > queries.time[:, None] + _DAY] = UNKNOWN
+        found.pages[earlier.content.published[found.pages] > queries.time[:, None] + DAY_SECONDS] = UNKNOWN
         rows = zip(chunk, found.pages.tolist(), strict=True)
         gains = np.array([[answers.get(page, 0) for page in pages] for (_, answers), pages in rows], np.float32)
         kept = gains.any(axis=1)

@@ -12,10 +12,10 @@ from recommender.content.model import PageKind
 from recommender.models.interest import NEUTRAL
 from recommender.sections.base import Choice, Evidence, Section
 from recommender.sections.context import Context, Visit
+from recommender.view import DAY_SECONDS
 
 LATEST_LIMIT = 200
 OUTDATED_LIMIT = 50
-_DAY = 86400
 _ZONE_SECONDS = 14 * 3600  # a date without a time zone may have begun this long before it does in UTC
 
 
@@ -64,7 +64,7 @@ class News(Section, frozen=True):
         yield from (Choice(page, "reason_changed_since") for page in cared_for)
 
         now = time.time()
-        since = now - context.settings.news_days * _DAY
+        since = now - context.settings.news_days * DAY_SECONDS
         recent = takewhile(lambda page: max(self.appeared[page], self.changed[page]) >= since, self.latest.tolist())
         unread = (page for page in recent if page not in read_before)
         yield from visit.fresh(choice for page in unread if (choice := self._news(page, since, now)))

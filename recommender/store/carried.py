@@ -11,8 +11,8 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from recommender.store.redis.connection import SiteStore
+from recommender.view import DAY_SECONDS
 
-_DAY = 86_400
 _PURGE_SECONDS = 15 * 60  # each purge makes Redis rewrite its files, so they are done in batches
 _KEEP = """
 if redis.call('ZADD', KEYS[1], 'GT', 'CH', ARGV[1], ARGV[2]) == 1 then
@@ -30,7 +30,7 @@ class CarriedVisit(NamedTuple):
 def keep(site: SiteStore, day: int, address: int, visit: CarriedVisit) -> None:
     """Carry a visit into `day`, or prolong it."""
     # As durations, since Redis's clock may disagree with ours.
-    day_left, visit_left = (max(1, math.ceil(end - time.time())) for end in ((day + 1) * _DAY, visit.ends))
+    day_left, visit_left = (max(1, math.ceil(end - time.time())) for end in ((day + 1) * DAY_SECONDS, visit.ends))
     keys = _list_key(site, day), _visit_key(site, address)
     site.redis.eval(_KEEP, 2, *keys, visit.ends, address, day_left, msgpack.encode(visit), visit_left)
 

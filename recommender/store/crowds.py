@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterable, Mapping
 
 from recommender.store.redis.connection import SHARDS, SiteStore
+from recommender.view import DAY_SECONDS
 
-_DAY = 86_400
 # Of pages that the models do not know, in about the bytes that they would add to the snapshot.
 NEW_PAGE_BYTES = 100_000
 
@@ -42,7 +42,7 @@ def count(
     Return how many visitors came from the address before this one, and then for each view how often the address
     had opened its page, or -1 if the address has brought too many new pages.
     """
-    key, left = site.shard_key(address % SHARDS, f"crowd:{address:016x}"), _DAY - int(time.time()) % _DAY
+    key, left = site.shard_key(address % SHARDS, f"crowd:{address:016x}"), DAY_SECONDS - int(time.time()) % DAY_SECONDS
     pages = (part for view in views for page in view for part in (page, costs.get(page, 0)))
     found: list[int] = site.redis.eval(_COUNT, 1, key, visitor, left, NEW_PAGE_BYTES, *pages)
     return found

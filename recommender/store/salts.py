@@ -6,18 +6,17 @@ import time
 from recommender.store import carried
 from recommender.store.redis.connection import SiteStore
 from recommender.store.redis.durability import rewrite_files
-
-_DAY = 86_400
+from recommender.view import DAY_SECONDS
 
 
 def today() -> int:
-    return int(time.time() // _DAY)
+    return int(time.time() // DAY_SECONDS)
 
 
 def salt_of(site: SiteStore, day: int, proposed: bytes) -> bytes:
     """Return the day's salt, storing `proposed` if it has none yet."""
     # As a duration, since Redis's clock may disagree with ours.
-    left = min(2 * _DAY, max(1, math.ceil((day + 1) * _DAY - time.time())))
+    left = min(2 * DAY_SECONDS, max(1, math.ceil((day + 1) * DAY_SECONDS - time.time())))
     return site.redis.first_value(site.key(f"salt:{day}"), proposed, left)
 
 

@@ -17,10 +17,9 @@ from footpath.dashboard.pages import dimensions, unmet
 from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
-from recommender.view import DAY_MS
+from recommender.view import DAY_US
 
 _NOW = 5 * 60 * SECOND
-_DAY = 1000 * DAY_MS
 _MEASURES: dict[str, tuple[str, Kind]] = {
     "visitors": ("Visitors", "count"),
     "visits": ("Visits", "count"),
@@ -119,19 +118,19 @@ def _caveats(totals: dict[str, Any], days: int) -> list[str]:
 def _totals_before(query: Query) -> dict[str, Any]:
     """Return the totals of the previous period of equal length, or nothing if the log is too short."""
     span, history = query.span, query.history
-    start, end = (edge - span.days * _DAY for edge in (span.start, min(span.end, history.newest + 1)))
-    return {} if history.oldest > start + _DAY // 24 else traffic.totals(query.select(start, end))
+    start, end = (edge - span.days * DAY_US for edge in (span.start, min(span.end, history.newest + 1)))
+    return {} if history.oldest > start + DAY_US // 24 else traffic.totals(query.select(start, end))
 
 
 def _present(query: Query) -> pl.DataFrame:
     """Return the page of each visitor who is active now."""
     now = time.time_ns() // 1000
     # A view may have been active for hours, but then its visit ended, and the one period that holds it is recent.
-    periods = [period for period in query.history.periods if period.newest > now - _DAY][-2:]
+    periods = [period for period in query.history.periods if period.newest > now - DAY_US][-2:]
     last_seen = pl.col("second") * SECOND + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
     recent = pl.concat(
         portion.views("person", "page", "second", "active_ms").filter(last_seen > now - _NOW)
-        for portion in query.select(max(now - _DAY, periods[0].oldest) if periods else now, now + 1).portions
+        for portion in query.select(max(now - DAY_US, periods[0].oldest) if periods else now, now + 1).portions
     )
     return recent.unique("person", keep="last")
 

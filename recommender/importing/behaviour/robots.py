@@ -6,13 +6,13 @@ Only the requests that make the pattern are dropped, since people may share the 
 import polars as pl
 
 from recommender.importing.behaviour.clues import Clues
+from recommender.view import SECOND_US
 
-_SECOND = 1_000_000
 _BEATS = 8  # requests for one page
-_SHORTEST_BEAT = 10 * _SECOND  # or half of that, for four times as many
+_SHORTEST_BEAT = 10 * SECOND_US  # or half of that, for four times as many
 _MOST_MISSED = 4  # beats in a row
 _ON_THE_BEAT = 0.7  # of the gaps
-_RUNS = {15: 45 * _SECOND, 10: 5 * _SECOND}  # so many pages in so long
+_RUNS = {15: 45 * SECOND_US, 10: 5 * SECOND_US}  # so many pages in so long
 _FLEET = 10  # visitors with one agent
 _PEOPLE_IN_A_FLEET = 0.05  # at most, since a robot may copy the agent of a real browser
 
@@ -62,7 +62,7 @@ def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
     views = views.with_columns(gap=pl.col("time").diff().over("series"))
     views = views.with_columns(beat=gap.median().over("series"))
     beat = pl.col("beat")
-    leeway = (beat / 10).clip(_SECOND, 30 * _SECOND)
+    leeway = (beat / 10).clip(SECOND_US, 30 * SECOND_US)
     is_slow = (beat >= _SHORTEST_BEAT) | ((2 * beat >= _SHORTEST_BEAT) & (requests >= 4 * _BEATS))
     views = views.filter(is_slow, ((gap - beat).abs() <= leeway).mean().over("series") >= _ON_THE_BEAT)
     views = views.with_columns(on_beat=(gap - (gap / beat).round().clip(1, _MOST_MISSED + 1) * beat).abs() <= leeway)
@@ -85,7 +85,7 @@ def scraped(views: pl.DataFrame, clues: Clues, *, has_people: bool) -> pl.Series
 
     pages, different = pl.len().over("run"), pl.col("asked").n_unique().over("run")
     # A browser with a warm cache loads no files either, but cannot open a page a second for long.
-    is_frantic = (time.max() - time.min()).over("run") <= pages * _SECOND
+    is_frantic = (time.max() - time.min()).over("run") <= pages * SECOND_US
     is_bare = ~pl.col("who").is_in(clues.loaders.implode()) & (len(clues.loaders) > 0)
     seldom_shown = pl.col("opened").mean().over("run") < 0.2
     is_robot = (

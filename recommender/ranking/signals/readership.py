@@ -12,9 +12,10 @@ from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Reason, Signal
 from recommender.ranking.tables import Lookup, Votes, pruned
+from recommender.view import DAY_US
 
 PROPOSED = 48
-WEEK = 7 * 86_400 * 10**6
+WEEK = 7 * DAY_US
 RISING, RISING_READERS = 2.0, 5  # the least growth of a page's share, and the least readers this week, to be called so
 HOLDING = 1.1  # the least stay beside the usual one, to be called interesting
 PSEUDO_COUNT = 5  # readers, at the usual rate

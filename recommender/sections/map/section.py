@@ -14,12 +14,12 @@ from recommender.sections.base import Choice, Evidence, Section
 from recommender.sections.context import Context, Visit
 from recommender.sections.map.explorer import Explorer
 from recommender.sections.map.tree import Basis, SiteMap
+from recommender.view import DAY_US
 
 if TYPE_CHECKING:
     from recommender.trails import Trails
 
 GROWTH = 0.25  # the change in the number of views that is worth a new map
-_DAY = 86_400_000_000
 
 
 class Map(Section, frozen=True):
@@ -77,7 +77,7 @@ def fit_map(
 
 def _holds(then: Basis, now: Basis) -> bool:
     grown = abs(now.views - then.views) > GROWTH * then.views
-    return then.catalog == now.catalog and not grown and now.newest - then.newest < _DAY
+    return then.catalog == now.catalog and not grown and now.newest - then.newest < DAY_US
 
 
 def _checksum(pages: PageIndex, catalog: Mapping[str, Page]) -> int:

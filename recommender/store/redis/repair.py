@@ -16,6 +16,7 @@ from pathlib import Path
 
 from recommender.errors import FootpathError
 from recommender.files.writing import replacing
+from recommender.view import DAY_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -121,5 +122,5 @@ def discard_copies(data: str) -> None:
 def discard_old_copies(folder: Path) -> None:
     for copy in (folder / _COPIES).glob("*"):
         with contextlib.suppress(OSError):
-            if time.time() - copy.stat().st_mtime > _COPY_DAYS * 86_400:
+            if time.time() - copy.stat().st_mtime > _COPY_DAYS * DAY_SECONDS:
                 copy.unlink()

@@ -10,7 +10,8 @@ from msgspec import json
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, log, timeline, upkeep
 from recommender.store.views.columns import unpacked
-from recommender.store.views.timeline import DAY, Stretch
+from recommender.store.views.timeline import Stretch
+from recommender.view import DAY_US
 
 logger = logging.getLogger(__name__)
 
@@ -37,12 +38,12 @@ def apply(site: SiteStore, months: float, *, clock_is_right: bool = False) -> in
     cutoff, spared = timeline.youngest(stretches, period)
     cutoff = min(cutoff, now - period)
     # The clock is read every few hours, so views were stored a little outside each stretch.
-    removed = upkeep.expire(site, cutoff, [(first - DAY, last + DAY) for first, last in spared if first < cutoff])
+    removed = upkeep.expire(site, cutoff, [(first - DAY_US, last + DAY_US) for first, last in spared if first < cutoff])
     if removed and not clock_is_right:
         logger.warning("%s: removed %s views stored before %s (retention_months).", site.name, removed, _date(cutoff))
-    if before and now < before[-1].last - DAY:
+    if before and now < before[-1].last - DAY_US:
         logger.warning("The clock has gone back from %s to %s. Check it.", _date(before[-1].last), _date(now))
-    elif (cutoff < now - period - DAY or spared) and upkeep.holds_older(site, now - period):
+    elif (cutoff < now - period - DAY_US or spared) and upkeep.holds_older(site, now - period):
         logger.warning(
             "%s has views that are past retention_months by this clock, which says %s. They are kept, since the clock "
             "has jumped or the store was not in use. If the clock is right, `footpath expire` removes them.",
@@ -60,7 +61,7 @@ def _stretches(site: SiteStore) -> list[Stretch]:
     readings = {block.stored for block in held if block.kind != "reports"}
     readings.update(report.stored for shard in range(SHARDS) for report in log.read_shard(site, shard)[0])
     for _, views in unpacked(site, (block for block in held if block.kind == "reports")):
-        readings.update(views.group_by(hour=pl.col("stored") // (DAY // 24)).agg(pl.max("stored"))["stored"])
+        readings.update(views.group_by(hour=pl.col("stored") // (DAY_US // 24)).agg(pl.max("stored"))["stored"])
     return timeline.extended([], sorted(readings))
 
 

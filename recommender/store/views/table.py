@@ -15,17 +15,17 @@ from recommender.store.views.columns import SCHEMA, completed, oldest_first, unp
 from recommender.store.views.estimates import ESTIMATED_FROM, with_estimates
 from recommender.store.views.reported import MERGED_BY, merge_all
 from recommender.store.views.shard import Shard
-from recommender.store.views.timeline import DAY, latest_believable
-from recommender.view import IGNORED
+from recommender.store.views.timeline import latest_believable
+from recommender.view import DAY_US, IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62
 IMPORTED = "imported"  # a column that is read only on request: whether a view is from a log or a table
 PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
 # Read on both sides of a period: the reports of one view differ a little in time, and estimates need the visit.
-_MARGIN = DAY // 12
+_MARGIN = DAY_US // 12
 # A report's age is cut to a day, so one from a tab that was open for longer lies far from the others of its view.
-_LATE = pl.col("stored") - pl.col("time") >= DAY
-_LONGEST_TAB = 30 * DAY
+_LATE = pl.col("stored") - pl.col("time") >= DAY_US
+_LONGEST_TAB = 30 * DAY_US
 _MARKS = 100  # for each block
 
 

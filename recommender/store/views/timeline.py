@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-DAY = 86_400_000_000
-_PROOF = 7 * DAY  # for how long a clock must go on from a gap
+from recommender.view import DAY_US
+
+_PROOF = 7 * DAY_US  # for how long a clock must go on from a gap
 _MOST_STRETCHES = 1000
 
 
@@ -21,14 +22,14 @@ class Stretch(NamedTuple):
 
 def latest_believable() -> int:
     """Return the time past which a view was dated by a wrong clock. Two days is more than any time zone explains."""
-    return time.time_ns() // 1000 + 2 * DAY
+    return time.time_ns() // 1000 + 2 * DAY_US
 
 
 def extended(stretches: list[Stretch], readings: Iterable[int]) -> list[Stretch]:
     """Add readings of the clock, in the order in which they were taken. A jump of over a day begins a stretch."""
     stretches = list(stretches)
     for now in readings:
-        if stretches and abs(now - stretches[-1].last) <= DAY:
+        if stretches and abs(now - stretches[-1].last) <= DAY_US:
             stretches[-1] = Stretch(stretches[-1].first, max(now, stretches[-1].last))
         else:
             stretches.append(Stretch(now, now))

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from recommender.store.views import log, retention, timeline, upkeep
 from recommender.store.views.table import read_views, without_future
-from recommender.store.views.timeline import DAY
-from recommender.view import View
+from recommender.view import DAY_US, View
 
 
 @pytest.fixture
@@ -58,13 +57,13 @@ def test_a_month_that_is_put_right_within_a_week_deletes_nothing(on):
 
 @given(st.lists(st.floats(0, 3), min_size=1, max_size=60), st.data(), st.integers(1, 60))
 def test_one_spell_of_wrong_time_costs_no_view_more_than_a_day(pauses, data, days):
-    true = [round(sum(pauses[: at + 1]) * DAY) for at in range(len(pauses))]
-    began, error = data.draw(st.sampled_from(true)), data.draw(st.integers(-1000, 1000)) * DAY
-    read = [moment + error * (began <= moment < began + 6 * DAY) for moment in true]
+    true = [round(sum(pauses[: at + 1]) * DAY_US) for at in range(len(pauses))]
+    began, error = data.draw(st.sampled_from(true)), data.draw(st.integers(-1000, 1000)) * DAY_US
+    read = [moment + error * (began <= moment < began + 6 * DAY_US) for moment in true]
     for at, now in enumerate(read):
-        cutoff, spared = timeline.youngest(timeline.extended([], read[: at + 1]), days * DAY)
-        cutoff = min(cutoff, now - days * DAY)
+        cutoff, spared = timeline.youngest(timeline.extended([], read[: at + 1]), days * DAY_US)
+        cutoff = min(cutoff, now - days * DAY_US)
         for stored, really in zip(read[: at + 1], true, strict=False):
             if stored < cutoff and not any(first <= stored <= last for first, last in spared):
                 # A jump of a few days cannot be told from a pause.
-                assert true[at] - really >= days * DAY - (abs(error) if abs(error) <= 10 * DAY else DAY)
+                assert true[at] - really >= days * DAY_US - (abs(error) if abs(error) <= 10 * DAY_US else DAY_US)

@@ -12,8 +12,7 @@ from recommender.store.views.columns import packed
 from recommender.store.views.export import write_export
 from recommender.store.views.reported import merge, table_of
 from recommender.store.views.table import EARLIEST, LATEST, LogReader, opened, read_views
-from recommender.store.views.timeline import DAY
-from recommender.view import View
+from recommender.view import DAY_US, View
 
 totals = st.none() | st.integers(0, 9)
 reports = st.lists(
@@ -48,11 +47,11 @@ def test_a_reader_says_where_the_log_changed(site_store):
     reader = LogReader(site_store)
     assert reader.refresh() == (EARLIEST, LATEST)
     assert reader.refresh() is None
-    log.append(site_store, [View(bytes([n]) * 16, n, n * DAY, n * DAY, "/a") for n in range(40)])
+    log.append(site_store, [View(bytes([n]) * 16, n, n * DAY_US, n * DAY_US, "/a") for n in range(40)])
     start, end = reader.refresh()
-    assert -DAY < start <= 0
-    assert 39 * DAY < end < 40 * DAY
-    log.append(site_store, [View(bytes([3]) * 16, 99, 3 * DAY + 50, 3 * DAY + 50, "/a", active_ms=7)])
+    assert -DAY_US < start <= 0
+    assert 39 * DAY_US < end < 40 * DAY_US
+    log.append(site_store, [View(bytes([3]) * 16, 99, 3 * DAY_US + 50, 3 * DAY_US + 50, "/a", active_ms=7)])
     start, end = reader.refresh()
     assert reader.between(start, end, ["visitor", "active_ms"]).rows() == [(3, 7)]
     assert reader.refresh() is None
@@ -63,17 +62,17 @@ def test_a_reader_says_where_the_log_changed(site_store):
 def test_periods_add_up_to_the_whole_log(site_store):
     chance, sent = Random(0), []
     for number in range(600):
-        began, view = number * DAY // 20, chance.randbytes(16)
+        began, view = number * DAY_US // 20, chance.randbytes(16)
         # Later reports differ a little in time, and those of a tab that was open for days say that it was one day.
-        for age in [0, *chance.choices([DAY // 1000, DAY // 2, 3 * DAY, 9 * DAY], k=chance.randrange(3))]:
+        for age in [0, *chance.choices([DAY_US // 1000, DAY_US // 2, 3 * DAY_US, 9 * DAY_US], k=chance.randrange(3))]:
             now = began + age + (age and chance.randrange(10**6))
-            sent.append(View(view, chance.getrandbits(8), now - min(age, DAY), now, "/a", active_ms=age // DAY))
+            sent.append(View(view, chance.getrandbits(8), now - min(age, DAY_US), now, "/a", active_ms=age // DAY_US))
     sent.sort(key=lambda report: report.stored)
     log.append(site_store, sent[:900])
     upkeep.seal(site_store, entries=1)
     log.append(site_store, sent[900:])
     requests = [
-        View(chance.randbytes(16), visit, visit * DAY // 5 + step * 10**9, 0, url, source)
+        View(chance.randbytes(16), visit, visit * DAY_US // 5 + step * 10**9, 0, url, source)
         for visit in range(0, 160, SHARDS)
         for step, (url, source) in enumerate([("/", None), ("/a", "/"), ("/b", "/")])
     ]
