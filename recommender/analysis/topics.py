@@ -62,6 +62,5 @@ def entries(pages: list[str]) -> list[str]:
 
 def by_rules(rules: Mapping[str, str]) -> TopicOf:
     """Give each page the topic of the first path pattern that covers it. `rules` maps patterns to topics."""
-    # As a pattern, `/` would cover the whole site, which `*` does already, and the home page could have no topic.
-    compiled = [({"/"} if path == "/" else PathPatterns([path]), topic) for path, topic in rules.items()]
+    compiled = [(PathPatterns([path], home_alone=True), topic) for path, topic in rules.items()]
     return lambda page: next((topic for covered, topic in compiled if page in covered), None)

@@ -9,16 +9,20 @@ from urllib.parse import unquote_to_bytes
 class PathPatterns:
     """Path patterns from the settings. `/a` covers itself and all below it, `/a$` only itself, and `*` any text.
 
-    A pattern's parameters match in any order and, without a `$`, among others.
+    A pattern's parameters match in any order and, without a `$`, among others. With `home_alone`, `/` is the home page
+    and not the whole site, which no one means by a pin, a ban, a goal or a topic.
     """
 
-    def __init__(self, patterns: Iterable[str]) -> None:
+    def __init__(self, patterns: Iterable[str], *, home_alone: bool = False) -> None:
         patterns = list(patterns)
-        alternatives = [_expression(_readable(pattern)) for pattern in patterns]
+        self._has_home = home_alone and "/" in patterns
+        alternatives = [_expression(_readable(one)) for one in patterns if not (home_alone and one == "/")]
         self._pattern = re.compile("|".join(alternatives)) if alternatives else None
         self._queries = [_QueryPattern(pattern) for pattern in patterns if "?" in pattern]
 
     def __contains__(self, page: str) -> bool:
+        if self._has_home and page == "/":
+            return True
         if self._pattern is None:
             return False
         text = _readable(page)

@@ -100,7 +100,7 @@ class History:
 
     def pages_matching(self, pattern: str) -> Flags:
         """Mark the pages that a path pattern covers by any of their names. `/` is the home page alone."""
-        urls, covered = self.names.pages["url"], PathPatterns(["/$" if pattern == "/" else pattern])
+        urls, covered = self.names.pages["url"], PathPatterns([pattern], home_alone=True)
         found = self.names.matches.of(("page", pattern), urls, covered)
         if behind := self.directory.pages_behind(covered):
             return found | urls.is_in(behind).to_numpy()
