@@ -52,7 +52,7 @@ def main():
         timed("all, period by period", lambda: sum(reader.between(*period).height for period in reader.periods()))
         now = time.time_ns() // 1000
         log.append(site, [View(bytes(16), 1, now, now, "/")])
-        timed("what a report changed", lambda: reader.between(*reader.refresh()).height)
+        timed("what a report changed", lambda: reader.refresh() and reader.between(now, now + 1).height)
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ from recommender.view import VISIT_PAUSE_SECONDS
 SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
 GLANCE_MS = 3000  # a view that is shorter was not read, unless the site's views are mostly as short
 HALF_CROWD = 4  # halves a view's weight, so that 3 visitors at one address weigh 2.5, 30 weigh 9, and 250 weigh 17
-_SHARE = HALF_CROWD / (HALF_CROWD + pl.col("crowd").cast(pl.Float64))
-_WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT) * _SHARE
+WEIGHT_IN_CROWD = HALF_CROWD / (HALF_CROWD + pl.col("crowd").cast(pl.Float64))
+_WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT) * WEIGHT_IN_CROWD
 
 
 def changes(column: str) -> pl.Expr:
@@ -134,7 +134,9 @@ class Trails:
     def exits(self) -> Floats:
         """The number of visitors who ended a visit on each page, or went back from it."""
         ends = pl.col("visit").ne_missing(pl.col("visit").shift(-1)) | pl.col("back").shift(-1)
-        pages, shares = self._steps.filter(ends).unique(["person", "page"], keep="first").select("page", share=_SHARE)
+        pages, shares = (
+            self._steps.filter(ends).unique(["person", "page"], keep="first").select("page", share=WEIGHT_IN_CROWD)
+        )
         return np.bincount(pages.to_numpy(), shares.to_numpy(), len(self.pages.urls)).astype(float)
 
     def traversals(self, *, by_link: bool = False) -> Moves:
@@ -160,7 +162,7 @@ class Trails:
 
     @property
     def _shares(self) -> Floats:
-        return self.views.select(_SHARE).to_series().to_numpy()
+        return self.views.select(WEIGHT_IN_CROWD).to_series().to_numpy()
 
     @cached_property
     def _steps(self) -> pl.DataFrame:

@@ -38,9 +38,8 @@ class AbsorbingChain:
         self._chances: Floats = np.append(self._visits @ shares[:, -1], [0, 1]).clip(0, 1).round(12)
         self._variances = self._next_step(counts)[1] / self._steps
 
-    @property
-    def size(self) -> float:
-        """In bytes."""
+    def estimated_size(self) -> float:
+        """In bytes, as for a table."""
         return self.moves.estimated_size() + self._visits.nbytes + self._states.nbytes
 
     def of_pages(self, pages: list[int] | None = None) -> pl.DataFrame:

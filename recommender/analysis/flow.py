@@ -15,16 +15,14 @@ class Stream(Struct, frozen=True):
     times: int
 
 
-def ways(steps: pl.DataFrame, starts: pl.Expr, *, forward: bool, depth: int) -> pl.DataFrame:
-    """Count the `times` that each way was taken from the steps that `starts` marks. Its pages are "0", "1" and on."""
-    ahead = {str(step): nearby("page", step if forward else -step).fill_null(END) for step in range(1, depth + 1)}
-    found = steps.with_columns(pl.col("page").cast(pl.Int32)).with_columns(pl.col("page").alias("0"), **ahead)
-    return found.filter(starts).group_by("0", *ahead).len("times")
+def with_ways(steps: pl.LazyFrame, *, forward: bool, depth: int) -> pl.LazyFrame:
+    """Give each step its page as "0", and those after or before it as "1", "2" and on. Past a visit's end is null."""
+    return steps.with_columns(nearby("page", step if forward else -step).alias(str(step)) for step in range(depth + 1))
 
 
 def flow(taken: pl.DataFrame, width: int) -> list[Stream]:
-    """Turn counted `ways` into streams, naming `width` pages a step."""
-    streams = []
+    """Turn the `times` that each way of numbered pages was taken into streams, naming `width` pages a step."""
+    streams, taken = [], taken.fill_null(END)
     for step in range(1, taken.width - 1):
         near, far = str(step - 1), str(step)
         taken = taken.filter(pl.col(near) != END)

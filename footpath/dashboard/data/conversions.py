@@ -1,98 +1,69 @@
 """Counts the visits that reach goals: in all, through a funnel, and step by step for the Markov chain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from footpath.dashboard.data.period import Period
-from footpath.dashboard.data.reaching import NEVER, GoalTest
-from footpath.dashboard.data.selection import Portion, Selection
-from recommender.analysis.chances import GOAL, LEFT, AbsorbingChain
-from recommender.arrays import Flags
+from footpath.dashboard.data.goal_query import GoalQuery
+from footpath.dashboard.data.selection import Selection, count, fetch
+from recommender.analysis.chances import GOAL, LEFT
+
+BY_LINK = pl.col("previous").is_not_null() & ~pl.col("back") & pl.col("suggested").is_null()
 
 
 class Conversions(NamedTuple):
     visitors: int
     visits: int
     of: int
-    untold: int  # visits that could not have shown the goal
+    unknown: int  # visits that could not have shown the goal
 
     @property
     def is_known(self) -> bool:
-        return self.untold < self.of
+        return self.unknown < self.of
 
     @property
     def rate(self) -> float | None:
         return self.visits / self.of if self.is_known else None
 
 
-def conversions(selection: Selection, goal: GoalTest) -> Conversions:
-    reached = [portion.chosen & goal.visits(portion.period) for portion in selection.portions]
-    return Conversions(
-        selection.people(reached),
-        sum(int(visits.sum()) for visits in reached),
-        sum(int(portion.chosen.sum()) for portion in selection.portions),
-        sum(int((portion.chosen & ~goal.can_tell(portion.period)).sum()) for portion in selection.portions),
+def conversions(selection: Selection, goal: GoalQuery) -> Conversions:
+    counts = goal.marked(selection.visits, selection.tables).select(
+        visitors=pl.col("visitor").filter("converted").n_unique(),
+        visits=pl.sum("converted"),
+        of=pl.len(),
+        unknown=(~pl.col("is_known")).sum(),
     )
+    return Conversions(*counts.collect().row(0))
 
 
-def funnel(selection: Selection, steps: Sequence[GoalTest]) -> list[int | None]:
+def funnel(selection: Selection, steps: Sequence[GoalQuery]) -> list[int | None]:
     """Count the visits that took each step after those before it. From a step that no visit can show, it is None."""
-    counts, known = np.zeros(len(steps), int), np.zeros(len(steps), bool)
-    for portion in selection.portions:
-        moments = None
-        for number, step in enumerate(steps):
-            moments = step.first(portion.period, moments)
-            counts[number] += (portion.chosen & (moments < NEVER)).sum()
-            known[number] = known[number] or (portion.chosen & step.can_tell(portion.period)).any()
-    return [int(count) if told else None for count, told in zip(counts, np.logical_and.accumulate(known), strict=True)]
+    counts: list[int | None] = []
+    reached, moment = selection.visits.select("visit", after=-1), pl.col("moment")
+    for step in steps:
+        # The order of two things done on one view is not known, so either may be first.
+        later = step.hits(selection.tables).join(reached, "visit").filter(moment + moment % 2 > pl.col("after"))
+        reached = later.group_by("visit").agg(after=moment.min()).collect().lazy()
+        if not ((visits := count(reached)) or conversions(selection, step).is_known):
+            break
+        counts.append(visits)
+    return counts + [None] * (len(steps) - len(counts))
 
 
-def steps_towards(portion: Portion, goal: GoalTest, visits: Flags | None = None) -> pl.DataFrame:
-    """Return the steps of whole visits up to the goal: `row`, `page`, `converts` and `next`, a page, GOAL or LEFT."""
-    period, first = portion.period, goal.first(portion.period)
-    last_row = np.where(portion.chosen if visits is None else portion.chosen & visits, first // 2, -1)
-    row = np.flatnonzero(
-        period.views.array("step") & (np.arange(period.views.height, dtype=np.int32) <= period.per_view(last_row))
+def steps_towards(selection: Selection, goal: GoalQuery, *where: pl.Expr) -> pl.LazyFrame:
+    """Return the steps of whole visits up to the goal. `converts` is of the visit, and `next` is null at the last."""
+    goal_step = pl.col("goal_step")
+    reached = goal.hits(selection.tables).group_by("visit").agg(goal_step=pl.min("steps"))
+    steps = selection.of_visits(selection.tables.views.filter("step", *where)).join(reached, "visit", "left")
+    return steps.filter(goal_step.is_null() | (pl.col("steps") <= goal_step)).with_columns(
+        converts=goal_step.is_not_null(), next=pl.when(goal_step.ne_missing(pl.col("steps"))).then("next")
     )
-    visit, page = period.views.array("visit").take(row), period.views.array("page").take(row).astype(np.int32)
-    converts, following = (first < NEVER).take(visit), np.roll(page, -1)
-    ends = np.flatnonzero(np.append(visit[1:] != visit[:-1], True)[: len(row)])
-    following[ends] = np.where(converts[ends], GOAL, LEFT)
-    return pl.DataFrame({"row": row, "page": page.astype(np.uint32), "converts": converts, "next": following})
 
 
-def link_arrivals(portion: Portion, goal: GoalTest, wanted: Flags, visits: Flags | None = None) -> pl.DataFrame:
-    """Return the `steps_towards` the goal that came by a link, with `previous` and `link`, on the `wanted` views."""
-    views = portion.period.views
-    wanted = wanted & (views["previous"].is_not_null() & ~views["back"] & views["suggested"].is_null()).to_numpy()
-    having = np.zeros(portion.period.visits.height, bool)
-    having[views.array("visit").take(np.flatnonzero(wanted))] = True
-    steps = steps_towards(portion, goal, having if visits is None else having & visits)
-    steps = steps.filter(wanted.take(steps["row"].to_numpy()))
-    return steps.hstack(views.select("visit", "previous", "link", rows=steps["row"]))
-
-
-def chain(selection: Selection, goal: GoalTest) -> AbsorbingChain:
-    def count(portion: Portion) -> pl.DataFrame:
-        steps = steps_towards(portion, goal)
-        # Sorting is quicker than grouping, and twice as quick again in 32 bits.
-        width = selection.history.names.pages.height - LEFT
-        keys = steps["page"].to_numpy().astype(np.int64) * width + (steps["next"].to_numpy() - LEFT)
-        keys, times = np.unique(keys.astype(np.uint32) if width < 2**16 else keys, return_counts=True)
-        page, following = np.divmod(keys.astype(np.int64), width)
-        return pl.DataFrame(
-            {"page": page.astype(np.uint32), "next": (following + LEFT).astype(np.int32), "steps": times}
-        )
-
-    return AbsorbingChain(selection.summed(count, "page", "next"))
-
-
-def link_steps(selection: Selection, goal: GoalTest, wanted: Callable[[Period], Flags]) -> pl.DataFrame:
-    """Count the `steps` that followed some links, by `previous`, `link`, `page` and `next`."""
-    by = ("previous", "link", "page", "next")
-    return selection.summed(
-        lambda portion: link_arrivals(portion, goal, wanted(portion.period)).group_by(by).len("steps"), *by
-    )
+def transitions(selection: Selection, goal: GoalQuery, *where: pl.Expr, by: Sequence[str] = ()) -> pl.DataFrame:
+    """Count the `steps` from each `page` to each `next`, which are numbered as the Markov chain takes them."""
+    counted = fetch(steps_towards(selection, goal, *where).group_by(*by, "page", "next", "converts").len("steps"))
+    number, end = selection.history.number, pl.when("converts").then(GOAL).otherwise(LEFT)
+    counted = counted.with_columns(number(pl.col("page")), number(pl.col("next")).fill_null(end))
+    return counted.group_by(*by, "page", "next").agg(pl.sum("steps").cast(pl.Int64))

@@ -41,7 +41,7 @@ class Directory:
         return [page for alias, page in self._aliases.items() if alias in covered]
 
     def links_to(self, pattern: str) -> pl.DataFrame:
-        """Return the `url` and the id (`name`) of each link whose target a pattern covers."""
+        """Return the `page` and the id (`name`) of each link whose target a pattern covers."""
         if pattern not in self._links:
             covered = TargetPatterns([pattern])
             targets = {link.url for page in self.catalog.values() for link in page.links}
@@ -52,7 +52,7 @@ class Directory:
                 for link in page.links
                 if link.url in targets
             ]
-            self._links[pattern] = pl.DataFrame(rows, dict.fromkeys(("url", "name"), pl.String), orient="row")
+            self._links[pattern] = pl.DataFrame(rows, dict.fromkeys(("page", "name"), pl.String), orient="row")
         return self._links[pattern]
 
 

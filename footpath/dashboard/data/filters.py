@@ -3,16 +3,16 @@
 A value that begins with `!` is negated. A parameter may repeat, and its values are then held as the lines of one text.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 from typing import Literal, NamedTuple
 
-import numpy as np
 import polars as pl
 
+from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.period import Period
-from footpath.dashboard.data.reaching import GoalTest
-from recommender.arrays import Flags
+from footpath.dashboard.data.partition import Tables
+from footpath.dashboard.data.selection import VisitFilter, count
 from recommender.errors import FootpathError
 from recommender.settings import Goal
 from recommender.urls import UrlRules, clean
@@ -24,32 +24,27 @@ _MOST = 20
 class Filter(NamedTuple):
     name: str
     label: str
-    value: pl.Expr  # over the table of `Legend` that `of` points into
-    # A visit has one of each of the first three, and any number of the others.
-    of: Literal["traits", "entry", "exit", "page", "action", "goal"] = "traits"
+    value: pl.Expr  # text, or null where the filter does not apply
+    table: Literal["visits", "views", "actions"] = "visits"  # whose rows have the value: see `Tables`
+    is_page: bool = False
     otherwise: tuple[pl.Expr, ...] = ()  # tried in turn when no row has the value
 
     @property
+    def is_single(self) -> bool:
+        """Whether a visit has just one value."""
+        return self.table == "visits"
+
+    @property
     def is_settled_on_arrival(self) -> bool:
-        return self.of in ("traits", "entry")
+        return self.is_single and self.name != "exit"
 
-    def values(self, history: History) -> pl.Series:
-        """Return the value that each number stands for. It is null where the filter does not apply."""
-        return self._table(history).select(self.value).to_series()
 
-    def matching(self, history: History, text: str) -> Flags:
-        table = self._table(history)
-        for value in (self.value, *self.otherwise):
-            if (found := table.select(value.str.to_lowercase() == text.lower()).to_series().fill_null(False)).any():
-                break
-        return found.to_numpy()
-
-    def _table(self, history: History) -> pl.DataFrame:
-        return {"traits": history.names.traits, "action": history.names.actions}.get(self.of, history.names.pages)
+def _text(column: str) -> pl.Expr:
+    return pl.col(column).cast(pl.String)
 
 
 def _trait(name: str) -> pl.Expr:
-    return pl.col(name).replace("", NONE).fill_null(UNKNOWN)
+    return _text(name).replace("", NONE).fill_null(UNKNOWN)
 
 
 def _action(kind: str) -> pl.Expr:
@@ -57,7 +52,7 @@ def _action(kind: str) -> pl.Expr:
 
 
 NO_REFERRER = "Direct or unknown"
-_HOST = pl.col("referrer")
+_HOST = _text("referrer")
 FILTERS = {
     one.name: one
     for one in (
@@ -77,13 +72,13 @@ FILTERS = {
         Filter("os", "System", _trait("os")),
         Filter("language", "Language", _trait("language")),
         Filter("country", "Country", _trait("country")),
-        Filter("entry", "Entry page", pl.col("url"), "entry"),
-        Filter("exit", "Exit page", pl.col("url"), "exit"),
-        Filter("visited", "Visited", pl.col("url"), "page"),
-        Filter("took", "Link or download", _action("targets"), "action"),
-        Filter("event", "Event", _action("events"), "action"),
-        Filter("searched", "Search", _action("search"), "action"),
-        Filter("goal", "Goal", pl.lit(None), "goal"),
+        Filter("entry", "Entry page", pl.col("entry"), is_page=True),
+        Filter("exit", "Exit page", pl.col("exit"), is_page=True),
+        Filter("visited", "Visited", pl.col("page"), "views", is_page=True),
+        Filter("took", "Link or download", _action("targets"), "actions"),
+        Filter("event", "Event", _action("events"), "actions"),
+        Filter("searched", "Search", _action("search"), "actions"),
+        Filter("goal", "Goal", pl.lit(None), "views"),
     )
 }
 
@@ -123,49 +118,52 @@ def as_parameters(conditions: tuple[Condition, ...]) -> dict[str, str]:
     return {name: "\n".join(one.written for one in conditions if one.name == name) for name in FILTERS}
 
 
-class VisitTest:
-    """Conditions, in the numbers of one history. All must hold, but for several values of what a visit has one of."""
+def visit_filter(
+    history: History, conditions: tuple[Condition, ...], goals: Mapping[str, Goal], rules: UrlRules
+) -> VisitFilter:
+    """All conditions must hold, except that several values of what a visit has one of are alternatives."""
+    alternatives: dict[Hashable, list[pl.Expr]] = defaultdict(list)
+    joined: list[tuple[Condition, pl.Expr | GoalQuery]] = []
+    for one in conditions:
+        if one.name == "goal":
+            joined.append((one, GoalQuery(history, goal_named(goals, one.value))))
+            continue
+        matches = _page_test(history, one, rules) if one.filter.is_page else _value_test(history, one)
+        if one.filter.is_single:
+            alternatives[one if one.negated else one.name].append(matches.fill_null(False) != one.negated)
+        else:
+            joined.append((one, matches))
 
-    def __init__(
-        self, history: History, conditions: tuple[Condition, ...], goals: Mapping[str, Goal], rules: UrlRules
-    ) -> None:
-        self._tests = [(one, _test(history, one, goals, rules)) for one in conditions]
+    def passing(tables: Tables[pl.LazyFrame]) -> pl.LazyFrame:
+        visits = tables.visits.filter(True, *map(pl.any_horizontal, alternatives.values()))
+        for one, test in joined:
+            rows = test.hits(tables) if isinstance(test, GoalQuery) else getattr(tables, one.filter.table).filter(test)
+            visits = visits.join(rows, "visit", "anti" if one.negated else "semi")
+        return visits
 
-    def visits(self, period: Period) -> Flags:
-        groups: dict[object, Flags] = {}
-        for condition, test in self._tests:
-            either = not condition.negated and condition.filter.of in ("traits", "entry", "exit")
-            key, found = condition.name if either else condition, _meets(period, condition.filter, test)
-            groups[key] = groups.get(key, False) | (found ^ condition.negated)
-        chosen: Flags = np.logical_and.reduce([np.ones(period.visits.height, bool), *groups.values()])
-        return chosen
+    return passing
 
 
-def _test(history: History, condition: Condition, goals: Mapping[str, Goal], rules: UrlRules) -> Flags | GoalTest:
+def goal_named(goals: Mapping[str, Goal], name: str) -> Goal:
+    if name not in goals:
+        raise FootpathError(f"There is no goal {name!r}. The goals are: {', '.join(goals) or 'none yet'}.")
+    return goals[name]
+
+
+def _value_test(history: History, condition: Condition) -> pl.Expr:
+    one = condition.filter
+    tests = [
+        value.cast(pl.String).str.to_lowercase() == condition.value.lower() for value in (one.value, *one.otherwise)
+    ]
+    rows = getattr(history.tables(), one.table)
+    return next((test for test in tests[:-1] if count(rows.filter(test).head(1))), tests[-1])
+
+
+def _page_test(history: History, condition: Condition, rules: UrlRules) -> pl.Expr:
     name, text, _ = condition
-    if condition.filter.of == "goal":
-        if text not in goals:
-            raise FootpathError(f"There is no goal {text!r}. The goals are: {', '.join(goals) or 'none yet'}.")
-        return GoalTest(history, goals[text])
-    if condition.filter.of in ("traits", "action"):
-        return condition.filter.matching(history, text)
-    page = history.page(text)
-    if page is None and text.startswith(("/", "*")) and ("*" in text or text.endswith("$")):
-        return history.pages_matching(text)
-    if page is None:
-        if (url := clean(text, rules)) is None:
+    if not history.knows(text):
+        if text.startswith(("/", "*")) and ("*" in text or text.endswith("$")):
+            return condition.filter.value.is_in(history.pages_matching(text).implode())
+        if not (text := clean(text, rules) or ""):
             raise FootpathError(f"Give {name} as a page of this site, like /about, or a pattern, like /news/*.")
-        page = history.page(url)
-    return np.arange(history.names.pages.height) == (-1 if page is None else page)
-
-
-def _meets(period: Period, one: Filter, test: Flags | GoalTest) -> Flags:
-    if isinstance(test, GoalTest):
-        return test.visits(period)
-    if one.of in ("page", "action"):
-        found, table = np.zeros(period.visits.height, bool), period.views if one.of == "page" else period.actions
-        rows = np.flatnonzero(test.take(table.array(one.of)))
-        found[period.views.array("visit")[rows if one.of == "page" else table.array("row")[rows]]] = True
-        return found
-    met: Flags = np.append(test, False)[period.visits[one.of].fill_null(len(test)).to_numpy()]
-    return met
+    return condition.filter.value == history.directory.canonical(text)

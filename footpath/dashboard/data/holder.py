@@ -1,12 +1,14 @@
 """Keeps one site's history fresh while someone looks at it, and lets it go when no one does."""
 
-import contextlib
 import threading
 import time
-from concurrent.futures import CancelledError, Future, wait
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
 
+from footpath.dashboard.data.cache import rest_after
 from footpath.dashboard.data.directory import Directory
-from footpath.dashboard.data.history import History, rest_after
+from footpath.dashboard.data.history import History
 from footpath.dashboard.data.loader import Loader
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -25,87 +27,70 @@ class StillLoadingError(FootpathError):
     pass
 
 
-class _Feed:
-    """The histories of a site between two removals of views, so that nothing that was removed outlasts it."""
-
-    def __init__(self, reader: LogReader, directory: Directory, settings: Settings) -> None:
-        self.removals = reader.removals
-        self.history: History | None = None
-        self.loader = Loader(reader, directory, settings.interest_margin)
-        self._changes: list[tuple[int, int]] = []
-        self._loading: Future[History] | None = None
-        self._taken = 0  # how many of the changes the present load covers
-        self._rest_until = 0.0
-
-    def follow(self, changed: tuple[int, int] | None, directory: Directory) -> Future[History] | None:
-        """Note a change, and return the load that is under way, if any."""
-        self._changes += [changed] if changed else []
-        if self._loading and self._loading.done():
-            if not self._loading.exception():
-                del self._changes[: self._taken]
-            self._loading = None
-        held = self.history
-        due = held is None or held.is_small or time.monotonic() >= self._rest_until
-        if due and not self._loading and (held is None or self._changes or held.directory is not directory):
-            self._loading, self._taken = Future(), len(self._changes)
-            span = (min(self._changes)[0], max(end for _, end in self._changes)) if self._changes else None
-            threading.Thread(target=self._load, args=(self._loading, span, directory), daemon=True).start()
-        return self._loading
-
-    def _load(self, loading: Future[History], changed: tuple[int, int] | None, directory: Directory) -> None:
-        began = time.process_time()
-        try:
-            history = self.loader.load(changed, directory)
-        except BaseException as error:  # Polars's panics are no Exception
-            loading.set_exception(error)
-            return
-        if self.history:
-            self._rest_until = time.monotonic() + rest_after(time.process_time() - began)
-        self.history = history
-        loading.set_result(history)
-
-
 class Holder:
     def __init__(self, store: SiteStore, settings: Settings) -> None:
         self._store = store
         self._settings = settings
         self._lock, self._following = threading.Lock(), threading.Lock()
-        self._asked = self._catalog_rests_until = 0.0
+        self._asked = self._rests_until = self._catalog_rests_until = 0.0
         self._forget()
 
     def _forget(self) -> None:
         self._reader = LogReader(self._store)
-        self._feed: _Feed | None = None
+        self._loader = Loader(self._reader, self._settings.interest_margin)
         self._directory = Directory({}, -1)
         self._follower = Follower(self._store, self._settings)
+        self._history: History | None = None
+        self._loading: Future[History] | None = None
+        self._is_stale = True
+        self._is_watched = False
 
     def history(self, patience: float | None = None) -> History:
-        """Raise StillLoadingError if the views must all be read, and that takes more seconds than `patience`."""
+        """Raise StillLoadingError if views must be read first, and that takes more seconds than `patience`."""
         while True:
-            with contextlib.suppress(CancelledError):
-                return self._history(patience)
+            with self._lock:
+                self._follow()
+                held, loading, removals = self._history, self._loading, self._reader.removals
+                if loading and held and held.is_small:
+                    # With the lock held, so that no request joins a load that began before its views came.
+                    wait([loading])
+            if loading and wait([loading], _PATIENCE_SECONDS if held else patience).done:
+                held = loading.result()
+            if held is None:
+                raise StillLoadingError("Footpath is reading the site's views. This page opens as soon as it has them.")
+            if held.removals == removals:
+                return held
 
-    def _history(self, patience: float | None) -> History:
-        with self._lock:
-            self._asked = time.monotonic()
-            self._follow_catalog()
-            changed = self._reader.refresh()
-            if self._feed is None:
-                threading.Thread(target=self._forget_when_idle, daemon=True).start()
-            elif self._feed.removals != self._reader.removals:
-                self._feed.loader.abandoned = True
-            if self._feed is None or self._feed.loader.abandoned:
-                self._feed = _Feed(self._reader, self._directory, self._settings)
-            loading, held = self._feed.follow(changed, self._directory), self._feed.history
-            if loading and held and held.is_small:
-                # With the lock held, so that the next request does not join a load that began before its views came.
-                return loading.result()
-        if loading and held is None and not wait([loading], patience).done:
-            raise StillLoadingError("Footpath is reading the site's views. This page opens as soon as it has them.")
-        if loading and (held is None or wait([loading], _PATIENCE_SECONDS).done):
-            return loading.result()
-        assert held
-        return held
+    def _follow(self) -> None:
+        """Look at the log and the catalog, and start a load if one is due."""
+        self._asked = time.monotonic()
+        if not self._is_watched:
+            self._is_watched = True
+            threading.Thread(target=self._forget_when_idle, daemon=True).start()
+        if self._loading and self._loading.done():
+            self._is_stale |= self._loading.exception() is not None
+            self._history = self._history if self._loading.exception() else self._loading.result()
+            self._loading = None
+        self._follow_catalog()
+        self._is_stale |= self._reader.refresh()
+        if self._history and self._history.removals != self._reader.removals:
+            self._history = None  # what was removed is never shown again
+        held = self._history
+        is_due = held is None or (self._is_stale and (held.is_small or self._asked >= self._rests_until))
+        if is_due and not self._loading:
+            self._loading, self._is_stale = Future(), False
+            load = partial(self._loader.load, self._directory)
+            threading.Thread(target=self._run, args=(load, self._loading, held is not None), daemon=True).start()
+
+    def _run(self, load: Callable[[], History], outcome: Future[History], rests: bool) -> None:
+        began = time.process_time()
+        try:
+            history = load()
+        except BaseException as error:  # Polars's panics are no Exception
+            outcome.set_exception(error)
+        else:
+            self._rests_until = time.monotonic() + rests * rest_after(time.process_time() - began)
+            outcome.set_result(history)
 
     def _follow_catalog(self) -> None:
         """A crawl changes the catalog all the time, so a large one is read again only after a rest."""
@@ -113,7 +98,7 @@ class Holder:
             return
         if (version := catalog.version(self._store)) != self._directory.version:
             began = time.thread_time()
-            self._directory = Directory(catalog.load(self._store), version)
+            self._directory, self._is_stale = Directory(catalog.load(self._store), version), True
             self._catalog_rests_until = time.monotonic() + rest_after(time.thread_time() - began)
 
     def suggester(self) -> Suggester | None:

@@ -1,78 +1,81 @@
-"""Keeps the periods of a site's history, and makes anew only those in which views have changed."""
+"""Loads a site's history, and builds again only the partitions whose views have changed."""
 
-from concurrent.futures import CancelledError
-from itertools import pairwise
+import itertools
 
 import polars as pl
 
+from footpath.dashboard.data.cache import Cache
 from footpath.dashboard.data.directory import Directory
-from footpath.dashboard.data.history import SMALL_VIEWS, History, Results
-from footpath.dashboard.data.legend import Numberer
-from footpath.dashboard.data.period import COLUMNS, SECOND, Period, make_period
-from recommender.store.views.table import EARLIEST, LATEST, LogReader
+from footpath.dashboard.data.history import SMALL_VIEWS, History
+from footpath.dashboard.data.partition import COLUMNS, Partition, build
+from recommender.store.views.table import EARLIEST, HOUR_US, LATEST, LogReader
 from recommender.store.views.timeline import latest_believable
 
-PERIOD_VIEWS = 160_000  # only so many are ever in memory in their full form
-_HOUR = 3600 * SECOND
-_LIVE = 3 * _HOUR  # the newest views are a period of their own, which is cheap to make again
-_MOST_SHORT = 24  # periods in a row, before they are made into one
+PARTITION_VIEWS = 160_000  # only so many are ever in memory in their full form
+_LIVE = 3 * HOUR_US  # the newest views are a partition of their own, which is cheap to build again
+_MOST_SHORT = 24  # partitions in a row, before they are made into one
 
 
 class Loader:
-    def __init__(self, reader: LogReader, directory: Directory, interest_margin: float) -> None:
-        self.abandoned = False  # a load that is under way then ends with CancelledError
+    def __init__(self, reader: LogReader, interest_margin: float) -> None:
         self._reader = reader
         self._margin = interest_margin
-        self._numberer = Numberer(directory)
-        self._results = Results()
-        self._periods: list[Period] = []
-        self._serial = 0
+        self._last: History | None = None
+        self._checksums: dict[Partition, int] = {}  # of the log, as each was built from it
+        self._aliases: dict[str, str] = {}  # that the partitions have merged
         self._clock_is_behind = False
+        self._first_visits = itertools.count(0, 2**32)
 
-    def load(self, changed: tuple[int, int] | None, directory: Directory) -> History:
-        """Return the history, given the span of time in which views have changed since the last call."""
-        if directory is not self._numberer.directory and not self._numberer.agrees_with(directory):
-            self._numberer, self._results, self._periods = Numberer(directory), Results(), []
-        self._numberer.directory = directory
-        if not self._periods:
-            changed = EARLIEST, LATEST
-        if changed:
-            self._periods = self._renewed(*changed)
-        self._serial += 1
-        return History(self._periods, self._numberer.names(), directory, self._reader, self._results, self._serial)
+    def load(self, directory: Directory) -> History:
+        last, removals = self._last, self._reader.removals
+        # Views that a wrong clock dated in the future are left out, unless they are most. Then our clock is wrong.
+        behind = self._reader.share_after(latest_believable()) > 0.5
+        if last and (behind != self._clock_is_behind or not self._merges_alike(last, directory)):
+            last = None
+        if last is None:
+            self._last, self._aliases, self._clock_is_behind = None, {}, behind
+        partitions = self._renewed(list(last.partitions) if last else [], directory)
+        cache = last.cache if last and last.removals == removals else Cache()
+        self._last = History(partitions, directory, self._reader, cache, last.version + 1 if last else 0, removals)
+        return self._last
 
-    def _renewed(self, start: int, end: int) -> list[Period]:
-        horizon = latest_believable()
-        if end > horizon and (behind := self._is_mostly_after(horizon)) != self._clock_is_behind:
-            self._clock_is_behind, start, end = behind, EARLIEST, LATEST
-        horizon = LATEST if self._clock_is_behind else horizon
-        made = [period for period in self._periods if period.end <= start]
-        later = [period for period in self._periods if period.start >= end]
-        if len(made) > _MOST_SHORT and all(one.views.height < PERIOD_VIEWS / 4 for one in made[-_MOST_SHORT:]):
-            del made[-_MOST_SHORT:]
+    def _merges_alike(self, history: History, directory: Directory) -> bool:
+        """Tell whether another catalog would have merged the pages so far in the same way."""
+        return directory is history.directory or directory.aliases([*history.pages, *self._aliases]) == self._aliases
 
-        def make(start: int, end: int) -> Period:
-            if self.abandoned:
-                raise CancelledError
-            rows = self._reader.between(start, end, COLUMNS).filter(pl.col("time") < horizon)
-            return make_period(start, end, rows, made, self._numberer, self._margin)
+    def _renewed(self, old: list[Partition], directory: Directory) -> list[Partition]:
+        made: list[Partition] = []
+        checksums: dict[Partition, int] = {}
+        horizon = LATEST if self._clock_is_behind else latest_believable()
 
-        start, end = made[-1].end if made else EARLIEST, later[0].start if later else LATEST
-        for first, last in pairwise([start, *sorted(cut for cut in self._cuts() if start < cut < end), end]):
-            made += [make(first, last)]
-        handed_on = {period.end: period.unfinished for period in self._periods}
-        for period in later:
-            made.append(period if made[-1].unfinished == handed_on[period.start] else make(period.start, period.end))
+        def canonical(urls: pl.Series) -> pl.Series:
+            self._aliases |= (aliases := directory.aliases(urls.drop_nulls().unique()))
+            return (urls.replace(aliases) if aliases else urls).cast(pl.Categorical)
+
+        def build_between(start: int, end: int) -> None:
+            for span in self._spans(start, end):
+                rows, checksum = self._reader.with_checksum(*span, COLUMNS)
+                rows = rows.filter(pl.col("time") < horizon)
+                made.append(build(*span, rows, made, canonical, next(self._first_visits), self._margin))
+                checksums[made[-1]] = checksum
+
+        handed_on = b""
+        for one, checksum in zip(old, self._reader.checksums([(one.start, one.end) for one in old]), strict=True):
+            if checksum == self._checksums[one] and handed_on == (made[-1].unfinished if made else b""):
+                made.append(one)
+                checksums[one] = checksum
+            else:
+                if len(made) > _MOST_SHORT and all(part.size < PARTITION_VIEWS / 4 for part in made[-_MOST_SHORT:]):
+                    del made[-_MOST_SHORT:]
+                build_between(made[-1].end if made else EARLIEST, one.end)
+            handed_on = one.unfinished
+        if not old:
+            build_between(EARLIEST, LATEST)
+        self._checksums = {one: checksums[one] for one in made}
         return made
 
-    def _cuts(self) -> set[int]:
-        cuts = {start for start, _ in self._reader.periods(PERIOD_VIEWS)}
+    def _spans(self, start: int, end: int) -> list[tuple[int, int]]:
+        cuts = {cut for cut, _ in self._reader.periods(PARTITION_VIEWS, start, end)}
         if self._reader.start_of_newest(SMALL_VIEWS) > EARLIEST:
-            cuts.add((self._reader.start_of_newest(0) - _LIVE) // _HOUR * _HOUR)
-        return cuts
-
-    def _is_mostly_after(self, horizon: int) -> bool:
-        """Views that a wrong clock dated in the future are left out, unless they are most. Then our clock is wrong."""
-        future = self._reader.between(horizon, LATEST, ["time"]).height
-        past = (self._reader.between(a, min(b, horizon), ["time"]).height for a, b in self._reader.periods())
-        return future > 0 and future > sum(past)
+            cuts.add((self._reader.start_of_newest(0) - _LIVE) // HOUR_US * HOUR_US)
+        return list(itertools.pairwise([start, *sorted(cut for cut in cuts if start < cut < end), end]))

@@ -11,14 +11,15 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from footpath.dashboard.data import span
-from footpath.dashboard.data.filters import FILTERS, Condition, VisitTest, as_parameters, conditions_in
+from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, conditions_in, visit_filter
 from footpath.dashboard.data.goal_patterns import GoalPatterns
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.holder import Holder
-from footpath.dashboard.data.result import Empty, Result
+from footpath.dashboard.data.result import Empty, Result, TimeChart
 from footpath.dashboard.data.selection import Selection
 from footpath.dashboard.data.span import Span
 from footpath.demo import SITE_NAME
+from recommender.analysis.formats import Kind, moment
 from recommender.analysis.report import Hyperlink
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
@@ -26,12 +27,14 @@ from recommender.settings import Goal, Settings
 from recommender.site import Site, web_address
 from recommender.store import goals
 from recommender.store.redis.connection import SiteStore
+from recommender.store.views.table import HOUR_US
 from recommender.urls import clean
 
 CARRIED = ("site", *span.PARAMETERS, *FILTERS)  # from page to page
 COMMON = (*CARRIED, "table", "limit", "skip")  # every page takes these
 _FOR_READERS = ("", "overlay", "staff")  # the actions that change only what one browser shows or reports
 _JSON_ROWS = 1000
+_HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 29 * 24}
 
 
 @dataclass(frozen=True)
@@ -97,13 +100,13 @@ class Query:
     def select(self, start: int, end: int, conditions: tuple[Condition, ...] | None = None) -> Selection:
         """Return a selection for other times, or other conditions."""
         conditions = self.conditions if conditions is None else conditions
-        test = VisitTest(self.history, conditions, self.goals, self.settings.url_rules()) if conditions else None
-        return Selection(self.history, start, end, test)
+        passing = visit_filter(self.history, conditions, self.goals, self.settings.url_rules()) if conditions else None
+        return Selection(self.history, start, end, passing)
 
     def candidates(self, *names: str) -> Selection:
         """Return the selection with no filter on these goals, since all of its visits would then convert, or none."""
-        kept = tuple(one for one in self.conditions if not (one.name == "goal" and one.value in names))
-        return self.selection if kept == self.conditions else self.select(self.span.start, self.span.end, kept)
+        others = tuple(one for one in self.conditions if not (one.name == "goal" and one.value in names))
+        return self.selection if others == self.conditions else self.select(self.span.start, self.span.end, others)
 
     @property
     def scope(self) -> str:
@@ -112,12 +115,12 @@ class Query:
 
     @property
     def choice_key(self) -> Hashable:
-        """What tells this selection from others."""
+        """Identifies the selection, for caches."""
         return self.span.start, self.span.end, self.conditions, tuple(self.goals.items())
 
-    def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """Cache the result of `make` for these dates, filters and goals. See `History.kept`."""
-        return self.history.kept((key, self.choice_key), make)
+    def cached[T](self, key: Hashable, make: Callable[[], T]) -> T:
+        """Cache the result of `make` for these dates, filters and goals. See `History.cached`."""
+        return self.history.cached((key, self.choice_key), make)
 
     def may(self, action: str) -> bool:
         """Whether the one who asks may use this action of a page."""
@@ -139,12 +142,12 @@ class Query:
             raise FootpathError(f"Give {name} as {', '.join(others)} or {last}.")
         return chosen
 
-    def people(self) -> pl.Series:
-        """Mark the people whose pseudonym begins as the `visitor` parameter does."""
+    def is_visitor(self) -> pl.Expr:
+        """Mark the rows of those whose pseudonym begins as the `visitor` parameter does."""
         if not re.fullmatch(r"[0-9a-fA-F]{0,16}", text := self.text("visitor")):
             raise FootpathError("Give visitor as in the log: up to 16 hexadecimal digits.")
         lowest, highest = (pl.lit(int(text.ljust(16, fill), 16), pl.UInt64) for fill in "0f")
-        return self.history.names.people.select(pl.col("visitor").is_between(lowest, highest)).to_series()
+        return pl.col("visitor").is_between(lowest, highest)
 
     def url(self, name: str = "url") -> str | None:
         """Return the cleaned page that a parameter names, by a path or a whole address."""
@@ -163,9 +166,9 @@ class Query:
 
     def filtered(self, page: str, name: str, value: str, /, **parameters: object) -> str:
         """Return the address of a page with one more filter, in place of any that it narrows down."""
-        narrows = FILTERS[name].of in ("traits", "entry", "exit")
-        kept = [one for one in self.conditions if one.name != name or not (narrows or one.value == value)]
-        return self.link(page, **parameters, **as_parameters((*kept, Condition(name, value))))
+        replaces = FILTERS[name].is_single
+        others = [one for one in self.conditions if one.name != name or not (replaces or one.value == value)]
+        return self.link(page, **parameters, **as_parameters((*others, Condition(name, value))))
 
     def title(self, url: str) -> str:
         """Return the title of one of the site's pages, or else its path."""
@@ -181,17 +184,16 @@ class Query:
         """Return a table cell that names one of the site's pages and links to its figures."""
         return Hyperlink(url, self.link("pages", url=url), self.titles.get(url, ""))
 
-    def pages_like(self, text: str) -> pl.Series:
+    def is_like(self, column: str, text: str) -> pl.Expr:
         """Mark the pages whose address or title holds this text, or the one that a whole address names."""
-        urls = self.history.names.pages["url"]
         if text.startswith(("http://", "https://")) and (page := clean(text, self.settings.url_rules())):
-            return urls == self.history.directory.canonical(page)
-        text = unquote(text).casefold()
+            return pl.col(column) == self.history.directory.canonical(page)
+        text, urls = unquote(text).casefold(), self.history.pages
         found = [url for url, title in self.titles.items() if text in title.casefold()]
         escaped = urls.str.contains("%", literal=True)
         found += [url for url in urls.filter(escaped) if text in unquote(url).casefold()]
-        plainly = ~escaped & urls.str.to_lowercase().str.contains(text, literal=True)
-        return plainly | urls.is_in(pl.Series(found, dtype=pl.String).implode())
+        plainly = urls.filter(~escaped & urls.str.to_lowercase().str.contains(text, literal=True))
+        return pl.col(column).is_in(pl.concat([plainly, pl.Series(found, dtype=pl.String)]).implode())
 
     def _room(self, rows: int, shown: int) -> int:
         if self.form == "csv":
@@ -210,6 +212,13 @@ class Query:
             steps.append((f"Next {min(size, left):,} of {rows:,} →", skip + size))
         links = [Hyperlink(text, self.link(page, **{**self.parameters, "skip": to or None})) for text, to in steps]
         return skip, size, links
+
+    def time_chart(self, label: str, kind: Kind, rows: pl.DataFrame, column: str) -> TimeChart:
+        """Chart one column of `traffic.over_time`."""
+        span, starts = self.span, rows["start"]
+        is_unfinished = min(span.end, self.history.newest) - starts[-1] < 0.95 * _HOURS[span.unit] * HOUR_US
+        when = [moment(start, span.zone) for start in starts]
+        return TimeChart(label, kind, span.unit, when, rows[column].to_list(), is_unfinished and len(when) > 2)
 
     def no_views(self) -> Result:
         """Return the result to show when there are no views, with advice."""

@@ -1,6 +1,7 @@
 """The content of a dashboard page. Strings are plain text and numbers are raw: `render` escapes and formats them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -82,7 +83,18 @@ class Fold(Struct, frozen=True):
     blocks: Sequence[Table | Chart]
 
 
-type Block = Table | Tabs | Chart | Form | Empty | Fold
+class TimeChart(Struct, frozen=True):
+    """One figure over time. A template draws it, so that it shows with no script."""
+
+    label: str
+    kind: Kind
+    unit: str  # of time
+    starts: Sequence[datetime]
+    values: Sequence[float | None]
+    is_unfinished: bool  # the last unit is not over, and must not look like a fall
+
+
+type Block = Table | Tabs | Chart | TimeChart | Form | Empty | Fold
 
 
 class Result(Struct, frozen=True):

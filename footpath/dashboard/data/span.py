@@ -4,11 +4,13 @@ import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import takewhile
 from typing import Self
 from zoneinfo import ZoneInfo
 
 from recommender.analysis.formats import moment
 from recommender.errors import FootpathError
+from recommender.store.views.table import HOUR_US
 
 RANGES = {"1d": "Day", "7d": "7 days", "30d": "30 days", "90d": "90 days", "all": "All"}
 PARAMETERS = ("range", "from", "to")
@@ -54,6 +56,20 @@ class Span:
     def end(self) -> int:
         """The first microsecond after the last day."""
         return microseconds(datetime.combine(self.last + timedelta(1), time(), self.zone))
+
+    @property
+    def unit(self) -> str:
+        """The unit of time in which a chart of these dates is drawn."""
+        return "hour" if self.days <= 2 else "day" if self.days <= 180 else "week" if self.days <= 1000 else "month"
+
+    def starts(self, until: int) -> list[int]:
+        """Return when each unit begins. After the first, there is none that begins after `until`."""
+        if self.unit == "hour":
+            return list(range(self.start, min(self.end, max(until, self.start) + 1), HOUR_US))
+        days = (self.first + timedelta(number) for number in range(1, self.days))
+        days = (day for day in days if {"day": True, "week": day.weekday() == 0, "month": day.day == 1}[self.unit])
+        starts = (microseconds(datetime.combine(day, time(), self.zone)) for day in days)
+        return [self.start, *takewhile(lambda start: start <= until, starts)]
 
     def __str__(self) -> str:
         last = f"{self.last.day} {self.last:%b %Y}"

@@ -32,12 +32,9 @@ def actions(*tasks: str) -> dict[str, Action]:
         return task
 
     def run(query: Query, posted: Mapping[str, str]) -> None:
-        task, history, portions = task_in(posted), query.history, list(query.selection.portions)
-        while sum(portion.size for portion in portions[1:]) >= _MOST_VIEWS:
-            del portions[0]
-        size = sum(portion.size for portion in portions)
-        scope = f"{'the latest ' * (size < query.selection.size)}{size:,} views of {query.scope}"
-        views = records(history, portions)
+        task, size = task_in(posted), query.selection.size
+        scope = f"{'the latest ' * (size > _MOST_VIEWS)}{min(size, _MOST_VIEWS):,} views of {query.scope}"
+        views = records(query.selection, _MOST_VIEWS)
         _RUNNER.start(Work(query.store.name, task, query.scope, scope, views, query.catalog, query.settings))
 
     def stop(query: Query, posted: Mapping[str, str]) -> None:
@@ -52,8 +49,8 @@ def state(job: Job) -> str:
 
 def as_data(job: Job) -> dict[str, object]:
     result = job.result
-    told = {"finding": result.report.finding, "advice": result.report.advice, "scope": result.scope} if result else {}
-    return {"state": state(job), "stage": job.stage, "failure": job.failure, **told}
+    found = {"finding": result.report.finding, "advice": result.report.advice, "scope": result.scope} if result else {}
+    return {"state": state(job), "stage": job.stage, "failure": job.failure, **found}
 
 
 def refresh_seconds(*jobs: Job) -> float:

@@ -83,7 +83,7 @@ def table(
 def _cell(query: Query, page: str, name: str, value: str) -> Cell:
     if query.form != "html":
         return value
-    if FILTERS[name].of in ("entry", "exit", "page"):
+    if FILTERS[name].is_page:
         return page_filter(query, page, name, value)
     to = query.filtered(page, name, value, towards=query.text("towards"))
     return Hyperlink("Words not kept" if name == "searched" and value == MASK else value, to)

@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from footpath.dashboard.data.period import SECOND
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.sampling import one_in, sample
-from footpath.dashboard.data.selection import Portion
+from footpath.dashboard.data.selection import count, fetch
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goal_links import GoalLink, goal_links
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
@@ -44,15 +42,15 @@ class _Finding(NamedTuple):
 
 
 def answer(query: Query) -> Result:
-    has_views = query.selection.size or any(failed.height for failed in query.selection.failures())
+    has_views = query.selection.size or count(query.selection.failures)
     if not has_views and not gone_pages(query.catalog):
         return query.no_views()
-    long_ways, backed, broken, hidden = faults = query.kept("faults", lambda: _findings(query))
+    long_ways, backed, broken, hidden = faults = query.cached("faults", lambda: _findings(query))
     aim = towards.chosen_aim(query)
     # Each goal takes its own pass over the visits, so a large site is shown one at a time.
     alone = aim and (query.text("towards") or query.selection.size * len(query.goals) > _MOST_VIEWS)
     names = (aim.name,) if aim and alone else tuple(query.goals)
-    leading = query.kept(("goal links", names), lambda: goal_links(query, names, _MOST_VIEWS))
+    leading = query.cached(("goal links", names), lambda: goal_links(query, names, _MOST_VIEWS))
     from_log = "" if query.catalog else " An import keeps no failed request, so a log alone shows none."
     unseen = "" if query.catalog else " A log without referrers misses most steps back."
     kinds = [
@@ -146,31 +144,17 @@ def _back_outs(query: Query, seen: _Evidence) -> list[_Finding]:
 
 def _about_broken_links(query: Query) -> pl.DataFrame:
     """Return the few views that bear on broken links: errors, later successes there, and clicks that lead nowhere."""
-    names, selection = query.history.names, query.selection
-    failed = pl.concat(selection.failures())
-    gone, time = gone_pages(query.catalog), pl.col("second") * SECOND
+    selection, gone = query.selection, gone_pages(query.catalog)
     dead = {link.id for page in query.catalog.values() if gone for link in page.links if link.url in gone}
-    is_dead = names.actions.select((pl.col("kind") == "clicks") & pl.col("name").is_in(list(dead))).to_series()
-    has_failed = np.zeros(names.pages.height, bool)
-    has_failed[failed["page"].to_numpy()] = True
-
-    def worked(portion: Portion) -> pl.DataFrame:
-        views = portion.where(has_failed.take(portion.period.views.array("page"))).views("page", "second", "cached")
-        return views.filter(~pl.col("cached")).group_by("page").agg(time=time.max()).with_columns(cached=False)
-
-    def clicked(portion: Portion) -> pl.DataFrame:
-        done = portion.actions(is_dead.to_numpy(), "person", "page", "second")
-        clicks = pl.concat_list(names.actions["name"].gather(done["action"]))
-        return done.select("person", "page", time=time, clicks=clicks, cached=True)
-
-    failed = failed.with_columns(
-        source=names.urls(failed["source"]), referrer=names.traits["referrer"].gather(failed["traits"])
-    )
-    # With nothing to look for, one portion is enough to give the columns.
-    successes = map(worked, selection.portions[: None if failed.height else 1])
-    clicks = map(clicked, selection.portions[: None if dead else 1])
-    views = pl.concat([failed, *successes, *clicks], how="diagonal_relaxed")
-    return views.with_columns(pl.col("status").fill_null(200), visitor="person", url=names.urls(views["page"]))
+    failed = fetch(selection.failures)
+    worked = selection.views.filter(pl.col("page").is_in(failed["page"].unique().implode()), ~pl.col("cached"))
+    clicked = selection.actions.filter(pl.col("name").is_in(list(dead)), kind="clicks")
+    parts = [
+        failed,
+        fetch(worked.group_by("page").agg(pl.max("time"))).with_columns(cached=False),
+        fetch(clicked.select("visitor", "page", "time", "name")).with_columns(clicks=pl.concat_list("name")),
+    ]
+    return pl.concat(parts, how="diagonal").with_columns(pl.col("status").fill_null(200), url="page")
 
 
 def _broken(query: Query) -> list[_Finding]:

@@ -3,21 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from footpath.dashboard.data import conversions
-from footpath.dashboard.data.period import Period
+from footpath.dashboard.data.conversions import BY_LINK, steps_towards
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.sampling import one_in, sampled
-from footpath.dashboard.data.selection import Portion
+from footpath.dashboard.data.sampling import is_sampled, one_in
+from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages.towards import CHANCE, Aim, aim_at
-from recommender.analysis.faults.evidence import is_first
-from recommender.analysis.faults.telling_links import TellingLink, telling_links
-from recommender.arrays import Flags
+from recommender.analysis.faults.converting_links import ConvertingLink, converting_links
 
 _MOST = 50
-_KEY = ("previous", "link", "page")
 
 
 class GoalLink(NamedTuple):
@@ -42,37 +37,23 @@ def goal_links(query: Query, goals: Iterable[str], most_views: int) -> list[Goal
 
 def _of_goal(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     every = one_in(aim.selection, most_views)
-
-    def departures(portion: Portion) -> pl.DataFrame:
-        period, person = portion.period, portion.period.visits["person"]
-        steps = conversions.link_arrivals(portion, aim.goal, np.ones(period.views.height, bool), sampled(period, every))
-        return steps.select(*_KEY, "converts", person.gather(steps["visit"]))
-
-    taken = pl.concat(map(departures, aim.selection.portions)).filter(is_first("person", "previous"))
-    links = taken.group_by("previous", "link", "page").agg(visitors=pl.sum("converts"), of=pl.len())
+    steps = steps_towards(aim.selection, aim.goal, BY_LINK, is_sampled(every)).sort("began", "visit", "row")
+    taken = steps.unique(["visitor", "previous"], keep="first")
+    links = fetch(taken.group_by("previous", "link", "page").agg(visitors=pl.sum("converts"), of=pl.len()))
     # That a link to the goal leads to the goal is no news, and would make the other links look bad.
-    links = links.filter(~pl.Series(aim.goal.pages).gather(links["page"]))
-    if not (found := telling_links(links, len(query.goals))[:_MOST]):
+    links = links.remove(pl.col("page").is_in(aim.goal.pages.implode()))
+    if not (found := converting_links(links, len(query.goals))[:_MOST]):
         return []
-    schema = {name: links.schema[name] for name in _KEY}
-    wanted = pl.DataFrame([(one.previous, one.link, one.page) for one in found], schema, orient="row")
-    holds, led_to = np.zeros((2, query.history.names.pages.height + 1), bool)
-    holds[wanted["previous"].to_numpy()] = led_to[wanted["page"].to_numpy()] = True
-
-    def by_those(period: Period) -> Flags:
-        previous = period.views["previous"].fill_null(len(holds) - 1).to_numpy()
-        wanted: Flags = holds.take(previous) & led_to.take(period.views.array("page"))
-        return wanted
-
-    steps = conversions.link_steps(aim.selection, aim.goal, by_those)
-    estimates = aim.chain(query).of_arrivals(steps.join(wanted, _KEY, "semi", nulls_equal=True), "previous", "link")
-    chances = {row[:3]: row[3:] for row in estimates.select(*_KEY, *CHANCE).rows()}
+    pairs = pl.col("previous").is_in([one.previous for one in found]), pl.col("page").is_in([one.page for one in found])
+    chances = {
+        row[:3]: row[3:] for row in aim.of_links(query, *pairs).select("previous", "link", "url", *CHANCE).rows()
+    }
     return [_described(query, aim, one, every, chances[one.previous, one.link, one.page]) for one in found]
 
 
-def _described(query: Query, aim: Aim, found: TellingLink, every: int, chance: tuple[float, ...]) -> GoalLink:
-    names = query.history.names
-    url, target = (names.pages["url"][page] for page in (found.previous, found.page))
-    name = None if found.link is None else names.actions["name"][found.link]
+def _described(query: Query, aim: Aim, found: ConvertingLink, every: int, chance: tuple[float, ...]) -> GoalLink:
+    url, name = found.previous, found.link
     text = next((link.text for link in query.catalog[url].links if link.id == name), "") if url in query.catalog else ""
-    return GoalLink(aim.name, url, name, text, target, every * found.visitors, every * found.of, found.usual, *chance)
+    return GoalLink(
+        aim.name, url, name, text, found.page, every * found.visitors, every * found.of, found.usual, *chance
+    )

@@ -10,10 +10,9 @@ from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Block, Empty, Field, Form, Result
 from footpath.dashboard.data.sampling import sample
-from footpath.dashboard.data.selection import Portion
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.lookalikes import chosen_page, lookalikes
-from recommender.analysis.flow import END, OTHER, Stream, flow, ways
+from recommender.analysis.flow import END, OTHER, Stream, flow, with_ways
 from recommender.analysis.formats import share
 from recommender.analysis.report import Chart, Column, Hyperlink, Table, counted, shortened
 from recommender.models.patterns import GROUPS
@@ -37,11 +36,10 @@ def answer(query: Query) -> Result:
         return query.no_views()
     direction = query.choice("direction", _DIRECTIONS)
     forward = direction == "forward"
-    busiest = query.kept("arrivals", lambda: traffic.arrivals(query.selection))["url"].head(_OFFERED).to_list()
+    busiest = query.cached("arrivals", lambda: traffic.arrivals(query.selection))["url"].head(_OFFERED).to_list()
     # A reload is a view but no arrival.
-    url = chosen_page(query) or (busiest or traffic.by_page(query.selection, means=False)["url"])[0]
-    page = query.history.page(url)
-    streams = [] if page is None else query.kept(("flow", page, forward), lambda: _streams(query, page, forward))
+    url = chosen_page(query) or (busiest or traffic.by_page(query.selection).collect()["url"])[0]
+    streams = query.cached(("flow", url, forward), lambda: _streams(query, url, forward))
     fields = [
         Field("url", "Page", url, choices={one: query.title(one) for one in busiest}),
         Field("direction", "Show", direction, "select", _DIRECTIONS),
@@ -58,7 +56,7 @@ def answer(query: Query) -> Result:
         finding,
         [
             *drawn,
-            query.kept("patterns", lambda: _groups(query)),
+            query.cached("patterns", lambda: _groups(query)),
             *jobs.blocks(query, job, "clusters", "Path clusters", _CLUSTERS),
         ],
         controls=[Form(fields, "Draw")],
@@ -67,26 +65,18 @@ def answer(query: Query) -> Result:
     )
 
 
-def _streams(query: Query, page: int, forward: bool) -> list[Stream]:
-    def count(portion: Portion) -> pl.DataFrame:
-        # Whole visits, so that one which goes on past the dates does not seem to end.
-        through = np.zeros_like(portion.chosen)
-        through[portion.on_page(page).views("visit")["visit"].to_numpy()] = True
-        steps = portion.views("visit", "page", "step", "in_dates", of=through).filter("step")
-        return ways(steps, (pl.col("page") == page) & pl.col("in_dates"), forward=forward, depth=_DEPTH)
-
-    return flow(query.selection.summed(count, *map(str, range(_DEPTH + 1))), _WIDTH)
-
-
-def _url(query: Query, page: int) -> str:
-    url: str = query.history.names.pages["url"][page]
-    return url
+def _streams(query: Query, url: str, forward: bool) -> list[Stream]:
+    selection, pages = query.selection, list(map(str, range(_DEPTH + 1)))
+    # Whole visits, so that one which goes on past the dates does not seem to end.
+    ways = with_ways(selection.tables.views.filter("step"), forward=forward, depth=_DEPTH)
+    taken = selection.filtered(ways.filter(selection.in_dates, page=url)).group_by(pages).len("times").collect()
+    return flow(taken.with_columns(query.history.number(pl.col(pages))), _WIDTH)
 
 
 def _name(query: Query, page: int, forward: bool) -> str:
     if page == END:
         return "Left the site" if forward else "Arrived at the site"
-    return "Other pages" if page == OTHER else query.title(_url(query, page))
+    return "Other pages" if page == OTHER else query.title(query.history.pages[page])
 
 
 def _finding(query: Query, url: str, streams: list[Stream], forward: bool) -> str:
@@ -97,7 +87,7 @@ def _finding(query: Query, url: str, streams: list[Stream], forward: bool) -> st
     if (top := next((page for page in first if page >= 0), None)) is None:
         return said + "."
     verb = "went on to" if forward else "came from"
-    return f"{said} and {share(first[top] / total)} {verb} {query.named(_url(query, top))}."
+    return f"{said} and {share(first[top] / total)} {verb} {query.named(query.history.pages[top])}."
 
 
 def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Chart:
@@ -166,7 +156,7 @@ def _table(query: Query, streams: list[Stream], direction: str) -> Table:
     def cell(page: int) -> Hyperlink | str:
         if page < 0:
             return _name(query, page, forward)
-        url = _url(query, page)
+        url = query.history.pages[page]
         return Hyperlink(url, query.link("journeys", url=url, direction=direction), query.titles.get(url, ""))
 
     rows = [
@@ -184,7 +174,7 @@ def _table(query: Query, streams: list[Stream], direction: str) -> Table:
 
 
 def _groups(query: Query) -> Table:
-    (trails, every), everyone = sample(query.selection, _PATTERN_VIEWS), query.selection.people()
+    (trails, every), everyone = sample(query.selection, _PATTERN_VIEWS), query.selection.visitors
     groups = trails.groups(query.settings.path_min_pages)
     people = np.bincount(groups, minlength=len(GROUPS)).tolist()
     seen = np.bincount(groups[trails.numbers("person")], minlength=len(GROUPS)).tolist()

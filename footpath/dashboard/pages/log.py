@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-import numpy as np
 import polars as pl
 
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.records import visit_name
 from footpath.dashboard.data.result import Field, Form, LazyRows, Result
-from footpath.dashboard.data.selection import Portion
+from footpath.dashboard.data.selection import count
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
@@ -25,11 +24,8 @@ _COLUMNS = (
     Column("Active time", "seconds"),
     Column("Visit"),
 )
-_OF_VISITS = ("person", "entry", "exit", "traits", "views", "active_ms", "began")
+_OF_VISITS = ("last", "visitor", "entry", "exit", "referrer", "views", "active_ms", "began")
 _MATCHES = {"0": "Any part", "1": "Exact"}
-_AT_ONCE = 20_000
-
-type _Found = list[tuple[Portion, pl.Series]]  # with a mask of visits
 
 
 def answer(query: Query) -> Result:
@@ -38,9 +34,9 @@ def answer(query: Query) -> Result:
     if not query.history.size:
         return query.no_views()
     found = _search(query)
-    total = sum(int(visits.sum()) for _, visits in found)
+    total = count(found)
     skip, size, more = query.paging("log", total)
-    ends = _latest(found, skip + size).slice(skip)
+    latest = found.select(_OF_VISITS).sort("last", "visitor", "began", descending=True).slice(skip, size).collect()
     searching = any(map(query.text, ("page", "visitor", "before")))
     search = Form(
         [
@@ -51,9 +47,7 @@ def answer(query: Query) -> Result:
         ],
         "Search",
     )
-    rows = LazyRows(
-        ends.height, lambda: (row for part in ends.iter_slices(_AT_ONCE) for row in _rows(query, found, part))
-    )
+    rows = LazyRows(latest.height, lambda: _rows(query, latest))
     table = Table(
         "Visits",
         _COLUMNS,
@@ -73,29 +67,17 @@ def answer(query: Query) -> Result:
     )
 
 
-def _search(query: Query) -> _Found:
+def _search(query: Query) -> pl.LazyFrame:
     """Find the visits that have a view matching the search."""
     selection = query.select(query.span.start, min(query.span.end, _before(query)))
-    people, pages = query.people() if query.text("visitor") else None, None
-    if text := query.text("page"):
-        urls = query.history.names.pages["url"]
-        pages = (
-            urls == query.history.directory.canonical(query.url("page") or "")
-            if _is_exact(query)
-            else query.pages_like(text)
-        )
-    found = []
-    for portion in selection.portions:
-        chosen = portion.chosen
-        if pages is not None:
-            matching, chosen = (
-                portion.where(pages.to_numpy().take(portion.period.views.array("page"))),
-                np.zeros_like(chosen),
-            )
-            chosen[matching.views("visit")["visit"].to_numpy()] = True
-        visits = pl.Series(chosen)
-        found.append((portion, visits if people is None else visits & people.gather(portion.period.visits["person"])))
-    return found
+    visits = selection.visits.filter(query.is_visitor()) if query.text("visitor") else selection.visits
+    if not (text := query.text("page")):
+        return visits
+    if _is_exact(query):
+        wanted = pl.col("page") == query.history.directory.canonical(query.url("page") or "")
+    else:
+        wanted = query.is_like("page", text)
+    return visits.join(selection.tables.views.filter(selection.in_dates, wanted), "visit", "semi")
 
 
 def _is_exact(query: Query) -> bool:
@@ -112,42 +94,18 @@ def _before(query: Query) -> int:
     return microseconds(when.replace(tzinfo=when.tzinfo or query.zone))
 
 
-def _latest(found: _Found, count: int) -> pl.DataFrame:
-    """Return the time, `portion` and number of the latest visits."""
-    parts: list[pl.DataFrame] = []
-    for number, (portion, visits) in reversed(list(enumerate(found))):
-        if parts and sum(int((part["last"] > portion.period.newest).sum()) for part in parts) >= count:
-            continue
-        ends = portion.period.visits.select("last", rows=visits)
-        parts.append(ends.with_columns(portion=pl.lit(number, pl.UInt16), visit=visits.arg_true()))
-    ends = pl.concat(parts)
-    if count < ends.height:
-        ends = ends.top_k(count, by=ends.columns)
-    return ends.sort(ends.columns, descending=True)
-
-
-def _rows(query: Query, found: _Found, ends: pl.DataFrame) -> Iterator[tuple[Cell, ...]]:
-    names = query.history.names
-    visits = pl.concat(
-        part.hstack(found[number][0].period.visits.select(*_OF_VISITS, rows=part["visit"]))
-        for (number,), part in ends.group_by("portion")
-    ).sort(ends.columns, descending=True)
-    visits = visits.select(
-        "last",
-        names.people["visitor"].gather(visits["person"]),
-        *(names.urls(visits[end]).alias(end) for end in ("entry", "exit")),
-        names.traits["referrer"].gather(visits["traits"]),
-        *("views", pl.col("active_ms") / 1000, "began"),
-    )
+def _rows(query: Query, visits: pl.DataFrame) -> Iterator[tuple[Cell, ...]]:
     # As CSV this is the whole log, and making links that no one follows would take most of the time.
     linked = query.form == "html"
-    for when, visitor, first, last, referrer, count, seconds, began in visits.iter_rows():
+    for when, visitor, first, last, referrer, views, seconds, began in visits.with_columns(
+        pl.col("active_ms") / 1000
+    ).iter_rows():
         name = visit_name(visitor, began)
         if linked:
             pages, link = (query.page(first), query.page(last)), Hyperlink(name, query.link("log", visit=name))
-            yield when, visit.visitor(query, visitor), *pages, referrer, count, seconds, link
+            yield when, visit.visitor(query, visitor), *pages, referrer, views, seconds, link
         else:
-            yield when, f"{visitor:016x}", first, last, referrer, count, seconds, name
+            yield when, f"{visitor:016x}", first, last, referrer, views, seconds, name
 
 
 PAGE = DashboardPage(

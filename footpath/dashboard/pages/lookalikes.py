@@ -37,12 +37,15 @@ def likeliest(query: Query, text: str) -> str | None:
 
 
 def _matches(query: Query, text: str) -> pl.DataFrame:
-    pages, words = query.kept("arrivals", lambda: traffic.arrivals(query.selection)), unquote(loosely(text)).strip("/")
-    found = pages.filter(query.pages_like(words).gather(pages["page"])).head(_COMPARED)
+    pages, words = (
+        query.cached("arrivals", lambda: traffic.arrivals(query.selection)),
+        unquote(loosely(text)).strip("/"),
+    )
+    found = pages.filter(query.is_like("url", words)).head(_COMPARED)
     if found.is_empty():
         pages = pages.head(_COMPARED)
         names = [*(unquote(loosely(url)).strip("/") for url in pages["url"]), *map(query.title, pages["url"])]
         close = process.extract(words, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_LEAST_LIKENESS)
         found = pages[list(dict.fromkeys(place % pages.height for *_, place in close))]
     same = [loosely(url) == loosely(text) or query.title(url).lower() == words for url in found["url"]]
-    return found.sort(pl.Series(same, dtype=pl.Boolean), descending=True, maintain_order=True).select("url", "arrivals")
+    return found.sort(pl.Series(same, dtype=pl.Boolean), descending=True, maintain_order=True)

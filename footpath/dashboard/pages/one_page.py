@@ -7,7 +7,7 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
-from footpath.dashboard.data.selection import Portion
+from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages import page_links, towards
 from footpath.dashboard.pages.lookalikes import lookalikes
 from footpath.dashboard.pages.towards import CHANCE
@@ -17,20 +17,24 @@ _SHOWN = 8
 
 
 def answer(query: Query, url: str) -> Result:
-    page, heading = query.history.page(url), query.title(url)
-    if page is None or (seen := traffic.by_page(query.selection, page)).is_empty():
-        return _unseen(query, url, page)
-    totals = seen.row(0, named=True)
-    unit, series = traffic.over_time(query.selection, query.span, page)
+    selection, heading = query.selection, query.title(url)
+    if (seen := traffic.by_page(selection, url).collect()).is_empty():
+        return _unseen(query, url)
+    totals, series = seen.row(0, named=True), traffic.over_time(selection, query.span, url)
     aim = chosen = towards.chosen_aim(query)
     aim = aim if aim and aim.conversions(query).visits else None
-    onward, links = _onward(query, page), page_links.links_of(query, url, page, aim)
+    onward = _commonest(selection.views.filter(previous=url).select(place="page"))
+    links = page_links.links_of(query, url, aim)
     blocks: list[Block] = [
-        traffic.chart("Views", unit, series, "views", query.span, query.history.newest),
-        Table("Over time", [Column(unit.title(), "time"), Column("Views", "count")], series["start", "views"].rows()),
-        _ways(query, "Came from", _inward(query, page), "Direct or unknown", totals["arrivals"]),
+        query.time_chart("Views", "count", series, "views"),
+        Table(
+            "Over time",
+            [Column(query.span.unit.title(), "time"), Column("Views", "count")],
+            series["start", "views"].rows(),
+        ),
+        _ways(query, "Came from", _inward(query, url), "Direct or unknown", totals["arrivals"]),
         _ways(query, "Went to", _with_exits(onward, totals["exits"]), "Ended the visit", totals["arrivals"]),
-        *([page_links.chance_table(query, aim, page, links)] if aim else []),
+        *([page_links.chance_table(query, aim, url, links)] if aim else []),
         page_links.click_table(query, links),
     ]
     finding = f"{counted(totals['visitors'], 'visitor')} saw this page"
@@ -46,7 +50,7 @@ def answer(query: Query, url: str) -> Result:
         Figure("Exits", totals["exits"] / max(totals["arrivals"], 1), "share", "of arrivals ended one"),
     ]
     data: dict[str, object] = {"url": url, "links": [link._asdict() for link in links]}
-    if aim and (found := aim.chain(query).of_pages([page]).select(CHANCE)).height:
+    if aim and (found := aim.chain(query).of_pages([query.history.pages.index_of(url) or 0]).select(CHANCE)).height:
         chance, low, high = found.row(0)
         figures.append(Figure("Chance of goal", chance, "share", f"{towards.interval(low, high)}, “{aim.name}”"))
         data["goal"] = {"name": aim.name, **found.row(0, named=True)}
@@ -64,8 +68,8 @@ def answer(query: Query, url: str) -> Result:
     return Result(finding + ".", blocks, figures, notes, heading, controls, data, "charted.html")
 
 
-def _unseen(query: Query, url: str, page: int | None) -> Result:
-    failed = pl.concat(query.selection.failures()).filter(pl.col("page") == (-1 if page is None else page))
+def _unseen(query: Query, url: str) -> Result:
+    failed = fetch(query.selection.failures.filter(page=url))
     known = query.catalog.get(url)
     blocks: list[Block]
     if failed.height or (known and known.refusal.startswith("answers")):
@@ -82,9 +86,7 @@ def _unseen(query: Query, url: str, page: int | None) -> Result:
 
 def _holders(query: Query, url: str, failed: pl.DataFrame) -> Table:
     """List the pages and sites that link to a page that is not there."""
-    names = query.history.names
-    places = names.urls(failed["source"]).fill_null(names.traits["referrer"].gather(failed["traits"]))
-    times = Counter(places.filter(~failed["back"]).drop_nulls())
+    times = Counter(failed["source"].fill_null(failed["referrer"]).filter(~failed["back"]).drop_nulls())
     texts = {
         holder: "; ".join(dict.fromkeys(link.text for link in page.links if link.url == url))
         for holder, page in query.catalog.items()
@@ -99,31 +101,16 @@ def _holders(query: Query, url: str, failed: pl.DataFrame) -> Table:
     return Table("Linked from", columns, rows, "Mend the link on these pages.", empty, shown=20, bars=2)
 
 
-def _tally(places: pl.Series, times: pl.Series) -> pl.DataFrame:
-    tally = pl.DataFrame({"place": places, "len": times}).group_by("place").sum()
-    return tally.sort("len", "place", descending=[True, False], nulls_last=True)
+def _commonest(places: pl.LazyFrame) -> pl.DataFrame:
+    return fetch(places.group_by("place").len()).sort("len", "place", descending=[True, False], nulls_last=True)
 
 
-def _inward(query: Query, page: int) -> pl.DataFrame:
+def _inward(query: Query, url: str) -> pl.DataFrame:
     """Count where the arrivals came from: a page, another site's host, or null for neither."""
-
-    def count(portion: Portion) -> pl.DataFrame:
-        views = portion.on_page(page).views("step", "previous", "visit").filter("step")
-        traits = pl.when(pl.col("previous").is_null()).then(portion.period.visits.column("traits", views["visit"]))
-        return views.with_columns(traits=traits).group_by("previous", "traits").len()
-
-    found, names = query.selection.summed(count, "previous", "traits"), query.history.names
-    return _tally(
-        names.urls(found["previous"]).fill_null(names.traits["referrer"].gather(found["traits"])), found["len"]
-    )
-
-
-def _onward(query: Query, page: int) -> pl.DataFrame:
-    def count(portion: Portion) -> pl.DataFrame:
-        return portion.on_page(page, "previous").views("page").group_by("page").len()
-
-    found = query.selection.summed(count, "page")
-    return _tally(query.history.names.urls(found["page"]), found["len"])
+    selection = query.selection
+    referred = selection.tables.visits.select("visit", "referrer").drop_nulls()
+    arrivals = selection.views.filter("step", page=url).join(referred, "visit", "left")
+    return _commonest(arrivals.select(place=pl.coalesce("previous", "referrer")))
 
 
 def _with_exits(onward: pl.DataFrame, exits: int) -> pl.DataFrame:

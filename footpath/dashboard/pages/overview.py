@@ -7,19 +7,18 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.breakdowns import breakdowns
 from footpath.dashboard.data.conversions import Conversions, conversions
-from footpath.dashboard.data.period import SECOND
+from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Figure, Result, Tabs
+from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages import dimensions, unmet
 from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
-from recommender.view import DAY_US
+from recommender.view import DAY_US, SECOND_US
 
-_NOW = 5 * 60 * SECOND
+_NOW = 5 * 60 * SECOND_US
 _MEASURES: dict[str, tuple[str, Kind]] = {
     "visitors": ("Visitors", "count"),
     "visits": ("Visits", "count"),
@@ -30,13 +29,12 @@ _MEASURES: dict[str, tuple[str, Kind]] = {
     "scroll_depth": ("Scroll depth", "share"),
 }
 _FILTERS = tuple(dict.fromkeys(one.filter for one in (*SOURCES, *SOFTWARE, *PLACES, *ACTIONS)))
-_UNTOLD = "Unknown: only the tracker can tell, and it did not for these visits."
+_UNKNOWN = "Unknown: only the tracker can tell, and it did not for these visits."
 
 
 class _Counts(NamedTuple):
     totals: dict[str, Any]
     before: dict[str, Any]
-    unit: str
     series: pl.DataFrame
     pages: pl.DataFrame
     by_filter: dict[str, pl.DataFrame]
@@ -47,7 +45,7 @@ def answer(query: Query) -> Result:
     drawn = query.choice("chart", _MEASURES)
     if not query.selection.size:
         return query.no_views()
-    counts = query.kept("overview", lambda: _count(query))
+    counts = query.cached("overview", lambda: _count(query))
     totals, pages, present = counts.totals, counts.pages, _present(query)
     figures = [
         Figure(
@@ -63,13 +61,13 @@ def answer(query: Query) -> Result:
         for name, (label, kind) in _MEASURES.items()
     ]
     figures.append(Figure("Here now", present.height, note="in the last 5 minutes", to=query.link("log")))
-    columns = [Column(counts.unit.title(), "time"), *(Column(*measure) for measure in _MEASURES.values())]
+    columns = [Column(query.span.unit.title(), "time"), *(Column(*measure) for measure in _MEASURES.values())]
     return Result(
         f"{counted(totals['visitors'], 'visitor')} made {counted(totals['visits'], 'visit')}. "
         f"The most visited page was “{query.title(pages['url'][0])}”.",
         [
-            traffic.chart(_MEASURES[drawn][0], counts.unit, counts.series, drawn, query.span, query.history.newest),
-            Table("Over time", columns, counts.series.rows()),
+            query.time_chart(*_MEASURES[drawn], counts.series, drawn),
+            Table("Over time", columns, counts.series.select("start", *_MEASURES).rows()),
             *([_present_pages(query, present)] if present.height else []),
             _ranking(query, "Top pages", pages, "visitors", "visited"),
             _tabs(query, counts, SOURCES),
@@ -93,13 +91,13 @@ def _wanted_goal(query: Query) -> str:
 
 def _count(query: Query) -> _Counts:
     selection, wanted = query.selection, _wanted_goal(query)
-    goals = {name: GoalTest(query.history, goal) for name, goal in query.goals.items()}
+    goals = {name: GoalQuery(query.history, goal) for name, goal in query.goals.items()}
     return _Counts(
         traffic.totals(selection),
         _totals_before(query),
-        *traffic.over_time(selection, query.span),
-        traffic.by_page(selection, means=False).select("url", "visitors", "entries", "exits"),
-        breakdowns(query.candidates(wanted), _FILTERS, goals.get(wanted)),
+        traffic.over_time(selection, query.span),
+        traffic.by_page(selection).select("url", "visitors", "entries", "exits").collect(),
+        traffic.breakdowns(query.candidates(wanted), _FILTERS, goals.get(wanted)),
         {name: conversions(query.candidates(name) if name == wanted else selection, goals[name]) for name in goals},
     )
 
@@ -110,8 +108,8 @@ def _caveats(totals: dict[str, Any], days: int) -> list[str]:
         notes.append("For imported views, active time is estimated from the gap to the next request.")
     if days > 1 and totals["anonymous"]:
         notes.append("An anonymous visitor counts anew each day.")
-    if untold := totals["visits"] - totals["told"]:
-        notes.append(f"Outbound links, downloads and events are unknown for {counted(untold, 'visit')}.")
+    if unknown := totals["visits"] - totals["actions_known"]:
+        notes.append(f"Outbound links, downloads and events are unknown for {counted(unknown, 'visit')}.")
     return notes
 
 
@@ -125,18 +123,13 @@ def _totals_before(query: Query) -> dict[str, Any]:
 def _present(query: Query) -> pl.DataFrame:
     """Return the page of each visitor who is active now."""
     now = time.time_ns() // 1000
-    # A view may have been active for hours, but then its visit ended, and the one period that holds it is recent.
-    periods = [period for period in query.history.periods if period.newest > now - DAY_US][-2:]
-    last_seen = pl.col("second") * SECOND + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
-    recent = pl.concat(
-        portion.views("person", "page", "second", "active_ms").filter(last_seen > now - _NOW)
-        for portion in query.select(max(now - DAY_US, periods[0].oldest) if periods else now, now + 1).portions
-    )
-    return recent.unique("person", keep="last")
+    last_seen = pl.col("time") + 1000 * pl.col("active_ms").fill_null(0).cast(pl.Int64)
+    recent = query.select(now - DAY_US, now + SECOND_US).views.filter(last_seen > now - _NOW)
+    return fetch(recent.sort("time", "row").select("visitor", url="page").unique("visitor", keep="last"))
 
 
 def _present_pages(query: Query, present: pl.DataFrame) -> Table:
-    pages = query.history.names.urls(present["page"]).value_counts().sort("count", "url", descending=[True, False])
+    pages = present["url"].value_counts().sort("count", "url", descending=[True, False])
     rows = [(query.page(url), number) for url, number in query.leading(pages, 3).rows()]
     more = [Hyperlink("Follow them in the log", query.link("log"))]
     return Table("On the site now", [Column("Page"), Column("Visitors", "count")], rows, bars=1, more=more)
@@ -165,8 +158,8 @@ def _tabs(query: Query, counts: _Counts, group: Sequence[Dimension]) -> Tabs:
         else:
             rows = rows.drop("converted")
             columns += [Column(*_MEASURES[name]) for name in ("bounce_rate", "visit_length")]
-        if dimension.filter in ("took", "event") and not counts.totals["told"]:
-            rows, dimension = rows.clear(), dimension._replace(empty=_UNTOLD)
+        if dimension.filter in ("took", "event") and not counts.totals["actions_known"]:
+            rows, dimension = rows.clear(), dimension._replace(empty=_UNKNOWN)
         tables.append(dimensions.table(query, "overview", dimension, rows, columns))
     return Tabs(tables)
 

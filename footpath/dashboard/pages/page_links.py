@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.data import conversions, traffic
+from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.selection import Portion
-from footpath.dashboard.data.tally import Tally
+from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
 from recommender.analysis import formats
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, columns, counted
-from recommender.arrays import Flags
 from recommender.catalog.page import Link
 from recommender.errors import FootpathError
 from recommender.store import overlays
@@ -34,27 +32,22 @@ class Clicked(NamedTuple):
     high: float | None = None
 
 
-def chances(query: Query, aim: Aim, page: int) -> pl.DataFrame:
+def chances(query: Query, aim: Aim, url: str) -> pl.DataFrame:
     """Return the chance of the goal for each way on from a page: a link's `id`, null in a log, and its `url`."""
 
     def estimate() -> pl.DataFrame:
-        names = query.history.names
-        steps = conversions.link_steps(
-            aim.selection, aim.goal, lambda period: period.views["previous"].eq_missing(page).to_numpy()
-        )
-        found = aim.chain(query).of_arrivals(steps, "link")
+        found = aim.of_links(query, pl.col("previous") == url).rename({"link": "id"})
         # A link to the goal's own page is certain, however few took it.
-        is_goal = pl.Series(aim.goal.pages).gather(found["page"])
+        is_goal = pl.col("url").is_in(aim.goal.pages.implode())
         found = found.with_columns(pl.when(is_goal).then(1.0).otherwise(name).alias(name) for name in CHANCE)
-        found = found.with_columns(id=names.actions["name"].gather(found["link"]), url=names.urls(found["page"]))
         return found.select("id", "url", "steps", *CHANCE).sort("steps", "url", "id", descending=[True, False, False])
 
-    return query.kept(("link chances", aim.name, page), estimate)
+    return query.cached(("link chances", aim.name, url), estimate)
 
 
-def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked]:
+def links_of(query: Query, url: str, aim: Aim | None) -> list[Clicked]:
     """List the page's links that the catalog knows or that were clicked, the most clicked first."""
-    clicks = _done(query, page, (query.history.names.actions["kind"] == "clicks").to_numpy())
+    clicks = _done(query, url, pl.col("kind") == "clicks")
     known = query.catalog[url].links if url in query.catalog else ()
     alike, passed, links = Counter(link.url for link in known), Counter[str](), []
     for link in known:
@@ -62,34 +55,27 @@ def links_of(query: Query, url: str, page: int, aim: Aim | None) -> list[Clicked
         which = f" · link {passed[link.url]} of {alike[link.url]}" if alike[link.url] > 1 else ""
         links.append(Clicked(link.id, link.text, _where(link) + which, link.url, clicks.pop(link.id, 0)))
     if clicks:  # on links that a script made, that are gone, or that the crawler may not see
-        targets = _targets(query, page)
+        targets = _targets(query, url)
         links += [
             Clicked(one, "", "Not seen by the crawl", targets.get(one, ""), clicks[one]) for one in sorted(clicks)
         ]
     if aim:
-        found = {name: rest for name, *rest in chances(query, aim, page).reverse().select("id", *CHANCE).rows()}
+        found = {name: rest for name, *rest in chances(query, aim, url).reverse().select("id", *CHANCE).rows()}
         if pattern := query.goals[aim.name].link:
-            found |= {name: [1.0] * 3 for name in query.history.directory.links_to(pattern).filter(url=url)["name"]}
+            found |= {name: [1.0] * 3 for name in query.history.directory.links_to(pattern).filter(page=url)["name"]}
         links = [link._replace(**dict(zip(CHANCE, found.get(link.id, ()), strict=False))) for link in links]
     return sorted(links, key=lambda link: -link.clicks)
 
 
-def _done(query: Query, page: int, wanted: Flags) -> dict[str, int]:
+def _done(query: Query, url: str, wanted: pl.Expr) -> dict[str, int]:
     """Count the `wanted` actions on a page, by their names."""
-    actions = query.history.names.actions
-    tally = Tally(actions.height)
-    for portion in query.selection.portions:
-        tally.count("clicks", portion.on_page(page).actions(wanted)["action"].to_numpy())
-    done = tally.table("action", "clicks")
-    return dict(zip(actions["name"].gather(done["action"]), done["clicks"], strict=True))
+    return dict(fetch(query.selection.actions.filter(wanted, page=url).group_by("name").len()).sort("name").rows())
 
 
-def _targets(query: Query, page: int) -> dict[str, str]:
-    def count(portion: Portion) -> pl.DataFrame:
-        return portion.on_page(page, "previous").views("link", "page").drop_nulls().group_by("link", "page").len()
-
-    taken, names = query.selection.summed(count, "link", "page").sort("len", "page"), query.history.names
-    return dict(zip(names.actions["name"].gather(taken["link"]), names.urls(taken["page"]), strict=True))
+def _targets(query: Query, url: str) -> dict[str, str]:
+    """Return the page to which each of a page's links most often led."""
+    taken = fetch(query.selection.views.filter(previous=url).group_by("link", "page").len())
+    return dict(taken.sort("len", "page").select("link", "page").rows())
 
 
 def _where(link: Link) -> str:
@@ -125,9 +111,9 @@ def click_table(query: Query, links: list[Clicked]) -> Table:
     )
 
 
-def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Table:
-    found, known = chances(query, aim, page), {link.id: link for link in links}
-    found = pl.concat([_own_links(query, aim, page, links, found), found])
+def chance_table(query: Query, aim: Aim, url: str, links: list[Clicked]) -> Table:
+    found, known = chances(query, aim, url), {link.id: link for link in links}
+    found = pl.concat([_own_links(query, aim, url, links, found), found])
     found = found.sort("low", descending=True, maintain_order=True)
 
     def cell(name: str | None) -> Cell:
@@ -137,8 +123,8 @@ def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Tab
         return Hyperlink(link.where, title=text) if query.form == "html" else text
 
     rows = [
-        (cell(name), query.page(url) if query.history.page(url) is not None else url, *figures)
-        for name, url, *figures in query.leading(found, 8).rows()
+        (cell(name), query.page(target) if query.history.knows(target) else target, *figures)
+        for name, target, *figures in query.leading(found, 8).rows()
     ]
     return Table(
         "Links that lead to the goal",
@@ -151,14 +137,14 @@ def chance_table(query: Query, aim: Aim, page: int, links: list[Clicked]) -> Tab
     )
 
 
-def _own_links(query: Query, aim: Aim, page: int, links: list[Clicked], found: pl.DataFrame) -> pl.DataFrame:
+def _own_links(query: Query, aim: Aim, url: str, links: list[Clicked], found: pl.DataFrame) -> pl.DataFrame:
     """Return more rows for `found`: the links that are the goal, and lead to no view of the site."""
     arrived = set(found["id"])
     own: list[tuple[str | None, str, int]] = [
         (link.id, link.target, link.clicks) for link in links if link.chance and link.clicks and link.id not in arrived
     ]
     if not own and query.goals[aim.name].link:  # the crawl does not know them
-        own = [(None, *taken) for taken in _done(query, page, aim.goal.actions).items()]
+        own = [(None, *taken) for taken in _done(query, url, aim.goal.is_action).items()]
     return pl.DataFrame([(*one, 1.0, 1.0, 1.0) for one in own], found.schema, orient="row")
 
 
@@ -167,11 +153,11 @@ def open_overlay(query: Query, posted: Mapping[str, str]) -> str:
     url = query.history.directory.canonical(posted.get("url", ""))
     if not query.address:
         raise FootpathError("The overlay needs the proxy. Run `footpath serve`, or set public_url to its address.")
-    if (number := query.history.page(url)) is None or (seen := traffic.by_page(query.selection, number)).is_empty():
+    if (seen := traffic.by_page(query.selection, url).collect()).is_empty():
         raise FootpathError("Give url as a page that has views in these dates.")
     aim = towards.chosen_aim(query)
     aim = aim if aim and aim.conversions(query).visits else None
-    links = [link for link in links_of(query, url, number, aim) if link.clicks]
+    links = [link for link in links_of(query, url, aim) if link.clicks]
     total = sum(link.clicks for link in links)
     overlay = Overlay(
         f"{counted(total, 'click')} in {counted(seen['views'][0], 'view')}",

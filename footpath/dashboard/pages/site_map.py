@@ -1,13 +1,10 @@
 """The Site map page: the site's hierarchy with its traffic."""
 
 from collections.abc import Iterator, Mapping
-from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.history import Results
-from footpath.dashboard.data.latest import Latest
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Empty, Figure, Result
 from footpath.dashboard.data.sampling import one_in, sample
@@ -16,10 +13,9 @@ from recommender.analysis.report import Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
 from recommender.sections.map.outline import Branch, outline
 
-_OUTLINES = WeakKeyDictionary[Results, Latest[Branch | None]]()
 _MOST_VIEWS, _MOST_PAGES = 1_000_000, 20_000
 _SAMPLED_VIEWS = 500_000  # fewer, since a log that needs sampling leaves less memory
-_PATIENCE_SECONDS = 0.6
+_PATIENCE_SECONDS = 0.35
 _WIDTHS = (20, 12, 8)  # the branches drawn below one, at each level; the rest are a link away
 _COLUMNS = [
     *map(Column, ("Title", "Page", "Kind", "Parent")),
@@ -70,7 +66,7 @@ def answer(query: Query) -> Result:
 
 
 def _is_whole(query: Query) -> bool:
-    few = query.history.names.pages.height <= _MOST_PAGES
+    few = len(query.history.pages) <= _MOST_PAGES
     return query.selection.size <= _MOST_VIEWS and (few or traffic.arrivals(query.selection).height <= _MOST_PAGES)
 
 
@@ -80,15 +76,15 @@ def _outline(query: Query) -> Branch | None:
     def draw() -> Branch | None:
         if _is_whole(query):
             return outline(sample(selection, _MOST_VIEWS).trails, catalog)
-        pages = traffic.by_page(selection, means=False).head(_MOST_PAGES)
-        trails, every = sample(selection, _SAMPLED_VIEWS, pages["page"].to_numpy())
+        pages = traffic.by_page(selection).select("url", "views", "visitors").head(_MOST_PAGES).collect()
+        trails, every = sample(selection, _SAMPLED_VIEWS, pages["url"])
         home = outline(trails, catalog)
-        exact = {url: (views, visitors) for url, views, visitors in pages.select("url", "views", "visitors").rows()}
-        return home and replace(_scaled(home, every, exact), visitors=selection.people())
+        exact = {url: (views, visitors) for url, views, visitors in pages.rows()}
+        return home and replace(_scaled(home, every, exact), visitors=selection.visitors)
 
-    # A removal of views ends the results, and with them every map that was drawn before it.
-    maps = _OUTLINES.setdefault(query.history.results, Latest())
-    return maps.get(query.choice_key, query.history, draw, _PATIENCE_SECONDS if query.form == "html" else None)
+    patience = _PATIENCE_SECONDS if query.form == "html" else None
+    home: Branch | None = query.history.cache.background.get(("map", query.choice_key), query.history, draw, patience)
+    return home
 
 
 def _scaled(branch: Branch, every: int, exact: Mapping[str, tuple[int, int]]) -> Branch:

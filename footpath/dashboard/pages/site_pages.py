@@ -26,9 +26,9 @@ def answer(query: Query) -> Result:
     if not query.selection.size:
         nothing = query.no_views()
         return Result(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})
-    pages = query.kept("pages", lambda: traffic.by_page(query.selection))
+    pages = query.cached("pages", lambda: traffic.by_page(query.selection).collect())
     if text := query.text("search"):
-        pages = pages.filter(query.pages_like(text).gather(pages["page"]))
+        pages = pages.filter(query.is_like("url", text))
     skip, size, more = query.paging("pages", pages.height)
     shown = pages.select("url", *_MEASURES).sort(order, descending=True, nulls_last=True, maintain_order=True)
     shown = shown.slice(skip, size)

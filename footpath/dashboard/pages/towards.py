@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
+import polars as pl
+
 from footpath.dashboard.data import conversions
+from footpath.dashboard.data.filters import goal_named
+from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Field, Form
 from footpath.dashboard.data.selection import Selection
 from recommender.analysis.chances import AbsorbingChain
 from recommender.analysis.formats import share
 from recommender.analysis.report import columns
-from recommender.errors import FootpathError
 
 CHANCE = ("chance", "low", "high")
 CHANCE_COLUMNS = columns("share", "Chance", "Low", "High")
@@ -19,26 +21,33 @@ ASSOCIATION = "This is association, not cause: those who go this way may have me
 
 class Aim(NamedTuple):
     name: str
-    goal: GoalTest
+    goal: GoalQuery
     selection: Selection
 
     def chain(self, query: Query) -> AbsorbingChain:
-        return query.kept(("chain", self.name), lambda: conversions.chain(self.selection, self.goal))
+        return query.cached(
+            ("chain", self.name), lambda: AbsorbingChain(conversions.transitions(self.selection, self.goal))
+        )
+
+    def of_links(self, query: Query, *where: pl.Expr) -> pl.DataFrame:
+        """Return the `steps` and CHANCE of some links, each with its `previous` page, its id `link`, and its `url`."""
+        by = "previous", "link"
+        steps = conversions.transitions(self.selection, self.goal, conversions.BY_LINK, *where, by=by)
+        found = self.chain(query).of_arrivals(steps, *by)
+        return found.with_columns(url=query.history.pages.gather(found["page"]))
 
     def conversions(self, query: Query) -> conversions.Conversions:
-        return query.kept(("conversions", self.name), lambda: conversions.conversions(self.selection, self.goal))
+        return query.cached(("conversions", self.name), lambda: conversions.conversions(self.selection, self.goal))
 
 
 def aim_at(query: Query, name: str) -> Aim:
-    return Aim(name, GoalTest(query.history, query.goals[name]), query.candidates(name))
+    return Aim(name, GoalQuery(query.history, goal_named(query.goals, name)), query.candidates(name))
 
 
 def chosen_aim(query: Query) -> Aim | None:
     """Return the goal that `towards` names, or else one that is filtered by, or else the first."""
-    if (name := query.text("towards")) and name not in query.goals:
-        raise FootpathError(f"There is no goal {name!r}. The goals are: {', '.join(query.goals) or 'none yet'}.")
     filtered = (one.value for one in query.conditions if one.name == "goal" and one.value in query.goals)
-    name = name or next(filtered, "") or next(iter(query.goals), "")
+    name = query.text("towards") or next(filtered, "") or next(iter(query.goals), "")
     return aim_at(query, name) if name else None
 
 

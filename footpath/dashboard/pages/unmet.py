@@ -2,16 +2,17 @@
 
 from urllib.parse import unquote
 
+from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.reaching import GoalTest
+from footpath.dashboard.data.selection import count
 from footpath.dashboard.pages.lookalikes import likeliest
 from recommender.settings import Goal
 
 
 def warning(query: Query, goal: Goal) -> str:
     """Return the warning, or "" if some visit has reached the goal, whatever the dates and filters."""
-    test = GoalTest(query.history, goal)
-    if any(len(test.moments(period)) for period in reversed(query.history.periods)):
+    hits = GoalQuery(query.history, goal).hits(query.history.tables())
+    if query.history.cached(("reached", goal), lambda: count(hits.head(1))):
         return ""
     if goal.event:
         return f"No stored visit has sent the event “{goal.event}”."

@@ -6,11 +6,10 @@ from typing import Any
 import polars as pl
 
 from footpath.dashboard.data.filters import FILTERS
-from footpath.dashboard.data.legend import TRAITS
+from footpath.dashboard.data.partition import ACTIVE_MS, TRAITS
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.records import VisitRecords, find_visit
 from footpath.dashboard.data.result import Figure, Result
-from footpath.dashboard.data.traffic import ACTIVE_MS
 from recommender.analysis.formats import moment
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError

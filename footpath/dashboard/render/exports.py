@@ -9,7 +9,8 @@ from itertools import batched, chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footpath.dashboard.data.result import Block, Empty, Fold, LazyRows, Result, Tabs
+from footpath.dashboard.data.result import Block, Empty, Fold, LazyRows, Result, Tabs, TimeChart
+from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis.formats import Kind, Value, is_unknown, moment
 from recommender.analysis.report import Button, Cell, Chart, Formatted, Hyperlink, Table
 
@@ -38,12 +39,13 @@ def tables(result: Result) -> dict[str, Table]:
 
 
 def as_data(result: Result, zone: ZoneInfo) -> dict[str, Any]:
+    blocks = (laid_out(one).chart if isinstance(one, TimeChart) else one for one in _every_block(result))
     return {
         "finding": result.finding,
         "notes": [*result.notes, *(block.advice for block in result.blocks if isinstance(block, Empty))],
         "figures": {key(figure.label): _raw(figure.value, figure.kind, zone) for figure in result.figures},
         "tables": {name: records(table, zone) for name, table in tables(result).items()},
-        "charts": [block for block in _every_block(result) if isinstance(block, Chart)],
+        "charts": [block for block in blocks if isinstance(block, Chart)],
         **({"advice": result.advice} if result.advice else {}),
         **result.data,
     }
@@ -65,16 +67,16 @@ def csv_parts(table: Table, zone: ZoneInfo) -> Iterator[bytes]:
 
 def _plain(table: Table, zone: ZoneInfo) -> tuple[list[str], Iterator[list[Value]]]:
     held = () if isinstance(table.rows, LazyRows) else table.rows
-    kept = [
+    exported = [
         (place, column)
         for place, column in enumerate(table.columns)
         if not any(isinstance(row[place], Button) for row in held)
     ]
     names: list[str] = []
-    for place, column in kept:
+    for place, column in exported:
         name = key(column.label)
         names.append(name if name and name not in names else f"{name or 'column'}_{place + 1}")
-    return names, ([_raw(row[place], column.kind, zone) for place, column in kept] for row in table.rows)
+    return names, ([_raw(row[place], column.kind, zone) for place, column in exported] for row in table.rows)
 
 
 def _raw(cell: Cell, kind: Kind, zone: ZoneInfo) -> Value:

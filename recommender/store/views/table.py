@@ -19,10 +19,11 @@ from recommender.store.views.timeline import latest_believable
 from recommender.view import DAY_US, IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62
+HOUR_US = DAY_US // 24
 IMPORTED = "imported"  # a column that is read only on request: whether a view is from a log or a table
 PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
 # Read on both sides of a period: the reports of one view differ a little in time, and estimates need the visit.
-_MARGIN = DAY_US // 12
+_MARGIN = 2 * HOUR_US
 # A report's age is cut to a day, so one from a tab that was open for longer lies far from the others of its view.
 _LATE = pl.col("stored") - pl.col("time") >= DAY_US
 _LONGEST_TAB = 30 * DAY_US
@@ -37,6 +38,7 @@ class _Summary(NamedTuple):
     rows: int
     marks: Ints  # times, each of which stands for an equal share of the rows
     late: pl.DataFrame
+    hours: pl.DataFrame  # see `_hourly`
 
 
 class LogReader:
@@ -49,7 +51,7 @@ class LogReader:
         self.arrivals = 0  # about how many rows have come since the first refresh
         self._site = site
         self._shards = [Shard(number) for number in range(SHARDS)]
-        self._changed: list[int] = [EARLIEST, LATEST]
+        self._has_changed = True
         self._summaries: dict[Block, _Summary] = {}
         self._began: dict[bytes, int] = {}  # of views with a late report
         self._lock = threading.Lock()
@@ -59,18 +61,24 @@ class LogReader:
         """How many removals of views the reader reflects."""
         return sum(shard.removals for shard in self._shards)
 
-    def refresh(self) -> tuple[int, int] | None:
-        """Look at the log again. Return the period in which views may have come, changed or gone, if there is one."""
+    def refresh(self) -> bool:
+        """Look at the log again, and tell whether views may have come, changed or gone."""
         self._look()
         with self._lock:
-            changed, self._changed = self._changed, []
-        return (max(min(changed), EARLIEST), min(max(changed), LATEST)) if changed else None
+            changed, self._has_changed = self._has_changed, False
+        return changed
 
-    def periods(self, rows: int = PERIOD_ROWS) -> list[tuple[int, int]]:
-        """Cut all of time into periods of about so many views, oldest first."""
-        times, counts = self._retried(lambda shards: self._marks(shards, EARLIEST))
+    def periods(self, rows: int = PERIOD_ROWS, start: int = EARLIEST, end: int = LATEST) -> list[tuple[int, int]]:
+        """Cut a stretch of time into periods of about so many views, oldest first."""
+        times, counts = self._retried(lambda shards: self._marks(shards, start))
+        times, counts = (values[(start <= times) & (times < end)] for values in (times, counts))
         cuts = times[1:][np.diff((counts.cumsum() - counts) // rows) > 0]
-        return list(pairwise([EARLIEST, *np.unique(cuts).tolist(), LATEST]))
+        return list(pairwise([start, *np.unique(cuts).tolist(), end]))
+
+    def share_after(self, start: int) -> float:
+        """Return about what share of the views began at `start` or later."""
+        times, counts = self._retried(lambda shards: self._marks(shards, EARLIEST))
+        return int(counts[times >= start].sum()) / max(int(counts.sum()), 1)
 
     def start_of_newest(self, rows: int) -> int:
         """Return the time from which on there are about so many views. Older blocks are not read."""
@@ -93,6 +101,20 @@ class LogReader:
         needed = {*wanted, *self._counted_by}
         return self._retried(lambda shards: self._between(shards, start, end, needed)).select(wanted)
 
+    def checksums(self, periods: Sequence[tuple[int, int]]) -> list[int]:
+        """Return a number for each period, which changes if a view of it comes, changes or goes."""
+        return self._retried(lambda shards: self._checksums(shards, periods))
+
+    def with_checksum(self, start: int, end: int, columns: Collection[str]) -> tuple[pl.DataFrame, int]:
+        """Return the views of `between` and their checksum, both from one state of the log."""
+
+        def read(shards: Sequence[Shard]) -> tuple[pl.DataFrame, int]:
+            return self._between(shards, start, end, columns).select(columns), self._checksums(shards, [(start, end)])[
+                0
+            ]
+
+        return self._retried(read)
+
     def reported(self, columns: Collection[str]) -> pl.DataFrame:
         """Return all the views that the tracker reported."""
         needed = {*columns, *MERGED_BY, *self._counted_by}
@@ -105,17 +127,10 @@ class LogReader:
                 if now.reports is before.reports and (now.blocks, now.removals) == (before.blocks, before.removals):
                     continue
                 arrived = now.reports.slice(before.reports.height if now.first == before.first else 0)
-                times = (arrived.filter(self._counts) if arrived.height else arrived)["time"]
+                count = (arrived.filter(self._counts) if arrived.height else arrived).height
                 new, gone = set(now.blocks) - set(before.blocks), set(before.blocks) - set(now.blocks)
-                ends = [*times.sort()[:: max(len(times) - 1, 1)], *(at for one in new for at in (one.first, one.last))]
-                if now.removals != before.removals or (gone and not new):
-                    ends = [EARLIEST, LATEST]
-                if ends:
-                    self._changed = [
-                        min([*self._changed, min(ends) - _MARGIN]),
-                        max([*self._changed, max(ends) + _MARGIN]),
-                    ]
-                self.arrivals += len(times) + sum(block.rows for block in new if block.kind != "reports")
+                self._has_changed |= bool(count or new or gone or now.removals != before.removals)
+                self.arrivals += count + sum(block.rows for block in new if block.kind != "reports")
                 for block in gone:
                     self._summaries.pop(block, None)
 
@@ -139,16 +154,28 @@ class LogReader:
                 # Through plain rows, since a filtered table would keep all the block's text in memory.
                 late = pl.DataFrame(self._load(block, SCHEMA).filter(_LATE).rows(), SCHEMA, orient="row")
             marks = np.sort(rows["time"].to_numpy())[:: -(-block.rows // _MARKS)].copy()
-            found = self._summaries[block] = _Summary(rows.height, marks, late)
+            found = self._summaries[block] = _Summary(rows.height, marks, late, _hourly(rows))
+        return found
+
+    def _checksums(self, shards: Sequence[Shard], periods: Sequence[tuple[int, int]]) -> list[int]:
+        first, last = min(periods, default=(0, 0))[0] - _MARGIN, max(periods, default=(0, 0))[1] + _MARGIN
+        near = (block for block in _blocks(shards) if block.first < last + HOUR_US and block.last >= first - HOUR_US)
+        hours = pl.concat([_hourly(_streams(shards)), *(self._summary(block).hours for block in near)]).sort("hour")
+        hour, sums = hours["hour"].to_numpy(), np.append(np.uint64(0), hours["sum"].to_numpy().cumsum())
+        starts, ends = np.array(periods, np.int64).reshape(-1, 2).T
+        firsts, lasts = (
+            hour.searchsorted((starts - _MARGIN) // HOUR_US),
+            hour.searchsorted(-(-(ends + _MARGIN) // HOUR_US)),
+        )
+        found: list[int] = (sums[lasts] - sums[firsts]).tolist()
         return found
 
     def _marks(self, shards: Sequence[Shard], start: int) -> tuple[Ints, Ints]:
         """Times in rising order, and how many views each stands for."""
         summaries = (self._summary(block) for block in _blocks(shards) if block.last >= start)
         parts = [(summary.marks, summary.rows) for summary in summaries]
-        for shard in shards:
-            marks = shard.reports.filter(self._counts).unique("view")["time"].to_numpy()
-            parts.append((marks, len(marks)))
+        unsealed = _streams(shards).lazy().filter(self._counts).unique("view").select("time").collect()["time"]
+        parts.append((unsealed.to_numpy(), len(unsealed)))
         times = np.concatenate([marks for marks, _ in parts])
         counts = np.concatenate([np.diff(np.linspace(0, rows, len(marks) + 1).astype(int)) for marks, rows in parts])
         order = times.argsort()
@@ -180,8 +207,7 @@ class LogReader:
 
     def _reported(self, shards: Sequence[Shard], start: int, end: int, columns: Collection[str]) -> pl.DataFrame:
         parts = [part for shard in shards for part in self._near(shard, "reports", start, end, columns)]
-        # All streams in one query: on a small log, the number of queries is the whole cost.
-        streams = pl.concat([shard.reports for shard in shards], rechunk=False)
+        streams = _streams(shards)
         near = pl.col("time").is_between(start - _MARGIN, end + _MARGIN)
         parts.append(completed(streams.filter(near, self._counts), columns))
         if end < LATEST:
@@ -199,7 +225,7 @@ class LogReader:
         """Find when these views began, if that was before a time."""
         older = (block for block in _blocks(shards) if block.kind == "reports" and block.first < before)
         unread = sorted((block for block in older if block.last > before - _LONGEST_TAB), key=lambda one: one.last)
-        rows = pl.concat([shard.reports.select("view", "time", "stored") for shard in shards])
+        rows = _streams(shards).select("view", "time", "stored")
         while views:
             sought = pl.col("view").is_in(pl.Series(list(views)).implode())
             found = dict(rows.filter(sought, ~_LATE, pl.col("time") < before).drop("stored").iter_rows())
@@ -213,6 +239,17 @@ class LogReader:
 
 def _blocks(shards: Sequence[Shard]) -> list[Block]:
     return [block for shard in shards for block in shard.blocks]
+
+
+def _streams(shards: Sequence[Shard]) -> pl.DataFrame:
+    """Return all unsealed reports as one table: on a small log, the number of queries is the whole cost."""
+    return pl.concat([shard.reports for shard in shards], rechunk=False)
+
+
+def _hourly(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the `sum` of the rows' hashes for each `hour`. It is the same however they are spread over blocks."""
+    hashes = pl.struct("time", "stored").hash() // 2**24  # so that their sum fits
+    return rows.select(hour=pl.col("time") // HOUR_US, sum=hashes).group_by("hour").sum()
 
 
 def _reaching(times: Ints, counts: Ints, rows: int) -> int:

@@ -1,10 +1,9 @@
 from collections import Counter
 
-import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.analysis.flow import END, OTHER, flow, ways
+from recommender.analysis.flow import END, OTHER, flow, with_ways
 from recommender.trails import Trails
 from tests.rigs.history import table, walks
 
@@ -12,7 +11,8 @@ from tests.rigs.history import table, walks
 def streams(trails, forward, width):
     made = Trails.of(table([one for n, trail in enumerate(trails) for one in walks([n], trail)]), {})
     names = {**dict(enumerate(made.pages.urls)), END: "end", OTHER: "other"}
-    taken = ways(made.views.filter("step"), pl.col("page") == made.pages.numbers()["/a"], forward=forward, depth=3)
+    ways = with_ways(made.views.lazy().filter("step"), forward=forward, depth=3).filter(page=made.pages.numbers()["/a"])
+    taken = ways.group_by(*"0123").len("times").collect()
     return {(one.step, names[one.near], names[one.far]): one.times for one in flow(taken, width)}
 
 

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from footpath.dashboard.data.breakdowns import breakdowns
 from footpath.dashboard.data.conversions import Conversions
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Block, Field, Figure, Result, Tabs
+from footpath.dashboard.data.traffic import breakdowns
 from footpath.dashboard.pages import dimensions, towards
 from footpath.dashboard.pages.dimensions import ENTRIES, PLACES, SOFTWARE, SOURCES
 from footpath.dashboard.pages.goals import editing, funnels
@@ -34,9 +34,9 @@ def answer(query: Query) -> Result:
     else:
         finding = f"{found.visits:,} of {counted(found.of, 'visit')} reached “{aim.name}”: {share(found.rate or 0)}."
         blocks += [*_conversion_by(query, aim), _leading_pages(query, aim)] if found.visits else []
-        if found.untold:
+        if found.unknown:
             notes.append(
-                f"{counted(found.untold, 'visit')} could not show it, being imported or from before it was tracked."
+                f"{counted(found.unknown, 'visit')} could not show it, being imported or from before it was tracked."
             )
     if aim.selection is not query.selection:
         notes.append("A goal's own figures leave out the filter on that goal.")
@@ -70,7 +70,7 @@ def _goals(query: Query, every: dict[str, Conversions]) -> Table:
 
 def _conversion_by(query: Query, aim: Aim) -> list[Tabs]:
     filters = [one.filter for group in _BY for one in group]
-    counted_by = query.kept(("conversion by", aim.name), lambda: breakdowns(aim.selection, filters, aim.goal))
+    counted_by = query.cached(("conversion by", aim.name), lambda: breakdowns(aim.selection, filters, aim.goal))
     labels = [*columns("count", "Visits", "Converted"), Column("Conversion", "share")]
 
     def table(dimension: dimensions.Dimension) -> Table:
@@ -88,11 +88,11 @@ def _leading_pages(query: Query, aim: Aim) -> Table:
         pages = chain.of_pages(busy.top_k(_RANKED, by=["steps", "page"])["page"].to_list())
         return pages.filter(pl.col("chance") < 1).sort("low", "page", descending=True)
 
-    pages = query.kept(("leading pages", aim.name), rank)
+    pages = query.cached(("leading pages", aim.name), rank)
     shown = query.leading(pages, 10)
     rows = [
         (Hyperlink(url, query.link("pages", url=url, towards=aim.name), query.titles.get(url, "")), *figures)
-        for url, *figures in shown.select(query.history.names.urls(shown["page"]), *CHANCE, "steps").rows()
+        for url, *figures in shown.select(query.history.pages.gather(shown["page"]), *CHANCE, "steps").rows()
     ]
     return Table(
         "Pages that lead to it",

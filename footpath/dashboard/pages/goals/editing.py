@@ -31,7 +31,7 @@ def goal_form() -> Form:
 def described(query: Query, goal: Goal) -> str:
     if not goal.page:
         return f"Taking a link to {goal.link}" if goal.link else f"The event “{goal.event}”"
-    pages = int(query.history.pages_matching(goal.page).sum())
+    pages = len(query.history.pages_matching(goal.page))
     covers = {0: ", which covers no page that anyone has opened", 1: ""}.get(pages, f" ({pages:,} pages)")
     return f"Opening {goal.page}{covers}"
 

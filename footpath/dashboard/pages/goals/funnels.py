@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from footpath.dashboard.data.conversions import funnel
+from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.pages import unmet
 from recommender.analysis.formats import share
@@ -68,8 +68,8 @@ def blocks(query: Query) -> list[Block]:
         _table(query, f"Funnel: {name}", steps, None if name in query.settings.funnels else name)
         for name, steps in saved(query).items()
     ]
-    text, kept = query.text("steps"), Field("towards", value=query.text("towards"), kind="hidden")
-    fields = [Field("steps", "Steps", text, hint="/pricing > /sign-up > Subscribed"), kept]
+    text, aim = query.text("steps"), Field("towards", value=query.text("towards"), kind="hidden")
+    fields = [Field("steps", "Steps", text, hint="/pricing > /sign-up > Subscribed"), aim]
     found.append(Form(fields, "Count", title="Try a funnel", note=_NOTE))
     if text:
         fields = [Field("name", "Name"), Field("steps", value=text, kind="hidden")]
@@ -85,12 +85,12 @@ def _table(query: Query, title: str, steps: Sequence[str], removable: str | None
     if problem := _problem(query, steps):
         return Table(title, _COLUMNS, [], empty=problem, buttons=buttons)
 
-    tests = [GoalTest(query.history, goal) for step in steps if (goal := _goal(query, step))]
-    counts = query.kept(("funnel", *steps), lambda: funnel(query.selection, tests))
+    tests = [GoalQuery(query.history, goal) for step in steps if (goal := _goal(query, step))]
+    counts = query.cached(("funnel", *steps), lambda: funnel(query.selection, tests))
     rows = []
     for step, test, visits, before in zip(steps, tests, counts, [None, *counts], strict=False):
         lost = None if visits is None or before is None else before - visits
-        pages = None if step in query.goals else int(test.pages.sum())
+        pages = None if step in query.goals else len(test.pages)
         cell = Hyperlink(step, title="" if pages is None else _title(query, step, pages))
         rows.append((cell, visits, _part(visits, counts[0]), lost, _part(lost, before), pages))
     note = ""
@@ -108,7 +108,7 @@ def _title(query: Query, step: str, pages: int) -> str:
     """Name a step by its page's title only if it counts no other page."""
     url = query.history.directory.canonical((query.patterns.page(step) or step).removesuffix("$"))
     title = query.titles.get(url, "")
-    if title and (others := pages - (query.history.page(url) is not None)) > 0:
+    if title and (others := pages - query.history.knows(url)) > 0:
         return f"“{title}” and {counted(others, 'more page')}"
     return title or (f"Any of {pages:,} pages" if pages > 1 else "")
 

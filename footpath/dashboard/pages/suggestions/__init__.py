@@ -1,11 +1,11 @@
 """The Suggestions page: how often suggestions are taken, whether they help, a preview, and pins and bans."""
 
-from collections import Counter
+import polars as pl
 
-from footpath.dashboard.data.legend import SEPARATOR
+from footpath.dashboard.data.partition import SEPARATOR
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
-from footpath.dashboard.data.tally import Tally
+from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.suggestions import curating, experiment, preview
 from recommender.analysis.formats import share
@@ -15,7 +15,7 @@ _ACCURACY = "Learns from the older visits, and counts how often the suggestions 
 
 
 def answer(query: Query) -> Result:
-    offers, shown, taken = query.kept("sections", lambda: _use(query))
+    offers, shown, taken = query.cached("sections", lambda: _use(query))
     rows = [
         (preview.section_name(name), shown.get(name, 0), taken.get(name, 0), _rate(taken.get(name, 0), shown.get(name)))
         for name in sorted({*shown, *taken}, key=lambda name: (-shown.get(name, 0), name))
@@ -49,26 +49,15 @@ def answer(query: Query) -> Result:
     )
 
 
-def _use(query: Query) -> tuple[int, Counter[str], Counter[str]]:
+def _use(query: Query) -> tuple[int, dict[str, int], dict[str, int]]:
     """Count the views that showed suggestions, and how often each section was shown and taken."""
-    sections = query.history.names.sections
-    tally = Tally(sections.height)
-    for portion in query.selection.portions:
-        views = portion.period.views
-        tally.count("shown", portion.views("shown")["shown"].drop_nulls().to_numpy())
-        tally.count(
-            "taken",
-            portion.where(views["step"] & ~views["back"]).views("suggested")["suggested"].drop_nulls().to_numpy(),
-        )
-    for failed in query.selection.failures():  # error pages have the panel too
-        tally.count("shown", failed["shown"].drop_nulls().to_numpy())
-    shown, taken = Counter[str](), Counter[str]()
-    for names, views_with, followed in zip(
-        sections["names"], tally["shown"].tolist(), tally["taken"].tolist(), strict=True
-    ):
-        shown.update(dict.fromkeys(names.split(SEPARATOR), views_with))
-        taken[names] += followed
-    return int(tally["shown"].sum()), +shown, +taken
+    views, failures = query.selection.views, query.selection.failures  # error pages have the panel too
+    panels = fetch(pl.concat(rows.select("shown").drop_nulls() for rows in (views, failures)).group_by("shown").len())
+    shown = (
+        panels.with_columns(pl.col("shown").str.split(SEPARATOR).list.unique()).explode("shown").group_by("shown").sum()
+    )
+    taken = fetch(views.filter("step", ~pl.col("back")).select("suggested").drop_nulls().group_by("suggested").len())
+    return int(panels["len"].sum()), dict(shown.rows()), dict(taken.rows())
 
 
 def _rate(taken: int, shown: int | None) -> float | None:

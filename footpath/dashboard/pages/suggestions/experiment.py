@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from footpath.dashboard.data.arms import arms
+from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.reaching import GoalTest
 from footpath.dashboard.data.result import Figure
 from recommender.analysis.formats import share
 from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, lift
@@ -42,11 +42,11 @@ class Outcome(NamedTuple):
 def outcome(query: Query) -> Outcome:
     # The panel may change what a visit goes on to do, so a filter on that would spoil the comparison.
     fair = tuple(one for one in query.conditions if one.filter.is_settled_on_arrival)
-    found, by_goal = query.history.kept(
+    found, by_goal = query.history.cached(
         ("holdout", fair, *query.goals.items()),
         lambda: arms(
             query.select(EARLIEST, LATEST, fair),
-            {name: GoalTest(query.history, goal) for name, goal in query.goals.items()},
+            {name: GoalQuery(query.history, goal) for name, goal in query.goals.items()},
         ),
     )
     measured, running = lift(found), query.settings.holdout

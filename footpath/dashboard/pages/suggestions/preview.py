@@ -1,5 +1,7 @@
 """What the panel would show on a page, or to a visitor."""
 
+import polars as pl
+
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Field, Form
 from recommender.analysis.report import Column, Hyperlink, Table
@@ -42,17 +44,14 @@ def _visit(query: Query) -> tuple[list[str], int | None]:
     """The visitor's latest trail, and their pseudonym if the proxy would know them by it."""
     if not (name := query.text("visitor")):
         return [], None
-    history, people = query.history, query.people().arg_true()
-    if len(people) != 1:
-        found = "Several visitors begin" if len(people) else "No visitor begins"
+    tables = query.history.tables()
+    visits = tables.visits.filter(query.is_visitor()).select("visit", "visitor", "views", "remembered").collect()
+    if (people := visits["visitor"].n_unique()) != 1:
+        found = "Several visitors begin" if people else "No visitor begins"
         raise FootpathError(f"{found} with {name}. Copy the whole pseudonym from the log.")
-    for period in reversed(history.periods):
-        own = (period.visits["person"] == people[0]) & (period.visits["views"] > 0)
-        if own.any():
-            visit, views = own.arg_true()[-1], period.views
-            trail = history.names.urls(views.column("page", (views["visit"] == visit) & views["step"]))
-            remembered = period.visits["remembered"][visit]
-            return trail.tail(_MAX_TRAIL).to_list(), history.names.people["visitor"][people[0]] if remembered else None
+    for visit, visitor, _, remembered in visits.filter(pl.col("views") > 0).tail(1).rows():
+        trail = tables.views.filter("step", visit=visit).select("page").tail(_MAX_TRAIL).collect()
+        return trail["page"].to_list(), visitor if remembered else None
     return [], None
 
 

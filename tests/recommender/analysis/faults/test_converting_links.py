@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 
-from recommender.analysis.faults.telling_links import telling_links
+from recommender.analysis.faults.converting_links import converting_links
 
 
 def test_chance_alone_rarely_makes_a_finding_among_many_links():
@@ -11,5 +11,5 @@ def test_chance_alone_rarely_makes_a_finding_among_many_links():
         reached = random.binomial(takers, random.uniform(0.005, 0.4, 40).repeat(10))
         pages = np.arange(400)
         links = pl.DataFrame({"previous": pages // 10, "link": pages, "page": pages, "visitors": reached, "of": takers})
-        alarms += bool(telling_links(links))
+        alarms += bool(converting_links(links))
     assert alarms <= 3

@@ -14,10 +14,10 @@ FALSE_ALARMS = 0.01  # the chance that anything is found where no link differs, 
 TIMES_OTHERS = 1.2
 
 
-class TellingLink(Struct, frozen=True):
-    previous: int  # the page that holds it
-    link: int | None  # None in a log
-    page: int
+class ConvertingLink(Struct, frozen=True):
+    previous: str  # the page that holds it
+    link: str | None  # None in a log
+    page: str
     visitors: int  # who took it and reached the goal
     of: int
     usual: float  # that share for the page's other links
@@ -28,8 +28,8 @@ class TellingLink(Struct, frozen=True):
         return self.visitors - self.of * self.usual
 
 
-def telling_links(links: pl.DataFrame, goals: int = 1) -> list[TellingLink]:
-    """Find them, the greatest gain first. `links` has a TellingLink's columns but `usual`, a visitor once to a page."""
+def converting_links(links: pl.DataFrame, goals: int = 1) -> list[ConvertingLink]:
+    """Return the greatest gain first. `links` has all the fields but `usual`, and counts a visitor once to a page."""
     hits, tries = pl.col("visitors"), pl.col("of")
     links = links.with_columns(
         other_hits=hits.sum().over("previous") - hits, others=tries.sum().over("previous") - tries
@@ -41,8 +41,8 @@ def telling_links(links: pl.DataFrame, goals: int = 1) -> list[TellingLink]:
     evidence = 2 * (_fit(hits, tries) + _fit(other_hits, others) - _fit(hits + other_hits, tries + others))
     links = links.with_columns(usual=other_hits / others)
     found = links.filter(hits >= MIN_VISITORS, hits / tries >= TIMES_OTHERS * pl.col("usual"), evidence > least**2)
-    rows = found.sort("previous", "page", "link").select(TellingLink.__struct_fields__).iter_rows()
-    return sorted((TellingLink(*row) for row in rows), key=lambda one: -one.gain)
+    rows = found.sort("previous", "page", "link").select(ConvertingLink.__struct_fields__).iter_rows()
+    return sorted((ConvertingLink(*row) for row in rows), key=lambda one: -one.gain)
 
 
 def _fit(hits: pl.Expr, tries: pl.Expr) -> pl.Expr:
