@@ -5,31 +5,36 @@ from collections.abc import Mapping
 import polars as pl
 
 from footpath.dashboard.data.goal_query import GoalQuery
-from footpath.dashboard.data.selection import Selection
+from footpath.dashboard.data.selection import Selection, lookup
 from recommender.analysis.lift import READ_MS, Arm
+from recommender.settings import Goal
+from recommender.trails import changes
 
-_ARM, _IN_EXPERIMENT = ("holdout", "held_out"), ("visitor", "holdout")
+_ARM = ("holdout", "held_out")
 
 
-def arms(selection: Selection, goals: Mapping[str, GoalQuery]) -> tuple[list[Arm], dict[str, list[Arm]]]:
+def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], dict[str, list[Arm]]]:
     """Return the groups with those who read on, and with those who reached each goal.
 
     `selection` covers all of time. Its filters choose visitors by their first visit in an experiment.
     """
-    views = selection.tables.views.filter(pl.col("holdout").is_not_null())
-    firsts = views.group_by("visitor").agg(pl.first("visit", *_ARM), first_page=pl.first("page"))
-    people = selection.filtered(firsts).drop("visit").collect().lazy()
-    seen = views.drop("held_out").join(people, _IN_EXPERIMENT)
-    pages = seen.group_by(_ARM).agg(pages=pl.struct("visitor", "page").n_unique())
-    sizes = people.group_by(_ARM).len().join(pages, _ARM).collect().lazy()
+    views, visitor, page = selection.tables.views, pl.col("visitor"), pl.col("page")
+    entries = views.filter(changes("visit") | changes("holdout")).select("visit", visitor, page, *_ARM).drop_nulls()
+    people = entries.collect().unique("visitor", keep="first").filter(selection.passes).drop("visit")
+    visits = entries.select("visit", visitor, "holdout").join(people.lazy(), ["visitor", "holdout"]).collect()
+    first = {name: lookup("visit", visits["visit"], visits[name]) for name in ("page", *_ARM)}
+    sizes = sorted(((share, held_out), size) for share, held_out, size in people.group_by(_ARM).len().rows())
+    del people, visits
+
+    def distinct(rows: pl.LazyFrame, value: pl.Expr) -> dict[tuple[float, bool], int]:
+        arms = rows.filter(pl.col("holdout") == first["holdout"]).group_by("holdout", held_out=first["held_out"])
+        return {(share, held_out): found for share, held_out, found in arms.agg(value.n_unique()).collect().rows()}
+
+    pages = distinct(views, visitor.hash() ^ page.to_physical())
 
     def groups(successes: pl.LazyFrame) -> list[Arm]:
-        counted = people.join(successes, _IN_EXPERIMENT, "semi").group_by(_ARM).len("successes")
-        rows = sizes.join(counted, _ARM, "left").fill_null(0).sort(_ARM)
-        return [
-            Arm(*row)
-            for row in rows.select(*_ARM, "len", "successes", pl.col("pages") / pl.col("len")).collect().rows()
-        ]
+        found = distinct(successes, visitor)
+        return [Arm(*arm, size, found.get(arm, 0), pages[arm] / size) for arm, size in sizes]
 
-    read_on = seen.filter(pl.col("active_ms") >= READ_MS, pl.col("page") != pl.col("first_page"))
-    return groups(read_on), {name: groups(goal.hits(selection.tables)) for name, goal in goals.items()}
+    read_on = views.filter(pl.col("active_ms") >= READ_MS, page != first["page"])
+    return groups(read_on), {name: groups(GoalQuery(selection, goal).hits) for name, goal in goals.items()}

@@ -11,8 +11,7 @@ import polars as pl
 
 from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.partition import Tables
-from footpath.dashboard.data.selection import VisitFilter, count
+from footpath.dashboard.data.selection import Selection, among, count, of_visits
 from recommender.errors import FootpathError
 from recommender.settings import Goal
 from recommender.urls import UrlRules, clean
@@ -118,30 +117,22 @@ def as_parameters(conditions: tuple[Condition, ...]) -> dict[str, str]:
     return {name: "\n".join(one.written for one in conditions if one.name == name) for name in FILTERS}
 
 
-def visit_filter(
-    history: History, conditions: tuple[Condition, ...], goals: Mapping[str, Goal], rules: UrlRules
-) -> VisitFilter:
-    """All conditions must hold, except that several values of what a visit has one of are alternatives."""
-    alternatives: dict[Hashable, list[pl.Expr]] = defaultdict(list)
-    joined: list[tuple[Condition, pl.Expr | GoalQuery]] = []
+def passing(
+    everyone: Selection, conditions: tuple[Condition, ...], goals: Mapping[str, Goal], rules: UrlRules
+) -> pl.Expr:
+    """Mark the visits that meet all conditions. Several values of what a visit has just one of are alternatives."""
+    history, alternatives = everyone.history, defaultdict[Hashable, list[pl.Expr]](list)
     for one in conditions:
         if one.name == "goal":
-            joined.append((one, GoalQuery(history, goal_named(goals, one.value))))
-            continue
-        matches = _page_test(history, one, rules) if one.filter.is_page else _value_test(history, one)
-        if one.filter.is_single:
-            alternatives[one if one.negated else one.name].append(matches.fill_null(False) != one.negated)
+            meets = GoalQuery(everyone, goal_named(goals, one.value)).converts
         else:
-            joined.append((one, matches))
-
-    def passing(tables: Tables[pl.LazyFrame]) -> pl.LazyFrame:
-        visits = tables.visits.filter(True, *map(pl.any_horizontal, alternatives.values()))
-        for one, test in joined:
-            rows = test.hits(tables) if isinstance(test, GoalQuery) else getattr(tables, one.filter.table).filter(test)
-            visits = visits.join(rows, "visit", "anti" if one.negated else "semi")
-        return visits
-
-    return passing
+            meets = _page_test(history, one, rules) if one.filter.is_page else _value_test(history, one)
+            meets = (
+                meets if one.filter.is_single else of_visits(getattr(everyone.tables, one.filter.table).filter(meets))
+            )
+        either = one.filter.is_single and not one.negated
+        alternatives[one.name if either else one].append(meets.fill_null(False) != one.negated)
+    return of_visits(everyone.tables.visits.filter(*map(pl.any_horizontal, alternatives.values())))
 
 
 def goal_named(goals: Mapping[str, Goal], name: str) -> Goal:
@@ -163,7 +154,7 @@ def _page_test(history: History, condition: Condition, rules: UrlRules) -> pl.Ex
     name, text, _ = condition
     if not history.knows(text):
         if text.startswith(("/", "*")) and ("*" in text or text.endswith("$")):
-            return condition.filter.value.is_in(history.pages_matching(text).implode())
+            return among(condition.filter.value.meta.output_name(), history.pages_matching(text))
         if not (text := clean(text, rules) or ""):
             raise FootpathError(f"Give {name} as a page of this site, like /about, or a pattern, like /news/*.")
     return condition.filter.value == history.directory.canonical(text)

@@ -1,22 +1,39 @@
-"""Finds where in its visits a goal was reached. Nothing of a goal is stored with views, so it covers past ones too."""
+"""Finds and counts the visits that reach a goal. Nothing of a goal is stored with views, so it covers past ones too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.partition import Tables
-from footpath.dashboard.data.selection import fetch
+from footpath.dashboard.data.selection import Selection, among, fetch, lookup
+from recommender.analysis.chances import GOAL, LEFT
 from recommender.dimensions.events import event_name
 from recommender.dimensions.targets import TargetPatterns
 from recommender.settings import Goal
 
-_HIT = ("visit", "visitor", "steps", "holdout")
+LED_TO = pl.col("previous").is_not_null() & ~pl.col("back")  # marks the views that another page led to
+
+
+class Conversions(NamedTuple):
+    visitors: int
+    visits: int
+    of: int
+    unknown: int  # visits that could not have shown the goal
+
+    @property
+    def is_known(self) -> bool:
+        return self.unknown < self.of
+
+    @property
+    def rate(self) -> float | None:
+        return self.visits / self.of if self.is_known else None
 
 
 class GoalQuery:
-    def __init__(self, history: History, goal: Goal) -> None:
-        self._goal = goal
+    def __init__(self, selection: Selection, goal: Goal) -> None:
+        self.selection, self._goal, history = selection, goal, selection.history
         # The pages that reach it by being opened or, for a link, by being led to.
         self.pages = history.pages.clear()
         if goal.page or goal.link.startswith(("/", "*")):
@@ -29,35 +46,75 @@ class GoalQuery:
         if goal.link:
             self.is_action = _named(history, "targets", TargetPatterns([goal.link]).__contains__)
             # The catalog tells where a click led, for views that do not.
-            links = history.directory.links_to(goal.link)
-            self._links = links.join(_names(history, "clicks").to_frame(), "name").filter(
-                pl.col("page").is_in(history.pages.implode())
-            )
+            links = history.directory.links_to(goal.link).join(_names(history, "clicks").to_frame(), "name")
+            self._links = links.join(history.pages.to_frame("page"), "page").cast(pl.Categorical)
 
-    def hits(self, tables: Tables[pl.LazyFrame]) -> pl.LazyFrame:
-        """Return each time that the goal was reached: _HIT, and its `moment` in the visit.
+    @property
+    def hits(self) -> pl.LazyFrame:
+        """Each time that the goal was reached, whatever the filters, with its `moment` in the visit.
 
         A moment is twice a view's row as the view opens, and one more for what is done on it.
         """
-        opened = pl.col("page").is_in(self.pages.implode()) & pl.col("step")
-        if self._goal.link:
-            opened &= pl.col("previous").is_not_null() & ~pl.col("back")
-        moment = 2 * pl.col("row")
-        found = [tables.views.filter(opened if len(self.pages) else False).select(*_HIT, moment=moment)]
+        views, _, actions, _ = self.selection.tables
+        columns, moment = pl.col("visit", "visitor", "steps", "holdout"), 2 * pl.col("row")
+        opened = among("page", self.pages) & pl.col("step") & (LED_TO if self._goal.link else True)
+        found = [views.filter(opened if len(self.pages) else False).select(columns, moment=moment)]
         if not self._goal.page:
-            found.append(tables.actions.filter(self.is_action).select(*_HIT, moment=moment + 1))
+            found.append(actions.filter(self.is_action).select(columns, moment=moment + 1))
         if self._links.height:
-            links = self._links.lazy().cast(pl.Categorical)
-            clicks = tables.actions.filter(kind="clicks").join(links, ["page", "name"], "semi")
-            found.append(clicks.select(*_HIT, moment=moment + 1))
+            clicks = actions.filter(among("name", self._links["name"]), kind="clicks")
+            found.append(clicks.join(self._links.lazy(), ["page", "name"], "semi").select(columns, moment=moment + 1))
         return pl.concat(found)
 
-    def marked(self, visits: pl.LazyFrame, tables: Tables[pl.LazyFrame]) -> pl.LazyFrame:
-        """Add `converted` to visits, and `is_known`: a log has no events or outbound links, nor do older views."""
-        reached = self.hits(tables).select("visit").unique().with_columns(converted=True)
-        visits = visits.join(reached, "visit", "left").with_columns(pl.col("converted").fill_null(False))
+    @cached_property
+    def _step(self) -> pl.Expr:
+        """The step at which a row's visit first reached the goal."""
+        return lookup("visit", *self.hits.group_by("visit").agg(pl.min("steps")).collect())
+
+    @property
+    def converts(self) -> pl.Expr:
+        """Marks the visits that reached the goal, in any table."""
+        return self._step.is_not_null()
+
+    def conversions(self) -> Conversions:
+        # A log has no events or outbound links, nor do older views.
         would_show = pl.col("actions_known") | (pl.col("tracked") & bool(self._links.height))
-        return visits.with_columns(is_known=pl.col("converted") | would_show | bool(self._goal.page or len(self.pages)))
+        is_known = pl.col("converted") | would_show | bool(self._goal.page or len(self.pages))
+        counts = self.selection.visits.with_columns(converted=self.converts).select(
+            visitors=pl.col("visitor").filter("converted").n_unique(),
+            visits=pl.sum("converted"),
+            of=pl.len(),
+            unknown=(~is_known).sum(),
+        )
+        return Conversions(*counts.collect().row(0))
+
+    def steps(self, *where: pl.Expr) -> pl.LazyFrame:
+        """Return the steps of whole visits up to the goal. `converts` is of the visit, and the last has no `next`."""
+        step, goal = pl.col("steps"), pl.col("goal_step")
+        steps = self.selection.tables.views.filter("step", self.selection.is_chosen, *where)
+        steps = steps.with_columns(goal_step=self._step).remove(step > goal)
+        return steps.with_columns(converts=goal.is_not_null(), next=pl.when(step.ne_missing(goal)).then("next"))
+
+    def transitions(self, *where: pl.Expr, by: Sequence[str] = ()) -> pl.DataFrame:
+        """Count the `steps` from each `page` to each `next`, which are numbered as the Markov chain takes them."""
+        counted = fetch(self.steps(*where).group_by(*by, "page", "next", "converts").len("steps"))
+        number, end = self.selection.history.number, pl.when("converts").then(GOAL).otherwise(LEFT)
+        counted = counted.with_columns(number(pl.col("page")), number(pl.col("next")).fill_null(end))
+        return counted.group_by(*by, "page", "next").agg(pl.sum("steps").cast(pl.Int64))
+
+
+def funnel(steps: Sequence[GoalQuery]) -> list[int | None]:
+    """Count the visits that took each step after those before it. From a step that no visit can show, it is None."""
+    counts: list[int | None] = []
+    moment, is_next = pl.col("moment"), among("visit", steps[0].selection.visits.select("visit").collect()["visit"])
+    for step in steps:
+        reached = step.hits.filter(is_next).group_by("visit").agg(moment.min()).collect()
+        if not (reached.height or step.conversions().is_known):
+            break
+        counts.append(reached.height)
+        # The order of two things done on one view is not known, so either may be first.
+        is_next = moment + moment % 2 > lookup("visit", *reached)
+    return counts + [None] * (len(steps) - len(counts))
 
 
 def _names(history: History, kind: str) -> pl.Series:
@@ -66,4 +123,5 @@ def _names(history: History, kind: str) -> pl.Series:
 
 
 def _named(history: History, kind: str, is_wanted: Callable[[str], bool]) -> pl.Expr:
-    return (pl.col("kind") == kind) & pl.col("name").is_in(list(filter(is_wanted, _names(history, kind))))
+    wanted = pl.Series(filter(is_wanted, _names(history, kind)), dtype=pl.String)
+    return (pl.col("kind") == kind) & among("name", wanted)

@@ -1,6 +1,6 @@
 """Loads a site's history, and builds again only the partitions whose views have changed."""
 
-import itertools
+from itertools import pairwise
 
 import polars as pl
 
@@ -24,7 +24,6 @@ class Loader:
         self._checksums: dict[Partition, int] = {}  # of the log, as each was built from it
         self._aliases: dict[str, str] = {}  # that the partitions have merged
         self._clock_is_behind = False
-        self._first_visits = itertools.count(0, 2**32)
 
     def load(self, directory: Directory) -> History:
         last, removals = self._last, self._reader.removals
@@ -53,10 +52,12 @@ class Loader:
             return (urls.replace(aliases) if aliases else urls).cast(pl.Categorical)
 
         def build_between(start: int, end: int) -> None:
+            later = [one for one in old if one.start >= end]
             for span in self._spans(start, end):
                 rows, checksum = self._reader.with_checksum(*span, COLUMNS)
                 rows = rows.filter(pl.col("time") < horizon)
-                made.append(build(*span, rows, made, canonical, next(self._first_visits), self._margin))
+                first_visit = max((one.next_visit for one in (*made, *later)), default=0)
+                made.append(build(*span, rows, made, canonical, first_visit, self._margin))
                 checksums[made[-1]] = checksum
 
         handed_on = b""
@@ -78,4 +79,4 @@ class Loader:
         cuts = {cut for cut, _ in self._reader.periods(PARTITION_VIEWS, start, end)}
         if self._reader.start_of_newest(SMALL_VIEWS) > EARLIEST:
             cuts.add((self._reader.start_of_newest(0) - _LIVE) // HOUR_US * HOUR_US)
-        return list(itertools.pairwise([start, *sorted(cut for cut in cuts if start < cut < end), end]))
+        return list(pairwise([start, *sorted(cut for cut in cuts if start < cut < end), end]))

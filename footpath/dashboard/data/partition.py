@@ -57,6 +57,7 @@ class Partition:
     end: int
     files: Tables[bytes]
     size: int  # in views
+    next_visit: int  # an id above those of its visits
     oldest: int  # the times of the first and the last view, failed ones too
     newest: int
     pages: pl.Series  # all that its views name, in the order of first sight
@@ -87,10 +88,8 @@ def build(
     views, failures = (rows[part["row"]].with_columns(part["visit"] + first_visit) for part in (good, failed))
     views = _with_steps(views)
     tenths, usual = _interest(views, earlier, interest_margin)
-    alone = pl.col("visit").is_null()
-    failures = failures.with_columns(
-        pl.col("visit").fill_null(first_visit + views.height + pl.int_range(pl.len())), alone=alone
-    )
+    alone, after_good = pl.col("visit").is_null(), int(views["visit"].to_numpy().max(initial=first_visit)) + 1
+    failures = failures.with_columns(pl.col("visit").fill_null(after_good + alone.cum_sum()), alone=alone)
     own = "time", "began", "row", "page", "step", "previous", "steps", "next", "is_exit", "tag", "shown"
     tables = (
         views.select("visit", "visitor", *own, *_OF_VIEWS, interest=tenths),
@@ -104,6 +103,7 @@ def build(
         end,
         Tables(*map(_parquet, tables)),
         views.height,
+        after_good + failures.height + 1,
         int(times.min(initial=LATEST)),
         int(times.max(initial=-LATEST)),
         pl.concat([rows["page"], rows["source"]]).drop_nulls().unique(maintain_order=True),
@@ -120,7 +120,7 @@ def _cut(rows: pl.DataFrame, end: int) -> tuple[pl.DataFrame, pl.DataFrame, pl.S
     first = pl.when(changes("cut")).then("time").forward_fill()
     last = pl.when(pl.col("cut").ne_missing(pl.col("cut").shift(-1))).then("time").backward_fill()
     goes_on = (last >= end - pause) & (first >= end - _LONGEST_VISIT)
-    good = good.select("row", "visitor", "time", goes_on=goes_on, visit=pl.col("cut").cast(pl.Int64))
+    good = good.select("row", "visitor", "time", goes_on=goes_on, visit=pl.col("cut").cast(pl.UInt32))
     failed = slim.filter(pl.col("status") >= 400).select("row", "visitor", "time").sort("time")
     near = good.filter(pl.col("visitor").is_in(failed["visitor"].implode())).drop("row").sort("time")
     failed = failed.join_asof(

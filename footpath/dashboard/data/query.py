@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from footpath.dashboard.data import span
-from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, conditions_in, visit_filter
+from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, conditions_in, passing
 from footpath.dashboard.data.goal_patterns import GoalPatterns
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.holder import Holder
@@ -100,8 +100,10 @@ class Query:
     def select(self, start: int, end: int, conditions: tuple[Condition, ...] | None = None) -> Selection:
         """Return a selection for other times, or other conditions."""
         conditions = self.conditions if conditions is None else conditions
-        passing = visit_filter(self.history, conditions, self.goals, self.settings.url_rules()) if conditions else None
-        return Selection(self.history, start, end, passing)
+        everyone = Selection(self.history, start, end)
+        if not conditions:
+            return everyone
+        return Selection(self.history, start, end, passing(everyone, conditions, self.goals, self.settings.url_rules()))
 
     def candidates(self, *names: str) -> Selection:
         """Return the selection with no filter on these goals, since all of its visits would then convert, or none."""
@@ -184,16 +186,16 @@ class Query:
         """Return a table cell that names one of the site's pages and links to its figures."""
         return Hyperlink(url, self.link("pages", url=url), self.titles.get(url, ""))
 
-    def is_like(self, column: str, text: str) -> pl.Expr:
-        """Mark the pages whose address or title holds this text, or the one that a whole address names."""
+    def pages_like(self, text: str) -> pl.Series:
+        """Return the pages whose address or title holds this text, or the one that a whole address names."""
         if text.startswith(("http://", "https://")) and (page := clean(text, self.settings.url_rules())):
-            return pl.col(column) == self.history.directory.canonical(page)
+            return pl.Series([self.history.directory.canonical(page)])
         text, urls = unquote(text).casefold(), self.history.pages
         found = [url for url, title in self.titles.items() if text in title.casefold()]
         escaped = urls.str.contains("%", literal=True)
         found += [url for url in urls.filter(escaped) if text in unquote(url).casefold()]
         plainly = urls.filter(~escaped & urls.str.to_lowercase().str.contains(text, literal=True))
-        return pl.col(column).is_in(pl.concat([plainly, pl.Series(found, dtype=pl.String)]).implode())
+        return plainly.append(pl.Series(found, dtype=pl.String))
 
     def _room(self, rows: int, shown: int) -> int:
         if self.form == "csv":

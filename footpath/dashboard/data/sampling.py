@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.data.selection import Selection
+from footpath.dashboard.data.selection import Selection, among
 from recommender.catalog.page_index import PageIndex
 from recommender.trails import Trails, changes
 
@@ -30,12 +30,10 @@ def sample(selection: Selection, most_views: int, only: pl.Series | None = None)
 
     With `only`, it is of just those pages, and each that the sample did not see gets one view.
     """
-    every, page, previous = one_in(selection, most_views), pl.col("page"), pl.col("previous")
+    every = one_in(selection, most_views)
     chosen = selection.views.filter(is_sampled(every))
     if only is not None:
-        chosen = chosen.filter(page.is_in(only.implode())).with_columns(
-            pl.when(previous.is_in(only.implode())).then(previous)
-        )
+        chosen = chosen.filter(among("page", only)).with_columns(pl.when(among("previous", only)).then("previous"))
     views = (
         chosen.sort("visitor", "began", "visit", "row").select(_COLUMNS).collect().with_columns(visit=changes("visit"))
     )

@@ -1,62 +1,48 @@
 """The visits that dates and filters choose, as lazy tables. Every figure is a query on one of them."""
 
-from collections.abc import Callable
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.partition import Tables
-
-type VisitFilter = Callable[[Tables[pl.LazyFrame]], pl.LazyFrame]  # gives the `visits` that pass
 
 
 class Selection:
-    """See `Tables` for the columns."""
+    """`passes` marks the rows of the visits that pass the filters. See `Tables` for the columns."""
 
-    def __init__(self, history: History, start: int, end: int, passing: VisitFilter | None = None) -> None:
+    def __init__(self, history: History, start: int, end: int, passes: pl.Expr | None = None) -> None:
         self.history = history
         self.start, self.end = start, end
         self.tables = history.tables(start, end)
-        self.in_dates = pl.col("time").is_between(start, end, closed="left")
-        self._passing = passing
+        self.passes = pl.lit(True) if passes is None else passes
+        self._is_all_time = start <= history.oldest and history.newest < end
+        self.in_dates = pl.lit(True) if self._is_all_time else pl.col("time").is_between(start, end - 1)
 
     @cached_property
-    def _passed(self) -> pl.DataFrame | None:
-        return self._passing(self.tables).select("visit").collect() if self._passing else None
-
-    @cached_property
-    def _visit_in_dates(self) -> pl.Expr:
+    def is_chosen(self) -> pl.Expr:
+        """Marks the visits that pass the filters and have a view in the dates, and all of their views."""
+        if self._is_all_time:
+            return self.passes
         began = pl.col("began")
-        carried_over = self.tables.views.filter(self.in_dates, began < self.start).select("visit").unique().collect()
-        return began.is_between(self.start, self.end, closed="left") | pl.col("visit").is_in(
-            carried_over["visit"].implode()
-        )
-
-    def filtered(self, rows: pl.LazyFrame) -> pl.LazyFrame:
-        """Keep the rows of the visits that pass the filters, in any order."""
-        return rows if self._passed is None else rows.join(self._passed.lazy(), "visit", "semi")
-
-    def of_visits(self, rows: pl.LazyFrame) -> pl.LazyFrame:
-        """Keep the rows of the chosen visits, even those outside the dates. They must have `began`."""
-        return self.filtered(rows.filter(self._visit_in_dates))
+        carried_over = of_visits(self.tables.views.filter(self.in_dates, began < self.start))
+        return self.passes & (began.is_between(self.start, self.end - 1) | carried_over)
 
     @property
     def visits(self) -> pl.LazyFrame:
-        """The visits that pass the filters and have a view in the dates."""
-        return self.of_visits(self.tables.visits.filter(pl.col("views") > 0))
+        return self.tables.visits.filter(self.is_chosen, pl.col("views") > 0)
 
     @property
     def views(self) -> pl.LazyFrame:
-        return self.filtered(self.tables.views.filter(self.in_dates))
+        return self.tables.views.filter(self.passes, self.in_dates)
 
     @property
     def actions(self) -> pl.LazyFrame:
-        return self.filtered(self.tables.actions.filter(self.in_dates))
+        return self.tables.actions.filter(self.passes, self.in_dates)
 
     @property
     def failures(self) -> pl.LazyFrame:
-        return self.filtered(self.tables.failures.filter(self.in_dates))
+        return self.tables.failures.filter(self.passes, self.in_dates)
 
     @cached_property
     def size(self) -> int:
@@ -76,3 +62,24 @@ def count(rows: pl.LazyFrame) -> int:
 def fetch(rows: pl.LazyFrame) -> pl.DataFrame:
     """Run a query whose result is small, and give its categories as text."""
     return rows.collect().cast({pl.Categorical: pl.String})
+
+
+def lookup(column: str, keys: pl.Series, values: pl.Series) -> pl.Expr:
+    """Give each row the value for its visit or category, or null.
+
+    Both are small numbers, so an array serves. A join takes four times as long, and a long `is_in` far longer.
+    """
+    codes = keys.cast(pl.Categorical if keys.dtype == pl.String else keys.dtype).to_physical().to_numpy()
+    places = np.full(int(codes.max(initial=0)) + 2, len(values), np.uint32)
+    places[codes] = np.arange(len(values), dtype=np.uint32)
+    table = values.extend_constant(None, 1).gather(places)
+    return pl.lit(table).gather(pl.col(column).to_physical().clip(upper_bound=len(places) - 1))
+
+
+def among(column: str, keys: pl.Series) -> pl.Expr:
+    return lookup(column, keys, keys.is_not_null()).is_not_null()
+
+
+def of_visits(rows: pl.LazyFrame) -> pl.Expr:
+    """Mark, in any table, the visits that these rows belong to."""
+    return among("visit", rows.select("visit").collect()["visit"])

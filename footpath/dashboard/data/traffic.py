@@ -6,9 +6,8 @@ from typing import Any
 import polars as pl
 
 from footpath.dashboard.data.filters import FILTERS
-from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.partition import ACTIVE_MS
-from footpath.dashboard.data.selection import Selection, fetch
+from footpath.dashboard.data.selection import Selection, among, fetch
 from footpath.dashboard.data.span import Span
 
 _OF_VIEWS = {"views": pl.len(), "active_time": ACTIVE_MS.mean() / 1000, "scroll_depth": pl.mean("depth") / 100}
@@ -42,8 +41,9 @@ def over_time(selection: Selection, span: Span, page: str | None = None) -> pl.D
     if page is None:
         # A visit counts in the unit in which it began, and in each later one in which it has a view.
         begun = selection.visits.filter(pl.col("began") >= selection.start).with_columns(start=start_of("began"))
-        later = views.filter(pl.col("began") < pl.col("start")).select("visit", "start").unique()
-        visits = pl.concat([begun, selection.tables.visits.join(later, "visit")])
+        later = views.filter(pl.col("began") < pl.col("start")).select("visit", "start").unique().collect()
+        longer = selection.tables.visits.filter(among("visit", later["visit"])).join(later.lazy(), "visit")
+        visits = pl.concat([begun, longer])
         rows = rows.join(visits.group_by("start").agg(**_OF_VISITS), "start", "left")
     return rows.with_columns(pl.col(pl.UInt32).fill_null(0)).sort("start").collect()
 
@@ -71,13 +71,15 @@ def by_page(selection: Selection, page: str | None = None) -> pl.LazyFrame:
     return pages.cast({"url": pl.String}).sort("visitors", "views", "url", descending=[True, True, False])
 
 
-def breakdowns(selection: Selection, filters: Iterable[str], goal: GoalQuery | None = None) -> dict[str, pl.DataFrame]:
+def breakdowns(
+    selection: Selection, filters: Iterable[str], converts: pl.Expr | bool = False
+) -> dict[str, pl.DataFrame]:
     """For each filter, return its `value`s with `visits`, `bounce_rate`, `visit_length` and `converted`, most first.
 
     A row's figure is what filtering by that row gives.
     """
     chosen = [FILTERS[name] for name in filters]
-    visits = goal.marked(selection.visits, selection.tables) if goal else selection.visits.with_columns(converted=False)
+    visits = selection.visits.with_columns(converted=converts)
     done = selection.tables.actions.filter(pl.col("kind") != "clicks").select("visit", "kind", "name").unique()
     sums = {"visits": pl.len(), "bounces": (pl.col("steps") == 1).sum(), "timed": pl.count("length_ms")}
     found = {}

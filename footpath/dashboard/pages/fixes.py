@@ -7,7 +7,7 @@ import polars as pl
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.sampling import one_in, sample
-from footpath.dashboard.data.selection import count, fetch
+from footpath.dashboard.data.selection import among, count, fetch
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goal_links import GoalLink, goal_links
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
@@ -145,10 +145,10 @@ def _back_outs(query: Query, seen: _Evidence) -> list[_Finding]:
 def _about_broken_links(query: Query) -> pl.DataFrame:
     """Return the few views that bear on broken links: errors, later successes there, and clicks that lead nowhere."""
     selection, gone = query.selection, gone_pages(query.catalog)
-    dead = {link.id for page in query.catalog.values() if gone for link in page.links if link.url in gone}
+    dead = [link.id for page in query.catalog.values() if gone for link in page.links if link.url in gone]
     failed = fetch(selection.failures)
-    worked = selection.views.filter(pl.col("page").is_in(failed["page"].unique().implode()), ~pl.col("cached"))
-    clicked = selection.actions.filter(pl.col("name").is_in(list(dead)), kind="clicks")
+    worked = selection.views.filter(among("page", failed["page"]), ~pl.col("cached"))
+    clicked = selection.actions.filter(among("name", pl.Series(dead, dtype=pl.String)), kind="clicks")
     parts = [
         failed,
         fetch(worked.group_by("page").agg(pl.max("time"))).with_columns(cached=False),

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.data.conversions import BY_LINK, steps_towards
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.sampling import is_sampled, one_in
 from footpath.dashboard.data.selection import fetch
-from footpath.dashboard.pages.towards import CHANCE, Aim, aim_at
+from footpath.dashboard.pages.towards import BY_LINK, CHANCE, Aim, aim_at
 from recommender.analysis.faults.converting_links import ConvertingLink, converting_links
 
 _MOST = 50
@@ -36,8 +35,8 @@ def goal_links(query: Query, goals: Iterable[str], most_views: int) -> list[Goal
 
 
 def _of_goal(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
-    every = one_in(aim.selection, most_views)
-    steps = steps_towards(aim.selection, aim.goal, BY_LINK, is_sampled(every)).sort("began", "visit", "row")
+    every = one_in(aim.goal.selection, most_views)
+    steps = aim.goal.steps(BY_LINK, is_sampled(every)).sort("began", "visit", "row")
     taken = steps.unique(["visitor", "previous"], keep="first")
     links = fetch(taken.group_by("previous", "link", "page").agg(visitors=pl.sum("converts"), of=pl.len()))
     # That a link to the goal leads to the goal is no news, and would make the other links look bad.

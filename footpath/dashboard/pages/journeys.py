@@ -69,7 +69,7 @@ def _streams(query: Query, url: str, forward: bool) -> list[Stream]:
     selection, pages = query.selection, list(map(str, range(_DEPTH + 1)))
     # Whole visits, so that one which goes on past the dates does not seem to end.
     ways = with_ways(selection.tables.views.filter("step"), forward=forward, depth=_DEPTH)
-    taken = selection.filtered(ways.filter(selection.in_dates, page=url)).group_by(pages).len("times").collect()
+    taken = ways.filter(selection.passes, selection.in_dates, page=url).group_by(pages).len("times").collect()
     return flow(taken.with_columns(query.history.number(pl.col(pages))), _WIDTH)
 
 

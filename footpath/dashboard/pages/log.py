@@ -8,7 +8,7 @@ import polars as pl
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.records import visit_name
 from footpath.dashboard.data.result import Field, Form, LazyRows, Result
-from footpath.dashboard.data.selection import count
+from footpath.dashboard.data.selection import among, count, of_visits
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
 from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
@@ -76,8 +76,8 @@ def _search(query: Query) -> pl.LazyFrame:
     if _is_exact(query):
         wanted = pl.col("page") == query.history.directory.canonical(query.url("page") or "")
     else:
-        wanted = query.is_like("page", text)
-    return visits.join(selection.tables.views.filter(selection.in_dates, wanted), "visit", "semi")
+        wanted = among("page", query.pages_like(text))
+    return visits.filter(of_visits(selection.tables.views.filter(selection.in_dates, wanted)))
 
 
 def _is_exact(query: Query) -> bool:

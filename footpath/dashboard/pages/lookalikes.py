@@ -41,7 +41,7 @@ def _matches(query: Query, text: str) -> pl.DataFrame:
         query.cached("arrivals", lambda: traffic.arrivals(query.selection)),
         unquote(loosely(text)).strip("/"),
     )
-    found = pages.filter(query.is_like("url", words)).head(_COMPARED)
+    found = pages.filter(pages["url"].is_in(query.pages_like(words).implode())).head(_COMPARED)
     if found.is_empty():
         pages = pages.head(_COMPARED)
         names = [*(unquote(loosely(url)).strip("/") for url in pages["url"]), *map(query.title, pages["url"])]

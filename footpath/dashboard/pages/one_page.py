@@ -7,7 +7,7 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
-from footpath.dashboard.data.selection import fetch
+from footpath.dashboard.data.selection import fetch, lookup
 from footpath.dashboard.pages import page_links, towards
 from footpath.dashboard.pages.lookalikes import lookalikes
 from footpath.dashboard.pages.towards import CHANCE
@@ -107,10 +107,8 @@ def _commonest(places: pl.LazyFrame) -> pl.DataFrame:
 
 def _inward(query: Query, url: str) -> pl.DataFrame:
     """Count where the arrivals came from: a page, another site's host, or null for neither."""
-    selection = query.selection
-    referred = selection.tables.visits.select("visit", "referrer").drop_nulls()
-    arrivals = selection.views.filter("step", page=url).join(referred, "visit", "left")
-    return _commonest(arrivals.select(place=pl.coalesce("previous", "referrer")))
+    referrer = lookup("visit", *query.selection.tables.visits.select("visit", "referrer").drop_nulls().collect())
+    return _commonest(query.selection.views.filter("step", page=url).select(place=pl.coalesce("previous", referrer)))
 
 
 def _with_exits(onward: pl.DataFrame, exits: int) -> pl.DataFrame:

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.conversions import Conversions, conversions
-from footpath.dashboard.data.goal_query import GoalQuery
+from footpath.dashboard.data.goal_query import Conversions, GoalQuery
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result, Tabs
 from footpath.dashboard.data.selection import fetch
@@ -91,14 +90,18 @@ def _wanted_goal(query: Query) -> str:
 
 def _count(query: Query) -> _Counts:
     selection, wanted = query.selection, _wanted_goal(query)
-    goals = {name: GoalQuery(query.history, goal) for name, goal in query.goals.items()}
+    goals = {
+        name: GoalQuery(query.candidates(name) if name == wanted else selection, goal)
+        for name, goal in query.goals.items()
+    }
+    aim = goals.get(wanted)
     return _Counts(
         traffic.totals(selection),
         _totals_before(query),
         traffic.over_time(selection, query.span),
         traffic.by_page(selection).select("url", "visitors", "entries", "exits").collect(),
-        traffic.breakdowns(query.candidates(wanted), _FILTERS, goals.get(wanted)),
-        {name: conversions(query.candidates(name) if name == wanted else selection, goals[name]) for name in goals},
+        traffic.breakdowns(aim.selection, _FILTERS, aim.converts) if aim else traffic.breakdowns(selection, _FILTERS),
+        {name: goal.conversions() for name, goal in goals.items()},
     )
 
 

@@ -28,7 +28,7 @@ def answer(query: Query) -> Result:
         return Result(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})
     pages = query.cached("pages", lambda: traffic.by_page(query.selection).collect())
     if text := query.text("search"):
-        pages = pages.filter(query.is_like("url", text))
+        pages = pages.filter(pages["url"].is_in(query.pages_like(text).implode()))
     skip, size, more = query.paging("pages", pages.height)
     shown = pages.select("url", *_MEASURES).sort(order, descending=True, nulls_last=True, maintain_order=True)
     shown = shown.slice(skip, size)

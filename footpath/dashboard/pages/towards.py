@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from footpath.dashboard.data import conversions
 from footpath.dashboard.data.filters import goal_named
-from footpath.dashboard.data.goal_query import GoalQuery
+from footpath.dashboard.data.goal_query import LED_TO, Conversions, GoalQuery
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Field, Form
-from footpath.dashboard.data.selection import Selection
 from recommender.analysis.chances import AbsorbingChain
 from recommender.analysis.formats import share
 from recommender.analysis.report import columns
 
+BY_LINK = LED_TO & pl.col("suggested").is_null()
 CHANCE = ("chance", "low", "high")
 CHANCE_COLUMNS = columns("share", "Chance", "Low", "High")
 ASSOCIATION = "This is association, not cause: those who go this way may have meant to all along."
@@ -22,26 +21,23 @@ ASSOCIATION = "This is association, not cause: those who go this way may have me
 class Aim(NamedTuple):
     name: str
     goal: GoalQuery
-    selection: Selection
 
     def chain(self, query: Query) -> AbsorbingChain:
-        return query.cached(
-            ("chain", self.name), lambda: AbsorbingChain(conversions.transitions(self.selection, self.goal))
-        )
+        return query.cached(("chain", self.name), lambda: AbsorbingChain(self.goal.transitions()))
 
     def of_links(self, query: Query, *where: pl.Expr) -> pl.DataFrame:
         """Return the `steps` and CHANCE of some links, each with its `previous` page, its id `link`, and its `url`."""
         by = "previous", "link"
-        steps = conversions.transitions(self.selection, self.goal, conversions.BY_LINK, *where, by=by)
+        steps = self.goal.transitions(BY_LINK, *where, by=by)
         found = self.chain(query).of_arrivals(steps, *by)
         return found.with_columns(url=query.history.pages.gather(found["page"]))
 
-    def conversions(self, query: Query) -> conversions.Conversions:
-        return query.cached(("conversions", self.name), lambda: conversions.conversions(self.selection, self.goal))
+    def conversions(self, query: Query) -> Conversions:
+        return query.cached(("conversions", self.name), self.goal.conversions)
 
 
 def aim_at(query: Query, name: str) -> Aim:
-    return Aim(name, GoalQuery(query.history, goal_named(query.goals, name)), query.candidates(name))
+    return Aim(name, GoalQuery(query.candidates(name), goal_named(query.goals, name)))
 
 
 def chosen_aim(query: Query) -> Aim | None:

@@ -7,11 +7,12 @@ from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.selection import count
 from footpath.dashboard.pages.lookalikes import likeliest
 from recommender.settings import Goal
+from recommender.store.views.table import EARLIEST, LATEST
 
 
 def warning(query: Query, goal: Goal) -> str:
     """Return the warning, or "" if some visit has reached the goal, whatever the dates and filters."""
-    hits = GoalQuery(query.history, goal).hits(query.history.tables())
+    hits = GoalQuery(query.select(EARLIEST, LATEST, ()), goal).hits
     if query.history.cached(("reached", goal), lambda: count(hits.head(1))):
         return ""
     if goal.event:

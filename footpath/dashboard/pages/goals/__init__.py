@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from footpath.dashboard.data.conversions import Conversions
+from footpath.dashboard.data.goal_query import Conversions
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Block, Field, Figure, Result, Tabs
 from footpath.dashboard.data.traffic import breakdowns
@@ -38,7 +38,7 @@ def answer(query: Query) -> Result:
             notes.append(
                 f"{counted(found.unknown, 'visit')} could not show it, being imported or from before it was tracked."
             )
-    if aim.selection is not query.selection:
+    if aim.goal.selection is not query.selection:
         notes.append("A goal's own figures leave out the filter on that goal.")
     figures = [Figure(column.label, value, column.kind) for column, value in zip(_COUNTS, _counts(found), strict=True)]
     return Result(
@@ -70,7 +70,9 @@ def _goals(query: Query, every: dict[str, Conversions]) -> Table:
 
 def _conversion_by(query: Query, aim: Aim) -> list[Tabs]:
     filters = [one.filter for group in _BY for one in group]
-    counted_by = query.cached(("conversion by", aim.name), lambda: breakdowns(aim.selection, filters, aim.goal))
+    counted_by = query.cached(
+        ("conversion by", aim.name), lambda: breakdowns(aim.goal.selection, filters, aim.goal.converts)
+    )
     labels = [*columns("count", "Visits", "Converted"), Column("Conversion", "share")]
 
     def table(dimension: dimensions.Dimension) -> Table:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from footpath.dashboard.data.conversions import funnel
-from footpath.dashboard.data.goal_query import GoalQuery
+from footpath.dashboard.data.goal_query import GoalQuery, funnel
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.pages import unmet
@@ -85,8 +84,8 @@ def _table(query: Query, title: str, steps: Sequence[str], removable: str | None
     if problem := _problem(query, steps):
         return Table(title, _COLUMNS, [], empty=problem, buttons=buttons)
 
-    tests = [GoalQuery(query.history, goal) for step in steps if (goal := _goal(query, step))]
-    counts = query.cached(("funnel", *steps), lambda: funnel(query.selection, tests))
+    tests = [GoalQuery(query.selection, goal) for step in steps if (goal := _goal(query, step))]
+    counts = query.cached(("funnel", *steps), lambda: funnel(tests))
     rows = []
     for step, test, visits, before in zip(steps, tests, counts, [None, *counts], strict=False):
         lost = None if visits is None or before is None else before - visits

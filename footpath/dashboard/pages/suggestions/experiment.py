@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from footpath.dashboard.data.arms import arms
-from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Figure
 from recommender.analysis.formats import share
@@ -43,11 +42,7 @@ def outcome(query: Query) -> Outcome:
     # The panel may change what a visit goes on to do, so a filter on that would spoil the comparison.
     fair = tuple(one for one in query.conditions if one.filter.is_settled_on_arrival)
     found, by_goal = query.history.cached(
-        ("holdout", fair, *query.goals.items()),
-        lambda: arms(
-            query.select(EARLIEST, LATEST, fair),
-            {name: GoalQuery(query.history, goal) for name, goal in query.goals.items()},
-        ),
+        ("holdout", fair, *query.goals.items()), lambda: arms(query.select(EARLIEST, LATEST, fair), query.goals)
     )
     measured, running = lift(found), query.settings.holdout
     rows = [
