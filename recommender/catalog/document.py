@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from recommender.catalog import regions
 from recommender.catalog.regions import Region, Zone
 from recommender.catalog.soup import ShownText
+from recommender.catalog.titles import clipped
 
 MAX_TEXT = 200
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -193,8 +194,7 @@ def text_in(tag: Tag) -> str:
 
 def tidy(text: str) -> str:
     """Return text that is safe to show: one line of at most MAX_TEXT characters, with no control characters."""
-    text = " ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split())
-    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
+    return clipped(" ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split()), MAX_TEXT)
 
 
 @lru_cache(4096)

@@ -10,7 +10,12 @@ from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 
-EVERYWHERE_SHARE = 0.8
+EVERYWHERE_SHARE, EVERYWHERE_MIN_PAGES = 0.8, 4
+
+
+def is_everywhere(linkers: Ints | int, candidates: Ints | int) -> Flags:
+    """Whether a link is site-wide, given how many pages have it and how many could have it."""
+    return np.greater_equal(linkers, np.maximum(EVERYWHERE_SHARE * candidates, EVERYWHERE_MIN_PAGES))
 
 
 class LinkGraph(NamedTuple):
@@ -45,15 +50,15 @@ class LinkGraph(NamedTuple):
         _, firsts = np.unique((self.source.astype(np.int64) << 32 | self.target)[content_first], return_index=True)
         return self.only(np.sort(content_first[firsts]))
 
-    def spread(self, size: int, least: int) -> tuple[Floats, Flags]:
-        """For each distinct link, the share of the other pages that have it too, and whether it stands everywhere.
+    def spread(self, size: int) -> tuple[Floats, Flags]:
+        """For each distinct link, the share of the other pages that have it too, and whether it is site-wide.
 
-        That takes `least` pages. A link in the text is the author's choice, so menus do not count towards it.
+        A link in the text is the author's choice, so menus do not count towards it.
         """
         source, target, in_main, *_ = self
         linkers = np.where(
             in_main, np.bincount(target[in_main], minlength=size)[target], np.bincount(target, minlength=size)[target]
         )
         has_links = np.bincount(source, minlength=size) > 0
-        share: Floats = linkers / (has_links.sum() - has_links[target])
-        return share, (share >= EVERYWHERE_SHARE) & (linkers >= least)
+        candidates = has_links.sum() - has_links[target]
+        return linkers / candidates, is_everywhere(linkers, candidates)

@@ -11,7 +11,7 @@ _SIGN = r"[$£€¥₹₩₽₺]|[A-Z]{1,2}\$|zł|Kč|kr\.?|円|[A-Z]{3}"
 _WHOLE = re.compile(rf"(?P<before>{_SIGN})? ?(?P<amount>\d[\d .,'’]{{0,20}}?) ?(?P<after>{_SIGN})?")
 _NUMBER = r"\d(?:[\d.,]{0,12}\d)?"
 MONEY = re.compile(
-    rf"(?:[$£€¥₹₩₽₺]|\b(?:USD|EUR|GBP|CHF)) ?{_NUMBER}|\b{_NUMBER} ?(?:[$€₽₺円]|(?:zł|Kč|kr|USD|EUR|GBP|CHF)\b)"
+    rf"(?:[$£€¥₹₩₽₺]|\b(?:USD|EUR|GBP|CHF)) ?{_NUMBER}|\b{_NUMBER} ?(?:[$£€¥₹₽₺円]|(?:zł|Kč|kr|USD|EUR|GBP|CHF)\b)"
 )
 
 

@@ -39,6 +39,11 @@ class PageIndex(Struct, frozen=True):
 
     @classmethod
     def of(cls, catalog: Mapping[str, Page], visited: Iterable[str]) -> Self:
+        return cls.with_editions(catalog, visited)[0]
+
+    @classmethod
+    def with_editions(cls, catalog: Mapping[str, Page], visited: Iterable[str]) -> tuple[Self, Editions]:
+        """Build the index, and return the editions too, which are not stored with it."""
         urls = sorted({*catalog, *visited})
         numbers = {url: number for number, url in enumerate(urls)}
         merged = np.arange(len(urls), dtype=np.int32)
@@ -58,8 +63,8 @@ class PageIndex(Struct, frozen=True):
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
         abouts = {number: page.about for number, page in named.items()}
-        shown = shown_titles(_names(list(named.values())))
-        titles, languages = dict(zip(named, shown, strict=True)), Editions.of(urls, abouts).tags
+        shown, editions = shown_titles(_names(list(named.values()))), Editions.of(urls, abouts)
+        titles, languages = dict(zip(named, shown, strict=True)), editions.tags
         declared = {number: primary(about.declared or about.language) for number, about in abouts.items()}
         has_own_title, uses = np.zeros(len(urls), bool), Counter(page.title for page in named.values())
         for number, page in named.items():
@@ -77,7 +82,7 @@ class PageIndex(Struct, frozen=True):
             languages,
             {number: tag for number, tag in declared.items() if tag and tag != primary(languages[number])},
             has_own_title,
-        )
+        ), editions
 
     def language(self, page: int, declared: str = "") -> str:
         """The tag of a page's language, or "". `declared` is what it declares in a visitor's browser.
@@ -87,19 +92,20 @@ class PageIndex(Struct, frozen=True):
         known = self.languages.get(page, "")
         return known if not declared or primary(declared) == self.misdeclared.get(page) else declared
 
-    def matching(self, patterns: Sequence[str]) -> list[int]:
+    def matching(self, patterns: Sequence[str], *, home_alone: bool = False) -> set[int]:
         """The public pages that path patterns cover, by their URL or by the address that is linked to."""
         if not patterns:
-            return []
-        covered, hrefs = PathPatterns(patterns), self.hrefs
-        return [
-            page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
-        ]
+            return set()
+        covered = PathPatterns(patterns, home_alone=home_alone)
+        found = {page for page in self.titles if self.urls[page] in covered}
+        found.update(page for page, href in self.hrefs.items() if href in covered)
+        if "/" in patterns and self.urls[:1] == ["/"]:
+            found.add(int(self.merged[0]))  # the home page may redirect
+        return found & self.titles.keys()
 
     def curated(self, patterns: Sequence[str]) -> set[int]:
-        """The public pages that pins or bans cover. Nobody means all by `/`, so it is the home page alone."""
-        home = {int(self.merged[0])} if "/" in patterns and self.urls[:1] == ["/"] else set()
-        return {*self.matching([pattern for pattern in patterns if pattern != "/"]), *(home & self.titles.keys())}
+        """The public pages that pins or bans cover."""
+        return self.matching(patterns, home_alone=True)
 
     def without(self, pages: Set[int], withdrawn: Set[int] = frozenset()) -> Self:
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from recommender.catalog.events.dates import DIGIT, find_dates
 from recommender.catalog.events.event import Moment, day_of
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import normal
-from recommender.catalog.events.placing import Placer, UnsettledError
+from recommender.catalog.events.placing import unambiguous_day
 from recommender.catalog.events.stamps import read_stamp
 from recommender.catalog.regions import Region
 from recommender.catalog.structured import things
@@ -90,11 +89,8 @@ def byline_day(document: Document, language: Language, today: date) -> date | No
 
 
 def days_in(text: str, language: Language) -> Iterator[date]:
-    """The days that a text gives in full, and that can be read in only one way."""
-    for written in find_dates(text, language):
-        if written.year and not written.until:
-            with suppress(UnsettledError):
-                yield from filter(None, [Placer(language, [], None, None, date.min).day(written)])
+    """The single days that a text gives in full."""
+    return filter(None, (unambiguous_day(one, language) for one in find_dates(text, language) if not one.until))
 
 
 def _may_be_byline(context: Ancestry) -> bool:

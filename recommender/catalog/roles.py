@@ -9,6 +9,7 @@ from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.regions import Region
 from recommender.catalog.structured import things
 from recommender.catalog.teasers import Teasers
+from recommender.catalog.titles import without_permalink
 
 _POINTING_SHARE = 0.6  # of a listing's text
 _LEAST_LINKS = 3  # of a listing that has no teasers
@@ -44,7 +45,7 @@ _BASKET_ADDRESS = re.compile(rf"^(?:/[a-z]{{2}}(?:-[a-z]{{2}})?|/shop|/store)?/{
 def role_of(document: Document, paragraphs: list[Paragraph], teasers: Teasers, title: str, page: str) -> Role:
     """Judge a page that is no product's."""
     types, headings = _types(document), (one.text for one in paragraphs if one.start.heading == 1)
-    name = (tidy(next(headings, "")).rstrip("¶§🔗# ") or title).casefold().strip(" .!")
+    name = (without_permalink(tidy(next(headings, ""))) or title).casefold().strip(" .!")
     size = sum(len(paragraph.text) for paragraph in paragraphs)
     signs = _BASKET_NAME.fullmatch(name), _BASKET_ADDRESS.search(unquote(page))
     # An article, or a chapter of a shop program's manual, may have such a name too.

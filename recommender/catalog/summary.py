@@ -12,8 +12,10 @@ from bs4 import Tag
 
 from recommender.catalog.document import Document, attribute, meta_values, text_in, tidy
 from recommender.catalog.main_text import is_steady
+from recommender.catalog.money import MONEY
 from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.regions import Region
+from recommender.catalog.titles import without_permalink
 from recommender.catalog.words import words
 
 _DESCRIPTION_NAMES = ("description", "og:description", "twitter:description")
@@ -39,9 +41,7 @@ _NOTICE = re.compile(
     r"|(?:subscribe|sign up|sign in|log in|upgrade).{0,30} to (?:read|keep reading|continue reading|unlock)",
     re.I,
 )
-_OFFER = re.compile(
-    r"[$£€¥₹] ?\d[\d.,]*|\d ?(?:[$£€¥₹]|(?:USD|EUR|GBP|CHF|kr|zł)\b)|\b(?:in|out of) stock\b|\bsold out\b", re.I
-)
+_OFFER = re.compile(rf"{MONEY.pattern}|\b(?:in|out of) stock\b|\bsold out\b", re.I)
 
 
 def heading_of(document: Document, paragraphs: list[Paragraph], title: str) -> str:
@@ -67,7 +67,7 @@ def subheading_of(paragraphs: list[Paragraph]) -> str:
 def descriptions(document: Document, paragraphs: list[Paragraph], title: str, heading: str) -> tuple[str, ...]:
     """Return what the page's <meta> tags say of it, and its opening paragraphs."""
     titled = set(words(f"{title} {heading}"))
-    subheadings = {one.text.rstrip("\u200b¶# ") for one in paragraphs[:_MOST_TRIED] if one.start.heading}
+    subheadings = {without_permalink(tidy(one.text)) for one in paragraphs[:_MOST_TRIED] if one.start.heading}
 
     def tells_more(text: str) -> bool:
         found = words(text)
@@ -95,7 +95,7 @@ def _after(heading: str, text: str) -> str:
 
 
 def heading_text(tag: Tag) -> str:
-    return text_in(tag).rstrip("¶§🔗 ").removesuffix(" #")
+    return without_permalink(text_in(tag))
 
 
 def _is_logo(heading: Tag) -> bool:

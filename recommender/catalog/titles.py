@@ -2,20 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
+from recommender.catalog.versions import VERSION_NAME
+
 MAX_LENGTH = 120
 _READ_LENGTH = 500
+SPACED_SEPARATOR = r" (?:[-–—|·•»«›‹/~]|::|--) "
 _SEPARATOR = re.compile(
-    r" (?:[-–—|·•»«›‹/~]|::?|--|//) |:(?<![ :]:) |｜|："
+    rf"{SPACED_SEPARATOR}| (?::|//) |:(?<![ :]:) |｜|："
     r"|\|(?<=[^\x00-\u2e7f].)|_(?<=[^\x00-\u2e7f].)|\|(?=[^\x00-\u2e7f])"  # Chinese and Japanese need no spaces
 )
 _LAST_SEPARATOR = re.compile(f".*({_SEPARATOR.pattern})")
 _BAR = re.compile(r"[|｜»«›‹]|::")  # a dash or a colon also stands within a page's own title
 EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.I)
 _ORIGIN = re.compile(r"^(?:index of |directory listing for )?(?:https?://[^/]+)?", re.I)
+_PART = re.compile(r"[^/?&]+")
+_PERMALINK = re.compile(r"(?:[¶§🔗 ]|(?<!\b\w)#)+$")  # but not the end of C#
 _GAP = re.compile(r"[\W_]+")
 _INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
 _MOST_PARTS = 4  # taken from each end
@@ -52,11 +57,19 @@ def shown_titles(pages: Sequence[Named]) -> list[str]:
         heading or from_address(page.url) if not title or _is_address(title, page.url) else title
         for page, title, heading in zip(pages, titles, headings, strict=True)
     ]
-    return [title if len(title) <= MAX_LENGTH else title[: MAX_LENGTH - 1].rstrip() + "…" for title in titles]
+    return [clipped(title, MAX_LENGTH) for title in titles]
 
 
 def without_last_part(title: str) -> str:
     return _cut(title, at_end=True)[0]
+
+
+def without_permalink(heading: str) -> str:
+    return _PERMALINK.sub("", heading)
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def readable(segment: str) -> str:
@@ -66,13 +79,24 @@ def readable(segment: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def path_name(path: str, skipped: Container[str] = ()) -> str:
+    """The last segment of a path, as words. A bare number says little, so it comes with its folder."""
+    names = [name for name in map(readable, path.split("/")) if name and name not in skipped]
+    return " ".join(names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:])
+
+
 def from_address(url: str) -> str:
     """A title for a page that has neither a title nor a heading."""
     path, _, query = url.partition("?")
-    names = [name for name in map(readable, path.split("/")) if name not in ("", "Index", "Default")]
-    # A bare number says little without its folder.
-    names = names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:]
-    return " ".join(filter(None, [*names, *(readable(value) for _, value in parse_qsl(query))])) or "Home"
+    names = [path_name(path, ("Index", "Default")), *(readable(value) for _, value in parse_qsl(query))]
+    return " ".join(filter(None, names)) or "Home"
+
+
+def distinguishing_words(title: str, url: str, others: Sequence[str]) -> str:
+    """The words of an address that are neither its title nor in all of the `others`, for pages of one title."""
+    shared = set.intersection(*(set(_PART.findall(other)) for other in others))
+    own = [part for part in _PART.findall(url) if part not in shared and readable(part).casefold() != title.casefold()]
+    return " ".join(part if VERSION_NAME.fullmatch(part) else readable(part) for part in own)
 
 
 def _is_address(title: str, url: str) -> bool:

@@ -11,16 +11,15 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from recommender.arrays import Flags, Ints
 from recommender.catalog import words
-from recommender.catalog.link_graph import EVERYWHERE_SHARE, LinkGraph
+from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import About, Page, Role
 from recommender.catalog.page_index import PageIndex
 from recommender.catalog.repeats import without_boilerplate
-from recommender.content.languages import Languages, tell_apart
+from recommender.content.languages import Languages, number_languages
 from recommender.content.matrices import matrix
 from recommender.content.model import PageKind, Versions
 from recommender.content.versions import find_versions
 
-EVERYWHERE_MIN_PAGES = 4
 # A site is linked if no more than this share of its pages, or a few, lack a link. Where more do, the links are
 # probably out of the crawler's sight: drawn by scripts, or on archives that are marked noindex.
 UNLINKED_SHARE, FEW_UNLINKED = 0.25, 5
@@ -35,16 +34,18 @@ class Corpus:
     pages: PageIndex
     abouts: list[About]
     graph: LinkGraph
+    languages: Languages
 
     @classmethod
     def of(cls, catalog: Mapping[str, Page]) -> Self:
-        pages, nothing = PageIndex.of(catalog, ()), About()
+        (pages, editions), nothing = PageIndex.with_editions(catalog, ()), About()
         graph = LinkGraph.of(catalog, pages)
         # An alias's links count as those of the page that it stands for: /page/2 may name / as canonical.
         source = pages.merged[graph.source]
         graph = graph._replace(source=source).only(pages.public[source] & pages.public[graph.target])
         abouts = [catalog[url].about if page in pages.titles else nothing for page, url in enumerate(pages.urls)]
-        return cls(pages, without_boilerplate(abouts, pages.titles, pages.languages), graph)
+        abouts = without_boilerplate(abouts, pages.titles, pages.languages)
+        return cls(pages, abouts, graph, number_languages(pages, editions, abouts, graph))
 
     @property
     def size(self) -> int:
@@ -70,10 +71,6 @@ class Corpus:
     @cached_property
     def word_counts(self) -> Ints:
         return np.array([words.size(about.words) for about in self.abouts], int)
-
-    @cached_property
-    def languages(self) -> Languages:
-        return tell_apart(self.pages, self.abouts, self.graph)
 
     @cached_property
     def versions(self) -> Versions:
@@ -122,10 +119,8 @@ class Corpus:
     @cached_property
     def everywhere(self) -> Flags:
         """The pages that nearly every other links to."""
-        links = self._all_links
-        linkers, linking = np.bincount(links.indices, minlength=self.size), np.diff(links.indptr) > 0
-        found: Flags = linkers >= np.maximum(EVERYWHERE_SHARE * (linking.sum() - linking), EVERYWHERE_MIN_PAGES)
-        return found
+        graph = self.graph.distinct()
+        return np.isin(np.arange(self.size), graph.target[graph.spread(self.size)[1]])
 
     @cached_property
     def in_menu(self) -> Flags:
@@ -139,7 +134,8 @@ class Corpus:
         unreached = self.pages.public.copy()
         if self.count:
             start = self.home if self.home >= 0 else int(np.bincount(self.graph.target, minlength=self.size).argmax())
-            unreached[breadth_first_order(self._all_links, start, return_predecessors=False)] = False
+            links = self.links(np.ones_like(self.graph.in_main))
+            unreached[breadth_first_order(links, start, return_predecessors=False)] = False
         most = min(max(UNLINKED_SHARE * self.count, FEW_UNLINKED), (self.count - 1) / 2)
         return unreached & (int(unreached.sum()) <= most)
 
@@ -160,10 +156,6 @@ class Corpus:
     def is_content(self) -> Flags:
         found: Flags = self.kinds == PageKind.CONTENT
         return found
-
-    @cached_property
-    def _all_links(self) -> csr_array:
-        return self.links(np.ones_like(self.graph.in_main))
 
     @cached_property
     def _main_links(self) -> csr_array:

@@ -21,9 +21,9 @@ class Languages(NamedTuple):
     translations: list[tuple[int, int]]
 
 
-def tell_apart(pages: PageIndex, abouts: Sequence[About], graph: LinkGraph) -> Languages:
+def number_languages(pages: PageIndex, editions: Editions, abouts: Sequence[About], graph: LinkGraph) -> Languages:
     """Number the languages of `pages`. Regions count only where a page exists for each, as with en-US and en-GB."""
-    tags, codes, families = Editions.of(pages.urls, {page: abouts[page] for page in pages.titles})
+    tags, codes, families = editions
     spoken = Counter(kin(tag) for page, tag in tags.items() if tag and page not in codes)
     usual = max(spoken, key=spoken.__getitem__, default="")
     labels = {page: codes.get(page) or tag or usual for page, tag in tags.items()}
@@ -31,9 +31,9 @@ def tell_apart(pages: PageIndex, abouts: Sequence[About], graph: LinkGraph) -> L
 
     numbers = pages.merged_numbers()
     named = [(page, numbers[url]) for page in tags for url in abouts[page].translations if numbers.get(url) in tags]
-    editions = {code: languages[page] for page, code in codes.items()}
-    rivals = Counter(editions.values())
-    apart = {code for code, language in editions.items() if rivals[language] > 1}
+    by_code = {code: languages[page] for page, code in codes.items()}
+    rivals = Counter(by_code.values())
+    apart = {code for code, language in by_code.items() if rivals[language] > 1}
     for family in (*families, *named):
         copies = Counter(language for language, _ in {(languages[page], labels[page]) for page in family})
         # The pages outside any edition stay together, whatever regions they declare.

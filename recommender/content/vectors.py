@@ -1,5 +1,6 @@
 """Content pages as sparse vectors: of their words, their titles, their links and the listings that they are in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -81,6 +82,14 @@ class Vectors:
         links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
         subjects = _subjects(corpus, editions, texts, (length / divisor) ** 2)
         return cls(texts, divisor / whole, headings, keywords, links, subjects)
+
+
+def tf_idf(texts: Sequence[str], max_texts: int) -> csr_array:
+    """TF-IDF vectors of length 1, without the words that more than `max_texts` of the texts have."""
+    rows = _counts(list(map(words.bag, texts)), np.zeros(len(texts), int), _MOST_BITS)
+    rows.data *= rarity(rows, len(texts))[rows.indices] * (np.bincount(rows.indices)[rows.indices] <= max_texts)
+    rows.eliminate_zeros()
+    return unit(rows)
 
 
 def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: Flags) -> csr_array:

@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from recommender.catalog.reader import Reading
+from recommender.catalog.titles import SPACED_SEPARATOR
 
 
 class _Wording(NamedTuple):
@@ -105,7 +106,7 @@ _FILLER = _pattern([word for one in _WORDINGS for word in one.filler.split()], _
 _STATUS = re.compile(r"\b(?:404|410)\b")
 _PATH = re.compile(r"(?<!\S)/\S*")
 _WORD = re.compile(r"\w+")
-_SEPARATOR = re.compile(r" (?:[-–—|·•»«›‹/~]|::|--) |[|｜]")
+_SEPARATOR = re.compile(f"{SPACED_SEPARATOR}|[|｜]")  # not a colon: "404: a history" is an article
 _ABOUT_ERRORS = re.compile(r"404|410|not.?found")
 _EXPLAINS = re.compile(r"\b(?:(?:status|response) code|means|indicates)\b")
 

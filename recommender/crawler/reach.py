@@ -1,21 +1,19 @@
 """A search of the stored links, nearest first, for the pages that the home page and sitemaps lead to. No I/O."""
 
 import heapq
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
 from recommender.catalog.page import Note, Refusal
+from recommender.urls import shape_of
 
 MAX_DEPTH = 100
 MAX_SERIES = 50  # links in a row between pages that differ only in numbers, as a calendar's months do
 MAX_VARIANTS = 1000  # queries on one path
 MAX_REPEATS = 3  # of one segment in a path, as a wrong relative link makes
 MENU_COST = 3  # of a link in a menu or a sitemap, where one in the main content costs 1
-
-_NUMBERS = re.compile(r"\d+")
 
 
 class Way(NamedTuple):
@@ -76,14 +74,14 @@ class Reach:
         waiting = sorted((cost, next(order), page, leads) for page in pages for cost, leads in self._open(page))
         while waiting:
             cost, _, page, leads = heapq.heappop(waiting)
-            way, shape = self.pages[page], _NUMBERS.sub("0", page)
+            way, shape = self.pages[page], shape_of(page)
             for lead in leads:
                 if lead in self.pages or lead in self.given_up:
                     continue
                 if self._is_given_up(lead, page) and not self._why_barred(lead):
                     self.given_up.add(lead)
                     continue
-                onward = Way(cost, page, way.depth + 1, way.series + 1 if _NUMBERS.sub("0", lead) == shape else 0)
+                onward = Way(cost, page, way.depth + 1, way.series + 1 if shape_of(lead) == shape else 0)
                 if self._admit(lead, onward, self._trap(lead, onward)):
                     found.append(lead)
                     for further, its_leads in self._open(lead):

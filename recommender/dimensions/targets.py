@@ -10,7 +10,7 @@ from ada_url import URL
 
 from recommender.masking.pages import masked
 from recommender.urls import MASK, MAX_URL_LENGTH, PathPatterns, UrlRules, clean, is_file
-from recommender.urls.shapes import is_random
+from recommender.urls.tokens import is_random
 
 _LONGEST = 253
 _MARKED = "#download"  # the tracker's sign for a link with that attribute

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from recommender.masking.hints import Hint, hint_after
-from recommender.urls import MASK, MAX_PAGE_LENGTH, UrlRules, shapes
+from recommender.urls import MASK, MAX_PAGE_LENGTH, UrlRules, tokens
 from recommender.urls.cleaning import SCRIPT, is_plain_value, is_title, words_of
 from recommender.urls.searches import search_places
 
@@ -90,8 +90,8 @@ def sensitive_parts(page: str, rules: UrlRules) -> tuple[Part, ...]:
         name, equals, value = text.rpartition("=") if not instead else ("", "", text)
         # A date or a category's number before the id does not make another family.
         family += re.sub(r"(?<=/)\d+(?=/)", "0", page[end:start] if instead else path + "?") + name + equals
-        is_number = sum(map(str.isdigit, value)) * 2 > len(value) or shapes.is_personal_number(value)
-        family += NUMBER if is_number and not shapes.is_random(value) else f"<token {len(value) // 8}>"
+        is_number = sum(map(str.isdigit, value)) * 2 > len(value) or tokens.is_personal_number(value)
+        family += NUMBER if is_number and not tokens.is_random(value) else f"<token {len(value) // 8}>"
         end = start + len(text)
         pages = (page, path) if instead and start < len(path) < len(page) else (page,)
         parts.append(Part((start, end), instead, risk, pages, family if risk is Risk.ID else "", value))
@@ -142,24 +142,24 @@ def _hint_of(path: str) -> Hint:
 
 @functools.lru_cache(4096)
 def _risk(text: str, hint: Hint) -> Risk:
-    if shapes.SIGNED.search(text):
+    if tokens.SIGNED.search(text):
         return Risk.ONE_TIME
-    if shapes.EMAIL.search(text):
+    if tokens.EMAIL.search(text):
         return Risk.SECRET
     if _SEARCH_WITH_TERMS.match(text) or (Hint.SEARCH in hint and (" " in text or "+" in text)):
         return Risk.PERSONAL
-    if shapes.is_random(text):
+    if tokens.is_random(text):
         if named := _NAMED_TOKEN.fullmatch(text):
             hint |= hint_after(named[1], hint)
         return _token_risk(hint)
-    if Hint.MENTION in hint and shapes.may_be_token(text):
+    if Hint.MENTION in hint and tokens.may_be_token(text):
         if not _PRODUCT_CODE.fullmatch(text):
             return min(_token_risk(hint), Risk.SECRET) if _LIKE_A_NAME.search(text) else _token_risk(hint)
         if Hint.CREDENTIAL in hint:
             return Risk.ID
-    if Hint.SHORT_LINK in hint and shapes.is_code(text):
+    if Hint.SHORT_LINK in hint and tokens.is_code(text):
         return _token_risk(hint)
-    if shapes.is_personal_number(text) or (Hint.NUMBERED in hint and sum(map(str.isdigit, text)) >= 6):
+    if tokens.is_personal_number(text) or (Hint.NUMBERED in hint and sum(map(str.isdigit, text)) >= 6):
         if hint & (Hint.CREDENTIAL | Hint.OWNED):
             return Risk.PERSONAL
         return Risk.NONE if Hint.CATALOG in hint and _PLAIN_NUMBER.fullmatch(text) else Risk.ID

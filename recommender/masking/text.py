@@ -3,7 +3,7 @@
 import re
 
 from recommender.urls import MASK
-from recommender.urls.shapes import EMAIL, SIGNED, UUID, is_personal_number, is_random
+from recommender.urls.tokens import EMAIL, SIGNED, UUID, is_personal_number, is_random
 
 _READ = 600  # characters. The expressions below need not look at more.
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\u202a-\u202e\u2066-\u2069\ufeff]+")

@@ -6,7 +6,6 @@ from recommender.arrays import Flags, Rows, highest, places
 from recommender.catalog.link_graph import LinkGraph
 
 ROW_LIMIT = 64
-EVERYWHERE_MIN_PAGES = 3
 # Far enough apart that position and rarity, each worth a factor of 2 at most, only order links of one kind.
 CONTENT, MENU, EVERYWHERE = 1.0, 0.1, 0.01
 
@@ -15,7 +14,7 @@ def fit(graph: LinkGraph, public: Flags) -> Rows:
     """Give each page's public targets weights that add up to 1."""
     size, graph = len(public), graph.only(public[graph.target]).distinct()
     source, target, in_main, *_ = graph
-    share, everywhere = graph.spread(size, EVERYWHERE_MIN_PAGES)
+    share, everywhere = graph.spread(size)
     order, place = places(source * 2 + in_main, -graph.position)
     position = np.empty(len(order))
     position[order] = place

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from recommender.catalog.titles import from_address
+from recommender.catalog.titles import distinguishing_words
 from recommender.sections.base import Choice, Item
 from recommender.sections.context import Context
 
@@ -20,18 +20,14 @@ def _title(context: Context, page: int, listed: set[int]) -> str:
     titles = context.pages.titles
     if len(twins := [other for other in listed if titles[other] == titles[page]]) == 1:
         return titles[page]
-    ways = list(zip(*(_marks(context, twin) for twin in twins), strict=True))
+    ways = list(zip(*(_marks(context, twin, twins) for twin in twins), strict=True))
     mark = max(ways, key=lambda marks: len(set(marks)))[twins.index(page)]
     return f"{titles[page]} ({mark})" if mark and mark != titles[page] else titles[page]
 
 
-def _marks(context: Context, page: int) -> tuple[str, str, str, str]:
-    url = context.pages.urls[page]
-    folder = url.rstrip("/").rpartition("/")[0]
+def _marks(context: Context, page: int, twins: list[int]) -> tuple[str, str, str]:
+    pages = context.pages
+    folder = pages.urls[page].rstrip("/").rpartition("/")[0]
     above = context.numbers.get(f"{folder}/", context.numbers.get(folder, -1)) if folder else -1
-    return (
-        context.pages.dates.get(page, ""),
-        context.pages.titles.get(above, ""),
-        from_address(url),
-        from_address(folder),
-    )
+    words = distinguishing_words(pages.titles[page], pages.urls[page], [pages.urls[twin] for twin in twins])
+    return pages.dates.get(page, ""), pages.titles.get(above, ""), words

@@ -4,7 +4,7 @@ A page is a path with what remains of its query, such as `/shop/item?product=5`.
 part of a page's name. A page may still hold a secret, so it goes through `masking` before it is stored or logged.
 """
 
-from recommender.urls.cleaning import MASK, MAX_PAGE_LENGTH, MAX_URL_LENGTH, UrlRules, clean, loosely
+from recommender.urls.cleaning import MASK, MAX_PAGE_LENGTH, MAX_URL_LENGTH, UrlRules, clean, loosely, shape_of
 from recommender.urls.files import is_file, is_probably_file
 from recommender.urls.patterns import PathPatterns
 from recommender.urls.searches import search_words
@@ -20,4 +20,5 @@ __all__ = [
     "is_probably_file",
     "loosely",
     "search_words",
+    "shape_of",
 ]

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote_plus, unquote_to_bytes
 from ada_url import URL
 
 from recommender.urls.searches import DRUPAL_PAGE, is_search, is_search_page
-from recommender.urls.shapes import SHORTEST_RANDOM, is_jumbled, is_random
+from recommender.urls.tokens import SHORTEST_RANDOM, is_jumbled, is_random
 
 MAX_PAGE_LENGTH = 1024
 MAX_URL_LENGTH = 16384
@@ -60,6 +60,7 @@ _PART_OF_A_TITLE = re.compile(r"[()]|(?<=[^\W\d])(?:\+\+|#)")  # Oolong_(tea), C
 SCRIPT = re.compile(r"^/$|\.(?:php|cgi|pl|aspx?|jsp|cfm)/?$")
 _ROUTE = re.compile(r"/?\w[\w.-]*/[^\x00-\x20]*|/\w[\w.-]*")
 _FLAGS = frozenset("amp print mobile m nocache noredirect debug test new share fb rss feed preview".split())
+_DIGITS = re.compile(r"\d+")
 _NUMBER = re.compile(r"\d{1,9}")
 _SLUG = re.compile(r"[^\W_]+(?:[-_.:/]+[^\W_]+)*")
 # A long number in groups, as of a phone or a card, and a hex digest. A date has only eight digits.
@@ -100,6 +101,11 @@ def loosely(page: str) -> str:
     """
     path, mark, query = page.lower().partition("?")
     return _OPTIONAL_END.sub("", path.rstrip("/"), count=1) + mark + query
+
+
+def shape_of(page: str) -> str:
+    """Return a page with each number as 0. Pages of one shape, such as a shop's items, tend to share a template."""
+    return _DIGITS.sub("0", page)
 
 
 def _clean_target(path: str, query: str, rules: UrlRules) -> str:

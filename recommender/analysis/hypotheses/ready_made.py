@@ -7,19 +7,19 @@ from urllib.parse import unquote
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from recommender.analysis import topics
 from recommender.analysis.hypotheses.hypothesis import Beliefs, Histories, Hypothesis, Matrix, table_of
 from recommender.analysis.source import TrailSet, numbered
-from recommender.arrays import Ints, highest
+from recommender.arrays import Ints
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
+from recommender.content.matrices import nearest
+from recommender.content.vectors import tf_idf
 
 _SIMILAR_TITLES = 20
 _COMMON_WORD = 200  # titles; a word in more says little, and would pair every page with every other
-_TITLES_AT_ONCE = 2000
 
 
 class SiteFacts(NamedTuple):
@@ -92,16 +92,7 @@ def ready_made(trails: TrailSet, site: SiteFacts, arrivals: Ints) -> tuple[list[
 
 def _similar(titles: Sequence[str]) -> sparse.coo_array | None:
     """Link each page to those with the most similar titles, weighted by TF-IDF cosine."""
-    words = [re.findall(r"[^\W_]{2,}", title.casefold()) for title in titles]
-    try:
-        vectors = TfidfVectorizer(analyzer=list, max_df=min(_COMMON_WORD, len(titles) // 2)).fit_transform(words)
-    except ValueError:  # no word is left
-        return None
-    parts = []
-    for begin in range(0, len(titles), _TITLES_AT_ONCE):
-        cosines = (vectors[begin : begin + _TITLES_AT_ONCE] @ vectors.T).tocoo()
-        others = (cosines.row + begin != cosines.col).nonzero()[0]
-        best = others[highest(cosines.row[others], cosines.data[others], _SIMILAR_TITLES)]
-        parts.append(sparse.coo_array((cosines.data[best], (cosines.row[best], cosines.col[best])), cosines.shape))
-    similar = sparse.vstack(parts, "coo")
+    vectors = tf_idf(titles, min(_COMMON_WORD, len(titles) // 2))
+    cosines = nearest(vectors, vectors, _SIMILAR_TITLES + 1)  # one of them is the page itself
+    similar = (cosines - sparse.diags_array(cosines.diagonal())).tocoo()
     return similar if similar.nnz else None

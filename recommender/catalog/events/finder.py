@@ -1,7 +1,6 @@
 """Finding the events of one page, and reporting dates that are too ambiguous to make an event of."""
 
 import re
-from contextlib import suppress
 from datetime import date, datetime
 
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import MAX_LINE, lines_of, normal
 from recommender.catalog.events.marked import marked_events
 from recommender.catalog.events.passages import Passage, passages_of
-from recommender.catalog.events.placing import Placer, UnsettledError
+from recommender.catalog.events.placing import Placer, unambiguous_day
 from recommender.catalog.events.prose import Prose
 
 MAX_DOUBTS = 10
@@ -31,7 +30,7 @@ def find_events(
     today = datetime.now().astimezone().date()
     lines = lines_of(document)
     passages = passages_of(lines, language)
-    published = published or _byline_date(passages, language, today)
+    published = published or (_byline_date(passages[0], language) if passages else None)
     dates = (one for passage in passages for one in passage.dates)
     placer = Placer(language, dates, published, _copyright_year(document), today)
 
@@ -50,14 +49,11 @@ def _copyright_year(document: Document) -> int | None:
     return next((int(year[1]) for text in texts if (year := _COPYRIGHT.search(text[:MAX_LINE]))), None)
 
 
-def _byline_date(passages: list[Passage], language: Language, today: date) -> date | None:
+def _byline_date(first: Passage, language: Language) -> date | None:
     """Return the first date in the text if it dates the page. Later ones belong to teasers and comments."""
-    for passage in passages[:1]:
-        line, written = passage.line, passage.dates[0]
-        if written.year and (line.byline or cues.PUBLISHED.within(line.text[: written.left][-30:])):
-            with suppress(UnsettledError):
-                return Placer(language, [], None, None, today).day(written)
-    return None
+    line, written = first.line, first.dates[0]
+    is_byline = line.byline or cues.PUBLISHED.within(line.text[: written.left][-30:])
+    return unambiguous_day(written, language) if is_byline else None
 
 
 def _distinct(events: list[Event]) -> list[Event]:

@@ -87,6 +87,13 @@ class Placer:
         raise UnsettledError(f"is ambiguous: it could be {days[0]} or {days[1]}, and {cause}")
 
 
+def unambiguous_day(written: Written, language: Language) -> date | None:
+    """The day of a date that has its year and can be read in only one way, whatever else the page says."""
+    with suppress(UnsettledError):
+        return Placer(language, [], None, None, date.min).day(written) if written.year else None
+    return None
+
+
 def _readings(written: Written, year: int) -> list[date]:
     pairs = {(written.month, written.day), (written.day, written.month) if written.unordered else (0, 0)}
     days = []

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from recommender.catalog.titles import distinguishing_words
 from recommender.content.model import PageKind
 from recommender.sections.map import clusters, hierarchy, naming, paths
 from recommender.sections.map.clusters import PageCluster
@@ -74,7 +75,8 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
             url, title = graph.urls[page], graph.titles[page]
             waiting.append((page, len(nodes)))
             if uses[title] > 1 and not every_cluster:
-                title = paths.told_apart(title, url, [graph.urls[other] for other in below[parent][:_COMPARED]])
+                words = distinguishing_words(title, url, [graph.urls[other] for other in below[parent][:_COMPARED]])
+                title = f"{title} ({words})" if words else title
             nodes.append(Node("page", url, title, above))
     tree = SiteMap(nodes, [(cluster.kind, [graph.urls[page] for page in cluster.pages]) for cluster in found])
     return replace(tree, has_shape=has_shape(tree, sites_own))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from recommender.arrays import Ints
-from recommender.catalog.link_graph import EVERYWHERE_SHARE, LinkGraph
+from recommender.catalog.link_graph import LinkGraph, is_everywhere
 from recommender.catalog.page import Page
 from recommender.sections.map import paths
 
@@ -112,7 +112,7 @@ def _by_breadcrumbs(graph: LinkGraph, urls: Sequence[str], home: int) -> Iterato
     placed: set[int] = set()
     for trail in sorted(carriers, key=len, reverse=True):
         pages, last = carriers[trail] - placed, trail[-1]
-        if len(pages) >= MIN_PAGES and len(carriers[trail]) + len(trail) < EVERYWHERE_SHARE * len(urls):
+        if len(pages) >= MIN_PAGES and not is_everywhere(len(carriers[trail]), len(urls) - len(trail)):
             own = pages.intersection(listed.indices[listed.indptr[last] : listed.indptr[last + 1]].tolist())
             deeper = (carriers.get((*trail, page), ()) for page in own)
             if len(own) >= max(MIN_PAGES, LISTED_SHARE * len(pages.difference(*deeper))):

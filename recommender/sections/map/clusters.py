@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 from recommender.arrays import Floats, Ints
+from recommender.content.matrices import unit
 from recommender.models.markov import SMOOTHING
 from recommender.sections.map.tree import Kind
 
@@ -30,13 +31,13 @@ def find(weights: sparse.csr_array, home: list[int], before: Sequence[PageCluste
     """Cluster every page but the addresses of `home`. `weights[a, b]` is the weight of the way from a to b."""
     size = weights.shape[0]
     leaving, arriving = weights.sum(axis=1), weights.sum(axis=0)
-    cited = _unit(_without_faint(weights.T.tocsr()) @ sparse.diags_array(1 / (leaving + SMOOTHING)))
+    cited = unit(_without_faint(weights.T.tocsr()) @ sparse.diags_array(1 / (leaving + SMOOTHING)))
     # Every page leads home, so that says nothing.
     onward = _without_faint(weights @ sparse.diags_array(np.isin(np.arange(size), home, invert=True).astype(float)))
     # Nor does one stray step.
     has_onward = (np.diff(onward.indptr) > 1) | (onward.sum(axis=1) >= SMOOTHING)
     has_cited = np.diff(cited.indptr) > 0
-    citing = _unit(onward)
+    citing = unit(onward)
 
     free = np.zeros(size, bool)
     free[np.argsort(-(leaving + arriving), kind="stable")[:MAX_PAGES]] = True
@@ -70,11 +71,6 @@ def _without_faint(rows: sparse.csr_array) -> sparse.csr_array:
     rows.data[rows.data < FAINT * np.repeat(rows.max(axis=1).toarray().ravel(), np.diff(rows.indptr))] = 0
     rows.eliminate_zeros()
     return rows
-
-
-def _unit(rows: sparse.csr_array) -> sparse.csr_array:
-    lengths = np.sqrt(rows.multiply(rows).sum(axis=1))
-    return (sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ rows).tocsr()
 
 
 def _label(sides: list[sparse.csr_array], earlier: Ints) -> Ints:

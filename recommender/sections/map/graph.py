@@ -19,7 +19,6 @@ from recommender.sections.map.filing import by_subject
 
 # In visitors. They shape a new site's map, and soon count for little beside its traffic.
 CONTENT_LINK, MENU_LINK = 0.2, 0.02
-EVERYWHERE_MIN_PAGES = 5
 _LINKS_READ = 5  # of those to one page, for titles
 _OUTSIDE = -1
 
@@ -85,7 +84,7 @@ class MapGraph:
         # Siblings are in the order in which their parent first names them, be it in a menu.
         graph, first = graph.distinct(), graph._replace(in_main=np.zeros_like(graph.in_main)).distinct()
         weight = np.where(graph.in_main, CONTENT_LINK, MENU_LINK)
-        _, everywhere = graph.spread(size, EVERYWHERE_MIN_PAGES)
+        _, everywhere = graph.spread(size)
         links, telling, places = (
             sparse.csr_array((values, (edges.source, edges.target)), shape=(size, size))
             for edges, values in ((graph, weight), (graph, weight * ~everywhere), (first, first.position + 1))

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from recommender.arrays import Flags, Ints, highest
+from recommender.content import matrices
 from recommender.models.markov import SMOOTHING
 from recommender.sections.map.clusters import THRESHOLD, similarity
 from recommender.sections.map.graph import MapGraph
@@ -96,7 +97,7 @@ def _links(graph: MapGraph) -> sparse.coo_array:
 def twins_of_home(graph: MapGraph) -> Flags:
     """Find other addresses of the home page in a log: they send as many people to the same pages."""
     traffic = graph.traffic
-    lengths = np.sqrt(traffic.multiply(traffic).sum(axis=1))
+    lengths = matrices.lengths(traffic)
     cosine = traffic @ traffic[[graph.home]].toarray().ravel() / np.maximum(lengths * lengths[graph.home], 1e-9)
     busy = lengths >= lengths[graph.home] / 2
     guessed = ~graph.crawled & np.array([url.startswith("/") for url in graph.urls])

@@ -1,9 +1,9 @@
 """Titles for clusters, from what their pages' titles, links and paths share."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from recommender.catalog.titles import clipped
 from recommender.sections.map import paths
 from recommender.sections.map.graph import MapGraph
 
@@ -11,7 +11,6 @@ SHARE = 0.7  # of a cluster's pages
 MAX_LENGTH = 60
 _SAMPLE = 40
 _WORDS_READ = 12
-_WORD = re.compile(r"\S+")
 _EDGES = " -–—|·•:;,.([{/&¶#"
 _SHORT_WORD = 4  # "the", "and", "von" and the like say nothing alone, in any language
 
@@ -28,19 +27,19 @@ def candidates(graph: MapGraph, pages: Sequence[int]) -> list[str]:
         if _texts_differ(graph, sample)
         else "",
     ]
-    return [_clipped(title[0].upper() + title[1:], MAX_LENGTH) for title in found if title]
+    return [clipped(title[0].upper() + title[1:], MAX_LENGTH) for title in found if title]
 
 
 def is_given_by_site(graph: MapGraph, pages: Sequence[int], title: str) -> bool:
     """Whether a cluster's title is a heading or a folder, and not only words that its pages happen to share."""
     sample = _sample(pages)
     given = _shared(_headings(graph, page) for page in sample), _folder(graph, sample)
-    return title.casefold() in (_clipped(text, MAX_LENGTH).casefold() for text in given)
+    return title.casefold() in (clipped(text, MAX_LENGTH).casefold() for text in given)
 
 
 def by_example(graph: MapGraph, pages: Sequence[int]) -> str:
     """A title for pages that share nothing."""
-    examples = [_clipped(graph.titles[page], MAX_LENGTH // 2) for page in pages[:2]]
+    examples = [clipped(graph.titles[page], MAX_LENGTH // 2) for page in pages[:2]]
     return ", ".join(examples + ["…"] * (len(pages) > 2))
 
 
@@ -74,7 +73,7 @@ def _headings(graph: MapGraph, page: int) -> set[str]:
 
 def _phrases(text: str) -> set[str]:
     """Runs of words that begin or end the text, and do not trail off in a small word."""
-    words = _WORD.findall(text)[:_WORDS_READ]
+    words = text.split()[:_WORDS_READ]
     runs = [words[:end] for end in range(1, len(words) + 1)] + [words[start:] for start in range(1, len(words))]
     return {" ".join(run).strip(_EDGES) for run in runs if _tells(run[0], len(run)) and _ends(run[-1])}
 
@@ -99,7 +98,3 @@ def _folder(graph: MapGraph, pages: Sequence[int]) -> str:
     shared = [folder for folder, count in counts.items() if count >= max(2, SHARE * len(pages))]
     shared.sort(key=len)
     return paths.title("/" + "/".join(shared[-1])) if shared else ""
-
-
-def _clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from recommender.arrays import Flags, Floats
-from recommender.catalog.titles import EXTENSION, MAX_LENGTH, readable
-from recommender.catalog.versions import VERSION_NAME
+from recommender.catalog.titles import EXTENSION, MAX_LENGTH, path_name
 
 _FURTHER = re.compile(r"(?<=/)(?:page|seite|pagina)[/-]?\d+(?:/|\.html?)?$|[?&](?:paged?|start|offset)=\d+$")
-_PART = re.compile(r"[^/?&]+")
 _DEEPEST = 12
 
 
@@ -53,16 +51,6 @@ def title(url: str) -> str:
     """A title for a page of which only the address is known."""
     if not url.startswith("/"):  # a name in a trails file
         return url[:MAX_LENGTH]
-    names = [name for name in map(readable, segments(url)) if name]
-    # A bare number says little without its folder.
-    text = " ".join(names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:]) or "/"
-    query = url.partition("?")[2]
+    path, _, query = url.partition("?")
+    text = path_name(path) or "/"
     return (f"{text} ({unquote(query)})" if query else text)[:MAX_LENGTH]
-
-
-def told_apart(name: str, url: str, neighbours: Sequence[str]) -> str:
-    """Add to a title that others have too the words of its address that neither it nor all their addresses hold."""
-    shared = set.intersection(*(set(_PART.findall(other)) for other in neighbours))
-    own = [part for part in _PART.findall(url) if part not in shared and readable(part).casefold() != name.casefold()]
-    words = " ".join(part if VERSION_NAME.fullmatch(part) else readable(part) for part in own)
-    return f"{name} ({words})" if words else name

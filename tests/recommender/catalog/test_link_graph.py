@@ -29,6 +29,6 @@ def test_it_has_each_link_that_leads_to_another_known_page(held):
 
 
 def test_a_link_in_the_text_is_not_everywhere_though_every_menu_has_it():
-    catalog = catalog_of(page("/a", "/home"), *(page(url, menu="/home") for url in ("/b", "/c")), bare="/home")
-    share, everywhere = LinkGraph.of(catalog, PageIndex.of(catalog, [])).spread(4, least=3)
-    assert (share.tolist(), everywhere.tolist()) == ([1 / 3, 1, 1], [False, True, True])
+    catalog = catalog_of(page("/a", "/home"), *(page(url, menu="/home") for url in ("/b", "/c", "/d")), bare="/home")
+    share, everywhere = LinkGraph.of(catalog, PageIndex.of(catalog, [])).spread(5)
+    assert (share.tolist(), everywhere.tolist()) == ([1 / 4, 1, 1, 1], [False, True, True, True])
