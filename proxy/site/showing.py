@@ -8,13 +8,13 @@ from recommender.catalog.editions import primary
 from recommender.dimensions.tags import TAG
 from recommender.sections.context import Context
 from recommender.suggester import Suggester
+from recommender.urls.vocabulary import any_of
 
 MISSING = (404, 410)
 # A shop may answer these for anyone, with an empty basket or a form, and the crawler then finds them public.
 _TRANSACTION = re.compile(
     r"(?:/(?:[a-z]{2}(?:[-_][a-z]{2})?|shop|store|index\.php))*/"
-    r"(?:(?:shopping-?)?cart|basket|checkouts?|(?:my-?)?account|warenkorb|kasse|panier|paiement|carrito|carrello"
-    r"|carrinho|winkelwagen|afrekenen|koszyk)(?:\.[a-z]+)?(?:[/?#]|$)",
+    rf"(?:(?:shopping-?)?{any_of('basket', 'checkout')}|(?:my-?)?account)(?:\.[a-z]+)?(?:[/?#]|$)",
     re.I,
 )
 

@@ -10,31 +10,15 @@ from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote
 
+from recommender.urls.vocabulary import any_of
+
 # All patterns are for text as `_plain` leaves it: lower case, no accents, and nothing between the words.
-_LOG_OUT = (
-    "(?:log|sign)(?:me)?(?:out|off)|endsession|abmelden|abmeldung|ausloggen|(?:se|me)?deconne(?:xion|cter)"
-    "|cerrar(?:la)?sesion|desconectar(?:se)?|salir|sair|(?:terminar|encerrar)sessao|esci|disconnetti(?:ti)?"
-    "|uitloggen|afmelden|loggaut|loggut|logud|kirjauduulos|wyloguj(?:sie)?|odhlasit(?:se|sa)?|kijelentkezes"
-    "|deconectare|cıkıs(?:yap)?|cikis(?:yap)?|keluar|выити|выход|вихід|ログアウト|サインアウト|退出(?:登录)?|注销|登出"
-    "|로그아웃|تسجيلالخروج"
-)
-_VERB = (
-    "delete|remove|destroy|trash|purge|unsubscribe|cancel|revoke|deactivate|approve|reject|(?:up|down|un)vote"
-    "|unfollow|unlike|loschen|loeschen|entfernen|supprimer|eliminar|borrar|elimina|excluir|verwijderen|usun"
-    "|удалить|削除|删除|삭제"
-)
-_THING = (
-    "account|item|post|comment|entry|user|file|page|message|order|product|record|subscription|all|now|row|photo|image"
-)
-_CART = "(?:shopping)?(?:cart|basket|bag|wishlist|compare|favou?rites?)"
+_LOG_IN, _LOG_OUT = any_of("log_in", "log_in_other"), any_of("log_out", "log_out_other")
+_VERB, _THING = any_of("verb"), any_of("object")
+_CART = f"(?:shopping)?(?:{any_of('basket', 'basket_unsure')}|compare|favou?rites?)"
 _COMMAND = (
-    f"(?:{_VERB})(?:this|my|your)?(?:{_THING})?|(?:addto|removefrom|empty|clear)(?:my|your)?{_CART}|{_CART}(?:add|remove)"
-    "|buynow|mark(?:all)?(?:as)?(?:read|unread|spam)|indenwarenkorb|ajouteraupanier|(?:anadir|agregar)alcarrito"
-    "|aggiungialcarrello|adicionaraocarrinho|inwinkelwagen|вкорзину|カートに入れる|加入购物车"
-)
-_LOG_IN = (
-    "(?:log|sign)(?:in|on)|anmelden|anmeldung|einloggen|connexion|seconnecter|iniciarsesion|entrar|accedi|inloggen"
-    "|loggain|zaloguj(?:sie)?|воити|вход|ログイン|登录|로그인"
+    f"{_VERB}(?:this|my|your)?{_THING}?|(?:addto|removefrom|empty|clear)(?:my|your)?{_CART}|{_CART}(?:add|remove)"
+    f"|mark(?:all)?(?:as)?(?:read|unread|spam)|{any_of('buy')}"
 )
 
 
@@ -42,10 +26,11 @@ def _folded(text: str) -> str:
     return "".join(sign for sign in unicodedata.normalize("NFKD", text) if not unicodedata.combining(sign))
 
 
-_EXIT = re.compile(_folded(f"(?:do|user|account|customer|member|admin|wp|sso|saml)?(?:{_LOG_OUT})(?:now|all|user)?"))
-_EXIT_LABEL = re.compile(_folded(f"(?:{_LOG_OUT})"))
-_ACTION = re.compile(_folded(f"(?:do)?(?:{_COMMAND})|(?:{_THING})(?:{_VERB})"))
-_LOGIN = re.compile(_folded(f"(?:please|user|account|member|staff|wp)?(?:{_LOG_IN})(?:required|page)?|sso|authorize"))
+_EXIT = re.compile(_folded(f"(?:do|user|account|customer|member|admin|wp|sso|saml)?{_LOG_OUT}(?:now|all|user)?"))
+_EXIT_LABEL = re.compile(_folded(_LOG_OUT))
+_EXIT_PREFIX = re.compile(any_of("log_out", gap=" ?") + r"\b", re.I)
+_ACTION = re.compile(_folded(f"(?:do)?(?:{_COMMAND})|{_THING}{_VERB}"))
+_LOGIN = re.compile(_folded(f"(?:please|user|account|member|staff|wp)?{_LOG_IN}(?:required|page)?|sso|authorize"))
 _CART_PATH = re.compile(rf"/{_CART}/(?:add|change|update|clear|empty)(?:[/.;]|$)", re.I)
 _EXTENSION = re.compile(r"(?:\.[a-zA-Z]{2,6})?(?:;.*)?$")
 _NONCE = re.compile(r"nonce|csrf|xsrf|sesskey|formkey|token$")
@@ -96,7 +81,7 @@ def label_exits(label: str) -> bool:
 
 
 def label_acts(label: str) -> bool:
-    return bool(_ACTION.fullmatch(_plain(label)) or re.match(r"(?:log|sign) ?(?:out|off)\b", label, re.I))
+    return bool(_ACTION.fullmatch(_plain(label)) or _EXIT_PREFIX.match(label))
 
 
 def attributes_act(attributes: Mapping[str, object]) -> bool:

@@ -10,6 +10,7 @@ from recommender.catalog.regions import Region
 from recommender.catalog.structured import things
 from recommender.catalog.teasers import Teasers
 from recommender.catalog.titles import without_permalink
+from recommender.urls.vocabulary import any_of
 
 _POINTING_SHARE = 0.6  # of a listing's text
 _LEAST_LINKS = 3  # of a listing that has no teasers
@@ -27,17 +28,15 @@ _SERVICE_NAME = re.compile(
     r"(?:our )?(?:privacy|cookies?|data protection|legal|accessibility|copyright)(?: (?:policy|notice|statement))?"
     r"|(?:general )?terms(?: (?:of (?:use|service|sale)|(?:and|&) conditions))?|(?:general )?disclaimers?|imprint"
     r"|contact(?: (?:us|me))?|get in touch|about(?: (?:us|me|this (?:site|blog)))?|site ?map|search(?: results)?"
-    r"|(?:log|sign) ?(?:in|up)|register|(?:my|your) account|thank you"
+    rf"|{any_of('log_in', gap=' ?')}|sign ?up|register|(?:my|your) account|thank you"
     r"|(?:page )?not found|impressum|datenschutz(?:erklärung)?|agb|kontakt|über (?:uns|mich)|mentions légales"
     r"|politique de confidentialité|à propos|(?:nous contacter|contactez-nous)|aviso legal|cont(?:acto|ato|atti)"
     r"|política de (?:privacidade?|cookies)|(?:quiénes|quem) somos|sobre (?:nosotros|nós|mí)|chi siamo|over ons"
     r"|privacy(?:beleid|verklaring)|algemene voorwaarden|polityka prywatności|regulamin|o nas|контакты|о нас"
     r"|политика конфиденциальности|お問い?合わ?せ|プライバシーポリシー|会社概要|利用規約|联系我们|关于我们|隐私政策"
 )
-_BASKET = (
-    r"(?:(?:your|my|view|shopping|ihr|dein|votre|mon|tu|mi)[ _-]?){0,2}(?:cart|basket|bag|trolley|checkout|wish.?list"
-    r"|warenkorb|kasse|panier|carrito|cesta|carrinho|carrello|winkel(?:wagen|mand)|koszyk|varukorg|корзина|カート|购物车)"
-)
+_OWNER = r"(?:(?:your|my|view|shopping|ihr|dein|votre|mon|tu|mi)[ _-]?){0,2}"
+_BASKET = _OWNER + any_of("basket", "basket_unsure", "checkout", gap=".?")
 _BASKET_NAME = re.compile(rf"{_BASKET}(?: is (?:currently )?empty| ?\(\d+\))?")
 _BASKET_ADDRESS = re.compile(rf"^(?:/[a-z]{{2}}(?:-[a-z]{{2}})?|/shop|/store)?/{_BASKET}(?:\.\w+|/[\w-]*/?)?$", re.I)
 

@@ -11,6 +11,7 @@ from recommender.catalog.money import MONEY, price_in
 from recommender.catalog.page import Price
 from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.teasers import Teasers
+from recommender.urls.vocabulary import WORDS
 
 _MOST = 200  # buttons, links or labels
 _LABEL = 80  # characters; a longer text is prose
@@ -21,10 +22,7 @@ _OF_GOODS = re.compile(r"stock|sold|\b(?:this|the) (?:product|item)\b", re.I)
 # What follows one of these is advice, as in "Sold out. Email me when it is back."
 _PAUSE = re.compile(r"[.!] | [-–—|] ")
 _BUY_NAME = re.compile(r"add.?to.?(?:cart|basket|bag)|(?:cart|basket)/add", re.I)
-_BUY = Cue("""
-    add to cart, add to basket, add to bag, buy now, pre-order, in den warenkorb, ajouter au panier, añadir al carrito,
-    agregar al carrito, adicionar ao carrinho, aggiungi al carrello, in winkelwagen, dodaj do koszyka, в корзину,
-    カートに入れる, 加入购物车""")
+_BUY = Cue(WORDS["buy"] + ", pre-order")
 _SOLD_OUT = Cue("""
     sold out, sold-out, out of stock, out-of-stock, not in stock, unavailable, not available, no longer available,
     no longer sold, no longer made, discontinued, ausverkauft, nicht vorrätig, nicht auf lager, nicht lieferbar,

@@ -6,6 +6,7 @@ from enum import Flag, auto
 
 from recommender.urls.cleaning import words_of
 from recommender.urls.searches import MANUAL
+from recommender.urls.vocabulary import any_of
 
 
 class Hint(Flag):
@@ -24,7 +25,7 @@ class Hint(Flag):
 # The first stems of each are part of no ordinary word, so they count in any compound, such as `setnewpassword`.
 _ONE_TIME = (
     r".*(?:(?<!p)reset|verif[yi]|confirm|activat[ei]|invit[ea]|recover|unsubscri|passw(?:or[dt]|d)).*"
-    r"|pwd?|magic|(?:log|sign)(?:in|on)|auth|otp|join"
+    rf"|pwd?|magic|{any_of('log_in')}|auth|otp|join"
 )
 _BEARER = r".*tokens?|secrets?|keys?|sessions?|shar(?:es?|ed|ing)"
 _OWNED = (

@@ -5,16 +5,18 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from recommender.urls import PathPatterns
+from recommender.urls.vocabulary import any_of
 
 # A common word counts only at the top of a site, and not above a static page: /admin/install.html is a manual's.
 _TOP = r"^(?:/index\.php\??)?(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/"
 _END = r"/?(?:[?&#;]|$)"
+_LOG_IN_OR_OUT = any_of("log_in", "log_out", gap="[-_]?")
 _PATHS = (
     r"/(?:wp-admin|phpmyadmin|typo3/(?:index\.php|module|main|login))(?:[/?#]|$)",
     r"/(?:wp-(?:login|signup|activate)|adminer)\.php",
     rf"{_TOP}(?:admin|administrator|umbraco|django-admin|admincp)(?:\.php)?(?![^?#]*\.html?\b)(?:[/?#]|$)",
     rf"{_TOP}(?:ghost|typo3){_END}",
-    rf"{_TOP}(?:(?:users?|accounts?|auth|customer/account)/)?(?:log|sign)[-_]?(?:in|out)(?:\.[a-z]{{3,4}})?{_END}",
+    rf"{_TOP}(?:(?:users?|accounts?|auth|customer/account)/)?{_LOG_IN_OR_OUT}(?:\.[a-z]{{3,4}})?{_END}",
     rf"/\d+/(?:edit|revisions|preview){_END}|{_TOP}node/(?:add|preview)/",
     r"/Special:User(?:Login|Logout)",
 )
