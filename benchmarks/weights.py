@@ -22,7 +22,7 @@ from recommender.arrays import Vector
 from recommender.content import copies, related
 from recommender.content.corpus import Corpus
 from recommender.content.fitting import ContentFitter
-from recommender.content.pairs import Pairs
+from recommender.content.related import Pairs
 from recommender.content.vectors import Vectors
 from recommender.learner.fitting import past_of
 from recommender.ranking.defaults import as_plain_data
@@ -86,7 +86,7 @@ def _pair_table(catalog, answers):
     corpus = Corpus.of(catalog)
     vectors, urls = Vectors.of(corpus), corpus.pages.urls
     pairs = Pairs.around(np.flatnonzero(corpus.is_content), vectors)
-    pairs = related.comparable(pairs, corpus, copies.twins(pairs, corpus, vectors, copies.annexes(corpus)))
+    pairs = related.comparable(pairs, corpus, copies.twins(pairs, corpus, vectors, copies.subpages(corpus)))
     gains = np.array([urls[other] in answers.get(urls[one], ()) for one, other in zip(*pairs[:2], strict=True)], float)
     right = np.bincount(pairs.one, gains)[pairs.one]
     columns = {name: values[right > 0] for name, values in related.features(pairs, corpus, vectors)}

@@ -1,4 +1,4 @@
-"""On which pages suggestions are shown: those that anyone may open, and "not found" pages."""
+"""Which pages show the panel: public pages and "not found" pages."""
 
 import re
 from urllib.parse import parse_qsl
@@ -30,11 +30,11 @@ def shows_on(served: ServedSite, address: str, page: str, status: int) -> bool:
         return True
     if status >= 400 or _TRANSACTION.match(page):
         return False
-    return served.suggester is None or _answers_anyone(served.suggester, page)
+    return served.suggester is None or _is_public_as_is(served.suggester, page)
 
 
 def telling_title(context: Context, page: str, language: str = "") -> str:
-    """The title by which a browser can tell that it shows what the crawler saw, or "" if the page has none.
+    """The crawled title, by which a browser checks that it shows the same page, or "" if that would prove nothing.
 
     An app's pages share one title until its scripts run, and a page without a title is named by its address.
     A site may also answer each visitor in their own `language`, which is the one that the browser reads.
@@ -49,14 +49,14 @@ def lost_a_parameter(served: ServedSite, address: str, page: str) -> bool:
     """Whether cleaning dropped what may select another page, as in `/?token=…`."""
     if "?" not in address:
         return False
-    asked, kept = (
+    before, after = (
         {name for query in re.findall(r"\?([^#]*)", url) for name, _ in parse_qsl(query, keep_blank_values=True)}
         for url in (address, page)
     )
-    return any(name not in served.settings.drop_parameters and not TAG.fullmatch(name) for name in asked - kept)
+    return any(name not in served.settings.drop_parameters and not TAG.fullmatch(name) for name in before - after)
 
 
-def _answers_anyone(suggester: Suggester, page: str) -> bool:
+def _is_public_as_is(suggester: Suggester, page: str) -> bool:
     """Whether the crawler got a public page at this very address. A checkout may have redirected it to one."""
     if not suggester.is_public(page):
         return False

@@ -1,4 +1,4 @@
-"""The simple methods that an evaluation compares with."""
+"""The baseline methods that an evaluation compares the ranker with."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
@@ -44,7 +44,7 @@ class Baselines:
     def for_clicks(self) -> dict[str, Ranker]:
         """Predictions of the next page, public or not. Like the ranker's, they are filled with the busiest pages."""
         readers, everything = self._snapshot.readers, np.ones_like(self.eligible)
-        interesting = popularity.most_interesting(self._trails.ratings(self._settings.interest_margin), everything)
+        interesting = popularity.most_interesting(self._trails.ratings(self._settings.interest_margin), len(everything))
 
         @cache
         def pearson(visitor: int) -> list[int]:

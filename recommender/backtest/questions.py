@@ -1,4 +1,4 @@
-"""Splitting a site's visits by time, into views to fit and questions to ask."""
+"""Splitting a site's visits by time, into training views and test questions."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Question(NamedTuple):
 
 
 def split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFrame, list[Question]]:
-    """Return the views of the older visits, and questions from a sample of the others' steps to a new page."""
+    """Return the older visits' views for training, and questions sampled from the newer visits' steps to a new page."""
     trails = Trails.of(views, catalog)
     if trails.views.is_empty():
         return views, []

@@ -48,7 +48,7 @@ _TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
 
 
 class Ancestry(Struct):
-    """What a tag or a piece of text is inside of. A tag counts as inside itself."""
+    """The context of a tag or a piece of text: the elements around it. A tag counts as inside itself."""
 
     zone: Zone
     link: str = ""  # the href
@@ -177,6 +177,11 @@ def meta_values(document: Document, names: tuple[str, ...]) -> Iterator[str]:
 def inside(tag: Tag) -> list[PageElement]:
     """Return only the first nodes in a tag, since one that is never closed holds the rest of the page."""
     return list(islice(tag.descendants, MAX_TEXT))
+
+
+def lineage(tag: Tag, parents: int) -> list[Tag]:
+    """Return a tag and its nearest parents."""
+    return [tag, *islice(tag.parents, parents)]
 
 
 def text_in(tag: Tag) -> str:

@@ -1,4 +1,4 @@
-"""Each page's language in the light of the whole site. Lists and labels both go by it.
+"""Each page's language, corrected by looking at the whole site. Lists and labels both use it.
 
 An edition is the pages whose addresses hold one language's code. They all have its language, translated or not.
 """
@@ -29,7 +29,7 @@ _KIN = {
     )
     for code in codes
 }  # fmt: skip
-_TELLING_SHARE = 0.2  # of the pages that declare a language, for their texts to speak for the rest
+_MIN_DETECTED_SHARE = 0.2  # of the pages that declare a language, for their texts to speak for the rest
 _CLEAR_SHARE = 2 / 3  # of those texts
 
 
@@ -39,11 +39,13 @@ def primary(tag: str) -> str:
 
 
 def kin(tag: str) -> str:
-    """One code for the languages that are too close to be told apart by a text."""
+    """Map closely related languages, which detection confuses, to one code."""
     return _KIN.get(language := primary(tag), language)
 
 
 class Editions(NamedTuple):
+    """The languages of a site's pages, by page number."""
+
     tags: dict[int, str]  # each page's language, or ""
     codes: dict[int, str]  # of the pages that are in an edition
     families: list[list[int]]  # pages whose addresses differ only in a code
@@ -100,7 +102,7 @@ def _language(code: str, abouts: list[About], paired: int, declares_one: bool) -
 
 
 def _by_text(abouts: Mapping[int, About]) -> dict[int, About]:
-    """Where the declared language is really written on some pages, even a short text in another one counts."""
+    """Prefer the detected language to the declared one, if other pages show that the declared one can be detected."""
     written = {kin(about.written) for about in abouts.values()}
     return {
         page: replace(about, language=about.written, declared=about.language)
@@ -111,21 +113,21 @@ def _by_text(abouts: Mapping[int, About]) -> dict[int, About]:
 
 
 def _by_neighbours(urls: list[str], abouts: Mapping[int, About]) -> dict[int, str]:
-    """A page with too little text to tell follows those that declare the same: in its folder, or else anywhere."""
+    """Give a page with too little text the language of those that declare the same: in its folder, or else anywhere."""
     tags = {page: about.language for page, about in abouts.items()}
-    telling = {page for page, about in abouts.items() if about.written and kin(about.written) == kin(about.language)}
+    detected = {page for page, about in abouts.items() if about.written and kin(about.written) == kin(about.language)}
     by_site, by_folder = defaultdict[object, list[int]](list), defaultdict[object, list[int]](list)
     for page, about in abouts.items():
-        if page in telling or not about.is_marked:
+        if page in detected or not about.is_marked:
             # A page whose text gave its language may have declared none.
-            for declared in {about.declared or about.language, *([about.declared] if page in telling else [])}:
+            for declared in {about.declared or about.language, *([about.declared] if page in detected else [])}:
                 by_site[declared].append(page)
                 by_folder[declared, urls[page][1:].partition("/")[0]].append(page)
     for pages in (*by_site.values(), *by_folder.values()):
-        told = [tags[page] for page in pages if page in telling]
-        usual = _commonest(told)
-        if told.count(usual) >= max(2, _TELLING_SHARE * len(pages), _CLEAR_SHARE * len(told)):
-            short = ((page, abouts[page].language) for page in pages if page not in telling)
+        known = [tags[page] for page in pages if page in detected]
+        usual = _commonest(known)
+        if known.count(usual) >= max(2, _MIN_DETECTED_SHARE * len(pages), _CLEAR_SHARE * len(known)):
+            short = ((page, abouts[page].language) for page in pages if page not in detected)
             tags |= {page: own if kin(own) == kin(usual) else usual for page, own in short}
     # A book that is partly translated may declare its language only on its cover and where each chapter begins.
     home = abouts.get(min(abouts, key=lambda page: len(urls[page]), default=-1))

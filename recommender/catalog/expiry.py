@@ -1,4 +1,4 @@
-"""When a page stops being worth a suggestion: its event is over, or its job takes no more applications."""
+"""When a page should no longer be suggested: its event is over, or its job takes no more applications."""
 
 import re
 from itertools import islice
@@ -10,14 +10,14 @@ from recommender.catalog.events.event import Event
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import normal
 from recommender.catalog.events.marked import is_event_type
+from recommender.catalog.main_text import Paragraph
 from recommender.catalog.page import ALREADY
-from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.published import days_in, moments
 from recommender.catalog.structured import things
 from recommender.catalog.words import name_alike
 
 _NOTICES, _NOTICE = 8, 160  # the first short paragraphs, and the most characters of one
-_ADVERT = 80  # paragraphs; a longer page is about more than one deadline or event
+_SHORT_PAGE = 80  # paragraphs; a longer page is about more than one deadline or event
 _CLOSED = re.compile(
     r"(?:sorry, )?(?:no longer accepting applications|(?:applications(?: for this \w+)?"
     r"|this (?:job|position|role|vacancy|listing|event)(?: posting| advert)?|the job you are looking for)"
@@ -40,7 +40,7 @@ def expiry(
     jobs = [job.text("validThrough") for job in islice(things(document, "JobPosting".__eq__), 2)]
     stated = (*(jobs if len(jobs) == 1 else ()), *meta_values(document, ("article:expiration_time",)))
     lasts = moments(stated)
-    is_short = len(paragraphs) <= _ADVERT
+    is_short = len(paragraphs) <= _SHORT_PAGE
     if is_short and not lasts:
         deadlines = (text for text in notices if DIGIT.search(text) and _DEADLINE.opens(text))
         lasts = [day for text in deadlines for day in days_in(normal(text), language)]

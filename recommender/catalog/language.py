@@ -8,21 +8,22 @@ import re
 from collections import Counter, defaultdict
 from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import stopwordsiso
 from py3langid import langid
 
 from recommender.catalog.document import Document, attribute
 from recommender.catalog.editions import kin, primary
-from recommender.catalog.paragraphs import Paragraph
+from recommender.catalog.main_text import Paragraph
+from recommender.catalog.page import About
 from recommender.catalog.words import words
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8})*")
 _NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u1eff]")
 _SAMPLE, _SAMPLE_LENGTH = 8, 300  # paragraphs, and characters of each
-_LEAST_LENGTH = 40  # of a paragraph, in bytes
-_LEAST_WORDS = 8  # of a page
+_MIN_LENGTH = 40  # of a paragraph, in bytes
+_MIN_WORDS = 8  # of a page
 _STOP_WORD_SHARE = 0.15
 _CONFIDENCE = 0.8
 _TRANSLATED_SHARE = 0.25
@@ -31,17 +32,8 @@ _CLEAR_SHARE = 2 / 3
 _NO_LANGUAGE = frozenset({"la", "zxx"})
 
 
-class PageLanguage(NamedTuple):
-    """The fields of `About`."""
-
-    language: str
-    declared: str
-    written: str
-    is_marked: bool
-
-
-def language_of_page(document: Document, paragraphs: list[Paragraph], title: str, header: str) -> PageLanguage:
-    """`header` is the response's Content-Language."""
+def language_of_page(document: Document, paragraphs: list[Paragraph], title: str, header: str) -> About:
+    """Return a record with the fields for language set. `header` is the response's Content-Language."""
     prose = [one for one in paragraphs if _is_running_text(one)]
     sample = prose[:: -(-len(prose) // _SAMPLE) or 1]
     declared = _normal(document.language)
@@ -52,7 +44,8 @@ def language_of_page(document: Document, paragraphs: list[Paragraph], title: str
     # English is what is left where a translation stops, and nobody declares another language by default.
     is_doubtful = written == "en" and stated and (inner or sum(map(len, texts)) < _SAMPLE_LENGTH)
     language = written if written and kin(written) != kin(stated) and not is_doubtful else stated
-    return PageLanguage(language, "" if declared == language else declared, written, bool(inner) and inner == language)
+    declared, is_marked = "" if declared == language else declared, bool(inner) and inner == language
+    return About(language=language, declared=declared, written=written, is_marked=is_marked)
 
 
 def _normal(tag: str) -> str:
@@ -66,7 +59,7 @@ def _valid(tag: str) -> str:
 def _is_running_text(paragraph: Paragraph) -> bool:
     start = paragraph.start
     is_aside = start.quoted or start.byline or start.form or paragraph.tag.name == "pre"
-    return not is_aside and paragraph.is_prose and len(paragraph.text[:_LEAST_LENGTH].encode()) >= _LEAST_LENGTH
+    return not is_aside and paragraph.is_prose and len(paragraph.text[:_MIN_LENGTH].encode()) >= _MIN_LENGTH
 
 
 def _of_content(paragraphs: list[Paragraph]) -> str:
@@ -89,7 +82,7 @@ def _of_text(texts: list[str], title: str, stated: str) -> str:
         counts[_identify(text, found, expected)] += len(found)
     total = counts.total()
     del counts[""]
-    if counts.total() < max(_LEAST_WORDS, total / 2):
+    if counts.total() < max(_MIN_WORDS, total / 2):
         return ""
     if stated != "en" and counts["en"]:
         other = max(counts.keys() - {"en"}, key=lambda language: (counts[language], language), default="")

@@ -41,8 +41,8 @@ class LinkGraph(NamedTuple):
         rank[(source * 2 + ~in_main).argsort(kind="stable")] = position
         return cls(source, target, in_main, position, rank).only((target >= 0) & (target != pages.merged[source]))
 
-    def only(self, kept: Flags | Ints) -> Self:
-        return type(self)(*(column[kept] for column in self))  # type: ignore[arg-type]
+    def only(self, selected: Flags | Ints) -> Self:
+        return type(self)(*(column[selected] for column in self))  # type: ignore[arg-type]
 
     def distinct(self) -> Self:
         """Keep one link from each page to each other: the first in its main content, or else the first."""

@@ -1,16 +1,21 @@
-"""A page's main text as sentences, for detecting edits. Clocks, counters, tokens and teasers are left out."""
+"""A page's main content as paragraphs, and as sentences without clocks, counters and teasers, for detecting edits."""
 
 import calendar
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
+from typing import NamedTuple
 
 from bs4 import Tag
 
+from recommender.catalog.document import Ancestry, Document
 from recommender.catalog.events.dates import DIGIT
-from recommender.catalog.paragraphs import Paragraph
+from recommender.catalog.regions import Region
 
+_MAX_PARAGRAPHS = 20_000
+_MAX_TERM = 1000
+_LINK_LIST_SHARE = 0.6
 MAX_SENTENCES = 3000
 _MAX_SENTENCE = 1000
 _CARD_CHARACTERS = 500
@@ -56,6 +61,40 @@ _HAS_MEANING = re.compile(r"[^\W\d_]{3}|[$£€¥₹]|[^\x00-\u2e7f]")
 _ONLY_A_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 
 
+class Paragraph(NamedTuple):
+    tag: Tag
+    text: str
+    linked: int  # characters within links to other pages
+    hrefs: list[str]  # of those links
+    start: Ancestry  # of its first words
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is running text, and not mostly links."""
+        return self.linked < len(self.text) * _LINK_LIST_SHARE
+
+
+def paragraphs_of(document: Document) -> list[Paragraph]:
+    found: list[Paragraph] = []
+    for block in document.blocks:
+        pieces = [pair for pair in block.pieces if pair[1].zone.region is Region.CONTENT]
+        if not (text := " ".join("".join([piece for piece, _ in pieces]).split())):
+            continue
+        links = [(piece, context.link) for piece, context in pieces if context.link and context.link[0] != "#"]
+        linked, hrefs = sum(len(piece.strip()) for piece, _ in links), [href for _, href in links]
+        # A definition stays with its term, as a cell does with its row, so that a number keeps its label.
+        if block.tag.name == "dd" and found and found[-1].tag.name == "dt" and len(found[-1].text) < _MAX_TERM:
+            term = found.pop()
+            found.append(
+                Paragraph(term.tag, f"{term.text} {text}", term.linked + linked, term.hrefs + hrefs, term.start)
+            )
+        else:
+            found.append(Paragraph(block.tag, text, linked, hrefs, pieces[0][1]))
+        if len(found) == _MAX_PARAGRAPHS:
+            break
+    return found
+
+
 def sentences(paragraphs: list[Paragraph]) -> list[str]:
     """Return the distinct sentences of the main content, in lower case."""
     found: dict[str, None] = {}
@@ -70,12 +109,12 @@ def sentences(paragraphs: list[Paragraph]) -> list[str]:
     return list(found)
 
 
-def is_steady(text: str) -> bool:
+def is_stable(text: str) -> bool:
     """Whether a text holds no clock, counter or token, and is no teaser."""
     return not (_NOISE.search(text.casefold()) or _TEASER.match(text))
 
 
-def tells_the_date(sentence: str, today: date) -> bool:
+def is_todays_date(sentence: str, today: date) -> bool:
     """Whether a sentence says little but today's date, in any time zone."""
     if len(sentence) > 50 or not (numbers := {int(digits) for digits in re.findall(r"\d+", sentence)}):
         return False

@@ -19,7 +19,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Role(IntEnum):
-    """What a page shows of its own kind."""
+    """The type of a page, judged from that page alone."""
 
     PLAIN = 0
     ITEM = 1  # its markup says that it is an article, a recipe or the like
@@ -83,7 +83,7 @@ class Suspicion(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """The crawler's own record of a page. A change here alone causes no refit."""
+    """The crawler's metadata for a page. A change here alone causes no refit."""
 
     checked: float = 0
     etag: str = ""

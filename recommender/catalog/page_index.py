@@ -1,4 +1,4 @@
-"""Numbers for pages, so that models can be arrays, and the merging of pages that are one."""
+"""Page numbers, so that models can be arrays, and the merging of aliases into their canonical page."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -16,8 +16,8 @@ from recommender.catalog.titles import Named, shown_titles
 from recommender.urls import PathPatterns, loosely
 
 _SHOWN = ("titles", "hrefs", "descriptions", "pictures", "dates", "prices")
-_MOST_SHARING = 3  # pages with one picture, on a small site
-_LEAST_SENTENCE = 20  # characters
+_MAX_SHARING = 3  # pages with one picture, on a small site
+_MIN_SENTENCE = 20  # characters
 
 
 class PageIndex(Struct, frozen=True):
@@ -111,8 +111,8 @@ class PageIndex(Struct, frozen=True):
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""
         public, gone = self.public.copy(), pages | withdrawn
         public[list(gone)] = False
-        named = {field: _less(getattr(self, field), gone) for field in _SHOWN}
-        return replace(self, public=public, languages=_less(self.languages, withdrawn), **named)
+        shown = {field: _without(getattr(self, field), gone) for field in _SHOWN}
+        return replace(self, public=public, languages=_without(self.languages, withdrawn), **shown)
 
     def numbers(self) -> dict[str, int]:
         """Each URL's own number."""
@@ -123,7 +123,7 @@ class PageIndex(Struct, frozen=True):
         return dict(zip(self.urls, self.merged.tolist(), strict=True))
 
 
-def _less(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
+def _without(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
     return {page: text for page, text in texts.items() if page not in gone}
 
 
@@ -142,10 +142,10 @@ def _descriptions(abouts: dict[int, About], titles: dict[int, str], languages: d
     held = {page: {*about.descriptions, *_sentences(about.descriptions)} for page, about in abouts.items()}
     boilerplate, found = repeated(held, titles, languages), {}
     for page, about in abouts.items():
-        unwanted = [one for one in held[page] & boilerplate if len(one) >= _LEAST_SENTENCE]
+        unwanted = [one for one in held[page] & boilerplate if len(one) >= _MIN_SENTENCE]
         for text in (text for text in about.descriptions if text not in boilerplate):
             end = min((text.index(one) for one in unwanted if one in text), default=None)
-            if end is None or end >= len(titles[page]) + _LEAST_SENTENCE:
+            if end is None or end >= len(titles[page]) + _MIN_SENTENCE:
                 found[page] = text[:end].strip()
                 break
     return found
@@ -155,13 +155,13 @@ def _sentences(texts: Iterable[str]) -> list[str]:
     lines = "\n".join(texts)
     for end in (". ", "! ", "? ", "… ", "。"):
         lines = lines.replace(end, f"{end[0]}\n")
-    return [line for line in lines.split("\n") if len(line) >= _LEAST_SENTENCE]
+    return [line for line in lines.split("\n") if len(line) >= _MIN_SENTENCE]
 
 
 def _pictures(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:
     """For each page, the first of its pictures that is not a default which the site gives many pages."""
     held = {page: about.pictures for page, about in abouts.items()}
-    defaults = repeated(held, titles, languages, max(_MOST_SHARING, len(held) // 50) + 1)
+    defaults = repeated(held, titles, languages, max(_MAX_SHARING, len(held) // 50) + 1)
     own = {page: next((one for one in pictures if one not in defaults), "") for page, pictures in held.items()}
     return {page: picture for page, picture in own.items() if picture}
 

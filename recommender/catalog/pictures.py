@@ -1,4 +1,4 @@
-"""The pictures that could stand for a page on its card, best first."""
+"""Choosing the pictures for a page's card, best first."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,9 +15,9 @@ from recommender.urls import MAX_PAGE_LENGTH
 
 _PICTURE_NAMES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src")
 _PICTURED_TYPE = re.compile(r"\w*(?:Article|Posting)|Product(?:Group)?|Recipe|Book")
-_LEAST_PIXELS = 100
+_MIN_PIXELS = 100
 _WANTED_PIXELS = 300
-_MOST_TRIED = 20
+_MAX_TRIED = 20
 _ORNAMENT = re.compile(
     r"(?<![a-z])(?:(?:gr)?avatar|badge|callout|emoji|(?:fav)?icon|logo|smil(?:ey|ie)|spacer|spinner)s?(?![a-z])"
     r"|\.(?:svg|gif)\b",
@@ -48,7 +48,7 @@ def pictures(document: Document, resolve: Resolve, here: str) -> tuple[str, ...]
     """Return the pictures that structured data and <meta> tags name, and the first two in the content."""
 
     def first(sources: Iterator[str]) -> str:
-        usable = (source for source in islice(sources, _MOST_TRIED) if source and _is_picture(source, named=True))
+        usable = (source for source in islice(sources, _MAX_TRIED) if source and _is_picture(source, named=True))
         return next(filter(None, (_address(resolve(source)) for source in usable)), "")
 
     marked, social = first(_marked(document)), first(meta_values(document, _PICTURE_NAMES))
@@ -63,7 +63,7 @@ def pictures(document: Document, resolve: Resolve, here: str) -> tuple[str, ...]
 def _marked(document: Document) -> Iterator[str]:
     """The image of the page's own product or article. Where there are several, the page only lists them."""
     own = (one for one in structured.things(document, _PICTURED_TYPE.fullmatch) if one.region in (None, Region.CONTENT))
-    found = list(islice(own, _MOST_TRIED))
+    found = list(islice(own, _MAX_TRIED))
     names = {one.text("name") or one.text("headline") for one in found} - {""}
     if len(names) <= 1 or "ProductGroup" in found[0].types:
         for thing in found:
@@ -91,18 +91,18 @@ def _is_picture(source: str, *, named: bool = False) -> bool:
 
 
 def _shown(document: Document, resolve: Resolve, here: str) -> Iterator[str]:
-    def leads_on(context: Ancestry) -> bool:
+    def links_to_page(context: Ancestry) -> bool:
         linked = resolve(context.link) if context.link[:1] not in "#" else None
         return bool(linked and linked.page not in ("", here) and not linked.is_file)
 
     in_slides = (context for _, context in document.named("a") if context.region is Region.WIDGET)
-    of_others = {_frame(context.zone) for context in islice(in_slides, 10 * _MOST_TRIED) if leads_on(context)}
+    of_others = {_frame(context.zone) for context in islice(in_slides, 10 * _MAX_TRIED) if links_to_page(context)}
     images = ((tag, context, _frame(context.zone)) for tag, context in document.named("img", "amp-img"))
-    for tag, context, frame in islice((image for image in images if image[2]), _MOST_TRIED):
-        if context.byline or (context.region is not Region.CONTENT and frame in of_others) or leads_on(context):
+    for tag, context, frame in islice((image for image in images if image[2]), _MAX_TRIED):
+        if context.byline or (context.region is not Region.CONTENT and frame in of_others) or links_to_page(context):
             continue
         sizes = [int(size[1]) for side in ("width", "height") if (size := _PIXELS.fullmatch(attribute(tag, side)))]
-        if min(sizes, default=_LEAST_PIXELS) < _LEAST_PIXELS or _ORNAMENT.search(attribute(tag, "class")[:200]):
+        if min(sizes, default=_MIN_PIXELS) < _MIN_PIXELS or _ORNAMENT.search(attribute(tag, "class")[:200]):
             continue
         source = next(filter(_is_picture, _sources(tag)), "")
         if not source or not (target := resolve(source)):
@@ -127,8 +127,8 @@ def _frame(zone: Zone) -> Zone | None:
 def _sources(tag: Tag) -> Iterator[str]:
     """The addresses of an image, the best for a card first."""
     # The parser does not know that <source> is empty, and may nest what follows in it.
-    picture = next((one for one in islice(tag.parents, _MOST_TRIED) if one.name != "source"), None)
-    around = islice(picture.descendants, _MOST_TRIED) if picture and picture.name == "picture" else ()
+    picture = next((one for one in islice(tag.parents, _MAX_TRIED) if one.name != "source"), None)
+    around = islice(picture.descendants, _MAX_TRIED) if picture and picture.name == "picture" else ()
     others = [one for one in around if isinstance(one, Tag) and one.name == "source"]
     # Scripts put a placeholder in the plain attribute, so the longer name goes first.
     lists = [

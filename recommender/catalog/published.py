@@ -10,11 +10,10 @@ from bs4 import Tag
 from recommender.catalog.document import Ancestry, Document, attribute, meta_name
 from recommender.catalog.events.cues import Cue
 from recommender.catalog.events.dates import DIGIT, find_dates
-from recommender.catalog.events.event import Moment, day_of
+from recommender.catalog.events.event import Moment, day_of, read_stamp
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import normal
-from recommender.catalog.events.placing import unambiguous_day
-from recommender.catalog.events.stamps import read_stamp
+from recommender.catalog.events.resolving import unambiguous_day
 from recommender.catalog.regions import Region
 from recommender.catalog.structured import things
 

@@ -18,13 +18,12 @@ from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
 from recommender.catalog.expiry import expiry
 from recommender.catalog.language import language_of_page
+from recommender.catalog.main_text import Paragraph, paragraphs_of
 from recommender.catalog.page import ALREADY, About, Link, Role
-from recommender.catalog.paragraphs import Paragraph, paragraphs_of
-from recommender.catalog.products import product_of
+from recommender.catalog.products import BuyBox, product_of
 from recommender.catalog.published import byline_day, publication
 from recommender.catalog.regions import Region
 from recommender.catalog.roles import role_of
-from recommender.catalog.shelf import Shelf
 from recommender.catalog.soup import parsed
 from recommender.catalog.targets import Resolver, Target
 from recommender.catalog.teasers import Teasers
@@ -49,6 +48,8 @@ _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'
 
 @dataclass
 class Reading:
+    """All that was read from one page."""
+
     title: str = ""
     about: About = field(default_factory=About)
     links: list[Link] = field(default_factory=list)
@@ -144,7 +145,7 @@ def _classify(
     """Add what the page is and offers: its role, its date or price, when it expires, and its version."""
     about = reading.about
     name = about.heading or without_last_part(reading.title)
-    product = product_of(document, Shelf(document, paragraphs, teasers), name)
+    product = product_of(document, BuyBox(document, paragraphs, teasers), name)
     role = Role.PRODUCT if product else role_of(document, paragraphs, teasers, reading.title, here)
     if role in (Role.PLAIN, Role.ITEM, Role.NEWS):
         role = Role.ITEM if role is Role.PLAIN and reading.published else role
@@ -173,21 +174,17 @@ def _about(
     translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
     # On an ordinary link, hreflang only gives the language of whatever is linked to.
     alternates = (resolve(attribute(tag, "href")) for tag in translated if "alternate" in attribute(tag, "rel"))
-    language, declared, written, is_marked = language_of_page(document, paragraphs, reading.title, header)
     heading = summary.heading_of(document, paragraphs, reading.title)
     # The month and the author would tie together pages that share nothing else.
     bag = words.bag(" ".join(reading.sentences), " ".join(one.text for one in paragraphs if one.start.byline))
-    return About(
+    return replace(
+        language_of_page(document, paragraphs, reading.title, header),
         words=bag,
         sentences=words.by_sentence(reading.sentences, bag),
         heading=heading,
         subheading=summary.subheading_of(paragraphs),
         descriptions=summary.descriptions(document, paragraphs, reading.title, heading),
         pictures=pictures.pictures(document, resolve, here),
-        language=language,
-        declared=declared,
-        written=written,
-        is_marked=is_marked,
         translations=tuple(
             {one.page: None for one in islice(alternates, MAX_TRANSLATIONS) if one and one.page not in ("", here)}
         ),

@@ -64,8 +64,8 @@ _GALLERY_WORD = re.compile(r"carousel|slider|slideshow")
 _OPENS = re.compile(r"accordion|collaps|tab-?(?:pane|content)|event[-_]?(?:description|details)")
 _ANCHORED = frozenset("section dt h1 h2 h3 h4 h5 h6".split())
 # In characters outside links.
-_LEAST_WRAPPER = 500  # with no <h1> to show that it is one
-_MOST_WIDGET = 3000
+_MIN_WRAPPER = 500  # with no <h1> to show that it is one
+_MAX_WIDGET = 3000
 
 
 @dataclass(slots=True, eq=False)
@@ -135,9 +135,9 @@ def assign(zones: list[Zone]) -> None:
 
 def _is_wrapper(zone: Zone, parent: Zone) -> bool:
     """Whether the page's content is in this zone, and not beside it."""
-    most = max(_LEAST_WRAPPER, 5 * parent.characters)
+    most = max(_MIN_WRAPPER, 5 * parent.characters)
     # A listing is mostly links, so they count when a widget is nearly all that the page has.
-    if zone.region is Region.WIDGET and (1 in zone.headings or zone.prose > _MOST_WIDGET or zone.characters > most):
+    if zone.region is Region.WIDGET and (1 in zone.headings or zone.prose > _MAX_WIDGET or zone.characters > most):
         return True
     is_most = zone.prose > most
     if 1 in zone.headings:

@@ -1,4 +1,4 @@
-"""What a site repeats word for word on unrelated pages, such as a paywall's text. It says nothing of any of them."""
+"""Detecting boilerplate: text that a site repeats on unrelated pages, such as a paywall's notice."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,17 +11,17 @@ from msgspec.structs import replace
 from recommender.catalog import words
 from recommender.catalog.page import About, Role
 
-LEAST_PAGES = 3
+MIN_PAGES = 3
 _SAMPLE = 20  # titles
-_MOST_COPIES = 100  # of one product, in colours and sizes
+_MAX_COPIES = 100  # of one product, in colours and sizes
 _TITLE_SHARE = 0.4  # of the letters in their titles, which all have
 _SERIAL = re.compile(r"[^,(–—-]*\d")
 
 
 def repeated[T: Hashable](
-    held: Mapping[int, Iterable[T]], titles: Mapping[int, str], languages: Mapping[int, str], least: int = LEAST_PAGES
+    held: Mapping[int, Iterable[T]], titles: Mapping[int, str], languages: Mapping[int, str], least: int = MIN_PAGES
 ) -> set[T]:
-    """Return what at least `least` pages of one language hold, unless they are copies of one page.
+    """Return the items that at least `least` pages of one language have, unless those are copies of one page.
 
     Versions of a page have one title, and a product's colours share most of theirs. So do the issues of a series, which
     are no copies, and neither is most of a site.
@@ -33,7 +33,7 @@ def repeated[T: Hashable](
         for one in common.intersection(found):
             holders[one, languages[page]][titles[page]] = None
     words_of = cache(lambda title: frozenset(() if _SERIAL.fullmatch(title) else words.words(title)))
-    most_copies = min(max(LEAST_PAGES, len(set(titles.values())) / 2), _MOST_COPIES)
+    most_copies = min(max(MIN_PAGES, len(set(titles.values())) / 2), _MAX_COPIES)
 
     def are_copies(names: dict[str, None]) -> bool:
         sample = [words_of(title) for title in islice(names, _SAMPLE)]
@@ -44,7 +44,7 @@ def repeated[T: Hashable](
 
 
 def without_boilerplate(abouts: list[About], titles: Mapping[int, str], languages: Mapping[int, str]) -> list[About]:
-    """Take the words of repeated sentences out of each page's. What products share shows that they are of one line."""
+    """Remove boilerplate from each page's words. Products keep theirs, since shared text marks a product line."""
     articles = (page for page in titles if abouts[page].sentences and abouts[page].role is not Role.PRODUCT)
     sentences = {page: words.separate(abouts[page].sentences) for page in articles}
     boilerplate, cleaned = repeated(sentences, titles, languages), list(abouts)

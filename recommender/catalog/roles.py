@@ -1,11 +1,11 @@
-"""What a page shows of its own kind. `kinds` adds what only the whole site can tell."""
+"""Classifying a page by itself: item, listing, basket or service. `Corpus.kinds` adds the whole site's evidence."""
 
 import re
 from urllib.parse import unquote
 
 from recommender.catalog.document import Document, attribute, tidy
+from recommender.catalog.main_text import Paragraph
 from recommender.catalog.page import Role
-from recommender.catalog.paragraphs import Paragraph
 from recommender.catalog.regions import Region
 from recommender.catalog.structured import things
 from recommender.catalog.teasers import Teasers
@@ -13,7 +13,7 @@ from recommender.catalog.titles import without_permalink
 from recommender.urls.vocabulary import any_of
 
 _POINTING_SHARE = 0.6  # of a listing's text
-_LEAST_LINKS = 3  # of a listing that has no teasers
+_MIN_LINKS = 3  # of a listing that has no teasers
 # In characters. What is shorter than a sentence is mostly a label, and a listing has those too.
 _SENTENCE, _LABEL_WEIGHT = 60, 0.25
 _FORM_PROSE = 600  # a page with a message box and fewer characters than this is there to be written to
@@ -42,24 +42,24 @@ _BASKET_ADDRESS = re.compile(rf"^(?:/[a-z]{{2}}(?:-[a-z]{{2}})?|/shop|/store)?/{
 
 
 def role_of(document: Document, paragraphs: list[Paragraph], teasers: Teasers, title: str, page: str) -> Role:
-    """Judge a page that is no product's."""
+    """Classify a page that is not a product's."""
     types, headings = _types(document), (one.text for one in paragraphs if one.start.heading == 1)
     name = (without_permalink(tidy(next(headings, ""))) or title).casefold().strip(" .!")
     size = sum(len(paragraph.text) for paragraph in paragraphs)
     signs = _BASKET_NAME.fullmatch(name), _BASKET_ADDRESS.search(unquote(page))
     # An article, or a chapter of a shop program's manual, may have such a name too.
-    is_slight = size < _FORM_PROSE and not any(map(_ITEM_TYPE.fullmatch, types))
-    if "CheckoutPage" in types or all(signs) or (any(signs) and is_slight):
+    is_short = size < _FORM_PROSE and not any(map(_ITEM_TYPE.fullmatch, types))
+    if "CheckoutPage" in types or all(signs) or (any(signs) and is_short):
         return Role.BASKET
     if _SERVICE_TYPES.intersection(types) or _SERVICE_NAME.fullmatch(name):
         return Role.SERVICE
-    if _LISTING_TYPES.intersection(types) or _points_elsewhere(paragraphs, teasers, title):
+    if _LISTING_TYPES.intersection(types) or _is_mostly_teasers(paragraphs, teasers, title):
         return Role.LISTING
     if any(kind.endswith("NewsArticle") for kind in types):
         return Role.NEWS
     if any(map(_ITEM_TYPE.fullmatch, types)):
         return Role.ITEM
-    return Role.SERVICE if size < _FORM_PROSE and _takes_messages(document) else Role.PLAIN
+    return Role.SERVICE if size < _FORM_PROSE and _has_message_box(document) else Role.PLAIN
 
 
 def _types(document: Document) -> list[str]:
@@ -67,7 +67,7 @@ def _types(document: Document) -> list[str]:
     return [kind for thing in things(document, bool) if thing.region is None for kind in thing.types]
 
 
-def _points_elsewhere(paragraphs: list[Paragraph], teasers: Teasers, title: str) -> bool:
+def _is_mostly_teasers(paragraphs: list[Paragraph], teasers: Teasers, title: str) -> bool:
     """Whether most of the text is links to other pages, or teasers: the text that stands with such a link."""
     carded = teasers.in_cards
     own, pointing, teased, hrefs = 0.0, 0, len(carded), set()
@@ -87,10 +87,10 @@ def _points_elsewhere(paragraphs: list[Paragraph], teasers: Teasers, title: str)
             hrefs.update(paragraph.hrefs)
         else:
             own += size if size >= _SENTENCE or paragraph.start.code else size * _LABEL_WEIGHT
-    return (teased > 0 or len(hrefs) >= _LEAST_LINKS) and pointing >= _POINTING_SHARE * (pointing + own)
+    return (teased > 0 or len(hrefs) >= _MIN_LINKS) and pointing >= _POINTING_SHARE * (pointing + own)
 
 
-def _takes_messages(document: Document) -> bool:
+def _has_message_box(document: Document) -> bool:
     boxes = (context for tag, context in document.named("textarea") if "comment" not in attribute(tag, "name"))
     # The box itself is a hidden zone, so the one around it tells where it stands.
     return any(

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 from bs4 import Tag
 
@@ -26,43 +26,28 @@ _CLASSES = {
 _PROPERTIES = {name: key for key, names in _CLASSES.items() for name in names}
 
 
-class Thing(Protocol):
-    """Types and properties go by their short names, such as `Product` and `offers`."""
-
-    @property
-    def types(self) -> list[str]: ...
-
-    @property
-    def region(self) -> Region | None:
-        """Where it stands in the page. JSON-LD stands nowhere."""
-
-    def text(self, name: str) -> str:
-        """The first value of a property, or ""."""
-
-    def address(self, name: str) -> str:
-        """The same, for a property that is a link or a picture."""
-
-    def things(self, name: str) -> list["Thing"]:
-        """Those values of a property that are things."""
+# Types and properties go by their short names, such as `Product` and `offers`. `text` gives a property's first value,
+# `address` the same for a link or a picture, and `things` those of its values that are things.
+type Thing = _JsonLd | _Element
 
 
 def things(document: Document, is_wanted: Callable[[str], object]) -> Iterator[Thing]:
-    """Give the things that have a wanted type, however deep they stand: those of JSON-LD first."""
+    """Yield the structured items of a wanted type, at any depth: those of JSON-LD first."""
     by_id = {node["@id"]: node for node in document.json_ld if isinstance(node.get("@id"), str) and len(node) > 1}
-    stated: list[Thing] = [_Stated(node, by_id) for node in document.json_ld]
-    marked: list[Thing] = [_Marked(tag, context.region) for tag, context in document.scopes]
+    stated: list[Thing] = [_JsonLd(node, by_id) for node in document.json_ld]
+    marked: list[Thing] = [_Element(tag, context.region) for tag, context in document.scopes]
     return (thing for thing in stated + marked if any(map(is_wanted, thing.types)))
 
 
 def short(name: str) -> str:
-    """Take the vocabulary from a name: `https://schema.org/InStock` and `schema:InStock` are `InStock`."""
+    """Remove the vocabulary's prefix: `https://schema.org/InStock` and `schema:InStock` are `InStock`."""
     return re.split("[/:#]", name.rstrip("/"))[-1]
 
 
-class _Stated:
+class _JsonLd:
     """An object of JSON-LD."""
 
-    region = None
+    region = None  # it is in no part of the page
 
     def __init__(self, node: dict[str, Any], by_id: dict[str, dict[str, Any]]) -> None:
         self._node, self._by_id = node, by_id
@@ -79,7 +64,7 @@ class _Stated:
         return next(filter(None, inner), "") or self.text(name)
 
     def things(self, name: str) -> list[Thing]:
-        return [_Stated(self._whole(node), self._by_id) for node in self._objects(name)]
+        return [_JsonLd(self._whole(node), self._by_id) for node in self._objects(name)]
 
     def _values(self, name: str) -> list[Any]:
         return value[:_MAX_VALUES] if isinstance(value := self._node.get(name), list) else [value]
@@ -100,8 +85,8 @@ def _plain(value: Any) -> str:
     return html.unescape(str(value)[:_MAX_VALUE]).encode(errors="replace").decode()
 
 
-class _Marked:
-    """An element that holds a thing."""
+class _Element:
+    """An element of microdata, RDFa or a microformat."""
 
     def __init__(self, tag: Tag, region: Region) -> None:
         self._tag, self.region = tag, region
@@ -121,7 +106,7 @@ class _Marked:
         return next(filter(None, (attribute(tag, key) for tag in tags for key in ("href", "content", "src"))), "")
 
     def things(self, name: str) -> list[Thing]:
-        return [_Marked(tag, self.region) for tag in self._properties.get(name, ()) if _is_scope(tag)]
+        return [_Element(tag, self.region) for tag in self._properties.get(name, ()) if _is_scope(tag)]
 
     @cached_property
     def _properties(self) -> dict[str, list[Tag]]:

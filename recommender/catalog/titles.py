@@ -23,8 +23,8 @@ _PART = re.compile(r"[^/?&]+")
 _PERMALINK = re.compile(r"(?:[¶§🔗 ]|(?<!\b\w)#)+$")  # but not the end of C#
 _GAP = re.compile(r"[\W_]+")
 _INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
-_MOST_PARTS = 4  # taken from each end
-_LEAST_SHARING = 3  # titles
+_MAX_PARTS = 4  # taken from each end
+_MIN_SHARING = 3  # titles
 _DEEPEST = 4  # folders
 
 
@@ -35,24 +35,24 @@ class Named(NamedTuple):
 
 
 def shown_titles(pages: Sequence[Named]) -> list[str]:
-    """Return a title for each page. Copies of one page in several versions get the same."""
+    """Return the title to show for each page. Copies of one page in several versions get the same."""
     titles = [
         "" if _is_address(page.title, page.url) else " ".join(page.title[:_READ_LENGTH].split()) for page in pages
     ]
     # A heading that stands over many titles is the site's name.
     uses = Counter(heading for heading, _ in {(page.heading, title) for page, title in zip(pages, titles, strict=True)})
     headings = [
-        "" if uses[page.heading] > max(_LEAST_SHARING, len(pages) / 10) or _is_address(page.heading, page.url)
+        "" if uses[page.heading] > max(_MIN_SHARING, len(pages) / 10) or _is_address(page.heading, page.url)
         else page.heading
         for page in pages
     ]  # fmt: skip
     urls = [page.url for page in pages]
     folders = _folders(urls)
     for at_end in (True, False):
-        for _ in range(_MOST_PARTS):
+        for _ in range(_MAX_PARTS):
             if titles == (titles := _strip(titles, urls, headings, folders, at_end)):
                 break
-    titles = _told_apart(titles, headings)
+    titles = _disambiguated(titles, headings)
     titles = [
         heading or from_address(page.url) if not title or _is_address(title, page.url) else title
         for page, title, heading in zip(pages, titles, headings, strict=True)
@@ -119,7 +119,7 @@ def _folders(urls: list[str]) -> list[list[int]]:
         folder = ""
         for name in url.partition("?")[0].split("/", _DEEPEST + 1)[1:-1]:
             below[folder := f"{folder}/{name}"].append(page)
-    return [pages for pages in below.values() if len(pages) >= _LEAST_SHARING]
+    return [pages for pages in below.values() if len(pages) >= _MIN_SHARING]
 
 
 def _place(url: str) -> tuple[str, str]:
@@ -152,7 +152,7 @@ def _strip(
         if not left.isdisjoint(pages):
             distinct = {titles[page] for page in pages} - {""}
             usual, count = Counter([cuts[title][1] for title in distinct]).most_common(1)[0]
-            if count > max(1 if len(pages) == len(titles) else _LEAST_SHARING - 1, len(distinct) / 2):
+            if count > max(1 if len(pages) == len(titles) else _MIN_SHARING - 1, len(distinct) / 2):
                 for page in [page for page in left.intersection(pages) if cuts[titles[page]][1] == usual]:
                     stripped[page] = cuts[titles[page]][0]
                     left.remove(page)
@@ -167,7 +167,7 @@ def _strip(
     for page in left:
         (rest, affix), (parent, name) = cuts[titles[page]], _place(urls[page])
         is_extra = sizes[families[affix]] > 1 and headings[page] and _letters(headings[page]) in _letters(rest)
-        if is_extra or (uses[affix] >= _LEAST_SHARING and _BAR.search(affix)):
+        if is_extra or (uses[affix] >= _MIN_SHARING and _BAR.search(affix)):
             # A product's colour is in its address too, or is all that tells it from its siblings.
             is_in_address = _letters(readable(name)).endswith(_letters(rest)[-3:] + _letters(affix))
             if siblings[parent, rest] == 1 and not is_in_address:
@@ -180,7 +180,7 @@ def _is_same(title: str, heading: str) -> bool:
     return abs(len(title) - len(heading)) <= 2 and _letters(title) == _letters(heading)
 
 
-def _told_apart(titles: list[str], headings: list[str]) -> list[str]:
+def _disambiguated(titles: list[str], headings: list[str]) -> list[str]:
     """Where pages share a title and their headings differ, use those. A heading may also just add a version."""
     under = defaultdict[str, set[str]](set)
     for title, heading in zip(titles, headings, strict=True):

@@ -14,7 +14,7 @@ VERSION_TAGS = ("docsearch:version", "docusaurus_version", "readthedocs-version-
 
 
 def version_beside(page: str, other: str) -> str:
-    """Return the version in a page's address, if that folder is all that tells it from another address."""
+    """Return the version in a page's address, if that folder is its only difference from the other address."""
     folders = page.split("/")
     for at, name in enumerate(folders[:-1]):
         if VERSION_NAME.fullmatch(name):

@@ -15,8 +15,8 @@ _ENTRY = np.dtype([("word", "<u4"), ("count", "u1")])
 _PACKED = struct.Struct("<IB")  # the same, which is quicker for a few words
 _BETWEEN = bytes(_ENTRY.itemsize)  # no word has a count of 0
 _FEW_WORDS = 250  # distinct ones; in a longer text, a few sentences weigh little
-_MOST_SENTENCES = 16
-_LEAST_SENTENCE = 3  # distinct words
+_MAX_SENTENCES = 16
+_MIN_SENTENCE = 3  # distinct words
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins its endings to its words.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
@@ -69,9 +69,9 @@ def by_sentence(sentences: list[str], whole: bytes) -> bytes:
     """A bag for each of the first and the last sentences of a text, if `whole`, its own bag, is small."""
     if size(whole) > _FEW_WORDS:
         return b""
-    first = _MOST_SENTENCES // 4
-    bags = map(bag, [*sentences[:first], *sentences[first:][first - _MOST_SENTENCES :]])
-    return _BETWEEN.join(one for one in bags if size(one) >= _LEAST_SENTENCE)
+    first = _MAX_SENTENCES // 4
+    bags = map(bag, [*sentences[:first], *sentences[first:][first - _MAX_SENTENCES :]])
+    return _BETWEEN.join(one for one in bags if size(one) >= _MIN_SENTENCE)
 
 
 def separate(bags: bytes) -> list[bytes]:
@@ -98,6 +98,6 @@ def size(bag: bytes) -> int:
 
 
 def unpacked(bags: list[bytes]) -> tuple[Ints, Ints, Ints]:
-    """Lay bags end to end. Return the size of each, and the hashes and counts of all."""
+    """Concatenate bags. Return the size of each, and the hashes and counts of all."""
     entries = np.frombuffer(b"".join(bags), _ENTRY)
     return np.fromiter(map(size, bags), np.int64, len(bags)), entries["word"], entries["count"]

@@ -10,7 +10,7 @@ from recommender.catalog import words
 from recommender.catalog.page import Role
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import matrix, products
-from recommender.content.pairs import Pairs
+from recommender.content.related import Pairs
 from recommender.content.vectors import Vectors
 
 # Cosines of two texts.
@@ -20,13 +20,13 @@ VARIANT = 0.75  # without the words that only one page has, such as its colour a
 VARIANT_WORDS = 3  # the most in a title that name a colour or a size
 OVERLAP = 0.75  # the share of a page's words that its original has too
 HELD = 0.85  # the share of a page's text that a copy holds
-LEAST_HELD, FILLED = 3, 0.6  # pages, and the share of its words that are theirs
+MIN_HELD, FILLED = 3, 0.6  # pages, and the share of its words that are theirs
 _STEM = re.compile(r"(\S+ .+?)(?:, | [-–—/] | \()[^,–—/(]{1,30}$")  # a title less its colour
 _PRINT = re.compile(r"(?:^|[/?&=_.-])(?:print(?:able|er)?|druck(?:en|ansicht)?|imprimer|imprimir)(?:$|[/?&=_.-])", re.I)
 
 
-def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors, annexes: dict[int, int]) -> Ints:
-    """For each page, the first of its near-duplicates, translations, versions and annexes."""
+def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors, subpages: dict[int, int]) -> Ints:
+    """Group near-duplicates, translations, versions and subpages. Return the first page of each page's group."""
     # Here the words that only one page has count too: they may be all that tells two products apart.
     cosine = pairs.text * vectors.shared[pairs.one] * vectors.shared[pairs.other]
     near, titles, dates = np.flatnonzero(cosine >= DUPLICATE_OF_ONE_TITLE), corpus.pages.titles, corpus.pages.dates
@@ -36,11 +36,11 @@ def twins(pairs: Pairs, corpus: Corpus, vectors: Vectors, annexes: dict[int, int
         if value >= DUPLICATE or (titles[one] == titles[other] and dates.get(one) == dates.get(other))
     ]
     versions = [(page, copy) for page, copy in enumerate(corpus.versions.copies.tolist()) if copy >= 0]
-    return _firsts([*edges, *corpus.languages.translations, *versions, *annexes.items()], corpus.size)
+    return _firsts([*edges, *corpus.languages.translations, *versions, *subpages.items()], corpus.size)
 
 
-def annexes(corpus: Corpus) -> dict[int, int]:
-    """The pages that stand below another of the same title, such as its form for reviews, each with that other."""
+def subpages(corpus: Corpus) -> dict[int, int]:
+    """Map each page that is below another of the same title, such as its form for reviews, to that other."""
     urls, titles = corpus.pages.urls, corpus.pages.titles
     latest: dict[str, int] = {}
     found = {}
@@ -54,7 +54,7 @@ def annexes(corpus: Corpus) -> dict[int, int]:
 
 
 def variants(pairs: Pairs, corpus: Corpus, twins: Ints) -> Ints:
-    """For each page, the first of its twins and of the other colours and sizes of its product."""
+    """Like `twins`, but a product's colours and sizes are in its group too."""
     is_product, titles = corpus.roles == Role.PRODUCT, corpus.pages.titles
     near = pairs.only((pairs.text >= VARIANT) & is_product[pairs.one] & is_product[pairs.other])
     groups = [about.group for about in corpus.abouts]
@@ -92,7 +92,7 @@ def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Fl
     filled = np.diff(vectors.texts.multiply(parts @ vectors.texts).tocsr().indptr)
     # A bag keeps only the commonest words of a very long page.
     is_copy = (count > 0) | (sizes >= words.MAX_WORDS) | np.isin(np.arange(corpus.size), namesakes)
-    found: Flags = (is_print & is_copy) | ((count >= LEAST_HELD) & (filled >= FILLED * sizes))
+    found: Flags = (is_print & is_copy) | ((count >= MIN_HELD) & (filled >= FILLED * sizes))
     return found & (corpus.roles != Role.PRODUCT)
 
 

@@ -29,7 +29,7 @@ SHORT_PAGE = 100  # distinct words
 
 @dataclass(frozen=True)
 class Corpus:
-    """Pages have the numbers of `pages`. One that is not public has no words and no links."""
+    """The public pages, numbered as in `pages`. Any other page has no words and no links."""
 
     pages: PageIndex
     abouts: list[About]
@@ -56,13 +56,13 @@ class Corpus:
         """The number of public pages."""
         return len(self.pages.titles)
 
-    def links(self, kept: Flags) -> csr_array:
-        """Count the links of `graph` that are `kept`, from each page to each other."""
-        source, target = self.graph.source[kept], self.graph.target[kept]
+    def links(self, selected: Flags) -> csr_array:
+        """Count the links of `graph` that are `selected`, from each page to each other."""
+        source, target = self.graph.source[selected], self.graph.target[selected]
         return matrix(source, target, np.ones(len(source)), (self.size, self.size))
 
     def fingerprint(self, page: int) -> int:
-        """A hash of all that a page's likeness to others is measured from."""
+        """A hash of all that a page's similarity to others depends on."""
         starts, urls = self._main_links.indptr, self.pages.urls
         targets = self._main_links.indices[starts[page] : starts[page + 1]].tolist()
         own = self.abouts[page].words, self.pages.titles[page], self.editions[page]
@@ -81,8 +81,7 @@ class Corpus:
     def editions(self) -> Ints:
         """Pages share a number if they are in one language, and in one version or else the current ones."""
         versions = self.versions.numbers * ~self.versions.is_current[self.versions.numbers]
-        found: Ints = versions.astype(np.int64) << 16 | self.languages.numbers
-        return found
+        return versions.astype(np.int64) << 16 | self.languages.numbers
 
     @cached_property
     def roles(self) -> Ints:
@@ -92,7 +91,7 @@ class Corpus:
 
     @cached_property
     def filters(self) -> dict[int, int]:
-        """The pages that have the path and the title of a listing, each with that. One may well find nothing."""
+        """Map each filtered listing, which has a listing's path and title and may be empty, to that listing."""
         urls, titles = self.pages.urls, self.pages.titles
         listings = {(urls[page], titles[page]): page for page in titles if self.abouts[page].role == Role.LISTING}
         names = ((page, (urls[page].partition("?")[0], titles[page])) for page in titles if "?" in urls[page])
@@ -117,20 +116,23 @@ class Corpus:
         return top if 2 * below > self.count else -1
 
     @cached_property
+    def distinct_links(self) -> LinkGraph:
+        return self.graph.distinct()
+
+    @cached_property
     def everywhere(self) -> Flags:
         """The pages that nearly every other links to."""
-        graph = self.graph.distinct()
-        return np.isin(np.arange(self.size), graph.target[graph.spread(self.size)[1]])
+        _, is_everywhere = self.distinct_links.spread(self.size)
+        return np.isin(np.arange(self.size), self.distinct_links.target[is_everywhere])
 
     @cached_property
     def in_menu(self) -> Flags:
-        """The pages that stand everywhere, unless they are so many that the menu is a table of contents."""
-        found: Flags = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
-        return found
+        """The pages with site-wide links, unless they are so many that the menu is a table of contents."""
+        return self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
 
     @cached_property
     def unlinked(self) -> Flags:
-        """The public pages that no way leads to from the home page, on a site that is otherwise linked."""
+        """The public pages that cannot be reached from the home page, on a site that is otherwise linked."""
         unreached = self.pages.public.copy()
         if self.count:
             start = self.home if self.home >= 0 else int(np.bincount(self.graph.target, minlength=self.size).argmax())
@@ -154,8 +156,7 @@ class Corpus:
 
     @cached_property
     def is_content(self) -> Flags:
-        found: Flags = self.kinds == PageKind.CONTENT
-        return found
+        return self.kinds == PageKind.CONTENT
 
     @cached_property
     def _main_links(self) -> csr_array:

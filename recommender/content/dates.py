@@ -11,7 +11,7 @@ from recommender.catalog.page import Role
 from recommender.content.corpus import Corpus
 from recommender.view import DAY_SECONDS
 
-LEAST_DAYS = 4  # with fewer dates, they are probably those on which the site was built
+MIN_DAYS = 4  # with fewer dates, they are probably those on which the site was built
 DAILY, WEEKLY = 1.5, 7  # days between the latest articles: on a site of news, and on one that may be anything
 _LATEST = 30
 _DAY_IN_ADDRESS = re.compile(r"/\d{4}[/-]\d\d[/-]\d\d[/-]")
@@ -24,11 +24,11 @@ def published(corpus: Corpus) -> Floats:
     dates = corpus.pages.dates
     found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64) * DAY_SECONDS
     found[~corpus.is_content | (found > time.time() + DAY_SECONDS)] = np.nan
-    return found if len(np.unique(found[~np.isnan(found)])) >= LEAST_DAYS else np.full(corpus.size, np.nan)
+    return found if len(np.unique(found[~np.isnan(found)])) >= MIN_DAYS else np.full(corpus.size, np.nan)
 
 
 def news_share(corpus: Corpus, published: Floats) -> float:
-    """Go by the articles' markup, addresses and titles, or by how often they appear, whichever says more."""
+    """Score from 0 to 1 how much the articles look like news: by markup, addresses and titles, or by their pace."""
     if not len(dated := np.flatnonzero(~np.isnan(published))):
         return 0.0
     days = np.unique(published[dated])[-_LATEST:] / DAY_SECONDS

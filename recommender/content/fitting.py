@@ -13,7 +13,7 @@ from recommender.content import copies, dates, hubs, related
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import matrix
 from recommender.content.model import ALIKE, FULL_WEIGHT, WORD_NUMBERS, Content
-from recommender.content.pairs import Pairs
+from recommender.content.related import Pairs
 from recommender.content.vectors import KEYWORDS, Vectors
 
 # A word's weight depends on all pages. So when this share of them has changed, every pair is measured again.
@@ -21,7 +21,7 @@ DRIFT = 0.1
 
 
 class ContentFitter:
-    """Keeps the measured pairs of pages from one fit to the next."""
+    """Fits the content model, and caches the pairs of pages from one fit to the next."""
 
     def __init__(self) -> None:
         self.measured = 0  # the pages whose pairs the last fit had to find
@@ -29,7 +29,7 @@ class ContentFitter:
         self._content: Content
         self._pairs: Pairs | None = None
         self._urls: list[str] = []
-        self._prints: dict[str, int] = {}
+        self._fingerprints: dict[str, int] = {}
         self._changes = 0
 
     def fit(self, catalog: Mapping[str, Page], pages: PageIndex) -> Content:
@@ -42,12 +42,12 @@ class ContentFitter:
         vectors = Vectors.of(corpus)
         pairs = self._pairs = self._updated(corpus, vectors)
         self._urls = corpus.pages.urls
-        annexes = copies.annexes(corpus)
-        twins = copies.twins(pairs, corpus, vectors, annexes)
+        subpages = copies.subpages(corpus)
+        twins = copies.twins(pairs, corpus, vectors, subpages)
         variants = copies.variants(pairs, corpus, twins)
         expires = np.array([about.expires or np.inf for about in corpus.abouts])
         expires[copies.printable(pairs, corpus, vectors, twins) | (corpus.roles == Role.BASKET)] = ALREADY
-        expires[list(annexes)] = ALREADY
+        expires[list(subpages)] = ALREADY
         is_live, in_sight = expires > time.time(), corpus.in_sight
         source, target, score, likeness = related.related(pairs, corpus, vectors, twins, variants, is_live)
         shares = matrix(source, target, score / np.bincount(source, score)[source], in_sight.shape)
@@ -79,10 +79,13 @@ class ContentFitter:
 
     def _updated(self, corpus: Corpus, vectors: Vectors) -> Pairs:
         urls, content = corpus.pages.urls, np.flatnonzero(corpus.is_content)
-        before, self._prints = self._prints, {urls[page]: corpus.fingerprint(page) for page in content.tolist()}
-        is_same = np.array([url in before and before[url] == self._prints.get(url) for url in urls] + [False])
+        before, self._fingerprints = (
+            self._fingerprints,
+            {urls[page]: corpus.fingerprint(page) for page in content.tolist()},
+        )
+        is_same = np.array([url in before and before[url] == self._fingerprints.get(url) for url in urls] + [False])
         changed = content[~is_same[content]]
-        self._changes += len(changed) + len(before.keys() - self._prints.keys())
+        self._changes += len(changed) + len(before.keys() - self._fingerprints.keys())
         if self._pairs is None or self._changes > DRIFT * len(content):
             self._changes, self.measured = 0, len(content)
             return Pairs.around(content, vectors)

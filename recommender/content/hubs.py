@@ -21,7 +21,7 @@ def below(corpus: Corpus, is_live: Flags, related: csr_array) -> tuple[Ints, Int
 
     A page scores by how near it is, and how many others cite it.
     """
-    graph, shape = corpus.graph.distinct(), (corpus.size, corpus.size)
+    graph, shape = corpus.distinct_links, (corpus.size, corpus.size)
     cited = np.bincount(graph.target[graph.in_main & corpus.is_content[graph.source]], minlength=corpus.size)
     is_hub = corpus.pages.public & ~corpus.is_content
     # A list goes on through its pager, though that is often marked as a menu.

@@ -28,11 +28,10 @@ def unit(rows: csr_array) -> csr_array:
     return rows
 
 
-def rarity(rows: csr_array, among: int | Floats) -> Floats:
+def idf(rows: csr_array, among: int | Floats) -> Floats:
     """The inverse document frequency of each column, `among` so many documents."""
     uses = np.bincount(rows.indices, minlength=rows.shape[1]).astype(np.float32)
-    found: Floats = np.log((among + 1) / (uses + 0.5))
-    return found
+    return np.log((among + 1) / (uses + 0.5))
 
 
 def strongest(rows: csr_array, count: int) -> csr_array:
@@ -62,5 +61,4 @@ def products(left: csr_array, right: csr_array, ones: Ints, others: Ints) -> Flo
 
 
 def entries(rows: csr_array, ones: Ints, others: Ints) -> Floats:
-    found: Floats = rows[ones, others] if len(ones) else np.empty(0, np.float32)
-    return found
+    return rows[ones, others] if len(ones) else np.empty(0, np.float32)

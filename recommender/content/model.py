@@ -34,10 +34,9 @@ class Versions(Struct, frozen=True):
     names: list[str]
 
     def suit(self, reader: Ints | int, versions: Ints) -> Flags:
-        """Whether versions are for the reader of one: it is the same, or the current one of another manual."""
+        """Whether `versions` suit a reader of one version: each is that one, or the current one of another manual."""
         is_other = self.manuals[versions] != self.manuals[reader]
-        found: Flags = (versions == reader) | (self.is_current[versions] & is_other)
-        return found
+        return (versions == reader) | (self.is_current[versions] & is_other)
 
 
 class Content(Struct, frozen=True, kw_only=True):
@@ -83,23 +82,21 @@ class Content(Struct, frozen=True, kw_only=True):
             return spread(np.append(numbers, np.int32(-1))[pages], np.full(size, -1, np.int32))
 
         versions = spread(self.versions.numbers, np.zeros(size, np.int32))
-        return type(self)(
+        return replace(
+            self,
             kinds=spread(self.kinds, np.zeros(size, np.int8)),
             words=spread(self.words, np.zeros(size, np.int16)),
             in_menu=spread(self.in_menu, np.zeros(size, bool)),
             unlinked=spread(self.unlinked, np.zeros(size, bool)),
             languages=spread(np.where(self.kinds, self.languages, -1), np.full(size, -1, np.int16)),
-            spoken=self.spoken,
             twins=spread(numbers[self.twins], np.arange(size, dtype=np.int32)),
             variants=spread(numbers[self.variants], np.arange(size, dtype=np.int32)),
             versions=replace(self.versions, numbers=versions, copies=spread_page(self.versions.copies)),
             expires=spread(self.expires, np.full(size, np.inf)),
             in_sight=spread_pages(self.in_sight),
             published=spread(self.published, np.full(size, np.nan)),
-            news_share=self.news_share,
             subjects=spread_page(self.subjects),
             rows=spread_pages(self.rows),
-            likeness=self.likeness,
             keywords=spread_rows(self.keywords),
             keyword_weights=spread_rows(self.keyword_weights),
             home=int(numbers[self.home]) if self.home >= 0 else -1,

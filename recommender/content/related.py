@@ -1,29 +1,90 @@
-"""Scoring the pairs of pages: which are related, and how closely."""
+"""Finding related pages: a bounded number of candidate pairs for each page, their features, and their scores."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.arrays import Flags, Floats, Ints, highest
 from recommender.content.corpus import Corpus
-from recommender.content.matrices import products, strongest, unit
+from recommender.content.matrices import entries, nearest, products, strongest, unit
 from recommender.content.model import ALIKE
-from recommender.content.pairs import Pairs
 from recommender.content.vectors import Vectors
 from recommender.weights import shipped
 
+_QUERY_WORDS = 48  # of a page, by which others are searched for
+# The candidates of one page, by each way of finding them.
+_BY_WORDS, _BY_TITLE, _BY_LINK, _BY_SUBJECT = 24, 8, 32, 12
 ROW_LIMIT = 16
 _FLOOR = 0.02  # added to the usual best, so that the faint likeness of a lone page is not made much of
 _NEIGHBOURS = 10
 _CITING = 64  # of the pages that link to one, those that are compared
-LEAST_SUBJECT, FULL_SUBJECT = 0.1, 0.5  # weights of shared listings
+MIN_SUBJECT, FULL_SUBJECT = 0.1, 0.5  # weights of shared listings
 _LISTED_LIKENESS = 0.25  # the cosine that a shared subject stands for
 
 
+class Pairs(NamedTuple):
+    """Candidate pairs of pages, with their similarities. Each pair is here once, in either order."""
+
+    one: Ints
+    other: Ints
+    text: Floats  # the cosine of their words
+    subject: Floats  # the weight of the listings that hold both
+    names: Floats  # how much the first's text uses the words of the other's title
+    named: Floats  # and the reverse
+    link: Floats  # the weight of the first's links to the other
+    back: Floats
+
+    @classmethod
+    def around(cls, pages: Ints, vectors: Vectors) -> Self:
+        """Find and measure the pairs that these pages are in."""
+        texts, titles, links, subjects = vectors.texts, vectors.titles, vectors.links, vectors.subjects
+        queries = strongest(texts[pages], _QUERY_WORDS)
+        found = [
+            nearest(queries, texts, _BY_WORDS),
+            nearest(queries, titles, _BY_TITLE),
+            nearest(subjects[pages], subjects, _BY_SUBJECT),
+            strongest(links[pages], _BY_LINK),
+            strongest(links.T.tocsr()[pages], _BY_LINK),
+        ]
+        one, other = _distinct(pages, found)
+        # For many pairs it pays to take out first the few words that are in some title.
+        titled = np.unique(titles.indices)
+        uses, names = (texts[:, titled], titles[:, titled]) if len(one) > texts.shape[0] else (texts, titles)
+        return cls(
+            one,
+            other,
+            products(texts, texts, one, other),
+            products(subjects, subjects, one, other),
+            products(uses, names, one, other),
+            products(uses, names, other, one),
+            entries(links, one, other),
+            entries(links, other, one),
+        )
+
+    def only(self, selected: Flags) -> Self:
+        return type(self)(*(column[selected] for column in self))  # type: ignore[arg-type]
+
+    def joined(self, more: Self) -> Self:
+        return type(self)(*map(np.concatenate, zip(self, more, strict=True)))
+
+    def both_ways(self) -> Self:
+        turned = type(self)(self.other, self.one, self.text, self.subject, self.named, self.names, self.back, self.link)
+        return self.joined(turned)
+
+
+def _distinct(pages: Ints, found: list[csr_array]) -> tuple[Ints, Ints]:
+    one = np.concatenate([pages.repeat(np.diff(rows.indptr)) for rows in found]).astype(np.int64)
+    other = np.concatenate([rows.indices for rows in found])
+    keys = np.unique((np.minimum(one, other) << 32 | np.maximum(one, other))[one != other])
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
 def subjects(vectors: Vectors) -> Ints:
-    """For each page, the listing that best stands for its subject, or -1. A category beats a tag within it."""
+    """For each page, the listing that best represents its subject, or -1. A category beats a tag within it."""
     (page, listing), weight = vectors.subjects.tocoo().coords, vectors.subjects.data**2
-    sure = np.flatnonzero(weight >= LEAST_SUBJECT)
+    sure = np.flatnonzero(weight >= MIN_SUBJECT)
     best = sure[highest(page[sure], (weight * np.bincount(listing)[listing])[sure], 1)]
     found = np.full(vectors.subjects.shape[0], -1, np.int32)
     found[page[best]] = listing[best]
@@ -37,7 +98,7 @@ def comparable(pairs: Pairs, corpus: Corpus, twins: Ints) -> Pairs:
 
 
 def features(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Iterator[tuple[str, Floats | Flags]]:
-    """What speaks for offering the second page of each `comparable` pair on the first."""
+    """Yield the named features of each `comparable` pair, for suggesting its second page on the first."""
     one, other = pairs.one, pairs.other
     # Some pages, such as a glossary, are like everything. So a cosine counts against the usual best of both pages.
     near = highest(one, pairs.text, _NEIGHBOURS)

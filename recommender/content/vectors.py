@@ -12,25 +12,25 @@ from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog import words
 from recommender.catalog.editions import primary
 from recommender.content.corpus import Corpus
-from recommender.content.matrices import lengths, matrix, rarity, strongest, unit
+from recommender.content.matrices import idf, lengths, matrix, strongest, unit
 from recommender.content.model import PageKind
 
 COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
 # Among short texts "would" is as rare as a subject, so stop words lose up to this much of their weight. Among long ones
-# their rarity alone does better, since a list of them has "index" and "test" too.
+# their IDF alone does better, since a list of them has "index" and "test" too.
 STOP_WORD_LOSS = 0.75
 BRIEF, LONG = 100, 250  # distinct words in a site's median page
-LEAST_LENGTH = 3.0  # a text that is shorter has hardly a telling word, and is like no other
+MIN_LENGTH = 3.0  # a text that is shorter has hardly a distinctive word, and is like no other
 KEYWORDS = 64  # of a page
 TITLE_WEIGHT = 0.6
 _DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
-_MOST_BITS = 22  # of a word's hash that choose its column
+_MAX_BITS = 22  # of a word's hash that choose its column
 _EDITION_STEP = np.uint32(0x9E3779B9)  # spreads the editions evenly over the hashes
 _BLOCK = 512  # listings
 CHANCE_LIFT = 0.1  # by how much the pages of any listing may be more alike than usual
 _SAMPLE = 30  # of a listing's pages, to tell whether they share a subject
 _SITE_SAMPLE = 1000
-_DOUBT = 5  # imagined pairs of unlike pages in each listing, since two or three can be alike by chance
+_PSEUDO_PAIRS = 5  # imagined pairs of unlike pages in each listing, since two or three can be alike by chance
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Vectors:
     def of(cls, corpus: Corpus) -> Self:
         is_content, titles = corpus.is_content.tolist(), corpus.pages.titles
         bags = [about.words if kept else b"" for about, kept in zip(corpus.abouts, is_content, strict=True)]
-        bits = min(sum(map(len, bags)).bit_length() + 6, _MOST_BITS)
+        bits = min(sum(map(len, bags)).bit_length() + 6, _MAX_BITS)
         editions = np.unique(corpus.editions, return_inverse=True)[1]
         texts = _counts(bags, editions, bits)
         bags = [words.bag(titles[page]) if kept else b"" for page, kept in enumerate(is_content)]
@@ -60,7 +60,7 @@ class Vectors:
         among = np.full(texts.shape[1], count, np.float32)
         for rows in (headings, texts) if editions.any() else ():
             among[rows.indices] = np.bincount(editions, is_content)[editions].repeat(np.diff(rows.indptr))
-        weights = rarity(texts, among)
+        weights = idf(texts, among)
         is_shared = weights < np.log((among + 1) / 2)
         median = np.median(corpus.word_counts[corpus.is_content]) if count else LONG
         brevity = float(np.interp(median, (BRIEF, LONG), (1, 0)))
@@ -68,26 +68,26 @@ class Vectors:
         headings.data *= weights[headings.indices]
         keywords = _keywords(texts, unit(headings), weights, is_shared)
         texts.data *= weights[texts.indices]
-        whole = np.maximum(lengths(texts), LEAST_LENGTH)
+        whole = np.maximum(lengths(texts), MIN_LENGTH)
         texts.data *= is_shared[texts.indices]
         texts.eliminate_zeros()
         length = lengths(texts)
-        divisor = np.maximum(length, LEAST_LENGTH)
+        divisor = np.maximum(length, MIN_LENGTH)
         texts.data /= divisor.repeat(np.diff(texts.indptr))
 
         graph = corpus.graph
         graph = graph.only(graph.in_main & corpus.is_content[graph.source] & corpus.is_content[graph.target])
         # A link's place on the page only breaks ties.
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
-        links.data = np.log1p(links.data) * rarity(links, count)[links.indices] / np.float32(np.log(count + 2))
+        links.data = np.log1p(links.data) * idf(links, count)[links.indices] / np.float32(np.log(count + 2))
         subjects = _subjects(corpus, editions, texts, (length / divisor) ** 2)
         return cls(texts, divisor / whole, headings, keywords, links, subjects)
 
 
 def tf_idf(texts: Sequence[str], max_texts: int) -> csr_array:
     """TF-IDF vectors of length 1, without the words that more than `max_texts` of the texts have."""
-    rows = _counts(list(map(words.bag, texts)), np.zeros(len(texts), int), _MOST_BITS)
-    rows.data *= rarity(rows, len(texts))[rows.indices] * (np.bincount(rows.indices)[rows.indices] <= max_texts)
+    rows = _counts(list(map(words.bag, texts)), np.zeros(len(texts), int), _MAX_BITS)
+    rows.data *= idf(rows, len(texts))[rows.indices] * (np.bincount(rows.indices)[rows.indices] <= max_texts)
     rows.eliminate_zeros()
     return unit(rows)
 
@@ -97,7 +97,7 @@ def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: 
     rows, titles = damped.copy(), titles.copy()
     titles.data *= is_shared[titles.indices]
     rows.data = (1 + np.log(rows.data) / COUNT_POWER) * weights[rows.indices]
-    rows.data /= np.maximum(lengths(rows), LEAST_LENGTH).repeat(np.diff(rows.indptr))
+    rows.data /= np.maximum(lengths(rows), MIN_LENGTH).repeat(np.diff(rows.indptr))
     rows = strongest(rows, 2 * KEYWORDS) + TITLE_WEIGHT * titles
     rows.data /= np.maximum(lengths(rows), 1).repeat(np.diff(rows.indptr))
     rows.data *= is_shared[rows.indices]
@@ -146,7 +146,7 @@ def _subjects(corpus: Corpus, editions: Ints, texts: csr_array, squares: Floats)
     everyone.data[:] = 1
     usual = _mean_cosine(everyone, texts, squares)[editions]
     pairs = sizes * (sizes - 1) / 2
-    lift = (_mean_cosine(sample, texts, squares) / np.maximum(usual, 1e-3) - 1) * pairs / (pairs + _DOUBT)
+    lift = (_mean_cosine(sample, texts, squares) / np.maximum(usual, 1e-3) - 1) * pairs / (pairs + _PSEUDO_PAIRS)
     weight = (lift - CHANCE_LIFT).clip(0, 1)
     listing, page = members.tocoo().coords
     kept = weight[listing] > 0

@@ -20,9 +20,9 @@ from recommender.catalog.versions import RELEASED_NAMES, UNRELEASED_NAMES, VERSI
 from recommender.content.model import Versions
 
 ALIKE = 0.5  # the share of their words that two copies have in common, at least
-LEAST_WORDS = 10
+MIN_WORDS = 10
 # The pages that a folder must share with a sister: if one of them is named like a version, and if none is.
-LEAST_SHARED, LEAST_SHARED_UNNAMED = 2, 4
+MIN_SHARED, MIN_SHARED_UNNAMED = 2, 4
 _COMPARED = 12  # of a folder's pages
 _DEPTH = 5
 _ARCHIVE = re.compile(r"/(?:archives?|versions?|old|previous|v)(?=/v?\d{1,2}(?:\.[\dx]+)*/)")
@@ -39,7 +39,7 @@ def find_versions(pages: PageIndex, abouts: Sequence[About], languages: Ints, fe
 
     def is_copy(one: int, other: int) -> bool:
         bags, is_same = (abouts[one].words, abouts[other].words), pages.titles[one] == pages.titles[other]
-        size = max(LEAST_WORDS, *map(words.size, bags))
+        size = max(MIN_WORDS, *map(words.size, bags))
         return bool(is_same and languages[one] == languages[other] and words.common(*bags) >= ALIKE * size)
 
     folders = _copied(pages, namesakes, is_copy) | _declared(pages, abouts)
@@ -95,9 +95,9 @@ def _copied(
     found, named = set(), {manual for manual, name in pairs if VERSION_NAME.fullmatch(name)}
     for folder, shared in pairs.items():
         is_named = not folder[1] or folder[0] in named
-        if len(shared) >= (LEAST_SHARED if is_named else max(LEAST_SHARED_UNNAMED, sizes[folder] / 2)):
+        if len(shared) >= (MIN_SHARED if is_named else max(MIN_SHARED_UNNAMED, sizes[folder] / 2)):
             sample = shared[:: len(shared) // _COMPARED + 1]
-            if sum(is_copy(*pair) for pair in sample) >= max(LEAST_SHARED, len(sample) / (3 if is_named else 2)):
+            if sum(is_copy(*pair) for pair in sample) >= max(MIN_SHARED, len(sample) / (3 if is_named else 2)):
                 found.add(folder)
     manuals = {manual for manual, name in found if name}
     return {folder for folder in found if folder[0] in manuals}

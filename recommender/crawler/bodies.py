@@ -1,4 +1,4 @@
-"""Reading an answer within limits, and the error for one that does not come."""
+"""Reading a response's body within limits of size and time, and the error for a failed request."""
 
 import time
 import zlib

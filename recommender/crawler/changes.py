@@ -14,7 +14,7 @@ from itertools import batched
 from cachetools import LRUCache
 
 from recommender.catalog import reader
-from recommender.catalog.main_text import tells_the_date
+from recommender.catalog.main_text import is_todays_date
 from recommender.catalog.page import Note, Suspicion
 from recommender.crawler.caching import http_date
 
@@ -28,11 +28,13 @@ _MAX_REMEMBERED = 50_000
 
 
 class Changes:
+    """Detects edits by comparing each fetch of a page with the last."""
+
     def __init__(self, notes: Mapping[str, Note]) -> None:
         self._notes = notes
         # For each sentence, the pages on which it lately came or went.
         self._moved = LRUCache[bytes, set[str]](_MAX_REMEMBERED)
-        self._called: set[str] = set()
+        self._witnessing: set[str] = set()
         for url, note in notes.items():
             if note.suspicion:
                 self._note_moves(url, _unpack(note.suspicion.added + note.suspicion.removed))
@@ -51,9 +53,9 @@ class Changes:
         now = set(map(_hash, sentences))
         if is_product and before:
             # Its price, stock and delivery come and go in short lines, so only a new sentence of its story counts.
-            before = (before & now) | {_hash(sentence) for sentence in sentences if _may_be_terms(sentence)}
+            before = (before & now) | {_hash(sentence) for sentence in sentences if _may_be_price_or_stock(sentence)}
         today = datetime.fromtimestamp(note.checked, UTC).date()
-        passing = {_hash(sentence) for sentence in sentences if tells_the_date(sentence, today)}
+        passing = {_hash(sentence) for sentence in sentences if is_todays_date(sentence, today)}
         if old.suspicion and before:
             passing |= before ^ now
         fresh = _pack(passing - _unpack(old.fleeting))
@@ -65,7 +67,7 @@ class Changes:
             self._note_moves(url, before ^ now)
             note.suspicion = self._suspicion(now - before, before - now, ignored, _time_of_change(old, note))
         if note.suspicion is None:
-            self._called.discard(url)
+            self._witnessing.discard(url)
             return []
         return [*self._witnesses(url), url] if note.suspicion.repeated else [url]
 
@@ -96,7 +98,7 @@ class Changes:
 
     def _witnesses(self, url: str) -> list[str]:
         """Choose the nearby pages that were fetched longest ago. A witness gets none, or one edit could cascade."""
-        if url in self._called:
+        if url in self._witnessing:
             return []
         folder = url.rstrip("/").rpartition("/")[0] + "/"
         others = (
@@ -106,15 +108,15 @@ class Changes:
             if not (note.refusal or note.overruled or note.suspicion)
         )
         chosen = [other for *_, other in heapq.nsmallest(WITNESSES, others)]
-        self._called.update(chosen)
+        self._witnessing.update(chosen)
         return chosen
 
     def confirm(self, url: str) -> None:
         """Record that the page answered 304 Not Modified."""
-        self._called.discard(url)
+        self._witnessing.discard(url)
 
 
-def _may_be_terms(sentence: str) -> bool:
+def _may_be_price_or_stock(sentence: str) -> bool:
     return len(sentence) < _SHORTEST_STORY or any(map(str.isdigit, sentence))
 
 

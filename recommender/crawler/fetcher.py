@@ -4,7 +4,6 @@ It uses httpx's bare transport, which has no cookie jar, follows no redirect and
 """
 
 import contextlib
-import email.utils
 import ipaddress
 import re
 import socket
@@ -22,8 +21,9 @@ from msgspec.structs import replace
 from recommender.catalog import actions, reader
 from recommender.catalog.targets import Resolver
 from recommender.crawler.bodies import NoAnswerError, read_body
+from recommender.crawler.caching import http_date
 from recommender.crawler.rendering import Renderer, RenderError
-from recommender.crawler.supplier import Supplier
+from recommender.crawler.subresources import SubresourceFetcher
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
@@ -42,6 +42,8 @@ class StoppedError(Exception):
 
 @dataclass
 class Answer:
+    """An HTTP response."""
+
     url: str
     status: int
     headers: httpx.Headers
@@ -72,10 +74,10 @@ class Fetcher:
         """With `past_front` it asks the origin itself, as the server at the public address would."""
         self.crawl_delay = 0.0
         self.requests = 0
+        self.renders = settings.crawl_render
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
         self.resolver = Resolver(site, settings.url_rules())
         self._interval = 1 / settings.crawl_per_second
-        self._locale = settings.locale
         self._login = _login(settings)
         self._stop = stop or threading.Event()
         self._seconds = seconds
@@ -88,24 +90,15 @@ class Fetcher:
         self._failures = 0
         self._transport = httpx.HTTPTransport(verify=_tls_context(settings, self._server), trust_env=False)
         self._renderer: Renderer | None = None
-        self._supplier: Supplier | None = None
-
-    @property
-    def renders(self) -> bool:
-        return self._settings.crawl_render
-
-    @property
-    def refused_hosts(self) -> list[str]:
-        """Those that rendered pages asked for scripts or data, and that `render_hosts` does not list."""
-        return sorted(self._supplier.refused_hosts) if self._supplier else []
+        self.refused_hosts: set[str] = set()  # that rendered pages asked for, and `render_hosts` does not list
 
     def close(self) -> None:
         self._transport.close()
         if self._renderer:
             self._renderer.close()
 
-    def drawn(self, answer: Answer, route: str = "") -> Answer:
-        """Return a page as its scripts leave it, if pages are rendered. One that they leave becomes a redirect."""
+    def rendered(self, answer: Answer, page: str = "") -> Answer:
+        """With `crawl_render`, return a page after its scripts have run. If they navigate away, it is a redirect."""
         # Past the front server, the page's own requests would go to an address that may not lead anywhere yet.
         if not self.renders or self._as_front or answer.status != 200 or not re.search(rb"(?i)<script", answer.body):
             return answer
@@ -113,10 +106,12 @@ class Fetcher:
             trust = ssl.create_default_context()
             if self._settings.origin_ca:
                 trust.load_verify_locations(self._settings.origin_ca)
-            self._supplier = Supplier(self.resolver.origin, self._settings.render_hosts, self._is_barred, trust)
-            self._renderer = Renderer(self._supplier, f"Mozilla/5.0 (compatible) {USER_AGENT}")
+            fetcher = SubresourceFetcher(self.resolver.origin, self._settings.render_hosts, self._is_blocked, trust)
+            self.refused_hosts = fetcher.refused_hosts
+            self._renderer = Renderer(fetcher, f"Mozilla/5.0 (compatible) {USER_AGENT}")
+        route = "".join(page.partition("#")[1:])
         try:
-            url, html = self._renderer.draw(answer.url + route, answer.body, answer.headers["content-type"])
+            url, html = self._renderer.render(answer.url + route, answer.body, answer.headers["content-type"])
         except RenderError as error:
             raise NoAnswerError(str(error), of_site=False) from None
         asked, reached = (self.resolver.resolve(one) for one in (answer.url + route, url))
@@ -125,7 +120,7 @@ class Fetcher:
             return Answer(answer.url, 302, httpx.Headers({"location": url}), None)
         return Answer(answer.url, 200, answer.headers, "utf-8", html.encode(errors="replace")[: reader.MAX_PAGE_BYTES])
 
-    def _is_barred(self, address: str) -> bool:
+    def _is_blocked(self, address: str) -> bool:
         return address in self.exclude or (actions.url_acts(address) and not is_file(address))
 
     def get(
@@ -187,7 +182,7 @@ class Fetcher:
     def read(self, answer: Answer) -> reader.Reading:
         """Read an HTML answer, with the charset, language, robots directives and canonical link of its headers."""
         language = answer.headers.get("content-language", "")
-        reading = reader.read(answer.body, answer.url, self.resolver, answer.charset, language, self._locale)
+        reading = reader.read(answer.body, answer.url, self.resolver, answer.charset, language, self._settings.locale)
         reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
         for target, rel in _LINK.findall(answer.headers.get("link", "")):
             if "canonical" in rel.lower().strip('"').split():
@@ -240,11 +235,8 @@ def _seconds_to_wait(headers: httpx.Headers) -> float:
     """Read Retry-After, a number or a date. A date is by the site's own clock."""
     if (wait := headers.get("retry-after", ""))[:9].isdecimal():
         return int(wait[:9])
-    until, now = (email.utils.parsedate_tz(text) for text in (wait, headers.get("date", "")))
-    with contextlib.suppress(OverflowError, ValueError):
-        if until:
-            return email.utils.mktime_tz(until) - (email.utils.mktime_tz(now) if now else time.time())
-    return 0
+    until = http_date(wait)
+    return until and until - (http_date(headers.get("date", "")) or time.time())
 
 
 def _addresses(origin: str) -> list[ipaddress.IPv4Address | ipaddress.IPv6Address]:

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Iterable
 from itertools import count
 
-from recommender.crawler.ledger import Ledger
+from recommender.crawler.state import CrawlState
 
 _URGENT, _NEW, _KNOWN, _DOUBTFUL = range(4)
 
@@ -12,8 +12,8 @@ _URGENT, _NEW, _KNOWN, _DOUBTFUL = range(4)
 class Frontier:
     """New pages come before revisits, and those of a doubtful shape last. Within each kind, the nearest come first."""
 
-    def __init__(self, ledger: Ledger, is_urgent: Callable[[str], bool]) -> None:
-        self._ledger = ledger
+    def __init__(self, state: CrawlState, is_urgent: Callable[[str], bool]) -> None:
+        self._state = state
         self._is_urgent = is_urgent
         self._heap: list[tuple[int, int, int, str]] = []
         self._order = count()
@@ -26,16 +26,16 @@ class Frontier:
 
     def add(self, pages: Iterable[str]) -> None:
         for page in pages:
-            heapq.heappush(self._heap, (self._kind(page), self._ledger.reach.pages[page].cost, next(self._order), page))
+            heapq.heappush(self._heap, (self._kind(page), self._state.reach.pages[page].cost, next(self._order), page))
 
     def pop(self) -> str | None:
         """Return the next page. Each is judged again here, by what was learned while it waited."""
-        ledger = self._ledger
+        state = self._state
         while self._heap:
             kind, _, _, page = heapq.heappop(self._heap)
-            source = ledger.reach.pages[page].source
-            if source and ledger.is_given_up(page, source):
-                ledger.unsettled = True  # which frees its place among crawl_max_pages
+            source = state.reach.pages[page].source
+            if source and state.is_given_up(page, source):
+                state.is_stale = True  # which frees its place among crawl_max_pages
             elif self._kind(page) > kind:
                 self.add([page])
             else:
@@ -45,6 +45,6 @@ class Frontier:
     def _kind(self, page: str) -> int:
         if self._is_urgent(page):
             return _URGENT
-        if self._ledger.shapes.is_doubtful(page):
+        if self._state.dead_ends.is_doubtful(page):
             return _DOUBTFUL
-        return _KNOWN if page in self._ledger.notes else _NEW
+        return _KNOWN if page in self._state.notes else _NEW

@@ -1,18 +1,18 @@
 """Finding the gate: a page that the site refuses without a login. The proxy uses it to test who is logged in."""
 
 from recommender.catalog.page import Note, Refusal
-from recommender.crawler.examiner import Examiner, Verdict
-from recommender.crawler.ledger import Ledger
+from recommender.crawler.checker import PageChecker, Verdict
+from recommender.crawler.state import CrawlState
 
 
 class Gate:
-    def __init__(self, known: str | None, examiner: Examiner, ledger: Ledger) -> None:
+    def __init__(self, known: str | None, checker: PageChecker, state: CrawlState) -> None:
         self.address = known
-        self._examiner = examiner
-        self._ledger = ledger
+        self._checker = checker
+        self._state = state
 
     def is_at(self, page: str) -> bool:
-        note = self._ledger.notes.get(page)
+        note = self._state.notes.get(page)
         return self.address == ((note and note.href) or page)
 
     def must_probe(self, page: str) -> bool:
@@ -26,7 +26,7 @@ class Gate:
                 self.move(None)
             return found
         address = found.note.href or page.partition("#")[0]
-        stranger = self._examiner.examine(page, known=Note(href=found.note.href), login=False)
+        stranger = self._checker.check(page, known=Note(href=found.note.href), login=False)
         if stranger.status not in (0, 200):
             self.move(address)
             return found
@@ -43,27 +43,27 @@ class Gate:
         if address == self.address:
             return
         lost = bool(self.address) and not address
-        notes = self._ledger.notes
+        notes = self._state.notes
         again = {url: note for url, note in notes.items() if lost or (address and note.refusal == Refusal.NO_GATE)}
         for note in again.values():
             note.checked = 0
         # Notes first: after a crash in between, no page may look as if it had been probed.
-        self._ledger.writer.save(notes=again)
-        self._ledger.writer.set_gate(address)
-        self._ledger.unsettled |= bool(again)
+        self._state.writer.save(notes=again)
+        self._state.writer.set_gate(address)
+        self._state.is_stale |= bool(again)
         self.address = address
 
     def review(self) -> None:
         """Drop the gate if nothing links to it any more, since such a page is never checked again."""
-        if self.address and not any(map(self.is_at, self._ledger.reach.pages)):
+        if self.address and not any(map(self.is_at, self._state.reach.pages)):
             self.move(None)
 
     def conclude(self) -> None:
         """Record that the site has no gate, once every public page has been probed and none was one."""
         if self.address is not None:
             return
-        notes = self._ledger.notes
-        public = [note for url, note in notes.items() if self._ledger.is_public(url)]
+        notes = self._state.notes
+        public = [note for url, note in notes.items() if self._state.is_public(url)]
         if public and all(note.checked for note in public):
-            self._ledger.forget([url for url, note in notes.items() if not note.checked])
+            self._state.forget([url for url, note in notes.items() if not note.checked])
             self.move("")

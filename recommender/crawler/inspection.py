@@ -43,8 +43,7 @@ def _read_url(url: str, settings: Settings) -> reader.Reading:
         if (target := fetcher.resolver.resolve(url)) and target.acts:
             raise FootpathError(f"{url} looks like a link that acts, so it was not fetched. Save it and name the file.")
         try:
-            route = "".join(target.page.partition("#")[1:]) if target else ""
-            answer = fetcher.drawn(fetcher.follow(site.home), route)
+            answer = fetcher.rendered(fetcher.follow(site.home), target.page if target else "")
         except NoAnswerError as error:
             raise FootpathError(error.advice(url)) from None
     if answer.location is not None:

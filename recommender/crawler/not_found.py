@@ -1,13 +1,23 @@
-"""Recognising a soft 404: a page that answers 200, but only says that it is not there. No I/O.
+"""Recognising soft 404s, which answer 200: by a notice, or as unrelated addresses that give one short page.
 
 A notice is a title, heading or sentence that says so and nothing else, which "How to fix a 404" is not.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from recommender.catalog.page import Note, Page
 from recommender.catalog.reader import Reading
 from recommender.catalog.titles import SPACED_SEPARATOR
+from recommender.crawler.changes import sentence_count
+
+MIN_ADDRESSES = 3
+_SENTENCES = range(2, 9)  # with the heading
+
+_LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 class _Wording(NamedTuple):
@@ -113,19 +123,19 @@ _EXPLAINS = re.compile(r"\b(?:(?:status|response) code|means|indicates)\b")
 _LONGEST_NOTICE = 160
 _OPENING = 3  # sentences
 # The most characters of main text in a soft 404, by whether it has a notice as its title or heading, and in its text.
-_MOST_TEXT = {(True, True): 1500, (True, False): 500, (False, True): 300}
+_MAX_TEXT = {(True, True): 1500, (True, False): 500, (False, True): 300}
 
 
 def says_not_found(page: str, reading: Reading) -> bool:
     text, heading = " ".join(reading.sentences), reading.about.heading.casefold()
-    if len(text) > max(_MOST_TEXT.values()) or _EXPLAINS.search(text):
+    if len(text) > max(_MAX_TEXT.values()) or _EXPLAINS.search(text):
         return False
     opening = [one for one in reading.sentences[: _OPENING + 1] if one not in heading]
     said = not reading.about.price and any(_is_notice(one, spare_words=1) and _THING.search(one) for one in opening)
     titled = _is_notice(heading) or _has_notice(reading.title.casefold(), heading)
     if titled and not said and opening and _ABOUT_ERRORS.search(page.lstrip("/").partition("/")[2].lower()):
         return False  # such as /errors/404 in a manual, or the 404th of a series
-    return len(text) <= _MOST_TEXT.get((titled, said), -1)
+    return len(text) <= _MAX_TEXT.get((titled, said), -1)
 
 
 def _has_notice(title: str, heading: str) -> bool:
@@ -145,3 +155,38 @@ def _is_notice(text: str, spare_words: int = 0) -> bool:
     # One word alone, such as "Gone" or "Missing", may well be a title.
     is_missing = statuses or (phrases and (things or " " in phrases[0]))
     return bool(is_missing) and len(_WORD.findall(_FILLER.sub(" ", rest))) <= spare_words
+
+
+def is_short(note: Note) -> bool:
+    return sentence_count(note) in _SENTENCES and not (note.refusal or note.same_as)
+
+
+def placeholders(notes: Mapping[str, Note], homes: Container[str], load: Callable[[list[str]], list[Page]]) -> set[str]:
+    """Return the unrelated addresses that give one short page. `load` reads stored pages, and is asked for few."""
+    same_text = defaultdict[object, list[str]](list)
+    for url, note in notes.items():
+        if is_short(note):
+            same_text[note.text, note.leads[: len(note.leads) - note.in_menus]].append(url)
+    # An app that scripts draw gives its home page at every address.
+    suspects = (urls for urls in same_text.values() if _are_unrelated(urls) and not any(url in homes for url in urls))
+    return {url for urls in suspects for url in _identical(load(urls))}
+
+
+def _identical(pages: list[Page]) -> Iterator[str]:
+    alike = defaultdict[object, list[Page]](list)
+    for page in pages:
+        alike[page.title, page.about.pictures, page.about.price].append(page)
+    for group in alike.values():
+        urls, named = [page.url for page in group], _LONG_WORD.findall(group[0].about.heading.casefold())
+        # An address that repeats the heading is a real page's, and the others are its aliases.
+        if _are_unrelated(urls) and not any(set(named).intersection(_LONG_WORD.findall(_name(url))) for url in urls):
+            yield from urls
+
+
+def _are_unrelated(urls: list[str]) -> bool:
+    """Whether these are more than one page with several queries, or in several versions or languages."""
+    return len(urls) >= MIN_ADDRESSES and len(set(map(_name, urls))) >= MIN_ADDRESSES
+
+
+def _name(url: str) -> str:
+    return unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2]).casefold()

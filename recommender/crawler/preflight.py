@@ -1,4 +1,4 @@
-"""A quick look at the home page, so that start-up can say why there will be nothing to suggest."""
+"""A quick check of the home page, so that start-up can say why there will be nothing to suggest."""
 
 import contextlib
 import threading
@@ -9,7 +9,7 @@ from ada_url import URL
 from recommender.catalog.page import Refusal
 from recommender.catalog.reader import ROBOT_NAME
 from recommender.crawler.bodies import NoAnswerError
-from recommender.crawler.examiner import Examiner, Verdict
+from recommender.crawler.checker import PageChecker, Verdict
 from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, StoppedError
 from recommender.crawler.rendering import check_installed
 from recommender.errors import FootpathError
@@ -46,9 +46,9 @@ def crawl_problem(site: Site, settings: Settings, tls_name: str = "", past_front
 
 
 def _look(site: Site, settings: Settings, fetcher: Fetcher, past_front: bool) -> str | None:
-    examiner, resolver = Examiner(fetcher), fetcher.resolver
+    checker, resolver = PageChecker(fetcher), fetcher.resolver
     try:
-        examiner.read_robots()
+        checker.robots.fetch()
     except NoAnswerError as error:
         if error.of_site:
             raise
@@ -57,37 +57,37 @@ def _look(site: Site, settings: Settings, fetcher: Fetcher, past_front: bool) ->
     home = resolver.resolve(resolver.origin + site.home)
     if home is None or not home.page:
         return "the site's address is too long. Give that of its home page."
-    page, found = home.page, examiner.examine(home.page, home.spelling)
+    page, found = home.page, checker.check(home.page, home.spelling)
     for _ in range(MAX_REDIRECTS):
         if found.note.refusal != Refusal.REDIRECT:
             break
         page = found.note.leads[0]
-        found = examiner.examine(page, found.note.spellings.get(page, ""))
+        found = checker.check(page, found.note.spellings.get(page, ""))
 
     def is_open(other: str) -> bool:
-        return other != page and not examiner.why_barred(other)
+        return other != page and not checker.why_blocked(other)
 
     others = [] if found.note.refusal else list(filter(is_open, found.note.leads))
     if not others and found.note.refusal not in (Refusal.LOGIN, Refusal.OFF_SITE):
-        others = list(filter(is_open, examiner.read_sitemaps(site.home, 100)[0]))
+        others = list(filter(is_open, checker.robots.read_sitemaps(site.home, 100)[0]))
     # The home page of a shop may be plain HTML, and its products not.
     if not found.is_blank and others and not settings.crawl_render:
         with contextlib.suppress(NoAnswerError):
-            page, found = others[len(others) // 2], examiner.examine(others[len(others) // 2])
+            page, found = others[len(others) // 2], checker.check(others[len(others) // 2])
     is_shut = found.note.refusal in (Refusal.LOGIN, Refusal.OFF_SITE)
     has_ways = bool(others) or (not is_shut and any(map(is_open, settings.public_paths)))
     if found.is_blank and not (settings.crawl_render and past_front):
         return _explain_blank(resolver.origin + page, settings, fetcher, has_ways)
     if has_ways or found.is_blank:
         return None
-    forbidden = not found.note.refusal and any(examiner.why_barred(lead) == Refusal.ROBOTS for lead in found.note.leads)
+    forbidden = not found.note.refusal and any(checker.why_blocked(lead) == Refusal.ROBOTS for lead in found.note.leads)
     return _explain(Refusal.ROBOTS if forbidden else found.note.refusal, found, resolver.origin + page, settings)
 
 
 def _explain_blank(url: str, settings: Settings, fetcher: Fetcher, has_ways: bool) -> str:
     if not settings.crawl_render:
         remedy = "Set crawl_render, which runs them in Chromium."
-    elif hosts := fetcher.refused_hosts:
+    elif hosts := sorted(fetcher.refused_hosts):
         remedy = f"It asks {', '.join(hosts)}. List in render_hosts those that it needs."
     else:
         remedy = "It stays so when rendered. Check that it needs no login, and that exclude does not cover its data."

@@ -1,4 +1,4 @@
-"""A search of the stored links, nearest first, for the pages that the home page and sitemaps lead to. No I/O."""
+"""Finding the pages that are reachable from the home page and sitemaps, nearest first, by stored links. No I/O."""
 
 import heapq
 from collections import Counter
@@ -16,7 +16,7 @@ MAX_REPEATS = 3  # of one segment in a path, as a wrong relative link makes
 MENU_COST = 3  # of a link in a menu or a sitemap, where one in the main content costs 1
 
 
-class Way(NamedTuple):
+class Route(NamedTuple):
     """How a page was reached."""
 
     cost: int = 0
@@ -29,19 +29,19 @@ class Reach:
     def __init__(
         self,
         notes: Mapping[str, Note],
-        why_barred: Callable[[str], str],
+        why_blocked: Callable[[str], str],
         is_given_up: Callable[[str, str], bool],
         most: int,
         exits: Iterable[str] = (),
     ) -> None:
         """`exits` are the logout pages that an earlier search found."""
-        self.pages: dict[str, Way] = {}
+        self.pages: dict[str, Route] = {}
         self.given_up: set[str] = set()  # linked, but not worth a fetch
-        self.barred: dict[str, str] = {}
+        self.blocked: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self.exits = set(exits)
         self._notes = notes
-        self._why_barred = why_barred
+        self._why_blocked = why_blocked
         self._is_given_up = is_given_up
         self._most = most
         self._actions: set[str] = set()
@@ -58,7 +58,7 @@ class Reach:
         for page, spelling in roots.items():
             if spelling:
                 self.spellings[page] = spelling
-            if page not in self.pages and self._admit(page, Way(0 if seeds else MENU_COST)):
+            if page not in self.pages and self._admit(page, Route(0 if seeds else MENU_COST)):
                 found.append(page)
         return found + self.spread(found)
 
@@ -66,30 +66,30 @@ class Reach:
         return len(self.pages) >= self._most
 
     def would_start(self, page: str) -> bool:
-        return not self.is_full() and not self.acts(page) and not self._why_barred(page)
+        return not self.is_full() and not self.acts(page) and not self._why_blocked(page)
 
     def spread(self, pages: Iterable[str]) -> list[str]:
         """Follow the links of pages that are already reached. Return the pages that are new."""
         found, order = [], count()
-        waiting = sorted((cost, next(order), page, leads) for page in pages for cost, leads in self._open(page))
+        waiting = sorted((cost, next(order), page, leads) for page in pages for cost, leads in self._expand(page))
         while waiting:
             cost, _, page, leads = heapq.heappop(waiting)
-            way, shape = self.pages[page], shape_of(page)
+            route, shape = self.pages[page], shape_of(page)
             for lead in leads:
                 if lead in self.pages or lead in self.given_up:
                     continue
-                if self._is_given_up(lead, page) and not self._why_barred(lead):
+                if self._is_given_up(lead, page) and not self._why_blocked(lead):
                     self.given_up.add(lead)
                     continue
-                onward = Way(cost, page, way.depth + 1, way.series + 1 if shape_of(lead) == shape else 0)
+                onward = Route(cost, page, route.depth + 1, route.series + 1 if shape_of(lead) == shape else 0)
                 if self._admit(lead, onward, self._trap(lead, onward)):
                     found.append(lead)
-                    for further, its_leads in self._open(lead):
+                    for further, its_leads in self._expand(lead):
                         heapq.heappush(waiting, (further, next(order), lead, its_leads))
         return found
 
-    def _open(self, page: str) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """Take in what a page's links show. Yield those of its content and those of its menus, each with its cost."""
+    def _expand(self, page: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Record a page's links. Yield those of its content and those of its menus, each with its cost."""
         if (note := self._notes.get(page)) is None:
             return
         self.exits.update(note.exits)
@@ -112,27 +112,27 @@ class Reach:
     def acting(self) -> set[str]:
         return set(filter(self.acts, self.exits | self._actions))
 
-    def _trap(self, page: str, way: Way) -> str:
+    def _trap(self, page: str, route: Route) -> str:
         path, _, query = page.partition("?")
         words = Counter(segment for segment in path.split("/") if segment and not segment.isdigit())
         endless = (
-            way.depth > MAX_DEPTH
-            or way.series > MAX_SERIES
+            route.depth > MAX_DEPTH
+            or route.series > MAX_SERIES
             or max(words.values(), default=0) > MAX_REPEATS
             or (query and self._variants[path] >= MAX_VARIANTS)
         )
         return Refusal.TRAP if endless else ""
 
-    def _admit(self, page: str, way: Way, refusal: str = "") -> bool:
+    def _admit(self, page: str, route: Route, refusal: str = "") -> bool:
         refusal = Refusal.ACTS if self.acts(page) else refusal
-        refusal = refusal or (Refusal.FULL if self.is_full() else self._why_barred(page))
+        refusal = refusal or (Refusal.FULL if self.is_full() else self._why_blocked(page))
         if refusal:
-            if len(self.barred) < max(self._most, 1000):
-                self.barred[page] = refusal
+            if len(self.blocked) < max(self._most, 1000):
+                self.blocked[page] = refusal
             return False
-        self.barred.pop(page, None)
+        self.blocked.pop(page, None)
         self.given_up.discard(page)
-        self.pages[page] = way
+        self.pages[page] = route
         if "?" in page:
             self._variants[page.partition("?")[0]] += 1
         return True

@@ -1,6 +1,6 @@
-"""Running a page's scripts in the system's Chromium, for sites that scripts draw.
+"""Rendering pages in the system's Chromium, for sites that need JavaScript.
 
-The browser has no network. Each request of a page comes to `Supplier`, which decides what may be asked and asks it.
+The browser has no network. Each request of a page goes through `SubresourceFetcher`, which filters them.
 """
 
 import contextlib
@@ -13,12 +13,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import psutil
 
 from recommender.crawler import chromium
-from recommender.crawler.supplier import Supplier
+from recommender.crawler.subresources import PageRequests, SubresourceFetcher
 from recommender.errors import FootpathError, missing_extra
 
 if TYPE_CHECKING:
@@ -37,12 +37,7 @@ _one_at_a_time = threading.Lock()  # of all sites, so that MAX_MEMORY holds for 
 
 
 class RenderError(Exception):
-    """This page could not be drawn. Others may be."""
-
-
-class Drawn(NamedTuple):
-    url: str  # where its scripts left the browser
-    html: str
+    """This page could not be rendered. Others may be."""
 
 
 def check_installed() -> str:
@@ -57,8 +52,8 @@ def check_installed() -> str:
 class Renderer:
     """The browser lives in a thread of its own, so that a page that hangs can be given up."""
 
-    def __init__(self, supplier: Supplier, agent: str) -> None:
-        self._program, self._supplier, self._agent = check_installed(), supplier, agent
+    def __init__(self, subresources: SubresourceFetcher, agent: str) -> None:
+        self._program, self._subresources, self._agent = check_installed(), subresources, agent
         self._mark = f"--footpath-crawler={secrets.token_hex(8)}"  # by which its processes are known
         self._thread = ThreadPoolExecutor(1)
         self._playwright: Playwright | None = None
@@ -66,14 +61,14 @@ class Renderer:
         self._idle: threading.Timer | None = None
         self._warned = False
 
-    def draw(self, url: str, html: bytes, content_type: str) -> Drawn:
-        """Run the page that came from `url`, as a new anonymous visitor would."""
+    def render(self, url: str, html: bytes, content_type: str) -> tuple[str, str]:
+        """Run the page that came from `url`, as a new anonymous visitor would. Return its last URL and its HTML."""
         if self._idle:
             self._idle.cancel()
         try:
             with _one_at_a_time:
                 self._within_limits(self._start, _START_SECONDS)
-                return self._within_limits(lambda: self._draw(url, html, content_type), MAX_SECONDS)
+                return self._within_limits(lambda: self._render(url, html, content_type), MAX_SECONDS)
         finally:
             self._idle = threading.Timer(IDLE_SECONDS, self._thread.submit, [self._stop])
             self._idle.daemon = True
@@ -84,7 +79,7 @@ class Renderer:
             self._idle.cancel()
         self._thread.submit(self._stop)
         self._thread.shutdown()
-        self._supplier.close()
+        self._subresources.close()
 
     def _within_limits[T](self, job: Callable[[], T], seconds: float) -> T:
         from playwright.sync_api import Error
@@ -128,12 +123,12 @@ class Renderer:
         self._warned = True
         self._browser = launch()
 
-    def _draw(self, url: str, html: bytes, content_type: str) -> Drawn:
+    def _render(self, url: str, html: bytes, content_type: str) -> tuple[str, str]:
         from playwright.sync_api import TimeoutError as Unsettled
 
         assert self._browser
         with self._browser.new_context(user_agent=self._agent, service_workers="block", accept_downloads=False) as one:
-            visit = self._supplier.visit(html, content_type)
+            visit = PageRequests(self._subresources, html, content_type)
             one.route("**/*", visit.answer)
             one.route_web_socket("**/*", lambda _: None)
             one.add_init_script(_NO_SOCKETS)
@@ -142,7 +137,7 @@ class Renderer:
                 tab.goto(url, wait_until="networkidle", timeout=SETTLE_SECONDS * 1000)
             if visit.failure:  # or a product would be known as "Something went wrong"
                 raise RenderError(visit.failure)
-            return Drawn(visit.sent_to, "") if visit.sent_to else Drawn(tab.url, tab.content())
+            return (visit.sent_to, "") if visit.sent_to else (tab.url, tab.content())
 
     def _stop(self) -> None:
         from playwright.sync_api import Error

@@ -3,7 +3,7 @@
 import contextlib
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import islice
 from urllib.parse import urljoin
@@ -21,39 +21,50 @@ MAX_SITEMAPS = 100
 
 
 class Robots:
-    def __init__(self, text: str = "") -> None:
-        self._rules = Protego.parse(text)
-        self.sitemaps = list(self._rules.sitemaps)
-        self.delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0, MAX_PAUSE_SECONDS)
+    """A site's robots.txt. Until it is fetched, it allows everything."""
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._rules = Protego.parse("")
+
+    def fetch(self) -> None:
+        """A missing file allows everything, and an unreachable one raises NoAnswerError."""
+        body = self._fetcher.follow_anywhere("/robots.txt", MAX_ROBOTS_BYTES).body
+        self._rules = Protego.parse(body.decode("utf-8-sig", errors="replace"))
+        self._fetcher.crawl_delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0, MAX_PAUSE_SECONDS)
 
     def allows(self, address: str) -> bool:
         return self._rules.can_fetch("http://site.invalid" + address, ROBOT_NAME)
 
+    def read_sitemaps(self, home: str, most: int, feeds: Sequence[str] = ()) -> tuple[dict[str, str], bool]:
+        """Read the sitemaps that robots.txt names, those at the usual addresses, and `feeds`.
 
-def read_sitemaps(fetcher: Fetcher, names: list[str], most: int) -> tuple[dict[str, str], bool]:
-    """Return the pages listed, each with its index.html spelling or "", and whether every sitemap answered."""
-    pages: dict[str, str] = {}
-    waiting, seen, whole = deque(names), set[str](), True
-    while waiting and len(seen) < MAX_SITEMAPS and len(pages) < most:
-        sitemap = fetcher.resolver.resolve(waiting.popleft())
-        if sitemap is None or not sitemap.page or sitemap.acts or sitemap.address in seen:
-            continue
-        seen.add(sitemap.address)
-        if sitemap.address in fetcher.exclude:
-            continue
-        try:
-            answer = fetcher.follow(sitemap.address, MAX_SITEMAP_BYTES)
-        except NoAnswerError:
-            whole = False
-            continue
-        for kind, location in _entries(answer.body):
-            if len(pages) >= most:
-                break
-            if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
-                waiting.append(location)
-            elif kind == "url" and (target := fetcher.resolver.resolve(location, answer.url)):
-                pages |= {target.page: target.spelling} if target.page and not target.acts else {}
-    return pages, whole
+        Return the pages listed, each with its index.html spelling or "", and whether every sitemap answered.
+        """
+        fetcher, folder = self._fetcher, home.partition("?")[0].rpartition("/")[0]
+        usual = filter(self.allows, [f"{folder}/sitemap.xml", "/sitemap.xml", *feeds])
+        pages: dict[str, str] = {}
+        waiting, seen, whole = deque([*self._rules.sitemaps, *usual]), set[str](), True
+        while waiting and len(seen) < MAX_SITEMAPS and len(pages) < most:
+            sitemap = fetcher.resolver.resolve(waiting.popleft())
+            if sitemap is None or not sitemap.page or sitemap.acts or sitemap.address in seen:
+                continue
+            seen.add(sitemap.address)
+            if sitemap.address in fetcher.exclude:
+                continue
+            try:
+                answer = fetcher.follow(sitemap.address, MAX_SITEMAP_BYTES)
+            except NoAnswerError:
+                whole = False
+                continue
+            for kind, location in _entries(answer.body):
+                if len(pages) >= most:
+                    break
+                if kind == "sitemap" and len(waiting) < MAX_SITEMAPS:
+                    waiting.append(location)
+                elif kind == "url" and (target := fetcher.resolver.resolve(location, answer.url)):
+                    pages |= {target.page: target.spelling} if target.page and not target.acts else {}
+        return pages, whole
 
 
 def _entries(body: bytes) -> Iterator[tuple[str, str]]:

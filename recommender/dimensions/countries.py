@@ -1,4 +1,4 @@
-"""A visitor's country, from a front server's word or from a database of addresses."""
+"""A visitor's country, from a front server's header or from a database of IP addresses."""
 
 import functools
 import json

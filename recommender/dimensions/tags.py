@@ -1,4 +1,4 @@
-"""Parameters that say how a visitor came, or which words to highlight, and so never select another page."""
+"""Tracking and highlighting parameters, which never select another page."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Tells from a log which families of pages, such as `/item/<number>`, are public.
+"""Deciding from a log which families of pages, such as `/item/<number>`, are public.
 
 Strangers open the same products, whereas an order has one visitor, and a shared link a few who open little else.
 """
@@ -9,7 +9,7 @@ import polars as pl
 MANY_VISITORS = 10  # of one import, who make a page open
 _SEVERAL_VISITORS = 3  # enough for a number, which unlike a token lets nobody in
 FEWEST_PAGES = 3
-_LEAST_SHARE_OF_PAGES = 0.1
+_MIN_SHARE_OF_PAGES = 0.1
 _NEARLY_ALL = 0.8  # of numbered pages. Far fewer orders are opened on a second device.
 _STAFF_FACTOR = 5  # a visitor who opens so many times the usual number of pages may work there
 
@@ -39,7 +39,7 @@ def _strangers() -> pl.Expr:
 
 def _are_most(opens: pl.DataFrame, shared: pl.Expr) -> bool:
     ids = opens.filter(shared)["id"]
-    least = max(FEWEST_PAGES, _LEAST_SHARE_OF_PAGES * opens["id"].n_unique())
+    least = max(FEWEST_PAGES, _MIN_SHARE_OF_PAGES * opens["id"].n_unique())
     return len(ids) * 2 >= opens.height and ids.n_unique() >= least
 
 

@@ -1,4 +1,4 @@
-"""Masks the parts of a page that may be secrets, unless the page is open."""
+"""Masking the parts of a URL that may be secrets, unless the page is known to be public ("open")."""
 
 import functools
 import re
@@ -31,7 +31,7 @@ _NUMBER_WORDS = frozenset("""
 
 
 class Risk(IntEnum):
-    """How sensitive a part of a page may be, and so what it takes to open it."""
+    """How sensitive a part of a URL may be, and so what evidence it takes to leave it unmasked."""
 
     NONE = 0
     ID = 1  # opened by a public family too

@@ -1,4 +1,4 @@
-"""Masks people's ids in the short texts that a site or a visitor chose."""
+"""Masking people's ids in free text: campaigns, search words and the names of events."""
 
 import re
 

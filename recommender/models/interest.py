@@ -1,4 +1,4 @@
-"""How much a view held the visitor, after Holub and Bieliková (2010). NaN is "not measured" or "unknown"."""
+"""Estimating a visitor's interest in a view, after Holub and Bieliková (2010). NaN is "not measured" or "unknown"."""
 
 from typing import NamedTuple
 
@@ -65,8 +65,7 @@ def _means(group: Ints, values: Floats) -> Floats:
 
 def _mean_of_others(group: Ints, values: Floats, weight: Floats) -> Floats:
     others, values = np.bincount(group, weight)[group] - weight, values * weight
-    mean: Floats = (np.bincount(group, values)[group] - values) / np.where(others > _ROUNDING, others, np.nan)
-    return mean
+    return (np.bincount(group, values)[group] - values) / np.where(others > _ROUNDING, others, np.nan)
 
 
 def _pairs(visitor: Ints, page: Ints) -> tuple[Ints, Ints, Ints]:

@@ -23,7 +23,7 @@ _MOVES_AT_ONCE = 300_000
 
 
 class Moves(NamedTuple):
-    """Observations that a visitor got from one page to another."""
+    """Observed transitions from one page to another."""
 
     visitor: Ints
     source: Ints

@@ -63,7 +63,7 @@ def fit(ratings: Ratings, groups: Ints, size: int) -> Pearson:
 
 
 def _thinned(entries: Ints, page: Ints, weight: Floats) -> Ints:
-    """Keep as many of a page's raters as they weigh, so that one address cannot supply all the neighbours."""
+    """Subsample a page's raters by their weights, so that one IP address cannot supply all the neighbours."""
     light = entries[weight[entries] < 1]
     light = light[np.argsort(page[light], kind="stable")]
     dropped = light[np.diff(np.ceil(weight[light].cumsum()), prepend=0) == 0]
@@ -118,5 +118,4 @@ def _similarity(model: Pearson, own: Vector, others: Ints) -> Floats:
     spread = (n * sxx - sx * sx) * (n * syy - sy * sy)
     # Under two shared pages there is no variance either. One who rated no other page, as the visitor, tells nothing.
     spread = np.where((spread > _ROUNDING) & (n < rated), spread, np.inf)
-    similarity: Floats = (n * sxy - sx * sy) / np.sqrt(spread) * n / (n + SHRINKAGE)
-    return similarity
+    return (n * sxy - sx * sy) / np.sqrt(spread) * n / (n + SHRINKAGE)

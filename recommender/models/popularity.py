@@ -1,4 +1,4 @@
-"""The pages that stand out over the whole site, for when nothing more particular is known."""
+"""The most visited and best rated pages of the whole site, as a fallback."""
 
 import numpy as np
 
@@ -33,8 +33,8 @@ def mean_interest(ratings: Ratings, size: int) -> tuple[Floats, Flags]:
     return mean, np.bincount(page, value > POSITIVE, size) > 0
 
 
-def most_interesting(ratings: Ratings, public: Flags) -> Ints:
-    """Public pages that someone rated positively, by their mean rating."""
-    mean, liked = mean_interest(ratings, len(public))
-    pages = np.flatnonzero(public & liked)
+def most_interesting(ratings: Ratings, size: int) -> Ints:
+    """The pages that someone rated positively, by their mean rating."""
+    mean, liked = mean_interest(ratings, size)
+    pages = np.flatnonzero(liked)
     return Vector(pages, mean[pages]).best(LIST_LIMIT).pages

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Evidence(NamedTuple):
-    """What sections are fitted to."""
+    """The training data of sections."""
 
     trails: "Trails"
     catalog: Mapping[str, Page]
@@ -37,6 +37,8 @@ class Item(Struct, frozen=True):
 
 
 class Choice(Struct, frozen=True):
+    """A page that a section chose, with the reason to show."""
+
     page: int
     reason: str  # the name of a label
     named: int | None = None  # the public page whose title stands for {title} in that label

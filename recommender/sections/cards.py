@@ -1,11 +1,34 @@
-"""From the pages of one list to the cards that a visitor gets."""
+"""From ranked pages to the cards that a visitor gets: no two alike, each with a reason and a distinct title."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import batched, islice
 
+from recommender.arrays import Ints
 from recommender.catalog.titles import distinguishing_words
+from recommender.ranking.ranker import Ranking
+from recommender.ranking.signal import Reason
 from recommender.sections.base import Choice, Item
-from recommender.sections.context import Context
+from recommender.sections.context import Context, Visit
+
+# What is said in place of a reason that would name a page which may not be named.
+_UNNAMED = {"reason_like_read": "reason_like_visit", "reason_together": "reason_same_readers"}
+
+
+def explained(context: Context, visit: Visit, ranking: Ranking, pages: Ints, otherwise: str) -> Iterator[Choice]:
+    """Yield those of `pages` that are fresh, each with its first reason that may be shown, or else `otherwise`."""
+    fresh = visit.fresh(Choice(page, otherwise) for page in pages.tolist())
+    for choices in batched(fresh, context.settings.suggestions):
+        for choice, reasons in zip(choices, ranking.reasons([choice.page for choice in choices]), strict=True):
+            yield next(_allowed_reasons(context, visit, choice.page, reasons), choice)
+
+
+def _allowed_reasons(context: Context, visit: Visit, page: int, reasons: Iterable[Reason]) -> Iterator[Choice]:
+    for label, named in reasons:
+        # Only a visitor who has asked to be remembered is told what they have read.
+        if named is None or (visit.visitor is not None and named in context.pages.titles):
+            yield Choice(page, label, named)
+        elif label in _UNNAMED:
+            yield Choice(page, _UNNAMED[label])
 
 
 def cards(context: Context, choices: Iterable[Choice]) -> list[tuple[int, Item]]:
@@ -16,7 +39,7 @@ def cards(context: Context, choices: Iterable[Choice]) -> list[tuple[int, Item]]
 
 
 def _title(context: Context, page: int, listed: set[int]) -> str:
-    """Tell pages of one title apart by their dates, by the pages above them, or by the words of their addresses."""
+    """Return a page's title. Where others in the list share it, add its date, its parent or words of its address."""
     titles = context.pages.titles
     if len(twins := [other for other in listed if titles[other] == titles[page]]) == 1:
         return titles[page]

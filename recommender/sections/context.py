@@ -66,7 +66,7 @@ class Context:
         return found
 
     def expired(self) -> int:
-        """The number of pages that have expired by now. A list that is cached goes under it."""
+        """The number of pages that have expired by now. It is part of the key of a cached list."""
         times = self.cached("expiry", lambda: np.sort(self.models.content.expires))
         return int(times.searchsorted(time.time(), "right"))
 
@@ -115,7 +115,7 @@ class Visit:
         return (page for page in pages if page not in self.seen and page in self._models.pages.titles)
 
     def fresh[C: _Chosen](self, choices: Iterable[C], *, allow_seen: bool = False) -> Iterator[C]:
-        """Those choices that are in the visitor's version, may be shown, and add something.
+        """Filter choices to those that may be shown, are in the visitor's version, and add something.
 
         A copy of a page that was seen or is in sight adds nothing, nor does a second colour of one product.
         """

@@ -12,8 +12,8 @@ from recommender.models.patterns import GROUPS
 from recommender.ranking.objectives import LISTS, history_query
 from recommender.ranking.signals.like_minded import LikeMinded
 from recommender.sections.base import Choice, Section
+from recommender.sections.cards import explained
 from recommender.sections.context import Context, Visit
-from recommender.sections.ranked import explained
 
 SPARE_LISTS = 3
 

@@ -1,4 +1,4 @@
-"""Who is held out: shown no suggestions, so that an experiment can tell whether they help."""
+"""The holdout: visitors who are shown no suggestions, as an experiment's control group."""
 
 import hashlib
 

@@ -17,7 +17,7 @@ MARK_THRESHOLD = 0.1
 
 
 class Odds(Struct, frozen=True):
-    """The probability that each page is opened next. The ranker's score will not do: it is no real probability."""
+    """The probability that each page is opened next. The ranker's scores are not calibrated, so it is counted."""
 
     rows: Rows  # of public pages, likeliest first
     cacheable: Flags

@@ -95,7 +95,7 @@ def clean(url: str, rules: UrlRules) -> str | None:
 
 
 def loosely(page: str) -> str:
-    """Return what is left of a page's name without what many servers ignore: case, a last slash and an ending.
+    """Normalise a page by dropping what many servers ignore: case, a last slash and a file extension.
 
     Others do not ignore them, so two such names are only likely to be one page.
     """

@@ -1,4 +1,4 @@
-"""Telling images, scripts, feeds and downloads from pages by their names."""
+"""Recognising images, scripts, feeds and downloads by their names."""
 
 import re
 from typing import TYPE_CHECKING

@@ -39,7 +39,7 @@ _PERSONAL_NUMBER = re.compile(
 
 
 def is_random(text: str) -> bool:
-    """Whether a text holds a long stretch that a machine drew, and not words."""
+    """Whether a text holds a long run of random characters."""
     if len(text) < SHORTEST_RANDOM:
         return False
     pieces = _PIECE.findall(text)

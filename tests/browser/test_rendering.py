@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from footpath.commands.checking import inspect
 from recommender.crawler import rendering
 from recommender.crawler.bodies import NoAnswerError
-from recommender.crawler.examiner import Examiner
+from recommender.crawler.checker import PageChecker
 from recommender.crawler.fetcher import Fetcher
 from recommender.settings import Settings
 from recommender.site import Site
@@ -52,9 +52,9 @@ def shop(module_origin):
 
 
 @pytest.fixture(scope="module")
-def examiner(shop):
+def checker(shop):
     with contextlib.closing(Fetcher(Site.at(shop.url), Settings(crawl_render=True, crawl_per_second=200))) as fetcher:
-        yield Examiner(fetcher)
+        yield PageChecker(fetcher)
 
 
 def test_suggestions_have_the_products_real_titles(shop, start, visitor):
@@ -73,7 +73,7 @@ def test_inspect_draws_a_page_as_its_sites_settings_say(shop, tmp_path, monkeypa
     assert capsys.readouterr().out.startswith("Valley tent")
 
 
-def test_a_page_can_only_read_and_only_from_the_site(shop, examiner, origin):
+def test_a_page_can_only_read_and_only_from_the_site(shop, checker, origin):
     other = origin({"/data": data(1)})
     shop.routes["/away"] = Answer(status=302, headers={"Location": f"{other.url}/data"})
     shop.routes["/busy"] = running_script(f"""
@@ -87,14 +87,14 @@ def test_a_page_can_only_read_and_only_from_the_site(shop, examiner, origin):
         document.title = results.map((one) => one.status[0]).join("");
     """)
     before = len(shop.asked)
-    assert examiner.examine("/busy").reading.title == "rrrrrr"
+    assert checker.check("/busy").reading.title == "rrrrrr"
     assert (shop.paths()[before:], other.asked) == (["/busy", "/away"], [])
 
 
 @pytest.mark.parametrize("leaving", ['history.replaceState(0, "", "/login")', 'location.href = "/login"'])
-def test_a_page_whose_scripts_lead_to_the_login_is_not_public(shop, examiner, leaving):
+def test_a_page_whose_scripts_lead_to_the_login_is_not_public(shop, checker, leaving):
     shop.routes["/orders"] = running_script(leaving)
-    assert examiner.examine("/orders").note.refusal == "needs a login"
+    assert checker.check("/orders").note.refusal == "needs a login"
 
 
 @pytest.mark.parametrize(
@@ -106,12 +106,12 @@ def test_a_page_whose_scripts_lead_to_the_login_is_not_public(shop, examiner, le
     ],
 )
 def test_a_page_that_cannot_be_drawn_is_given_up_and_the_next_is_drawn(
-    shop, examiner, monkeypatch, script, limits, says
+    shop, checker, monkeypatch, script, limits, says
 ):
     shop.routes |= {"/bad": running_script(script), "/api/down": Answer(status=503)}
     with monkeypatch.context() as patch:
         for name, value in limits.items():
             patch.setattr(rendering, name, value)
         with pytest.raises(NoAnswerError, match=says):
-            examiner.examine("/bad")
-    assert examiner.examine("/").note.leads == ("/p/101", "/p/102", "/p/103")
+            checker.check("/bad")
+    assert checker.check("/").note.leads == ("/p/101", "/p/102", "/p/103")

@@ -1,4 +1,4 @@
-"""The ready-made hypotheses, which suit any site."""
+"""The built-in hypotheses, which suit any site."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -9,6 +9,8 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")
 
 
 class Cue:
+    """A list of words to look for in a text, without regard to case or accents."""
+
     def __init__(self, words: str) -> None:
         self._words = words
 
@@ -24,10 +26,6 @@ class Cue:
     def around(self, text: str) -> list[str]:
         """Return what stands before, between and after the cue words, folded."""
         return self._pattern.split(fold(text))
-
-    def after(self, text: str) -> str:
-        """Return what follows the last cue word, or the whole text if it has none, folded."""
-        return self.around(text)[-1]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -104,7 +102,7 @@ CANCELLED = Cue("""
 END = Cue("end, ends, end date, end time, until, ende, bis, fin, fine, fim, einde, slut, koniec, konec, 終了")
 
 # A sentence that begins with these goes on to a date other than the event's.
-SIDELINE = Cue("""
+SIDE_DATE = Cue("""
     registration*, deadline*, applications, submissions, anmeldung*, inscription*, inscripci*, iscrizion*, inscriç*""")
 
 FILLER = Cue("""
@@ -112,7 +110,7 @@ FILLER = Cue("""
 
 CONDITION = Cue("if, may be, can be, unless, in case, falls, wenn, bei, si, en cas, en caso, se, als, 場合")
 
-RECOUNTED = Cue("""
+PAST_TENSE = Cue("""
     was held, were held, took place, met on, fand, fanden, a eu lieu, s'est tenu*, s’est tenu*, tuvo lugar, se celebró,
     si è svolt*, si è tenut*, vond plaats, odbył*, состоял*""")
 

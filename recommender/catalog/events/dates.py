@@ -1,4 +1,4 @@
-"""Finding the dates in a line of text, just as they are written. `placing` says which days they are."""
+"""Finding the dates in a line of text, just as they are written. `resolving` says which days they are."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from recommender.catalog.events.clock import UNTIL, Hours
-from recommender.catalog.events.event import YEARS, Moment
+from recommender.catalog.events.event import YEARS, Moment, read_stamp
 from recommender.catalog.events.language import Language
-from recommender.catalog.events.stamps import read_stamp
 
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0dff])"  # Indic vowel signs are not letters to Python
 _ORDINAL = r"(?:st|nd|rd|th|er|\.?o|°|:?e|:a|-?го|\.)?"
@@ -43,7 +42,7 @@ DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenDate:
     left: int  # where it stands in the text
     right: int
     day: int
@@ -52,16 +51,16 @@ class Written:
     weekday: int | None = None
     unordered: bool = False  # written in numbers, so `day` and `month` may be the other way round
     stamp: Moment | None = None
-    until: "Written | None" = None  # the last day, of several
+    until: "WrittenDate | None" = None  # the last day, of several
 
 
-type _Reader = Callable[[re.Match[str], Language], Written | None]
+type _Reader = Callable[[re.Match[str], Language], WrittenDate | None]
 
 
-def find_dates(text: str, language: Language) -> list[Written]:
+def find_dates(text: str, language: Language) -> list[WrittenDate]:
     if not DIGIT.search(text):
         return []
-    found: list[Written] = []
+    found: list[WrittenDate] = []
     candidates = [written for pattern, reader in _FORMS for written in _scan(text, pattern, reader, language)]
     # "3 March 14" has two readings. One with a year wins, and then the first.
     for written in sorted(candidates, key=lambda one: one.left):
@@ -74,14 +73,14 @@ def find_dates(text: str, language: Language) -> list[Written]:
     return _join_spans([one for one in dated if one.year or not one.unordered or one.weekday is not None], text)
 
 
-def blank(text: str, spans: list[Written] | list[Hours]) -> str:
+def blank(text: str, spans: list[WrittenDate] | list[Hours]) -> str:
     """Return the text with these dates or times overwritten by a filler, so that positions stay the same."""
     for one in spans:
         text = text[: one.left] + "¦" * (one.right - one.left) + text[one.right :]
     return text
 
 
-def _scan(text: str, pattern: re.Pattern[str], reader: _Reader, language: Language) -> Iterator[Written]:
+def _scan(text: str, pattern: re.Pattern[str], reader: _Reader, language: Language) -> Iterator[WrittenDate]:
     at = 0
     while found := pattern.search(text, at):
         written = reader(found, language)
@@ -92,42 +91,44 @@ def _scan(text: str, pattern: re.Pattern[str], reader: _Reader, language: Langua
             at = found.start() + 1
 
 
-def _stamped(found: re.Match[str], _: Language) -> Written | None:
+def _stamped(found: re.Match[str], _: Language) -> WrittenDate | None:
     stamp = read_stamp(found[0].rstrip("."))
-    return Written(*found.span(), stamp.day, stamp.month, stamp.year, stamp=stamp) if stamp else None
+    return WrittenDate(*found.span(), stamp.day, stamp.month, stamp.year, stamp=stamp) if stamp else None
 
 
-def _ordered(found: re.Match[str], _: Language) -> Written:
-    return Written(*found.span(), int(found["day"]), int(found["month"]), int(found["year"]) if found["year"] else None)
+def _ordered(found: re.Match[str], _: Language) -> WrittenDate:
+    return WrittenDate(
+        *found.span(), int(found["day"]), int(found["month"]), int(found["year"]) if found["year"] else None
+    )
 
 
-def _numbers(found: re.Match[str], _: Language) -> Written | None:
+def _numbers(found: re.Match[str], _: Language) -> WrittenDate | None:
     year, cut = found["year"] or "", found["cut"]
     is_version = len(year) == 2 and cut == "." and len(found["day"] + found["month"]) < 4
     if is_version or (not year and cut != "/" and not found["stop"]):
         return None
     number = None if not year else int(year) if len(year) == 4 else int(year) + (2000 if int(year) < 70 else 1900)
-    return _since(Written(*found.span(), int(found["day"]), int(found["month"]), number, unordered=True), found)
+    return _since(WrittenDate(*found.span(), int(found["day"]), int(found["month"]), number, unordered=True), found)
 
 
-def _spelled(found: re.Match[str], language: Language) -> Written | None:
+def _spelled(found: re.Match[str], language: Language) -> WrittenDate | None:
     if (month := language.month(found["month"])) is None:
         return None
     left, year = found.start(), found["year"]
     if not year and language.year_first and (before := _YEAR_BEFORE.search(found.string, max(0, left - 12), left)):
         left, year = before.start(), before["year"]
-    written = Written(left, found.end(), int(found["day"]), month, int(year) if year else None)
+    written = WrittenDate(left, found.end(), int(found["day"]), month, int(year) if year else None)
     if (until := found.groupdict().get("until")) and int(until) > written.day:
         return replace(written, until=replace(written, day=int(until)))
     return _since(written, found)
 
 
-def _since(last: Written, found: re.Match[str]) -> Written:
+def _since(last: WrittenDate, found: re.Match[str]) -> WrittenDate:
     since = int(found.groupdict().get("since") or 0)
     return replace(last, day=since, until=last) if 0 < since < last.day else last
 
 
-def _with_weekday(written: Written, text: str, language: Language) -> Written:
+def _with_weekday(written: WrittenDate, text: str, language: Language) -> WrittenDate:
     before = _WORD_BEFORE.search(text, max(0, written.left - 24), written.left)
     if before and (weekday := language.weekday(before[1])) is not None:
         return replace(written, left=before.start(), weekday=weekday)
@@ -138,8 +139,8 @@ def _with_weekday(written: Written, text: str, language: Language) -> Written:
     return written
 
 
-def _join_spans(dates: list[Written], text: str) -> list[Written]:
-    joined: list[Written] = []
+def _join_spans(dates: list[WrittenDate], text: str) -> list[WrittenDate]:
+    joined: list[WrittenDate] = []
     for one in dates:
         first = joined[-1] if joined else None
         if first is None or first.until or not _JOIN.fullmatch(text, first.right, one.left):

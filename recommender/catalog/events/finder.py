@@ -9,11 +9,10 @@ from recommender.catalog.document import Document, tidy
 from recommender.catalog.events import cues
 from recommender.catalog.events.event import MAX_EVENTS, Event
 from recommender.catalog.events.language import Language
-from recommender.catalog.events.lines import MAX_LINE, lines_of, normal
+from recommender.catalog.events.lines import MAX_LINE, Passage, lines_of, normal, passages_of
 from recommender.catalog.events.marked import marked_events
-from recommender.catalog.events.passages import Passage, passages_of
-from recommender.catalog.events.placing import Placer, unambiguous_day
 from recommender.catalog.events.prose import Prose
+from recommender.catalog.events.resolving import DateResolver, unambiguous_day
 
 MAX_DOUBTS = 10
 
@@ -32,16 +31,16 @@ def find_events(
     passages = passages_of(lines, language)
     published = published or (_byline_date(passages[0], language) if passages else None)
     dates = (one for passage in passages for one in passage.dates)
-    placer = Placer(language, dates, published, _copyright_year(document), today)
+    resolver = DateResolver(language, dates, published, _copyright_year(document), today)
 
-    events = list(marked_events(document, title, placer))
+    events = list(marked_events(document, title, resolver))
     if not events and passages:
-        events = Prose(normal(title), lines, placer).events(passages)
+        events = Prose(normal(title), lines, resolver).events(passages)
 
     kept = _distinct([replace(event, name=tidy(event.name), place=tidy(event.place)) for event in events])
     # An archive may come first on the page, and it is the latest events that matter.
     kept = kept if len(kept) <= MAX_EVENTS else sorted(kept, key=lambda event: event.start)[-MAX_EVENTS:]
-    return kept, list(dict.fromkeys(placer.doubts))[:MAX_DOUBTS]
+    return kept, list(dict.fromkeys(resolver.doubts))[:MAX_DOUBTS]
 
 
 def _copyright_year(document: Document) -> int | None:

@@ -1,4 +1,4 @@
-"""Naming the events of plain text. A heading comes first, since the links near a date mostly lead elsewhere."""
+"""Naming the events found in plain text. A heading is preferred, since links near a date mostly lead elsewhere."""
 
 import re
 from collections import defaultdict
@@ -9,8 +9,7 @@ from recommender.catalog.events import cues
 from recommender.catalog.events.clock import find_hours
 from recommender.catalog.events.dates import blank, find_dates
 from recommender.catalog.events.language import Language
-from recommender.catalog.events.lines import SHORT_LINE, Line
-from recommender.catalog.events.passages import Passage
+from recommender.catalog.events.lines import SHORT_LINE, Line, Passage
 from recommender.urls import is_file
 
 _LOOSE = " ,;:|·•@-–—.«»‹›←→<>"
@@ -36,14 +35,14 @@ class Namer:
         line, before = passage.line, passage.before
         section = next((one.text for one in reversed(passage.headings) if self.is_name(one.text)), "")
         near = [*reversed(before), line, *(passage.after if self._is_series else passage.after[:2])]
-        more = next((one.link for one in near if _leads_on(one) and cues.MORE.within(one.link_text)), "")
+        more = next((one.link for one in near if _links_to_page(one) and cues.MORE.within(one.link_text)), "")
         more = more if self._is_series else ""
         for one in near:
             if one.heading and one.text != self._heading and self.is_name(text := _without_more(one.text)):
                 return Name(text, one.link or more, True, section)
         card = _card(passage)
         for one in (line, *reversed(card), *(passage.after if self._is_series else ())):
-            if _leads_on(one) and (text := self._linked_title(one, line)):
+            if _links_to_page(one) and (text := self._linked_title(one, line)):
                 return Name(text, one.link, section=section)
         first = [card[0].text] if self._is_series and 0 < len(card) <= _CARD_LINES and not card[0].link else []
         beside = self._words_in(line.text) if len(line.text) < SHORT_LINE else ()
@@ -97,7 +96,7 @@ def _card(passage: Passage) -> list[Line]:
     return lines[min(range(first, len(lines)), key=lambda at: (lines[at].depth, -at)) : -1]
 
 
-def _leads_on(line: Line) -> bool:
+def _links_to_page(line: Line) -> bool:
     return bool(line.link) and not line.link.startswith(_NO_PAGE) and not is_file(line.link)
 
 

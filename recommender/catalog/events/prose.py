@@ -7,15 +7,14 @@ from datetime import date, datetime
 
 from recommender.catalog.events import cues
 from recommender.catalog.events.clock import UNTIL, Hours, find_hours
-from recommender.catalog.events.dates import Written, blank
+from recommender.catalog.events.dates import WrittenDate, blank
 from recommender.catalog.events.event import Event, Moment, day_of, ending_at
 from recommender.catalog.events.language import fold
-from recommender.catalog.events.lines import SHORT_LINE, Line
+from recommender.catalog.events.lines import SHORT_LINE, Line, Passage
 from recommender.catalog.events.naming import Name, Namer, without_stray_links
-from recommender.catalog.events.passages import Passage
-from recommender.catalog.events.placing import Placer, UnsettledError
+from recommender.catalog.events.resolving import AmbiguousDateError, DateResolver
 
-ENOUGH = 4  # points of evidence
+MIN_SCORE = 4  # points of evidence
 _SHORT_PAGE = 2500
 _COMPARED = 20  # earlier events of the same day
 _LABELLED = re.compile(r"(?:^|[.|;] )([^:|.;]{1,24}?) ?[:|] ?(?=([^|]{2,160}))")
@@ -39,8 +38,10 @@ class Candidate:
 
 
 class Prose:
-    def __init__(self, title: str, lines: list[Line], placer: Placer) -> None:
-        self._lines, self._placer = lines, placer
+    """Finds the events in the text of one page."""
+
+    def __init__(self, title: str, lines: list[Line], resolver: DateResolver) -> None:
+        self._lines, self._resolver = lines, resolver
         self._heading = _main_heading(lines, title)
         self._is_short = sum(len(line.text) for line in lines) < _SHORT_PAGE
         self._announces = _announces(title)
@@ -54,7 +55,7 @@ class Prose:
         self._is_series = cards >= 2 or len({(one.dates[0].day, one.dates[0].month) for one in first}) >= 3
         minutes = [hours.start.minute for line in rows[:50] for hours in find_hours(line.text)]
         self._is_timetable = len(minutes) >= 3 and not any(minute % 5 for minute in minutes)
-        namer = Namer(self._heading, self._placer.language, self._is_series)
+        namer = Namer(self._heading, self._resolver.language, self._is_series)
         heading = self._heading if namer.is_name(self._heading) and not cues.NEWS.is_all_of(self._heading) else ""
         found = [one for passage in passages for one in self._candidates(passage, namer)]
         for one, name in zip(found, without_stray_links([one.name for one in found], heading), strict=True):
@@ -97,11 +98,11 @@ class Prose:
             points += (2 + self._is_short) * cues.WHEN.is_all_of(label)
             points += 2 * (when in hours and _is_notice(passage, lead + tail, when))
             points += (written.weekday is not None) + bool(written.until)
-            if points < ENOUGH - 2 or (day := self._day(written, passage, report=True)) is None:
+            if points < MIN_SCORE - 2 or (day := self._day(written, passage, report=True)) is None:
                 continue
-            is_told = is_invited or cues.WHEN.is_all_of(label) or cues.GATHERING.within(lead + tail)
-            is_bare = not (is_told or written.until or self._is_series)
-            if points + self._age_points(written, day, place, when, is_bare) < ENOUGH:
+            has_cue = is_invited or cues.WHEN.is_all_of(label) or cues.GATHERING.within(lead + tail)
+            is_bare = not (has_cue or written.until or self._is_series)
+            if points + self._age_points(written, day, place, when, is_bare) < MIN_SCORE:
                 continue
             start, end = self._span(written, day, when)
             # "3 March, 18:00 to 4 March, 02:00"
@@ -115,7 +116,7 @@ class Prose:
             found.is_end = cues.END.is_all_of(label)
             yield found
 
-    def _time_points(self, written: Written, when: Hours | None) -> int:
+    def _time_points(self, written: WrittenDate, when: Hours | None) -> int:
         """Score the time of day: events tend to begin on the quarter hour, while articles appear at any minute."""
         if when is None or (when.start.hour < 6 and written.stamp is None):
             return 0
@@ -135,11 +136,11 @@ class Prose:
             return 3 + self._is_series
         return 3 if any(map(_announces, headings)) else cues.GATHERING.within(sentence)
 
-    def _age_points(self, written: Written, day: date, place: str, when: Hours | None, is_bare: bool) -> int:
+    def _age_points(self, written: WrittenDate, day: date, place: str, when: Hours | None, is_bare: bool) -> int:
         """Score the date against the page's own: a later one is likely an announcement, an earlier one a report."""
-        published = self._placer.published
-        if day > (published or self._placer.today):
-            return 1 + (when is not None and day > self._placer.today)
+        published = self._resolver.published
+        if day > (published or self._resolver.today):
+            return 1 + (when is not None and day > self._resolver.today)
         if place or (when and when.end):
             return 0
         if published is None:
@@ -148,17 +149,17 @@ class Prose:
         # Some sites date a page by their latest edit, which can follow its event.
         return -1 if when and day != published else -3
 
-    def _day(self, written: Written, passage: Passage, *, report: bool) -> date | None:
+    def _day(self, written: WrittenDate, passage: Passage, *, report: bool) -> date | None:
         try:
-            return self._placer.day(written, passage.year)
-        except UnsettledError as error:
+            return self._resolver.day(written, passage.year)
+        except AmbiguousDateError as error:
             if report:
-                self._placer.doubts.append(f"“{passage.line.text[written.left : written.right]}” {error}")
+                self._resolver.doubts.append(f"“{passage.line.text[written.left : written.right]}” {error}")
             return None
 
-    def _span(self, written: Written, day: date, when: Hours | None) -> tuple[Moment, Moment | None]:
+    def _span(self, written: WrittenDate, day: date, when: Hours | None) -> tuple[Moment, Moment | None]:
         start = written.stamp or (datetime.combine(day, when.start) if when else day)
-        last = (written.until and written.until.stamp) or self._placer.last_day(written, day)
+        last = (written.until and written.until.stamp) or self._resolver.last_day(written, day)
         if when is None or when.end is None or isinstance(last, datetime):
             return start, last
         return start, datetime.combine(last, when.end) if last else ending_at(start, when.end)
@@ -173,7 +174,7 @@ def _merge(candidates: list[Candidate]) -> list[Candidate]:
             previous.end = one.start
             continue
         known = by_day.setdefault(day_of(one.start), [])
-        if (same := next((other for other in known[-_COMPARED:] if _are_one(one, other)), None)) is None:
+        if (same := next((other for other in known[-_COMPARED:] if _is_same_event(one, other)), None)) is None:
             known.append(one)
             previous = one
             continue
@@ -187,7 +188,7 @@ def _merge(candidates: list[Candidate]) -> list[Candidate]:
     return [one for known in by_day.values() for one in known]
 
 
-def _are_one(one: Candidate, other: Candidate) -> bool:
+def _is_same_event(one: Candidate, other: Candidate) -> bool:
     both_timed = isinstance(one.start, datetime) and isinstance(other.start, datetime)
     ours, theirs = one.name, other.name
     if not (ours.text and theirs.text):
@@ -200,10 +201,14 @@ def _are_one(one: Candidate, other: Candidate) -> bool:
 def _is_no_event(label: str, tail: str, before: str) -> bool:
     """Whether the words before a date, or in Chinese and Japanese after it, show that it is not an event's."""
     sentence = _STOP.split(before)[-1].strip() or label
-    is_sideline = cues.SIDELINE.within(sentence) and not cues.INVITATION.within(label)
-    if _BYLINE.match(label.lstrip()) or cues.RECOUNTED.within(label):
+    is_sideline = cues.SIDE_DATE.within(sentence) and not cues.INVITATION.within(label)
+    if _BYLINE.match(label.lstrip()) or cues.PAST_TENSE.within(label):
         return True
-    return is_sideline or cues.NO_EVENT.within(cues.INVITATION.after(label)[-30:]) or cues.NO_EVENT.is_all_of(tail[-2:])
+    return (
+        is_sideline
+        or cues.NO_EVENT.within(cues.INVITATION.around(label)[-1][-30:])
+        or cues.NO_EVENT.is_all_of(tail[-2:])
+    )
 
 
 def _is_notice(passage: Passage, sentence: str, when: Hours) -> bool:
@@ -223,7 +228,7 @@ def _main_heading(lines: list[Line], title: str) -> str:
     return first[0].text if first else title
 
 
-def _hours_of(written: Written, passage: Passage, hours: list[Hours], left: int, right: int) -> Hours | None:
+def _hours_of(written: WrittenDate, passage: Passage, hours: list[Hours], left: int, right: int) -> Hours | None:
     """Return the time in the date's own sentence, or else on a short line close by."""
     after = [one for one in hours if written.right <= one.left < right]
     if isinstance(stamp := written.stamp, datetime):

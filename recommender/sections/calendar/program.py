@@ -1,4 +1,4 @@
-"""The coming events of a site's public pages, each once."""
+"""The upcoming events of a site's public pages, without duplicates."""
 
 import hashlib
 import re
@@ -37,13 +37,13 @@ class _Mention(NamedTuple):
     event: Event
     source: int
     page: int
-    company: int  # the events on the source
+    event_count: int  # the events on the source
 
 
 def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings) -> list[ProgramEntry]:
     """Return the upcoming events, soonest first."""
     now = time.time()
-    mentions = _once_each(list(_mentions(catalog, pages, now)))
+    mentions = _deduplicated(list(_mentions(catalog, pages, now)))
     coming = [one for one in mentions if not one.event.cancelled and one.event.over > now]
     if not coming:
         return []
@@ -87,22 +87,22 @@ def _mentions(catalog: Mapping[str, Page], pages: PageIndex, now: float) -> Iter
                     yield _Mention(event, source, own if pages.public[own] else source, len(page.events))
 
 
-def _once_each(mentions: list[_Mention]) -> list[_Mention]:
+def _deduplicated(mentions: list[_Mention]) -> list[_Mention]:
     """Drop repeats. An event's own page wins, since a listing may not have heard of a new time or a cancellation."""
     own_days = {(one.page, one.event.start[:10]) for one in mentions if one.page == one.source}
-    lone = {one.page for one in mentions if one.page == one.source and one.company == 1}
+    lone = {one.page for one in mentions if one.page == one.source and one.event_count == 1}
     kept: dict[tuple[str, str], list[_Mention]] = defaultdict(list)
-    for one in sorted(mentions, key=lambda one: (one.page != one.source, one.company, -len(one.event.start))):
+    for one in sorted(mentions, key=lambda one: (one.page != one.source, one.event_count, -len(one.event.start))):
         day = one.event.start[:10]
         if one.page != one.source and (one.page, day) in own_days:
             continue
         rivals = kept[day, _words(one.event.name)]
-        if not any(_are_one(one, rival, lone) for rival in rivals[-_COMPARED:]):
+        if not any(_is_same_event(one, rival, lone) for rival in rivals[-_COMPARED:]):
             rivals.append(one)
     return [one for rivals in kept.values() for one in rivals]
 
 
-def _are_one(one: _Mention, other: _Mention, lone: set[int]) -> bool:
+def _is_same_event(one: _Mention, other: _Mention, lone: set[int]) -> bool:
     """Whether two mentions with one name and day are of the same event."""
     if one.source == other.source:
         return False

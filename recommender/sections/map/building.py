@@ -1,8 +1,8 @@
-"""From a graph to its map."""
+"""Building the map's tree from its graph, and deciding whether it is worth a tab."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,12 +12,13 @@ from recommender.content.model import PageKind
 from recommender.sections.map import clusters, hierarchy, naming, paths
 from recommender.sections.map.clusters import PageCluster
 from recommender.sections.map.graph import MapGraph
-from recommender.sections.map.shape import has_shape
-from recommender.sections.map.tree import NO_NODE, Node, SiteMap
+from recommender.sections.map.tree import NO_NODE, ROOT, Node, SiteMap
 
 _COMPARED = 50
 MIN_PAGES = 3  # of a cluster that is worth a click to a visitor
 _NUMBER = re.compile(r"\d+")
+MIN_BRANCHES = 2
+LONGEST_ROW = 50  # or a quarter of the site, if that is more
 
 
 def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
@@ -30,14 +31,14 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
         if node.kind == "page" and node.url in numbers and (was := before.page_above(number).url) in numbers
     }
     twin = hierarchy.twins_of_home(graph)
-    found = clusters.find(graph.traffic + graph.telling, [graph.home, *twin.nonzero()[0].tolist()], earlier)
+    found = clusters.find(graph.traffic + graph.rare, [graph.home, *twin.nonzero()[0].tolist()], earlier)
     least = 2 if every_cluster else MIN_PAGES
     parts = [part for cluster in found for part in _by_folder(graph, cluster) if len(part.pages) >= least]
     # A chapter's pages are read in their order.
     parts = [part for part in parts if every_cluster or not graph.in_chapter[part.pages].any()]
     named = [(cluster, naming.candidates(graph, cluster.pages)) for cluster in parts]
     named = [(cluster, titles) for cluster, titles in named if titles or every_cluster]
-    parents = hierarchy.hang(graph, twin, [cluster.pages for cluster, _ in named], earlier_parents)
+    parents = hierarchy.find_parents(graph, twin, [cluster.pages for cluster, _ in named], earlier_parents)
 
     # The site's own order, which traffic does not change.
     places = graph.places[parents, np.arange(len(parents))].tolist()
@@ -59,7 +60,7 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     sites_own: set[int] = set()  # the nodes that are parts of the site, and not an accident of its traffic
     for parent, parent_node in waiting:
         cluster_of = _titled(graph, parent, below[parent], groups[parent], every_cluster)
-        if len(below[parent]) > 1 and _heads_a_part(graph, parent, int(parents[parent]), below[parent]):
+        if len(below[parent]) > 1 and _heads_a_section(graph, parent, int(parents[parent]), below[parent]):
             sites_own.add(parent_node)
         cluster_nodes: dict[str, int] = {}
         uses = Counter(graph.titles[page] for page in below[parent])
@@ -82,7 +83,7 @@ def build(graph: MapGraph, before: SiteMap, *, every_cluster: bool) -> SiteMap:
     return replace(tree, has_shape=has_shape(tree, sites_own))
 
 
-def _heads_a_part(graph: MapGraph, page: int, above: int, children: list[int]) -> bool:
+def _heads_a_section(graph: MapGraph, page: int, above: int, children: list[int]) -> bool:
     """Whether the site itself puts pages below this one, and they are not just its neighbours in a list."""
     if graph.kinds[page] != PageKind.CONTENT or (graph.folders[children] == page).any():
         return True
@@ -120,3 +121,20 @@ def _titled(
 
 def _natural(title: str) -> str:
     return _NUMBER.sub(lambda number: number[0].zfill(12), title.casefold())
+
+
+def has_shape(tree: SiteMap, parts: Container[int]) -> bool:
+    """Whether most pages are in sections of the site's own making, and of a size to browse.
+
+    `parts` are the nodes that stand for a folder, a chapter, a listing or a heading.
+    """
+    nodes, children = tree.nodes, tree.children()
+    pages = sum(node.kind == "page" for node in nodes)
+    branches = [
+        number
+        for number, node in enumerate(nodes)
+        if number != ROOT and number in parts and 1 < len(children[number]) <= max(LONGEST_ROW, pages / 4)
+        if node.kind != "page" or paths.first_page(node.url) == node.url
+    ]
+    placed = {*branches, *(child for branch in branches for child in children[branch])}
+    return len(branches) >= MIN_BRANCHES and 2 * sum(nodes[number].kind == "page" for number in placed) >= pages

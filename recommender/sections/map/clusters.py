@@ -15,8 +15,8 @@ from recommender.models.markov import SMOOTHING
 from recommender.sections.map.tree import Kind
 
 THRESHOLD = 0.5
-LOYALTY = 0.1  # added to the similarity of two pages that shared a cluster in the last map
-FAINT = 0.1  # of a page's heaviest way in or out; lighter ones are noise
+STICKINESS = 0.1  # added to the similarity of two pages that shared a cluster in the last map
+NOISE_SHARE = 0.1  # of a page's heaviest way in or out; lighter ones are noise
 MAX_PAGES = 20_000
 MAX_LINKAGE = 2_000  # pages compared all with all
 _BLOCK = 256
@@ -28,12 +28,12 @@ class PageCluster(NamedTuple):
 
 
 def find(weights: sparse.csr_array, home: list[int], before: Sequence[PageCluster] = ()) -> list[PageCluster]:
-    """Cluster every page but the addresses of `home`. `weights[a, b]` is the weight of the way from a to b."""
+    """Cluster every page but the addresses of `home`. `weights[a, b]` is the weight of the edge from a to b."""
     size = weights.shape[0]
     leaving, arriving = weights.sum(axis=1), weights.sum(axis=0)
-    cited = unit(_without_faint(weights.T.tocsr()) @ sparse.diags_array(1 / (leaving + SMOOTHING)))
+    cited = unit(_without_noise(weights.T.tocsr()) @ sparse.diags_array(1 / (leaving + SMOOTHING)))
     # Every page leads home, so that says nothing.
-    onward = _without_faint(weights @ sparse.diags_array(np.isin(np.arange(size), home, invert=True).astype(float)))
+    onward = _without_noise(weights @ sparse.diags_array(np.isin(np.arange(size), home, invert=True).astype(float)))
     # Nor does one stray step.
     has_onward = (np.diff(onward.indptr) > 1) | (onward.sum(axis=1) >= SMOOTHING)
     has_cited = np.diff(cited.indptr) > 0
@@ -66,9 +66,9 @@ def similarity(cosine: Floats) -> Floats:
     return 1 - np.sqrt(np.maximum(1 - cosine, 0))
 
 
-def _without_faint(rows: sparse.csr_array) -> sparse.csr_array:
+def _without_noise(rows: sparse.csr_array) -> sparse.csr_array:
     rows = rows.copy()
-    rows.data[rows.data < FAINT * np.repeat(rows.max(axis=1).toarray().ravel(), np.diff(rows.indptr))] = 0
+    rows.data[rows.data < NOISE_SHARE * np.repeat(rows.max(axis=1).toarray().ravel(), np.diff(rows.indptr))] = 0
     rows.eliminate_zeros()
     return rows
 
@@ -81,20 +81,20 @@ def _label(sides: list[sparse.csr_array], earlier: Ints) -> Ints:
     _, firsts, point = np.unique(projections, axis=0, return_index=True, return_inverse=True)
     sides, earlier = [side[firsts] for side in sides], earlier[firsts]
     labels = np.arange(len(firsts))
-    for island in _groups(_islands(sides, THRESHOLD - LOYALTY * (earlier.max() >= 0))):
-        if len(island) > MAX_LINKAGE:
-            island = island[np.lexsort((firsts[island], sides[0][island].argmax(axis=1)))]
-        for start in range(0, len(island) - 1, MAX_LINKAGE):
-            part = island[start : start + MAX_LINKAGE]
+    for component in _groups(_components(sides, THRESHOLD - STICKINESS * (earlier.max() >= 0))):
+        if len(component) > MAX_LINKAGE:
+            component = component[np.lexsort((firsts[component], sides[0][component].argmax(axis=1)))]
+        for start in range(0, len(component) - 1, MAX_LINKAGE):
+            part = component[start : start + MAX_LINKAGE]
             rows = [side[part] for side in sides]
             alike = similarity(np.minimum.reduce([(row @ row.T).toarray() for row in rows]))
-            alike += LOYALTY * (earlier[part, None] == earlier[part])
+            alike += STICKINESS * (earlier[part, None] == earlier[part])
             merges = linkage(squareform(np.maximum(1 - alike, 0), checks=False), "complete")
             labels[part] = part[fcluster(merges, 1 - THRESHOLD, "distance") - 1]
     return labels[point.ravel()]
 
 
-def _islands(sides: list[sparse.csr_array], threshold: float) -> Ints:
+def _components(sides: list[sparse.csr_array], threshold: float) -> Ints:
     """The connected parts of the graph of similar pairs. No cluster spans two, and the graph is never held whole."""
     size, least = sides[0].shape[0], 1 - (1 - threshold) ** 2 - 1e-9
     labels: Ints = np.arange(size)

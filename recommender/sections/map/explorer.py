@@ -17,7 +17,7 @@ CHILDREN_AT_FIRST = 8  # all of them, of a node that has no more
 CHILDREN_AT_ONCE = 30
 _OPENED_STEPS = 8
 _OPENED_LIKELY = 3
-_LEAST_PUBLIC = 0.5  # or the faint chances that a private next page leaves would pass for likely ones
+_MIN_PUBLIC = 0.5  # or the faint chances that a private next page leaves would pass for likely ones
 _SCORED = 50
 _LONGEST_TRAIL = 200
 
@@ -49,29 +49,28 @@ class Explorer:
         self._ids = {node.id: index for index, node in enumerate(self._map.nodes)}
         self._pages = {index: numbers[node.url] for index, node in enumerate(self._map.nodes) if node.kind == "page"}
         self._nodes: dict[int | str, int] = {page: index for index, page in self._pages.items()}
-        self._shown = bool(self._pages)
 
     def nearby(self, visit: Visit) -> Iterator[Choice]:
         """The pages around the current one that are not in the trail: the section before its script has run."""
         given = set(visit.seen)
-        for node, reason in self._around(self._nodes.get(visit.steps[-1])) if self._shown else ():
+        for node, reason in self._around(self._nodes.get(visit.steps[-1])) if self._pages else ():
             if (page := self._pages.get(node)) is not None and page not in given:
                 given.add(page)
                 yield Choice(page, reason)
 
     def opened(self, visit: Visit) -> list[MapEntry]:
         """The home page, opened down to the current page, the last steps and the likeliest next pages."""
-        return [self._entry(ROOT, self._marks(visit))] if self._shown else []
+        return [self._entry(ROOT, self._marks(visit))] if self._pages else []
 
     def children(self, node_id: str, start: int, visit: Visit) -> list[MapEntry]:
-        if not self._shown or node_id not in self._ids:
+        if node_id not in self._ids:
             return []
         marks = self._marks(visit)._replace(opened={})
         children = self._children[self._ids[node_id]][start : start + CHILDREN_AT_ONCE]
         return [self._entry(child, marks) for child in children]
 
     def _around(self, current: int | None) -> Iterator[tuple[int, str]]:
-        way = [ROOT] if current is None else self._map.way_to(current)
+        way = [ROOT] if current is None else self._map.path_to(current)
         yield from ((node, "reason_map_above") for node in reversed(way[1:-1]))
         for holder in way:
             reason = (
@@ -99,7 +98,7 @@ class Explorer:
         opened: dict[int, set[int]] = {ROOT: set()}
         graded = [node for node, chance in likely.items() if chance >= GRADES[0]]
         for node in walked[-_OPENED_STEPS:] + graded[:_OPENED_LIKELY]:
-            for child in self._map.way_to(node)[:-1]:
+            for child in self._map.path_to(node)[:-1]:
                 opened.setdefault(self._map.nodes[child].parent, set()).add(child)
         if current is not None:
             opened.setdefault(current, set())
@@ -112,7 +111,7 @@ class Explorer:
         """Each node's share of what the ranker gives to public pages, likeliest first."""
         pages, scores = visit.scores
         kept = self._index.public[pages] & (scores > 0)
-        best = Vector(pages[kept], scores[kept] / max(float(scores[kept].sum()), _LEAST_PUBLIC)).best(_SCORED)
+        best = Vector(pages[kept], scores[kept] / max(float(scores[kept].sum()), _MIN_PUBLIC)).best(_SCORED)
         return {self._nodes[page]: chance for page, chance in best.as_dict().items()}
 
     def _entry(self, index: int, marks: _Marks) -> MapEntry:

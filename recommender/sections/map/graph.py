@@ -1,4 +1,4 @@
-"""The pages of a map, and the weighted ways between them."""
+"""The pages of a map, and the weighted edges between them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,8 +14,7 @@ from recommender.catalog.page_index import PageIndex
 from recommender.content.model import Content, PageKind
 from recommender.models import markov
 from recommender.sections.map import paths
-from recommender.sections.map.chapters import chapters
-from recommender.sections.map.filing import by_subject
+from recommender.sections.map.placement import by_subject, chapters
 
 # In visitors. They shape a new site's map, and soon count for little beside its traffic.
 CONTENT_LINK, MENU_LINK = 0.2, 0.02
@@ -37,7 +36,7 @@ class MapGraph:
     kinds: Ints
     traffic: sparse.csr_array
     links: sparse.csr_array
-    telling: sparse.csr_array  # the links that are not on nearly every page
+    rare: sparse.csr_array  # the links that are not on nearly every page
     places: sparse.csr_array  # each link's place on its page, from 1
     inbound: list[list[tuple[int, Link]]]  # some of the content links to each page, with the pages that they are on
 
@@ -85,14 +84,14 @@ class MapGraph:
         graph, first = graph.distinct(), graph._replace(in_main=np.zeros_like(graph.in_main)).distinct()
         weight = np.where(graph.in_main, CONTENT_LINK, MENU_LINK)
         _, everywhere = graph.spread(size)
-        links, telling, places = (
+        links, rare, places = (
             sparse.csr_array((values, (edges.source, edges.target)), shape=(size, size))
             for edges, values in ((graph, weight), (graph, weight * ~everywhere), (first, first.position + 1))
         )
-        telling.eliminate_zeros()
+        rare.eliminate_zeros()
         inbound = _inbound(graph.only(graph.in_main), urls, folders, catalog)
         return cls(
-            urls, titles, crawled, home, folders, filed, in_chapter, kinds, traffic, links, telling, places, inbound
+            urls, titles, crawled, home, folders, filed, in_chapter, kinds, traffic, links, rare, places, inbound
         )
 
 

@@ -1,4 +1,4 @@
-"""Hanging clusters and lone pages under the home page."""
+"""Choosing the parent of each cluster and lone page, to make a tree under the home page."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,18 +13,18 @@ from recommender.sections.map.clusters import THRESHOLD, similarity
 from recommender.sections.map.graph import MapGraph
 
 FOLDER_SHARE = 0.25  # of the heaviest way in, with which a folder's page keeps a page of its folder
-LOYALTY = 2.0  # times the weight from the page's parent in the last map
+STICKINESS = 2.0  # times the weight from the page's parent in the last map
 MAX_LEVELS = 6  # of pages below the home page
 _ANY = -1
 _LAST_RESORT = 1e-9
 
 
-def hang(graph: MapGraph, twin: Flags, clusters: Sequence[Sequence[int]], before: Mapping[int, int]) -> Ints:
-    """For each page, the page that it hangs below. A cluster's pages all get the same one."""
+def find_parents(graph: MapGraph, twin: Flags, clusters: Sequence[Sequence[int]], before: Mapping[int, int]) -> Ints:
+    """Return each page's parent. A cluster's pages all get the same one."""
     size = len(graph.urls)
-    ways = _ways(graph, twin, before)
-    leaving = ways.sum(axis=1) + SMOOTHING
-    source, target, weight = ways.row, ways.col, ways.data
+    edges = _edges(graph, twin, before)
+    leaving = edges.sum(axis=1) + SMOOTHING
+    source, target, weight = edges.row, edges.col, edges.data
     # Counted in clicks, a menu or one stray step would put every page at depth 1 or 2.
     surprise = sparse.csr_array((np.log(leaving[source] / weight), (source, target)), shape=(size, size))
     depth = dijkstra(surprise, indices=graph.home)
@@ -49,7 +49,7 @@ def hang(graph: MapGraph, twin: Flags, clusters: Sequence[Sequence[int]], before
     return parents
 
 
-def _ways(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_array:
+def _edges(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo_array:
     size = len(graph.urls)
     pages = np.arange(size)
     weights = (graph.traffic + _links(graph)).tocoo()
@@ -57,7 +57,7 @@ def _ways(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo
     source = np.where(twin[source], graph.home, source)
     earlier = np.full(size, _ANY)
     earlier[list(before)] = list(before.values())
-    weight = weights.data * np.where(earlier[target] == source, LOYALTY, 1)
+    weight = weights.data * np.where(earlier[target] == source, STICKINESS, 1)
 
     folders = np.where(twin, graph.home, graph.folders)
     from_folder = source == folders[target]
@@ -77,13 +77,13 @@ def _ways(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.coo
     target = np.concatenate((target[used], pages, pages))
     weight = np.concatenate((weight[used], need, need * _LAST_RESORT**3))
     apart = source != target
-    ways = sparse.coo_array((weight[apart], (source[apart], target[apart])), shape=(size, size))
-    ways.sum_duplicates()
-    return ways
+    edges = sparse.coo_array((weight[apart], (source[apart], target[apart])), shape=(size, size))
+    edges.sum_duplicates()
+    return edges
 
 
 def _links(graph: MapGraph) -> sparse.coo_array:
-    """The links that can hang a page. If its own folder links to it, links from elsewhere do not count."""
+    """The links that can find_parents a page. If its own folder links to it, links from elsewhere do not count."""
     links = graph.links.tocoo(copy=True)
     folder, above = graph.folders[links.col], links.row
     inside = folder == graph.home

@@ -16,7 +16,7 @@ _SHORT_WORD = 4  # "the", "and", "von" and the like say nothing alone, in any la
 
 
 def candidates(graph: MapGraph, pages: Sequence[int]) -> list[str]:
-    """What could name these pages together, best first."""
+    """Return possible titles for a cluster of pages, best first."""
     sample = _sample(pages)
     found = [
         _shared(_headings(graph, page) for page in sample),
@@ -75,15 +75,15 @@ def _phrases(text: str) -> set[str]:
     """Runs of words that begin or end the text, and do not trail off in a small word."""
     words = text.split()[:_WORDS_READ]
     runs = [words[:end] for end in range(1, len(words) + 1)] + [words[start:] for start in range(1, len(words))]
-    return {" ".join(run).strip(_EDGES) for run in runs if _tells(run[0], len(run)) and _ends(run[-1])}
+    return {" ".join(run).strip(_EDGES) for run in runs if _can_start(run[0], len(run)) and _can_end(run[-1])}
 
 
-def _tells(word: str, length: int) -> bool:
+def _can_start(word: str, length: int) -> bool:
     word = word.strip(_EDGES)
     return len(word) > _SHORT_WORD or (len(word) > 1 and word.isupper()) or (length > 1 and not word.islower())
 
 
-def _ends(word: str) -> bool:
+def _can_end(word: str) -> bool:
     return len(word) > _SHORT_WORD or not word.islower()
 
 

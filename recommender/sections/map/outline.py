@@ -79,7 +79,7 @@ def topics(home: Branch) -> dict[str, str]:
 
 def _visitors(trails: Trails, site_map: SiteMap, page_of: Mapping[int, int]) -> dict[int, int]:
     within = pl.DataFrame(
-        [(page, above) for index, page in page_of.items() for above in site_map.way_to(index)],
+        [(page, above) for index, page in page_of.items() for above in site_map.path_to(index)],
         {"page": pl.Int32, "node": pl.Int32},
         orient="row",
     )

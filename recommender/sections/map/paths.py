@@ -1,4 +1,4 @@
-"""What the path of a page says of its place and its name."""
+"""A page's parent folder and its title, going by its path alone."""
 
 import re
 from collections.abc import Sequence

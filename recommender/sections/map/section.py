@@ -69,13 +69,13 @@ def fit_map(
     if not pages.public.any():
         return SiteMap.empty()
     basis = Basis(_checksum(pages, catalog), len(times), int(times.max(initial=0)))
-    if before is not None and _holds(before.basis, basis):
+    if before is not None and _is_current(before.basis, basis):
         return before
     graph = MapGraph.of(pages, pages.public, trails.traversals(), catalog, content)
     return replace(build(graph, before or SiteMap.empty(), every_cluster=False), basis=basis)
 
 
-def _holds(then: Basis, now: Basis) -> bool:
+def _is_current(then: Basis, now: Basis) -> bool:
     grown = abs(now.views - then.views) > GROWTH * then.views
     return then.catalog == now.catalog and not grown and now.newest - then.newest < DAY_US
 

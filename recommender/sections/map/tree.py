@@ -23,7 +23,7 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Basis(Struct, frozen=True):
-    """What a map was built from, to tell when it is out of date."""
+    """A summary of the data that a map was built from, to detect when it is out of date."""
 
     catalog: int = 0  # a checksum of the public pages, their titles and their links
     views: int = 0
@@ -34,7 +34,7 @@ class SiteMap(Struct, frozen=True):
     nodes: list[Node]  # the home page first, each parent before its children, and siblings in order
     clusters: list[tuple[Kind, list[str]]]  # all that were found, with or without a node
     basis: Basis = Basis()
-    has_shape: bool = False  # see `shape`
+    has_shape: bool = False  # whether it is worth a tab
 
     @classmethod
     def empty(cls) -> Self:
@@ -46,7 +46,7 @@ class SiteMap(Struct, frozen=True):
             children[node.parent].append(number)
         return children
 
-    def way_to(self, number: int) -> list[int]:
+    def path_to(self, number: int) -> list[int]:
         """The node, its parent, and so on up to the home page."""
         way = [number]
         while way[-1] != ROOT:

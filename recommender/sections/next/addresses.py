@@ -1,4 +1,4 @@
-"""The pages that a wrong address probably meant: it has a slip, was cut off, or is where the page used to be."""
+"""Guessing the page that a wrong address meant: it has a typo, was cut off, or the page has moved."""
 
 import re
 from urllib.parse import unquote
@@ -9,12 +9,12 @@ from recommender.sections.base import Choice
 from recommender.sections.context import Context, SharedModels, Visit
 
 # Likeness is from 0 to 100.
-LEAST_LIKENESS = 65
+MIN_LIKENESS = 65
 CONTAINED = 80  # of a name that has the wrong one at the start of a word
 CLEAR = 80  # from here on there is little doubt of what was meant
 NEAR_BEST = 15  # how far behind the best another page may be
 WHOLE_PATH = 0.25  # its weight beside the name alone, since pages move between folders
-_LEAST_CONTAINED = 4  # characters
+_MIN_CONTAINED = 4  # characters
 _CANDIDATES = 30
 _LONGEST = 100
 # An index file says nothing about its page, so it goes with its ending.
@@ -79,9 +79,9 @@ class Addresses:
         exact = {self._by_path[path]: 100.0} if path in self._by_path else {}
         if not name:
             return exact
-        near = process.extract(name, self._names, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=LEAST_LIKENESS)
+        near = process.extract(name, self._names, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=MIN_LIKENESS)
         likeness = {at: score for _, score, at in near}
-        if len(name.strip()) >= _LEAST_CONTAINED:
+        if len(name.strip()) >= _MIN_CONTAINED:
             for at in [at for at, other in enumerate(self._names) if name in other][:_CANDIDATES]:
                 likeness[at] = max(likeness.get(at, 0), CONTAINED)
         return {

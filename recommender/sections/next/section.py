@@ -12,10 +12,10 @@ from recommender.ranking.objectives import LISTS, visit_query
 from recommender.ranking.signals.readings import Readings
 from recommender.ranking.signals.recency import Recency
 from recommender.sections.base import Choice, Section
+from recommender.sections.cards import explained
 from recommender.sections.context import Context, Visit
 from recommender.sections.next.addresses import meant, way_home
 from recommender.sections.next.pins import Pins
-from recommender.sections.ranked import explained
 
 BARE_PAGE = 20  # distinct words
 
@@ -80,8 +80,8 @@ def _ranked(context: Context, visit: Visit) -> Iterator[Choice]:
         in_menu &= ~np.isin(pages, content.rows.row(here).pages)
     pages, sequels = pages[~in_menu], ranker.signal(Recency).sequels(ranking.queries)
     # Some readers of old news want more of the same, and others how it went on. A list serves both.
-    kept = np.append(sequels[np.isin(sequels, pages)][:1], shortcuts.pages) if len(sequels) else shortcuts.pages
-    pages = _with_places_for(kept, pages, context.settings.suggestions)
+    reserved = np.append(sequels[np.isin(sequels, pages)][:1], shortcuts.pages) if len(sequels) else shortcuts.pages
+    pages = _with_places_for(reserved, pages, context.settings.suggestions)
     yield from explained(context, visit, ranking, pages, "reason_ahead")
 
     filling = list(visit.fresh(_filling(context, visit)))
@@ -93,13 +93,13 @@ def _ranked(context: Context, visit: Visit) -> Iterator[Choice]:
         yield from (choice for choice in filling if content.kinds[choice.page] == PageKind.LISTING)
 
 
-def _with_places_for(kept: Ints, pages: Ints, limit: int) -> Ints:
-    """Move the first of `kept` up as far as the end of the list, or a page with many related ones would hide them."""
-    if not len(kept):
+def _with_places_for(reserved: Ints, pages: Ints, limit: int) -> Ints:
+    """Move the first of `reserved` up into the last places shown, or many related pages would hide them."""
+    if not len(reserved):
         return pages
-    is_kept = np.isin(pages, kept[np.isin(kept, pages)][: limit // 2])
-    is_kept[np.flatnonzero(~is_kept)[: limit - is_kept.sum()]] = True
-    return np.concatenate((pages[is_kept], pages[~is_kept]))
+    is_shown = np.isin(pages, reserved[np.isin(reserved, pages)][: limit // 2])
+    is_shown[np.flatnonzero(~is_shown)[: limit - is_shown.sum()]] = True
+    return np.concatenate((pages[is_shown], pages[~is_shown]))
 
 
 def _filling(context: Context, visit: Visit) -> Iterator[Choice]:

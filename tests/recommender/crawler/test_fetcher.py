@@ -11,7 +11,7 @@ import pytest
 
 from recommender.catalog.reader import MAX_PAGE_BYTES
 from recommender.crawler.bodies import NoAnswerError
-from recommender.crawler.examiner import Examiner
+from recommender.crawler.checker import PageChecker
 from recommender.crawler.fetcher import Fetcher, StoppedError, _seconds_to_wait
 from recommender.crawler.robots import Robots
 from recommender.errors import FootpathError
@@ -53,9 +53,12 @@ def test_it_waits_as_long_as_the_site_asks(origin):
             return len(waits) == 3
 
     waits = []
-    with fetching(origin({"/": Answer(status=429, headers={"Retry-After": 300})}), stop=Clock()) as fetcher:
-        fetcher.get("/first")
-        fetcher.crawl_delay = Robots("User-agent: *\nCrawl-delay: 100").delay
+    routes = {
+        "/": Answer(status=429, headers={"Retry-After": 300}),
+        "/robots.txt": Answer("User-agent: *\nCrawl-delay: 100"),
+    }
+    with fetching(origin(routes), stop=Clock()) as fetcher:
+        Robots(fetcher).fetch()
         with pytest.raises(NoAnswerError):
             fetcher.get("/")
         with pytest.raises(StoppedError):
@@ -94,8 +97,8 @@ def test_robots_txt_is_followed_to_another_host_which_gets_no_login(origin):
     other = origin({"/rules": "User-agent: *\nDisallow: /secret"})
     site = origin({"/robots.txt": Answer(status=301, headers={"Location": f"http://localhost:{other.port}/rules"})})
     with fetching(site, Settings(crawl_headers={"Cookie": "login=1"})) as fetcher:
-        (examiner := Examiner(fetcher)).read_robots()
-    assert (examiner.robots.allows("/secret"), examiner.robots.allows("/open")) == (False, True)
+        (checker := PageChecker(fetcher)).read_robots()
+    assert (checker.robots.allows("/secret"), checker.robots.allows("/open")) == (False, True)
     assert "Cookie" not in other.asked[0].headers
 
 
@@ -105,5 +108,5 @@ def test_a_site_on_the_internet_cannot_redirect_robots_txt_inwards(origin, monke
     seeming = {site.url: [SimpleNamespace(is_global=True)], inner.url: [ip_address("127.0.0.1")]}
     monkeypatch.setattr("recommender.crawler.fetcher._addresses", seeming.get)
     with fetching(site) as fetcher, pytest.raises(NoAnswerError, match="private address"):
-        Examiner(fetcher).read_robots()
+        PageChecker(fetcher).read_robots()
     assert not inner.asked

@@ -74,15 +74,15 @@ def test_it_is_an_honest_stranger_that_stays_on_the_site(origin, crawl, monkeypa
 
 
 def test_what_must_not_be_fetched_is_not_however_it_is_reached(origin, crawl):
-    barred = ["/logout", "/post/5/delete", "/?add-to-cart=5", "/staff/a", "/admin/a", "/paper.pdf"]
+    blocked = ["/logout", "/post/5/delete", "/?add-to-cart=5", "/staff/a", "/admin/a", "/paper.pdf"]
     by_label = [("/bye", "Déconnexion"), ("/x/7", "Delete"), "/vote?_wpnonce=a1"]
-    indirect = [*barred, "/bye"]
+    indirect = [*blocked, "/bye"]
     hops = {f"/hop{number}": moved(path) for number, path in enumerate(indirect)}
     article = "/blog/how-to-delete-a-branch"
     rails = '<a href="/like" data-method="post">Nice</a><a href="/posts/5" data-method="delete">x</a>'
     server = origin(
         {
-            "/": page("Home", *barred, *by_label, *hops, article, "/posts/5", body=rails),
+            "/": page("Home", *blocked, *by_label, *hops, article, "/posts/5", body=rails),
             "/robots.txt": "User-agent: *\nDisallow: /staff/",
             "/sitemap.xml": lambda _: sitemap(*(server.url + path for path in indirect)),
             **hops,

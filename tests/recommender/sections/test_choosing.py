@@ -5,7 +5,7 @@ import pytest
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.suggester import Suggester
-from tests.recommender.sections.map.test_shape import site
+from tests.recommender.sections.map.test_building import site
 from tests.recommender.sections.test_base import FITTED
 from tests.rigs.history import table
 

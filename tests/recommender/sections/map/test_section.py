@@ -101,7 +101,7 @@ def test_an_index_of_the_whole_site_does_not_draw_pages_out_of_their_folder():
 
 def test_a_chain_of_pages_does_not_make_an_endless_depth():
     site_map = fitted(catalog_of(page("/", "/0"), *(page(f"/{n}", f"/{n + 1}") for n in range(1200))))
-    assert max(len(site_map.way_to(number)) for number in range(len(site_map.nodes))) == MAX_LEVELS + 1
+    assert max(len(site_map.path_to(number)) for number in range(len(site_map.nodes))) == MAX_LEVELS + 1
 
 
 URLS = st.sampled_from("/ /a /a/ /a.html /a/a.html /a/a/ /a/b /a/b?x=1 /b /b/c/d /c /d /e /f /?p=1".split())

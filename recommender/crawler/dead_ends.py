@@ -1,7 +1,8 @@
-"""Learning which shapes of address never give a page of their own, such as a wiki's edit forms. No I/O.
+"""Learning which URL patterns never give a public page, such as a wiki's edit forms. No I/O.
 
 A shape is an address with one part left open and its other numbers blanked: `/wiki/*?action=edit&section=0`. An
-address has one shape for each of its parts.
+address has one shape for each of its parts. Unlike in `urls.shape_of`, a number inside a word stays: giving up on an
+old manual in /v1/ must not give up on /v2/.
 """
 
 import re
@@ -13,35 +14,35 @@ from recommender.catalog.page import Note, Refusal
 # A shape is given up when this many different parts have failed in it, and none has succeeded.
 TRIES = 12
 TOOL_TRIES = 3  # where the open part names the page that has the link, as in "edit this page"
-DOUBTS = 2  # after which its pages go to the end of the queue
+DEFER_AFTER = 2  # after which its pages go to the end of the queue
 SPOT_CHECK = 50  # one page in this many is fetched all the same
 
 _PART = re.compile(r"(?<=[/=])[^/?&=#]+")
 _NUMBER = re.compile(r"(?<=[/=])\d+(?![^/?&=#])")
 
 
-class Shapes:
+class DeadEnds:
     def __init__(self, notes: Mapping[str, Note]) -> None:
         self._notes = notes
-        self._fruitful: set[str] = set()
+        self._productive: set[str] = set()
         self._failed: dict[str, dict[str, str]] = {}  # for each shape that is not, the parts tried and their pages
         # The latest first, so that the samples stay the pages that are being revisited.
         for page in sorted(notes, key=lambda page: -notes[page].checked):
             self.observe(page)
 
     def observe(self, page: str) -> bool:
-        """Take in a page's note. Return whether it redeems a shape that may have been given up."""
+        """Record a page's result. Return whether it revives a shape that may have been given up."""
         redeemed, failed = False, self._is_failure(page)
         for shape, part in _shapes(page):
             if not failed:
-                self._fruitful.add(shape)
+                self._productive.add(shape)
                 redeemed |= len(self._failed.pop(shape, ())) >= TOOL_TRIES
-            elif shape not in self._fruitful and len(tried := self._failed.setdefault(shape, {})) < TRIES:
+            elif shape not in self._productive and len(tried := self._failed.setdefault(shape, {})) < TRIES:
                 tried.setdefault(part, page)
         return redeemed
 
     def is_doubtful(self, page: str) -> bool:
-        return any(len(tried) >= DOUBTS for _, tried in self._failures(page))
+        return any(len(tried) >= DEFER_AFTER for _, tried in self._failures(page))
 
     def is_given_up(self, page: str, source: str) -> bool:
         """Whether a link from `source` is not worth following. The samples still are, in case the site changes."""

@@ -1,4 +1,4 @@
-"""Answering the requests of a page that is being rendered: only reading ones, to the site and the listed hosts."""
+"""Fetching the scripts and data of a page that is being rendered: read-only, from the site and `render_hosts`."""
 
 import contextlib
 import re
@@ -24,7 +24,7 @@ _MAX_REDIRECTS = 5
 _NEEDED = ("script", "xhr", "fetch")
 # The one kind of POST that only reads.
 _GRAPHQL_QUERY = re.compile(rb'"query"\s*:\s*"(?:\s|\\[nrt])*+(?:query\b|fragment\b|\{)')
-_OF_ONE_HOP = ("content-length", "content-encoding", "transfer-encoding", "connection", "host", "accept-encoding")
+_HOP_BY_HOP = ("content-length", "content-encoding", "transfer-encoding", "connection", "host", "accept-encoding")
 
 
 class _Reply(NamedTuple):
@@ -33,12 +33,12 @@ class _Reply(NamedTuple):
     body: bytes
 
 
-class Supplier:
+class SubresourceFetcher:
     def __init__(
-        self, origin: str, hosts: Collection[str], is_barred: Callable[[str], bool], trust: ssl.SSLContext
+        self, origin: str, hosts: Collection[str], is_blocked: Callable[[str], bool], trust: ssl.SSLContext
     ) -> None:
-        """`is_barred` is asked about each address on the site. The `hosts` may have ports."""
-        self._origin, self._hosts, self._is_barred = origin, {host.lower() for host in hosts}, is_barred
+        """`is_blocked` is asked about each address on the site. The `hosts` may have ports."""
+        self._origin, self._hosts, self._is_blocked = origin, {host.lower() for host in hosts}, is_blocked
         self._transport = httpx.HTTPTransport(verify=trust, trust_env=False)
         self._scripts = TTLCache[str, _Reply](MAX_BYTES, 600, getsizeof=lambda reply: len(reply.body) + 1000)
         self.refused_hosts: set[str] = set()  # that a page needed
@@ -46,19 +46,16 @@ class Supplier:
     def close(self) -> None:
         self._transport.close()
 
-    def visit(self, html: bytes, content_type: str) -> "RenderVisit":
-        return RenderVisit(self, _Reply(200, {"content-type": content_type}, html))
-
     def fetch(self, request: "Request", most: int) -> _Reply | None:
-        """Return the answer, or None if it may not be asked. The browser would not bring a redirect back to us."""
+        """Return the response, or None if the request is not allowed. It follows redirects, to check them too."""
         if reply := self._scripts.get(request.url):
             return reply
         url, headers = URL(request.url), request.all_headers()
         for _ in range(_MAX_REDIRECTS + 1):
-            if not self._may_ask(url):
+            if not self._may_request(url):
                 return None
             own = headers if url.origin == URL(request.url).origin else {"user-agent": headers.get("user-agent", "")}
-            reply = self._ask(request.method, url.href, own, request.post_data_buffer, most)
+            reply = self._fetch(request.method, url.href, own, request.post_data_buffer, most)
             location = reply.headers.get("location")
             if not (300 <= reply.status < 400 and location and URL.can_parse(location, url.href)):
                 if request.resource_type == "script" and reply.status == 200:
@@ -68,33 +65,33 @@ class Supplier:
             url = URL(location, url.href)
         return None
 
-    def _may_ask(self, url: URL) -> bool:
+    def _may_request(self, url: URL) -> bool:
         if url.origin == self._origin:
-            return not self._is_barred(url.pathname + url.search)
+            return not self._is_blocked(url.pathname + url.search)
         listed = url.protocol in ("http:", "https:") and not self._hosts.isdisjoint({url.host, url.hostname})
         if not listed and len(self.refused_hosts) < 20:
             self.refused_hosts.add(url.host)
         return listed
 
-    def _ask(self, method: str, url: str, headers: dict[str, str], body: bytes | None, most: int) -> _Reply:
-        sent = {name: value for name, value in headers.items() if name not in _OF_ONE_HOP and name[0] != ":"}
+    def _fetch(self, method: str, url: str, headers: dict[str, str], body: bytes | None, most: int) -> _Reply:
+        sent = {name: value for name, value in headers.items() if name not in _HOP_BY_HOP and name[0] != ":"}
         extensions = {"timeout": httpx.Timeout(_SECONDS).as_dict()}
         request = httpx.Request(
             method, url, headers=sent | {"accept-encoding": "gzip"}, content=body, extensions=extensions
         )
         with contextlib.closing(self._transport.handle_request(request)) as response:
-            kept = {name: value for name, value in response.headers.items() if name not in _OF_ONE_HOP}
+            kept = {name: value for name, value in response.headers.items() if name not in _HOP_BY_HOP}
             return _Reply(response.status_code, kept, read_body(response, most, time.monotonic() + _SECONDS))
 
 
-class RenderVisit:
+class PageRequests:
     """The requests of one page."""
 
-    def __init__(self, supplier: Supplier, page: _Reply) -> None:
+    def __init__(self, subresources: SubresourceFetcher, html: bytes, content_type: str) -> None:
         self.sent_to = ""  # the address to which its scripts tried to take the browser
         self.failure = ""
-        self._supplier = supplier
-        self._page: _Reply | None = page
+        self._subresources = subresources
+        self._page: _Reply | None = _Reply(200, {"content-type": content_type}, html)
         self._requests = self._bytes = 0
 
     def answer(self, route: "Route") -> None:
@@ -121,7 +118,7 @@ class RenderVisit:
         if self._requests > MAX_REQUESTS or self._bytes >= MAX_BYTES:
             return None
         try:
-            reply = self._supplier.fetch(request, MAX_BYTES - self._bytes)
+            reply = self._subresources.fetch(request, MAX_BYTES - self._bytes)
         except (httpx.HTTPError, httpx.InvalidURL, NoAnswerError, OSError, UnicodeError, zlib.error) as error:
             self.failure = f"{URL(request.url).origin} fails its scripts: {error or type(error).__name__}"
             return None

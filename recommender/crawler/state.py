@@ -13,10 +13,10 @@ import msgspec
 from recommender import urls
 from recommender.catalog.page import Note, Page, Refusal
 from recommender.catalog.targets import Resolver
+from recommender.crawler.dead_ends import DeadEnds
 from recommender.crawler.fetcher import MAX_REDIRECTS
-from recommender.crawler.placeholders import is_short, placeholders
+from recommender.crawler.not_found import is_short, placeholders
 from recommender.crawler.reach import Reach
-from recommender.crawler.shapes import Shapes
 from recommender.masking.pages import risk_of
 from recommender.settings import Settings
 from recommender.site import Site
@@ -28,23 +28,23 @@ from recommender.view import DAY_SECONDS
 KEEP_UNLISTED_SECONDS = 7 * DAY_SECONDS
 
 
-class Ledger:
-    def __init__(self, site: Site, store: SiteStore, settings: Settings, why_barred: Callable[[str], str]) -> None:
+class CrawlState:
+    def __init__(self, site: Site, store: SiteStore, settings: Settings, why_blocked: Callable[[str], str]) -> None:
         self.writer = catalog.CatalogWriter(store, _crawl_fingerprint(site, settings))
         self.notes = {url: _interned(note) for url, note in catalog.notes(store)}
         self.listed = catalog.listed(store)
         self.products = catalog.products(store)
         self.public_paths = urls.PathPatterns(settings.public_paths)
-        self.unsettled = True  # a page may have lost its last link, which only `settle` finds out
-        self.why_barred = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_barred)
+        self.is_stale = True  # a page may have lost its last link, which only `recompute` finds out
+        self.why_blocked = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_blocked)
         self._store = store
         self._reached = catalog.reached(store)
         self._risk = lru_cache(4 * settings.crawl_max_pages)(partial(risk_of, rules=settings.url_rules()))
         self._most = settings.crawl_max_pages
         self._placeholders: set[str] = set()
         self._short_texts: set[bytes] = set()
-        self.shapes = Shapes({})  # `settle` comes before any fetch
-        self.reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most)
+        self.dead_ends = DeadEnds({})  # `recompute` comes before any fetch
+        self.reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most)
         resolver = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
         targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *literal))
@@ -67,13 +67,13 @@ class Ledger:
         return page in self.reach.pages or page in self.reach.given_up
 
     def is_given_up(self, page: str, source: str) -> bool:
-        """Whether a link is not worth following. A page that the operator names always is."""
-        return self.shapes.is_given_up(page, source) and page not in self.listed and page not in self.public_paths
+        """Whether a link is a likely dead end. A page that the operator names never is."""
+        return self.dead_ends.is_given_up(page, source) and page not in self.listed and page not in self.public_paths
 
     def set_listed(self, pages: dict[str, str]) -> None:
         if pages != self.listed:
             self.writer.set_listed(pages)
-            self.listed, self.unsettled = pages, True
+            self.listed, self.is_stale = pages, True
             self._note_reached(pages)
 
     def _note_reached(self, pages: Iterable[str]) -> None:
@@ -83,7 +83,7 @@ class Ledger:
         self._reached |= new
 
     def record(self, page: Page, note: Note) -> list[str]:
-        """Save what a fetch found. Return the pages that it brings within reach."""
+        """Save the result of a fetch. Return the pages that it makes reachable."""
         url, old = page.url, self.notes.get(page.url)
         if url not in self.reach.pages and not note.refusal:
             self.reach.start({url: ""})  # a visitor's page under public_paths, or one that was given up
@@ -100,8 +100,8 @@ class Ledger:
         self.notes[url] = _interned(note)
         found = self.reach.spread([url]) if url in self.reach.pages else []
         self._note_reached([url, *found] if url in self.reach.pages else ())
-        self.unsettled |= (
-            self.shapes.observe(url)
+        self.is_stale |= (
+            self.dead_ends.observe(url)
             or (old is None and self.reach.is_full())  # its links may deserve a place more than others do
             or (old is not None and (old.refusal != note.refusal or not set(old.leads) <= set(note.leads)))
             or note.refusal == Refusal.LOGIN
@@ -111,9 +111,9 @@ class Ledger:
 
     def _watch_for_placeholders(self, url: str, note: Note, old: Note | None) -> None:
         if old is not None and old.text == note.text and is_short(note):
-            self.unsettled |= url in self._placeholders and old.digest != note.digest
+            self.is_stale |= url in self._placeholders and old.digest != note.digest
             return
-        self.unsettled |= url in self._placeholders or note.text in self._short_texts
+        self.is_stale |= url in self._placeholders or note.text in self._short_texts
         self._placeholders.discard(url)
         if is_short(note):
             self._short_texts.add(note.text)
@@ -131,9 +131,9 @@ class Ledger:
                 del self.notes[url]
                 self.products.discard(url)
 
-    def settle(self) -> None:
-        """Recompute which pages are within reach, and update the stored pages that this affects."""
-        self.shapes = Shapes(self.notes)
+    def recompute(self) -> None:
+        """Recompute which pages are reachable, and update the stored pages that this affects."""
+        self.dead_ends = DeadEnds(self.notes)
         self.reach = self._walk()
         if any(map(self.reach.acts, self.reach.pages)):
             self.reach = self._walk(self.reach.exits)
@@ -147,26 +147,26 @@ class Ledger:
                 self.notes[url].overruled = self._overrule(url, self.notes[url])
             pages = [_with_final_refusal(page, self.notes[page.url]) for page in catalog.find(self._store, list(batch))]
             self.writer.save(pages, {url: self.notes[url] for url in batch}, were_public)
-        self._forget_strays()
+        self._forget_unreached()
         linked = {*self.reach.pages, *self.reach.given_up, *self.listed}
         self.writer.set_reached(self._reached - linked, False)
         self._reached &= linked
         self._note_reached(linked)
-        self.unsettled = False
+        self.is_stale = False
 
-    def tally(self) -> tuple[int, dict[str, int]]:
+    def counts(self) -> tuple[int, dict[str, int]]:
         """Count the pages that are public, and those that are not by reason."""
         reasons = Counter(note.overruled or note.refusal for note in self.notes.values())
-        barred = self.reach.barred | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
-        reasons.update(reason for url, reason in barred.items() if url not in self.notes)
-        reasons += Counter({Refusal.GIVEN_UP: len(self.reach.given_up.difference(self.notes, barred))})
+        blocked = self.reach.blocked | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
+        reasons.update(reason for url, reason in blocked.items() if url not in self.notes)
+        reasons += Counter({Refusal.GIVEN_UP: len(self.reach.given_up.difference(self.notes, blocked))})
         return reasons.pop("", 0), {str(reason): count for reason, count in reasons.most_common()}
 
     def _public_among(self, pages: Iterable[str]) -> set[str]:
         return set(filter(self.is_public, pages))
 
     def _walk(self, exits: Iterable[str] = ()) -> Reach:
-        reach = Reach(self.notes, self.why_barred, self.is_given_up, self._most, exits)
+        reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most, exits)
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
         maybe_public = (url for url, note in self.notes.items() if note.refusal in ("", Refusal.FAILING))
@@ -175,19 +175,19 @@ class Ledger:
 
     def _overrule(self, url: str, note: Note) -> str:
         if url not in self.reach.pages:
-            return Refusal.GIVEN_UP if url in self.reach.given_up else self.reach.barred.get(url, Refusal.UNLISTED)
-        if note.href and (refusal := self.why_barred(note.href)):
+            return Refusal.GIVEN_UP if url in self.reach.given_up else self.reach.blocked.get(url, Refusal.UNLISTED)
+        if note.href and (refusal := self.why_blocked(note.href)):
             return refusal
         if url in self._placeholders:
             return Refusal.PLACEHOLDER
         target = self.notes.get(note.leads[0]) if note.refusal == Refusal.REDIRECT else None
         return Refusal.LOGIN if target and target.refusal == Refusal.LOGIN else ""
 
-    def _forget_strays(self) -> None:
-        strays = sorted((note.checked, url) for url, note in self.notes.items() if url not in self.reach.pages)
-        excess = len(strays) + len(self.reach.pages) - self._most
+    def _forget_unreached(self) -> None:
+        unreached = sorted((note.checked, url) for url, note in self.notes.items() if url not in self.reach.pages)
+        excess = len(unreached) + len(self.reach.pages) - self._most
         oldest = time.time() - KEEP_UNLISTED_SECONDS
-        self.forget([url for at, (checked, url) in enumerate(strays) if at < excess or checked < oldest])
+        self.forget([url for at, (checked, url) in enumerate(unreached) if at < excess or checked < oldest])
 
 
 def _with_final_refusal(page: Page, note: Note) -> Page:

@@ -1,6 +1,6 @@
 import pytest
 
-from recommender.crawler import shapes
+from recommender.crawler import dead_ends
 from recommender.store import catalog
 from tests.rigs.origin import Answer, page
 
@@ -29,7 +29,7 @@ def wiki(tool, answer):
 def test_tools_are_only_sampled_and_leave_the_budget_to_content(origin, crawl, site_store, tool, answer):
     server = origin(wiki(tool, answer))
     assert crawl(server, crawl_max_pages=len(NAMES) + 8) >= {f"/wiki/{name}" for name in NAMES}
-    assert sum(tool.format(name) in server.paths() for name in NAMES) <= shapes.TOOL_TRIES + 2
+    assert sum(tool.format(name) in server.paths() for name in NAMES) <= dead_ends.TOOL_TRIES + 2
     assert catalog.status(site_store).refusals["like others that are not public"] >= 15
 
 
@@ -53,7 +53,7 @@ def test_a_shape_that_was_given_up_comes_back_with_its_first_public_page(site, h
     members = [f"/club/{name}" for name in NAMES]
     site.routes |= {"/": page("Home", *members), **{url: page(url, head=NOINDEX) for url in members}}
     skipped = sorted(set(members) - set(site.after(0)))
-    assert len(skipped) >= len(members) - shapes.TRIES - 2
+    assert len(skipped) >= len(members) - dead_ends.TRIES - 2
     opened = members if how == "sample" else skipped
     site.routes |= {url: page(url) for url in opened}
     if how == "view":

@@ -1,5 +1,5 @@
 from recommender.catalog.page import Note, Page
-from recommender.crawler.ledger import Ledger
+from recommender.crawler.state import CrawlState
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -10,5 +10,5 @@ RELEASED_FINGERPRINT = "6b3d14046adcd88a945259514e39fd0a"  # of https://example.
 def test_a_released_catalog_is_kept_until_the_settings_change(site_store):
     catalog.CatalogWriter(site_store, RELEASED_FINGERPRINT).save([Page(url="/", public=True)], {"/": Note(checked=1)})
     for settings, kept in ((Settings(), ["/"]), (Settings(locale="de"), [])):
-        Ledger(Site.at("https://example.org"), site_store, settings, lambda _: "")
+        CrawlState(Site.at("https://example.org"), site_store, settings, lambda _: "")
         assert list(catalog.load(site_store)) == kept

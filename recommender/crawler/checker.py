@@ -1,8 +1,7 @@
-"""Fetching one page and judging from its response whether it is public. `reach` checks that something links to it."""
+"""Fetching one page and deciding from its response whether it is public. `reach` checks that it is linked."""
 
 import re
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -13,7 +12,7 @@ from recommender.catalog.targets import Target
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.not_found import says_not_found
-from recommender.crawler.robots import MAX_ROBOTS_BYTES, Robots, read_sitemaps
+from recommender.crawler.robots import Robots
 
 _OWN_SCRIPT = re.compile(rb"<script\b(?![^<>]{0,300}/_footpath/)", re.I)
 _FEW_LETTERS = 60
@@ -21,6 +20,8 @@ _FEW_LETTERS = 60
 
 @dataclass
 class Verdict:
+    """The result of checking one page."""
+
     note: Note
     status: int = 0
     reading: reader.Reading = field(default_factory=reader.Reading)
@@ -30,7 +31,7 @@ class Verdict:
 
     @property
     def is_blank(self) -> bool:
-        """Whether the page has next to nothing in it, and scripts that may draw the rest."""
+        """Whether the page is nearly empty, and has scripts that may render the rest."""
         reading = self.reading
         has_content = sum(map(len, reading.sentences)) > _FEW_LETTERS or any(link.in_main for link in reading.links)
         return self.has_scripts and not has_content and not self.note.refusal
@@ -54,25 +55,13 @@ class Verdict:
         )
 
 
-class Examiner:
+class PageChecker:
     def __init__(self, fetcher: Fetcher) -> None:
-        self.robots = Robots()
+        self.robots = Robots(fetcher)
         self._fetcher = fetcher
         self._resolver = fetcher.resolver
 
-    def read_robots(self) -> None:
-        """Fetch robots.txt. A missing file allows everything, and an unreachable one raises NoAnswerError."""
-        body = self._fetcher.follow_anywhere("/robots.txt", MAX_ROBOTS_BYTES).body
-        self.robots = Robots(body.decode("utf-8-sig", errors="replace"))
-        self._fetcher.crawl_delay = self.robots.delay
-
-    def read_sitemaps(self, home: str, most: int, feeds: Sequence[str] = ()) -> tuple[dict[str, str], bool]:
-        """Read the sitemaps that robots.txt names, those at the usual addresses, and `feeds`."""
-        folder = home.partition("?")[0].rpartition("/")[0]
-        usual = filter(self.robots.allows, [f"{folder}/sitemap.xml", "/sitemap.xml", *feeds])
-        return read_sitemaps(self._fetcher, [*self.robots.sitemaps, *usual], most)
-
-    def why_barred(self, address: str) -> str:
+    def why_blocked(self, address: str) -> str:
         """Return the reason why an address must not be fetched, or "" if it may be."""
         if address in self._fetcher.exclude:
             return Refusal.EXCLUDED
@@ -84,7 +73,7 @@ class Examiner:
             return Refusal.NOT_HTML
         return "" if self.robots.allows(address) else Refusal.ROBOTS
 
-    def examine(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Verdict:
+    def check(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Verdict:
         """Fetch and judge a page. With a `known` note the request is conditional, and 304 means that it still holds."""
         conditions = {}
         # What scripts draw can change while the page that loads them does not.
@@ -93,28 +82,28 @@ class Examiner:
             conditions = {"if-none-match": known.etag, "if-modified-since": known.modified}
             conditions = {name: value for name, value in conditions.items() if value and value.isascii()}
         first = (known and known.href) or page.partition("#")[0]
-        found = self._ask(page, first, conditions, login)
+        found = self._fetch(page, first, conditions, login)
         if found.status == 304 and known and found.cacheable not in (None, known.cacheable):
-            found = self._ask(page, first, {}, login)
+            found = self._fetch(page, first, {}, login)
         other = page if first != page and "#" not in page else spelling
         refusal = found.note.refusal
         missing = found.status == 403 or refusal in MISSING or (found.redirect and refusal != Refusal.REDIRECT)
         if missing and other and other != first:
-            second = self._ask(page, other, {}, login)
+            second = self._fetch(page, other, {}, login)
             if not second.note.refusal:
                 return second
         return found
 
-    def _ask(self, page: str, address: str, conditions: dict[str, str], login: bool) -> Verdict:
+    def _fetch(self, page: str, address: str, conditions: dict[str, str], login: bool) -> Verdict:
         """Fetch an address, following only redirects to the same page. Other targets are queued like links."""
         asked: list[str] = []
         href = address if "#" not in page and address != page else ""
         while True:
-            if refusal := self.why_barred(address):
+            if refusal := self.why_blocked(address):
                 return Verdict(Note(checked=time.time(), refusal=refusal))
             asked.append(address)
             answer = self._fetcher.get(address, conditions, login=login)
-            answer = self._fetcher.drawn(answer, route="".join(page.partition("#")[1:]))
+            answer = self._fetcher.rendered(answer, page)
             found = self._judge(page, answer, bool(conditions))
             target = found.redirect
             if target is None:

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
-from recommender.catalog.events.dates import Written
+from recommender.catalog.events.dates import WrittenDate
 from recommender.catalog.events.language import Language
 
 _LOOKING_BACK = 90  # days before its publication that a page may mean by a date with no year
 
 
-class UnsettledError(Exception):
+class AmbiguousDateError(Exception):
     """A date is ambiguous or has no year. The message completes a sentence that begins with the date."""
 
 
-class Placer:
+class DateResolver:
     def __init__(
-        self, language: Language, dates: Iterable[Written], published: date | None, year: int | None, today: date
+        self, language: Language, dates: Iterable[WrittenDate], published: date | None, year: int | None, today: date
     ) -> None:
         """`dates` are all those on the page, and `year` is one that it names elsewhere, as in its copyright."""
         self.language, self.published, self.today = language, published, today
@@ -32,7 +32,7 @@ class Placer:
         commonest = years.most_common(1)[0][0] if years else None
         self._near = (published.year if published else commonest) or year or today.year
 
-    def day(self, written: Written, heading_year: int | None = None) -> date | None:
+    def day(self, written: WrittenDate, heading_year: int | None = None) -> date | None:
         """Return the day, or None if it does not exist. `heading_year` is the year under which the date is listed."""
         if written.year:
             days = _readings(written, written.year)
@@ -41,7 +41,7 @@ class Placer:
             days = self._without_year(written, heading_year)
         return self._choose(written, days) if days else None
 
-    def last_day(self, written: Written, first: date) -> date | None:
+    def last_day(self, written: WrittenDate, first: date) -> date | None:
         if (until := written.until) is None:
             return None
         years = [until.year] if until.year else [first.year, first.year + 1]
@@ -50,7 +50,7 @@ class Placer:
         same_order = [day for day in days if not written.unordered or (day.day != until.day) == swapped]
         return min(same_order or days, default=None)
 
-    def _without_year(self, written: Written, heading_year: int | None) -> list[date]:
+    def _without_year(self, written: WrittenDate, heading_year: int | None) -> list[date]:
         if not _readings(written, 2000):
             return []
         same = self._certain.get((written.month, written.day))
@@ -60,7 +60,7 @@ class Placer:
             days = [day for year in years for day in _readings(written, year) if day.weekday() == written.weekday]
             if days:
                 return days
-            raise UnsettledError(f"has no year, and falls on that weekday in none near {near}. Add the year.")
+            raise AmbiguousDateError(f"has no year, and falls on that weekday in none near {near}. Add the year.")
         if year := heading_year or (same and same.year):
             return _readings(written, year)
         if published := self.published:
@@ -68,9 +68,11 @@ class Placer:
             return [day for day in days if (published - day).days <= _LOOKING_BACK][:1]
         if self._only_year:
             return _readings(written, self._only_year)
-        raise UnsettledError("has no year, and neither a weekday nor the page's other dates give one. Add the year.")
+        raise AmbiguousDateError(
+            "has no year, and neither a weekday nor the page's other dates give one. Add the year."
+        )
 
-    def _choose(self, written: Written, days: list[date]) -> date:
+    def _choose(self, written: WrittenDate, days: list[date]) -> date:
         if len(days) == 1:
             return days[0]
         spelled_out = [day for day in days if self._certain.get((day.month, day.day)) == day]
@@ -84,17 +86,17 @@ class Placer:
         else:
             cause = f"the locale {tag} does not settle it." if tag else "the page declares no locale."
             cause += " Give the page a lang such as en-GB or en-US, or set FOOTPATH_LOCALE."
-        raise UnsettledError(f"is ambiguous: it could be {days[0]} or {days[1]}, and {cause}")
+        raise AmbiguousDateError(f"is ambiguous: it could be {days[0]} or {days[1]}, and {cause}")
 
 
-def unambiguous_day(written: Written, language: Language) -> date | None:
+def unambiguous_day(written: WrittenDate, language: Language) -> date | None:
     """The day of a date that has its year and can be read in only one way, whatever else the page says."""
-    with suppress(UnsettledError):
-        return Placer(language, [], None, None, date.min).day(written) if written.year else None
+    with suppress(AmbiguousDateError):
+        return DateResolver(language, [], None, None, date.min).day(written) if written.year else None
     return None
 
 
-def _readings(written: Written, year: int) -> list[date]:
+def _readings(written: WrittenDate, year: int) -> list[date]:
     pairs = {(written.month, written.day), (written.day, written.month) if written.unordered else (0, 0)}
     days = []
     for month, day in sorted(pairs):

@@ -7,7 +7,7 @@ import pytest
 from msgspec import UNSET
 
 from recommender.catalog.page import Price
-from recommender.crawler.offers import BURST, PER_MINUTE
+from recommender.crawler.rechecks import BURST, PER_MINUTE
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.store import catalog, snapshots
@@ -71,7 +71,7 @@ def test_a_price_is_shown_only_while_the_crawler_confirms_it(shop, site_store):
 def test_a_price_runs_out_with_no_word_from_the_store(shop, site_store, monkeypatch, recrawl_hours, hours):
     Learner(site_store, Settings()).refit(hurry=True)
     suggester = Follower(site_store, Settings(recrawl_hours=recrawl_hours)).catch_up()
-    checked = shop.crawl.ledger.notes["/a"].checked
+    checked = shop.crawl.state.notes["/a"].checked
     for age, is_shown in (0.99 * hours, True), (1.01 * hours, False), (-1, False):
         monkeypatch.setattr(time, "time", lambda age=age: checked + age * 3600)
         [item] = (item for item in suggester.sections(["/"])[0].items if item.url == "/a")

@@ -1,4 +1,4 @@
-"""Finding the chapters that a site gives its pages where the folders do not, by its contents and breadcrumbs."""
+"""Finding a page's parent where the folders do not give it: by tables of contents, breadcrumbs or its subject."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from recommender.arrays import Ints
+from recommender.arrays import Flags, Ints
 from recommender.catalog.link_graph import LinkGraph, is_everywhere
 from recommender.catalog.page import Page
+from recommender.content.model import PageKind
 from recommender.sections.map import paths
 
 MAX_DEPTH = 6  # a deeper nest is a chain of links to the next page
@@ -21,6 +22,7 @@ LISTED_SHARE = 0.7  # of those, which the trail's last page must list
 
 type _Entry = tuple[int, str]  # a link's target and text
 type _Trail = tuple[int, ...]
+CATCH_ALL_SHARE = 0.5  # of the content; a folder that holds more tells nothing of a page
 
 
 def chapters(
@@ -118,3 +120,29 @@ def _by_breadcrumbs(graph: LinkGraph, urls: Sequence[str], home: int) -> Iterato
             if len(own) >= max(MIN_PAGES, LISTED_SHARE * len(pages.difference(*deeper))):
                 placed |= own
                 yield from ((page, last) for page in own)
+
+
+def by_subject(urls: Sequence[str], home: int, folders: Ints, kinds: Ints, subjects: Ints) -> tuple[Ints, Flags]:
+    """Move pages from a catch-all or a dated folder, such as a blog's /2026/11/, to the listing of their subject.
+
+    Return each page's folder, and whether it must stay there. `subjects` has each page's listing, or -1.
+    """
+    is_content, is_listing = kinds == PageKind.CONTENT, kinds == PageKind.LISTING
+    is_numbered = np.array([bool(parts := paths.segments(url)) and parts[-1].isdigit() for url in urls], bool)
+    is_archive = is_listing & is_numbered  # a year, a month, or a further page of a list
+    is_archive[home] = False
+    folders, was_archived = folders.copy(), is_content & is_archive[folders]
+    while (rising := is_content & is_archive[folders]).any():
+        folders[rising] = folders[folders[rising]]
+
+    # A tag or a category stands apart from the site's tree: in a folder that has no page, or behind a query.
+    # A manual's chapter has its place in the tree, and is left there.
+    depths = np.array([len(paths.segments(url)) + 2 * ("?" in url) for url in urls])
+    depths[home] *= urls[home].endswith("/")
+    is_apart = is_listing & (depths > depths[folders] + 1) & ~is_content[folders]
+    is_catch_all = np.bincount(folders[is_content], minlength=len(urls)) > CATCH_ALL_SHARE * is_content.sum()
+    is_catch_all[home] = True
+    moved = is_content & (subjects >= 0) & (is_apart & ~is_archive)[subjects] & is_catch_all[folders]
+    folders[moved] = subjects[moved]
+    # Such listings are linked from the pages that they list, and would otherwise find_parents below one of those.
+    return folders, moved | was_archived | ((is_apart | is_archive) & (moved | was_archived).any())
