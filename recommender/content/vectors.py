@@ -86,8 +86,10 @@ class Vectors:
 
 def tf_idf(texts: Sequence[str], max_texts: int) -> csr_array:
     """TF-IDF vectors of length 1, without the words that more than `max_texts` of the texts have."""
-    rows = _counts(list(map(words.bag, texts)), np.zeros(len(texts), int), _MAX_BITS)
-    rows.data *= idf(rows, len(texts))[rows.indices] * (np.bincount(rows.indices)[rows.indices] <= max_texts)
+    sizes, hashes, counts = words.unpacked(list(map(words.bag, texts)))
+    _, columns, uses = np.unique(hashes, return_inverse=True, return_counts=True)
+    rows = matrix(np.arange(len(texts)).repeat(sizes), columns, _DAMPED[counts], (len(texts), len(uses)))
+    rows.data *= (idf(rows, len(texts)) * (uses <= max_texts))[rows.indices]
     rows.eliminate_zeros()
     return unit(rows)
 

@@ -34,14 +34,14 @@ def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
         tiny=pl.when(has_sizes).then(pl.col("size") <= pl.coalesce(room.clip(0, _TINY), _TINIEST)),
         shown=pl.col("asked").is_in(shown) | pl.col("listed"),
         # If the referrer has files that name it, a page that was shown would have had some too.
-        referrer_has_files=pl.col("came").is_in(clues.with_files.implode()).fill_null(False),
+        telling=pl.col("came").is_in(clues.with_files.implode()).fill_null(False),
         opened=(pl.col("asked") ^ pl.col("who")).is_in(opened),
     ).drop("size_before")
 
 
 def shapes_in(views: pl.DataFrame) -> pl.DataFrame:
     """Count the signs of a script for each shape of address. The counts of several tables may be added."""
-    signs = pl.col("hasty", "shown", "small", "tiny", "referrer_has_files", "echo", "queried", "hinted")
+    signs = pl.col("hasty", "shown", "small", "tiny", "telling", "echo", "queried", "hinted")
     return views.drop_nulls("shape").group_by("shape").agg(signs.sum(), requests=pl.len())
 
 
@@ -56,7 +56,7 @@ def background_shapes(counts: list[pl.DataFrame]) -> pl.Series:
     # People are quick now and then, so it takes a second sign. A slow page delays its scripts, so some may be late.
     is_hasty = mostly("hasty") | (((requests >= _MANY) | mostly("echo")) & mostly("hasty", 0.5))
     is_odd = mostly("echo") | mostly("hinted") | mostly("small")
-    lacks_files = mostly("referrer_has_files") & ((requests > 1) | mostly("queried"))
+    lacks_files = mostly("telling") & ((requests > 1) | mostly("queried"))
     # A widget may call back after many seconds. Its answer has no room for a page.
     is_callback = mostly("tiny") & (
         mostly("echo") | mostly("hinted") | lacks_files | (mostly("small") & ~mostly("queried", 0.2))

@@ -11,7 +11,6 @@ import pytest
 
 from recommender.catalog.reader import MAX_PAGE_BYTES
 from recommender.crawler.bodies import NoAnswerError
-from recommender.crawler.checker import PageChecker
 from recommender.crawler.fetcher import Fetcher, StoppedError, _seconds_to_wait
 from recommender.crawler.robots import Robots
 from recommender.errors import FootpathError
@@ -97,8 +96,8 @@ def test_robots_txt_is_followed_to_another_host_which_gets_no_login(origin):
     other = origin({"/rules": "User-agent: *\nDisallow: /secret"})
     site = origin({"/robots.txt": Answer(status=301, headers={"Location": f"http://localhost:{other.port}/rules"})})
     with fetching(site, Settings(crawl_headers={"Cookie": "login=1"})) as fetcher:
-        (checker := PageChecker(fetcher)).read_robots()
-    assert (checker.robots.allows("/secret"), checker.robots.allows("/open")) == (False, True)
+        (robots := Robots(fetcher)).fetch()
+    assert (robots.allows("/secret"), robots.allows("/open")) == (False, True)
     assert "Cookie" not in other.asked[0].headers
 
 
@@ -108,5 +107,5 @@ def test_a_site_on_the_internet_cannot_redirect_robots_txt_inwards(origin, monke
     seeming = {site.url: [SimpleNamespace(is_global=True)], inner.url: [ip_address("127.0.0.1")]}
     monkeypatch.setattr("recommender.crawler.fetcher._addresses", seeming.get)
     with fetching(site) as fetcher, pytest.raises(NoAnswerError, match="private address"):
-        PageChecker(fetcher).read_robots()
+        Robots(fetcher).fetch()
     assert not inner.asked
