@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from recommender.catalog import regions
 from recommender.catalog.regions import Region, Zone
 from recommender.catalog.soup import ShownText
+from recommender.catalog.titles import clipped
 
 MAX_TEXT = 200
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -47,7 +48,7 @@ _TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
 
 
 class Ancestry(Struct):
-    """What a tag or a piece of text is inside of. A tag counts as inside itself."""
+    """The context of a tag or a piece of text: the elements around it. A tag counts as inside itself."""
 
     zone: Zone
     link: str = ""  # the href
@@ -178,6 +179,11 @@ def inside(tag: Tag) -> list[PageElement]:
     return list(islice(tag.descendants, MAX_TEXT))
 
 
+def lineage(tag: Tag, parents: int) -> list[Tag]:
+    """Return a tag and its nearest parents."""
+    return [tag, *islice(tag.parents, parents)]
+
+
 def text_in(tag: Tag) -> str:
     """Return the tidy text in a tag, or else the alt text of its images."""
     words, pictures = [], []
@@ -193,8 +199,7 @@ def text_in(tag: Tag) -> str:
 
 def tidy(text: str) -> str:
     """Return text that is safe to show: one line of at most MAX_TEXT characters, with no control characters."""
-    text = " ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split())
-    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1].rstrip() + "…"
+    return clipped(" ".join(_CONTROLS.sub("", text[: 20 * MAX_TEXT]).split()), MAX_TEXT)
 
 
 @lru_cache(4096)

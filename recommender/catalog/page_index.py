@@ -1,4 +1,4 @@
-"""Numbers for pages, so that models can be arrays, and the merging of pages that are one."""
+"""Page numbers, so that models can be arrays, and the merging of aliases into their canonical page."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -16,8 +16,8 @@ from recommender.catalog.titles import Named, shown_titles
 from recommender.urls import PathPatterns, loosely
 
 _SHOWN = ("titles", "hrefs", "descriptions", "pictures", "dates", "prices")
-_MOST_SHARING = 3  # pages with one picture, on a small site
-_LEAST_SENTENCE = 20  # characters
+_MAX_SHARING = 3  # pages with one picture, on a small site
+_MIN_SENTENCE = 20  # characters
 
 
 class PageIndex(Struct, frozen=True):
@@ -39,6 +39,11 @@ class PageIndex(Struct, frozen=True):
 
     @classmethod
     def of(cls, catalog: Mapping[str, Page], visited: Iterable[str]) -> Self:
+        return cls.with_editions(catalog, visited)[0]
+
+    @classmethod
+    def with_editions(cls, catalog: Mapping[str, Page], visited: Iterable[str]) -> tuple[Self, Editions]:
+        """Build the index, and return the editions too, which are not stored with it."""
         urls = sorted({*catalog, *visited})
         numbers = {url: number for number, url in enumerate(urls)}
         merged = np.arange(len(urls), dtype=np.int32)
@@ -58,8 +63,8 @@ class PageIndex(Struct, frozen=True):
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
         abouts = {number: page.about for number, page in named.items()}
-        shown = shown_titles(_names(list(named.values())))
-        titles, languages = dict(zip(named, shown, strict=True)), Editions.of(urls, abouts).tags
+        shown, editions = shown_titles(_names(list(named.values()))), Editions.of(urls, abouts)
+        titles, languages = dict(zip(named, shown, strict=True)), editions.tags
         declared = {number: primary(about.declared or about.language) for number, about in abouts.items()}
         has_own_title, uses = np.zeros(len(urls), bool), Counter(page.title for page in named.values())
         for number, page in named.items():
@@ -77,7 +82,7 @@ class PageIndex(Struct, frozen=True):
             languages,
             {number: tag for number, tag in declared.items() if tag and tag != primary(languages[number])},
             has_own_title,
-        )
+        ), editions
 
     def language(self, page: int, declared: str = "") -> str:
         """The tag of a page's language, or "". `declared` is what it declares in a visitor's browser.
@@ -87,26 +92,27 @@ class PageIndex(Struct, frozen=True):
         known = self.languages.get(page, "")
         return known if not declared or primary(declared) == self.misdeclared.get(page) else declared
 
-    def matching(self, patterns: Sequence[str]) -> list[int]:
+    def matching(self, patterns: Sequence[str], *, home_alone: bool = False) -> set[int]:
         """The public pages that path patterns cover, by their URL or by the address that is linked to."""
         if not patterns:
-            return []
-        covered, hrefs = PathPatterns(patterns), self.hrefs
-        return [
-            page for page in self.titles if self.urls[page] in covered or (page in hrefs and hrefs[page] in covered)
-        ]
+            return set()
+        covered = PathPatterns(patterns, home_alone=home_alone)
+        found = {page for page in self.titles if self.urls[page] in covered}
+        found.update(page for page, href in self.hrefs.items() if href in covered)
+        if "/" in patterns and self.urls[:1] == ["/"]:
+            found.add(int(self.merged[0]))  # the home page may redirect
+        return found & self.titles.keys()
 
     def curated(self, patterns: Sequence[str]) -> set[int]:
-        """The public pages that pins or bans cover. Nobody means all by `/`, so it is the home page alone."""
-        home = {int(self.merged[0])} if "/" in patterns and self.urls[:1] == ["/"] else set()
-        return {*self.matching([pattern for pattern in patterns if pattern != "/"]), *(home & self.titles.keys())}
+        """The public pages that pins or bans cover."""
+        return self.matching(patterns, home_alone=True)
 
     def without(self, pages: Set[int], withdrawn: Set[int] = frozenset()) -> Self:
         """Return a copy in which these pages may not be named. Those `withdrawn` are not open to anyone either."""
         public, gone = self.public.copy(), pages | withdrawn
         public[list(gone)] = False
-        named = {field: _less(getattr(self, field), gone) for field in _SHOWN}
-        return replace(self, public=public, languages=_less(self.languages, withdrawn), **named)
+        shown = {field: _without(getattr(self, field), gone) for field in _SHOWN}
+        return replace(self, public=public, languages=_without(self.languages, withdrawn), **shown)
 
     def numbers(self) -> dict[str, int]:
         """Each URL's own number."""
@@ -117,7 +123,7 @@ class PageIndex(Struct, frozen=True):
         return dict(zip(self.urls, self.merged.tolist(), strict=True))
 
 
-def _less(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
+def _without(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
     return {page: text for page, text in texts.items() if page not in gone}
 
 
@@ -136,10 +142,10 @@ def _descriptions(abouts: dict[int, About], titles: dict[int, str], languages: d
     held = {page: {*about.descriptions, *_sentences(about.descriptions)} for page, about in abouts.items()}
     boilerplate, found = repeated(held, titles, languages), {}
     for page, about in abouts.items():
-        unwanted = [one for one in held[page] & boilerplate if len(one) >= _LEAST_SENTENCE]
+        unwanted = [one for one in held[page] & boilerplate if len(one) >= _MIN_SENTENCE]
         for text in (text for text in about.descriptions if text not in boilerplate):
             end = min((text.index(one) for one in unwanted if one in text), default=None)
-            if end is None or end >= len(titles[page]) + _LEAST_SENTENCE:
+            if end is None or end >= len(titles[page]) + _MIN_SENTENCE:
                 found[page] = text[:end].strip()
                 break
     return found
@@ -149,13 +155,13 @@ def _sentences(texts: Iterable[str]) -> list[str]:
     lines = "\n".join(texts)
     for end in (". ", "! ", "? ", "… ", "。"):
         lines = lines.replace(end, f"{end[0]}\n")
-    return [line for line in lines.split("\n") if len(line) >= _LEAST_SENTENCE]
+    return [line for line in lines.split("\n") if len(line) >= _MIN_SENTENCE]
 
 
 def _pictures(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:
     """For each page, the first of its pictures that is not a default which the site gives many pages."""
     held = {page: about.pictures for page, about in abouts.items()}
-    defaults = repeated(held, titles, languages, max(_MOST_SHARING, len(held) // 50) + 1)
+    defaults = repeated(held, titles, languages, max(_MAX_SHARING, len(held) // 50) + 1)
     own = {page: next((one for one in pictures if one not in defaults), "") for page, pictures in held.items()}
     return {page: picture for page, picture in own.items() if picture}
 

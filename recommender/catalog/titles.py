@@ -2,24 +2,29 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
+from recommender.catalog.versions import VERSION_NAME
+
 MAX_LENGTH = 120
 _READ_LENGTH = 500
+SPACED_SEPARATOR = r" (?:[-–—|·•»«›‹/~]|::|--) "
 _SEPARATOR = re.compile(
-    r" (?:[-–—|·•»«›‹/~]|::?|--|//) |:(?<![ :]:) |｜|："
+    rf"{SPACED_SEPARATOR}| (?::|//) |:(?<![ :]:) |｜|："
     r"|\|(?<=[^\x00-\u2e7f].)|_(?<=[^\x00-\u2e7f].)|\|(?=[^\x00-\u2e7f])"  # Chinese and Japanese need no spaces
 )
 _LAST_SEPARATOR = re.compile(f".*({_SEPARATOR.pattern})")
 _BAR = re.compile(r"[|｜»«›‹]|::")  # a dash or a colon also stands within a page's own title
 EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|txt)$", re.I)
 _ORIGIN = re.compile(r"^(?:index of |directory listing for )?(?:https?://[^/]+)?", re.I)
+_PART = re.compile(r"[^/?&]+")
+_PERMALINK = re.compile(r"(?:[¶§🔗 ]|(?<!\b\w)#)+$")  # but not the end of C#
 _GAP = re.compile(r"[\W_]+")
 _INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,5}\b")  # a word with no vowel
-_MOST_PARTS = 4  # taken from each end
-_LEAST_SHARING = 3  # titles
+_MAX_PARTS = 4  # taken from each end
+_MIN_SHARING = 3  # titles
 _DEEPEST = 4  # folders
 
 
@@ -30,33 +35,41 @@ class Named(NamedTuple):
 
 
 def shown_titles(pages: Sequence[Named]) -> list[str]:
-    """Return a title for each page. Copies of one page in several versions get the same."""
+    """Return the title to show for each page. Copies of one page in several versions get the same."""
     titles = [
         "" if _is_address(page.title, page.url) else " ".join(page.title[:_READ_LENGTH].split()) for page in pages
     ]
     # A heading that stands over many titles is the site's name.
     uses = Counter(heading for heading, _ in {(page.heading, title) for page, title in zip(pages, titles, strict=True)})
     headings = [
-        "" if uses[page.heading] > max(_LEAST_SHARING, len(pages) / 10) or _is_address(page.heading, page.url)
+        "" if uses[page.heading] > max(_MIN_SHARING, len(pages) / 10) or _is_address(page.heading, page.url)
         else page.heading
         for page in pages
     ]  # fmt: skip
     urls = [page.url for page in pages]
     folders = _folders(urls)
     for at_end in (True, False):
-        for _ in range(_MOST_PARTS):
+        for _ in range(_MAX_PARTS):
             if titles == (titles := _strip(titles, urls, headings, folders, at_end)):
                 break
-    titles = _told_apart(titles, headings)
+    titles = _disambiguated(titles, headings)
     titles = [
         heading or from_address(page.url) if not title or _is_address(title, page.url) else title
         for page, title, heading in zip(pages, titles, headings, strict=True)
     ]
-    return [title if len(title) <= MAX_LENGTH else title[: MAX_LENGTH - 1].rstrip() + "…" for title in titles]
+    return [clipped(title, MAX_LENGTH) for title in titles]
 
 
 def without_last_part(title: str) -> str:
     return _cut(title, at_end=True)[0]
+
+
+def without_permalink(heading: str) -> str:
+    return _PERMALINK.sub("", heading)
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def readable(segment: str) -> str:
@@ -66,13 +79,24 @@ def readable(segment: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def path_name(path: str, skipped: Container[str] = ()) -> str:
+    """The last segment of a path, as words. A bare number says little, so it comes with its folder."""
+    names = [name for name in map(readable, path.split("/")) if name and name not in skipped]
+    return " ".join(names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:])
+
+
 def from_address(url: str) -> str:
     """A title for a page that has neither a title nor a heading."""
     path, _, query = url.partition("?")
-    names = [name for name in map(readable, path.split("/")) if name not in ("", "Index", "Default")]
-    # A bare number says little without its folder.
-    names = names[-2:] if names and names[-1].replace(" ", "").isdigit() else names[-1:]
-    return " ".join(filter(None, [*names, *(readable(value) for _, value in parse_qsl(query))])) or "Home"
+    names = [path_name(path, ("Index", "Default")), *(readable(value) for _, value in parse_qsl(query))]
+    return " ".join(filter(None, names)) or "Home"
+
+
+def distinguishing_words(title: str, url: str, others: Sequence[str]) -> str:
+    """The words of an address that are neither its title nor in all of the `others`, for pages of one title."""
+    shared = set.intersection(*(set(_PART.findall(other)) for other in others))
+    own = [part for part in _PART.findall(url) if part not in shared and readable(part).casefold() != title.casefold()]
+    return " ".join(part if VERSION_NAME.fullmatch(part) else readable(part) for part in own)
 
 
 def _is_address(title: str, url: str) -> bool:
@@ -95,7 +119,7 @@ def _folders(urls: list[str]) -> list[list[int]]:
         folder = ""
         for name in url.partition("?")[0].split("/", _DEEPEST + 1)[1:-1]:
             below[folder := f"{folder}/{name}"].append(page)
-    return [pages for pages in below.values() if len(pages) >= _LEAST_SHARING]
+    return [pages for pages in below.values() if len(pages) >= _MIN_SHARING]
 
 
 def _place(url: str) -> tuple[str, str]:
@@ -128,7 +152,7 @@ def _strip(
         if not left.isdisjoint(pages):
             distinct = {titles[page] for page in pages} - {""}
             usual, count = Counter([cuts[title][1] for title in distinct]).most_common(1)[0]
-            if count > max(1 if len(pages) == len(titles) else _LEAST_SHARING - 1, len(distinct) / 2):
+            if count > max(1 if len(pages) == len(titles) else _MIN_SHARING - 1, len(distinct) / 2):
                 for page in [page for page in left.intersection(pages) if cuts[titles[page]][1] == usual]:
                     stripped[page] = cuts[titles[page]][0]
                     left.remove(page)
@@ -143,7 +167,7 @@ def _strip(
     for page in left:
         (rest, affix), (parent, name) = cuts[titles[page]], _place(urls[page])
         is_extra = sizes[families[affix]] > 1 and headings[page] and _letters(headings[page]) in _letters(rest)
-        if is_extra or (uses[affix] >= _LEAST_SHARING and _BAR.search(affix)):
+        if is_extra or (uses[affix] >= _MIN_SHARING and _BAR.search(affix)):
             # A product's colour is in its address too, or is all that tells it from its siblings.
             is_in_address = _letters(readable(name)).endswith(_letters(rest)[-3:] + _letters(affix))
             if siblings[parent, rest] == 1 and not is_in_address:
@@ -156,7 +180,7 @@ def _is_same(title: str, heading: str) -> bool:
     return abs(len(title) - len(heading)) <= 2 and _letters(title) == _letters(heading)
 
 
-def _told_apart(titles: list[str], headings: list[str]) -> list[str]:
+def _disambiguated(titles: list[str], headings: list[str]) -> list[str]:
     """Where pages share a title and their headings differ, use those. A heading may also just add a version."""
     under = defaultdict[str, set[str]](set)
     for title, heading in zip(titles, headings, strict=True):

@@ -11,16 +11,15 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from recommender.arrays import Flags, Ints
 from recommender.catalog import words
-from recommender.catalog.link_graph import EVERYWHERE_SHARE, LinkGraph
+from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import About, Page, Role
 from recommender.catalog.page_index import PageIndex
 from recommender.catalog.repeats import without_boilerplate
-from recommender.content.languages import Languages, tell_apart
+from recommender.content.languages import Languages, number_languages
 from recommender.content.matrices import matrix
 from recommender.content.model import PageKind, Versions
 from recommender.content.versions import find_versions
 
-EVERYWHERE_MIN_PAGES = 4
 # A site is linked if no more than this share of its pages, or a few, lack a link. Where more do, the links are
 # probably out of the crawler's sight: drawn by scripts, or on archives that are marked noindex.
 UNLINKED_SHARE, FEW_UNLINKED = 0.25, 5
@@ -30,21 +29,23 @@ SHORT_PAGE = 100  # distinct words
 
 @dataclass(frozen=True)
 class Corpus:
-    """Pages have the numbers of `pages`. One that is not public has no words and no links."""
+    """The public pages, numbered as in `pages`. Any other page has no words and no links."""
 
     pages: PageIndex
     abouts: list[About]
     graph: LinkGraph
+    languages: Languages
 
     @classmethod
     def of(cls, catalog: Mapping[str, Page]) -> Self:
-        pages, nothing = PageIndex.of(catalog, ()), About()
+        (pages, editions), nothing = PageIndex.with_editions(catalog, ()), About()
         graph = LinkGraph.of(catalog, pages)
         # An alias's links count as those of the page that it stands for: /page/2 may name / as canonical.
         source = pages.merged[graph.source]
         graph = graph._replace(source=source).only(pages.public[source] & pages.public[graph.target])
         abouts = [catalog[url].about if page in pages.titles else nothing for page, url in enumerate(pages.urls)]
-        return cls(pages, without_boilerplate(abouts, pages.titles, pages.languages), graph)
+        abouts = without_boilerplate(abouts, pages.titles, pages.languages)
+        return cls(pages, abouts, graph, number_languages(pages, editions, abouts, graph))
 
     @property
     def size(self) -> int:
@@ -55,13 +56,13 @@ class Corpus:
         """The number of public pages."""
         return len(self.pages.titles)
 
-    def links(self, kept: Flags) -> csr_array:
-        """Count the links of `graph` that are `kept`, from each page to each other."""
-        source, target = self.graph.source[kept], self.graph.target[kept]
+    def links(self, selected: Flags) -> csr_array:
+        """Count the links of `graph` that are `selected`, from each page to each other."""
+        source, target = self.graph.source[selected], self.graph.target[selected]
         return matrix(source, target, np.ones(len(source)), (self.size, self.size))
 
     def fingerprint(self, page: int) -> int:
-        """A hash of all that a page's likeness to others is measured from."""
+        """A hash of all that a page's similarity to others depends on."""
         starts, urls = self._main_links.indptr, self.pages.urls
         targets = self._main_links.indices[starts[page] : starts[page + 1]].tolist()
         own = self.abouts[page].words, self.pages.titles[page], self.editions[page]
@@ -72,10 +73,6 @@ class Corpus:
         return np.array([words.size(about.words) for about in self.abouts], int)
 
     @cached_property
-    def languages(self) -> Languages:
-        return tell_apart(self.pages, self.abouts, self.graph)
-
-    @cached_property
     def versions(self) -> Versions:
         featured = set(self.graph.target[self.graph.source == self.home].tolist())
         return find_versions(self.pages, self.abouts, self.languages.numbers, featured)
@@ -84,8 +81,7 @@ class Corpus:
     def editions(self) -> Ints:
         """Pages share a number if they are in one language, and in one version or else the current ones."""
         versions = self.versions.numbers * ~self.versions.is_current[self.versions.numbers]
-        found: Ints = versions.astype(np.int64) << 16 | self.languages.numbers
-        return found
+        return versions.astype(np.int64) << 16 | self.languages.numbers
 
     @cached_property
     def roles(self) -> Ints:
@@ -95,7 +91,7 @@ class Corpus:
 
     @cached_property
     def filters(self) -> dict[int, int]:
-        """The pages that have the path and the title of a listing, each with that. One may well find nothing."""
+        """Map each filtered listing, which has a listing's path and title and may be empty, to that listing."""
         urls, titles = self.pages.urls, self.pages.titles
         listings = {(urls[page], titles[page]): page for page in titles if self.abouts[page].role == Role.LISTING}
         names = ((page, (urls[page].partition("?")[0], titles[page])) for page in titles if "?" in urls[page])
@@ -120,26 +116,28 @@ class Corpus:
         return top if 2 * below > self.count else -1
 
     @cached_property
+    def distinct_links(self) -> LinkGraph:
+        return self.graph.distinct()
+
+    @cached_property
     def everywhere(self) -> Flags:
         """The pages that nearly every other links to."""
-        links = self._all_links
-        linkers, linking = np.bincount(links.indices, minlength=self.size), np.diff(links.indptr) > 0
-        found: Flags = linkers >= np.maximum(EVERYWHERE_SHARE * (linking.sum() - linking), EVERYWHERE_MIN_PAGES)
-        return found
+        _, is_everywhere = self.distinct_links.spread(self.size)
+        return np.isin(np.arange(self.size), self.distinct_links.target[is_everywhere])
 
     @cached_property
     def in_menu(self) -> Flags:
-        """The pages that stand everywhere, unless they are so many that the menu is a table of contents."""
-        found: Flags = self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
-        return found
+        """The pages with site-wide links, unless they are so many that the menu is a table of contents."""
+        return self.everywhere & (self.everywhere.sum() <= MENU_SHARE * self.count)
 
     @cached_property
     def unlinked(self) -> Flags:
-        """The public pages that no way leads to from the home page, on a site that is otherwise linked."""
+        """The public pages that cannot be reached from the home page, on a site that is otherwise linked."""
         unreached = self.pages.public.copy()
         if self.count:
             start = self.home if self.home >= 0 else int(np.bincount(self.graph.target, minlength=self.size).argmax())
-            unreached[breadth_first_order(self._all_links, start, return_predecessors=False)] = False
+            links = self.links(np.ones_like(self.graph.in_main))
+            unreached[breadth_first_order(links, start, return_predecessors=False)] = False
         most = min(max(UNLINKED_SHARE * self.count, FEW_UNLINKED), (self.count - 1) / 2)
         return unreached & (int(unreached.sum()) <= most)
 
@@ -158,12 +156,7 @@ class Corpus:
 
     @cached_property
     def is_content(self) -> Flags:
-        found: Flags = self.kinds == PageKind.CONTENT
-        return found
-
-    @cached_property
-    def _all_links(self) -> csr_array:
-        return self.links(np.ones_like(self.graph.in_main))
+        return self.kinds == PageKind.CONTENT
 
     @cached_property
     def _main_links(self) -> csr_array:

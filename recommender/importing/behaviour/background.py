@@ -40,7 +40,7 @@ def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
 
 
 def shapes_in(views: pl.DataFrame) -> pl.DataFrame:
-    """Count the signs for each shape of address. The counts of several tables may be added."""
+    """Count the signs of a script for each shape of address. The counts of several tables may be added."""
     signs = pl.col("hasty", "shown", "small", "tiny", "telling", "echo", "queried", "hinted")
     return views.drop_nulls("shape").group_by("shape").agg(signs.sum(), requests=pl.len())
 
@@ -56,12 +56,12 @@ def background_shapes(counts: list[pl.DataFrame]) -> pl.Series:
     # People are quick now and then, so it takes a second sign. A slow page delays its scripts, so some may be late.
     is_hasty = mostly("hasty") | (((requests >= _MANY) | mostly("echo")) & mostly("hasty", 0.5))
     is_odd = mostly("echo") | mostly("hinted") | mostly("small")
-    is_telling = mostly("telling") & ((requests > 1) | mostly("queried"))
+    lacks_files = mostly("telling") & ((requests > 1) | mostly("queried"))
     # A widget may call back after many seconds. Its answer has no room for a page.
     is_callback = mostly("tiny") & (
-        mostly("echo") | mostly("hinted") | is_telling | (mostly("small") & ~mostly("queried", 0.2))
+        mostly("echo") | mostly("hinted") | lacks_files | (mostly("small") & ~mostly("queried", 0.2))
     )
-    return shapes.filter(~mostly("shown", 0.2) & ((is_hasty & (is_odd | is_telling)) | is_callback))["shape"]
+    return shapes.filter(~mostly("shown", 0.2) & ((is_hasty & (is_odd | lacks_files)) | is_callback))["shape"]
 
 
 def is_background(shapes: pl.Series) -> pl.Expr:
