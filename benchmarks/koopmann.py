@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.walkers import Walkers
 from recommender.analysis.hypotheses import analyze_hypotheses
-from recommender.analysis.sequence.judge import MODELS
+from recommender.analysis.sequence.model import MODELS
 from recommender.analysis.subgroups import analyze_subgroups
 
 BEHAVIOURS = ["even", "odd", "first even", "first odd"]

@@ -1,4 +1,4 @@
-"""How a report names pages, links and trails: as the site's own visitors see them, where that is known."""
+"""How a report names pages, links, trails and kinds of visitor, in the site's own words where they are known."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,11 +11,31 @@ if TYPE_CHECKING:
     from recommender.catalog.page import Page
 
 _LONGEST_TITLE = 60
+_DEVICES = {"desktop": "Desktop visitors", "phone": "Phone visitors", "tablet": "Tablet visitors"}
+_REFERRERS = {
+    "direct": "come directly",
+    "search": "come from a search engine",
+    "social": "come from social media",
+    "email": "come from an e-mail",
+    "other site": "come from another site",
+    "ai assistants": "come from an AI assistant",
+    "paid search": "come from a search advert",
+    "paid social": "come from an advert on social media",
+    "paid": "come from an advert",
+    "other campaigns": "come from a campaign",
+}
+_PATTERNS = {
+    "path": "go straight on",
+    "ring": "circle back to where they began",
+    "loop": "loop back to an earlier page",
+    "spike": "go back the way they came",
+    "none": "move in no set way",
+}
 
 
 @dataclass(frozen=True)
 class Naming:
-    """With no arguments it suits a file of trails, whose names are kept as they are."""
+    """Names things for one report. With no arguments it suits a file of trails, and changes no name."""
 
     is_site: bool = False  # the trails are a stored site's visits
     titles: Mapping[str, str] = field(default_factory=dict)
@@ -66,3 +86,31 @@ class Naming:
 
 
 AS_GIVEN = Naming()
+
+
+def visitors_with(conditions: Mapping[str, str], naming: Naming) -> str:
+    """Name the visitors with these features: "Phone visitors who come directly". A file's are named as they are."""
+    if not naming.is_site:
+        return "Trails whose " + " and whose ".join(f"{feature} is {value}" for feature, value in conditions.items())
+    who, rest = "Visitors", dict(conditions)
+    if device := rest.pop("device", ""):
+        who = _DEVICES.get(device, "Visitors with an unknown device")
+    when = _when(rest.pop("weekday", ""), rest.pop("hour", ""))
+    how = _REFERRERS.get(rest.pop("referrer", ""), "come" if when else "")
+    does = [f"{how} {when}".strip()] if how else []
+    if entry := rest.pop("entry", ""):
+        does.append(_start(entry, naming))
+    does += [_PATTERNS.get(value, f"have {feature} {value}") for feature, value in rest.items()]
+    return f"{who} who {' and '.join(does)}" if does else who
+
+
+def _when(weekday: str, hours: str) -> str:
+    first, _, last = hours.partition("-")
+    band = f"between {first}:00 and {last}:00" if last else f"in the hour from {first}:00" if first else ""
+    return f"{f'on {weekday}s' if weekday else ''} {band}".strip()
+
+
+def _start(entry: str, naming: Naming) -> str:
+    if not entry.endswith("/*"):
+        return f"start on {naming.page(entry)}"
+    return f"start somewhere in {naming.page(entry[:-1]) if entry[:-1] in naming.titles else entry[:-1]}"

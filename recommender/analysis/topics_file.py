@@ -7,8 +7,7 @@ from urllib.parse import unquote
 from recommender.analysis.topics import TopicOf
 from recommender.errors import FootpathError
 from recommender.files import tables, text
-from recommender.files.cells import NO_TEXT
-from recommender.files.names import Names
+from recommender.files.cells import NO_TEXT, Names
 
 _HEADINGS = {"page": "page url path article", "topic": "topic category section"}
 _WIKISPEEDIA_ROOT = "subject."

@@ -1,7 +1,7 @@
 """Splits lines into trails, a batch at a time, by the separators that the whole file shows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -10,9 +10,8 @@ from recommender.analysis.source import TrailSet, numbered
 from recommender.arrays import Flags, Ints
 from recommender.errors import FootpathError
 from recommender.files import tables
-from recommender.files.lines import Lines, kept
-from recommender.files.names import Names
-from recommender.files.text import without_remarks
+from recommender.files.cells import Names
+from recommender.files.text import Lines, spooled, without_remarks
 
 BACK = "<"
 MAX_STEPS = 50_000_000
@@ -20,23 +19,18 @@ _SEPARATORS = "\t;, "  # between steps; one may be part of the names in a file t
 _ARROW = re.compile(r"(?:(?<! ) ++)?(?:(?<!-)-++>|→) *| > ")
 
 
-def trails_of(lines: Lines) -> tuple[TrailSet, Flags]:
-    """Return the trails, and for each line whether it holds one."""
-    with kept() as distinct:
-        return _trails(_deduplicate(lines, distinct), distinct)
-
-
-def _deduplicate(lines: Lines, distinct: Lines) -> list[Ints]:
-    """Add each batch's different lines to `distinct`. Return, for each batch, which of them each line is."""
+def trails_of(texts: Iterable[str]) -> tuple[TrailSet, Flags]:
+    """Read batches of lines. Return the trails, and for each line whether it holds one."""
     # Most lines of a large file repeat another, and are split only once in each batch.
-    repeats, count = [], 0
-    for text in lines.texts():
-        numbers, firsts = numbered(text.split("\n"))
-        repeats.append(numbers.astype(np.min_scalar_type(len(firsts))))
-        count = check_steps(count + len(numbers))
-        text = "\n".join(map(str.strip, without_remarks(firsts)))
-        distinct.add(_ARROW.sub("\t", text) if ">" in text or "→" in text else text)
-    return repeats
+    repeats, count = [], 0  # for each batch, which of its distinct lines each line is
+    with spooled() as distinct:
+        for text in texts:
+            numbers, firsts = numbered(text.split("\n"))
+            repeats.append(numbers.astype(np.min_scalar_type(len(firsts))))
+            count = check_steps(count + len(numbers))
+            text = "\n".join(map(str.strip, without_remarks(firsts)))
+            distinct.add(_ARROW.sub("\t", text) if ">" in text or "→" in text else text)
+        return _trails(repeats, distinct)
 
 
 def _trails(repeats: list[Ints], distinct: Lines) -> tuple[TrailSet, Flags]:

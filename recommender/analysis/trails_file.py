@@ -16,10 +16,18 @@ from recommender.analysis.trail_lines import check_steps, joined, trails_of
 from recommender.arrays import Flags
 from recommender.errors import FootpathError
 from recommender.files import tables
-from recommender.files.cells import NO_TEXT, NO_VALUE, decimal_mark, number
-from recommender.files.lines import BATCH_CHARACTERS, Lines, head, kept
-from recommender.files.names import Names
-from recommender.files.text import MAX_LINE, MAX_WHOLE_FILE, is_remark, opened, read_lines, without_remarks
+from recommender.files.cells import NO_TEXT, NO_VALUE, Names, decimal_mark, number
+from recommender.files.text import (
+    MAX_LINE,
+    MAX_WHOLE_FILE,
+    Lines,
+    batches,
+    head,
+    is_remark,
+    opened,
+    read_lines,
+    without_remarks,
+)
 from recommender.files.unpacking import is_parquet
 
 if TYPE_CHECKING:
@@ -69,7 +77,7 @@ def _text(lines: Lines) -> TrailSet:
     for pattern, message in _NOT_TRAILS.items():
         if re.match(pattern, first):
             raise FootpathError(message)
-    return trails_of(lines)[0]
+    return trails_of(lines.texts())[0]
 
 
 def _msnbc(lines: Lines) -> TrailSet:
@@ -90,8 +98,7 @@ def _wikispeedia(lines: Lines) -> Iterator[str]:
 
 
 def _of_lines(lines: Iterable[str]) -> TrailSet:
-    with kept(lines) as held:
-        return trails_of(held)[0]
+    return trails_of(map("\n".join, batches(lines)))[0]
 
 
 def _table(lines: Lines) -> TrailSet | None:
@@ -136,27 +143,18 @@ def _of_rows(lines: Lines, header: tables.Header) -> TrailSet:
     features = _Features(len(names))
     numbered = tables.rows(_without_totals(lines), header, [header.fields["trail"], *names])
     found = (row for _, row in numbered if row[0] not in NO_TEXT)
-    with kept() as cells:
-        for rows in _batches(found):
-            texts, *columns = zip(*rows, strict=True)
-            cells.add("\n".join(texts))
+
+    def texts() -> Iterator[str]:
+        for rows in batches(found, lambda row: len(row) + len("".join(row))):
+            cells, *columns = zip(*rows, strict=True)
             features.add(pl.DataFrame(dict(zip(names, columns, strict=True))))
-        trails, filled = trails_of(cells)
+            yield "\n".join(cells)
+
+    trails, filled = trails_of(texts())
     if (table := features.table()) is None:
         return trails
     mark = decimal_mark({cell for row in table.head(_SAMPLE).iter_rows() for cell in row})
     return replace(trails, features=pl.DataFrame([_feature(column, mark) for column in table]).filter(filled))
-
-
-def _batches(rows: Iterable[list[str]]) -> Iterator[list[list[str]]]:
-    batch, size = [], 0
-    for row in rows:
-        batch.append(row)
-        if (size := size + len(row) + len("".join(row))) >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 class _Features:
@@ -207,8 +205,7 @@ def _parquet(stream: io.BufferedReader) -> TrailSet:
     from recommender.files.frames import parquet_chunks, reading_parquet, scan_parquet
 
     with tempfile.TemporaryDirectory() as folder, reading_parquet():
-        table = scan_parquet(stream, folder)
-        schema = table.collect_schema()
+        table, schema = scan_parquet(stream, folder)
         if (name := tables.fields_named(schema, _HEADINGS).get("trail")) is None:
             raise FootpathError("It has no `trail` column. For a table of views, run `footpath import`.")
         check_steps(table.select(pl.len()).collect().item())
@@ -218,8 +215,8 @@ def _parquet(stream: io.BufferedReader) -> TrailSet:
         if schema[name].is_nested():
             trails, filled = _of_lists(parquet_chunks(table.select(pl.col(name).cast(pl.List(pl.String)))))
         else:
-            with kept(_cells(parquet_chunks(table.select(pl.col(name).cast(pl.String))))) as cells:
-                trails, filled = trails_of(cells)
+            cells = _cells(parquet_chunks(table.select(pl.col(name).cast(pl.String))))
+            trails, filled = trails_of(map("\n".join, batches(cells)))
     found = features.table()
     return trails if found is None else replace(trails, features=found.filter(filled))
 

@@ -1,4 +1,4 @@
-"""Reads the trails that `footpath recommend --batch` is asked about."""
+"""Reads the requests of `footpath recommend --batch`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from recommender.errors import FootpathError
-from recommender.files.lines import kept
-from recommender.files.text import MAX_WHOLE_FILE, read_lines
+from recommender.files.text import MAX_WHOLE_FILE, read_lines, spooled
 from recommender.files.unpacking import unpacked
 from recommender.urls import UrlRules, clean
 
@@ -36,7 +35,7 @@ def read_requests(file: BinaryIO, name: str, rules: UrlRules) -> Iterator[Iterat
         except FootpathError as error:
             raise FootpathError(f"{name}: {error}") from None
         requests = (_request(text, f"Line {at} of {name}", rules) for at, text in enumerate(lines, 1) if text.strip())
-        checked = stack.enter_context(kept(msgspec.json.encode(request).decode() for request in requests))
+        checked = stack.enter_context(spooled(msgspec.json.encode(request).decode() for request in requests))
         yield map(msgspec.json.Decoder(Request).decode, checked)
 
 

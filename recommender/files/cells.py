@@ -1,8 +1,13 @@
-"""Reads the values in a table's cells: numbers as people write them, and the marks for a missing value."""
+"""Reads the values in a table's cells: numbers as people write them, missing values, and names."""
 
 import re
 from collections.abc import Iterable
 from unicodedata import normalize
+
+import numpy as np
+
+from recommender.arrays import Ints
+from recommender.errors import FootpathError
 
 # What databases and spreadsheets write for no value. `NA` and `None` may also be a region or an answer.
 NO_TEXT = frozenset(["", *r"NULL null N/A n/a NaN nan \N #N/A #REF! #VALUE! #DIV/0! #NAME? #NUM!".split()])
@@ -15,6 +20,8 @@ _NUMBERS = {
     )
     for mark, thousands in (".,", ",.")
 }
+MAX_NAMES = 2_000_000
+_MAX_CHARACTERS = 100_000_000
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
@@ -39,3 +46,22 @@ def number(text: str, mark: str | None) -> float | None:
     whole = re.sub("[.,'’ ]", "", parts["whole"])
     value = float(f"{whole}.{parts['fraction'] or 0}{parts['exponent'] or ''}")
     return value / 100 if parts["percent"] else value
+
+
+class Names(dict[str, int]):
+    """Gives a name the next number when it is first looked up, and refuses a file with too many."""
+
+    _characters = 0
+
+    def __missing__(self, name: str) -> int:
+        self._characters += len(name)
+        if len(self) >= MAX_NAMES or self._characters > _MAX_CHARACTERS:
+            raise FootpathError(
+                f"It has more than {MAX_NAMES:,} different names, or {_MAX_CHARACTERS:,} characters of them. "
+                "Give a part of it."
+            )
+        number = self[name] = len(self)
+        return number
+
+    def numbers(self, names: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.__getitem__, names), np.int32)

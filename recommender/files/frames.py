@@ -38,11 +38,13 @@ def not_blank(lines: pl.DataFrame) -> pl.DataFrame:
     return lines.with_columns(pl.col("text").str.strip_chars()).filter(pl.col("text") != "")
 
 
-def scan_parquet(stream: IO[bytes], folder: str) -> pl.LazyFrame:
+def scan_parquet(stream: IO[bytes], folder: str) -> tuple[pl.LazyFrame, pl.Schema]:
     """Copy a Parquet file into `folder` and open it. It is read from its end, which a pipe does not allow."""
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
         shutil.copyfileobj(stream, copy)
-    return pl.scan_parquet(copy.name, glob=False)
+    with reading_parquet():
+        table = pl.scan_parquet(copy.name, glob=False)
+        return table, table.collect_schema()
 
 
 def parquet_chunks(table: pl.LazyFrame) -> Iterator[pl.DataFrame]:

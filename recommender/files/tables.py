@@ -9,8 +9,7 @@ from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from recommender.errors import FootpathError
-from recommender.files.lines import Lines, batches
-from recommender.files.text import MAX_LINE, MAX_WHOLE_FILE, is_remark
+from recommender.files.text import MAX_LINE, MAX_WHOLE_FILE, Lines, batches, is_remark
 
 MAX_CELL = 1 << 20  # characters
 MAX_COLUMNS = 1 << 17

@@ -5,19 +5,70 @@ import io
 import json
 import re
 import sys
+import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
+from itertools import chain, islice
 from pathlib import Path
+from typing import IO
 
 from recommender.errors import FootpathError
-from recommender.files.lines import BATCH_CHARACTERS, Lines, kept
 from recommender.files.unpacking import unpacked
 
+BATCH_CHARACTERS = 1 << 20
 MAX_WHOLE_FILE = 1 << 30  # bytes, unpacked, of any file but an import's
 MAX_LINE = 4 << 20  # characters, likewise
 # `%C3%85land` and `#/route` are pages. Spreadsheets write `sep=;`.
 _REMARK = re.compile(r'\s*"?(?:#(?!/)|%(?![0-9A-Fa-f]{2})|sep=.$|```)')
 _UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class Lines:
+    """Lines that can be read several times in bounded memory, one by one or in batches."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._spans: list[tuple[int, int]] = []
+
+    def add(self, text: str) -> None:
+        """Append a batch: whole lines, with no line break after the last."""
+        self._spans.append((self._file.seek(0, 2), self._file.write(text.encode())))
+
+    def texts(self) -> Iterator[str]:
+        for start, size in self._spans:
+            self._file.seek(start)
+            yield self._file.read(size).decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(text.split("\n") for text in self.texts())
+
+
+@contextlib.contextmanager
+def spooled(lines: Iterable[str] = ()) -> Iterator[Lines]:
+    """Hold lines in a temporary file, which stays in memory while it is small."""
+    with tempfile.SpooledTemporaryFile(16 * BATCH_CHARACTERS) as file:
+        spool = Lines(file)
+        for batch in batches(lines):
+            spool.add("\n".join(batch))
+        yield spool
+
+
+def batches[T: Sized](lines: Iterable[T], length: Callable[[T], int] = len) -> Iterator[list[T]]:
+    """Group lines or rows into lists of about BATCH_CHARACTERS."""
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        size += length(line) + 1
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def head(lines: Iterable[str], count: int) -> list[str]:
+    """Return the first `count` lines, or fewer if they are long."""
+    return next(batches(islice(lines, count)), [])
 
 
 @contextlib.contextmanager
@@ -53,7 +104,7 @@ def read_lines(stream: io.BufferedReader, *, verbatim: bool = False, remarks: bo
 
     Unless `remarks` are wanted, they become blank lines.
     """
-    with kept() as lines:
+    with spooled() as lines:
         number = 1
         for chunk in text_chunks(stream, "surrogateescape", BATCH_CHARACTERS, MAX_LINE):
             _check(chunk, number)

@@ -34,10 +34,10 @@ def is_parquet(stream: io.BufferedReader) -> bool:
 def unpacked(raw: BinaryIO, limit: int = sys.maxsize, *, every_sheet: bool = False) -> Iterator[io.BufferedReader]:
     """Yield the file's content, of at most `limit` bytes. Its first bytes tell the compression, not its name."""
     try:
-        stream: io.BufferedReader[Any] = io.BufferedReader(_Filled(raw, limit))
+        stream: io.BufferedReader[Any] = io.BufferedReader(_LimitedReader(raw, limit))
         for magic, opener in _OPENERS.items():
             if stream.peek().startswith(magic):
-                stream = io.BufferedReader(_Filled(opener(stream), limit))
+                stream = io.BufferedReader(_LimitedReader(opener(stream), limit))
                 break
         if stream.peek().startswith(b"\xd0\xcf\x11\xe0"):
             raise FootpathError("It is a workbook that is old or has a password. Save it as .xlsx or CSV.")
@@ -47,15 +47,15 @@ def unpacked(raw: BinaryIO, limit: int = sys.maxsize, *, every_sheet: bool = Fal
             from recommender.files.workbooks import as_text
 
             with as_text(stream, every_sheet=every_sheet) as text:
-                yield io.BufferedReader(_Filled(text, limit))
+                yield io.BufferedReader(_LimitedReader(text, limit))
         else:
             yield stream
     except _DAMAGE as error:
         raise FootpathError(f"Reading it failed ({error}). Check that it is whole, and the disk not full.") from None
 
 
-class _Filled(io.RawIOBase):
-    """Reads as much as was asked for, so that a peek at a slow pipe sees the whole beginning."""
+class _LimitedReader(io.RawIOBase):
+    """Refuses more than `limit` bytes. Reads are never short, so a peek at a slow pipe sees the whole beginning."""
 
     def __init__(self, stream: IO[bytes], limit: int) -> None:
         self._stream, self._limit, self._size = stream, limit, 0

@@ -1,4 +1,4 @@
-"""Writing a file that is whole or not there."""
+"""Writes a file atomically."""
 
 import contextlib
 import tempfile

@@ -2,11 +2,10 @@
 
 from itertools import groupby
 
-from recommender.analysis import visitors
 from recommender.analysis.clusters.analysis import FAIR, Clustering
 from recommender.analysis.clusters.portraits import Mark, Route
 from recommender.analysis.formats import share
-from recommender.analysis.naming import AS_GIVEN, Naming
+from recommender.analysis.naming import AS_GIVEN, Naming, visitors_with
 from recommender.analysis.report import (
     Cell,
     Chart,
@@ -92,7 +91,7 @@ def _mark(mark: Mark, naming: Naming, unit: str) -> str:
     if mark.route:
         what = _route(mark.route, naming.of_unit(unit))
     else:
-        what = visitors.described({str(mark.feature): str(mark.value)}, naming)
+        what = visitors_with({str(mark.feature): str(mark.value)}, naming)
     return f"• {what}: {mark.inside:.0%} against {mark.outside:.0%}"
 
 

@@ -1,7 +1,7 @@
 """Compares hypotheses about how visitors choose the next page.
 
-A hypothesis maps histories to beliefs (`hypothesis.py`). It is judged in three ways: by the chance that it gives to
-real steps (`fit.py`), by Bayesian evidence (`evidence.py`), and by how a sequence model of the real trails scores
+A hypothesis maps histories to beliefs (`hypothesis.py`). It is scored in three ways: by the likelihood of the real
+steps and by Bayesian evidence (`scoring.py`), and by the loss that a sequence model of the real trails gives to
 walks drawn from it. `analysis.analyze_hypotheses` does all three.
 """
 

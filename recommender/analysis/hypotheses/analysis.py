@@ -5,21 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from recommender.analysis.hypotheses import fit
-from recommender.analysis.hypotheses.evidence import STRENGTHS, log_evidence
-from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Histories, Hypothesis, Mixed, draw_walks
+from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Mixed, draw_walks
 from recommender.analysis.hypotheses.ready_made import SiteFacts, at_random, ready_made
-from recommender.analysis.sampling import Sample
-from recommender.analysis.sequence.judge import MAX_STEPS, Judge, Scores, model_named
-from recommender.analysis.sequence.model import taken
+from recommender.analysis.hypotheses.scoring import STRENGTHS, StepScorer
+from recommender.analysis.sequence.model import FittedModel, Scores, model_named
+from recommender.analysis.sequence.walks import Sample, taken
 from recommender.analysis.source import Progress, TrailSet
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Floats
 from recommender.errors import FootpathError
 
 MAX_SAMPLE = 500_000  # steps
 _WALKS = 2000
 _LEAST_AT_STEP = 10  # trails; a mean of fewer is noise
-_LEAST_GAIN = 0.01  # nats a step; a smaller gain may be significant, but does not matter
 
 
 class Losses(Struct, frozen=True):
@@ -95,7 +92,7 @@ def analyze_hypotheses(
     model_named(model)
     rng = np.random.default_rng(seed)
     sample = Sample(trails, max_steps, rng)
-    scorer = _StepScorer(trails, sample, groups or Groups.at_step(2))
+    scorer = StepScorer(trails, sample, groups or Groups.at_step(2))
     arrivals = scorer.steps.targets[scorer.learning]
     made, left_out = ready_made(trails, site or SiteFacts(), arrivals) if ready else ([], {})
     hypotheses = [*own, *made, at_random(trails)]
@@ -116,14 +113,14 @@ def analyze_hypotheses(
     parts, mix_gains = scorer.mix(chances)
 
     tell("Learning to predict the next step")
-    judge = Judge(model, sample.walks(sample.training), len(trails.names), seed=seed)
+    fitted = FittedModel(model, sample.walks(sample.training), len(trails.names), seed=seed)
     walkers = np.resize(sample.held_out, _WALKS)
     real = sample.walks(walkers)
     shown = int((taken(real[: len(sample.held_out)]).sum(axis=0) >= _LEAST_AT_STEP).sum())
 
     def judged(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> Judged:
         tell(f"Scoring walks of {hypothesis.name}")
-        losses = _losses(judge.score(draw_walks(hypothesis, real, walkers, rng)), shown)
+        losses = _losses(fitted.score(draw_walks(hypothesis, real, walkers, rng)), shown)
         gain, by_step = float(own_gains[scorer.held_out].mean()), scorer.by_step(own_gains)[:shown]
         is_clear = scorer.is_clear(own_gains)
         example = scorer.example(own_gains, trails.names) if is_clear else None
@@ -157,57 +154,11 @@ def analyze_hypotheses(
         mix_is_better=mix is not None and scorer.is_clear(mix_gains - gains[top]),
         blend_gain=float(blend_gains[scorer.held_out].mean()),
         model=model,
-        model_steps=judge.learning_steps,
-        pooled_pages=judge.pooled,
-        real=_losses(judge.score(real), shown),
+        model_steps=fitted.learning_steps,
+        pooled_pages=fitted.pooled,
+        real=_losses(fitted.score(real), shown),
         left_out=left_out,
     )
-
-
-class _StepScorer:
-    """Scores hypotheses on the real steps. Their probabilities are given as multiples of a random choice's."""
-
-    def __init__(self, trails: TrailSet, sample: Sample, groups: Groups) -> None:
-        self.steps = Histories.before_steps(trails.states, trails.starts, sample.chosen)
-        self.held_out = np.isin(self.steps.trails, sample.held_out)
-        self.learning = ~self.held_out
-        self.groups = groups
-        numbers = groups.of(self.steps)
-        self.of_group = [(numbers == group).nonzero()[0] for group in range(len(groups.names))]
-
-    def evidence(self, beliefs: Beliefs, steps: Ints) -> Floats:
-        some = self.steps.only(steps)
-        return log_evidence(some.pages, some.targets, Beliefs(beliefs.table, beliefs.rows[steps]))
-
-    def gains(self, chances: Floats, steps: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
-        """Fit the best mixture of these columns and a random choice. Return each step's log gain, and the weights."""
-        columns = np.column_stack([chances, np.ones(len(chances))])[steps]
-        shares = fit.shares(columns[self.learning[steps]])
-        return np.log(columns @ shares), shares
-
-    def mix(self, chances: list[Floats]) -> tuple[list[int], Floats]:
-        """Choose a hypothesis for each group on the training steps. Return the choices and each step's log gain."""
-        parts, gains = [], np.zeros(len(self.learning))
-        for steps in self.of_group:
-            options = [self.gains(each[:, None], steps)[0] for each in chances]
-            totals = [option[self.learning[steps]].sum() for option in options]
-            parts.append(int(np.argmax(totals)) if max(totals) > 0 else len(chances) - 1)
-            gains[steps] = options[parts[-1]]
-        return parts, gains
-
-    def is_clear(self, gains: Floats) -> bool:
-        gains = gains[self.held_out]
-        return bool(gains.mean() > _LEAST_GAIN) and fit.is_clearly_positive(gains, self.steps.trails[self.held_out])
-
-    def example(self, gains: Floats, names: list[str]) -> tuple[str, str]:
-        pairs, pair = np.unique_inverse(self.steps.pages.astype(np.int64) * len(names) + self.steps.targets)
-        source, target = divmod(int(pairs[np.bincount(pair, gains).argmax()]), len(names))
-        return names[source], names[target]
-
-    def by_step(self, gains: Floats) -> list[float]:
-        places = self.steps.lengths[self.held_out] - 1
-        means: list[float] = (np.bincount(places, gains[self.held_out]) / np.bincount(places))[:MAX_STEPS].tolist()
-        return means
 
 
 def _losses(scores: Scores, steps: int) -> Losses:

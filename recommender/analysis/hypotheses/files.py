@@ -18,10 +18,9 @@ from recommender.analysis.hypotheses.hypothesis import MAX_BELIEFS, Function
 from recommender.arrays import Floats
 from recommender.errors import FootpathError
 from recommender.files import tables, text
-from recommender.files.cells import decimal_mark, number
-from recommender.files.lines import Lines, kept
-from recommender.files.names import Names
+from recommender.files.cells import Names, decimal_mark, number
 from recommender.files.tables import Header, Row
+from recommender.files.text import Lines, spooled
 
 _HEADINGS = {
     "from": "from source src frompage linksource prev",
@@ -65,7 +64,7 @@ def read_weights(path: str | Path, names: Sequence[str]) -> Weights:
             places.extend((line, pages[source], pages[target]))
             yield weight.replace("\n", "\\n")
 
-    with text.opened(path) as stream, text.read_lines(stream) as lines, kept(cells(_pairs(lines))) as written:
+    with text.opened(path) as stream, text.read_lines(stream) as lines, spooled(cells(_pairs(lines))) as written:
         weights = _weights(written, places)
         known = np.fromiter((numbers.get(page, numbers.get(_plain(page), -1)) for page in pages), np.int32)
         sources, targets = (known[np.asarray(places)[at::3]] for at in (1, 2))

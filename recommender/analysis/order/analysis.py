@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from recommender.analysis.order import criteria, structure
 from recommender.analysis.order.grams import Grams
-from recommender.analysis.order.turns import Turn, turns
 from recommender.analysis.report import counted
 from recommender.analysis.source import Progress, TrailSet
 from recommender.errors import FootpathError
@@ -75,7 +74,7 @@ class Memory(Struct, frozen=True):
     graph: structure.TransitionGraph
     staying: list[structure.Staying]
     common_steps: list[structure.CommonStep]
-    turns: list[Turn]
+    turns: list[structure.Turn]
     topics: "Memory | None" = None  # the same trails by topic, where the command looked at both
 
 
@@ -165,7 +164,7 @@ def analyze_order(
         graph=structure.graph(grams, history),
         staying=structure.staying(grams),
         common_steps=structure.common_steps(grams),
-        turns=turns(grams),
+        turns=structure.turns(grams),
     )
 
 

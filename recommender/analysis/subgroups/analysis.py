@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct, structs
 
 from recommender.analysis.hypotheses.hypothesis import Histories
-from recommender.analysis.sampling import Sample
-from recommender.analysis.sequence.judge import Judge, model_named
+from recommender.analysis.sequence.model import FittedModel, model_named
+from recommender.analysis.sequence.walks import Sample
 from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
 from recommender.analysis.subgroups.conditioned import Conditioned, Effect, FeatureSet, one_hot
@@ -96,9 +96,9 @@ def analyze_subgroups(
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
     tell("Learning to predict the next step")
-    judge = Judge(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
+    fitted = FittedModel(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
     tell("Scoring feature sets against trails")
-    conditioned = Conditioned(judge, varying, sample.walks(held_out), codes[held_out])
+    conditioned = Conditioned(fitted, varying, sample.walks(held_out), codes[held_out])
     effects = conditioned.effects(rng)
     if trails.days is not None:
         # The model learns a burst as well as a habit.
@@ -118,7 +118,7 @@ def analyze_subgroups(
         unusual=len(unusual),
         subgroups=[_named(candidate, varying, codes[chosen]) for candidate in unusual[:_SHOWN]],
         model=model,
-        pooled_pages=judge.pooled,
+        pooled_pages=fitted.pooled,
         effects=sorted(effects, key=lambda effect: -effect.loss),
         feature_sets=sets,
         owners=owners,

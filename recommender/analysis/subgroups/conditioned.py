@@ -5,8 +5,8 @@ from msgspec import Struct
 from scipy.cluster import hierarchy
 from sklearn.cluster import HDBSCAN
 
-from recommender.analysis.hypotheses.fit import is_clearly_positive
-from recommender.analysis.sequence.judge import Judge
+from recommender.analysis.hypotheses.scoring import is_clearly_positive
+from recommender.analysis.sequence.model import FittedModel
 from recommender.analysis.subgroups.features import Feature
 from recommender.arrays import Floats, Ints
 
@@ -31,9 +31,9 @@ class FeatureSet(Struct, frozen=True):
 
 
 class Conditioned:
-    def __init__(self, judge: Judge, features: list[Feature], walks: Ints, codes: Ints) -> None:
-        """`walks` and their feature `codes` must be held out from the judge's training."""
-        self._judge, self._features, self._walks, self._codes = judge, features, walks, codes
+    def __init__(self, fitted: FittedModel, features: list[Feature], walks: Ints, codes: Ints) -> None:
+        """`walks` and their feature `codes` must be held out from the model's training."""
+        self._fitted, self._features, self._walks, self._codes = fitted, features, walks, codes
 
     def effects(self, rng: np.random.Generator) -> list[Effect]:
         walks, codes = self._walks[:_TEST_TRAILS], self._codes[:_TEST_TRAILS]
@@ -83,7 +83,7 @@ class Conditioned:
         return found, [place if place < len(sets) else None for place in places[columns].tolist()]
 
     def _losses(self, walks: Ints, codes: Ints) -> Floats:
-        return self._judge.score(walks, one_hot(self._features, codes)).loss
+        return self._fitted.score(walks, one_hot(self._features, codes)).loss
 
 
 def one_hot(features: list[Feature], codes: Ints) -> Floats:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from recommender.analysis import visitors
 from recommender.analysis.formats import share
-from recommender.analysis.naming import AS_GIVEN, Naming
+from recommender.analysis.naming import AS_GIVEN, Naming, visitors_with
 from recommender.analysis.report import (
     SCALE,
     Cell,
@@ -49,7 +48,7 @@ def _finding(found: Subgroups, naming: Naming) -> str:
             return f"No kind of {naming.trail} moves in its own way day after day."
         return f"No kind of {naming.trail} moves more unusually than chance would explain."
     first, pages = found.subgroups[0], naming.of_unit(found.unit)
-    who = visitors.described(first.conditions, naming)
+    who = visitors_with(first.conditions, naming)
     if (move := first.move) is None:
         return f"{who} move least like the others."
     starts_there = naming.is_site and first.conditions.get("entry") == move.source
@@ -102,7 +101,7 @@ def _differences(found: Subgroups, naming: Naming) -> Table:
         step: list[Cell] = [None] * 4
         if move := one.move:
             step = [pages.cell(move.source), pages.cell(move.target), move.share, move.share_elsewhere]
-        rows.append([visitors.described(one.conditions, naming), one.trails, *step, *_conditions(found, one)])
+        rows.append([visitors_with(one.conditions, naming), one.trails, *step, *_conditions(found, one)])
     heads = [Column("who", "prose"), Column(f"{naming.trail}s", "count"), *columns("text", "from", "they go to")]
     heads += [*columns("share", "share", "of others"), *data_columns("text", *found.features)]
     note = f"The shares are of the steps from that {found.unit}."

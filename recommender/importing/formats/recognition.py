@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from recommender.errors import FootpathError
-from recommender.files.frames import line_chunks, not_blank
+from recommender.files.frames import line_chunks, not_blank, scan_parquet
 from recommender.files.unpacking import is_parquet
 from recommender.importing.formats import arrays, exported, lines, records, tables
 from recommender.importing.formats.dialects import PLAIN, Dialect, dialect_of
@@ -92,7 +92,7 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
 
 
 def _parquet(stream: io.BufferedReader, scratch: str) -> RecognisedFile:
-    table, schema = tables.parquet(stream, scratch)
+    table, schema = scan_parquet(stream, scratch)
     plain = [name for name, dtype in schema.items() if not dtype.is_nested()]
     dialect = dialect_of(plain)
     fields = dialect.fields(plain)

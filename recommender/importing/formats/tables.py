@@ -2,11 +2,10 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 import polars as pl
 
-from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks, reading_parquet, scan_parquet
+from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks
 from recommender.files.tables import Header, headers, plain, rows
 from recommender.importing.formats import matomo
 from recommender.importing.formats.dialects import Dialect, dialect_of
@@ -58,12 +57,6 @@ def delimited(chunks: Iterable[pl.DataFrame], header: Header, names: list[str]) 
             return
         columns = {name: cells[place :: len(names)] for place, name in enumerate(names)}
         yield pl.DataFrame(columns).with_columns(line=pl.Series(numbers, dtype=pl.UInt32))
-
-
-def parquet(stream: IO[bytes], scratch: str) -> tuple[pl.LazyFrame, pl.Schema]:
-    with reading_parquet():
-        table = scan_parquet(stream, scratch)
-        return table, table.collect_schema()
 
 
 def parquet_columns(table: pl.LazyFrame, schema: pl.Schema, names: list[str]) -> Iterator[pl.DataFrame]:

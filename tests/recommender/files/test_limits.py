@@ -17,7 +17,7 @@ from recommender.analysis.hypotheses.files import read_weights
 from recommender.analysis.topics_file import read_topics
 from recommender.analysis.trails_file import read_trails
 from recommender.errors import FootpathError
-from recommender.files import lines, names, text
+from recommender.files import cells, text
 from recommender.files.batch import read_requests
 from recommender.files.unpacking import unpacked
 from recommender.importing.formats.recognition import recognise
@@ -111,7 +111,7 @@ def test_each_reader_stays_under_the_caps(tmp_path):
     ("module", "limit", "content"),
     [
         (trail_lines, "MAX_STEPS", "a b\n" * 3),
-        (names, "MAX_NAMES", "a b c d e f"),
+        (cells, "MAX_NAMES", "a b c d e f"),
         (trails_file, "MAX_FEATURE_CELLS", "trail,x,y\n" + "a b,1,2\n" * 3),
     ],
 )
@@ -131,6 +131,5 @@ def test_trails_do_not_depend_on_where_batches_end(tmp_path, monkeypatch, seed):
     rows = [rng.choice(",,,; ").join(rng.choices(steps, k=rng.randint(0, 4))) for _ in range(30)]
     (tmp_path / "file").write_text("\n".join(rows))
     whole = list(read_trails(tmp_path / "file"))
-    for module in (lines, text):
-        monkeypatch.setattr(module, "BATCH_CHARACTERS", 40)
+    monkeypatch.setattr(text, "BATCH_CHARACTERS", 40)
     assert list(read_trails(tmp_path / "file")) == whole

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.walkers import Walkers
 from recommender.analysis.hypotheses import Function, analyze_hypotheses, report
-from recommender.analysis.sequence import judge
+from recommender.analysis.sequence import model as sequence_model
 from recommender.analysis.source import TrailSet
 from recommender.errors import FootpathError
 
@@ -58,7 +58,7 @@ def test_a_tame_hypothesis_has_the_lowest_loss_and_does_not_win():
 
 
 def test_random_trails_over_many_pages_have_no_explanation_and_stay_sparse(monkeypatch):
-    monkeypatch.setattr(judge, "MAX_STATES", 20)
+    monkeypatch.setattr(sequence_model, "MAX_STATES", 20)
     pages = np.random.default_rng(0).integers(40_000, size=(5000, 4)).tolist()
     trails = TrailSet.of([[f"/{page % 2}/{page}" for page in trail] for trail in pages])
     tracemalloc.start()

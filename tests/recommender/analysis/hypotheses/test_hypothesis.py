@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from recommender.analysis.hypotheses import Function, Groups, Matrix, Mixed, SiteFacts
-from recommender.analysis.hypotheses.evidence import STRENGTHS, log_evidence
 from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.hypotheses.ready_made import at_random, ready_made
+from recommender.analysis.hypotheses.scoring import STRENGTHS, log_evidence
 from recommender.analysis.source import TrailSet
 from recommender.catalog.page import Link, Page
 from recommender.catalog.page_index import PageIndex

@@ -1,11 +1,15 @@
 """The contract that every sequence model keeps."""
 
+import sys
+
 import numpy as np
 import pytest
 
 from benchmarks.walkers import Walkers
-from recommender.analysis.sequence.judge import MODELS, model_named
-from recommender.analysis.sequence.model import END
+from recommender.analysis.sequence import model as sequence_model
+from recommender.analysis.sequence.model import MODELS, model_named
+from recommender.analysis.sequence.walks import END
+from recommender.errors import FootpathError
 
 SIZE = 13  # the last state is in no walk
 WALKERS = Walkers(nodes=12, links=5, length=7)
@@ -44,3 +48,24 @@ def test_it_learns_what_the_last_state_alone_does_not_tell(model):
     fresh = WALKERS.walks(["two odd, two even"], 4)
     to_even = model.chances(fresh, FEATURES[-len(fresh) :])[:, EVEN].sum(axis=1).reshape(-1, 6).mean(axis=0)
     assert (to_even > 0.5).tolist() == [False, False, True, True, False, False]
+
+
+def test_pooled_pages_still_have_true_chances_and_ranks(monkeypatch):
+    monkeypatch.setattr(sequence_model, "MAX_STATES", 6)
+    walks = np.random.default_rng(0).geometric(0.15, (300, 4)).clip(max=29)
+    fitted = sequence_model.FittedModel("forest", walks, 30)
+    loss, rank = (each[:, 0] for each in fitted.score(np.column_stack([np.ones(30, int), np.arange(30)])))
+    assert fitted.pooled == 25
+    assert np.exp(-loss).sum() == pytest.approx(1)
+    assert rank.tolist() == [((loss < own).sum() + 1 + (loss <= own).sum()) / 2 for own in loss]
+
+
+def test_without_jax_the_transformer_names_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", None)
+    with pytest.raises(FootpathError, match=r'python.* -m pip install -e "\.\[transformer\]"'):
+        model_named("transformer")
+
+
+def test_an_unknown_model_is_refused():
+    with pytest.raises(FootpathError, match="forest or transformer"):
+        model_named("judge")

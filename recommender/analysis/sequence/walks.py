@@ -1,14 +1,19 @@
-"""Samples whole trails, to bound the time and memory of the analyses that fit a sequence model."""
+"""A sequence model's input: walks, which are trails padded to one length, from a sample of bounded size."""
 
 import numpy as np
 
-from recommender.analysis.sequence.judge import MAX_STEPS
-from recommender.analysis.sequence.model import END
 from recommender.analysis.source import TrailSet
-from recommender.arrays import Ints
+from recommender.arrays import Flags, Ints
 from recommender.errors import FootpathError
 
+END = -1  # the padding
+MAX_STEPS = 20  # of each trail
 MIN_TRAILS = 50
+
+
+def taken(walks: Ints) -> Flags:
+    """Return a mask of the steps that are not padding. Column 0 is the step from the first page to the second."""
+    return np.asarray(walks[:, 1:] != END)
 
 
 class Sample:

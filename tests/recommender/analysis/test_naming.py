@@ -1,7 +1,6 @@
 import pytest
 
-from recommender.analysis.naming import Naming
-from recommender.analysis.visitors import described
+from recommender.analysis.naming import Naming, visitors_with
 
 SITE = Naming(True, {"/study/": "Study"})
 
@@ -18,4 +17,4 @@ SITE = Naming(True, {"/study/": "Study"})
     ],
 )
 def test_features_become_words(conditions, words):
-    assert described(conditions, SITE) == words
+    assert visitors_with(conditions, SITE) == words

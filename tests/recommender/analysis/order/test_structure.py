@@ -3,8 +3,7 @@ import random
 import pytest
 
 from recommender.analysis.order import analyze_order
-from recommender.analysis.order.structure import CommonStep
-from recommender.analysis.order.turns import Turn
+from recommender.analysis.order.structure import CommonStep, Turn
 from recommender.analysis.source import TrailSet
 
 
