@@ -25,13 +25,12 @@ from recommender.content.fitting import ContentFitter
 from recommender.content.pairs import Pairs
 from recommender.content.vectors import Vectors
 from recommender.learner.fitting import past_of
-from recommender.ranking.defaults import as_plain_data
 from recommender.ranking.examples import cases, examples, sample
 from recommender.ranking.features import layout
 from recommender.ranking.network import WIDTHS, Examples, Network, softmax
 from recommender.ranking.objectives import CLICKS, LISTS, Case, visit_query
 from recommender.ranking.queries import NO_GROUP
-from recommender.ranking.training import fit_signals
+from recommender.ranking.training import as_plain_data, fit_signals
 from recommender.settings import Settings
 from recommender.trails import Trails
 from tests.rigs.history import catalog_of, table

@@ -1,4 +1,4 @@
-"""What a User-Agent says: whether it is a robot, and what kind of device it is."""
+"""Classifies a User-Agent: robot or browser, and the kind of device."""
 
 import functools
 import json
@@ -15,7 +15,7 @@ _MAX_LENGTH = 512
 
 # Both `re` and Polars read these patterns, so they have no look-around.
 # What robots that no list knows say of themselves. Only they give a contact address. Cubot makes phones.
-_SAYS_SO = (
+_SELF_DECLARED = (
     r"https?://|\w@\w+\.[a-z]|[a-z]Bot\b|(?i:\bbot\b|bot/|crawler|spider|scraper|fetcher|validator|scanner|uptime"
     r"|[-\s]probe\b|health[-_ ]?check|link[-_ ]?check|monitor|synthetic|exporter)"
 )
@@ -56,7 +56,7 @@ def is_robot(agent: str) -> bool:
 
 @functools.lru_cache(8192)
 def _is_robot(agent: str) -> bool:
-    if re.search(_SAYS_SO, agent):
+    if re.search(_SELF_DECLARED, agent):
         return True
     return not re.search(_IN_APP, agent) and any(pattern.search(agent) for pattern in _robots())
 
@@ -64,7 +64,7 @@ def _is_robot(agent: str) -> bool:
 def robots_among(agents: "pl.Series") -> "pl.Series":
     """Tell for each agent in a log whether it is a robot, an HTTP library or a headless browser."""
     matches = agents.str.head(_MAX_LENGTH).str.contains
-    return matches(f"{_SAYS_SO}|{_TOOLS}") | (
+    return matches(f"{_SELF_DECLARED}|{_TOOLS}") | (
         matches("|".join(f"(?:{pattern})" for pattern, _ in _listed())) & ~matches(_IN_APP)
     )
 

@@ -32,10 +32,6 @@ class Vector(NamedTuple):
     def scaled(self, factor: float) -> "Vector":
         return Vector(self.pages, self.values * factor)
 
-    def without(self, pages: Ints) -> "Vector":
-        kept = ~np.isin(self.pages, pages)
-        return Vector(self.pages[kept], self.values[kept])
-
     def as_dict(self) -> dict[int, float]:
         return dict(zip(self.pages.tolist(), self.values.tolist(), strict=True))
 

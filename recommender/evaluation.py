@@ -1,11 +1,11 @@
 """How good the suggestions and the predicted clicks are on a site's own data, beside simpler methods."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import chain, islice
 
 import numpy as np
 import polars as pl
-from msgspec import Struct
+from msgspec import Struct, field
 
 from recommender.arrays import NOTHING, Floats, Vector
 from recommender.backtest.baselines import Baselines
@@ -15,6 +15,7 @@ from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.learner.fitting import fit
 from recommender.ranking.objectives import CLICKS
+from recommender.ranking.training import Progress
 from recommender.sections.context import Visit
 from recommender.sections.next.section import Next
 from recommender.settings import Settings
@@ -65,8 +66,8 @@ class Evaluation(Struct, frozen=True):
     training_views: int
     pages: int
     questions: int
-    visitors: int  # who asked them
-    trust: float  # the mixing weight of the site's own network, for the next click
+    visitors: int  # in the test set
+    mixing_weight: float = field(name="trust")  # of the site's own network, for the next click
     methods: list[Method]  # of predicting the next click
     rival: str  # the best method that is not the blend
     lead: Estimate  # of the blend over it, in MRR@20
@@ -77,9 +78,9 @@ def evaluate(
     views: pl.DataFrame,
     catalog: Mapping[str, Page],
     settings: Settings,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Evaluation:
-    """Fit to the older visits, and ask about the newest. Nothing is published, and `progress` is told each stage.
+    """Fit to the older visits, and test on the newest. Nothing is published, and `progress` gets each stage's name.
 
     Raise FootpathError if there is too little data.
     """
@@ -120,7 +121,7 @@ def evaluate(
         pages=pages,
         questions=len(questions),
         visitors=len(visitors),
-        trust=snapshot.ranker.training.scorers[CLICKS.name].mixing_weight,
+        mixing_weight=snapshot.ranker.training.scorers[CLICKS.name].mixing_weight,
         methods=methods,
         rival=rival,
         lead=bootstrap.mean(ranks[BLEND] - ranks[rival]),
@@ -172,13 +173,15 @@ def _suggestions(
     readers = [question.visitor for question, _, _ in cases]
     if len(set(readers)) < MIN_READERS:
         return None
-    asked, ours, right = map(list, zip(*cases, strict=True))
-    rivals = {name: _hits(suggester, list(map(rank, asked)), right) for name, rank in baselines.for_lists().items()}
+    answerable, ours, right = map(list, zip(*cases, strict=True))
+    rivals = {
+        name: _hits(suggester, list(map(rank, answerable)), right) for name, rank in baselines.for_lists().items()
+    }
     hits = {AS_SHOWN: _hits(suggester, ours, right), **rivals}
     bootstrap, rival = Bootstrap(readers), max(rivals, key=lambda name: rivals[name].mean())
     rates = [HitRate(name, bootstrap.mean(marks)) for name, marks in hits.items()]
     lead = bootstrap.mean(hits[AS_SHOWN] - hits[rival])
-    return Suggestions(len(asked), len(set(readers)), suggester.context.settings.suggestions, rates, rival, lead)
+    return Suggestions(len(answerable), len(set(readers)), suggester.context.settings.suggestions, rates, rival, lead)
 
 
 def _hits(suggester: Suggester, lists: list[list[int]], right: list[set[str]]) -> Floats:
@@ -189,7 +192,7 @@ def _hits(suggester: Suggester, lists: list[list[int]], right: list[set[str]]) -
 
 
 def _predictions(
-    suggester: Suggester, baselines: Baselines, questions: list[Question], progress: Callable[[str], None]
+    suggester: Suggester, baselines: Baselines, questions: list[Question], progress: Progress
 ) -> dict[str, list[list[int]]]:
     """Each method's ranking of the next page, at each question."""
     numbers = suggester.context.numbers

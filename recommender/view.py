@@ -21,7 +21,7 @@ _ID = r"[\w-]{1,24}"  # of a link or a section
 
 @dataclass(frozen=True)
 class Stored:
-    """How a field is kept. Without an annotation the server sets it, and a view keeps the first value."""
+    """How a field is stored and merged. Without an annotation the server sets it, and a view keeps the first value."""
 
     merge: Literal["first", "highest", "longest", "with the visitor"] = "first"
     limit: int | None = None  # the highest value of a number that is never negative. It sets the column's width.

@@ -13,7 +13,7 @@ from recommender.arrays import Flags, Floats, Ints
 if TYPE_CHECKING:
     import polars as pl
 
-type Progress = Callable[[str], None]  # is told what a long analysis is doing
+type Progress = Callable[[str], None]  # is called with the name of each stage
 
 NO_LINK = -1
 

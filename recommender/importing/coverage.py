@@ -27,6 +27,8 @@ _COLUMNS = ("time", "url", "visitor")
 
 
 class Coverage:
+    """The views that the tracker has stored for a site, to match a log against."""
+
     def __init__(self, site: SiteStore) -> None:
         self.site = site
 

@@ -10,6 +10,7 @@ from recommender.view import IGNORED, crowd_of
 
 # `place` is a hash of an address and a day, which only this import can make. It is null in a table.
 _KEYS = ("place", "visitor", "page")
+_PAGE = pl.col("url").hash()
 
 
 def crowds_in(shards: Sequence[Sequence[Path]]) -> pl.DataFrame:
@@ -20,7 +21,7 @@ def crowds_in(shards: Sequence[Sequence[Path]]) -> pl.DataFrame:
     visitors = visitors.select("place", "visitor", earlier=pl.int_range(pl.len(), dtype=pl.Int32).over("place"))
     views = pl.concat(
         scan.join(visitors.lazy(), ["place", "visitor"])
-        .select("place", "visitor", "earlier", page=_page())
+        .select("place", "visitor", "earlier", page=_PAGE)
         .unique()
         .collect()
         for scan in scans
@@ -33,9 +34,5 @@ def crowds_in(shards: Sequence[Sequence[Path]]) -> pl.DataFrame:
 
 
 def with_crowds(views: pl.DataFrame, crowds: pl.DataFrame) -> pl.DataFrame:
-    views = views.with_columns(page=_page()).join(crowds, _KEYS, "left", maintain_order="left")
+    views = views.with_columns(page=_PAGE).join(crowds, _KEYS, "left", maintain_order="left")
     return views.drop("place", "page").with_columns(pl.col("crowd").fill_null(0))
-
-
-def _page() -> pl.Expr:
-    return pl.col("url").hash()

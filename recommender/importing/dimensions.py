@@ -13,7 +13,7 @@ from recommender.dimensions.countries import CountryDatabase, country_named
 from recommender.dimensions.languages import preferred_language
 from recommender.dimensions.searches import search_of
 from recommender.dimensions.software import Software, software_named, software_of
-from recommender.importing.distinct import mapped, remembering
+from recommender.importing.distinct import cached_if_short, mapped
 from recommender.settings import Settings
 
 _DEVICES = {"phone": "mobile|phone|phablet", "tablet": "tablet", "desktop": "desktop|laptop"}
@@ -23,11 +23,11 @@ class Dimensions:
     def __init__(self, settings: Settings) -> None:
         rules, self._countries = settings.url_rules(), CountryDatabase(settings.country_database)
         self._has_countries = bool(settings.country_database)
-        self._of_target = remembering(lambda url: (*campaign_of(url, rules), search_of(url, settings.search_terms)))
-        self._of_agent = remembering(lambda agent: (device_of(agent), *software_of(agent)))
+        self._of_target = cached_if_short(lambda url: (*campaign_of(url, rules), search_of(url, settings.search_terms)))
+        self._of_agent = cached_if_short(lambda agent: (device_of(agent), *software_of(agent)))
 
     def of(self, rows: pl.DataFrame) -> list[pl.Series]:
-        """A field of the file's own counts where the agent or the address says nothing."""
+        """Return a column for each dimension. The file's own fields fill in what the agent or the address omits."""
         device, browser, system = _columns(rows["agent"], self._of_agent, "device", *Software._fields)
         country = mapped(rows["country"], country_named, pl.String())
         if self._has_countries:

@@ -1,4 +1,4 @@
-"""Works with the values that repeat in a column: a Python function is called once for each."""
+"""Applies a Python function to a column, once for each distinct value."""
 
 import functools
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-_REMEMBERED = 100_000
-SHORT = 256  # characters; longer texts are not kept from one chunk to the next
+_CACHE_SIZE = 100_000
+SHORT = 256  # characters; longer texts are not cached
 
 
 def mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
@@ -18,15 +18,7 @@ def mapped(values: pl.Series, function: Callable[[str], Any], dtype: pl.DataType
     return values.replace_strict(distinct, results, default=None, return_dtype=dtype)
 
 
-def repeats(rows: pl.DataFrame) -> pl.Series:
-    """Count for each row the earlier rows that equal it."""
-    counts = pl.zeros(rows.height, pl.Int64, eager=True)
-    if len(places := rows.hash_rows().is_duplicated().arg_true()):
-        counts.scatter(places, rows[places].select(pl.int_range(pl.len()).over(rows.columns)).to_series())
-    return counts
-
-
-def remembering[T](function: Callable[[str], T]) -> Callable[[str], T]:
+def cached_if_short[T](function: Callable[[str], T]) -> Callable[[str], T]:
     """Cache a function's results for short texts."""
-    cached = functools.lru_cache(_REMEMBERED)(function)
+    cached = functools.lru_cache(_CACHE_SIZE)(function)
     return lambda text: cached(text) if len(text) <= SHORT else function(text)

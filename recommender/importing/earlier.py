@@ -12,8 +12,8 @@ from functools import cached_property
 
 import polars as pl
 
-from recommender.importing.addresses import first_address
 from recommender.importing.distinct import mapped
+from recommender.importing.requests import first_address
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, imports, marks
 from recommender.store.views.blocks import Block
@@ -21,7 +21,7 @@ from recommender.store.views.columns import unpacked
 from recommender.view import DAY_US, SECOND_US
 
 _WIDEST_ZONE = 14 * 3600 * SECOND_US
-_HELD = {"moment": pl.UInt64(), "holder": pl.Int64()}
+_HELD = {"key": pl.UInt64(), "holder": pl.Int64()}
 
 
 def visitor_of_log(address: pl.Expr, agent: pl.Expr) -> pl.Expr:
@@ -29,7 +29,7 @@ def visitor_of_log(address: pl.Expr, agent: pl.Expr) -> pl.Expr:
 
 
 class EarlierImports:
-    """Its methods take rows with `visitor` as text. `aliases` has an id to a line, or a log's addresses."""
+    """Looks up rows by their `aliases`: a log's addresses, or ids with one to a line. `visitor` is still text."""
 
     def __init__(self, site: SiteStore, pseudonym: Callable[[str], int]) -> None:
         self.erased: dict[int, int] = {}  # for each visitor with an erased alias, the last time that is refused
@@ -47,9 +47,9 @@ class EarlierImports:
         if not near or (others := self._aliases(rows, is_log, pl.col("agent"))).is_empty():
             return holders
         loaded = unpacked(self._site, near - self._loaded, ["visitor", "time"])
-        parts = (views.select(_moment("visitor"), holder=pl.lit(block.owner, pl.Int64)) for block, views in loaded)
+        parts = (views.select(_view_key("visitor"), holder=pl.lit(block.owner, pl.Int64)) for block, views in loaded)
         self._held, self._loaded = pl.concat([self._held, *parts]), self._loaded | near
-        found = others.select("row", _moment("alias")).join(self._held, "moment").sort("row")
+        found = others.select("row", _view_key("alias")).join(self._held, "key").sort("row")
         return holders.scatter(found["row"], found["holder"])
 
     def note_erasures(self, rows: pl.DataFrame, *, is_log: bool) -> None:
@@ -106,5 +106,5 @@ class EarlierImports:
         return marks.any_by_operator(self._site)
 
 
-def _moment(visitor: str) -> pl.Expr:
-    return pl.struct(visitor=visitor, time="time").hash().alias("moment")
+def _view_key(visitor: str) -> pl.Expr:
+    return pl.struct(visitor=visitor, time="time").hash().alias("key")

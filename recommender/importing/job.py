@@ -15,11 +15,11 @@ from recommender.errors import FootpathError
 from recommender.files.unpacking import unpacked
 from recommender.importing.behaviour.screening import Screening
 from recommender.importing.coverage import Coverage
+from recommender.importing.filtering import ViewFilter, unreadable
 from recommender.importing.formats.fields import FileKind
 from recommender.importing.formats.recognition import recognise
 from recommender.importing.report import REASONS, FileReport, ImportSummary
 from recommender.importing.requests import normalised
-from recommender.importing.sifting import Sieve, unreadable
 from recommender.importing.sites import site_of
 from recommender.importing.staging import Staging
 from recommender.importing.times import DateOrder, with_times
@@ -65,7 +65,7 @@ class ImportJob:
                 reading = recognise(stream, self._choices.log_format, str(self._scratch))
                 file = FileReport(name, reading.format)
                 chunks = (normalised(rows, reading.kind) for rows in with_times(reading.chunks, self._choices.dates))
-                self._sift(file, (rows for rows in chunks if rows.height), reading.kind)
+                self._stage_file(file, (rows for rows in chunks if rows.height), reading.kind)
         except FootpathError as error:
             raise FootpathError(f"Cannot import {name}. {error} Nothing was stored.") from None
         except (pl.exceptions.ComputeError, pl.exceptions.PanicException) as error:
@@ -73,7 +73,7 @@ class ImportJob:
             raise FootpathError(f"Cannot import {name} ({cause}). Export it again. Nothing was stored.") from None
         self._report.files.append(file)
 
-    def _sift(self, file: FileReport, chunks: Iterator[pl.DataFrame], kind: FileKind) -> None:
+    def _stage_file(self, file: FileReport, chunks: Iterator[pl.DataFrame], kind: FileKind) -> None:
         if (first := next(chunks, None)) is None:
             return
         self._report.site = self._report.site or site_of(first, self._store.site_names(), is_log=kind == "log")
@@ -81,9 +81,9 @@ class ImportJob:
         hosts = first["host"].drop_nulls().unique()
         moved = hosts[0] if kind == "export" and self._choices.site and len(hosts) == 1 else None
         failed = 0
-        # One chunk is sifted while the next is read.
+        # One chunk is filtered while the next is read.
         with ThreadPoolExecutor(1) as worker:
-            sifted = worker.submit(lambda: None)
+            staged = worker.submit(lambda: None)
             for rows in itertools.chain([first], chunks):
                 if moved:
                     rows = rows.with_columns(pl.col("host").replace(moved, self._report.site))
@@ -92,21 +92,21 @@ class ImportJob:
                     file.first_unreadable = bad["line"][0]
                 file.lines += rows.height
                 failed += bad.height
-                sifted.result()
-                sifted = worker.submit(self._stage, rows, kind)
-            sifted.result()
+                staged.result()
+                staged = worker.submit(self._stage, rows, kind)
+            staged.result()
         if failed == file.lines:
             what = "time like 2024-01-31 23:59:59" if first["time"].is_null().all() else "visitor and url"
             raise FootpathError(f"No line from line {file.first_unreadable} on has a readable {what}.")
 
     def _stage(self, rows: pl.DataFrame, kind: FileKind) -> None:
-        self._staging.add(self._sieve.sift(rows, kind), len(self._report.files))
+        self._staging.add(self._filter.views_in(rows, kind), len(self._report.files))
 
     @functools.cached_property
-    def _sieve(self) -> Sieve:
+    def _filter(self) -> ViewFilter:
         # The site's views are still the unnamed site's, if this import will give that its name.
         coverage = Coverage(self._store.site(imports.waiting_for(self._store, self._report.site) or self._report.site))
-        return Sieve(self._report.site, self._settings, functools.cache(self._key), coverage)
+        return ViewFilter(self._report.site, self._settings, functools.cache(self._key), coverage)
 
     def _key(self) -> bytes:
         if self._choices.dry_run:
@@ -121,15 +121,15 @@ class ImportJob:
         if self._staging.rows:
             self._store_views()
         known = self._staging.rows - report.kept - report.dropped.total()
-        dropped = self._sieve.dropped + report.dropped + Counter(known=known)
+        dropped = self._filter.dropped + report.dropped + Counter(known=known)
         report.dropped = Counter({reason: dropped[reason] for reason in REASONS if dropped[reason]})
         report.notes.extend(self._notes())
         return report
 
     def _store_views(self) -> None:
-        report, coverage = self._report, self._sieve.coverage
+        report, coverage = self._report, self._filter.coverage
         site, record = coverage.site, None
-        screening = Screening(self._sieve.clues)
+        screening = Screening(self._filter.clues)
         self._staging.screen(screening)
         report.dropped += screening.dropped + Counter(tracked=self._staging.drop_covered(coverage))
         if not report.dry_run:
@@ -139,7 +139,9 @@ class ImportJob:
             record = imports.begin(site, [file.name for file in report.files])
         reported = coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
         shared: Counter[int] = Counter()
-        for added in self._staging.store(site, record.number if record else None, reported, self._sieve.earlier.erased):
+        for added in self._staging.store(
+            site, record.number if record else None, reported, self._filter.earlier.erased
+        ):
             report.kept += added.views
             report.visitors += added.visitors
             report.dropped["erased"] += added.erased
@@ -147,14 +149,14 @@ class ImportJob:
             self._skipped += added.skipped
         report.dropped["earlier_import"] = self._skipped.total()
         if record and (report.kept or imports.sizes(site)[record.number]):
-            open_pages.add_popular(site, self._staging.audiences.popular, record.number)
+            open_pages.add_popular(site, self._staging.masker.popular, record.number)
             imports.finish(site, record, dict(shared))
             report.number = record.number
         elif record:
             imports.forget(site, record.number)
 
     def _notes(self) -> Iterator[str]:
-        report, sieve = self._report, self._sieve
+        report, seen = self._report, self._filter
         for file in report.files:
             if file.first_unreadable:
                 yield f"The first unreadable line of {file.name} is line {file.first_unreadable}."
@@ -163,18 +165,18 @@ class ImportJob:
                 f"Import {number} read its files differently, and may already hold {count:,} of these lines. To "
                 f"correct it, run `footpath imports --undo {number}`, then import its files and these again."
             )
-        if sieve.other_hosts.total() > self._staging.rows:
-            host = sieve.other_hosts.most_common(1)[0][0]
+        if seen.other_hosts.total() > self._staging.rows:
+            host = seen.other_hosts.most_common(1)[0][0]
             yield f"Many lines are for {host[:80]!a}. If that is the site, give it as --site."
-        busiest = sum(count for _, count in sieve.addresses.most_common(_FEW_ADDRESSES))
-        if sieve.from_cloudflare * 2 > sieve.log_views:
+        busiest = sum(count for _, count in seen.addresses.most_common(_FEW_ADDRESSES))
+        if seen.from_cloudflare * 2 > seen.log_views:
             yield (
-                f"{sieve.from_cloudflare / sieve.log_views:.0%} of the page views come from Cloudflare's addresses, so "
+                f"{seen.from_cloudflare / seen.log_views:.0%} of the page views come from Cloudflare's addresses, so "
                 "visitors cannot be told apart. Log X-Forwarded-For, or import Cloudflare's own log."
             )
-        elif sieve.log_views - report.dropped["tracked"] >= _ENOUGH_VIEWS and busiest * 2 > sieve.log_views:
+        elif seen.log_views - report.dropped["tracked"] >= _ENOUGH_VIEWS and busiest * 2 > seen.log_views:
             yield (
-                f"{busiest / sieve.log_views:.0%} of the page views come from {_FEW_ADDRESSES} addresses or fewer. "
+                f"{busiest / seen.log_views:.0%} of the page views come from {_FEW_ADDRESSES} addresses or fewer. "
                 "If they are a load balancer's, visitors are mixed up: log X-Forwarded-For, and name it in --format."
             )
         if report.site == imports.UNNAMED and report.kept:

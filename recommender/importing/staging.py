@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from recommender.importing.audiences import Audiences
 from recommender.importing.behaviour.screening import Screening
 from recommender.importing.coverage import Coverage
 from recommender.importing.crowds import crowds_in, with_crowds
-from recommender.importing.distinct import repeats
+from recommender.importing.masking import Masker
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, ids, imports, marks
 from recommender.store.views.blocks import Block, Change, Kind
@@ -35,8 +34,10 @@ class Added(NamedTuple):
 
 
 class Staging:
+    """An import's views on disk. Call `add` for each chunk, then `screen`, `drop_covered` and `store`."""
+
     def __init__(self, folder: Path, rules: UrlRules) -> None:
-        self.audiences = Audiences(rules)
+        self.masker = Masker(rules)
         self.rows = 0
         self.has_exports = False
         self._folder = folder
@@ -46,7 +47,7 @@ class Staging:
     def add(self, views: pl.DataFrame, file_number: int) -> None:
         kind: Kind = "views" if "view" in views else "requests"
         if kind == "requests":
-            self.audiences.count(views)
+            self.masker.count(views)
         if views.height:
             self._waiting.append(views.with_columns(file=pl.lit(file_number, pl.UInt32)))
         self.rows += views.height
@@ -66,19 +67,18 @@ class Staging:
     def screen(self, screening: Screening) -> None:
         """Give the requests their ids, and leave out those that `screening` drops. Each shard's become one file."""
         self._write()
-        shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
 
-        def study(paths: list[Path]) -> None:
+        def observe(paths: list[Path]) -> None:
             views = pl.concat(map(_load, paths), how="diagonal")
-            _replace(paths, screening.studied(_distinct(_identified(views))))
+            _replace(paths, screening.observe(_distinct(_identified(views))))
 
         with ThreadPoolExecutor(_THREADS) as pool:
-            list(pool.map(study, shards))
-            list(pool.map(lambda paths: _replace(paths, screening.kept(_load(paths[0]))), shards))
+            list(pool.map(observe, self._requests))
+            list(pool.map(lambda paths: _replace(paths, screening.filter(_load(paths[0]))), self._requests))
 
     def drop_covered(self, coverage: Coverage) -> int:
         """Leave out the views of logs that the tracker covered, and return how many. Call it after `screen`."""
-        shards = [parts["requests"] for parts in self._parts.values() if "requests" in parts]
+        shards = self._requests
         scans = [pl.scan_parquet(paths[0], glob=False).drop_nulls("place") for paths in shards]  # a table has no place
         covered = coverage.covered(scans).to_frame() if shards else pl.DataFrame()
         for paths in shards if covered.height else ():
@@ -107,7 +107,7 @@ class Staging:
             is_held = pl.col("holder").is_in(list(imports.sizes(site)) if requests["holder"].count() else [])
             skipped.update(dict(requests.filter(is_held)["holder"].value_counts().iter_rows()))
             if (requests := requests.remove(is_held).drop("holder")).height:
-                staged["requests"] = self.audiences.mask(with_crowds(requests, self._crowds), site)
+                staged["requests"] = self.masker.mask(with_crowds(requests, self._crowds), site)
         added = Added(0, 0, Counter(), skipped)
 
         def plan(held: list[Block]) -> Change:
@@ -137,9 +137,14 @@ class Staging:
             blocks.change(site, shard, plan)
         return added._replace(shared=added.shared + skipped)
 
+    @property
+    def _requests(self) -> list[list[Path]]:
+        """The files of requests, for each shard that has some."""
+        return [parts["requests"] for parts in self._parts.values() if "requests" in parts]
+
     @cached_property
     def _crowds(self) -> pl.DataFrame:
-        return crowds_in([parts["requests"] for parts in self._parts.values() if "requests" in parts])
+        return crowds_in(self._requests)
 
     def _known(self, site: SiteStore, held: list[Block], staged: dict[Kind, pl.DataFrame]) -> pl.DataFrame:
         """Return the `view` id and `owner` of each stored view that could equal a staged one."""
@@ -175,7 +180,10 @@ def _owner(number: int) -> pl.Expr:
 
 def _identified(views: pl.DataFrame) -> pl.DataFrame:
     # The second of two equal lines in one file is another view. The first in another file is the same one.
-    repeat = repeats(views.select("file", "visitor", "time", "content"))
+    lines = views.select("file", "visitor", "time", "content")
+    repeat = pl.zeros(views.height, pl.Int64, eager=True)
+    if len(places := lines.hash_rows().is_duplicated().arg_true()):
+        repeat.scatter(places, lines[places].select(pl.int_range(pl.len()).over(lines.columns)).to_series())
     return views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat)).drop("content")
 
 

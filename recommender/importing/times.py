@@ -102,7 +102,7 @@ def _of_any(column: pl.Series, order: DateOrder | None) -> pl.Series:
 
 
 def _numbers(texts: pl.Series) -> pl.Series:
-    """Parse numeric times: seconds down to nanoseconds since 1970, told apart by size, or a spreadsheet's days."""
+    """Parse numeric times: seconds down to nanoseconds since 1970, by their size, or a spreadsheet's days."""
     text = pl.col("time")
     grouped = text.str.contains(r"^[0-9]{1,3}(?:[,.'’\s][0-9]{3}){2,}(?:[.,][0-9]{1,2})?$")
     ungrouped = pl.when(grouped).then(text.str.replace_all(r"[,.'’\s]([0-9]{3})", "${1}")).otherwise(text)

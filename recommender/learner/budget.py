@@ -1,11 +1,11 @@
-"""When another fit is worth its cost, so that work follows change and not the length of the history."""
+"""Limits how often the learner fits, so that work follows change and not the length of the history."""
 
 import time
 
 # What one new report earns. A fit costs its processor time or its snapshot's bytes, whichever takes more reports.
 _SECONDS, _BYTES = 0.01, 4000
 _PER_PAUSE = 10  # `refresh_seconds` earns as much as so many reports, so that a single view is learned too
-_MOST_SAVED = 600
+_CAPACITY = 600
 _NEW_PAGES_PAUSES = 3
 _REST = 3  # however busy the site, fitting takes at most one part in four of the time
 
@@ -15,7 +15,7 @@ class FitBudget:
 
     def __init__(self, refresh_seconds: float) -> None:
         self._pause = refresh_seconds
-        self._saved: float = _MOST_SAVED
+        self._tokens: float = _CAPACITY
         self._reports = 0
         self._counted = self._fitted = time.monotonic()
         self._took = 0.0
@@ -24,14 +24,14 @@ class FitBudget:
         """Whether to fit now. `reports` is how many have come in all. New pages wait only a little."""
         now = time.monotonic()
         earned = reports - self._reports + (now - self._counted) / self._pause * _PER_PAUSE
-        self._saved, self._reports, self._counted = min(self._saved + earned, _MOST_SAVED), reports, now
+        self._tokens, self._reports, self._counted = min(self._tokens + earned, _CAPACITY), reports, now
         rested = now - self._fitted
         if new_pages and rested >= max(_NEW_PAGES_PAUSES * self._pause, self._took):
             return True
-        return self._saved > 0 and rested >= _REST * self._took
+        return self._tokens > 0 and rested >= _REST * self._took
 
     def spend(self, seconds: float, size: int) -> None:
         price = max(seconds / _SECONDS, size / _BYTES)
-        # Fits that could not wait leave no greater debt than the last of them.
-        self._saved = max(self._saved, 0) - price
+        # Cap the debt at one forced fit.
+        self._tokens = max(self._tokens, 0) - price
         self._fitted, self._took = time.monotonic(), seconds

@@ -44,7 +44,7 @@ def fit(
     hurry: bool = False,
     content_fitter: ContentFitter | None = None,
 ) -> Snapshot:
-    """Make a snapshot. Counts are made anew; an `earlier` training is kept in a `hurry`, or while it still fits.
+    """Fit a snapshot. An `earlier` training is reused in a `hurry`, or while the data has changed little.
 
     It names only the visitors who are `remembered` or, by an optional column, IMPORTED.
     """
@@ -52,7 +52,7 @@ def fit(
     is_named = pl.any_horizontal(cs.by_name("remembered", IMPORTED, require_all=False))
     named = views.select(pl.col("visitor").filter(is_named).unique()).to_series().to_numpy()
     stored, views = views["stored"].to_numpy(), views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
-    trails = Trails.of(views, catalog, _worth_knowing(views, catalog))
+    trails = Trails.of(views, catalog, _pages_to_model(views, catalog))
     del views  # a fit's peak memory is still to come
     past = past_of(trails, catalog, settings, content_fitter or ContentFitter())
     trails = Trails(trails.views.drop("url"), past.pages)
@@ -86,7 +86,7 @@ def past_of(trails: Trails, catalog: Mapping[str, Page], settings: Settings, con
     return Past(steps, pages, page_links, content, groups)
 
 
-def _worth_knowing(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[str]:
+def _pages_to_model(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[str]:
     """Return the visited pages, but of the rare ones only those with most visitors, then the newest."""
     shown = views.lazy().filter(pl.col("status") < 400)
     named = pl.concat(shown.select("visitor", "time", url=column) for column in ("url", "source"))

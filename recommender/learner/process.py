@@ -31,32 +31,32 @@ _EXPIRE_SECONDS = 6 * 3600
 def learn(sites: Sequence[Site], settings: Settings, redis_url: str, stop: threading.Event) -> None:
     # A connection that gives up soon, so that the lease is looked after whatever the fitting waits for.
     watch = Store(redis_url, timeout=_RENEW_SECONDS)
-    lease, term = Lease(watch.site(min(site.name for site in sites))), None
+    lease, threads = Lease(watch.site(min(site.name for site in sites))), None
     offset, last_beat = time.time() - time.monotonic(), None
     while not stop.is_set():
         before, offset = offset, time.time() - time.monotonic()
-        if term is not None and abs(offset - before) > _JUMP_SECONDS:
+        if threads is not None and abs(offset - before) > _JUMP_SECONDS:
             logger.warning("The clock has jumped by %+.1f hours.", (offset - before) / 3600)
             # The crawler's plans are by the clock, and retention must hear of the jump.
-            term.end()
-            term = None
+            threads.end()
+            threads = None
         with contextlib.suppress(redis.RedisError):
             if not _holds(lease, sites, settings, watch):
-                if term is not None:
-                    term.end()
-                term = None
-            elif term is None:
-                term = LearnerThreads(sites, settings, Store(redis_url), lease)
-            # Each write makes a private Redis wait for its disk, so the heart beats more slowly than this loop.
-            if (beat := (term is None, time.monotonic() // heartbeats.EVERY_SECONDS)) != last_beat:
-                counts, levels = (term.counts, term.levels) if term else ({}, {})
-                heartbeats.beat(watch.redis, "learner", counts, {"active": float(term is not None), **levels})
+                if threads is not None:
+                    threads.end()
+                threads = None
+            elif threads is None:
+                threads = LearnerThreads(sites, settings, Store(redis_url), lease)
+            # Each write makes a private Redis wait for its disk, so heartbeats are rarer than turns of this loop.
+            if (beat := (threads is None, time.monotonic() // heartbeats.EVERY_SECONDS)) != last_beat:
+                counts, levels = (threads.counts, threads.levels) if threads else ({}, {})
+                heartbeats.beat(watch.redis, "learner", counts, {"active": float(threads is not None), **levels})
                 last_beat = beat
-        if term is not None and term.has_failed():
+        if threads is not None and threads.has_failed():
             break  # the supervisor starts a new process
         stop.wait(_RENEW_SECONDS)
-    if term is not None:
-        term.end()
+    if threads is not None:
+        threads.end()
     with contextlib.suppress(redis.RedisError):
         lease.release()
         heartbeats.leave(watch.redis)
@@ -116,7 +116,7 @@ class LearnerThreads:
                 upkeep.seal(site)
                 salts.forget_before(site, salts.today())
                 learner.resume()
-                learner.refit(hurry=eager or learner.is_overtaken(), paced=True)
+                learner.refit(hurry=eager or learner.is_triggered(), paced=True)
             except redis.RedisError as error:
                 self.counts["learner_failures"] += 1
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
@@ -129,5 +129,5 @@ class LearnerThreads:
         due = time.monotonic() + seconds
         self._over.wait(at_least)
         while (left := due - time.monotonic()) > 0 and not self._over.wait(min(left, _LOOK_SECONDS)):
-            if learner.is_overtaken():
+            if learner.is_triggered():
                 return

@@ -29,8 +29,8 @@ _BUSY_PAGES = 30
 _one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
 
 
-class _Terms(NamedTuple):
-    """What a snapshot must follow at once."""
+class _RefitTriggers(NamedTuple):
+    """The state whose change calls for a new snapshot at once."""
 
     curated: curation.Curation
     withdrawals: int
@@ -43,6 +43,8 @@ class _Terms(NamedTuple):
 
 
 class Learner:
+    """Fits and publishes one site's snapshots."""
+
     def __init__(self, site: SiteStore, settings: Settings, may_publish: Callable[[], bool] = lambda: True) -> None:
         self._may_publish = may_publish
         self._site = site
@@ -52,9 +54,9 @@ class Learner:
         self._catalog: dict[str, Page] = {}
         self._catalog_version: int | None = None
         self._gate: str | None = None
-        self._terms: _Terms | None = None  # those of the last try
-        self._stale = self._pressing = True
-        self._removals = 0  # those that `training` has heard of
+        self._triggers: _RefitTriggers | None = None  # those of the last try
+        self._stale = self._urgent = True
+        self._removals = 0  # those that `training` reflects
         self._seconds = 0.0  # of the last fit that did not train
         self._sections: Sequence[Section] = ()
         self._content_fitter = ContentFitter()
@@ -76,7 +78,7 @@ class Learner:
                 with _one_at_a_time:
                     self._fit(progress, hurry)
                     _give_memory_back()
-            if not self._pressing:
+            if not self._urgent:
                 # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
                 snapshots.scrub(self._site, self._removals)
         except Exception:
@@ -84,21 +86,21 @@ class Learner:
                 snapshots.withdraw_if_outdated(self._site)
             raise
 
-    def is_overtaken(self) -> bool:
+    def is_triggered(self) -> bool:
         """Whether a pin, a ban, a withdrawal or a removal of views has come since the last fit."""
         try:
-            return self._terms is not None and _Terms.of(self._site) != self._terms
+            return self._triggers is not None and _RefitTriggers.of(self._site) != self._triggers
         except redis.RedisError:
             return False
 
     def _is_due(self, hurry: bool, paced: bool) -> bool:
-        before, self._terms = self._terms, _Terms.of(self._site)
-        self._pressing |= self._terms != before or bool(self.training and self.training.due and not hurry)
+        before, self._triggers = self._triggers, _RefitTriggers.of(self._site)
+        self._urgent |= self._triggers != before or bool(self.training and self.training.due and not hurry)
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
-        self._pressing |= snapshots.version(self._site) is None
+        self._urgent |= snapshots.version(self._site) is None
         self._stale |= self._log.refresh() is not None or catalog.version(self._site) != self._catalog_version
-        if self._pressing or not (self._stale and paced):
-            return self._pressing or self._stale
+        if self._urgent or not (self._stale and paced):
+            return self._urgent or self._stale
         return self._budget.allows(self._log.arrivals, new_pages=catalog.size(self._site) != len(self._catalog))
 
     def _fit(self, progress: Progress, hurry: bool) -> None:
@@ -128,12 +130,12 @@ class Learner:
         # `footpath erase` may have published one meanwhile, without views that this one has.
         is_older = removals < snapshots.reflected_removals(self._site) <= blocks.removals(self._site)
         if is_older or not self._may_publish():
-            self._pressing = True
+            self._urgent = True
             return
         snapshots.publish(self._site, data, removals)
         busy = snapshot.ranker.signal(Readership).popular
         catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
-        self._stale = self._pressing = False
+        self._stale = self._urgent = False
 
     def _read_catalog(self) -> None:
         version, gate = catalog.version(self._site), catalog.gate(self._site)

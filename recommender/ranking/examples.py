@@ -1,4 +1,4 @@
-"""Training examples, from visits that the signals have not counted."""
+"""Training examples, from visits that the signals were not fitted to."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
@@ -32,14 +32,14 @@ def cases(objective: Objective, past: Past, known: Flags, targets: Ints, random:
 
 
 def examples(
-    objective: Objective, earlier: Past, signals: Sequence[Signal], asked: Iterable[Case]
+    objective: Objective, earlier: Past, signals: Sequence[Signal], labelled: Iterable[Case]
 ) -> Iterator[Examples]:
     """Make a shortlist for each case, and keep those that hold an answer."""
-    answered = ((case.query, total(case.answers, case.imputed).as_dict()) for case in asked)
+    answered = ((case.query, total(case.answers, case.imputed).as_dict()) for case in labelled)
     for chunk in batched(((query, gains) for query, gains in answered if any(gains.values())), _CHUNK):
         queries = Queries([query for query, _ in chunk])
         found = shortlists(signals, queries, objective.shortlist, objective.candidates(earlier))
-        # Nobody passed over an article that was still to be written.
+        # An article that was not yet published is no negative example.
         found.pages[earlier.content.published[found.pages] > queries.time[:, None] + DAY_SECONDS] = UNKNOWN
         rows = zip(chunk, found.pages.tolist(), strict=True)
         gains = np.array([[answers.get(page, 0) for page in pages] for (_, answers), pages in rows], np.float32)
@@ -48,8 +48,8 @@ def examples(
         yield Examples(found.features[kept].astype(np.float16), found.query_features[kept], offset, gains[kept])
 
 
-class Pile:
-    """Examples in arrays that are made once, since joining their parts would take twice the memory."""
+class ExampleBuffer:
+    """Examples in preallocated arrays, since joining their parts would take twice the memory."""
 
     def __init__(self, most: int) -> None:
         self.count = 0

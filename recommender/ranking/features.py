@@ -10,7 +10,7 @@ import numpy as np
 from recommender.arrays import Flags, Floats, Ints, numbered
 from recommender.ranking.queries import UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import FAINT
+from recommender.ranking.tables import CHANCE_FLOOR
 
 
 class Shortlists(NamedTuple):
@@ -21,7 +21,7 @@ class Shortlists(NamedTuple):
 
 
 class FeatureLayout(NamedTuple):
-    """Where each of some signals has its columns and features."""
+    """The names and positions of some signals' vote columns and features."""
 
     first_columns: list[int]
     vote_weights: Floats
@@ -50,11 +50,13 @@ def layout(kinds: tuple[type[Signal], ...]) -> FeatureLayout:
 def shortlists(signals: Sequence[Signal], queries: Queries, size: int, eligible: Flags | None = None) -> Shortlists:
     """Find each query's candidates among the unseen pages that are `eligible`, and describe the best `size`."""
     count, (firsts, weights, *_) = len(queries), layout(tuple(map(type, signals)))
-    cast = [(first, votes) for first, signal in zip(firsts, signals, strict=False) for votes in signal.votes(queries)]
-    query = np.concatenate([votes.query for _, votes in cast])
-    column = np.concatenate([votes.column + first for first, votes in cast])
-    value = np.concatenate([votes.value for _, votes in cast])
-    page = np.concatenate([votes.page for _, votes in cast], dtype=np.intp)
+    all_votes = [
+        (first, votes) for first, signal in zip(firsts, signals, strict=False) for votes in signal.votes(queries)
+    ]
+    query = np.concatenate([votes.query for _, votes in all_votes])
+    column = np.concatenate([votes.column + first for first, votes in all_votes])
+    value = np.concatenate([votes.value for _, votes in all_votes])
+    page = np.concatenate([votes.page for _, votes in all_votes], dtype=np.intp)
     # The seen pages are numbered with the rest, which then tells where they are.
     seen_by, seen = queries.seen
     limit = int(max(page.max(initial=0), seen.max(initial=0))) + 1
@@ -80,12 +82,16 @@ def shortlists(signals: Sequence[Signal], queries: Queries, size: int, eligible:
     sums = np.bincount(slot[pair] * len(weights) + column, value, (spare + 1) * len(weights))[: -len(weights)]
     tally: Floats = sums.astype(np.float32).reshape(count, size, -1)
     # Each column's total vote is a feature too, and so is the part of it that the shortlist got.
-    given = np.bincount(query * len(weights) + column, value, count * len(weights)).reshape(count, -1)
-    left: Floats = tally.sum(axis=1)
+    total_votes = np.bincount(query * len(weights) + column, value, count * len(weights)).reshape(count, -1)
+    listed_votes: Floats = tally.sum(axis=1)
 
-    of_pages = [np.log1p(tally / FAINT), np.sqrt(tally / (left[:, None] + 0.05))]
+    of_pages = [np.log1p(tally / CHANCE_FLOOR), np.sqrt(tally / (listed_votes[:, None] + 0.05))]
     of_pages += [part for signal in signals for part in signal.page_features(queries, pages)]
-    of_queries = [np.sqrt(given), np.sqrt(left), *(part for one in signals for part in one.query_features(queries))]
+    of_queries = [
+        np.sqrt(total_votes),
+        np.sqrt(listed_votes),
+        *(part for one in signals for part in one.query_features(queries)),
+    ]
     return Shortlists(
         pages,
         np.concatenate(of_pages, axis=2, dtype=np.float32),

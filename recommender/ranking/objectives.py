@@ -27,6 +27,8 @@ _LONGEST = 400  # steps that are looked at, either way
 
 
 class Case(NamedTuple):
+    """A query, labelled with its right answers."""
+
     query: Query
     answers: Vector  # pages, with their gains
     imputed: Vector = NOTHING  # more, which nobody was seen to read. They are for training, and never for validation.
@@ -46,8 +48,8 @@ def visit_query(trail: Sequence[int | str], content: Content) -> Query:
     """The query of `next`. Furniture that was passed on the way says nothing of what the visitor wants."""
     query = Query.of_visit(trail)
     here, *earlier = query.pages
-    telling = [page for page in earlier if page != UNKNOWN and content.kinds[page] != PageKind.FURNITURE]
-    return query._replace(pages=[here, *telling])
+    informative = [page for page in earlier if page != UNKNOWN and content.kinds[page] != PageKind.FURNITURE]
+    return query._replace(pages=[here, *informative])
 
 
 def history_query(seen: Vector, group: int, content: Content) -> Query:

@@ -33,6 +33,8 @@ class Steps(NamedTuple):
 
 @dataclass(frozen=True)
 class Past:
+    """A site's history as arrays, with the statistics that several signals share."""
+
     steps: Steps
     pages: PageIndex
     links: Rows

@@ -28,7 +28,7 @@ class Scorer(Struct, frozen=True):
 
 
 class Training(Struct, frozen=True):
-    """The slow part of a fit, which later fits use again while the data is much the same."""
+    """The trained networks. Training is slow, so later fits reuse them while the data is much the same."""
 
     scorers: dict[str, Scorer]  # by objective
     due: bool = False  # it serves only until there is time for a new one
@@ -89,23 +89,23 @@ class Ranking:
         return np.concatenate((self._pages[(-self._scores).argsort(kind="stable")], self._shortlist.others))
 
     def reasons(self, pages: Sequence[int]) -> Iterator[Iterator[Reason]]:
-        """For each page, what is true of it, from the signals without which it would score lower.
+        """Yield the reasons for each page, from the signals without which it would score lower.
 
-        Those that matter much come first, in their own order.
+        The signals with a major share of the score come first, in the order of `signals/__init__.py`.
         """
         is_listed = np.array(pages)[:, None] == self._pages
         places = is_listed.argmax(axis=1)
-        # The features of a page that no signal speaks for.
+        # The features of a page with no votes.
         least = self._features[0].min(axis=0)
         least[: 2 * len(self._layout.vote_weights)] = 0
         variants = np.where(self._layout.is_owner, least, self._features[0, places, None])
         scores = self._network.scores(variants.reshape(1, -1, len(least)), self._shortlist.query_features)
-        # Beyond the shortlist there are only votes, so any signal may speak.
+        # Beyond the shortlist there are only votes, so any signal may give a reason.
         loss = np.where(is_listed.any(axis=1)[:, None], self._scores[places, None] - scores.reshape(len(pages), -1), 1)
         for page, losses in zip(pages, loss.tolist(), strict=True):
             major = MAJOR_SHARE * max(losses)
             order = sorted((-min(loss, major), at) for at, loss in enumerate(losses) if loss > 0)
-            yield self._claims(page, [self._signals[at] for _, at in order])
+            yield self._reasons_for(page, [self._signals[at] for _, at in order])
 
-    def _claims(self, page: int, signals: list[Signal]) -> Iterator[Reason]:
+    def _reasons_for(self, page: int, signals: list[Signal]) -> Iterator[Reason]:
         return filter(None, (signal.reason(self.queries, page) for signal in signals))

@@ -42,5 +42,5 @@ class Signal(Struct, frozen=True, tag=True):
         return []
 
     def reason(self, queries: Queries, page: int) -> Reason | None:
-        """Say what is true of a page for a batch of one query, if anything is worth telling a visitor."""
+        """Give a reason to show a visitor for this page, if there is one. The batch has one query."""
         return None

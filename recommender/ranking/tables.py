@@ -11,7 +11,7 @@ from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 
 ROW_LIMIT = 32
 ENTRY_LIMIT = 300_000  # of a table of contexts
-FAINT = 0.002  # chances are compared as logarithms down to about here
+CHANCE_FLOOR = 0.002  # chances are compared as logarithms down to about here
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -78,7 +78,7 @@ def context(first: Ints, second: Ints) -> Ints:
     return keys
 
 
-class Keyed(Struct, frozen=True):
+class ContextTable(Struct, frozen=True):
     """A table whose rows are found by a context's key. It keeps only the contexts of most weight."""
 
     keys: Ints  # in rising order

@@ -1,21 +1,22 @@
-"""Training a site's corrections to the shipped networks, and choosing their weight on a validation set."""
+"""Loads the shipped networks, trains a site's corrections to them, and weighs those on a validation set."""
 
 from collections.abc import Callable, Iterable
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
 from recommender.arrays import Floats, Ints
-from recommender.ranking.defaults import default_network
-from recommender.ranking.examples import Pile, cases, examples, sample
-from recommender.ranking.network import Examples, Network, softmax
+from recommender.ranking.examples import ExampleBuffer, cases, examples, sample
+from recommender.ranking.features import layout
+from recommender.ranking.network import Examples, Layers, Network, softmax
 from recommender.ranking.objectives import OBJECTIVES, Case, Objective
 from recommender.ranking.past import Past
 from recommender.ranking.ranker import Ranker, Scorer, Training, feature_names
 from recommender.ranking.signal import Signal
 from recommender.ranking.signals import SIGNALS, AnySignal
+from recommender.weights import shipped
 
 Progress = Callable[[str], None]
 
@@ -67,7 +68,9 @@ def train(past: Past, progress: Progress) -> dict[str, Scorer]:
         for objective in OBJECTIVES:
             if objective.candidates(past).any():
                 progress(f"Learning {objective.name} from past visits")
-                scorers[objective.name] = _corrected(scorers[objective.name], objective, *_pile(past, objective))
+                scorers[objective.name] = _corrected(
+                    scorers[objective.name], objective, *_collect_examples(past, objective)
+                )
     return scorers
 
 
@@ -75,7 +78,7 @@ def _shipped() -> dict[str, Scorer]:
     return {objective.name: Scorer(default_network(objective), feature_names(objective)) for objective in OBJECTIVES}
 
 
-def _pile(past: Past, objective: Objective) -> tuple[Pile, int]:
+def _collect_examples(past: Past, objective: Objective) -> tuple[ExampleBuffer, int]:
     """Return the examples, and the number of them that come before those of the visitors who are held out."""
     random, room, end, periods = np.random.default_rng(0), objective.max_examples, None, []
     for start in map(past.time_at, CUTS):
@@ -84,37 +87,37 @@ def _pile(past: Past, objective: Objective) -> tuple[Pile, int]:
         room, end = room - len(targets), start
     total = objective.max_examples - room
     is_held = (random.random(len(past.groups)) < min(VALIDATION_SHARE, MAX_VALIDATION / (total + 1)))[past.steps.person]
-    pile, validation = Pile(total), list[Examples]()
+    buffer, validation = ExampleBuffer(total), list[Examples]()
     for start, targets in periods:
         earlier = past.until(start)
         signals = list(fit_signals(earlier, objective.signals).values())
-        free, held = (
+        for_training, for_validation = (
             cases(objective, past, earlier.known, targets[is_held[targets] == side], random) for side in (0, 1)
         )
-        pile.add(examples(objective, earlier, signals, free))
-        validation += examples(objective, earlier, signals, (Case(case.query, case.answers) for case in held))
+        buffer.add(examples(objective, earlier, signals, for_training))
+        validation += examples(objective, earlier, signals, (Case(case.query, case.answers) for case in for_validation))
         del earlier, signals
-    count = pile.count
-    pile.add(validation)
-    return pile, count
+    count = buffer.count
+    buffer.add(validation)
+    return buffer, count
 
 
-def _corrected(shipped: Scorer, objective: Objective, pile: Pile, count: int) -> Scorer:
-    if count < MIN_EXAMPLES or pile.count - count < MIN_VALIDATION:
+def _corrected(shipped: Scorer, objective: Objective, buffer: ExampleBuffer, count: int) -> Scorer:
+    if count < MIN_EXAMPLES or buffer.count - count < MIN_VALIDATION:
         return shipped
-    for start in range(0, pile.count, _CHUNK):
-        features, query_features, offset, _ = pile.between(start, min(start + _CHUNK, pile.count))
+    for start in range(0, buffer.count, _CHUNK):
+        features, query_features, offset, _ = buffer.between(start, min(start + _CHUNK, buffer.count))
         offset += shipped.network.scores(features, query_features)
-    first, validation = Network.train(pile.between(0, count), seed=0), pile.between(count, pile.count)
+    first, validation = Network.train(buffer.between(0, count), seed=0), buffer.between(count, buffer.count)
     correction = first.scores(validation.features, validation.query_features)
     fits = [log_likelihood(validation.offset + weight * correction, validation.gains) for weight in MIXING_WEIGHTS]
     if not (weight := choose_mixing_weight(np.column_stack(fits))):
-        return replace(shipped, examples=pile.count)
+        return replace(shipped, examples=buffer.count)
     # With few examples one network is noisy, and there is time to average several. These get all the examples.
     seeds = range(1, min(MAX_NETWORKS, objective.max_examples // count))
-    own = [first, *(Network.train(pile.between(0, pile.count), seed) for seed in seeds)]
+    own = [first, *(Network.train(buffer.between(0, buffer.count), seed) for seed in seeds)]
     network = Network.weighted_sum([shipped.network, *own], [1, *[weight / len(own)] * len(own)])
-    return replace(shipped, network=network, mixing_weight=weight, examples=pile.count)
+    return replace(shipped, network=network, mixing_weight=weight, examples=buffer.count)
 
 
 def log_likelihood(scores: Floats, gains: Floats) -> Floats:
@@ -130,3 +133,24 @@ def choose_mixing_weight(fits: Floats) -> float:
     """
     lead = fits - fits[:, :1]
     return MIXING_WEIGHTS[int((lead.mean(axis=0) - lead.std(axis=0) / len(lead) ** 0.5).argmax())]
+
+
+def default_network(objective: Objective) -> Network:
+    """Load the shipped network. It is stored by feature name, so a new feature starts with no weight."""
+    stored = shipped(objective.name)
+    layers = {name: stored[name] for name in Layers._fields}
+    for name, features in _named_layers(objective).items():
+        nothing = np.zeros_like(next(iter(stored[name].values())))
+        layers[name] = [stored[name].get(feature, nothing) for feature in features]
+    return Network(Layers(**{name: np.array(values, np.float32) for name, values in layers.items()}))
+
+
+def as_plain_data(network: Network, objective: Objective) -> dict[str, Any]:
+    stored = {name: layer.astype(float).round(4).tolist() for name, layer in network.layers._asdict().items()}
+    named = {name: dict(zip(rows, stored[name], strict=True)) for name, rows in _named_layers(objective).items()}
+    return stored | named
+
+
+def _named_layers(objective: Objective) -> dict[str, list[str]]:
+    names = layout(objective.signals)
+    return {"direct": names.page_features, "of_page": names.page_features, "of_query": names.query_features}

@@ -108,8 +108,7 @@ def withdrawals(site: SiteStore) -> int:
 
 def busy(site: SiteStore) -> list[str]:
     """The most visited pages, which the crawler revisits sooner."""
-    raw = _state(site, "busy")
-    return [] if raw is None else msgspec.msgpack.decode(raw, type=list[str])
+    return _decoded(site, "busy", list[str]) or []
 
 
 def set_busy(site: SiteStore, pages: list[str]) -> None:
@@ -118,25 +117,21 @@ def set_busy(site: SiteStore, pages: list[str]) -> None:
 
 def gate(site: SiteStore) -> str | None:
     """A page that answers 200 only with a login; "" if no page of the catalog needs one; None while unknown."""
-    raw = _state(site, "gate")
-    return None if raw is None else msgspec.msgpack.decode(raw, type=str)
+    return _decoded(site, "gate", str)
 
 
 def status(site: SiteStore) -> Status | None:
-    raw = _state(site, "status")
-    return None if raw is None else msgspec.msgpack.decode(raw, type=Status)
+    return _decoded(site, "status", Status)
 
 
 def listed(site: SiteStore) -> dict[str, str]:
     """The pages that the sitemaps list, each with its index.html spelling or ""."""
-    raw = _state(site, "listed")
-    return {} if raw is None else msgspec.msgpack.decode(raw, type=dict[str, str])
+    return _decoded(site, "listed", dict[str, str]) or {}
 
 
 def feeds(site: SiteStore) -> list[str]:
     """The addresses of the RSS and Atom feeds that the home page announces."""
-    raw = _state(site, "feeds")
-    return [] if raw is None else msgspec.msgpack.decode(raw, type=list[str])
+    return _decoded(site, "feeds", list[str]) or []
 
 
 def notes(site: SiteStore) -> Iterable[tuple[str, Note]]:
@@ -196,6 +191,10 @@ def crawl_order(site: SiteStore) -> float:
 def _state(site: SiteStore, field: str) -> bytes | None:
     raw: bytes | None = site.redis.hget(site.key("catalog:state"), field)
     return raw
+
+
+def _decoded[T](site: SiteStore, field: str, kind: type[T]) -> T | None:
+    return None if (raw := _state(site, field)) is None else msgspec.msgpack.decode(raw, type=kind)
 
 
 def _scan(site: SiteStore, part: str) -> Iterable[tuple[bytes, bytes]]:

@@ -1,4 +1,4 @@
-"""The day's tally of each address, shared by all workers. Its key and fields are hashes with the day's salt."""
+"""Counts each address's visitors and pages for the day, across workers. Keys and fields are salted hashes."""
 
 import time
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Following a site's published snapshot. The proxies, the dashboard, the learner and `recommend` all read it here."""
+"""Loads a site's latest snapshot, for the proxies, the dashboard, the learner and `recommend`."""
 
 import logging
 import time
@@ -48,7 +48,7 @@ class Follower:
         return self._snapshot
 
     def _do_without_published(self) -> None:
-        """The last good snapshot stays, but not once views have been removed that it may hold."""
+        """Drop the last good snapshot if it may hold views that have since been removed."""
         if self._snapshot is not None and self._snapshot.removals < blocks.removals(self._store):
             self._snapshot = self.suggester = self._basis = None
 

@@ -1,4 +1,4 @@
-"""Which pages are open, and so are stored with their ids. `recommender.masking` has the idea."""
+"""Looks up which pages are open, and so are stored unmasked. `recommender.masking` explains the rule."""
 
 import hashlib
 from collections.abc import Collection, Iterable

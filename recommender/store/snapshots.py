@@ -54,7 +54,7 @@ def load(site: SiteStore) -> bytes | None:
 
 
 def scrub(site: SiteStore, removals: int) -> None:
-    """Purge removed views from Redis's files, once for each count of `removals` that a snapshot reflects."""
+    """Purge removed views from Redis's files, unless that was already done for this count of `removals`."""
     if int(site.redis.get(site.key("scrubbed")) or 0) != removals and rewrite_files(site.redis):
         site.redis.write_even_if_full("SET", site.key("scrubbed"), removals)
 

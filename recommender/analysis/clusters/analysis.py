@@ -8,7 +8,7 @@ from msgspec import Struct
 from recommender.analysis.clusters import kmeans, threshold
 from recommender.analysis.clusters.angles import Paths
 from recommender.analysis.clusters.kmeans import ALONE
-from recommender.analysis.clusters.portraits import Cluster, portraits
+from recommender.analysis.clusters.summaries import Cluster, summaries
 from recommender.analysis.report import counted
 from recommender.analysis.source import Progress, TrailSet
 from recommender.arrays import Ints
@@ -54,24 +54,24 @@ def analyze_clusters(
     method instead. Raises FootpathError when there is nothing to group.
     """
     _check(trails, k, angle, hops)
-    tell = progress or (lambda _: None)
-    tell("Finding sub-paths")
+    progress = progress or (lambda _: None)
+    progress("Finding sub-paths")
     paths = Paths.of(trails, hops)
     if not paths.vectors.nnz:
         raise FootpathError(f"There is too little data: no two trails share a {trails.unit}. Collect more.")
     tried = {}
     if angle is not None:
-        labels = threshold.labels_of(paths.vectors, angle, tell)
+        labels = threshold.labels_of(paths.vectors, angle, progress)
         labels = np.where(np.bincount(labels)[labels] > 1, labels, ALONE)
     else:
         if k is None:
-            tried = kmeans.silhouettes(paths.vectors, seed, tell)
+            tried = kmeans.silhouettes(paths.vectors, seed, progress)
             k = kmeans.best_k(tried)
-        tell(f"Making {k} clusters")
+        progress(f"Making {k} clusters")
         labels = kmeans.labels_of(paths.vectors, k, seed)
     labels = _by_size(labels)
     found = int(labels.max()) + 1
-    tell("Describing the clusters")
+    progress("Describing the clusters")
     score = kmeans.silhouette(paths.vectors, labels, seed)
     too_little = len(trails) < FEW_TRAILS
     return Clustering(
@@ -86,7 +86,7 @@ def analyze_clusters(
         support="too_little_data" if too_little else "clear" if score > CLEAR else "fair" if score > FAIR else "weak",
         tried=tried,
         alone=int((labels == ALONE).sum()),
-        clusters=list(portraits(trails, paths, labels, min(found, MAX_K))),
+        clusters=list(summaries(trails, paths, labels, min(found, MAX_K))),
         labels=labels.tolist(),
     )
 

@@ -66,9 +66,9 @@ def _distinguishing_links(trails: TrailSet, follows: Flags) -> Ints:
 
     An unknown link is taken for the commonest one, so that imported and tracked trails can match.
     """
-    telling = np.full(len(trails.states), NO_LINK)
+    distinguishing = np.full(len(trails.states), NO_LINK)
     if trails.links is None or not (known := follows & (trails.links != NO_LINK)).any():
-        return telling
+        return distinguishing
     span = int(trails.links.max()) + 1
     pairs, pair = np.unique_inverse(np.roll(trails.states, 1).astype(np.int64) * len(trails.names) + trails.states)
     ways, counts = np.unique_counts(pair[known] * span + trails.links[known])
@@ -76,5 +76,5 @@ def _distinguishing_links(trails: TrailSet, follows: Flags) -> Ints:
     commonest = ways[highest(ways // span, counts, 1)]
     usual[commonest // span] = commonest % span
     several = follows & (np.bincount(ways // span, minlength=len(pairs)) > 1)[pair]
-    telling[several] = np.where(known, trails.links, usual[pair])[several]
-    return telling
+    distinguishing[several] = np.where(known, trails.links, usual[pair])[several]
+    return distinguishing

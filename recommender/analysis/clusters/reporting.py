@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from recommender.analysis.clusters.analysis import FAIR, Clustering
-from recommender.analysis.clusters.portraits import Mark, Route
+from recommender.analysis.clusters.summaries import Mark, Route
 from recommender.analysis.formats import share
 from recommender.analysis.naming import AS_GIVEN, Naming, visitors_with
 from recommender.analysis.report import (

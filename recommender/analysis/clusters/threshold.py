@@ -43,8 +43,8 @@ def _components(vectors: sparse.csr_array, least: float, progress: Progress) -> 
         progress(f"Comparing distinct trail {start + 1:,} of {size:,} with the others")
         later = group_ends[group_ends.searchsorted(start, "right")]
         found = (vectors[later:] @ rare[start : start + _BLOCK].T).tocoo()
-        hopeful = found.data + rest_length[start:][found.col] >= least
-        ones, others = found.col[hopeful] + start, found.row[hopeful] + later
+        possible = found.data + rest_length[start:][found.col] >= least
+        ones, others = found.col[possible] + start, found.row[possible] + later
         labels = _joined(labels, vectors, ones, others, least)
     return labels[order.argsort()]
 
@@ -52,11 +52,11 @@ def _components(vectors: sparse.csr_array, least: float, progress: Progress) -> 
 def _first_pass(vectors: sparse.csr_array, least: float) -> Ints:
     """Join the obvious pairs: compare each trail with those that give most weight to its heaviest sub-paths."""
     entries = vectors.tocoo()
-    champions = np.zeros(vectors.shape[1], int)
+    leaders = np.zeros(vectors.shape[1], int)
     heaviest = highest(entries.col, entries.data, 1)
-    champions[entries.col[heaviest]] = entries.row[heaviest]
+    leaders[entries.col[heaviest]] = entries.row[heaviest]
     own = highest(entries.row, entries.data, _FIRST_PASS_SUB_PATHS)
-    return _joined(np.arange(vectors.shape[0]), vectors, entries.row[own], champions[entries.col[own]], least)
+    return _joined(np.arange(vectors.shape[0]), vectors, entries.row[own], leaders[entries.col[own]], least)
 
 
 def _rare_part(vectors: sparse.csr_array, length: float) -> tuple[sparse.csr_array, Floats]:

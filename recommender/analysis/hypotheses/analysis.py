@@ -27,7 +27,7 @@ class Losses(Struct, frozen=True):
     rank_by_step: list[float]
 
 
-class Judged(Struct, frozen=True):
+class HypothesisScore(Struct, frozen=True):
     """The scores of one hypothesis."""
 
     name: str
@@ -57,11 +57,11 @@ class Comparison(Struct, frozen=True):
     unit: str
     best: str | None  # None where none beats random
     close: list[str]  # those that the best does not clearly beat
-    hypotheses: list[Judged]  # highest gain first
+    hypotheses: list[HypothesisScore]  # highest gain first
     strengths: list[float]
     strength: float  # at which a hypothesis has the highest evidence of all
     groups: list[Group]
-    mix: Judged | None  # None where all groups follow one hypothesis
+    mix: HypothesisScore | None  # None where all groups follow one hypothesis
     mix_is_better: bool
     blend_gain: float
     model: str
@@ -88,7 +88,7 @@ def analyze_hypotheses(
     `site` gives the links and titles that some ready-made ones need. `groups` divides the steps for MixedTrails; by
     default into first steps and later ones. Over `max_steps`, a sample of whole trails is analysed.
     """
-    tell = progress or (lambda _: None)
+    progress = progress or (lambda _: None)
     model_named(model)
     rng = np.random.default_rng(seed)
     sample = Sample(trails, max_steps, rng)
@@ -103,7 +103,7 @@ def analyze_hypotheses(
     # Before the model, so that a mistake in the user's function shows at once.
     chances, evidence, group_evidence = [], [], {}
     for hypothesis in hypotheses:
-        tell(f"Testing {hypothesis.name} on the real steps")
+        progress(f"Testing {hypothesis.name} on the real steps")
         beliefs = hypothesis.beliefs(scorer.steps)
         chances.append(beliefs.chances(scorer.steps.targets) * len(trails.names))
         evidence.append(scorer.evidence(beliefs, np.arange(len(beliefs.rows))))
@@ -112,28 +112,28 @@ def analyze_hypotheses(
     blend_gains, shares = scorer.gains(np.column_stack(chances)[:, :-1])
     parts, mix_gains = scorer.mix(chances)
 
-    tell("Learning to predict the next step")
+    progress("Learning to predict the next step")
     fitted = FittedModel(model, sample.walks(sample.training), len(trails.names), seed=seed)
     walkers = np.resize(sample.held_out, _WALKS)
     real = sample.walks(walkers)
     shown = int((taken(real[: len(sample.held_out)]).sum(axis=0) >= _LEAST_AT_STEP).sum())
 
-    def judged(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> Judged:
-        tell(f"Scoring walks of {hypothesis.name}")
+    def scored(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> HypothesisScore:
+        progress(f"Scoring walks of {hypothesis.name}")
         losses = _losses(fitted.score(draw_walks(hypothesis, real, walkers, rng)), shown)
         gain, by_step = float(own_gains[scorer.held_out].mean()), scorer.by_step(own_gains)[:shown]
         is_clear = scorer.is_clear(own_gains)
         example = scorer.example(own_gains, trails.names) if is_clear else None
-        return Judged(hypothesis.name, gain, by_step, is_clear, share, own_evidence.tolist(), losses, example)
+        return HypothesisScore(hypothesis.name, gain, by_step, is_clear, share, own_evidence.tolist(), losses, example)
 
-    results = list(map(judged, hypotheses, gains, shares.tolist(), evidence))
+    results = list(map(scored, hypotheses, gains, shares.tolist(), evidence))
     order = sorted(range(len(results)), key=lambda number: -results[number].gain)
     top = order[0]
     mix = None
     if len({part for part, steps in zip(parts, scorer.of_group, strict=True) if len(steps)}) > 1:
         mixed = Mixed("the mix", scorer.groups, [hypotheses[part] for part in parts])
         summed = np.sum([group_evidence[part.name][at] for at, part in enumerate(mixed.parts)], axis=0)
-        mix = judged(mixed, mix_gains, None, summed)
+        mix = scored(mixed, mix_gains, None, summed)
     return Comparison(
         trails=len(sample.chosen),
         steps=len(scorer.steps.ends),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from recommender.analysis.formats import share
-from recommender.analysis.hypotheses.analysis import Comparison, Judged
+from recommender.analysis.hypotheses.analysis import Comparison, HypothesisScore
 from recommender.analysis.naming import AS_GIVEN, Naming
 from recommender.analysis.report import (
     PALETTE,
@@ -56,9 +56,9 @@ _HABITS = {
 
 
 def report(found: Comparison, naming: Naming = AS_GIVEN) -> Report:
-    judged = [*found.hypotheses, *([found.mix] if found.mix and found.mix_is_better else [])]
-    measures = [_ranking(found, judged), *([_groups(found)] if len(found.groups) > 1 else [])]
-    statistics = Statistics(_method(found, naming), measures, _charts(found, judged))
+    scored = [*found.hypotheses, *([found.mix] if found.mix and found.mix_is_better else [])]
+    measures = [_ranking(found, scored), *([_groups(found)] if len(found.groups) > 1 else [])]
+    statistics = Statistics(_method(found, naming), measures, _charts(found, scored))
     pages = naming.of_unit(found.unit)
     advice = _HABITS[found.best][1] if pages.is_site and found.best in _HABITS else ""
     tables = [_habits(found, pages)] if found.best else []
@@ -150,9 +150,9 @@ def _evidence(log_evidence: list[float], at: int) -> Formatted:
     return Formatted(gained := log_evidence[at] - log_evidence[0], f"{gained:+,.0f}")
 
 
-def _ranking(found: Comparison, judged: list[Judged]) -> Table:
+def _ranking(found: Comparison, scored: list[HypothesisScore]) -> Table:
     at = found.strengths.index(found.strength)
-    tame = {each.name for each in judged if each.walks.loss < _NARROW * found.real.loss}
+    tame = {each.name for each in scored if each.walks.loss < _NARROW * found.real.loss}
     rows: list[list[Cell]] = [
         [
             each.name,
@@ -161,7 +161,7 @@ def _ranking(found: Comparison, judged: list[Judged]) -> Table:
             _evidence(each.log_evidence, at),
             Formatted(each.walks.loss, f"{each.walks.loss:.2f}{'*' if each.name in tame else ' '}"),
         ]
-        for each in judged
+        for each in scored
     ]
     rows.append(["(real trails)", _BLANK, _BLANK, _BLANK, Formatted(found.real.loss, f"{found.real.loss:.2f} ")])
     note = (
@@ -189,14 +189,16 @@ def _groups(found: Comparison) -> Table:
     return Table("Groups of steps (MixedTrails)", heads, rows, note)
 
 
-def _charts(found: Comparison, judged: list[Judged]) -> list[Chart]:
+def _charts(found: Comparison, scored: list[HypothesisScore]) -> list[Chart]:
     steps = list(range(1, len(found.real.loss_by_step) + 1))
     along = {"title": {"text": "step of the trail"}, "dtick": 1}
 
-    def lines(x: Sequence[float], y_of: Callable[[Judged], list[float]], real: list[float] | None = None) -> list[Any]:
+    def lines(
+        x: Sequence[float], y_of: Callable[[HypothesisScore], list[float]], real: list[float] | None = None
+    ) -> list[Any]:
         traces = [
             {"name": shortened(each.name), "y": y_of(each), "line": {"dash": "dot" if at >= len(PALETTE) else "solid"}}
-            for at, each in enumerate(judged)
+            for at, each in enumerate(scored)
         ]
         if real is not None:
             traces.append({"name": "real trails", "y": real, "line": {"dash": "dash", "width": 4, "color": "#888"}})

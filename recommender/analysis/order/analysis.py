@@ -93,14 +93,14 @@ def analyze_order(
     by default it is a common one that suits the order found. Raises FootpathError when there is nothing to compare.
     """
     _check(trails, max_order, folds, history)
-    tell = progress or (lambda _: None)
+    progress = progress or (lambda _: None)
     folds = min(folds, len(trails)) if len(trails) > 1 else 0
-    tell("Counting transitions")
+    progress("Counting transitions")
     fold_of_trail = criteria.folds_of(trails.lengths, folds, seed) if folds else np.zeros(len(trails), np.uint8)
     grams = Grams.of(trails, max_order, fold_of_trail)
     likelihoods, evidences, ranks = [], [], []
     for order, chain in enumerate(grams.chains()):
-        tell(f"Fitting order {order} of {max_order}")
+        progress(f"Fitting order {order} of {max_order}")
         likelihoods.append(criteria.log_likelihood(chain))
         evidences.append(criteria.log_evidence(chain, grams.size))
         if folds:
@@ -145,8 +145,8 @@ def analyze_order(
         min(orders, key=lambda order: ranks[order][0]) if ranks else None,
     )
     chosen = min(statistics.multimode(best.votes()))
-    starved = criteria.parameters(grams.size, chosen + 1) > transitions
-    too_little = len(trails.states) < FEW_STEPS or (starved and chosen == 0)
+    undersampled = criteria.parameters(grams.size, chosen + 1) > transitions
+    too_little = len(trails.states) < FEW_STEPS or (undersampled and chosen == 0)
     if history is None:
         history = structure.usual_history(grams, min(max(chosen - 1, 1), max_order - 1))
     return Memory(
@@ -157,7 +157,7 @@ def analyze_order(
         orders=fits,
         best=best,
         order=chosen,
-        support="too_little_data" if too_little else "at_least" if starved or chosen == max_order else "enough",
+        support="too_little_data" if too_little else "at_least" if undersampled or chosen == max_order else "enough",
         folds=folds,
         likelihood_ratios=[ratio(*pair) for pair in combinations(orders, 2)],
         heat_map=structure.heat_map(grams),

@@ -70,13 +70,13 @@ def ranks(grams: Grams, chain: Chain) -> tuple[float, float]:
     summed = hits = 0
     for fold in np.flatnonzero(np.bincount(grams.fold)):
         held_out = grams.fold == fold
-        asked = totals(chain.of_gram[held_out], grams.weight[held_out], len(chain.counts))
-        known = chain.counts - asked
+        tested = totals(chain.of_gram[held_out], grams.weight[held_out], len(chain.counts))
+        known = chain.counts - tested
         keys = lowest + known
-        pairs = np.flatnonzero(asked)
+        pairs = np.flatnonzero(tested)
         rank = context_ends[chain.context[pairs]] - np.sort(keys).searchsorted(keys[pairs])
         rank[known[pairs] == 0] = grams.size
-        summed += int(rank @ asked[pairs])
-        hits += int(asked[pairs][rank <= TOP].sum())
+        summed += int(rank @ tested[pairs])
+        hits += int(tested[pairs][rank <= TOP].sum())
     transitions = int(chain.counts.sum())
     return summed / transitions, hits / transitions

@@ -26,11 +26,11 @@ _LEAST_FOR_A_SHARE = 20  # steps
 def report(memory: Memory, naming: Naming = AS_GIVEN) -> Report:
     levels = [memory] if memory.topics is None else [memory, memory.topics]
     verdict = "; ".join(map(_verdict, levels))
-    told = [f"{verdict[0].upper()}{verdict[1:]}."]
+    sentences = [f"{verdict[0].upper()}{verdict[1:]}."]
     example, advice = _example(memory, naming.of_unit(memory.unit))
     # A file of trails is studied for the verdict, and a site for what its visitors do.
-    told.insert(0 if naming.is_site else 1, example)
-    finding, *notes = filter(None, told)
+    sentences.insert(0 if naming.is_site else 1, example)
+    finding, *notes = filter(None, sentences)
     notes.append(f"From {counted(memory.trails, naming.trail)} with {counted(memory.steps, 'step')}.")
     charts = [_criteria(level) for level in levels]
     for level in reversed(levels):
@@ -46,7 +46,7 @@ def report(memory: Memory, naming: Naming = AS_GIVEN) -> Report:
 
 
 def _example(memory: Memory, naming: Naming) -> tuple[str, str]:
-    """Return the most telling step in words, and what to do about it."""
+    """Return the clearest step in words, and what to do about it."""
     if memory.turns:
         turn = memory.turns[0]
         earlier, source, target = map(naming.page, (turn.earlier, turn.source, turn.target))

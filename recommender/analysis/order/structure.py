@@ -162,7 +162,7 @@ class Turn(Struct, frozen=True):
 
 
 def turns(grams: Grams) -> list[Turn]:
-    """Return the clearest turn at each state that has one. A step back is no turn."""
+    """Return the clearest second-order dependence at each state that has one. A step back is no turn."""
     if len(grams.history) < 2:
         return []
     size, last = grams.size, grams.history[0].astype(np.int64)

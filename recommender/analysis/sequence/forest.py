@@ -41,7 +41,7 @@ class Forest:
         past = sparse.csr_matrix(
             (_DECAY**distance, (row, walks[walk[row], step[row] - distance])), shape=(len(walk), self._size)
         )
-        # A tree cannot add up the weights, so it could not tell how far along the trail it is without being told.
+        # A tree cannot add up the weights, so the position along the trail is a feature of its own.
         # Features are scaled by the step, so that one split can pick out "this kind of trail, late on". A greedy tree
         # would not get there in two where neither helps alone.
         along = sparse.csr_matrix(np.column_stack([np.ones(len(walks)), features]))[walk].multiply(step[:, None] + 1)

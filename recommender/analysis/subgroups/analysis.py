@@ -10,7 +10,7 @@ from recommender.analysis.sequence.model import FittedModel, model_named
 from recommender.analysis.sequence.walks import Sample
 from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
-from recommender.analysis.subgroups.conditioned import Conditioned, Effect, FeatureSet, one_hot
+from recommender.analysis.subgroups.conditioned import ConditionedModel, Effect, FeatureSet, one_hot
 from recommender.analysis.subgroups.features import Feature, features_of
 from recommender.analysis.subgroups.recurrence import Recurrence
 from recommender.analysis.topics import OTHER
@@ -68,7 +68,7 @@ def analyze_subgroups(
     `features` names columns of `trails.features`; by default all. Over `max_steps`, a sample of whole trails is
     analysed.
     """
-    tell = progress or (lambda _: None)
+    progress = progress or (lambda _: None)
     model_named(model)
     rng = np.random.default_rng(seed)
     # One trail for each visitor, or a busy one's habits would pass for those of everyone with the same device.
@@ -83,7 +83,7 @@ def analyze_subgroups(
         raise too_few
     codes = np.column_stack([feature.codes for feature in varying])
     steps = Histories.before_steps(trails.states, trails.starts, chosen)
-    candidates = search.search(steps, trails.names, codes, depth, rng, tell)
+    candidates = search.search(steps, trails.names, codes, depth, rng, progress)
     # A feature's rare values, pooled, describe nobody.
     candidates = [found for found in candidates if all(varying[f].values[v] != OTHER for f, v in found.conditions)]
     if not candidates:
@@ -95,10 +95,10 @@ def analyze_subgroups(
     unusual = [candidate for candidate in search.without_redundant(candidates) if candidate.p <= LEVEL]
     unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
 
-    tell("Learning to predict the next step")
+    progress("Learning to predict the next step")
     fitted = FittedModel(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
-    tell("Scoring feature sets against trails")
-    conditioned = Conditioned(fitted, varying, sample.walks(held_out), codes[held_out])
+    progress("Scoring feature sets against trails")
+    conditioned = ConditionedModel(fitted, varying, sample.walks(held_out), codes[held_out])
     effects = conditioned.effects(rng)
     if trails.days is not None:
         # The model learns a burst as well as a habit.
@@ -136,16 +136,16 @@ def _recurring(
         )
         for conditions in (found.conditions for found in candidates if found.p <= LEVEL)
     }
-    kept = []
+    recurring = []
     for found in candidates:
         if found.conditions not in habits:
-            kept.append(found)
+            recurring.append(found)
         # A burst can lift a conjunction's score over that of the part whose habit it only shares.
         elif (habit := habits[found.conditions]) and (
             habit.is_favourite or not any(map(habits.get, search.parts(found.conditions)))
         ):
-            kept.append(found._replace(move=habit.move))
-    return kept, {conditions for conditions, habit in habits.items() if habit is None}
+            recurring.append(found._replace(move=habit.move))
+    return recurring, {conditions for conditions, habit in habits.items() if habit is None}
 
 
 def _named(found: search.Conjunction, features: list[Feature], codes: Ints) -> Subgroup:

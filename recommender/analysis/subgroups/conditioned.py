@@ -30,7 +30,7 @@ class FeatureSet(Struct, frozen=True):
     losses: list[float]  # of each trail of the heat map
 
 
-class Conditioned:
+class ConditionedModel:
     def __init__(self, fitted: FittedModel, features: list[Feature], walks: Ints, codes: Ints) -> None:
         """`walks` and their feature `codes` must be held out from the model's training."""
         self._fitted, self._features, self._walks, self._codes = fitted, features, walks, codes

@@ -42,8 +42,8 @@ def _described(conditions: dict[str, str]) -> str:
 
 def _finding(found: Subgroups, naming: Naming) -> str:
     if not found.subgroups:
-        if telling := [effect.feature for effect in found.effects if effect.matters]:
-            return f"No kind of {naming.trail} stands out in single steps, but its {telling[0]} tells something of it."
+        if relevant := [effect.feature for effect in found.effects if effect.matters]:
+            return f"No kind of {naming.trail} stands out in single steps, but its {relevant[0]} tells something of it."
         if found.one_offs:
             return f"No kind of {naming.trail} moves in its own way day after day."
         return f"No kind of {naming.trail} moves more unusually than chance would explain."

@@ -1,4 +1,4 @@
-"""What a log shows of how pages were opened, as hashes that live only as long as the import."""
+"""The features of each request that the tests for scripts and robots use. They are never stored."""
 
 from functools import cached_property
 

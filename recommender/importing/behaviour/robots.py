@@ -12,12 +12,12 @@ _BEATS = 8  # requests for one page
 _SHORTEST_BEAT = 10 * SECOND_US  # or half of that, for four times as many
 _MOST_MISSED = 4  # beats in a row
 _ON_THE_BEAT = 0.7  # of the gaps
-_RUNS = {15: 45 * SECOND_US, 10: 5 * SECOND_US}  # so many pages in so long
+_RUNS = {15: 45 * SECOND_US, 10: 5 * SECOND_US}  # a number of pages, and the time within which they make a run
 _FLEET = 10  # visitors with one agent
 _PEOPLE_IN_A_FLEET = 0.05  # at most, since a robot may copy the agent of a real browser
 
 
-def with_bareness(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
+def mark_bare(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     """Mark as `bare` the requests of visitors who load no file and follow no link, though a browser would have."""
     follows_a_link = pl.col("since").is_not_null() & (pl.col("came") != pl.col("asked"))
     browses = pl.col("who").is_in(clues.loaders.implode()) | follows_a_link.any().over("visitor")
@@ -27,7 +27,7 @@ def with_bareness(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     return views.with_columns(bare=(~browses & has_files & ~is_cached).fill_null(False))
 
 
-def agents_in(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
+def count_agents(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     """Count each agent's visitors, and of those the bare ones and the loaders. Several tables' counts may be added."""
     loads = pl.col("who").is_in(clues.full_loaders.implode())
     visitors = views.drop_nulls("agent").group_by("agent", "visitor").agg(pl.all("bare"), loaders=loads.any())

@@ -1,4 +1,4 @@
-"""Applies the rules of behaviour to the requests of an import, one shard of visitors at a time."""
+"""Runs the tests for scripts and robots over an import's requests, one shard of visitors at a time."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "tiny", "shown
 
 
 class Screening:
-    """Call `studied` with each shard, and then `kept` with what it returned for each. Threads may share it."""
+    """Drops what no person opened. Call `observe` with each shard, then `filter` with each result, in any thread."""
 
     def __init__(self, clues: Clues) -> None:
         self._dropped: list[Counter[str]] = []
@@ -26,17 +26,17 @@ class Screening:
     def dropped(self) -> Counter[str]:
         return sum(self._dropped, Counter())
 
-    def studied(self, views: pl.DataFrame) -> pl.DataFrame:
+    def observe(self, views: pl.DataFrame) -> pl.DataFrame:
         if "asked" not in views:  # only tables
             return views
-        views = robots.with_bareness(background.with_delays(views, self._clues), self._clues)
-        self._agents.append(robots.agents_in(views, self._clues))
+        views = robots.mark_bare(background.with_delays(views, self._clues), self._clues)
+        self._agents.append(robots.count_agents(views, self._clues))
         self._shapes.append(background.shapes_in(views))
         if views["came"].count():
             self._has_links = True
         return views
 
-    def kept(self, views: pl.DataFrame) -> pl.DataFrame:
+    def filter(self, views: pl.DataFrame) -> pl.DataFrame:
         if "asked" not in views:
             return views
         views = views.with_row_index("row")

@@ -1,4 +1,4 @@
-"""Footpath's own export, which is taken as it is."""
+"""Reads Footpath's own export, whose views keep their ids."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -15,7 +15,7 @@ class Layout(NamedTuple):
 
 
 def _captured(headers: str, shape: str) -> pl.Expr:
-    """HAProxy logs the headers that it was told to capture without their names, so they are known by their shape."""
+    """HAProxy logs captured headers without their names, so they are known by their shape."""
     return pl.col(headers).str.extract(rf"(?:^|\|)({shape})(?:\||$)")
 
 
@@ -64,13 +64,13 @@ LAYOUTS = {
     "HAProxy": Layout(
         r"^(?P<address>[^ ]+):[0-9]+ \[(?P<time>[^\]]+)\] [^ ]+ [^ ]+ [-+0-9/]+ (?P<status>-?[0-9]+) "
         r"\+?(?P<size>[0-9]+) (?:[^ ]+ ){5}"
-        rf"(?:\{{(?P<asked>[^}}]*)\}} )?(?:\{{(?P<answered>[^}}]*)\}} )?{_REQUEST}",
+        rf"(?:\{{(?P<request_headers>[^}}]*)\}} )?(?:\{{(?P<response_headers>[^}}]*)\}} )?{_REQUEST}",
         {
-            "host": _captured("asked", r"[\w.-]+\.[a-zA-Z]{2,}(?::[0-9]+)?"),
-            "forwarded": _captured("asked", _BARE_LIST),
-            "referer": _captured("asked", r"https?://[^|]*"),
-            "agent": _captured("asked", r"[A-Za-z][\w .-]*(?:/v?[0-9]| \()[^|]*"),
-            "type": _captured("answered", r"(?:text|image|font|audio|video|application)/[^|]+"),
+            "host": _captured("request_headers", r"[\w.-]+\.[a-zA-Z]{2,}(?::[0-9]+)?"),
+            "forwarded": _captured("request_headers", _BARE_LIST),
+            "referer": _captured("request_headers", r"https?://[^|]*"),
+            "agent": _captured("request_headers", r"[A-Za-z][\w .-]*(?:/v?[0-9]| \()[^|]*"),
+            "type": _captured("response_headers", r"(?:text|image|font|audio|video|application)/[^|]+"),
         },
     ),
     "Envoy": Layout(

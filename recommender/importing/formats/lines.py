@@ -10,7 +10,7 @@ from recommender.files.frames import not_blank
 from recommender.importing.formats.dialects import CLOUDFRONT, IIS, PLAIN, dialect_of
 from recommender.importing.formats.fields import kind_of
 from recommender.importing.formats.layouts import Layout
-from recommender.importing.formats.wrappers import read_through
+from recommender.importing.formats.wrappers import parse_unwrapping
 
 _FURTHER = ("front", "middle", "later", "last")  # addresses that a layout found beside the usual one
 _MOST_BALANCERS = 5  # for each visitor
@@ -22,7 +22,7 @@ def matched(chunks: Iterable[pl.DataFrame], layout: Layout) -> Iterator[pl.DataF
     for chunk in chunks:
         if (lines := not_blank(chunk)).is_empty():
             continue
-        rows = read_through(lines, functools.partial(_fields, layout=layout))
+        rows = parse_unwrapping(lines, functools.partial(_fields, layout=layout))
         if further := [name for name in _FURTHER if name in rows and rows[name].count()]:
             is_forwarded |= {name: _is_forwarded(rows, name) for name in further if name not in is_forwarded}
             before, after = ([name for name in further if is_forwarded[name] == is_so] for is_so in (True, False))

@@ -1,4 +1,4 @@
-"""Matomo's log of visits, which has a visit to a row and its actions side by side."""
+"""Reads Matomo's log of visits, which has a visit to a row and its actions side by side."""
 
 import re
 from collections import defaultdict

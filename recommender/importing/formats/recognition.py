@@ -11,7 +11,7 @@ import polars as pl
 from recommender.errors import FootpathError
 from recommender.files.frames import line_chunks, not_blank, scan_parquet
 from recommender.files.unpacking import is_parquet
-from recommender.importing.formats import arrays, exported, lines, records, tables
+from recommender.importing.formats import exported, lines, records, tables
 from recommender.importing.formats.dialects import PLAIN, Dialect, dialect_of
 from recommender.importing.formats.fields import FileKind
 from recommender.importing.formats.format_strings import layout_of
@@ -31,7 +31,7 @@ class RecognisedFile(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    """What the keys of some records say of them."""
+    """A set of keys, the dialect and fields that it implies, and how many records have it."""
 
     keys: tuple[str, ...]
     dialect: Dialect
@@ -46,7 +46,7 @@ class _Shape(NamedTuple):
 def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> RecognisedFile:
     if is_parquet(stream):
         return _parquet(stream, scratch)
-    rest = arrays.object_lines(stream) if arrays.is_array(stream) else line_chunks(stream)
+    rest = records.object_lines(stream) if records.is_array(stream) else line_chunks(stream)
     first = next(rest, None)
     if first is None or (top := not_blank(first).head(_SAMPLE_LINES)).is_empty():
         return RecognisedFile("empty", "log", (not_blank(chunk).select("line") for chunk in rest))
@@ -105,7 +105,8 @@ def _parquet(stream: io.BufferedReader, scratch: str) -> RecognisedFile:
 def _flat(name: str, columns: Iterator[pl.DataFrame], names: list[str]) -> RecognisedFile:
     dialect = dialect_of(names)
     fields = dialect.fields(names)
-    return RecognisedFile(_called(name, dialect), dialect.required_kind(fields), tables.named(columns, dialect, fields))
+    named = (chunk.select("line", *(chunk[own].alias(field) for field, own in fields.items())) for chunk in columns)
+    return RecognisedFile(_called(name, dialect), dialect.required_kind(fields), map(dialect.finished, named))
 
 
 def _nested(name: str, columns: Iterator[pl.DataFrame]) -> RecognisedFile:
@@ -114,9 +115,9 @@ def _nested(name: str, columns: Iterator[pl.DataFrame]) -> RecognisedFile:
     if (first := next(pieces, None)) is None:
         return RecognisedFile(name, "table", pieces)
     shape = max(_shapes(first.head(_SAMPLE_LINES).iter_rows(named=True)), key=lambda shape: bool(shape.kind))
-    framed = records.Framer(shape.dialect)
+    read = records.FieldReader(shape.dialect)
     chunks = (
-        framed((row.pop("line"), row) for row in piece.iter_rows(named=True))
+        read((row.pop("line"), row) for row in piece.iter_rows(named=True))
         for piece in itertools.chain([first], pieces)
     )
     return RecognisedFile(_called(name, shape.dialect), shape.dialect.required_kind(shape.fields), chunks)

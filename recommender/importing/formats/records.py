@@ -1,5 +1,8 @@
-"""Reads records, which may be nested: JSON Lines, and the rows of tables that hold JSON or lists."""
+"""Reads records, which may be nested: JSON Lines, JSON arrays, and the rows of tables that hold JSON or lists."""
 
+import io
+import json
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
@@ -7,10 +10,12 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from recommender.files.frames import not_blank
+from recommender.errors import FootpathError
+from recommender.files.frames import CHUNK_CHARACTERS, not_blank
+from recommender.files.tables import MAX_CELL
 from recommender.importing.formats import matomo
 from recommender.importing.formats.dialects import Dialect
-from recommender.importing.formats.wrappers import read_through
+from recommender.importing.formats.wrappers import parse_unwrapping
 
 type Record = dict[str, Any]
 
@@ -19,11 +24,14 @@ _AT_ONCE = 10_000
 _DEEPEST = 3
 _MOST_FIELDS = 1000
 _decode = msgspec.json.Decoder().decode
+_START = re.compile(r"\s*(?:\[\s*\{|\{\s*\n)")
+_BETWEEN = re.compile(r"[\s,\[\]]*")
+_decoder = json.JSONDecoder()
 
 
 def record_of(line: str) -> Record:
     """Parse one line. A line that is not a JSON object gives an empty record."""
-    # nginx writes \x22 unless told to escape for JSON.
+    # nginx writes \x22 unless it is set to escape for JSON.
     is_loose = line.endswith(",") or ("\\x" in line and "\\\\x" not in line)
     record = _parsed(line.removesuffix(",").replace("\\x", "\\\\x") if is_loose else line)
     return record if isinstance(record, dict) else {}
@@ -81,8 +89,8 @@ def _from_caddy(record: Record) -> Record:
     return flat
 
 
-class Framer:
-    """Makes tables of fields from numbered records."""
+class FieldReader:
+    """Reads the known fields of numbered records into a table."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
@@ -113,10 +121,10 @@ class Framer:
 
 
 def json_lines(chunks: Iterable[pl.DataFrame], dialect: Dialect) -> Iterator[pl.DataFrame]:
-    framed = Framer(dialect)
+    read = FieldReader(dialect)
     for chunk in chunks:
         for lines in not_blank(chunk).iter_slices(_AT_ONCE):
-            yield read_through(lines, lambda some: framed((at, record_of(text)) for at, text in some.iter_rows()))
+            yield parse_unwrapping(lines, lambda some: read((at, record_of(text)) for at, text in some.iter_rows()))
 
 
 def _text(value: object) -> str | None:
@@ -125,3 +133,31 @@ def _text(value: object) -> str | None:
     if isinstance(value, datetime):
         return value.isoformat()
     return str(value) if isinstance(value, int) else None
+
+
+def is_array(stream: io.BufferedReader) -> bool:
+    start = stream.peek()[:256]
+    return bool(_START.match(start.decode(json.detect_encoding(start), "ignore")))
+
+
+def object_lines(stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
+    """Split a JSON array, or indented objects, into tables of each object's first `line` and its `text`."""
+    source = io.TextIOWrapper(stream, json.detect_encoding(stream.peek()[:4]), "backslashreplace")
+    text, line = "", 1
+    while more := source.read(CHUNK_CHARACTERS):
+        text, end, found = text + more, 0, []
+        while True:
+            start = _BETWEEN.match(text, end).end()  # type: ignore[union-attr]
+            line += text.count("\n", end, start)
+            try:
+                end = _decoder.raw_decode(text, start)[1]
+            except (ValueError, RecursionError):
+                break
+            found.append((line, text[start:end]))
+            line += text.count("\n", start, end)
+        if len(text := text[start:]) > MAX_CELL:
+            break
+        if found:
+            yield pl.DataFrame(found, {"line": pl.UInt32, "text": pl.String}, orient="row")
+    if text:
+        raise FootpathError(f"The JSON that begins on line {line} is damaged, cut off or too long. Export it again.")

@@ -8,7 +8,7 @@ import polars as pl
 from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks
 from recommender.files.tables import Header, headers, plain, rows
 from recommender.importing.formats import matomo
-from recommender.importing.formats.dialects import Dialect, dialect_of
+from recommender.importing.formats.dialects import dialect_of
 from recommender.importing.formats.fields import HEADINGS
 from recommender.importing.formats.records import HOLDS_JSON
 
@@ -65,12 +65,6 @@ def parquet_columns(table: pl.LazyFrame, schema: pl.Schema, names: list[str]) ->
     for chunk in parquet_chunks(table.select(_as_text(name, schema[name]) for name in names)):
         yield chunk.with_row_index("line", line)
         line += chunk.height
-
-
-def named(chunks: Iterable[pl.DataFrame], dialect: Dialect, fields: dict[str, str]) -> Iterator[pl.DataFrame]:
-    """Give columns the names of their fields."""
-    for chunk in chunks:
-        yield dialect.finished(chunk.select("line", *(chunk[name].alias(field) for field, name in fields.items())))
 
 
 def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:

@@ -1,4 +1,4 @@
-"""Takes off what Docker, Kubernetes, journald, syslog and their kin put around a server's line."""
+"""Strips the prefixes and envelopes that Docker, Kubernetes, journald and syslog add to a server's line."""
 
 from collections.abc import Callable, Iterator
 
@@ -29,7 +29,7 @@ _PREFIXES = {
 _decode = msgspec.json.Decoder(dict[str, object]).decode
 
 
-def read_through(lines: pl.DataFrame, parse: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+def parse_unwrapping(lines: pl.DataFrame, parse: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Parse lines into rows of fields. A line that gives no request is unwrapped and tried again."""
     parts = []
     for _ in range(_DEEPEST):

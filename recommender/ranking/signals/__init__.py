@@ -3,40 +3,23 @@
 from typing import get_args
 
 from recommender.ranking.signal import Signal
-from recommender.ranking.signals import (
-    contexts,
-    covisits,
-    habits,
-    like_minded,
-    links,
-    neighbours,
-    popularity,
-    readership,
-    readings,
-    recency,
-    templates,
-    text,
-    traversals,
-)
+from recommender.ranking.signals.contexts import Contexts
+from recommender.ranking.signals.covisits import Covisits
+from recommender.ranking.signals.habits import Habits
+from recommender.ranking.signals.like_minded import LikeMinded
+from recommender.ranking.signals.links import Links
+from recommender.ranking.signals.neighbours import Neighbours
+from recommender.ranking.signals.popularity import Popularity
+from recommender.ranking.signals.readership import Readership
+from recommender.ranking.signals.readings import Readings
+from recommender.ranking.signals.recency import Recency
+from recommender.ranking.signals.templates import Templates
+from recommender.ranking.signals.text import Text
+from recommender.ranking.signals.traversals import Traversals
 
-# Those whose reasons tell a visitor most come first.
-_ForLists = (
-    readings.Readings
-    | text.Text
-    | like_minded.LikeMinded
-    | neighbours.Neighbours
-    | recency.Recency
-    | readership.Readership
-)
-_ForClicks = (
-    traversals.Traversals
-    | contexts.Contexts
-    | covisits.Covisits
-    | popularity.Popularity
-    | habits.Habits
-    | links.Links
-    | templates.Templates
-)
+# Those with the most specific reasons come first.
+_ForLists = Readings | Text | LikeMinded | Neighbours | Recency | Readership
+_ForClicks = Traversals | Contexts | Covisits | Popularity | Habits | Links | Templates
 AnySignal = _ForLists | _ForClicks
 SIGNALS: tuple[type[Signal], ...] = get_args(AnySignal)
 LIST_SIGNALS: tuple[type[Signal], ...] = get_args(_ForLists)

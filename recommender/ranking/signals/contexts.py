@@ -1,4 +1,4 @@
-"""What followed in visits like this one: higher-order Markov, and the current page paired with any earlier one."""
+"""Higher-order Markov transitions, and those after the current page paired with any earlier one."""
 
 from typing import ClassVar, Self
 
@@ -8,7 +8,7 @@ from recommender.arrays import Ints
 from recommender.ranking.past import Past
 from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Keyed, Lookup, Votes, context
+from recommender.ranking.tables import ContextTable, Lookup, Votes, context
 
 PAIRED = 4  # the earlier pages that each step teaches about
 _ORDERS = Lookup((0, 1), (1, 1))
@@ -18,16 +18,16 @@ _PAIRS = Lookup((2, 1), *((3, 0.85**place) for place in range(RECENT - 2)))
 class Contexts(Signal, frozen=True):
     VOTES: ClassVar = {"second order": 0.5, "third order": 0.3, "with previous": 0.3, "with earlier": 0.3}
 
-    orders: Keyed
-    pairs: Keyed
+    orders: ContextTable
+    pairs: ContextTable
 
     @classmethod
     def fit(cls, past: Past) -> Self:
         recent = past.before[past.targets]
 
-        def table(keys: Ints) -> Keyed:
+        def table(keys: Ints) -> ContextTable:
             row, place = (recent[:, 1 : 1 + keys.shape[1]] != UNKNOWN).nonzero()
-            return Keyed.of(past.moves(past.targets[row], keys[row, place]), past.size)
+            return ContextTable.of(past.moves(past.targets[row], keys[row, place]), past.size)
 
         return cls(table(_orders(recent)), table(_pairs(recent)[:, :PAIRED]))
 

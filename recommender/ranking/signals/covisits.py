@@ -9,8 +9,8 @@ from recommender.models import markov
 from recommender.ranking.past import Past
 from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
+from recommender.ranking.similarity import LIKENESSES, embed, likeness, packed
 from recommender.ranking.tables import Lookup, Votes, pruned, shares
-from recommender.ranking.vectors import LIKENESSES, embed, likeness, packed
 
 WINDOW = 6
 DIMENSIONS = 48

@@ -9,7 +9,7 @@ from recommender.models import markov
 from recommender.ranking.past import Past
 from recommender.ranking.queries import ANONYMOUS, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import Keyed, Lookup, Votes, context
+from recommender.ranking.tables import ContextTable, Lookup, Votes, context
 
 HALF_LIFE = 1 / 2
 _LOOKUP = Lookup((0, 1), (1, 1))
@@ -18,7 +18,7 @@ _LOOKUP = Lookup((0, 1), (1, 1))
 class Habits(Signal, frozen=True):
     VOTES: ClassVar = {"own pages": 0.2, "own steps": 0.5}
 
-    table: Keyed
+    table: ContextTable
 
     @classmethod
     def fit(cls, past: Past) -> Self:
@@ -30,7 +30,7 @@ class Habits(Signal, frozen=True):
         # A habit moves nobody else's suggestions, so the cap on weight is for each visit, not each visitor.
         step = named[row]
         moves = markov.Moves(steps.visit[step], keys[row, place], steps.page[step], past.faded(HALF_LIFE)[step])
-        return cls(Keyed.of(moves, past.size))
+        return cls(ContextTable.of(moves, past.size))
 
     def votes(self, queries: Queries) -> list[Votes]:
         if not queries.visitor.any():

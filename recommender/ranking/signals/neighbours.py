@@ -9,8 +9,8 @@ from recommender.models.markov import SEVERAL
 from recommender.ranking.past import Past
 from recommender.ranking.queries import HISTORY_PAGES, Queries
 from recommender.ranking.signal import Reason, Signal
+from recommender.ranking.similarity import LIKENESSES, embed, likeness, packed
 from recommender.ranking.tables import ROW_LIMIT, Votes, profile_columns, profile_votes, strongest_source
-from recommender.ranking.vectors import LIKENESSES, embed, likeness, packed
 
 DIMENSIONS, BROAD_DIMENSIONS = 48, 12  # few can be trusted while visitors are few
 SHRINKAGE = 5.0  # readers, added to the divisor of each cosine

@@ -1,4 +1,4 @@
-"""What the whole site reads: the pages with most readers, those that hold them, and those rising this week."""
+"""Site-wide popularity: the pages with most readers, those read longest, and those rising this week."""
 
 import time
 from typing import ClassVar, Self

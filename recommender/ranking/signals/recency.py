@@ -1,4 +1,4 @@
-"""The latest articles, as far as the site's visitors prefer them or, until that shows, as far as it looks like news.
+"""Favours the latest articles, by as much as the site's visitors do. The prior is how much the site looks like news.
 
 An article's age is the number published after it, so that a daily paper and a quiet blog are on one scale. Its chance
 of being read is taken to fall as a power of that age.
@@ -10,10 +10,10 @@ import numpy as np
 
 from recommender.arrays import Flags, Floats, Ints, Vector
 from recommender.content.model import ALIKE, Content, PageKind
-from recommender.ranking.keywords import similarities
 from recommender.ranking.past import Past
 from recommender.ranking.queries import UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
+from recommender.ranking.similarity import similarities
 from recommender.ranking.tables import Votes
 
 PROPOSED = 48
@@ -21,7 +21,7 @@ LATEST = 5  # the articles that are called so
 POWERS = np.linspace(0, 1.5, 16)
 RECENT_SHARE = 0.05  # of the articles, among which a sequel is looked for
 NEWS_POWER = 0.5
-PSEUDO_COUNT = 30  # readings, at the power that the site's looks suggest
+PSEUDO_COUNT = 30  # readings, at the power that the prior gives
 _SHARES = np.array([0.1, 1], np.float32)  # of the newest article in each of VOTES, on the scale of probabilities
 
 

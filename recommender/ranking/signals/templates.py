@@ -13,7 +13,7 @@ from recommender.models import markov
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries, pair_keys
 from recommender.ranking.signal import Signal
-from recommender.ranking.tables import FAINT, ROW_LIMIT, shares
+from recommender.ranking.tables import CHANCE_FLOOR, ROW_LIMIT, shares
 
 _NUMBER = re.compile(r"\d+")
 
@@ -34,7 +34,7 @@ class Templates(Signal, frozen=True):
         source, target, weight = markov.capped(moves, len(numbers))
         kept = np.sort(highest(source, weight, ROW_LIMIT))
         pairs = np.append(pair_keys(source, target)[kept], np.iinfo(np.int64).max)
-        return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / FAINT).astype(np.float32))
+        return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / CHANCE_FLOOR).astype(np.float32))
 
     def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
         source, target = self.kind[queries.recent[:, None, :2]], self.kind[pages][:, :, None]

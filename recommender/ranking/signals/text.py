@@ -6,10 +6,10 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows, Vector
 from recommender.content.model import ALIKE, FULL_WEIGHT, Content, PageKind
-from recommender.ranking.keywords import query_words, similarities
 from recommender.ranking.past import Past
 from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
+from recommender.ranking.similarity import query_words, similarities
 from recommender.ranking.tables import Votes, profile_columns, profile_votes, pruned, strongest_source
 
 CLOSE = 0.15  # the likeness at which an earlier page is named as the cause

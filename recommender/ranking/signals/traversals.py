@@ -1,4 +1,4 @@
-"""First-order Markov: from the current page, from earlier ones that Back returns to, reversed, and twice."""
+"""First-order Markov transitions: from the current page, from earlier ones, backwards, and two steps ahead."""
 
 from typing import ClassVar, Self
 
@@ -14,7 +14,7 @@ from recommender.ranking.tables import Lookup, Votes, pruned, shares
 BEAM = 16
 _FORWARD = Lookup((0, 1), (1, 1), (2, 1), *((3, 0.7**place) for place in range(RECENT - 3)))
 _BACKWARD = Lookup((4, 1))
-# A page that is often reached, or left, in a way seen only once is likely to be so again in a way not seen yet.
+# As in Good-Turing smoothing, the transitions seen only once predict how likely an unseen one is.
 _FACTS = ("ways in", "rare ways in", "rare ways out", "departures")
 _TWICE = Lookup((5, 1))
 

@@ -39,12 +39,12 @@ class PrivateRedis:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         with (self.folder / "users.lock").open("a") as users:
             try:
-                with self._turn():
+                with self._start_stop_lock():
                     fcntl.flock(users, fcntl.LOCK_SH)
                     self._start()
                 yield self.url
             finally:
-                with self._turn():
+                with self._start_stop_lock():
                     if _is_last(users):
                         self._stop()
                     fcntl.flock(users, fcntl.LOCK_UN)
@@ -52,11 +52,11 @@ class PrivateRedis:
     def revive(self) -> None:
         """Start the server again if it has died."""
         if not self._listening():
-            with self._turn():
+            with self._start_stop_lock():
                 self._start()
 
     @contextlib.contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _start_stop_lock(self) -> Iterator[None]:
         with (self.folder / "turn.lock").open("a") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
@@ -78,7 +78,9 @@ class PrivateRedis:
             # Redis would take zeros in its last value for data.
             if not self._listening() and repair.ends_abruptly(self.folder):
                 repair.cut_torn_tail(self.folder, server_program())
-            if self._came_up() or (repair.cut_torn_tail(self.folder, server_program()) and self._came_up()):
+            if self._start_and_wait() or (
+                repair.cut_torn_tail(self.folder, server_program()) and self._start_and_wait()
+            ):
                 return
         except OSError as error:
             raise FootpathError(
@@ -86,7 +88,7 @@ class PrivateRedis:
             ) from None
         raise FootpathError(f"The private Redis did not start. See {self.folder / 'redis.log'}")
 
-    def _came_up(self) -> bool:
+    def _start_and_wait(self) -> bool:
         own = None if self._listening() else self._spawn()
         self._process = own or self._process
         with contextlib.closing(Store(self.url, timeout=10)) as store:
@@ -123,7 +125,7 @@ class PrivateRedis:
     def _stop(self) -> None:
         if self._listening():
             store = Store(self.url, timeout=10)
-            # A rewrite of the files is how forgotten things leave the disk; stopping would cancel it.
+            # A rewrite of the files is how erased data leaves the disk; stopping would cancel it.
             with contextlib.suppress(redis.RedisError):
                 while store.redis.info("persistence")["aof_rewrite_in_progress"]:
                     time.sleep(0.02)

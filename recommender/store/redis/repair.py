@@ -1,4 +1,4 @@
-"""Mending the private Redis's append-only file, whose last write a power cut or a full disk can tear.
+"""Repairs the private Redis's append-only file, whose last write a power cut or a full disk can tear.
 
 Redis acknowledges a write only once it is on disk, so a torn tail holds nothing that was acknowledged. Damage with
 whole commands after it is left alone: cutting there would lose views, and bring erased ones back.

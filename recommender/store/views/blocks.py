@@ -10,7 +10,7 @@ from msgspec import Struct, json
 
 from recommender.store.redis.connection import SHARDS, SiteStore
 
-# Views are complete. Requests lack what `importing/estimates.py` works out when they are read.
+# Views are complete. Requests lack what `estimates.py` works out when they are read.
 # Reports are the tracker's, sealed from a stream: later ones may still add to their views.
 type Kind = Literal["views", "requests", "reports"]
 

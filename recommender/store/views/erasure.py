@@ -1,4 +1,4 @@
-"""One visitor's own data: finding it, and erasing it."""
+"""Finds and erases one visitor's views."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""What a server's log does not record: viewing time, and Back steps that the browser's cache answered.
+"""Estimates what a server's log lacks: viewing time, and Back steps that the browser's cache answered.
 
 After Shahabi, Zarkesh, Adibi and Shah (1997): time is the gap to the next request, and a referrer that is not the
 previous page shows that the visitor went back.
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from recommender.store.views import ids
 from recommender.trails import changes, cut_visits
-from recommender.view import VISIT_PAUSE_SECONDS
+from recommender.view import SECOND_US, VISIT_PAUSE_SECONDS
 
 MAX_VIEWING_MS = 10 * 60 * 1000
 MAX_BACK_STEPS = 10
@@ -23,7 +23,7 @@ def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:
     """Return the views of these requests, by visitor and time. Requests with equal times keep their order."""
     gap = pl.col("time").diff()
     # A table's own visit may hold a pause, which is no viewing time.
-    viewed = ~changes("cut") & (gap <= VISIT_PAUSE_SECONDS * 1_000_000)
+    viewed = ~changes("cut") & (gap <= VISIT_PAUSE_SECONDS * SECOND_US)
     views = cut_visits(requests, into="cut").with_columns(
         active_ms=pl.when(viewed).then((gap // 1000).clip(0, MAX_VIEWING_MS)).shift(-1).cast(pl.UInt32), back=False
     )

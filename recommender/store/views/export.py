@@ -1,4 +1,4 @@
-"""Views as JSON Lines. docs/storage.md describes the fields."""
+"""Exports views as JSON Lines. docs/storage.md describes the fields."""
 
 from typing import BinaryIO
 

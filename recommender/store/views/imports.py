@@ -85,7 +85,7 @@ def undo(site: SiteStore, number: int) -> None:
 
 
 def waiting_for(store: Store, name: str) -> str | None:
-    """Return the site whose imports must be `name`'s, if there is one.
+    """Return the site whose imports should move to the site `name`, if there is one.
 
     That is the unnamed site if it is the only other one, or the same host with or without `www.` if that was never
     served. `name` itself must have no imports.

@@ -1,7 +1,7 @@
-"""The marks that erasures leave, so that a spool or a second import cannot bring the views back.
+"""Tombstones of erased views, so that a spool or a second import cannot bring them back.
 
 A mark is a one-way hash of a pseudonym, with the time up to which its views are refused. It holds no page. The oldest
-marks give way to new ones. Anyone can make a visitor's kind, so those are kept apart from the operator's.
+marks give way to new ones. Anyone can make a visitor's kind, so those are stored apart from the operator's.
 """
 
 import hashlib

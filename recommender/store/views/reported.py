@@ -1,4 +1,4 @@
-"""From the tracker's reports to views."""
+"""Merges the tracker's reports into views."""
 
 from collections.abc import Callable, Sequence
 

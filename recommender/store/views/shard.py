@@ -1,4 +1,4 @@
-"""What one shard of the view log holds at one moment: the labels of its blocks, and the reports in its stream."""
+"""A consistent reading of one shard of the view log: the labels of its blocks, and the reports in its stream."""
 
 from typing import NamedTuple, Self
 

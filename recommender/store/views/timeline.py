@@ -1,4 +1,4 @@
-"""How much time has really passed for a store, whatever the clock has done.
+"""Measures how much time has really passed for a store, even if the clock has jumped.
 
 A clock that is two years ahead cannot be told from a machine that was off for two years, and only deleting cannot be
 undone. So the store keeps the stretches of time in which it was in use, and counts a gap between them only if it is
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from recommender.view import DAY_US
 
-_PROOF = 7 * DAY_US  # for how long a clock must go on from a gap
+_CONFIRMATION = 7 * DAY_US  # a gap counts once the clock has run on from it for this long
 _MOST_STRETCHES = 1000
 
 
@@ -47,8 +47,8 @@ def youngest(stretches: list[Stretch], period: int) -> tuple[int, list[Stretch]]
         if last - first >= left:
             return last - left, stretches[at + 1 :]
         left -= last - first
-        kept_to = now - first >= _PROOF and all(later.first > last for later in stretches[at + 1 :])
-        if kept_to and 0 < first - before <= period // 2:
+        is_confirmed = now - first >= _CONFIRMATION and all(later.first > last for later in stretches[at + 1 :])
+        if is_confirmed and 0 < first - before <= period // 2:
             if first - before >= left:
                 return first - left, stretches[at + 1 :]
             left -= first - before

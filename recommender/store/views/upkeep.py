@@ -1,4 +1,4 @@
-"""Changing what the log already holds: sealing reports into blocks, and removing views that are old or erased."""
+"""Compacts the log: seals reports into blocks, and removes views that have expired or were erased."""
 
 from collections.abc import Callable, Sequence
 
@@ -55,7 +55,7 @@ def _rewrite(
 ) -> list[pl.DataFrame]:
     removed: list[pl.DataFrame] = []
 
-    def sifted(views: pl.DataFrame) -> pl.DataFrame:
+    def wanted(views: pl.DataFrame) -> pl.DataFrame:
         removed.append(views.filter(unwanted).select("view", "visitor"))
         return views.filter(~unwanted)
 
@@ -64,18 +64,18 @@ def _rewrite(
         add: dict[Block, bytes] = {}
         gone: list[Block] = []
         for block, views in unpacked(site, filter(may_hold, held)):
-            if (kept := sifted(views)).height < views.height:
+            if (left := wanted(views)).height < views.height:
                 gone.append(block)
-                add |= packed(kept, shard, block.owner, block.kind, block.stored)
+                add |= packed(left, shard, block.owner, block.kind, block.stored)
         reports, span = log.read_shard(site, shard)
-        kept = sifted(table_of(reports))
+        left = wanted(table_of(reports))
         removes_views = any(part.height for part in removed)
-        if span is None or not (always_seal or kept.height < len(reports)):
+        if span is None or not (always_seal or left.height < len(reports)):
             return Change(add, gone, removes_views=removes_views)
         # Filling the newest block up keeps blocks few.
         newest = [block for block in held if block.kind == "reports"][-1:]
         unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
-        sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), kept]))
+        sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), left]))
         add |= packed(sealed, shard, 0, "reports", log.time_of(span[1]))
         return Change(add, gone + unfilled, span, removes_views)
 

@@ -98,7 +98,7 @@ def test_a_paced_learner_lets_new_views_wait_but_not_a_ban_or_an_erasure(site_st
     log.append(site_store, walks([3], "/ /b"))
     assert learned_pages() == ["/", "/a"]
     curation.add(site_store, "ban", "/x")
-    assert learner.is_overtaken()
+    assert learner.is_triggered()
     assert learned_pages() == ["/", "/a", "/b"]
     erasure.erase(site_store, 3)
     assert learned_pages() == ["/", "/a"]

@@ -62,4 +62,4 @@ def test_training_finds_nothing_where_only_the_counted_visit_knows_its_answer():
     urls = [f"/{number}" for number in range(1200)]
     past = past_of([view(at // 2 + 1, url, at) for at, url in enumerate(urls)], catalog_of(bare=" ".join(urls)))
     assert [scorer.examples for scorer in training.train(past, print).values()] == [0, 0]
-    assert training._pile(past, LISTS)[0].count == 0
+    assert training._collect_examples(past, LISTS)[0].count == 0

@@ -5,19 +5,23 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recommender.learner.fitting import fit
 from recommender.ranking import ranker as ranker_module
 from recommender.ranking import training as training_module
+from recommender.ranking.features import layout
 from recommender.ranking.network import Network
-from recommender.ranking.objectives import CLICKS, LISTS
+from recommender.ranking.objectives import CLICKS, LISTS, OBJECTIVES
 from recommender.ranking.queries import Query
 from recommender.ranking.signal import Signal
 from recommender.ranking.signals import SIGNALS
-from recommender.ranking.training import choose_mixing_weight
+from recommender.ranking.training import as_plain_data, choose_mixing_weight, default_network
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
+from recommender.weights import shipped
 from tests.rigs.blog import SUBJECTS, blog, subject_of
 from tests.rigs.history import catalog_of, table, view
 from tests.rigs.shop import KINDS, PAGES, shop_views
@@ -25,6 +29,7 @@ from tests.rigs.shop import KINDS, PAGES, shop_views
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 VIEWS = shop_views(500)
 CATALOG = catalog_of(bare=" ".join([*PAGES[:-1], "/new/a", "/new/b", "/new/c"]))
+each_objective = pytest.mark.parametrize("objective", OBJECTIVES, ids=lambda objective: objective.name)
 
 
 def fitted(views, earlier=None, catalog=CATALOG):
@@ -174,3 +179,20 @@ def test_a_stored_network_is_refused_once_a_signal_has_other_features(trained, m
     monkeypatch.setattr(ranker_module, "OBJECTIVES", (LISTS, CLICKS._replace(signals=CLICKS.signals[:-1])))
     with pytest.raises(ValueError, match="other signals"):
         suggester(trained)
+
+
+@each_objective
+def test_the_shipped_weights_were_fitted_to_the_features_of_today(objective):
+    assert as_plain_data(default_network(objective), objective) == shipped(objective.name)
+
+
+@each_objective
+@given(seed=st.integers(0, 2**32))
+def test_more_votes_raise_a_page_on_any_site(objective, seed):
+    random, names = np.random.default_rng(seed), layout(objective.signals)
+    page, query = random.normal(0, 2, len(names.page_features)), random.normal(0, 2, (1, len(names.query_features)))
+    votes = 2 * len(names.vote_weights)
+    before, *after = default_network(objective).scores(
+        np.vstack((page, page + np.eye(len(page))[:votes]))[None], query
+    )[0]
+    assert [score < before for score in after] == ["dislikes" in name for name in names.page_features[:votes]]

@@ -26,8 +26,8 @@ def test_the_learner_refits_for_a_ban_and_for_its_removal(site_store):
     learner = Learner(site_store, Settings())
     learner.refit()
     for change, public in [(curation.add, [True, False]), (curation.remove, [True, True])]:
-        assert not learner.is_overtaken()
+        assert not learner.is_triggered()
         change(site_store, "ban", "/a")
-        assert learner.is_overtaken()
+        assert learner.is_triggered()
         learner.refit()
         assert published(site_store).pages.public.tolist() == public

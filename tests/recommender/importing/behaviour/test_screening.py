@@ -3,7 +3,7 @@ import random
 import pytest
 
 from recommender.catalog.page import Page, Refusal
-from recommender.importing import sifting
+from recommender.importing import filtering
 from tests.rigs.logs import FIREFOX, line
 from tests.rigs.vendors import PHONE
 
@@ -66,8 +66,8 @@ def test_a_quick_click_to_a_page_that_is_shown_is_a_view(importer):
 
 def test_the_catalog_settles_what_is_a_page(importer, monkeypatch):
     known = [Page(url="/api/", public=True), Page(url="/rates", public=False, refusal=Refusal.NOT_HTML)]
-    monkeypatch.setattr(sifting.catalog, "version", lambda site: 1)
-    monkeypatch.setattr(sifting.catalog, "find", lambda site, urls: known)
+    monkeypatch.setattr(filtering.catalog, "version", lambda site: 1)
+    monkeypatch.setattr(filtering.catalog, "find", lambda site, urls: known)
     report = importer(reading(lambda second, post: line(second + 2, "/api/", post) + line(second + 20, "/rates", post)))
     assert (report.kept, report.dropped) == (6, {"not_a_page": 6})
 

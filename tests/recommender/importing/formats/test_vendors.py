@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from recommender.errors import FootpathError
-from recommender.importing.formats import arrays
+from recommender.importing.formats import records
 from tests.rigs import vendors
 from tests.rigs.logs import START, line
 from tests.rigs.vendors import EXPORTS, HITS, LOGS, VIEWS, WITHOUT_REFERRERS, WITHOUT_SOURCES, lines
@@ -141,7 +141,7 @@ def test_the_visitor_is_the_first_public_address(importer, address, forwarded, v
 
 
 def test_an_array_is_read_across_chunks_and_refused_if_cut_off(importer, monkeypatch):
-    monkeypatch.setattr(arrays, "CHUNK_CHARACTERS", 1000)
+    monkeypatch.setattr(records, "CHUNK_CHARACTERS", 1000)
     text = json.dumps(list(map(vendors.google, HITS)))
     with pytest.raises(FootpathError, match="line 1 is damaged, cut off"):
         importer(text[:-30])

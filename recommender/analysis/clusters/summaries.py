@@ -40,7 +40,7 @@ class Cluster(Struct, frozen=True):
     marks: list[Mark]
 
 
-def portraits(trails: TrailSet, paths: Paths, labels: Ints, count: int) -> Iterator[Cluster]:
+def summaries(trails: TrailSet, paths: Paths, labels: Ints, count: int) -> Iterator[Cluster]:
     """Describe the clusters with labels below `count`."""
     having = np.bincount(paths.vectors.indices)
     lengths, seconds, features = trails.lengths, _trail_seconds(trails), _features(trails)

@@ -10,14 +10,13 @@ import polars as pl
 
 from recommender.agents import browsers_among, robots_among
 from recommender.catalog.page import Refusal
-from recommender.importing.addresses import CLOUDFLARE
 from recommender.importing.behaviour.clues import Clues
 from recommender.importing.coverage import Coverage
 from recommender.importing.dimensions import Dimensions
-from recommender.importing.distinct import SHORT, mapped, remembering
+from recommender.importing.distinct import SHORT, cached_if_short, mapped
 from recommender.importing.earlier import EarlierImports, visitor_of_log
 from recommender.importing.formats.fields import FileKind
-from recommender.importing.requests import host_in
+from recommender.importing.requests import CLOUDFLARE, host_in
 from recommender.importing.sites import ascii_host, without_machines
 from recommender.settings import Settings
 from recommender.site import without_www
@@ -28,7 +27,7 @@ from recommender.store.pseudonyms import imported_visitor
 from recommender.store.views.columns import SCHEMA
 from recommender.store.views.timeline import latest_believable
 from recommender.urls import PathPatterns, clean, is_probably_file
-from recommender.view import DAY_MS
+from recommender.view import DAY_US
 
 _OURS = "/_footpath/"
 _MAX_TALLY = 10_000
@@ -43,7 +42,9 @@ _FOR_SCRIPTS = (
 )
 
 
-class Sieve:
+class ViewFilter:
+    """Turns chunks of requests into views, and counts the lines that it drops, by reason."""
+
     def __init__(self, host: str, settings: Settings, key: Callable[[], bytes], coverage: Coverage) -> None:
         self.dropped: Counter[str] = Counter()
         self.other_hosts: Counter[str] = Counter()
@@ -55,8 +56,8 @@ class Sieve:
         self.earlier = EarlierImports(coverage.site, self._hashed)
         self._host = host
         self._excluded = PathPatterns(settings.exclude)
-        self._page = remembering(functools.partial(clean, rules=settings.url_rules()))
-        self._is_back_office = remembering(BackOffice(settings.count_paths).__contains__)
+        self._page = cached_if_short(functools.partial(clean, rules=settings.url_rules()))
+        self._is_back_office = cached_if_short(BackOffice(settings.count_paths).__contains__)
         self._staff = Staff(settings)
         self._dimensions = Dimensions(settings)
         self._crawled: dict[str, str] | None = None if catalog.version(coverage.site) == 0 else {}
@@ -65,7 +66,7 @@ class Sieve:
         self._key = key
         self._seed = secrets.randbits(64)
 
-    def sift(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
+    def views_in(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
         """Return the rows that are views, in columns of SCHEMA. Except in an export, `content` stands for `view`."""
         rows = self._without(rows, "unreadable", unreadable(kind))
         # Age counts from the newest view, so one wrong clock would make all the others old.
@@ -85,7 +86,8 @@ class Sieve:
         if kind != "table":
             rows = self._without(rows, "back_office", mapped(rows["target"], self._is_back_office, pl.Boolean()))
         by_cookie = mapped(rows["cookie"], self._staff.has_cookie, pl.Boolean())
-        rows = self._without(rows, "staff", by_cookie | self._staff_addresses(rows["address"]))
+        by_address = self._staff.has_networks and mapped(rows["address"], self._staff.has_address, pl.Boolean())
+        rows = self._without(rows, "staff", by_cookie | by_address)
         if kind != "log":
             return self._views(rows.with_columns(place=pl.lit(None, pl.UInt64)), is_log=False)
         rows = self._by_the_catalog(rows)
@@ -99,7 +101,7 @@ class Sieve:
     def _place(self) -> pl.Expr:
         """A hash of the day and the address, or for IPv6 the start of it, since one customer has a whole /64."""
         address = pl.col("address").str.replace(r"^((?:[0-9a-f]+:){4}).*|::.*", "${1}")
-        return pl.struct(address, pl.col("time") // (DAY_MS * 1000)).hash(self._seed)
+        return pl.struct(address, pl.col("time") // DAY_US).hash(self._seed)
 
     def _without(self, rows: pl.DataFrame, reason: str, unwanted: pl.Expr | pl.Series) -> pl.DataFrame:
         marks = (rows.select(unwanted).to_series() if isinstance(unwanted, pl.Expr) else unwanted).fill_null(False)
@@ -108,9 +110,6 @@ class Sieve:
 
     def _is_own(self, hosts: pl.Series) -> pl.Series:
         return mapped(hosts, lambda host: without_www(ascii_host(host)) == without_www(self._host), pl.Boolean())
-
-    def _staff_addresses(self, addresses: pl.Series) -> pl.Series | bool:
-        return self._staff.has_networks and mapped(addresses, self._staff.has_address, pl.Boolean())
 
     def _page_requests(self, rows: pl.DataFrame) -> pl.DataFrame:
         # Every browser names itself, but a log that was converted has no names at all.
@@ -131,17 +130,17 @@ class Sieve:
         )
 
     def _is_robot(self, agents: pl.Series) -> pl.Series:
-        judged = self._agents if self._agents.height < 10 * _MAX_TALLY else self._agents.clear()
+        known = self._agents if self._agents.height < 10 * _MAX_TALLY else self._agents.clear()
         agents = agents.str.head(2 * SHORT)
         distinct = agents.drop_nulls().unique()
-        if len(new := distinct.filter(~distinct.is_in(judged["agent"].implode()))):
-            judged = judged.vstack(
+        if len(new := distinct.filter(~distinct.is_in(known["agent"].implode()))):
+            known = known.vstack(
                 pl.DataFrame({"agent": new, "robot": robots_among(new), "browser": browsers_among(new)})
             )
-        self._agents = judged
+        self._agents = known
         # A log whose agents were hashed or shortened names no browser at all.
         robot, browser = pl.col("robot"), pl.col("browser")
-        robots = judged.filter(robot | (~browser & (browser & ~robot).any()))
+        robots = known.filter(robot | (~browser & (browser & ~robot).any()))
         return agents.is_in(robots["agent"].implode())
 
     def _page_events(self, rows: pl.DataFrame, kind: FileKind) -> pl.DataFrame:

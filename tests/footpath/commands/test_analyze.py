@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 from random import Random
 
@@ -8,10 +10,11 @@ from typer.testing import CliRunner
 
 from footpath.commands.app import app
 from recommender.errors import FootpathError
-from tests.rigs.product import footpath
+from tests.rigs.product import footpath, invoke
 
-DOCS = Path(__file__).parents[4] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 ANALYSES = ["order", "clusters", "hypotheses", "subgroups"]
+TRAILS = ["/ /tea/a /tea/b /pots/a", "/ /pots/a /pots/b", "/"] * 50
 
 
 @pytest.fixture
@@ -101,3 +104,71 @@ def test_each_analysis_passes_its_own_flags_on(table, tmp_path):
     subgroups = found("subgroups", "--feature", "entry", "--depth", 1, "--max-steps", 1000)
     assert subgroups["features"] == ["entry"]
     assert subgroups["steps"] <= 1000
+
+
+def test_json_has_its_fixed_shape_and_needs_no_heavy_import(tmp_path):
+    (tmp_path / "trails").write_text("\n".join(["a b c d", "a c b", "a"] * 50))
+    script = "import atexit, sys, footpath.commands.app as cli; atexit.register(lambda: print(*sys.modules)); cli.app()"
+    flags = "--min-length", "2", "--max-order", "1", "--folds", "0", "--json"
+    command = sys.executable, "-c", script, "analyze", "order", tmp_path / "trails", *flags
+    output, modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    found = json.loads(output)
+    assert (found["trails"], found["steps"], [fit["order"] for fit in found["orders"]]) == (100, 350, [0, 1])
+    assert found["orders"][0].keys() >= {"log_likelihood", "log_evidence", "aic", "bic"}
+    assert found["best"] == {"aic": 1, "bic": 1, "bayes": 1, "bayes_exponential": 1, "cross_validation": None}
+    assert not {"polars", "sklearn", "mitmproxy"} & set(modules.split())
+
+
+def test_urls_are_studied_by_topic_too_and_names_cannot_steer_the_terminal():
+    rules = json.dumps({"/tea/*": "Tea", "/pots/*": "Pots", "*": "Home"})
+    told = footpath("analyze", "order", "-", stdin="\n".join(TRAILS), topics=rules).stdout
+    assert "; the next topic depends on the last 2 topics" in told.splitlines()[0]
+    told = footpath("analyze", "clusters", "-", stdin="\n".join(["a \x1b[2J[red]b", "c d"] * 20)).stdout
+    assert "[2J[red]b" in told
+    assert "\x1b" not in told
+
+
+def test_the_store_is_clustered_by_the_site_maps_topics(tmp_path):
+    rows = [
+        f"{who},2024-05-01T10:0{step}:00Z,{url}"
+        for who, trail in enumerate(TRAILS)
+        for step, url in enumerate(trail.split())
+    ]
+    (tmp_path / "views.csv").write_text("\n".join(["visitor,time,url", *rows]))
+    data = "--data", tmp_path / "data"
+    invoke("import", tmp_path / "views.csv", "--site", "https://tea.example", *data)
+    found = json.loads(invoke("analyze", "clusters", "--topics", "map", "--json", *data))
+    assert (found["unit"], found["timed"]) == ("topic", True)
+    assert sorted((cluster["size"], cluster["median_seconds"]) for cluster in found["clusters"]) == [
+        (50, 120),
+        (50, 180),
+    ]
+
+
+def test_an_imported_log_is_mapped_without_a_catalog(tmp_path):
+    trail = ["/", "/tea-shop/", "/tea-shop/green.html", "/tea-shop/green/sencha.html"]
+    rows = [f"{who},2024-05-01T10:0{step}:00Z,{url}" for who in "ab" for step, url in enumerate(trail)]
+    (tmp_path / "views.csv").write_text("\n".join(["visitor,time,url", *rows]))
+    data = "--data", tmp_path / "data"
+    invoke("import", tmp_path / "views.csv", "--site", "https://tea.example", *data)
+
+    assert footpath("analyze", "map", "--depth", 2, *data).stdout.splitlines() == [
+        "  pages      views  visitors",
+        "      4          8         2  /",
+        "      3          6         2  └─ Tea shop  /tea-shop/",
+        "      2          4         2     └─ Green  /tea-shop/green.html",
+    ]
+    home = json.loads(invoke("analyze", "map", "--json", *data))
+    assert home["children"][0]["children"][0]["children"][0]["title"] == "Sencha"
+
+
+def test_a_file_of_trails_is_mapped_from_its_busiest_page(tmp_path):
+    trails = [f"start {kind} basket" for kind in ("tea", "coffee", "cocoa") for _ in range(4)] + ["start help"]
+    (tmp_path / "trails.txt").write_text("\n".join(trails))
+    home = json.loads(invoke("analyze", "map", tmp_path / "trails.txt", "--json"))
+    drinks = home["children"][0]
+    assert (home["url"], home["views"], home["visitors"]) == ("start", 38, 13)
+    assert (drinks["kind"], {child["url"] for child in drinks["children"]}) == (
+        "navigation",
+        {"tea", "coffee", "cocoa"},
+    )

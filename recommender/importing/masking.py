@@ -21,15 +21,15 @@ _PART = dict.fromkeys(["page", "name", "family", "id"], pl.UInt64()) | {"is_nume
 _RENAMED = {"page": pl.UInt64(), "name": pl.String(), "is_page": pl.Boolean()}
 
 
-class Audiences:
-    """Call `count` with every chunk of views, and then `mask` with each again."""
+class Masker:
+    """Masks the pages that few opened. Call `count` with every chunk of views, and then `mask` with each again."""
 
     def __init__(self, rules: UrlRules) -> None:
         self.popular: set[str] = set()  # the pages and families that this import opens, known after the first `mask`
         self._rules = rules
-        self._judged: Ints = np.empty(0, np.uint64)  # the hashes of pages, in rising order
-        self._doubtful: Ints = self._judged
-        self._pages = [pl.Series("url", dtype=pl.String)]  # the doubtful ones
+        self._seen: Ints = np.empty(0, np.uint64)  # the hashes of pages, in rising order
+        self._sensitive: Ints = self._seen
+        self._pages = [pl.Series("url", dtype=pl.String)]  # the sensitive ones
         self._opens = [pl.DataFrame(schema=_OPEN)]
         self._parts = [pl.DataFrame(schema=_PART)]
         self._renamed: pl.DataFrame | None = None
@@ -37,17 +37,17 @@ class Audiences:
 
     def count(self, views: pl.DataFrame) -> None:
         pages = pl.concat([views["url"], views["source"]]).drop_nulls().unique()
-        pages = pages.filter(~among(pages.hash().to_numpy(), self._judged))
-        doubtful, rows = [], []
+        pages = pages.filter(~among(pages.hash().to_numpy(), self._seen))
+        sensitive, rows = [], []
         for page, key in zip(pages, pages.hash(), strict=True):
             if parts := sensitive_parts(page, self._rules):
-                doubtful.append(page)
+                sensitive.append(page)
                 rows += [_row(key, name, part) for part in parts if part.risk < Risk.SECRET for name in part.pages]
-        self._pages.append(pl.Series("url", doubtful, pl.String))
+        self._pages.append(pl.Series("url", sensitive, pl.String))
         self._parts.append(pl.DataFrame(rows, _PART, orient="row"))
-        self._judged, self._doubtful = _with(self._judged, pages), _with(self._doubtful, self._pages[-1])
+        self._seen, self._sensitive = _merged(self._seen, pages), _merged(self._sensitive, self._pages[-1])
         opens = views.select("visitor", pl.col("place").fill_null(pl.col("visitor")), page=pl.col("url").hash())
-        self._opens.append(opens.filter(among(opens["page"].to_numpy(), self._doubtful)).select(*_OPEN))
+        self._opens.append(opens.filter(among(opens["page"].to_numpy(), self._sensitive)).select(*_OPEN))
 
     def mask(self, views: pl.DataFrame, site: SiteStore) -> pl.DataFrame:
         with self._lock:  # shards are stored side by side
@@ -104,7 +104,7 @@ def _row(key: int, name: str, part: Part) -> tuple[int, int, int | None, int, bo
     return key, _hash(name), family, _hash(part.value), part.family.endswith(NUMBER)
 
 
-def _with(hashes: Ints, pages: pl.Series) -> Ints:
+def _merged(hashes: Ints, pages: pl.Series) -> Ints:
     new = pages.hash().sort().to_numpy()
     return np.insert(hashes, hashes.searchsorted(new), new)
 
