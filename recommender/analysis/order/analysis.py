@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from recommender.analysis.order import criteria, structure
 from recommender.analysis.order.grams import Grams
-from recommender.analysis.order.turns import Turn, turns
 from recommender.analysis.report import counted
 from recommender.analysis.source import Progress, TrailSet
 from recommender.errors import FootpathError
@@ -75,7 +74,7 @@ class Memory(Struct, frozen=True):
     graph: structure.TransitionGraph
     staying: list[structure.Staying]
     common_steps: list[structure.CommonStep]
-    turns: list[Turn]
+    turns: list[structure.Turn]
     topics: "Memory | None" = None  # the same trails by topic, where the command looked at both
 
 
@@ -94,14 +93,14 @@ def analyze_order(
     by default it is a common one that suits the order found. Raises FootpathError when there is nothing to compare.
     """
     _check(trails, max_order, folds, history)
-    tell = progress or (lambda _: None)
+    progress = progress or (lambda _: None)
     folds = min(folds, len(trails)) if len(trails) > 1 else 0
-    tell("Counting transitions")
+    progress("Counting transitions")
     fold_of_trail = criteria.folds_of(trails.lengths, folds, seed) if folds else np.zeros(len(trails), np.uint8)
     grams = Grams.of(trails, max_order, fold_of_trail)
     likelihoods, evidences, ranks = [], [], []
     for order, chain in enumerate(grams.chains()):
-        tell(f"Fitting order {order} of {max_order}")
+        progress(f"Fitting order {order} of {max_order}")
         likelihoods.append(criteria.log_likelihood(chain))
         evidences.append(criteria.log_evidence(chain, grams.size))
         if folds:
@@ -146,8 +145,8 @@ def analyze_order(
         min(orders, key=lambda order: ranks[order][0]) if ranks else None,
     )
     chosen = min(statistics.multimode(best.votes()))
-    starved = criteria.parameters(grams.size, chosen + 1) > transitions
-    too_little = len(trails.states) < FEW_STEPS or (starved and chosen == 0)
+    undersampled = criteria.parameters(grams.size, chosen + 1) > transitions
+    too_little = len(trails.states) < FEW_STEPS or (undersampled and chosen == 0)
     if history is None:
         history = structure.usual_history(grams, min(max(chosen - 1, 1), max_order - 1))
     return Memory(
@@ -158,14 +157,14 @@ def analyze_order(
         orders=fits,
         best=best,
         order=chosen,
-        support="too_little_data" if too_little else "at_least" if starved or chosen == max_order else "enough",
+        support="too_little_data" if too_little else "at_least" if undersampled or chosen == max_order else "enough",
         folds=folds,
         likelihood_ratios=[ratio(*pair) for pair in combinations(orders, 2)],
         heat_map=structure.heat_map(grams),
         graph=structure.graph(grams, history),
         staying=structure.staying(grams),
         common_steps=structure.common_steps(grams),
-        turns=turns(grams),
+        turns=structure.turns(grams),
     )
 
 

@@ -2,14 +2,13 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 import polars as pl
 
-from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks, reading_parquet, scan_parquet
+from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks
 from recommender.files.tables import Header, headers, plain, rows
 from recommender.importing.formats import matomo
-from recommender.importing.formats.dialects import Dialect, dialect_of
+from recommender.importing.formats.dialects import dialect_of
 from recommender.importing.formats.fields import HEADINGS
 from recommender.importing.formats.records import HOLDS_JSON
 
@@ -60,24 +59,12 @@ def delimited(chunks: Iterable[pl.DataFrame], header: Header, names: list[str]) 
         yield pl.DataFrame(columns).with_columns(line=pl.Series(numbers, dtype=pl.UInt32))
 
 
-def parquet(stream: IO[bytes], scratch: str) -> tuple[pl.LazyFrame, pl.Schema]:
-    with reading_parquet():
-        table = scan_parquet(stream, scratch)
-        return table, table.collect_schema()
-
-
 def parquet_columns(table: pl.LazyFrame, schema: pl.Schema, names: list[str]) -> Iterator[pl.DataFrame]:
     """Yield `line` and the named columns, as text unless they are nested."""
     line = 1
     for chunk in parquet_chunks(table.select(_as_text(name, schema[name]) for name in names)):
         yield chunk.with_row_index("line", line)
         line += chunk.height
-
-
-def named(chunks: Iterable[pl.DataFrame], dialect: Dialect, fields: dict[str, str]) -> Iterator[pl.DataFrame]:
-    """Give columns the names of their fields."""
-    for chunk in chunks:
-        yield dialect.finished(chunk.select("line", *(chunk[name].alias(field) for field, name in fields.items())))
 
 
 def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:
