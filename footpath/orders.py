@@ -1,4 +1,4 @@
-"""What the supervisor tells a child process, on its standard input, where no other process can read the secrets."""
+"""A child process's configuration. It is passed on standard input, where no other process can read the secrets."""
 
 from msgspec import Struct
 

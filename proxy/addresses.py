@@ -1,4 +1,4 @@
-"""Who a request is from, and how the origin's address maps to the public one in headers."""
+"""Finding the client's IP address, and mapping the origin's address to the public one in headers."""
 
 import functools
 import ipaddress
@@ -59,17 +59,17 @@ class TrustedProxies:
         return str(parse_address(nearest) or nearest)
 
 
-def moved_url(url: str, old: str, new: str) -> str:
+def map_url(url: str, old: str, new: str) -> str:
     found = naming(old).match(url.encode(errors="surrogateescape"))
     return new + url[found.end() :] if found else url
 
 
-def moved_links(links: str, old: str, new: str) -> str:
+def map_links(links: str, old: str, new: str) -> str:
     """Map the targets of a Link header, and leave its quoted parameters alone."""
-    return _QUOTED_OR_TARGET.sub(lambda part: "<" + moved_url(part[1], old, new) if part[1] else part[0], links)
+    return _QUOTED_OR_TARGET.sub(lambda part: "<" + map_url(part[1], old, new) if part[1] else part[0], links)
 
 
-def moved_cookie(cookie: str, origin_host: str, public_host: str) -> str:
+def map_cookie(cookie: str, origin_host: str, public_host: str) -> str:
     """Drop a Domain that covers the origin but not the public host, for which a browser would refuse the cookie."""
 
     def mapped(attribute: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""What this process has done since it started. Its heartbeat carries the counts to the dashboard and to /metrics."""
+"""This process's counters. Its heartbeat carries them to the dashboard and to /metrics."""
 
 from collections import Counter
 

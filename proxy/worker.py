@@ -36,9 +36,9 @@ class Lifetime:
     async def running(self) -> None:
         self._server = await server.accept(self._mode, self._listener)
         self._ready()
-        threading.Thread(target=self._stop_when_told, daemon=True).start()
+        threading.Thread(target=self._wait_for_stop, daemon=True).start()
 
-    def _stop_when_told(self) -> None:
+    def _wait_for_stop(self) -> None:
         self._stop.wait()
         asyncio.run_coroutine_threadsafe(self._drain(), ctx.master.event_loop)
 

@@ -55,7 +55,6 @@ export interface Item {
 
 export interface Suggestions {
   sections: Section[];
-  visitor: Visitor;
   labels: Labels;
   /** The language of the labels. */
   language?: string;
@@ -99,14 +98,13 @@ export interface Corner extends Frame {
 }
 
 /** What a section's own script is given. */
-export interface SectionContext<Own extends Section = Section> {
-  section: Own;
+export interface SectionContext {
+  section: Section;
   labels: Labels;
   /** The language of the labels. */
   language?: string;
   /** The tab's own, oldest first, and ending with the current page. */
   trail: string[];
-  visitor: Visitor;
 }
 
 /** The exports of a section's own script. */

@@ -16,8 +16,8 @@ app = typer.Typer(
 )
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+def _print_version(given: bool) -> None:
+    if given:
         print(f"footpath {footpath.__version__}")
         raise typer.Exit
 

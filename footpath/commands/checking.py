@@ -14,7 +14,7 @@ import typer
 from footpath.commands import options, printing
 from footpath.commands.printing import print_table, printable
 from footpath.config import load_settings, site_at
-from footpath.doctor.finding import Finding
+from footpath.doctor import Finding
 from recommender.analysis.report import Table, columns
 from recommender.errors import FootpathError
 

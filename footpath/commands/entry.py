@@ -1,4 +1,4 @@
-"""The `footpath` command's entry point. It turns what a user can put right into one line."""
+"""The `footpath` command's entry point. It prints an error that a user can fix as one line."""
 
 import atexit
 import gc

@@ -48,7 +48,7 @@ def import_files(
     from rich.console import Console
     from rich.progress import Progress
 
-    from footpath.commands.removing import apply_retention, months_for
+    from footpath.commands.removing import apply_retention, retention_months
     from footpath.storage import open_store, site_name
     from recommender.importing.job import Choices, ImportJob
     from recommender.store.views import retention
@@ -81,7 +81,7 @@ def import_files(
             apply_retention(store.site(name), settings)
         report = job.finish()
         if report.number:
-            retention.set_months_in_use(stored := store.site(report.site), months_for(stored, settings))
+            retention.set_months_in_use(stored := store.site(report.site), retention_months(stored, settings))
     print(msgspec.json.encode(report).decode() if as_json else _described(report))
     for note in report.notes:
         print(note, file=sys.stderr)

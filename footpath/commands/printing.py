@@ -29,13 +29,13 @@ def progress(*, logged: bool = False) -> Iterator[Callable[[str], None]]:
         return
     last = time.monotonic()
 
-    def tell(doing: str) -> None:
+    def log(doing: str) -> None:
         nonlocal last
         if logged and time.monotonic() - last > _QUIET_SECONDS:
             last = time.monotonic()
             print(printable(doing), file=sys.stderr)
 
-    yield tell
+    yield log
 
 
 def show(result: AnalysisResult, as_json: bool, html: Path | None = None, naming: Naming = AS_GIVEN) -> None:

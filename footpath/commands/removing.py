@@ -1,4 +1,4 @@
-"""What the commands do after views have left the log. No learner may be running, so they do its part."""
+"""Retention, and cleaning up after views are removed. A command does this itself, as there may be no learner."""
 
 import sys
 
@@ -25,12 +25,12 @@ def purge(site: SiteStore, settings: Settings) -> None:
     durability.rewrite_files_soon(site.redis)
 
 
-def months_for(site: SiteStore, settings: Settings) -> float:
-    """A command is often run without the server's settings, and the default must not overrule those."""
+def retention_months(site: SiteStore, settings: Settings) -> float:
+    """Return the retention period. A command is often run without the server's settings, which beat the default."""
     months = settings.of_site(site.name).retention_months
     return (months == Settings().retention_months and retention.months_in_use(site)) or months
 
 
 def apply_retention(site: SiteStore, settings: Settings) -> None:
-    if retention.apply(site, months_for(site, settings)):
+    if retention.apply(site, retention_months(site, settings)):
         purge(site, settings)

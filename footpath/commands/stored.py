@@ -57,14 +57,14 @@ def erase(
 
 def expire(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
     """Take the clock to be right, and remove the views that are past retention_months by it."""
-    from footpath.commands.removing import months_for, purge
+    from footpath.commands.removing import purge, retention_months
     from footpath.storage import chosen_site, open_store
     from recommender.store.views import retention
 
     settings = load_settings(data=data, redis=redis)
     with open_store(settings) as store:
         chosen = chosen_site(store, site)
-        months = months_for(chosen, settings)
+        months = retention_months(chosen, settings)
         if count := retention.apply(chosen, months, clock_is_right=True):
             purge(chosen, settings)
     print(f"Removed {count:,} views that were stored more than {months:g} months ago.")

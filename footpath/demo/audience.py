@@ -1,4 +1,4 @@
-"""Gives a simulated visit what its visitor's browser would tell: software, country, campaign, downloads and events."""
+"""Fills in a simulated visit's dimensions: browser, system, country, campaign, downloads and events."""
 
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -46,13 +46,16 @@ _CAMPAIGNS = {
 _EASE = {"phone": 0.5, "tablet": 0.8, "desktop": 1}
 
 
-def dress(visit: Sequence[View], links: Mapping[tuple[str, str], str]) -> None:
+def pick[T](random: Random, weights: Mapping[T, float]) -> T:
+    return random.choices(list(weights), list(weights.values()))[0]
+
+
+def add_dimensions(visit: Sequence[View], links: Mapping[tuple[str, str], str]) -> None:
     """`links` has the id of the link on each page to each target."""
     first, own = visit[0], Random(visit[0].visitor)
     random, device = Random(first.view), first.device or "desktop"
-    (browser, system), (country, language) = (
-        own.choices(list(weights), list(weights.values()))[0] for weights in (_SOFTWARE[device], _HOMES)
-    )
+    browser, system = pick(own, _SOFTWARE[device])
+    country, language = pick(own, _HOMES)
     for view in visit:
         view.browser, view.os, view.country, view.language = browser, system, country, language
         view.campaign = view.utm_source = view.utm_medium = view.search = ""

@@ -1,7 +1,6 @@
 """A simulated history: seeded personas walk the links of the rendered sample site."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 from random import Random
 from statistics import fmean
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import lxml.html
 
 from footpath.demo import site
-from footpath.demo.audience import dress
+from footpath.demo.audience import add_dimensions, pick
 from footpath.demo.content import BROKEN, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.personas import DEVICES, PERSONAS, SUBJECTS, Persona
 from recommender.markup import link_ids
@@ -69,7 +68,7 @@ def simulate(now: datetime, seed: int = 0) -> list[View]:
                 visitor = _visitor(random, persona, remembered=False)
             hidden = {path for path, time in published.items() if time > start}
             visit = _Visit(random, visitor, start, links, hidden).walk()
-            dress(visit, ids)
+            add_dimensions(visit, ids)
             busy_until[visitor.id] = visit[-1].stored + VISIT_PAUSE_SECONDS * SECOND_US
             views += visit
     end = _microseconds(now)
@@ -78,10 +77,6 @@ def simulate(now: datetime, seed: int = 0) -> list[View]:
 
 def _microseconds(moment: datetime) -> int:
     return round(moment.timestamp() * SECOND_US)
-
-
-def _pick[T](random: Random, weights: Mapping[T, float]) -> T:
-    return random.choices(list(weights), list(weights.values()))[0]
 
 
 def _links(html: bytes) -> list[_Link]:
@@ -109,7 +104,7 @@ def _visitor(random: Random, persona: Persona, remembered: bool) -> _Visitor:
         persona=persona,
         remembered=remembered,
         device=random.choices(DEVICES, persona.devices)[0],
-        habit=_pick(random, persona.habits),
+        habit=pick(random, persona.habits),
         pace=random.lognormvariate(0, 0.15),
         appeal={path: fmean([tastes[topic] for topic in page.topics]) for path, page in pages().items()},
     )
@@ -133,7 +128,7 @@ class _Visit:
     def walk(self) -> list[View]:
         random, persona = self._random, self._visitor.persona
         errands = {errand: weight for errand, weight in persona.errands.items() if self._hidden.isdisjoint(errand)}
-        entry, *rest = _pick(random, errands)
+        entry, *rest = pick(random, errands)
         self._open(entry).referrer = random.choice(persona.referrers)
         if not self._visitor.remembered and random.random() < 0.22:
             return self._views
@@ -171,11 +166,11 @@ class _Visit:
         chance = self._random.random()
         if "for-you" in here.shown and chance < 0.08:
             favourites = {path: weight**2 * pages()[path].hold for path, weight in wanted.items()}
-            self._open(_pick(self._random, favourites)).suggested = "for-you"
+            self._open(pick(self._random, favourites)).suggested = "for-you"
         elif "next" in here.shown and chance > 0.89 and linked:
-            self._open(_pick(self._random, linked)).suggested = "next"
+            self._open(pick(self._random, linked)).suggested = "next"
         elif linked:
-            self._follow(_pick(self._random, linked))
+            self._follow(pick(self._random, linked))
 
     def _back_out(self) -> None:
         page = pages().get(self._stack[-1])
@@ -189,9 +184,7 @@ class _Visit:
 
     def _follow(self, target: str) -> None:
         here = self._views[-1]
-        link = _pick(
-            self._random, {link.id: link.prominence for link in self._links[here.url] if link.target == target}
-        )
+        link = pick(self._random, {link.id: link.prominence for link in self._links[here.url] if link.target == target})
         here.clicks += (link,)
         self._open(target).link = link
 

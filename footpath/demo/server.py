@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from importlib.resources import files
 from urllib.parse import parse_qs
 
 import uvicorn
@@ -30,7 +31,7 @@ def serving() -> Iterator[str]:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     assets = {
-        "/style.css": ("text/css", site.stylesheet()),
+        "/style.css": ("text/css", (files(__package__) / "templates" / "style.css").read_bytes()),
         "/robots.txt": ("text/plain", f"User-agent: *\nAllow: /\nSitemap: {url}/sitemap.xml\n".encode()),
         FEE_TABLE: ("text/csv", b"Course,Home,International\nBSc,9500,24800\nMSc,12200,26400\nPhD,5000,23100\n"),
         "/sitemap.xml": ("application/xml", site.sitemap(url)),

@@ -1,7 +1,6 @@
 """Renders the sample site as it stands at a given moment."""
 
 from datetime import datetime
-from importlib.resources import files
 
 import jinja2
 
@@ -49,10 +48,6 @@ def render(page: SamplePage, now: datetime, error: str | None = None) -> bytes:
         error=error,
     )
     return html.encode()
-
-
-def stylesheet() -> bytes:
-    return (files(__package__) / "templates" / "style.css").read_bytes()
 
 
 def sitemap(origin: str) -> bytes:

@@ -4,7 +4,7 @@ import re
 
 from ada_url import URL
 
-from footpath.doctor.finding import Finding
+from footpath.doctor import Finding
 from proxy.addresses import host_of, naming, parse_address
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions

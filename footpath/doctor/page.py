@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import httpx
 
-from footpath.doctor.finding import Finding
+from footpath.doctor import Finding
 from proxy.addresses import naming
 from proxy.rewriting import charsets
 from proxy.rewriting.codings import CODINGS

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ada_url import URL
 from msgspec.structs import replace
 
+from footpath.doctor import Finding
 from footpath.doctor.addresses import check_addresses
-from footpath.doctor.finding import Finding
 from footpath.doctor.page import check_page
 from proxy.certificate_name import certificate_name
 from recommender.crawler.bodies import NoAnswerError
@@ -21,7 +21,7 @@ _SECONDS = 10
 
 
 def check_site(site: Site, settings: Settings) -> Iterator[Finding]:
-    # Only the origin is asked. The public address may not lead anywhere yet.
+    # Only the origin is visited. The public address may not lead anywhere yet.
     origin = replace(site, public="")
     tls_name = asyncio.run(certificate_name(site, settings))
     try:
@@ -51,12 +51,12 @@ def _home_page(site: Site, settings: Settings, fetcher: Fetcher) -> tuple[Answer
     seen_as = site.public if settings.keep_host and site.public else site.origin
     scheme, _, host = seen_as.partition("://")
     headers = {"Host": host, "X-Forwarded-Host": host, "X-Forwarded-Proto": scheme, "Sec-Fetch-Mode": "navigate"}
-    path, asked = site.home, set[str]()
-    while path not in asked and len(asked) <= MAX_REDIRECTS:
-        asked.add(path)
+    path, visited = site.home, set[str]()
+    while path not in visited and len(visited) <= MAX_REDIRECTS:
+        visited.add(path)
         answer = fetcher.get(path, headers)
         if answer.location is None:
-            return answer, Finding("redirects", "ok", f"They end at {path}." if len(asked) > 1 else "There are none.")
+            return answer, Finding("redirects", "ok", f"They end at {path}." if len(visited) > 1 else "There are none.")
         if not URL.can_parse(answer.location, seen_as + path):
             return answer, Finding("redirects", "problem", f"{answer.url} redirects to no address. Mend its Location.")
         target = URL(answer.location, seen_as + path)

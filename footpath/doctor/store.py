@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import redis
 
-from footpath.doctor.finding import Finding
+from footpath.doctor import Finding
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.store.redis.client import told

@@ -1,4 +1,4 @@
-"""What a person must do to browse through forward mode, and to undo it."""
+"""The printed instructions for setting up a browser for forward mode, and for undoing that."""
 
 import shlex
 import sys

@@ -1,5 +1,6 @@
 """The entry point of each child process: `python -m footpath.serve.roles ROLE [LISTENER]`."""
 
+import functools
 import gc
 import os
 import signal
@@ -15,17 +16,14 @@ from footpath.orders import Orders
 from footpath.serve.logs import start_logging
 
 
-def _ready() -> None:
-    print("ready", flush=True)
-
-
 def _proxy(orders: Orders, stop: threading.Event) -> None:
     # A proxy's matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from proxy.worker import serve
 
     listener = socket.socket(fileno=int(sys.argv[2]))
-    serve(orders.sites, orders.settings, orders.redis_url, orders.forward, listener, _ready, stop)
+    ready = functools.partial(print, "ready", flush=True)
+    serve(orders.sites, orders.settings, orders.redis_url, orders.forward, listener, ready, stop)
 
 
 def _learner(orders: Orders, stop: threading.Event) -> None:

@@ -54,11 +54,14 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
         for child in waited_for:
             child.wait_until_ready()
         periods = {settings.of_site(site.name).retention_months for site in sites} or {settings.retention_months}
-        kept = " or ".join(f"{months:g}" for months in sorted(periods))
-        guide.append(f"Data       {settings.data}  (views are kept for {kept} months)")
+        retention = " or ".join(f"{months:g}" for months in sorted(periods))
+        guide.append(f"Data       {settings.data}  (views are kept for {retention} months)")
         with contextlib.suppress(OSError):  # the output may go to a disk that is full
             print(*guide, "Ctrl-C stops Footpath.", sep="\n", flush=True)
-        _watch(children, signals)
+        while not signals:
+            for child in children:
+                child.revive()
+            time.sleep(0.2)
 
 
 def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: Settings, forward: bool) -> list[str]:
@@ -74,16 +77,10 @@ def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: S
     from footpath.serve import forward_guide
     from proxy.forward.authority import ensure_authority
 
-    _require_password_off_loopback(listener, settings)
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.proxy_password:
+        raise FootpathError("Off loopback, forward mode needs a password. Set FOOTPATH_PROXY_PASSWORD.")
     authority = ensure_authority(data_folder(settings), [site.name for site in sites])
     return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
-
-
-def _watch(children: list[Child], signals: list[int]) -> None:
-    while not signals:
-        for child in children:
-            child.revive()
-        time.sleep(0.2)
 
 
 def _caught_signals() -> list[int]:
@@ -121,11 +118,6 @@ def _address(listener: socket.socket) -> str:
     if ipaddress.ip_address(host).is_unspecified:
         host = socket.gethostname()
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _require_password_off_loopback(listener: socket.socket, settings: Settings) -> None:
-    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.proxy_password:
-        raise FootpathError("Off loopback, forward mode needs a password. Set FOOTPATH_PROXY_PASSWORD.")
 
 
 def _refuse_loop(site: Site, listener: socket.socket) -> None:

@@ -23,46 +23,46 @@ from recommender.store.views import imports, log
 logger = logging.getLogger(__name__)
 
 _SECONDS_TO_LOAD = 3
-_LOOK_SECONDS = 0.5
+_CHECK_SECONDS = 0.5
 _LONGEST_PAUSE = 10
 
 
 @contextlib.contextmanager
 def served_store(sites: tuple[Site, ...], settings: Settings) -> Iterator[str]:
     """Give the store's URL. A private Redis is kept running meanwhile."""
-    with contextlib.nullcontext(settings.redis) if settings.redis else _kept_running(settings) as url:
+    with contextlib.nullcontext(settings.redis) if settings.redis else _supervised_redis(settings) as url:
         _prepare_store(Store(url, timeout=5), sites, settings)
         yield url
 
 
 @contextlib.contextmanager
-def _kept_running(settings: Settings) -> Iterator[str]:
+def _supervised_redis(settings: Settings) -> Iterator[str]:
     private, tried, stop = PrivateRedis(data_folder(settings)), threading.Event(), threading.Event()
     if not any(private.folder.glob("appendonly*")):
         server_program()  # a first start without Redis should say how to install it
-    keeper = threading.Thread(target=_keep, args=(private, tried, stop), daemon=True)
-    keeper.start()
+    thread = threading.Thread(target=_supervise, args=(private, tried, stop), daemon=True)
+    thread.start()
     try:
         tried.wait(_SECONDS_TO_LOAD)
         yield private.url
     finally:
         stop.set()
-        keeper.join(None if tried.is_set() else _LONGEST_PAUSE)  # a Redis that hangs as it starts must not hold us
+        thread.join(None if tried.is_set() else _LONGEST_PAUSE)  # a Redis that hangs as it starts must not hold us
 
 
-def _keep(private: PrivateRedis, tried: threading.Event, stop: threading.Event) -> None:
-    pause, said = 0, ""
+def _supervise(private: PrivateRedis, tried: threading.Event, stop: threading.Event) -> None:
+    pause, last_error = 0, ""
     while not stop.wait(pause):
         try:
             with private.attached():
                 tried.set()
-                pause, said = 0, ""
-                while not stop.wait(_LOOK_SECONDS):
+                pause, last_error = 0, ""
+                while not stop.wait(_CHECK_SECONDS):
                     private.revive()
                     repair.discard_old_copies(private.folder)
         except (FootpathError, OSError, redis.RedisError) as error:
             pause = min(2 * pause + 1, _LONGEST_PAUSE)
-            if said != (said := str(error)):
+            if last_error != (last_error := str(error)):
                 logger.error("%s", error)
             tried.set()
 

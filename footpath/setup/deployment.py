@@ -15,8 +15,7 @@ from ada_url import URL
 
 import footpath
 from footpath.config import split_address
-from footpath.setup.examples import filled, word
-from footpath.setup.fronts import Front, caddyfile, nginx_file
+from footpath.setup.fronts import Front, caddyfile, fill_in, nginx_file, quoted
 from proxy.addresses import is_loopback
 from proxy.certificate_name import certificate_name
 from recommender.errors import FootpathError
@@ -61,7 +60,7 @@ def plan(
 ) -> Deployment:
     """`beside` is Footpath's own address, for a site that is not proxied."""
     files = {name: str(Path(path).absolute()) for name in _FILE_SETTINGS if (path := getattr(settings, name))}
-    listen, admin = _off_the_sites_port(site, settings.listen, settings.admin)
+    listen, admin = _avoid_sites_ports(site, settings.listen, settings.admin)
     # JSON logs hold no link that signs in to the dashboard, and a journal is kept.
     settings = msgspec.structs.replace(settings, data=DATA, log_format="json", listen=listen, admin=admin, **files)
     host, port = split_address(listen)
@@ -73,11 +72,11 @@ def plan(
     user = _user_who_may_read(needed)
     in_home = any(path.is_relative_to(top) for path in needed for top in ("/home", "/root", Path.home()))
     unit = {
-        "User=footpath": f"User={word(user)}",
-        "/usr/local/bin/footpath": word(program),
+        "User=footpath": f"User={quoted(user)}",
+        "/usr/local/bin/footpath": quoted(program),
         "ProtectHome=yes": "ProtectHome=read-only" if in_home else "ProtectHome=yes",
     }
-    written = {SETTINGS_FILE: _settings_file(site, settings), "footpath.service": filled("footpath.service", unit)}
+    written = {SETTINGS_FILE: _settings_file(site, settings), "footpath.service": fill_in("footpath.service", unit)}
     written |= {"Caddyfile": caddyfile(front)} if server == "caddy" else {"nginx.conf": nginx_file(front)}
     commands = [*_service_commands(user), *(_caddy_commands if server == "caddy" else _nginx_commands)(front)]
     return Deployment(written, commands, f"cd /etc/footpath && sudo -u {user} {shlex.quote(str(program))}", admin)
@@ -108,8 +107,8 @@ def _settings_file(site: Site, settings: Settings) -> str:
     return top + "\n" + below.replace("[sites]\n", "[[sites]]\n", 1)
 
 
-def _off_the_sites_port(site: Site, *addresses: str) -> Iterator[str]:
-    """Footpath's usual ports are usual for sites too."""
+def _avoid_sites_ports(site: Site, *addresses: str) -> Iterator[str]:
+    """Move an address to another port if the site uses it, since sites often have Footpath's default ports."""
     taken = {port_of(URL(address)) for address in site.origins}
     for address in addresses:
         port = split_address(address)[1]
@@ -117,7 +116,7 @@ def _off_the_sites_port(site: Site, *addresses: str) -> Iterator[str]:
 
 
 def _user_who_may_read(paths: list[Path]) -> str:
-    """A user of its own could not start an installation in a private folder."""
+    """Return the service's user. A dedicated one could not read an installation in a private folder."""
     needs = [(part, stat.S_IROTH if part == path else stat.S_IXOTH) for path in paths for part in (*path.parents, path)]
     private = [part for part, right in needs if part.exists() and not part.stat().st_mode & right]
     if not private:
@@ -127,7 +126,7 @@ def _user_who_may_read(paths: list[Path]) -> str:
 
 
 def _service_commands(user: str) -> Iterator[str]:
-    """Like the front server's, they may be run again, as when a trial is followed by the real address."""
+    """The commands that install the service. They may be run again, as when a trial is followed by the real address."""
     if user == _OWN_USER:
         yield f"id {user} >/dev/null 2>&1 || sudo useradd --system --home-dir {DATA} {user}"
     yield f"sudo install -b -D -m 600 -o {user} {SETTINGS_FILE} /etc/footpath/{SETTINGS_FILE}"

@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_WARNINGS = 10
 
 
 class Deadlines:
-    """Gives up on an origin that does not connect or answer, and tells the operator. mitmproxy would keep waiting.
+    """Times out an origin that does not connect or answer, and logs a warning. mitmproxy would keep waiting.
 
     A client has one request at a time, since HTTP/2 is off.
     """

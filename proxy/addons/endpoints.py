@@ -10,14 +10,13 @@ from proxy.counters import counts
 from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
 from proxy.routes.events import Events
-from proxy.routes.overlay import overlay
-from proxy.routes.personal import OFF_HEADER, Personal, consent, renew, standing
+from proxy.routes.operator import overlay, staff_choice, staff_page
+from proxy.routes.personal import OFF_HEADER, Personal, consent, renew, visitor_state
 from proxy.routes.privacy import privacy_page
 from proxy.routes.scripts import load_scripts
-from proxy.routes.staff import staff_choice, staff_page
 from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
-from proxy.site.remote import let_read
+from proxy.site.remote import add_cors_headers
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
 from proxy.tracking.writer import ReportWriter
@@ -42,7 +41,7 @@ def _routes(settings: Settings, writer: ReportWriter) -> dict[str, tuple[str, Ro
         "privacy": ("GET", privacy_page),
         "staff": ("GET", staff_page),
         "staff-choice": ("POST", staff_choice),
-        "visitor": ("GET", standing),
+        "visitor": ("GET", visitor_state),
         "me": ("GET", personal.show),
         "me.jsonl": ("GET", personal.download),
         "erase": ("POST", personal.erase),
@@ -79,7 +78,7 @@ class Endpoints:
             logger.exception("Could not answer %s", flow.request.path.partition("?")[0])
             flow.response = answers.refusal(500, "Footpath failed. Its log says why.")
         if arrival.remote and "Access-Control-Allow-Origin" not in flow.response.headers:
-            let_read(flow.response, arrival.remote)
+            add_cors_headers(flow.response, arrival.remote)
         counts[f"answers_{flow.response.status_code // 100}xx"] += 1
 
     async def _answer(self, request: http.Request, arrival: Arrival) -> http.Response:
@@ -117,5 +116,5 @@ def _is_cross_site(headers: http.Headers, arrival: Arrival) -> bool:
     if site is not None:  # no page can forge it, and it holds where a referrer policy hides the Origin
         return site not in ("same-origin", "none")
     # A server in front may have ended TLS without saying so.
-    ours = {address.partition("//")[2] for address in (arrival.origin, arrival.asked_at)}
+    ours = {address.partition("//")[2] for address in (arrival.origin, arrival.request_origin)}
     return origin is not None and origin.partition("//")[2] not in ours

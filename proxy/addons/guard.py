@@ -1,8 +1,11 @@
+"""Forward mode's access control: the password, and where people on other machines may connect."""
+
 import asyncio
 import base64
 import hmac
+import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from weakref import WeakSet
 
 from mitmproxy import http
@@ -11,11 +14,12 @@ from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from proxy import answers
 from proxy.addresses import parse_address
-from proxy.forward.destinations import may_connect
 from proxy.mitm.connections import close_origins
 from proxy.mitm.exchange import DIRECT
 
 _REFUSED = "Footpath does not connect to private addresses."
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_IPV6_INTERNET = ipaddress.ip_network("2000::/3")
 
 
 class Password:
@@ -74,3 +78,21 @@ class Firewall:
         assert data.server.peername
         if self._applies(data) and not self._allows(data, [data.server.peername[0]]):
             close_origins(data.client)
+
+
+def is_on_the_internet(text: str) -> bool:
+    address = parse_address(text)
+    if isinstance(address, ipaddress.IPv6Address):
+        # Both forms lead to the IPv4 address that they hold.
+        if address in _NAT64:
+            address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
+        elif address.sixtofour:
+            address = address.sixtofour
+        elif address not in _IPV6_INTERNET:
+            return False
+    return address is not None and address.is_global and not address.is_multicast
+
+
+def may_connect(addresses: Iterable[str], *, listed: bool) -> bool:
+    """Whether a destination is a listed site, or all the `addresses` of its name are on the internet."""
+    return listed or all(map(is_on_the_internet, addresses))

@@ -18,8 +18,8 @@ from proxy.site.state import ServedSite, arrival_of, is_ours
 from recommender.site import port_of, without_www
 
 
-class _Door:
-    """What handles the requests for one site."""
+class _VirtualHost:
+    """One site's origin address, and the addons that handle its requests."""
 
     def __init__(self, served: ServedSite) -> None:
         origin = URL(served.site.origin)
@@ -29,36 +29,40 @@ class _Door:
 
 
 class Hosts:
-    """Stands in for several origins, and chooses among them by a request's Host. Any other host is refused."""
+    """A reverse proxy for several origins, chosen by a request's Host. Any other host is refused."""
 
     def __init__(self, sites: Sequence[ServedSite]) -> None:
-        self._doors = {without_www(served.site.name): _Door(served) for served in sites}
-        self._by_origin = {origin: door for door in self._doors.values() for origin in origins_of(door.served.site)}
+        self._hosts = {without_www(served.site.name): _VirtualHost(served) for served in sites}
+        self._by_origin = {origin: host for host in self._hosts.values() for origin in origins_of(host.served.site)}
         # A server in front sends the requests for all sites over one connection, though one at a time.
-        self._current = WeakKeyDictionary[Client, _Door]()
+        self._current = WeakKeyDictionary[Client, _VirtualHost]()
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         request = flow.request
-        if (door := self._door_for(flow)) is None:
+        if (virtual_host := self._host_for(flow)) is None:
             flow.response = answers.refusal(421, "Footpath serves no site of this name.")
             return
-        self._current[flow.client_conn], flow.metadata[POOL] = door, door
-        request.data.scheme, request.data.host, request.data.port = door.scheme, door.host, door.port
-        door.reverse.requestheaders(flow)
+        self._current[flow.client_conn], flow.metadata[POOL] = virtual_host, virtual_host
+        request.data.scheme, request.data.host, request.data.port = (
+            virtual_host.scheme,
+            virtual_host.host,
+            virtual_host.port,
+        )
+        virtual_host.reverse.requestheaders(flow)
 
-    def _door_for(self, flow: http.HTTPFlow) -> _Door | None:
+    def _host_for(self, flow: http.HTTPFlow) -> _VirtualHost | None:
         request = flow.request
-        by_host = self._doors.get(_host_in(request.authority or request.headers.get("host", "")))
+        by_host = self._hosts.get(_host_in(request.authority or request.headers.get("host", "")))
         if not is_ours(flow) or (by_host and request.headers.get("sec-fetch-site") == "same-origin"):
             return by_host
         # A site that is not proxied asks at any name of Footpath's.
-        by_page = self._by_origin.get(request.headers.get("origin", "")) or self._doors.get(named_site(request))
+        by_page = self._by_origin.get(request.headers.get("origin", "")) or self._hosts.get(named_site(request))
         # Scripts are the same for all, and a load balancer asks by address.
         is_for_all = request.path.partition("?")[0].endswith((".js", "/health"))
         # With one site, it is plain which a preview on this machine is of. That site decides whether to answer.
-        first = next(iter(self._doors.values()))
+        first = next(iter(self._hosts.values()))
         is_trial = is_preview(request.headers.get("origin", ""), first.served.site) or is_loopback(named_site(request))
-        return by_page or by_host or (first if is_for_all or (is_trial and len(self._doors) == 1) else None)
+        return by_page or by_host or (first if is_for_all or (is_trial and len(self._hosts) == 1) else None)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if arrival_of(flow):

@@ -9,7 +9,7 @@ from recommender.site import Site
 
 
 class OriginName:
-    """Names an HTTPS origin in the handshake as its certificate does. It asks again after a failure."""
+    """Sets the TLS server name (SNI) to the one on the origin's certificate. It probes again after a failure."""
 
     def __init__(self, site: Site, settings: Settings) -> None:
         self._site = site

@@ -7,10 +7,6 @@ _ENDINGS = (f"?{FLAG}".encode(), f"&{FLAG}".encode())
 _CACHING = ("etag", "last-modified", "expires", "surrogate-control", "cdn-cache-control")
 
 
-def wants_overlay(flow: http.HTTPFlow) -> bool:
-    return FLAG in flow.metadata
-
-
 class OverlayFlag:
     """Takes the overlay's flag out of a request, so that the origin sees the page's own address.
 
@@ -24,7 +20,7 @@ class OverlayFlag:
             request.data.path = request.data.path[: -len(_ENDINGS[0])]
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
-        if not wants_overlay(flow) or flow.response is None or (arrival := arrival_of(flow)) is None:
+        if FLAG not in flow.metadata or flow.response is None or (arrival := arrival_of(flow)) is None:
             return
         headers = flow.response.headers
         for name in _CACHING:

@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from mitmproxy import http
 
-from proxy.addons.overlay import wants_overlay
 from proxy.addresses import host_of, naming
 from proxy.counters import counts
 from proxy.rewriting import charsets, codings, validators
@@ -19,6 +18,7 @@ from proxy.site.showing import MISSING, lost_a_parameter, shows_on
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from recommender.masking.pages import masked
 from recommender.sections import labels_in
+from recommender.store.overlays import FLAG
 
 logger = logging.getLogger(__name__)
 
@@ -49,9 +49,9 @@ class Pages:
         purpose = flow.metadata[_PURPOSE] = purpose_of(headers)
         if purpose.is_page and (accepted := headers.get("accept-encoding")):
             headers["accept-encoding"] = codings.narrow(accepted)
-        if request.method in ("GET", "HEAD") and (copy := validators.held_copy(headers)):
+        if request.method in ("GET", "HEAD") and (copy := validators.cached_copy(headers)):
             flow.metadata[_COPY] = copy
-            copy.ask(headers, wants_page=purpose.is_page, runs_scripts=purpose.is_browser)
+            copy.translate(headers, wants_page=purpose.is_page, runs_scripts=purpose.is_browser)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         arrival, response = arrival_of(flow), flow.response
@@ -59,7 +59,7 @@ class Pages:
             return
         headers = response.headers
         purpose: Purpose = flow.metadata[_PURPOSE]
-        copy: validators.HeldCopy | None = flow.metadata.get(_COPY)
+        copy: validators.CachedCopy | None = flow.metadata.get(_COPY)
         if response.status_code == 304:
             confirms_ours = copy is not None and copy.tag is not None and purpose.is_page
             if copy and confirms_ours:
@@ -84,8 +84,8 @@ class Pages:
         if coding is None or headers.get("transfer-encoding", "chunked").lower() != "chunked":
             return served.note_skipped(page, "compression")
         suggestions = _suggestions(arrival, flow.request, page, response.status_code)
-        heading = _heading(served, page) if suggestions else ""
-        overlay = wants_overlay(flow)
+        heading = _heading(served, served.suggester.language_on(page)) if suggestions and served.suggester else ""
+        overlay = FLAG in flow.metadata
 
         def fresh() -> PageStream:
             rewriter = MemoRewriter(
@@ -99,12 +99,12 @@ class Pages:
 
         # Without one of these, the page is being made as it is sent, and each part must go on at once.
         is_finished = any(name in headers for name in ("content-length", "etag", "last-modified"))
-        shaping = tuple([field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS])
-        key = arrival.origin, flow.request.data.path, response.status_code, shaping, heading, suggestions, overlay
-        response.stream = Replay(self._cache, key, fresh, may_hold_back=is_finished)
+        key_headers = tuple([field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS])
+        key = arrival.origin, flow.request.data.path, response.status_code, key_headers, heading, suggestions, overlay
+        response.stream = Replay(self._cache, key, fresh, may_buffer=is_finished)
         counts["pages"] += 1
-        kept = (field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
-        headers.fields = (*kept, (b"Transfer-Encoding", b"chunked"))  # the new length is not known until the end
+        forwarded = (field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
+        headers.fields = (*forwarded, (b"Transfer-Encoding", b"chunked"))  # the new length is not known until the end
         validators.mark(headers, _policies(arrival, headers).nonce())
         _offer_prefetch(served, page, headers)
         return None
@@ -154,13 +154,8 @@ def _insertions(
     return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay, rerouted)
 
 
-def _heading(served: ServedSite, page: str | None) -> str:
-    language = served.suggester.language_on(page) if served.suggester else "en"
-    return _next_label(served, language)
-
-
 @functools.lru_cache(256)
-def _next_label(served: ServedSite, language: str) -> str:
+def _heading(served: ServedSite, language: str) -> str:
     return labels_in(language, served.settings.labels)["next"]
 
 
@@ -194,5 +189,5 @@ def _vary(headers: http.Headers, purpose: Purpose) -> None:
     vary = headers.get("vary", "")
     named = {name.strip() for name in vary.lower().split(",")}
     if "*" not in named:
-        missing = [name for name in purpose.told_by if name.lower() not in named]
+        missing = [name for name in purpose.vary_on if name.lower() not in named]
         headers["Vary"] = ", ".join([vary, *missing] if vary else missing)

@@ -5,7 +5,7 @@ from ada_url import URL
 from mitmproxy import http
 
 from proxy import answers
-from proxy.addresses import TrustedProxies, moved_cookie, moved_links, moved_url
+from proxy.addresses import TrustedProxies, map_cookie, map_links, map_url
 from proxy.site.remote import remote_page
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from recommender.dimensions.countries import country_code
@@ -20,7 +20,7 @@ _REFRESH = re.compile(r"(?:https?:)?//.*")
 
 
 class Reverse:
-    """Stands in for one origin, which sees each request as if it had been browsed at its own address.
+    """A reverse proxy for one origin, which sees each request as if it had been browsed at its own address.
 
     With `keep_host`, the origin sees the public address instead.
     """
@@ -36,16 +36,18 @@ class Reverse:
         request, headers = flow.request, flow.request.headers
         address, scheme = self._take_forwarding(headers, flow.client_conn.peername[0])
         named = request.authority or headers.get("host", self._host if request.is_http10 else "")
-        if (asked_at := _origin_of(scheme, named)) is None:
+        if (request_origin := _origin_of(scheme, named)) is None:
             flow.response = answers.refusal(400, "The Host header is not a host.")
             return
         if is_ours(flow):
-            remote = remote_page(request, self._site, asked_at, address)
-            public, country = remote or self._site.public or asked_at, self._named_country(flow)
-            Arrival(self._served, public, asked_at, address, public != self._site.origin, country, remote).attach(flow)
+            remote = remote_page(request, self._site, request_origin, address)
+            public, country = remote or self._site.public or request_origin, self._named_country(flow)
+            Arrival(self._served, public, request_origin, address, public != self._site.origin, country, remote).attach(
+                flow
+            )
             return
-        public = self._site.public or asked_at
-        Arrival(self._served, public, asked_at, address, public != self._site.origin).attach(flow)
+        public = self._site.public or request_origin
+        Arrival(self._served, public, request_origin, address, public != self._site.origin).attach(flow)
         seen_as = public if self._served.settings.keep_host else self._site.origin
         scheme, _, host = seen_as.partition("://")
         request.authority = ""
@@ -73,8 +75,8 @@ class Reverse:
         address = self._trusted.visitor(peer, headers.get("x-forwarded-for", ""))
         scheme = "https" if headers.get("x-forwarded-proto", "").startswith("https") else "http"
         real = [(b"X-Real-IP", address.encode())] if "x-real-ip" in headers else []
-        kept = [field for field in fields if _PASSED_ON.match(field[0]) or not _FORWARDING.match(field[0])]
-        headers.fields = (*kept, *real)
+        forwarded = [field for field in fields if _PASSED_ON.match(field[0]) or not _FORWARDING.match(field[0])]
+        headers.fields = (*forwarded, *real)
         return address, scheme
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
@@ -86,14 +88,14 @@ class Reverse:
         present = {name.lower() for name, _ in headers.fields}
         for name in _ADDRESSES:
             if name.encode() in present and not (name == "location" and self._only_changes_scheme(flow, headers[name])):
-                headers[name] = moved_url(headers[name], old, new)
+                headers[name] = map_url(headers[name], old, new)
         if b"link" in present:
-            headers.set_all("link", [moved_links(links, old, new) for links in headers.get_all("link")])
+            headers.set_all("link", [map_links(links, old, new) for links in headers.get_all("link")])
         if b"refresh" in present:
-            headers["refresh"] = _REFRESH.sub(lambda url: moved_url(url[0], old, new), headers["refresh"])
+            headers["refresh"] = _REFRESH.sub(lambda url: map_url(url[0], old, new), headers["refresh"])
         if b"set-cookie" in present:
             hosts = self._origin.hostname, URL(new).hostname
-            headers.set_all("set-cookie", [moved_cookie(cookie, *hosts) for cookie in headers.get_all("set-cookie")])
+            headers.set_all("set-cookie", [map_cookie(cookie, *hosts) for cookie in headers.get_all("set-cookie")])
         if b"alt-svc" in present:  # it would send browsers to a port of ours that does not exist
             del headers["alt-svc"]
 

@@ -4,7 +4,7 @@ from proxy.site.state import arrival_of, is_ours
 
 
 class Streaming:
-    """Lets every body flow through in constant memory. mitmproxy would keep them all."""
+    """Streams every body in constant memory. mitmproxy would buffer them all."""
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         flow.request.stream = flow.response is None and not (is_ours(flow) and arrival_of(flow))

@@ -1,1 +1,1 @@
-"""What only forward mode needs: its certificate authority, and where it may connect."""
+"""What only forward mode needs: its certificate authority."""

@@ -1,4 +1,4 @@
-"""One request and its response, with what a server needs and mitmproxy's hooks cannot give."""
+"""One request and its response: the server behaviour that mitmproxy's hooks cannot provide."""
 
 import functools
 import time
@@ -52,9 +52,9 @@ class Exchange(HttpStream):
 
     def check_invalid(self, request: bool) -> CommandGenerator[bool]:
         if request:  # the last moment at which the request line is as it was sent
-            asked = self.flow.request
-            self.flow.metadata[DIRECT] = self.mode is HTTPMode.regular and not asked.authority
-            asked.headers.fields = tuple(heads.request_fields(asked.headers.fields, is_http10=asked.is_http10))
+            sent = self.flow.request
+            self.flow.metadata[DIRECT] = self.mode is HTTPMode.regular and not sent.authority
+            sent.headers.fields = tuple(heads.request_fields(sent.headers.fields, is_http10=sent.is_http10))
         return super().check_invalid(request)
 
     def state_consume_request_body(self, event: events.Event) -> CommandGenerator[None]:

@@ -24,13 +24,13 @@ _AS_SPACES_IN_LINES = bytes.maketrans(b"\r\0", b"  ")
 
 def request_fields(fields: Iterable[tuple[bytes, bytes]], *, is_http10: bool) -> Fields:
     """Return the fields of a request that are the origin's to see."""
-    kept, own = _split([(name, value.translate(_AS_SPACES)) for name, value in fields], _HOP_BY_HOP)
+    forwarded, own = _split([(name, value.translate(_AS_SPACES)) for name, value in fields], _HOP_BY_HOP)
     options = own.get(b"connection", ())
     if b"upgrade" in options and not is_http10 and (protocols := _protocols(own)):
-        kept += [(b"Connection", b"Upgrade"), (b"Upgrade", protocols)]
+        forwarded += [(b"Connection", b"Upgrade"), (b"Upgrade", protocols)]
     elif b"close" in options:
-        kept.append((b"Connection", b"close"))
-    return kept
+        forwarded.append((b"Connection", b"close"))
+    return forwarded
 
 
 def response_head(lines: list[bytearray], *, is_head: bool, may_switch: bool) -> bytes | None:
@@ -61,17 +61,17 @@ def response_head(lines: list[bytearray], *, is_head: bool, may_switch: bool) ->
 
 def _split(fields: Fields, taken: frozenset[bytes]) -> tuple[Fields, Members]:
     """Return the fields for the next hop, less any that Connection names, and the members of the `taken` ones."""
-    kept: Fields = []
+    forwarded: Fields = []
     own: Members = {}
     for field in fields:
         if (name := field[0].lower()) in taken:
             value = field[1] if name == b"upgrade" else field[1].lower()
             own.setdefault(name, []).extend(map(bytes.strip, value.split(b",")))
         else:
-            kept.append(field)
+            forwarded.append(field)
     if named := set(own.get(b"connection", ())) - _NOT_NAMED:
-        kept = [field for field in kept if field[0].lower() not in named]
-    return kept, own
+        forwarded = [field for field in forwarded if field[0].lower() not in named]
+    return forwarded, own
 
 
 def _protocols(own: Members) -> bytes:

@@ -117,8 +117,8 @@ class OriginSide(_EitherSide, _http1.Http1Client):
         # mitmproxy would take `103 Early Hints` for the answer, and drop the page that follows.
         self._skip(_BLANK_OR_INTERIM)
         if self.request and (lines := self.buf.maybe_extract_lines()):
-            asked = self.request
-            head = heads.response_head(lines, is_head=asked.method == "HEAD", may_switch="upgrade" in asked.headers)
+            sent = self.request
+            head = heads.response_head(lines, is_head=sent.method == "HEAD", may_switch="upgrade" in sent.headers)
             if head is None:
                 return self._fail("it switched to a protocol that was not asked for")
             self.buf._data[:0] = head

@@ -32,7 +32,7 @@ class Replay:
 
     `key` must hold all that the output depends on, apart from the body.
     At the first byte that differs, a fresh PageStream is brought to the same state by the chunks that matched.
-    So it is, unless it `may_hold_back`, when a chunk ends where no cached one did.
+    So it is, unless it `may_buffer`, when a chunk ends where no cached one did.
     """
 
     def __init__(
@@ -40,9 +40,9 @@ class Replay:
         cache: LRUCache[Hashable, Recording],
         key: Hashable,
         fresh: Callable[[], PageStream],
-        may_hold_back: bool = True,
+        may_buffer: bool = True,
     ) -> None:
-        self._may_hold_back = may_hold_back
+        self._may_buffer = may_buffer
         self._cache = cache
         self._key = key
         self._fresh = fresh
@@ -68,7 +68,7 @@ class Replay:
                 self._matched += 1
                 out += answer
                 continue
-            elif chunk and (not self._pending or (self._may_hold_back and expected.startswith(self._pending))):
+            elif chunk and (not self._pending or (self._may_buffer and expected.startswith(self._pending))):
                 return out
             break
         return out + self._diverge(ended=not chunk)

@@ -9,7 +9,7 @@ type Directives = dict[str, list[str]]
 _NONCE = re.compile(r"'nonce-([A-Za-z0-9+/_-]+={0,2})'", re.I)
 _HOST_SOURCE = re.compile(r"(?:([a-z]+)://)?(\*|(?:\*\.)?[a-z0-9.-]+)(?::(\d+|\*))?(/.*)?")
 _SCRIPTS = ("script-src-elem", "script-src", "default-src")
-_MOST_NONCES = 8  # each is tried against every policy
+_MAX_NONCES = 8  # each is tried against every policy
 
 
 class Policies:
@@ -39,7 +39,7 @@ class Policies:
             for source in _sources(policy, *_SCRIPTS) or ()
             if (found := _NONCE.fullmatch(source))
         ]
-        tried = [*list(dict.fromkeys(offered))[:_MOST_NONCES], ""]
+        tried = [*list(dict.fromkeys(offered))[:_MAX_NONCES], ""]
         usable = (nonce for nonce in tried if all(self._allows(policy, nonce) for policy in self._enforced))
         return next(usable, None)
 

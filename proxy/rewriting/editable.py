@@ -1,4 +1,4 @@
-"""Following a `contenteditable` element, whose inside a site may save, and so must stay as it is."""
+"""Tracking `contenteditable` elements. A site may save their content, so it must not be rewritten."""
 
 from recommender.markup import tags
 

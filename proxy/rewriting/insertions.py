@@ -1,4 +1,4 @@
-"""The elements that a page gains. They are ASCII, so they read the same in any charset that we rewrite."""
+"""The elements that are inserted into a page. They are ASCII, so they suit any charset that we rewrite."""
 
 from dataclasses import dataclass
 from html import escape

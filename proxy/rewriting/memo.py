@@ -1,10 +1,10 @@
-"""A rewriter that remembers pieces of pages. A dynamic page differs in a few bytes, and shares its menus with others.
+"""A rewriter that caches pieces of pages. A dynamic page differs in a few bytes, and shares its menus with others.
 
 The rewriter gives the same result wherever a page is cut, so a page is cut at places that its own content decides.
 A piece that meets the rewriter in the same state as before gives the same output and the same next state. Only the
 numbers in its link ids depend on what came earlier in the page, and those are filled in each time.
 
-A piece is kept when it is seen for the second time, so one with a token in it never takes up room.
+A piece is cached when it is seen for the second time, so one with a token in it never takes up room.
 """
 
 import re
@@ -39,19 +39,19 @@ class Piece:
     work: int
     size: int
     # The piece that came next last time. To compare with it is much quicker than to cut and look up.
-    follower: Callable[[], "Piece | None"] = lambda: None
+    successor: Callable[[], "Piece | None"] = lambda: None
 
 
 class Memo:
-    """The pieces that a worker remembers. The oldest go first, and come back if they are still in use."""
+    """A worker's cache of pieces. The oldest are evicted first, and come back if they are still in use."""
 
     def __init__(self) -> None:
         self.size = 0
         self.pieces: OrderedDict[Hashable, Piece] = OrderedDict()
         self._seen: set[int] = set()
 
-    def is_familiar(self, text: bytes) -> bool:
-        """Whether this text has been asked about before."""
+    def was_seen(self, text: bytes) -> bool:
+        """Note a text, and return whether it was seen before."""
         if (digest := hash(text)) in self._seen:
             return True
         if len(self._seen) >= MAX_SEEN:
@@ -85,29 +85,29 @@ class MemoRewriter(Rewriter):
         super().__init__(insertions, own, moved, charset)
         self._memo = memo
         self._addresses = own.pattern, moved and moved.pattern, insertions.origin
-        self._last: Piece | None = None  # just recalled. The rewriter has yet to take on the state after it.
+        self._last: Piece | None = None  # just replayed. The rewriter has yet to take on the state after it.
 
     def _rewrite(self, chunk: bytes) -> bytes:
         out = []
         done = start = 0  # what lies between them is new, and is rewritten in one go
         while start < len(chunk):
             end = _next_cut(chunk, max(start + SHORTEST_PIECE, self._prefix))
-            if end - start <= _LONGEST_PIECE and self._memo.is_familiar(text := chunk[start:end]):
+            if end - start <= _LONGEST_PIECE and self._memo.was_seen(text := chunk[start:end]):
                 if done < start:
-                    out.append(self._afresh(chunk[done:start]))
+                    out.append(self._rewrite_uncached(chunk[done:start]))
                     done = start
                 state = self._last.after if self._last else self._state()
                 if len(state.unfinished) > _LONGEST_UNFINISHED:
                     break
                 if piece := self._memo.pieces.get(key := (text, state, self._addresses)):
-                    written, end = self._recall(piece, chunk, end)
+                    written, end = self._replay(piece, chunk, end)
                 else:
-                    written = self._learn(key, text, state)
+                    written = self._record(key, text, state)
                 out.append(written)
                 done = end
             start = end
         if done < len(chunk) or not chunk:
-            out.append(self._afresh(chunk[done:]))
+            out.append(self._rewrite_uncached(chunk[done:]))
         self._catch_up()
         return b"".join(out)
 
@@ -116,17 +116,17 @@ class MemoRewriter(Rewriter):
             self._restore(self._last.after)
             self._last = None
 
-    def _afresh(self, text: bytes) -> bytes:
+    def _rewrite_uncached(self, text: bytes) -> bytes:
         self._catch_up()
         return super()._rewrite(text)
 
-    def _recall(self, piece: Piece, chunk: bytes, end: int) -> tuple[bytes, int]:
-        """Return the output of a piece that ends at `end` and of its followers in the chunk, and where those end."""
+    def _replay(self, piece: Piece, chunk: bytes, end: int) -> tuple[bytes, int]:
+        """Return the output of a piece that ends at `end` and of its successors in the chunk, and where those end."""
         # A scrap at the end of a chunk would match too often, and lead the next cuts astray.
         if self._last and len(piece.text) >= SHORTEST_PIECE:
-            self._last.follower = weakref.ref(piece)
+            self._last.successor = weakref.ref(piece)
         templates, digests, work = [piece.template], piece.digests.copy(), piece.work
-        while (guess := piece.follower()) and chunk.startswith(guess.text, end):
+        while (guess := piece.successor()) and chunk.startswith(guess.text, end):
             piece = guess
             templates.append(piece.template)
             digests += piece.digests
@@ -136,9 +136,9 @@ class MemoRewriter(Rewriter):
         self.work += work
         return b"".join(templates) % self._ids.numbers(digests), end
 
-    def _learn(self, key: Hashable, text: bytes, state: RewriterState) -> bytes:
+    def _record(self, key: Hashable, text: bytes, state: RewriterState) -> bytes:
         given, work, policies = self._ids.given, self.work, self._insertions.policies.count
-        written, after = self._afresh(text), self._state()
+        written, after = self._rewrite_uncached(text), self._state()
         # The insertions differ from one response to the next.
         if after.still_to_insert != state.still_to_insert or self._insertions.policies.count != policies:
             return written

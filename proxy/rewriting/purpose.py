@@ -1,4 +1,4 @@
-"""Telling a request for a page to show from a script's request for data, which must not be rewritten."""
+"""Classifying a request as a page navigation or as a script's fetch, whose response must not be rewritten."""
 
 import re
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _BY_ACCEPT = ("Sec-Fetch-Mode", "Accept")
 
 class Purpose(NamedTuple):
     is_page: bool
-    told_by: tuple[str, ...]  # for Vary
+    vary_on: tuple[str, ...]  # for Vary
     is_browser: bool = True
 
 

@@ -28,7 +28,7 @@ def mark(headers: Headers, nonce: str | None) -> None:
 
 
 @dataclass
-class HeldCopy:
+class CachedCopy:
     """What a conditional request says of the copy that its sender has."""
 
     tags: str
@@ -36,8 +36,8 @@ class HeldCopy:
     tag: str | None = None  # ours, if the origin is being asked about that copy
     withheld: bool = False  # whether the origin was asked with no conditions
 
-    def ask(self, headers: Headers, *, wants_page: bool, runs_scripts: bool) -> None:
-        """Put the request's conditions in the origin's terms, or withhold them if a 304 could confirm a wrong copy."""
+    def translate(self, headers: Headers, *, wants_page: bool, runs_scripts: bool) -> None:
+        """Translate the request's conditions for the origin, or remove them if a 304 could confirm a wrong copy."""
         ours = _OURS.search(self.tags)
         if not ours and not (wants_page and runs_scripts):
             return
@@ -54,7 +54,7 @@ class HeldCopy:
             headers["If-Modified-Since"] = self.since
 
     def confirm(self, headers: Headers, nonce: str | None) -> None:
-        """Put the origin's 304 in our terms. If it brings a policy that the copy does not meet, end the copy's life."""
+        """Give the origin's 304 our ETag. If it brings a policy that the copy does not meet, expire the copy."""
         assert self.tag
         headers["ETag"] = self.tag
         if nonce != "":
@@ -72,9 +72,9 @@ class HeldCopy:
         return bool(headers.get("last-modified") == self.since)
 
 
-def held_copy(headers: Headers) -> HeldCopy | None:
+def cached_copy(headers: Headers) -> CachedCopy | None:
     tags, since = headers.get("if-none-match", ""), headers.get("if-modified-since", "")
-    return HeldCopy(tags, since) if tags or since else None
+    return CachedCopy(tags, since) if tags or since else None
 
 
 def _digest(text: str) -> str:

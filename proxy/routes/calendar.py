@@ -3,7 +3,6 @@
 import asyncio
 import re
 
-import redis
 from mitmproxy import http
 
 from proxy import answers
@@ -13,7 +12,6 @@ from recommender.sections.calendar.section import Calendar, Listing
 from recommender.store import subscriptions
 from recommender.suggester import Suggester
 
-_REDIS_SECONDS = 0.5
 _MAX_IN_FEED = 500
 
 
@@ -60,12 +58,8 @@ async def _subscription(call: Call, suggester: Suggester) -> str | None:
     visitor = call.identity.visitor
     if visitor is None or suggester.snapshot.gate or suggester.snapshot.readers.row_of(visitor) is None:
         return None
-    try:
-        async with asyncio.timeout(_REDIS_SECONDS):
-            token = await asyncio.to_thread(subscriptions.token_of, call.served.store, visitor)
-    except (redis.RedisError, TimeoutError):
-        return None
-    return f"/_footpath/calendar.ics?key={token}"
+    token = await call.served.query(subscriptions.token_of, visitor)
+    return token and f"/_footpath/calendar.ics?key={token}"
 
 
 async def _ics(call: Call, listings: list[Listing], name: str = "") -> http.Response:

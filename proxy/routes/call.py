@@ -37,7 +37,7 @@ class Call:
 
     @property
     def pages(self) -> SitePages:
-        return _pages(self.served, self.arrival.asked_at, self.arrival.origin)
+        return _pages(self.served, self.arrival.request_origin, self.arrival.origin)
 
     @functools.cached_property
     def _query(self) -> tuple[tuple[str, str], ...]:
@@ -47,7 +47,7 @@ class Call:
         return next((value for name, value in self._query if name == wanted), "")
 
     def trail(self) -> tuple[list[str], str | None]:
-        """The tab's earlier pages, and the page in `url`, or None if it is left alone."""
+        """The tab's earlier pages, and the page in `url`, which is None if it is excluded."""
         pages = self.pages
         if not pages.is_own(url := self.parameter("url")):
             raise RefusedError(400, "Give url=, a page of this site.")

@@ -18,7 +18,7 @@ from recommender.settings import Settings
 
 
 class Events:
-    """Takes the tracker's reports, and answers once they are safe."""
+    """Receives the tracker's reports, and answers once they are stored durably."""
 
     def __init__(self, pseudonyms: DailyPseudonyms, writer: ReportWriter, settings: Settings) -> None:
         self._pseudonyms = pseudonyms

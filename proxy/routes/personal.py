@@ -1,4 +1,4 @@
-"""A visitor's own say: whether to be tracked, and seeing, downloading and erasing their data."""
+"""The routes for consent, and for a visitor to see, download and erase their data."""
 
 import asyncio
 import functools
@@ -13,14 +13,14 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from proxy.tracking.identity import has_cookies, new_secret, owner, read_cookie, set_cookie
+from proxy.tracking.identity import has_cookies, new_secret, owner, read_cookie, sends_gpc, set_cookie
 from proxy.tracking.rates import RateLimit
 from recommender.store.redis import repair
 from recommender.store.redis.connection import SiteStore
 
 OFF_HEADER = "Footpath-Off"  # tells the scripts to keep nothing in the browser
 _PER_MINUTE = 20
-_MOST_WAITING = 8
+_MAX_WAITING = 8
 _SHOWN = 50
 _DETAILS = "browser os language country referrer campaign utm_source utm_medium search events targets".split()
 
@@ -53,7 +53,7 @@ class Personal:
         # Colleagues can share an anonymous pseudonym, so only a cookie says whose the data is.
         if (visitor := owner(call.request, call.arrival)) is None:
             raise RefusedError(403, "Only a remembered visitor has data that can be told to be theirs.")
-        if self._waiting >= _MOST_WAITING or not self._rate.allows(call.arrival.address):
+        if self._waiting >= _MAX_WAITING or not self._rate.allows(call.arrival.address):
             raise RefusedError(429, "Too many requests for personal data. Try again in a minute.")
         self._waiting += 1
         try:
@@ -90,15 +90,11 @@ def _erase(data: str, site: SiteStore, visitor: int) -> int:
     return count
 
 
-async def standing(call: Call) -> http.Response:
-    """What the visitor has chosen, whether they have data of their own, and whether their browser decides for them."""
+async def visitor_state(call: Call) -> http.Response:
+    """Answer with the visitor's choice, whether they have data, and whether Global Privacy Control locks the choice."""
     has_data = call.identity.is_new or owner(call.request, call.arrival) is not None
-    found = {"visitor": call.identity.state, "has_data": has_data, "locked": _is_locked(call)}
+    found = {"visitor": call.identity.state, "has_data": has_data, "locked": sends_gpc(call.request)}
     return answers.data(found if has_cookies(call.request, call.arrival) else found | {"cookies": False})
-
-
-def _is_locked(call: Call) -> bool:
-    return bool(call.request.headers.get("sec-gpc") == "1")
 
 
 class _Consent(msgspec.Struct):
@@ -107,24 +103,24 @@ class _Consent(msgspec.Struct):
 
 
 async def consent(call: Call) -> http.Response:
-    """Keeps the visitor's choice, in their own browser."""
+    """Store the visitor's choice in a cookie."""
     request, arrival = call.request, call.arrival
     try:
-        asked = msgspec.json.decode(request.raw_content or b"", type=_Consent)
+        body = msgspec.json.decode(request.raw_content or b"", type=_Consent)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise RefusedError(400, 'Send {"choice": "remember"}, "anonymous" or "off".') from None
-    response, choice, (earlier, secret) = answers.done(), asked.choice, read_cookie(request, arrival)
+    response, choice, (earlier, secret) = answers.done(), body.choice, read_cookie(request, arrival)
     if not has_cookies(request, arrival):
         set_cookie(response, arrival, "off" if choice == "off" else "", cross_site=True)
     elif choice == "remember":
-        if not _is_locked(call):
+        if not sends_gpc(call.request):
             set_cookie(response, arrival, secret or call.identity.secret or new_secret())
-    elif asked.keep_key and secret:
+    elif body.keep_key and secret:
         set_cookie(response, arrival, f"{choice}.{secret}")
     elif not (arrival.remote and choice == earlier == "off" and not secret):  # Safari would shorten its life
         # Where everyone is remembered, having no cookie would mean getting a new id.
         set_cookie(response, arrival, choice if choice == "off" or call.served.settings.identify == "always" else "")
-    if choice == "off" or _is_locked(call):
+    if choice == "off" or sends_gpc(call.request):
         response.headers[OFF_HEADER] = "1"
     elif call.identity.state == "off":
         # Open tabs then begin new views, so that none reports what was done while tracking was off.

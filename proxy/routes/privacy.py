@@ -27,8 +27,8 @@ async def privacy_page(call: Call) -> http.Response:
     preferred = next((tag for tag in accepted if tag.partition("-")[0] in LANGUAGES), "")
     language = language_of(call.parameter("lang"), preferred, settings.locale)
     labels, direction = labels_in(language, settings.labels), "rtl" if language in RIGHT_TO_LEFT else "ltr"
-    told = ["privacy_intro", "privacy_details", *(["privacy_searches"] if settings.search_terms else [])]
-    intro = " ".join(labels[name] for name in told)
+    parts = ["privacy_intro", "privacy_details", *(["privacy_searches"] if settings.search_terms else [])]
+    intro = " ".join(labels[name] for name in parts)
     if request.headers.get("accept") == "application/json":  # for that dialog
         return answers.data({"language": language, "direction": direction, "intro": intro, "labels": labels})
     response = answers.private(_page(language, direction, intro, labels).encode(), "text/html; charset=utf-8")

@@ -37,7 +37,7 @@ class Suggest:
         answer: dict[str, object] = {"sections": [], "visitor": call.identity.state}
         # Only a caller that gives the page's status is asking whether to draw on it.
         if status := call.parameter("status"):
-            answer |= _drawing(call, suggester, page, _number(status, "Give status=, the page's HTTP status."))
+            answer |= _panel_state(call, suggester, page, _number(status, "Give status=, the page's HTTP status."))
         if page is not None and suggester and answer.get("panel") != "off" and not await self._is_held_out(call):
             answer |= await self._suggestions(
                 call, suggester.speaking(language), tab, page, bool(answer.get("missing"))
@@ -51,7 +51,7 @@ class Suggest:
         # Colleagues can share an anonymous pseudonym, so only a cookie may bring in what was read elsewhere.
         stored: dict[str, float] = {}
         if visitor is not None:
-            stored = await call.served.ask(log.visit_so_far, visitor) or {}
+            stored = await call.served.query(log.visit_so_far, visitor) or {}
         in_tab = set(tab)
         trail = [earlier for earlier in stored if earlier not in in_tab] + tab
         if not trail or trail[-1] != page:
@@ -73,13 +73,10 @@ class Suggest:
         share = holdout.share_for(call.served.settings, call.identity.state == "remembered")
         if share is None or call.identity.state == "off":
             return False
-        return holdout.is_held_out(await self._visitor(call), share)
-
-    async def _visitor(self, call: Call) -> int:
-        if (remembered := call.identity.visitor) is not None:
-            return remembered
-        daily = await self._pseudonyms.of(call.arrival, call.agent)
-        return await self._pseudonyms.carried.visitor(call.arrival, call.agent, daily)
+        if (visitor := call.identity.visitor) is None:
+            daily = await self._pseudonyms.of(call.arrival, call.agent)
+            visitor = await self._pseudonyms.carried.visitor(call.arrival, call.agent, daily)
+        return holdout.is_held_out(visitor, share)
 
 
 def _as_asked(page: str, address: str) -> str:
@@ -95,7 +92,7 @@ def _panel_labels(language: str, replacements: dict[str, str]) -> msgspec.Raw:
     return msgspec.Raw(msgspec.json.encode(labels))
 
 
-def _drawing(call: Call, suggester: Suggester | None, page: str | None, status: int) -> dict[str, object]:
+def _panel_state(call: Call, suggester: Suggester | None, page: str | None, status: int) -> dict[str, object]:
     """How the panel is to be drawn on a page, and what the browser must check first."""
     served, address = call.served, call.parameter("url")
     # Someone whom the site's login refuses must not learn which of its pages exist.
@@ -125,10 +122,8 @@ async def site_map(call: Call) -> http.Response:
     if page is None or (suggester := await call.suggester()) is None:
         return answers.data({"nodes": []})
     context = suggester.context
-    explorer, visit = (
-        suggester.section(Map).explorer(context),
-        Visit(context, [*tab, page], call.identity.visitor),
-    )
+    explorer = suggester.section(Map).explorer(context)
+    visit = Visit(context, [*tab, page], call.identity.visitor)
     nodes = explorer.opened(visit) if node is None else explorer.children(node, start, visit)
     return answers.data({"nodes": nodes})
 

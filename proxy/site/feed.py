@@ -1,4 +1,4 @@
-"""A site's snapshots, with a copy of the last good one on this machine for a worker that starts while Redis is away."""
+"""Follows a site's snapshots, and saves the last good one to disk for a worker that starts while Redis is down."""
 
 import contextlib
 import logging
@@ -25,9 +25,9 @@ class SnapshotFeed(Follower):
         self._copy = snapshots.local_copy(settings.data, store.name)
         self._tried_copy = False
         self._copied: object = None  # the basis of what the copy holds
-        self._copied_terms: object = None
+        self._copied_restrictions: object = None
         self._size = 0
-        self._due = self._look_at = 0.0
+        self._due = self._next_check = 0.0
         self._outdated: bytes | None = None  # the version that was outdated at the last look
 
     def _do_without_published(self) -> None:
@@ -36,7 +36,7 @@ class SnapshotFeed(Follower):
         super()._do_without_published()
         if self._snapshot is None and blocks.removals(self._store):
             snapshots.discard_copy(self._settings.data, self._store.name)
-            self._copied_terms = None
+            self._copied_restrictions = None
 
     def refresh(self) -> None:
         self._watch_removals()
@@ -45,9 +45,9 @@ class SnapshotFeed(Follower):
             return
         snapshot = self.suggester.snapshot
         # What was erased, withdrawn or banned leaves the copy at once.
-        terms = self._basis[1:], snapshot.removals, snapshot.gate
-        if terms != self._copied_terms or time.monotonic() >= self._due:
-            data, self._copied, self._copied_terms = snapshot.to_bytes(), self._basis, terms
+        restrictions = self._basis[1:], snapshot.removals, snapshot.gate
+        if restrictions != self._copied_restrictions or time.monotonic() >= self._due:
+            data, self._copied, self._copied_restrictions = snapshot.to_bytes(), self._basis, restrictions
             self._size = len(data)
             self._due = time.monotonic() + self._size / _COPIED_PER_PAUSE * self._settings.refresh_seconds
             # The copy is a convenience, so a full or read-only disk must not stop the proxy.
@@ -58,14 +58,14 @@ class SnapshotFeed(Follower):
 
     def _watch_removals(self) -> None:
         """Withdraw a snapshot that holds removed views, if no learner replaces it in time."""
-        if (now := time.monotonic()) < self._look_at:
+        if (now := time.monotonic()) < self._next_check:
             return
         outdated = snapshots.version(self._store) if snapshots.is_outdated(self._store) else None
         if outdated is not None and outdated == self._outdated:
             snapshots.withdraw_if_outdated(self._store)
             logger.warning("No learner has refitted %s since views were removed. Suggestions stop.", self._store.name)
         # A larger snapshot takes longer to fit.
-        self._outdated, self._look_at = outdated, now + _REFIT_SECONDS + self._size / _FITTED_PER_SECOND
+        self._outdated, self._next_check = outdated, now + _REFIT_SECONDS + self._size / _FITTED_PER_SECOND
 
     def do_without_redis(self) -> None:
         if self._snapshot is None and (snapshot := self._read_copy()):

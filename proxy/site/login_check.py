@@ -1,4 +1,4 @@
-"""On a site that is crawled with a login: whether the site itself accepts a visitor."""
+"""Checks a visitor's credentials with the origin, on a site that is crawled with a login."""
 
 import functools
 import hashlib
@@ -13,7 +13,7 @@ from proxy.site.state import Arrival, ServedSite
 from recommender.site import without_www
 
 _CREDENTIALS = ("Cookie", "Authorization")
-_REMEMBER_SECONDS = 30
+_CACHE_SECONDS = 30
 
 
 class LoginCheck:
@@ -28,28 +28,28 @@ class LoginCheck:
             return gate == ""
         served = arrival.served
         # A remote page may ask at another site's host, and that site's login must not be shown to this one.
-        if arrival.remote and self._hosts.get(without_www(URL(arrival.asked_at).hostname), served) is not served:
+        if arrival.remote and self._hosts.get(without_www(URL(arrival.request_origin).hostname), served) is not served:
             return False
         credentials = {
             name: "; ".join(values).encode(errors="surrogateescape")
             for name in _CREDENTIALS
             if (values := request.headers.get_all(name))
         }
-        if time.monotonic() - self._began > _REMEMBER_SECONDS:
+        if time.monotonic() - self._began > _CACHE_SECONDS:
             self._began, self._accepted = time.monotonic(), set()
         key = hashlib.sha256(repr((served.site.name, gate, credentials)).encode()).digest()
-        if credentials and key not in self._accepted and await _opens(served, gate, credentials):
+        if credentials and key not in self._accepted and await _can_open(served, gate, credentials):
             self._accepted.add(key)
         return key in self._accepted
 
 
-async def _opens(served: ServedSite, page: str, credentials: dict[str, bytes]) -> bool:
+async def _can_open(served: ServedSite, page: str, credentials: dict[str, bytes]) -> bool:
     import httpx
 
     headers = {name.encode(): value for name, value in credentials.items()}
     try:
         async with (
-            httpx.AsyncClient(verify=_trust(served.settings.origin_ca), trust_env=False, timeout=5) as client,
+            httpx.AsyncClient(verify=_ssl_context(served.settings.origin_ca), trust_env=False, timeout=5) as client,
             client.stream("GET", served.site.origins[0] + page, headers=headers) as response,
         ):
             return response.status_code == 200
@@ -58,5 +58,5 @@ async def _opens(served: ServedSite, page: str, credentials: dict[str, bytes]) -
 
 
 @functools.cache
-def _trust(origin_ca: str) -> ssl.SSLContext:
+def _ssl_context(origin_ca: str) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=origin_ca or None)

@@ -31,18 +31,20 @@ def _is_local(origin: str) -> bool:
     return URL.can_parse(origin) and (url := URL(origin)).origin == origin and is_loopback(url.hostname)
 
 
-def remote_page(request: http.Request, site: Site, asked_at: str, visitor: str) -> str:
-    """Return the origin of the site's page that asks from another address than `asked_at`, or "".
+def remote_page(request: http.Request, site: Site, request_origin: str, visitor: str) -> str:
+    """Return the origin of the site's page that asks from another address than `request_origin`, or "".
 
     A link to one of our routes sends no Origin, and names its site in the query. `visitor` is a network address.
     """
     headers, named = request.headers, named_site(request)
     # Only Footpath's own machine may try the tag. A deployment is asked by its name, and from elsewhere.
-    is_trial = is_loopback(visitor) and _is_local(asked_at)
+    is_trial = is_loopback(visitor) and _is_local(request_origin)
     is_named = named == without_www(site.name) or (is_trial and not site.public and is_loopback(named))
     page = headers.get("origin") or (site.origins[0] if is_named else "")
     # A server in front may have ended TLS without saying so.
-    is_here = page.partition("//")[2] == asked_at.partition("//")[2] or headers.get("sec-fetch-site") == "same-origin"
+    is_here = (
+        page.partition("//")[2] == request_origin.partition("//")[2] or headers.get("sec-fetch-site") == "same-origin"
+    )
     return page if not is_here and (page in origins_of(site) or (is_trial and is_preview(page, site))) else ""
 
 
@@ -50,12 +52,7 @@ def named_site(request: http.Request) -> str:
     return without_www(request.query.get("site", "")) if b"site=" in request.data.path else ""
 
 
-def withholds_cookies(request: http.Request) -> bool:
-    """Whether a remote page's browser keeps our cookie back. Only over HTTPS does it say that it does not."""
-    return request.headers.get("sec-fetch-site") != "same-site"
-
-
-def let_read(response: http.Response, page: str) -> None:
+def add_cors_headers(response: http.Response, page: str) -> None:
     response.headers["Access-Control-Allow-Origin"] = page
     response.headers["Access-Control-Allow-Credentials"] = "true"
     response.headers["Access-Control-Expose-Headers"] = "Footpath-Off, Footpath-Resumed"

@@ -1,4 +1,4 @@
-"""What a proxy knows of one site. A thread keeps it fresh, so that no request waits for Redis or a model."""
+"""A worker's state for one site. A thread refreshes it, so that no request waits for Redis or a model."""
 
 import asyncio
 import contextlib
@@ -17,7 +17,7 @@ from mitmproxy.http import HTTPFlow
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from proxy.site.feed import SnapshotFeed
 from recommender.dimensions.searches import only_looks_like_search
-from recommender.masking.pages import OpenPages, Part, Risk, masked, risk_of, sensitive_parts
+from recommender.masking.pages import OpenPages, Risk, masked, risk_of, sensitive_parts
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.staff.back_office import BackOffice
@@ -60,24 +60,22 @@ class ServedSite:
     def suggester(self) -> Suggester | None:
         return self._feed.suggester
 
-    def _parts(self, page: str) -> tuple[Part, ...]:
-        return sensitive_parts(page, self._rules)
-
     def name_of(self, page: str) -> str:
         """Return the name by which the models know a cleaned page."""
-        return self.suggester.name_of(page) if self.suggester and self._parts(page) else page
+        return self.suggester.name_of(page) if self.suggester and sensitive_parts(page, self._rules) else page
 
     def page_of(self, path: str) -> str | None:
         return (page := self.cleaned(path)) and self.name_of(page)
 
     async def mask(self, views: list[View]) -> None:
-        """Take what may be a secret out of the views' pages, unless those are open."""
-        parts = [part for view in views for page in (view.url, view.source) if page for part in self._parts(page)]
+        """Mask possible secrets in the views' URLs, except in pages that are known to be open to all."""
+        pages = (page for view in views for page in (view.url, view.source) if page)
+        parts = [part for page in pages for part in sensitive_parts(page, self._rules)]
         if not parts:
             return
         suggester = self.suggester
         opened = OpenPages({page for part in parts for page in part.pages if suggester and suggester.is_public(page)})
-        if not all(map(opened.has, parts)) and (stored := await self.ask(open_pages.among, parts)):
+        if not all(map(opened.has, parts)) and (stored := await self.query(open_pages.among, parts)):
             opened = stored._replace(linked={*opened.linked, *stored.linked})
         for view in views:
             if only_looks_like_search(view.url, opened.linked):
@@ -85,12 +83,12 @@ class ServedSite:
             view.url = masked(view.url, self._rules, opened)
             view.source = view.source and masked(view.source, self._rules, opened)
 
-    async def ask[T](self, question: Callable[..., T], *arguments: object) -> T | None:
-        """Call `question(store, *arguments)` in a thread. Return None if Redis is slow, or known to be away."""
+    async def query[T](self, function: Callable[..., T], *arguments: object) -> T | None:
+        """Call `function(store, *arguments)` in a thread. Return None if Redis is slow, or known to be away."""
         if self._reachable:
             try:
                 async with asyncio.timeout(_REDIS_SECONDS):
-                    return await asyncio.to_thread(question, self.store, *arguments)
+                    return await asyncio.to_thread(function, self.store, *arguments)
             except (redis.RedisError, TimeoutError):
                 self._reachable = False
         return None
@@ -130,11 +128,11 @@ class ServedSite:
             else:
                 self._reachable = True
                 with contextlib.suppress(redis.RedisError):
-                    self._pass_on_notes()
+                    self._flush_notes()
             if stop.wait(min(1, self.settings.refresh_seconds)):
                 return
 
-    def _pass_on_notes(self) -> None:
+    def _flush_notes(self) -> None:
         skipped, self._skipped = self._skipped, Counter()
         tallies.add_skipped(self.store, dict(skipped))
         while self._unchecked:
@@ -147,11 +145,11 @@ class ServedSite:
 
 
 class Arrival(NamedTuple):
-    """A request for a served site, as the visitor made it."""
+    """The context of a request: its site, and the addresses that the visitor used."""
 
     served: ServedSite
     origin: str  # the address by which the visitor knows the site
-    asked_at: str  # the address that this request came to; it differs when it went round the public one
+    request_origin: str  # the address that this request came to; it differs when it went round the public one
     address: str  # the visitor's own
     moved: bool = False  # whether the origin knows the site by another address
     country: str | None = None  # as a trusted front server names it

@@ -1,4 +1,4 @@
-"""Gives each view its `crowd`, by which further visitors at one address weigh less in the models."""
+"""Sets each view's `crowd`, which lowers the weight of many visitors or repeated views from one IP address."""
 
 import hashlib
 
@@ -8,16 +8,16 @@ from proxy.site.state import ServedSite
 from recommender.store import crowds
 from recommender.view import IGNORED, View, crowd_of
 
-_REMEMBERED = 20_000
-MAX_TAUGHT = 20_000  # reports of one address in a day, so that it cannot push all others out of the models
+_CACHE_SIZE = 20_000
+MAX_TRAINING_REPORTS = 20_000  # reports of one address in a day, so that it cannot push all others out of the models
 _PAGE_OVERHEAD = 100  # bytes of the snapshot, besides the URL
 
 
 class Crowds:
     def __init__(self) -> None:
         # A view is reported several times, and only the first need wait for Redis.
-        self._known: LRUCache[int, int] = LRUCache(_REMEMBERED)
-        self._reports: LRUCache[int, int] = LRUCache(_REMEMBERED)  # by address
+        self._known: LRUCache[int, int] = LRUCache(_CACHE_SIZE)
+        self._reports: LRUCache[int, int] = LRUCache(_CACHE_SIZE)  # by address
 
     async def weigh(self, served: ServedSite, address: int, views: list[View], earlier_here: int) -> None:
         """Set `crowd` in one visitor's views. `address` is a pseudonym for the day.
@@ -25,7 +25,7 @@ class Crowds:
         While Redis is away it is `earlier_here`, the number of visitors that this worker saw before at the address.
         """
         reports = self._reports[address] = self._reports.get(address, 0) + len(views)
-        if reports > MAX_TAUGHT:
+        if reports > MAX_TRAINING_REPORTS:
             for view in views:
                 view.crowd = IGNORED
             return
@@ -47,4 +47,4 @@ class Crowds:
         pages = {page for view in views for page in (view.url, view.source) if page and page not in known}
         costs = {digest(page): len(page) + _PAGE_OVERHEAD for page in pages}
         pairs = [(digest(view.url), digest(view.source)) for view in views]
-        return await served.ask(crowds.count, address, digest(str(views[0].visitor)), pairs, costs)
+        return await served.query(crowds.count, address, digest(str(views[0].visitor)), pairs, costs)

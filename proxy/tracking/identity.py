@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from mitmproxy import http
 
-from proxy.site.remote import withholds_cookies
 from proxy.site.state import Arrival
 from proxy.tracking.midnight import CarriedVisits
 from recommender.store import salts
@@ -35,8 +34,14 @@ def new_secret() -> str:
     return secrets.token_hex(16)
 
 
+def sends_gpc(request: http.Request) -> bool:
+    """Whether the browser sends Global Privacy Control."""
+    return bool(request.headers.get("sec-gpc") == "1")
+
+
 def has_cookies(request: http.Request, arrival: Arrival) -> bool:
-    return not (arrival.remote and withholds_cookies(request))
+    """Whether the browser sends our cookie. From a remote page, it says that it does only over HTTPS."""
+    return not arrival.remote or request.headers.get("sec-fetch-site") == "same-site"
 
 
 def read_cookie(request: http.Request, arrival: Arrival) -> tuple[str, str]:
@@ -47,11 +52,9 @@ def read_cookie(request: http.Request, arrival: Arrival) -> tuple[str, str]:
 
 def identify(request: http.Request, arrival: Arrival, always: bool) -> Identity:
     choice, secret = read_cookie(request, arrival)
-    if choice == "off" or request.headers.get("sec-gpc") == "1" or (arrival.remote and "off" in request.query):
+    if choice == "off" or sends_gpc(request) or (arrival.remote and "off" in request.query):
         return Identity("off")
-    if not has_cookies(request, arrival):
-        return Identity("anonymous")
-    if choice == "anonymous" or not (secret or always):
+    if not has_cookies(request, arrival) or choice == "anonymous" or not (secret or always):
         return Identity("anonymous")
     return Identity("remembered", secret or new_secret(), is_new=not secret)
 
@@ -64,7 +67,7 @@ def owner(request: http.Request, arrival: Arrival) -> int | None:
 def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = "", cross_site: bool = False) -> None:
     """Set the visitor's cookie, or remove it if `value` is empty."""
     name = name or COOKIE + arrival.cookie_suffix
-    secure = "; Secure" if arrival.asked_at.startswith("https:") else ""
+    secure = "; Secure" if arrival.request_origin.startswith("https:") else ""
     # Browsers that block another site's cookies may still keep a partitioned one, which only this site's pages send.
     scope = "None; Partitioned" if cross_site and secure else "Lax"
     age = _COOKIE_SECONDS if value else 0
@@ -89,7 +92,7 @@ class DailyPseudonyms:
             self._own_salts = {day: self._own_salts.get(day) or secrets.token_bytes(32) for day in days}
         day = today + days_ahead
         known, own_salt = self._salts, self._own_salts[day]  # midnight may pass while we wait
-        if day not in known and (salt := await arrival.served.ask(salts.salt_of, day, own_salt)):
+        if day not in known and (salt := await arrival.served.query(salts.salt_of, day, own_salt)):
             known[day] = salt
         text = f"{arrival.address} {agent}".encode(errors="surrogateescape")
         return _pseudonym(text, known.get(day, own_salt))

@@ -1,4 +1,4 @@
-"""Limits on what one address may do. They are kept in this process's memory alone."""
+"""Rate limits by IP address, held only in this process's memory."""
 
 import ipaddress
 import logging
@@ -59,7 +59,12 @@ class CrowdLimit:
         if visitor in known:
             return True
         if len(known) >= self._per_day:
-            self._warn()
+            if not self._warned:
+                self._warned = True
+                logger.warning(
+                    "One address has passed visitors_per_address today. If it is a server in front of Footpath, "
+                    "have it send X-Forwarded-For and list it in trusted_proxies."
+                )
             return False
         self._visitors[key] = (*known, visitor)
         return True
@@ -71,11 +76,3 @@ class CrowdLimit:
 
     def _key(self, address: str) -> int:
         return hash(self._salt + subscriber(address))
-
-    def _warn(self) -> None:
-        if not self._warned:
-            self._warned = True
-            logger.warning(
-                "One address has passed visitors_per_address today. If it is a server in front of Footpath, "
-                "have it send X-Forwarded-For and list it in trusted_proxies."
-            )

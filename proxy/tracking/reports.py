@@ -48,7 +48,7 @@ class Sender(NamedTuple):
     country: str | None = None
 
 
-def _sent_as(kind: type, rule: Reported) -> Any:
+def _wire_type(kind: type, rule: Reported) -> Any:
     if isinstance(rule, Total):
         return _Amount
     if kind is tuple:
@@ -58,7 +58,7 @@ def _sent_as(kind: type, rule: Reported) -> Any:
 
 _WholeReport = msgspec.defstruct(
     "Report",
-    [(field.name, _sent_as(field.kind, rule) | None, None) for field, rule in _REPORTED.items()],
+    [(field.name, _wire_type(field.kind, rule) | None, None) for field, rule in _REPORTED.items()],
     bases=(TrackerReport,),
 )
 _decode = msgspec.json.Decoder(Annotated[list[_WholeReport], Meta(max_length=MAX_REPORTS)]).decode  # type: ignore[valid-type]
@@ -141,7 +141,7 @@ def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_term
         source=source,
         referrer=outside if outside and len(outside) < 254 else None,
         search=search_of(report.url, search_terms),
-        targets=None if report.targets is None else _each_once(map(pages.target, report.targets)),
+        targets=None if report.targets is None else _unique(map(pages.target, report.targets)),
         **campaign_of(report.url, pages.rules)._asdict(),
         **sender._asdict(),
         **{name: _bounded(value, rule) for name, value, rule in sent if value is not None},
@@ -149,11 +149,11 @@ def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_term
     view.status = view.status or 200  # a browser gives 0 where it does not know
     view.suggested = view.suggested if view.suggested in SECTION_IDS else None
     view.shown = tuple(sorted(SECTION_IDS.intersection(view.shown)))
-    view.events = view.events and _each_once(map(event_name, view.events))
+    view.events = view.events and _unique(map(event_name, view.events))
     return view
 
 
-def _each_once(names: Iterable[str | None]) -> tuple[str, ...]:
+def _unique(names: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, names)))
 
 

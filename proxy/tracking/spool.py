@@ -1,4 +1,4 @@
-"""Reports that wait on disk while Redis cannot take them. All the workers of a data folder share one spool."""
+"""A queue on disk for reports that Redis cannot take. All the workers of a data folder share one spool."""
 
 import contextlib
 import sqlite3

@@ -1,6 +1,6 @@
 import pytest
 
-from proxy.addresses import TrustedProxies, moved_cookie
+from proxy.addresses import TrustedProxies, map_cookie
 
 
 @pytest.mark.parametrize(
@@ -29,4 +29,4 @@ def test_visitor(peer, forwarded_for, visitor):
 )
 def test_cookie_domain(domain, public, kept):
     cookie = f"a=b; Domain={domain}; Path=/"
-    assert moved_cookie(cookie, "app.site.test", public) == (cookie if kept else "a=b; Path=/")
+    assert map_cookie(cookie, "app.site.test", public) == (cookie if kept else "a=b; Path=/")

@@ -1,6 +1,6 @@
 // Days and times. A day is a Date at local midnight.
 
-import { localeOf } from "../panel/locale.js";
+import { localeOf } from "../panel/text.js";
 
 /**
  * @typedef {{ url: string, title: string, reason: string, id: string, start: string, end: string | null,

@@ -2,8 +2,8 @@
 
 import { element, icon } from "../panel/elements.js";
 import icons from "../panel/icons.css";
-import { sharedReason } from "../panel/reasons.js";
 import { ask } from "../panel/server.js";
+import { sharedReason } from "../panel/text.js";
 import { drawEvent, drawSubscription } from "./agenda.js";
 import styles from "./calendar.css";
 import { addDays, format, isOn, lastDay, moment, monthOf } from "./days.js";

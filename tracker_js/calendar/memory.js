@@ -3,7 +3,7 @@
 import { attempt, ifTracked } from "../tracker/storage.js";
 
 const KEY = "footpath-day";
-const MOST_PAGES = 10;
+const MAX_PAGES = 10;
 
 /** @type {[page: string, cursor: number, chosen: number | null][]} for a visitor whose tab may keep nothing */
 let entries = [];
@@ -19,7 +19,7 @@ const load = () => attempt(() => JSON.parse(sessionStorage[KEY])) ?? entries;
 export const remember = (page, cursor, chosen) => {
   entries = load().filter(([other]) => other !== page);
   entries.unshift([page, +cursor, chosen && +chosen]);
-  ifTracked(() => (sessionStorage[KEY] = JSON.stringify(entries.slice(0, MOST_PAGES))));
+  ifTracked(() => (sessionStorage[KEY] = JSON.stringify(entries.slice(0, MAX_PAGES))));
 };
 
 /** @param {string} page */

@@ -2,7 +2,7 @@
 
 import { findMain } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
-import { localeOf } from "../panel/locale.js";
+import { localeOf } from "../panel/text.js";
 import { attempt } from "../tracker/storage.js";
 
 /**

@@ -36,7 +36,7 @@ let dismissed = false;
 /** Whether it has been drawn anew, and has yet to decide whether to open. */
 let fresh = false;
 /** Whether the visitor has opened it on this page. */
-let asked = false;
+let openedByVisitor = false;
 let due = false;
 
 /** @param {boolean} open */
@@ -50,7 +50,7 @@ const setOpen = (open) => {
 /** @param {boolean} open */
 const chooseOpen = (open) => {
   setOpen(open);
-  asked = open;
+  openedByVisitor = open;
   // Safari does not focus a button that is clicked, and Escape would then go to the page.
   toggle.focus();
   ifTracked(() => (localStorage[KEY] = open ? "open" : "closed"));
@@ -123,8 +123,8 @@ const position = () => {
   // page, and making way for links would leave a strip of it.
   const area = body.hidden
     ? search(isStuckOrNoLink)
-    : ((roomy.matches || !asked) && search(isStuck)) || (asked && search(() => false));
-  if (!area && !body.hidden && !asked) {
+    : ((roomy.matches || !openedByVisitor) && search(isStuck)) || (openedByVisitor && search(() => false));
+  if (!area && !body.hidden && !openedByVisitor) {
     setOpen(false);
     return position();
   }
@@ -142,7 +142,7 @@ const start = () => {
   card.classList.toggle("dark", readLook(findContent(findMain()).text).scheme === "dark");
   // Read every time: a page restored by Back has missed what was chosen since.
   const chosen = attempt(() => localStorage[KEY]);
-  fresh = asked = false;
+  fresh = openedByVisitor = false;
   // Or the browser would count each trial as a shift.
   card.style.visibility = "hidden";
   setOpen(roomy.matches && chosen !== "closed");

@@ -1,13 +1,13 @@
 // What the floating panel must keep clear of.
 
 import {
+  ancestors,
   barOf,
   boxOf,
   CONTROLS,
   elementsIn,
   findMain,
   hasContentIn,
-  lineage,
   OURS,
   overlap,
   styleOf,
@@ -53,7 +53,7 @@ export const wouldCover = ({ left, top, right }) => {
  * @param {number} distance
  */
 const canRise = (node, distance) =>
-  lineage(node).some(
+  ancestors(node).some(
     (box) =>
       (box === document.scrollingElement || /auto|scroll/.test(styleOf(box).overflowY)) &&
       box.scrollHeight - box.clientHeight - box.scrollTop >= distance,

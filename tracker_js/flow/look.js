@@ -1,6 +1,6 @@
 // The site's own type and colours.
 
-import { lineage, styleOf } from "../panel/boxes.js";
+import { ancestors, styleOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
 
 const LEAST_CONTRAST = 3;
@@ -9,8 +9,8 @@ const LEAST_CONTRAST = 3;
  * The colour behind an element, or "" for the browser's own.
  * @param {Element} node
  */
-export const groundOf = (node) =>
-  lineage(node)
+export const backgroundOf = (node) =>
+  ancestors(node)
     .map((around) => styleOf(around).backgroundColor)
     // One that is more than half transparent only tints what is behind it.
     .find((colour) => !/(rgba\(.*,|\/) 0(\.[0-4]\d*)?\)/.test(colour)) ?? "";
@@ -26,7 +26,7 @@ export const readLook = (within) => {
   within.append(paragraph, heading);
   const [text, title] = [styleOf(paragraph), styleOf(heading)];
   const [colour, linkColour] = [text.color, styleOf(link).color];
-  const ground = groundOf(within) || "Canvas";
+  const ground = backgroundOf(within) || "Canvas";
 
   /** Roughly as WCAG has it. The mix turns any notation into sRGB. @param {string} value */
   const luminance = (value) => {

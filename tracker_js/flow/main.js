@@ -1,10 +1,10 @@
 // A block in the page's flow, after the main content. It tries one place after another, between two frames, and stays
 // in the first where it covers nothing and moves nothing that is on the screen.
 
-import { barOf, boxOf, elementsIn, findMain, hasContentIn, isRendered, lineage, styleOf } from "../panel/boxes.js";
+import { ancestors, barOf, boxOf, elementsIn, findMain, hasContentIn, isRendered, styleOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
 import { findContent, innerEdges } from "./content.js";
-import { groundOf, readLook } from "./look.js";
+import { backgroundOf, readLook } from "./look.js";
 import { withPager } from "./pager.js";
 
 export { default as css } from "./flow.css";
@@ -23,7 +23,7 @@ const root = document.documentElement;
 const placesFor = ({ main, holder, last }) => {
   /** @type {Place[]} */
   const places = last ? [[holder, last]] : [];
-  for (const around of lineage(holder)) {
+  for (const around of ancestors(holder)) {
     places.push([around]);
     const outermost = around.contains(main) || main === document.body;
     if (outermost && around.nextElementSibling && around !== document.body)
@@ -86,7 +86,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
   let parent;
   let layout = "";
 
-  const dress = () => {
+  const applyLook = () => {
     if (!content?.text.isConnected || !parent) return;
     const look = readLook(content.text);
     for (const [key, value] of Object.entries(look)) block.style.setProperty(`--site-${key}`, value);
@@ -94,10 +94,10 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
     const painted = styleOf(host).getPropertyValue("--footpath-background");
     block.classList.toggle(
       "boxed",
-      !!painted || groundOf(parent === root ? document.body : parent) !== groundOf(content.text),
+      !!painted || backgroundOf(parent === root ? document.body : parent) !== backgroundOf(content.text),
     );
   };
-  sensor.ontransitionend = (event) => event.target === sensor && dress();
+  sensor.ontransitionend = (event) => event.target === sensor && applyLook();
 
   /** Takes the width of the text, as far as the screen goes. @param {Content} content */
   const align = ({ column }) => {
@@ -117,7 +117,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
 
   /** Whether it is after the content, can be scrolled to, and covers nothing. @param {Content} content */
   const fits = ({ column }) => {
-    const [box, around] = [boxOf(block), lineage(parent ?? null)];
+    const [box, around] = [boxOf(block), ancestors(parent ?? null)];
     const clip = around.find((node) => styleOf(node).overflowY !== "visible");
     return (
       box.width >= NARROWEST &&
@@ -148,7 +148,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
       if (after) after.after(host);
       else within.append(host);
       shadowOf(host);
-      dress();
+      applyLook();
       align(found);
       sensor.style.paddingTop = "";
       // The last resort: below whatever the site has positioned or let overflow.
@@ -189,7 +189,7 @@ export const makeBlock = (name, { shadowOf, containerIn }) => {
         (boxOf(host).top < innerHeight || (parent === found.holder && !host.nextElementSibling));
       content = found;
       if (stays) {
-        dress();
+        applyLook();
         align(found);
       }
       // On a "not found" page there is nothing to read on, and the way out belongs above the footer.

@@ -1,6 +1,6 @@
 // A list's pager, or an article's Previous and Next links, are the end of the content, wherever the theme puts them.
 
-import { boxOf, lineage } from "../panel/boxes.js";
+import { ancestors, boxOf } from "../panel/boxes.js";
 import { blocksIn, weigh } from "./content.js";
 
 /** In a block's markup: the names that themes give a pager, DocBook's key for "Next", and a link to a numbered page. */
@@ -9,7 +9,7 @@ const PAGER =
 /** The site's footer may have such links too, and the panel stays above it. */
 const FOOTER = /<footer|contentinfo|"(site-)?footer\b/;
 /** Enough for "Showing 21 to 40 of 200 results", and for the titles in two links. */
-const MOST_WEIGHT = 100;
+const MAX_WEIGHT = 100;
 
 /**
  * Moves the end of the content past a pager that follows it with next to nothing between.
@@ -19,13 +19,13 @@ const MOST_WEIGHT = 100;
 export const withPager = (content) => {
   let last = content.last ?? blocksIn(content.holder).at(-1);
   let weight = 0;
-  for (const holder of lineage(content.holder)) {
+  for (const holder of ancestors(content.holder)) {
     if (!last) break;
     const { bottom } = boxOf(last);
     for (const block of blocksIn(holder)) {
       if (block === last || boxOf(block).top < bottom - 1) continue;
       weight += weigh(block);
-      if (weight > MOST_WEIGHT || FOOTER.test(block.outerHTML)) return content;
+      if (weight > MAX_WEIGHT || FOOTER.test(block.outerHTML)) return content;
       if (PAGER.test(block.outerHTML)) return { ...content, holder, last: block };
     }
     last = holder;

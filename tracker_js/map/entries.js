@@ -1,6 +1,6 @@
 // Asks the proxy for parts of the map.
 
-import { ask } from "../panel/server.js";
+import { ask, trailQuery } from "../panel/server.js";
 
 /**
  * @typedef {object} Entry
@@ -16,21 +16,13 @@ import { ask } from "../panel/server.js";
  * @property {boolean} [closed] by the visitor
  */
 
-/** Servers in front of the proxy refuse long request lines. */
-const LONGEST_QUERY = 3800;
-
 /**
  * @param {string[]} trail oldest first, and ending with the current page
  * @param {Record<string, string>} [wanted] without it, the opened part
  * @returns {Promise<Entry[]>}
  */
 export const fetchEntries = async (trail, wanted = {}) => {
-  const [url, ...earlier] = trail.map(encodeURIComponent).reverse();
-  let seen = "";
-  for (const page of earlier) {
-    if (url.length + page.length + seen.length < LONGEST_QUERY) seen = `&seen=${page}${seen}`;
-  }
-  const answer = await ask(`map?url=${url}${seen}&${new URLSearchParams(wanted)}`);
+  const answer = await ask(`map?${trailQuery(trail, new URLSearchParams(wanted))}`);
   const { nodes } = await answer.json();
   if (!nodes?.length) throw new Error("The map has no such part.");
   return nodes;

@@ -1,6 +1,7 @@
 // The tree as a flat list of rows. Each row states its level and place, since most of its siblings may be absent.
 
 import { element, icon } from "../panel/elements.js";
+import { attempt } from "../tracker/storage.js";
 
 /** @typedef {import("./entries.js").Entry} Entry */
 /** @typedef {import("../types.js").Labels} Labels */
@@ -41,13 +42,8 @@ export const rowsOf = (entry, parent, level = 1) => {
 };
 
 /** @param {number} number */
-const inWords = (number) => {
-  try {
-    return number.toLocaleString(document.documentElement.lang || undefined);
-  } catch {
-    return `${number}`;
-  }
-};
+const formatNumber = (number) =>
+  attempt(() => number.toLocaleString(document.documentElement.lang || undefined)) ?? `${number}`;
 
 /** Bars, of which `grade` are filled. @param {number} grade */
 const bars = (grade) =>
@@ -66,7 +62,7 @@ export const drawRow = ({ level, position, parent, entry, missing = 0 }, labels,
     ? element("a", { href: location.origin + entry.url, "data-fp-section": section })
     : element("div", { class: entry ? "cluster" : "more" });
   const twist = element("span", { class: "twist" });
-  const title = entry?.title ?? labels.map_more.replace("{count}", inWords(missing));
+  const title = entry?.title ?? labels.map_more.replace("{count}", formatNumber(missing));
   item.append(twist, element("span", { class: "title" }, element("bdi", {}, title)));
   item.role = "treeitem";
   item.tabIndex = -1;
@@ -91,7 +87,7 @@ export const drawRow = ({ level, position, parent, entry, missing = 0 }, labels,
     notes.push(labels.map_here);
     item.append(badge(labels.map_here, "here"));
   } else if (steps.length) {
-    const last = steps.slice(-SHOWN_STEPS).map(inWords);
+    const last = steps.slice(-SHOWN_STEPS).map(formatNumber);
     notes.push(labels.map_step.replace("{steps}", last.join(", ")));
     item.append(...last.map((step) => badge(step)));
   }
@@ -111,6 +107,6 @@ export const drawLegend = (labels) =>
   element(
     "p",
     { class: "legend", "aria-hidden": "true" },
-    element("span", {}, badge(inWords(1)), labels.map_visited),
+    element("span", {}, badge(formatNumber(1)), labels.map_visited),
     element("span", {}, bars(2), labels.map_likely),
   );

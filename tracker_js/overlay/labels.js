@@ -15,10 +15,10 @@ const boxOf = (link) => {
 /**
  * @param {HTMLElement} layer
  * @param {string[]} links Their ids.
- * @param {(count: number) => void} tellUnseen
+ * @param {(count: number) => void} onUnseen
  * @returns {(labels: import("./main.js").Labels, explain: (size: number, written: string) => string) => void}
  */
-export const drawLabels = (layer, links, tellUnseen) => {
+export const drawLabels = (layer, links, onUnseen) => {
   /** @type {WeakMap<HTMLElement, string>} */
   const ids = new WeakMap();
   const frames = links.map((id) => {
@@ -39,7 +39,7 @@ export const drawLabels = (layer, links, tellUnseen) => {
       for (const side of /** @type {const} */ (["left", "top", "width", "height"]))
         frame.style[side] = `${box[side]}px`;
     });
-    tellUnseen(boxes.filter((box) => !box).length);
+    onUnseen(boxes.filter((box) => !box).length);
   };
 
   // Scripts add links and open menus at any time.

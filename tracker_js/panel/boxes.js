@@ -38,13 +38,13 @@ export const overlap = (one, other) =>
  * @param {Element | null} node
  * @returns {Element[]}
  */
-export const lineage = (node) => (node ? [node, ...lineage(node.parentElement)] : []);
+export const ancestors = (node) => (node ? [node, ...ancestors(node.parentElement)] : []);
 
 /**
  * The fixed or sticky box that an element is part of.
  * @param {Element | null} node
  */
-export const barOf = (node) => lineage(node).find((around) => /fixed|sticky/.test(styleOf(around).position));
+export const barOf = (node) => ancestors(node).find((around) => /fixed|sticky/.test(styleOf(around).position));
 
 /**
  * The site's elements that reach into an area.

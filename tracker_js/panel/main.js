@@ -2,10 +2,9 @@
 
 import { loadFrames, loadScript } from "./frames.js";
 import { addedHeight, placeSections } from "./placement.js";
-import { drawSection, prepare } from "./sections.js";
+import { drawSection, prepare, resetVisibility } from "./sections.js";
 import { isPrivate } from "./sensitive.js";
 import { endpoint } from "./server.js";
-import { resetSight } from "./sight.js";
 import { fetchSuggestions } from "./suggestions.js";
 import { chosenTab } from "./tabs.js";
 
@@ -17,19 +16,19 @@ let marker;
  * @param {string[]} trail oldest first, and ending with the current page
  * @param {string[]} shown gains the id of each section that the visitor can see
  * @param {number} status the page's HTTP status
- * @param {(height: () => number) => void} leaveOut tells the tracker how much of the page is ours
+ * @param {(height: () => number) => void} excludeHeight tells the tracker how much of the page is ours
  */
-export const show = async (trail, shown, status, leaveOut) => {
-  leaveOut(addedHeight);
+export const show = async (trail, shown, status, excludeHeight) => {
+  excludeHeight(addedHeight);
   const turn = ++latest;
   const answer = await fetchSuggestions(trail, status);
   if (turn !== latest) return;
-  resetSight(shown);
-  const { labels, language, visitor } = answer;
+  resetVisibility(shown);
+  const { labels, language } = answer;
   const marks = answer.marks && !isPrivate(answer) ? answer.marks : [];
   if (marks.length) marker ??= import(`${endpoint}marks.js`);
   marker?.then((script) => script.mark(marks)).catch(() => {});
-  const sections = answer.sections.map((section) => drawSection({ section, labels, language, trail, visitor }));
+  const sections = answer.sections.map((section) => drawSection({ section, labels, language, trail }));
   const hasExtras = answer.sections.some(({ items }) =>
     items.some((item) => item.picture || item.price || item.date || item.version),
   );

@@ -1,10 +1,8 @@
 // Draws sections. A section knows nothing of the frame around it, so it can be placed anywhere.
 
-import { cardDirection, directionOf } from "./direction.js";
 import { element } from "./elements.js";
 import { loadScript } from "./frames.js";
-import { sharedReason } from "./reasons.js";
-import { watchLinks } from "./sight.js";
+import { cardDirection, directionOf, sharedReason } from "./text.js";
 
 /** These replace their plain list with the help of a script of their own. */
 const SCRIPTED = ["map", "calendar"];
@@ -77,4 +75,29 @@ const drawByScript = async (body, context) => {
   const script = await loadScript(context.section.id);
   await script.draw(body, context);
   watchLinks(body);
+};
+
+/** @type {IntersectionObserver | undefined} */
+let observer;
+
+/**
+ * From now on, a section's id is added to `shown` once one of its watched links is on the screen.
+ * @param {string[]} shown
+ */
+export const resetVisibility = (shown) => {
+  observer?.disconnect();
+  observer = new IntersectionObserver(
+    (entries) => {
+      for (const { target, intersectionRatio } of entries) {
+        const id = target.getAttribute("data-fp-section");
+        if (id && intersectionRatio >= 0.5 && !shown.includes(id)) shown.push(id);
+      }
+    },
+    { threshold: 0.5 },
+  );
+};
+
+/** @param {HTMLElement} body */
+const watchLinks = (body) => {
+  for (const link of body.querySelectorAll("a")) observer?.observe(link);
 };

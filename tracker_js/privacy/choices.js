@@ -1,12 +1,12 @@
 // The privacy choices. "Remember me" and "Don't track me" are switches. With both off, the visitor is anonymous.
 
 import { element } from "../panel/elements.js";
-import { makeOptOutLast } from "../remote/choice.js";
+import { persistOptOut } from "../remote/choice.js";
 import { choices } from "../tracker/consent.js";
 import { close } from "./drawer.js";
 import { leave, toggle } from "./my-data.js";
 import css from "./privacy.css";
-import { fetchStanding, saveChoice } from "./records.js";
+import { fetchJson, saveChoice } from "./records.js";
 
 /** @typedef {import("../types.js").Choice} Choice */
 
@@ -16,8 +16,8 @@ import { fetchStanding, saveChoice } from "./records.js";
  */
 export const drawChoices = (main, labels) => {
   const view = /** @type {typeof window} */ (main.ownerDocument.defaultView);
-  /** @type {import("./records.js").Standing} */
-  let standing = { visitor: "anonymous", has_data: false, locked: false };
+  /** @type {import("./records.js").ConsentState} */
+  let consent = { visitor: "anonymous", has_data: false, locked: false };
 
   /**
    * @param {string} name its label
@@ -27,11 +27,11 @@ export const drawChoices = (main, labels) => {
     const attributes = { type: "button", role: "switch", "aria-checked": "false", "aria-describedby": name };
     const button = element("button", attributes, labels[name]);
     button.onclick = () => {
-      if (standing.locked) return;
+      if (consent.locked) return;
       const wanted = button.ariaChecked === "true" ? "anonymous" : choice;
-      const earlier = standing.visitor === "remembered" ? "remember" : standing.visitor;
+      const earlier = consent.visitor === "remembered" ? "remember" : consent.visitor;
       // The cookie is the only key to their data.
-      if (standing.has_data) leave(context, button, wanted, earlier);
+      if (consent.has_data) leave(context, button, wanted, earlier);
       else choose(wanted).catch(() => say(labels.status_failed));
     };
     return {
@@ -53,28 +53,28 @@ export const drawChoices = (main, labels) => {
     if (status.textContent !== text) status.textContent = text;
   };
 
-  const sayStanding = () => say(labels[`status_${standing.locked ? "privacy_control" : standing.visitor}`]);
+  const sayConsent = () => say(labels[`status_${consent.locked ? "privacy_control" : consent.visitor}`]);
 
-  /** @param {Partial<import("./records.js").Standing>} news */
+  /** @param {Partial<import("./records.js").ConsentState>} news */
   const draw = (news) => {
-    standing = { ...standing, ...news };
-    standing.locked ||= !!navigator.globalPrivacyControl;
-    remember.button.ariaChecked = `${standing.visitor === "remembered" && !standing.locked}`;
-    optOut.button.ariaChecked = `${standing.visitor === "off" || standing.locked}`;
+    consent = { ...consent, ...news };
+    consent.locked ||= !!navigator.globalPrivacyControl;
+    remember.button.ariaChecked = `${consent.visitor === "remembered" && !consent.locked}`;
+    optOut.button.ariaChecked = `${consent.visitor === "off" || consent.locked}`;
     // Not `disabled`, so that the switches can still be reached and read.
-    for (const { button } of [remember, optOut]) button.ariaDisabled = `${standing.locked}`;
-    if (standing.cookies === false) remember.row.style.display = "none";
-    myData.hidden = !standing.has_data;
-    if (!standing.has_data) close();
-    sayStanding();
+    for (const { button } of [remember, optOut]) button.ariaDisabled = `${consent.locked}`;
+    if (consent.cookies === false) remember.row.style.display = "none";
+    myData.hidden = !consent.has_data;
+    if (!consent.has_data) close();
+    sayConsent();
   };
 
-  const refresh = () => fetchStanding().then(draw, () => say(labels.my_data_failed));
+  const refresh = () => fetchJson("visitor").then(draw, () => say(labels.my_data_failed));
 
   /** @type {import("./drawer.js").Context["choose"]} */
   const choose = async (choice, keepKey = false) => {
     await saveChoice(choice, keepKey);
-    if (choice === "off" && !keepKey && standing.cookies !== false) makeOptOutLast();
+    if (choice === "off" && !keepKey && consent.cookies !== false) persistOptOut();
     draw({ visitor: choice === "remember" ? "remembered" : choice, has_data: keepKey || choice === "remember" });
   };
 
@@ -84,7 +84,7 @@ export const drawChoices = (main, labels) => {
     foot,
     labels,
     say,
-    sayStanding,
+    sayConsent,
     choose,
     showOff: () => draw({ visitor: "off", has_data: false }),
   };

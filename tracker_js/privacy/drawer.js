@@ -10,7 +10,7 @@ import { element } from "../panel/elements.js";
  * @property {(text: string) => void} say writes the status line, which screen readers speak
  * @property {(choice: import("../types.js").Choice, keepKey?: boolean) => Promise<void>} choose
  *   with `keepKey`, the visitor's data can still be seen and erased
- * @property {() => void} sayStanding says whether and how the visitor is tracked
+ * @property {() => void} sayConsent says whether and how the visitor is tracked
  * @property {() => void} showOff draws the switches for a visitor who is not tracked
  */
 

@@ -3,15 +3,16 @@
 import { format } from "../calendar/days.js";
 import { element } from "../panel/elements.js";
 import { endpoint, isRemote } from "../panel/server.js";
+import { attempt } from "../tracker/storage.js";
 import { button, close, open } from "./drawer.js";
-import { eraseStored, fetchDownload, fetchSummary } from "./records.js";
+import { fetchJson, fetchSummary, request } from "./records.js";
 
 /** @typedef {import("./drawer.js").Context} Context */
 /** @typedef {import("../types.js").Choice} Choice */
 
-const LIST_PATIENCE_MS = 30_000;
+const LIST_TIMEOUT_MS = 30_000;
 /** Someone who has pressed a switch will not stay long. */
-const SWITCH_PATIENCE_MS = 2000;
+const SWITCH_TIMEOUT_MS = 2000;
 
 let erasing = false;
 /** Whether a switch has been pressed, and its question is still to come. */
@@ -52,7 +53,7 @@ export const toggle = async (context, control, optOut) => {
     actions(downloadLink(labels), button(labels.my_data_erase, confirm), button(labels.my_data_close, dismiss)),
   );
   say(labels.my_data_loading);
-  const news = await fetchSummary(LIST_PATIENCE_MS).then(
+  const news = await fetchSummary(LIST_TIMEOUT_MS).then(
     ({ count, latest }) => {
       if (count) list.append(drawViews(latest, labels));
       return counted(labels[count > latest.length ? "my_data_count_more" : "my_data_count"], count).replace(
@@ -64,7 +65,7 @@ export const toggle = async (context, control, optOut) => {
   );
   if (!erasing) {
     if (list.isConnected) say(news);
-    else if (control.getAttribute("aria-expanded") === "true") context.sayStanding();
+    else if (control.getAttribute("aria-expanded") === "true") context.sayConsent();
   }
 };
 
@@ -96,7 +97,7 @@ export const leave = async (context, pressed, choice, earlier) => {
   leaving = true;
   view.addEventListener("pagehide", walkAway);
   await save(choice, true);
-  const hasData = await fetchSummary(SWITCH_PATIENCE_MS).then(
+  const hasData = await fetchSummary(SWITCH_TIMEOUT_MS).then(
     ({ count }) => count > 0,
     (status) => status !== 403,
   );
@@ -121,7 +122,7 @@ const erase = async ({ labels, say, choose, showOff }, choice, focused) => {
   erasing = true;
   say(labels.my_data_erasing);
   try {
-    const { erased } = await eraseStored();
+    const { erased } = await fetchJson("erase", { method: "POST", keepalive: true });
     // The answer has set the opt-out cookie, whatever becomes of the next request.
     showOff();
     const state = await choose(choice).then(
@@ -140,11 +141,11 @@ const erase = async ({ labels, say, choose, showOff }, choice, focused) => {
  * @param {Context} context
  * @param {HTMLElement} opener
  */
-const dismissTo = ({ sayStanding }, opener) => {
+const dismissTo = ({ sayConsent }, opener) => {
   if (erasing) return;
   close();
   opener.focus();
-  sayStanding();
+  sayConsent();
 };
 
 /**
@@ -158,7 +159,7 @@ const drawViews = (views, labels) => {
     return element(
       "li",
       {},
-      element("bdi", {}, readable(url)),
+      element("bdi", {}, attempt(() => decodeURI(url)) ?? url),
       element("time", {}, when.format(time)),
       element("small", { dir: "auto" }, values.filter((value) => value !== "_masked_").join(" · ")),
     );
@@ -167,22 +168,15 @@ const drawViews = (views, labels) => {
   return element("ul", { tabindex: "0", "aria-label": labels.my_data_list }, ...rows);
 };
 
-/** @param {string} url */
-const readable = (url) => {
-  try {
-    return decodeURI(url);
-  } catch {
-    return url;
-  }
-};
-
 /** @param {import("../types.js").Labels} labels */
 const downloadLink = (labels) => {
   const link = element("a", { href: `${endpoint}me.jsonl`, download: "" }, labels.my_data_download);
   if (isRemote) {
     link.onclick = async (event) => {
       event.preventDefault();
-      element("a", { href: await fetchDownload(), download: "my-visits.jsonl" }).click();
+      // As a link, the download would not say which site's page asks.
+      const file = await (await request("me.jsonl")).blob();
+      element("a", { href: URL.createObjectURL(file), download: "my-visits.jsonl" }).click();
     };
   }
   return link;

@@ -1,4 +1,4 @@
-// Making "Don't track me" hold and last, for a Footpath on another host.
+// Applies "Don't track me" at once and makes it persist, for a Footpath on another host.
 
 import { ask, endpoint, isRemote, ofSite } from "../panel/server.js";
 import { attempt, clearIfOff, OPTED_OUT } from "../tracker/storage.js";
@@ -23,6 +23,6 @@ export const send = (address, options) => {
  * Safari empties a site's storage after seven days, and keeps a neighbouring host's cookie no longer, unless it came
  * with a navigation. This one is answered with 204, so the page stays.
  */
-export const makeOptOutLast = () => {
+export const persistOptOut = () => {
   if (isRemote && navigator.vendor.startsWith("Apple")) location.assign(`${endpoint}renew?${ofSite}`);
 };

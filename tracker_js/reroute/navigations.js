@@ -9,19 +9,19 @@ const LOOP_MS = 5000;
  * @param {Element | null | undefined} element
  * @param {string} name
  */
-const lend = (element, name) => {
+const rerouteBriefly = (element, name) => {
   const written = element?.getAttribute(name);
-  const lent = rerouted(written);
-  if (element && written && lent && lent !== written) {
-    element.setAttribute(name, lent);
-    setTimeout(() => element.getAttribute(name) === lent && element.setAttribute(name, written));
+  const changed = rerouted(written);
+  if (element && written && changed && changed !== written) {
+    element.setAttribute(name, changed);
+    setTimeout(() => element.getAttribute(name) === changed && element.setAttribute(name, written));
   }
 };
 
 /** @param {Event} event */
 const followLink = (event) => {
   const link = /** @type {HTMLElement[]} */ (event.composedPath()).find((node) => node.matches?.("a[href],area[href]"));
-  if (!event.defaultPrevented && !link?.isContentEditable) lend(link, "href");
+  if (!event.defaultPrevented && !link?.isContentEditable) rerouteBriefly(link, "href");
 };
 
 /**
@@ -40,9 +40,9 @@ const precede = (prototype, method, before) => {
 
 /** @param {any} event */
 const followLocation = (event) => {
-  const asked = event.destination.url;
-  const target = rerouted(asked);
-  if (target === asked || !event.cancelable || event.formData) return;
+  const destination = event.destination.url;
+  const target = rerouted(destination);
+  if (target === destination || !event.cancelable || event.formData) return;
   event.preventDefault();
   // A script that insists on the origin's address would otherwise load this page for ever.
   if (target === location.href && !navigator.userActivation.isActive && performance.now() < LOOP_MS) return;
@@ -56,12 +56,12 @@ export const rerouteNavigations = () => {
   addEventListener(
     "submit",
     (event) => {
-      lend(/** @type {Element} */ (event.target), "action");
-      lend(event.submitter, "formaction");
+      rerouteBriefly(/** @type {Element} */ (event.target), "action");
+      rerouteBriefly(event.submitter, "formaction");
     },
     true,
   );
-  precede(HTMLFormElement.prototype, "submit", (form) => lend(form, "action"));
-  precede(HTMLAnchorElement.prototype, "click", (link) => link.isConnected || lend(link, "href"));
+  precede(HTMLFormElement.prototype, "submit", (form) => rerouteBriefly(form, "action"));
+  precede(HTMLAnchorElement.prototype, "click", (link) => link.isConnected || rerouteBriefly(link, "href"));
   /** @type {any} */ (window).navigation?.addEventListener("navigate", followLocation);
 };

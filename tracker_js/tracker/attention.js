@@ -25,7 +25,7 @@ export const countTime = () => {
 let panelHeight = () => 0;
 
 /** Depth is of the site's own page, so the panel's height is left out. @param {() => number} measure */
-export const leaveOut = (measure) => {
+export const excludeHeight = (measure) => {
   panelHeight = measure;
 };
 

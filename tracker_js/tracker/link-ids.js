@@ -1,4 +1,4 @@
-// The ids of recommender/link_ids.py, for links that the proxy never saw.
+// The ids of recommender/markup/link_ids.py, for links that the proxy never saw.
 
 /** @param {Element} link */
 const target = (link) =>

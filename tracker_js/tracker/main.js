@@ -1,6 +1,6 @@
 // The tracker: decides when a view begins and what led to it, then calls in the panel.
 
-import { countTime, leaveOut, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
+import { countTime, excludeHeight, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
 import { announce, choices } from "./consent.js";
 import { linkId } from "./link-ids.js";
 import { leaveNote, takeNote } from "./notes.js";
@@ -10,7 +10,7 @@ import { beginView, dropView, report, reportIfDue } from "./reports.js";
 import { attempt, clearIfOff, isOff } from "./storage.js";
 import { extendTrail, saveTrail, trail } from "./trail.js";
 
-const MOST_CLICKS = 50;
+const MAX_CLICKS = 50;
 const LONGEST_TEXT = 500;
 const TICK_MS = 5000;
 
@@ -36,7 +36,7 @@ const queue = window.footpath?.queue || [];
  */
 const addOnce = (list, value) => {
   const text = `${value}`.slice(0, LONGEST_TEXT);
-  if (!list.includes(text) && list.length < MOST_CLICKS) list.push(text);
+  if (!list.includes(text) && list.length < MAX_CLICKS) list.push(text);
 };
 
 const reportEvents = () => {
@@ -63,7 +63,7 @@ const showPanel = async () => {
     await firstReport;
     await import(`${endpoint}panel.js`)
       .then((/** @type {typeof import("../panel/main.js")} */ panel) =>
-        panel.show(trail, totals.shown, status, leaveOut),
+        panel.show(trail, totals.shown, status, excludeHeight),
       )
       .catch(() => {});
   }
@@ -120,7 +120,7 @@ const noteClick = (event) => {
   const suggested = anchor.dataset.fpSection;
   const link = suggested ? undefined : linkId(anchor, served);
   // The context menu may open the link in a new tab, which only that tab can tell.
-  if (link && event.type !== "contextmenu" && event.button < 2 && totals.clicks.length < MOST_CLICKS) {
+  if (link && event.type !== "contextmenu" && event.button < 2 && totals.clicks.length < MAX_CLICKS) {
     totals.clicks.push(link);
     // The server decides which of these are outbound links and downloads. A fragment may hold a token.
     const saved = anchor.hasAttribute("download") ? "#download" : "";

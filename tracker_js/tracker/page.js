@@ -1,4 +1,4 @@
-// What the tracker knows of the page that it runs in, and how it listens without disturbing it.
+// The tracker's options, the page's address, and passive event listeners.
 
 import { attempt } from "./storage.js";
 

@@ -66,6 +66,6 @@ def test_forged_browsers_are_counted_but_do_not_decide(start, origin):
 
 
 def test_past_a_days_limit_an_address_teaches_nothing_even_as_one_visitor(site_store, monkeypatch):
-    monkeypatch.setattr("proxy.tracking.crowds.MAX_TAUGHT", 3)
+    monkeypatch.setattr("proxy.tracking.crowds.MAX_TRAINING_REPORTS", 3)
     views = weighed(site_store, walks([1], "/a /good /a /good /a"), workers=1)
     assert [one.crowd for one in views] == [0, 0, 0, IGNORED, IGNORED]

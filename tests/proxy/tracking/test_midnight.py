@@ -143,8 +143,8 @@ def test_far_from_midnight_only_a_carried_visit_asks_redis(at, worker):
     for minute in (-10, 15, 40):
         at(minute)
         one.post(report("/"))
-    ask = one.served.ask
-    one.served.ask = lambda question, *arguments: asked.append(question.__name__) or ask(question, *arguments)
+    ask = one.served.query
+    one.served.query = lambda question, *arguments: asked.append(question.__name__) or ask(question, *arguments)
     one.post(report("/"), person=2)
     one.holds_out(2)
     assert asked == ["count"]

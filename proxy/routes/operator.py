@@ -1,11 +1,15 @@
-"""The page on which a member of staff has their own browser left out. The dashboard links to it."""
+"""The routes that the dashboard links to: the click overlay, and leaving a staff member's browser uncounted."""
+
+import re
 
 from mitmproxy import http
 
 from proxy import answers
+from proxy.answers import RefusedError
 from proxy.routes.call import Call
 from proxy.tracking.identity import set_cookie
 from recommender.staff.members import COOKIE
+from recommender.store import overlays
 
 # No frames, so that no other site can trick a visitor into pressing the button.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
@@ -37,3 +41,13 @@ async def staff_choice(call: Call) -> http.Response:
     response.headers["Location"] = "/_footpath/staff"
     set_cookie(response, call.arrival, "1" if call.request.raw_content == b"choice=skip" else "", COOKIE)
     return response
+
+
+async def overlay(call: Call) -> http.Response:
+    """Answer with one page's click counts. The body is a one-time secret from the dashboard."""
+    secret = call.request.raw_content or b""
+    if not re.fullmatch(rb"[0-9a-f]{32}", secret):
+        raise RefusedError(400, "Open the overlay from the dashboard.")
+    if (found := await call.served.query(overlays.take, secret.decode())) is None:
+        raise RefusedError(404, "This overlay has been used or has expired. Open it again from the dashboard.")
+    return answers.private(found, "application/json")
