@@ -2,6 +2,7 @@ import contextlib
 import os
 import time
 import uuid
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -18,6 +19,19 @@ hypothesis.settings.load_profile("seeded")
 
 _DAY = 86_400
 _LONGEST_FILE_SECONDS = 120
+# They start Footpath, mitmdump or a front server, build a wheel, or train a model.
+_SLOW_FIXTURES = {"start", "module_start", "script", "stages", "wheel", "trained"}
+# The first needs no browser. In each of the others, many tests share one running proxy.
+_QUICK_FILES = {"browser/test_size.py", "proxy/addons/test_pages.py", "proxy/routes/test_events.py"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    """Mark the tests that their folder or their fixtures make slow. Any other slow test carries the mark itself."""
+    for item in items:
+        file = item.path.relative_to(Path(__file__).parent).as_posix()
+        if file not in _QUICK_FILES and (file.startswith("browser/") or _SLOW_FIXTURES.intersection(item.fixturenames)):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # outside the test's time limit

@@ -19,6 +19,7 @@ def loaded_by(code):
     )
 
 
+@pytest.mark.slow
 def test_names_are_imported_only_when_used():
     assert not (HEAVY | {"recommender", "msgspec"}) & loaded_by("import footpath; dir(footpath)")
     assert not HEAVY & loaded_by("from footpath.commands.app import app; app(['analyze', 'order', '--help'])")
@@ -32,6 +33,7 @@ def test_every_listed_name_is_there_and_no_other():
         from footpath import analyse_order  # noqa: F401
 
 
+@pytest.mark.slow
 def test_a_site_is_read_from_a_folder_or_from_redis(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     import_shop(tmp_path / "data", 60)

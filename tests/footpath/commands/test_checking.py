@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.rigs.origin import Answer, page
 from tests.rigs.product import footpath
 
 
+@pytest.mark.slow
 def test_warnings_alone_exit_with_zero(origin, tmp_path):
     done = footpath("doctor", origin({"/": page("Home", "/a")}).url, "--json", cwd=tmp_path)
     result = json.loads(done.stdout)
@@ -24,6 +27,7 @@ def test_a_problem_exits_with_one_and_the_sites_text_cannot_steer_the_terminal(o
     assert "problem  compression  Footpath cannot read ?[2j." in done.stdout
 
 
+@pytest.mark.slow
 def test_it_sums_up_by_reason(origin, tmp_path):
     server = origin({"/": page("Home", "/a", "/logout", "/gone"), "/a": page("A")})
     done = footpath("crawl", server.url, "--data", tmp_path, crawl_per_second=1000)
@@ -32,12 +36,14 @@ def test_it_sums_up_by_reason(origin, tmp_path):
     assert summary == {"2 public", "1 answers 404", "1 acts when followed"}
 
 
+@pytest.mark.slow
 def test_a_site_that_is_down_is_an_error(origin, tmp_path):
     done = footpath("crawl", origin({"/robots.txt": Answer(status=503)}).url, "--data", tmp_path)
     assert done.returncode == 1
     assert "site is up" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_url_and_its_saved_file_read_alike(origin, tmp_path):
     html = page("Café", ("/a", "First"), ("/a", "Second"))
     server = origin({"/old": Answer(status=301, headers={"Location": "/new"}), "/new": html})
@@ -52,6 +58,7 @@ def test_a_url_and_its_saved_file_read_alike(origin, tmp_path):
     assert not any(asked.headers["Cookie"] for asked in server.asked)
 
 
+@pytest.mark.slow
 def test_a_price_and_a_date_are_shown(tmp_path):
     price = '<meta property="product:price:amount" content="9.5"><meta property="product:price:currency" content="EUR">'
     (tmp_path / "a.html").write_text(page("Kettle", head=price))
@@ -71,6 +78,7 @@ def test_page_text_stays_text_in_the_table(tmp_path):
     assert "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_what_cannot_be_read_gets_one_line(origin, tmp_path):
     (tmp_path / "blank").touch()
     cases = {tmp_path / "none": "Cannot read", tmp_path / "blank": "is empty", origin().url + "/none": "answers 404"}
@@ -80,6 +88,7 @@ def test_what_cannot_be_read_gets_one_line(origin, tmp_path):
         assert words in done.stderr
 
 
+@pytest.mark.slow
 def test_events_are_listed_once_a_locale_settles_their_day(tmp_path):
     (tmp_path / "a.html").write_text(page("Quiz", body="<p>Join us on 03/04/2021 at 7pm.<p>Venue: Hall"))
     unsettled = footpath("inspect", tmp_path / "a.html", "--json")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from recommender.snapshot import Snapshot
 from recommender.store import snapshots
 from recommender.store.redis.connection import Store
@@ -10,6 +12,7 @@ from tests.rigs.product import footpath, until
 LINES = [line(n, f"/page-{n}") for n in range(5)]
 
 
+@pytest.mark.slow
 def test_import_list_and_undo(tmp_path):
     data = ("--data", tmp_path / "data")
     (tmp_path / "access.log").write_text("".join(LINES[:3]))
@@ -25,6 +28,7 @@ def test_import_list_and_undo(tmp_path):
     assert not [path for path in data[1].rglob("*") if path.is_file() and b"access.log" in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_a_missing_file(tmp_path):
     result = footpath("import", tmp_path / "absent.log", "--data", tmp_path / "data")
     assert result.returncode == 1
@@ -44,6 +48,7 @@ def test_serve_finds_unnamed_imports_and_the_learner_finds_new_ones(tmp_path, st
         assert until(lambda: {"/page-0", "/page-4"} <= set(Snapshot.from_bytes(snapshots.load(site)).pages.urls))
 
 
+@pytest.mark.slow
 def test_a_listed_site_may_be_named_by_its_origin_and_has_its_own_rules(tmp_path):
     table = 'origin = "http://127.0.0.1:3000"\npublic_url = "https://example.org"\nexclude = ["/page-0"]'
     (tmp_path / "footpath.toml").write_text(f'data = "data"\n[[sites]]\n{table}')

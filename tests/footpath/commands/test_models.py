@@ -8,6 +8,7 @@ from tests.rigs.product import footpath
 from tests.rigs.shop import shop_trails
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(300)  # seven commands, each a process of its own
 def test_import_recommend_train_and_evaluate(tmp_path):
     def run(*arguments, stdin=None):

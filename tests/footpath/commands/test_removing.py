@@ -26,6 +26,7 @@ def exported(command):
     return {one["url"]: one["visitor"] for one in map(json.loads, command("export").splitlines())}
 
 
+@pytest.mark.slow
 def test_an_erased_visitor_leaves_the_spool_and_is_not_imported_again(data, command, tmp_path):
     ann = exported(command)["/only-ann"]
     Spool(data, 1).add("example.org", [view(int(ann, 16), "/ann-in-the-spool"), view(1, "/another")])
@@ -45,6 +46,7 @@ def test_an_undone_import_leaves_the_models(data, command, tmp_path):
     assert "/only-ann" not in command("recommend", "--batch", tmp_path / "trail")
 
 
+@pytest.mark.slow
 def test_imports_alone_apply_retention_and_keep_to_the_period_in_use(data, command, tmp_path, clock):
     def import_on(day, **settings):
         clock(day)

@@ -33,6 +33,7 @@ def visits(views):
     return found
 
 
+@pytest.mark.slow
 def test_the_seed_settles_the_history():
     first = simulate(NOW, 7)
     assert first == simulate(NOW, 7)

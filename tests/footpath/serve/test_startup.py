@@ -81,6 +81,7 @@ def test_a_new_site_beside_a_filled_one_is_pointed_out(start, origin):
     assert "Choose one with --site" in footpath("export", "--data", second.data).stderr
 
 
+@pytest.mark.slow
 def test_mistakes_get_one_line(tmp_path, origin):
     site = origin()
     for arguments, says in [

@@ -137,6 +137,7 @@ def test_with_a_certificate_of_ones_own_plain_http_leads_to_https(tmp_path, auth
     assert (answer.is_redirect, answer.headers.get("location")) == (True, f"{public}/a?b=c")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="systemd is Linux's")
 def test_chromium_has_its_sandbox_within_the_units_limits(tmp_path):
     if subprocess.run(["unshare", "--user", "--map-root-user", "true"], check=False).returncode:

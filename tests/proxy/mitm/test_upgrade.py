@@ -53,6 +53,7 @@ def test_every_override_replaces_reviewed_code_and_takes_its_arguments():
             assert len(inspect.signature(ours).parameters) == len(inspect.signature(theirs).parameters), name
 
 
+@pytest.mark.slow
 def test_importing_footpath_changes_nothing_in_mitmproxy():
     code = """if True:
         import sys, mitmproxy.tools.dump

@@ -28,6 +28,7 @@ def serve(kept, body, cuts=(), coding="identity", key="page"):
     return b"".join(piece for chunk in [*filter(None, chunks), b""] for piece in replay(chunk)), bool(made)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("coding", CODECS)
 @given(st.lists(st.tuples(st.sampled_from(VARIANTS), st.lists(st.integers(0, 1500), max_size=4)), max_size=5))
 def test_each_visitor_gets_their_own_page_and_only_a_change_costs_work(coding, requests):

@@ -207,6 +207,7 @@ EDITING = [b"<p contenteditable>", b"<b onclick=f('//origin.test:81')>", b"<scri
 busy_pages = st.lists(st.sampled_from(PIECES + EDITING * 2), max_size=30).map(b"".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(busy_pages, st.data(), st.booleans(), st.sampled_from([None, b"utf-8"]))
 def test_cuts_change_nothing(page, data, moved, charset):

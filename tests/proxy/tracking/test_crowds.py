@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from proxy.site.state import ServedSite
 from proxy.tracking.crowds import Crowds
 from recommender.learner.fitting import fit
@@ -25,6 +27,7 @@ def weighed(site_store, views, address=1, workers=8):
     return views
 
 
+@pytest.mark.slow
 def test_one_address_does_not_outvote_people_in_any_model_however_it_repeats(site_store):
     people = walks(range(1, 41), "/a /good", active_ms=9000)
     forged = weighed(site_store, walks(range(100, 350), "/a /bad /a /bad", active_ms=9000))

@@ -193,6 +193,7 @@ def test_an_ended_visit_leaves_redis_and_its_files_though_another_goes_on(at, tm
         assert not is_on_disk(b"carried")
 
 
+@pytest.mark.slow
 def test_visits_are_carried_on_a_cluster_under_the_manuals_acl(at, managed, tmp_path):
     server = managed(
         "--cluster-enabled", "yes", "--cluster-port", str(free_port()), "--cluster-announce-ip", "127.0.0.1"
