@@ -39,16 +39,12 @@ class Hosts:
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         request = flow.request
-        if (virtual_host := self._host_for(flow)) is None:
+        if (vhost := self._host_for(flow)) is None:
             flow.response = answers.refusal(421, "Footpath serves no site of this name.")
             return
-        self._current[flow.client_conn], flow.metadata[POOL] = virtual_host, virtual_host
-        request.data.scheme, request.data.host, request.data.port = (
-            virtual_host.scheme,
-            virtual_host.host,
-            virtual_host.port,
-        )
-        virtual_host.reverse.requestheaders(flow)
+        self._current[flow.client_conn], flow.metadata[POOL] = vhost, vhost
+        request.data.scheme, request.data.host, request.data.port = vhost.scheme, vhost.host, vhost.port
+        vhost.reverse.requestheaders(flow)
 
     def _host_for(self, flow: http.HTTPFlow) -> _VirtualHost | None:
         request = flow.request

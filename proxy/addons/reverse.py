@@ -42,9 +42,8 @@ class Reverse:
         if is_ours(flow):
             remote = remote_page(request, self._site, request_origin, address)
             public, country = remote or self._site.public or request_origin, self._named_country(flow)
-            Arrival(self._served, public, request_origin, address, public != self._site.origin, country, remote).attach(
-                flow
-            )
+            moved = public != self._site.origin
+            Arrival(self._served, public, request_origin, address, moved, country, remote).attach(flow)
             return
         public = self._site.public or request_origin
         Arrival(self._served, public, request_origin, address, public != self._site.origin).attach(flow)

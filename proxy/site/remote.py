@@ -42,9 +42,8 @@ def remote_page(request: http.Request, site: Site, request_origin: str, visitor:
     is_named = named == without_www(site.name) or (is_trial and not site.public and is_loopback(named))
     page = headers.get("origin") or (site.origins[0] if is_named else "")
     # A server in front may have ended TLS without saying so.
-    is_here = (
-        page.partition("//")[2] == request_origin.partition("//")[2] or headers.get("sec-fetch-site") == "same-origin"
-    )
+    is_same_host = page.partition("//")[2] == request_origin.partition("//")[2]
+    is_here = is_same_host or headers.get("sec-fetch-site") == "same-origin"
     return page if not is_here and (page in origins_of(site) or (is_trial and is_preview(page, site))) else ""
 
 
