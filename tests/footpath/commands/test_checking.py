@@ -20,6 +20,7 @@ def test_warnings_alone_exit_with_zero(origin, tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_a_problem_exits_with_one_and_the_sites_text_cannot_steer_the_terminal(origin, tmp_path):
     site = origin({"/": Answer(page("Home", "/a"), headers={"Content-Encoding": "\x1b[2j"})})
     done = footpath("doctor", site.url, cwd=tmp_path)

@@ -40,6 +40,7 @@ def rewritten(page, response=(PUBLIC, False, b"utf-8", "", None), kept=None, cut
     return b"".join(map(made.feed, chunks)) + made.finish(), made.skipped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shortest", [1, 25])
 def test_the_output_is_that_of_a_cold_rewrite(monkeypatch, shortest):
     # Cuts at any `<`, so that small pages have many pieces, and some begin inside a tag, a script or a comment.

@@ -29,6 +29,7 @@ def stream(coding, chunks):
     return b"".join(pieces), happened
 
 
+@pytest.mark.slow
 @each_coding
 @given(cuts=st.lists(st.integers(0, 400)))
 def test_any_cuts(coding, cuts):
