@@ -1,12 +1,14 @@
 """What the proxy would do with one page."""
 
+import re
 import time
 from collections.abc import Iterator
 
 import httpx
+from ada_url import URL
 
 from footpath.doctor import Finding
-from proxy.addresses import naming
+from proxy.addresses import host_of, naming, parse_address
 from proxy.rewriting import charsets
 from proxy.rewriting.codings import CODINGS
 from proxy.rewriting.csp import Policies
@@ -14,7 +16,14 @@ from proxy.rewriting.insertions import Insertions
 from proxy.rewriting.rewriter import Rewriter
 from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import Answer
+from recommender.settings import Settings
+from recommender.site import Site
 
+_ANY_PROXY = "http://proxy.invalid"
+_METADATA = re.compile(rb"<(?:link|meta)\b[^<>]*>", re.I)
+# An address that is a value, and not a page's text. JSON may escape its slashes.
+_BEFORE_HOST = rb"""["'`(=](?:(?:http|ws)s?:)?\\?/\\?/"""
+_REMEDY = "Give the site its public address in its own settings, and set --public-url and keep_host."
 _OWN_TAG = "add the script tag yourself (docs/production.md)"
 _SKIPPED = {
     "charset": ("charset", "The page is in UTF-16, UTF-32 or ISO-2022, so it gets no tracker. Serve it as UTF-8."),
@@ -83,3 +92,35 @@ def _caching(headers: httpx.Headers) -> Finding:
     if "max-age" not in control and "s-maxage" not in control and "expires" not in headers:
         return Finding("caching", "warning", "It has no lifetime, so nginx will not keep it. Send a max-age.")
     return Finding("caching", "ok", "It can be prefetched, and kept by a server in front.")
+
+
+def check_addresses(answer: Answer, site: Site, settings: Settings) -> Finding:
+    """Check whether a page still names the origin's own address once the proxy has mapped what it can."""
+    if site.public == site.origin:
+        return Finding("addresses", "ok", "Visitors use the origin's own address.")
+    public = site.public or _ANY_PROXY
+    rewriter = Rewriter(Insertions(public, Policies(public)), naming(*site.origins), moved=naming(site.origin))
+    mapped = _METADATA.sub(b"", rewriter.feed(answer.body) + rewriter.finish())
+    if not re.search(_BEFORE_HOST + re.escape(host_of(site.origin)) + rb"(?![\w.:@-])", mapped, re.I):
+        return Finding("addresses", "ok", f"Nothing in the home page leads past Footpath to {site.origin}.")
+    found = f"The page names {site.origin} in scripts, styles or pictures, which Footpath does not rewrite."
+    if settings.keep_host and site.public:
+        return Finding("addresses", "problem", f"{found} Give the site {site.public} as its address, in its settings.")
+    if settings.keep_host:
+        return Finding("addresses", "warning", f"{found} Unless it follows Host, its calls miss Footpath. {_REMEDY}")
+    if site.public and is_private(site.origin) and not is_private(site.public):
+        return Finding("addresses", "problem", f"{found} Visitors cannot reach that address. {_REMEDY}")
+    excluded = " Pages under exclude get no such help." if settings.exclude else ""
+    return Finding(
+        "addresses",
+        "warning",
+        f"{found} It leads the calls, forms and links of scripts to the proxy.{excluded} Pictures still come from the "
+        f"origin, and frames that scripts make, such as WordPress's Customizer, may fail. {_REMEDY}",
+    )
+
+
+def is_private(origin: str) -> bool:
+    host = URL(origin).hostname
+    if address := parse_address(host):
+        return not address.is_global
+    return "." not in host or host.endswith((".localhost", ".internal", ".local"))

@@ -8,8 +8,7 @@ from ada_url import URL
 from msgspec.structs import replace
 
 from footpath.doctor import Finding
-from footpath.doctor.addresses import check_addresses
-from footpath.doctor.page import check_page
+from footpath.doctor.page import check_addresses, check_page
 from proxy.certificate_name import certificate_name
 from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher

@@ -3,8 +3,10 @@
 import contextlib
 import ipaddress
 import os
+import shlex
 import signal
 import socket
+import sys
 import time
 
 from msgspec.structs import astuple
@@ -73,14 +75,34 @@ def _prepare_proxy(listener: socket.socket, sites: tuple[Site, ...], settings: S
             served = (f"Site       {site.origins[0]}{site.home}  (from {site.origin})" for site in sites)
             return [f"Proxy      {_address(listener)}  (the Host header chooses the site)", *served]
         return [f"Browse     {_address(listener)}{sites[0].home}"]
-    # Imported here, so that reverse mode's supervisor does not load cryptography.
-    from footpath.serve import forward_guide
-    from proxy.forward.authority import ensure_authority
-
     if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.proxy_password:
         raise FootpathError("Off loopback, forward mode needs a password. Set FOOTPATH_PROXY_PASSWORD.")
+    return _prepare_forward_mode(_address(listener), sites, settings)
+
+
+def _prepare_forward_mode(address: str, sites: tuple[Site, ...], settings: Settings) -> list[str]:
+    """Make the certificate authority, and return the instructions for setting up a browser and for undoing that."""
+    # Imported here, so that reverse mode's supervisor does not load cryptography.
+    from proxy.forward.authority import ensure_authority
+
     authority = ensure_authority(data_folder(settings), [site.name for site in sites])
-    return forward_guide.lines(_address(listener), sites, authority, bool(settings.proxy_password))
+    path, name = shlex.quote(str(authority.certificate)), shlex.quote(authority.name)
+    if sys.platform == "darwin":
+        trust = f"security add-trusted-cert -p ssl -k ~/Library/Keychains/login.keychain-db {path}"
+        remove = f"security delete-certificate -t -c {name}"
+    else:
+        trust = f"certutil -d sql:$HOME/.pki/nssdb -A -t C,, -n {name} -i {path}"
+        remove = f"certutil -d sql:$HOME/.pki/nssdb -D -n {name}"
+    return [
+        f"Sites      {' '.join(site.origin + site.home for site in sites)}",
+        f"Proxy      {address}" + ("  (user footpath, with your proxy password)" if settings.proxy_password else ""),
+        f"PAC        {address}/_footpath/proxy.pac  (sends only these sites to the proxy)",
+        f"For HTTPS, trust this {'new ' if authority.is_new else ''}certificate. It can vouch for these sites only.",
+        f"  File     {authority.certificate}",
+        f"  Trust    {trust}",
+        f"  Remove   {remove}",
+        f"  Firefox  Settings, View Certificates, Authorities: import the file, and later delete {name}",
+    ]
 
 
 def _caught_signals() -> list[int]:

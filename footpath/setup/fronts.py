@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ada_url import URL
 
-from footpath.doctor.addresses import is_private
+from footpath.doctor.page import is_private
 from recommender.errors import FootpathError
 from recommender.site import Site, port_of
 

@@ -1,6 +1,6 @@
 // Finds the page's main content from its markup and its layout: where it ends, and the column that its text fills.
 
-import { boxOf, isRendered, OURS, styleOf } from "../panel/boxes.js";
+import { ancestors, boxOf, isRendered, OURS, styleOf } from "../panel/boxes.js";
 
 const FURNITURE =
   /(^|[^a-z])(foot(er)?|nav(bar|igation)?|menu|aside|sidebar|contentinfo|copyright|colophon)($|[^a-z])/i;
@@ -10,13 +10,20 @@ const OLD_WRAPPERS = /^(form|center|table|tbody|tr|td)$/;
 /** A column this much wider than its neighbour is the content, and the neighbour a sidebar. */
 const MUCH_WIDER = 1.6;
 const NARROWEST_COLUMN = 400;
+/** In a block's markup: the names that themes give a pager, DocBook's key for "Next", and a link to a numbered page. */
+const PAGER =
+  / (class|id|rel|aria-label)="[^"]*(pager|pagina|paging|page-?n(av|um)|posts?-nav|load-?more|\b(next|prev(ious)?)\b)|accesskey="n"|href="[^"]*\b(paged?|offset|start)[=/]?\d/i;
+/** The site's footer may have such links too, and the panel stays above it. */
+const FOOTER = /<footer|contentinfo|"(site-)?footer\b/;
+/** Enough for "Showing 21 to 40 of 200 results", and for the titles in two links. */
+const MAX_WEIGHT = 100;
 
 /**
  * The children that take room in an element's layout.
  * @param {Element} parent
  * @returns {Element[]}
  */
-export const blocksIn = (parent) =>
+const blocksIn = (parent) =>
   [...parent.children].flatMap((child) => {
     const { display, position } = styleOf(child);
     if (display === "contents") return blocksIn(child);
@@ -31,7 +38,7 @@ export const blocksIn = (parent) =>
  * How much there is to read in an element. Links count for little, or menus would win.
  * @param {Element} node
  */
-export const weigh = (node) => {
+const weigh = (node) => {
   const length = (/** @type {Element} */ part) => part.textContent?.replace(/\s+/g, "").length ?? 0;
   let weight = length(node);
   for (const part of node.querySelectorAll("a,script,style")) weight -= length(part) * (part.matches("a") ? 0.8 : 1);
@@ -134,3 +141,25 @@ export const findContent = (main) => {
 };
 
 /** @typedef {ReturnType<typeof findContent>} Content */
+
+/**
+ * Moves the end of the content past a pager, or Previous and Next links, that follow with next to nothing between.
+ * @param {Content} content
+ * @returns {Content}
+ */
+export const withPager = (content) => {
+  let last = content.last ?? blocksIn(content.holder).at(-1);
+  let weight = 0;
+  for (const holder of ancestors(content.holder)) {
+    if (!last) break;
+    const { bottom } = boxOf(last);
+    for (const block of blocksIn(holder)) {
+      if (block === last || boxOf(block).top < bottom - 1) continue;
+      weight += weigh(block);
+      if (weight > MAX_WEIGHT || FOOTER.test(block.outerHTML)) return content;
+      if (PAGER.test(block.outerHTML)) return { ...content, holder, last: block };
+    }
+    last = holder;
+  }
+  return content;
+};

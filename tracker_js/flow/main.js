@@ -3,9 +3,8 @@
 
 import { ancestors, barOf, boxOf, elementsIn, findMain, hasContentIn, isRendered, styleOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
-import { findContent, innerEdges } from "./content.js";
+import { findContent, innerEdges, withPager } from "./content.js";
 import { backgroundOf, readLook } from "./look.js";
-import { withPager } from "./pager.js";
 
 export { default as css } from "./flow.css";
 

@@ -3,7 +3,7 @@
 import { boxOf, styleOf } from "../panel/boxes.js";
 import { element } from "../panel/elements.js";
 import icons from "../panel/icons.css";
-import { fetchEntries } from "./entries.js";
+import { ask, trailQuery } from "../panel/server.js";
 import styles from "./map.css";
 import { drawLegend, drawRow, isOpen, rowsOf } from "./rows.js";
 
@@ -136,4 +136,17 @@ export const draw = async (body, { section, labels, trail }) => {
     // Not scrollIntoView, which would move the site's page too.
     scroller.scrollTop += boxOf(here).top - boxOf(scroller).top - scroller.clientHeight / 3;
   }).observe(tree);
+};
+
+/**
+ * Asks the proxy for a part of the map.
+ * @param {string[]} trail oldest first, and ending with the current page
+ * @param {Record<string, string>} [wanted] without it, the opened part
+ * @returns {Promise<import("./rows.js").Entry[]>}
+ */
+const fetchEntries = async (trail, wanted = {}) => {
+  const answer = await ask(`map?${trailQuery(trail, new URLSearchParams(wanted))}`);
+  const { nodes } = await answer.json();
+  if (!nodes?.length) throw new Error("The map has no such part.");
+  return nodes;
 };

@@ -3,7 +3,20 @@
 import { element, icon } from "../panel/elements.js";
 import { attempt } from "../tracker/storage.js";
 
-/** @typedef {import("./entries.js").Entry} Entry */
+/**
+ * @typedef {object} Entry
+ * @property {string} id
+ * @property {string} title
+ * @property {number} position among its parent's children, from 0
+ * @property {number} [size] the number of its own children
+ * @property {string} [url] a cluster has none
+ * @property {boolean} [current]
+ * @property {number[]} [steps] its places in the trail, from 1
+ * @property {number} [grade] from 1 to 3
+ * @property {Entry[]} [children] those that have been loaded
+ * @property {boolean} [closed] by the visitor
+ */
+
 /** @typedef {import("../types.js").Labels} Labels */
 
 /**

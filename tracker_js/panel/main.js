@@ -1,12 +1,15 @@
 // The panel. The tracker imports it, and calls `show` for each view and after each change of consent.
 
+import { attempt, ifTracked } from "../tracker/storage.js";
 import { loadFrames, loadScript } from "./frames.js";
 import { addedHeight, placeSections } from "./placement.js";
 import { drawSection, prepare, resetVisibility } from "./sections.js";
 import { isPrivate } from "./sensitive.js";
-import { endpoint } from "./server.js";
-import { fetchSuggestions } from "./suggestions.js";
+import { ask, endpoint, trailQuery } from "./server.js";
 import { chosenTab } from "./tabs.js";
+
+const TIMEOUT_MS = 8000;
+const KEY = "footpath-privacy";
 
 let latest = 0;
 /** @type {Promise<typeof import("../marks/main.js")> | undefined} */
@@ -43,4 +46,24 @@ export const show = async (trail, shown, status, excludeHeight) => {
     answer.panel === "on" && prepare(sections[chosenTab(sections, answer)]),
   ]);
   if (turn === latest) placeSections(sections, answer, frames);
+};
+
+/**
+ * Without an answer there are no sections, but there is still the link to the privacy choices.
+ * @param {string[]} trail oldest first, and ending with the current page
+ * @param {number} status
+ * @returns {Promise<import("../types.js").Suggestions>}
+ */
+const fetchSuggestions = async (trail, status) => {
+  // A section that the page has a place for is sent whatever the settings say.
+  const slots = [...document.querySelectorAll("[data-footpath-slot]")].map((slot) =>
+    slot.getAttribute("data-footpath-slot"),
+  );
+  const query = `status=${status}&lang=${encodeURIComponent(document.documentElement.lang)}&slots=${encodeURIComponent(`${slots}`)}`;
+  const answer = await ask(`suggest?${trailQuery(trail, query)}`, { signal: AbortSignal.timeout(TIMEOUT_MS) })
+    .then((response) => response.ok && response.json())
+    .catch(() => {});
+  if (answer) ifTracked(() => (sessionStorage[KEY] = answer.labels.privacy));
+  const privacy = attempt(() => sessionStorage[KEY]) ?? "Privacy choices";
+  return answer || { sections: [], labels: { privacy }, panel: "on" };
 };
