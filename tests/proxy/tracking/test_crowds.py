@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from proxy.site.state import ServedSite
 from proxy.tracking.crowds import Crowds
 from recommender.learner.fitting import fit
@@ -25,6 +27,7 @@ def weighed(site_store, views, address=1, workers=8):
     return views
 
 
+@pytest.mark.slow
 def test_one_address_does_not_outvote_people_in_any_model_however_it_repeats(site_store):
     people = walks(range(1, 41), "/a /good", active_ms=9000)
     forged = weighed(site_store, walks(range(100, 350), "/a /bad /a /bad", active_ms=9000))
@@ -66,6 +69,6 @@ def test_forged_browsers_are_counted_but_do_not_decide(start, origin):
 
 
 def test_past_a_days_limit_an_address_teaches_nothing_even_as_one_visitor(site_store, monkeypatch):
-    monkeypatch.setattr("proxy.tracking.crowds.MAX_TAUGHT", 3)
+    monkeypatch.setattr("proxy.tracking.crowds.MAX_TRAINING_REPORTS", 3)
     views = weighed(site_store, walks([1], "/a /good /a /good /a"), workers=1)
     assert [one.crowd for one in views] == [0, 0, 0, IGNORED, IGNORED]

@@ -143,8 +143,8 @@ def test_far_from_midnight_only_a_carried_visit_asks_redis(at, worker):
     for minute in (-10, 15, 40):
         at(minute)
         one.post(report("/"))
-    ask = one.served.ask
-    one.served.ask = lambda question, *arguments: asked.append(question.__name__) or ask(question, *arguments)
+    ask = one.served.query
+    one.served.query = lambda question, *arguments: asked.append(question.__name__) or ask(question, *arguments)
     one.post(report("/"), person=2)
     one.holds_out(2)
     assert asked == ["count"]
@@ -193,6 +193,7 @@ def test_an_ended_visit_leaves_redis_and_its_files_though_another_goes_on(at, tm
         assert not is_on_disk(b"carried")
 
 
+@pytest.mark.slow
 def test_visits_are_carried_on_a_cluster_under_the_manuals_acl(at, managed, tmp_path):
     server = managed(
         "--cluster-enabled", "yes", "--cluster-port", str(free_port()), "--cluster-announce-ip", "127.0.0.1"
