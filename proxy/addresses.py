@@ -14,7 +14,7 @@ _QUOTED_OR_TARGET = re.compile(r""""(?:[^"\\]|\\.)*+"?|<([^>]*+)""")
 
 
 @functools.lru_cache(256)
-def naming(*origins: str) -> re.Pattern[bytes]:
+def origin_pattern(*origins: str) -> re.Pattern[bytes]:
     return own_origin(origins)
 
 
@@ -60,7 +60,7 @@ class TrustedProxies:
 
 
 def map_url(url: str, old: str, new: str) -> str:
-    found = naming(old).match(url.encode(errors="surrogateescape"))
+    found = origin_pattern(old).match(url.encode(errors="surrogateescape"))
     return new + url[found.end() :] if found else url
 
 

@@ -15,6 +15,7 @@ VISIT_PAUSE_SECONDS = 30 * 60
 SECOND_US = 1_000_000  # a view's times are in microseconds
 DAY_SECONDS = 86_400
 DAY_MS, DAY_US = 1000 * DAY_SECONDS, SECOND_US * DAY_SECONDS
+HOUR_US = DAY_US // 24
 IGNORED = 2**16 - 1  # as `crowd`: the view is counted in reports, and kept out of the models
 _ID = r"[\w-]{1,24}"  # of a link or a section
 

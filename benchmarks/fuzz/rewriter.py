@@ -6,7 +6,7 @@ import random
 import time
 import zlib
 
-from proxy.addresses import naming
+from proxy.addresses import origin_pattern
 from proxy.rewriting.codings import CODINGS
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions
@@ -39,7 +39,7 @@ def rewriter(moved=False, charset=None):
     insertions = Insertions(
         PUBLIC, Policies(PUBLIC), heading="Next", suggestions=(("/next", "Næst"),), rerouted=rerouted
     )
-    return Rewriter(insertions, naming(ORIGIN, PUBLIC), naming(ORIGIN) if moved else None, charset)
+    return Rewriter(insertions, origin_pattern(ORIGIN, PUBLIC), origin_pattern(ORIGIN) if moved else None, charset)
 
 
 def rewritten(chunks, **options):

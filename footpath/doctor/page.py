@@ -8,7 +8,7 @@ import httpx
 from ada_url import URL
 
 from footpath.doctor import Finding
-from proxy.addresses import host_of, naming, parse_address
+from proxy.addresses import host_of, origin_pattern, parse_address
 from proxy.rewriting import charsets
 from proxy.rewriting.codings import CODINGS
 from proxy.rewriting.csp import Policies
@@ -59,7 +59,7 @@ def _rewriting(answer: Answer, public: str) -> Iterator[Finding]:
     for policy in headers.get_list("content-security-policy"):
         policies.add(policy)
     charset = charsets.charset_in(headers["content-type"].encode())
-    rewriter = Rewriter(Insertions(public, policies), naming(public), charset=charset)
+    rewriter = Rewriter(Insertions(public, policies), origin_pattern(public), charset=charset)
     rewritten = rewriter.feed(answer.body) + rewriter.finish()
 
     problems = []
@@ -99,7 +99,9 @@ def check_addresses(answer: Answer, site: Site, settings: Settings) -> Finding:
     if site.public == site.origin:
         return Finding("addresses", "ok", "Visitors use the origin's own address.")
     public = site.public or _ANY_PROXY
-    rewriter = Rewriter(Insertions(public, Policies(public)), naming(*site.origins), moved=naming(site.origin))
+    rewriter = Rewriter(
+        Insertions(public, Policies(public)), origin_pattern(*site.origins), moved=origin_pattern(site.origin)
+    )
     mapped = _METADATA.sub(b"", rewriter.feed(answer.body) + rewriter.finish())
     if not re.search(_BEFORE_HOST + re.escape(host_of(site.origin)) + rb"(?![\w.:@-])", mapped, re.I):
         return Finding("addresses", "ok", f"Nothing in the home page leads past Footpath to {site.origin}.")

@@ -8,7 +8,7 @@ import redis
 from footpath.doctor import Finding
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.store.redis.client import told
+from recommender.store.redis.client import info_or_empty
 from recommender.store.redis.connection import Store
 from recommender.store.redis.durability import risks
 from recommender.store.redis.local_server import server_program
@@ -36,7 +36,10 @@ def _check_server(store: Store) -> Iterator[Finding]:
         return
     yield from (Finding("redis", "warning", risk) for risk in risks(store))
     try:
-        servers = [told(server.info) | told(server.config_get, "appendfsync") for server in store.redis.servers()]
+        servers = [
+            info_or_empty(server.info) | info_or_empty(server.config_get, "appendfsync")
+            for server in store.redis.servers()
+        ]
     except redis.RedisError:
         servers = [{}]
     if not all("appendfsync" in info for info in servers):

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from mitmproxy import ctx
 from mitmproxy.addonmanager import Loader
 
+from footpath.child_config import ChildConfig
 from footpath.config import check_login, load_settings
-from footpath.orders import Orders
 from footpath.serve.store import served_store
 from footpath.serve.supervisor import Child
 from proxy.addons.order import assemble
@@ -40,7 +40,7 @@ class Footpath:
             raise FootpathError("Give one --mode reverse:SITE_URL, or --set footpath_sites=SITE_URL.")
         check_login(settings.crawl_headers, len(sites))
         redis_url = self._stack.enter_context(served_store(sites, settings))
-        self._stack.callback(Child("learner", Orders(sites, settings, redis_url)).stop)
+        self._stack.callback(Child("learner", ChildConfig(sites, settings, redis_url)).stop)
         self.addons = assemble(sites, settings, redis_url, forward=not origins, shared=True)
 
     def done(self) -> None:

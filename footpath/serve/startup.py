@@ -11,9 +11,9 @@ import time
 
 from msgspec.structs import astuple
 
+from footpath.child_config import ChildConfig
 from footpath.config import split_address
-from footpath.dashboard.web.access import Access, DashboardOrders
-from footpath.orders import Orders
+from footpath.dashboard.web.access import Access, DashboardConfig
 from footpath.serve.logs import start_logging
 from footpath.serve.store import served_store
 from footpath.serve.supervisor import Child, stop_all
@@ -35,20 +35,20 @@ def run(sites: tuple[Site, ...], settings: Settings, *, forward: bool = False, f
         redis_url = stack.enter_context(served_store(sites, settings))
 
         signals = _caught_signals()
-        orders = Orders(sites, settings, redis_url, forward)
+        config = ChildConfig(sites, settings, redis_url, forward)
         children: list[Child] = []
         stack.callback(stop_all, children)
         if listener:
             stack.callback(listener.close)  # first, or visitors would queue at a port that nobody will answer
-            children.extend(Child("proxy", orders, listener) for _ in range(settings.workers))
+            children.extend(Child("proxy", config, listener) for _ in range(settings.workers))
         waited_for = list(children)
         if "learner" in settings.roles:
-            children.append(Child("learner", orders))
+            children.append(Child("learner", config))
         if admin:
             # Not waited for: until it is up, its port holds a browser's request.
             access = Access.open(settings, data_folder(settings))
             proxy_address = _address(listener) if listener else ""
-            own = DashboardOrders(*astuple(orders), access=access, proxy_address=proxy_address, first_site=first_site)
+            own = DashboardConfig(*astuple(config), access=access, proxy_address=proxy_address, first_site=first_site)
             children.append(Child("dashboard", own, admin))
             # JSON logs are collected and kept, so they get no key.
             key = f"#key={access.invitation}" if settings.log_format == "text" else ""

@@ -8,7 +8,7 @@ import time
 
 import msgspec
 
-from footpath.orders import Orders
+from footpath.child_config import ChildConfig
 from recommender.errors import FootpathError
 
 logger = logging.getLogger(__name__)
@@ -20,9 +20,9 @@ _SECONDS_BETWEEN_STARTS = 1
 class Child:
     """One process of footpath.serve.roles. It stops when its input closes, so it cannot outlive the supervisor."""
 
-    def __init__(self, role: str, orders: Orders, listener: socket.socket | None = None) -> None:
+    def __init__(self, role: str, config: ChildConfig, listener: socket.socket | None = None) -> None:
         self._role = role
-        self._orders = orders
+        self._config = config
         self._descriptors = [listener.fileno()] if listener else []
         self._start()
 
@@ -37,7 +37,7 @@ class Child:
             start_new_session=True,
         )
         assert self._process.stdin
-        self._process.stdin.write(msgspec.json.encode(self._orders) + b"\n")
+        self._process.stdin.write(msgspec.json.encode(self._config) + b"\n")
         self._process.stdin.flush()
 
     def wait_until_ready(self) -> None:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from mitmproxy import http
 
-from proxy.addresses import host_of, naming
+from proxy.addresses import host_of, origin_pattern
 from proxy.counters import counts
 from proxy.rewriting import charsets, codings, validators
 from proxy.rewriting.cache import Replay, page_cache
@@ -91,8 +91,8 @@ class Pages:
             rewriter = MemoRewriter(
                 self._memo,
                 _insertions(arrival, heading, suggestions, response, overlay),
-                own=naming(arrival.origin, *served.site.origins),
-                moved=naming(served.site.origin) if arrival.moved else None,
+                own=origin_pattern(arrival.origin, *served.site.origins),
+                moved=origin_pattern(served.site.origin) if arrival.moved else None,
                 charset=charsets.charset_in(headers["content-type"].encode(errors="surrogateescape")),
             )
             return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)

@@ -5,7 +5,7 @@ from proxy.answers import RefusedError
 from proxy.routes.call import Call
 from proxy.tracking.crowds import Crowds
 from proxy.tracking.identity import DailyPseudonyms
-from proxy.tracking.rates import CrowdLimit, RateLimit, subscriber
+from proxy.tracking.rates import CrowdLimit, RateLimit, client_network
 from proxy.tracking.reports import Sender, read_reports, view_of
 from proxy.tracking.spool import SpoolError
 from proxy.tracking.writer import ReportWriter
@@ -39,7 +39,7 @@ class Events:
         remembered = call.identity.visitor
         visitor = await self._pseudonyms.of(call.arrival, call.agent) if remembered is None else remembered
         share = holdout.share_for(call.served.settings, remembered is not None)
-        network = call.arrival._replace(address=subscriber(call.arrival.address))
+        network = call.arrival._replace(address=client_network(call.arrival.address))
         if not (admitted := self._limit.admits(call.arrival.address, visitor)):
             # All the rest are one visitor, whose weight in the models is capped.
             visitor, remembered, share = await self._pseudonyms.of(network, "crowd"), None, None

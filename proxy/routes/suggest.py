@@ -8,7 +8,7 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.routes.call import Call
-from proxy.site.showing import MISSING, lost_a_parameter, shows_on, telling_title
+from proxy.site.showing import MISSING, lost_a_parameter, shows_on, verifiable_title
 from proxy.tracking.identity import COOKIE, DailyPseudonyms
 from recommender.agents import is_robot
 from recommender.sections import holdout, labels_in
@@ -105,7 +105,7 @@ def _panel_state(call: Call, suggester: Suggester | None, page: str | None, stat
     headers = call.request.headers
     has_login = "authorization" in headers or any(map(_SITES_COOKIE.search, headers.get_all("cookie")))
     lost = lost_a_parameter(served, address, page)
-    title = telling_title(suggester.context, page, call.parameter("lang")) if has_login or lost else ""
+    title = verifiable_title(suggester.context, page, call.parameter("lang")) if has_login or lost else ""
     return {"panel": "off"} if lost and not title else {"panel": served.settings.panel, "title": title}
 
 

@@ -33,7 +33,7 @@ def shows_on(served: ServedSite, address: str, page: str, status: int) -> bool:
     return served.suggester is None or _is_public_as_is(served.suggester, page)
 
 
-def telling_title(context: Context, page: str, language: str = "") -> str:
+def verifiable_title(context: Context, page: str, language: str = "") -> str:
     """The crawled title, by which a browser checks that it shows the same page, or "" if that would prove nothing.
 
     An app's pages share one title until its scripts run, and a page without a title is named by its address.

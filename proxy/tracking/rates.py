@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 _MAX_PAIRS = 200_000
 
 
-def subscriber(address: str) -> str:
+def client_network(address: str) -> str:
     """Return what an address counts as: itself, or for IPv6 its /64, since one customer has all of that."""
     parsed = parse_address(address)
     return f"{int(parsed) >> 64:x}" if isinstance(parsed, ipaddress.IPv6Address) else address
@@ -33,7 +33,7 @@ class RateLimit:
     def allows(self, address: str, amount: int = 1) -> bool:
         if (now := time.monotonic()) - self._began >= 60:
             self._began, self._used = now, Counter()
-        key = subscriber(address)
+        key = client_network(address)
         if self._used[key] + amount > self._per_minute:
             return False
         self._used[key] += amount
@@ -75,4 +75,4 @@ class CrowdLimit:
         return known.index(visitor) if visitor in known else len(known)
 
     def _key(self, address: str) -> int:
-        return hash(self._salt + subscriber(address))
+        return hash(self._salt + client_network(address))

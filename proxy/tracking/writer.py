@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from proxy.counters import counts
 from proxy.tracking.spool import Spool, SpoolError
 from recommender.store.redis.connection import Store
-from recommender.store.views import log, marks
+from recommender.store.views import log, tombstones
 from recommender.view import View
 
 logger = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class ReportWriter:
                 self._spooling = False
 
     def _append_and_resume(self, site: str, reports: list[View]) -> None:
-        self._append(site, marks.unmarked_views(self._store.site(site), reports))
+        self._append(site, tombstones.unmarked_views(self._store.site(site), reports))
         if self._spooling:
             self._spooling = False
             logger.warning("Redis is taking reports again.")

@@ -15,7 +15,7 @@ import polars as pl
 from recommender.importing.distinct import mapped
 from recommender.importing.requests import first_address
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, imports, marks
+from recommender.store.views import blocks, imports, tombstones
 from recommender.store.views.blocks import Block
 from recommender.store.views.columns import unpacked
 from recommender.view import DAY_US, SECOND_US
@@ -60,7 +60,7 @@ class EarlierImports:
         spellings = (pl.lit(None, pl.String), *(agent.str.replace_all(" ", space) for space in (" ", "%20", "%2520")))
         others = pl.concat(self._aliases(rows, is_log, one) for one in spellings)
         for (shard,), part in others.group_by(pl.col("alias") % SHARDS):
-            refused = marks.refused_until(self._site, shard, part["alias"].unique())
+            refused = tombstones.refused_until(self._site, shard, part["alias"].unique())
             erased = part.filter(pl.col("alias").is_in(pl.Series(refused.keys(), dtype=pl.UInt64).implode()))
             for name, alias in erased.select("visitor", "alias").rows():
                 visitor = self._pseudonym(name)
@@ -103,7 +103,7 @@ class EarlierImports:
 
     @cached_property
     def _has_erasures(self) -> bool:
-        return marks.any_by_operator(self._site)
+        return tombstones.any_by_operator(self._site)
 
 
 def _view_key(visitor: str) -> pl.Expr:

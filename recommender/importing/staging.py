@@ -14,7 +14,7 @@ from recommender.importing.coverage import Coverage
 from recommender.importing.crowds import crowds_in, with_crowds
 from recommender.importing.masking import Masker
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, ids, imports, marks
+from recommender.store.views import blocks, ids, imports, tombstones
 from recommender.store.views.blocks import Block, Change, Kind
 from recommender.store.views.columns import SCHEMA, packed, unpacked
 from recommender.store.views.estimates import with_estimates
@@ -166,7 +166,7 @@ class Staging:
 
 
 def _not_erased(site: SiteStore, shard: int, views: pl.DataFrame, erased: dict[int, int]) -> pl.DataFrame:
-    marked = marks.refused_until(site, shard, views["visitor"].unique())
+    marked = tombstones.refused_until(site, shard, views["visitor"].unique())
     if not (refused := erased | {visitor: max(until, erased.get(visitor, 0)) for visitor, until in marked.items()}):
         return views
     visitors = pl.Series(refused.keys(), dtype=pl.UInt64)

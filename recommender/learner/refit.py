@@ -98,7 +98,7 @@ class Learner:
         self._urgent |= self._triggers != before or bool(self.training and self.training.due and not hurry)
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
         self._urgent |= snapshots.version(self._site) is None
-        self._stale |= self._log.refresh() is not None or catalog.version(self._site) != self._catalog_version
+        self._stale |= self._log.refresh() or catalog.version(self._site) != self._catalog_version
         if self._urgent or not (self._stale and paced):
             return self._urgent or self._stale
         return self._budget.allows(self._log.arrivals, new_pages=catalog.size(self._site) != len(self._catalog))

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.fuzz import logs, reports, rewriter
 
 
+@pytest.mark.slow
 def test_the_seeds_pass(store):
     for seed in rewriter.SEEDS:
         rewriter.check(seed, timed=False)

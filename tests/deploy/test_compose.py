@@ -99,6 +99,7 @@ def test_the_image_is_made_from_what_the_build_may_see_and_does_not_run_as_root(
     assert instructions("USER") == ["10001:10001"]
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(240)
 def test_the_layout_serves_learns_and_knows_its_health(tmp_path, origin):
     site = origin({"/": page("Home", "/a"), "/a": page("A", "/")})

@@ -20,6 +20,7 @@ _FOUND = [
 EXAMPLES = {code: name for name, code in _FOUND}  # each once
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", EXAMPLES, ids=EXAMPLES.values())
 def test_the_example_runs(code, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

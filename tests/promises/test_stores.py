@@ -74,6 +74,7 @@ def test_serving_it_takes_no_step_by_the_operator(expected, tmp_path, start, ori
         assert [view["url"] for view in running.views()[-2:]] == [LISTED, POPULAR]
 
 
+@pytest.mark.slow
 def test_importing_its_files_again_doubles_nothing(expected, tmp_path):
     import_files(tmp_path)
     for log in tmp_path.glob("later.log"):  # it also holds a visitor who was erased

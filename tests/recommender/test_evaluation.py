@@ -8,6 +8,7 @@ from tests.rigs.menu_blog import CATALOG, blog_views
 from tests.rigs.shop import shop_views
 
 
+@pytest.mark.slow
 def test_the_blend_leads_where_history_matters():
     stages = []
     found = evaluate(table(shop_views(600)), {}, Settings(), stages.append)
@@ -34,6 +35,7 @@ def test_the_future_does_not_leak_and_unknown_answers_are_misses():
     assert (found.suggestions.questions, {one.read_page.high for one in found.suggestions.lists}) == (100, {0})
 
 
+@pytest.mark.slow
 def test_the_suggestions_are_judged_on_content_beside_simple_lists():
     found = evaluate(table(blog_views(180)), CATALOG, Settings())
     suggestions = found.suggestions
@@ -52,6 +54,7 @@ def test_where_nobody_reads_on_only_clicks_are_judged():
     assert found.methods[0].hit_at_5.value == 1
 
 
+@pytest.mark.slow
 def test_pages_that_are_too_rare_for_the_models_do_no_harm(monkeypatch):
     monkeypatch.setattr("recommender.learner.fitting.MAX_RARE_PAGES", 5)
     orders = [view(1000 + one // 10, f"/order/{one}", one, active_ms=3000 * one, scrolls=one) for one in range(20)]

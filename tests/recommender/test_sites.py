@@ -14,6 +14,7 @@ from tests.recommender.test_suggester import suggester
 SITES = sorted(Path(__file__).with_name("sites").glob("*.json"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", SITES, ids=lambda file: file.stem)
 def test_the_lists_of_a_site_are_right(file, origin, site_store):
     case = json.loads(file.read_text())

@@ -194,6 +194,7 @@ any_view = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(any_page, max_size=12), st.lists(any_view, max_size=40), st.lists(urls, min_size=1, max_size=4))
 def test_only_public_unseen_pages_are_ever_suggested(pages, views, trail):
     catalog = catalog_of(*pages)

@@ -28,6 +28,7 @@ def exported(site):
     return out.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", REPORTED, ids=lambda field: field.name)
 def test_a_reported_field_is_merged_sealed_exported_and_imported(field, site_store, importer):
     early, late = EARLY[field.kind], LATE[field.kind]

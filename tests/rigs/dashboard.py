@@ -2,12 +2,13 @@
 
 import json
 
+import polars as pl
+
 from footpath.dashboard.data.directory import Directory
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.legend import Numberer
-from footpath.dashboard.data.period import COLUMNS, make_period
+from footpath.dashboard.data.partition import COLUMNS, build
 from footpath.dashboard.data.selection import Selection
-from footpath.dashboard.web.access import Access, DashboardOrders
+from footpath.dashboard.web.access import Access, DashboardConfig
 from footpath.dashboard.web.frame import Frame
 from recommender.settings import Settings
 from recommender.site import Site
@@ -17,15 +18,16 @@ from tests.rigs.history import table
 
 def selection_of(views, start=EARLIEST, end=LATEST):
     """Views as the dashboard holds them, with no store."""
-    numberer = Numberer(Directory({}, 0))
-    period = make_period(EARLIEST, LATEST, table(views).select(COLUMNS), [], numberer, 0.2)
-    return Selection(History([period], numberer.names(), numberer.directory, None, None, 0), start, end)
+    partition = build(
+        EARLIEST, LATEST, table(views).select(COLUMNS), [], lambda urls: urls.cast(pl.Categorical), 0, 0.2
+    )
+    return Selection(History([partition], Directory({}, 0), None, None, 0, 0), start, end)
 
 
 class Dashboard:
     def __init__(self, store, site_store, **settings):
         sites = (Site(site_store.name, "http://127.0.0.1:1"),)
-        self.frame = Frame(DashboardOrders(sites, Settings(**settings), store.url, access=Access("", "", 0)))
+        self.frame = Frame(DashboardConfig(sites, Settings(**settings), store.url, access=Access("", "", 0)))
 
     def data(self, name, posted=None, status=200, /, **parameters):
         answer = self.frame.answer(name, parameters, posted, True)

@@ -20,11 +20,14 @@ def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], di
     """
     views, visitor, page = selection.tables.views, pl.col("visitor"), pl.col("page")
     entries = views.filter(changes("visit") | changes("holdout")).select("visit", visitor, page, *_ARM).drop_nulls()
-    people = entries.collect().unique("visitor", keep="first").filter(selection.passes).drop("visit")
-    visits = entries.select("visit", visitor, "holdout").join(people.lazy(), ["visitor", "holdout"]).collect()
+    # Each visit takes the group and the page of its visitor's first entry.
+    firsts = pl.when(changes("visitor")).then(pl.col("page", *_ARM, "passes")).forward_fill()
+    visits = entries.with_columns(passes=selection.passes).collect().sort("visitor", maintain_order=True)
+    visits = visits.with_columns(firsts).filter("passes")
     first = {name: lookup("visit", visits["visit"], visits[name]) for name in ("page", *_ARM)}
-    sizes = sorted(((share, held_out), size) for share, held_out, size in people.group_by(_ARM).len().rows())
-    del people, visits
+    people = visits.filter(changes("visitor")).group_by(_ARM).len()
+    sizes = sorted(((share, held_out), size) for share, held_out, size in people.rows())
+    del visits
 
     def distinct(rows: pl.LazyFrame, value: pl.Expr) -> dict[tuple[float, bool], int]:
         arms = rows.filter(pl.col("holdout") == first["holdout"]).group_by("holdout", held_out=first["held_out"])

@@ -27,8 +27,8 @@ from recommender.settings import Goal, Settings
 from recommender.site import Site, web_address
 from recommender.store import goals
 from recommender.store.redis.connection import SiteStore
-from recommender.store.views.table import HOUR_US
 from recommender.urls import clean
+from recommender.view import HOUR_US
 
 CARRIED = ("site", *span.PARAMETERS, *FILTERS)  # from page to page
 COMMON = (*CARRIED, "table", "limit", "skip")  # every page takes these

@@ -21,8 +21,8 @@ def one_in(selection: Selection, most_views: int) -> int:
 
 
 def is_sampled(every: int) -> pl.Expr:
-    """Mark the rows of one visitor in so many."""
-    return pl.col("visitor").hash() % every == 0
+    """Mark the rows of one visitor in so many. Pseudonyms are random already."""
+    return pl.col("visitor") % every == 0
 
 
 def sample(selection: Selection, most_views: int, only: pl.Series | None = None) -> Sample:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from recommender.analysis.formats import moment
 from recommender.errors import FootpathError
-from recommender.store.views.table import HOUR_US
+from recommender.view import HOUR_US
 
 RANGES = {"1d": "Day", "7d": "7 days", "30d": "30 days", "90d": "90 days", "all": "All"}
 PARAMETERS = ("range", "from", "to")

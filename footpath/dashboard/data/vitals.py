@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from recommender.store import catalog, heartbeats, snapshots, tallies
 from recommender.store.heartbeats import Heartbeat
-from recommender.store.redis.client import Client, told
+from recommender.store.redis.client import Client, info_or_empty
 from recommender.store.redis.connection import SiteStore
 
 
@@ -36,7 +36,7 @@ def read_vitals(client: Client, sites: list[str]) -> Vitals:
 
 
 def _memory(client: Client) -> tuple[int | None, int]:
-    nodes = [told(server.info, "memory") for server in client.servers()]
+    nodes = [info_or_empty(server.info, "memory") for server in client.servers()]
     if not all("used_memory" in node for node in nodes):
         return None, 0
     return sum(node["used_memory"] for node in nodes), sum(node.get("maxmemory", 0) for node in nodes)

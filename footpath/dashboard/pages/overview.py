@@ -15,7 +15,7 @@ from footpath.dashboard.pages import dimensions, unmet
 from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
-from recommender.view import DAY_US, SECOND_US
+from recommender.view import DAY_US, HOUR_US, SECOND_US
 
 _NOW = 5 * 60 * SECOND_US
 _MEASURES: dict[str, tuple[str, Kind]] = {
@@ -120,7 +120,7 @@ def _totals_before(query: Query) -> dict[str, Any]:
     """Return the totals of the previous period of equal length, or nothing if the log is too short."""
     span, history = query.span, query.history
     start, end = (edge - span.days * DAY_US for edge in (span.start, min(span.end, history.newest + 1)))
-    return {} if history.oldest > start + DAY_US // 24 else traffic.totals(query.select(start, end))
+    return {} if history.oldest > start + HOUR_US else traffic.totals(query.select(start, end))
 
 
 def _present(query: Query) -> pl.DataFrame:

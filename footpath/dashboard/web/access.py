@@ -14,7 +14,7 @@ from typing import Literal, Self
 from ada_url import URL
 from msgspec import Struct
 
-from footpath.orders import Orders
+from footpath.child_config import ChildConfig
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 
@@ -52,7 +52,7 @@ class Access(Struct, frozen=True):
         return "admin" if is_invited else self.role_of_token(given)
 
 
-class DashboardOrders(Orders, frozen=True, kw_only=True):
+class DashboardConfig(ChildConfig, frozen=True, kw_only=True):
     access: Access
     proxy_address: str = ""
     first_site: str = ""

@@ -21,7 +21,7 @@ from footpath.dashboard.data.vitals import read_vitals
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.render import drawing, exports, mistakes
 from footpath.dashboard.web import metrics
-from footpath.dashboard.web.access import DashboardOrders, Role, host_in
+from footpath.dashboard.web.access import DashboardConfig, Role, host_in
 from recommender.errors import FootpathError
 from recommender.site import web_address
 from recommender.store.redis.connection import Store
@@ -51,10 +51,10 @@ _STATUSES = {StillLoadingError: 202, _NotFoundError: 404, _ForbiddenError: 403}
 
 
 class Frame:
-    def __init__(self, orders: DashboardOrders) -> None:
-        self._orders = orders
-        self._store = Store(orders.redis_url, _REDIS_SECONDS)
-        self._probe = Store(orders.redis_url, _PROBE_SECONDS)
+    def __init__(self, config: DashboardConfig) -> None:
+        self._config = config
+        self._store = Store(config.redis_url, _REDIS_SECONDS)
+        self._probe = Store(config.redis_url, _PROBE_SECONDS)
         self._known: list[str] = []
         self._pages = {page.name: page for page in PAGES}
         self._holders: dict[str, Holder] = {}
@@ -107,18 +107,18 @@ class Frame:
         return self._known
 
     def _query(self, sites: list[str], parameters: Mapping[str, str], form: Literal["html", "json", "csv"]) -> Query:
-        orders = self._orders
-        served = {site.name: site for site in orders.sites}
+        config = self._config
+        served = {site.name: site for site in config.sites}
         names = [*served, *sites]
         if not names:
             raise _NotFoundError("The store is empty. Run `footpath serve` or `footpath import` first.")
-        name = parameters.get("site") or orders.first_site or names[0]
+        name = parameters.get("site") or config.first_site or names[0]
         if name not in names:
             raise _NotFoundError(f"The store has no site {name}. It holds: {', '.join(sites)}.")
-        store, site, settings = self._store.site(name), served.get(name), orders.settings.of_site(name)
+        store, site, settings = self._store.site(name), served.get(name), config.settings.of_site(name)
         holder = self._holders.get(name) or self._holders.setdefault(name, Holder(store, settings))
-        by_name = orders.forward or orders.settings.sites
-        address = "" if site is None else site.origins[0] if by_name else site.public or orders.proxy_address
+        by_name = config.forward or config.settings.sites
+        address = "" if site is None else site.origins[0] if by_name else site.public or config.proxy_address
         if not address and host_in(public := settings.public_url) == name:
             address = web_address(public).origin
         return Query(store, settings, parameters, holder, site, address, form)

@@ -4,7 +4,7 @@ import time
 
 from cachetools import LRUCache
 
-from proxy.tracking.rates import subscriber
+from proxy.tracking.rates import client_network
 
 FREE = 10
 SECONDS_FOR_EACH = 2
@@ -23,7 +23,7 @@ class Guesses:
 
     def take_turn(self, address: str) -> float | None:
         """Count a guess, and return the seconds that it must wait. None means that too many wait already."""
-        key, now = subscriber(address), time.monotonic()
+        key, now = client_network(address), time.monotonic()
         paid_off = max(self._paid_off.get(key, now), now) + SECONDS_FOR_EACH
         if (wait := paid_off - now - FREE * SECONDS_FOR_EACH) > LONGEST_WAIT:
             return None
@@ -32,5 +32,5 @@ class Guesses:
 
     def forgive(self, address: str) -> None:
         """Take back the one guess that was right. Others stand, as several people can share an address."""
-        if (key := subscriber(address)) in self._paid_off:
+        if (key := client_network(address)) in self._paid_off:
             self._paid_off[key] -= SECONDS_FOR_EACH

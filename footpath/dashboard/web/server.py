@@ -21,7 +21,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from footpath.dashboard.render import assets
-from footpath.dashboard.web.access import DashboardOrders, Role, is_our_host, is_own_request
+from footpath.dashboard.web.access import DashboardConfig, Role, is_our_host, is_own_request
 from footpath.dashboard.web.guesses import LONGEST_WAIT, Guesses
 from footpath.dashboard.web.sessions import COOKIE, SESSION_SECONDS, Sessions
 
@@ -41,10 +41,10 @@ _HEADERS = {
 
 
 class Entrance:
-    def __init__(self, orders: DashboardOrders) -> None:
-        self._orders = orders
-        self._access = orders.access
-        self._sessions = Sessions(orders.access, Path(orders.settings.data))
+    def __init__(self, config: DashboardConfig) -> None:
+        self._config = config
+        self._access = config.access
+        self._sessions = Sessions(config.access, Path(config.settings.data))
         self._guesses = Guesses()
         self._lock = threading.Lock()
         self._made: Frame | None = None
@@ -66,7 +66,7 @@ class Entrance:
         )
 
     async def _guard(self, request: Request, proceed: RequestResponseEndpoint) -> Response:
-        if is_our_host(request.headers.get("host", ""), self._orders.settings):
+        if is_our_host(request.headers.get("host", ""), self._config.settings):
             response = await proceed(request)
         else:
             response = PlainTextResponse("The dashboard does not know this host name. Add it to admin_hosts.\n", 421)
@@ -76,7 +76,7 @@ class Entrance:
 
     async def _signed_out(self, request: Request, status: int = 200) -> Response:
         page = assets.TEMPLATES.get_template("sign_in.html")
-        return HTMLResponse(page.render(given=bool(self._orders.settings.admin_token)), status)
+        return HTMLResponse(page.render(given=bool(self._config.settings.admin_token)), status)
 
     async def _sign_in(self, request: Request) -> Response:
         _require_own(request)
@@ -138,7 +138,7 @@ class Entrance:
             if self._made is None:
                 from footpath.dashboard.web.frame import Frame
 
-                self._made = Frame(self._orders)
+                self._made = Frame(self._config)
             return self._made
 
 
@@ -161,9 +161,9 @@ async def _refusal(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": error.detail}, error.status_code, error.headers)
 
 
-def serve(orders: DashboardOrders, listener: socket.socket, stop: threading.Event) -> None:
-    config = uvicorn.Config(
-        Entrance(orders).app(),
+def serve(config: DashboardConfig, listener: socket.socket, stop: threading.Event) -> None:
+    options = uvicorn.Config(
+        Entrance(config).app(),
         log_config=None,
         access_log=False,  # addresses hold a session's key
         lifespan="off",
@@ -172,7 +172,7 @@ def serve(orders: DashboardOrders, listener: socket.socket, stop: threading.Even
         server_header=False,
         timeout_graceful_shutdown=2,
     )
-    server = uvicorn.Server(config)
+    server = uvicorn.Server(options)
 
     def stop_when_asked() -> None:
         stop.wait()

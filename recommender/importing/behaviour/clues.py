@@ -7,7 +7,19 @@ import polars as pl
 from recommender.importing.requests import ABSOLUTE
 
 # The columns that `Clues.described` adds.
-COLUMNS = ("asked", "came", "referred", "who", "agent", "size", "shape", "echo", "queried", "hinted", "certain")
+COLUMNS = (
+    "url_hash",
+    "referrer_hash",
+    "referred",
+    "client_hash",
+    "agent",
+    "size",
+    "shape",
+    "self_query",
+    "new_query",
+    "api_like",
+    "is_navigation",
+)
 # With only these a query is a reader's own choice, however soon it follows.
 _CHOICES = (
     r"(?i)(?:^|[&;])(?:pa?ge?[dn]?|p|start|offset|sort\w*|order\w*|dir|lang|locale|hl|tab|view|[cond]|id|title|q|s"
@@ -24,7 +36,7 @@ def _address(url: pl.Expr) -> pl.Expr:
     return url.str.replace(ABSOLUTE + "/?", "/").str.replace("#.*", "")
 
 
-def who() -> pl.Expr:
+def client_hash() -> pl.Expr:
     return pl.col("address").hash() ^ pl.col("agent").hash(1)
 
 
@@ -32,17 +44,24 @@ class Clues:
     """Call `note` with all the requests, and `described` with those that may be views. Read the rest after that."""
 
     def __init__(self) -> None:
-        self._referrers = [pl.DataFrame(schema={"came": pl.UInt64, "who": pl.UInt64, "by_file": pl.Boolean})]
-        self._loaders = [pl.DataFrame(schema={"who": pl.UInt64, "is_icon": pl.Boolean})]
+        self._referrers = [
+            pl.DataFrame(schema={"referrer_hash": pl.UInt64, "client_hash": pl.UInt64, "by_file": pl.Boolean})
+        ]
+        self._loaders = [pl.DataFrame(schema={"client_hash": pl.UInt64, "is_icon": pl.Boolean})]
 
     def note(self, rows: pl.DataFrame, is_file: pl.Series) -> None:
         target = pl.col("target")
         rows = rows.select(
-            "referer", target, who=who(), by_file=pl.lit(is_file) & ~target.str.contains(_NO_PART_OF_A_PAGE)
+            "referer",
+            target,
+            client_hash=client_hash(),
+            by_file=pl.lit(is_file) & ~target.str.contains(_NO_PART_OF_A_PAGE),
         )
-        self._loaders.append(rows.filter("by_file").select("who", is_icon=target.str.contains(_ICON)).unique())
+        self._loaders.append(rows.filter("by_file").select("client_hash", is_icon=target.str.contains(_ICON)).unique())
         referrers = rows.drop("target").drop_nulls("referer").unique()
-        self._referrers.append(referrers.select(_address(pl.col("referer")).hash().alias("came"), "who", "by_file"))
+        self._referrers.append(
+            referrers.select(_address(pl.col("referer")).hash().alias("referrer_hash"), "client_hash", "by_file")
+        )
 
     @staticmethod
     def described(rows: pl.DataFrame) -> pl.DataFrame:
@@ -50,50 +69,52 @@ class Clues:
         target, source = pl.col("target"), _address(pl.col("source"))
         described = rows.select(
             "referred",
-            asked=target.hash(),
-            came=pl.when(source.is_not_null()).then(source.hash()),
-            who=who(),
+            url_hash=target.hash(),
+            referrer_hash=pl.when(source.is_not_null()).then(source.hash()),
+            client_hash=client_hash(),
             agent=pl.col("agent").hash(),
             size=pl.when(status=200).then(pl.col("size").cast(pl.UInt32, strict=False).fill_null(0)),
-            certain=pl.col("destination").is_not_null(),
+            is_navigation=pl.col("destination").is_not_null(),
         )
         if not rows["source"].count():
-            return described.with_columns(shape=pl.lit(None, pl.UInt64), echo=False, queried=False, hinted=False)
+            return described.with_columns(
+                shape=pl.lit(None, pl.UInt64), self_query=False, new_query=False, api_like=False
+            )
         (path, query), (source_path, source_query) = _split(target), _split(source)
         names = query.str.replace_all("=[^&]*", "")
         choices_gone = query.str.replace_all("&", "&&").str.replace_all(_CHOICES, "")
-        queried = choices_gone.str.contains("=") & (names != source_query.str.replace_all("=[^&]*", ""))
+        new_query = choices_gone.str.contains("=") & (names != source_query.str.replace_all("=[^&]*", ""))
         # /tea/comments from /tea/ and /pots/comments from /pots/ are one kind of request.
         slug = source_path.str.extract("([^/]{3,})/?$").fill_null("\n")
         blanked = path.str.split(slug).list.join("*").str.replace_all("[0-9]+", "0")
         return described.hstack(
             rows.select(
                 shape=(pl.when(path == source_path).then(pl.lit("")).otherwise(blanked) + "?" + names).hash(),
-                echo=(queried & (path == source_path)).fill_null(False),
-                queried=queried.fill_null(False),
-                hinted=(path + "?" + names).str.contains(_HINT),
+                self_query=(new_query & (path == source_path)).fill_null(False),
+                new_query=new_query.fill_null(False),
+                api_like=(path + "?" + names).str.contains(_HINT),
             )
         )
 
     @cached_property
     def referrers(self) -> pl.DataFrame:
-        """Each address that a request `came` from, `who` sent that, and whether it was for a part of the page."""
+        """Each `referrer_hash` and `client_hash` that a request had, and whether it was for a part of the page."""
         return pl.concat(self._referrers).unique()
 
     @cached_property
     def loaders(self) -> pl.Series:
         """Those who loaded an image, script or style sheet."""
-        return pl.concat(self._loaders)["who"].unique()
+        return pl.concat(self._loaders)["client_hash"].unique()
 
     @cached_property
     def full_loaders(self) -> pl.Series:
         """Those who loaded more than an icon."""
-        return pl.concat(self._loaders).filter(~pl.col("is_icon"))["who"].unique()
+        return pl.concat(self._loaders).filter(~pl.col("is_icon"))["client_hash"].unique()
 
     @cached_property
     def with_files(self) -> pl.Series:
         """The addresses that a file has as its referrer."""
-        return self.referrers.filter("by_file")["came"].unique()
+        return self.referrers.filter("by_file")["referrer_hash"].unique()
 
 
 def _split(address: pl.Expr) -> tuple[pl.Expr, pl.Expr]:

@@ -19,17 +19,17 @@ _PEOPLE_IN_A_FLEET = 0.05  # at most, since a robot may copy the agent of a real
 
 def mark_bare(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     """Mark as `bare` the requests of visitors who load no file and follow no link, though a browser would have."""
-    follows_a_link = pl.col("since").is_not_null() & (pl.col("came") != pl.col("asked"))
-    browses = pl.col("who").is_in(clues.loaders.implode()) | follows_a_link.any().over("visitor")
+    follows_a_link = pl.col("referrer_time").is_not_null() & (pl.col("referrer_hash") != pl.col("url_hash"))
+    browses = pl.col("client_hash").is_in(clues.loaders.implode()) | follows_a_link.any().over("visitor")
     # A lone page, such as a menu behind a QR code, may have no files. A home page has.
-    has_files = pl.col("asked").is_in(clues.with_files.implode()) | (pl.col("asked") == pl.lit("/").hash())
+    has_files = pl.col("url_hash").is_in(clues.with_files.implode()) | (pl.col("url_hash") == pl.lit("/").hash())
     is_cached = pl.col("size").is_null()  # a 304, and then the files are in the cache too
     return views.with_columns(bare=(~browses & has_files & ~is_cached).fill_null(False))
 
 
 def count_agents(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
     """Count each agent's visitors, and of those the bare ones and the loaders. Several tables' counts may be added."""
-    loads = pl.col("who").is_in(clues.full_loaders.implode())
+    loads = pl.col("client_hash").is_in(clues.full_loaders.implode())
     visitors = views.drop_nulls("agent").group_by("agent", "visitor").agg(pl.all("bare"), loaders=loads.any())
     return visitors.group_by("agent").agg(pl.sum("bare", "loaders"), visitors=pl.len())
 
@@ -48,15 +48,19 @@ def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
     `has_people` says that the log shows referrers or files for some. Where it shows neither, even gaps are too little
     to go by for a visitor of several pages.
     """
-    page, came, gap = pl.col("url").hash(), pl.col("came"), pl.col("gap")
+    page, referrer_hash, gap = pl.col("url").hash(), pl.col("referrer_hash"), pl.col("gap")
     if (views := views.filter(pl.len().over("visitor") >= _BEATS)).is_empty():
         return views["row"]
     views = views.with_columns(
         alone=page.min().over("visitor") == page.max().over("visitor"),
-        series=pl.struct("visitor", "url", "came", "referred").hash(),
+        series=pl.struct("visitor", "url", "referrer_hash", "referred").hash(),
     )
     # To come from a page again and again is to browse, unless the page reloads itself or fetches what is never shown.
-    unprompted = came.is_null() | (came == pl.col("asked")) | (pl.col("telling") & ~pl.col("shown"))
+    unprompted = (
+        referrer_hash.is_null()
+        | (referrer_hash == pl.col("url_hash"))
+        | (pl.col("referrer_has_files") & ~pl.col("shown"))
+    )
     requests = pl.len().over("series")
     views = views.filter(requests >= _BEATS, unprompted, pl.col("alone") | has_people)
     views = views.with_columns(gap=pl.col("time").diff().over("series"))
@@ -67,7 +71,7 @@ def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
     views = views.filter(is_slow, ((gap - beat).abs() <= leeway).mean().over("series") >= _ON_THE_BEAT)
     views = views.with_columns(on_beat=(gap - (gap / beat).round().clip(1, _MOST_MISSED + 1) * beat).abs() <= leeway)
     # A person opened the page that then reloads itself, if a link led there or they read other pages too.
-    by_hand = came.is_null() & pl.col("referred").fill_null(~pl.col("alone"))
+    by_hand = referrer_hash.is_null() & pl.col("referred").fill_null(~pl.col("alone"))
     return views.filter(pl.col("on_beat") | (pl.col("on_beat").shift(-1).over("series") & ~by_hand))["row"]
 
 
@@ -76,17 +80,19 @@ def scraped(views: pl.DataFrame, clues: Clues, *, has_people: bool) -> pl.Series
     if (views := views.filter(pl.len().over("visitor") >= min(_RUNS), has_people)).is_empty():
         return views["row"]
     # Those with and without a link are looked at apart, so that a person is not part of a scraper's run.
-    views = views.with_columns(linked=pl.col("came").is_not_null()).sort("visitor", "linked", maintain_order=True)
+    views = views.with_columns(linked=pl.col("referrer_hash").is_not_null()).sort(
+        "visitor", "linked", maintain_order=True
+    )
     views = views.with_columns(series=pl.struct("visitor", "linked").rle_id())
     time, series = pl.col("time"), pl.col("series")
     views = views.filter(pl.any_horizontal(_in_a_run(pages, span) for pages, span in _RUNS.items()))
     begins = (series != series.shift()) | (time.diff() > max(_RUNS.values()))
     views = views.with_columns(run=begins.fill_null(True).cum_sum())
 
-    pages, different = pl.len().over("run"), pl.col("asked").n_unique().over("run")
+    pages, different = pl.len().over("run"), pl.col("url_hash").n_unique().over("run")
     # A browser with a warm cache loads no files either, but cannot open a page a second for long.
     is_frantic = (time.max() - time.min()).over("run") <= pages * SECOND_US
-    is_bare = ~pl.col("who").is_in(clues.loaders.implode()) & (len(clues.loaders) > 0)
+    is_bare = ~pl.col("client_hash").is_in(clues.loaders.implode()) & (len(clues.loaders) > 0)
     seldom_shown = pl.col("opened").mean().over("run") < 0.2
     is_robot = (
         pl.when(pl.col("linked"))

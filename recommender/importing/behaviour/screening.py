@@ -9,7 +9,19 @@ import polars as pl
 from recommender.importing.behaviour import background, robots
 from recommender.importing.behaviour.clues import COLUMNS, Clues
 
-_WORKING = (*COLUMNS, "listed", "row", "since", "hasty", "small", "tiny", "shown", "telling", "opened", "bare")
+_WORKING = (
+    *COLUMNS,
+    "listed",
+    "row",
+    "referrer_time",
+    "quick",
+    "small",
+    "tiny",
+    "shown",
+    "referrer_has_files",
+    "opened",
+    "bare",
+)
 
 
 class Screening:
@@ -27,23 +39,25 @@ class Screening:
         return sum(self._dropped, Counter())
 
     def observe(self, views: pl.DataFrame) -> pl.DataFrame:
-        if "asked" not in views:  # only tables
+        if "url_hash" not in views:  # only tables
             return views
         views = robots.mark_bare(background.with_delays(views, self._clues), self._clues)
         self._agents.append(robots.count_agents(views, self._clues))
         self._shapes.append(background.shapes_in(views))
-        if views["came"].count():
+        if views["referrer_hash"].count():
             self._has_links = True
         return views
 
     def filter(self, views: pl.DataFrame) -> pl.DataFrame:
-        if "asked" not in views:
+        if "url_hash" not in views:
             return views
         views = views.with_row_index("row")
-        left, gone = views.drop_nulls("asked"), []
+        left, gone = views.drop_nulls("url_hash"), []
         has_people = self._has_links or len(self._clues.loaders) > 0
         rules: dict[str, Callable[[], pl.Series]] = {
-            "background": lambda: left.drop_nulls("came").filter(background.is_background(self._background))["row"],
+            "background": lambda: left.drop_nulls("referrer_hash").filter(background.is_background(self._background))[
+                "row"
+            ],
             "robot": lambda: left.filter("bare", pl.col("agent").is_in(self._fleets.implode()))["row"],
             "monitor": lambda: robots.monitored(left, has_people=has_people),
             "scraper": lambda: robots.scraped(left, self._clues, has_people=has_people),

@@ -3,7 +3,6 @@
 So `/shop/item/812` starts with what was learned on `/shop/item/5`.
 """
 
-import re
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,8 +13,7 @@ from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries, pair_keys
 from recommender.ranking.signal import Signal
 from recommender.ranking.tables import CHANCE_FLOOR, ROW_LIMIT, shares
-
-_NUMBER = re.compile(r"\d+")
+from recommender.urls import shape_of
 
 
 class Templates(Signal, frozen=True):
@@ -28,7 +26,7 @@ class Templates(Signal, frozen=True):
     @classmethod
     def fit(cls, past: Past) -> Self:
         numbers: dict[str, int] = {}
-        kinds = [numbers.setdefault(_NUMBER.sub("0", url), len(numbers)) for url in past.pages.urls]
+        kinds = [numbers.setdefault(shape_of(url), len(numbers)) for url in past.pages.urls]
         kind, moves = np.array([*kinds, len(numbers)], np.int32), past.traversals()
         moves = moves._replace(source=kind[moves.source], target=kind[moves.target])
         source, target, weight = markov.capped(moves, len(numbers))

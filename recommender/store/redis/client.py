@@ -193,7 +193,7 @@ class Client:
             return 0
         counted, replicas = self._replicas.get(server, (-float("inf"), 0))
         if time.monotonic() - counted > _SECONDS_BETWEEN_COUNTS:
-            if links := told(server.info, "replication").values():
+            if links := info_or_empty(server.info, "replication").values():
                 replicas = sum(isinstance(link, dict) and link.get("state") == "online" for link in links)
             else:
                 replicas = 0
@@ -207,7 +207,7 @@ class Client:
             client.close()
 
 
-def told(ask: Callable[..., Any], *arguments: str) -> dict[str, Any]:
+def info_or_empty(ask: Callable[..., Any], *arguments: str) -> dict[str, Any]:
     """Return the answer to INFO or CONFIG GET. A managed server may leave out any part of it, or refuse."""
     try:
         return dict(ask(*arguments))
@@ -221,7 +221,7 @@ def _is_forbidden(error: Exception) -> bool:
 
 
 def _is_cluster(server: Any) -> bool:
-    if (enabled := told(server.info, "cluster").get("cluster_enabled")) is not None:
+    if (enabled := info_or_empty(server.info, "cluster").get("cluster_enabled")) is not None:
         return bool(enabled)
     try:
         return b"cluster" in server.execute_command("HELLO")  # which no ACL can forbid

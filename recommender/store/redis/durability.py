@@ -6,7 +6,7 @@ from typing import Any
 
 import redis
 
-from recommender.store.redis.client import Client, told
+from recommender.store.redis.client import Client, info_or_empty
 from recommender.store.redis.connection import Store
 
 _PATIENCE_SECONDS = 30
@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 30
 def risks(store: Store) -> list[str]:
     """List the settings of an outside server that could lose data, each with its remedy."""
     try:
-        servers = [told(server.info) for server in store.redis.servers()]
+        servers = [info_or_empty(server.info) for server in store.redis.servers()]
     except redis.RedisError:
         servers = [{}]
     found = []
@@ -43,15 +43,15 @@ def rewrite_files_soon(client: Client) -> None:
 def _rewrite(server: Any) -> bool:
     # A managed server may forbid these commands, and a failed node is out of reach. Each rewrites in its own time.
     with contextlib.suppress(redis.RedisError):
-        info = told(server.info, "persistence")
+        info = info_or_empty(server.info, "persistence")
         if info.get("aof_rewrite_in_progress") or info.get("rdb_bgsave_in_progress"):
             return False
-        if info.get("aof_enabled") or told(server.config_get, "appendonly").get("appendonly") == "yes":
+        if info.get("aof_enabled") or info_or_empty(server.config_get, "appendonly").get("appendonly") == "yes":
             try:
                 server.bgrewriteaof()
             except redis.ResponseError as error:
                 if "in progress" in str(error):
                     return False
-        if told(server.config_get, "save").get("save"):
+        if info_or_empty(server.config_get, "save").get("save"):
             server.bgsave(schedule=True)
     return True

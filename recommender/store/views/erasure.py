@@ -5,7 +5,7 @@ import time
 import polars as pl
 
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, log, marks, upkeep
+from recommender.store.views import blocks, log, tombstones, upkeep
 from recommender.store.views.blocks import Block
 from recommender.store.views.columns import SCHEMA, unpacked
 from recommender.store.views.reported import merge, table_of
@@ -24,18 +24,18 @@ def views_of(site: SiteStore, visitor: int) -> pl.DataFrame:
             return merge(pl.concat([pl.DataFrame(schema=SCHEMA), *parts, *found]))
 
 
-def erase(site: SiteStore, visitor: int, by: marks.Eraser = "operator") -> int:
+def erase(site: SiteStore, visitor: int, by: tombstones.Eraser = "operator") -> int:
     """Remove a visitor's views, and return how many. The learner then refits, and has Redis rewrite its files."""
     # First, and even if there are no views: they may all be in a spool, or in an import that is under way.
-    marks.add_visitor(site, visitor, now := time.time_ns() // 1000, by)
+    tombstones.add_visitor(site, visitor, now := time.time_ns() // 1000, by)
     blocks.interrupt(site, visitor % SHARDS)
     views = views_of(site, visitor)
     if views.is_empty():
         return 0
     if (newest := views["time"][-1]) > now:
-        marks.add_visitor(site, visitor, newest, by)
+        tombstones.add_visitor(site, visitor, newest, by)
     # A view during which they asked to be remembered has reports under another pseudonym too.
-    marks.add_views(site, views.filter("remembered")["view"].head(_FIRST_VIEWS).to_list(), now)
+    tombstones.add_views(site, views.filter("remembered")["view"].head(_FIRST_VIEWS).to_list(), now)
     unwanted = (pl.col("visitor") == pl.lit(visitor, pl.UInt64)) | pl.col("view").is_in(views["view"].implode())
     times, minute = views["time"], 60_000_000
 

@@ -10,7 +10,7 @@ from recommender.errors import FootpathError
 from recommender.site import known_as
 from recommender.store import catalog, open_pages
 from recommender.store.redis.connection import SHARDS, SiteStore, Store
-from recommender.store.views import blocks, log, marks
+from recommender.store.views import blocks, log, tombstones
 from recommender.store.views.blocks import Change
 
 # Where views wait that were imported before anything named their site.
@@ -107,7 +107,7 @@ def name_site(store: Store, name: str) -> str | None:
         return None
     unnamed, site = store.site(waiting), store.site(name)
     site.redis.set(site.key("last-import"), unnamed.redis.get(unnamed.key("last-import")) or 0)
-    marks.copy(unnamed, site)
+    tombstones.copy(unnamed, site)
     if months := unnamed.redis.get(unnamed.key("retention")):
         site.redis.set(site.key("retention"), months, nx=True)
     for shard in range(SHARDS):
@@ -117,7 +117,7 @@ def name_site(store: Store, name: str) -> str | None:
         save(site, record)
     store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", waiting)])
     blocks.remove(unnamed, lambda block: True)
-    marks.delete(unnamed)
+    tombstones.delete(unnamed)
     for part in ("imports", "last-import", "snapshot", "scrubbed", "timeline", "retention", "popular"):
         store.redis.delete(unnamed.key(part))
     for shard in range(SHARDS):

@@ -7,7 +7,7 @@ from msgspec import msgpack
 
 from recommender.store.redis.client import Command
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, marks
+from recommender.store.views import blocks, tombstones
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 _MAX_RECENT = 500
@@ -41,9 +41,9 @@ def append(site: SiteStore, reports: Iterable[View]) -> None:
 
 def _appending(site: SiteStore, visitor: int, reports: list[View]) -> Command:
     shard, oldest = visitor % SHARDS, min(report.time for report in reports)
-    keys = site.shard_key(shard, "log"), _recent_key(site, visitor), *marks.shard_keys(site, shard)
+    keys = site.shard_key(shard, "log"), _recent_key(site, visitor), *tombstones.shard_keys(site, shard)
     pages = (part for report in reports for part in (report.time, report.url))
-    return "EVAL", _APPEND, len(keys), *keys, marks.of_visitor(visitor), oldest, msgpack.encode(reports), *pages
+    return "EVAL", _APPEND, len(keys), *keys, tombstones.of_visitor(visitor), oldest, msgpack.encode(reports), *pages
 
 
 def visit_so_far(site: SiteStore, visitor: int) -> dict[str, float]:

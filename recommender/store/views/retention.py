@@ -11,7 +11,7 @@ from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, log, timeline, upkeep
 from recommender.store.views.columns import unpacked
 from recommender.store.views.timeline import Stretch
-from recommender.view import DAY_US
+from recommender.view import DAY_US, HOUR_US
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def _stretches(site: SiteStore) -> list[Stretch]:
     readings = {block.stored for block in held if block.kind != "reports"}
     readings.update(report.stored for shard in range(SHARDS) for report in log.read_shard(site, shard)[0])
     for _, views in unpacked(site, (block for block in held if block.kind == "reports")):
-        readings.update(views.group_by(hour=pl.col("stored") // (DAY_US // 24)).agg(pl.max("stored"))["stored"])
+        readings.update(views.group_by(hour=pl.col("stored") // HOUR_US).agg(pl.max("stored"))["stored"])
     return timeline.extended([], sorted(readings))
 
 

@@ -16,10 +16,9 @@ from recommender.store.views.estimates import ESTIMATED_FROM, with_estimates
 from recommender.store.views.reported import MERGED_BY, merge_all
 from recommender.store.views.shard import Shard
 from recommender.store.views.timeline import latest_believable
-from recommender.view import DAY_US, IGNORED
+from recommender.view import DAY_US, HOUR_US, IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62
-HOUR_US = DAY_US // 24
 IMPORTED = "imported"  # a column that is read only on request: whether a view is from a log or a table
 PERIOD_ROWS = 400_000  # fewer save little memory, since each shard's block is read whole
 # Read on both sides of a period: the reports of one view differ a little in time, and estimates need the visit.

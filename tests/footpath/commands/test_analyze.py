@@ -29,6 +29,7 @@ def table(tmp_path):
     return tmp_path / "trails.csv"
 
 
+@pytest.mark.slow
 def test_own_hypotheses_are_ranked_and_given_to_groups(table, tmp_path):
     (tmp_path / "ring.csv").write_text("\n".join(f"p{page},p{(page + 1) % 6},1" for page in range(6)))
     (tmp_path / "mine.py").write_text("def to_the_start(history):\n    return history[0]\n")
@@ -42,6 +43,7 @@ def test_own_hypotheses_are_ranked_and_given_to_groups(table, tmp_path):
     assert "“ring” explains these trails best" in (tmp_path / "r.html").read_text()
 
 
+@pytest.mark.slow
 def test_subgroups_lead_with_the_finding(table):
     assert footpath("analyze", "subgroups", table).stdout.startswith("Trails whose device is phone go from p0")
 
@@ -106,6 +108,7 @@ def test_each_analysis_passes_its_own_flags_on(table, tmp_path):
     assert subgroups["steps"] <= 1000
 
 
+@pytest.mark.slow
 def test_json_has_its_fixed_shape_and_needs_no_heavy_import(tmp_path):
     (tmp_path / "trails").write_text("\n".join(["a b c d", "a c b", "a"] * 50))
     script = "import atexit, sys, footpath.commands.app as cli; atexit.register(lambda: print(*sys.modules)); cli.app()"
@@ -119,6 +122,7 @@ def test_json_has_its_fixed_shape_and_needs_no_heavy_import(tmp_path):
     assert not {"polars", "sklearn", "mitmproxy"} & set(modules.split())
 
 
+@pytest.mark.slow
 def test_urls_are_studied_by_topic_too_and_names_cannot_steer_the_terminal():
     rules = json.dumps({"/tea/*": "Tea", "/pots/*": "Pots", "*": "Home"})
     told = footpath("analyze", "order", "-", stdin="\n".join(TRAILS), topics=rules).stdout
@@ -145,6 +149,7 @@ def test_the_store_is_clustered_by_the_site_maps_topics(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_an_imported_log_is_mapped_without_a_catalog(tmp_path):
     trail = ["/", "/tea-shop/", "/tea-shop/green.html", "/tea-shop/green/sencha.html"]
     rows = [f"{who},2024-05-01T10:0{step}:00Z,{url}" for who in "ab" for step, url in enumerate(trail)]

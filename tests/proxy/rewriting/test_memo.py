@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from proxy.addresses import naming
+from proxy.addresses import origin_pattern
 from proxy.rewriting import memo
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions
@@ -34,7 +34,7 @@ def rewritten(page, response=(PUBLIC, False, b"utf-8", "", None), kept=None, cut
     policies = Policies(public)
     policies.add(policy)
     insertions = Insertions(public, policies, suggestions=suggestions, rerouted=b"origin.test:81" * moved)
-    about = insertions, naming(ORIGIN, public), naming(ORIGIN) if moved else None, charset
+    about = insertions, origin_pattern(ORIGIN, public), origin_pattern(ORIGIN) if moved else None, charset
     made = MemoRewriter(kept, *about) if kept else Rewriter(*about)
     chunks = [page[start:end] for start, end in itertools.pairwise([0, *sorted(cuts), len(page)])]
     return b"".join(map(made.feed, chunks)) + made.finish(), made.skipped
@@ -60,7 +60,7 @@ def test_all_that_a_rewriter_learns_is_in_its_state():
     outside = "skipped work _insertions _own _ids _moved _held _passing _lowered _may_edit _out _copied _unscanned"
     inside = "_scanner _editable _in_head _body_ended _to_reroute _charset _prefix _containers _seen_tag _seen_text"
     named = f"{outside} _may_map _rescanned {inside} _has_base _is_reroute_due".split()
-    assert set(vars(Rewriter(Insertions(PUBLIC, Policies(PUBLIC)), naming(PUBLIC)))) == set(named)
+    assert set(vars(Rewriter(Insertions(PUBLIC, Policies(PUBLIC)), origin_pattern(PUBLIC)))) == set(named)
 
 
 def test_a_menu_is_scanned_only_until_it_is_familiar_and_a_token_is_never_kept(monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from proxy.addresses import naming
+from proxy.addresses import origin_pattern
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions
 from proxy.rewriting.rewriter import Rewriter
@@ -23,7 +23,7 @@ NOSCRIPT = b"<noscript data-footpath></noscript>"
 def rewriter(moved=False, charset=b"utf-8", suggestions=()):
     rerouted = b"origin.test:81" if moved else b""
     insertions = Insertions(PUBLIC, Policies(PUBLIC), heading="Next", suggestions=suggestions, rerouted=rerouted)
-    return Rewriter(insertions, naming(ORIGIN, PUBLIC), naming(ORIGIN) if moved else None, charset)
+    return Rewriter(insertions, origin_pattern(ORIGIN, PUBLIC), origin_pattern(ORIGIN) if moved else None, charset)
 
 
 def rewrite(page, cuts=(), **options):

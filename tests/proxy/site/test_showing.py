@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from proxy.site.showing import lost_a_parameter, shows_on, telling_title
+from proxy.site.showing import lost_a_parameter, shows_on, verifiable_title
 from recommender.catalog.page import About
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
@@ -53,15 +53,15 @@ def test_of_the_errors_only_not_found_shows_it_and_the_setting_still_hides_it():
 
 
 def test_a_title_in_another_language_than_the_visitors_tells_nothing():
-    assert [telling_title(SUGGESTER.context, "/en", tag) for tag in ("EN-us", "de")] == ["Title of /en", ""]
+    assert [verifiable_title(SUGGESTER.context, "/en", tag) for tag in ("EN-us", "de")] == ["Title of /en", ""]
 
 
 def test_a_title_that_pages_share_tells_nothing():
-    assert [telling_title(SUGGESTER.context, url) for url in ("/copy", "/app/1", "/new")] == ["Title of /a", "", ""]
+    assert [verifiable_title(SUGGESTER.context, url) for url in ("/copy", "/app/1", "/new")] == ["Title of /a", "", ""]
 
 
 def test_a_heading_is_not_what_a_browser_compares_and_a_wrong_language_is_no_other_page():
     pages = [page(f"/{name}", title="Portal", about=About(heading=name)) for name in ("a", "b")]
     french = page("/c", title="Seigle", about=About(language="fr", declared="en"))
     context = Suggester(fit(table([]), catalog_of(*pages, french), SETTINGS), SETTINGS).context
-    assert [telling_title(context, url, "en") for url in ("/a", "/c")] == ["", "Seigle"]
+    assert [verifiable_title(context, url, "en") for url in ("/a", "/c")] == ["", "Seigle"]

@@ -35,6 +35,7 @@ def test_a_few_steps_prove_little():
     assert found["high"][0] > 0.5 > found["low"][1] > found["low"][2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("states", [600, 9])
 def test_intervals_hold_the_true_chance(monkeypatch, states):
     monkeypatch.setattr(chances, "MOST_STATES", states)

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,6 +29,7 @@ def test_rare_pages_are_gathered():
     }
 
 
+@pytest.mark.slow
 @given(st.lists(st.lists(st.sampled_from(["/a", "/b", "/c"]), max_size=7), max_size=8), st.booleans())
 def test_streams_agree_with_counting_by_hand(trails, forward):
     trails, expected = [*trails, ["/a"]], Counter()

@@ -150,6 +150,7 @@ any_page = st.builds(
 )  # fmt: skip
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.lists(any_page, max_size=8), max_size=3))
 def test_rows_hold_only_other_public_content_whatever_the_catalog_becomes(catalogs):

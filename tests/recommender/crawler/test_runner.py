@@ -98,6 +98,7 @@ def test_a_logout_that_is_labelled_only_on_a_later_page_stops_being_public(origi
     assert crawl(server) == {"/", "/a"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("back", [("{}", "cancel"), ("{}", "Remove"), ("{}?_wpnonce=a1", "Back")])
 @pytest.mark.parametrize("known_by", ["sitemap", "sitemap and a far listing", "redirect"])
 def test_a_link_that_seems_to_act_does_not_condemn_a_listed_page(origin, crawl, site_store, back, known_by):
@@ -288,6 +289,7 @@ def test_a_check_can_remove_a_page_but_adds_only_named_ones(origin, running, pub
     assert "/app/none" not in catalog.load(site_store)
 
 
+@pytest.mark.slow
 def test_it_outlasts_a_site_and_a_redis_that_are_down(origin, running, public, site_store):
     class Flaky:
         down = True
@@ -306,6 +308,7 @@ def test_it_outlasts_a_site_and_a_redis_that_are_down(origin, running, public, s
     until(lambda: public() == {"/", "/a"})
 
 
+@pytest.mark.slow
 def test_it_rests_when_done_and_fills_an_emptied_store(origin, running, public, site_store):
     server = origin({"/": page("Home", "/a"), **leaves("/a")})
     running(server)

@@ -100,6 +100,7 @@ def try_each_reader(folder):
         assert held("VmHWM") - before < cap, (case.__name__, held("VmHWM") - before)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
 def test_each_reader_stays_under_the_caps(tmp_path):
     program = f"from tests.recommender.files.test_limits import *; try_each_reader({str(tmp_path)!r})"

@@ -25,6 +25,7 @@ def logged(views):
     return "".join(line(second, url, address=f"198.51.{one // 250}.{one % 250}") for second, url, one in sorted(views))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "gap"), [(1000, 250), (1000, 3), (30, 8000)])
 def test_a_trial_drops_only_its_own_lines(importer, count, gap):
     starts = [count * gap * third // 3 for third in range(3)]
@@ -38,6 +39,7 @@ def test_a_long_trial_by_one_person_covers_nobody_else(importer):
     assert importer(logged(traffic(80, 45) + trial)).dropped == {"tracked": 60}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "gap"), [(300, 20), (60, HOUR), (12, 30 * HOUR)])
 def test_a_tracked_period_is_not_counted_twice_however_quiet(importer, count, gap):
     track(importer, views := traffic(count, gap))

@@ -27,6 +27,7 @@ def misread(importer, tmp_path):
     return fill
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), MISREAD)
 def test_a_file_that_a_release_misread_is_not_doubled_and_is_corrected_by_an_undo(importer, misread, release, name):
     again = misread(release, name)
@@ -37,6 +38,7 @@ def test_a_file_that_a_release_misread_is_not_doubled_and_is_corrected_by_an_und
     assert again().kept == report.dropped["earlier_import"] + report.dropped["known"] >= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), MISREAD)
 def test_erasing_every_visitor_holds_before_and_after_an_undo(importer, misread, release, name):
     again = misread(release, name)
@@ -47,6 +49,7 @@ def test_erasing_every_visitor_holds_before_and_after_an_undo(importer, misread,
     assert again().kept == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["traefik", "cloudfront's JSON", "lost zone"])
 @pytest.mark.parametrize(("erased", "left"), [("/shop/", {"/help"}), ("/help", {"/shop/", "/shop/caf%C3%A9?size=2"})])
 def test_the_first_or_last_visitor_stays_erased_and_the_other_comes_back(importer, misread, name, erased, left):

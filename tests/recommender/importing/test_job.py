@@ -99,6 +99,7 @@ def test_ids_stay_the_same_from_release_to_release(importer):
     ]
 
 
+@pytest.mark.slow
 def test_an_interrupted_import_is_completed(importer, monkeypatch):
     store = Staging._store
     with monkeypatch.context() as patch:
@@ -111,12 +112,14 @@ def test_an_interrupted_import_is_completed(importer, monkeypatch):
     assert [record.finished for record in imports.listed(importer.site)] == [False, True]
 
 
+@pytest.mark.slow
 def test_imports_at_once_double_nothing(importer):
     with ThreadPoolExecutor(4) as pool:
         reports = list(pool.map(importer, ["".join(CROWD)] * 4))
     assert sum(report.kept for report in reports) == len(importer.views()) == 200
 
 
+@pytest.mark.slow
 def test_a_table_notices_an_undo(importer):
     table = LogReader(importer.site)
     importer("".join(CROWD[:120]))
@@ -134,6 +137,7 @@ def test_a_table_notices_an_undo(importer):
     assert log.is_empty(importer.site)
 
 
+@pytest.mark.slow
 def test_an_export_comes_back_the_same(importer):
     report_views(importer, DAY, DAY + 5)
     importer("".join(CROWD) + line(300, "/a") + line(300, "/b", "/a") + line(300, "/c", "/a"))
@@ -146,6 +150,7 @@ def test_an_export_comes_back_the_same(importer):
     assert importer(line(DAY + 1, "/live")).dropped == {"tracked": 1}
 
 
+@pytest.mark.slow
 def test_a_dry_run_counts_the_same_and_changes_nothing(importer):
     importer.store.redis.flushall()
     assert importer("".join(CROWD), dry_run=True).kept == 200
@@ -181,6 +186,7 @@ def test_several_sites_need_a_choice(importer):
     assert importer(both, site=None).dropped == {"other_site": 1}
 
 
+@pytest.mark.slow
 def test_the_unnamed_site_takes_the_first_name(importer):
     importer("".join(CROWD[:50]), site=None)
     assert importer("".join(CROWD)).kept == 150
@@ -220,6 +226,7 @@ def test_a_log_gives_the_fields_that_the_tracker_does(importer, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shard", [0, 8, 15])
 def test_an_undo_stops_an_import_that_is_about_to_write(importer, monkeypatch, shard):
     def undo_then_pack(views, own, *rest):

@@ -33,6 +33,7 @@ def stored(importer):
     return {url for (url,) in importer.views("url")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("visitors", "each"), [(60, 4), (600, 3), (3000, 1)], ids=["small", "most under ten", "one page each"]
 )
@@ -71,6 +72,7 @@ PRIVATE = {
 }  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trails", PRIVATE.values(), ids=PRIVATE)
 def test_pages_of_a_few_related_people_stay_masked(importer, trails):
     importer(table(trails))
@@ -82,6 +84,7 @@ def test_links_that_were_posted_in_public_do_not_open_the_others(importer):
     assert stored(importer) == {"/x/_masked_", *(f"/x/{one}" for one in TOKENS[:5])}
 
 
+@pytest.mark.slow
 def test_colleagues_at_one_address_are_no_strangers(importer):
     def log(address):
         trails = shopping([f"/x/{number}" for number in NUMBERS], 18, 4)

@@ -16,6 +16,7 @@ from tests.rigs.product import until
 from tests.rigs.shop import shop_views
 
 
+@pytest.mark.slow
 def test_counts_are_always_fresh_and_training_waits_for_its_time(site_store):
     log.append(site_store, shop_views(400))
     learner = Learner(site_store, Settings())
@@ -104,6 +105,7 @@ def test_a_paced_learner_lets_new_views_wait_but_not_a_ban_or_an_erasure(site_st
     assert learned_pages() == ["/", "/a"]
 
 
+@pytest.mark.slow
 def test_an_erasure_leaves_the_network_too(site_store):
     log.append(site_store, shop_views(400))
     Learner(site_store, Settings()).refit()

@@ -46,6 +46,7 @@ def test_random_ids_are_masked():
             assert "_masked_" in masked_text(f"winback {token}", 100)
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_any_text_becomes_one_short_line(text):
     kept = masked_text(text, 20)

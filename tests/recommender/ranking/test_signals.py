@@ -47,6 +47,7 @@ def votes_after(kind, views, trail, url, visitor=None):
     return tally(kind.fit(past), query, past.size)[0, :, numbers[url]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SIGNALS)
 @pytest.mark.parametrize("views", [[], walks([1], "/a"), shop_views(30)], ids=["empty", "one view", "shop"])
 def test_a_signal_gives_finite_columns_as_it_names_them(kind, views):
@@ -104,6 +105,7 @@ def test_pages_are_neighbours_by_several_readers_in_any_visits_beyond_chance():
     assert past.pages.numbers()["/once"] not in row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", OBJECTIVES, ids=lambda objective: objective.name)
 @settings(max_examples=20)
 @given(st.lists(st.lists(st.integers(0, 13) | st.integers(0, 2), min_size=2, max_size=45), min_size=2, max_size=5))

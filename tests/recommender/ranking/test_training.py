@@ -102,6 +102,7 @@ def test_with_too_little_to_learn_from_the_shipped_weights_rank(views):
     assert len(suggester(snapshot).ranking(["/hub"], None, 20)) == 20
 
 
+@pytest.mark.slow
 def test_a_correction_that_misleads_gets_no_weight(monkeypatch):
     train = Network.train
     monkeypatch.setattr(Network, "train", lambda examples, seed: Network.weighted_sum([train(examples, seed)], [-5]))
@@ -110,6 +111,7 @@ def test_a_correction_that_misleads_gets_no_weight(monkeypatch):
     assert snapshot.ranker.training.scorers["clicks"].examples > 0
 
 
+@pytest.mark.slow
 def test_a_site_moves_from_the_shipped_weights_where_its_visitors_differ():
     """Here nobody stays with a subject, and what suits a page is that of the next subject, in any month."""
     chance, views = random.Random(0), []

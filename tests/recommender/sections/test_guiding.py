@@ -80,6 +80,7 @@ SITE = catalog_of(
 FITTED = fit(table(BUSY), SITE, Settings())
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.sets(st.sampled_from(URLS), min_size=1, max_size=4), st.sampled_from(["at fit", "ban", "withdrawal"]))
 def test_a_banned_or_withdrawn_page_is_named_nowhere(gone, how):

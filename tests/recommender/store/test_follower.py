@@ -1,3 +1,5 @@
+import pytest
+
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.store import curation, snapshots
@@ -13,6 +15,7 @@ def offered(follower):
     return [item.url for item in follower.catch_up().plain("/")]
 
 
+@pytest.mark.slow
 def test_it_follows_snapshots_and_bans_and_outlasts_a_bad_snapshot(site_store):
     follower = Follower(site_store, Settings())
     assert follower.catch_up() is None

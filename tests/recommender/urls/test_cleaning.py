@@ -162,6 +162,7 @@ PIECES = [
 URLS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map(lambda pieces: "/" + "".join(pieces))
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(URLS, st.sampled_from([RULES, ROUTES, UrlRules(("token", "page"))]))
 def test_a_page_is_a_safe_link_that_cleans_to_itself(url, rules):

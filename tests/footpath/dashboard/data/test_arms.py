@@ -12,6 +12,7 @@ def groups(views):
     return arms(selection_of(views), {})[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gain", [0, 0.15])
 def test_a_change_of_share_in_a_keener_week_is_no_effect(gain):
     random, views = np.random.default_rng(0), []

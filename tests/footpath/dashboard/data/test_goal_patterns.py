@@ -18,6 +18,7 @@ def views(site_store):
     log.append(site_store, [*paid, *others, *left])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "typed", "visits"),
     [
@@ -56,6 +57,7 @@ def test_a_link_to_the_home_page_is_not_every_link(store, site_store):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "typed", "advice"),
     [

@@ -30,6 +30,7 @@ def visits(plant, tracked, seed):
     return views
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("plant", "tracked"), [(True, True), (True, False), (False, True)])
 def test_what_leads_to_a_goal(store, site_store, plant, tracked):
     log.append(site_store, visits(plant, tracked, 0))

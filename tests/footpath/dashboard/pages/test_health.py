@@ -5,7 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from footpath.dashboard.data.holder import Holder
-from footpath.dashboard.web.access import Access, DashboardOrders
+from footpath.dashboard.web.access import Access, DashboardConfig
 from footpath.dashboard.web.frame import Frame
 from recommender.settings import Settings
 from recommender.site import Site
@@ -14,7 +14,7 @@ from tests.rigs.history import page
 
 
 def frame(url, name):
-    return Frame(DashboardOrders((Site(name, "http://127.0.0.1:1"),), Settings(), url, access=Access("", "", 0)))
+    return Frame(DashboardConfig((Site(name, "http://127.0.0.1:1"),), Settings(), url, access=Access("", "", 0)))
 
 
 def samples(made):

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from footpath.dashboard.web.access import Access, DashboardOrders
+from footpath.dashboard.web.access import Access, DashboardConfig
 from footpath.dashboard.web.frame import Frame
 from recommender.sections.holdout import is_held_out
 from recommender.settings import Settings
@@ -19,7 +19,7 @@ PAGES = ("journeys", "map", "fixes", "suggestions", "analyses")
 @pytest.fixture
 def frame(store, site_store):
     return Frame(
-        DashboardOrders((Site(site_store.name, "http://127.0.0.1:1"),), Settings(), store.url, access=Access("", "", 0))
+        DashboardConfig((Site(site_store.name, "http://127.0.0.1:1"),), Settings(), store.url, access=Access("", "", 0))
     )
 
 
@@ -78,6 +78,7 @@ def test_every_page_of_a_wide_map_can_be_reached(frame, site_store):
     assert len(seen - {None}) == 1 + 50 + 70
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("visitors", "gain", "verdict"), [(100, 3, "too early"), (2000, 0, "no clear"), (2000, 3, "panel helps")]
 )

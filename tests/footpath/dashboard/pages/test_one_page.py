@@ -63,6 +63,7 @@ def test_searching_the_log_again_keeps_to_the_one_page(dashboard, site_store):
     assert dashboard.data("log", page="/study/", exact="0")["total"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [one.name for one in PAGES if one.dated])
 def test_every_page_answers_when_the_dates_hold_only_a_reload(store, site_store, name):
     log.append(site_store, [view(1, "/a", 86_390), view(1, "/a", 86_410)])

@@ -24,6 +24,7 @@ def found_in(views, links=()):
     return [[trails.pages.urls[one.page] for one in kind] for kind in kinds]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_what_the_demo_plants_comes_out_on_top(seed):
     views = simulate(datetime(2026, 3, 4, tzinfo=UTC), seed)

@@ -27,6 +27,7 @@ def test_the_true_hypothesis_wins_and_a_change_shows_at_its_step():
     assert np.diff(by_name["first even"].walks.rank_by_step).argmax() + 2 == 5
 
 
+@pytest.mark.slow
 def test_mixed_behaviours_all_score_well():
     _, by_name = compare(["even", "odd", "first even"], ["even", "odd", "first even", "random"], 25)
     true = [by_name[name] for name in ("even", "odd", "first even")]
@@ -57,6 +58,7 @@ def test_a_tame_hypothesis_has_the_lowest_loss_and_does_not_win():
     assert [row[-1][-1] for row in report(found).statistics.tables[0].text_rows() if row[0] == "always 1"] == ["*"]
 
 
+@pytest.mark.slow
 def test_random_trails_over_many_pages_have_no_explanation_and_stay_sparse(monkeypatch):
     monkeypatch.setattr(sequence_model, "MAX_STATES", 20)
     pages = np.random.default_rng(0).integers(40_000, size=(5000, 4)).tolist()

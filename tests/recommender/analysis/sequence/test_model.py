@@ -23,6 +23,7 @@ def model(request):
     return model_named(request.param)(WALKS, FEATURES, SIZE, seed=0)
 
 
+@pytest.mark.slow
 def test_each_step_has_a_chance_for_every_state(model):
     walks = WALKS[:3].copy()
     walks[1, 2:] = walks[2, 1:] = END
@@ -32,18 +33,21 @@ def test_each_step_has_a_chance_for_every_state(model):
     assert chances.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_a_step_depends_on_nothing_after_it_and_on_no_other_walk(model):
     changed = WALKS[:9].copy()
     changed[0, 3:] = (changed[0, 3:] + 1) % SIZE
     assert model.chances(changed, FEATURES[:9])[:3] == pytest.approx(model.chances(WALKS[:1], FEATURES[:1])[:3])
 
 
+@pytest.mark.slow
 def test_the_features_decide_the_first_step(model):
     told_even, told_odd = (model.chances(WALKS[:12], FEATURES[rows])[::6] for rows in (slice(12), slice(-12, None)))
     assert told_even[:, EVEN].sum(axis=1).mean() > 0.8
     assert told_odd[:, EVEN].sum(axis=1).mean() < 0.2
 
 
+@pytest.mark.slow
 def test_it_learns_what_the_last_state_alone_does_not_tell(model):
     fresh = WALKERS.walks(["two odd, two even"], 4)
     to_even = model.chances(fresh, FEATURES[-len(fresh) :])[:, EVEN].sum(axis=1).reshape(-1, 6).mean(axis=0)

@@ -12,6 +12,7 @@ from recommender.analysis.subgroups.features import features_of
 from recommender.errors import FootpathError
 
 
+@pytest.mark.slow
 def test_matching_features_have_the_lowest_loss_and_noise_changes_nothing():
     behaviours = ["even", "odd", "first even", "first odd"]
     found = analyze_subgroups(Walkers(nodes=16, links=6, length=8).trails(behaviours, 20))

@@ -39,6 +39,7 @@ def never(*_):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("days", "turns", "extra"),
     [
@@ -66,6 +67,7 @@ def test_a_burst_is_no_habit(days, turns, extra):
     assert "may rest on one day or one burst" in " ".join(said.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("days", "turns", "extra", "conditions"),
     [

@@ -19,6 +19,7 @@ def entering_elsewhere(rng):
     return np.column_stack([sources, (sources > 0) * rng.integers(6, size=200)]), codes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", [repetitive, entering_elsewhere])
 def test_chance_findings_are_rare(world):
     alarms = 0

@@ -69,6 +69,7 @@ def test_dates_and_times_as_people_write_them(lang, text, start, end):
 LOCALES = "ar bg ca cs da de el en-AU en-GB en-US es et fi fr he hi hr hu id it ja ko lt lv nb nl pl pt ro ru sk sl sv"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", f"{LOCALES} tr uk vi zh".split())
 @settings(max_examples=6)
 @given(st.dates(date(2001, 1, 1), date(2060, 1, 1)), st.sampled_from(["full", "long", "medium"]))

@@ -36,6 +36,7 @@ def sized(text, size):
     return text.replace(" 200 512 ", f" 200 {size} ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [48, 0, "-"])
 @pytest.mark.parametrize("url", ["{post}?plugin=sync&n={second}", "/rate.php?post={second}", "{post}/count"])
 def test_a_tiny_answer_that_is_never_shown_is_a_scripts_however_late(importer, url, size):
@@ -110,6 +111,7 @@ def callers(count, url="/", referrer=None):
     return "".join(line(at * 97, url, referrer, address=f"198.51.100.{at}", agent=PHONE) for at in range(count))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "robots",
     [callers(12), callers(40, POSTS[0], "https://search.test/"), callers(12, "/", "/")],
@@ -120,6 +122,7 @@ def test_one_agent_on_many_addresses_that_loads_nothing_is_a_robot(importer, rob
     assert (report.dropped["robot"], pages(importer)) == (robots.count("\n"), POSTS)
 
 
+@pytest.mark.slow
 def test_many_who_load_nothing_are_people_where_that_is_usual(importer):
     icon = line(0, "/") + line(1, "/favicon.ico", "/")
     same_agent = "".join(reading(address=f"192.0.2.{at}") for at in range(2, 6)).replace(FIREFOX, PHONE)

@@ -82,6 +82,7 @@ FORMAT_STRINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "log_format"),
     [pytest.param(text, None, id=name) for name, text in SAME_REQUEST.items()]
@@ -131,6 +132,7 @@ def parquet():
     return out.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "saved",
     [
@@ -160,6 +162,7 @@ def test_a_parquet_file_with_a_damaged_schema_is_refused(importer):
         importer(saved[:at] + b";" + saved[at + 1 :])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -190,6 +193,7 @@ def test_a_wrong_format_string(importer, log_format, cause):
         importer(COMBINED, log_format=log_format)
 
 
+@pytest.mark.slow
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from([text for text in (*SAME_REQUEST.values(), CLEAN) if isinstance(text, str)]), st.data())
 def test_damaged_input_is_counted_or_refused(importer, text, data):

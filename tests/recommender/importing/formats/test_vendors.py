@@ -29,6 +29,7 @@ def check_story(importer, report, *, has_sources=True):
         assert importer.views("source", "referrer") == [(None, "news.test"), ("/shop/", None), (None, None)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_every_vendors_file_tells_the_same_story(importer, name):
     report = importer(FILES[name])

@@ -11,6 +11,7 @@ from tests.rigs.history import table
 from tests.rigs.planted import planted, wander
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_three_stages_recover_planted_groups_from_noisy_visits(seed):
     links, groups = planted(sections=4)

@@ -1,4 +1,5 @@
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -107,6 +108,7 @@ def test_a_chain_of_pages_does_not_make_an_endless_depth():
 URLS = st.sampled_from("/ /a /a/ /a.html /a/a.html /a/a/ /a/b /a/b?x=1 /b /b/c/d /c /d /e /f /?p=1".split())
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.dictionaries(URLS, st.tuples(st.lists(URLS, max_size=6), st.booleans())),

@@ -34,6 +34,7 @@ def test_the_list_keeps_to_the_subject(views):
     assert set(same) == {"related"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [102, 103])
 def test_the_list_keeps_to_the_subject_after_training_on_a_blog_of_menus_and_famous_posts(seed):
     assert Blog(seed).on_subject(600) > 0.9
@@ -47,6 +48,7 @@ def test_content_follows_the_whole_visit():
     assert subjects("/roses-0/ /roses-1/ /about/") == ["roses"] * 4
 
 
+@pytest.mark.slow
 def test_a_page_moves_to_behaviour_as_its_own_evidence_grows():
     def found(visitors):
         source = suggester(HISTORY + walks(range(1, visitors + 1), "/bread-3/ /bikes-4/ /stars-5/"), BLOG)
@@ -78,6 +80,7 @@ def test_below_a_hub_what_people_read_comes_first():
     assert set(shown(source, "/about/")) <= set(POSTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("url", ["/stars-4", "/Stars-4/", "/stars-4.html", "/stars-4/Default.aspx"])
 @pytest.mark.parametrize("known", ["not at all", "from views", "from the crawl"])
 def test_a_page_is_not_offered_itself_under_another_spelling(url, known):

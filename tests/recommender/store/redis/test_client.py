@@ -25,6 +25,7 @@ def pair(managed):
     return primary, replica
 
 
+@pytest.mark.slow
 def test_a_reader_that_met_a_cluster_with_some_slots_learns_of_the_others(managed):
     node = managed("--cluster-enabled", "yes", "--cluster-port", str(free_port()), "--cluster-announce-ip", "127.0.0.1")
     node.admin.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 10)

@@ -11,6 +11,7 @@ def test_viewing_time_is_the_gap_within_a_visit(importer):
     assert importer.views("active_ms") == [(30_000,), (600_000,), (None,), (None,)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("requests", "trail"),
     [
@@ -43,6 +44,7 @@ requests = st.lists(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(requests, st.data())
 def test_splitting_overlap_and_order_change_nothing(importer, requests, data):

@@ -3,6 +3,7 @@ import json
 from random import Random
 
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,6 +33,7 @@ reports = st.lists(
 )
 
 
+@pytest.mark.slow
 @given(reports, st.randoms())
 def test_order_and_repeats_change_nothing(sent, random):
     again = sent * 2
@@ -44,19 +46,26 @@ def test_order_and_repeats_change_nothing(sent, random):
 
 
 def test_a_reader_says_where_the_log_changed(site_store):
-    reader = LogReader(site_store)
-    assert reader.refresh() == (EARLIEST, LATEST)
-    assert reader.refresh() is None
+    reader, days = LogReader(site_store), [((n - 0.5) * DAY_US, (n + 0.5) * DAY_US) for n in range(-2, 45)]
+    days, sums = [(int(start), int(end)) for start, end in days], [0] * len(days)
+
+    def changed_days():
+        assert reader.refresh()
+        assert not reader.refresh()
+        before, sums[:] = list(sums), reader.checksums(days)
+        return [day - 2 for day, (old, new) in enumerate(zip(before, sums, strict=True)) if old != new]
+
+    assert changed_days() == []
     log.append(site_store, [View(bytes([n]) * 16, n, n * DAY_US, n * DAY_US, "/a") for n in range(40)])
-    start, end = reader.refresh()
-    assert -DAY_US < start <= 0
-    assert 39 * DAY_US < end < 40 * DAY_US
+    assert changed_days() == list(range(40))
+    upkeep.seal(site_store, entries=1)
+    assert changed_days() == []
     log.append(site_store, [View(bytes([3]) * 16, 99, 3 * DAY_US + 50, 3 * DAY_US + 50, "/a", active_ms=7)])
-    start, end = reader.refresh()
-    assert reader.between(start, end, ["visitor", "active_ms"]).rows() == [(3, 7)]
-    assert reader.refresh() is None
+    assert changed_days() == [3]
+    views, checksum = reader.with_checksum(*days[5], ["visitor", "active_ms"])
+    assert (views.rows(), checksum) == ([(3, 7)], sums[5])
     erasure.erase(site_store, 5)
-    assert (reader.refresh(), reader.removals) == ((EARLIEST, LATEST), 1)
+    assert (changed_days(), reader.removals) == ([5], 1)
 
 
 def test_periods_add_up_to_the_whole_log(site_store):

@@ -1,6 +1,7 @@
 import time
 import uuid
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ steps = st.lists(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(steps)
 def test_a_reader_sees_the_same_whenever_the_log_is_sealed_or_read(store, steps):

@@ -6,7 +6,7 @@ from recommender.settings import Settings
 from recommender.site import Site
 
 
-class Orders(Struct, frozen=True):
+class ChildConfig(Struct, frozen=True):
     sites: tuple[Site, ...]
     settings: Settings
     redis_url: str

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from footpath.dashboard.data.latest import Latest
+from footpath.dashboard.data.cache import Latest
 
 
 class Basis:

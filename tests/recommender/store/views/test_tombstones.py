@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from proxy.tracking.spool import Spool
 from proxy.tracking.writer import ReportWriter
-from recommender.store.views import erasure, log, marks
+from recommender.store.views import erasure, log, tombstones
 from recommender.store.views.table import read_views
 from tests.rigs.history import view
 from tests.rigs.product import until
@@ -34,8 +34,8 @@ def test_a_spool_brings_nothing_back_and_later_visits_count(store, site_store, t
 
 
 def test_marks_are_bounded_and_visitors_cannot_push_out_the_operators(site_store, monkeypatch):
-    monkeypatch.setattr(marks, "_MOST", 3)
-    marks.add_visitor(site_store, 0, 1, "operator")
+    monkeypatch.setattr(tombstones, "_MOST", 3)
+    tombstones.add_visitor(site_store, 0, 1, "operator")
     for number in range(1, 9):
-        marks.add_visitor(site_store, 16 * number, 1 + number, "visitor")
-    assert marks.refused_until(site_store, 0, range(0, 160, 16)) == {0: 1, 96: 7, 112: 8, 128: 9}
+        tombstones.add_visitor(site_store, 16 * number, 1 + number, "visitor")
+    assert tombstones.refused_until(site_store, 0, range(0, 160, 16)) == {0: 1, 96: 7, 112: 8, 128: 9}
