@@ -136,7 +136,7 @@ def main():
         site = stack.enter_context(open_store(Settings(data=str(running.data)))).site(SITE_NAME)
         for address in ("overview", "log") if given.minutes else ():
             left_open(process, operator, site, address, given.minutes)
-    limit = 1 if given.millions <= 1 else 3
+    limit = 0.5 if given.millions <= 1 else 3
     if slow := [address for address, took in slowest.items() if took >= limit]:
         sys.exit(f"Over {limit} s: {', '.join(slow)}")
 

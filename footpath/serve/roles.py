@@ -44,8 +44,8 @@ def _learner(config: ChildConfig, stop: threading.Event) -> None:
 def _dashboard(config: DashboardConfig, stop: threading.Event) -> None:
     os.nice(5)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Polars's allocator would keep what one period took while the next is read, which adds a third to the peak.
-    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:100,muzzy_decay_ms:0"
+    # Polars's allocator would keep freed memory for long, which adds a third to the peak. With 0, queries slow down.
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:30,muzzy_decay_ms:0"
     from footpath.dashboard.web.server import serve
 
     serve(config, socket.socket(fileno=int(sys.argv[2])), stop)

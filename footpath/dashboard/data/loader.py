@@ -12,7 +12,7 @@ from recommender.store.views.table import EARLIEST, LATEST, LogReader
 from recommender.store.views.timeline import latest_believable
 from recommender.view import HOUR_US
 
-PARTITION_VIEWS = 160_000  # only so many are ever in memory in their full form
+PARTITION_VIEWS = 100_000  # only so many are ever in memory in their full form
 _LIVE = 3 * HOUR_US  # the newest views are a partition of their own, which is cheap to build again
 _MOST_SHORT = 24  # partitions in a row, before they are made into one
 
