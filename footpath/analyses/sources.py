@@ -74,10 +74,15 @@ class TrailSource:
 
 
 class StoredSite(TrailSource):
-    """A site's views and catalog, in memory. `views` has a row for each view."""
+    """A site's views and catalog, in memory. An analysis unpacks only the columns that it needs."""
 
-    def __init__(self, views: "pl.DataFrame", catalog: "Mapping[str, Page]", settings: Settings) -> None:
-        self.views, self.catalog, self.settings = views, catalog, settings
+    def __init__(self, views: "pl.DataFrame | pl.LazyFrame", catalog: "Mapping[str, Page]", settings: Settings) -> None:
+        self._views, self.catalog, self.settings = views.lazy(), catalog, settings
+
+    @cached_property
+    def views(self) -> "pl.DataFrame":
+        """A row for each view, with all its fields."""
+        return self._views.collect()
 
     @cached_property
     def _page_trails(self) -> TrailSet:  # type: ignore[override]
@@ -87,9 +92,10 @@ class StoredSite(TrailSource):
 
     @cached_property
     def visits(self) -> "Trails":
+        from recommender.analysis.stored import COLUMNS
         from recommender.trails import Trails
 
-        return Trails.of(self.views, self.catalog)
+        return Trails.of(self._views.select(COLUMNS).collect(), self.catalog)
 
     @property
     def naming(self) -> Naming:
@@ -106,8 +112,11 @@ class StoredSite(TrailSource):
     def evaluate(self, progress: Progress | None = None) -> "Evaluation":
         """Measure the suggestions and the predicted clicks, beside simpler methods. Nothing is published."""
         from recommender.evaluation import evaluate
+        from recommender.learner.fitting import COLUMNS
 
-        return evaluate(self.views, self.catalog, self.settings, progress or (lambda _: None))
+        return evaluate(
+            self._views.select(COLUMNS).collect(), self.catalog, self.settings, progress or (lambda _: None)
+        )
 
 
 def read_site(
@@ -118,11 +127,15 @@ def read_site(
     `site` is needed only where the store holds several. Any other setting may be given by name. As for the commands,
     what is not given comes from the FOOTPATH_* variables and footpath.toml.
     """
+    import polars as pl
+
     from footpath.storage import chosen_site, open_store
     from recommender.store import catalog
-    from recommender.store.views.table import read_views
+    from recommender.store.views.table import opened, to_parquet
 
     loaded = load_settings(data=None if data is None else str(data), redis=redis, **settings)
     with open_store(loaded) as store:
         chosen = chosen_site(store, site)
-        return StoredSite(read_views(chosen), catalog.load(chosen), loaded.of_site(chosen.name))
+        reader = opened(chosen)
+        views = pl.scan_parquet([to_parquet(reader.between(*period)) for period in reader.periods()])
+        return StoredSite(views, catalog.load(chosen), loaded.of_site(chosen.name))

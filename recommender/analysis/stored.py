@@ -11,6 +11,10 @@ from recommender.models import patterns
 from recommender.store.views.columns import completed
 from recommender.trails import Trails
 
+_OF_STEPS = ("visitor", "time", "visit", "url", "source", "link", "status", "back", "suggested", "crowd", "active_ms")
+_OF_CHANNELS = ("referrer", "utm_source", "utm_medium", "campaign")
+COLUMNS = (*_OF_STEPS, *_OF_CHANNELS, "device")  # all that the analyses need of a view
+
 
 def of_views(trails: Trails, path_min_pages: int = 3, time_zone: str = "UTC") -> TrailSet:
     """Make a trail of each visit. Its hour and weekday are those of `time_zone`."""
@@ -42,7 +46,7 @@ def viewing_ms(views: pl.DataFrame) -> Floats:
 def _features(firsts: pl.DataFrame, trails: Trails, path_min_pages: int) -> pl.DataFrame:
     began = pl.col("began")
     groups = trails.groups(path_min_pages)[firsts["person"].to_numpy()].tolist() if firsts.height else []
-    channels = with_channels(firsts.select("referrer", "utm_source", "utm_medium", "campaign"))["channel"]
+    channels = with_channels(firsts.select(_OF_CHANNELS))["channel"]
     return firsts.select(
         device=pl.col("device").fill_null("unknown"),
         hour=began.dt.hour(),

@@ -1,6 +1,5 @@
-"""Builds the dashboard's tables for one stretch of the view log. Each is Parquet in memory, about 20 bytes a view."""
+"""Builds the dashboard's tables for one stretch of the view log. Each is Parquet in memory, about 30 bytes a view."""
 
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from recommender.analysis.channels import with_channels
 from recommender.models import interest
 from recommender.models.interest import MAX_ACTIVE_MS, MAX_SCROLLS
 from recommender.store.views.columns import SCHEMA
-from recommender.store.views.table import LATEST
+from recommender.store.views.table import LATEST, to_parquet
 from recommender.trails import WEIGHT_IN_CROWD, changes, cut_visits, page_before
 from recommender.view import DAY_US, SECOND_US, VISIT_PAUSE_SECONDS
 
@@ -101,7 +100,8 @@ def build(
     return Partition(
         start,
         end,
-        Tables(*map(_parquet, tables)),
+        # Categories are read as numbers, which group and compare in half the time of text.
+        Tables(*(to_parquet(table.cast({pl.String: pl.Categorical})) for table in tables)),
         views.height,
         after_good + failures.height + 1,
         int(times.min(initial=LATEST)),
@@ -208,13 +208,6 @@ def _interest(views: pl.DataFrame, earlier: Sequence[Partition], margin: float) 
     )
     found = interest.of_views(person, page, active_ms, scrolls, copies, margin, weight)[: views.height]
     return pl.Series(np.round(10 * found), nan_to_null=True).cast(pl.UInt8), usual
-
-
-def _parquet(table: pl.DataFrame) -> bytes:
-    file = io.BytesIO()
-    # Categories are read as numbers, which group and compare in half the time of text.
-    table.cast({pl.String: pl.Categorical}).write_parquet(file, compression="lz4")
-    return file.getvalue()
 
 
 def _serialized(rows: pl.DataFrame) -> bytes:

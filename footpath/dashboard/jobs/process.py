@@ -1,6 +1,5 @@
 """The process that runs one job. It ends when its input closes, so it cannot outlive the dashboard."""
 
-import io
 import logging
 import os
 import re
@@ -17,7 +16,7 @@ def main() -> None:
 
     from footpath.dashboard.jobs.runner import JobMessage, JobRequest
     from recommender.errors import FootpathError
-    from recommender.store.views.columns import SCHEMA, oldest_first
+    from recommender.store.views.columns import SCHEMA
 
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
 
@@ -32,12 +31,7 @@ def main() -> None:
     if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
         return
     request = msgspec.json.decode(line, type=JobRequest)
-    parts = [pl.DataFrame(schema=SCHEMA)]
-    while (head := sys.stdin.buffer.read(8)) != bytes(8):
-        if len(head) < 8 or len(packed := sys.stdin.buffer.read(int.from_bytes(head))) < int.from_bytes(head):
-            return
-        parts.append(pl.read_ipc(io.BytesIO(packed)))
-    views = oldest_first(parts)
+    views = pl.scan_parquet(request.views) if request.views else pl.LazyFrame(schema=SCHEMA)
     threading.Thread(target=_end_with_input, daemon=True).start()
     from footpath.analyses.reports import report_of
     from footpath.analyses.sources import StoredSite

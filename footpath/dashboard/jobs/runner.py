@@ -1,7 +1,6 @@
 """Runs one task at a time, and keeps its latest results, each for the dates and filters that it was run on."""
 
 import contextlib
-import io
 import logging
 import subprocess
 import sys
@@ -19,11 +18,12 @@ from recommender.analysis.report import Report
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Settings
+from recommender.store.views.table import to_parquet
 
 logger = logging.getLogger(__name__)
 
 MOST_WAITING = 10
-MOST_KEPT = 30
+MOST_FINISHED = 30
 _UNEXPLAINED = "It stopped without a result. Footpath's log may say why; if memory ran out, try a shorter range."
 
 
@@ -32,7 +32,7 @@ class JobRequest(Struct, frozen=True):
     task: str
     settings: Settings
     catalog: dict[str, Page]
-    # The views follow in parts, each its size in 8 bytes and then a table in Arrow's format. A size of 0 ends them.
+    views: list[bytes]  # as Parquet
 
 
 class JobMessage(Struct, frozen=True, omit_defaults=True):
@@ -94,7 +94,7 @@ class Runner:
             ended = [key for key, job in self._jobs.items() if not job.stage]
             if len(self._jobs) - len(ended) >= MOST_WAITING:
                 raise FootpathError(f"{MOST_WAITING} analyses are waiting already. Try again when they are done.")
-            for key in {work.key, *ended[:-MOST_KEPT]}:
+            for key in {work.key, *ended[:-MOST_FINISHED]}:
                 self._jobs.pop(key, None)
             job = self._jobs[work.key] = Job("Waiting for its turn", result=last.result)
             self._waiting.put((work, job))
@@ -134,13 +134,8 @@ class Runner:
         with contextlib.suppress(BrokenPipeError), job.process as process:
             assert process.stdin
             assert process.stdout
-            request = JobRequest(work.task, work.settings, dict(work.catalog))
+            request = JobRequest(work.task, work.settings, dict(work.catalog), list(map(to_parquet, work.views)))
             process.stdin.writelines([msgspec.json.encode(request), b"\n"])
-            for part in work.views:
-                with io.BytesIO() as views:
-                    part.write_ipc(views, compression="lz4")
-                    process.stdin.writelines([views.tell().to_bytes(8), views.getvalue()])
-            process.stdin.write(bytes(8))
             process.stdin.flush()
             for line in process.stdout:
                 if line.endswith(b"\n") and (last := msgspec.json.decode(line, type=JobMessage)).stage:

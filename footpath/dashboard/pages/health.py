@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Empty, Figure, Form, Result
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
-from footpath.dashboard.pages import own_visits
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.analysis.formats import duration
 from recommender.analysis.report import Column, Hyperlink, Table
 from recommender.catalog.page import Refusal
+from recommender.errors import FootpathError
 from recommender.store import catalog
 from recommender.store.heartbeats import Heartbeat
 
@@ -67,7 +67,7 @@ def answer(query: Query) -> Result:
         [_workers(vitals.workers), _not_rewritten(site), *_not_suggestible(query, crawl)],
         figures,
         troubles[1:],
-        controls=[Form([], "Crawl now", "crawl"), own_visits.BUTTON],
+        controls=[Form([], "Crawl now", "crawl"), Form([], "Leave out my own visits", "staff", leaves=True)],
         refresh_seconds=0 if query.text("reason") else _REFRESH_SECONDS,
     )
 
@@ -184,12 +184,19 @@ def _crawl_now(query: Query, _: Mapping[str, str]) -> None:
     catalog.order_crawl(query.store)
 
 
+def _own_visits(query: Query, _: Mapping[str, str]) -> str:
+    """Lead to the site's page for leaving out one's visits. Only its host can set a cookie that reports carry."""
+    if not query.address:
+        raise FootpathError("This needs the proxy. Run `footpath serve`, or set public_url to its address.")
+    return query.address + "/_footpath/staff"
+
+
 PAGE = DashboardPage(
     "health",
     "Health",
     "Is Footpath itself well?",
     answer,
-    {"crawl": _crawl_now, "staff": own_visits.open_choice},
+    {"crawl": _crawl_now, "staff": _own_visits},
     ("reason",),
     dated=False,
     needs_redis=False,

@@ -11,7 +11,7 @@ from footpath.dashboard.data.goal_query import Conversions, GoalQuery
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.result import Figure, Result, Tabs
 from footpath.dashboard.data.selection import fetch
-from footpath.dashboard.pages import dimensions, unmet
+from footpath.dashboard.pages import dimensions, towards
 from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
 from recommender.analysis.formats import Kind
 from recommender.analysis.report import Column, Hyperlink, Table, counted
@@ -169,7 +169,7 @@ def _tabs(query: Query, counts: _Counts, group: Sequence[Dimension]) -> Tabs:
 
 def _unmet(query: Query, goals: dict[str, Conversions]) -> list[str]:
     at_zero = (query.goals[name] for name, found in goals.items() if found.is_known and not found.visits)
-    return [warning for goal in at_zero if (warning := unmet.warning(query, goal))]
+    return [warning for goal in at_zero if (warning := towards.unmet_warning(query, goal))]
 
 
 def _goals(query: Query, goals: dict[str, Conversions]) -> Table:

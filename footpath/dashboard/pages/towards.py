@@ -1,6 +1,7 @@
-"""The goal that a page is about, and how the chance of reaching it is shown."""
+"""What pages say of a goal: which one is chosen, the chance of reaching it, and a warning if no visit has."""
 
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -8,9 +9,13 @@ from footpath.dashboard.data.filters import goal_named
 from footpath.dashboard.data.goal_query import LED_TO, Conversions, GoalQuery
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Field, Form
+from footpath.dashboard.data.selection import count
+from footpath.dashboard.pages.lookalikes import likeliest
 from recommender.analysis.chances import AbsorbingChain
 from recommender.analysis.formats import share
 from recommender.analysis.report import columns
+from recommender.settings import Goal
+from recommender.store.views.table import EARLIEST, LATEST
 
 BY_LINK = LED_TO & pl.col("suggested").is_null()
 CHANCE = ("chance", "low", "high")
@@ -55,3 +60,25 @@ def chooser(query: Query, aim: Aim | None, *hidden: Field) -> list[Form]:
 
 def interval(low: float, high: float) -> str:
     return f"{share(low)} to {share(high)}"
+
+
+def unmet_warning(query: Query, goal: Goal) -> str:
+    """Warn of a goal that no stored visit has reached, with the likely reason. Otherwise return nothing."""
+    hits = GoalQuery(query.select(EARLIEST, LATEST, ()), goal).hits
+    if query.history.cached(("reached", goal), lambda: count(hits.head(1))):
+        return ""
+    if goal.event:
+        return f"No stored visit has sent the event “{goal.event}”."
+    pattern = goal.page or goal.link
+    said = f"No stored visit has {'opened' if goal.page else 'taken a link to'} {unquote(pattern)}."
+    return f"{said} {_advice(query, pattern)}".strip()
+
+
+def _advice(query: Query, pattern: str) -> str:
+    if not pattern.startswith(("/", "*")):
+        return "For a page or a file of this site, give its path alone."
+    if "#/" in pattern and not query.settings.hash_routes:
+        return "None can, until the hash_routes setting is on."
+    if lost := query.patterns.lost_parameters(pattern):
+        return f"None can, since the parameter “{lost[0]}” is not stored. Leave it out, or add it to keep_parameters."
+    return f"Did you mean {unquote(url)}?" if (url := likeliest(query, pattern.removesuffix("$"))) else ""

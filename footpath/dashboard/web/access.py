@@ -33,8 +33,8 @@ class Access(Struct, frozen=True):
 
     @classmethod
     def open(cls, settings: Settings, folder: Path) -> Self:
-        token = settings.admin_token.strip() or _kept_token(folder / "admin-token")
-        read_only = settings.read_only_token.strip() or _kept_token(folder / "read-only-token")
+        token = settings.admin_token.strip() or _saved_token(folder / "admin-token")
+        read_only = settings.read_only_token.strip() or _saved_token(folder / "read-only-token")
         if read_only == token:
             raise FootpathError("read_only_token is the same as the admin token. Choose another.")
         return cls(token, secrets.token_urlsafe(18), time.time() + _INVITATION_SECONDS, read_only)
@@ -62,12 +62,12 @@ def _same(given: str, secret: str) -> bool:
     return bool(secret) and hmac.compare_digest(given.encode(), secret.encode())
 
 
-def _kept_token(file: Path) -> str:
+def _saved_token(file: Path) -> str:
     token = ""
     try:
-        with os.fdopen(os.open(file, os.O_RDWR | os.O_CREAT, 0o600), "r+", encoding="utf-8-sig") as kept:
-            os.fchmod(kept.fileno(), 0o600)
-            if not (token := kept.read().strip()):
+        with os.fdopen(os.open(file, os.O_RDWR | os.O_CREAT, 0o600), "r+", encoding="utf-8-sig") as saved:
+            os.fchmod(saved.fileno(), 0o600)
+            if not (token := saved.read().strip()):
                 token = secrets.token_urlsafe(32)
                 file.write_text(token + "\n", encoding="ascii")
     except OSError as error:  # a full disk must not keep the site down

@@ -40,7 +40,9 @@ _HEADERS = {
 }
 
 
-class Entrance:
+class AdminServer:
+    """Checks the host and the token of each request, and hands it to the pages, which load on first use."""
+
     def __init__(self, config: DashboardConfig) -> None:
         self._config = config
         self._access = config.access
@@ -163,7 +165,7 @@ async def _refusal(_: Request, error: Exception) -> Response:
 
 def serve(config: DashboardConfig, listener: socket.socket, stop: threading.Event) -> None:
     options = uvicorn.Config(
-        Entrance(config).app(),
+        AdminServer(config).app(),
         log_config=None,
         access_log=False,  # addresses hold a session's key
         lifespan="off",

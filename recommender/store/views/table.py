@@ -1,5 +1,6 @@
 """The view log as tables with one row for each view, oldest first. Times are in microseconds since 1970."""
 
+import io
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise
@@ -277,6 +278,12 @@ def opened(site: SiteStore) -> LogReader:
     reader = LogReader(site)
     reader.refresh()
     return reader
+
+
+def to_parquet(table: pl.DataFrame) -> bytes:
+    """Pack a table to be held in memory. `pl.scan_parquet` then unpacks only what a query needs."""
+    table.write_parquet(file := io.BytesIO(), compression="lz4")
+    return file.getvalue()
 
 
 def read_views(site: SiteStore, columns: Collection[str] | None = None) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 
 from footpath.dashboard.data.query import Action, Query, Warned
 from footpath.dashboard.data.result import Field, Form
-from footpath.dashboard.pages import unmet
+from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goals import funnels
 from recommender.errors import FootpathError
 from recommender.settings import Goal, name_problem
@@ -54,7 +54,7 @@ def _add(query: Query, posted: Mapping[str, str]) -> Warned:
     if not (pattern := query.patterns.page(text) if kind == "page" else text):
         raise FootpathError(f"{text[:80]!r} is not a path pattern. Write it like /thanks or /orders/*/done")
     goals.add(query.store, name, goal := query.patterns.goal(Goal(**{kind: pattern})))
-    return Warned(query.link("goals", towards=name), unmet.warning(query, goal))
+    return Warned(query.link("goals", towards=name), towards.unmet_warning(query, goal))
 
 
 def _add_funnel(query: Query, posted: Mapping[str, str]) -> Warned:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from footpath.dashboard.data.goal_query import GoalQuery, funnel
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.result import Block, Field, Form
-from footpath.dashboard.pages import unmet
+from footpath.dashboard.pages import towards
 from recommender.analysis.formats import share
 from recommender.analysis.report import Button, Column, Hyperlink, Table, counted
 from recommender.errors import FootpathError
@@ -48,7 +48,7 @@ def _goal(query: Query, step: str) -> Goal | None:
 
 def warnings(query: Query, steps: Iterable[str]) -> list[str]:
     """Warn of each step that no visit has ever taken."""
-    found = (unmet.warning(query, goal) for step in steps if (goal := _goal(query, step)))
+    found = (towards.unmet_warning(query, goal) for step in steps if (goal := _goal(query, step)))
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -14,19 +14,19 @@ from recommender.store.curation import Curation, Kind
 from recommender.urls import clean
 
 _KINDS: dict[Kind, str] = {"pin": "Pin: suggest it first", "ban": "Ban: never suggest it"}
-_JUDGED = 50  # judging a pattern reads all pages
+_CHECKED = 50  # checking a pattern reads all pages
 
 
 def blocks(query: Query) -> list[Block]:
     added = curation.listed(query.store)
-    judge = _Judge(query, added)
+    effects = _Effects(query, added)
     rows: list[tuple[Cell, ...]] = []
-    doubts = []
+    warnings = []
     for kind in _KINDS:
         own, fixed = getattr(added, kind), getattr(query.settings, kind)
         for pattern in (*own, *fixed):
-            effect = judge.effect(kind, pattern) if len(rows) < _JUDGED else _Effect(None, "")
-            doubts += [effect.doubt] if effect.doubt else []
+            effect = effects.of(kind, pattern) if len(rows) < _CHECKED else _Effect(None, "")
+            warnings += [effect.warning] if effect.warning else []
             undo = Button("Remove", "remove", {"kind": kind, "pattern": pattern})
             rows.append((pattern, kind.capitalize(), *effect[:2], undo if pattern in own else "In the settings"))
     fields = [
@@ -34,7 +34,7 @@ def blocks(query: Query) -> list[Block]:
         Field("kind", "What to do", "pin", "select", {str(kind): label for kind, label in _KINDS.items()}),
     ]
     note = "A path covers all below it, unless it ends with $. * matches any text. / is the home page alone."
-    form = Form(fields, "Add", "add", "Pin or ban", note, alert=" ".join(doubts))
+    form = Form(fields, "Add", "add", "Pin or ban", note, alert=" ".join(warnings))
     columns = [Column("Pattern"), Column("Kind"), Column("Public pages", "count"), Column("Status"), Column("Undo")]
     return [form, Table("Pins and bans", columns, rows)] if rows else [form]
 
@@ -42,16 +42,16 @@ def blocks(query: Query) -> list[Block]:
 class _Effect(NamedTuple):
     pages: int | None  # that it takes effect on
     status: str
-    doubt: str = ""  # why it may not do what was meant
+    warning: str = ""  # why it may not do what was meant
 
 
-class _Judge:
+class _Effects:
     def __init__(self, query: Query, added: Curation) -> None:
         self._public = query.history.directory.index
         self._bans = added.added_to(query.settings).ban
         self._banned = self._public.curated(self._bans)
 
-    def effect(self, kind: Kind, pattern: str) -> _Effect:
+    def of(self, kind: Kind, pattern: str) -> _Effect:
         public, named = self._public, f"The {kind} {pattern}"
         covered = public.curated([pattern])
         if not public.titles:
@@ -85,8 +85,8 @@ def _add(query: Query, posted: Mapping[str, str]) -> str | Warned:
         pattern = clean(pattern, query.settings.url_rules()) or pattern
     curation.add(query.store, kind, pattern)
     # It is kept all the same, since a page can be banned before it is published.
-    doubt = _Judge(query, curation.listed(query.store)).effect(kind, pattern).doubt
-    return Warned(_back(query, "form-pin-or-ban"), doubt) if doubt else _back(query)
+    warning = _Effects(query, curation.listed(query.store)).of(kind, pattern).warning
+    return Warned(_back(query, "form-pin-or-ban"), warning) if warning else _back(query)
 
 
 def _remove(query: Query, posted: Mapping[str, str]) -> str:
