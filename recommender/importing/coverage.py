@@ -5,7 +5,7 @@ are missing from it opted out or ran no script. Elsewhere, as in an operator's t
 tracked view covers only its own line.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 
 import polars as pl
@@ -44,9 +44,9 @@ class Coverage:
         exports = (views.drop_nulls("scrolls") for _, views in unpacked(self.site, wanted, [*_COLUMNS, "scrolls"]))
         return pl.concat(views.select(_COLUMNS) for views in (self.reported, *exports)).sort("time")
 
-    def covered(self, shards: Iterable[pl.LazyFrame]) -> pl.Series:
+    def covered(self, shards: Sequence[pl.LazyFrame]) -> pl.Series:
         """Return the `view` ids of those of a log's views that the tracker covered."""
-        if (tracked := self._tracked).is_empty():
+        if not shards or (tracked := self._tracked).is_empty():
             return pl.Series("view", dtype=pl.Binary)
         near = pl.col("time").is_between(tracked["time"][0] - _LONGEST_DELAY, tracked["time"][-1] + _LONGEST_DELAY)
         names = pl.col("url").hash(), pl.col("url").str.extract("^/(?:[^/?#]*/)?", 0).hash().alias("folder")

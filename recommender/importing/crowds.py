@@ -1,7 +1,6 @@
 """Gives a log's views their `crowd`, as the proxy does for reports."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
@@ -13,9 +12,8 @@ _KEYS = ("place", "visitor", "page")
 _PAGE = pl.col("url").hash()
 
 
-def crowds_in(shards: Sequence[Sequence[Path]]) -> pl.DataFrame:
+def crowds_in(scans: Sequence[pl.LazyFrame]) -> pl.DataFrame:
     """Return the `crowd` of each place, visitor and page, where several visitors share the place."""
-    scans = [pl.scan_parquet(list(paths), glob=False).filter(pl.col("place").is_not_null()) for paths in shards]
     visitors = pl.concat(scan.group_by("place", "visitor").agg(pl.min("time")).collect() for scan in scans)
     visitors = visitors.filter(pl.col("place").is_duplicated()).sort("time", "visitor")
     visitors = visitors.select("place", "visitor", earlier=pl.int_range(pl.len(), dtype=pl.Int32).over("place"))

@@ -8,7 +8,6 @@ holds a view of one at the same time, and a visitor is refused if one was erased
 """
 
 from collections.abc import Callable
-from functools import cached_property
 
 import polars as pl
 
@@ -21,7 +20,6 @@ from recommender.store.views.columns import unpacked
 from recommender.view import DAY_US, SECOND_US
 
 _WIDEST_ZONE = 14 * 3600 * SECOND_US
-_HELD = {"key": pl.UInt64(), "holder": pl.Int64()}
 
 
 def visitor_of_log(address: pl.Expr, agent: pl.Expr) -> pl.Expr:
@@ -35,7 +33,10 @@ class EarlierImports:
         self.erased: dict[int, int] = {}  # for each visitor with an erased alias, the last time that is refused
         self._site = site
         self._pseudonym = pseudonym
-        self._held = pl.DataFrame(schema=_HELD)
+        self._blocks = [block for block in blocks.of_site(site) if block.kind != "reports"]
+        self._spans = _spans(site, self._blocks)
+        self._has_erasures = tombstones.any_by_operator(site)
+        self._held = pl.DataFrame(schema={"key": pl.UInt64, "holder": pl.Int64})
         self._loaded: set[Block] = set()
 
     def holders(self, rows: pl.DataFrame, *, is_log: bool) -> pl.Series:
@@ -85,25 +86,15 @@ class EarlierImports:
             holders.append(pl.when(inside).then(pl.lit(number, pl.Int64)))
         return pl.coalesce(*holders, pl.repeat(None, pl.len(), dtype=pl.Int64))
 
-    @cached_property
-    def _blocks(self) -> list[Block]:
-        return [block for block in blocks.of_site(self._site) if block.kind != "reports"]
 
-    @cached_property
-    def _spans(self) -> dict[int, tuple[int, int]]:
-        """The times of the first and last view of each import that 0.1.0 made."""
-        old = (record.number for record in imports.listed(self._site) if record.reading == 1)
-        requests = [block for block in self._blocks if block.kind == "requests"]  # an export keeps its ids
-        owned = {number: [block for block in requests if block.owner == number] for number in old}
-        return {
-            number: (min(block.first for block in own), max(block.last for block in own))
-            for number, own in owned.items()
-            if own
-        }
-
-    @cached_property
-    def _has_erasures(self) -> bool:
-        return tombstones.any_by_operator(self._site)
+def _spans(site: SiteStore, held: list[Block]) -> dict[int, tuple[int, int]]:
+    """Return the times of the first and last view of each import that 0.1.0 made. An export keeps its ids."""
+    spans = {}
+    for record in imports.listed(site):
+        own = [block for block in held if block.owner == record.number and block.kind == "requests"]
+        if own and record.reading == 1:
+            spans[record.number] = min(block.first for block in own), max(block.last for block in own)
+    return spans
 
 
 def _view_key(visitor: str) -> pl.Expr:

@@ -13,7 +13,7 @@ import polars as pl
 
 from recommender.errors import FootpathError
 from recommender.files.unpacking import unpacked
-from recommender.importing.behaviour.screening import Screening
+from recommender.importing.behaviour.screening import screen
 from recommender.importing.coverage import Coverage
 from recommender.importing.filtering import ViewFilter, unreadable
 from recommender.importing.formats.fields import FileKind
@@ -129,9 +129,10 @@ class ImportJob:
     def _store_views(self) -> None:
         report, coverage = self._report, self._filter.coverage
         site, record = coverage.site, None
-        screening = Screening(self._filter.clues)
-        self._staging.screen(screening)
-        report.dropped += screening.dropped + Counter(tracked=self._staging.drop_covered(coverage))
+        report.dropped += screen(self._staging, self._filter.clues)
+        if len(covered := coverage.covered(self._staging.logged())):
+            self._staging.rewrite(lambda views: views.filter(~pl.col("view").is_in(covered.implode())))
+            report.dropped["tracked"] = len(covered)
         if not report.dry_run:
             if imports.name_site(self._store, report.site):
                 report.notes.append(f"The earlier imports, which named no site, now belong to {report.site}.")
@@ -139,9 +140,8 @@ class ImportJob:
             record = imports.begin(site, [file.name for file in report.files])
         reported = coverage.reported["view"] if self._staging.has_exports else pl.Series(dtype=pl.Binary)
         shared: Counter[int] = Counter()
-        for added in self._staging.store(
-            site, record.number if record else None, reported, self._filter.earlier.erased
-        ):
+        owner = record.number if record else None
+        for added in self._staging.store(site, owner, reported, self._filter.earlier.erased):
             report.kept += added.views
             report.visitors += added.visitors
             report.dropped["erased"] += added.erased

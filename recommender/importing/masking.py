@@ -1,6 +1,5 @@
 """Masks an import's pages once every file has been read, when it is known which of them many visitors opened."""
 
-import threading
 from itertools import batched
 
 import numpy as np
@@ -22,18 +21,17 @@ _RENAMED = {"page": pl.UInt64(), "name": pl.String(), "is_page": pl.Boolean()}
 
 
 class Masker:
-    """Masks the pages that few opened. Call `count` with every chunk of views, and then `mask` with each again."""
+    """Masks the pages that few opened. Call `count` with each chunk of views, `decide`, and `mask` with each again."""
 
     def __init__(self, rules: UrlRules) -> None:
-        self.popular: set[str] = set()  # the pages and families that this import opens, known after the first `mask`
+        self.popular: set[str] = set()  # the pages and families that this import opens, known after `decide`
         self._rules = rules
         self._seen: Ints = np.empty(0, np.uint64)  # the hashes of pages, in rising order
         self._sensitive: Ints = self._seen
         self._pages = [pl.Series("url", dtype=pl.String)]  # the sensitive ones
         self._opens = [pl.DataFrame(schema=_OPEN)]
         self._parts = [pl.DataFrame(schema=_PART)]
-        self._renamed: pl.DataFrame | None = None
-        self._lock = threading.Lock()
+        self._renamed = pl.DataFrame(schema=_RENAMED)
 
     def count(self, views: pl.DataFrame) -> None:
         pages = pl.concat([views["url"], views["source"]]).drop_nulls().unique()
@@ -49,10 +47,7 @@ class Masker:
         opens = views.select("visitor", pl.col("place").fill_null(pl.col("visitor")), page=pl.col("url").hash())
         self._opens.append(opens.filter(among(opens["page"].to_numpy(), self._sensitive)).select(*_OPEN))
 
-    def mask(self, views: pl.DataFrame, site: SiteStore) -> pl.DataFrame:
-        with self._lock:  # shards are stored side by side
-            if self._renamed is None:
-                self._renamed = self._rename(site)
+    def mask(self, views: pl.DataFrame) -> pl.DataFrame:
         if self._renamed.is_empty():
             return views
         url, source = (
@@ -65,10 +60,9 @@ class Masker:
             search=pl.when(url["is_page"]).then(pl.lit("")).otherwise("search"),
         )
 
-    def _rename(self, site: SiteStore) -> pl.DataFrame:
-        """Return the stored `name` of each page that is masked, or that `is_page` though it looks like a search."""
-        many, renamed = self._opened_by_many(), [pl.DataFrame(schema=_RENAMED)]
-        pages = pl.concat(self._pages)
+    def decide(self, site: SiteStore) -> None:
+        """Find the stored `name` of each page that is masked, or that `is_page` though it looks like a search."""
+        many, pages = self._opened_by_many(), pl.concat(self._pages)
         for batch in batched(zip(pages, pages.hash(), strict=True), _AT_ONCE):
             parts = [part for page, _ in batch for part in sensitive_parts(page, self._rules)]
             # A family that is open stands for its pages.
@@ -82,8 +76,7 @@ class Masker:
                 name, is_page = masked(page, self._rules, opened), only_looks_like_search(page, opened.linked)
                 if name != page or is_page:
                     rows.append((key, name, is_page))
-            renamed.append(pl.DataFrame(rows, _RENAMED, orient="row"))
-        return pl.concat(renamed)
+            self._renamed.vstack(pl.DataFrame(rows, _RENAMED, orient="row"), in_place=True)
 
     def _opened_by_many(self) -> set[int]:
         """Return the hashes of the pages and families that are open by this import alone."""

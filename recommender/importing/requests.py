@@ -9,7 +9,7 @@ from recommender.errors import FootpathError
 from recommender.files.cells import NO_VALUE
 from recommender.importing.formats.fields import HEADINGS, FileKind
 
-ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
+_ABSOLUTE = r"^(?i:https?)://(?:[^/?#@]*@)?([^/?#]*)"
 _BARE_HOST = r"^(?://[^/]|(?:[\w-]+\.)+[A-Za-z]{2,}(?::[0-9]+)?/)"
 _ESCAPED_BYTE = r"\\x([0-9A-Fa-f]{2})"
 _IP = r"^(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*)$"
@@ -42,15 +42,15 @@ def normalised(chunk: pl.DataFrame, kind: FileKind) -> pl.DataFrame:
     target = pl.col("target")
     absolute = pl.when(~target.str.starts_with("/")).then(target)
     chunk = chunk.with_columns(
-        host=bare_host(pl.coalesce(absolute.str.extract(ABSOLUTE), "host")),
-        target=pl.coalesce(_rooted(absolute), target),
+        host=bare_host(pl.coalesce(absolute.str.extract(_ABSOLUTE), "host")),
+        target=pl.coalesce(rooted(absolute), target),
     )
-    return chunk.with_columns(location=pl.coalesce(_rooted(pl.col("location")), target))
+    return chunk.with_columns(location=pl.coalesce(rooted(pl.col("location")), target))
 
 
 def host_in(url: pl.Expr) -> pl.Expr:
     """Take a referrer's host. That of an Android app is its package's name."""
-    return bare_host(url.str.extract(ABSOLUTE.replace("https?", "https?|android-app")))
+    return bare_host(url.str.extract(_ABSOLUTE.replace("https?", "https?|android-app")))
 
 
 def bare_host(host: pl.Expr) -> pl.Expr:
@@ -58,8 +58,8 @@ def bare_host(host: pl.Expr) -> pl.Expr:
     return host.str.to_lowercase().str.replace(r"\.?(?::[0-9]+)?$", "").replace(["_", ""], None)
 
 
-def _rooted(target: pl.Expr) -> pl.Expr:
-    return target.str.replace(ABSOLUTE + "/?", "/")
+def rooted(target: pl.Expr) -> pl.Expr:
+    return target.str.replace(_ABSOLUTE + "/?", "/")
 
 
 def _present(text: pl.Expr) -> pl.Expr:

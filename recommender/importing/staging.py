@@ -2,15 +2,13 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from recommender.importing.behaviour.screening import Screening
-from recommender.importing.coverage import Coverage
 from recommender.importing.crowds import crowds_in, with_crowds
 from recommender.importing.masking import Masker
 from recommender.store.redis.connection import SHARDS, SiteStore
@@ -34,80 +32,78 @@ class Added(NamedTuple):
 
 
 class Staging:
-    """An import's views on disk. Call `add` for each chunk, then `screen`, `drop_covered` and `store`."""
+    """An import's views on disk. Call `add` for each chunk, then `rewrite` once or more, and `store`."""
 
     def __init__(self, folder: Path, rules: UrlRules) -> None:
         self.masker = Masker(rules)
         self.rows = 0
         self.has_exports = False
         self._folder = folder
-        self._waiting: list[pl.DataFrame] = []
-        self._parts: dict[int, dict[Kind, list[Path]]] = defaultdict(lambda: defaultdict(list))
+        self._crowds = pl.DataFrame()
+        self._waiting: dict[Kind, list[pl.DataFrame]] = defaultdict(list)
+        self._files: dict[Kind, dict[int, list[Path]]] = {"requests": {}, "views": {}}  # by shard
 
     def add(self, views: pl.DataFrame, file_number: int) -> None:
         kind: Kind = "views" if "view" in views else "requests"
         if kind == "requests":
             self.masker.count(views)
         if views.height:
-            self._waiting.append(views.with_columns(file=pl.lit(file_number, pl.UInt32)))
+            self._waiting[kind].append(views.with_columns(file=pl.lit(file_number, pl.UInt32)))
         self.rows += views.height
         self.has_exports |= kind == "views"
-        if kind == "views" or sum(map(len, self._waiting)) >= _ROWS_AT_ONCE:
+        if kind == "views" or sum(map(len, self._waiting.get(kind, ()))) >= _ROWS_AT_ONCE:
             self._write()
 
     def _write(self) -> None:
-        for kind in ("requests", "views"):
-            if tables := [views for views in self._waiting if ("view" in views) == (kind == "views")]:
-                views = pl.concat(tables, how="diagonal").with_columns(shard=pl.col("visitor") % SHARDS)
-                for (shard,), part in views.partition_by("shard", as_dict=True, include_key=False).items():
-                    self._parts[shard][kind].append(path := self._folder / f"{kind}-{self.rows}-{shard}.parquet")
-                    _save(part, path)
+        for kind, tables in self._waiting.items():
+            views = pl.concat(tables, how="diagonal").with_columns(shard=pl.col("visitor") % SHARDS)
+            for (shard,), part in views.partition_by("shard", as_dict=True, include_key=False).items():
+                self._files[kind].setdefault(shard, []).append(self._saved(part, f"{kind}-{shard}-{self.rows}"))
         self._waiting.clear()
 
-    def screen(self, screening: Screening) -> None:
-        """Give the requests their ids, and leave out those that `screening` drops. Each shard's become one file."""
+    def _saved(self, views: pl.DataFrame, name: str) -> Path:
+        views.write_parquet(path := self._folder / f"{name}.parquet", compression="lz4", statistics=False)
+        return path
+
+    def rewrite(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
+        """Replace each shard's requests by what `change`, in any thread, makes of them. They become one file."""
         self._write()
 
-        def observe(paths: list[Path]) -> None:
-            views = pl.concat(map(_load, paths), how="diagonal")
-            _replace(paths, screening.observe(_distinct(_identified(views))))
+        def replace(shard: int, paths: list[Path]) -> None:
+            views = change(_load(paths))
+            while paths:
+                paths.pop().unlink()
+            paths.append(self._saved(views, f"requests-{shard}"))
 
         with ThreadPoolExecutor(_THREADS) as pool:
-            list(pool.map(observe, self._requests))
-            list(pool.map(lambda paths: _replace(paths, screening.filter(_load(paths[0]))), self._requests))
+            list(pool.map(replace, self._files["requests"].keys(), self._files["requests"].values()))
 
-    def drop_covered(self, coverage: Coverage) -> int:
-        """Leave out the views of logs that the tracker covered, and return how many. Call it after `screen`."""
-        shards = self._requests
-        scans = [pl.scan_parquet(paths[0], glob=False).drop_nulls("place") for paths in shards]  # a table has no place
-        covered = coverage.covered(scans).to_frame() if shards else pl.DataFrame()
-        for paths in shards if covered.height else ():
-            _replace(paths, _load(paths[0]).join(covered, "view", "anti", maintain_order="left"))
-        return covered.height
+    def logged(self) -> list[pl.LazyFrame]:
+        """Return each shard's requests that came from a log. Those of a table have no `place`."""
+        return [pl.scan_parquet(paths, glob=False).drop_nulls("place") for paths in self._files["requests"].values()]
 
     def store(self, site: SiteStore, owner: int | None, reported: pl.Series, erased: dict[int, int]) -> list[Added]:
         """Add what is new, or with no `owner` only count it.
 
         `reported` has the tracker's view ids. `erased` refuses visitors up to a time, as the store's marks do.
         """
-        first, *others = (partial(self._store, site, shard, owner, reported, erased) for shard in range(SHARDS))
-        added = [first()]  # alone, since it works out what all shards need
+        self.masker.decide(site)
+        if logged := self.logged():
+            self._crowds = crowds_in(logged)
         with ThreadPoolExecutor(_THREADS) as pool:
-            return [*added, *pool.map(lambda store: store(), others)]
+            return list(pool.map(lambda shard: self._store(site, shard, owner, reported, erased), range(SHARDS)))
 
     def _store(
         self, site: SiteStore, shard: int, owner: int | None, reported: pl.Series, erased: dict[int, int]
     ) -> Added:
-        staged = {kind: pl.concat(map(_load, paths)) for kind, paths in self._parts.get(shard, {}).items()}
+        staged = {kind: _load(files[shard]) for kind, files in self._files.items() if shard in files}
         skipped: Counter[int] = Counter()
-        if "views" in staged:  # an export was masked when it was first stored
-            staged["views"] = _distinct(staged["views"])
-        if (requests := staged.pop("requests", None)) is not None:
+        if (requests := staged.pop("requests", None)) is not None:  # an export was masked when it was first stored
             # An import may have expired, or been undone, since the files were read.
             is_held = pl.col("holder").is_in(list(imports.sizes(site)) if requests["holder"].count() else [])
             skipped.update(dict(requests.filter(is_held)["holder"].value_counts().iter_rows()))
             if (requests := requests.remove(is_held).drop("holder")).height:
-                staged["requests"] = self.masker.mask(with_crowds(requests, self._crowds), site)
+                staged["requests"] = self.masker.mask(with_crowds(requests, self._crowds))
         added = Added(0, 0, Counter(), skipped)
 
         def plan(held: list[Block]) -> Change:
@@ -136,15 +132,6 @@ class Staging:
         if staged:
             blocks.change(site, shard, plan)
         return added._replace(shared=added.shared + skipped)
-
-    @property
-    def _requests(self) -> list[list[Path]]:
-        """The files of requests, for each shard that has some."""
-        return [parts["requests"] for parts in self._parts.values() if "requests" in parts]
-
-    @cached_property
-    def _crowds(self) -> pl.DataFrame:
-        return crowds_in(self._requests)
 
     def _known(self, site: SiteStore, held: list[Block], staged: dict[Kind, pl.DataFrame]) -> pl.DataFrame:
         """Return the `view` id and `owner` of each stored view that could equal a staged one."""
@@ -187,20 +174,10 @@ def _identified(views: pl.DataFrame) -> pl.DataFrame:
     return views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat)).drop("content")
 
 
-def _distinct(views: pl.DataFrame) -> pl.DataFrame:
+def _load(paths: list[Path]) -> pl.DataFrame:
+    """Read a shard's files. The first time, give each request its id, drop repeats, and sort by time."""
+    views = pl.concat((pl.read_parquet(path, glob=False) for path in paths), how="diagonal")
+    if "file" not in views:
+        return views
+    views = views if "view" in views else _identified(views)
     return views.drop("file").unique("view", keep="first", maintain_order=True).sort("time", maintain_order=True)
-
-
-def _replace(paths: list[Path], views: pl.DataFrame) -> None:
-    for path in paths:
-        path.unlink()
-    del paths[1:]
-    _save(views, paths[0])
-
-
-def _save(views: pl.DataFrame, path: Path) -> None:
-    views.write_parquet(path, compression="lz4", statistics=False)
-
-
-def _load(path: Path) -> pl.DataFrame:
-    return pl.read_parquet(path, glob=False)

@@ -39,7 +39,7 @@ def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
         ).fill_null(False),
         small=(pl.col("size") < pl.col("size_before") // _SMALL).fill_null(False),
         tiny=pl.when(has_sizes).then(pl.col("size") <= pl.coalesce(room.clip(0, _TINY), _TINIEST)),
-        shown=pl.col("url_hash").is_in(shown) | pl.col("listed"),
+        was_shown=pl.col("url_hash").is_in(shown) | pl.col("listed"),
         # If the referrer has files that name it, a page that was shown would have had some too.
         referrer_has_files=pl.col("referrer_hash").is_in(clues.with_files.implode()).fill_null(False),
         opened=(pl.col("url_hash") ^ pl.col("client_hash")).is_in(opened),
@@ -48,7 +48,7 @@ def with_delays(views: pl.DataFrame, clues: Clues) -> pl.DataFrame:
 
 def shapes_in(views: pl.DataFrame) -> pl.DataFrame:
     """Count the signs of a script for each shape of address. The counts of several tables may be added."""
-    signs = pl.col("quick", "shown", "small", "tiny", "referrer_has_files", "self_query", "new_query", "api_like")
+    signs = pl.col("quick", "was_shown", "small", "tiny", "referrer_has_files", "self_query", "new_query", "api_like")
     return views.drop_nulls("shape").group_by("shape").agg(signs.sum(), requests=pl.len())
 
 
@@ -68,11 +68,11 @@ def background_shapes(counts: list[pl.DataFrame]) -> pl.Series:
     is_callback = mostly("tiny") & (
         mostly("self_query") | mostly("api_like") | lacks_files | (mostly("small") & ~mostly("new_query", 0.2))
     )
-    return shapes.filter(~mostly("shown", 0.2) & ((is_quick & (is_odd | lacks_files)) | is_callback))["shape"]
+    return shapes.filter(~mostly("was_shown", 0.2) & ((is_quick & (is_odd | lacks_files)) | is_callback))["shape"]
 
 
 def is_background(shapes: pl.Series) -> pl.Expr:
-    by_script = pl.col("shape").is_in(shapes.implode()) & pl.col("referrer_hash").is_not_null() & ~pl.col("shown")
+    by_script = pl.col("shape").is_in(shapes.implode()) & pl.col("referrer_hash").is_not_null() & ~pl.col("was_shown")
     pages = pl.col("url_hash").n_unique()
     at_once = pl.col("quick") & (pages.over("visitor", "referrer_hash", "referrer_time", "quick") >= _BURST)
     in_sight = pl.col("referrer_time").is_not_null() & (

@@ -4,22 +4,8 @@ from functools import cached_property
 
 import polars as pl
 
-from recommender.importing.requests import ABSOLUTE
+from recommender.importing.requests import rooted
 
-# The columns that `Clues.described` adds.
-COLUMNS = (
-    "url_hash",
-    "referrer_hash",
-    "referred",
-    "client_hash",
-    "agent",
-    "size",
-    "shape",
-    "self_query",
-    "new_query",
-    "api_like",
-    "is_navigation",
-)
 # With only these a query is a reader's own choice, however soon it follows.
 _CHOICES = (
     r"(?i)(?:^|[&;])(?:pa?ge?[dn]?|p|start|offset|sort\w*|order\w*|dir|lang|locale|hl|tab|view|[cond]|id|title|q|s"
@@ -33,7 +19,7 @@ _ICON = r"(?i)icon|manifest|\.ico\b"  # which only some browsers ask for
 
 
 def _address(url: pl.Expr) -> pl.Expr:
-    return url.str.replace(ABSOLUTE + "/?", "/").str.replace("#.*", "")
+    return rooted(url).str.replace("#.*", "")
 
 
 def client_hash() -> pl.Expr:
@@ -65,7 +51,7 @@ class Clues:
 
     @staticmethod
     def described(rows: pl.DataFrame) -> pl.DataFrame:
-        """Select COLUMNS. `source` is the referrer, if that is a page of the site."""
+        """Return each request's features. `source` is the referrer, if that is a page of the site."""
         target, source = pl.col("target"), _address(pl.col("source"))
         described = rows.select(
             "referred",

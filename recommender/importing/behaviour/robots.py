@@ -59,7 +59,7 @@ def monitored(views: pl.DataFrame, *, has_people: bool) -> pl.Series:
     unprompted = (
         referrer_hash.is_null()
         | (referrer_hash == pl.col("url_hash"))
-        | (pl.col("referrer_has_files") & ~pl.col("shown"))
+        | (pl.col("referrer_has_files") & ~pl.col("was_shown"))
     )
     requests = pl.len().over("series")
     views = views.filter(requests >= _BEATS, unprompted, pl.col("alone") | has_people)

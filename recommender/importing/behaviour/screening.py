@@ -2,76 +2,48 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
 
 import polars as pl
 
 from recommender.importing.behaviour import background, robots
-from recommender.importing.behaviour.clues import COLUMNS, Clues
-
-_WORKING = (
-    *COLUMNS,
-    "listed",
-    "row",
-    "referrer_time",
-    "quick",
-    "small",
-    "tiny",
-    "shown",
-    "referrer_has_files",
-    "opened",
-    "bare",
-)
+from recommender.importing.behaviour.clues import Clues
+from recommender.importing.staging import Staging
+from recommender.store.views.columns import SCHEMA
 
 
-class Screening:
-    """Drops what no person opened. Call `observe` with each shard, then `filter` with each result, in any thread."""
+def screen(staging: Staging, clues: Clues) -> Counter[str]:
+    """Drop the requests that no person made, and count them by reason. A first pass counts what a second judges by."""
+    agents, shapes, links = [], [], []
+    dropped: list[Counter[str]] = []
 
-    def __init__(self, clues: Clues) -> None:
-        self._dropped: list[Counter[str]] = []
-        self._clues = clues
-        self._shapes: list[pl.DataFrame] = []
-        self._agents: list[pl.DataFrame] = []
-        self._has_links = False
-
-    @property
-    def dropped(self) -> Counter[str]:
-        return sum(self._dropped, Counter())
-
-    def observe(self, views: pl.DataFrame) -> pl.DataFrame:
-        if "url_hash" not in views:  # only tables
-            return views
-        views = robots.mark_bare(background.with_delays(views, self._clues), self._clues)
-        self._agents.append(robots.count_agents(views, self._clues))
-        self._shapes.append(background.shapes_in(views))
-        if views["referrer_hash"].count():
-            self._has_links = True
+    def observe(views: pl.DataFrame) -> pl.DataFrame:
+        if "url_hash" in views:  # a shard may have only the rows of tables
+            views = robots.mark_bare(background.with_delays(views, clues), clues)
+            agents.append(robots.count_agents(views, clues))
+            shapes.append(background.shapes_in(views))
+            links.append(views["referrer_hash"].count())
         return views
 
-    def filter(self, views: pl.DataFrame) -> pl.DataFrame:
-        if "url_hash" not in views:
-            return views
+    staging.rewrite(observe)
+    if not agents:
+        return Counter()
+    by_script, fleets = background.is_background(background.background_shapes(shapes)), robots.fleets(agents)
+    has_people = any(links) or len(clues.loaders) > 0
+    rules: dict[str, Callable[[pl.DataFrame], pl.Series]] = {
+        "background": lambda views: views.drop_nulls("referrer_hash").filter(by_script)["row"],
+        "robot": lambda views: views.filter("bare", pl.col("agent").is_in(fleets.implode()))["row"],
+        "monitor": lambda views: robots.monitored(views, has_people=has_people),
+        "scraper": lambda views: robots.scraped(views, clues, has_people=has_people),
+    }
+
+    def judge(views: pl.DataFrame) -> pl.DataFrame:
         views = views.with_row_index("row")
-        left, gone = views.drop_nulls("url_hash"), []
-        has_people = self._has_links or len(self._clues.loaders) > 0
-        rules: dict[str, Callable[[], pl.Series]] = {
-            "background": lambda: left.drop_nulls("referrer_hash").filter(background.is_background(self._background))[
-                "row"
-            ],
-            "robot": lambda: left.filter("bare", pl.col("agent").is_in(self._fleets.implode()))["row"],
-            "monitor": lambda: robots.monitored(left, has_people=has_people),
-            "scraper": lambda: robots.scraped(left, self._clues, has_people=has_people),
-        }
-        for reason, rule in rules.items():
-            gone.append(rows := rule())
-            self._dropped.append(Counter({reason: len(rows)}))
-            left = left.filter(~pl.col("row").is_in(rows.implode()))
-        return views.filter(~pl.col("row").is_in(pl.concat(gone).implode())).drop(_WORKING, strict=False)
+        for reason, rule in rules.items() if "url_hash" in views else ():
+            rows = rule(views.drop_nulls("url_hash"))
+            dropped.append(Counter({reason: len(rows)}))
+            views = views.filter(~pl.col("row").is_in(rows.implode()))
+        # The features go, so none may be named like a field of a view.
+        return views.select(name for name in views.columns if name in (*SCHEMA, "place", "holder"))
 
-    @cached_property
-    def _fleets(self) -> pl.Series:
-        return robots.fleets(self._agents)
-
-    @cached_property
-    def _background(self) -> pl.Series:
-        return background.background_shapes(self._shapes)
+    staging.rewrite(judge)
+    return sum(dropped, Counter())
