@@ -5,7 +5,6 @@ import ctypes
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Self
 
 import redis
 from msgspec.structs import replace
@@ -29,17 +28,9 @@ _BUSY_PAGES = 30
 _one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
 
 
-class _RefitTriggers(NamedTuple):
-    """The state whose change calls for a new snapshot at once."""
-
-    curated: curation.Curation
-    withdrawals: int
-    removals: int
-    gate: str | None
-
-    @classmethod
-    def of(cls, site: SiteStore) -> Self:
-        return cls(curation.listed(site), catalog.withdrawals(site), blocks.removals(site), catalog.gate(site))
+def _triggers(site: SiteStore) -> tuple[object, ...]:
+    """Return the state whose change calls for a new snapshot at once."""
+    return curation.listed(site), catalog.withdrawals(site), blocks.removals(site), catalog.gate(site)
 
 
 class Learner:
@@ -54,7 +45,7 @@ class Learner:
         self._catalog: dict[str, Page] = {}
         self._catalog_version: int | None = None
         self._gate: str | None = None
-        self._triggers: _RefitTriggers | None = None  # those of the last try
+        self._triggers: tuple[object, ...] | None = None  # those of the last try
         self._stale = self._urgent = True
         self._removals = 0  # those that `training` reflects
         self._seconds = 0.0  # of the last fit that did not train
@@ -89,12 +80,12 @@ class Learner:
     def is_triggered(self) -> bool:
         """Whether a pin, a ban, a withdrawal or a removal of views has come since the last fit."""
         try:
-            return self._triggers is not None and _RefitTriggers.of(self._site) != self._triggers
+            return self._triggers is not None and _triggers(self._site) != self._triggers
         except redis.RedisError:
             return False
 
     def _is_due(self, hurry: bool, paced: bool) -> bool:
-        before, self._triggers = self._triggers, _RefitTriggers.of(self._site)
+        before, self._triggers = self._triggers, _triggers(self._site)
         self._urgent |= self._triggers != before or bool(self.training and self.training.due and not hurry)
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
         self._urgent |= snapshots.version(self._site) is None

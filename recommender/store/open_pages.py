@@ -35,10 +35,5 @@ def forget_popular(site: SiteStore, number: int) -> None:
         site.redis.hdel(site.key(_POPULAR), *batch)
 
 
-def copy_popular(source: SiteStore, target: SiteStore) -> None:
-    for batch in batched(source.redis.hscan_iter(source.key(_POPULAR), count=_AT_ONCE), _AT_ONCE):
-        target.redis.hset(target.key(_POPULAR), mapping=dict(batch))
-
-
 def _digest(page: str) -> bytes:
     return hashlib.blake2b(page.encode(), digest_size=12).digest()

@@ -2,10 +2,10 @@
 
 import contextlib
 import logging
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -95,23 +95,15 @@ class Client:
                 pool.connection_class(**pool.connection_kwargs)
         except (ValueError, TypeError, redis.RedisError):
             raise FootpathError("The redis setting is not a URL like redis://localhost:6379/0") from None
-        self._found: Any = None
-        self._finding = threading.Lock()
         self._replicas: dict[object, tuple[float, int]] = {}
         self._lagging: set[object] = set()  # the servers whose last write was not confirmed
         self._may_wait = True
 
     def __getattr__(self, command: str) -> Any:
-        return getattr(self._connected(), command)
+        return getattr(self._connected, command)
 
+    @cached_property
     def _connected(self) -> Any:
-        if self._found is None:
-            found = self._find()
-            with self._finding:
-                self._found = self._found or found
-        return self._found
-
-    def _find(self) -> Any:
         *others, last = self._seeds
         for url in others:
             with contextlib.suppress(redis.RedisError):
@@ -126,7 +118,7 @@ class Client:
 
     def servers(self, *, replicas: bool = False) -> list[Any]:
         """A plain client for each server, for what concerns a server and not a key."""
-        found = self._connected()
+        found = self._connected
         if not isinstance(found, RedisCluster):
             return [found]
         nodes = found.get_nodes() if replicas else found.get_primaries()
@@ -144,7 +136,7 @@ class Client:
 
     def write_safely(self, commands: Sequence[Command]) -> list[Any]:
         """Run the commands in one round trip to each server, and return their answers once its replicas have them."""
-        found = self._connected()
+        found = self._connected
         if isinstance(found, _Single):
             return found.on_primary(lambda: self._write(found, commands))
         try:
@@ -203,7 +195,7 @@ class Client:
         return replicas
 
     def close(self) -> None:
-        for client in {*self._seeds.values(), self._found} - {None}:
+        for client in {*self._seeds.values(), vars(self).get("_connected")} - {None}:
             client.close()
 
 

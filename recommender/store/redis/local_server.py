@@ -5,6 +5,7 @@ into an exclusive lock is the last. A second lock keeps starting and stopping fr
 """
 
 import contextlib
+import errno
 import fcntl
 import hashlib
 import os
@@ -64,13 +65,8 @@ class PrivateRedis:
     def _listening(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:
             probe.setblocking(False)
-            try:
-                probe.connect(str(self.socket))
-            except BlockingIOError:
-                return True  # a frozen server with a full backlog still owns the files
-            except OSError:
-                return False
-            return True
+            # A frozen server with a full backlog still owns the files.
+            return probe.connect_ex(str(self.socket)) in (0, errno.EAGAIN, errno.EINPROGRESS)
 
     def _start(self) -> None:
         try:

@@ -7,21 +7,21 @@ import polars as pl
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, log, tombstones, upkeep
 from recommender.store.views.blocks import Block
-from recommender.store.views.columns import SCHEMA, unpacked
-from recommender.store.views.reported import merge, table_of
+from recommender.store.views.columns import unpacked
+from recommender.store.views.reported import merge
+from recommender.store.views.shard import Shard
 
 _FIRST_VIEWS = 20  # of a remembered visitor: those that can have been open when they asked to be remembered
 
 
 def views_of(site: SiteStore, visitor: int) -> pl.DataFrame:
     """Return one visitor's views, reading only their shard."""
-    shard, theirs = visitor % SHARDS, pl.col("visitor") == pl.lit(visitor, pl.UInt64)
-    parts = [table_of([report for report in log.read_shard(site, shard)[0] if report.visitor == visitor])]
+    theirs = pl.col("visitor") == pl.lit(visitor, pl.UInt64)
     while True:  # a block may be replaced while the others are read
-        held = blocks.of_shard(site, shard)
-        found = [views.filter(theirs) for _, views in unpacked(site, held)]
-        if len(found) == len(held):
-            return merge(pl.concat([pl.DataFrame(schema=SCHEMA), *parts, *found]))
+        shard = Shard(visitor % SHARDS).renewed(site)
+        found = [views.filter(theirs) for _, views in unpacked(site, shard.blocks)]
+        if len(found) == len(shard.blocks):
+            return merge(pl.concat([shard.reports.filter(theirs), *found]))
 
 
 def erase(site: SiteStore, visitor: int, by: tombstones.Eraser = "operator") -> int:

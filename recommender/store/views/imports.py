@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from itertools import batched
 
 from msgspec import Struct, json
 from msgspec.structs import replace
@@ -32,7 +33,7 @@ class Import(Struct):
 
 def begin(site: SiteStore, files: list[str]) -> Import:
     record = Import(site.redis.incr(site.key("last-import")), time.time_ns() // 1000, files, reading=2)
-    save(site, record)
+    site.redis.hset(site.key("imports"), record.number, json.encode(record))
     return record
 
 
@@ -47,10 +48,6 @@ def finish(site: SiteStore, begun: Import, shared: dict[int, int]) -> None:
     finished = replace(begun, finished=True, shared=shared)
     site.redis.eval(_REPLACE, 1, site.key("imports"), begun.number, json.encode(begun), json.encode(finished))
     check_wanted(site, begun.number)
-
-
-def save(site: SiteStore, record: Import) -> None:
-    site.redis.hset(site.key("imports"), record.number, json.encode(record))
 
 
 def forget(site: SiteStore, number: int) -> None:
@@ -105,26 +102,33 @@ def name_site(store: Store, name: str) -> str | None:
     """Move to `name` the imports of the site that is `waiting_for` it, and return that site's name."""
     if (waiting := waiting_for(store, name)) is None:
         return None
-    unnamed, site = store.site(waiting), store.site(name)
-    site.redis.set(site.key("last-import"), unnamed.redis.get(unnamed.key("last-import")) or 0)
-    tombstones.copy(unnamed, site)
-    if months := unnamed.redis.get(unnamed.key("retention")):
-        site.redis.set(site.key("retention"), months, nx=True)
-    for shard in range(SHARDS):
-        _copy_shard(unnamed, site, shard)
-    open_pages.copy_popular(unnamed, site)
-    for record in listed(unnamed):
-        save(site, record)
+    old, site = store.site(waiting), store.site(name)
+    _copy(old, site)
     store.redis.write_safely([("SADD", "footpath:sites", name), ("SREM", "footpath:sites", waiting)])
-    blocks.remove(unnamed, lambda block: True)
-    tombstones.delete(unnamed)
-    for part in ("imports", "last-import", "snapshot", "scrubbed", "timeline", "retention", "popular"):
-        store.redis.delete(unnamed.key(part))
-    for shard in range(SHARDS):
-        store.redis.delete(unnamed.shard_key(shard, "removals"), unnamed.shard_key(shard, "interruptions"))
+    blocks.remove(old, lambda block: True)
+    parts = "imports", "last-import", "snapshot", "scrubbed", "timeline", "retention", "popular"
+    counters = (old.shard_key(shard, part) for shard in range(SHARDS) for part in ("removals", "interruptions"))
+    for key in (*tombstones.all_keys(old), *map(old.key, parts), *counters):
+        store.redis.delete(key)
     return waiting
 
 
-def _copy_shard(source: SiteStore, target: SiteStore, shard: int) -> None:
-    held = {block: content for block in blocks.of_shard(source, shard) if (content := blocks.load(source, block))}
-    blocks.change(target, shard, lambda _: Change(add=held))
+def _copy(old: SiteStore, new: SiteStore) -> None:
+    """Copy a site's imports. Their list comes last, so that a copy that was interrupted is begun again."""
+    client = new.redis
+    client.set(new.key("last-import"), client.get(old.key("last-import")) or 0)
+    for source, target in zip(tombstones.all_keys(old), tombstones.all_keys(new), strict=True):
+        if marks := client.zrange(source, 0, -1, withscores=True):
+            client.zadd(target, dict(marks), gt=True)
+    if months := client.get(old.key("retention")):
+        client.set(new.key("retention"), months, nx=True)
+    for shard in range(SHARDS):
+        _copy_shard(old, new, shard)
+    for part in ("popular", "imports"):
+        for batch in batched(client.hscan_iter(old.key(part), count=1000), 1000):
+            client.hset(new.key(part), mapping=dict(batch))
+
+
+def _copy_shard(old: SiteStore, new: SiteStore, shard: int) -> None:
+    held = {block: content for block in blocks.of_shard(old, shard) if (content := blocks.load(old, block))}
+    blocks.change(new, shard, lambda _: Change(add=held))

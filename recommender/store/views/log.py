@@ -77,13 +77,6 @@ def length(site: SiteStore, shard: int) -> int:
     return int(site.redis.xlen(site.shard_key(shard, "log")))
 
 
-def read_shard(site: SiteStore, shard: int) -> tuple[list[View], tuple[bytes, bytes] | None]:
-    """All of one stream as it is at one moment, with the ids of its first and last entries."""
-    entries = site.redis.xrange(site.shard_key(shard, "log"))
-    reports = [report for _, fields in entries for report in decode(fields[b"v"])]
-    return reports, (entries[0][0], entries[-1][0]) if entries else None
-
-
 def time_of(entry_id: bytes) -> int:
     """When Redis took an entry, in microseconds since 1970."""
     return int(entry_id.partition(b"-")[0]) * 1000

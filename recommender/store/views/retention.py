@@ -8,8 +8,9 @@ import polars as pl
 from msgspec import json
 
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, log, timeline, upkeep
+from recommender.store.views import blocks, timeline, upkeep
 from recommender.store.views.columns import unpacked
+from recommender.store.views.shard import Shard
 from recommender.store.views.timeline import Stretch
 from recommender.view import DAY_US, HOUR_US
 
@@ -59,7 +60,7 @@ def _stretches(site: SiteStore) -> list[Stretch]:
     # An older store has none, but the time at which each view was stored is a reading of the clock too.
     held = blocks.of_site(site)
     readings = {block.stored for block in held if block.kind != "reports"}
-    readings.update(report.stored for shard in range(SHARDS) for report in log.read_shard(site, shard)[0])
+    readings.update(*(Shard(number).renewed(site).reports["stored"] for number in range(SHARDS)))
     for _, views in unpacked(site, (block for block in held if block.kind == "reports")):
         readings.update(views.group_by(hour=pl.col("stored") // HOUR_US).agg(pl.max("stored"))["stored"])
     return timeline.extended([], sorted(readings))

@@ -35,7 +35,7 @@ def shard_keys(site: SiteStore, shard: int) -> list[str]:
     return [site.shard_key(shard, f"erased:{eraser}") for eraser in _ERASERS]
 
 
-def _all_keys(site: SiteStore) -> list[str]:
+def all_keys(site: SiteStore) -> list[str]:
     return [site.key("erased:views"), *(key for shard in range(SHARDS) for key in shard_keys(site, shard))]
 
 
@@ -72,14 +72,3 @@ def unmarked_views(site: SiteStore, reports: Sequence[View]) -> list[View]:
             untils = site.redis.zmscore(key, [of_visitor(report.visitor) for report in own])
             erased.update(one.view for one, until in zip(own, untils, strict=True) if until and one.time <= until)
     return [report for report in reports if report.view not in erased]
-
-
-def copy(source: SiteStore, target: SiteStore) -> None:
-    for old, new in zip(_all_keys(source), _all_keys(target), strict=True):
-        if marks := source.redis.zrange(old, 0, -1, withscores=True):
-            target.redis.zadd(new, dict(marks), gt=True)
-
-
-def delete(site: SiteStore) -> None:
-    for key in _all_keys(site):
-        site.redis.delete(key)

@@ -1,6 +1,7 @@
 """Compacts the log: seals reports into blocks, and removes views that have expired or were erased."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -8,7 +9,8 @@ from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, imports, log
 from recommender.store.views.blocks import Block, Change
 from recommender.store.views.columns import BLOCK_ROWS, packed, unpacked
-from recommender.store.views.reported import merge, table_of
+from recommender.store.views.reported import merge
+from recommender.store.views.shard import Shard
 
 # A report in a stream takes several times the room of a view in a block.
 SEAL_ENTRIES = 2000
@@ -36,8 +38,8 @@ def expire(site: SiteStore, cutoff: int, spared: Sequence[tuple[int, int]] = ())
 def holds_older(site: SiteStore, cutoff: int) -> bool:
     """Whether any view was stored before `cutoff`."""
     old = unpacked(site, (block for block in blocks.of_site(site) if _may_be_older(block, cutoff)))
-    streamed = (report for shard in range(SHARDS) for report in log.read_shard(site, shard)[0])
-    return any((views["stored"] < cutoff).any() for _, views in old) or any(one.stored < cutoff for one in streamed)
+    streams = (Shard(number).renewed(site).reports for number in range(SHARDS))
+    return any((views["stored"] < cutoff).any() for views in chain((views for _, views in old), streams))
 
 
 def _may_be_older(block: Block, cutoff: int) -> bool:
@@ -67,17 +69,17 @@ def _rewrite(
             if (left := wanted(views)).height < views.height:
                 gone.append(block)
                 add |= packed(left, shard, block.owner, block.kind, block.stored)
-        reports, span = log.read_shard(site, shard)
-        left = wanted(table_of(reports))
+        stream = Shard(shard).renewed(site)
+        left = wanted(stream.reports)
         removes_views = any(part.height for part in removed)
-        if span is None or not (always_seal or left.height < len(reports)):
+        if not stream.first or not (always_seal or left.height < stream.reports.height):
             return Change(add, gone, removes_views=removes_views)
         # Filling the newest block up keeps blocks few.
         newest = [block for block in held if block.kind == "reports"][-1:]
         unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
         sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), left]))
-        add |= packed(sealed, shard, 0, "reports", log.time_of(span[1]))
-        return Change(add, gone + unfilled, span, removes_views)
+        add |= packed(sealed, shard, 0, "reports", log.time_of(stream.last))
+        return Change(add, gone + unfilled, (stream.first, stream.last), removes_views)
 
     blocks.change(site, shard, plan)
     return removed

@@ -11,6 +11,7 @@ from recommender.store import salts
 from recommender.store.redis import client
 from recommender.store.redis.connection import Store
 from recommender.store.views import log
+from recommender.store.views.shard import Shard
 from tests.rigs.front import free_port
 from tests.rigs.history import view
 from tests.rigs.managed import Relay
@@ -48,7 +49,7 @@ def test_a_failover_behind_one_address_is_followed(pair):
         relay.target = new
         log.append(reports, [view(0, "/after")])
         assert plain.redis.incr("key") == 2
-    assert [report.url for report in log.read_shard(Store(new.url).site("site.test"), 0)[0]] == ["/before", "/after"]
+    assert Shard(0).renewed(Store(new.url).site("site.test")).reports["url"].to_list() == ["/before", "/after"]
 
 
 def test_a_report_is_stored_once_where_wait_is_forbidden_or_a_replica_is_frozen(pair, monkeypatch):

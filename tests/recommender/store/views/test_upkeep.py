@@ -9,6 +9,7 @@ from recommender.store.views import blocks, erasure, log, upkeep
 from recommender.store.views.blocks import Change
 from recommender.store.views.columns import packed
 from recommender.store.views.reported import merge, table_of
+from recommender.store.views.shard import Shard
 from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
 from recommender.view import View
 
@@ -48,15 +49,16 @@ def test_a_reader_sees_the_same_whenever_the_log_is_sealed_or_read(store, steps)
 
 def test_a_report_that_arrives_while_sealing_is_kept(site_store, monkeypatch):
     log.append(site_store, [View(b"a" * 16, 0, 1, 1, "/a")])
-    read_shard = log.read_shard
+    renewed = Shard.renewed
 
-    def read_then_append(site, shard):
-        found = read_shard(site, shard)
+    def read_then_append(shard, site):
+        found = renewed(shard, site)
         log.append(site, [View(b"b" * 16, 0, 2, 2, "/b")])
         return found
 
-    monkeypatch.setattr(log, "read_shard", read_then_append)
-    upkeep.seal(site_store, entries=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(Shard, "renewed", read_then_append)
+        upkeep.seal(site_store, entries=1)
     assert (log.length(site_store, 0), len(blocks.of_site(site_store))) == (1, 1)
     assert read_views(site_store)["url"].to_list() == ["/a", "/b"]
 
