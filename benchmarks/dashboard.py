@@ -24,8 +24,8 @@ from footpath.demo.server import serving
 from footpath.storage import open_store
 from recommender.settings import Settings
 from recommender.store.redis.connection import SHARDS
-from recommender.store.views import blocks, ids, imports, log
-from recommender.store.views.columns import packed
+from recommender.store.views import blocks, imports, log
+from recommender.store.views.columns import derived_ids, packed
 from recommender.store.views.reported import table_of
 from recommender.view import View
 
@@ -48,7 +48,7 @@ def copies(views, numbers):
         )
         for copy in numbers
     )
-    return made.with_columns(ids.derived(made["visitor"], made["time"])).sort("time")
+    return made.with_columns(derived_ids(made["visitor"], made["time"])).sort("time")
 
 
 def fill(data, count):

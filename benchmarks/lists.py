@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks import peers, rig
 from benchmarks.visitors import SHOWN, Dataset, mean_ndcg
-from recommender.store.views.export import write_export
+from recommender.store.views.columns import write_export
 from tests.rigs.product import FOOTPATH, environment, suggested, until
 
 SHARES = (0, 0.2, 1)

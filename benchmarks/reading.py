@@ -11,8 +11,8 @@ import polars as pl
 
 from recommender.store.redis.connection import SHARDS, Store
 from recommender.store.redis.local_server import PrivateRedis
-from recommender.store.views import blocks, ids, log
-from recommender.store.views.columns import packed
+from recommender.store.views import blocks, log
+from recommender.store.views.columns import derived_ids, packed
 from recommender.store.views.table import LogReader
 from recommender.view import View
 
@@ -30,7 +30,7 @@ def add(site, views, owner):
         times = pl.Series(START + (np.repeat(random.integers(365 * 86_400, size=visits), 5) + row % 5 * 40) * 10**6)
         url = PAGES.gather(random.zipf(1.2, len(row)) % len(PAGES))
         source = url.gather(np.maximum(row - 1 - (random.random(len(row)) < 0.2), 0))
-        rows = pl.DataFrame({"view": ids.derived(visitor, times), "visitor": visitor, "time": times, "url": url})
+        rows = pl.DataFrame({"view": derived_ids(visitor, times), "visitor": visitor, "time": times, "url": url})
         made = packed(rows.with_columns(source=source, stored=START).sort("time"), shard, owner, "requests", owner)
         blocks.change(site, shard, lambda _, made=made: blocks.Change(add=made))
 

@@ -78,7 +78,7 @@ def export(
 ) -> None:
     """Write every view as JSON Lines, oldest first."""
     from footpath.storage import chosen_site, open_store
-    from recommender.store.views.export import write_export
+    from recommender.store.views.columns import write_export
     from recommender.store.views.table import opened
 
     with open_store(load_settings(data=data, redis=redis)) as store:

@@ -10,9 +10,8 @@ from proxy.tracking.reports import Sender, read_reports, view_of
 from proxy.tracking.spool import SpoolError
 from proxy.tracking.writer import ReportWriter
 from recommender.agents import device_of, is_robot
+from recommender.dimensions.browsers import preferred_language, software_of
 from recommender.dimensions.countries import CountryDatabase
-from recommender.dimensions.languages import preferred_language
-from recommender.dimensions.software import software_of
 from recommender.sections import holdout
 from recommender.settings import Settings
 

@@ -74,8 +74,8 @@ def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
 
 
 def _export(site: SiteStore, visitor: int) -> bytes:
+    from recommender.store.views.columns import write_export
     from recommender.store.views.erasure import views_of
-    from recommender.store.views.export import write_export
 
     out = io.BytesIO()
     write_export(views_of(site, visitor), site.name, out)

@@ -16,13 +16,13 @@ from mitmproxy.http import HTTPFlow
 
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from proxy.site.feed import SnapshotFeed
-from recommender.dimensions.searches import only_looks_like_search
+from recommender.dimensions.texts import only_looks_like_search
 from recommender.masking.pages import OpenPages, Risk, masked, risk_of, sensitive_parts
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.staff.back_office import BackOffice
 from recommender.staff.members import Staff
-from recommender.store import catalog, open_pages, tallies
+from recommender.store import catalog, heartbeats, open_pages
 from recommender.store.redis.connection import SiteStore
 from recommender.suggester import Suggester
 from recommender.urls import PathPatterns, clean
@@ -134,7 +134,7 @@ class ServedSite:
 
     def _flush_notes(self) -> None:
         skipped, self._skipped = self._skipped, Counter()
-        tallies.add_skipped(self.store, dict(skipped))
+        heartbeats.add_skipped(self.store, dict(skipped))
         while self._unchecked:
             catalog.request_check(self.store, self._unchecked.pop())
         if self._offered and time.monotonic() >= self._offered_due:

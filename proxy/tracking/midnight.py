@@ -11,8 +11,8 @@ from collections.abc import Awaitable, Callable
 from cachetools import TLRUCache
 
 from proxy.site.state import Arrival
-from recommender.store import carried
-from recommender.store.carried import CarriedVisit
+from recommender.store import salts
+from recommender.store.salts import CarriedVisit
 from recommender.view import DAY_SECONDS, VISIT_PAUSE_SECONDS
 
 _CACHE_SIZE = 100_000
@@ -49,18 +49,18 @@ class CarriedVisits:
             self._seen.expire()
         for ahead, is_due in enumerate((is_carried and visit != stored, passes_midnight)):
             if is_due:
-                await arrival.served.query(carried.keep, day + ahead, await self._address(arrival, agent, ahead), visit)
+                await arrival.served.query(salts.carry, day + ahead, await self._address(arrival, agent, ahead), visit)
         return visitor
 
     async def _stored(self, arrival: Arrival, agent: str, now: float) -> CarriedVisit | None:
         day, since_midnight = divmod(int(now), DAY_SECONDS)
         # No visit joins later, even from a machine whose clock is behind. From then on only those listed cost a call.
         if since_midnight > VISIT_PAUSE_SECONDS:
-            if day != self._listed_day and (listed := await arrival.served.query(carried.addresses, day)) is not None:
+            if day != self._listed_day and (listed := await arrival.served.query(salts.still_carried, day)) is not None:
                 self._listed_day, self._listed = day, listed
             if not self._listed or await self._address(arrival, agent, 0) not in self._listed:
                 return None
-        return await arrival.served.query(carried.find, await self._address(arrival, agent, 0))
+        return await arrival.served.query(salts.carried_visit, await self._address(arrival, agent, 0))
 
     async def _address(self, arrival: Arrival, agent: str, days_ahead: int) -> int:
         # No User-Agent holds a line break, so this differs from the pseudonym of the visitor's next visit.

@@ -10,10 +10,8 @@ from ada_url import URL
 from msgspec import Meta
 
 from proxy.answers import RefusedError
-from recommender.dimensions.campaigns import campaign_of
-from recommender.dimensions.events import event_name
-from recommender.dimensions.searches import search_of
 from recommender.dimensions.targets import target_of
+from recommender.dimensions.texts import campaign_of, event_name, search_of
 from recommender.sections import SECTION_IDS
 from recommender.site import without_www
 from recommender.urls import PathPatterns, UrlRules, clean

@@ -8,11 +8,9 @@ from urllib.parse import quote_plus
 import polars as pl
 
 from recommender.agents import device_of
-from recommender.dimensions.campaigns import Campaign, campaign_of
+from recommender.dimensions.browsers import Software, preferred_language, software_named, software_of
 from recommender.dimensions.countries import CountryDatabase, country_named
-from recommender.dimensions.languages import preferred_language
-from recommender.dimensions.searches import search_of
-from recommender.dimensions.software import Software, software_named, software_of
+from recommender.dimensions.texts import Campaign, campaign_of, search_of
 from recommender.importing.distinct import cached_if_short, mapped
 from recommender.settings import Settings
 

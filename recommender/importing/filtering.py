@@ -24,8 +24,7 @@ from recommender.staff.back_office import BackOffice
 from recommender.staff.members import Staff
 from recommender.store import catalog
 from recommender.store.pseudonyms import imported_visitor
-from recommender.store.views.columns import SCHEMA
-from recommender.store.views.timeline import latest_believable
+from recommender.store.views.columns import SCHEMA, latest_believable
 from recommender.urls import PathPatterns, clean, is_probably_file
 from recommender.view import DAY_US
 

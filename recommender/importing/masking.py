@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from recommender.arrays import Ints, among
-from recommender.dimensions.searches import only_looks_like_search
+from recommender.dimensions.texts import only_looks_like_search
 from recommender.masking import families
 from recommender.masking.pages import NUMBER, Part, Risk, masked, sensitive_parts
 from recommender.store import open_pages

@@ -2,25 +2,28 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from recommender.importing.crowds import crowds_in, with_crowds
 from recommender.importing.masking import Masker
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, ids, imports, tombstones
+from recommender.store.views import blocks, imports, tombstones
 from recommender.store.views.blocks import Block, Change, Kind
-from recommender.store.views.columns import SCHEMA, packed, unpacked
+from recommender.store.views.columns import SCHEMA, derived_ids, packed, unpacked
 from recommender.store.views.estimates import with_estimates
 from recommender.urls import UrlRules
+from recommender.view import IGNORED, crowd_of
 
 _ROWS_AT_ONCE = 60_000
 _THREADS = 2  # each holds a shard in memory
 _TRACKER = 0  # no import has this number
+# `place` is a hash of an address and a day, which only this import can make. It is null in a table.
+_KEYS = ("place", "visitor", "page")
+_PAGE = pl.col("url").hash()
 
 
 class Added(NamedTuple):
@@ -89,7 +92,7 @@ class Staging:
         """
         self.masker.decide(site)
         if logged := self.logged():
-            self._crowds = crowds_in(logged)
+            self._crowds = _crowds_in(logged)
         with ThreadPoolExecutor(_THREADS) as pool:
             return list(pool.map(lambda shard: self._store(site, shard, owner, reported, erased), range(SHARDS)))
 
@@ -103,7 +106,7 @@ class Staging:
             is_held = pl.col("holder").is_in(list(imports.sizes(site)) if requests["holder"].count() else [])
             skipped.update(dict(requests.filter(is_held)["holder"].value_counts().iter_rows()))
             if (requests := requests.remove(is_held).drop("holder")).height:
-                staged["requests"] = self.masker.mask(with_crowds(requests, self._crowds))
+                staged["requests"] = self.masker.mask(_with_crowds(requests, self._crowds))
         added = Added(0, 0, Counter(), skipped)
 
         def plan(held: list[Block]) -> Change:
@@ -171,7 +174,7 @@ def _identified(views: pl.DataFrame) -> pl.DataFrame:
     repeat = pl.zeros(views.height, pl.Int64, eager=True)
     if len(places := lines.hash_rows().is_duplicated().arg_true()):
         repeat.scatter(places, lines[places].select(pl.int_range(pl.len()).over(lines.columns)).to_series())
-    return views.with_columns(ids.derived(views["visitor"], views["time"], views["content"], repeat)).drop("content")
+    return views.with_columns(derived_ids(views["visitor"], views["time"], views["content"], repeat)).drop("content")
 
 
 def _load(paths: list[Path]) -> pl.DataFrame:
@@ -181,3 +184,27 @@ def _load(paths: list[Path]) -> pl.DataFrame:
         return views
     views = views if "view" in views else _identified(views)
     return views.drop("file").unique("view", keep="first", maintain_order=True).sort("time", maintain_order=True)
+
+
+def _crowds_in(scans: Sequence[pl.LazyFrame]) -> pl.DataFrame:
+    """Return the `crowd` of each place, visitor and page, where several share the place, as the proxy does."""
+    visitors = pl.concat(scan.group_by("place", "visitor").agg(pl.min("time")).collect() for scan in scans)
+    visitors = visitors.filter(pl.col("place").is_duplicated()).sort("time", "visitor")
+    visitors = visitors.select("place", "visitor", earlier=pl.int_range(pl.len(), dtype=pl.Int32).over("place"))
+    views = pl.concat(
+        scan.join(visitors.lazy(), ["place", "visitor"])
+        .select("place", "visitor", "earlier", page=_PAGE)
+        .unique()
+        .collect()
+        for scan in scans
+    )
+    views = views.sort("earlier")
+    repeats = pl.int_range(pl.len(), dtype=pl.Int32).over("place", "page")
+    earlier, opened = views.select("earlier", repeats=repeats).to_numpy().T
+    crowd = pl.Series("crowd", crowd_of(earlier, opened)).clip(0, IGNORED - 1).cast(SCHEMA["crowd"])
+    return views.select(_KEYS).with_columns(crowd)
+
+
+def _with_crowds(views: pl.DataFrame, crowds: pl.DataFrame) -> pl.DataFrame:
+    views = views.with_columns(page=_PAGE).join(crowds, _KEYS, "left", maintain_order="left")
+    return views.drop("place", "page").with_columns(pl.col("crowd").fill_null(0))

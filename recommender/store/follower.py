@@ -43,11 +43,14 @@ class Follower:
             except ValueError as error:
                 meanwhile = "The previous one stays" if self._snapshot else "There is none"
                 logger.warning("%s: %s %s until the next fit.", self._store.name, error, meanwhile)
-        is_published = version is not None and version == self._readable
-        # The last good snapshot may hold views that have since been removed.
-        if not is_published and self._snapshot is not None and self._snapshot.removals < blocks.removals(self._store):
-            self._snapshot = self.suggester = self._basis = None
+        if version is None or version != self._readable:
+            self._do_without_published()
         return self._snapshot
+
+    def _do_without_published(self) -> None:
+        """Drop the last good snapshot if it may hold views that have since been removed."""
+        if self._snapshot is not None and self._snapshot.removals < blocks.removals(self._store):
+            self._snapshot = self.suggester = self._basis = None
 
     def catch_up(self) -> Suggester | None:
         """Renew `suggester`. Withdrawals, bans, pins and prices are followed here, whatever the learner does."""

@@ -1,4 +1,4 @@
-"""Which processes are at work on a store, on any machine."""
+"""What the processes report of themselves: that they are at work, on any machine, and which pages they skipped."""
 
 import os
 import socket
@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from msgspec import Struct, json
 
 from recommender.store.redis.client import Client
+from recommender.store.redis.connection import SiteStore
 
 EVERY_SECONDS = 5
 _SILENT_SECONDS = 4 * EVERY_SECONDS
@@ -45,3 +46,13 @@ def alive(client: Client) -> list[Heartbeat]:
     if silent:
         client.hdel(_KEY, *silent)
     return sorted((found[field] for field in found.keys() - silent), key=lambda one: (one.role, one.host, one.pid))
+
+
+def add_skipped(site: SiteStore, counts: Mapping[str, int]) -> None:
+    for reason, count in counts.items():
+        site.redis.hincrby(site.key("skipped"), reason, count)
+
+
+def skipped(site: SiteStore) -> dict[str, int]:
+    """Count the pages that the proxy could not give the tracker, by reason."""
+    return {reason.decode(): int(count) for reason, count in site.redis.hgetall(site.key("skipped")).items()}

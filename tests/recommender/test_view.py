@@ -7,7 +7,7 @@ import pytest
 
 from proxy.tracking.reports import Sender, SitePages, read_reports, view_of
 from recommender.store.views import log, upkeep
-from recommender.store.views.export import write_export
+from recommender.store.views.columns import write_export
 from recommender.store.views.table import read_views
 from recommender.urls import PathPatterns, UrlRules
 from recommender.view import FIELDS, Reported, Total

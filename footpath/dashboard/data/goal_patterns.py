@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from urllib.parse import unquote, unquote_plus
 
-from recommender.dimensions.tags import TAG
+from recommender.dimensions.texts import TAG
 from recommender.settings import Goal
 from recommender.site import without_www
 from recommender.urls import MASK, UrlRules, clean

@@ -9,8 +9,8 @@ import polars as pl
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.selection import Selection, among, fetch, lookup
 from recommender.analysis.chances import GOAL, LEFT
-from recommender.dimensions.events import event_name
 from recommender.dimensions.targets import TargetPatterns
+from recommender.dimensions.texts import event_name
 from recommender.settings import Goal
 
 LED_TO = pl.col("previous").is_not_null() & ~pl.col("back")  # marks the views that another page led to

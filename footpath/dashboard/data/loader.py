@@ -8,8 +8,8 @@ from footpath.dashboard.data.cache import Cache
 from footpath.dashboard.data.directory import Directory
 from footpath.dashboard.data.history import SMALL_VIEWS, History
 from footpath.dashboard.data.partition import COLUMNS, Partition, build
+from recommender.store.views.columns import latest_believable
 from recommender.store.views.table import EARLIEST, LATEST, LogReader
-from recommender.store.views.timeline import latest_believable
 from recommender.view import HOUR_US
 
 PARTITION_VIEWS = 100_000  # only so many are ever in memory in their full form

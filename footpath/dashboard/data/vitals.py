@@ -5,7 +5,7 @@ import time
 import redis
 from msgspec import Struct
 
-from recommender.store import catalog, heartbeats, snapshots, tallies
+from recommender.store import catalog, heartbeats, snapshots
 from recommender.store.heartbeats import Heartbeat
 from recommender.store.redis.client import Client, info_or_empty
 from recommender.store.redis.connection import SiteStore
@@ -45,4 +45,4 @@ def _memory(client: Client) -> tuple[int | None, int]:
 def _of_site(site: SiteStore) -> SiteVitals:
     published = snapshots.published_at(site)
     age = None if published is None else max(0, time.time() - published)
-    return SiteVitals(age, catalog.status(site), catalog.crawl_order(site), tallies.skipped(site))
+    return SiteVitals(age, catalog.status(site), catalog.crawl_order(site), heartbeats.skipped(site))

@@ -195,7 +195,7 @@ class Client:
         return replicas
 
     def close(self) -> None:
-        for client in {*self._seeds.values(), vars(self).get("_connected")} - {None}:
+        for client in filter(None, {*self._seeds.values(), vars(self).get("_connected")}):
             client.close()
 
 

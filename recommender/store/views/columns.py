@@ -1,17 +1,21 @@
-"""The columns of a table of views, and a block's bytes: Parquet with zstd."""
+"""A table of views: its columns, its ids, and its bytes in a block (Parquet with zstd) or an export."""
 
 import io
 import secrets
+import time
 from collections.abc import Collection, Iterable, Iterator
+from typing import BinaryIO
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 from msgspec import NODEFAULT
+from numpy.typing import NDArray
 
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.blocks import Block, Kind
-from recommender.view import FIELDS, ViewField
+from recommender.view import DAY_US, FIELDS, ViewField
 
 BLOCK_ROWS = 50_000
 _TYPES: dict[type, pl.DataType] = {
@@ -23,6 +27,7 @@ _TYPES: dict[type, pl.DataType] = {
     tuple: pl.List(pl.String()),
 }
 _UNSIGNED = {8: pl.UInt8(), 16: pl.UInt16(), 32: pl.UInt32(), 64: pl.UInt64()}
+type _Words = NDArray[np.uint64]
 
 
 def _column_type(field: ViewField) -> pl.DataType:
@@ -86,3 +91,43 @@ def _gathered(column: pl.Series, order: pl.Series) -> pl.Series:
     # A log leaves half of the columns blank, and those are the same in any order.
     blank = column.null_count() == len(column) or (column.dtype == pl.List and not column.list.len().sum())
     return column if blank else column.rechunk().gather(order)
+
+
+def derived_ids(*columns: pl.Series) -> pl.Series:
+    """Hash each row of these integer columns to 16 bytes. Polars's own hash may change between versions."""
+    high, low = np.full(len(columns[0]), 1, np.uint64), np.full(len(columns[0]), 2, np.uint64)
+    for column in columns:
+        high = _mixed(high ^ column.to_numpy().astype(np.uint64)) + low
+        low = _mixed(low ^ high)
+    return pl.Series("view", np.column_stack([high, low]).astype(">u8").view("V16").ravel().tolist(), pl.Binary)
+
+
+def following_ids(ids: pl.Series, numbers: pl.Series) -> pl.Series:
+    """Derive a new id from each id and number."""
+    words = np.frombuffer(b"".join(ids.to_list()), ">u8").astype(np.uint64)
+    return derived_ids(pl.Series(words[::2]), pl.Series(words[1::2]), numbers)
+
+
+def _mixed(words: _Words) -> _Words:
+    """The finaliser of SplitMix64."""
+    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> np.uint64(31))
+
+
+def write_export(views: pl.DataFrame, site: str, out: BinaryIO) -> None:
+    """Write views as JSON Lines. docs/storage.md describes the fields."""
+    for part in views.iter_slices(BLOCK_ROWS):
+        # When a view was stored is a fact about this store, not about the view.
+        rows = part.drop("stored").with_columns(
+            pl.col("view").bin.encode("hex"),
+            visitor=pl.Series([f"{visitor:016x}" for visitor in part["visitor"]]),
+            time=pl.col("time").cast(pl.Datetime("us")).dt.strftime("%Y-%m-%dT%H:%M:%S%.6fZ"),
+            site=pl.lit(site),
+        )
+        out.write(rows.write_ndjson().encode())
+
+
+def latest_believable() -> int:
+    """Return the time past which a view was dated by a wrong clock. Two days is more than any time zone explains."""
+    return time.time_ns() // 1000 + 2 * DAY_US

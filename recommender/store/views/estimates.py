@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from recommender.store.views import ids
+from recommender.store.views.columns import following_ids
 from recommender.trails import changes, cut_visits
 from recommender.view import SECOND_US, VISIT_PAUSE_SECONDS
 
@@ -37,7 +37,7 @@ def with_estimates(requests: pl.DataFrame) -> pl.DataFrame:
     if steps.is_empty():
         return views
     restored = views[steps["before"]].with_columns(
-        view=ids.following(views["view"].gather(steps["before"]), steps["step"]),
+        view=following_ids(views["view"].gather(steps["before"]), steps["step"]),
         **{name: views[name].gather(steps["page_of"]) for name in _OF_THE_ADDRESS if name in views.columns},
         # The log cannot say when. Just before the next request leaves the gap to the page that was really read.
         time=pl.max_horizontal(pl.col("time") - 1000 * steps["left"], views["time"].gather(steps["before"] - 1)),

@@ -11,11 +11,10 @@ import polars as pl
 from recommender.arrays import Ints
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views.blocks import Block, Kind
-from recommender.store.views.columns import SCHEMA, completed, oldest_first, unpacked
+from recommender.store.views.columns import SCHEMA, completed, latest_believable, oldest_first, unpacked
 from recommender.store.views.estimates import ESTIMATED_FROM, with_estimates
 from recommender.store.views.reported import MERGED_BY, merge_all
 from recommender.store.views.shard import Shard
-from recommender.store.views.timeline import latest_believable
 from recommender.view import DAY_US, HOUR_US, IGNORED
 
 EARLIEST, LATEST = -(2**62), 2**62

@@ -11,8 +11,7 @@ from recommender.store import open_pages
 from recommender.store.catalog import CatalogWriter
 from recommender.store.pseudonyms import imported_visitor, permanent_key
 from recommender.store.views import erasure, imports, log
-from recommender.store.views.columns import packed
-from recommender.store.views.export import write_export
+from recommender.store.views.columns import packed, write_export
 from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
 from recommender.urls import UrlRules
 from recommender.view import View

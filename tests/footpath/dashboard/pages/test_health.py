@@ -9,7 +9,7 @@ from footpath.dashboard.web.access import Access, DashboardConfig
 from footpath.dashboard.web.frame import Frame
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store import catalog, heartbeats, snapshots, tallies
+from recommender.store import catalog, heartbeats, snapshots
 from tests.rigs.history import page
 
 
@@ -32,7 +32,7 @@ def test_health_and_metrics_answer_without_redis(tmp_path):
 def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_store, monkeypatch):
     monkeypatch.delattr(Holder, "history")
     store.add_site(site_store.name)
-    tallies.add_skipped(site_store, {"charset": 3})
+    heartbeats.add_skipped(site_store, {"charset": 3})
     snapshots.publish(site_store, b"models")
     writer = catalog.CatalogWriter(site_store)
     writer.save([page("/"), page("/draft", public=False, refusal="marked noindex")])

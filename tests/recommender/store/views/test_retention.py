@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recommender.store.views import log, retention, timeline, upkeep
+from recommender.store.views import log, retention, upkeep
 from recommender.store.views.table import read_views, without_future
 from recommender.view import DAY_US, View
 
@@ -61,7 +61,7 @@ def test_one_spell_of_wrong_time_costs_no_view_more_than_a_day(pauses, data, day
     began, error = data.draw(st.sampled_from(true)), data.draw(st.integers(-1000, 1000)) * DAY_US
     read = [moment + error * (began <= moment < began + 6 * DAY_US) for moment in true]
     for at, now in enumerate(read):
-        cutoff, spared = timeline.youngest(timeline.extended([], read[: at + 1]), days * DAY_US)
+        cutoff, spared = retention.youngest(retention.extended([], read[: at + 1]), days * DAY_US)
         cutoff = min(cutoff, now - days * DAY_US)
         for stored, really in zip(read[: at + 1], true, strict=False):
             if stored < cutoff and not any(first <= stored <= last for first, last in spared):

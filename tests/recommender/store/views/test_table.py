@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from recommender.store.redis.connection import SHARDS
 from recommender.store.views import blocks, erasure, log, upkeep
-from recommender.store.views.columns import packed
-from recommender.store.views.export import write_export
+from recommender.store.views.columns import packed, write_export
 from recommender.store.views.reported import merge, table_of
 from recommender.store.views.table import EARLIEST, LATEST, LogReader, opened, read_views
 from recommender.view import DAY_US, View

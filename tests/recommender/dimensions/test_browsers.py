@@ -1,6 +1,6 @@
 import pytest
 
-from recommender.dimensions.software import software_of
+from recommender.dimensions.browsers import preferred_language, software_of
 
 CHROME = "Mozilla/5.0 ({}) AppleWebKit/537.36 (KHTML, like Gecko) {}Chrome/131.0.0.0 Safari/537.36{}"
 APPLE = "Mozilla/5.0 ({}) AppleWebKit/605.1.15 (KHTML, like Gecko) {}"
@@ -26,3 +26,12 @@ IPHONE = "iPhone; CPU iPhone OS 17_5 like Mac OS X"
 )
 def test_only_coarse_families_are_given(agent, browser, system):
     assert software_of(agent) == (browser, system)
+
+
+@pytest.mark.parametrize(
+    ("accepted", "language"),
+    [("en-GB,de;q=0.5", "en"), ("de;q=0.5, FR-ca ;q=0.9", "fr"), ("zh-Hant-TW", "zh"), ("*,nb_NO;q=0.1", "nb")]
+    + [(nothing, None) for nothing in ("", "*", "-", "en;q=0", "<script>", "english")],
+)
+def test_the_first_choice_is_taken_without_its_region(accepted, language):
+    assert preferred_language(accepted) == language

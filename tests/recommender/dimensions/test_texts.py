@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from recommender.dimensions.campaigns import campaign_of
+from recommender.dimensions.texts import campaign_of, search_of
 from recommender.urls import UrlRules
 
 
@@ -47,3 +47,19 @@ def test_a_campaign_keeps_no_persons_number(name):
 def test_a_parameter_that_the_operator_drops_is_not_read():
     rules = UrlRules(drop_parameters=("utm_campaign",))
     assert campaign_of("/?utm_campaign=a&utm_source=b", rules) == ("", "b", "")
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("/?s=Green+Tea", "green tea"),
+        ("/search?page=2&q=caf%C3%A9#x", "café"),
+        ("/search?q=jane+doe@example.com", "jane _masked_"),
+        ("/search/green%20tea", "green tea"),
+        ("/search?q=", ""),
+        ("/shop?page=2", ""),
+    ],
+)
+def test_the_words_are_kept_only_when_asked_for(url, words):
+    assert search_of(url, keep_words=True) == words
+    assert search_of(url, keep_words=False) == ("_masked_" if words else "")

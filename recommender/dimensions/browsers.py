@@ -1,4 +1,4 @@
-"""The families of browser and operating system that a User-Agent names. Versions and rare names are left out."""
+"""The browser, operating system and language that a request's headers name. Versions and rare names are left out."""
 
 import functools
 import re
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import ua_parser
 
-_MAX_LENGTH = 512
+_LONGEST_AGENT = 512
 # Each of our families, with the names that ua-parser has for it. The first match counts.
 _BROWSERS = {
     "In-app": r"Facebook|Instagram|LinkedIn|Pinterest|Snapchat|TikTok|Twitter|LINE|WeChat|Google$|.*WebView",
@@ -37,6 +37,8 @@ _NICKNAMES = {
     "samsung browser": "Samsung Internet",
 }
 _NICKNAMES |= {"microsoft edge": "Edge", "internet explorer": "IE", "mac": "macOS", "macintosh": "macOS"}
+_LONGEST_LANGUAGES = 200
+_RANGE = re.compile(r"\s*([a-z]{2,3})(?:[-_][a-z\d]{1,8})*\s*(?:;\s*q\s*=\s*([01](?:\.\d*)?)\s*)?", re.I | re.A)
 
 
 class Software(NamedTuple):
@@ -45,7 +47,7 @@ class Software(NamedTuple):
 
 
 def software_of(agent: str) -> Software:
-    return _software_of(agent[:_MAX_LENGTH]) if agent.strip("- ") else Software()
+    return _software_of(agent[:_LONGEST_AGENT]) if agent.strip("- ") else Software()
 
 
 @functools.lru_cache(8192)  # a new agent takes half a millisecond
@@ -64,3 +66,16 @@ def software_named(name: str) -> Software:
 
 def _family(name: str, families: dict[str, str]) -> str:
     return next((family for family, names in families.items() if re.match(names, name, re.I)), "Other")
+
+
+def preferred_language(accepted: str) -> str | None:
+    """Return the first choice of an `Accept-Language` header, without its region: `en` for `en-GB,de;q=0.5`."""
+    return _preferred(accepted[:_LONGEST_LANGUAGES])
+
+
+@functools.lru_cache(1024)
+def _preferred(accepted: str) -> str | None:
+    ranges = filter(None, map(_RANGE.fullmatch, accepted.split(",")))
+    weighted = [(found[1].lower(), float(found[2] or 1)) for found in ranges]
+    language, weight = max(weighted, key=lambda pair: pair[1], default=(None, 0))
+    return language if weight else None
