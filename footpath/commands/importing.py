@@ -120,33 +120,27 @@ def imports(
 ) -> None:
     """List the imports, or undo one."""
     from footpath.storage import chosen_site, open_store
+    from recommender.store.views.imports import listed, sizes
 
     settings = load_settings(data=data, redis=redis)
     with open_store(settings) as store:
         if undo is not None:
-            result = _undo(chosen_site(store, site), undo, settings)
-            print(json.dumps(result) if as_json else _undone(result))
+            _undo(chosen_site(store, site), undo, settings, as_json)
             return
         sites = [chosen_site(store, site)] if site else map(store.site, store.site_names())
-        rows = [row for one in sites for row in _listed(one)]
+        rows = [
+            {
+                "import": record.number,
+                "site": one.name,
+                "started": datetime.fromtimestamp(record.started // 1_000_000, UTC).isoformat(),
+                "views": views[record.number],
+                "finished": record.finished,
+                "files": record.files,
+            }
+            for one, views in ((one, sizes(one)) for one in sites)
+            for record in listed(one)
+        ]
     print(json.dumps(rows) if as_json else "\n".join(map(_line, rows)) or "There are no imports.")
-
-
-def _listed(site: "SiteStore") -> list[dict[str, Any]]:
-    from recommender.store.views.imports import listed, sizes
-
-    views = sizes(site)
-    return [
-        {
-            "import": record.number,
-            "site": site.name,
-            "started": datetime.fromtimestamp(record.started // 1_000_000, UTC).isoformat(),
-            "views": views[record.number],
-            "finished": record.finished,
-            "files": record.files,
-        }
-        for record in listed(site)
-    ]
 
 
 def _line(row: dict[str, Any]) -> str:
@@ -155,7 +149,7 @@ def _line(row: dict[str, Any]) -> str:
     return f"{row['import']:>4}  {when} UTC  {row['site']}  {row['views']:>11,} views  {', '.join(row['files'])}{state}"
 
 
-def _undo(site: "SiteStore", number: int, settings: Settings) -> dict[str, Any]:
+def _undo(site: "SiteStore", number: int, settings: Settings, as_json: bool) -> None:
     from footpath.commands.removing import purge
     from recommender.store.redis import repair
     from recommender.store.views.imports import listed, sizes, undo
@@ -166,19 +160,15 @@ def _undo(site: "SiteStore", number: int, settings: Settings) -> dict[str, Any]:
     undo(site, number)
     repair.discard_copies(settings.data)
     purge(site, settings)
-    overlaps = [
+    overlaps: list[dict[str, Any]] = [
         {"import": record.number, "views": record.shared[number], "files": record.files}
         for record in records
         if number in record.shared
     ]
-    return {"import": number, "removed": views, "overlaps": overlaps}
-
-
-def _undone(result: dict[str, Any]) -> str:
-    lines = [f"Removed the {result['removed']:,} views that import {result['import']} added."]
-    lines += [
-        f"{other['views']:,} of them were also in import {other['import']}. "
-        f"To have those back, import {', '.join(other['files'])} again."
-        for other in result["overlaps"]
-    ]
-    return "\n".join(lines)
+    if as_json:
+        print(json.dumps({"import": number, "removed": views, "overlaps": overlaps}))
+        return
+    print(f"Removed the {views:,} views that import {number} added.")
+    for other in overlaps:
+        again = f"To have those back, import {', '.join(other['files'])} again."
+        print(f"{other['views']:,} of them were also in import {other['import']}. {again}")

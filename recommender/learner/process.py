@@ -14,8 +14,8 @@ from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import heartbeats, salts
+from recommender.store.heartbeats import Lease
 from recommender.store.redis.connection import SiteStore, Store
-from recommender.store.redis.lease import Lease
 from recommender.store.views import retention, upkeep
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from recommender.errors import FootpathError
 from recommender.files.tables import fields_named, plain
-from recommender.importing.formats.fields import HEADINGS, FileKind, kind_of
+from recommender.importing.formats.fields import HEADINGS, kind_of
 
 # What only groups the fields in it, as in `properties.$current_url`.
 _GROUP = re.compile(r"^(?:\*\.)?(?:properties|event_params|httpRequest)\.(?=.)")
@@ -40,20 +39,6 @@ class Dialect(NamedTuple):
         if found.get("aliases") == found.get("visitor" if self.is_export else "address"):
             found.pop("aliases", None)
         return found
-
-    def kind(self, fields: dict[str, str]) -> FileKind | None:
-        if self.is_export:
-            return "events" if {"visitor", "time", "target"} <= fields.keys() else None
-        return kind_of(fields)
-
-    def required_kind(self, fields: dict[str, str]) -> FileKind:
-        if kind := self.kind(fields):
-            return kind
-        missing = [name for name in ("visitor", "time", "url") if name.replace("url", "target") not in fields]
-        needs = (
-            f"Export {self.name}'s raw events" if self.is_export else "A table needs the columns visitor, time and url"
-        )
-        raise FootpathError(f"It has no column {' or '.join(missing)}. {needs}.")
 
     def finished(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Work out the derived fields, of those whose sources the file has."""
@@ -247,3 +232,15 @@ DIALECTS = (
 def dialect_of(names: Collection[str], among: Iterable[Dialect] = DIALECTS) -> Dialect:
     given = {plain(_GROUP.sub("", name)) for name in names}
     return next((one for one in among if any(given.issuperset(marks.split()) for marks in one.marks)), PLAIN)
+
+
+class Shape:
+    """What the names in a header or a record imply: the dialect, the name of each field, and the kind of file."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self.names = list(names)
+        self.dialect = dialect_of(names)
+        self.fields = self.dialect.fields(names)
+        self.kind = kind_of(self.fields)
+        if self.dialect.is_export:
+            self.kind = "events" if {"visitor", "time", "target"} <= self.fields.keys() else None

@@ -12,7 +12,7 @@ from recommender.errors import FootpathError
 from recommender.files.frames import line_chunks, not_blank, scan_parquet
 from recommender.files.unpacking import is_parquet
 from recommender.importing.formats import exported, lines, records, tables
-from recommender.importing.formats.dialects import PLAIN, Dialect, dialect_of
+from recommender.importing.formats.dialects import PLAIN, Shape
 from recommender.importing.formats.fields import FileKind
 from recommender.importing.formats.format_strings import layout_of
 from recommender.importing.formats.layouts import LAYOUTS
@@ -28,19 +28,6 @@ class RecognisedFile(NamedTuple):
     format: str
     kind: FileKind
     chunks: Iterator[pl.DataFrame]
-
-
-class _Shape(NamedTuple):
-    """A set of keys, the dialect and fields that it implies, and how many records have it."""
-
-    keys: tuple[str, ...]
-    dialect: Dialect
-    fields: dict[str, str]
-    records: int
-
-    @property
-    def kind(self) -> FileKind | None:
-        return self.dialect.kind(self.fields)
 
 
 def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -> RecognisedFile:
@@ -71,9 +58,8 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
         for name, layout in LAYOUTS.items()
     }
     name = max(fits, key=lambda name: fits[name])
-    if (known := [shape for shape in shapes if shape.kind]) and sum(shape.records for shape in known) >= fits[name]:
-        dialect, kind = known[0].dialect, known[0].dialect.required_kind(known[0].fields)
-        return RecognisedFile(_called("JSON Lines", dialect), kind, records.json_lines(chunks, dialect))
+    if (known := [shape for shape in shapes if shape.kind]) and sum(shapes[one] for one in known) >= fits[name]:
+        return _recognised("JSON Lines", known[0], records.json_lines(chunks, known[0].dialect))
     if fits[name]:
         return RecognisedFile(name, "log", lines.matched(chunks, LAYOUTS[name]))
     if top["text"][0].startswith("{"):
@@ -82,9 +68,9 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
         nested = tables.nested_columns(header.names)
         columns = tables.delimited(chunks, header, list(nested or dict.fromkeys(header.fields.values())))
         name = "TSV" if header.delimiter == "\t" else "CSV"
-        return (
-            _nested(name, (chunk.rename(nested) for chunk in columns)) if nested else _flat(name, columns, header.names)
-        )
+        if nested:
+            return _nested(name, (chunk.rename(nested) for chunk in columns))
+        return _flat(name, columns, Shape(header.names))
     raise FootpathError(
         "It is neither an access log in a known format nor a table with the columns visitor, time and url. "
         "For a log, give the server's format string as --format."
@@ -94,19 +80,15 @@ def recognise(stream: io.BufferedReader, log_format: str | None, scratch: str) -
 def _parquet(stream: io.BufferedReader, scratch: str) -> RecognisedFile:
     table, schema = scan_parquet(stream, scratch)
     plain = [name for name, dtype in schema.items() if not dtype.is_nested()]
-    dialect = dialect_of(plain)
-    fields = dialect.fields(plain)
-    if not dialect.kind(fields) and (len(plain) < len(schema) or tables.nested_columns(plain)):
+    if not (shape := Shape(plain)).kind and (len(plain) < len(schema) or tables.nested_columns(plain)):
         return _nested("Parquet", tables.parquet_columns(table, schema, [name for name in schema if name != "line"]))
-    wanted = list(dict.fromkeys(fields.values()))
-    return _flat("Parquet", tables.parquet_columns(table, schema, wanted), plain)
+    wanted = list(dict.fromkeys(shape.fields.values()))
+    return _flat("Parquet", tables.parquet_columns(table, schema, wanted), shape)
 
 
-def _flat(name: str, columns: Iterator[pl.DataFrame], names: list[str]) -> RecognisedFile:
-    dialect = dialect_of(names)
-    fields = dialect.fields(names)
-    named = (chunk.select("line", *(chunk[own].alias(field) for field, own in fields.items())) for chunk in columns)
-    return RecognisedFile(_called(name, dialect), dialect.required_kind(fields), map(dialect.finished, named))
+def _flat(name: str, columns: Iterator[pl.DataFrame], shape: Shape) -> RecognisedFile:
+    named = (rows.select("line", **{field: rows[own] for field, own in shape.fields.items()}) for rows in columns)
+    return _recognised(name, shape, map(shape.dialect.finished, named))
 
 
 def _nested(name: str, columns: Iterator[pl.DataFrame]) -> RecognisedFile:
@@ -120,23 +102,30 @@ def _nested(name: str, columns: Iterator[pl.DataFrame]) -> RecognisedFile:
         read((row.pop("line"), row) for row in piece.iter_rows(named=True))
         for piece in itertools.chain([first], pieces)
     )
-    return RecognisedFile(_called(name, shape.dialect), shape.dialect.required_kind(shape.fields), chunks)
+    return _recognised(name, shape, chunks)
 
 
-def _shapes(found: Iterator[records.Record]) -> list[_Shape]:
+def _shapes(found: Iterator[records.Record]) -> dict[Shape, int]:
+    """Count the records of each shape, the commonest first."""
     counts = Counter(tuple(flat) for record in found for flat in records.flattened(record))
-    dialects = {keys: dialect_of(keys) for keys in counts}
-    return [_Shape(keys, dialects[keys], dialects[keys].fields(keys), count) for keys, count in counts.most_common()]
+    return {Shape(keys): count for keys, count in counts.most_common()}
 
 
-def _called(container: str, dialect: Dialect) -> str:
-    return container if dialect is PLAIN else f"{dialect.name} ({container})"
+def _recognised(container: str, shape: Shape, chunks: Iterator[pl.DataFrame]) -> RecognisedFile:
+    """Name the format, or refuse a file that lacks a field."""
+    tool = shape.dialect
+    if shape.kind:
+        return RecognisedFile(container if tool is PLAIN else f"{tool.name} ({container})", shape.kind, chunks)
+    missing = [name for name in ("visitor", "time", "url") if name.replace("url", "target") not in shape.fields]
+    needs = f"Export {tool.name}'s raw events" if tool.is_export else "A table needs the columns visitor, time and url"
+    raise FootpathError(f"It has no column {' or '.join(missing)}. {needs}.")
 
 
-def _unknown_json(shapes: list[_Shape]) -> FootpathError:
+def _unknown_json(shapes: dict[Shape, int]) -> FootpathError:
     if not shapes:
         return FootpathError("It begins like JSON, but none of its first lines is a whole object. Export it again.")
-    keys, _, fields, _ = max(shapes, key=lambda shape: len(shape.fields))
+    best = max(shapes, key=lambda shape: len(shape.fields))
+    keys, fields = best.names, best.fields
     needed = {
         "the client's address or a visitor": ("address", "forwarded", "client", "visitor"),
         "the time": ("time",),

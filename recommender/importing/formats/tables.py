@@ -8,7 +8,7 @@ import polars as pl
 from recommender.files.frames import CHUNK_CHARACTERS, CHUNK_ROWS, parquet_chunks
 from recommender.files.tables import Header, headers, plain, rows
 from recommender.importing.formats import matomo
-from recommender.importing.formats.dialects import dialect_of
+from recommender.importing.formats.dialects import Shape
 from recommender.importing.formats.fields import HEADINGS
 from recommender.importing.formats.records import HOLDS_JSON
 
@@ -17,26 +17,21 @@ def header_of(lines: list[str]) -> Header | None:
     """Find the first line that names all the columns needed, or else one that names some, for the error message."""
     found = []
     for header in headers(lines, HEADINGS, ",\t;| ", within=100):
-        fields = dialect_of(header.names).fields(header.names)
+        fields = Shape(header.names).fields
         known = len({*fields.values(), *nested_columns(header.names)})
         # Any sentence might hold a few such words.
         if known >= 2 and (header.delimiter != " " or known * 2 > len(header.names)):
             found.append(header._replace(fields=fields))
-    return max(found, key=_is_complete, default=None)
-
-
-def _is_complete(header: Header) -> bool:
-    return bool(dialect_of(header.names).kind(header.fields) or nested_columns(header.names))
+    return max(found, key=lambda one: bool(Shape(one.names).kind or nested_columns(one.names)), default=None)
 
 
 def nested_columns(names: list[str]) -> dict[str, str]:
     """Return the columns to read as records and their keys, if the fields that are needed lie inside some."""
     if columns := matomo.columns_among(names):
         return columns
-    dialect = dialect_of(names)
+    shape = Shape(names)
     holders = {name: holder for name in names for holder in HOLDS_JSON if plain(name) == plain(holder)}
-    fields = dialect.fields(names)
-    return {name: name for name in fields.values()} | holders if holders and not dialect.kind(fields) else {}
+    return {name: name for name in shape.fields.values()} | holders if holders and not shape.kind else {}
 
 
 def delimited(chunks: Iterable[pl.DataFrame], header: Header, names: list[str]) -> Iterator[pl.DataFrame]:

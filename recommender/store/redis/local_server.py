@@ -16,7 +16,6 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 from urllib.parse import quote
 
 import redis
@@ -46,7 +45,8 @@ class PrivateRedis:
                 yield self.url
             finally:
                 with self._start_stop_lock():
-                    if _is_last(users):
+                    with contextlib.suppress(BlockingIOError):  # there is another user
+                        fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
                         self._stop()
                     fcntl.flock(users, fcntl.LOCK_UN)
 
@@ -153,14 +153,6 @@ def _ready(store: Store) -> bool:
         return False
     except redis.TimeoutError:
         raise FootpathError(f"The private Redis at {store.redis.where} is frozen. Resume or end it.") from None
-
-
-def _is_last(users: IO[str]) -> bool:
-    try:
-        fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _socket_path(folder: Path) -> Path:

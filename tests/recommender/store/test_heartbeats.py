@@ -1,8 +1,8 @@
 import pytest
 import redis
 
+from recommender.store.heartbeats import Lease
 from recommender.store.redis.connection import Store
-from recommender.store.redis.lease import Lease
 
 
 def test_one_learner_holds_the_lease(site_store):
