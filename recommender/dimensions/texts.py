@@ -1,4 +1,4 @@
-"""The dimensions that are free text, and so are masked: campaigns, search words and the names of events."""
+"""An address's tracking tags, and the dimensions that are free text and so masked: campaigns, searches and events."""
 
 import functools
 import re

@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 60_000
 _THREADS = 2  # each holds a shard in memory
 _TRACKER = 0  # no import has this number
 # `place` is a hash of an address and a day, which only this import can make. It is null in a table.
-_KEYS = ("place", "visitor", "page")
+_CROWD_KEYS = ("place", "visitor", "page")
 _PAGE = pl.col("url").hash()
 
 
@@ -202,9 +202,9 @@ def _crowds_in(scans: Sequence[pl.LazyFrame]) -> pl.DataFrame:
     repeats = pl.int_range(pl.len(), dtype=pl.Int32).over("place", "page")
     earlier, opened = views.select("earlier", repeats=repeats).to_numpy().T
     crowd = pl.Series("crowd", crowd_of(earlier, opened)).clip(0, IGNORED - 1).cast(SCHEMA["crowd"])
-    return views.select(_KEYS).with_columns(crowd)
+    return views.select(_CROWD_KEYS).with_columns(crowd)
 
 
 def _with_crowds(views: pl.DataFrame, crowds: pl.DataFrame) -> pl.DataFrame:
-    views = views.with_columns(page=_PAGE).join(crowds, _KEYS, "left", maintain_order="left")
+    views = views.with_columns(page=_PAGE).join(crowds, _CROWD_KEYS, "left", maintain_order="left")
     return views.drop("place", "page").with_columns(pl.col("crowd").fill_null(0))

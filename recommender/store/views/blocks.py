@@ -69,10 +69,6 @@ def _key(site: SiteStore, shard: int) -> str:
     return site.shard_key(shard, "blocks")
 
 
-def exist(site: SiteStore) -> bool:
-    return any(site.redis.exists(_key(site, shard)) for shard in range(SHARDS))
-
-
 def of_shard(site: SiteStore, shard: int) -> list[Block]:
     return sorted(map(decode, site.redis.hkeys(_key(site, shard))))
 

@@ -7,7 +7,7 @@ from msgspec import msgpack
 
 from recommender.store.redis.client import Command
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, tombstones
+from recommender.store.views import tombstones
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 _MAX_RECENT = 500
@@ -61,7 +61,7 @@ def _recent_key(site: SiteStore, visitor: int) -> str:
 
 
 def is_empty(site: SiteStore) -> bool:
-    return not blocks.exist(site) and not any(length(site, shard) for shard in range(SHARDS))
+    return not any(site.redis.exists(site.shard_key(shard, "blocks")) or length(site, shard) for shard in range(SHARDS))
 
 
 def latest(site: SiteStore, positions: dict[int, bytes]) -> Iterator[View]:
@@ -75,8 +75,3 @@ def latest(site: SiteStore, positions: dict[int, bytes]) -> Iterator[View]:
 
 def length(site: SiteStore, shard: int) -> int:
     return int(site.redis.xlen(site.shard_key(shard, "log")))
-
-
-def time_of(entry_id: bytes) -> int:
-    """When Redis took an entry, in microseconds since 1970."""
-    return int(entry_id.partition(b"-")[0]) * 1000

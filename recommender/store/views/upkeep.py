@@ -78,7 +78,8 @@ def _rewrite(
         newest = [block for block in held if block.kind == "reports"][-1:]
         unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
         sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), left]))
-        add |= packed(sealed, shard, 0, "reports", log.time_of(stream.last))
+        stored = int(stream.last.partition(b"-")[0]) * 1000  # an entry's id begins with its time in milliseconds
+        add |= packed(sealed, shard, 0, "reports", stored)
         return Change(add, gone + unfilled, (stream.first, stream.last), removes_views)
 
     blocks.change(site, shard, plan)
