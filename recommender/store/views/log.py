@@ -7,7 +7,7 @@ from msgspec import msgpack
 
 from recommender.store.redis.client import Command
 from recommender.store.redis.connection import SHARDS, SiteStore
-from recommender.store.views import blocks, tombstones
+from recommender.store.views import tombstones
 from recommender.view import VISIT_PAUSE_SECONDS, View
 
 _MAX_RECENT = 500
@@ -61,7 +61,7 @@ def _recent_key(site: SiteStore, visitor: int) -> str:
 
 
 def is_empty(site: SiteStore) -> bool:
-    return not blocks.exist(site) and not any(length(site, shard) for shard in range(SHARDS))
+    return not any(site.redis.exists(site.shard_key(shard, "blocks")) or length(site, shard) for shard in range(SHARDS))
 
 
 def latest(site: SiteStore, positions: dict[int, bytes]) -> Iterator[View]:
@@ -75,15 +75,3 @@ def latest(site: SiteStore, positions: dict[int, bytes]) -> Iterator[View]:
 
 def length(site: SiteStore, shard: int) -> int:
     return int(site.redis.xlen(site.shard_key(shard, "log")))
-
-
-def read_shard(site: SiteStore, shard: int) -> tuple[list[View], tuple[bytes, bytes] | None]:
-    """All of one stream as it is at one moment, with the ids of its first and last entries."""
-    entries = site.redis.xrange(site.shard_key(shard, "log"))
-    reports = [report for _, fields in entries for report in decode(fields[b"v"])]
-    return reports, (entries[0][0], entries[-1][0]) if entries else None
-
-
-def time_of(entry_id: bytes) -> int:
-    """When Redis took an entry, in microseconds since 1970."""
-    return int(entry_id.partition(b"-")[0]) * 1000
