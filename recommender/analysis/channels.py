@@ -6,111 +6,75 @@ import polars as pl
 
 DIRECT = "Direct"
 _ENDING = r"\.(?:com?\.)?[a-z]{2,3}"
-# For each channel, its sources. Each has the hosts that it covers, with their subdomains, and its usual utm_source
-# values besides its name. The first match wins, so Gmail comes before Google.
+# For each channel, its sources. Each has the hosts that it covers, with their subdomains, and its other names: usual
+# utm_source values, and the package names of its Android apps. The first match wins, so Gmail comes before Google.
 _SOURCES = {
     "Email": {
-        "Gmail": (r"mail\.google\.com", ""),
-        "Outlook": (r"outlook\.(?:live|office|office365)\.com", ""),
-        "Yahoo Mail": (rf"mail\.yahoo{_ENDING}", ""),
-        "Proton Mail": (r"mail\.proton\.me", ""),
+        "Gmail": (r"mail\.google\.com", "com.google.android.gm"),
+        "Outlook": (
+            r"outlook\.(?:live|office|office365)\.com",
+            "com.microsoft.office.outlook com.microsoft.outlooklite",
+        ),
+        "Yahoo Mail": (rf"mail\.yahoo{_ENDING}", "com.yahoo.mobile.client.android.mail"),
+        "Proton Mail": (r"mail\.proton\.me", "ch.protonmail"),
     },
     "AI assistants": {
-        "ChatGPT": (r"chatgpt\.com|chat\.openai\.com", "openai"),
-        "Claude": (r"claude\.ai", ""),
-        "Gemini": (r"gemini\.google\.com", ""),
-        "Copilot": (r"copilot\.microsoft\.com", ""),
-        "Perplexity": (r"perplexity\.ai", ""),
-        "DeepSeek": (r"chat\.deepseek\.com", ""),
-        "Grok": (r"grok\.com", ""),
+        "ChatGPT": (r"chatgpt\.com|chat\.openai\.com", "openai com.openai"),
+        "Claude": (r"claude\.ai", "com.anthropic"),
+        "Gemini": (r"gemini\.google\.com", "com.google.android.apps.bard"),
+        "Copilot": (r"copilot\.microsoft\.com", "com.microsoft.copilot"),
+        "Perplexity": (r"perplexity\.ai", "ai.perplexity"),
+        "DeepSeek": (r"chat\.deepseek\.com", "com.deepseek"),
+        "Grok": (r"grok\.com", "ai.x.grok"),
     },
     "Search": {
         "Google Scholar": (rf"scholar\.google{_ENDING}", ""),
         # Not its other services, such as Docs.
-        "Google": (rf"^(?:www\.|encrypted\.|images\.)?google{_ENDING}", "adwords googleads"),
-        "Bing": (r"bing\.com", ""),
-        "DuckDuckGo": (r"duckduckgo\.com", "ddg"),
-        "Yahoo": (rf"search\.yahoo{_ENDING}|^(?:www\.)?yahoo{_ENDING}", ""),
-        "Yandex": (rf"^(?:www\.)?yandex{_ENDING}|ya\.ru", ""),
-        "Baidu": (r"baidu\.com", ""),
-        "Ecosia": (r"ecosia\.org", ""),
+        "Google": (
+            rf"^(?:www\.|encrypted\.|images\.)?google{_ENDING}",
+            "adwords googleads com.google.android.googlequicksearchbox com.google.android.apps.searchlite",
+        ),
+        "Bing": (r"bing\.com", "com.microsoft.bing"),
+        "DuckDuckGo": (r"duckduckgo\.com", "ddg com.duckduckgo"),
+        "Yahoo": (
+            rf"search\.yahoo{_ENDING}|^(?:www\.)?yahoo{_ENDING}",
+            "com.yahoo.mobile.client.android.search jp.co.yahoo.android.yjtop",
+        ),
+        "Yandex": (rf"^(?:www\.)?yandex{_ENDING}|ya\.ru", "ru.yandex.searchplugin com.yandex.searchapp"),
+        "Baidu": (r"baidu\.com", "com.baidu.searchbox"),
+        "Ecosia": (r"ecosia\.org", "com.ecosia"),
         "Brave": (r"search\.brave\.com", ""),
-        "Qwant": (r"qwant\.com", ""),
+        "Qwant": (r"qwant\.com", "com.qwant"),
         "Startpage": (r"startpage\.com", ""),
         "Kagi": (r"kagi\.com", ""),
-        "Naver": (r"search\.naver\.com", ""),
+        "Naver": (r"search\.naver\.com", "com.nhn.android.search"),
         "Seznam": (r"search\.seznam\.cz", ""),
     },
     "Social": {
-        "Facebook": (r"facebook\.com|fb\.me", "fb"),
-        "Instagram": (r"instagram\.com", "ig"),
-        "X": (r"x\.com|t\.co|twitter\.com", "twitter"),
-        "LinkedIn": (r"linkedin\.com|lnkd\.in", ""),
-        "Reddit": (r"reddit\.com", ""),
-        "YouTube": (r"youtube\.com|youtu\.be", "yt"),
-        "TikTok": (r"tiktok\.com", ""),
-        "Pinterest": (rf"pinterest{_ENDING}", ""),
-        "Bluesky": (r"bsky\.app", "bsky"),
-        "Mastodon": (r"mastodon\.[a-z]+", ""),
-        "Threads": (r"threads\.(?:net|com)", ""),
+        "Facebook": (r"facebook\.com|fb\.me", "fb com.facebook"),
+        "Instagram": (r"instagram\.com", "ig com.instagram.android com.instagram.lite"),
+        "X": (r"x\.com|t\.co|twitter\.com", "twitter com.twitter"),
+        "LinkedIn": (r"linkedin\.com|lnkd\.in", "com.linkedin"),
+        "Reddit": (r"reddit\.com", "com.reddit"),
+        "YouTube": (r"youtube\.com|youtu\.be", "yt com.google.android.youtube"),
+        "TikTok": (r"tiktok\.com", "com.zhiliaoapp.musically com.ss.android.ugc.trill"),
+        "Pinterest": (rf"pinterest{_ENDING}", "com.pinterest"),
+        "Bluesky": (r"bsky\.app", "bsky xyz.blueskyweb"),
+        "Mastodon": (r"mastodon\.[a-z]+", "org.joinmastodon com.keylesspalace.tusky"),
+        "Threads": (r"threads\.(?:net|com)", "com.instagram.barcelona"),
         "Hacker News": (r"news\.ycombinator\.com", "hn hackernews"),
-        "WhatsApp": (r"whatsapp\.com", ""),
-        "Telegram": (r"t\.me|telegram\.org", ""),
-        "VK": (r"vk\.com", ""),
-        "Slack": (r"app\.slack\.com", ""),
-        "Discord": (r"discord\.com", ""),
-        "Teams": (r"teams\.microsoft\.com", ""),
-        "Signal": (r"signal\.group", ""),
-        "Snapchat": (r"snapchat\.com", ""),
-        "LINE": (r"line\.me", ""),
-        "Viber": (r"viber\.com", ""),
-        "WeChat": (r"weixin\.qq\.com", ""),
+        "WhatsApp": (r"whatsapp\.com", "com.whatsapp"),
+        "Telegram": (r"t\.me|telegram\.org", "org.telegram org.thunderdog.challegram"),
+        "VK": (r"vk\.com", "com.vkontakte"),
+        "Slack": (r"app\.slack\.com", "com.slack"),
+        "Discord": (r"discord\.com", "com.discord"),
+        "Teams": (r"teams\.microsoft\.com", "com.microsoft.teams"),
+        "Signal": (r"signal\.group", "org.thoughtcrime.securesms"),
+        "Snapchat": (r"snapchat\.com", "com.snapchat"),
+        "LINE": (r"line\.me", "jp.naver.line"),
+        "Viber": (r"viber\.com", "com.viber"),
+        "WeChat": (r"weixin\.qq\.com", "com.tencent.mm"),
     },
-}
-# An Android app refers by its package name. Each of these also covers the names that go on from it after a dot.
-_APPS = {
-    "Gmail": "com.google.android.gm",
-    "Outlook": "com.microsoft.office.outlook com.microsoft.outlooklite",
-    "Yahoo Mail": "com.yahoo.mobile.client.android.mail",
-    "Proton Mail": "ch.protonmail",
-    "ChatGPT": "com.openai",
-    "Claude": "com.anthropic",
-    "Gemini": "com.google.android.apps.bard",
-    "Copilot": "com.microsoft.copilot",
-    "Perplexity": "ai.perplexity",
-    "DeepSeek": "com.deepseek",
-    "Grok": "ai.x.grok",
-    "Google": "com.google.android.googlequicksearchbox com.google.android.apps.searchlite",
-    "Bing": "com.microsoft.bing",
-    "DuckDuckGo": "com.duckduckgo",
-    "Yahoo": "com.yahoo.mobile.client.android.search jp.co.yahoo.android.yjtop",
-    "Yandex": "ru.yandex.searchplugin com.yandex.searchapp",
-    "Baidu": "com.baidu.searchbox",
-    "Ecosia": "com.ecosia",
-    "Qwant": "com.qwant",
-    "Naver": "com.nhn.android.search",
-    "Facebook": "com.facebook",
-    "Instagram": "com.instagram.android com.instagram.lite",
-    "X": "com.twitter",
-    "LinkedIn": "com.linkedin",
-    "Reddit": "com.reddit",
-    "YouTube": "com.google.android.youtube",
-    "TikTok": "com.zhiliaoapp.musically com.ss.android.ugc.trill",
-    "Pinterest": "com.pinterest",
-    "Bluesky": "xyz.blueskyweb",
-    "Mastodon": "org.joinmastodon com.keylesspalace.tusky",
-    "Threads": "com.instagram.barcelona",
-    "WhatsApp": "com.whatsapp",
-    "Telegram": "org.telegram org.thunderdog.challegram",
-    "VK": "com.vkontakte",
-    "Slack": "com.slack",
-    "Discord": "com.discord",
-    "Teams": "com.microsoft.teams",
-    "Signal": "org.thoughtcrime.securesms",
-    "Snapchat": "com.snapchat",
-    "LINE": "jp.naver.line",
-    "Viber": "com.viber",
-    "WeChat": "com.tencent.mm",
 }
 # Any other webmail, and any other mail app. A package's name begins as a host's ends.
 _MAIL = r"^(?:web)?mail\.|^(?:com|org|net|[a-z]{2})\.(?:.*\.)?(?:e?mail|thunderbird|k9)(?:\.|$)"
@@ -152,15 +116,14 @@ def with_channels(visits: pl.DataFrame) -> pl.DataFrame:
 def _sources(names: pl.Series) -> pl.DataFrame:
     name = pl.col("named")
     known = [
-        pl.when(name.str.contains(_pattern(source, hosts)) | name.is_in([source.lower(), *tags.split()])).then(
-            pl.lit(source)
-        )
+        pl.when(_is_source(name, source, hosts, aliases.split())).then(pl.lit(source))
         for sources in _SOURCES.values()
-        for source, (hosts, tags) in sources.items()
+        for source, (hosts, aliases) in sources.items()
     ]
     return names.to_frame("named").with_columns(source=pl.coalesce(*known, name.str.strip_prefix("www.")))
 
 
-def _pattern(source: str, hosts: str) -> str:
-    apps = (rf"^{re.escape(app)}(?:\.|$)" for app in _APPS.get(source, "").split())
-    return "|".join([rf"(?:^|\.)(?:{hosts})$", *apps])
+def _is_source(name: pl.Expr, source: str, hosts: str, aliases: list[str]) -> pl.Expr:
+    # A package's name also covers those that go on from it after a dot.
+    apps = (rf"^{re.escape(alias)}(?:\.|$)" for alias in aliases if "." in alias)
+    return name.str.contains("|".join([rf"(?:^|\.)(?:{hosts})$", *apps])) | name.is_in([source.lower(), *aliases])
