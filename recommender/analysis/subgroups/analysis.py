@@ -11,8 +11,9 @@ from recommender.analysis.sequence.walks import Sample
 from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
 from recommender.analysis.subgroups.conditioned import ConditionedModel, Effect, FeatureSet, one_hot
-from recommender.analysis.subgroups.features import Feature, features_of
+from recommender.analysis.subgroups.features import features_of
 from recommender.analysis.subgroups.recurrence import Recurrence
+from recommender.analysis.subgroups.search import Conditions, Subgroup
 from recommender.analysis.topics import OTHER
 from recommender.arrays import Ints
 from recommender.errors import FootpathError
@@ -20,17 +21,8 @@ from recommender.errors import FootpathError
 MAX_SAMPLE = 100_000  # steps
 LEVEL = 0.05
 CIRCULAR = "pattern"  # the store makes this feature from how people move, so its subgroups are no news
-_OF_THE_CLOCK = ("hour", "weekday")
+_OF_THE_CLOCK = {"hour", "weekday"}
 _SHOWN = 15
-
-
-class Subgroup(Struct, frozen=True):
-    conditions: dict[str, str]
-    trails: int
-    distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
-    score: float  # standard deviations over shuffled data
-    p: float  # allowing for the whole search
-    move: search.Move | None  # the transition that it makes most in excess of the rest
 
 
 class Subgroups(Struct, frozen=True):
@@ -83,17 +75,16 @@ def analyze_subgroups(
         raise too_few
     codes = np.column_stack([feature.codes for feature in varying])
     steps = Histories.before_steps(trails.states, trails.starts, chosen)
-    candidates = search.search(steps, trails.names, codes, depth, rng, progress)
+    candidates = search.search(steps, trails.names, varying, depth, rng, progress)
     # A feature's rare values, pooled, describe nobody.
-    candidates = [found for found in candidates if all(varying[f].values[v] != OTHER for f, v in found.conditions)]
+    candidates = {key: found for key, found in candidates.items() if OTHER not in found.conditions.values()}
     if not candidates:
         raise too_few
-    tested, one_offs = len(candidates), set[search.Conditions]()
+    tested, one_offs = len(candidates), list[Subgroup]()
     if trails.days is not None:
-        recurrence = Recurrence(search.Transitions(steps.pages, steps.targets, steps.trails), trails.names, trails.days)
-        candidates, one_offs = _recurring(candidates, recurrence, varying, codes)
-    unusual = [candidate for candidate in search.without_redundant(candidates) if candidate.p <= LEVEL]
-    unusual.sort(key=lambda found: any(varying[feature].name == CIRCULAR for feature, _ in found.conditions))
+        one_offs = _drop_one_offs(candidates, Recurrence(search.Transitions(steps, trails.names), trails.days), codes)
+    unusual = [one for key, one in candidates.items() if one.p <= LEVEL and not search.is_redundant(key, candidates)]
+    unusual.sort(key=lambda found: CIRCULAR in found.conditions)
 
     progress("Learning to predict the next step")
     fitted = FittedModel(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
@@ -102,8 +93,8 @@ def analyze_subgroups(
     effects = conditioned.effects(rng)
     if trails.days is not None:
         # The model learns a burst as well as a habit.
-        doubtful = {*_OF_THE_CLOCK, *(varying[found[0][0]].name for found in one_offs if len(found) == 1)}
-        doubtful -= {varying[feature].name for found in unusual for feature, _ in found.conditions}
+        doubtful = _OF_THE_CLOCK.union(*(found.conditions for found in one_offs if len(found.conditions) == 1))
+        doubtful -= {feature for found in unusual for feature in found.conditions}
         effects = [structs.replace(one, matters=False) if one.feature in doubtful else one for one in effects]
     # HDBSCAN finds clusters in noise too.
     sets, owners = conditioned.heat_map(codes[chosen], cluster=any(effect.matters for effect in effects))
@@ -116,7 +107,7 @@ def analyze_subgroups(
         features=[feature.name for feature in varying],
         tested=tested,
         unusual=len(unusual),
-        subgroups=[_named(candidate, varying, codes[chosen]) for candidate in unusual[:_SHOWN]],
+        subgroups=unusual[:_SHOWN],
         model=model,
         pooled_pages=fitted.pooled,
         effects=sorted(effects, key=lambda effect: -effect.loss),
@@ -126,29 +117,17 @@ def analyze_subgroups(
     )
 
 
-def _recurring(
-    candidates: list[search.Conjunction], recurrence: Recurrence, features: list[Feature], codes: Ints
-) -> tuple[list[search.Conjunction], set[search.Conditions]]:
-    """Return the candidates without the unusual ones that rest on one day or one burst, and the conditions of those."""
+def _drop_one_offs(candidates: dict[Conditions, Subgroup], recurrence: Recurrence, codes: Ints) -> list[Subgroup]:
+    """Remove the unusual candidates that rest on one day or one burst, and return them."""
+    unusual = {key: found for key, found in candidates.items() if found.p <= LEVEL}
     habits = {
-        conditions: recurrence.habit(
-            search.meeting(conditions, codes), any(features[at].name in _OF_THE_CLOCK for at, _ in conditions)
-        )
-        for conditions in (found.conditions for found in candidates if found.p <= LEVEL)
+        key: recurrence.habit(search.meeting(key, codes), not _OF_THE_CLOCK.isdisjoint(found.conditions))
+        for key, found in unusual.items()
     }
-    recurring = []
-    for found in candidates:
-        if found.conditions not in habits:
-            recurring.append(found)
+    for key, habit in habits.items():
         # A burst can lift a conjunction's score over that of the part whose habit it only shares.
-        elif (habit := habits[found.conditions]) and (
-            habit.is_favourite or not any(map(habits.get, search.parts(found.conditions)))
-        ):
-            recurring.append(found._replace(move=habit.move))
-    return recurring, {conditions for conditions, habit in habits.items() if habit is None}
-
-
-def _named(found: search.Conjunction, features: list[Feature], codes: Ints) -> Subgroup:
-    conditions = {features[feature].name: features[feature].values[value] for feature, value in found.conditions}
-    size = search.meeting(found.conditions, codes).sum()
-    return Subgroup(conditions, int(size), found.distance, found.score, found.p, found.move)
+        if habit and (habit.is_favourite or not any(map(habits.get, search.parts(key)))):
+            candidates[key] = structs.replace(unusual[key], move=habit.move)
+        else:
+            del candidates[key]
+    return [unusual[key] for key, habit in habits.items() if habit is None]

@@ -39,9 +39,9 @@ class _Rest(NamedTuple):
 
 
 class Recurrence:
-    def __init__(self, moves: Transitions, names: list[str], days: Ints) -> None:
+    def __init__(self, moves: Transitions, days: Ints) -> None:
         """`days` has the day of each trail. Days without trails are skipped."""
-        self._moves, self._names = moves, names
+        self._moves = moves
         _, self._days = np.unique(days[moves.trails], return_inverse=True)
         sizes = np.sort(np.unique(days[np.unique(moves.trails)], return_counts=True)[1])
         self._count = len(sizes)
@@ -62,7 +62,7 @@ class Recurrence:
         # The search's own test holds for what is spread over many days, unless the clock chose the trails.
         is_spread = rest.days > _LONGEST_BURST and rest.excess > moves.excess(counts, totals)[favourite] / 3
         if ((is_spread or self._is_brief) and not by_the_clock) or rest.stands_out(_MIN_Z):
-            return Habit(moves.move(favourite, counts, totals, self._names), True)
+            return Habit(moves.move(favourite, counts, totals), True)
         # A burst may hide a habit.
         kept = ~rest.best_days[self._days]
         counts, totals = self._counts(inside & kept), self._counts(kept)
@@ -71,7 +71,7 @@ class Recurrence:
         # A step that is taken more says more than one that is taken less.
         for cell in sorted(cells, key=lambda cell: excess[cell] < 0 or moves.targets[cell] == OTHER):
             if self._without_best_days(cell, inside, kept, np.sign(excess[cell])).stands_out(_MIN_Z_OF_RUNNERS_UP):
-                return Habit(moves.move(cell, counts, totals, self._names), False)
+                return Habit(moves.move(cell, counts, totals), False)
         return None
 
     def _counts(self, steps: Flags) -> Floats:

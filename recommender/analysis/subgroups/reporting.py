@@ -18,7 +18,7 @@ from recommender.analysis.report import (
     data_columns,
     shortened,
 )
-from recommender.analysis.subgroups.analysis import CIRCULAR, Subgroup, Subgroups
+from recommender.analysis.subgroups.analysis import CIRCULAR, Subgroups
 from recommender.analysis.subgroups.conditioned import UNCLUSTERED, FeatureSet
 
 _FEW_TRAILS = 300
@@ -91,17 +91,15 @@ def _method(found: Subgroups) -> list[str]:
     return notes
 
 
-def _conditions(found: Subgroups, subgroup: Subgroup) -> list[Cell]:
-    return [subgroup.conditions.get(feature) for feature in found.features]
-
-
 def _differences(found: Subgroups, naming: Naming) -> Table:
     rows, pages = [], naming.of_unit(found.unit)
     for one in found.subgroups:
         step: list[Cell] = [None] * 4
         if move := one.move:
             step = [pages.cell(move.source), pages.cell(move.target), move.share, move.share_elsewhere]
-        rows.append([visitors_with(one.conditions, naming), one.trails, *step, *_conditions(found, one)])
+        rows.append(
+            [visitors_with(one.conditions, naming), one.trails, *step, *map(one.conditions.get, found.features)]
+        )
     heads = [Column("who", "prose"), Column(f"{naming.trail}s", "count"), *columns("text", "from", "they go to")]
     heads += [*columns("share", "share", "of others"), *data_columns("text", *found.features)]
     note = f"The shares are of the steps from that {found.unit}."
@@ -111,8 +109,9 @@ def _differences(found: Subgroups, naming: Naming) -> Table:
 
 
 def _unusual(found: Subgroups) -> Table:
+    features = found.features
     rows = [
-        [_described(one.conditions), one.trails, one.distance, one.score, one.p, *_conditions(found, one)]
+        [_described(one.conditions), one.trails, one.distance, one.score, one.p, *map(one.conditions.get, features)]
         for one in found.subgroups
     ]
     note = (
@@ -120,7 +119,7 @@ def _unusual(found: Subgroups) -> Table:
         "deviations over shuffled trails. p allows for the whole search, and is 0.01 at the least."
     )
     heads = [Column("subgroup", "prose"), Column("trails", "count"), Column("distance", "share")]
-    heads += [*columns("number", "score", "p"), *data_columns("text", *found.features)]
+    heads += [*columns("number", "score", "p"), *data_columns("text", *features)]
     return Table("Unusual subgroups (SubTrails)", heads, rows, note)
 
 

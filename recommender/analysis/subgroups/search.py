@@ -9,14 +9,15 @@ best that a shuffle finds. There are two shuffles, as each alone has a blind spo
 """
 
 import itertools
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.random import Generator
 from scipy import sparse
 
 from recommender.analysis.hypotheses.hypothesis import Histories
 from recommender.analysis.source import Progress
+from recommender.analysis.subgroups.features import Feature
 from recommender.arrays import Flags, Floats, Ints
 
 SHUFFLES = 99
@@ -36,8 +37,8 @@ class Move(Struct, frozen=True):
     share_elsewhere: float
 
 
-class Conjunction(NamedTuple):
-    conditions: Conditions
+class Subgroup(Struct, frozen=True):
+    conditions: dict[str, str]
     trails: int
     distance: float  # the share of its steps that would have to go elsewhere for it to match all trails
     score: float  # standard deviations over shuffled data
@@ -48,10 +49,11 @@ class Conjunction(NamedTuple):
 class Transitions:
     """The transitions from the pages that are left most often. A page's rare ones share the target OTHER."""
 
-    def __init__(self, sources: Ints, targets: Ints, trails: Ints) -> None:
+    def __init__(self, steps: Histories, names: list[str]) -> None:
+        self._names, sources = names, steps.pages
         kept = np.isin(sources, np.argsort(-np.bincount(sources), kind="stable")[:_MAX_SOURCES])
         order = kept.nonzero()[0][np.argsort(sources[kept], kind="stable")]
-        sources, targets, self.trails = sources[order].astype(np.int64), targets[order], trails[order]
+        sources, targets, self.trails = sources[order].astype(np.int64), steps.targets[order], steps.trails[order]
         width = int(targets.max()) + 2
         _, moves, counts = np.unique(sources * width + targets, return_inverse=True, return_counts=True)
         common = np.isin(moves, np.argsort(-counts, kind="stable")[:MAX_MOVES]) & (counts[moves] > 1)
@@ -81,14 +83,14 @@ class Transitions:
     def favourite(self, counts: Floats, totals: Floats) -> int:
         return int(np.where(self.targets == OTHER, -np.inf, self.excess(counts, totals)).argmax())
 
-    def move(self, cell: int, counts: Floats, totals: Floats, names: list[str]) -> Move | None:
+    def move(self, cell: int, counts: Floats, totals: Floats) -> Move | None:
         """Describe a cell, if it is one transition that the subgroup makes more often than the rest."""
         leaving = self.leaving(counts)[cell]
         share = float(counts[cell] / max(leaving, 1))
         share_elsewhere = float((totals[cell] - counts[cell]) / max(self.leaving(totals)[cell] - leaving, 1))
         if self.targets[cell] == OTHER or share <= share_elsewhere:
             return None
-        return Move(names[self.sources[cell]], names[self.targets[cell]], share, share_elsewhere)
+        return Move(self._names[self.sources[cell]], self._names[self.targets[cell]], share, share_elsewhere)
 
 
 def conjunctions(codes: Ints, depth: int) -> dict[Conditions, Ints]:
@@ -113,14 +115,14 @@ def conjunctions(codes: Ints, depth: int) -> dict[Conditions, Ints]:
 
 
 def search(
-    steps: Histories, names: list[str], codes: Ints, depth: int, rng: np.random.Generator, progress: Progress
-) -> list[Conjunction]:
-    """Score every conjunction, highest first. `names` are the pages', and `codes` is trails x features."""
-    moves = Transitions(steps.pages, steps.targets, steps.trails)
+    steps: Histories, names: list[str], features: list[Feature], depth: int, rng: Generator, progress: Progress
+) -> dict[Conditions, Subgroup]:
+    """Score every conjunction, highest first. `names` are the pages'."""
+    moves, codes = Transitions(steps, names), np.column_stack([feature.codes for feature in features])
     present, moves.trails = np.unique(moves.trails, return_inverse=True)
     groups = conjunctions(codes[present], depth)
     if not groups:
-        return []
+        return {}
     sizes = [len(group) for group in groups.values()]
     members = sparse.csr_array(
         (np.ones(sum(sizes), np.float32), np.concatenate(list(groups.values())), np.cumsum([0, *sizes])),
@@ -136,26 +138,20 @@ def search(
         cells = moves.cells[_shuffle(moves.rows[moves.cells], rng)]
         by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))
     scores, ps = zip(*(_permutation_test(np.array(rounds)) for rounds in (by_trail, by_step)), strict=True)
-    favourites = (moves.move(moves.favourite(row, moves.totals), row, moves.totals, names) for row in counts)
-    distances = (observed / counts.sum(axis=1)).tolist()
-    candidates = [
-        Conjunction(*fields)
-        for fields in zip(
-            groups, sizes, distances, np.minimum(*scores).tolist(), np.maximum(*ps).tolist(), favourites, strict=True
-        )
-    ]
+    score, p = np.minimum(*scores).tolist(), np.maximum(*ps).tolist()
+    distance = (observed / counts.sum(axis=1)).tolist()
+    found, keys, sampled = {}, list(groups), codes[np.unique(steps.trails)]
     # A subgroup and the rest are equally far from the whole. The smaller is the unusual one.
-    return sorted(candidates, key=lambda candidate: (-round(candidate.score, 2), candidate.trails))
+    for at in sorted(range(len(keys)), key=lambda at: (-round(score[at], 2), sizes[at])):
+        named = {features[feature].name: features[feature].values[value] for feature, value in keys[at]}
+        move = moves.move(moves.favourite(counts[at], moves.totals), counts[at], moves.totals)
+        found[keys[at]] = Subgroup(named, int(meeting(keys[at], sampled).sum()), distance[at], score[at], p[at], move)
+    return found
 
 
-def without_redundant(candidates: list[Conjunction]) -> list[Conjunction]:
-    """Leave out a conjunction that scores no higher than a part of it: the other conditions add nothing."""
-    scores = {candidate.conditions: candidate.score for candidate in candidates}
-    return [
-        candidate
-        for candidate in candidates
-        if all(candidate.score > scores.get(part, -np.inf) for part in parts(candidate.conditions))
-    ]
+def is_redundant(conditions: Conditions, found: dict[Conditions, Subgroup]) -> bool:
+    """Whether a conjunction scores no higher than a part of it, so that the other conditions add nothing."""
+    return any(found[conditions].score <= found[part].score for part in parts(conditions) if part in found)
 
 
 def parts(conditions: Conditions) -> list[Conditions]:
@@ -167,7 +163,7 @@ def meeting(conditions: Conditions, codes: Ints) -> Flags:
     return found
 
 
-def _shuffle(strata: Ints, rng: np.random.Generator) -> Ints:
+def _shuffle(strata: Ints, rng: Generator) -> Ints:
     """Return a random permutation that keeps everything within its stratum."""
     permutation = np.empty(len(strata), int)
     permutation[np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(len(strata)))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from recommender.analysis.hypotheses.hypothesis import Histories
+from recommender.analysis.subgroups.features import Feature
 from recommender.analysis.subgroups.search import search
 
 
@@ -27,6 +28,7 @@ def test_chance_findings_are_rare(world):
         walks, codes = world(rng := np.random.default_rng(seed))
         starts = np.arange(len(walks) + 1) * walks.shape[1]
         steps = Histories.before_steps(walks.ravel(), starts, np.arange(len(walks)))
-        found = search(steps, list(map(str, range(walks.max() + 1))), codes, 2, rng, lambda _: None)
-        alarms += min(candidate.p for candidate in found) <= 0.05
+        features = [Feature(str(at), list("abc"), column) for at, column in enumerate(codes.T)]
+        found = search(steps, list(map(str, range(walks.max() + 1))), features, 2, rng, lambda _: None)
+        alarms += min(candidate.p for candidate in found.values()) <= 0.05
     assert alarms <= 2
