@@ -21,7 +21,8 @@ _CHUNK = 128
 
 def sample(past: Past, start: int, end: int | None, random: np.random.Generator) -> Ints:
     """Shuffle the targets of the visits that began in a period, and keep a limited number of each visitor."""
-    targets = random.permutation(past.targets_between(start, end))
+    began = past.began[past.targets]
+    targets = random.permutation(past.targets[(began >= start) & (end is None or began < end)])
     return targets[np.sort(highest(past.steps.person[targets], -np.arange(len(targets)), VISITOR_EXAMPLES))]
 
 

@@ -45,16 +45,14 @@ class Past:
     def size(self) -> int:
         return len(self.pages.urls)
 
-    def only(self, kept: Flags) -> Self:
-        return replace(self, steps=Steps(*(column[kept] for column in self.steps)))  # type: ignore[arg-type]
-
     def naming_only(self, visitors: Ints) -> Self:
         """Return the same steps with every other pseudonym made ANONYMOUS."""
         visitor = np.where(np.isin(self.steps.visitor, visitors), self.steps.visitor, np.uint64(ANONYMOUS))
         return replace(self, steps=self.steps._replace(visitor=visitor))
 
     def until(self, time: int) -> Self:
-        return self.only((self.began < time) & (self.steps.time <= time))
+        kept = (self.began < time) & (self.steps.time <= time)
+        return replace(self, steps=Steps._make(column[kept] for column in self.steps))
 
     @cached_property
     def first(self) -> Ints:
@@ -119,9 +117,7 @@ class Past:
     @cached_property
     def readings(self) -> tuple[Ints, Ints, Floats, Ints]:
         """Each person's pages that have worth: the person, the page, its highest worth and its latest time."""
-        person, page, worth, time, _ = interest.ratings(
-            self.steps.person, self.steps.page, self.worth, self.steps.time, self.steps.weight
-        )
+        person, page, worth, time, _ = self.ratings(self.worth)
         kept = worth > 0
         return person[kept], page[kept], worth[kept], time[kept]
 
@@ -148,10 +144,9 @@ class Past:
     def has_link(self, source: Ints, target: Ints) -> Flags:
         return among(pair_keys(source, target), self._link_keys)
 
-    @cached_property
-    def ratings(self) -> interest.Ratings:
-        steps = self.steps
-        return interest.ratings(steps.person, steps.page, steps.interest, steps.time, steps.weight)
+    def ratings(self, values: Floats) -> interest.Ratings:
+        """Rate each person's pages by the highest of their steps' `values`."""
+        return interest.ratings(self.steps.person, self.steps.page, values, self.steps.time, self.steps.weight)
 
     def audience(self, weight: Floats) -> Floats:
         """Count each page's visitors, each by the highest `weight` of their steps. The last entry is for UNKNOWN."""
@@ -160,28 +155,14 @@ class Past:
         np.maximum.at(once, pair, weight.astype(float, copy=False))
         return np.bincount(pages, once, self.size + 1).astype(float)
 
-    def ahead(self, steps: Ints, distance: int) -> tuple[Ints, Ints]:
-        """Find the step to the new page at a distance after each step. Return which of `steps` have one, and those."""
-        place = self._firsts.searchsorted(steps, "right") + distance - 1
-        found = np.flatnonzero(place < len(self._firsts))
-        later = self._firsts[place[found]]
-        in_visit = self.first[later] == self.first[steps[found]]
-        return found[in_visit], later[in_visit]
-
     def faded(self, half_life: float) -> Floats:
         """Each step's weight, halved for each `half_life` share of all steps that is newer."""
         faded: Floats = self.steps.weight * np.exp2(-self._age / half_life)
         return faded
 
     def traversals(self) -> Moves:
-        steps = self.steps
-        kept = steps.source != UNKNOWN
-        return Moves(steps.person[kept], steps.source[kept], steps.page[kept], steps.weight[kept])
-
-    def targets_between(self, start: int, end: int | None = None) -> Ints:
-        """The targets in the visits that began between two times."""
-        began = self.began[self.targets]
-        return self.targets[(began >= start) & (True if end is None else began < end)]
+        taken = np.flatnonzero(self.steps.source != UNKNOWN)
+        return self.moves(taken, self.steps.source[taken])
 
     def time_at(self, share: float) -> int:
         """The time by which this share of the visits had begun."""
@@ -196,10 +177,6 @@ class Past:
     def _link_keys(self) -> Ints:
         source, target, _ = self.links.gather(np.arange(self.size))
         return np.sort(pair_keys(source, target))
-
-    @cached_property
-    def _firsts(self) -> Ints:
-        return np.flatnonzero(self.new)
 
     @cached_property
     def _pairs(self) -> tuple[Ints, Ints]:

@@ -22,7 +22,7 @@ class LikeMinded(Signal, frozen=True):
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        return cls(pearson.fit(past.ratings, past.groups, past.size))
+        return cls(pearson.fit(past.ratings(past.steps.interest), past.groups, past.size))
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [

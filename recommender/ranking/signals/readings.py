@@ -94,9 +94,9 @@ def _later(past: Past) -> Vector:
 
     After a click on the menu most visitors read what they would from anywhere, so only the excess over chance counts.
     """
-    steps, size, starts = past.steps, past.size, np.flatnonzero(past.new)
-    found = [past.ahead(starts, distance) for distance in range(2, AHEAD + 1)]
-    start, end = starts[np.concatenate([one for one, _ in found])], np.concatenate([later for _, later in found])
+    steps, size, new = past.steps, past.size, np.flatnonzero(past.new)
+    pairs = (np.stack((new[:-distance], new[distance:])) for distance in range(2, AHEAD + 1))
+    start, end = np.hstack([pair[:, past.first[pair[0]] == past.first[pair[1]]] for pair in pairs])
     is_direct, is_read = past.menu_clicks[start] == past.menu_clicks[end], past.worth[end] > 0
 
     def counted(kept: Flags) -> tuple[Ints, Ints, Floats]:
