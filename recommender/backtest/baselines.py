@@ -44,7 +44,8 @@ class Baselines:
     def for_clicks(self) -> dict[str, Ranker]:
         """Predictions of the next page, public or not. Like the ranker's, they are filled with the busiest pages."""
         readers, everything = self._snapshot.readers, np.ones_like(self.eligible)
-        interesting = popularity.most_interesting(self._trails.ratings(self._settings.interest_margin), len(everything))
+        ratings = self._trails.ratings(self._settings.interest_margin)
+        interesting = popularity.top(*popularity.mean_interest(ratings, len(everything)))
 
         @cache
         def pearson(visitor: int) -> list[int]:

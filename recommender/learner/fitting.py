@@ -64,7 +64,7 @@ def fit(
         links=past.links,
         traversals=markov.count(trails.traversals(), past.pages.public),
         ranker=ranker,
-        busiest=popularity.busiest(trails.audience),
+        busiest=popularity.top(trails.audience, trails.audience > 0),
         readers=Readers.fit(*trails.visitors(), ratings, past.groups, ranker.signal(LikeMinded).model),
     )
     del past

@@ -10,18 +10,17 @@ POPULAR_MIN_VISITORS = 3
 SMOOTHING = 3  # imagined average ratings on each page, so that one enthusiast does not outrank a crowd
 
 
+def top(values: Floats, candidates: Flags) -> Ints:
+    """The candidates with the highest values, highest first."""
+    return Vector(np.flatnonzero(candidates), values[candidates]).best(LIST_LIMIT).pages
+
+
 def most_visited(audience: Floats, public: Flags) -> Ints:
     """Public pages by their number of visitors, down to the median visited page."""
     visitors = audience * public
     if not visitors.any():
         return np.empty(0, np.int32)
-    pages = np.flatnonzero(visitors >= max(POPULAR_MIN_VISITORS, float(np.median(visitors[visitors > 0]))))
-    return Vector(pages, visitors[pages]).best(LIST_LIMIT).pages
-
-
-def busiest(audience: Floats) -> Ints:
-    pages = np.flatnonzero(audience)
-    return Vector(pages, audience[pages]).best(LIST_LIMIT).pages
+    return top(visitors, visitors >= max(POPULAR_MIN_VISITORS, float(np.median(visitors[visitors > 0]))))
 
 
 def mean_interest(ratings: Ratings, size: int) -> tuple[Floats, Flags]:
@@ -31,10 +30,3 @@ def mean_interest(ratings: Ratings, size: int) -> tuple[Floats, Flags]:
     usual = np.average(value, weights=weight) if len(value) else POSITIVE
     mean = (np.bincount(page, value * weight, size) + SMOOTHING * usual) / (np.bincount(page, weight, size) + SMOOTHING)
     return mean, np.bincount(page, value > POSITIVE, size) > 0
-
-
-def most_interesting(ratings: Ratings, size: int) -> Ints:
-    """The pages that someone rated positively, by their mean rating."""
-    mean, liked = mean_interest(ratings, size)
-    pages = np.flatnonzero(liked)
-    return Vector(pages, mean[pages]).best(LIST_LIMIT).pages
