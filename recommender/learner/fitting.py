@@ -11,7 +11,7 @@ from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
 from recommender.models import links, markov, popularity
-from recommender.models.readers import Readers
+from recommender.models.pearson import Readers
 from recommender.ranking.past import Past
 from recommender.ranking.ranker import Training
 from recommender.ranking.signals.like_minded import LikeMinded

@@ -4,7 +4,7 @@ Fitting only indexes the ratings. Neighbours are found on request, among a bound
 nothing grows with visitors x visitors and nothing is computed for the many who never return.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
@@ -119,3 +119,29 @@ def _similarity(model: Pearson, own: Vector, others: Ints) -> Floats:
     # Under two shared pages there is no variance either. One who rated no other page, as the visitor, tells nothing.
     spread = np.where((spread > _ROUNDING) & (n < rated), spread, np.inf)
     return (n * sxy - sx * sy) / np.sqrt(spread) * n / (n + SHRINKAGE)
+
+
+class Readers(Struct, frozen=True):
+    """A row for each remembered visitor: the pages that they saw, and their predicted interest in others."""
+
+    visitors: Ints  # their pseudonyms, in rising order
+    people: Ints  # their numbers among all visitors, as in `Ratings`
+    groups: Ints
+    seen: Rows  # every page that they saw, the latest first, with its rating or NaN
+    similar: Pearson
+
+    @classmethod
+    def fit(cls, visitors: Ints, remembered: Flags, ratings: Ratings, groups: Ints, similar: Pearson) -> Self:
+        people, kept = np.flatnonzero(remembered), np.flatnonzero(remembered[ratings.visitor])
+        kept = kept[(-ratings.time[kept]).argsort(kind="stable")]
+        seen = Rows.of(len(people), people.searchsorted(ratings.visitor[kept]), ratings.page[kept], ratings.value[kept])
+        return cls(visitors[remembered], people, groups[remembered], seen, similar)
+
+    def row_of(self, visitor: int | None) -> int | None:
+        if visitor is None:
+            return None
+        row = int(self.visitors.searchsorted(np.uint64(visitor)))
+        return row if row < len(self.visitors) and self.visitors[row] == visitor else None
+
+    def predict(self, row: int) -> Predictions:
+        return predict(self.similar, self.seen.row(row), int(self.groups[row]))

@@ -14,7 +14,7 @@ from recommender.arrays import NOTHING, Flags, Ints, Rows, Vector
 from recommender.catalog.page_index import PageIndex
 from recommender.content.model import Content, PageKind
 from recommender.models.markov import Counts
-from recommender.models.readers import Readers
+from recommender.models.pearson import Readers
 from recommender.ranking.objectives import CLICKS
 from recommender.ranking.queries import Query
 from recommender.ranking.ranker import Ranker

@@ -8,8 +8,7 @@ from msgspec import Struct
 from recommender.analysis.hypotheses.hypothesis import Groups, Hypothesis, Mixed, draw_walks
 from recommender.analysis.hypotheses.ready_made import SiteFacts, at_random, ready_made
 from recommender.analysis.hypotheses.scoring import STRENGTHS, StepScorer
-from recommender.analysis.sequence.model import FittedModel, Scores, model_named
-from recommender.analysis.sequence.walks import Sample, taken
+from recommender.analysis.sequence.model import FittedModel, Sample, Scores, model_named, taken
 from recommender.analysis.source import Progress, TrailSet
 from recommender.arrays import Floats
 from recommender.errors import FootpathError

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from scipy import sparse
 
-from recommender.analysis.sequence.walks import END
+from recommender.analysis.sequence.model import END
 from recommender.arrays import Floats, Ints
 from recommender.errors import FootpathError
 

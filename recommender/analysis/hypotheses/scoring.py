@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Histories
-from recommender.analysis.sequence.walks import MAX_STEPS, Sample
+from recommender.analysis.sequence.model import MAX_STEPS, Sample
 from recommender.analysis.source import TrailSet
 from recommender.arrays import Floats, Ints, Rows
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
-from recommender.analysis.sequence.walks import taken
+from recommender.analysis.sequence.model import taken
 from recommender.arrays import Floats, Ints
 
 _DECAY = 0.5

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.example_libraries.optimizers import adam
 
-from recommender.analysis.sequence.walks import END, taken
+from recommender.analysis.sequence.model import END, taken
 from recommender.arrays import Floats, Ints
 
 _LAYERS, _HEADS, _WIDTH = 4, 4, 16

@@ -6,8 +6,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from recommender.analysis.hypotheses.hypothesis import Histories
-from recommender.analysis.sequence.model import FittedModel, model_named
-from recommender.analysis.sequence.walks import Sample
+from recommender.analysis.sequence.model import FittedModel, Sample, model_named
 from recommender.analysis.source import Progress, TrailSet
 from recommender.analysis.subgroups import search
 from recommender.analysis.subgroups.conditioned import ConditionedModel, Effect, FeatureSet, one_hot

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import ClassVar, Self
 
 from recommender.models.interest import POSITIVE
-from recommender.models.readers import Readers
+from recommender.models.pearson import Readers
 from recommender.sections.base import Choice, Evidence, Item, Section
 from recommender.sections.calendar.program import ProgramEntry, fit_program
 from recommender.sections.context import Context, Visit

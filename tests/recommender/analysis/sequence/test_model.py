@@ -7,8 +7,7 @@ import pytest
 
 from benchmarks.walkers import Walkers
 from recommender.analysis.sequence import model as sequence_model
-from recommender.analysis.sequence.model import MODELS, model_named
-from recommender.analysis.sequence.walks import END
+from recommender.analysis.sequence.model import END, MODELS, model_named
 from recommender.errors import FootpathError
 
 SIZE = 13  # the last state is in no walk
