@@ -1,7 +1,7 @@
 """The content model, as the snapshot holds it."""
 
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from msgspec import Struct
@@ -67,37 +67,33 @@ class Content(Struct, frozen=True, kw_only=True):
     def renumbered(self, numbers: Ints, size: int) -> Self:
         """Return the model for an index of `size` pages, in which this one's have the rising `numbers`."""
 
-        def spread[A: np.ndarray](values: A, rest: A) -> A:
-            rest[numbers] = values
-            return rest
+        def spread(values: np.ndarray, rest: float | Ints = 0) -> Any:
+            everywhere = np.full(size, rest, values.dtype)
+            everywhere[numbers] = values
+            return everywhere
 
-        def spread_rows(rows: Ints) -> Ints:
-            return spread(rows[:-1], np.zeros((size + 1, rows.shape[1]), rows.dtype))
+        def spread_rows(rows: Rows) -> Rows:
+            return Rows(np.append(0, spread(np.diff(rows.starts)).cumsum()), numbers[rows.columns], rows.values)
 
-        def spread_pages(rows: Rows) -> Rows:
-            sizes = spread(np.diff(rows.starts), np.zeros(size, np.int64))
-            return Rows(np.append(0, sizes.cumsum()), numbers[rows.columns], rows.values)
-
-        def spread_page(pages: Ints) -> Ints:
-            return spread(np.append(numbers, np.int32(-1))[pages], np.full(size, -1, np.int32))
-
-        versions = spread(self.versions.numbers, np.zeros(size, np.int32))
+        # Both ways round, the number -1 stands for no page.
+        new, old = np.append(numbers, np.int32(-1)), np.append(spread(np.arange(len(numbers)), -1), -1)
+        versions = self.versions
         return replace(
             self,
-            kinds=spread(self.kinds, np.zeros(size, np.int8)),
-            words=spread(self.words, np.zeros(size, np.int16)),
-            in_menu=spread(self.in_menu, np.zeros(size, bool)),
-            unlinked=spread(self.unlinked, np.zeros(size, bool)),
-            languages=spread(np.where(self.kinds, self.languages, -1), np.full(size, -1, np.int16)),
-            twins=spread(numbers[self.twins], np.arange(size, dtype=np.int32)),
-            variants=spread(numbers[self.variants], np.arange(size, dtype=np.int32)),
-            versions=replace(self.versions, numbers=versions, copies=spread_page(self.versions.copies)),
-            expires=spread(self.expires, np.full(size, np.inf)),
-            in_sight=spread_pages(self.in_sight),
-            published=spread(self.published, np.full(size, np.nan)),
-            subjects=spread_page(self.subjects),
-            rows=spread_pages(self.rows),
-            keywords=spread_rows(self.keywords),
-            keyword_weights=spread_rows(self.keyword_weights),
-            home=int(numbers[self.home]) if self.home >= 0 else -1,
+            kinds=spread(self.kinds),
+            words=spread(self.words.astype(np.int16)),
+            in_menu=spread(self.in_menu),
+            unlinked=spread(self.unlinked),
+            languages=spread(np.where(self.kinds, self.languages, -1), -1),
+            twins=spread(new[self.twins], np.arange(size)),
+            variants=spread(new[self.variants], np.arange(size)),
+            versions=replace(versions, numbers=spread(versions.numbers), copies=spread(new[versions.copies], -1)),
+            expires=spread(self.expires, np.inf),
+            in_sight=spread_rows(self.in_sight),
+            published=spread(self.published, np.nan),
+            subjects=spread(new[self.subjects], -1),
+            rows=spread_rows(self.rows),
+            keywords=self.keywords[old],
+            keyword_weights=self.keyword_weights[old],
+            home=int(new[self.home]),
         )
