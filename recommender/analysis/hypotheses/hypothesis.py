@@ -9,6 +9,7 @@ from scipy import sparse
 
 from recommender.analysis.sequence.model import END
 from recommender.arrays import Floats, Ints
+from recommender.content.matrices import entries
 from recommender.errors import FootpathError
 
 MAX_BELIEFS = 20_000_000
@@ -59,9 +60,7 @@ class Beliefs(NamedTuple):
 
     def chances(self, targets: Ints) -> Floats:
         table, rows = self
-        if not len(rows):
-            return np.empty(0)
-        return np.asarray(np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], table[rows, targets]))
+        return np.where(np.diff(table.indptr)[rows] == 0, 1 / table.shape[1], entries(table, rows, targets))
 
     def draw(self, rng: np.random.Generator) -> Ints:
         pages = rng.integers(self.table.shape[1], size=len(self.rows))
@@ -69,8 +68,8 @@ class Beliefs(NamedTuple):
         held = after > first
         first, after = first[held], after[held]
         totals = np.concatenate(([0], self.table.data.cumsum()))
-        entries = np.searchsorted(totals, totals[first] + rng.random(len(first)), "right") - 1
-        pages[held] = self.table.indices[np.minimum(entries, after - 1)]
+        drawn = np.searchsorted(totals, totals[first] + rng.random(len(first)), "right") - 1
+        pages[held] = self.table.indices[np.minimum(drawn, after - 1)]
         return pages
 
 
@@ -122,13 +121,13 @@ class Function:
 
     def beliefs(self, histories: Histories) -> Beliefs:
         answers: dict[tuple[tuple[object, float], ...], int] = {}
-        rows, entries = [], 0
+        rows, size = [], 0
         for begin, end in zip(histories.begins.tolist(), histories.ends.tolist(), strict=True):
             answer = self._ask(self._names[histories.states[begin:end]].tolist())
             known = len(answers)
             rows.append(answers.setdefault(answer, known))
-            entries += len(answer) if rows[-1] == known else 0
-            if entries > MAX_BELIEFS // 4:
+            size += len(answer) if rows[-1] == known else 0
+            if size > MAX_BELIEFS // 4:
                 raise FootpathError(f"{self.name} names too many pages. Return only the likely ones, or use a matrix.")
         cells = [
             (row, self._numbers[page], weight)

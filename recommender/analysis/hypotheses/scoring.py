@@ -11,6 +11,7 @@ from recommender.analysis.hypotheses.hypothesis import Beliefs, Groups, Historie
 from recommender.analysis.sequence.model import MAX_STEPS, Sample
 from recommender.analysis.source import TrailSet
 from recommender.arrays import Floats, Ints, Rows
+from recommender.content.matrices import entries
 
 STRENGTHS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 _LEAST_GAIN = 0.01  # nats a step; a smaller gain may be significant, but does not matter
@@ -49,10 +50,8 @@ def _summed_beliefs(counts: sparse.csr_array, sources: Ints, beliefs: Beliefs) -
     empty = believed == 0
     cell_sources = np.repeat(np.arange(pages), np.diff(counts.indptr))
     summed = np.bincount(uses.row[empty], uses.data[empty], pages)[cell_sources] / pages
-    if len(summed):
-        product = sparse.csr_array((uses.data[short], (uses.row[short], uses.col[short])), shape=uses.shape) @ table
-        product.sort_indices()
-        summed += product[cell_sources, counts.indices]
+    product = sparse.csr_array((uses.data[short], (uses.row[short], uses.col[short])), shape=uses.shape) @ table
+    summed += entries(product.sorted_indices(), cell_sources, counts.indices)
     long = (~short & ~empty).nonzero()[0]
     use, targets, cells = Rows(counts.indptr, counts.indices, np.arange(counts.nnz, dtype=float)).gather(uses.row[long])
     weights = Beliefs(table, uses.col[long][use]).chances(targets) * uses.data[long][use]

@@ -107,12 +107,12 @@ def analyze_order(
             ranks.append(criteria.ranks(grams, chain))
 
     orders, transitions = range(max_order + 1), len(trails.states) + len(trails)
-    parameters = [criteria.parameters(grams.size, order) for order in orders]
+    parameters = [grams.size**order * (grams.size - 1) for order in range(max_order + 2)]  # too large for NumPy
     posterior = criteria.softmax(evidences)
     exponential = criteria.softmax([evidences[order] - parameters[order] for order in orders])
 
     def penalised(order: int, penalty: float) -> float:
-        return 2 * (likelihoods[-1] - likelihoods[order]) - penalty * (parameters[-1] - parameters[order])
+        return 2 * (likelihoods[-1] - likelihoods[order]) - penalty * (parameters[max_order] - parameters[order])
 
     def lowest(penalty: float) -> int:
         # Not from `penalised`: beside the highest order's parameters, a float cannot tell the low orders apart.
@@ -145,7 +145,7 @@ def analyze_order(
         min(orders, key=lambda order: ranks[order][0]) if ranks else None,
     )
     chosen = min(statistics.multimode(best.votes()))
-    undersampled = criteria.parameters(grams.size, chosen + 1) > transitions
+    undersampled = parameters[chosen + 1] > transitions
     too_little = len(trails.states) < FEW_STEPS or (undersampled and chosen == 0)
     if history is None:
         history = structure.usual_history(grams, min(max(chosen - 1, 1), max_order - 1))

@@ -12,11 +12,6 @@ TOP = 5
 _UNDERFLOW = 750  # exp(-750) is 0 as a float
 
 
-def parameters(size: int, order: int) -> int:
-    """Count a chain's free parameters, as a Python integer, which cannot overflow."""
-    return int(size**order * (size - 1))
-
-
 def log_likelihood(chain: Chain) -> float:
     leaving = totals(chain.context, chain.counts)
     return float((chain.counts * np.log(chain.counts / leaving[chain.context])).sum())
