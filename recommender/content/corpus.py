@@ -1,5 +1,7 @@
-"""A site's public pages and the links between them, with each page's kind."""
+"""A site's public pages and the links between them, with each page's kind and date."""
 
+import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from recommender.arrays import Flags, Ints
+from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog import words
+from recommender.catalog.events.cues import NEWS
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import About, Page, Role
 from recommender.catalog.page_index import PageIndex
@@ -19,12 +22,18 @@ from recommender.content.languages import Languages, number_languages
 from recommender.content.matrices import matrix
 from recommender.content.model import PageKind, Versions
 from recommender.content.versions import find_versions
+from recommender.view import DAY_SECONDS
 
 # A site is linked if no more than this share of its pages, or a few, lack a link. Where more do, the links are
 # probably out of the crawler's sight: drawn by scripts, or on archives that are marked noindex.
 UNLINKED_SHARE, FEW_UNLINKED = 0.25, 5
 MENU_SHARE = 0.5  # of the pages; a menu that holds more is the site's table of contents
 SHORT_PAGE = 100  # distinct words
+MIN_DAYS = 4  # with fewer dates, they are probably those on which the site was built
+DAILY, WEEKLY = 1.5, 7  # days between the latest articles: on a site of news, and on one that may be anything
+_LATEST = 30
+_DAY_IN_ADDRESS = re.compile(r"/\d{4}[/-]\d\d[/-]\d\d[/-]")
+_RELEASE = re.compile(r"\b(?:v?\d+\.\d+(?:\.\d+)?\b(?! ?(?:%|[a-z]{1,3}\b))|release[ds]?\b|announc|changelog)", re.I)
 
 
 @dataclass(frozen=True)
@@ -157,6 +166,33 @@ class Corpus:
     @cached_property
     def is_content(self) -> Flags:
         return self.kinds == PageKind.CONTENT
+
+    @cached_property
+    def published(self) -> Floats:
+        """For each page of content, its day in seconds since 1970, or NaN."""
+        found = np.full(self.size, np.nan)
+        dates = self.pages.dates
+        found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64) * DAY_SECONDS
+        found[~self.is_content | (found > time.time() + DAY_SECONDS)] = np.nan
+        return found if len(np.unique(found[~np.isnan(found)])) >= MIN_DAYS else np.full(self.size, np.nan)
+
+    def news_share(self) -> float:
+        """Score from 0 to 1 how much the articles look like news: by markup, addresses and titles, or by their pace."""
+        if not len(dated := np.flatnonzero(~np.isnan(self.published))):
+            return 0.0
+        days = np.unique(self.published[dated])[-_LATEST:] / DAY_SECONDS
+        by_pace = np.interp(np.median(np.diff(days)), (DAILY, WEEKLY), (1, 0))
+        sample = dated[:: len(dated) // 500 + 1].tolist()
+        # One post in two is enough: a project's blog has essays between its releases.
+        return float(max(by_pace, min(1, 2 * np.mean([self._is_news(page) for page in sample]))))
+
+    def _is_news(self, page: int) -> bool:
+        url = self.pages.urls[page]
+        folders = url.rstrip("/").rpartition("/")[0].replace("blog", "")
+        is_filed = NEWS.within(folders) or _DAY_IN_ADDRESS.search(url)
+        return bool(
+            self.roles[page] == Role.NEWS or is_filed or _RELEASE.search(f"{self.pages.titles[page]} {folders}")
+        )
 
     @cached_property
     def _main_links(self) -> csr_array:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from recommender.arrays import Ints, Rows, places
 from recommender.catalog.page import ALREADY, Page, Role
 from recommender.catalog.page_index import PageIndex
-from recommender.content import copies, dates, hubs, related
+from recommender.content import copies, hubs, related
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import matrix
 from recommender.content.model import ALIKE, FULL_WEIGHT, WORD_NUMBERS, Content
@@ -52,7 +52,6 @@ class ContentFitter:
         source, target, score, likeness = related.related(pairs, corpus, vectors, twins, variants, is_live)
         shares = matrix(source, target, score / np.bincount(source, score)[source], in_sight.shape)
         hub, lower, merit, is_below = hubs.below(corpus, is_live, shares)
-        published = dates.published(corpus)
         source, target, score = np.append(source, hub), np.append(target, lower), np.append(score, merit)
         keywords, keyword_weights = _packed(vectors.keywords)
         return Content(
@@ -67,8 +66,8 @@ class ContentFitter:
             variants=variants,
             expires=expires,
             in_sight=Rows(in_sight.indptr, in_sight.indices, in_sight.data),
-            published=published,
-            news_share=dates.news_share(corpus, published),
+            published=corpus.published,
+            news_share=corpus.news_share(),
             subjects=related.subjects(vectors),
             rows=Rows.of(corpus.size, source, target, score / np.bincount(source, score)[source]),
             likeness=np.append(likeness, ALIKE * ~is_below)[source.argsort(kind="stable")].astype(np.float16),
