@@ -1,14 +1,14 @@
 """How good the suggestions and the predicted clicks are on a site's own data, beside simpler methods."""
 
 from collections.abc import Mapping
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import polars as pl
 from msgspec import Struct, field
 
-from recommender.arrays import NOTHING, Floats, Vector
-from recommender.backtest.baselines import Baselines
+from recommender.arrays import NOTHING, Floats
+from recommender.backtest.baselines import Baselines, ordered
 from recommender.backtest.measures import DEPTH, Bootstrap, Estimate, reciprocal_rank
 from recommender.backtest.questions import Question, split
 from recommender.catalog.page import Page
@@ -144,15 +144,12 @@ def _lists(suggester: Suggester, questions: list[Question]) -> dict[str, list[li
     context, section, snapshot = suggester.context, suggester.section(Next), suggester.snapshot
     lists: dict[str, list[list[int]]] = {AS_SHOWN: [], LIKELIEST: [], COUNTED: []}
     busiest = snapshot.busiest.tolist()
-
-    def likeliest(scores: Vector) -> dict[int, None]:
-        return dict.fromkeys(chain(scores.best(len(scores.pages)).pages.tolist(), busiest))
-
     for question in questions:
         visit = Visit(context, question.trail)
         counts = NOTHING if visit.current is None else snapshot.traversals.rows.row(visit.current)
         shown = (choice.page for choice in section.choose(context, visit))
-        for found, pages in zip(lists.values(), (shown, likeliest(visit.scores), likeliest(counts)), strict=True):
+        likeliest = (dict.fromkeys(ordered(scores) + busiest) for scores in (visit.scores, counts))
+        for found, pages in zip(lists.values(), (shown, *likeliest), strict=True):
             found.append(list(islice(visit.unseen(pages), context.settings.suggestions)))
     return lists
 

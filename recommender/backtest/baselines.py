@@ -50,7 +50,7 @@ class Baselines:
         @cache
         def pearson(visitor: int) -> list[int]:
             row = readers.row_of(visitor)
-            return [*_ordered(NOTHING if row is None else Vector(*readers.predict(row)[:2])), *interesting.tolist()]
+            return [*ordered(NOTHING if row is None else Vector(*readers.predict(row)[:2])), *interesting.tolist()]
 
         methods: dict[str, _Candidates] = {
             POPULARITY: lambda _: (),
@@ -67,7 +67,7 @@ class Baselines:
             methods[TF_IDF] = self._tf_idf()
         methods |= {MARKOV: self._markov, MULTI_STEP: self._multi_step}
         pages = np.flatnonzero(self.eligible)
-        popular = _ordered(Vector(pages, self._trails.audience[pages]))
+        popular = ordered(Vector(pages, self._trails.audience[pages]))
         return self._rankers(methods, self.eligible, popular, self._settings.suggestions)
 
     def _rankers(
@@ -87,11 +87,11 @@ class Baselines:
 
     def _markov(self, question: Question) -> list[int]:
         page = self._numbers.get(question.trail[-1])
-        return [] if page is None else _ordered(self._snapshot.traversals.rows.row(page))
+        return [] if page is None else ordered(self._snapshot.traversals.rows.row(page))
 
     def _multi_step(self, question: Question) -> list[int]:
         recent = [self._numbers.get(url) for url, _ in islice(groupby(reversed(question.trail)), markov.HISTORY)]
-        return _ordered(markov.predict(self._snapshot.traversals, recent[::-1]))
+        return ordered(markov.predict(self._snapshot.traversals, recent[::-1]))
 
     def _tf_idf(self) -> _Candidates:
         """The pages whose text is most like that of the last page in the trail that has any."""
@@ -109,6 +109,7 @@ class Baselines:
         return lambda question: next((nearest(rows[url]) for url in reversed(question.trail) if url in rows), [])
 
 
-def _ordered(scores: Vector) -> list[int]:
+def ordered(scores: Vector) -> list[int]:
+    """The pages, highest score first."""
     pages: list[int] = scores.best(len(scores.pages)).pages.tolist()
     return pages

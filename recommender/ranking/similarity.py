@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, numbered
 from recommender.content.model import FULL_WEIGHT, WORD_NUMBERS, Content
-from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
+from recommender.ranking.queries import PROFILES, UNKNOWN, Queries, Query
 
 LIKENESSES = tuple(f"like {profile}" for profile in PROFILES)
 _UNIT = 127
@@ -41,17 +41,14 @@ def likeness(vectors: Ints, queries: Queries, pages: Ints) -> Floats:
 def query_words(content: Content, queries: Queries) -> list[tuple[Ints, Floats]]:
     """For each query, the distinct keywords of its pages, and their weights in each profile."""
 
-    def gathered(_: Queries) -> list[tuple[Ints, Floats]]:
-        found = []
-        for query, profiles in zip(queries.each, queries.profiles, strict=True):
-            pages = np.array([*query.pages, UNKNOWN])
-            words, word = numbered(content.keywords[pages].ravel().astype(np.intp), WORD_NUMBERS)
-            by_page = np.zeros((len(words), len(pages)), np.float32)
-            by_page[word.reshape(len(pages), -1), np.arange(len(pages))[:, None]] = content.keyword_weights[pages]
-            found.append((words, by_page[:, :-1] @ profiles[:, : len(query.pages)].T))
-        return found
+    def words_of(query: Query, profiles: Floats) -> tuple[Ints, Floats]:
+        pages = np.array([*query.pages, UNKNOWN])
+        words, word = numbered(content.keywords[pages].ravel().astype(np.intp), WORD_NUMBERS)
+        by_page = np.zeros((len(words), len(pages)), np.float32)
+        by_page[word.reshape(len(pages), -1), np.arange(len(pages))[:, None]] = content.keyword_weights[pages]
+        return words, by_page[:, :-1] @ profiles[:, : len(query.pages)].T
 
-    return queries.memo(gathered)
+    return queries.memo(lambda _: list(map(words_of, queries.each, queries.profiles)))
 
 
 def similarities(content: Content, queries: Queries, pages: Ints) -> Floats:

@@ -110,7 +110,9 @@ def _corrected(shipped: Scorer, objective: Objective, buffer: ExampleBuffer, cou
         offset += shipped.network.scores(features, query_features)
     first, validation = Network.train(buffer.between(0, count), seed=0), buffer.between(count, buffer.count)
     correction = first.scores(validation.features, validation.query_features)
-    fits = [log_likelihood(validation.offset + weight * correction, validation.gains) for weight in MIXING_WEIGHTS]
+    # By log-likelihood, as measures of rank are too noisy for the few visitors that a small site can spare.
+    chances = (softmax(validation.offset + weight * correction) for weight in MIXING_WEIGHTS)
+    fits = [(validation.gains * np.log(each)).sum(axis=1) for each in chances]
     if not (weight := choose_mixing_weight(np.column_stack(fits))):
         return replace(shipped, examples=buffer.count)
     # With few examples one network is noisy, and there is time to average several. These get all the examples.
@@ -118,12 +120,6 @@ def _corrected(shipped: Scorer, objective: Objective, buffer: ExampleBuffer, cou
     own = [first, *(Network.train(buffer.between(0, buffer.count), seed) for seed in seeds)]
     network = Network.weighted_sum([shipped.network, *own], [1, *[weight / len(own)] * len(own)])
     return replace(shipped, network=network, mixing_weight=weight, examples=buffer.count)
-
-
-def log_likelihood(scores: Floats, gains: Floats) -> Floats:
-    """Of each example's answers. Measures of rank are too noisy for the few visitors that a small site can spare."""
-    found: Floats = (gains * np.log(softmax(scores))).sum(axis=1)
-    return found
 
 
 def choose_mixing_weight(fits: Floats) -> float:

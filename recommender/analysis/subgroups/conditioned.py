@@ -8,7 +8,7 @@ from sklearn.cluster import HDBSCAN
 from recommender.analysis.hypotheses.scoring import is_clearly_positive
 from recommender.analysis.sequence.model import FittedModel
 from recommender.analysis.subgroups.features import Feature
-from recommender.arrays import Floats, Ints
+from recommender.arrays import Floats, Ints, places
 
 MAX_SETS = 40
 _MAP_TRAILS = 120
@@ -57,10 +57,8 @@ class ConditionedModel:
         for number, codes in enumerate(sets):
             owners[(self._codes == codes).all(axis=1)] = number
         # Each set in turn gives a trail. Other trails fill up what is left.
-        turns = np.empty(len(owners), int)
-        for number in range(len(sets) + 1):
-            turns[owners == number] = np.arange((owners == number).sum()) + (number == len(sets)) * len(owners)
-        shown = np.argsort(turns, kind="stable")[:_MAP_TRAILS]
+        by_set, turn = places(owners, np.zeros(len(owners)))
+        shown = by_set[np.lexsort((by_set, turn, owners[by_set] == len(sets)))][:_MAP_TRAILS]
         pairs = self._losses(np.tile(self._walks[shown], (len(sets), 1)), sets.repeat(len(shown), axis=0))
         losses = np.nanmean(pairs, axis=1).reshape(len(sets), len(shown))
 
@@ -69,8 +67,8 @@ class ConditionedModel:
             clusters = HDBSCAN(min_cluster_size=2, min_samples=2, copy=True).fit_predict(losses)
         order = hierarchy.leaves_list(hierarchy.linkage(losses, "average", optimal_ordering=True))
         order = order[np.argsort(clusters[order] % len(sets), kind="stable")]
-        places = np.append(np.argsort(order), len(sets))[owners[shown]]
-        columns = np.argsort(places, kind="stable")
+        rows = np.append(np.argsort(order), len(sets))[owners[shown]]
+        columns = np.argsort(rows, kind="stable")
         found = [
             FeatureSet(
                 {feature.name: feature.values[code] for feature, code in zip(self._features, sets[row], strict=True)},
@@ -80,7 +78,7 @@ class ConditionedModel:
             )
             for row in order
         ]
-        return found, [place if place < len(sets) else None for place in places[columns].tolist()]
+        return found, [row if row < len(sets) else None for row in rows[columns].tolist()]
 
     def _losses(self, walks: Ints, codes: Ints) -> Floats:
         return self._fitted.score(walks, one_hot(self._features, codes)).loss

@@ -7,7 +7,7 @@ import numpy as np
 from recommender.arrays import Flags, Floats, Ints, Rows, Vector, total
 from recommender.content.model import PageKind
 from recommender.models import markov
-from recommender.models.markov import SEVERAL, SMOOTHING, Moves
+from recommender.models.markov import SEVERAL, SMOOTHING
 from recommender.ranking.past import AHEAD, Past
 from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -101,8 +101,7 @@ def _later(past: Past) -> Vector:
 
     def counted(kept: Flags) -> tuple[Ints, Ints, Floats]:
         read = end[kept]
-        moves = Moves(steps.person[read], steps.page[start[kept]], steps.page[read], past.worth[read])
-        return markov.capped(moves, size)
+        return markov.capped(past.moves(read, steps.page[start[kept]])._replace(weight=past.worth[read]), size)
 
     source, target, count = counted(is_read & ~is_direct)
     excess = count - _chance(source, target, count)
