@@ -107,7 +107,7 @@ def analyze_order(
             ranks.append(criteria.ranks(grams, chain))
 
     orders, transitions = range(max_order + 1), len(trails.states) + len(trails)
-    parameters = [grams.size**order * (grams.size - 1) for order in range(max_order + 2)]  # too large for NumPy
+    parameters: list[int] = [grams.size**order * (grams.size - 1) for order in range(max_order + 2)]
     posterior = criteria.softmax(evidences)
     exponential = criteria.softmax([evidences[order] - parameters[order] for order in orders])
 
