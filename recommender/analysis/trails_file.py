@@ -140,47 +140,36 @@ def _of_rows(lines: Lines, header: tables.Header) -> TrailSet:
     import polars as pl
 
     names = [name for name in header.names if name and name != header.fields["trail"]]
-    features = _Features(len(names))
+    _check_width(len(names))
+    table = pl.DataFrame()
     numbered = tables.rows(_without_totals(lines), header, [header.fields["trail"], *names])
     found = (row for _, row in numbered if row[0] not in NO_TEXT)
 
     def texts() -> Iterator[str]:
         for rows in batches(found, lambda row: len(row) + len("".join(row))):
             cells, *columns = zip(*rows, strict=True)
-            features.add(pl.DataFrame(dict(zip(names, columns, strict=True))))
+            _append(table, pl.DataFrame(dict(zip(names, columns, strict=True))))
             yield "\n".join(cells)
 
     trails, filled = trails_of(texts())
-    if (table := features.table()) is None:
+    if not table.width:
         return trails
     mark = decimal_mark({cell for row in table.head(_SAMPLE).iter_rows() for cell in row})
     return replace(trails, features=pl.DataFrame([_feature(column, mark) for column in table]).filter(filled))
 
 
-class _Features:
-    """Gathers the columns beside the trails, up to their limits."""
+def _check_width(features: int) -> None:
+    if features > MAX_FEATURES:
+        raise FootpathError(f"It has more than {MAX_FEATURES:,} features. Remove those that are not needed.")
 
-    def __init__(self, width: int) -> None:
-        if width > MAX_FEATURES:
-            raise FootpathError(f"It has more than {MAX_FEATURES:,} features. Remove those that are not needed.")
-        self._parts: list[pl.DataFrame] = []
-        self._cells = self._bytes = 0
 
-    def add(self, part: "pl.DataFrame") -> None:
-        self._cells += part.width * part.height
-        self._bytes += int(part.estimated_size())
-        if self._cells > MAX_FEATURE_CELLS or self._bytes > _MAX_FEATURE_BYTES:
-            raise FootpathError(
-                f"Its features have more than {MAX_FEATURE_CELLS:,} cells or {_MAX_FEATURE_BYTES >> 20} MiB. "
-                "Give a part of it."
-            )
-        if part.width:
-            self._parts.append(part)
-
-    def table(self) -> "pl.DataFrame | None":
-        import polars as pl
-
-        return pl.concat(self._parts) if self._parts else None
+def _append(features: "pl.DataFrame", rows: "pl.DataFrame") -> None:
+    features.vstack(rows, in_place=True)
+    if features.width * features.height > MAX_FEATURE_CELLS or features.estimated_size() > _MAX_FEATURE_BYTES:
+        raise FootpathError(
+            f"Its features have more than {MAX_FEATURE_CELLS:,} cells or {_MAX_FEATURE_BYTES >> 20} MiB. "
+            "Give a part of it."
+        )
 
 
 def _feature(cells: "pl.Series", mark: str | None) -> "pl.Series":
@@ -209,16 +198,16 @@ def _parquet(stream: io.BufferedReader) -> TrailSet:
         if (name := tables.fields_named(schema, _HEADINGS).get("trail")) is None:
             raise FootpathError("It has no `trail` column. For a table of views, run `footpath import`.")
         check_steps(table.select(pl.len()).collect().item())
-        features = _Features(len(schema) - 1)
+        _check_width(len(schema) - 1)
+        features = pl.DataFrame()
         for part in parquet_chunks(table.drop(name)) if len(schema) > 1 else ():
-            features.add(part)
+            _append(features, part)
         if schema[name].is_nested():
             trails, filled = _of_lists(parquet_chunks(table.select(pl.col(name).cast(pl.List(pl.String)))))
         else:
             cells = _cells(parquet_chunks(table.select(pl.col(name).cast(pl.String))))
             trails, filled = trails_of(map("\n".join, batches(cells)))
-    found = features.table()
-    return trails if found is None else replace(trails, features=found.filter(filled))
+    return replace(trails, features=features.filter(filled)) if features.width else trails
 
 
 def _cells(chunks: "Iterable[pl.DataFrame]") -> Iterator[str]:
