@@ -10,11 +10,12 @@ from msgspec.structs import asdict
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
-from recommender.models import links, markov, popularity
+from recommender.models import markov, popularity
 from recommender.models.pearson import Readers
 from recommender.ranking.past import Past
 from recommender.ranking.ranker import Training
 from recommender.ranking.signals.like_minded import LikeMinded
+from recommender.ranking.signals.links import link_weights
 from recommender.ranking.training import Progress, fit_ranker
 from recommender.sections import SECTIONS, AnySection
 from recommender.sections.base import Evidence, Section
@@ -81,7 +82,7 @@ def past_of(trails: Trails, catalog: Mapping[str, Page], settings: Settings, con
         trails.pages.matching(settings.public_paths), trails.pages.curated(settings.pin)
     )
     pages = trails.pages.without(trails.pages.curated(settings.ban) | unlinked)
-    page_links = links.fit(LinkGraph.of(catalog, pages), pages.public)
+    page_links = link_weights(LinkGraph.of(catalog, pages), pages.public)
     steps, groups = trails.steps(settings.interest_margin), trails.groups(settings.path_min_pages)
     return Past(steps, pages, page_links, content, groups)
 
