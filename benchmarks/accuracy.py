@@ -16,7 +16,7 @@ import polars as pl
 
 from benchmarks import peers
 from benchmarks.importing import measured
-from recommender.backtest.measures import DEPTH, reciprocal_rank
+from recommender.evaluation import DEPTH, reciprocal_rank
 from tests.rigs.product import FOOTPATH
 
 PEERS = ("popularity", "Markov", "sequential rules")

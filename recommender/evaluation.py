@@ -1,15 +1,14 @@
 """How good the suggestions and the predicted clicks are on a site's own data, beside simpler methods."""
 
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 from msgspec import Struct, field
 
-from recommender.arrays import NOTHING, Floats
-from recommender.backtest.baselines import Baselines, ordered
-from recommender.backtest.measures import DEPTH, Bootstrap, Estimate, reciprocal_rank
+from recommender.arrays import NOTHING, Floats, Ints
+from recommender.backtest.baselines import DEPTH, Baselines, ordered
 from recommender.backtest.questions import Question, split
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
@@ -27,6 +26,16 @@ MIN_READERS = 10  # visitors who went on to read content, without whom the sugge
 TOP = 5
 BLEND, ANONYMOUS_BLEND = "blend", "blend, visitor unknown"
 AS_SHOWN, LIKELIEST, COUNTED = "as shown", "likeliest by the blend", "likeliest by counts"
+_RESAMPLES = 1000
+_QUANTILES = (0.025, 0.975)
+
+
+class Estimate(Struct, frozen=True):
+    """A figure with its 95 % confidence interval."""
+
+    value: float
+    low: float
+    high: float
 
 
 class HitRate(Struct, frozen=True):
@@ -72,6 +81,34 @@ class Evaluation(Struct, frozen=True):
     rival: str  # the best method that is not the blend
     lead: Estimate  # of the blend over it, in MRR@20
     lists: list[Usefulness]  # the `next` section as it is shown, then two lists of the likeliest next pages
+
+
+def reciprocal_rank[T](ranking: Sequence[T], answer: T) -> float:
+    return 1 / (ranking.index(answer) + 1) if answer in ranking else 0
+
+
+class Bootstrap:
+    """Resamples questions, given the visitor of each. Visitors are drawn whole, as their questions are dependent."""
+
+    def __init__(self, visitors: Sequence[int]) -> None:
+        distinct, asker = np.unique(np.array(visitors, np.uint64), return_inverse=True)
+        count = len(distinct)
+        draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+        self._weights = draws.astype(np.float32)[:, asker]
+
+    def mean(self, marks: Floats) -> Estimate:
+        low, high = np.quantile(self._weights @ marks / self._weights.sum(axis=1), _QUANTILES)
+        return Estimate(float(marks.mean()), float(low), float(high))
+
+    def coverage(self, lists: Sequence[Sequence[int]], pages: int) -> Estimate:
+        """The share of all `pages` that are in some question's list."""
+        question = np.arange(len(lists)).repeat([len(found) for found in lists])
+        page: Ints = np.fromiter(chain.from_iterable(lists), int)
+        value = len(np.unique(page)) / pages
+        drawn = np.array([np.count_nonzero(np.bincount(page, row[question])) for row in self._weights]) / pages
+        # A resample leaves visitors out and so covers less. Only its spread is used.
+        low, high = (np.quantile(drawn, _QUANTILES) - np.median(drawn) + value).clip(0, 1)
+        return Estimate(value, float(low), float(high))
 
 
 def evaluate(

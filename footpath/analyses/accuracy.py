@@ -7,8 +7,7 @@ from recommender.analysis.formats import share
 from recommender.analysis.naming import AS_GIVEN, Naming
 from recommender.analysis.report import Cell, Chart, Column, Formatted, Report, Statistics, Table, data_columns
 from recommender.backtest.baselines import MARKOV, MULTI_STEP, POPULARITY, TF_IDF
-from recommender.backtest.measures import Estimate
-from recommender.evaluation import ANONYMOUS_BLEND, AS_SHOWN, BLEND, Evaluation, Suggestions
+from recommender.evaluation import ANONYMOUS_BLEND, AS_SHOWN, BLEND, Estimate, Evaluation, Suggestions
 
 _LISTS = {
     AS_SHOWN: "Footpath's suggestions",

@@ -1,5 +1,4 @@
 """The parts of an evaluation, which replays a site's newest visits against models of the older ones.
 
-questions.py splits the visits, baselines.py has the simple methods to compare with, and measures.py turns answers into
-figures with intervals. `recommender.evaluation` joins them.
+questions.py splits the visits, and baselines.py has the methods to compare with. `recommender.evaluation` scores them.
 """

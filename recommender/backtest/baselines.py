@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from recommender.arrays import NOTHING, Flags, Vector
-from recommender.backtest.measures import DEPTH
 from recommender.backtest.questions import Question
 from recommender.catalog.page import Page
 from recommender.content.corpus import Corpus
@@ -19,6 +18,7 @@ from recommender.snapshot import Snapshot
 from recommender.trails import Trails
 
 POPULARITY, TF_IDF, MARKOV, MULTI_STEP, PEARSON = "popularity", "TF-IDF", "Markov", "multi-step Markov", "Pearson"
+DEPTH = 20  # an answer further down counts as a miss
 _NEIGHBOURS = 100  # kept for each page, so that some are left after a long trail
 
 type Ranker = Callable[[Question], list[int]]

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from recommender.errors import FootpathError
-from recommender.evaluation import evaluate
+from recommender.evaluation import Bootstrap, evaluate
 from recommender.settings import Settings
 from tests.rigs.history import table, view
 from tests.rigs.menu_blog import CATALOG, blog_views
@@ -66,3 +67,10 @@ def test_pages_that_are_too_rare_for_the_models_do_no_harm(monkeypatch):
 def test_too_little_data_is_said(views):
     with pytest.raises(FootpathError, match="Too little data"):
         evaluate(table(views), {}, Settings())
+
+
+def test_repeating_a_visitors_questions_does_not_narrow_the_interval():
+    marks = np.arange(40) % 2.0
+    once, repeated = (Bootstrap(np.arange(40).repeat(times)).mean(marks.repeat(times)) for times in (1, 10))
+    assert (repeated.low, repeated.high) == pytest.approx((once.low, once.high))
+    assert once.high - once.low == pytest.approx(2 * 1.96 * 0.5 / 40**0.5, abs=0.03)
