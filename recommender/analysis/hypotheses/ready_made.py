@@ -31,17 +31,14 @@ class SiteFacts(NamedTuple):
 
     @classmethod
     def of(cls, names: Sequence[str], catalog: Mapping[str, Page], pages: PageIndex) -> "SiteFacts":
-        own = pages.numbers()
-        titles = [pages.titles.get(own[name], "") for name in names]
-        state = np.full(len(own), -1)
-        state[[own[name] for name in names]] = np.arange(len(names))
-        graph = LinkGraph.of(catalog, pages)
-        rows, columns = state[graph.source], state[graph.target]
-        if not (kept := (rows >= 0) & (columns >= 0)).any():
-            return cls(titles=titles if any(titles) else None)
-        rows, columns, weights = rows[kept], columns[kept], (np.ones(kept.sum()), 1 / (graph.rank[kept] + 1))
-        any_link, top = (sparse.coo_array((each, (rows, columns)), shape=(len(names),) * 2) for each in weights)
-        return cls(any_link, top, titles)
+        numbers, graph = pages.numbers(), LinkGraph.of(catalog, pages)
+        own = [numbers[name] for name in names]
+        titles = [pages.titles.get(page, "") for page in own]
+        any_link, top = (
+            sparse.csr_array((weights, (graph.source, graph.target)), shape=(len(numbers),) * 2)[own][:, own].tocoo()
+            for weights in (np.ones(len(graph.rank)), 1 / (graph.rank + 1))
+        )
+        return cls(any_link, top, titles) if any_link.nnz else cls(titles=titles if any(titles) else None)
 
 
 class GoingBack:
