@@ -16,6 +16,7 @@ _LONGEST_BURST = 6  # days, so that no weekday is in one twice
 _RUNNERS_UP = 10
 _MIN_Z, _MIN_Z_OF_RUNNERS_UP = 3, 4  # standard deviations, with trails as the units
 _MIN_T = 2  # with days as the units
+_CONTINUITY = 0.5
 _MEDIAN_OF_CHI_SQUARE = 0.455
 
 
@@ -25,17 +26,12 @@ class Habit(NamedTuple):
 
 
 class _Rest(NamedTuple):
-    """A transition's excess without its best days, and the variance of that by trails and by days."""
+    """A transition's excess without its best days."""
 
     best_days: Flags
     days: int
     excess: float
-    by_trails: float
-    by_days: float
-
-    def stands_out(self, min_z: float) -> bool:
-        continuity = 0.5
-        return bool(self.excess > max(min_z * self.by_trails**0.5 + continuity, _MIN_T * self.by_days**0.5))
+    stands_out: bool  # both by trails and by days
 
 
 class Recurrence:
@@ -58,10 +54,10 @@ class Recurrence:
         kept = np.ones(len(inside), bool)
         counts, totals = self._counts(inside), self._counts(kept)
         favourite = moves.favourite(counts, totals)
-        rest = self._without_best_days(favourite, inside, kept, 1)
+        rest = self._without_best_days(favourite, inside, kept, 1, _MIN_Z)
         # The search's own test holds for what is spread over many days, unless the clock chose the trails.
         is_spread = rest.days > _LONGEST_BURST and rest.excess > moves.excess(counts, totals)[favourite] / 3
-        if ((is_spread or self._is_brief) and not by_the_clock) or rest.stands_out(_MIN_Z):
+        if ((is_spread or self._is_brief) and not by_the_clock) or rest.stands_out:
             return Habit(moves.move(favourite, counts, totals), True)
         # A burst may hide a habit.
         kept = ~rest.best_days[self._days]
@@ -70,7 +66,7 @@ class Recurrence:
         cells = np.argsort(-np.abs(excess), kind="stable")[:_RUNNERS_UP].tolist()
         # A step that is taken more says more than one that is taken less.
         for cell in sorted(cells, key=lambda cell: excess[cell] < 0 or moves.targets[cell] == OTHER):
-            if self._without_best_days(cell, inside, kept, np.sign(excess[cell])).stands_out(_MIN_Z_OF_RUNNERS_UP):
+            if self._without_best_days(cell, inside, kept, np.sign(excess[cell]), _MIN_Z_OF_RUNNERS_UP).stands_out:
                 return Habit(moves.move(cell, counts, totals), False)
         return None
 
@@ -80,7 +76,7 @@ class Recurrence:
     def _daily(self, steps: Flags) -> Floats:
         return np.bincount(self._days[steps], self._weights[steps], self._count).astype(float)
 
-    def _without_best_days(self, cell: int, inside: Flags, kept: Flags, sign: float) -> _Rest:
+    def _without_best_days(self, cell: int, inside: Flags, kept: Flags, sign: float, min_z: float) -> _Rest:
         excess, variance, weight = self._by_day(cell, inside, kept)
         excess = sign * excess
         first = int(np.convolve(excess, np.ones(self._burst), "valid").argmax())
@@ -89,7 +85,8 @@ class Recurrence:
         days, total = int(rest.sum()), float(excess[rest].sum())
         residuals = excess[rest] - total * weight[rest] / weight[rest].sum()
         by_days = float((residuals**2).sum()) * days / max(days - 1, 1)
-        return _Rest(best, days, total, float(variance[rest].sum()), by_days)
+        least = max(min_z * float(variance[rest].sum()) ** 0.5 + _CONTINUITY, _MIN_T * by_days**0.5)
+        return _Rest(best, days, total, total > least)
 
     def _by_day(self, cell: int, inside: Flags, kept: Flags) -> tuple[Floats, Floats, Floats]:
         """Return each day's excess of a transition, its variance and its weight."""
