@@ -7,7 +7,7 @@ import numpy as np
 from recommender.arrays import Flags, Floats, Ints, Rows, Vector, total
 from recommender.content.model import PageKind
 from recommender.models import markov
-from recommender.models.markov import SEVERAL, SMOOTHING, Moves
+from recommender.models.markov import SEVERAL, SMOOTHING
 from recommender.ranking.past import AHEAD, Past
 from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -94,15 +94,14 @@ def _later(past: Past) -> Vector:
 
     After a click on the menu most visitors read what they would from anywhere, so only the excess over chance counts.
     """
-    steps, size, starts = past.steps, past.size, np.flatnonzero(past.new)
-    found = [past.ahead(starts, distance) for distance in range(2, AHEAD + 1)]
-    start, end = starts[np.concatenate([one for one, _ in found])], np.concatenate([later for _, later in found])
+    steps, size, new = past.steps, past.size, np.flatnonzero(past.new)
+    pairs = (np.stack((new[:-distance], new[distance:])) for distance in range(2, AHEAD + 1))
+    start, end = np.hstack([pair[:, past.first[pair[0]] == past.first[pair[1]]] for pair in pairs])
     is_direct, is_read = past.menu_clicks[start] == past.menu_clicks[end], past.worth[end] > 0
 
     def counted(kept: Flags) -> tuple[Ints, Ints, Floats]:
         read = end[kept]
-        moves = Moves(steps.person[read], steps.page[start[kept]], steps.page[read], past.worth[read])
-        return markov.capped(moves, size)
+        return markov.capped(past.moves(read, steps.page[start[kept]])._replace(weight=past.worth[read]), size)
 
     source, target, count = counted(is_read & ~is_direct)
     excess = count - _chance(source, target, count)
