@@ -7,9 +7,9 @@ from recommender.catalog.document import Document, meta_values
 from recommender.catalog.events.cues import Cue
 from recommender.catalog.events.dates import DIGIT
 from recommender.catalog.events.event import Event
+from recommender.catalog.events.finder import is_event_type
 from recommender.catalog.events.language import Language
 from recommender.catalog.events.lines import normal
-from recommender.catalog.events.marked import is_event_type
 from recommender.catalog.main_text import Paragraph
 from recommender.catalog.page import ALREADY
 from recommender.catalog.published import days_in, moments

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -39,9 +40,8 @@ class Line:
     struck: bool = False
 
 
-def lines_of(document: Document) -> list[Line]:
-    """Return a line for each block of content. Widgets count, since sites list their events as teasers."""
-    lines: list[Line] = []
+def lines_of(document: Document) -> Iterator[Line]:
+    """Yield a line for each block of content. Widgets count, since sites list their events as teasers."""
     depth, time, stamp = 0, None, ""
     for block in document.blocks:
         depth, pieces = min(depth, block.depth), []
@@ -55,11 +55,8 @@ def lines_of(document: Document) -> list[Line]:
             if not stamp:
                 pieces.append((" | " if text == CELL_END else text or " ", context))
         if line := _line(pieces, depth):
-            lines.append(line)
+            yield line
             depth = MAX_LINES
-            if len(lines) == MAX_LINES:
-                break
-    return lines
 
 
 def normal(text: str) -> str:

@@ -12,7 +12,7 @@ from recommender.catalog.events.event import Event, Moment, day_of, ending_at
 from recommender.catalog.events.language import fold
 from recommender.catalog.events.lines import SHORT_LINE, Line, Passage
 from recommender.catalog.events.naming import Name, Namer, without_stray_links
-from recommender.catalog.events.resolving import AmbiguousDateError, DateResolver
+from recommender.catalog.events.resolving import DateResolver
 
 MIN_SCORE = 4  # points of evidence
 _SHORT_PAGE = 2500
@@ -98,7 +98,8 @@ class Prose:
             points += (2 + self._is_short) * cues.WHEN.is_all_of(label)
             points += 2 * (when in hours and _is_notice(passage, lead + tail, when))
             points += (written.weekday is not None) + bool(written.until)
-            if points < MIN_SCORE - 2 or (day := self._day(written, passage, report=True)) is None:
+            quote = line.text[written.left : written.right]
+            if points < MIN_SCORE - 2 or (day := self._resolver.day(written, passage.year, quote)) is None:
                 continue
             has_cue = is_invited or cues.WHEN.is_all_of(label) or cues.GATHERING.within(lead + tail)
             is_bare = not (has_cue or written.until or self._is_series)
@@ -108,7 +109,7 @@ class Prose:
             # "3 March, 18:00 to 4 March, 02:00"
             if at + 1 < len(dates) and end is None and when and _THEN.fullmatch(text, when.right, right):
                 closes, until = at + 1, dates[at + 1]
-                if last := self._day(until, passage, report=False):
+                if last := self._resolver.day(until, passage.year):
                     end = self._span(until, last, next((one for one in hours if one.left >= until.right), None))[0]
             found = Candidate(start, end, place or (nearby[1] if nearby else ""), name := name or namer.name(passage))
             found.cancelled = line.struck or any(map(_says_cancelled, [*passage.before[-3:], line, *passage.after[:3]]))
@@ -148,14 +149,6 @@ class Prose:
             return 0 if not is_bare else -3 if written.stamp else -(when is None)
         # Some sites date a page by their latest edit, which can follow its event.
         return -1 if when and day != published else -3
-
-    def _day(self, written: WrittenDate, passage: Passage, *, report: bool) -> date | None:
-        try:
-            return self._resolver.day(written, passage.year)
-        except AmbiguousDateError as error:
-            if report:
-                self._resolver.doubts.append(f"“{passage.line.text[written.left : written.right]}” {error}")
-            return None
 
     def _span(self, written: WrittenDate, day: date, when: Hours | None) -> tuple[Moment, Moment | None]:
         start = written.stamp or (datetime.combine(day, when.start) if when else day)

@@ -11,7 +11,7 @@ from recommender.catalog.events.language import Language
 _LOOKING_BACK = 90  # days before its publication that a page may mean by a date with no year
 
 
-class AmbiguousDateError(Exception):
+class _AmbiguousDateError(Exception):
     """A date is ambiguous or has no year. The message completes a sentence that begins with the date."""
 
 
@@ -32,14 +32,22 @@ class DateResolver:
         commonest = years.most_common(1)[0][0] if years else None
         self._near = (published.year if published else commonest) or year or today.year
 
-    def day(self, written: WrittenDate, heading_year: int | None = None) -> date | None:
-        """Return the day, or None if it does not exist. `heading_year` is the year under which the date is listed."""
-        if written.year:
-            days = _readings(written, written.year)
-            days = [day for day in days if day.weekday() == written.weekday] or days
-        else:
-            days = self._without_year(written, heading_year)
-        return self._choose(written, days) if days else None
+    def day(self, written: WrittenDate, heading_year: int | None = None, quote: str = "") -> date | None:
+        """Return the day, or None if it is ambiguous or does not exist. An ambiguous one's `quote` goes into `doubts`.
+
+        `heading_year` is the year under which the date is listed.
+        """
+        try:
+            if written.year:
+                days = _readings(written, written.year)
+                days = [day for day in days if day.weekday() == written.weekday] or days
+            else:
+                days = self._without_year(written, heading_year)
+            return self._choose(written, days) if days else None
+        except _AmbiguousDateError as error:
+            if quote:
+                self.doubts.append(f"“{quote}” {error}")
+            return None
 
     def last_day(self, written: WrittenDate, first: date) -> date | None:
         if (until := written.until) is None:
@@ -60,7 +68,7 @@ class DateResolver:
             days = [day for year in years for day in _readings(written, year) if day.weekday() == written.weekday]
             if days:
                 return days
-            raise AmbiguousDateError(f"has no year, and falls on that weekday in none near {near}. Add the year.")
+            raise _AmbiguousDateError(f"has no year, and falls on that weekday in none near {near}. Add the year.")
         if year := heading_year or (same and same.year):
             return _readings(written, year)
         if published := self.published:
@@ -68,7 +76,7 @@ class DateResolver:
             return [day for day in days if (published - day).days <= _LOOKING_BACK][:1]
         if self._only_year:
             return _readings(written, self._only_year)
-        raise AmbiguousDateError(
+        raise _AmbiguousDateError(
             "has no year, and neither a weekday nor the page's other dates give one. Add the year."
         )
 
@@ -86,14 +94,12 @@ class DateResolver:
         else:
             cause = f"the locale {tag} does not settle it." if tag else "the page declares no locale."
             cause += " Give the page a lang such as en-GB or en-US, or set FOOTPATH_LOCALE."
-        raise AmbiguousDateError(f"is ambiguous: it could be {days[0]} or {days[1]}, and {cause}")
+        raise _AmbiguousDateError(f"is ambiguous: it could be {days[0]} or {days[1]}, and {cause}")
 
 
 def unambiguous_day(written: WrittenDate, language: Language) -> date | None:
     """The day of a date that has its year and can be read in only one way, whatever else the page says."""
-    with suppress(AmbiguousDateError):
-        return DateResolver(language, [], None, None, date.min).day(written) if written.year else None
-    return None
+    return DateResolver(language, [], None, None, date.min).day(written) if written.year else None
 
 
 def _readings(written: WrittenDate, year: int) -> list[date]:
