@@ -12,7 +12,7 @@ from recommender.arrays import Flags, Ints
 from recommender.catalog.editions import Editions, primary
 from recommender.catalog.page import About, Page, Price
 from recommender.catalog.repeats import repeated
-from recommender.catalog.titles import Named, shown_titles
+from recommender.catalog.titles import shown_titles
 from recommender.urls import PathPatterns, loosely
 
 _SHOWN = ("titles", "hrefs", "descriptions", "pictures", "dates", "prices")
@@ -63,7 +63,7 @@ class PageIndex(Struct, frozen=True):
         public = np.zeros(len(urls), bool)
         public[list(named)] = True
         abouts = {number: page.about for number, page in named.items()}
-        shown, editions = shown_titles(_names(list(named.values()))), Editions.of(urls, abouts)
+        shown, editions = shown_titles(list(named.values())), Editions.of(urls, abouts)
         titles, languages = dict(zip(named, shown, strict=True)), editions.tags
         declared = {number: primary(about.declared or about.language) for number, about in abouts.items()}
         has_own_title, uses = np.zeros(len(urls), bool), Counter(page.title for page in named.values())
@@ -125,16 +125,6 @@ class PageIndex(Struct, frozen=True):
 
 def _without(texts: dict[int, str], gone: Set[int]) -> dict[int, str]:
     return {page: text for page, text in texts.items() if page not in gone}
-
-
-def _names(pages: list[Page]) -> list[Named]:
-    """A heading that most pages have is the site's name."""
-    uses, most = Counter(page.about.heading for page in pages), max(2, len(pages) / 2)
-    return [
-        Named(page.url, page.title, about.subheading if uses[about.heading] > most else about.heading)
-        for page in pages
-        for about in [page.about]
-    ]
 
 
 def _descriptions(abouts: dict[int, About], titles: dict[int, str], languages: dict[int, str]) -> dict[int, str]:

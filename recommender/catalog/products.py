@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from decimal import Decimal
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -11,13 +12,21 @@ from bs4 import Tag
 from recommender.catalog.document import Ancestry, Document, attribute, inside, lineage, meta_name, text_in
 from recommender.catalog.events.cues import Cue
 from recommender.catalog.main_text import Paragraph
-from recommender.catalog.money import MONEY, price_in
 from recommender.catalog.page import Price
 from recommender.catalog.regions import Region
 from recommender.catalog.structured import Thing, short, things
 from recommender.catalog.teasers import Teasers
 from recommender.catalog.words import name_alike
 from recommender.urls.vocabulary import WORDS
+
+_AMOUNT = re.compile(r"(\d{1,12}|[1-9]\d{0,2}(?:([ .,'’])\d{3}){1,3})(?:(?!\2)[.,](\d{1,2})(?:(?<=\d\d)00+)?)?", re.A)
+_CURRENCY_OF_SIGN = {"£": "GBP", "€": "EUR", "₹": "INR", "zł": "PLN", "Kč": "CZK", "US$": "USD", "R$": "BRL"}
+_SIGN = r"[$£€¥₹₩₽₺]|[A-Z]{1,2}\$|zł|Kč|kr\.?|円|[A-Z]{3}"
+_WHOLE = re.compile(rf"(?P<before>{_SIGN})? ?(?P<amount>\d[\d .,'’]{{0,20}}?) ?(?P<after>{_SIGN})?")
+_NUMBER = r"\d(?:[\d.,]{0,12}\d)?"
+MONEY = re.compile(
+    rf"(?:[$£€¥₹₩₽₺]|\b(?:USD|EUR|GBP|CHF)) ?{_NUMBER}|\b{_NUMBER} ?(?:[$£€¥₹₽₺円]|(?:zł|Kč|kr|USD|EUR|GBP|CHF)\b)"
+)
 
 _TYPES = re.compile(r"\w*Product|Product(?:Group|Model)|Book|Car|Vehicle")
 _ARTICLE_TYPES = re.compile(r"\w*(?:Article|BlogPosting)")
@@ -138,6 +147,18 @@ def product_of(document: Document, box: BuyBox, name: str) -> Product | None:
     # Where sizes cost differently, no one price is the product's.
     price = prices.pop() if len(prices) == 1 and not is_sold_out else None
     return Product(price, is_sold_out, (_group(marked) if marked else "") or stated.get("item_group_id", ""))
+
+
+def price_in(text: str, currency: str = "") -> Price | None:
+    """Return None for what can be read in two ways, such as 1.299, and for 0, which shops give for "on request"."""
+    if not (money := _WHOLE.fullmatch(text.strip())) or not (number := _AMOUNT.fullmatch(money["amount"])):
+        return None
+    sign = money["before"] or money["after"] or ""
+    currency = currency.strip().upper() or _CURRENCY_OF_SIGN.get(sign, sign)
+    amount = re.sub(r"\D", "", number[1]) + (f".{number[3]:0<2}" if number[3] else "")
+    is_ambiguous = re.fullmatch(r"\d+\.\d{3}", money["amount"])
+    is_valid = re.fullmatch("[A-Z]{3}", currency) and Decimal(amount) and not is_ambiguous
+    return Price(amount, currency) if is_valid else None
 
 
 def _own_product(document: Document, name: str, has_price: bool) -> Thing | None:

@@ -16,12 +16,12 @@ from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
-from recommender.catalog.expiry import expiry
 from recommender.catalog.language import language_of_page
 from recommender.catalog.main_text import Paragraph, paragraphs_of
 from recommender.catalog.page import ALREADY, About, Link, Role
+from recommender.catalog.pictures import Resolve
 from recommender.catalog.products import BuyBox, product_of
-from recommender.catalog.published import byline_day, publication
+from recommender.catalog.published import byline_day, expiry, publication
 from recommender.catalog.regions import Region
 from recommender.catalog.roles import role_of
 from recommender.catalog.soup import parsed
@@ -94,14 +94,14 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
     reading = Reading(sentences=main_text.sentences(paragraphs))
     base_href = next((attribute(tag, "href") for tag, _ in document.named("base") if tag.has_attr("href")), "")
     named = resolver.resolve(base_href, url)
-    base = named.url if named and named.url.startswith("http") else url
+    resolve = partial(resolver.resolve, base=named.url if named and named.url.startswith("http") else url)
     here = page.page if (page := resolver.resolve(url)) else ""
     heading = h1 = ""
     headings = 0
     for tag, context in document.tags:
         if tag.name == "a":
             wanted = tag.has_attr("href") and len(reading.links) < MAX_LINKS
-            if wanted and (target := resolver.resolve(context.link, base)):
+            if wanted and (target := resolve(context.link)):
                 text = text_in(tag) or tidy(attribute(tag, "aria-label") or attribute(tag, "title"))
                 acts = _classify_link(reading, tag, text, target, context, here)
                 link_id, address = attribute(tag, "data-fp")[:16], target.page or target.url[:1024]
@@ -112,24 +112,24 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
         elif tag.name == "title" and not context.inert:
             reading.title = reading.title or tidy(tag.get_text())
         elif tag.name == "meta":
-            _read_meta(reading, tag, context, base, resolver)
+            _read_meta(reading, tag, context, resolve)
         elif tag.name == "link" and "canonical" in attribute(tag, "rel").lower().split():
-            reading.canonical = reading.canonical or resolver.resolve(attribute(tag, "href"), base)
+            reading.canonical = reading.canonical or resolve(attribute(tag, "href"))
         elif tag.name == "link" and attribute(tag, "type").lower() in _FEED_TYPES and len(reading.feeds) < MAX_FEEDS:
-            reading.feeds += filter(None, [resolver.resolve(attribute(tag, "href"), base)])
+            reading.feeds += filter(None, [resolve(attribute(tag, "href"))])
     reading.is_login = _is_login(document, actions.title_is_login(reading.title) or actions.title_is_login(h1))
     reading.title = reading.title or h1 or tidy(unquote(here or urlsplit(url).path))
-    reading.about = _about(document, paragraphs, reading, language, partial(resolver.resolve, base=base), here)
+    reading.about = _about(document, paragraphs, reading, language, resolve, here)
     dated, calendar = publication(document, here), language_of(reading.about.language, locale)
     reading.published = dated.timestamp if dated and dated.is_certain else 0
     day = day_of(dated.moment) if dated else None
     events, reading.doubts = find_events(document, reading.title, day, calendar)
     for event in events:
-        own = resolver.resolve(event.url, base) if event.url else None
+        own = resolve(event.url) if event.url else None
         reading.events.append(replace(event, url=own.page if own and not own.acts and own.page != here else ""))
 
     def page_of(href: str) -> str:
-        target = resolver.resolve(href, base)
+        target = resolve(href)
         return target.page if target and target.page not in ("/", here) and not target.is_file else ""
 
     if not (reading.published and dated and dated.is_of_article):
@@ -164,12 +164,7 @@ def _classify(
 
 
 def _about(
-    document: Document,
-    paragraphs: list[Paragraph],
-    reading: Reading,
-    header: str,
-    resolve: pictures.Resolve,
-    here: str,
+    document: Document, paragraphs: list[Paragraph], reading: Reading, header: str, resolve: Resolve, here: str
 ) -> About:
     translated = (tag for tag, _ in document.named("link", "a") if attribute(tag, "hreflang") not in ("", "x-default"))
     # On an ordinary link, hreflang only gives the language of whatever is linked to.
@@ -225,11 +220,11 @@ def _classify_link(reading: Reading, tag: Tag, text: str, target: Target, contex
     return acts
 
 
-def _read_meta(reading: Reading, tag: Tag, context: Ancestry, base: str, resolver: Resolver) -> None:
+def _read_meta(reading: Reading, tag: Tag, context: Ancestry, resolve: Resolve) -> None:
     content = attribute(tag, "content")[:2000]
     if attribute(tag, "name").strip().lower() in ("robots", ROBOT_NAME.lower()):
         reading.directives |= directives([content])
     elif attribute(tag, "http-equiv").lower() == "refresh" and not context.inert:
         refresh = _REFRESH.match(content)
         if refresh and int(refresh[1]) <= 5:
-            reading.refresh = resolver.resolve(refresh[2], base)
+            reading.refresh = resolve(refresh[2])

@@ -43,7 +43,9 @@ _BASKET_ADDRESS = re.compile(rf"^(?:/[a-z]{{2}}(?:-[a-z]{{2}})?|/shop|/store)?/{
 
 def role_of(document: Document, paragraphs: list[Paragraph], teasers: Teasers, title: str, page: str) -> Role:
     """Classify a page that is not a product's."""
-    types, headings = _types(document), (one.text for one in paragraphs if one.start.heading == 1)
+    # Themes mark up their headers and cards in the page too, so only JSON-LD speaks of the whole.
+    types = [kind for thing in things(document, bool) if thing.region is None for kind in thing.types]
+    headings = (one.text for one in paragraphs if one.start.heading == 1)
     name = (without_permalink(tidy(next(headings, ""))) or title).casefold().strip(" .!")
     size = sum(len(paragraph.text) for paragraph in paragraphs)
     signs = _BASKET_NAME.fullmatch(name), _BASKET_ADDRESS.search(unquote(page))
@@ -60,11 +62,6 @@ def role_of(document: Document, paragraphs: list[Paragraph], teasers: Teasers, t
     if any(map(_ITEM_TYPE.fullmatch, types)):
         return Role.ITEM
     return Role.SERVICE if size < _FORM_PROSE and _has_message_box(document) else Role.PLAIN
-
-
-def _types(document: Document) -> list[str]:
-    # Themes mark up their headers and cards in the page too, so only JSON-LD speaks of the whole.
-    return [kind for thing in things(document, bool) if thing.region is None for kind in thing.types]
 
 
 def _is_mostly_teasers(paragraphs: list[Paragraph], teasers: Teasers, title: str) -> bool:

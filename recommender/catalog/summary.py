@@ -12,7 +12,7 @@ from bs4 import Tag
 
 from recommender.catalog.document import Document, attribute, lineage, meta_values, text_in, tidy
 from recommender.catalog.main_text import Paragraph, is_stable
-from recommender.catalog.money import MONEY
+from recommender.catalog.products import MONEY
 from recommender.catalog.regions import Region
 from recommender.catalog.titles import without_permalink
 from recommender.catalog.words import words

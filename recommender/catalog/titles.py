@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
+from recommender.catalog.page import Page
 from recommender.catalog.versions import VERSION_NAME
 
 MAX_LENGTH = 120
@@ -28,24 +28,20 @@ _MIN_SHARING = 3  # titles
 _DEEPEST = 4  # folders
 
 
-class Named(NamedTuple):
-    url: str
-    title: str
-    heading: str = ""
-
-
-def shown_titles(pages: Sequence[Named]) -> list[str]:
+def shown_titles(pages: Sequence[Page]) -> list[str]:
     """Return the title to show for each page. Copies of one page in several versions get the same."""
     titles = [
         "" if _is_address(page.title, page.url) else " ".join(page.title[:_READ_LENGTH].split()) for page in pages
     ]
-    # A heading that stands over many titles is the site's name.
-    uses = Counter(heading for heading, _ in {(page.heading, title) for page, title in zip(pages, titles, strict=True)})
+    # A heading that most pages have, or that stands over many titles, is the site's name.
+    abouts = [page.about for page in pages]
+    uses, most = Counter(about.heading for about in abouts), max(2, len(pages) / 2)
+    headings = [about.subheading if uses[about.heading] > most else about.heading for about in abouts]
+    uses, most = Counter(one for one, _ in set(zip(headings, titles, strict=True))), max(_MIN_SHARING, len(pages) / 10)
     headings = [
-        "" if uses[page.heading] > max(_MIN_SHARING, len(pages) / 10) or _is_address(page.heading, page.url)
-        else page.heading
-        for page in pages
-    ]  # fmt: skip
+        "" if uses[heading] > most or _is_address(heading, page.url) else heading
+        for page, heading in zip(pages, headings, strict=True)
+    ]
     urls = [page.url for page in pages]
     folders = _folders(urls)
     for at_end in (True, False):

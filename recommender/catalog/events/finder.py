@@ -22,7 +22,6 @@ from recommender.catalog.structured import Thing, things
 MAX_DOUBTS = 10
 
 _COPYRIGHT = re.compile(r"(?:©|copyright)\D{0,20}(?:\d{4} ?[-–] ?)?(20\d\d)", re.I)
-
 _TAG = re.compile(r"</?[a-z][^<>]{0,200}>", re.I)
 
 
