@@ -14,8 +14,8 @@ from proxy.rewriting.codings import CODINGS
 from proxy.rewriting.csp import Policies
 from proxy.rewriting.insertions import Insertions
 from proxy.rewriting.rewriter import Rewriter
-from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import Answer
+from recommender.crawler.responses import is_cacheable
 from recommender.settings import Settings
 from recommender.site import Site
 

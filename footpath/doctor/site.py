@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from footpath.doctor import Finding
 from footpath.doctor.page import check_addresses, check_page
 from proxy.certificate_name import certificate_name
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.preflight import DRAWN, crawl_problem
+from recommender.crawler.responses import NoAnswerError
 from recommender.settings import Settings
 from recommender.site import Site
 

@@ -16,11 +16,11 @@ from cachetools import LRUCache
 from recommender.catalog import reader
 from recommender.catalog.main_text import is_todays_date
 from recommender.catalog.page import Note, Suspicion
-from recommender.crawler.caching import http_date
+from recommender.crawler.responses import http_date
 
 WITNESSES = 2
 TEMPLATE_PAGES = WITNESSES + 1  # a sentence that comes or goes on this many pages is the template's
-_HASH_BYTES = 6
+HASH_BYTES = 6
 _MAX_FLEETING = 100
 _SHORTEST_STORY = 70  # characters
 _MAX_SUSPECTED = 200
@@ -59,7 +59,7 @@ class Changes:
         if old.suspicion and before:
             passing |= before ^ now
         fresh = _pack(passing - _unpack(old.fleeting))
-        note.text, note.fleeting = _pack(now), (fresh + old.fleeting)[: _MAX_FLEETING * _HASH_BYTES]
+        note.text, note.fleeting = _pack(now), (fresh + old.fleeting)[: _MAX_FLEETING * HASH_BYTES]
         ignored = passing | _unpack(note.fleeting)
         if before and old.suspicion:
             self._try_again(note, old.suspicion, ignored)
@@ -120,10 +120,6 @@ def _may_be_price_or_stock(sentence: str) -> bool:
     return len(sentence) < _SHORTEST_STORY or any(map(str.isdigit, sentence))
 
 
-def sentence_count(note: Note) -> int:
-    return len(note.text) // _HASH_BYTES
-
-
 def _time_of_change(old: Note, note: Note) -> float:
     """Return Last-Modified if it falls between the two fetches, or else the time of the second."""
     stated = http_date(note.modified) + 1  # it is in whole seconds
@@ -131,7 +127,7 @@ def _time_of_change(old: Note, note: Note) -> float:
 
 
 def _hash(sentence: str) -> bytes:
-    return hashlib.blake2b(sentence.encode(errors="replace"), digest_size=_HASH_BYTES).digest()
+    return hashlib.blake2b(sentence.encode(errors="replace"), digest_size=HASH_BYTES).digest()
 
 
 def _pack(hashes: Iterable[bytes]) -> bytes:
@@ -139,4 +135,4 @@ def _pack(hashes: Iterable[bytes]) -> bytes:
 
 
 def _unpack(packed: bytes) -> set[bytes]:
-    return set(map(bytes, batched(packed, _HASH_BYTES)))
+    return set(map(bytes, batched(packed, HASH_BYTES)))

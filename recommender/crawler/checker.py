@@ -9,9 +9,9 @@ from recommender import urls
 from recommender.catalog import actions, reader
 from recommender.catalog.page import MISSING, Note, Page, Refusal
 from recommender.catalog.targets import Target
-from recommender.crawler.caching import is_cacheable
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.not_found import says_not_found
+from recommender.crawler.responses import is_cacheable
 from recommender.crawler.robots import Robots
 
 _OWN_SCRIPT = re.compile(rb"<script\b(?![^<>]{0,300}/_footpath/)", re.I)

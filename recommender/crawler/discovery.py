@@ -1,9 +1,10 @@
-"""Discovering new pages early, and telling them from old pages that are only new to the crawler.
+"""The fetches that visits prompt, and telling new pages from old ones that are only new to the crawler. No I/O.
 
 A view of an unknown page prompts a fetch of the pages that may link to it, and the page itself is fetched only if one
-does. Anyone can report a view, so these fetches are rate-limited.
+does. A suggested page is rechecked early. Anyone can report a view or ask for suggestions, so both are rate-limited.
 """
 
+import heapq
 import time
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -13,13 +14,17 @@ from cachetools import FIFOCache, LRUCache
 from recommender.catalog.page import Note, Refusal
 from recommender.crawler.state import CrawlState
 from recommender.urls import MASK
-from recommender.view import View
+from recommender.view import DAY_SECONDS, View
 
 PAUSE_SECONDS = 20  # between looks at one page, or at the sitemaps
 MAX_PAUSE_SECONDS = 3600  # the pause for one viewed page doubles each time, up to this
 _MAX_WANTED = 200
 _MAX_REMEMBERED = 10_000
 _UNPUBLISHED = ("answers 404", Refusal.SAYS_NOT_FOUND, Refusal.NOINDEX)
+
+RECHECK_BURST, RECHECKS_PER_MINUTE = 20, 12
+# A suggested page is due after this share of `recrawl_hours`, and a product within an hour.
+PRODUCT_SHARE, PAGE_SHARE = 1 / 24, 1 / 8
 
 
 class TokenBucket:
@@ -155,3 +160,32 @@ class NewPages:
             return False
         note.appeared = note.checked
         return True
+
+
+class Rechecks:
+    """Chooses the suggested pages to check sooner than the rest, products first."""
+
+    def __init__(self, state: CrawlState, period: float) -> None:
+        self._state = state
+        self._pauses = min(period, DAY_SECONDS) * PRODUCT_SHARE, period * PAGE_SHARE
+        # Products, and then other pages, by when each was last checked.
+        self._heaps: tuple[list[tuple[float, str]], ...] = [], []
+        self._waiting: set[str] = set()
+        self._bucket = TokenBucket(RECHECK_BURST, RECHECKS_PER_MINUTE)
+
+    def observe(self, pages: Iterable[str]) -> None:
+        for page in pages:
+            if page not in self._waiting and self._state.is_public(page):
+                self._waiting.add(page)
+                heapq.heappush(self._heaps[page not in self._state.products], (self._state.notes[page].checked, page))
+
+    def next_page(self) -> str | None:
+        """Return a page that is due, and has not been checked since it was suggested."""
+        for heap, pause in zip(self._heaps, self._pauses, strict=True):
+            while heap and heap[0][0] + pause <= time.time() and self._bucket.has_room():
+                checked, page = heapq.heappop(heap)
+                self._waiting.remove(page)
+                if self._state.is_public(page) and self._state.notes[page].checked == checked:
+                    self._bucket.spend()
+                    return page
+        return None

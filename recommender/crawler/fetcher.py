@@ -20,9 +20,8 @@ from msgspec.structs import replace
 
 from recommender.catalog import actions, reader
 from recommender.catalog.targets import Resolver
-from recommender.crawler.bodies import NoAnswerError, read_body
-from recommender.crawler.caching import http_date
 from recommender.crawler.rendering import Renderer, RenderError
+from recommender.crawler.responses import NoAnswerError, http_date, read_body
 from recommender.crawler.subresources import SubresourceFetcher
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -145,26 +144,19 @@ class Fetcher:
             raise StoppedError
         return answer
 
-    def follow(self, address: str, file_bytes: int = 0) -> Answer:
-        """Follow redirects while they stay on the site, outside `exclude`, and do not act."""
-        answer = self.get(address, file_bytes=file_bytes)
-        for _ in range(MAX_REDIRECTS):
-            target = self.resolver.resolve(answer.location, answer.url) if answer.location else None
-            if target is None or not target.page or target.acts or target.page in self.exclude:
-                break
-            answer = self.get(target.address, file_bytes=file_bytes)
-        return answer
+    def follow(self, address: str, file_bytes: int = 0, *, anywhere: bool = False) -> Answer:
+        """Follow redirects that do not act, while they stay on the site and outside `exclude`.
 
-    def follow_anywhere(self, address: str, file_bytes: int) -> Answer:
-        """Follow redirects to other hosts too, as RFC 9309 asks for robots.txt. Those get no login."""
+        With `anywhere` they may leave both, as RFC 9309 asks for robots.txt. Other hosts get no login.
+        """
         answer = self.get(address, file_bytes=file_bytes)
         for _ in range(MAX_REDIRECTS):
-            if answer.location is None or not URL.can_parse(answer.location, answer.url):
+            if not answer.location or not (target := self.resolver.resolve(answer.location, answer.url)):
                 break
             url = URL(answer.location, answer.url)
-            if url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
+            if anywhere and url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
                 answer = self._get_elsewhere(url, file_bytes)
-            elif (target := self.resolver.resolve(url.href)) and target.page and not target.acts:
+            elif target.page and not target.acts and (anywhere or target.page not in self.exclude):
                 answer = self.get(target.address, file_bytes=file_bytes)
             else:
                 break

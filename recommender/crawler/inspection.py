@@ -9,8 +9,8 @@ import msgspec
 from recommender.catalog import reader
 from recommender.catalog.document import tidy
 from recommender.catalog.targets import Resolver
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.fetcher import Fetcher
+from recommender.crawler.responses import NoAnswerError
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site

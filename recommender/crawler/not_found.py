@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from recommender.catalog.page import Note, Page
 from recommender.catalog.reader import Reading
 from recommender.catalog.titles import SPACED_SEPARATOR
-from recommender.crawler.changes import sentence_count
+from recommender.crawler.changes import HASH_BYTES
 
 MIN_ADDRESSES = 3
 _SENTENCES = range(2, 9)  # with the heading
@@ -158,7 +158,7 @@ def _is_notice(text: str, spare_words: int = 0) -> bool:
 
 
 def is_short(note: Note) -> bool:
-    return sentence_count(note) in _SENTENCES and not (note.refusal or note.same_as)
+    return len(note.text) // HASH_BYTES in _SENTENCES and not (note.refusal or note.same_as)
 
 
 def placeholders(notes: Mapping[str, Note], homes: Container[str], load: Callable[[list[str]], list[Page]]) -> set[str]:

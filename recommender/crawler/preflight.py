@@ -8,10 +8,10 @@ from ada_url import URL
 
 from recommender.catalog.page import Refusal
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.checker import PageChecker, Verdict
 from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, StoppedError
 from recommender.crawler.rendering import check_installed
+from recommender.crawler.responses import NoAnswerError
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site

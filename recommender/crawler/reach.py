@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
@@ -25,32 +26,24 @@ class Route(NamedTuple):
     series: int = 0
 
 
+@dataclass(eq=False)
 class Reach:
-    def __init__(
-        self,
-        notes: Mapping[str, Note],
-        why_blocked: Callable[[str], str],
-        is_given_up: Callable[[str, str], bool],
-        most: int,
-        exits: Iterable[str] = (),
-    ) -> None:
-        """`exits` are the logout pages that an earlier search found."""
-        self.pages: dict[str, Route] = {}
-        self.given_up: set[str] = set()  # linked, but not worth a fetch
-        self.blocked: dict[str, str] = {}
-        self.spellings: dict[str, str] = {}
-        self.exits = set(exits)
-        self._notes = notes
-        self._why_blocked = why_blocked
-        self._is_given_up = is_given_up
-        self._most = most
-        self._actions: set[str] = set()
-        self._linked: set[str] = set()
-        self._seeds: set[str] = set()
-        self._variants = Counter[str]()
+    notes: Mapping[str, Note]
+    why_blocked: Callable[[str], str]
+    is_given_up: Callable[[str, str], bool]
+    most: int
+    exits: set[str]  # the logout pages, beginning with those that an earlier search found
+    pages: dict[str, Route] = field(default_factory=dict)
+    given_up: set[str] = field(default_factory=set)  # linked, but not worth a fetch
+    blocked: dict[str, str] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
+    _actions: set[str] = field(default_factory=set)
+    _linked: set[str] = field(default_factory=set)
+    _seeds: set[str] = field(default_factory=set)
+    _variants: Counter[str] = field(default_factory=Counter)
 
-    def start(self, roots: Mapping[str, str], *, seeds: bool = False) -> list[str]:
-        """Add pages that need no link, and all that they lead to. Return those that are new."""
+    def start(self, roots: Mapping[str, str], *, seeds: bool = False) -> None:
+        """Add pages that need no link, and all that they lead to."""
         if seeds:
             self._seeds.update(roots)
         self._linked.update(roots)
@@ -60,13 +53,13 @@ class Reach:
                 self.spellings[page] = spelling
             if page not in self.pages and self._admit(page, Route(0 if seeds else MENU_COST)):
                 found.append(page)
-        return found + self.spread(found)
+        self.spread(found)
 
     def is_full(self) -> bool:
-        return len(self.pages) >= self._most
+        return len(self.pages) >= self.most
 
     def would_start(self, page: str) -> bool:
-        return not self.is_full() and not self.acts(page) and not self._why_blocked(page)
+        return not self.is_full() and not self.acts(page) and not self.why_blocked(page)
 
     def spread(self, pages: Iterable[str]) -> list[str]:
         """Follow the links of pages that are already reached. Return the pages that are new."""
@@ -78,7 +71,7 @@ class Reach:
             for lead in leads:
                 if lead in self.pages or lead in self.given_up:
                     continue
-                if self._is_given_up(lead, page) and not self._why_blocked(lead):
+                if self.is_given_up(lead, page) and not self.why_blocked(lead):
                     self.given_up.add(lead)
                     continue
                 onward = Route(cost, page, route.depth + 1, route.series + 1 if shape_of(lead) == shape else 0)
@@ -90,7 +83,7 @@ class Reach:
 
     def _expand(self, page: str) -> Iterator[tuple[int, tuple[str, ...]]]:
         """Record a page's links. Yield those of its content and those of its menus, each with its cost."""
-        if (note := self._notes.get(page)) is None:
+        if (note := self.notes.get(page)) is None:
             return
         self.exits.update(note.exits)
         self._actions.update(note.actions)
@@ -125,9 +118,9 @@ class Reach:
 
     def _admit(self, page: str, route: Route, refusal: str = "") -> bool:
         refusal = Refusal.ACTS if self.acts(page) else refusal
-        refusal = refusal or (Refusal.FULL if self.is_full() else self._why_blocked(page))
+        refusal = refusal or (Refusal.FULL if self.is_full() else self.why_blocked(page))
         if refusal:
-            if len(self.blocked) < max(self._most, 1000):
+            if len(self.blocked) < max(self.most, 1000):
                 self.blocked[page] = refusal
             return False
         self.blocked.pop(page, None)

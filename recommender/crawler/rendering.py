@@ -22,7 +22,7 @@ from recommender.crawler.subresources import PageRequests, SubresourceFetcher
 from recommender.errors import FootpathError, missing_extra
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Playwright
+    from playwright.sync_api import Browser
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class Renderer:
         self._program, self._subresources, self._agent = check_installed(), subresources, agent
         self._mark = f"--footpath-crawler={secrets.token_hex(8)}"  # by which its processes are known
         self._thread = ThreadPoolExecutor(1)
-        self._playwright: Playwright | None = None
+        self._running = contextlib.ExitStack()  # Playwright and its browser
         self._browser: Browser | None = None
         self._idle: threading.Timer | None = None
         self._warned = False
@@ -111,17 +111,17 @@ class Renderer:
 
         if self._browser is not None:
             return
-        self._playwright = self._playwright or sync_playwright().start()
-        launch = partial(self._playwright.chromium.launch, executable_path=self._program, args=[*_FLAGS, self._mark])
+        playwright = self._running.enter_context(sync_playwright())
+        launch = partial(playwright.chromium.launch, executable_path=self._program, args=[*_FLAGS, self._mark])
         # Chromium's sandbox cannot be had as root, nor in most containers.
         if os.geteuid() != 0:
             with contextlib.suppress(Error):
-                self._browser = launch(chromium_sandbox=True)
+                self._browser = self._running.enter_context(launch(chromium_sandbox=True))
                 return
         if not self._warned:
             logger.warning("Chromium's sandbox is not available to this user here, so pages are drawn without it.")
         self._warned = True
-        self._browser = launch()
+        self._browser = self._running.enter_context(launch())
 
     def _render(self, url: str, html: bytes, content_type: str) -> tuple[str, str]:
         from playwright.sync_api import TimeoutError as Unsettled
@@ -142,12 +142,9 @@ class Renderer:
     def _stop(self) -> None:
         from playwright.sync_api import Error
 
-        browser, playwright, self._browser, self._playwright = self._browser, self._playwright, None, None
+        self._browser = None
         with contextlib.suppress(Error):
-            if browser:
-                browser.close()
-        if playwright:
-            playwright.stop()
+            self._running.close()
 
 
 def _memory(processes: list[psutil.Process]) -> int:

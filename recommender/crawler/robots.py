@@ -12,8 +12,8 @@ from lxml import etree
 from protego import Protego
 
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher
+from recommender.crawler.responses import NoAnswerError
 
 MAX_ROBOTS_BYTES = 512 << 10
 MAX_SITEMAP_BYTES = 50 << 20  # the protocol's own limit
@@ -29,7 +29,7 @@ class Robots:
 
     def fetch(self) -> None:
         """A missing file allows everything, and an unreachable one raises NoAnswerError."""
-        body = self._fetcher.follow_anywhere("/robots.txt", MAX_ROBOTS_BYTES).body
+        body = self._fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES, anywhere=True).body
         self._rules = Protego.parse(body.decode("utf-8-sig", errors="replace"))
         self._fetcher.crawl_delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0, MAX_PAUSE_SECONDS)
 

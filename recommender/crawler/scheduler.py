@@ -8,14 +8,13 @@ from typing import NamedTuple
 from recommender.catalog import reader
 from recommender.catalog.page import Note, Refusal
 from recommender.catalog.targets import Target
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.changes import Changes
 from recommender.crawler.checker import PageChecker, Verdict
-from recommender.crawler.discovery import Discovery, NewPages
+from recommender.crawler.discovery import Discovery, NewPages, Rechecks
 from recommender.crawler.fetcher import Fetcher, StoppedError
 from recommender.crawler.frontier import Frontier
 from recommender.crawler.gate import Gate
-from recommender.crawler.rechecks import Rechecks
+from recommender.crawler.responses import NoAnswerError
 from recommender.crawler.state import CrawlState
 from recommender.settings import Settings
 from recommender.site import Site

@@ -44,7 +44,7 @@ class CrawlState:
         self._placeholders: set[str] = set()
         self._short_texts: set[bytes] = set()
         self.dead_ends = DeadEnds({})  # `recompute` comes before any fetch
-        self.reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most)
+        self.reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most, set())
         resolver = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
         targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *literal))
@@ -166,7 +166,7 @@ class CrawlState:
         return set(filter(self.is_public, pages))
 
     def _walk(self, exits: Iterable[str] = ()) -> Reach:
-        reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most, exits)
+        reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most, set(exits))
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
         maybe_public = (url for url, note in self.notes.items() if note.refusal in ("", Refusal.FAILING))

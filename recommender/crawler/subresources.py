@@ -12,7 +12,7 @@ import httpx
 from ada_url import URL
 from cachetools import TTLCache
 
-from recommender.crawler.bodies import NoAnswerError, read_body
+from recommender.crawler.responses import NoAnswerError, read_body
 
 if TYPE_CHECKING:
     from playwright.sync_api import Request, Route

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from footpath.commands.checking import inspect
 from recommender.crawler import rendering
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.checker import PageChecker
 from recommender.crawler.fetcher import Fetcher
+from recommender.crawler.responses import NoAnswerError
 from recommender.settings import Settings
 from recommender.site import Site
 from tests.browser.steps import crawled, go, suggestions

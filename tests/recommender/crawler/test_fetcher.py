@@ -10,8 +10,8 @@ import httpx
 import pytest
 
 from recommender.catalog.reader import MAX_PAGE_BYTES
-from recommender.crawler.bodies import NoAnswerError
 from recommender.crawler.fetcher import Fetcher, StoppedError, _seconds_to_wait
+from recommender.crawler.responses import NoAnswerError
 from recommender.crawler.robots import Robots
 from recommender.errors import FootpathError
 from recommender.settings import Settings

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from recommender.crawler.caching import is_cacheable
+from recommender.crawler.responses import is_cacheable
 
 
 @pytest.mark.parametrize(
