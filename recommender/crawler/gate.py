@@ -6,17 +6,18 @@ from recommender.crawler.state import CrawlState
 
 
 class Gate:
-    def __init__(self, known: str | None, checker: PageChecker, state: CrawlState) -> None:
-        self.address = known
-        self._checker = checker
-        self._state = state
+    def __init__(self, known: str | None, checker: PageChecker, state: CrawlState, *, has_login: bool) -> None:
+        self.address = known if has_login else ""
+        self._checker, self._state, self._has_login = checker, state, has_login
+        if not has_login:
+            state.writer.set_gate("")
 
     def is_at(self, page: str) -> bool:
         note = self._state.notes.get(page)
         return self.address == ((note and note.href) or page)
 
     def must_probe(self, page: str) -> bool:
-        return not self.address or self.is_at(page)
+        return self._has_login and (not self.address or self.is_at(page))
 
     def probe(self, page: str, found: Verdict) -> Verdict:
         """Ask again without the login, record the gate if this is one, and return what may be saved."""

@@ -8,16 +8,17 @@ import importlib.util
 import logging
 import os
 import secrets
+import shutil
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
-from recommender.crawler import chromium
 from recommender.crawler.subresources import PageRequests, SubresourceFetcher
 from recommender.errors import FootpathError, missing_extra
 
@@ -34,17 +35,26 @@ _START_SECONDS = 60
 _FLAGS = ("--host-resolver-rules=MAP * ~NOTFOUND", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
 _NO_SOCKETS = "delete window.RTCPeerConnection; delete window.WebTransport"
 _one_at_a_time = threading.Lock()  # of all sites, so that MAX_MEMORY holds for the process
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_MAC_APPS = ("Chromium", "Google Chrome")
 
 
 class RenderError(Exception):
     """This page could not be rendered. Others may be."""
 
 
+def chromium_path() -> str | None:
+    """Return the path of Chromium or Chrome. On macOS they are not on the PATH."""
+    folders = Path("/Applications"), Path("~/Applications").expanduser()
+    apps = (str(folder / f"{app}.app/Contents/MacOS/{app}") for app in _MAC_APPS for folder in folders)
+    return next(filter(None, map(shutil.which, [*_PROGRAMS, *apps])), None)
+
+
 def check_installed() -> str:
     """Return the browser's path, or raise with what to install."""
     if importlib.util.find_spec("playwright") is None:
         raise missing_extra("crawl_render needs Playwright.", "render")
-    if (program := chromium.installed()) is None:
+    if (program := chromium_path()) is None:
         raise FootpathError("crawl_render needs Chromium or Chrome. Install one with the system's package manager.")
     return program
 

@@ -53,9 +53,7 @@ class Scheduler:
         self._fetcher, self._resolver = fetcher, fetcher.resolver
         self._checker = PageChecker(fetcher)
         self.state = CrawlState(site, store, settings, self._checker.why_blocked)
-        self._gate = Gate(catalog.gate(store), self._checker, self.state) if settings.crawl_headers else None
-        if self._gate is None:
-            self.state.writer.set_gate("")
+        self._gate = Gate(catalog.gate(store), self._checker, self.state, has_login=bool(settings.crawl_headers))
         self._changes, self._new_pages = Changes(self.state.notes), NewPages(self.state)
         self._busy: set[str] = set()
         self._confirmations = deque[str]()  # fetches that decide whether a change is real
@@ -69,7 +67,7 @@ class Scheduler:
         self._discovery = Discovery(self.state)
         self._rechecks = Rechecks(self.state, self._period)
         self._positions: dict[int, bytes] = {}  # in the view log
-        self._frontier = Frontier(self.state, self._is_gate)
+        self._frontier = Frontier(self.state, self._gate.is_at)
         self._checks = deque[str]()
         self._retries: dict[str, _Retry] = {}
         self._has_robots = False
@@ -119,8 +117,7 @@ class Scheduler:
             self._recompute()
         else:
             self.state.writer.check()
-            if self._gate:
-                self._gate.conclude()
+            self._gate.conclude()
             return False
         return True
 
@@ -175,8 +172,7 @@ class Scheduler:
     def _recompute(self) -> None:
         began = time.time()
         self.state.recompute()
-        if self._gate:
-            self._gate.review()
+        self._gate.review()
         self._fill_queue()
         # It reads every link, so on a large site it gets a twentieth of the time at most.
         self._recompute_at = time.time() + 20 * (time.time() - began)
@@ -188,9 +184,6 @@ class Scheduler:
         self._frontier.clear()
         self._frontier.add(page for page, at in due.items() if at <= now)
         self._wake_at = min((at for at in due.values() if at > now), default=float("inf"))
-
-    def _is_gate(self, page: str) -> bool:
-        return self._gate is not None and self._gate.is_at(page)
 
     def _due(self, page: str) -> float:
         if retry := self._retries.get(page):
@@ -207,7 +200,7 @@ class Scheduler:
         if note.refusal and page in self.state.seeds:
             # The whole crawl depends on the home page: look again soon, and at once after a restart.
             return 0 if note.checked < self._began else note.checked + min(self._period, 60)
-        soon = self._is_gate(page) or note.refusal == Refusal.FAILING
+        soon = self._gate.is_at(page) or note.refusal == Refusal.FAILING
         pause = self._pause(page, note)
         return note.checked + (min(pause, GATE_SECONDS) if soon else pause)
 
@@ -283,8 +276,8 @@ class Scheduler:
             self._confirmations += confirmations
 
     def _check_page(self, page: str) -> Verdict:
-        gate = self._gate if self._gate and self._gate.must_probe(page) else None
-        known = None if gate else self.state.notes.get(page)
+        must_probe = self._gate.must_probe(page)
+        known = None if must_probe else self.state.notes.get(page)
         try:
             found = self._checker.check(page, self.state.reach.spellings.get(page, ""), known)
         except (NoAnswerError, StoppedError):
@@ -293,7 +286,7 @@ class Scheduler:
             # One page that defeats the parser must not end the crawl.
             log.warning("Cannot read %s: %r", page, error)
             found = Verdict(Note(checked=time.time(), refusal="cannot be read"))
-        return gate.probe(page, found) if gate else found
+        return self._gate.probe(page, found) if must_probe else found
 
     def _retry_later(self, page: str, error: NoAnswerError) -> None:
         now, last = time.time(), self._retries.get(page)

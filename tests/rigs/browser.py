@@ -9,7 +9,7 @@ from pathlib import Path
 
 from websockets.sync.client import connect
 
-from recommender.crawler.chromium import installed
+from recommender.crawler.rendering import chromium_path
 from tests.rigs.product import BROWSER, until
 
 # Resolves to loopback, but browsers do not know that, so over HTTP it is not a secure context.
@@ -31,7 +31,7 @@ FLAGS = [
 
 
 def executable():
-    found = installed()
+    found = chromium_path()
     assert found, "Chromium is not installed: ./run test installs it"
     return found
 

@@ -10,7 +10,7 @@ import pytest
 from footpath.commands.app import app
 from footpath.config import load_settings
 from footpath.setup import deployment
-from recommender.crawler import chromium
+from recommender.crawler.rendering import chromium_path
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
@@ -147,6 +147,6 @@ def test_chromium_has_its_sandbox_within_the_units_limits(tmp_path):
     with tempfile.TemporaryDirectory() as home:  # another user may not enter tmp_path
         Path(home).chmod(0o777)
         flags = [*browser.FLAGS, "--headless", "--allow-chrome-scheme-url", "--dump-dom", "chrome://sandbox"]
-        command = [sys.executable, "-m", confined.__name__, unit, "env", f"HOME={home}", chromium.installed(), *flags]
+        command = [sys.executable, "-m", confined.__name__, unit, "env", f"HOME={home}", chromium_path(), *flags]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
     assert "You are adequately sandboxed" in done.stdout, done.stderr

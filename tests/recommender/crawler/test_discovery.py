@@ -1,25 +1,20 @@
+import json
+import time
 from collections import Counter
 
 import pytest
-
-from recommender.store import catalog
-from tests.rigs.origin import Answer, page
-from tests.rigs.watched import PAGES, article
-
-MINUTE = 1 / 60
-
-import json
-import time
-
 from msgspec import UNSET
 
 from recommender.catalog.page import Price
 from recommender.crawler.discovery import RECHECK_BURST, RECHECKS_PER_MINUTE
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
-from recommender.store import snapshots
+from recommender.store import catalog, snapshots
 from recommender.store.follower import Follower
+from tests.rigs.origin import Answer, page
+from tests.rigs.watched import PAGES, article
 
+MINUTE = 1 / 60
 STORY = "This kettle is made of steel, holds two litres, and whistles when it boils."
 
 
