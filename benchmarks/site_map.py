@@ -10,7 +10,7 @@ import time
 import msgspec
 
 from recommender.learner.fitting import fit
-from recommender.sections.context import Visit
+from recommender.sections.base import Visit
 from recommender.sections.map.section import Map, fit_map
 from recommender.settings import Settings
 from recommender.suggester import Suggester

@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from recommender.sections import AnySection
-from recommender.sections.context import SharedModels
+from recommender.sections.base import SharedModels
 from recommender.sections.prefetch import Odds
 
 if sys.version_info >= (3, 14):

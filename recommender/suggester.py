@@ -10,11 +10,9 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from recommender.masking.pages import OpenPages, masked
-from recommender.prices import ConfirmedPrices
 from recommender.sections import labels_in
-from recommender.sections.base import Item, Section
-from recommender.sections.cards import cards
-from recommender.sections.context import Context, Visit
+from recommender.sections.base import Context, Item, Section, Visit
+from recommender.sections.cards import ConfirmedPrices, cards
 from recommender.sections.map.section import Map
 from recommender.sections.next.section import Next
 from recommender.settings import Settings

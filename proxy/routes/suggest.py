@@ -12,7 +12,7 @@ from proxy.site.showing import MISSING, lost_a_parameter, shows_on, verifiable_t
 from proxy.tracking.identity import COOKIE, DailyPseudonyms
 from recommender.agents import is_robot
 from recommender.sections import holdout, labels_in
-from recommender.sections.context import Visit
+from recommender.sections.base import Visit
 from recommender.sections.map.section import Map
 from recommender.store.views import log
 from recommender.suggester import Suggester

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from recommender.catalog import regions
 from recommender.catalog.regions import Region, Zone
 from recommender.catalog.soup import ShownText
-from recommender.catalog.titles import clipped
+from recommender.catalog.words import clipped
 
 MAX_TEXT = 200
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from recommender.catalog import actions, main_text, pictures, summary, words
 from recommender.catalog.document import HEADINGS, Ancestry, Document, attribute, inside, meta_values, text_in, tidy
+from recommender.catalog.editions import VERSION_TAGS, version_beside
 from recommender.catalog.events.event import Event, day_of
 from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
@@ -28,7 +29,6 @@ from recommender.catalog.soup import parsed
 from recommender.catalog.targets import Resolver, Target
 from recommender.catalog.teasers import Teasers
 from recommender.catalog.titles import without_last_part
-from recommender.catalog.versions import VERSION_TAGS, version_beside
 from recommender.markup import link_ids
 
 # Raise this when an unchanged page may be read differently than before. Stored pages are then read again at once,

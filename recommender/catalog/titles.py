@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from urllib.parse import parse_qsl, unquote
 
+from recommender.catalog.editions import VERSION_NAME
 from recommender.catalog.page import Page
-from recommender.catalog.versions import VERSION_NAME
+from recommender.catalog.words import clipped
 
 MAX_LENGTH = 120
 _READ_LENGTH = 500
@@ -62,10 +63,6 @@ def without_last_part(title: str) -> str:
 
 def without_permalink(heading: str) -> str:
     return _PERMALINK.sub("", heading)
-
-
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def readable(segment: str) -> str:

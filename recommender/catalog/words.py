@@ -48,6 +48,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold()) + pairs
 
 
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
 def name_alike(name: str, other: str) -> bool:
     """Whether two names are of one thing: they have most of their words in common."""
     these, those = set(words(name)), set(words(other))

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 
 from recommender.arrays import Ints
 from recommender.catalog import words
+from recommender.catalog.editions import RELEASED_NAMES, UNRELEASED_NAMES, VERSION_NAME
 from recommender.catalog.page import About
 from recommender.catalog.page_index import PageIndex
-from recommender.catalog.versions import RELEASED_NAMES, UNRELEASED_NAMES, VERSION_NAME
 from recommender.content.model import Versions
 
 ALIKE = 0.5  # the share of their words that two copies have in common, at least

@@ -1,16 +1,45 @@
-"""The interface of every section, and what it is given to fit and to choose."""
+"""The interface of every section, and what it is given: data to fit, and the models and the visit to choose by."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+from cachetools import LRUCache
 from msgspec import UNSET, Struct, UnsetType
 
+from recommender.arrays import NOTHING, Flags, Ints, Rows, Vector
 from recommender.catalog.page import Page, Price
+from recommender.catalog.page_index import PageIndex
+from recommender.content.model import Content, PageKind
 from recommender.models.interest import Ratings
-from recommender.sections.context import Context, SharedModels, Visit
+from recommender.models.markov import Counts
+from recommender.models.readers import Readers
+from recommender.ranking.objectives import CLICKS
+from recommender.ranking.queries import Query
+from recommender.ranking.ranker import Ranker
+from recommender.settings import Settings
+from recommender.urls import loosely
 
 if TYPE_CHECKING:
     from recommender.trails import Trails  # it imports Polars, which a proxy does without
+
+ANY_LANGUAGE = -1
+_CACHED = 4096
+
+
+class SharedModels(Struct, frozen=True, kw_only=True):
+    """The part of a snapshot that more than one section uses."""
+
+    pages: PageIndex
+    content: Content
+    links: Rows  # by a page's own number, since an alias may have other links than its canonical page
+    traversals: Counts
+    ranker: Ranker
+    busiest: Ints  # the most visited pages, public or not
+    readers: Readers
 
 
 class Evidence(NamedTuple):
@@ -20,6 +49,45 @@ class Evidence(NamedTuple):
     catalog: Mapping[str, Page]
     ratings: Ratings
     models: SharedModels
+
+
+class Context:
+    """One snapshot with the settings under which it is served."""
+
+    def __init__(self, models: SharedModels, settings: Settings, labels: Mapping[str, str]) -> None:
+        self.models, self.pages, self.settings, self.labels = models, models.pages, settings, labels
+        self.own_numbers, self.numbers = self.pages.numbers(), self.pages.merged_numbers()
+        self.respelled = {loosely(self.pages.urls[page]): page for page in self.pages.languages}
+        self._indexes: dict[Hashable, Any] = {}
+        self._answers: LRUCache[Hashable, Any] = LRUCache(_CACHED)
+        self._lock = threading.RLock()  # the dashboard asks from several threads
+
+    def cached[T](self, key: Hashable, make: Callable[[], T], *, one_of_many: bool = False) -> T:
+        """Remember what `make` returns. It must not refer to this context, or a replaced snapshot would linger.
+
+        What is `one_of_many`, such as one for each page, is forgotten when it has long been unused.
+        """
+        cache = self._answers if one_of_many else self._indexes
+        with self._lock:
+            if key not in cache:
+                cache[key] = make()
+            found: T = cache[key]
+        return found
+
+    def expired(self) -> int:
+        """The number of pages that have expired by now. It is part of the key of a cached list."""
+        times = self.cached("expiry", lambda: np.sort(self.models.content.expires))
+        return int(times.searchsorted(time.time(), "right"))
+
+    def address(self, page: int) -> str:
+        return self.pages.hrefs.get(page, self.pages.urls[page])
+
+    def links_of(self, url: str) -> Vector:
+        """A page's links. An alias that has none, such as a redirect, has those of the page that it stands for."""
+        if url not in self.numbers:
+            return NOTHING
+        links = self.models.links.row(self.own_numbers[url])
+        return links if len(links.pages) else self.models.links.row(self.numbers[url])
 
 
 class Item(Struct, frozen=True):
@@ -60,6 +128,114 @@ class Choice(Struct, frozen=True):
             version=self.version or UNSET,
             language=pages.languages.get(self.page) or UNSET,
         )
+
+
+class Visit:
+    """The visit so far. `trail` ends with the current page, and `visitor` is given only for a remembered one.
+
+    `read` has the times, in seconds since 1970, at which the server last saw pages of the trail. `missing` says that
+    the current page was not found.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        trail: Sequence[str],
+        visitor: int | None = None,
+        read: Mapping[str, float] = {},
+        *,
+        missing: bool = False,
+    ) -> None:
+        self.trail, self.visitor, self.read, self.missing = trail, visitor, read, missing
+        self.steps = [context.numbers.get(url, url) for url in trail]  # a page with no number stays a URL
+        self.seen = {page for page in self.steps if isinstance(page, int)}
+        self.current = context.numbers.get(trail[-1])
+        if self.current not in context.pages.languages and not missing:
+            # No page is offered itself under another spelling, even before the models have met that spelling.
+            self.current = context.respelled.get(loosely(trail[-1]), self.current)
+            self.seen.update([] if self.current is None else [self.current])
+        self.links = context.links_of(trail[-1])
+        self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
+        self.is_plain = False  # its list goes into the page, the same for everyone
+        self._context, self._models, self._now = context, context.models, time.time()
+
+    def unseen(self, pages: Iterable[int]) -> Iterator[int]:
+        """Those of `pages` that are public and not in the trail."""
+        return (page for page in pages if page not in self.seen and page in self._models.pages.titles)
+
+    def fresh(self, choices: Iterable[Choice], *, allow_seen: bool = False) -> Iterator[Choice]:
+        """Filter choices to those that may be shown, are in the visitor's version, and add something.
+
+        A copy of a page that was seen or is in sight adds nothing, nor does a second colour of one product.
+        """
+        content, taken = self._models.content, set()
+        known = set() if allow_seen else self._known
+        for choice in choices:
+            is_new = content.twins[page := choice.page] not in known and content.variants[page] not in taken
+            if is_new and self.may_show(page) and self.is_in_version(page):
+                taken.add(content.variants[page])
+                yield choice
+
+    def may_show(self, page: int) -> bool:
+        """Whether a page is public, has not expired, and can be read by this visitor."""
+        is_live = page in self._models.pages.titles and self._models.content.expires[page] > self._now
+        return bool(is_live) and self.can_read(page)
+
+    def is_in_version(self, page: int) -> bool:
+        versions = self._models.content.versions
+        return not (version := versions.numbers[page]) or bool(versions.suit(self.version, version))
+
+    def can_read(self, page: int) -> bool:
+        """Whether a page is in the visitor's language, or the site has nothing else in that."""
+        return self.language in (ANY_LANGUAGE, self._models.content.languages[page])
+
+    def read_in_edition_of(self, page: int) -> None:
+        self.language, self.version = self._first_language([page]), int(self._models.content.versions.numbers[page])
+
+    @cached_property
+    def _known(self) -> set[int]:
+        return set(self._models.content.twins[[*self.seen, *self.in_sight]].tolist())
+
+    @cached_property
+    def version(self) -> int:
+        """The number of the version of the last page that is in a manual, or else 0."""
+        numbers = self._models.content.versions.numbers
+        pages = (page for page in (self.current, *self.steps[::-1]) if isinstance(page, int))
+        return next((int(numbers[page]) for page in pages if numbers[page]), 0)
+
+    @cached_property
+    def in_sight(self) -> list[int]:
+        """The pages that the current one offers by itself, in its pager, its grid or its related box."""
+        return [] if self.current is None else self._models.content.in_sight.row(self.current).pages.tolist()
+
+    @cached_property
+    def language(self) -> int:
+        """The number of the language of the last page whose language is known, or else of the home page."""
+        return self._first_language([self.current, *self.steps[::-1], self._models.content.home])
+
+    def _first_language(self, pages: Iterable[int | str | None]) -> int:
+        content = self._models.content
+        known = (page for page in pages if isinstance(page, int) and page >= 0)
+        language = next((int(content.languages[page]) for page in known if content.languages[page] >= 0), -1)
+        return language if language >= 0 and content.spoken[language] > 1 else ANY_LANGUAGE
+
+    def eligible(self) -> Flags:
+        """The content that may be named to this visitor."""
+        key = "eligible", self._context.expired(), self.language, self.version
+        return self._context.cached(key, self._eligible, one_of_many=True).copy()
+
+    def _eligible(self) -> Flags:
+        content = self._models.content
+        found: Flags = self._models.pages.public & (content.kinds == PageKind.CONTENT.value)
+        found &= content.expires > time.time()
+        if (count := len(content.versions.names)) > 1:
+            found &= content.versions.suit(self.version, np.arange(count))[content.versions.numbers]
+        return found if self.language == ANY_LANGUAGE else found & (content.languages == self.language)
+
+    @cached_property
+    def scores(self) -> Vector:
+        """The chance of each page to be opened next, among those that are not in the trail, public or not."""
+        return self._models.ranker.rank(CLICKS, Query.of_visit(self.steps, self.visitor)).chances()
 
 
 class Section(Struct, frozen=True, tag=True):

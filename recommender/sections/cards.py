@@ -1,17 +1,24 @@
-"""From ranked pages to the cards that a visitor gets: no two alike, each with a reason and a distinct title."""
+"""From ranked pages to a visitor's cards: no two alike, each with a reason, a distinct title and a current price."""
 
+import time
 from collections.abc import Iterable, Iterator
 from itertools import batched, islice
 
 from recommender.arrays import Ints
+from recommender.catalog.page import Price
 from recommender.catalog.titles import distinguishing_words
 from recommender.ranking.ranker import Ranking
 from recommender.ranking.signal import Reason
-from recommender.sections.base import Choice, Item
-from recommender.sections.context import Context, Visit
+from recommender.sections.base import Choice, Context, Item, Visit
+from recommender.settings import Settings
+from recommender.view import DAY_SECONDS
 
 # What is said in place of a reason that would name a page which may not be named.
 _UNNAMED = {"reason_like_read": "reason_like_visit", "reason_together": "reason_same_readers"}
+
+_MIN_PRICE_SECONDS = 60
+_MAX_PRICE_SECONDS = DAY_SECONDS
+CLOCK_SKEW_SECONDS = 300  # between the crawler's machine and a proxy's
 
 
 def explained(context: Context, visit: Visit, ranking: Ranking, pages: Ints, otherwise: str) -> Iterator[Choice]:
@@ -54,3 +61,16 @@ def _marks(context: Context, page: int, twins: list[int]) -> tuple[str, str, str
     above = context.numbers.get(f"{folder}/", context.numbers.get(folder, -1)) if folder else -1
     words = distinguishing_words(pages.titles[page], pages.urls[page], [pages.urls[twin] for twin in twins])
     return pages.dates.get(page, ""), pages.titles.get(above, ""), words
+
+
+class ConfirmedPrices:
+    """Whether a snapshot's price may still be shown. The crawler's confirmations reach a proxy without a new one."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.pages: dict[str, tuple[Price | None, float]] = {}  # what the crawler last saw on each, and when
+        # One revisit may be late or fail.
+        self._lifetime = min(max(2 * settings.recrawl_hours * 3600, _MIN_PRICE_SECONDS), _MAX_PRICE_SECONDS)
+
+    def holds(self, page: str, price: object) -> bool:
+        seen, when = self.pages.get(page, (None, 0))
+        return seen == price and -CLOCK_SKEW_SECONDS <= time.time() - when <= self._lifetime

@@ -11,9 +11,8 @@ from recommender.content.model import PageKind
 from recommender.models.patterns import GROUPS
 from recommender.ranking.objectives import LISTS, history_query
 from recommender.ranking.signals.like_minded import LikeMinded
-from recommender.sections.base import Choice, Section
+from recommender.sections.base import Choice, Context, Section, Visit
 from recommender.sections.cards import explained
-from recommender.sections.context import Context, Visit
 
 SPARE_LISTS = 3
 

@@ -10,8 +10,7 @@ import numpy as np
 from recommender.arrays import NOTHING, Floats, Ints, Rows, Vector, highest
 from recommender.content.model import PageKind
 from recommender.models.interest import NEUTRAL
-from recommender.sections.base import Choice, Evidence, Section
-from recommender.sections.context import Context, Visit
+from recommender.sections.base import Choice, Context, Evidence, Section, Visit
 from recommender.view import DAY_SECONDS
 
 LATEST_LIMIT = 200

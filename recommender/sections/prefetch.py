@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from recommender.arrays import Flags, Rows, highest
 from recommender.models.markov import SEVERAL, SMOOTHING
-from recommender.sections.base import Evidence
-from recommender.sections.context import Context, Visit
+from recommender.sections.base import Context, Evidence, Visit
 
 ROW_LIMIT = 8
 MAX_PREFETCHES = 2

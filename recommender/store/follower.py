@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Container
 
-from recommender.prices import CLOCK_SKEW_SECONDS, ConfirmedPrices
+from recommender.sections.cards import CLOCK_SKEW_SECONDS, ConfirmedPrices
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.store import catalog, curation, snapshots

@@ -7,9 +7,8 @@ from typing import ClassVar, Self
 
 from recommender.models.interest import POSITIVE
 from recommender.models.readers import Readers
-from recommender.sections.base import Choice, Evidence, Item, Section
+from recommender.sections.base import Choice, Context, Evidence, Item, Section, Visit
 from recommender.sections.calendar.program import ProgramEntry, fit_program
-from recommender.sections.context import Context, Visit
 
 _MAX_HIGHLIGHTS = 200
 _PLAIN = "reason_coming_up"

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from recommender.arrays import Vector
-from recommender.sections.base import Choice
-from recommender.sections.context import Context, Visit
+from recommender.sections.base import Choice, Context, Visit
 from recommender.sections.map.tree import ROOT, SiteMap
 
 GRADES = (0.05, 0.15, 0.35)  # the chances from which a node has grade 1, 2 and 3

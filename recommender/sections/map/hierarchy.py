@@ -83,7 +83,7 @@ def _edges(graph: MapGraph, twin: Flags, before: Mapping[int, int]) -> sparse.co
 
 
 def _links(graph: MapGraph) -> sparse.coo_array:
-    """The links that can find_parents a page. If its own folder links to it, links from elsewhere do not count."""
+    """The links that can give a page its parent. If its own folder links to it, links from elsewhere do not count."""
     links = graph.links.tocoo(copy=True)
     folder, above = graph.folders[links.col], links.row
     inside = folder == graph.home

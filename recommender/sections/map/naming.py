@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from recommender.catalog.titles import clipped
+from recommender.catalog.words import clipped
 from recommender.sections.map import paths
 from recommender.sections.map.graph import MapGraph
 

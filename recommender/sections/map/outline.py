@@ -38,7 +38,7 @@ def outline(trails: Trails, catalog: Mapping[str, Page]) -> Branch | None:
     chosen = pages.public | (views > 0)
     if not chosen.any():
         return None
-    site_map = build(MapGraph.of(pages, chosen, trails.traversals(), catalog), SiteMap.empty(), every_cluster=True)
+    site_map = build(MapGraph.of(pages, chosen, trails.traversals(), catalog), SiteMap(), every_cluster=True)
     numbers = pages.numbers()
     page_of = {index: numbers[node.url] for index, node in enumerate(site_map.nodes) if node.kind == "page"}
     visitors = _visitors(trails, site_map, page_of)

@@ -144,5 +144,5 @@ def by_subject(urls: Sequence[str], home: int, folders: Ints, kinds: Ints, subje
     is_catch_all[home] = True
     moved = is_content & (subjects >= 0) & (is_apart & ~is_archive)[subjects] & is_catch_all[folders]
     folders[moved] = subjects[moved]
-    # Such listings are linked from the pages that they list, and would otherwise find_parents below one of those.
+    # Such listings are linked from the pages that they list, and would otherwise hang below one of those.
     return folders, moved | was_archived | ((is_apart | is_archive) & (moved | was_archived).any())

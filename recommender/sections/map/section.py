@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.content.model import Content
-from recommender.sections.base import Choice, Evidence, Section
-from recommender.sections.context import Context, Visit
+from recommender.sections.base import Choice, Context, Evidence, Section, Visit
 from recommender.sections.map.explorer import Explorer
 from recommender.sections.map.tree import Basis, SiteMap
 from recommender.view import DAY_US
@@ -67,12 +66,12 @@ def fit_map(
 
     pages, times = trails.pages, trails.numbers("time")
     if not pages.public.any():
-        return SiteMap.empty()
+        return SiteMap()
     basis = Basis(_checksum(pages, catalog), len(times), int(times.max(initial=0)))
     if before is not None and _is_current(before.basis, basis):
         return before
     graph = MapGraph.of(pages, pages.public, trails.traversals(), catalog, content)
-    return replace(build(graph, before or SiteMap.empty(), every_cluster=False), basis=basis)
+    return replace(build(graph, before or SiteMap(), every_cluster=False), basis=basis)
 
 
 def _is_current(then: Basis, now: Basis) -> bool:

@@ -1,6 +1,6 @@
 """A fitted site map. It names pages by URL, so it can outlive the page numbers of one snapshot."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,14 +31,10 @@ class Basis(Struct, frozen=True):
 
 
 class SiteMap(Struct, frozen=True):
-    nodes: list[Node]  # the home page first, each parent before its children, and siblings in order
-    clusters: list[tuple[Kind, list[str]]]  # all that were found, with or without a node
+    nodes: list[Node] = []  # the home page first, each parent before its children, and siblings in order
+    clusters: list[tuple[Kind, list[str]]] = []  # all that were found, with or without a node
     basis: Basis = Basis()
     has_shape: bool = False  # whether it is worth a tab
-
-    @classmethod
-    def empty(cls) -> Self:
-        return cls([], [])
 
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.nodes]
@@ -65,7 +61,7 @@ class SiteMap(Struct, frozen=True):
         nodes = self.nodes
         pages = {at for at, node in enumerate(nodes) if node.kind == "page" and node.url in gone}
         if not nodes or ROOT in pages:
-            return SiteMap.empty()
+            return SiteMap()
         holders = {nodes[at].parent for at in pages}
         kept: list[Node] = [nodes[ROOT]]
         places = [ROOT]  # for each node, the new number of itself or of the nearest one above that stays

@@ -5,8 +5,7 @@ from urllib.parse import unquote
 
 from rapidfuzz import fuzz, process
 
-from recommender.sections.base import Choice
-from recommender.sections.context import Context, SharedModels, Visit
+from recommender.sections.base import Choice, Context, SharedModels, Visit
 
 # Likeness is from 0 to 100.
 MIN_LIKENESS = 65

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 
-from recommender.sections.base import Choice
-from recommender.sections.context import ANY_LANGUAGE, SharedModels, Visit
+from recommender.sections.base import ANY_LANGUAGE, Choice, SharedModels, Visit
 
 _PAGES_PER_PATTERN = 250  # more than a trail holds
 

@@ -11,9 +11,8 @@ from recommender.content.model import PageKind
 from recommender.ranking.objectives import LISTS, visit_query
 from recommender.ranking.signals.readings import Readings
 from recommender.ranking.signals.recency import Recency
-from recommender.sections.base import Choice, Section
+from recommender.sections.base import Choice, Context, Section, Visit
 from recommender.sections.cards import explained
-from recommender.sections.context import Context, Visit
 from recommender.sections.next.addresses import meant, way_home
 from recommender.sections.next.pins import Pins
 

@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.learner.fitting import fit
-from recommender.sections.context import Visit
+from recommender.sections.base import Visit
 from recommender.sections.map.explorer import CHILDREN_AT_FIRST, CHILDREN_AT_ONCE
 from recommender.sections.map.section import Map
 from recommender.settings import Settings
