@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import chain, islice
-from typing import NamedTuple
 
 from bs4 import Tag
+from msgspec.structs import replace
 
 from recommender.catalog.document import Ancestry, Document, attribute, inside, lineage, meta_name, text_in
 from recommender.catalog.events.cues import Cue
 from recommender.catalog.main_text import Paragraph
-from recommender.catalog.page import Price
+from recommender.catalog.page import ALREADY, About, Price, Role
 from recommender.catalog.regions import Region
 from recommender.catalog.structured import Thing, short, things
 from recommender.catalog.teasers import Teasers
@@ -57,12 +57,6 @@ _FILLER = re.compile(
     r"|temporarily|online|and|sale|we|are|re|diese[rs]|artikel|produkt|ist|derzeit|zurzeit|momentan|leider|cet?"
     r"|produit|article|n|est|actuellement|en|este|producto|esta)\b)*+"
 )
-
-
-class Product(NamedTuple):
-    price: Price | None
-    is_sold_out: bool
-    group: str  # the same on the pages of all its colours and sizes, where they say so
 
 
 class BuyBox:
@@ -118,8 +112,8 @@ class BuyBox:
         return bool(self.amounts) or "this " in text.lower()
 
 
-def product_of(document: Document, box: BuyBox, name: str) -> Product | None:
-    """Return None unless the page, whose own title or heading is `name`, is that of one product."""
+def as_product(about: About, document: Document, box: BuyBox, name: str) -> About | None:
+    """Add a product's facts to `about`, or return None unless the page, whose own title is `name`, is one product's."""
     meta = {meta_name(tag): attribute(tag, "content")[:200] for tag, _ in document.named("meta")}
     stated = {key.partition(":")[2]: value for key, value in meta.items() if key.startswith(("og:", "product:"))}
     # A review marks up what it reviews.
@@ -146,7 +140,8 @@ def product_of(document: Document, box: BuyBox, name: str) -> Product | None:
         prices = box.prices()
     # Where sizes cost differently, no one price is the product's.
     price = prices.pop() if len(prices) == 1 and not is_sold_out else None
-    return Product(price, is_sold_out, (_group(marked) if marked else "") or stated.get("item_group_id", ""))
+    group = (_group(marked) if marked else "") or stated.get("item_group_id", "")
+    return replace(about, role=Role.PRODUCT, price=price, group=group, expires=ALREADY * is_sold_out)
 
 
 def price_in(text: str, currency: str = "") -> Price | None:

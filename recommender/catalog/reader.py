@@ -19,9 +19,9 @@ from recommender.catalog.events.finder import find_events
 from recommender.catalog.events.language import language_of
 from recommender.catalog.language import language_of_page
 from recommender.catalog.main_text import Paragraph, paragraphs_of
-from recommender.catalog.page import ALREADY, About, Link, Role
+from recommender.catalog.page import About, Link, Role
 from recommender.catalog.pictures import Resolve
-from recommender.catalog.products import BuyBox, product_of
+from recommender.catalog.products import BuyBox, as_product
 from recommender.catalog.published import byline_day, expiry, publication
 from recommender.catalog.regions import Region
 from recommender.catalog.roles import role_of
@@ -145,13 +145,11 @@ def _classify(
     """Add what the page is and offers: its role, its date or price, when it expires, and its version."""
     about = reading.about
     name = about.heading or without_last_part(reading.title)
-    product = product_of(document, BuyBox(document, paragraphs, teasers), name)
-    role = Role.PRODUCT if product else role_of(document, paragraphs, teasers, reading.title, here)
+    about = as_product(about, document, BuyBox(document, paragraphs, teasers), name) or about
+    role = Role.PRODUCT if about.role is Role.PRODUCT else role_of(document, paragraphs, teasers, reading.title, here)
     if role in (Role.PLAIN, Role.ITEM, Role.NEWS):
         role = Role.ITEM if role is Role.PLAIN and reading.published else role
         about = replace(about, date=day.isoformat() if day else "")
-    if product:
-        about = replace(about, price=product.price, group=product.group, expires=ALREADY * product.is_sold_out)
     if role is not Role.LISTING and not about.expires:
         language = language_of(about.language, "")
         about = replace(about, expires=expiry(document, paragraphs, reading.events, name, language, bool(day)))

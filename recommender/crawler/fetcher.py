@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from recommender.catalog import actions, reader
 from recommender.catalog.targets import Resolver
-from recommender.crawler.rendering import Renderer, RenderError
+from recommender.crawler.rendering import Renderer
 from recommender.crawler.responses import NoAnswerError, http_date, read_body
 from recommender.crawler.subresources import SubresourceFetcher
 from recommender.errors import FootpathError
@@ -109,10 +109,7 @@ class Fetcher:
             self.refused_hosts = fetcher.refused_hosts
             self._renderer = Renderer(fetcher, f"Mozilla/5.0 (compatible) {USER_AGENT}")
         route = "".join(page.partition("#")[1:])
-        try:
-            url, html = self._renderer.render(answer.url + route, answer.body, answer.headers["content-type"])
-        except RenderError as error:
-            raise NoAnswerError(str(error), of_site=False) from None
+        url, html = self._renderer.render(answer.url + route, answer.body, answer.headers["content-type"])
         asked, reached = (self.resolver.resolve(one) for one in (answer.url + route, url))
         # An app may add its state to the query, or open its first route, and still be this page.
         if not html or not (asked and reached and _path_of(asked.page, route) == _path_of(reached.page, route)):
@@ -166,7 +163,7 @@ class Fetcher:
         # A site on the internet must not be able to send the crawler into the network behind it.
         inner = [address for address in _addresses(url.origin) if not address.is_global]
         if inner and (any(one.is_link_local for one in inner) or any(a.is_global for a in _addresses(self._server))):
-            raise NoAnswerError(f"it redirects to a private address, {url.origin}", of_site=False)
+            raise NoAnswerError(f"it redirects to a private address, {url.origin}")
         settings = replace(self._settings, crawl_headers={}, origin_ca=self._settings.origin_ca if inner else "")
         with contextlib.closing(Fetcher(Site.at(url.origin), settings, self._stop, self._seconds)) as fetcher:
             return fetcher.get(url.pathname + url.search, file_bytes=file_bytes)
@@ -235,7 +232,7 @@ def _addresses(origin: str) -> list[ipaddress.IPv4Address | ipaddress.IPv6Addres
     try:
         found = socket.getaddrinfo(URL(origin).hostname.strip("[]"), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
-        raise NoAnswerError(f"{origin} is not found: {error}", of_site=False) from None
+        raise NoAnswerError(f"{origin} is not found: {error}") from None
     return [ipaddress.ip_address(address[0]) for *_, address in found]
 
 

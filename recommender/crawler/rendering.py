@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
+from recommender.crawler.responses import NoAnswerError
 from recommender.crawler.subresources import PageRequests, SubresourceFetcher
 from recommender.errors import FootpathError, missing_extra
 
@@ -37,10 +38,6 @@ _NO_SOCKETS = "delete window.RTCPeerConnection; delete window.WebTransport"
 _one_at_a_time = threading.Lock()  # of all sites, so that MAX_MEMORY holds for the process
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _MAC_APPS = ("Chromium", "Google Chrome")
-
-
-class RenderError(Exception):
-    """This page could not be rendered. Others may be."""
 
 
 def chromium_path() -> str | None:
@@ -102,12 +99,12 @@ class Renderer:
                     with contextlib.suppress(psutil.Error):
                         process.kill()
                 self._thread.submit(self._stop)
-                raise RenderError("its scripts take too long" if is_late else "its scripts take too much memory")
+                raise NoAnswerError("its scripts take too long" if is_late else "its scripts take too much memory")
         try:
             return future.result()
         except Error as error:
             self._thread.submit(self._stop)
-            raise RenderError(f"Chromium failed: {error.message.splitlines()[0]}") from None
+            raise NoAnswerError(f"Chromium failed: {error.message.splitlines()[0]}") from None
 
     def _processes(self) -> list[psutil.Process]:
         for child in psutil.Process().children(recursive=True):
@@ -146,7 +143,7 @@ class Renderer:
             with contextlib.suppress(Unsettled):
                 tab.goto(url, wait_until="networkidle", timeout=SETTLE_SECONDS * 1000)
             if visit.failure:  # or a product would be known as "Something went wrong"
-                raise RenderError(visit.failure)
+                raise NoAnswerError(visit.failure)
             return (visit.sent_to, "") if visit.sent_to else (tab.url, tab.content())
 
     def _stop(self) -> None:

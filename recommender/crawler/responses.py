@@ -10,7 +10,7 @@ import httpx
 class NoAnswerError(Exception):
     """A temporary failure, such as a timeout or a 503, which says nothing about whether the page is public."""
 
-    def __init__(self, message: str, *, of_site: bool) -> None:
+    def __init__(self, message: str, *, of_site: bool = False) -> None:
         super().__init__(message)
         self.of_site = of_site  # other pages are likely to fail too
 
@@ -25,7 +25,7 @@ def read_body(response: httpx.Response, most: int, deadline: float) -> bytes:
     """Read the first `most` bytes of a body, decompressed. httpx's own decoder has no limit."""
     coding = response.headers.get("content-encoding", "").strip().lower()
     if coding in ("br", "zstd"):
-        raise NoAnswerError(f"it ignores Accept-Encoding and answers in {coding}", of_site=False)
+        raise NoAnswerError(f"it ignores Accept-Encoding and answers in {coding}")
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if coding in ("gzip", "x-gzip", "deflate") else None
     body = bytearray()
     for chunk in response.iter_raw():
