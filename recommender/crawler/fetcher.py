@@ -20,9 +20,8 @@ from msgspec.structs import replace
 
 from recommender.catalog import actions, reader
 from recommender.catalog.targets import Resolver
-from recommender.crawler.bodies import NoAnswerError, read_body
-from recommender.crawler.caching import http_date
-from recommender.crawler.rendering import Renderer, RenderError
+from recommender.crawler.rendering import Renderer
+from recommender.crawler.responses import NoAnswerError, http_date, read_body
 from recommender.crawler.subresources import SubresourceFetcher
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -110,10 +109,7 @@ class Fetcher:
             self.refused_hosts = fetcher.refused_hosts
             self._renderer = Renderer(fetcher, f"Mozilla/5.0 (compatible) {USER_AGENT}")
         route = "".join(page.partition("#")[1:])
-        try:
-            url, html = self._renderer.render(answer.url + route, answer.body, answer.headers["content-type"])
-        except RenderError as error:
-            raise NoAnswerError(str(error), of_site=False) from None
+        url, html = self._renderer.render(answer.url + route, answer.body, answer.headers["content-type"])
         asked, reached = (self.resolver.resolve(one) for one in (answer.url + route, url))
         # An app may add its state to the query, or open its first route, and still be this page.
         if not html or not (asked and reached and _path_of(asked.page, route) == _path_of(reached.page, route)):
@@ -145,26 +141,19 @@ class Fetcher:
             raise StoppedError
         return answer
 
-    def follow(self, address: str, file_bytes: int = 0) -> Answer:
-        """Follow redirects while they stay on the site, outside `exclude`, and do not act."""
-        answer = self.get(address, file_bytes=file_bytes)
-        for _ in range(MAX_REDIRECTS):
-            target = self.resolver.resolve(answer.location, answer.url) if answer.location else None
-            if target is None or not target.page or target.acts or target.page in self.exclude:
-                break
-            answer = self.get(target.address, file_bytes=file_bytes)
-        return answer
+    def follow(self, address: str, file_bytes: int = 0, *, anywhere: bool = False) -> Answer:
+        """Follow redirects that do not act, while they stay on the site and outside `exclude`.
 
-    def follow_anywhere(self, address: str, file_bytes: int) -> Answer:
-        """Follow redirects to other hosts too, as RFC 9309 asks for robots.txt. Those get no login."""
+        With `anywhere` they may leave both, as RFC 9309 asks for robots.txt. Other hosts get no login.
+        """
         answer = self.get(address, file_bytes=file_bytes)
         for _ in range(MAX_REDIRECTS):
-            if answer.location is None or not URL.can_parse(answer.location, answer.url):
+            if not answer.location or not (target := self.resolver.resolve(answer.location, answer.url)):
                 break
             url = URL(answer.location, answer.url)
-            if url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
+            if anywhere and url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
                 answer = self._get_elsewhere(url, file_bytes)
-            elif (target := self.resolver.resolve(url.href)) and target.page and not target.acts:
+            elif target.page and not target.acts and (anywhere or target.page not in self.exclude):
                 answer = self.get(target.address, file_bytes=file_bytes)
             else:
                 break
@@ -174,7 +163,7 @@ class Fetcher:
         # A site on the internet must not be able to send the crawler into the network behind it.
         inner = [address for address in _addresses(url.origin) if not address.is_global]
         if inner and (any(one.is_link_local for one in inner) or any(a.is_global for a in _addresses(self._server))):
-            raise NoAnswerError(f"it redirects to a private address, {url.origin}", of_site=False)
+            raise NoAnswerError(f"it redirects to a private address, {url.origin}")
         settings = replace(self._settings, crawl_headers={}, origin_ca=self._settings.origin_ca if inner else "")
         with contextlib.closing(Fetcher(Site.at(url.origin), settings, self._stop, self._seconds)) as fetcher:
             return fetcher.get(url.pathname + url.search, file_bytes=file_bytes)
@@ -243,7 +232,7 @@ def _addresses(origin: str) -> list[ipaddress.IPv4Address | ipaddress.IPv6Addres
     try:
         found = socket.getaddrinfo(URL(origin).hostname.strip("[]"), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
-        raise NoAnswerError(f"{origin} is not found: {error}", of_site=False) from None
+        raise NoAnswerError(f"{origin} is not found: {error}") from None
     return [ipaddress.ip_address(address[0]) for *_, address in found]
 
 

@@ -8,21 +8,23 @@ import importlib.util
 import logging
 import os
 import secrets
+import shutil
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
-from recommender.crawler import chromium
+from recommender.crawler.responses import NoAnswerError
 from recommender.crawler.subresources import PageRequests, SubresourceFetcher
 from recommender.errors import FootpathError, missing_extra
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Playwright
+    from playwright.sync_api import Browser
 
 logger = logging.getLogger(__name__)
 
@@ -34,17 +36,22 @@ _START_SECONDS = 60
 _FLAGS = ("--host-resolver-rules=MAP * ~NOTFOUND", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
 _NO_SOCKETS = "delete window.RTCPeerConnection; delete window.WebTransport"
 _one_at_a_time = threading.Lock()  # of all sites, so that MAX_MEMORY holds for the process
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_MAC_APPS = ("Chromium", "Google Chrome")
 
 
-class RenderError(Exception):
-    """This page could not be rendered. Others may be."""
+def chromium_path() -> str | None:
+    """Return the path of Chromium or Chrome. On macOS they are not on the PATH."""
+    folders = Path("/Applications"), Path("~/Applications").expanduser()
+    apps = (str(folder / f"{app}.app/Contents/MacOS/{app}") for app in _MAC_APPS for folder in folders)
+    return next(filter(None, map(shutil.which, [*_PROGRAMS, *apps])), None)
 
 
 def check_installed() -> str:
     """Return the browser's path, or raise with what to install."""
     if importlib.util.find_spec("playwright") is None:
         raise missing_extra("crawl_render needs Playwright.", "render")
-    if (program := chromium.installed()) is None:
+    if (program := chromium_path()) is None:
         raise FootpathError("crawl_render needs Chromium or Chrome. Install one with the system's package manager.")
     return program
 
@@ -56,7 +63,7 @@ class Renderer:
         self._program, self._subresources, self._agent = check_installed(), subresources, agent
         self._mark = f"--footpath-crawler={secrets.token_hex(8)}"  # by which its processes are known
         self._thread = ThreadPoolExecutor(1)
-        self._playwright: Playwright | None = None
+        self._running = contextlib.ExitStack()  # Playwright and its browser
         self._browser: Browser | None = None
         self._idle: threading.Timer | None = None
         self._warned = False
@@ -92,12 +99,12 @@ class Renderer:
                     with contextlib.suppress(psutil.Error):
                         process.kill()
                 self._thread.submit(self._stop)
-                raise RenderError("its scripts take too long" if is_late else "its scripts take too much memory")
+                raise NoAnswerError("its scripts take too long" if is_late else "its scripts take too much memory")
         try:
             return future.result()
         except Error as error:
             self._thread.submit(self._stop)
-            raise RenderError(f"Chromium failed: {error.message.splitlines()[0]}") from None
+            raise NoAnswerError(f"Chromium failed: {error.message.splitlines()[0]}") from None
 
     def _processes(self) -> list[psutil.Process]:
         for child in psutil.Process().children(recursive=True):
@@ -111,17 +118,17 @@ class Renderer:
 
         if self._browser is not None:
             return
-        self._playwright = self._playwright or sync_playwright().start()
-        launch = partial(self._playwright.chromium.launch, executable_path=self._program, args=[*_FLAGS, self._mark])
+        playwright = self._running.enter_context(sync_playwright())
+        launch = partial(playwright.chromium.launch, executable_path=self._program, args=[*_FLAGS, self._mark])
         # Chromium's sandbox cannot be had as root, nor in most containers.
         if os.geteuid() != 0:
             with contextlib.suppress(Error):
-                self._browser = launch(chromium_sandbox=True)
+                self._browser = self._running.enter_context(launch(chromium_sandbox=True))
                 return
         if not self._warned:
             logger.warning("Chromium's sandbox is not available to this user here, so pages are drawn without it.")
         self._warned = True
-        self._browser = launch()
+        self._browser = self._running.enter_context(launch())
 
     def _render(self, url: str, html: bytes, content_type: str) -> tuple[str, str]:
         from playwright.sync_api import TimeoutError as Unsettled
@@ -136,18 +143,15 @@ class Renderer:
             with contextlib.suppress(Unsettled):
                 tab.goto(url, wait_until="networkidle", timeout=SETTLE_SECONDS * 1000)
             if visit.failure:  # or a product would be known as "Something went wrong"
-                raise RenderError(visit.failure)
+                raise NoAnswerError(visit.failure)
             return (visit.sent_to, "") if visit.sent_to else (tab.url, tab.content())
 
     def _stop(self) -> None:
         from playwright.sync_api import Error
 
-        browser, playwright, self._browser, self._playwright = self._browser, self._playwright, None, None
+        self._browser = None
         with contextlib.suppress(Error):
-            if browser:
-                browser.close()
-        if playwright:
-            playwright.stop()
+            self._running.close()
 
 
 def _memory(processes: list[psutil.Process]) -> int:

@@ -5,8 +5,8 @@ import subprocess
 
 import redis
 
-from recommender.store.redis import acl
 from recommender.store.redis.local_server import server_program
+from tests.rigs import acl
 from tests.rigs.front import free_port
 from tests.rigs.product import until
 

@@ -97,10 +97,8 @@ class GoalQuery:
 
     def transitions(self, *where: pl.Expr, by: Sequence[str] = ()) -> pl.DataFrame:
         """Count the `steps` from each `page` to each `next`, which are numbered as the Markov chain takes them."""
-        counted = fetch(self.steps(*where).group_by(*by, "page", "next", "converts").len("steps"))
-        number, end = self.selection.history.number, pl.when("converts").then(GOAL).otherwise(LEFT)
-        counted = counted.with_columns(number(pl.col("page")), number(pl.col("next")).fill_null(end))
-        return counted.group_by(*by, "page", "next").agg(pl.sum("steps").cast(pl.Int64))
+        number, end = self.selection.number, pl.when("converts").then(GOAL).otherwise(LEFT)
+        return fetch(self.steps(*where).group_by(*by, number("page"), number("next").fill_null(end)).len("steps"))
 
 
 def funnel(steps: Sequence[GoalQuery]) -> list[int | None]:

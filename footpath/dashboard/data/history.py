@@ -9,7 +9,7 @@ import polars as pl
 
 from footpath.dashboard.data.cache import Cache
 from footpath.dashboard.data.directory import Directory
-from footpath.dashboard.data.partition import Partition, Tables
+from footpath.dashboard.data.partition import Partition, Tables, scan
 from recommender.store.views.table import EARLIEST, LATEST, LogReader
 from recommender.urls import PathPatterns
 
@@ -28,9 +28,7 @@ class History:
     def tables(self, start: int = EARLIEST, end: int = LATEST) -> Tables[pl.LazyFrame]:
         """Return tables that hold every visit with a view in these times, whole, and perhaps others."""
         within = [one.files for one in self.partitions if one.oldest < end and one.newest >= start]
-        return Tables(
-            *(pl.scan_parquet(list(files)) for files in zip(*within or [self.partitions[-1].files], strict=True))
-        )
+        return Tables(*map(scan, zip(*within or [self.partitions[-1].files], strict=True)))
 
     @cached_property
     def size(self) -> int:
@@ -57,10 +55,6 @@ class History:
     def pages(self) -> pl.Series:
         """Every page that a view names, in the order of first sight."""
         return pl.concat(one.pages for one in self.partitions).unique(maintain_order=True).cast(pl.String)
-
-    def number(self, page: pl.Expr) -> pl.Expr:
-        """Number pages by their place in `pages`, for the code that works on arrays."""
-        return page.cast(pl.String).cast(pl.Enum(self.pages)).to_physical().cast(pl.Int32)
 
     def knows(self, url: str) -> bool:
         """Tell whether a view names this page, by any of its addresses."""

@@ -25,6 +25,7 @@ SEPARATOR = " "  # between the sections that one view showed
 _PAUSE = VISIT_PAUSE_SECONDS * SECOND_US
 # These bound what one partition hands on to the next. A longer visit, or a longer pause in an imported one, is cut.
 _LONGEST_VISIT, _LONGEST_GIVEN_PAUSE = DAY_US, DAY_US // 4
+_PAGES = pl.selectors.by_name("page", "previous", "next", "entry", "exit", require_all=False).as_expr()
 _SIGNALS = {"active_ms": MAX_ACTIVE_MS, "scrolls": MAX_SCROLLS}
 
 
@@ -54,7 +55,7 @@ class Partition:
 
     start: int
     end: int
-    files: Tables[bytes]
+    files: Tables[bytes]  # see `scan`
     size: int  # in views
     next_visit: int  # an id above those of its visits
     oldest: int  # the times of the first and the last view, failed ones too
@@ -100,8 +101,7 @@ def build(
     return Partition(
         start,
         end,
-        # Categories are read as numbers, which group and compare in half the time of text.
-        Tables(*(to_parquet(table.cast({pl.String: pl.Categorical})) for table in tables)),
+        Tables(*map(_stored, tables)),
         views.height,
         after_good + failures.height + 1,
         int(times.min(initial=LATEST)),
@@ -208,6 +208,15 @@ def _interest(views: pl.DataFrame, earlier: Sequence[Partition], margin: float) 
     )
     found = interest.of_views(person, page, active_ms, scrolls, copies, margin, weight)[: views.height]
     return pl.Series(np.round(10 * found), nan_to_null=True).cast(pl.UInt8), usual
+
+
+def _stored(table: pl.DataFrame) -> bytes:
+    # As codes, or each query would look up every file's pages again. `Partition.pages` keeps the codes valid.
+    return to_parquet(table.cast({pl.String: pl.Categorical}).with_columns(_PAGES.to_physical()))
+
+
+def scan(files: Sequence[bytes]) -> pl.LazyFrame:
+    return pl.scan_parquet(list(files)).with_columns(_PAGES.cat.to(pl.Categorical))
 
 
 def _serialized(rows: pl.DataFrame) -> bytes:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from recommender.analysis.formats import Kind, Value
-from recommender.analysis.report import Cell, Chart, Hyperlink, Table
+from recommender.analysis.report import Cell, Chart, Hyperlink, Statistics, Table
 
 
 class Figure(Struct, frozen=True):
@@ -75,14 +75,6 @@ class Tabs(Struct, frozen=True):
     half: bool = True
 
 
-class Fold(Struct, frozen=True):
-    """What most readers do not need. It is closed until they open it."""
-
-    title: str
-    notes: Sequence[str]
-    blocks: Sequence[Table | Chart]
-
-
 class TimeChart(Struct, frozen=True):
     """One figure over time. A template draws it, so that it shows with no script."""
 
@@ -94,7 +86,7 @@ class TimeChart(Struct, frozen=True):
     is_unfinished: bool  # the last unit is not over, and must not look like a fall
 
 
-type Block = Table | Tabs | Chart | TimeChart | Form | Empty | Fold
+type Block = Table | Tabs | Chart | TimeChart | Form | Empty | Statistics
 
 
 class Result(Struct, frozen=True):

@@ -53,6 +53,11 @@ class Selection:
     def visitors(self) -> int:
         return count(self.visits.select("visitor").unique())
 
+    def number(self, column: str) -> pl.Expr:
+        """Number a column's pages by their place in `History.pages`, for the code that works on arrays."""
+        pages = self.history.pages
+        return lookup(column, pages, pl.int_range(len(pages), dtype=pl.Int32, eager=True)).alias(column)
+
 
 def count(rows: pl.LazyFrame) -> int:
     found: int = rows.select(pl.len()).collect().item()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from footpath.dashboard.data.query import Action, Query
 from footpath.dashboard.data.records import records
-from footpath.dashboard.data.result import Block, Field, Fold, Form
+from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.jobs.runner import Job, Runner, Work
 from recommender.analysis.formats import duration
 from recommender.analysis.report import Hyperlink, Table
@@ -84,7 +84,7 @@ def blocks(query: Query, job: Job, task: str, title: str, about: str, *, with_fi
     if (statistics := report.statistics) is None:
         return [form, *tables, *report.charts]
     measures = [_linked(query, table, _ROWS_FOLDED) for table in statistics.tables]
-    return [form, *tables, *report.charts, Fold("The statistics", statistics.notes, [*measures, *statistics.charts])]
+    return [form, *tables, *report.charts, replace(statistics, tables=measures)]
 
 
 def _linked(query: Query, table: Table, shown: int | None) -> Table:

@@ -8,7 +8,7 @@ import polars as pl
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.sampling import is_sampled, one_in
 from footpath.dashboard.data.selection import fetch
-from footpath.dashboard.pages.towards import BY_LINK, CHANCE, Aim, aim_at
+from footpath.dashboard.pages.towards import BY_LINK, CHANCE, Aim
 from recommender.analysis.faults.converting_links import ConvertingLink, converting_links
 
 _MOST = 50
@@ -30,7 +30,7 @@ class GoalLink(NamedTuple):
 
 def goal_links(query: Query, goals: Iterable[str], most_views: int) -> list[GoalLink]:
     """Return the links whose takers reach a goal surely more often than others do, the greatest gain first."""
-    found = [link for name in goals for link in _of_goal(query, aim_at(query, name), most_views)]
+    found = [link for name in goals for link in _of_goal(query, Aim(query, name), most_views)]
     return sorted(found, key=lambda one: one.of * one.usual - one.visitors)
 
 
@@ -44,9 +44,7 @@ def _of_goal(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     if not (found := converting_links(links, len(query.goals))[:_MOST]):
         return []
     pairs = pl.col("previous").is_in([one.previous for one in found]), pl.col("page").is_in([one.page for one in found])
-    chances = {
-        row[:3]: row[3:] for row in aim.of_links(query, *pairs).select("previous", "link", "url", *CHANCE).rows()
-    }
+    chances = {row[:3]: row[3:] for row in aim.of_links(*pairs).select("previous", "link", "url", *CHANCE).rows()}
     return [_described(query, aim, one, every, chances[one.previous, one.link, one.page]) for one in found]
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
@@ -70,7 +69,7 @@ def _streams(query: Query, url: str, forward: bool) -> list[Stream]:
     # Whole visits, so that one which goes on past the dates does not seem to end.
     ways = with_ways(selection.tables.views.filter("step"), forward=forward, depth=_DEPTH)
     taken = ways.filter(selection.passes, selection.in_dates, page=url).group_by(pages).len("times").collect()
-    return flow(taken.with_columns(query.history.number(pl.col(pages))), _WIDTH)
+    return flow(taken.with_columns(map(selection.number, pages)), _WIDTH)
 
 
 def _name(query: Query, page: int, forward: bool) -> str:

@@ -22,7 +22,7 @@ def answer(query: Query, url: str) -> Result:
         return _unseen(query, url)
     totals, series = seen.row(0, named=True), traffic.over_time(selection, query.span, url)
     aim = chosen = towards.chosen_aim(query)
-    aim = aim if aim and aim.conversions(query).visits else None
+    aim = aim if aim and aim.conversions().visits else None
     onward = _commonest(selection.views.filter(previous=url).select(place="page"))
     links = page_links.links_of(query, url, aim)
     blocks: list[Block] = [
@@ -50,7 +50,7 @@ def answer(query: Query, url: str) -> Result:
         Figure("Exits", totals["exits"] / max(totals["arrivals"], 1), "share", "of arrivals ended one"),
     ]
     data: dict[str, object] = {"url": url, "links": [link._asdict() for link in links]}
-    if aim and (found := aim.chain(query).of_pages([query.history.pages.index_of(url) or 0]).select(CHANCE)).height:
+    if aim and (found := aim.chain.of_pages([query.history.pages.index_of(url) or 0]).select(CHANCE)).height:
         chance, low, high = found.row(0)
         figures.append(Figure("Chance of goal", chance, "share", f"{towards.interval(low, high)}, “{aim.name}”"))
         data["goal"] = {"name": aim.name, **found.row(0, named=True)}

@@ -36,7 +36,7 @@ def chances(query: Query, aim: Aim, url: str) -> pl.DataFrame:
     """Return the chance of the goal for each way on from a page: a link's `id`, null in a log, and its `url`."""
 
     def estimate() -> pl.DataFrame:
-        found = aim.of_links(query, pl.col("previous") == url).rename({"link": "id"})
+        found = aim.of_links(pl.col("previous") == url).rename({"link": "id"})
         # A link to the goal's own page is certain, however few took it.
         is_goal = pl.col("url").is_in(aim.goal.pages.implode())
         found = found.with_columns(pl.when(is_goal).then(1.0).otherwise(name).alias(name) for name in CHANCE)
@@ -156,7 +156,7 @@ def open_overlay(query: Query, posted: Mapping[str, str]) -> str:
     if (seen := traffic.by_page(query.selection, url).collect()).is_empty():
         raise FootpathError("Give url as a page that has views in these dates.")
     aim = towards.chosen_aim(query)
-    aim = aim if aim and aim.conversions(query).visits else None
+    aim = aim if aim and aim.conversions().visits else None
     links = [link for link in links_of(query, url, aim) if link.clicks]
     total = sum(link.clicks for link in links)
     overlay = Overlay(

@@ -1,6 +1,6 @@
 """What pages say of a goal: which one is chosen, the chance of reaching it, and a warning if no visit has."""
 
-from typing import NamedTuple
+from functools import cached_property
 from urllib.parse import unquote
 
 import polars as pl
@@ -23,33 +23,32 @@ CHANCE_COLUMNS = columns("share", "Chance", "Low", "High")
 ASSOCIATION = "This is association, not cause: those who go this way may have meant to all along."
 
 
-class Aim(NamedTuple):
-    name: str
-    goal: GoalQuery
+class Aim:
+    """One of the site's goals, over the chosen visits."""
 
-    def chain(self, query: Query) -> AbsorbingChain:
-        return query.cached(("chain", self.name), lambda: AbsorbingChain(self.goal.transitions()))
+    def __init__(self, query: Query, name: str) -> None:
+        self.name, self._query = name, query
+        self.goal = GoalQuery(query.candidates(name), goal_named(query.goals, name))
 
-    def of_links(self, query: Query, *where: pl.Expr) -> pl.DataFrame:
+    @cached_property
+    def chain(self) -> AbsorbingChain:
+        return self._query.cached(("chain", self.name), lambda: AbsorbingChain(self.goal.transitions()))
+
+    def of_links(self, *where: pl.Expr) -> pl.DataFrame:
         """Return the `steps` and CHANCE of some links, each with its `previous` page, its id `link`, and its `url`."""
         by = "previous", "link"
-        steps = self.goal.transitions(BY_LINK, *where, by=by)
-        found = self.chain(query).of_arrivals(steps, *by)
-        return found.with_columns(url=query.history.pages.gather(found["page"]))
+        found = self.chain.of_arrivals(self.goal.transitions(BY_LINK, *where, by=by), *by)
+        return found.with_columns(url=self._query.history.pages.gather(found["page"]))
 
-    def conversions(self, query: Query) -> Conversions:
-        return query.cached(("conversions", self.name), self.goal.conversions)
-
-
-def aim_at(query: Query, name: str) -> Aim:
-    return Aim(name, GoalQuery(query.candidates(name), goal_named(query.goals, name)))
+    def conversions(self) -> Conversions:
+        return self._query.cached(("conversions", self.name), self.goal.conversions)
 
 
 def chosen_aim(query: Query) -> Aim | None:
     """Return the goal that `towards` names, or else one that is filtered by, or else the first."""
     filtered = (one.value for one in query.conditions if one.name == "goal" and one.value in query.goals)
     name = query.text("towards") or next(filtered, "") or next(iter(query.goals), "")
-    return aim_at(query, name) if name else None
+    return Aim(query, name) if name else None
 
 
 def chooser(query: Query, aim: Aim | None, *hidden: Field) -> list[Form]:

@@ -9,10 +9,10 @@ from itertools import batched, chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footpath.dashboard.data.result import Block, Empty, Fold, LazyRows, Result, Tabs, TimeChart
+from footpath.dashboard.data.result import Block, Empty, LazyRows, Result, Tabs, TimeChart
 from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis.formats import Kind, Value, is_unknown, moment
-from recommender.analysis.report import Button, Cell, Chart, Formatted, Hyperlink, Table
+from recommender.analysis.report import Button, Cell, Chart, Formatted, Hyperlink, Statistics, Table
 
 # A spreadsheet runs a cell that begins so. Where lists are split at semicolons, a cell also begins after one.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -26,7 +26,8 @@ def key(label: str) -> str:
 def _every_block(result: Result) -> Iterator[Block]:
     for block in result.blocks:
         yield block
-        yield from block.tables if isinstance(block, Tabs) else block.blocks if isinstance(block, Fold) else ()
+        yield from block.tables if isinstance(block, Tabs | Statistics) else ()
+        yield from block.charts if isinstance(block, Statistics) else ()
 
 
 def tables(result: Result) -> dict[str, Table]:

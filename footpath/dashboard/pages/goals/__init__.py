@@ -24,7 +24,7 @@ def answer(query: Query) -> Result:
     if (aim := towards.chosen_aim(query)) is None:
         finding = "No goal is set yet. A goal is counted over past visits too."
         return Result(finding, [editing.goal_form(), *funnels.blocks(query)], notes=notes)
-    every = {name: towards.aim_at(query, name).conversions(query) for name in query.goals}
+    every = {name: towards.Aim(query, name).conversions() for name in query.goals}
     found = every[aim.name]
     blocks: list[Block] = [_goals(query, every)]
     if not found.of:
@@ -85,7 +85,7 @@ def _conversion_by(query: Query, aim: Aim) -> list[Tabs]:
 
 def _leading_pages(query: Query, aim: Aim) -> Table:
     def rank() -> pl.DataFrame:
-        chain = aim.chain(query)
+        chain = aim.chain
         busy = chain.moves.group_by("page").agg(pl.sum("steps")).filter(pl.col("steps") >= MIN_VISITORS)
         pages = chain.of_pages(busy.top_k(_RANKED, by=["steps", "page"])["page"].to_list())
         return pages.filter(pl.col("chance") < 1).sort("low", "page", descending=True)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from recommender.store.redis import acl
+from tests.rigs import acl
 from tests.rigs.origin import page
 from tests.rigs.product import ALL_ROLES, suggested, until, walk
 
