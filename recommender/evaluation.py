@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import numpy as np
 import polars as pl
-from msgspec import Struct, field
+from msgspec import Struct
 
 from recommender.arrays import NOTHING, Floats, Ints
 from recommender.backtest.baselines import DEPTH, Baselines, ordered
@@ -76,7 +76,7 @@ class Evaluation(Struct, frozen=True):
     pages: int
     questions: int
     visitors: int  # in the test set
-    mixing_weight: float = field(name="trust")  # of the site's own network, for the next click
+    trust: float  # the mixing weight of the site's own network, for the next click
     methods: list[Method]  # of predicting the next click
     rival: str  # the best method that is not the blend
     lead: Estimate  # of the blend over it, in MRR@20
@@ -158,7 +158,7 @@ def evaluate(
         pages=pages,
         questions=len(questions),
         visitors=len(visitors),
-        mixing_weight=snapshot.ranker.training.scorers[CLICKS.name].mixing_weight,
+        trust=snapshot.ranker.training.scorers[CLICKS.name].mixing_weight,
         methods=methods,
         rival=rival,
         lead=bootstrap.mean(ranks[BLEND] - ranks[rival]),
