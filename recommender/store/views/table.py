@@ -108,9 +108,8 @@ class LogReader:
         """Return the views of `between` and their checksum, both from one state of the log."""
 
         def read(shards: Sequence[Shard]) -> tuple[pl.DataFrame, int]:
-            return self._between(shards, start, end, columns).select(columns), self._checksums(shards, [(start, end)])[
-                0
-            ]
+            [checksum] = self._checksums(shards, [(start, end)])
+            return self._between(shards, start, end, columns).select(columns), checksum
 
         return self._retried(read)
 
@@ -162,10 +161,8 @@ class LogReader:
         hours = pl.concat([_hourly(_streams(shards)), *(self._summary(block).hours for block in near)]).sort("hour")
         hour, sums = hours["hour"].to_numpy(), np.append(np.uint64(0), hours["sum"].to_numpy().cumsum())
         starts, ends = np.array(periods, np.int64).reshape(-1, 2).T
-        firsts, lasts = (
-            hour.searchsorted((starts - _MARGIN) // HOUR_US),
-            hour.searchsorted(-(-(ends + _MARGIN) // HOUR_US)),
-        )
+        firsts = hour.searchsorted((starts - _MARGIN) // HOUR_US)
+        lasts = hour.searchsorted(-(-(ends + _MARGIN) // HOUR_US))
         found: list[int] = (sums[lasts] - sums[firsts]).tolist()
         return found
 
