@@ -9,7 +9,7 @@ from pathlib import Path
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
 from recommender.store.views import log, upkeep
-from recommender.store.views.table import read_views
+from recommender.store.views.table import opened
 from recommender.view import View
 
 PAGES = [f"/section-{n % 40}/a-page-with-a-title-of-ordinary-length-{n}/" for n in range(10_000)]
@@ -43,7 +43,7 @@ def main(views=1_000_000):
             upkeep.seal(site, entries=upkeep.SEAL_ENTRIES // 10)
         used = site.redis.info("memory")["used_memory"] - empty
         clock = time.perf_counter()
-        count = read_views(site).height
+        count = opened(site).between().height
         print(f"{count:,} views take {used / count:.0f} bytes each in Redis")
         print(f"Reading them all: {time.perf_counter() - clock:.1f} s")
 

@@ -5,7 +5,6 @@ signal needs no change here. Raise FORMAT when a field keeps its name and type b
 """
 
 import struct
-import sys
 import zlib
 from collections.abc import Container, Sequence
 from functools import partial
@@ -14,14 +13,10 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
+from recommender.files.unpacking import zstd
 from recommender.sections import AnySection
 from recommender.sections.base import SharedModels
 from recommender.sections.prefetch import Odds
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 FORMAT = 10
 _MAGIC = b"FPSN"

@@ -144,9 +144,10 @@ class Trails:
 
         With `by_link`, only those whose view names its source, and so no page that was typed in.
         """
-        moves = self._steps_with("source").filter(pl.col("source").is_not_null()) if by_link else self._steps
-        moves = moves.filter(~pl.col("back"), pl.col("previous") != pl.col("page"))
-        return _moves(moves.with_columns(source="previous"))
+        is_move = pl.col("step") & ~pl.col("back") & (pl.col("previous") != pl.col("page"))
+        moves = self.views.lazy().filter(is_move, pl.col("source").is_not_null() if by_link else True)
+        columns = moves.select("person", "previous", "page", weight=_WEIGHT).collect()
+        return Moves(*(column.to_numpy() for column in columns))
 
     def steps(self, margin: float) -> Steps:
         """The trails as the ranker takes them. A step has the time and the interest of its reloads too."""
@@ -168,13 +169,6 @@ class Trails:
     def _steps(self) -> pl.DataFrame:
         columns = "visitor", "person", "visit", "time", "page", "previous", "back", "suggested", "crowd"
         return self.views.select(columns).filter(self.views["step"])
-
-    def _steps_with(self, column: str) -> pl.DataFrame:
-        return self._steps.with_columns(self.views[column].filter(self.views["step"]))
-
-
-def _moves(moves: pl.DataFrame) -> Moves:
-    return Moves(*(part.to_numpy() for part in moves.select("person", "source", "page", weight=_WEIGHT)))
 
 
 def _numbered(begins: pl.Expr) -> pl.Expr:

@@ -5,7 +5,8 @@ from itertools import chain
 
 from recommender.analysis.formats import share
 from recommender.analysis.naming import AS_GIVEN, Naming
-from recommender.analysis.report import Cell, Chart, Column, Formatted, Report, Statistics, Table, data_columns
+from recommender.analysis.report import Chart, Report, Statistics
+from recommender.analysis.tables import Cell, Column, Formatted, Table, data_columns
 from recommender.backtest.baselines import MARKOV, MULTI_STEP, POPULARITY, TF_IDF
 from recommender.evaluation import ANONYMOUS_BLEND, AS_SHOWN, BLEND, Estimate, Evaluation, Suggestions
 
@@ -29,7 +30,7 @@ def report(found: Evaluation, naming: Naming = AS_GIVEN) -> Report:
         notes.append("No page is known to be public, so all are taken to be, and menus cannot be told from content.")
     if (suggestions := found.suggestions) is None:
         finding = "Too few visitors went on to read a public content page, so the suggestions cannot be judged."
-        return Report(finding, [_clicks(found)], [], notes, "Accuracy", statistics=_statistics(found))
+        return Report(finding, [_clicks(found), _statistics(found)], notes=notes, title="Accuracy")
     rates = {one.name: one.read_page for one in suggestions.lists}
     if TF_IDF not in rates:
         notes.append("TF-IDF is left out, because the crawl has found no text to compare.")
@@ -38,11 +39,9 @@ def report(found: Evaluation, naming: Naming = AS_GIVEN) -> Report:
         "When an anonymous visitor read more, the suggestions held a page that they went on to read "
         f"{share(ours.value)} of the time ({_range(ours)}). That is {_verdict(suggestions.lead)} the best simple list, "
         f"{rival[0].lower()}{rival[1:]}, at {share(rates[suggestions.rival].value)}.",
-        [_lists(suggestions), _clicks(found)],
-        [_chart(rates)],
-        notes,
-        "Accuracy",
-        statistics=_statistics(found),
+        [_lists(suggestions), _clicks(found), _chart(rates), _statistics(found)],
+        notes=notes,
+        title="Accuracy",
     )
 
 

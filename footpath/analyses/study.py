@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -91,12 +91,6 @@ class Study:
         if not len(trails) and self.min_length:
             raise FootpathError(f"Too little data: no trail has {min_length} steps or more. Lower --min-length.")
         return trails
-
-
-# The dashboard's jobs, by name.
-ANALYSES: dict[str, Callable[[Study], AnalysisResult]] = {
-    name: getattr(Study, name) for name in ("order", "hypotheses", "subgroups", "clusters", "accuracy")
-}
 
 
 def _weights(path: Path, trails: TrailSet) -> "coo_array":

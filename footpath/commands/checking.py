@@ -15,7 +15,7 @@ from footpath.commands import options, printing
 from footpath.commands.printing import print_table, printable
 from footpath.config import load_settings, site_at
 from footpath.doctor import Finding
-from recommender.analysis.report import Table, columns
+from recommender.analysis.tables import Table, columns
 from recommender.errors import FootpathError
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from footpath.analyses.reports import AnalysisResult, report_of
 from recommender.analysis.naming import AS_GIVEN, Naming
-from recommender.analysis.report import Table
+from recommender.analysis.tables import Table
 from recommender.errors import FootpathError
 
 _QUIET_SECONDS = 5  # between lines of progress in a log

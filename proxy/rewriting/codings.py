@@ -1,7 +1,6 @@
 """Streaming gzip, Brotli and zstd, in pieces of bounded size."""
 
 import functools
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,10 +8,7 @@ from typing import Any, NamedTuple
 import brotli
 from isal import isal_zlib
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from recommender.files.unpacking import zstd
 
 PIECE = 1 << 17
 _GZIP = 16 + zlib.MAX_WBITS

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from recommender.analysis.report import Hyperlink, shortened
+from recommender.analysis.formats import shortened
+from recommender.analysis.tables import Hyperlink
 
 if TYPE_CHECKING:
     from recommender.catalog.page import Page

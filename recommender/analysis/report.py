@@ -1,104 +1,20 @@
-"""Reports, tables and charts, as plain data that the terminal, an HTML file and the dashboard all draw.
+"""The content of a report or a dashboard page, as plain data that the terminal, an HTML file and the dashboard draw.
 
-Every string is plain text, in a chart too: the code that draws it does the escaping.
+Numbers are raw and every string is plain text, in a chart too: the code that draws them formats and escapes.
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any, Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from recommender.analysis.formats import Kind, Value, written
+from recommender.analysis.formats import Kind, Value
+from recommender.analysis.tables import Hyperlink, Table
 
 # Okabe and Ito's colours, which colour-blind readers tell apart. charts.js gives them to traces in this order.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999")
 SCALE = "Viridis"  # for heat maps
-
-
-class Hyperlink(Struct, frozen=True, tag=True):
-    """A link in the dashboard, where a `title` is shown above the `text`. Everywhere else it is just its text."""
-
-    text: str
-    to: str = ""  # from Query.link; empty for no link
-    title: str = ""
-    details: str = ""  # a second address, of its figures, where `to` filters by it
-
-
-class Button(Struct, frozen=True, tag=True):
-    """A button in the dashboard, which posts `values` to one of the page's actions."""
-
-    label: str
-    action: str
-    values: Mapping[str, str] = {}
-
-
-class Formatted(Struct, frozen=True, tag=True):
-    """A value that people see as `text`. CSV and JSON have the value."""
-
-    value: Value
-    text: str
-
-
-type Cell = Value | Hyperlink | Button | Formatted
-
-
-class Column(NamedTuple):
-    label: str
-    kind: Kind = "text"
-    is_drawn: bool = True  # if not, it is only in CSV and JSON
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.kind not in ("text", "prose", "time")
-
-
-class Table(Struct, frozen=True):
-    """A table of a report or of a dashboard page. A number is formatted by its column's kind when it is drawn."""
-
-    title: str
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[Cell]]
-    note: str = ""  # how to read it
-    # The rest is layout, for the dashboard.
-    empty: str = "Nothing in these dates."
-    shown: int | None = None  # the rows that the page shows; CSV and JSON have them all
-    bars: int | None = None  # the column whose values are drawn as bars behind the first
-    half: bool = False  # may stand beside another
-    more: Sequence[Hyperlink] = []
-    total: int = 0  # of its rows, where `rows` are only the first
-    tab: str = ""  # its name among other tables in one place
-    buttons: Sequence[Button] = []
-
-    def as_drawn(self) -> "Table":
-        """Return the table without the columns that are only data."""
-        drawn = [column.is_drawn for column in self.columns]
-        if all(drawn):
-            return self
-        rows = [list(compress(row, drawn)) for row in self.rows]
-        return replace(self, columns=list(compress(self.columns, drawn)), rows=rows)
-
-    def text_rows(self) -> list[list[str]]:
-        """Return the rows as formatted text, without links and buttons."""
-        kinds = [column.kind for column in self.columns]
-        return [list(map(_text, row, kinds)) for row in self.rows]
-
-
-def _text(cell: Cell, kind: Kind) -> str:
-    if isinstance(cell, Hyperlink | Formatted):
-        return cell.text
-    return "" if isinstance(cell, Button) else written(cell, kind)
-
-
-def columns(kind: Kind, *labels: str) -> list[Column]:
-    """Return several columns of one kind."""
-    return [Column(label, kind) for label in labels]
-
-
-def data_columns(kind: Kind, *labels: str) -> list[Column]:
-    """Return columns that are only in CSV and JSON."""
-    return [Column(label, kind, is_drawn=False) for label in labels]
 
 
 class Chart(Struct, frozen=True):
@@ -120,22 +36,93 @@ class Statistics(Struct, frozen=True):
     charts: Sequence[Chart] = ()
 
 
+class Figure(Struct, frozen=True):
+    """One headline number, shown above the page's blocks."""
+
+    label: str
+    value: Value
+    kind: Kind = "count"
+    note: str = ""
+    before: float | None = None  # its value in the dates just before
+    to: str = ""
+    chosen: bool = False  # its link is the current choice
+    falling_is_good: bool = False
+
+
+class Field(Struct, frozen=True):
+    name: str
+    label: str = ""
+    value: str = ""
+    kind: Literal["text", "search", "number", "datetime-local", "hidden", "select"] = "text"
+    choices: Mapping[str, str] = {}  # values and their labels; for a text field, what it offers
+    hint: str = ""
+
+
+class Form(Struct, frozen=True):
+    """A form that posts to `action`. Without one it reloads the page, with its fields as parameters."""
+
+    fields: Sequence[Field]
+    submit: str
+    action: str = ""
+    title: str = ""
+    note: str = ""
+    leaves: bool = False  # its action leads out of the dashboard, in a new tab
+    lead: Sequence[str] = ()  # the outcome of its last use, above the note
+    alert: str = ""  # what is wrong with what was typed into it
+
+
+class Empty(Struct, frozen=True):
+    """Advice that is shown in place of missing data."""
+
+    advice: str
+    command: str = ""
+
+
+class Tabs(Struct, frozen=True):
+    """Tables that share one place, and are shown one at a time."""
+
+    tables: Sequence[Table]
+    half: bool = True
+
+
+class TimeChart(Struct, frozen=True):
+    """One figure over time. A template draws it, so that it shows with no script."""
+
+    label: str
+    kind: Kind
+    unit: str  # of time
+    starts: Sequence[datetime]
+    values: Sequence[float | None]
+    is_unfinished: bool  # the last unit is not over, and must not look like a fall
+
+
+type Block = Table | Tabs | Chart | TimeChart | Form | Empty | Statistics
+
+
 class Report(Struct, frozen=True):
-    """The result of an analysis in words, tables and charts."""
+    """The answer of an analysis or of a dashboard page, in words, tables and charts."""
 
     finding: str  # one plain sentence
-    tables: list[Table]
-    charts: list[Chart]
-    notes: list[str] = []  # shown below the finding: what was analysed, and any reason for doubt
-    title: str = "Trails"
+    blocks: Sequence[Block] = ()  # in the order in which they are drawn
+    figures: Sequence[Figure] = ()
+    notes: Sequence[str] = ()  # below the finding: what was counted, and any reason for doubt
+    title: str = ""  # in the dashboard, in place of the page's
     advice: str = ""  # what to do about the finding
-    statistics: Statistics | None = None
+    # The rest is for the dashboard.
+    controls: Sequence[Form | Hyperlink] = ()  # above the figures
+    data: Mapping[str, Any] = {}  # more keys for the JSON, and `result.data` in the template
+    template: str = "page.html"  # one of its own extends page.html
+    alert: str = ""  # what is wrong with the request, where no form sent it
+    refresh_seconds: float = 0  # the browser fetches the page again this often
 
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for block in self.blocks if isinstance(block, Chart)]
 
-
-def shortened(name: str, most: int = 32) -> str:
-    """Shorten a name for a label. The middle is cut, because paths mostly differ at their ends."""
-    return name if len(name) <= most else f"{name[: most // 3]}…{name[most // 3 + 1 - most :]}"
+    @property
+    def statistics(self) -> Statistics | None:
+        return next((block for block in self.blocks if isinstance(block, Statistics)), None)

@@ -13,9 +13,9 @@ from isal import igzip, isal_zlib
 from recommender.errors import FootpathError
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 _OPENERS: dict[bytes, Any] = {
     b"\x1f\x8b": igzip.open,

@@ -8,7 +8,7 @@ from recommender.importing.job import Choices, ImportJob
 from recommender.settings import Settings
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
-from recommender.store.views.table import read_views
+from tests.rigs.views import read_views
 
 
 class Importer:

@@ -8,9 +8,9 @@ import pytest
 from proxy.tracking.reports import Sender, SitePages, read_reports, view_of
 from recommender.store.views import log, upkeep
 from recommender.store.views.columns import write_export
-from recommender.store.views.table import read_views
 from recommender.urls import PathPatterns, UrlRules
 from recommender.view import FIELDS, Reported, Total
+from tests.rigs.views import read_views
 
 REPORTED = [field for field in FIELDS if isinstance(field.rule, Reported)]
 EARLY = {bool: True, int: 3, float: 0.25, str: "next", tuple: ["next"]}

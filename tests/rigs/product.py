@@ -22,7 +22,7 @@ from typer.testing import CliRunner
 from footpath.storage import chosen_site, open_store
 from recommender.settings import Settings
 from recommender.store.views.columns import write_export
-from recommender.store.views.table import read_views
+from tests.rigs.views import read_views
 
 FOOTPATH = str(Path(sys.executable).with_name("footpath"))
 ALL_ROLES = "proxy,learner,dashboard"

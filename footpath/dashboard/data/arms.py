@@ -1,5 +1,6 @@
 """Counts the holdout's groups. A visitor stays in the experiment and the group of their first view in one."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import polars as pl
@@ -33,7 +34,9 @@ def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], di
         arms = rows.filter(pl.col("holdout") == first["holdout"]).group_by("holdout", held_out=first["held_out"])
         return {(share, held_out): found for share, held_out, found in arms.agg(value.n_unique()).collect().rows()}
 
-    pages = distinct(views, visitor.hash() ^ page.to_physical())
+    pages = Counter[tuple[float, bool]]()
+    for half in (0, 1):  # of the visitors, for half the memory
+        pages.update(distinct(views.filter(visitor % 2 == half), visitor.hash() ^ page.to_physical()))
 
     def groups(successes: pl.LazyFrame) -> list[Arm]:
         found = distinct(successes, visitor)

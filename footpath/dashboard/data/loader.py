@@ -9,7 +9,7 @@ from footpath.dashboard.data.directory import Directory
 from footpath.dashboard.data.history import SMALL_VIEWS, History
 from footpath.dashboard.data.partition import COLUMNS, Partition, build
 from recommender.store.views.columns import latest_believable
-from recommender.store.views.table import EARLIEST, LATEST, LogReader
+from recommender.store.views.table import EARLIEST, LATEST, LogReader, cuts
 from recommender.view import HOUR_US
 
 PARTITION_VIEWS = 100_000  # only so many are ever in memory in their full form
@@ -29,7 +29,8 @@ class Loader:
     def load(self, directory: Directory) -> History:
         last, removals = self._last, self._reader.removals
         # Views that a wrong clock dated in the future are left out, unless they are most. Then our clock is wrong.
-        behind = self._reader.share_after(latest_believable()) > 0.5
+        times, counts = self._marks = self._reader.marks()
+        behind = bool(2 * counts[times >= latest_believable()].sum() > counts.sum())
         if last and (behind != self._clock_is_behind or not self._merges_alike(last, directory)):
             last = None
         if last is None:
@@ -77,7 +78,9 @@ class Loader:
         return made
 
     def _spans(self, start: int, end: int) -> list[tuple[int, int]]:
-        cuts = {cut for cut, _ in self._reader.periods(PARTITION_VIEWS, start, end)}
-        if self._reader.start_of_newest(SMALL_VIEWS) > EARLIEST:
-            cuts.add((self._reader.start_of_newest(0) - _LIVE) // HOUR_US * HOUR_US)
-        return list(pairwise([start, *sorted(cut for cut in cuts if start < cut < end), end]))
+        times, counts = self._marks
+        within, past = (start <= times) & (times < end), times < latest_believable()
+        edges = set(cuts(times[within], counts[within], PARTITION_VIEWS))
+        if counts[past].sum() > SMALL_VIEWS:
+            edges.add((int(times[past][-1]) - _LIVE) // HOUR_US * HOUR_US)
+        return list(pairwise([start, *sorted(edge for edge in edges if start < edge < end), end]))

@@ -15,12 +15,12 @@ from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, c
 from footpath.dashboard.data.goal_patterns import GoalPatterns
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.holder import Holder
-from footpath.dashboard.data.result import Empty, Result, TimeChart
-from footpath.dashboard.data.selection import Selection
+from footpath.dashboard.data.selection import Selection, fetch
 from footpath.dashboard.data.span import Span
 from footpath.demo import SITE_NAME
 from recommender.analysis.formats import Kind, moment
-from recommender.analysis.report import Hyperlink
+from recommender.analysis.report import Empty, Report, TimeChart
+from recommender.analysis.tables import Hyperlink
 from recommender.catalog.page import Page
 from recommender.errors import FootpathError
 from recommender.settings import Goal, Settings
@@ -96,6 +96,12 @@ class Query:
     def selection(self) -> Selection:
         """The visits that pass the filters, and their views in the dates."""
         return self.select(self.span.start, self.span.end)
+
+    @property
+    def arrivals(self) -> pl.DataFrame:
+        """Each `url` with its `arrivals`, which are its chosen views less reloads, most first."""
+        pages = self.selection.views.filter("step").group_by(url="page").len("arrivals")
+        return self.cached("arrivals", lambda: fetch(pages).sort("arrivals", "url", descending=[True, False]))
 
     def select(self, start: int, end: int, conditions: tuple[Condition, ...] | None = None) -> Selection:
         """Return a selection for other times, or other conditions."""
@@ -182,6 +188,10 @@ class Query:
             return "the home page"
         return f"“{self.titles[url]}”" if url in self.titles else unquote(url)
 
+    def link_text(self, url: str, link_id: str | None) -> str:
+        links = self.catalog[url].links if url in self.catalog else ()
+        return next((link.text for link in links if link.id == link_id), "")
+
     def page(self, url: str) -> Hyperlink:
         """Return a table cell that names one of the site's pages and links to its figures."""
         return Hyperlink(url, self.link("pages", url=url), self.titles.get(url, ""))
@@ -222,15 +232,15 @@ class Query:
         when = [moment(start, span.zone) for start in starts]
         return TimeChart(label, kind, span.unit, when, rows[column].to_list(), is_unfinished and len(when) > 2)
 
-    def no_views(self) -> Result:
+    def no_views(self) -> Report:
         """Return the result to show when there are no views, with advice."""
         if self.history.size and self.conditions:
-            return Result("No visit in these dates matches the filters.", [Empty("Remove one, or choose other dates.")])
+            return Report("No visit in these dates matches the filters.", [Empty("Remove one, or choose other dates.")])
         if self.history.size:
-            return Result("There are no views in these dates.", [Empty("Choose other dates, or All.")])
+            return Report("There are no views in these dates.", [Empty("Choose other dates, or All.")])
         where = f"Browse the site at {self.address}" if self.address else "Browse the site through footpath serve"
         advice = f"{where}, and your views appear here within seconds. Or start from the site's access log:"
-        return Result("No one has been seen yet.", [Empty(advice, "footpath import access.log")], refresh_seconds=3)
+        return Report("No one has been seen yet.", [Empty(advice, "footpath import access.log")], refresh_seconds=3)
 
 
 class Warned(NamedTuple):
@@ -249,7 +259,7 @@ class DashboardPage:
     name: str  # in its address
     title: str
     question: str
-    answer: Callable[[Query], Result]
+    answer: Callable[[Query], Report]
     actions: Mapping[str, Action] = field(default_factory=dict)
     parameters: tuple[str, ...] = ()  # that it takes besides COMMON
     dated: bool = True  # whether the dates and filters matter to it

@@ -34,9 +34,10 @@ def sample(selection: Selection, most_views: int, only: pl.Series | None = None)
     chosen = selection.views.filter(is_sampled(every))
     if only is not None:
         chosen = chosen.filter(among("page", only)).with_columns(pl.when(among("previous", only)).then("previous"))
-    views = (
-        chosen.sort("visitor", "began", "visit", "row").select(_COLUMNS).collect().with_columns(visit=changes("visit"))
-    )
+    views = chosen.select(_COLUMNS).collect()
+    order = views.select(pl.arg_sort_by("visitor", maintain_order=True)).to_series()
+    views = pl.DataFrame([views.drop_in_place(name).gather(order) for name in _COLUMNS])  # half the memory of a sort
+    views = views.with_columns(visit=changes("visit"))
     if only is not None:
         unseen = only.cast(pl.Categorical).to_frame("page").join(views, "page", "anti")
         unseen = unseen.with_columns(visitor=pl.lit(0, pl.UInt64), time=0, crowd=0, visit=True, back=False)

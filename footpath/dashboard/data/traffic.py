@@ -48,12 +48,6 @@ def over_time(selection: Selection, span: Span, page: str | None = None) -> pl.D
     return rows.with_columns(pl.col(pl.UInt32).fill_null(0)).sort("start").collect()
 
 
-def arrivals(selection: Selection) -> pl.DataFrame:
-    """Return each `url` with its `arrivals`, which are its views less reloads, most first."""
-    pages = fetch(selection.views.filter("step").group_by(url="page").len("arrivals"))
-    return pages.sort("arrivals", "url", descending=[True, False])
-
-
 def by_page(selection: Selection, page: str | None = None) -> pl.LazyFrame:
     """Return the figures of each `url`, or of one, the most visited first."""
     pages = (

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from footpath.dashboard.data.query import Action, Query
 from footpath.dashboard.data.records import records
-from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.jobs.runner import Job, Runner, Work
 from recommender.analysis.formats import duration
-from recommender.analysis.report import Hyperlink, Table
+from recommender.analysis.report import Block, Field, Form
+from recommender.analysis.tables import Hyperlink, Table
 from recommender.errors import FootpathError
 
 _RUNNER = Runner()  # one for the process, so that one job runs at a time
@@ -35,7 +35,7 @@ def actions(*tasks: str) -> dict[str, Action]:
         task, size = task_in(posted), query.selection.size
         scope = f"{'the latest ' * (size > _MOST_VIEWS)}{min(size, _MOST_VIEWS):,} views of {query.scope}"
         views = records(query.selection, _MOST_VIEWS)
-        _RUNNER.start(Work(query.store.name, task, query.scope, scope, views, query.catalog, query.settings))
+        _RUNNER.start(Work((query.store.name, task, query.scope), scope, views, query.catalog, query.settings))
 
     def stop(query: Query, posted: Mapping[str, str]) -> None:
         _RUNNER.cancel((query.store.name, task_in(posted), query.scope))

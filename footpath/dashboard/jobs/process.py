@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 import re
 import sys
 import threading
@@ -11,7 +12,6 @@ from dataclasses import replace
 def main() -> None:
     # Before the imports: on Linux a priority belongs to a thread, and the libraries start theirs when imported.
     os.nice(10)
-    import msgspec
     import polars as pl
 
     from footpath.dashboard.jobs.runner import JobMessage, JobRequest
@@ -22,25 +22,26 @@ def main() -> None:
 
     def say(message: JobMessage) -> None:
         try:
-            answers.write(msgspec.json.encode(message) + b"\n")
+            pickle.dump(message, answers)
             answers.flush()
         except BrokenPipeError:
             os._exit(0)
 
-    # Input that is cut short means that the dashboard has gone.
-    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+    try:
+        request: JobRequest = pickle.load(sys.stdin.buffer)
+    except (EOFError, pickle.UnpicklingError):  # the dashboard has gone
         return
-    request = msgspec.json.decode(line, type=JobRequest)
     views = pl.scan_parquet(request.views) if request.views else pl.LazyFrame(schema=SCHEMA)
     threading.Thread(target=_end_with_input, daemon=True).start()
     from footpath.analyses.reports import report_of
     from footpath.analyses.sources import StoredSite
-    from footpath.analyses.study import ANALYSES, Study
+    from footpath.analyses.study import Study
 
     logging.disable(logging.WARNING)  # notices about the input are for a terminal, not for the dashboard's log
     study = Study(StoredSite(views, request.catalog, request.settings), progress=lambda stage: say(JobMessage(stage)))
     try:
-        say(JobMessage(report=report_of(ANALYSES[request.task](study), replace(study.source.naming, has_flags=False))))
+        result = getattr(study, request.task)()
+        say(JobMessage(report=report_of(result, replace(study.source.naming, has_flags=False))))
     except FootpathError as error:
         say(JobMessage(failure=_without_flags(str(error))))
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import pickle
 import subprocess
 import sys
 import threading
@@ -9,8 +10,8 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from queue import SimpleQueue
+from typing import NamedTuple
 
-import msgspec
 import polars as pl
 from msgspec import Struct
 
@@ -26,16 +27,18 @@ MOST_WAITING = 10
 MOST_FINISHED = 30
 _UNEXPLAINED = "It stopped without a result. Footpath's log may say why; if memory ran out, try a shorter range."
 
+type JobKey = tuple[str, str, str]  # the site, the task, and the dates and filters
 
-# The messages to and from a job's process, each a line of JSON.
+
+# The messages to and from a job's process, which are pickled.
 class JobRequest(Struct, frozen=True):
-    task: str
+    task: str  # a method of `Study`
     settings: Settings
     catalog: dict[str, Page]
     views: list[bytes]  # as Parquet
 
 
-class JobMessage(Struct, frozen=True, omit_defaults=True):
+class JobMessage(Struct, frozen=True):
     stage: str = ""
     failure: str = ""
     report: Report | None = None
@@ -58,22 +61,12 @@ class Job:
     process: subprocess.Popen[bytes] | None = None
 
 
-@dataclass(frozen=True)
-class Work:
-    site: str
-    task: str
-    choice: str  # the dates and filters
+class Work(NamedTuple):
+    key: JobKey
     scope: str
     views: Iterable[pl.DataFrame]  # read when its turn comes
     catalog: Mapping[str, Page]
     settings: Settings
-
-    @property
-    def key(self) -> "JobKey":
-        return self.site, self.task, self.choice
-
-
-type JobKey = tuple[str, str, str]
 
 
 class Runner:
@@ -115,7 +108,7 @@ class Runner:
         try:
             last = self._run(work, job)
         except Exception:
-            logger.exception("Could not run %s", work.task)
+            logger.exception("Could not run %s", work.key)
         if last.report is None:
             job.failure = last.failure or _UNEXPLAINED
         else:
@@ -127,17 +120,14 @@ class Runner:
         with self._lock:
             if self.job(work.key) is not job:
                 return last
-            job.stage, job.process = (
-                "Starting",
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE),
-            )
-        with contextlib.suppress(BrokenPipeError), job.process as process:
+            job.stage = "Starting"
+            job.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        with contextlib.suppress(BrokenPipeError, EOFError, pickle.UnpicklingError), job.process as process:
             assert process.stdin
             assert process.stdout
-            request = JobRequest(work.task, work.settings, dict(work.catalog), list(map(to_parquet, work.views)))
-            process.stdin.writelines([msgspec.json.encode(request), b"\n"])
+            views = list(map(to_parquet, work.views))
+            pickle.dump(JobRequest(work.key[1], work.settings, dict(work.catalog), views), process.stdin)
             process.stdin.flush()
-            for line in process.stdout:
-                if line.endswith(b"\n") and (last := msgspec.json.decode(line, type=JobMessage)).stage:
-                    job.stage = last.stage
+            while (last := pickle.load(process.stdout)).stage:
+                job.stage = last.stage
         return last

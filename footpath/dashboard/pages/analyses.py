@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.jobs import blocks as jobs
+from recommender.analysis.report import Figure, Report
 
 
 class _Analysis(NamedTuple):
@@ -30,9 +32,14 @@ _ANALYSES = {
         "Looks for visitors who move unlike the rest, by their device, time, first page and source.",
     ),
 }
+_STATES = {
+    "running": "is running",
+    "failed": "gave no result",
+    "not run": "has not been run for these dates and filters",
+}
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     task = query.choice("analysis", _ANALYSES)
     every = {name: jobs.job_of(query, name) for name in _ANALYSES}
     analysis, job = _ANALYSES[task], every[task]
@@ -49,20 +56,11 @@ def answer(query: Query) -> Result:
         )
         for name, one in _ANALYSES.items()
     ]
-    if job.result:
-        finding, advice, notes = job.result.report.finding, job.result.report.advice, job.result.report.notes
-    else:
-        said = {
-            "running": "is running",
-            "failed": "gave no result",
-            "not run": "has not been run for these dates and filters",
-        }
-        finding, advice, notes = f"The analysis of {task} {said[jobs.state(job)]}.", "", []
-    return Result(
-        finding,
-        jobs.blocks(query, job, task, analysis.question, analysis.about, with_finding=False),
-        notes=notes,
-        advice=advice,
+    waiting = Report(f"The analysis of {task} {_STATES[jobs.state(job)]}.")
+    return replace(
+        job.result.report if job.result else waiting,
+        title="",
+        blocks=jobs.blocks(query, job, task, analysis.question, analysis.about, with_finding=False),
         data={"jobs": {name: jobs.as_data(one) for name, one in every.items()}},
         refresh_seconds=jobs.refresh_seconds(*every.values()),
         figures=tabs,

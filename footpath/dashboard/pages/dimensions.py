@@ -8,7 +8,7 @@ import polars as pl
 from footpath.dashboard.data.filters import FILTERS, NO_REFERRER, NONE, UNKNOWN
 from footpath.dashboard.data.query import Query
 from recommender.analysis.channels import DIRECT
-from recommender.analysis.report import Cell, Column, Hyperlink, Table
+from recommender.analysis.tables import Cell, Column, Hyperlink, Table
 from recommender.dimensions.targets import is_download
 from recommender.urls import MASK
 

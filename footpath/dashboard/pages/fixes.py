@@ -5,7 +5,6 @@ from typing import NamedTuple
 import polars as pl
 
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.sampling import one_in, sample
 from footpath.dashboard.data.selection import among, count, fetch
 from footpath.dashboard.pages import towards
@@ -15,8 +14,9 @@ from recommender.analysis.faults.broken_links import broken_links, gone_pages, l
 from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
-from recommender.analysis.formats import duration, share
-from recommender.analysis.report import Column, Table, counted
+from recommender.analysis.formats import counted, duration, share
+from recommender.analysis.report import Figure, Report
+from recommender.analysis.tables import Column, Table
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page_index import PageIndex
 
@@ -41,7 +41,7 @@ class _Finding(NamedTuple):
     headline: str  # follows "N visitors"
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     has_views = query.selection.size or count(query.selection.failures)
     if not has_views and not gone_pages(query.catalog):
         return query.no_views()
@@ -86,7 +86,7 @@ def answer(query: Query) -> Result:
             f"Most findings need {MIN_VISITORS} visitors who met the same trouble, so longer dates may show more."
         )
     data = {"goal_links": [one._asdict() for one in leading]}
-    return Result(
+    return Report(
         finding,
         tables,
         figures,

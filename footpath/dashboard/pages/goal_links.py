@@ -1,6 +1,6 @@
 """Finds the links that lead to goals, for What to fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import polars as pl
@@ -9,7 +9,7 @@ from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.sampling import is_sampled, one_in
 from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages.towards import BY_LINK, CHANCE, Aim
-from recommender.analysis.faults.converting_links import ConvertingLink, converting_links
+from recommender.analysis.faults.converting_links import converting_links
 
 _MOST = 50
 
@@ -34,7 +34,7 @@ def goal_links(query: Query, goals: Iterable[str], most_views: int) -> list[Goal
     return sorted(found, key=lambda one: one.of * one.usual - one.visitors)
 
 
-def _of_goal(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
+def _of_goal(query: Query, aim: Aim, most_views: int) -> Iterator[GoalLink]:
     every = one_in(aim.goal.selection, most_views)
     steps = aim.goal.steps(BY_LINK, is_sampled(every)).sort("began", "visit", "row")
     taken = steps.unique(["visitor", "previous"], keep="first")
@@ -42,15 +42,10 @@ def _of_goal(query: Query, aim: Aim, most_views: int) -> list[GoalLink]:
     # That a link to the goal leads to the goal is no news, and would make the other links look bad.
     links = links.remove(pl.col("page").is_in(aim.goal.pages.implode()))
     if not (found := converting_links(links, len(query.goals))[:_MOST]):
-        return []
+        return
     pairs = pl.col("previous").is_in([one.previous for one in found]), pl.col("page").is_in([one.page for one in found])
     chances = {row[:3]: row[3:] for row in aim.of_links(*pairs).select("previous", "link", "url", *CHANCE).rows()}
-    return [_described(query, aim, one, every, chances[one.previous, one.link, one.page]) for one in found]
-
-
-def _described(query: Query, aim: Aim, found: ConvertingLink, every: int, chance: tuple[float, ...]) -> GoalLink:
-    url, name = found.previous, found.link
-    text = next((link.text for link in query.catalog[url].links if link.id == name), "") if url in query.catalog else ""
-    return GoalLink(
-        aim.name, url, name, text, found.page, every * found.visitors, every * found.of, found.usual, *chance
-    )
+    for one in found:
+        link = one.previous, one.link, query.link_text(one.previous, one.link), one.page
+        counts = every * one.visitors, every * one.of, one.usual
+        yield GoalLink(aim.name, *link, *counts, *chances[one.previous, one.link, one.page])

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Empty, Figure, Form, Result
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from recommender.analysis.formats import duration
-from recommender.analysis.report import Column, Hyperlink, Table
+from recommender.analysis.report import Empty, Figure, Form, Report
+from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.catalog.page import Refusal
 from recommender.errors import FootpathError
 from recommender.store import catalog
@@ -44,7 +44,7 @@ _REMEDIES: dict[str, str] = {
 }
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     vitals = read_vitals(query.store.redis, [query.store.name])
     if not vitals.redis_up:
         advice = (
@@ -52,7 +52,7 @@ def answer(query: Query) -> Result:
             "Redis is back. Check that it runs, has room, and is where the redis setting says."
         )
         figures = [Figure("Redis", "Down", "text")]
-        return Result("Redis does not answer.", [Empty(advice)], figures, refresh_seconds=_REFRESH_SECONDS)
+        return Report("Redis does not answer.", [Empty(advice)], figures, refresh_seconds=_REFRESH_SECONDS)
     site = vitals.sites[query.store.name]
     troubles, crawl = _troubles(vitals, site, served=query.site is not None), site.crawl
     limit = f"{vitals.memory / vitals.max_memory:.0%} of its limit" if vitals.memory and vitals.max_memory else ""
@@ -62,7 +62,7 @@ def answer(query: Query) -> Result:
         Figure("Snapshot age", site.snapshot_age, "seconds", "Renewed on any change"),
         Figure("Public pages", crawl.public if crawl else None, note=_crawl_note(crawl, site.crawl_ordered)),
     ]
-    return Result(
+    return Report(
         troubles[0] if troubles else "Footpath is running well.",
         [_workers(vitals.workers), _not_rewritten(site), *_not_suggestible(query, crawl)],
         figures,

@@ -7,13 +7,13 @@ import numpy as np
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Block, Empty, Field, Form, Result
 from footpath.dashboard.data.sampling import sample
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.lookalikes import chosen_page, lookalikes
 from recommender.analysis.flow import END, OTHER, Stream, flow, with_ways
-from recommender.analysis.formats import share
-from recommender.analysis.report import Chart, Column, Hyperlink, Table, counted, shortened
+from recommender.analysis.formats import counted, share, shortened
+from recommender.analysis.report import Block, Chart, Empty, Field, Form, Report
+from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.models.patterns import GROUPS
 
 _DEPTH, _WIDTH = 3, 6
@@ -30,12 +30,12 @@ _MEANINGS = {
 _CLUSTERS = "Groups the visits that took similar ways, and shows the typical path of each group."
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     if not query.selection.size:
         return query.no_views()
     direction = query.choice("direction", _DIRECTIONS)
     forward = direction == "forward"
-    busiest = query.cached("arrivals", lambda: traffic.arrivals(query.selection))["url"].head(_OFFERED).to_list()
+    busiest = query.arrivals["url"].head(_OFFERED).to_list()
     # A reload is a view but no arrival.
     url = chosen_page(query) or (busiest or traffic.by_page(query.selection).collect()["url"])[0]
     streams = query.cached(("flow", url, forward), lambda: _streams(query, url, forward))
@@ -51,7 +51,7 @@ def answer(query: Query) -> Result:
         drawn = [*lookalikes(query, url, lambda other: query.link("journeys", url=other, direction=direction))]
         drawn = drawn or [Empty("Choose another page, or other dates.")]
     job = jobs.job_of(query, "clusters")
-    return Result(
+    return Report(
         finding,
         [
             *drawn,

@@ -7,11 +7,12 @@ import polars as pl
 
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.records import visit_name
-from footpath.dashboard.data.result import Field, Form, LazyRows, Result
 from footpath.dashboard.data.selection import among, count, of_visits
 from footpath.dashboard.data.span import microseconds
 from footpath.dashboard.pages import visit
-from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
+from recommender.analysis.formats import counted
+from recommender.analysis.report import Field, Form, Report
+from recommender.analysis.tables import Cell, Column, Hyperlink, LazyRows, Table
 from recommender.errors import FootpathError
 
 _COLUMNS = (
@@ -28,7 +29,7 @@ _OF_VISITS = ("last", "visitor", "entry", "exit", "referrer", "views", "active_m
 _MATCHES = {"0": "Any part", "1": "Exact"}
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     if query.text("visit"):
         return visit.answer(query)
     if not query.history.size:
@@ -55,7 +56,7 @@ def answer(query: Query) -> Result:
         empty="Try a wider search, or other dates.",
         more=more,
     )
-    return Result(
+    return Report(
         f"{counted(total, 'visit')} {'found' if searching or query.conditions else 'in these dates'}, the latest first."
         if total
         else "No visit was found.",

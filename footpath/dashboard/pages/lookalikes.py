@@ -6,9 +6,8 @@ from urllib.parse import unquote
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
-from recommender.analysis.report import Column, Hyperlink, Table
+from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.urls import clean, loosely
 
 _SHOWN = 8
@@ -37,10 +36,7 @@ def likeliest(query: Query, text: str) -> str | None:
 
 
 def _matches(query: Query, text: str) -> pl.DataFrame:
-    pages, words = (
-        query.cached("arrivals", lambda: traffic.arrivals(query.selection)),
-        unquote(loosely(text)).strip("/"),
-    )
+    pages, words = query.arrivals, unquote(loosely(text)).strip("/")
     found = pages.filter(pages["url"].is_in(query.pages_like(words).implode())).head(_COMPARED)
     if found.is_empty():
         pages = pages.head(_COMPARED)

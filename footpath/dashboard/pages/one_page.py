@@ -6,17 +6,18 @@ import polars as pl
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Empty, Field, Figure, Form, Result
 from footpath.dashboard.data.selection import fetch, lookup
 from footpath.dashboard.pages import page_links, towards
 from footpath.dashboard.pages.lookalikes import lookalikes
 from footpath.dashboard.pages.towards import CHANCE
-from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
+from recommender.analysis.formats import counted
+from recommender.analysis.report import Block, Empty, Field, Figure, Form, Report
+from recommender.analysis.tables import Cell, Column, Hyperlink, Table
 
 _SHOWN = 8
 
 
-def answer(query: Query, url: str) -> Result:
+def answer(query: Query, url: str) -> Report:
     selection, heading = query.selection, query.title(url)
     if (seen := traffic.by_page(selection, url).collect()).is_empty():
         return _unseen(query, url)
@@ -65,10 +66,10 @@ def answer(query: Query, url: str) -> Result:
         controls.append(Form([here], "Show clicks on the page", "overlay", leaves=True))
     controls += towards.chooser(query, chosen, here)
     notes = [f"Address: {url}"] if heading != url else []
-    return Result(finding + ".", blocks, figures, notes, heading, controls, data, "charted.html")
+    return Report(finding + ".", blocks, figures, notes, heading, controls=controls, data=data, template="charted.html")
 
 
-def _unseen(query: Query, url: str) -> Result:
+def _unseen(query: Query, url: str) -> Report:
     failed = fetch(query.selection.failures.filter(page=url))
     known = query.catalog.get(url)
     blocks: list[Block]
@@ -79,9 +80,7 @@ def _unseen(query: Query, url: str) -> Result:
         finding = f"No one saw this page in these dates{' with these filters' if query.conditions else ''}."
         blocks = [*lookalikes(query, url, lambda other: query.link("pages", url=other))]
     controls = [Hyperlink("← All pages", query.link("pages"))]
-    return Result(
-        finding, blocks or [Empty("Choose other dates, or All.")], heading=query.title(url), controls=controls
-    )
+    return Report(finding, blocks or [Empty("Choose other dates, or All.")], title=query.title(url), controls=controls)
 
 
 def _holders(query: Query, url: str, failed: pl.DataFrame) -> Table:

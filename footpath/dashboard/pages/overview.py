@@ -9,12 +9,12 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.goal_query import Conversions, GoalQuery
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Figure, Result, Tabs
 from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages import dimensions, towards
 from footpath.dashboard.pages.dimensions import ACTIONS, PLACES, SHOWN, SOFTWARE, SOURCES, Dimension
-from recommender.analysis.formats import Kind
-from recommender.analysis.report import Column, Hyperlink, Table, counted
+from recommender.analysis.formats import Kind, counted
+from recommender.analysis.report import Figure, Report, Tabs
+from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.view import DAY_US, HOUR_US, SECOND_US
 
 _NOW = 5 * 60 * SECOND_US
@@ -40,7 +40,7 @@ class _Counts(NamedTuple):
     goals: dict[str, Conversions]
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     drawn = query.choice("chart", _MEASURES)
     if not query.selection.size:
         return query.no_views()
@@ -61,7 +61,7 @@ def answer(query: Query) -> Result:
     ]
     figures.append(Figure("Here now", present.height, note="in the last 5 minutes", to=query.link("log")))
     columns = [Column(query.span.unit.title(), "time"), *(Column(*measure) for measure in _MEASURES.values())]
-    return Result(
+    return Report(
         f"{counted(totals['visitors'], 'visitor')} made {counted(totals['visits'], 'visit')}. "
         f"The most visited page was “{query.title(pages['url'][0])}”.",
         [

@@ -12,7 +12,8 @@ from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
 from recommender.analysis import formats
-from recommender.analysis.report import Cell, Column, Hyperlink, Table, columns, counted
+from recommender.analysis.formats import counted
+from recommender.analysis.tables import Cell, Column, Hyperlink, Table, columns
 from recommender.catalog.page import Link
 from recommender.errors import FootpathError
 from recommender.store import overlays

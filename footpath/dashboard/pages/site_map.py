@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Empty, Figure, Result
 from footpath.dashboard.data.sampling import one_in, sample
-from recommender.analysis.formats import share
-from recommender.analysis.report import Column, Hyperlink, Table, counted
+from recommender.analysis.formats import counted, share
+from recommender.analysis.report import Empty, Figure, Report
+from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.sections.map.outline import Branch, outline
 
@@ -30,12 +30,12 @@ _KINDS = {
 type _Row = tuple[str, str | None, str, str | None, int, int, int, int, int]
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     try:
         home = _outline(query)
     except TimeoutError:
         waiting = [Empty("It appears here in a few seconds.")]
-        return Result("The map is being drawn.", waiting, template="map.html", refresh_seconds=1)
+        return Report("The map is being drawn.", waiting, template="map.html", refresh_seconds=1)
     if home is None:
         return query.no_views()
     way = _way(home, query.url("under") or query.url("beside"))
@@ -55,7 +55,7 @@ def answer(query: Query) -> Result:
         note += f" It holds the public pages and at most the {_MOST_PAGES:,} busiest."
         if (every := one_in(query.selection, _SAMPLED_VIEWS)) > 1:
             note += f" Its shape, and the visitors of a branch, are estimated from one visitor in {every}."
-    return Result(
+    return Report(
         finding + ".",
         [Table("Hierarchy", _COLUMNS, list(_rows(top, None, 0)), f"{note} Each line counts all that is below it.")],
         figures,
@@ -67,7 +67,7 @@ def answer(query: Query) -> Result:
 
 def _is_whole(query: Query) -> bool:
     few = len(query.history.pages) <= _MOST_PAGES
-    return query.selection.size <= _MOST_VIEWS and (few or traffic.arrivals(query.selection).height <= _MOST_PAGES)
+    return query.selection.size <= _MOST_VIEWS and (few or query.arrivals.height <= _MOST_PAGES)
 
 
 def _outline(query: Query) -> Branch | None:

@@ -2,10 +2,11 @@
 
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Field, Form, Result
 from footpath.dashboard.pages import one_page, page_links
 from footpath.dashboard.pages.lookalikes import chosen_page
-from recommender.analysis.report import Column, Table, counted
+from recommender.analysis.formats import counted
+from recommender.analysis.report import Field, Form, Report
+from recommender.analysis.tables import Column, Table
 
 _MEASURES = {
     "visitors": Column("Visitors", "count"),
@@ -19,13 +20,13 @@ _MEASURES = {
 _NOTE = "Active time is the mean of a view. Interest, from 0 to 1, is how much a view held the visitor."
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     if url := chosen_page(query):
         return one_page.answer(query, url)
     order = query.choice("sort", _MEASURES)
     if not query.selection.size:
         nothing = query.no_views()
-        return Result(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})
+        return Report(nothing.finding, nothing.blocks, data={"pages": [], "total": 0})
     pages = query.cached("pages", lambda: traffic.by_page(query.selection).collect())
     if text := query.text("search"):
         pages = pages.filter(pages["url"].is_in(query.pages_like(text).implode()))
@@ -45,7 +46,7 @@ def answer(query: Query) -> Result:
     search = Field("search", "Page", text, "search", hint="Part of an address or title")
     titles = query.titles
     listed = [{"url": row["url"], "title": titles.get(row["url"]), **row} for row in shown.iter_rows(named=True)]
-    return Result(
+    return Report(
         f"{counted(pages.height, 'page')} {'found' if text else 'had visitors'}. Choose one for its detail.",
         [table],
         controls=[Form([search, Field("sort", "Order by", order, "select", orders)], "Show")],

@@ -8,12 +8,12 @@ import polars as pl
 from footpath.dashboard.data.filters import goal_named
 from footpath.dashboard.data.goal_query import LED_TO, Conversions, GoalQuery
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Field, Form
 from footpath.dashboard.data.selection import count
 from footpath.dashboard.pages.lookalikes import likeliest
 from recommender.analysis.chances import AbsorbingChain
 from recommender.analysis.formats import share
-from recommender.analysis.report import columns
+from recommender.analysis.report import Field, Form
+from recommender.analysis.tables import columns
 from recommender.settings import Goal
 from recommender.store.views.table import EARLIEST, LATEST
 

@@ -9,9 +9,9 @@ from footpath.dashboard.data.filters import FILTERS
 from footpath.dashboard.data.partition import ACTIVE_MS, TRAITS
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.records import VisitRecords, find_visit
-from footpath.dashboard.data.result import Figure, Result
-from recommender.analysis.formats import moment
-from recommender.analysis.report import Cell, Column, Hyperlink, Table, counted
+from recommender.analysis.formats import counted, moment
+from recommender.analysis.report import Figure, Report
+from recommender.analysis.tables import Cell, Column, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.models import patterns
 
@@ -44,7 +44,7 @@ def visitor(query: Query, pseudonym: int) -> Hyperlink:
     return Hyperlink(name, query.link("log", visitor=name), name[:8])
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     views, failures = _records(query)
     first, when = views.row(0, named=True), moment(views["time"][0], query.zone)
     found = patterns.of_trail(views.filter("step")["page"].to_list(), query.settings.path_min_pages)._asdict()
@@ -56,7 +56,7 @@ def answer(query: Query) -> Result:
     kind = "A remembered visitor" if first["remembered"] else "A visitor"
     device = f" on a {first['device']}" if first["device"] else ""
     named = [f"{counted(count, name)} ({_PATTERNS[name]})" for name, count in found.items() if count]
-    return Result(
+    return Report(
         f"{kind}{device} saw {counted(views['url'].n_unique(), 'page')}, and came in at “{query.title(first['url'])}”.",
         [Table("Timeline", _COLUMNS, [_row(query, view) for view in shown.iter_rows(named=True)], more=more)],
         [
@@ -67,9 +67,9 @@ def answer(query: Query) -> Result:
         ],
         [*_traits(first), f"Patterns: {', '.join(named) or 'none'}."],
         f"A visit on {when.day} {when:%B %Y} at {when:%H:%M}",
-        [Hyperlink("← The log", query.link("log")), Hyperlink(f"All visits by {who.title}", who.to)],
-        {"visitor": who.text, "patterns": found},
-        "visit.html",
+        controls=[Hyperlink("← The log", query.link("log")), Hyperlink(f"All visits by {who.title}", who.to)],
+        data={"visitor": who.text, "patterns": found},
+        template="visit.html",
     )
 
 
@@ -112,8 +112,7 @@ def _reached_by(query: Query, view: dict[str, Any]) -> str:
     if view["suggested"]:
         return f"A suggestion, in the section “{view['suggested']}”"
     if view["link"] and source:
-        links = query.catalog[source].links if source in query.catalog else ()
-        text = next((link.text for link in links if link.id == view["link"]), "")
+        text = query.link_text(source, view["link"])
         return f"{f'The link “{text}”' if text else 'A link'} on {query.title(source)}"
     if view["step"] is False:
         return "A reload"

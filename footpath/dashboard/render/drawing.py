@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.query import CARRIED, DashboardPage, Query
-from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.span import RANGES
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.render import exports
 from footpath.dashboard.render.assets import TEMPLATES
 from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis import formats
-from recommender.analysis.report import Hyperlink, Table
+from recommender.analysis.report import Report
+from recommender.analysis.tables import Hyperlink, Table
 from recommender.store.views.imports import UNNAMED
 
 _HEADINGS = {
@@ -31,7 +31,7 @@ _HEADINGS = {
 }
 
 
-def page(page: DashboardPage, query: Query, result: Result, sites: list[str], typed: Mapping[str, str] = {}) -> str:
+def page(page: DashboardPage, query: Query, result: Report, sites: list[str], typed: Mapping[str, str] = {}) -> str:
     """`typed` has the parameters as they were sent, where some were refused."""
 
     def here(name: str = page.name, /, **changes: object) -> str:
@@ -48,7 +48,7 @@ def page(page: DashboardPage, query: Query, result: Result, sites: list[str], ty
     if (alone := query.text("table")) in tables:
         table = tables[alone] = replace(tables[alone], shown=None, half=False, more=())
         back = Hyperlink("← Back", f"{here(table=None)}#{alone}")
-        result = Result(result.finding, [table], heading=result.heading, controls=[back])
+        result = Report(result.finding, [table], title=result.title, controls=[back])
     return TEMPLATES.get_template(result.template).render(
         pages=PAGES,
         page=page,

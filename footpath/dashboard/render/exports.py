@@ -9,10 +9,10 @@ from itertools import batched, chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footpath.dashboard.data.result import Block, Empty, LazyRows, Result, Tabs, TimeChart
 from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis.formats import Kind, Value, is_unknown, moment
-from recommender.analysis.report import Button, Cell, Chart, Formatted, Hyperlink, Statistics, Table
+from recommender.analysis.report import Block, Chart, Empty, Report, Statistics, Tabs, TimeChart
+from recommender.analysis.tables import Button, Cell, Formatted, Hyperlink, LazyRows, Table
 
 # A spreadsheet runs a cell that begins so. Where lists are split at semicolons, a cell also begins after one.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -23,14 +23,14 @@ def key(label: str) -> str:
     return re.sub(r"\W+", "_", label.lower()).strip("_")
 
 
-def _every_block(result: Result) -> Iterator[Block]:
+def _every_block(result: Report) -> Iterator[Block]:
     for block in result.blocks:
         yield block
         yield from block.tables if isinstance(block, Tabs | Statistics) else ()
         yield from block.charts if isinstance(block, Statistics) else ()
 
 
-def tables(result: Result) -> dict[str, Table]:
+def tables(result: Report) -> dict[str, Table]:
     found: dict[str, Table] = {}
     for block in _every_block(result):
         if isinstance(block, Table):
@@ -39,7 +39,7 @@ def tables(result: Result) -> dict[str, Table]:
     return found
 
 
-def as_data(result: Result, zone: ZoneInfo) -> dict[str, Any]:
+def as_data(result: Report, zone: ZoneInfo) -> dict[str, Any]:
     blocks = (laid_out(one).chart if isinstance(one, TimeChart) else one for one in _every_block(result))
     return {
         "finding": result.finding,

@@ -4,9 +4,8 @@ import math
 from itertools import groupby
 from typing import NamedTuple
 
-from footpath.dashboard.data.result import TimeChart
 from recommender.analysis.formats import UNKNOWN
-from recommender.analysis.report import Chart
+from recommender.analysis.report import Chart, TimeChart
 
 _LEVELS, _TICKS = 4, 6
 _SCALES = {"seconds": (1, " s"), "share": (100, "%")}

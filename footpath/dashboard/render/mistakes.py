@@ -1,24 +1,20 @@
 """Puts a refusal, and the text that was typed, back into the form that sent it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
-from footpath.dashboard.data.result import Form, Result
+from recommender.analysis.report import Form, Report
 
 
-def in_posted(result: Result, message: str, posted: Mapping[str, str]) -> Result:
-    return _marked(result, message, posted, lambda form: bool(form.action) and form.action == posted.get("action"))
+def marked(result: Report, message: str, typed: Mapping[str, str], refused: Collection[str]) -> Report:
+    """`typed` has the posted fields or, if some parameters were `refused`, the parameters."""
 
-
-def in_parameters(result: Result, message: str, typed: Mapping[str, str], refused: Collection[str]) -> Result:
     def is_sender(form: Form) -> bool:
-        return not form.action and any(field.name in refused and field.kind != "hidden" for field in form.fields)
+        if form.action:
+            return not refused and form.action == typed.get("action")
+        return any(field.name in refused and field.kind != "hidden" for field in form.fields)
 
-    return _marked(result, message, typed, is_sender)
-
-
-def _marked(result: Result, message: str, typed: Mapping[str, str], is_sender: Callable[[Form], bool]) -> Result:
     result = replace(result, refresh_seconds=0)  # a refresh would take the text away again
     forms = (block for block in (*result.controls, *result.blocks) if isinstance(block, Form))
     if (sender := next(filter(is_sender, forms), None)) is None:

@@ -10,18 +10,19 @@ from urllib.parse import quote
 
 import msgspec
 import redis
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 
 from footpath.dashboard.data import span
 from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.holder import Holder, StillLoadingError
 from footpath.dashboard.data.query import COMMON, DashboardPage, Query, Warned
-from footpath.dashboard.data.result import Result
 from footpath.dashboard.data.vitals import read_vitals
 from footpath.dashboard.pages import PAGES
 from footpath.dashboard.render import drawing, exports, mistakes
-from footpath.dashboard.web import metrics
 from footpath.dashboard.web.access import DashboardConfig, Role, host_in
+from footpath.dashboard.web.metrics import VitalsCollector
+from recommender.analysis.report import Report
 from recommender.errors import FootpathError
 from recommender.site import web_address
 from recommender.store.redis.connection import Store
@@ -99,7 +100,7 @@ class Frame:
 
     def metrics(self) -> Response:
         vitals = read_vitals(self._probe.redis, self._last_known_sites())
-        return Response(metrics.metrics(vitals), media_type=metrics.CONTENT_TYPE)
+        return Response(generate_latest(VitalsCollector(vitals)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     def _last_known_sites(self) -> list[str]:
         with contextlib.suppress(redis.RedisError):
@@ -153,10 +154,7 @@ def _with_mistake(
         rest = {name: value for name, value in query.parameters.items() if name not in (*dropped, *_NEW_FILTER)}
         without = replace(query, parameters=rest)
         with contextlib.suppress(FootpathError):
-            if posted is None:
-                result = mistakes.in_parameters(page.answer(without), str(error), query.parameters, dropped)
-            else:
-                result = mistakes.in_posted(page.answer(without), str(error), posted)
+            result = mistakes.marked(page.answer(without), str(error), posted or query.parameters, dropped)
             return HTMLResponse(drawing.page(page, without, result, sites, query.parameters), 400)
     raise error
 
@@ -201,7 +199,7 @@ def _context(page: DashboardPage, query: Query) -> dict[str, object]:
     return context
 
 
-def _csv(page: DashboardPage, query: Query, result: Result) -> Response:
+def _csv(page: DashboardPage, query: Query, result: Report) -> Response:
     tables = exports.tables(result)
     name = query.text("table") or next(iter(tables), "")
     if name not in tables:

@@ -1,29 +1,23 @@
 """Writes Footpath's health in Prometheus's text format."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
-from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
 
 from footpath.dashboard.data.vitals import Vitals
 
-CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
-
 type _Sample = tuple[str, str, float | None, dict[str, str]]  # name, help, value and labels
 
 
-def metrics(vitals: Vitals) -> bytes:
-    return generate_latest(_Families(vitals))
-
-
-class _Families(Collector):
-    def __init__(self, vitals: Vitals) -> None:
-        self._vitals = vitals
+@dataclass
+class VitalsCollector(Collector):
+    vitals: Vitals
 
     def collect(self) -> Iterator[Metric]:
         families: dict[str, CounterMetricFamily | GaugeMetricFamily] = {}
-        for name, meaning, value, labels in _samples(self._vitals):
+        for name, meaning, value, labels in _samples(self.vitals):
             if value is not None:
                 kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
                 family = families.setdefault(name, kind(f"footpath_{name}", meaning, labels=list(labels)))

@@ -9,7 +9,7 @@ from recommender.analysis.clusters import kmeans, threshold
 from recommender.analysis.clusters.angles import Paths
 from recommender.analysis.clusters.kmeans import ALONE
 from recommender.analysis.clusters.summaries import Cluster, summaries
-from recommender.analysis.report import counted
+from recommender.analysis.formats import counted
 from recommender.analysis.source import Progress, TrailSet
 from recommender.arrays import Ints
 from recommender.errors import FootpathError

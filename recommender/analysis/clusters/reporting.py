@@ -4,20 +4,10 @@ from itertools import groupby
 
 from recommender.analysis.clusters.analysis import FAIR, Clustering
 from recommender.analysis.clusters.summaries import Mark, Route
-from recommender.analysis.formats import share
+from recommender.analysis.formats import counted, share, shortened
 from recommender.analysis.naming import AS_GIVEN, Naming, visitors_with
-from recommender.analysis.report import (
-    Cell,
-    Chart,
-    Column,
-    Formatted,
-    Report,
-    Statistics,
-    Table,
-    columns,
-    counted,
-    shortened,
-)
+from recommender.analysis.report import Chart, Report, Statistics
+from recommender.analysis.tables import Cell, Column, Formatted, Table, columns
 
 _ROWS = 20
 _STEPS = 8  # of a path that are spelt out
@@ -33,7 +23,7 @@ def report(found: Clustering, naming: Naming = AS_GIVEN) -> Report:
     if found.alone:
         notes[0] += f" Like no other, and in no group: {found.alone:,}."
     statistics = Statistics(_method(found, naming), marks, charts)
-    return Report(_finding(found, naming), tables, [], notes, "Path clusters", _advice(found, pages), statistics)
+    return Report(_finding(found, naming), [*tables, statistics], (), notes, "Path clusters", _advice(found, pages))
 
 
 def _finding(found: Clustering, naming: Naming) -> str:

@@ -4,22 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from recommender.analysis.formats import share
+from recommender.analysis.formats import counted, share, shortened
 from recommender.analysis.hypotheses.analysis import Comparison, HypothesisScore
 from recommender.analysis.naming import AS_GIVEN, Naming
-from recommender.analysis.report import (
-    PALETTE,
-    Cell,
-    Chart,
-    Column,
-    Formatted,
-    Report,
-    Statistics,
-    Table,
-    columns,
-    counted,
-    shortened,
-)
+from recommender.analysis.report import PALETTE, Chart, Report, Statistics
+from recommender.analysis.tables import Cell, Column, Formatted, Table, columns
 
 _FEW_TRAILS = 300
 _WEAK = 1.5  # times the chance at random
@@ -62,7 +51,7 @@ def report(found: Comparison, naming: Naming = AS_GIVEN) -> Report:
     pages = naming.of_unit(found.unit)
     advice = _HABITS[found.best][1] if pages.is_site and found.best in _HABITS else ""
     tables = [_habits(found, pages)] if found.best else []
-    return Report(_finding(found, pages), tables, [], _notes(found, naming), "Hypotheses", advice, statistics)
+    return Report(_finding(found, pages), [*tables, statistics], (), _notes(found, naming), "Hypotheses", advice)
 
 
 def _times(gain: float) -> str:

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
+from recommender.analysis.formats import counted
 from recommender.analysis.order import criteria, structure
 from recommender.analysis.order.grams import Grams
-from recommender.analysis.report import counted
 from recommender.analysis.source import Progress, TrailSet
 from recommender.errors import FootpathError
 

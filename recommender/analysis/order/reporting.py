@@ -2,23 +2,12 @@
 
 from typing import Any
 
-from recommender.analysis.formats import share
+from recommender.analysis.formats import counted, share
 from recommender.analysis.naming import AS_GIVEN, Naming
 from recommender.analysis.order.analysis import Memory
 from recommender.analysis.order.structure import TransitionGraph
-from recommender.analysis.report import (
-    PALETTE,
-    SCALE,
-    Cell,
-    Chart,
-    Column,
-    Formatted,
-    Report,
-    Statistics,
-    Table,
-    columns,
-    counted,
-)
+from recommender.analysis.report import PALETTE, SCALE, Chart, Report, Statistics
+from recommender.analysis.tables import Cell, Column, Formatted, Table, columns
 
 _LEAST_FOR_A_SHARE = 20  # steps
 
@@ -42,7 +31,7 @@ def report(memory: Memory, naming: Naming = AS_GIVEN) -> Report:
         charts,
     )
     tables = _steps(memory, naming.of_unit(memory.unit))
-    return Report(finding, tables, [], notes, "Memory in the trails", advice * naming.is_site, statistics)
+    return Report(finding, [*tables, statistics], (), notes, "Memory in the trails", advice * naming.is_site)
 
 
 def _example(memory: Memory, naming: Naming) -> tuple[str, str]:

@@ -2,24 +2,12 @@
 
 import numpy as np
 
-from recommender.analysis.formats import share
+from recommender.analysis.formats import counted, share, shortened
 from recommender.analysis.naming import AS_GIVEN, Naming, visitors_with
-from recommender.analysis.report import (
-    SCALE,
-    Cell,
-    Chart,
-    Column,
-    Formatted,
-    Report,
-    Statistics,
-    Table,
-    columns,
-    counted,
-    data_columns,
-    shortened,
-)
+from recommender.analysis.report import SCALE, Chart, Report, Statistics
 from recommender.analysis.subgroups.analysis import CIRCULAR, Subgroups
 from recommender.analysis.subgroups.conditioned import UNCLUSTERED, FeatureSet
+from recommender.analysis.tables import Cell, Column, Formatted, Table, columns, data_columns
 
 _FEW_TRAILS = 300
 _FAR_MORE = 2.5  # times as often
@@ -33,7 +21,7 @@ def report(found: Subgroups, naming: Naming = AS_GIVEN) -> Report:
     statistics = Statistics(_method(found), measures, [_heat_map(found)])
     tables = [_differences(found, naming)] if found.subgroups else []
     advice = _advice(found, naming) if naming.is_site else ""
-    return Report(_finding(found, naming), tables, [], _notes(found, naming), "Subgroups", advice, statistics)
+    return Report(_finding(found, naming), [*tables, statistics], (), _notes(found, naming), "Subgroups", advice)
 
 
 def _described(conditions: dict[str, str]) -> str:

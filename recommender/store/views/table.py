@@ -67,17 +67,13 @@ class LogReader:
             changed, self._has_changed = self._has_changed, False
         return changed
 
-    def periods(self, rows: int = PERIOD_ROWS, start: int = EARLIEST, end: int = LATEST) -> list[tuple[int, int]]:
-        """Cut a stretch of time into periods of about so many views, oldest first."""
-        times, counts = self._retried(lambda shards: self._marks(shards, start))
-        times, counts = (values[(start <= times) & (times < end)] for values in (times, counts))
-        cuts = times[1:][np.diff((counts.cumsum() - counts) // rows) > 0]
-        return list(pairwise([start, *np.unique(cuts).tolist(), end]))
+    def marks(self) -> tuple[Ints, Ints]:
+        """Return a summary of the log: times in rising order, and about how many views each stands for."""
+        return self._retried(lambda shards: self._marks(shards, EARLIEST))
 
-    def share_after(self, start: int) -> float:
-        """Return about what share of the views began at `start` or later."""
-        times, counts = self._retried(lambda shards: self._marks(shards, EARLIEST))
-        return int(counts[times >= start].sum()) / max(int(counts.sum()), 1)
+    def periods(self, rows: int = PERIOD_ROWS) -> list[tuple[int, int]]:
+        """Cut all of time into periods of about so many views, oldest first."""
+        return list(pairwise([EARLIEST, *cuts(*self.marks(), rows), LATEST]))
 
     def start_of_newest(self, rows: int) -> int:
         """Return the time from which on there are about so many views. Older blocks are not read."""
@@ -94,7 +90,7 @@ class LogReader:
 
         return self._retried(find)
 
-    def between(self, start: int, end: int, columns: Collection[str] | None = None) -> pl.DataFrame:
+    def between(self, start: int = EARLIEST, end: int = LATEST, columns: Collection[str] | None = None) -> pl.DataFrame:
         """Return the views that began at `start` or later, and before `end`."""
         wanted = SCHEMA.names() if columns is None else list(columns)
         needed = {*wanted, *self._counted_by}
@@ -248,6 +244,11 @@ def _hourly(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(hour=pl.col("time") // HOUR_US, sum=hashes).group_by("hour").sum()
 
 
+def cuts(times: Ints, counts: Ints, rows: int) -> list[int]:
+    """Return the times that part these marks into periods of about so many views."""
+    return sorted(set(times[1:][np.diff((counts.cumsum() - counts) // rows) > 0].tolist()))
+
+
 def _reaching(times: Ints, counts: Ints, rows: int) -> int:
     """The latest time from which on the counts add up to more than `rows`."""
     order = times.argsort()[::-1]
@@ -280,7 +281,3 @@ def to_parquet(table: pl.DataFrame) -> bytes:
     """Pack a table to be held in memory. `pl.scan_parquet` then unpacks only what a query needs."""
     table.write_parquet(file := io.BytesIO(), compression="lz4")
     return file.getvalue()
-
-
-def read_views(site: SiteStore, columns: Collection[str] | None = None) -> pl.DataFrame:
-    return opened(site).between(EARLIEST, LATEST, columns)

@@ -8,7 +8,7 @@ from msgspec.structs import replace as retitled
 
 from footpath.analyses.reports import report_of
 from footpath.analyses.sources import StoredSite
-from footpath.analyses.study import ANALYSES, Study
+from footpath.analyses.study import Study
 from footpath.dashboard.render.exports import records
 from recommender.settings import Settings
 from tests.rigs.history import page, table, walks
@@ -33,7 +33,7 @@ VIEWS = walks(range(90), "/ /hub /pots", device="phone") + walks(range(90, 150),
 def test_it_leads_with_titles_and_advice_and_its_tables_hold_values(task, finding):
     catalog = {url: retitled(one, title=url[1:].title() or "Welcome") for url, one in CATALOG.items()}
     site = StoredSite(table(VIEWS), catalog, Settings())
-    report = report_of(ANALYSES[task](Study(site)), replace(site.naming, has_flags=False))
+    report = report_of(getattr(Study(site), task)(), replace(site.naming, has_flags=False))
     assert report.finding.startswith(finding)
     assert report.advice
     lead = [report.finding, report.advice, *report.notes, *(one.note for one in report.tables)]

@@ -2,7 +2,7 @@ import pytest
 
 from footpath.analyses.reports import report_of
 from footpath.analyses.sources import StoredSite
-from footpath.analyses.study import ANALYSES, Study
+from footpath.analyses.study import Study
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from tests.rigs.history import table, walks
@@ -10,11 +10,11 @@ from tests.rigs.history import table, walks
 VIEWS = table(walks(range(60), "/ /tea/a /tea/b /pots/c") + walks(range(60, 120), "/ /pots/x") + walks([120], "/"))
 
 
-@pytest.mark.parametrize("task", ANALYSES)
+@pytest.mark.parametrize("task", ["order", "hypotheses", "subgroups", "clusters", "accuracy"])
 @pytest.mark.parametrize("count", [0, 1])
 def test_too_little_data_is_a_message(task, count):
     try:
-        said = report_of(ANALYSES[task](Study(StoredSite(VIEWS.head(count), {}, Settings())))).finding
+        said = report_of(getattr(Study(StoredSite(VIEWS.head(count), {}, Settings())), task)()).finding
     except FootpathError as error:
         said = str(error)
     assert said.endswith(".")

@@ -9,10 +9,10 @@ import pytest
 from recommender.store import snapshots
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
-from recommender.store.views.table import read_views
 from tests.rigs.origin import page
 from tests.rigs.product import report, suggested, until
 from tests.rigs.traffic import Traffic
+from tests.rigs.views import read_views
 
 SITE = {"/": page("Home", "/a"), "/a": page("A", "/")}
 UNLIMITED = {"reports_per_minute": 10**6}

@@ -20,11 +20,11 @@ from recommender.store import salts
 from recommender.store.redis.backup import write_backup
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
-from recommender.store.views.table import read_views
 from recommender.trails import cut_visits
 from tests.rigs import acl
 from tests.rigs.front import free_port
 from tests.rigs.product import BROWSER, report, until
+from tests.rigs.views import read_views
 
 DAY = 86_400
 

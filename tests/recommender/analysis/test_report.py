@@ -2,7 +2,8 @@ import msgspec
 
 from footpath.commands import printing
 from recommender.analysis import page
-from recommender.analysis.report import Button, Column, Hyperlink, Report, Table
+from recommender.analysis.report import Report
+from recommender.analysis.tables import Button, Column, Hyperlink, Table
 
 TABLE = Table(
     "Pages",

@@ -12,11 +12,12 @@ from recommender.store.catalog import CatalogWriter
 from recommender.store.pseudonyms import imported_visitor, permanent_key
 from recommender.store.views import erasure, imports, log
 from recommender.store.views.columns import packed, write_export
-from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
+from recommender.store.views.table import EARLIEST, LATEST, LogReader
 from recommender.urls import UrlRules
 from recommender.view import View
 from tests.rigs.countries import write_database
 from tests.rigs.logs import START, line
+from tests.rigs.views import read_views
 
 DAY = 86_400
 CROWD = [line(n, f"/{n % 7}", address=f"192.0.2.{n % 90}") for n in range(200)]

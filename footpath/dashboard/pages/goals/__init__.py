@@ -4,26 +4,26 @@ import polars as pl
 
 from footpath.dashboard.data.goal_query import Conversions
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Block, Field, Figure, Result, Tabs
 from footpath.dashboard.data.traffic import breakdowns
 from footpath.dashboard.pages import dimensions, towards
 from footpath.dashboard.pages.dimensions import ENTRIES, PLACES, SOFTWARE, SOURCES
 from footpath.dashboard.pages.goals import editing, funnels
 from footpath.dashboard.pages.towards import ASSOCIATION, CHANCE, CHANCE_COLUMNS, Aim
 from recommender.analysis.faults.evidence import MIN_VISITORS
-from recommender.analysis.formats import share
-from recommender.analysis.report import Button, Cell, Column, Hyperlink, Table, columns, counted
+from recommender.analysis.formats import counted, share
+from recommender.analysis.report import Block, Field, Figure, Report, Tabs
+from recommender.analysis.tables import Button, Cell, Column, Hyperlink, Table, columns
 
 _BY = ((*SOURCES, ENTRIES), (*SOFTWARE, *PLACES))
 _RANKED = 1000  # of the busiest pages
 _COUNTS = [*columns("count", "Visitors", "Visits"), Column("Conversion", "share")]
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     notes = funnels.warnings(query, [*query.goals, *funnels.all_steps(query)])
     if (aim := towards.chosen_aim(query)) is None:
         finding = "No goal is set yet. A goal is counted over past visits too."
-        return Result(finding, [editing.goal_form(), *funnels.blocks(query)], notes=notes)
+        return Report(finding, [editing.goal_form(), *funnels.blocks(query)], notes=notes)
     every = {name: towards.Aim(query, name).conversions() for name in query.goals}
     found = every[aim.name]
     blocks: list[Block] = [_goals(query, every)]
@@ -41,7 +41,7 @@ def answer(query: Query) -> Result:
     if aim.goal.selection is not query.selection:
         notes.append("A goal's own figures leave out the filter on that goal.")
     figures = [Figure(column.label, value, column.kind) for column, value in zip(_COUNTS, _counts(found), strict=True)]
-    return Result(
+    return Report(
         finding,
         [*blocks, *funnels.blocks(query), editing.goal_form()],
         figures,

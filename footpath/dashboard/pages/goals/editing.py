@@ -3,9 +3,9 @@
 from collections.abc import Container, Mapping
 
 from footpath.dashboard.data.query import Action, Query, Warned
-from footpath.dashboard.data.result import Field, Form
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goals import funnels
+from recommender.analysis.report import Field, Form
 from recommender.errors import FootpathError
 from recommender.settings import Goal, name_problem
 from recommender.store import goals

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from footpath.dashboard.data.goal_query import GoalQuery, funnel
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Field, Form
 from footpath.dashboard.pages import towards
-from recommender.analysis.formats import share
-from recommender.analysis.report import Button, Column, Hyperlink, Table, counted
+from recommender.analysis.formats import counted, share
+from recommender.analysis.report import Block, Field, Form
+from recommender.analysis.tables import Button, Column, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.settings import MAX_FUNNEL_STEPS, Goal
 from recommender.store import goals

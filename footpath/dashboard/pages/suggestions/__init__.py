@@ -4,17 +4,17 @@ import polars as pl
 
 from footpath.dashboard.data.partition import SEPARATOR
 from footpath.dashboard.data.query import DashboardPage, Query
-from footpath.dashboard.data.result import Figure, Result
 from footpath.dashboard.data.selection import fetch
 from footpath.dashboard.jobs import blocks as jobs
 from footpath.dashboard.pages.suggestions import curating, experiment, preview
-from recommender.analysis.formats import share
-from recommender.analysis.report import Column, Table, counted
+from recommender.analysis.formats import counted, share
+from recommender.analysis.report import Figure, Report
+from recommender.analysis.tables import Column, Table
 
 _ACCURACY = "Learns from the older visits, and counts how often the suggestions hold what newer ones went on to read."
 
 
-def answer(query: Query) -> Result:
+def answer(query: Query) -> Report:
     offers, shown, taken = query.cached("sections", lambda: _use(query))
     rows = [
         (preview.section_name(name), shown.get(name, 0), taken.get(name, 0), _rate(taken.get(name, 0), shown.get(name)))
@@ -34,7 +34,7 @@ def answer(query: Query) -> Result:
         finding = "No suggestions were shown in these dates."
     else:
         finding = f"Suggestions were seen in {counted(offers, 'view')} and followed in {share(rate)} of them."
-    return Result(
+    return Report(
         finding,
         [
             sections,
@@ -43,7 +43,7 @@ def answer(query: Query) -> Result:
             *curating.blocks(query),
             *jobs.blocks(query, job, "accuracy", "Offline accuracy", _ACCURACY),
         ],
-        [Figure("Shown", offers), Figure("Taken", followed), Figure("Rate", rate, "share"), outcome.figure],
+        [Figure("Shown", offers), Figure("Taken", followed), Figure("Rate", rate, "share"), *outcome.figures],
         data={"holdout": outcome.data, "jobs": {"accuracy": jobs.as_data(job)}},
         refresh_seconds=jobs.refresh_seconds(job),
     )

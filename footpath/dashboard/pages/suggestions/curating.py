@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from footpath.dashboard.data.query import Action, Query, Warned
-from footpath.dashboard.data.result import Block, Field, Form
-from recommender.analysis.report import Button, Cell, Column, Table
+from recommender.analysis.report import Block, Field, Form
+from recommender.analysis.tables import Button, Cell, Column, Table
 from recommender.errors import FootpathError
 from recommender.store import curation
 from recommender.store.curation import Curation, Kind

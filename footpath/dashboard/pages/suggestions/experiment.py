@@ -1,13 +1,11 @@
 """Shows the holdout's result. It ignores the chosen dates, since visitors who return then are not a random sample."""
 
-from typing import NamedTuple
-
 from footpath.dashboard.data.arms import arms
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Figure
 from recommender.analysis.formats import share
 from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, lift
-from recommender.analysis.report import Cell, Column, Table, columns
+from recommender.analysis.report import Figure, Report
+from recommender.analysis.tables import Cell, Column, Table, columns
 from recommender.store.views.table import EARLIEST, LATEST
 
 _MEASURE = (
@@ -32,19 +30,14 @@ _CAUSE = (
 )
 
 
-class Outcome(NamedTuple):
-    tables: list[Table]
-    figure: Figure
-    data: dict[str, object]
-
-
-def outcome(query: Query) -> Outcome:
+def outcome(query: Query) -> Report:
     # The panel may change what a visit goes on to do, so a filter on that would spoil the comparison.
     fair = tuple(one for one in query.conditions if one.filter.is_settled_on_arrival)
     found, by_goal = query.history.cached(
         ("holdout", fair, *query.goals.items()), lambda: arms(query.select(EARLIEST, LATEST, fair), query.goals)
     )
     measured, running = lift(found), query.settings.holdout
+    verdict = _verdict(measured, found)
     rows = [
         ("Held out" if one.held_out else "Offered", one.share, one.visitors, one.successes / one.visitors, one.pages)
         for one in found
@@ -52,7 +45,7 @@ def outcome(query: Query) -> Outcome:
     advice = "Clicks alone cannot tell whether the panel helps. Set holdout = 0.1 to hide it from a tenth of visitors."
     empty = f"{share(running)} of visitors are held out, and no one has come yet." if running else advice
     unfair = " Filters on what visits went on to do are left out." if fair != query.conditions else ""
-    tables = [Table("Holdout", _COLUMNS, rows, f"{_verdict(measured, found)} {_MEASURE}{unfair}", empty)]
+    tables = [Table("Holdout", _COLUMNS, rows, f"{verdict} {_MEASURE}{unfair}", empty)]
     lifts = {name: lift(groups) for name, groups in by_goal.items()}
     if found and lifts:
         tables.append(Table("Lift on each goal", _GOAL_COLUMNS, [_goal_row(*goal) for goal in lifts.items()], _CAUSE))
@@ -61,7 +54,7 @@ def outcome(query: Query) -> Outcome:
         figure = Figure("Lift", _points(measured.value), "text", note)
     else:
         figure = Figure("Lift", None, note="Too early to say" if found or running else "No holdout is set")
-    return Outcome(tables, figure, {"share": running, "lift": measured, "goals": lifts})
+    return Report(verdict, tables, [figure], data={"share": running, "lift": measured, "goals": lifts})
 
 
 def _goal_row(name: str, measured: Lift | None) -> tuple[Cell, ...]:

@@ -3,8 +3,8 @@
 import polars as pl
 
 from footpath.dashboard.data.query import Query
-from footpath.dashboard.data.result import Block, Field, Form
-from recommender.analysis.report import Column, Hyperlink, Table
+from recommender.analysis.report import Block, Field, Form
+from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.sections import LABELS
 from recommender.suggester import Suggester

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footpath.dashboard.data import traffic
-from footpath.dashboard.data.result import TimeChart
 from footpath.dashboard.data.span import Span
 from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis.formats import moment
+from recommender.analysis.report import TimeChart
 from tests.rigs.dashboard import selection_of
 from tests.rigs.history import view
 

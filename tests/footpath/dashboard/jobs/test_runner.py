@@ -14,7 +14,7 @@ VIEWS = table(walks(range(60), "/ /a /b /c") + walks(range(60, 120), "/ /x /y /z
 
 
 def work(task, views=VIEWS):
-    return Work("site", task, "dates", "some views", [views], {}, Settings())
+    return Work(("site", task, "dates"), "some views", [views], {}, Settings())
 
 
 def key(task):

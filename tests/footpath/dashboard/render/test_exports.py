@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footpath.dashboard.render import exports
-from recommender.analysis.report import Button, Column, Hyperlink, Table
+from recommender.analysis.tables import Button, Column, Hyperlink, Table
 
 OSLO = ZoneInfo("Europe/Oslo")
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommender.store.views import log, retention, upkeep
-from recommender.store.views.table import read_views, without_future
+from recommender.store.views.table import without_future
 from recommender.view import DAY_US, View
+from tests.rigs.views import read_views
 
 
 @pytest.fixture

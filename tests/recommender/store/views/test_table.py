@@ -11,8 +11,9 @@ from recommender.store.redis.connection import SHARDS
 from recommender.store.views import blocks, erasure, log, upkeep
 from recommender.store.views.columns import packed, write_export
 from recommender.store.views.reported import merge, table_of
-from recommender.store.views.table import EARLIEST, LATEST, LogReader, opened, read_views
+from recommender.store.views.table import EARLIEST, LATEST, LogReader, opened
 from recommender.view import DAY_US, View
+from tests.rigs.views import read_views
 
 totals = st.none() | st.integers(0, 9)
 reports = st.lists(

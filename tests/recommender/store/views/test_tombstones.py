@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from proxy.tracking.spool import Spool
 from proxy.tracking.writer import ReportWriter
 from recommender.store.views import erasure, log, tombstones
-from recommender.store.views.table import read_views
 from tests.rigs.history import view
 from tests.rigs.product import until
+from tests.rigs.views import read_views
 
 
 def pages(site):

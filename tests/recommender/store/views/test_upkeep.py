@@ -10,8 +10,9 @@ from recommender.store.views.blocks import Change
 from recommender.store.views.columns import packed
 from recommender.store.views.reported import merge, table_of
 from recommender.store.views.shard import Shard
-from recommender.store.views.table import EARLIEST, LATEST, LogReader, read_views
+from recommender.store.views.table import EARLIEST, LATEST, LogReader
 from recommender.view import View
+from tests.rigs.views import read_views
 
 DAY = 86_400_000_000
 steps = st.lists(
