@@ -1,7 +1,7 @@
 """Counts the holdout's groups. A visitor stays in the experiment and the group of their first view in one."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import polars as pl
 
@@ -12,6 +12,8 @@ from recommender.settings import Goal
 from recommender.trails import changes
 
 _ARM = ("holdout", "held_out")
+_SIZE, _PAGES, _READ_ON = range(3)  # the measures besides goals
+type _Key = tuple[object, tuple[float, bool]]  # a measure and a group
 
 
 def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], dict[str, list[Arm]]]:
@@ -19,28 +21,28 @@ def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], di
 
     `selection` covers all of time. Its filters choose visitors by their first visit in an experiment.
     """
-    views, visitor, page = selection.tables.views, pl.col("visitor"), pl.col("page")
+    counts, hits = Counter[_Key](), {name: GoalQuery(selection, goal).hits for name, goal in goals.items()}
+    for half in (0, 1):  # of the visitors, for half the memory
+        counts.update(dict(_counted(selection, pl.col("visitor") % 2 == half, hits)))
+    sizes = sorted((arm, size) for (measure, arm), size in counts.items() if measure == _SIZE)
+
+    def groups(measure: object) -> list[Arm]:
+        return [Arm(*arm, size, counts[measure, arm], counts[_PAGES, arm] / size) for arm, size in sizes]
+
+    return groups(_READ_ON), {name: groups(name) for name in goals}
+
+
+def _counted(selection: Selection, chosen: pl.Expr, hits: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[_Key, int]]:
+    views, visitor, page = selection.tables.views.filter(chosen), pl.col("visitor"), pl.col("page")
     entries = views.filter(changes("visit") | changes("holdout")).select("visit", visitor, page, *_ARM).drop_nulls()
     # Each visit takes the group and the page of its visitor's first entry.
     firsts = pl.when(changes("visitor")).then(pl.col("page", *_ARM, "passes")).forward_fill()
-    visits = entries.with_columns(passes=selection.passes).collect().sort("visitor", maintain_order=True)
-    visits = visits.with_columns(firsts).filter("passes")
+    entries = entries.with_columns(passes=selection.passes).sort("visitor", maintain_order=True)
+    visits = entries.with_columns(firsts).filter("passes").collect()
     first = {name: lookup("visit", visits["visit"], visits[name]) for name in ("page", *_ARM)}
-    people = visits.filter(changes("visitor")).group_by(_ARM).len()
-    sizes = sorted(((share, held_out), size) for share, held_out, size in people.rows())
-    del visits
-
-    def distinct(rows: pl.LazyFrame, value: pl.Expr) -> dict[tuple[float, bool], int]:
-        arms = rows.filter(pl.col("holdout") == first["holdout"]).group_by("holdout", held_out=first["held_out"])
-        return {(share, held_out): found for share, held_out, found in arms.agg(value.n_unique()).collect().rows()}
-
-    pages = Counter[tuple[float, bool]]()
-    for half in (0, 1):  # of the visitors, for half the memory
-        pages.update(distinct(views.filter(visitor % 2 == half), visitor.hash() ^ page.to_physical()))
-
-    def groups(successes: pl.LazyFrame) -> list[Arm]:
-        found = distinct(successes, visitor)
-        return [Arm(*arm, size, found.get(arm, 0), pages[arm] / size) for arm, size in sizes]
-
     read_on = views.filter(pl.col("active_ms") >= READ_MS, page != first["page"])
-    return groups(read_on), {name: groups(GoalQuery(selection, goal).hits) for name, goal in goals.items()}
+    for measure, rows in [(_SIZE, visits.lazy()), (_PAGES, views), (_READ_ON, read_on), *hits.items()]:
+        value = visitor.hash() ^ page.to_physical() if measure == _PAGES else visitor
+        groups = rows.filter(pl.col("holdout") == first["holdout"]).group_by("holdout", held_out=first["held_out"])
+        for share, held_out, found in groups.agg(value.n_unique()).collect().rows():
+            yield (measure, (share, held_out)), found

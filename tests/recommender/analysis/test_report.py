@@ -1,4 +1,4 @@
-import msgspec
+import pickle
 
 from footpath.commands import printing
 from recommender.analysis import page
@@ -20,4 +20,4 @@ def test_the_terminal_and_the_html_file_draw_a_dashboards_table(capsys):
 
 def test_a_report_passes_between_processes_unchanged():
     report = Report("Found.", [TABLE], [])
-    assert msgspec.json.decode(msgspec.json.encode(report), type=Report) == report
+    assert pickle.loads(pickle.dumps(report)) == report
