@@ -39,17 +39,12 @@ class History:
         return self.size < SMALL_VIEWS
 
     @cached_property
-    def _ends(self) -> tuple[int, int]:
-        times = [at for one in self.partitions if one.oldest <= one.newest for at in (one.oldest, one.newest)]
-        return (min(times), max(times)) if times else (time.time_ns() // 1000,) * 2
-
-    @property
     def oldest(self) -> int:
-        return self._ends[0]
+        return min((one.oldest for one in self.partitions if one.oldest < LATEST), default=time.time_ns() // 1000)
 
-    @property
+    @cached_property
     def newest(self) -> int:
-        return self._ends[1]
+        return max(self.oldest, *(one.newest for one in self.partitions))
 
     @cached_property
     def pages(self) -> pl.Series:

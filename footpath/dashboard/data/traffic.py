@@ -34,9 +34,7 @@ def over_time(selection: Selection, span: Span, page: str | None = None) -> pl.D
             lambda times: starts.gather(starts.search_sorted(times, "right") - 1), pl.Int64, is_elementwise=True
         )
 
-    views = (selection.views.filter(page=page) if page is not None else selection.views).with_columns(
-        start=start_of("time")
-    )
+    views = selection.views.filter(page is None or pl.col("page") == page).with_columns(start=start_of("time"))
     rows = starts.to_frame().lazy().join(views.group_by("start").agg(**_OF_VIEWS), "start", "left")
     if page is None:
         # A visit counts in the unit in which it began, and in each later one in which it has a view.
@@ -51,7 +49,7 @@ def over_time(selection: Selection, span: Span, page: str | None = None) -> pl.D
 def by_page(selection: Selection, page: str | None = None) -> pl.LazyFrame:
     """Return the figures of each `url`, or of one, the most visited first."""
     pages = (
-        (selection.views.filter(page=page) if page is not None else selection.views)
+        selection.views.filter(page is None or pl.col("page") == page)
         .group_by(url="page")
         .agg(
             visitors=pl.n_unique("visitor"),
