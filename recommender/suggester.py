@@ -77,12 +77,14 @@ class Suggester:
         *,
         missing: bool = False,
         slots: Container[str] = (),
+        seed: int | None = None,
+        earlier: Sequence[str] = (),
     ) -> list[ShownSection]:
         """Return the sections that have something to show. The page has `slots`; the other arguments are `Visit`'s."""
         if not trail:
             return []
         visit = Visit(self.context, trail, visitor, read, missing=missing)
-        items = {}
+        visit.seed, visit.earlier, items = seed, earlier, {}
         # In their own order, since one section may avoid the pages of another.
         for section in self.snapshot.sections:
             visit.offered[section.ID] = []
@@ -129,7 +131,7 @@ class Suggester:
     def _items(self, section: Section, visit: Visit) -> list[Item]:
         """Whatever a section chooses, only public pages that are meant for this visitor are shown."""
         choices = section.choose(self.context, visit)
-        shown = cards(self.context, (one for one in choices if visit.may_show(one.page)))
+        shown = list(cards(self.context, section.ID, (one for one in choices if visit.may_show(one.page))))
         visit.offered[section.ID] = [page for page, _ in shown]
         return [item if self._is_current(page, item) else replace(item, price=UNSET) for page, item in shown]
 

@@ -11,6 +11,8 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, ge
 import numpy as np
 from msgspec import Struct, structs
 
+from recommender.impressions import ID_PATTERN
+
 VISIT_PAUSE_SECONDS = 30 * 60
 SECOND_US = 1_000_000  # a view's times are in microseconds
 DAY_SECONDS = 86_400
@@ -83,6 +85,8 @@ class View(Struct, array_like=True, gc=False):
     search: str | None = None  # the words, or `urls.MASK` where those are not kept
     events: Annotated[tuple[str, ...] | None, Reported("longest", pattern=r"(?s).{1,500}")] = None
     targets: Annotated[tuple[str, ...] | None, Stored("longest")] = None  # of outbound links and downloads taken
+    # The ids of the suggestions that came into sight. None means unknown.
+    impressions: Annotated[tuple[str, ...] | None, Reported("longest", pattern=ID_PATTERN)] = None
 
 
 def crowd_of(earlier: Any, repeats: Any) -> Any:

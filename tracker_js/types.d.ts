@@ -26,6 +26,8 @@ export interface Totals {
   depth: number;
   copies: number;
   shown: string[];
+  /** The ids of the suggestions that came into sight. The panel sets it. */
+  impressions?: string[];
   clicks: string[];
   events: string[];
   /** The addresses of links that may be outbound or downloads. */
@@ -38,6 +40,7 @@ export interface Section {
 }
 
 export interface Item {
+  id: string;
   url: string;
   title: string;
   reason: string;

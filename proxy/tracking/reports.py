@@ -148,6 +148,7 @@ def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_term
     view.suggested = view.suggested if view.suggested in SECTION_IDS else None
     view.shown = tuple(sorted(SECTION_IDS.intersection(view.shown)))
     view.events = view.events and _unique(map(event_name, view.events))
+    view.impressions = view.impressions and _unique(view.impressions)
     return view
 
 

@@ -102,6 +102,7 @@ class Item(Struct, frozen=True):
     price: Price | UnsetType = UNSET
     version: str | UnsetType = UNSET  # of the manual, where that is not the one being read
     language: str | UnsetType = UNSET
+    id: str = ""  # see `impressions`
 
 
 class Choice(Struct, frozen=True):
@@ -156,6 +157,8 @@ class Visit:
             self.seen.update([] if self.current is None else [self.current])
         self.links = context.links_of(trail[-1])
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
+        self.seed: int | None = None  # decides which uncertain pages are tried, or None for none
+        self.earlier: Sequence[str] = ()  # the ids of the list that this page showed before a reload or Back
         self.is_plain = False  # its list goes into the page, the same for everyone
         self._context, self._models, self._now = context, context.models, time.time()
 

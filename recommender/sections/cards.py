@@ -4,9 +4,12 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import batched, islice
 
+from msgspec.structs import replace
+
 from recommender.arrays import Ints
 from recommender.catalog.page import Price
 from recommender.catalog.titles import distinguishing_words
+from recommender.impressions import item_id
 from recommender.ranking.ranker import Ranking
 from recommender.ranking.signal import Reason
 from recommender.sections.base import Choice, Context, Item, Visit
@@ -38,11 +41,13 @@ def _allowed_reasons(context: Context, visit: Visit, page: int, reasons: Iterabl
             yield Choice(page, _UNNAMED[label])
 
 
-def cards(context: Context, choices: Iterable[Choice]) -> list[tuple[int, Item]]:
-    """Return the first choices as items, each with its page."""
+def cards(context: Context, section: str, choices: Iterable[Choice]) -> Iterator[tuple[int, Item]]:
+    """Yield the first choices as items, each with its page."""
     chosen = list(islice(choices, context.settings.suggestions))
     pages = {choice.page for choice in chosen}
-    return [(choice.page, choice.item(context, _title(context, choice.page, pages))) for choice in chosen]
+    for place, choice in enumerate(chosen):
+        item = choice.item(context, _title(context, choice.page, pages))
+        yield choice.page, replace(item, id=item_id(context.pages.urls[choice.page], place, section, choice.reason))
 
 
 def _title(context: Context, page: int, listed: set[int]) -> str:

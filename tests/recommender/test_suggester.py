@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from recommender import suggester as suggester_module
 from recommender.catalog.page import About, Role
+from recommender.impressions import item_id
 from recommender.learner.fitting import fit
 from recommender.sections import LABELS
 from recommender.settings import Settings
@@ -119,8 +120,8 @@ def test_an_alias_shares_its_links_and_hides_its_canonical_page():
 def test_items_have_the_address_and_the_operators_words():
     catalog = catalog_of(page("/a", "/b /open-day"), page("/b", href="/b/index.html"), page("/open-day", title=""))
     assert list(suggester([], catalog, labels={"reason_linked": "Lien {"}).plain("/a")) == [
-        Item("/b/index.html", "Title of /b", "Lien {"),
-        Item("/open-day", "Open day", "Lien {"),
+        Item("/b/index.html", "Title of /b", "Lien {", id=item_id("/b", 0, "next", "reason_linked")),
+        Item("/open-day", "Open day", "Lien {", id=item_id("/open-day", 1, "next", "reason_linked")),
     ]
 
 

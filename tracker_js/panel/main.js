@@ -10,6 +10,8 @@ import { chosenTab } from "./tabs.js";
 
 const TIMEOUT_MS = 8000;
 const KEY = "footpath-privacy";
+/** The first list on each page of this visit, so that it can stay as it was after a reload or Back. */
+const LISTS = "footpath-list";
 
 let latest = 0;
 /** @type {Promise<typeof import("../marks/main.js")> | undefined} */
@@ -17,16 +19,16 @@ let marker;
 
 /**
  * @param {string[]} trail oldest first, and ending with the current page
- * @param {string[]} shown gains the id of each section that the visitor can see
+ * @param {import("../types.js").Totals} totals gains the sections and the items that come into sight
  * @param {number} status the page's HTTP status
  * @param {(height: () => number) => void} excludeHeight tells the tracker how much of the page is ours
  */
-export const show = async (trail, shown, status, excludeHeight) => {
+export const show = async (trail, totals, status, excludeHeight) => {
   excludeHeight(addedHeight);
   const turn = ++latest;
   const answer = await fetchSuggestions(trail, status);
   if (turn !== latest) return;
-  resetVisibility(shown);
+  resetVisibility(totals);
   const { labels, language } = answer;
   const marks = answer.marks && !isPrivate(answer) ? answer.marks : [];
   if (marks.length) marker ??= import(`${endpoint}marks.js`);
@@ -59,11 +61,24 @@ const fetchSuggestions = async (trail, status) => {
   const slots = [...document.querySelectorAll("[data-footpath-slot]")].map((slot) =>
     slot.getAttribute("data-footpath-slot"),
   );
-  const query = `status=${status}&lang=${encodeURIComponent(document.documentElement.lang)}&slots=${encodeURIComponent(`${slots}`)}`;
+  const page = /** @type {string} */ (trail.at(-1));
+  const lists = attempt(() => JSON.parse(sessionStorage[LISTS])) ?? {};
+  const parameters = { status, lang: document.documentElement.lang, slots, earlier: lists[page] ?? "" };
+  const query = new URLSearchParams(/** @type {any} */ (parameters));
   const answer = await ask(`suggest?${trailQuery(trail, query)}`, { signal: AbortSignal.timeout(TIMEOUT_MS) })
     .then((response) => response.ok && response.json())
     .catch(() => {});
-  if (answer) ifTracked(() => (sessionStorage[KEY] = answer.labels.privacy));
-  const privacy = attempt(() => sessionStorage[KEY]) ?? "Privacy choices";
-  return answer || { sections: [], labels: { privacy }, panel: "on" };
+  ifTracked(() => {
+    sessionStorage[KEY] = answer.labels.privacy;
+    // A trail of one page begins a visit, and the lists of the last one go.
+    const ids = answer.sections[0]?.items.map((/** @type {{ id: string }} */ item) => item.id);
+    sessionStorage[LISTS] = JSON.stringify({ ...(trail[1] && lists), [page]: ids });
+  });
+  return (
+    answer || {
+      sections: [],
+      labels: { privacy: attempt(() => sessionStorage[KEY]) ?? "Privacy choices" },
+      panel: "on",
+    }
+  );
 };

@@ -38,11 +38,23 @@ const drawItem = (item, { section, language = "" }, shared) => {
   const dir = cardDirection(item);
   const reason = drawLine("reason", shared ? "" : item.reason, dir);
   if (reason) reason.lang = language;
-  const lines = [drawLine("title", item.title, dir), drawLine("description", item.description, dir), reason];
   // The tracker reads data-fp-section to learn that a suggestion was taken.
-  const link = element("a", { href: location.origin + item.url, "data-fp-section": section.id, dir });
+  const link = element("a", {
+    href: location.origin + item.url,
+    "data-fp-section": section.id,
+    dir,
+    id: item.id,
+  });
   if (item.language) link.lang = item.language;
-  link.append(element("span", { class: "words" }, ...lines));
+  link.append(
+    element(
+      "span",
+      { class: "words" },
+      drawLine("title", item.title, dir),
+      drawLine("description", item.description, dir),
+      reason,
+    ),
+  );
   return element("li", {}, link);
 };
 
@@ -53,8 +65,12 @@ export const drawSection = (context) => {
   const shared = items.some((item) => item.version) ? "" : sharedReason(items);
   const list = element("ul", { class: "items" }, ...items.map((item) => drawItem(item, context, shared)));
   const body = element("div", {}, shared && element("span", { class: "reason" }, element("bdi", {}, shared)), list);
-  const heading = element("h2", {}, context.labels[id] ?? id);
-  const section = element("section", { "data-section": id, id: `section-${id}` }, heading, body);
+  const section = element(
+    "section",
+    { "data-section": id, id: `section-${id}` },
+    element("h2", {}, context.labels[id] ?? id),
+    body,
+  );
   watchLinks(body);
   if (SCRIPTED.includes(id)) {
     scripts.set(section, () => drawByScript(body, context));
@@ -77,20 +93,26 @@ const drawByScript = async (body, context) => {
   watchLinks(body);
 };
 
+/** @type {(list: string[], id: string | null) => unknown} */
+const addOnce = (list, id) => id && !list.includes(id) && list.push(id);
+
 /** @type {IntersectionObserver | undefined} */
 let observer;
 
 /**
- * From now on, a section's id is added to `shown` once one of its watched links is on the screen.
- * @param {string[]} shown
+ * From now on, a watched link that is on the screen adds its section to `shown`, and its item to `impressions`.
+ * @param {import("../types.js").Totals} totals
  */
-export const resetVisibility = (shown) => {
+export const resetVisibility = (totals) => {
+  totals.impressions ??= [];
   observer?.disconnect();
   observer = new IntersectionObserver(
     (entries) => {
       for (const { target, intersectionRatio } of entries) {
-        const id = target.getAttribute("data-fp-section");
-        if (id && intersectionRatio >= 0.5 && !shown.includes(id)) shown.push(id);
+        if (intersectionRatio >= 0.5) {
+          addOnce(totals.shown, target.getAttribute("data-fp-section"));
+          addOnce(/** @type {string[]} */ (totals.impressions), target.id);
+        }
       }
     },
     { threshold: 0.5 },

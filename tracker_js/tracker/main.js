@@ -63,7 +63,7 @@ const showPanel = async () => {
     await firstReport;
     await import(`${endpoint}panel.js`)
       .then((/** @type {typeof import("../panel/main.js")} */ panel) =>
-        panel.show(trail, totals.shown, status, excludeHeight),
+        panel.show(trail, totals, status, excludeHeight),
       )
       .catch(() => {});
   }

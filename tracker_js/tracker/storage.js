@@ -22,7 +22,8 @@ export const ifTracked = (write) => isOff() || attempt(write);
 /** Removes the keys of all our scripts, and none of the site's. It throws where storage does. */
 export const clearIfOff = () => {
   for (const store of [localStorage, sessionStorage]) {
-    for (const key in store) if (isOff() && /^footpath(:|$|-(tab|day|panel|privacy)$)/.test(key)) delete store[key];
+    for (const key in store)
+      if (isOff() && /^footpath(:|$|-(tab|day|list|panel|privacy)$)/.test(key)) delete store[key];
   }
 };
 

@@ -16,7 +16,7 @@ from recommender.errors import FootpathError
 from recommender.settings import Goal
 from recommender.urls import UrlRules, clean
 
-UNKNOWN, NONE = "Unknown", "None"
+UNKNOWN, NONE, ANY = "Unknown", "None", "any"
 _MOST = 20
 
 
@@ -52,6 +52,7 @@ def _action(kind: str) -> pl.Expr:
 
 NO_REFERRER = "Direct or unknown"
 _HOST = _text("referrer")
+_TAKEN = pl.when("step", ~pl.col("back")).then("suggested")  # the id of its section
 FILTERS = {
     one.name: one
     for one in (
@@ -77,6 +78,7 @@ FILTERS = {
         Filter("took", "Link or download", _action("targets"), "actions"),
         Filter("event", "Event", _action("events"), "actions"),
         Filter("searched", "Search", _action("search"), "actions"),
+        Filter("suggested", "Suggestion taken", _TAKEN, "views", otherwise=(pl.when(_TAKEN != "").then(pl.lit(ANY)),)),
         Filter("goal", "Goal", pl.lit(None), "views"),
     )
 }

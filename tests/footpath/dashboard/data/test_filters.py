@@ -43,8 +43,15 @@ MEANINGS = {
     ("took", "/f.pdf"): lambda visit: any(one.targets for one in visit),
     ("event", "sign"): lambda visit: any(one.events for one in visit),
     ("searched", "tea"): lambda visit: any(one.search for one in visit),
+    ("suggested", "any"): lambda visit: bool(taken(visit)),
+    ("suggested", "for-you"): lambda visit: "for-you" in taken(visit),
     ("goal", "A"): lambda visit: any(one.url.startswith("/a") for one in visit),
 }
+
+
+def taken(visit):
+    steps = (one for before, one in zip([None, *visit], visit, strict=False) if not before or before.url != one.url)
+    return {one.suggested for one in steps} - {None}
 
 
 @pytest.fixture
@@ -53,6 +60,7 @@ def visits(site_store):
     for visitor in range(150):
         traits = {name: chance.choice(values) for name, values in TRAITS.items()}
         done = {"targets": [("/f.pdf",), ()], "events": [("sign",), ()], "search": ["tea", ""]}
+        done["suggested"] = [chance.choice(["next", "for-you"]), None]
         made.append(
             [
                 view(visitor, url, **traits, **{name: two[chance.random() < 0.8] for name, two in done.items()})
@@ -76,7 +84,7 @@ def test_filters_alone_negated_and_together(dashboard, visits):
     for conditions in [*alone, *several, [Condition("device", "PHONE"), Condition("device", "TABLET")]]:
         groups = {}
         for one in conditions:
-            either = not one.negated and one.name not in ("visited", "took", "event", "searched", "goal")
+            either = not one.negated and one.name not in ("visited", "took", "event", "searched", "suggested", "goal")
             groups.setdefault(one.name if either else one, []).append(one)
         expected = sum(
             all(any(MEANINGS[one[:2]](visit) != one.negated for one in group) for group in groups.values())
