@@ -112,11 +112,10 @@ class StoredSite(TrailSource):
     def evaluate(self, progress: Progress | None = None) -> "Evaluation":
         """Measure the suggestions and the predicted clicks, beside simpler methods. Nothing is published."""
         from recommender.evaluation import evaluate
-        from recommender.learner.fitting import COLUMNS
+        from recommender.learner.fitting import COLUMNS, OF_RESULTS
 
-        return evaluate(
-            self._views.select(COLUMNS).collect(), self.catalog, self.settings, progress or (lambda _: None)
-        )
+        views = self._views.select(*COLUMNS, *OF_RESULTS).collect()
+        return evaluate(views, self.catalog, self.settings, progress or (lambda _: None))
 
 
 def read_site(

@@ -1,6 +1,7 @@
 """The routes that answer from the snapshot: the sections, the map and the prefetch rules."""
 
 import re
+import zlib
 
 import msgspec
 from mitmproxy import http
@@ -59,8 +60,12 @@ class Suggest:
         if missing:
             trail[-1] = _as_asked(page, call.parameter("url"))
         slots = call.parameter("slots").split(",")
-        sections = suggester.sections(trail, visitor, stored, missing=missing, slots=slots)
-        if call.identity.state != "off" and not is_robot(call.agent):
+        is_counted, seed = call.identity.state != "off" and not is_robot(call.agent), None
+        if is_counted and not call.is_staff:  # nothing is tried on those from whom nothing is learned
+            seed = zlib.crc32(f"{visitor or await self._pseudonyms.of(call.arrival, call.agent)} {page}".encode())
+        earlier = call.parameter("earlier").split(",")[: settings.suggestions]
+        sections = suggester.sections(trail, visitor, stored, missing=missing, slots=slots, seed=seed, earlier=earlier)
+        if is_counted:
             call.served.note_offered(item.url for section in sections for item in section.items)
         found: dict[str, object] = {"sections": sections}
         if settings.slots:

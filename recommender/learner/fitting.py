@@ -12,8 +12,10 @@ from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
 from recommender.models import markov, popularity
 from recommender.models.pearson import Readers
+from recommender.outcomes import reaches_a_goal, rewarded
 from recommender.ranking.past import Past
 from recommender.ranking.ranker import Training
+from recommender.ranking.results import Results
 from recommender.ranking.signals.like_minded import LikeMinded
 from recommender.ranking.signals.links import link_weights
 from recommender.ranking.training import Progress, fit_ranker
@@ -22,11 +24,13 @@ from recommender.sections.base import Evidence, Section, SharedModels
 from recommender.sections.prefetch import Odds
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
+from recommender.store.views.columns import completed
 from recommender.store.views.table import IMPORTED
 from recommender.trails import Trails
 from recommender.view import IGNORED
 
 COLUMNS = "visitor time stored url source suggested back remembered status active_ms scrolls copies visit crowd".split()
+OF_RESULTS = ("impressions", "events", "targets")  # more columns, which a table of views may lack
 MAX_VIEWS = 1_000_000  # the newest, to which a site's models are fitted
 # Pages that the crawl does not know and few have opened, such as one for each order, would fill the snapshot.
 FEW_VISITORS = 2
@@ -51,12 +55,16 @@ def fit(
     progress("Counting visits")
     is_named = pl.any_horizontal(cs.by_name("remembered", IMPORTED, require_all=False))
     named = views.select(pl.col("visitor").filter(is_named).unique()).to_series().to_numpy()
-    stored, views = views["stored"].to_numpy(), views.select(COLUMNS).drop("stored").filter(pl.col("crowd") != IGNORED)
+    stored, views = views["stored"].to_numpy(), completed(views, [*COLUMNS, *OF_RESULTS]).drop("stored")
+    at_goal = reaches_a_goal(views, settings.goals.values())
+    views = views.drop("events", "targets").with_columns(at_goal=at_goal).filter(pl.col("crowd") != IGNORED)
     trails = Trails.of(views, catalog, _pages_to_model(views, catalog))
+    results = Results.fit(rewarded(trails), len(trails.pages.urls))
+    trails = Trails(trails.views.drop("impressions", "at_goal"), trails.pages)
     del views  # a fit's peak memory is still to come
     past = past_of(trails, catalog, settings, content_fitter or ContentFitter())
     trails = Trails(trails.views.drop("url"), past.pages)
-    ranker = fit_ranker(past, named, stored, earlier, progress, hurry=hurry)
+    ranker = fit_ranker(past, results, named, stored, earlier, progress, hurry=hurry)
     ratings = trails.ratings(settings.interest_margin)
     models = SharedModels(
         pages=past.pages,

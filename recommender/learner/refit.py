@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
 from recommender.learner.budget import FitBudget
-from recommender.learner.fitting import COLUMNS, MAX_VIEWS, fit
+from recommender.learner.fitting import COLUMNS, MAX_VIEWS, OF_RESULTS, fit
 from recommender.ranking.ranker import Training
 from recommender.ranking.signals.readership import Readership
 from recommender.ranking.training import Progress
 from recommender.sections.base import Section
 from recommender.settings import Settings
-from recommender.store import catalog, curation, snapshots
+from recommender.store import catalog, curation, goals, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
@@ -102,8 +102,10 @@ class Learner:
         self._read_catalog()
         progress("Reading the view log")
         settings = curation.listed(self._site).added_to(self._settings)
+        settings = replace(settings, goals=goals.goals(self._site) | settings.goals)
+        columns = [*COLUMNS, IMPORTED, *(OF_RESULTS if settings.goals else ["impressions"])]
         snapshot = fit(
-            without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, [*COLUMNS, IMPORTED])),
+            without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, columns)),
             self._catalog,
             settings,
             earlier,

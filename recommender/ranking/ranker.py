@@ -12,6 +12,7 @@ from recommender.ranking.features import Shortlists, layout, shortlists
 from recommender.ranking.network import Network, softmax
 from recommender.ranking.objectives import OBJECTIVES, Objective
 from recommender.ranking.queries import UNKNOWN, Queries, Query
+from recommender.ranking.results import Results
 from recommender.ranking.signal import Reason, Signal
 from recommender.ranking.signals import AnySignal
 
@@ -50,6 +51,7 @@ def feature_names(objective: Objective) -> list[str]:
 class Ranker(Struct, frozen=True, dict=True):
     training: Training
     signals: list[AnySignal]
+    results: Results
 
     def __post_init__(self) -> None:
         if not self.training.suits_the_signals():

@@ -14,6 +14,7 @@ from recommender.ranking.network import Examples, Layers, Network, softmax
 from recommender.ranking.objectives import OBJECTIVES, Case, Objective
 from recommender.ranking.past import Past
 from recommender.ranking.ranker import Ranker, Scorer, Training, feature_names
+from recommender.ranking.results import Results
 from recommender.ranking.signal import Signal
 from recommender.ranking.signals import SIGNALS, AnySignal
 from recommender.weights import shipped
@@ -33,7 +34,14 @@ _CHUNK = 1024
 
 
 def fit_ranker(
-    past: Past, named: Ints, stored: Ints, earlier: Training | None, progress: Progress, *, hurry: bool
+    past: Past,
+    results: Results,
+    named: Ints,
+    stored: Ints,
+    earlier: Training | None,
+    progress: Progress,
+    *,
+    hurry: bool,
 ) -> Ranker:
     """Fit the signals, and train unless `earlier` will do. `stored` dates each view.
 
@@ -48,7 +56,7 @@ def fit_ranker(
             training = replace(training, due=True) if hurry else Training(train(past, progress), False, **basis)
         progress("Fitting the signals")
         signals = fit_signals(past.naming_only(named), SIGNALS)
-    return Ranker(training, cast("list[AnySignal]", list(signals.values())))
+    return Ranker(training, cast("list[AnySignal]", list(signals.values())), results)
 
 
 def still_fits(training: Training, stored: Ints, public: int) -> bool:

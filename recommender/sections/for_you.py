@@ -10,6 +10,7 @@ from recommender.arrays import NOTHING, Vector
 from recommender.content.model import PageKind
 from recommender.models.patterns import GROUPS
 from recommender.ranking.objectives import LISTS, history_query
+from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signals.like_minded import LikeMinded
 from recommender.sections.base import Choice, Context, Section, Visit
 from recommender.sections.cards import explained
@@ -56,5 +57,6 @@ def _ranked(context: Context, visit: Visit, seen: Vector, group: int) -> tuple[b
     ranking = ranker.rank(LISTS, query, visit.eligible() & ~is_read[content.twins])
     pages = ranking.best_first()
     pages = pages[~np.isin(pages, ranker.signal(LikeMinded).disliked(ranking.queries))]
+    pages = ranker.results.beliefs(UNKNOWN, pages, NOTHING.pages).reordered(pages)
     choices = explained(context, visit, ranking, pages, "reason_like_visit" if query.pages else "reason_popular")
     return bool(query.pages), list(islice(choices, SPARE_LISTS * context.settings.suggestions))

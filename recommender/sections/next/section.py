@@ -8,13 +8,16 @@ import numpy as np
 
 from recommender.arrays import NOTHING, Ints
 from recommender.content.model import PageKind
+from recommender.impressions import page_key
 from recommender.ranking.objectives import LISTS, visit_query
+from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signals.readings import Readings
 from recommender.ranking.signals.recency import Recency
 from recommender.sections.base import Choice, Context, Section, Visit
 from recommender.sections.cards import explained
 from recommender.sections.next.addresses import meant, way_home
 from recommender.sections.next.pins import Pins
+from recommender.sections.next.trials import Contender, as_before, with_trials
 
 BARE_PAGE = 20  # distinct words
 
@@ -46,41 +49,58 @@ class Next(Section, frozen=True):
         # Most visits are one page long, and those on one page get the same list.
         if visit.steps == [visit.current] and visit.current in context.pages.languages and not visit.missing:
             key = self.ID, visit.current, visit.visitor is None, context.expired()
-            return context.cached(key, lambda: self._list(context, visit), one_of_many=True)
-        return self._list(context, visit)
+            choices, contenders = context.cached(key, lambda: self._list(context, visit), one_of_many=True)
+        else:
+            choices, contenders = self._list(context, visit)
+        if not contenders or visit.seed is None:
+            return choices
+        choices = with_trials(choices, contenders, context.models.ranker.results.attention.tolist(), visit.seed)
+        return as_before(choices, contenders, visit.earlier) if visit.earlier else choices
 
-    def _list(self, context: Context, visit: Visit) -> list[Choice]:
-        limit, here = context.settings.suggestions, visit.current
+    def _list(self, context: Context, visit: Visit) -> tuple[list[Choice], dict[int, Contender]]:
+        """Return the best list by what is known, and the pages that may be tried in it."""
+        limit, here, contenders = context.settings.suggestions, visit.current, dict[int, Contender]()
         choices = meant(context, visit) if visit.missing else []
         if not choices:
             # A caller may not know the status. The list in <noscript> is the same for all unknown pages.
             is_lost = here is None or not (here in context.pages.languages or context.models.traversals.totals[here])
             guesses = meant(context, visit) if is_lost and not (visit.missing or visit.is_plain) else []
-            choices = list(islice(visit.fresh(chain(guesses, _ranked(context, visit))), limit))
+            choices = list(islice(visit.fresh(chain(guesses, _ranked(context, visit, contenders))), limit))
         pins = context.cached(Pins, lambda: Pins(context.models, context.settings.pin))
-        return pins.lead(choices or way_home(context, visit), visit, limit)
+        return pins.lead(choices or way_home(context, visit), visit, limit), contenders
 
 
-def _ranked(context: Context, visit: Visit) -> Iterator[Choice]:
-    """Offer content. The menu and listings need no help, unless they are the answer here or nothing else is left."""
+def _ranked(context: Context, visit: Visit, contenders: dict[int, Contender]) -> Iterator[Choice]:
+    """Offer content. The menu and listings need no help, unless they are the answer here or nothing else is left.
+
+    Where the list is seen often enough to try pages in it, those go into `contenders`.
+    """
     content, ranker, here = context.models.content, context.models.ranker, visit.current
     readings = ranker.signal(Readings)
-    answers, shortcuts = (
-        NOTHING if here is None else rows.row(here) for rows in (readings.answers, readings.shortcuts)
+    answers, shortcuts, related = (
+        NOTHING if here is None else rows.row(here) for rows in (readings.answers, readings.shortcuts, content.rows)
     )
     yield from (Choice(page, "reason_often_next") for page in answers.pages.tolist())
 
-    query = visit_query(visit.steps if here is None else [*visit.steps[:-1], here], content)
+    steps = visit.steps if here is None else [*visit.steps[:-1], here]
+    if is_judged := here is not None and ranker.results.is_judged[here] and not visit.missing:
+        steps = steps[: steps.index(here) + 1]  # so that Back finds the list as it was
     eligible = visit.eligible()
     eligible[visit.in_sight] = False
-    ranking = ranker.rank(LISTS, query, eligible)
+    ranking = ranker.rank(LISTS, visit_query(steps, content), eligible)
     pages = ranking.best_first()
-    if (in_menu := content.in_menu[pages]).any() and here is not None:
-        in_menu &= ~np.isin(pages, content.rows.row(here).pages)
+    if (in_menu := content.in_menu[pages]).any():
+        in_menu &= ~np.isin(pages, related.pages)
     pages, sequels = pages[~in_menu], ranker.signal(Recency).sequels(ranking.queries)
     # Some readers of old news want more of the same, and others how it went on. A list serves both.
     reserved = np.append(sequels[np.isin(sequels, pages)][:1], shortcuts.pages) if len(sequels) else shortcuts.pages
     pages = _with_places_for(reserved, pages, context.settings.suggestions)
+    beliefs = ranker.results.beliefs(UNKNOWN if here is None else here, pages, related.pages)
+    pages = beliefs.reordered(pages)
+    if is_judged:
+        figures = {page: rest for page, *rest in zip(*(column.tolist() for column in beliefs), strict=True)}
+        for one in explained(context, visit, ranking, pages[np.isin(pages, beliefs.pages)], "reason_ahead"):
+            contenders[one.page] = Contender(one, page_key(context.pages.urls[one.page]), *figures[one.page])
     yield from explained(context, visit, ranking, pages, "reason_ahead")
 
     filling = list(visit.fresh(_filling(context, visit)))
