@@ -20,7 +20,7 @@ PAIR_SHAPE, PAGE_SHAPE, LIST_SHAPE, PLACE_SHAPE = 2.0, 1.0, 4.0, 30.0
 USUAL_ATTENTION = np.arange(1.0, len(PLACES) + 1) ** -0.7
 LEAST_RATE = 0.01  # that a site is taken to have
 # Results fade as a list gathers new ones, so that a busy page follows a change of taste, and with time.
-HALF_LIFE_READS, HALF_LIFE_US = 70, 60 * DAY_US
+HALF_LIFE_READS, HALF_LIFE_US = 45, 60 * DAY_US
 JUDGED_EXPOSURE, JUDGED_READS = 100, 3  # that a list needs, the reads at the site's rate, before pages are tried in it
 CONTENDERS = 10  # the network's best pages. Besides those, only related pages can rise.
 RANK_DECAY = 0.9  # the power by which the prior rate falls with the network's rank
