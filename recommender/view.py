@@ -6,10 +6,10 @@ Its check in a report, its column, the merging of its reports, its export and it
 
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict, get_args, get_origin, get_type_hints
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from recommender.impressions import ID_PATTERN
 
@@ -19,6 +19,7 @@ DAY_SECONDS = 86_400
 DAY_MS, DAY_US = 1000 * DAY_SECONDS, SECOND_US * DAY_SECONDS
 HOUR_US = DAY_US // 24
 IGNORED = 2**16 - 1  # as `crowd`: the view is counted in reports, and kept out of the models
+MAX_VALUE = 10**9  # of one event. It leaves room for currencies with small units.
 _ID = r"[\w-]{1,24}"  # of a link or a section
 
 
@@ -43,6 +44,16 @@ class Total(Reported):
 
     merge: Literal["highest"] = "highest"
     limit: int = 2**32 - 1
+
+
+Amount = Annotated[float, Meta(gt=0, le=MAX_VALUE)]
+
+
+class EventValue(TypedDict):
+    """One call of `footpath.track` with a value, in the site's currency."""
+
+    name: Annotated[str, Meta(max_length=253)]
+    value: Amount
 
 
 class View(Struct, array_like=True, gc=False):
@@ -87,6 +98,8 @@ class View(Struct, array_like=True, gc=False):
     targets: Annotated[tuple[str, ...] | None, Stored("longest")] = None  # of outbound links and downloads taken
     # The ids of the suggestions that came into sight. None means unknown.
     impressions: Annotated[tuple[str, ...] | None, Reported("longest", pattern=ID_PATTERN)] = None
+    # Calls are kept apart and not summed, so that the longest list is the latest.
+    values: Annotated[list[EventValue] | None, Stored("longest")] = None
 
 
 def crowd_of(earlier: Any, repeats: Any) -> Any:
@@ -100,7 +113,7 @@ def crowd_of(earlier: Any, repeats: Any) -> Any:
 
 class ViewField(NamedTuple):
     name: str
-    kind: type  # without None; `tuple` is one of strings
+    kind: type  # without None; `tuple` is one of strings, and `list` one of `EventValue`
     default: Any  # or msgspec.NODEFAULT
     rule: Stored
 

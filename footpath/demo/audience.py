@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from footpath.demo.content import APPLICATION_FORM, BOOKING, FEE_TABLE
-from recommender.view import View
+from recommender.view import EventValue, View
 
 _SOFTWARE = {
     "phone": {
@@ -44,6 +44,8 @@ _CAMPAIGNS = {
 }
 # Forms are hard to fill in on a phone.
 _EASE = {"phone": 0.5, "tablet": 0.8, "desktop": 1}
+# What a booking is worth, alone or with guests. It has a generator of its own, so that it moves no other draw.
+_BOOKINGS = {12.5: 3, 25.0: 5, 37.5: 2}
 
 
 def pick[T](random: Random, weights: Mapping[T, float]) -> T:
@@ -64,7 +66,10 @@ def add_dimensions(visit: Sequence[View], links: Mapping[tuple[str, str], str]) 
             if (view.url, target) in links and not view.back and random.random() < chance:
                 view.targets, view.clicks = (target,), (links[view.url, target], *view.clicks)
         if view.url == "/events/open-day/" and not view.back and random.random() < 0.35 * _EASE[device]:
-            view.events = (BOOKING,)
+            view.events, view.values = (
+                (BOOKING,),
+                [EventValue(name=BOOKING, value=pick(Random(view.view + b"party"), _BOOKINGS))],
+            )
     for (pages, referrer), (chance, *tags) in _CAMPAIGNS.items():
         if referrer == first.referrer and any(view.url.startswith(pages) for view in visit[:2]):
             if random.random() < chance:

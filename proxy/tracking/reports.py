@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -15,10 +16,11 @@ from recommender.dimensions.texts import campaign_of, event_name, search_of
 from recommender.sections import SECTION_IDS
 from recommender.site import without_www
 from recommender.urls import PathPatterns, UrlRules, clean
-from recommender.view import DAY_MS, FIELDS, Reported, Total, View
+from recommender.view import DAY_MS, FIELDS, Amount, EventValue, Reported, Total, View
 
 MAX_REPORTS = 100
 _MAX_NAMES = 50
+_LONGEST_NAME = 500  # as in `View.events`
 _ANDROID_APP = re.compile(r"android-app://([\w.-]+)(?:[/?#]|\Z)", re.A | re.I)
 _REPORTED = {field: field.rule for field in FIELDS if isinstance(field.rule, Reported)}
 _Amount = Annotated[float, Meta(ge=0)]
@@ -32,6 +34,8 @@ class TrackerReport(msgspec.Struct, rename={"source": "from"}):
     age_ms: _Amount | None = None
     source: str | None = None
     targets: Annotated[list[str], Meta(max_length=_MAX_NAMES)] | None = None  # the addresses of the links taken
+    # Events' names with their values, which are read later so that a bad one costs nothing else.
+    values: Annotated[list[tuple[str, msgspec.Raw]], Meta(max_length=_MAX_NAMES)] | None = None
 
 
 class Sender(NamedTuple):
@@ -60,6 +64,7 @@ _WholeReport = msgspec.defstruct(
     bases=(TrackerReport,),
 )
 _decode = msgspec.json.Decoder(Annotated[list[_WholeReport], Meta(max_length=MAX_REPORTS)]).decode  # type: ignore[valid-type]
+_decode_value = msgspec.json.Decoder(Amount, strict=False).decode
 
 
 def read_reports(body: bytes) -> list[TrackerReport]:
@@ -148,8 +153,16 @@ def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_term
     view.suggested = view.suggested if view.suggested in SECTION_IDS else None
     view.shown = tuple(sorted(SECTION_IDS.intersection(view.shown)))
     view.events = view.events and _unique(map(event_name, view.events))
+    view.values = list(_values(report.values or (), view.events or ())) or None
     view.impressions = view.impressions and _unique(view.impressions)
     return view
+
+
+def _values(sent: Iterable[tuple[str, msgspec.Raw]], events: Collection[str]) -> Iterator[EventValue]:
+    for text, value in sent:
+        if len(text) <= _LONGEST_NAME and (name := event_name(text)) in events:
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                yield EventValue(name=name, value=_decode_value(value))
 
 
 def _unique(names: Iterable[str | None]) -> tuple[str, ...]:

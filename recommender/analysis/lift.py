@@ -10,6 +10,8 @@ import math
 import numpy as np
 from msgspec import Struct
 
+from recommender.arrays import Floats
+
 READ_MS = 10_000
 MIN_VISITORS = 100  # in each group
 MIN_OUTCOMES = 10  # of each kind, in both groups together
@@ -23,32 +25,60 @@ class Arm(Struct, frozen=True):
     visitors: int
     successes: int  # who reached a goal, or who read on: READ_MS on a page other than their first
     pages: float  # different pages for each visitor
+    # Sums over visitors, of what each spent and of its square. The `successes` are then those who spent anything.
+    revenue: float = 0
+    squares: float = 0
 
 
 class Lift(Struct, frozen=True):
-    """The difference in the share of visitors who succeed, with its 95 % interval."""
+    """The difference in the share of visitors who succeed, or in revenue per visitor, with its 95 % interval."""
 
     value: float
     low: float
     high: float
-    baseline: float  # the share among the held out
+    baseline: float  # the figure of the held out
 
 
 def lift(found: list[Arm]) -> Lift | None:
     """Estimate the lift over all experiments, or return None while there are too few visitors."""
+    visitors, successes = _paired(found, "visitors", "successes")
+    if _is_early(visitors, min(successes.sum(), (visitors - successes).sum())):
+        return None
+    smoothed = (successes + 1) / (visitors + 2)  # so that no variance is 0
+    pooled = _pooled(visitors, successes / visitors, smoothed * (1 - smoothed))
+    return Lift(pooled.value, max(pooled.low, -1), min(pooled.high, 1), pooled.baseline)
+
+
+def revenue_lift(found: list[Arm]) -> Lift | None:
+    """Estimate the lift in revenue per visitor, or return None while there are too few visitors or buyers."""
+    visitors, buyers, revenue, squares = _paired(found, "visitors", "successes", "revenue", "squares")
+    if _is_early(visitors, buyers.sum()):
+        return None
+    # A group that has had no large order yet looks both poorer and surer than it is. So its variance is taken to be
+    # no less than that of both groups together.
+    size, total, total_squares = (sums.sum(axis=1, keepdims=True) for sums in (visitors, revenue, squares))
+    means = revenue / visitors
+    variances = np.maximum(squares / visitors - means**2, total_squares / size - (total / size) ** 2)
+    return _pooled(visitors, means, variances.clip(0))
+
+
+def _paired(found: list[Arm], *fields: str) -> list[Floats]:
+    """Return an array for each field: a row for each experiment, with the offered and then the held out."""
     held = {group.share: group for group in found if group.held_out}
     pairs = [(group, held[group.share]) for group in found if not group.held_out and group.share in held]
-    # A row for each experiment, with a column for the offered and one for the held out.
-    visitors = np.reshape([[group.visitors for group in pair] for pair in pairs], (-1, 2))
-    successes = np.reshape([[group.successes for group in pair] for pair in pairs], (-1, 2))
-    if visitors.sum(axis=0).min() < MIN_VISITORS or min(successes.sum(), (visitors - successes).sum()) < MIN_OUTCOMES:
-        return None
+    return [np.reshape([[getattr(group, name) for group in pair] for pair in pairs], (-1, 2)) for name in fields]
+
+
+def _is_early(visitors: Floats, outcomes: float) -> bool:
+    return bool(visitors.sum(axis=0).min() < MIN_VISITORS or outcomes < MIN_OUTCOMES)
+
+
+def _pooled(visitors: Floats, means: Floats, variances: Floats) -> Lift:
     weights = visitors.prod(axis=1) / visitors.sum(axis=1)
-    offered, baseline = np.average(successes / visitors, axis=0, weights=weights).tolist()
-    smoothed = (successes + 1) / (visitors + 2)  # so that no variance is 0
-    variance = weights**2 @ (smoothed * (1 - smoothed) / visitors).sum(axis=1)
+    offered, baseline = np.average(means, axis=0, weights=weights).tolist()
+    variance = weights**2 @ (variances / visitors).sum(axis=1)
     value, margin = offered - baseline, float(_half_width(weights.sum()) * math.sqrt(variance) / weights.sum())
-    return Lift(value, max(value - margin, -1), min(value + margin, 1), baseline)
+    return Lift(value, value - margin, value + margin, baseline)
 
 
 def _half_width(weight: float) -> float:

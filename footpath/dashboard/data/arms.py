@@ -12,27 +12,37 @@ from recommender.settings import Goal
 from recommender.trails import changes
 
 _ARM = ("holdout", "held_out")
-_SIZE, _PAGES, _READ_ON = range(3)  # the measures besides goals
+_SIZE, _PAGES, _READ_ON, _BUYERS, _REVENUE, _SQUARES = range(6)  # the last three are paired with a goal's name
 type _Key = tuple[object, tuple[float, bool]]  # a measure and a group
+type _ByGoal = dict[str, list[Arm]]
 
 
-def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], dict[str, list[Arm]]]:
-    """Return the groups with those who read on, and with those who reached each goal.
+def arms(selection: Selection, goals: Mapping[str, Goal]) -> tuple[list[Arm], _ByGoal, _ByGoal]:
+    """Return the groups with those who read on, with those who reached each goal, and with each goal's revenue.
 
     `selection` covers all of time. Its filters choose visitors by their first visit in an experiment.
     """
-    counts, hits = Counter[_Key](), {name: GoalQuery(selection, goal).hits for name, goal in goals.items()}
+    queries = {name: GoalQuery(selection, goal) for name, goal in goals.items()}
+    hits = {name: goal.hits for name, goal in queries.items()}
+    earnings = {name: rows for name, goal in queries.items() if (rows := goal.earnings) is not None}
+    sums = Counter[_Key]()
     for half in (0, 1):  # of the visitors, for half the memory
-        counts.update(dict(_counted(selection, pl.col("visitor") % 2 == half, hits)))
-    sizes = sorted((arm, size) for (measure, arm), size in counts.items() if measure == _SIZE)
+        sums.update(dict(_counted(selection, pl.col("visitor") % 2 == half, hits, earnings)))
+    sizes = sorted((arm, size) for (measure, arm), size in sums.items() if measure == _SIZE)
 
-    def groups(measure: object) -> list[Arm]:
-        return [Arm(*arm, size, counts[measure, arm], counts[_PAGES, arm] / size) for arm, size in sizes]
+    def groups(measure: object, *amounts: object) -> list[Arm]:
+        return [
+            Arm(*arm, size, sums[measure, arm], sums[_PAGES, arm] / size, *(sums[amount, arm] for amount in amounts))
+            for arm, size in sizes
+        ]
 
-    return groups(_READ_ON), {name: groups(name) for name in goals}
+    earned = {name: groups((_BUYERS, name), (_REVENUE, name), (_SQUARES, name)) for name in earnings}
+    return groups(_READ_ON), {name: groups(name) for name in goals}, earned
 
 
-def _counted(selection: Selection, chosen: pl.Expr, hits: Mapping[str, pl.LazyFrame]) -> Iterator[tuple[_Key, int]]:
+def _counted(
+    selection: Selection, chosen: pl.Expr, hits: Mapping[str, pl.LazyFrame], earnings: Mapping[str, pl.LazyFrame]
+) -> Iterator[tuple[_Key, float]]:
     views, visitor, page = selection.tables.views.filter(chosen), pl.col("visitor"), pl.col("page")
     entries = views.filter(changes("visit") | changes("holdout")).select("visit", visitor, page, *_ARM).drop_nulls()
     # Each visit takes the group and the page of its visitor's first entry.
@@ -46,3 +56,12 @@ def _counted(selection: Selection, chosen: pl.Expr, hits: Mapping[str, pl.LazyFr
         groups = rows.filter(pl.col("holdout") == first["holdout"]).group_by("holdout", held_out=first["held_out"])
         for share, held_out, found in groups.agg(value.n_unique()).collect().rows():
             yield (measure, (share, held_out)), found
+    for name, rows in earnings.items():
+        buyers = rows.filter(pl.col("holdout") == first["holdout"]).group_by(
+            visitor, "holdout", held_out=first["held_out"]
+        )
+        spent = buyers.agg(pl.sum("revenue")).group_by(_ARM)
+        totals = spent.agg(pl.len(), pl.sum("revenue"), squares=pl.col("revenue").pow(2).sum())
+        for share, held_out, *amounts in totals.collect().rows():
+            for measure, amount in zip((_BUYERS, _REVENUE, _SQUARES), amounts, strict=True):
+                yield ((measure, name), (share, held_out)), amount

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import polars as pl
 
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.selection import Selection, among, fetch, lookup
+from footpath.dashboard.data.selection import Selection, among, count, fetch, lookup
 from recommender.analysis.chances import GOAL, LEFT
 from recommender.dimensions.targets import TargetPatterns
 from recommender.dimensions.texts import event_name
 from recommender.settings import Goal
 
+DECIMALS = 6  # of a sum of values, so that 0.1 and 0.2 make 0.3
 LED_TO = pl.col("previous").is_not_null() & ~pl.col("back")  # marks the views that another page led to
 
 
@@ -21,6 +22,7 @@ class Conversions(NamedTuple):
     visits: int
     of: int
     unknown: int  # visits that could not have shown the goal
+    revenue: float | None = None  # None for a goal whose events carry no values
 
     @property
     def is_known(self) -> bool:
@@ -29,6 +31,10 @@ class Conversions(NamedTuple):
     @property
     def rate(self) -> float | None:
         return self.visits / self.of if self.is_known else None
+
+    @property
+    def revenue_per_visit(self) -> float | None:
+        return self.revenue / self.of if self.revenue is not None and self.is_known else None
 
 
 class GoalQuery:
@@ -76,6 +82,22 @@ class GoalQuery:
         """Marks the visits that reached the goal, in any table."""
         return self._step.is_not_null()
 
+    @property
+    def earnings(self) -> pl.LazyFrame | None:
+        """The goal's events that have `revenue`, whatever the filters. None if no stored one has any."""
+        if not self._goal.event:
+            return None
+        history, earns = self.selection.history, pl.col("revenue").is_not_null() & self.is_action
+        has_values = history.cached(("earns", self._goal), lambda: count(history.tables().actions.filter(earns)))
+        return self.selection.tables.actions.filter(earns) if has_values else None
+
+    @cached_property
+    def revenue(self) -> pl.Expr | None:
+        """What a row's visit earned, or null."""
+        if (earnings := self.earnings) is None:
+            return None
+        return lookup("visit", *earnings.group_by("visit").agg(pl.sum("revenue")).collect())
+
     def conversions(self) -> Conversions:
         # A log has no events or outbound links, nor do older views.
         would_show = pl.col("actions_known") | (pl.col("tracked") & bool(self._links.height))
@@ -85,6 +107,7 @@ class GoalQuery:
             visits=pl.sum("converted"),
             of=pl.len(),
             unknown=(~is_known).sum(),
+            revenue=pl.lit(None) if self.revenue is None else self.revenue.sum().round(DECIMALS),
         )
         return Conversions(*counts.collect().row(0))
 
@@ -94,6 +117,11 @@ class GoalQuery:
         steps = self.selection.tables.views.filter("step", self.selection.is_chosen, *where)
         steps = steps.with_columns(goal_step=self._step).remove(step > goal)
         return steps.with_columns(converts=goal.is_not_null(), next=pl.when(step.ne_missing(goal)).then("next"))
+
+    def passed_through(self) -> pl.DataFrame:
+        """Count the `converted` visits that opened each `page` on their way. Pages are numbered as in `transitions`."""
+        pages = self.steps(self.converts).group_by(self.selection.number("page"))
+        return pages.agg(converted=pl.n_unique("visit")).collect()
 
     def transitions(self, *where: pl.Expr, by: Sequence[str] = ()) -> pl.DataFrame:
         """Count the `steps` from each `page` to each `next`, which are numbered as the Markov chain takes them."""

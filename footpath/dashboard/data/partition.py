@@ -40,6 +40,7 @@ class Tables[T](NamedTuple):
     # flags. An error page that is near no visit has a row of its own, with no views.
     visits: T
     # `kind` (the field of `View`: clicks, targets, events or search) and `name`, with _OF_ACTIONS from their view.
+    # An event's `revenue` is the sum of its values in that view, if it has any.
     actions: T
     failures: T  # the views with a status of 400 or more: _OF_FAILURES
 
@@ -175,8 +176,11 @@ def _actions(views: pl.DataFrame) -> pl.DataFrame:
     names = {"clicks": pl.col("clicks"), "targets": pl.col("targets"), "events": pl.col("events")}
     names["search"] = pl.concat_list("search")
     done = (views.select(*_OF_ACTIONS, kind=pl.lit(kind), name=name) for kind, name in names.items())
-    return pl.concat(one.explode("name", empty_as_null=False, keep_nulls=False) for one in done).filter(
-        pl.col("name") != ""
+    actions = pl.concat(one.explode("name", empty_as_null=False, keep_nulls=False) for one in done)
+    values = views.select("visit", "row", "values").explode("values", empty_as_null=False, keep_nulls=False)
+    sums = values.unnest("values").group_by("visit", "row", "name").agg(kind=pl.lit("events"), revenue=pl.sum("value"))
+    return actions.filter(pl.col("name") != "").join(
+        sums, ["visit", "row", "kind", "name"], "left", maintain_order="left"
     )
 
 

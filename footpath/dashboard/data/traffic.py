@@ -64,14 +64,15 @@ def by_page(selection: Selection, page: str | None = None) -> pl.LazyFrame:
 
 
 def breakdowns(
-    selection: Selection, filters: Iterable[str], converts: pl.Expr | bool = False
+    selection: Selection, filters: Iterable[str], converts: pl.Expr | bool = False, revenue: pl.Expr | None = None
 ) -> dict[str, pl.DataFrame]:
     """For each filter, return its `value`s with `visits`, `bounce_rate`, `visit_length` and `converted`, most first.
 
-    A row's figure is what filtering by that row gives.
+    They have `revenue` too, if that of a visit is given. A row's figure is what filtering by that row gives.
     """
     chosen = [FILTERS[name] for name in filters]
-    visits = selection.visits.with_columns(converted=converts)
+    outcomes = {"converted": converts} | ({} if revenue is None else {"revenue": revenue})
+    visits = selection.visits.with_columns(**outcomes)
     done = selection.tables.actions.filter(pl.col("kind") != "clicks").select("visit", "kind", "name").unique()
     sums = {"visits": pl.len(), "bounces": (pl.col("steps") == 1).sum(), "timed": pl.count("length_ms")}
     found = {}
@@ -80,7 +81,7 @@ def breakdowns(
             continue
         # One pass for all the filters, which leaves a small table.
         columns = {name for one in own for name in one.value.meta.root_names()}
-        counted = fetch(rows.group_by(columns).agg(pl.sum("length_ms", "converted"), **sums))
+        counted = fetch(rows.group_by(columns).agg(pl.sum("length_ms", *outcomes), **sums))
         for one in own:
             values = counted.group_by(value=one.value).agg(pl.exclude(columns).sum()).drop_nulls("value")
             # Filters ignore case, so spellings are one row, under the commonest.
@@ -91,7 +92,7 @@ def breakdowns(
                 "visits",
                 bounce_rate=pl.col("bounces") / pl.col("visits"),
                 visit_length=(pl.col("length_ms") / pl.col("timed") / 1000).fill_nan(None),
-                converted="converted",
+                **{name: name for name in outcomes},
             )
     return found
 

@@ -1,6 +1,7 @@
 """Shows one visit as a timeline."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -9,11 +10,12 @@ from footpath.dashboard.data.filters import FILTERS
 from footpath.dashboard.data.partition import ACTIVE_MS, TRAITS
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.records import VisitRecords, find_visit
-from recommender.analysis.formats import counted, moment
+from recommender.analysis.formats import counted, moment, written
 from recommender.analysis.report import Figure, Report
 from recommender.analysis.tables import Cell, Column, Hyperlink, Table
 from recommender.errors import FootpathError
 from recommender.models import patterns
+from recommender.view import EventValue
 
 _TOTAL_SECONDS = pl.when(pl.col("active_ms").count() > 0).then(ACTIVE_MS.sum() / 1000)
 _COLUMNS = (
@@ -101,8 +103,13 @@ def _row(query: Query, view: dict[str, Any]) -> tuple[Cell, ...]:
         view["cached"],
         view["interest"],
         "; ".join(f"“{link.text}”, to {link.url}" for link in outward) or "; ".join(view["targets"] or ()) or None,
-        "; ".join(view["events"] or ()) or None,
+        "; ".join(_event(name, view["values"] or ()) for name in view["events"] or ()) or None,
     )
+
+
+def _event(name: str, values: Iterable[EventValue]) -> str:
+    total = sum(one["value"] for one in values if one["name"] == name)
+    return f"{name} ({written(total, 'number')})" if total else name
 
 
 def _reached_by(query: Query, view: dict[str, Any]) -> str:

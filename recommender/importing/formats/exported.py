@@ -11,7 +11,7 @@ from msgspec import Meta
 from recommender.files.frames import not_blank
 from recommender.importing.formats.records import Record
 from recommender.store.views.columns import SCHEMA
-from recommender.view import FIELDS, ViewField
+from recommender.view import FIELDS, EventValue, ViewField
 
 _Word = Annotated[str, Meta(max_length=253)]
 # The fields that an export spells in its own way, or that have bounds of their own.
@@ -22,6 +22,7 @@ _WRITTEN: dict[str, Any] = {
     "url": str,
     "source": str,
     "holdout": Annotated[float, Meta(gt=0, lt=1)],
+    "values": list[EventValue],
 }
 
 

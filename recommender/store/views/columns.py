@@ -25,6 +25,7 @@ _TYPES: dict[type, pl.DataType] = {
     int: pl.Int64(),
     float: pl.Float64(),
     tuple: pl.List(pl.String()),
+    list: pl.List(pl.Struct({"name": pl.String(), "value": pl.Float64()})),
 }
 _UNSIGNED = {8: pl.UInt8(), 16: pl.UInt16(), 32: pl.UInt32(), 64: pl.UInt64()}
 type _Words = NDArray[np.uint64]
