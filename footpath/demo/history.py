@@ -1,5 +1,6 @@
 """A simulated history: seeded personas walk the links of the rendered sample site."""
 
+import functools
 from collections import defaultdict
 from datetime import datetime, timedelta
 from random import Random
@@ -12,6 +13,7 @@ from footpath.demo import site
 from footpath.demo.audience import add_dimensions, pick
 from footpath.demo.content import BROKEN, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.personas import DEVICES, PERSONAS, SUBJECTS, Persona
+from recommender.impressions import item_id
 from recommender.markup import link_ids
 from recommender.sections.holdout import is_held_out
 from recommender.view import SECOND_US, VISIT_PAUSE_SECONDS, View
@@ -25,12 +27,20 @@ _VISITS_PER_REGULAR = 6
 _INDIFFERENT = 0.15  # the taste for a topic that a persona does not name
 _DISAPPOINTING = 0.1  # people back straight out of a page whose hold is below this
 _LONGEST_VIEW_SECONDS = 600
+_TAKE_RATE = 0.2  # of a favourite page in the first place
 
 
 class _Link(NamedTuple):
     id: str
     target: str
     prominence: float
+
+
+class _Suggestion(NamedTuple):
+    url: str
+    place: int
+    section: str
+    reason: str
 
 
 class _Visitor(NamedTuple):
@@ -124,6 +134,7 @@ class _Visit:
         self._views: list[View] = []
         self._stack: list[str] = []  # the pages that Back would return through, and the present one
         self._seen: set[str] = set()
+        self._in_sight: list[_Suggestion] = []  # on the present page
 
     def walk(self) -> list[View]:
         random, persona = self._random, self._visitor.persona
@@ -163,12 +174,13 @@ class _Visit:
         for link in self._links[here.url]:
             if link.target in wanted:
                 linked[link.target] += link.prominence * wanted[link.target]
-        chance = self._random.random()
-        if "for-you" in here.shown and chance < 0.08:
-            favourites = {path: weight**2 * pages()[path].hold for path, weight in wanted.items()}
-            self._open(pick(self._random, favourites)).suggested = "for-you"
-        elif "next" in here.shown and chance > 0.89 and linked:
-            self._open(pick(self._random, linked)).suggested = "next"
+        odds = {
+            one: _TAKE_RATE * wanted.get(one.url, 0) * pages()[one.url].hold ** 0.5 / (1 + one.place / 2)
+            for one in self._in_sight
+        }
+        if self._random.random() < sum(odds.values()):
+            taken = pick(self._random, odds)
+            self._open(taken.url).suggested = taken.section
         elif linked:
             self._follow(pick(self._random, linked))
 
@@ -199,10 +211,11 @@ class _Visit:
         hold = page.hold * (0.4 if page.cards else 1) if page else 0.3
         attention = hold * (0.15 + appeal) * (0.3 if path in self._seen else 1) * random.lognormvariate(0, 0.25)
         seconds = min(1 + 55 * attention * visitor.pace, _LONGEST_VIEW_SECONDS)
-        sections = ("next", "for-you") if visitor.remembered else ("next",)
         # As when visitors are asked before they are remembered: those who agreed take no part.
         share = None if visitor.remembered else HOLDOUT
         held_out = is_held_out(visitor.id, share)
+        sees_panel = path != LOGIN and seconds > 3 and random.random() < 0.8 and not held_out
+        self._in_sight = self._suggestions(path) if sees_panel else []
         view = View(
             view=random.randbytes(16),
             visitor=visitor.id,
@@ -217,7 +230,8 @@ class _Visit:
             scrolls=round(attention * random.uniform(6, 10)),
             depth=min(100, round(35 + 75 * attention)),
             copies=int(attention > 0.8 and random.random() < 0.35 * appeal),
-            shown=sections if path != LOGIN and seconds > 3 and random.random() < 0.8 and not held_out else (),
+            shown=tuple(sorted({one.section for one in self._in_sight})),
+            impressions=tuple(item_id(*one) for one in self._in_sight),
             holdout=share,
             held_out=held_out,
         )
@@ -226,6 +240,28 @@ class _Visit:
         self._stack.append(path)
         self._seen.add(path)
         return view
+
+    def _suggestions(self, path: str) -> list[_Suggestion]:
+        """Pages on the same topics, with a trial in the last place. A regular may open their own list too."""
+        closed, appeal = {path, *self._seen, *self._hidden}, self._visitor.appeal
+        alike = [other for other in _by_likeness(path) if other not in closed]
+        linked = {link.target for link in self._links[path]}
+        found = [
+            _Suggestion(url, place, "next", "reason_linked" if url in linked else "reason_related")
+            for place, url in enumerate([*alike[:3], self._random.choice(alike[3:7])])
+        ]
+        if self._visitor.remembered and self._random.random() < 0.4:
+            liked = sorted(alike, key=lambda url: -appeal[url] * pages()[url].hold)[:4]
+            found += [_Suggestion(url, place, "for-you", "reason_like_visit") for place, url in enumerate(liked)]
+        return found
+
+
+@functools.cache
+def _by_likeness(path: str) -> list[str]:
+    """The public articles, those with most of a page's topics first."""
+    topics = set(pages()[path].topics) if path in pages() else set()
+    articles = (other for other, page in pages().items() if _is_public(other) and not page.cards)
+    return sorted(articles, key=lambda other: -len(topics & set(pages()[other].topics)) / len(pages()[other].topics))
 
 
 def _is_public(path: str) -> bool:

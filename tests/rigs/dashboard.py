@@ -19,7 +19,7 @@ from tests.rigs.history import table
 def selection_of(views, start=EARLIEST, end=LATEST):
     """Views as the dashboard holds them, with no store."""
     partition = build(
-        EARLIEST, LATEST, table(views).select(COLUMNS), [], lambda urls: urls.cast(pl.Categorical), 0, 0.2
+        EARLIEST, LATEST, table(views).select(COLUMNS), [], lambda urls: urls.cast(pl.Categorical), {}, 0, 0.2
     )
     return Selection(History([partition], Directory({}, 0), None, None, 0, 0), start, end)
 

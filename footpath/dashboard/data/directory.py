@@ -1,12 +1,14 @@
 """What the catalog tells the dashboard about pages: their titles, and which addresses are one page."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 import polars as pl
 
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.dimensions.targets import TargetPatterns
+from recommender.impressions import page_key
 from recommender.urls import PathPatterns, loosely
 
 
@@ -20,6 +22,11 @@ class Directory:
         self._spellings = {loosely(url) for url, page in catalog.items() if page.public}
         self._respelled: dict[str, str] = {}
         self._links: dict[str, pl.DataFrame] = {}
+
+    @cached_property
+    def pages_by_key(self) -> dict[str, str]:
+        """The page that each key in an impression stands for."""
+        return {page_key(url): self._aliases.get(url, url) for url in self.catalog}
 
     def aliases(self, urls: Iterable[str]) -> dict[str, str]:
         """Return, for each of these that is another name of a page, that page. The models merge the same ones."""

@@ -61,7 +61,7 @@ class GoalQuery:
 
         A moment is twice a view's row as the view opens, and one more for what is done on it.
         """
-        views, _, actions, _ = self.selection.tables
+        views, _, actions, *_ = self.selection.tables
         columns, moment = pl.col("visit", "visitor", "steps", "holdout"), 2 * pl.col("row")
         opened = among("page", self.pages) & pl.col("step") & (LED_TO if self._goal.link else True)
         found = [views.filter(opened if len(self.pages) else False).select(columns, moment=moment)]

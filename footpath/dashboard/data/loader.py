@@ -59,7 +59,7 @@ class Loader:
                 rows, checksum = self._reader.with_checksum(*span, COLUMNS)
                 rows = rows.filter(pl.col("time") < horizon)
                 first_visit = max((one.next_visit for one in (*made, *later)), default=0)
-                made.append(build(*span, rows, made, canonical, first_visit, self._margin))
+                made.append(build(*span, rows, made, canonical, directory.pages_by_key, first_visit, self._margin))
                 checksums[made[-1]] = checksum
 
         handed_on = b""

@@ -1,6 +1,6 @@
 """Builds the dashboard's tables for one stretch of the view log. Each is Parquet in memory, about 30 bytes a view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import polars as pl
 from recommender.analysis.channels import with_channels
 from recommender.models import interest
 from recommender.models.interest import MAX_ACTIVE_MS, MAX_SCROLLS
+from recommender.outcomes import outcomes
 from recommender.store.views.columns import SCHEMA
 from recommender.store.views.table import LATEST, to_parquet
 from recommender.trails import WEIGHT_IN_CROWD, changes, cut_visits, page_before
@@ -25,7 +26,7 @@ SEPARATOR = " "  # between the sections that one view showed
 _PAUSE = VISIT_PAUSE_SECONDS * SECOND_US
 # These bound what one partition hands on to the next. A longer visit, or a longer pause in an imported one, is cut.
 _LONGEST_VISIT, _LONGEST_GIVEN_PAUSE = DAY_US, DAY_US // 4
-_PAGES = pl.selectors.by_name("page", "previous", "next", "entry", "exit", require_all=False).as_expr()
+_PAGES = pl.selectors.by_name("page", "previous", "next", "entry", "exit", "on", require_all=False).as_expr()
 _SIGNALS = {"active_ms": MAX_ACTIVE_MS, "scrolls": MAX_SCROLLS}
 
 
@@ -34,7 +35,7 @@ class Tables[T](NamedTuple):
 
     # The successful views, by visit and time: `time`, `began` (the visit), `row` (from 0 in the visit), `page`, `step`
     # and `previous` (as in `Trails`), `steps` (so far), `next` (the next step's page), `is_exit`, `tag`, `interest`
-    # (in tenths), `shown` (joined by SEPARATOR), and _OF_VIEWS as in `View`.
+    # (in tenths), `shown` (joined by SEPARATOR), `impressions_known`, and _OF_VIEWS as in `View`.
     views: T
     # `began`, `last`, `entry`, `exit`, `views`, `steps`, `active_ms`, `length_ms`, TRAITS, `source`, `channel`, and
     # flags. An error page that is near no visit has a row of its own, with no views.
@@ -43,6 +44,7 @@ class Tables[T](NamedTuple):
     # An event's `revenue` is the sum of its values in that view, if it has any.
     actions: T
     failures: T  # the views with a status of 400 or more: _OF_FAILURES
+    impressions: T  # `time`, the page that it was `on`, `page`, `section`, `reason`, `taken` and `read`. No `visitor`.
 
 
 _OF_VIEWS = ("link", "suggested", "back", "cached", "crowd", "active_ms", "depth", "holdout", "held_out")
@@ -72,6 +74,7 @@ def build(
     rows: pl.DataFrame,
     earlier: Sequence[Partition],
     canonical: Callable[[pl.Series], pl.Series],
+    pages_by_key: Mapping[str, str],
     first_visit: int,
     interest_margin: float,
 ) -> Partition:
@@ -92,11 +95,13 @@ def build(
     alone, after_good = pl.col("visit").is_null(), int(views["visit"].to_numpy().max(initial=first_visit)) + 1
     failures = failures.with_columns(pl.col("visit").fill_null(after_good + alone.cum_sum()), alone=alone)
     own = "time", "began", "row", "page", "step", "previous", "steps", "next", "is_exit", "tag", "shown"
+    known = pl.col("impressions").is_not_null()
     tables = (
-        views.select("visit", "visitor", *own, *_OF_VIEWS, interest=tenths),
+        views.select("visit", "visitor", *own, *_OF_VIEWS, interest=tenths, impressions_known=known),
         _visits(views, failures.filter("alone")),
         _actions(views),
         failures.select(_OF_FAILURES),
+        _impressions(views, failures, pages_by_key),
     )
     times = pl.concat([good["time"], failed["time"]]).to_numpy()
     return Partition(
@@ -182,6 +187,12 @@ def _actions(views: pl.DataFrame) -> pl.DataFrame:
     return actions.filter(pl.col("name") != "").join(
         sums, ["visit", "row", "kind", "name"], "left", maintain_order="left"
     )
+
+
+def _impressions(views: pl.DataFrame, failures: pl.DataFrame, pages_by_key: Mapping[str, str]) -> pl.DataFrame:
+    showing = pl.concat([views, failures.select("visit", "time", "page", "impressions")], how="diagonal")
+    found = outcomes(showing, pages_by_key, "time")
+    return found.select("visit", "time", "page", "section", "reason", "taken", on="source", read=pl.col("read") == 1)
 
 
 def _interest(views: pl.DataFrame, earlier: Sequence[Partition], margin: float) -> tuple[pl.Series, pl.DataFrame]:

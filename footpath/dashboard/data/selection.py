@@ -44,6 +44,10 @@ class Selection:
     def failures(self) -> pl.LazyFrame:
         return self.tables.failures.filter(self.passes, self.in_dates)
 
+    @property
+    def impressions(self) -> pl.LazyFrame:
+        return self.tables.impressions.filter(self.passes, self.in_dates)
+
     @cached_property
     def size(self) -> int:
         """The number of views."""

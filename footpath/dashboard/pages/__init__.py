@@ -6,6 +6,7 @@ from footpath.dashboard.pages import (
     goals,
     health,
     journeys,
+    lists,
     log,
     overview,
     site_map,
@@ -22,6 +23,7 @@ PAGES = (
     site_map.PAGE,
     fixes.PAGE,
     suggestions.PAGE,
+    lists.PAGE,
     analyses.PAGE,
     health.PAGE,
 )  # fmt: skip

@@ -1,17 +1,18 @@
-"""The What to fix page: shortcuts, back-outs, broken links and pages that are hard to find."""
+"""The What to fix page: shortcuts, back-outs, broken links, hidden pages, and suggestions that should be links."""
 
 from typing import NamedTuple
 
 import polars as pl
 
 from footpath.dashboard.data.query import DashboardPage, Query
+from footpath.dashboard.data.results import results, summed
 from footpath.dashboard.data.sampling import one_in, sample
 from footpath.dashboard.data.selection import among, count, fetch
 from footpath.dashboard.pages import towards
 from footpath.dashboard.pages.goal_links import GoalLink, goal_links
 from recommender.analysis.faults.back_outs import QUICK_MS, back_outs
 from recommender.analysis.faults.broken_links import broken_links, gone_pages, linking_pages
-from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of
+from recommender.analysis.faults.evidence import MIN_VISITORS, steps_of, wilson_lower_bound
 from recommender.analysis.faults.hidden_pages import hidden_pages
 from recommender.analysis.faults.shortcuts import shortcuts
 from recommender.analysis.formats import counted, duration, share
@@ -19,10 +20,12 @@ from recommender.analysis.report import Figure, Report
 from recommender.analysis.tables import Column, Table
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page_index import PageIndex
+from recommender.sections.next.section import Next
 
 _SHOWN = 8
 _NAMED = 5  # of the pages that link to a missing one
 _MOST_VIEWS = 500_000
+_LINK_RATE = 0.1  # a suggestion that is surely read more often than this should be a link
 _COLUMNS = [Column("Page"), Column("Visitors", "count"), Column("Evidence", "prose"), Column("What to do", "prose")]
 
 
@@ -45,7 +48,7 @@ def answer(query: Query) -> Report:
     has_views = query.selection.size or count(query.selection.failures)
     if not has_views and not gone_pages(query.catalog):
         return query.no_views()
-    long_ways, backed, broken, hidden = faults = query.cached("faults", lambda: _findings(query))
+    long_ways, backed, broken, hidden, wanted = faults = query.cached("faults", lambda: _findings(query))
     aim = towards.chosen_aim(query)
     # Each goal takes its own pass over the visits, so a large site is shown one at a time.
     alone = aim and (query.text("towards") or query.selection.size * len(query.goals) > _MOST_VIEWS)
@@ -58,6 +61,7 @@ def answer(query: Query) -> Report:
         ("Backed out of", backed, "Pages that people open and leave at once by the way they came.", unseen),
         ("Broken links", broken, "Links to a page that is not there, which people follow or the crawl met.", from_log),
         ("Hard to find", hidden, "Pages that hold those who find them, though few do.", ""),
+        ("Should be links", wanted, "Suggestions that so many take and read that the page should link to them.", ""),
     ]
     if aim:
         goal = f"“{aim.name}”" if len(names) == 1 else "a goal"
@@ -103,7 +107,7 @@ def _findings(query: Query) -> list[list[_Finding]]:
     links = set(zip(pages.merged[graph.source].tolist(), graph.target.tolist(), strict=True))
     seen = _Evidence(steps_of(trails.views), pages, links, every)
     del trails
-    return [_shortcuts(query, seen), _back_outs(query, seen), _broken(query), _hidden(query, seen)]
+    return [_shortcuts(query, seen), _back_outs(query, seen), _broken(query), _hidden(query, seen), _unlinked(query)]
 
 
 def _is_meant_to_be_found(pages: PageIndex, page: int) -> bool:
@@ -198,6 +202,33 @@ def _hidden(query: Query, seen: _Evidence) -> list[_Finding]:
         for one in hidden_pages(seen.steps, seen.links)
         if _is_meant_to_be_found(seen.pages, one.page)
     ]
+
+
+def _unlinked(query: Query) -> list[_Finding]:
+    takes = query.selection.views.filter("step", ~pl.col("back"), suggested=Next.ID)
+    pairs = fetch(takes.group_by("page", on="previous").agg(visitors=pl.n_unique("visitor")))
+    pairs = pairs.filter(pl.col("visitors") >= MIN_VISITORS)
+    seen = query.selection.impressions.filter(among("on", pairs["on"]), among("page", pairs["page"]), section=Next.ID)
+    pairs = pairs.join(summed(results(seen), "on", "page"), ["on", "page"])
+    pairs = pairs.filter(wilson_lower_bound("read", "shown") >= _LINK_RATE).sort(
+        "visitors", "on", "page", descending=True
+    )
+    return [
+        _Finding(
+            page,
+            visitors,
+            f"On {query.named(on)} it was shown {shown:,} times, taken {taken:,} times and read {read:,} times.",
+            f"Link to it from {query.named(on)}, where everyone will see it.",
+            f"took the suggestion of {query.named(page)} on {query.named(on)}, which has no link to it",
+        )
+        for page, on, visitors, shown, taken, read, _ in pairs.rows()
+        if not _has_link(query, on, page)
+    ]
+
+
+def _has_link(query: Query, source: str, target: str) -> bool:
+    urls = {link.url for link in query.catalog[source].links} if source in query.catalog else {target}
+    return target in urls or target in query.history.directory.aliases(urls).values()
 
 
 def _lead(query: Query, one: GoalLink) -> _Finding:

@@ -7,7 +7,7 @@ import polars as pl
 from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import Query
 from footpath.dashboard.data.selection import fetch, lookup
-from footpath.dashboard.pages import page_links, towards
+from footpath.dashboard.pages import lists, page_links, towards
 from footpath.dashboard.pages.lookalikes import lookalikes
 from footpath.dashboard.pages.towards import CHANCE
 from recommender.analysis.formats import counted
@@ -37,6 +37,7 @@ def answer(query: Query, url: str) -> Report:
         _ways(query, "Went to", _with_exits(onward, totals["exits"]), "Ended the visit", totals["arrivals"]),
         *([page_links.chance_table(query, aim, url, links)] if aim else []),
         page_links.click_table(query, links),
+        *([lists.list_of(query, url)] if url in query.titles else []),
     ]
     finding = f"{counted(totals['visitors'], 'visitor')} saw this page"
     if onward.height:

@@ -4,6 +4,7 @@ from footpath.dashboard.data import traffic
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.pages import one_page, page_links
 from footpath.dashboard.pages.lookalikes import chosen_page
+from footpath.dashboard.pages.suggestions import curating
 from recommender.analysis.formats import counted
 from recommender.analysis.report import Field, Form, Report
 from recommender.analysis.tables import Column, Table
@@ -59,6 +60,6 @@ PAGE = DashboardPage(
     "Pages",
     "How is each page used?",
     answer,
-    {"overlay": page_links.open_overlay},
+    {"overlay": page_links.open_overlay, **curating.actions("pages")},
     ("url", "search", "sort", "towards"),
 )
