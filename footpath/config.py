@@ -113,7 +113,7 @@ def kind_of(name: str) -> inspect.Type:
 def _from_text(name: str, text: str, source: str) -> object:
     kind = kind_of(name) if name in _FIELDS else None
     is_list = isinstance(kind, inspect.VarTupleType)
-    if is_list and name != "sites" and not text.startswith("["):
+    if is_list and name not in ("sites", "rules") and not text.startswith("["):
         return [part.strip() for part in text.split(",") if part.strip()]
     if not is_list and not isinstance(kind, inspect.DictType):
         return text
@@ -126,6 +126,8 @@ def _from_text(name: str, text: str, source: str) -> object:
 def _checked(name: str, value: object, source: str) -> object:
     if name not in _FIELDS:
         raise FootpathError(f"{source} is not a setting. {_nearest(name, _FIELDS)}")
+    if name == "rules" and isinstance(value, list | tuple):
+        value = [_with_lists(rule) if isinstance(rule, dict) else rule for rule in value]
     try:
         value = msgspec.convert(value, _FIELDS[name].type, strict=False)
         _check_meaning(name, value)
@@ -134,6 +136,11 @@ def _checked(name: str, value: object, source: str) -> object:
         problem = f"use {' or '.join(map(str, kind.values))}" if isinstance(kind, inspect.LiteralType) else error
         raise FootpathError(f"{source} is not valid: {problem}") from None
     return value
+
+
+def _with_lists(rule: dict[str, object]) -> dict[str, object]:
+    """A rule may give one pattern in place of a list."""
+    return rule | {kind: [rule[kind]] for kind in ("pin", "ban", "only") if isinstance(rule.get(kind), str)}
 
 
 def _check_meaning(name: str, value: object) -> None:

@@ -9,6 +9,7 @@ from recommender.urls import UrlRules
 
 _Pattern = Annotated[str, Meta(pattern=r"^[/*]")]
 MAX_FUNNEL_STEPS = 8
+MAX_AGE_DAYS = 100_000
 # These concern the whole process. Any other may be given for one site of several.
 OF_THE_PROCESS = frozenset(
     "data redis listen workers roles log_format spool_megabytes proxy_password sites".split()
@@ -37,6 +38,23 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
             raise ValueError("a goal takes one of page, link and event")
         if self.page and not self.page.startswith(("/", "*")):
             raise ValueError("a goal's page must begin with / or *")
+
+
+class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What to suggest on the pages that `on` covers. All but the age are path patterns."""
+
+    on: str
+    pin: tuple[str, ...] = ()
+    ban: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    max_age_days: Annotated[int, Meta(ge=1, le=MAX_AGE_DAYS)] | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.pin or self.ban or self.only or self.max_age_days):
+            raise ValueError("a rule takes at least one of pin, ban, only and max_age_days")
+        for pattern in (self.on, *self.pin, *self.ban, *self.only):
+            if not pattern.startswith(("/", "*")):
+                raise ValueError(f"{pattern[:80]!r} must begin with / or *")
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -161,6 +179,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ban: Annotated[
         tuple[_Pattern, ...],
         Meta(description="Path patterns of pages never to suggest. `/news$` is one page, and so is `/`."),
+    ] = ()
+    rules: Annotated[
+        tuple[Rule, ...],
+        Meta(description="`[[rules]]` tables: `on`, a path pattern, with any of `pin`, `ban`, `only`, `max_age_days`."),
     ] = ()
     holdout: Annotated[
         float, Meta(ge=0, lt=1, description="The share of visitors who see no panel, to measure what it does.")

@@ -1,7 +1,7 @@
 """Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
 
 import copy
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from itertools import islice
 from typing import Self
 
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from recommender.masking.pages import OpenPages, masked
 from recommender.sections import labels_in
-from recommender.sections.base import Context, Item, Section, Visit
+from recommender.sections.base import PINNED, Context, Item, Section, Visit
 from recommender.sections.cards import ConfirmedPrices, cards
 from recommender.sections.map.section import Map
 from recommender.sections.next.section import Next
@@ -40,7 +40,7 @@ class Suggester:
         self.snapshot = snapshot
         self._prices = prices
         self.context = Context(snapshot, settings, labels_in("en", settings.labels))
-        self._plain: LRUCache[tuple[int | None, int], Sequence[Item]] = LRUCache(CACHED_PAGES)
+        self._plain: LRUCache[Hashable, Sequence[Item]] = LRUCache(CACHED_PAGES)
         self.sections(["/"])  # sections build their indexes at first use, and no visitor should wait for that
 
     def name_of(self, page: str) -> str:
@@ -95,10 +95,12 @@ class Suggester:
 
     def plain(self, page: str) -> Sequence[Item]:
         """Return the `next` section of one page, the same for everyone, for its <noscript>."""
-        # All unknown pages share one entry.
-        key = self.context.own_numbers.get(page, self.context.respelled.get(loosely(page))), self.context.expired()
+        context = self.context
+        rules = Visit(context, [page]).rules.key if context.settings.rules else None
+        # All unknown pages under the same rules share one entry.
+        key = context.own_numbers.get(page, context.respelled.get(loosely(page))), context.expired(), rules
         if key not in self._plain:
-            visit = Visit(self.context, [page])
+            visit = Visit(context, [page])
             visit.is_plain = True
             section = self.section(Next)
             self._plain[key] = self._items(section, visit) if self._is_wanted(section) else []
@@ -131,7 +133,8 @@ class Suggester:
     def _items(self, section: Section, visit: Visit) -> list[Item]:
         """Whatever a section chooses, only public pages that are meant for this visitor are shown."""
         choices = section.choose(self.context, visit)
-        shown = list(cards(self.context, section.ID, (one for one in choices if visit.may_show(one.page))))
+        allowed = (one for one in choices if visit.may_show(one.page, is_pinned=one.reason == PINNED))
+        shown = list(cards(self.context, section.ID, allowed))
         visit.offered[section.ID] = [page for page, _ in shown]
         return [item if self._is_current(page, item) else replace(item, price=UNSET) for page, item in shown]
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from recommender.models.pearson import Readers
 from recommender.ranking.objectives import CLICKS
 from recommender.ranking.queries import Query
 from recommender.ranking.ranker import Ranker
+from recommender.sections.rules import NO_RULES, PageRules, Rules, today
 from recommender.settings import Settings
 from recommender.urls import loosely
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from recommender.trails import Trails  # it imports Polars, which a proxy does without
 
 ANY_LANGUAGE = -1
+PINNED = "reason_pinned"
 _CACHED = 4096
 
 
@@ -58,6 +61,7 @@ class Context:
         self.models, self.pages, self.settings, self.labels = models, models.pages, settings, labels
         self.own_numbers, self.numbers = self.pages.numbers(), self.pages.merged_numbers()
         self.respelled = {loosely(self.pages.urls[page]): page for page in self.pages.languages}
+        self.rules = Rules(self.pages, settings.rules)
         self._indexes: dict[Hashable, Any] = {}
         self._answers: LRUCache[Hashable, Any] = LRUCache(_CACHED)
         self._lock = threading.RLock()  # the dashboard asks from several threads
@@ -78,6 +82,13 @@ class Context:
         """The number of pages that have expired by now. It is part of the key of a cached list."""
         times = self.cached("expiry", lambda: np.sort(self.models.content.expires))
         return int(times.searchsorted(time.time(), "right"))
+
+    def rules_on(self, url: str, page: int | None) -> PageRules:
+        """The rules that hold today at an address, which stands for `page` if the models know it."""
+        if not self.settings.rules or not (numbers := self.rules.matching(url, page)):
+            return NO_RULES
+        day = today()
+        return self.cached((Rules, numbers, day), lambda: self.rules.combined(numbers, day), one_of_many=True)
 
     def address(self, page: int) -> str:
         return self.pages.hrefs.get(page, self.pages.urls[page])
@@ -156,6 +167,7 @@ class Visit:
             self.current = context.respelled.get(loosely(trail[-1]), self.current)
             self.seen.update([] if self.current is None else [self.current])
         self.links = context.links_of(trail[-1])
+        self.rules = context.rules_on(trail[-1], self.current)
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
         self.seed: int | None = None  # decides which uncertain pages are tried, or None for none
         self.earlier: Sequence[str] = ()  # the ids of the list that this page showed before a reload or Back
@@ -163,8 +175,9 @@ class Visit:
         self._context, self._models, self._now = context, context.models, time.time()
 
     def unseen(self, pages: Iterable[int]) -> Iterator[int]:
-        """Those of `pages` that are public and not in the trail."""
-        return (page for page in pages if page not in self.seen and page in self._models.pages.titles)
+        """Those of `pages` that are public, not banned here and not in the trail."""
+        unseen = (page for page in pages if page not in self.seen and page in self._models.pages.titles)
+        return unseen if (banned := self.rules.banned) is None else (page for page in unseen if not banned[page])
 
     def fresh(self, choices: Iterable[Choice], *, allow_seen: bool = False) -> Iterator[Choice]:
         """Filter choices to those that may be shown, are in the visitor's version, and add something.
@@ -179,8 +192,34 @@ class Visit:
                 taken.add(content.variants[page])
                 yield choice
 
-    def may_show(self, page: int) -> bool:
-        """Whether a page is public, has not expired, and can be read by this visitor."""
+    def filled(self, choices: Iterator[Choice], eligible: Flags | None = None) -> Iterator[Choice]:
+        """Follow choices with other pages that the rules allow, since the signals may propose none of those."""
+        allowed = self.rules.allowed
+        return choices if allowed is None else self.fresh(chain(choices, self._filling(allowed, eligible)))
+
+    def _filling(self, allowed: Flags, eligible: Flags | None) -> Iterator[Choice]:
+        rules, order = self.rules, self._context.cached("filling", self._filling_order)
+        if eligible is None:
+            content = self.eligible()
+            eligible = content if content.any() or not rules.has_only else allowed  # a part may have no content
+        is_within = rules.has_only and self.current is not None and allowed[self.current]
+        for page in map(int, order[eligible[order]]):
+            is_recent = rules.has_max_age and page in self._models.pages.dates
+            yield Choice(page, "reason_within" if is_within else "reason_latest" if is_recent else "reason_start")
+
+    def _filling_order(self) -> Ints:
+        """All pages: the most visited first, then the newest, and the menu last."""
+        busiest, in_menu = self._models.busiest, self._models.content.in_menu
+        ranks = np.full(len(in_menu), len(busiest))
+        ranks[busiest] = np.arange(len(busiest))
+        return np.lexsort((-self._context.rules.published, ranks, in_menu))
+
+    def may_show(self, page: int, *, is_pinned: bool = False) -> bool:
+        """Whether a page is public, has not expired, can be read by this visitor, and is allowed by the rules."""
+        rules = self.rules
+        is_restricted = rules.allowed is not None and not rules.allowed[page]
+        if is_restricted and (not is_pinned or (rules.banned is not None and rules.banned[page])):
+            return False
         is_live = page in self._models.pages.titles and self._models.content.expires[page] > self._now
         return bool(is_live) and self.can_read(page)
 
@@ -223,9 +262,10 @@ class Visit:
         return language if language >= 0 and content.spoken[language] > 1 else ANY_LANGUAGE
 
     def eligible(self) -> Flags:
-        """The content that may be named to this visitor."""
+        """The content that may be named to this visitor, on this page."""
         key = "eligible", self._context.expired(), self.language, self.version
-        return self._context.cached(key, self._eligible, one_of_many=True).copy()
+        found = self._context.cached(key, self._eligible, one_of_many=True)
+        return found.copy() if self.rules.allowed is None else found & self.rules.allowed
 
     def _eligible(self) -> Flags:
         content = self._models.content

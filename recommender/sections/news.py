@@ -42,9 +42,6 @@ class News(Section, frozen=True):
         for number in pages.titles:
             page = evidence.catalog[pages.urls[number]]
             appeared[number], changed[number] = page.appeared, page.changed
-        either = np.maximum(appeared, changed)
-        # Each new article brings new and changed archives, which say nothing more.
-        dated = np.flatnonzero(either * (evidence.models.content.kinds != PageKind.LISTING))
 
         stale = np.flatnonzero(changed[ratings.page] > ratings.time / 1e6)
         stale = stale[np.isin(ratings.visitor[stale], people)]
@@ -52,7 +49,7 @@ class News(Section, frozen=True):
         rows, interest = people.searchsorted(ratings.visitor[stale]), np.nan_to_num(ratings.value[stale], nan=NEUTRAL)
         kept = highest(rows, interest, OUTDATED_LIMIT)
         outdated = Rows.of(len(people), rows[kept], ratings.page[stale][kept], interest[kept])
-        return cls(appeared, changed, Vector(dated, either[dated]).best(LATEST_LIMIT).pages, outdated)
+        return cls(appeared, changed, _latest(np.maximum(appeared, changed), evidence.models.content.kinds), outdated)
 
     def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
         yield from _current_copy(context, visit)
@@ -64,13 +61,24 @@ class News(Section, frozen=True):
 
         now = time.time()
         since = now - context.settings.news_days * DAY_SECONDS
-        recent = takewhile(lambda page: max(self.appeared[page], self.changed[page]) >= since, self.latest.tolist())
+        latest = self._allowed(context, visit).tolist()
+        recent = takewhile(lambda page: max(self.appeared[page], self.changed[page]) >= since, latest)
         unread = (page for page in recent if page not in read_before)
         yield from visit.fresh(choice for page in unread if (choice := self._news(page, since, now)))
         yield from (
             Choice(page, "reason_changed_since")
             for page in outdated
             if page not in cared_for and self.changed[page] >= since
+        )
+
+    def _allowed(self, context: Context, visit: Visit) -> Ints:
+        """The latest pages that the rules allow here, which may be none of the whole site's latest."""
+        if (allowed := visit.rules.allowed) is None:
+            return self.latest
+        return context.cached(
+            (self.ID, visit.rules.key),
+            lambda: _latest(np.maximum(self.appeared, self.changed) * allowed, context.models.content.kinds),
+            one_of_many=True,
         )
 
     def _news(self, page: int, since: float, now: float) -> Choice | None:
@@ -91,6 +99,12 @@ class News(Section, frozen=True):
             for page in (*known, *read)
             if page != visit.current and (page not in visit.seen or self.changed[page] > read.get(page, np.inf))
         }
+
+
+def _latest(times: Floats, kinds: Ints) -> Ints:
+    # Each new article brings new and changed archives, which say nothing more.
+    dated = np.flatnonzero(times * (kinds != PageKind.LISTING))
+    return Vector(dated, times[dated]).best(LATEST_LIMIT).pages
 
 
 def _current_copy(context: Context, visit: Visit) -> Iterator[Choice]:

@@ -53,7 +53,7 @@ class Follower:
             self._snapshot = self.suggester = self._basis = None
 
     def catch_up(self) -> Suggester | None:
-        """Renew `suggester`. Withdrawals, bans, pins and prices are followed here, whatever the learner does."""
+        """Renew `suggester`. Withdrawals, curation and prices are followed here, whatever the learner does."""
         self.newest()
         self._follow_prices()
         curated = curation.listed(self._store)

@@ -131,6 +131,16 @@ def test_suggestions_are_counted_previewed_and_banned(operator, running, views):
     tab.get_by_role("button", name="Remove").click()
     expect(tab.locator("#pins_and_bans")).to_have_count(0)
 
+    tab.get_by_label("Page or pattern").fill(f"{first}$")
+    tab.get_by_label("What to do").select_option("only")
+    tab.get_by_label("Where").fill("/")
+    tab.get_by_role("button", name="Add").click()
+    expect(tab.locator("#rules")).to_contain_text("Active on 1 page")
+    until(lambda: suggested(running.client(), "/") == [first])
+    assert_accessible(tab)
+    tab.get_by_role("button", name="Remove").click()
+    expect(tab.locator("#rules")).to_have_count(0)
+
     regular = next(view["visitor"] for view in views if view["remembered"])
     expect(operator(f"suggestions?visitor={regular}").locator("#preview")).to_contain_text("For you")
 

@@ -4,6 +4,7 @@ import pytest
 
 from footpath.config import load_settings, site_at
 from recommender.errors import FootpathError
+from recommender.settings import Rule
 from tests.rigs.product import footpath
 
 
@@ -142,4 +143,34 @@ def test_the_variables_of_a_kubernetes_service_are_no_settings(monkeypatch):
     assert load_settings().redis == ""
     monkeypatch.setenv("FOOTPATH_PORT", "8080")
     with pytest.raises(FootpathError, match="FOOTPATH_PORT is not a setting"):
+        load_settings()
+
+
+def test_rules_come_from_the_file_a_sites_table_or_a_variable(tmp_path, monkeypatch):
+    (tmp_path / "footpath.toml").write_text(
+        '[[rules]]\non = "/news"\npin = "/a"\nban = ["/b", "/c"]\nmax_age_days = 30\n'
+        '[[sites]]\norigin = "http://one.test"\n'
+        '[[sites]]\norigin = "http://two.test"\n[[sites.rules]]\non = "/docs"\nonly = "/docs"\n'
+    )
+    settings = load_settings()
+    assert settings.of_site("one.test").rules == (Rule("/news", ("/a",), ("/b", "/c"), max_age_days=30),)
+    assert settings.of_site("two.test").rules == (Rule("/docs", only=("/docs",)),)
+    monkeypatch.setenv("FOOTPATH_RULES", '[{"on": "*", "ban": "/a,b"}]')
+    assert load_settings().rules == (Rule("*", ban=("/a,b",)),)
+
+
+@pytest.mark.parametrize(
+    ("table", "problem"),
+    [
+        ('pin = "/a"', "missing required field `on`"),
+        ('on = "/a"', "at least one of pin"),
+        ('on = "news"\npin = "/a"', "'news' must begin with"),
+        ('on = "/a"\nonly = ["/b", ""]', "'' must begin with"),
+        ('on = "/a"\npins = "/b"', "unknown field `pins`"),
+        ('on = "/a"\nmax_age_days = 0', ">= 1"),
+    ],
+)
+def test_a_bad_rule_is_refused_with_its_place(tmp_path, table, problem):
+    (tmp_path / "footpath.toml").write_text(f"[[rules]]\n{table}\n")
+    with pytest.raises(FootpathError, match=rf"rules in footpath.toml is not valid: .*{problem}.*\$\[0\]"):
         load_settings()

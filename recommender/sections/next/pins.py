@@ -1,54 +1,71 @@
 """The pages that the operator puts at the top of the list."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice, zip_longest
 
-from recommender.sections.base import ANY_LANGUAGE, Choice, SharedModels, Visit
+import numpy as np
+
+from recommender.arrays import Ints
+from recommender.sections.base import ANY_LANGUAGE, PINNED, Choice, SharedModels, Visit
+from recommender.sections.rules import Rules
 
 _PAGES_PER_PATTERN = 250  # more than a trail holds
 
 
 class Pins:
-    def __init__(self, models: SharedModels, patterns: Sequence[str]) -> None:
-        pages = models.pages
-        ranks = {page: rank for rank, page in enumerate(models.busiest.tolist())}
-
-        def matches(pattern: str) -> list[int]:
-            """The pages that a pattern covers: the very one that it names, then the most visited."""
-            named = pattern.rstrip("/$")
-            found = sorted(pages.curated([pattern]))
-            return sorted(found, key=lambda page: (pages.urls[page].rstrip("/") != named, ranks.get(page, 1e9)))
-
-        covered = [found for pattern in patterns if (found := matches(pattern))]
-        self._by_language = _by_language(models, covered) if covered else {}
+    def __init__(self, models: SharedModels, rules: Rules, patterns: Sequence[str]) -> None:
+        """`patterns` are pinned on every page."""
+        self._models, self._rules, self._patterns = models, rules, patterns
+        self._ranks = {page: rank for rank, page in enumerate(models.busiest.tolist())}
+        self._found: dict[tuple[str, int], Ints] = {}
 
     def lead(self, choices: list[Choice], visit: Visit, limit: int) -> list[Choice]:
         """Put pinned pages first: one for each pattern, and more only while pins fill at most half of the section.
 
-        Only the page that a "not found" address meant stays ahead of them.
+        The pins of this page's rules come before the site's. Only the page that a "not found" address meant stays
+        ahead of them.
         """
-        covered = self._by_language.get(visit.language, ())
-        unseen = [list(islice(filter(visit.may_show, visit.unseen(found)), limit)) for found in covered]
-        firsts = {pages[0] for pages in unseen if pages}
+        unseen: list[list[int]] = []
+        firsts: set[int] = set()
+        for pattern in (*visit.rules.pins, *self._patterns):
+            if len(firsts) < limit and (pages := self._unseen(pattern, visit, limit)):
+                unseen.append(pages)
+                firsts.add(pages[0])
         in_turn = dict.fromkeys(page for turn in zip_longest(*unseen) for page in turn if page is not None)
-        pinned = [Choice(page, "reason_pinned") for page in islice(in_turn, max(len(firsts), limit // 2))]
+        pinned = [Choice(page, PINNED) for page in islice(in_turn, max(len(firsts), limit // 2))]
         meant = [choice for choice in choices[:1] if visit.missing and choice.reason == "reason_meant"]
         by_page: dict[int, Choice] = {}
         for choice in (*meant, *pinned, *choices):
             by_page.setdefault(choice.page, choice)
         return list(by_page.values())[:limit]
 
+    def _unseen(self, pattern: str, visit: Visit, limit: int) -> list[int]:
+        pages = self._pages(pattern, visit.language)
+        if visit.rules.banned is not None:
+            pages = pages[~visit.rules.banned[pages]]
+        unseen = visit.unseen(pages[:_PAGES_PER_PATTERN].tolist())
+        return list(islice((page for page in unseen if visit.may_show(page, is_pinned=True)), limit))
 
-def _by_language(models: SharedModels, covered: list[list[int]]) -> dict[int, list[list[int]]]:
-    """For each language, each pattern's pages in it. A page in another language gives way to its translation."""
-    languages, twins = models.content.languages.tolist(), models.content.twins.tolist()
-    translations = {(twins[page], languages[page]): page for page in models.pages.titles}
+    def _pages(self, pattern: str, language: int) -> Ints:
+        """The pages that a pattern covers: the very one that it names, then the most visited.
 
-    def in_language(pages: list[int], language: int) -> list[int]:
-        if language == ANY_LANGUAGE:
-            return pages[:_PAGES_PER_PATTERN]
-        own = (page if languages[page] == language else translations.get((twins[page], language)) for page in pages)
-        return list(dict.fromkeys(islice((page for page in own if page is not None), _PAGES_PER_PATTERN)))
+        A page in another language gives way to its translation.
+        """
+        if (pattern, language) not in self._found:
+            if language == ANY_LANGUAGE:
+                urls, named = self._models.pages.urls, pattern.rstrip("/$")
+                found = self._rules.covered(pattern).tolist()
+                found.sort(key=lambda page: (urls[page].rstrip("/") != named, self._ranks.get(page, 1e9)))
+            else:
+                content, pages = self._models.content, self._pages(pattern, ANY_LANGUAGE)
+                translated = [self._translations.get((twin, language), -1) for twin in content.twins[pages].tolist()]
+                own = np.where(content.languages[pages] == language, pages, translated)
+                found = list(dict.fromkeys(own[own >= 0].tolist()))
+            self._found[pattern, language] = np.array(found, np.int32)
+        return self._found[pattern, language]
 
-    spoken = {ANY_LANGUAGE, *languages}
-    return {language: [in_language(pages, language) for pages in covered] for language in spoken}
+    @cached_property
+    def _translations(self) -> dict[tuple[int, int], int]:
+        languages, twins = self._models.content.languages.tolist(), self._models.content.twins.tolist()
+        return {(twins[page], languages[page]): page for page in self._models.pages.titles}

@@ -1,42 +1,96 @@
-"""Lists, adds and removes pins and bans."""
+"""Lists, adds and removes pins, bans and rules for parts of the site."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz import fuzz, process
 
 from footpath.dashboard.data.query import Action, Query, Warned
+from recommender.analysis.formats import counted
 from recommender.analysis.report import Block, Field, Form
 from recommender.analysis.tables import Button, Cell, Column, Table
 from recommender.errors import FootpathError
+from recommender.sections.rules import NO_RULES, PageRules, Rules, exactly, today
+from recommender.settings import Settings
 from recommender.store import curation
-from recommender.store.curation import Curation, Kind
+from recommender.store.curation import Curation, Entry, Kind
 from recommender.urls import clean
 
-_KINDS: dict[Kind, str] = {"pin": "Pin: suggest it first", "ban": "Ban: never suggest it"}
-_CHECKED = 50  # checking a pattern reads all pages
+_KINDS: dict[Kind, str] = {
+    "pin": "Pin: suggest it first",
+    "ban": "Ban: never suggest it",
+    "only": "Only: suggest nothing else",
+    "max_age_days": "Age: nothing older, in days",
+}
+_CHECKED = 50  # of each table, since checking a pattern may read all pages
+_NOTE = (
+    "A path covers all below it, unless it ends with $. * matches any text. / is the home page alone. "
+    "For an age, give the number of days. A pin overrides Only and Age, and a ban overrides a pin."
+)
 
 
 def blocks(query: Query) -> list[Block]:
     added = curation.listed(query.store)
-    effects = _Effects(query, added)
-    rows: list[tuple[Cell, ...]] = []
-    warnings = []
-    for kind in _KINDS:
-        own, fixed = getattr(added, kind), getattr(query.settings, kind)
-        for pattern in (*own, *fixed):
-            effect = effects.of(kind, pattern) if len(rows) < _CHECKED else _Effect(None, "")
-            warnings += [effect.warning] if effect.warning else []
-            undo = Button("Remove", "remove", {"kind": kind, "pattern": pattern})
-            rows.append((pattern, kind.capitalize(), *effect[:2], undo if pattern in own else "In the settings"))
+    effects, warnings = _Effects(query, added), []
+
+    def row(entry: Entry, is_own: bool, is_checked: bool) -> tuple[Cell, ...]:
+        effect = effects.of(entry) if is_checked else _Effect(None, "")
+        warnings.extend([effect.warning] if effect.warning else [])
+        kind = _KINDS[entry.kind].partition(":")[0]
+        what = (entry.on, kind, _value(entry)) if entry.on else (entry.pattern, kind)
+        return *what, *effect[:2], _button("Remove", "remove", entry) if is_own else "In the settings"
+
+    def table(title: str, names: list[str], entries: list[tuple[Entry, bool]], note: str = "") -> Table:
+        columns = [*map(Column, names), Column("Public pages", "count"), Column("Status"), Column("Undo")]
+        return Table(title, columns, [row(*one, at < _CHECKED) for at, one in enumerate(entries)], note)
+
+    everywhere = [
+        (Entry(kind, pattern), source is added)
+        for kind in _KINDS
+        for source in (added, query.settings)
+        for pattern in getattr(source, kind, ())
+    ]
+    rules = [*((one, True) for one in reversed(added.rules)), *((one, False) for one in _clauses(query.settings))]
+    tables = [
+        table("Pins and bans", ["Pattern", "Kind"], everywhere),
+        table("Rules", ["On", "Kind", "Pattern"], rules, "The count is of the pages that it pins, bans or allows."),
+    ]
     fields = [
         Field("pattern", "Page or pattern", hint="/news/*.html"),
         Field("kind", "What to do", "pin", "select", {str(kind): label for kind, label in _KINDS.items()}),
+        Field("on", "Where", hint="On every page"),
     ]
-    note = "A path covers all below it, unless it ends with $. * matches any text. / is the home page alone."
-    form = Form(fields, "Add", "add", "Pin or ban", note, alert=" ".join(warnings))
-    columns = [Column("Pattern"), Column("Kind"), Column("Public pages", "count"), Column("Status"), Column("Undo")]
-    return [form, Table("Pins and bans", columns, rows)] if rows else [form]
+    form = Form(fields, "Add", "add", "Pin or ban", _NOTE, alert=" ".join(dict.fromkeys(warnings)))
+    return [form, *(one for one in tables if one.rows)]
+
+
+def buttons(on_url: str, item_url: str, added: Curation | None = None) -> tuple[Button, Button]:
+    """Pin and Ban, for one item of one page's list. Where `added` has that very rule, its button undoes it."""
+
+    def button(kind: Kind) -> Button:
+        entry = Entry(kind, exactly(item_url), exactly(on_url))
+        if added and entry in added.rules:
+            return _button(f"Un{kind}", "remove", entry)
+        return _button(kind.capitalize(), "add", entry)
+
+    return button("pin"), button("ban")
+
+
+def _button(label: str, action: str, entry: Entry) -> Button:
+    return Button(label, action, {name: value for name, value in entry._asdict().items() if value})
+
+
+def _clauses(settings: Settings) -> Iterator[Entry]:
+    for rule in settings.rules:
+        ages = [str(rule.max_age_days)] if rule.max_age_days else []
+        for kind, patterns in zip(_KINDS, (rule.pin, rule.ban, rule.only, ages), strict=True):
+            yield from (Entry(kind, pattern, rule.on) for pattern in patterns)
+
+
+def _value(entry: Entry) -> str:
+    return counted(int(entry.pattern), "day") if entry.kind == "max_age_days" else entry.pattern
 
 
 class _Effect(NamedTuple):
@@ -47,24 +101,47 @@ class _Effect(NamedTuple):
 
 class _Effects:
     def __init__(self, query: Query, added: Curation) -> None:
-        self._public = query.history.directory.index
-        self._bans = added.added_to(query.settings).ban
-        self._banned = self._public.curated(self._bans)
+        self._public, settings = query.history.directory.index, added.added_to(query.settings)
+        self._rules = Rules(self._public, settings.rules)
+        self._banned = self._rules.flags(settings.ban)
 
-    def of(self, kind: Kind, pattern: str) -> _Effect:
-        public, named = self._public, f"The {kind} {pattern}"
-        covered = public.curated([pattern])
+    def of(self, entry: Entry) -> _Effect:
+        (kind, pattern, on), public, rules = entry, self._public, self._rules
+        named = f"The {kind} {pattern}" if kind in ("pin", "ban") else f"The limit to {_value(entry)}"
+        named += f" on {on}" if on else ""
         if not public.titles:
             return _Effect(0, "Waits for the crawl")
-        if not covered:
+        if on and not len(rules.covered(on)):
+            return _Effect(0, "Applies nowhere", f"No public page matches {on}, where a rule is set.{self._advice(on)}")
+        if kind == "max_age_days" and not public.dates:
+            return _Effect(len(public.titles), "No dates", f"{named} has no effect, because no page has a date.")
+        covered = np.flatnonzero(public.public) if kind == "max_age_days" else rules.covered(pattern)
+        if not len(covered):
             return _Effect(0, "Matches nothing", f"{named} matches no public page.{self._advice(pattern)}")
-        if kind == "pin" and covered <= self._banned:
+
+        there = self._throughout(on) if on else NO_RULES
+        left = covered if kind == "ban" else covered[~self._banned[covered]]
+        active = f"Active on {counted(len(rules.covered(on)), 'page')}" if on else "Active"
+        if kind in ("only", "max_age_days"):
+            if pages := len(left) if there.allowed is None else int(there.allowed[left].sum()):
+                return _Effect(pages, active)
+            return _Effect(0, "Allows nothing", f"{named} allows no page, with the bans and rules that hold there.")
+        if kind == "pin" and there.banned is not None:
+            left = left[~there.banned[left]]
+        if not len(left):
             return _Effect(0, "Banned", f"{named} has no effect, because a ban covers it.")
-        pages = len(covered - self._banned if kind == "pin" else covered)
         if len(covered) == len(public.titles) > 1:
             outcome = "nothing is suggested" if kind == "ban" else "it pins the most visited"
-            return _Effect(pages, "Matches everything", f"{named} matches every page, so {outcome}.")
-        return _Effect(pages, "Active" if pages == len(covered) else "Partly banned")
+            return _Effect(len(left), "Matches everything", f"{named} matches every page, so {outcome}.")
+        return _Effect(len(left), active if len(left) == len(covered) else "Partly banned")
+
+    def _throughout(self, on: str) -> PageRules:
+        """The effect of the rules that hold on every page that a pattern covers."""
+        rules = self._rules
+        pages = rules.covered(on)
+        on_first = rules.matching(self._public.urls[pages[0]], int(pages[0]))
+        on_all = tuple(at for at in on_first if rules.flags([rules.rules[at].on])[pages].all())
+        return rules.combined(on_all, today())
 
     def _advice(self, pattern: str) -> str:
         urls = [self._public.urls[page] for page in self._public.titles]
@@ -72,30 +149,36 @@ class _Effects:
         return f" Did you mean {close[0]}?" if close else ""
 
 
-def _kind(posted: Mapping[str, str]) -> Kind:
+def _posted(query: Query, posted: Mapping[str, str]) -> Entry:
+    def pattern(name: str) -> str:
+        text = posted.get(name, "").strip()
+        return (text.startswith(("http://", "https://")) and clean(text, query.settings.url_rules())) or text
+
     for kind in _KINDS:
         if posted.get("kind") == kind:
-            return kind
-    raise FootpathError("Give kind as pin or ban.")
+            return Entry(kind, pattern("pattern"), pattern("on"))
+    raise FootpathError("Give kind as pin or ban, or as only or max_age_days.")
 
 
-def _add(query: Query, posted: Mapping[str, str]) -> str | Warned:
-    kind, pattern = _kind(posted), posted.get("pattern", "").strip()
-    if pattern.startswith(("http://", "https://")):
-        pattern = clean(pattern, query.settings.url_rules()) or pattern
-    curation.add(query.store, kind, pattern)
+def _add(page: str, query: Query, posted: Mapping[str, str]) -> str | Warned:
+    entry = curation.add(query.store, *_posted(query, posted))
     # It is kept all the same, since a page can be banned before it is published.
-    warning = _Effects(query, curation.listed(query.store)).of(kind, pattern).warning
-    return Warned(_back(query, "form-pin-or-ban"), warning) if warning else _back(query)
+    warning = _Effects(query, curation.listed(query.store)).of(entry).warning
+    return Warned(_back(page, query, "form-pin-or-ban"), warning) if warning else _back(page, query)
 
 
-def _remove(query: Query, posted: Mapping[str, str]) -> str:
-    curation.remove(query.store, _kind(posted), posted.get("pattern", ""))
-    return _back(query)
+def _remove(page: str, query: Query, posted: Mapping[str, str]) -> str:
+    curation.remove(query.store, *_posted(query, posted))
+    return _back(page, query)
 
 
-def _back(query: Query, place: str = "preview") -> str:
-    return f"{query.link('suggestions', **query.parameters)}#{place}"
+def _back(page: str, query: Query, place: str = "preview") -> str:
+    return query.link(page, **query.parameters) + (f"#{place}" if page == "suggestions" else "")
 
 
-ACTIONS: dict[str, Action] = {"add": _add, "remove": _remove}
+def actions(page: str) -> dict[str, Action]:
+    """The actions of the form and of `buttons`, which lead back to the dashboard page of this name."""
+    return {"add": partial(_add, page), "remove": partial(_remove, page)}
+
+
+ACTIONS = actions("suggestions")

@@ -1,0 +1,147 @@
+"""The operator's rules for parts of the site: which hold on a page, and what they allow there.
+
+There may be a thousand, so a pattern is compiled and matched only when a page needs it.
+"""
+
+import re
+import time
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from recommender.arrays import Flags, Floats, Ints
+from recommender.catalog.page_index import PageIndex
+from recommender.settings import Rule
+from recommender.urls import PathPatterns
+from recommender.view import DAY_SECONDS
+
+_EXACT = "?$"  # `/a$` covers `/a/` and `/a?page=2` too, which may be other pages
+_LITERAL = re.compile(r"[\w./=-]*")
+_NOT_LITERAL = re.compile(r"\[.*\]|&amp;", re.S)
+
+
+def exactly(url: str) -> str:
+    """Return the pattern that covers one address and no other."""
+    return url if url == "/" else url + _EXACT
+
+
+def today() -> int:
+    return int(time.time() // DAY_SECONDS)
+
+
+class Pattern:
+    """A path pattern. Each unquoted address that it covers begins with `prefix` and holds `part`."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self._is_exact = text, text.endswith(_EXACT)
+        if self._is_exact:
+            self.prefix = self.part = unquote(text.removesuffix(_EXACT))
+        else:
+            parts = [part.rstrip("/") for part in _LITERAL.findall(_NOT_LITERAL.sub("*", unquote(text)))]
+            self.prefix, self.part = parts[0], next(filter(None, reversed(parts)), "")
+
+    def covers(self, url: str) -> bool:
+        return unquote(url) == self.prefix if self._is_exact else url in self._compiled
+
+    @cached_property
+    def _compiled(self) -> PathPatterns:
+        return PathPatterns([self.text], home_alone=True)
+
+
+class PageRules(NamedTuple):
+    """The joint effect of the rules that hold on a page. Flags are by page number, and None restricts nothing."""
+
+    key: Hashable = None  # part of the key of a cached list
+    pins: Sequence[str] = ()
+    banned: Flags | None = None
+    allowed: Flags | None = None  # without a pin
+    has_only: bool = False
+    has_max_age: bool = False
+
+
+NO_RULES = PageRules()
+
+
+class Rules:
+    def __init__(self, pages: PageIndex, rules: Sequence[Rule] = ()) -> None:
+        self._pages, self.rules = pages, rules
+        self._scopes = [Pattern(rule.on) for rule in rules]
+        self._covered: dict[str, Ints] = {}
+
+    def matching(self, url: str, page: int | None) -> tuple[int, ...]:
+        """The numbers of the rules that cover an address, or the `page` that it stands for."""
+        pages, names = self._pages, {url}
+        if page is not None:
+            names |= {pages.urls[page], pages.hrefs.get(page, url), "/" if page == self._home else url}
+        text = unquote(" ".join(names))
+        return tuple(
+            number
+            for number, scope in enumerate(self._scopes)
+            if scope.part in text and scope.prefix in text and any(map(scope.covers, names))
+        )
+
+    def combined(self, numbers: tuple[int, ...], day: int) -> PageRules:
+        """The effect of some rules on a day since 1970."""
+        rules, size = [self.rules[number] for number in numbers], len(self._pages.urls)
+        bans = [pattern for rule in rules for pattern in rule.ban]
+        banned = self.flags(bans) if bans else None
+        parts = {rule.only for rule in rules if rule.only}
+        max_age = min((rule.max_age_days for rule in rules if rule.max_age_days), default=0)
+        allowed = np.ones(size, bool) if banned is None else ~banned
+        for patterns in parts:
+            allowed &= self.flags(patterns)
+        if max_age:
+            allowed &= ~(self.published < day - max_age)
+        return PageRules(
+            (numbers, day if max_age else None),
+            list(dict.fromkeys(pattern for rule in rules for pattern in rule.pin)),
+            banned,
+            allowed if bans or parts or max_age else None,
+            bool(parts),
+            bool(max_age),
+        )
+
+    def flags(self, patterns: Iterable[str]) -> Flags:
+        """Mark the public pages that any of the patterns covers."""
+        found = np.zeros(len(self._pages.urls), bool)
+        for pattern in patterns:
+            found[self.covered(pattern)] = True
+        return found
+
+    def covered(self, text: str) -> Ints:
+        """The public pages that a pattern covers, as `PageIndex.curated` finds them, but without trying each."""
+        if text not in self._covered:
+            pattern, addresses = Pattern(text), self._addresses
+            start, end = (bisect_left(addresses, (pattern.prefix + last,)) for last in ("", "\U0010ffff"))
+            found = {page for plain, url, page in addresses[start:end] if pattern.part in plain and pattern.covers(url)}
+            if text == "/" and self._home in self._pages.titles:
+                found.add(self._home)
+            self._covered[text] = np.array(sorted(found), np.int32)
+        return self._covered[text]
+
+    @cached_property
+    def published(self) -> Floats:
+        """The day since 1970 that each page's item shows as its date, or NaN."""
+        found, dates = np.full(len(self._pages.urls), np.nan), self._pages.dates
+        found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64)
+        return found
+
+    @cached_property
+    def _home(self) -> int:
+        """The page that `/` leads to, or -1."""
+        return int(self._pages.merged[0]) if self._pages.urls[:1] == ["/"] else -1
+
+    @cached_property
+    def _addresses(self) -> list[tuple[str, str, int]]:
+        pages = self._pages
+        named = [*((page, pages.urls[page]) for page in pages.titles), *pages.hrefs.items()]
+        return sorted((unquote(url), url, page) for page, url in named)
+
+
+def pinned(pages: PageIndex, rules: Sequence[Rule]) -> list[int]:
+    """The pages that some rule pins."""
+    return np.flatnonzero(Rules(pages).flags(pattern for rule in rules for pattern in rule.pin)).tolist()
