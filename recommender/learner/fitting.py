@@ -20,6 +20,7 @@ from recommender.ranking.training import Progress, fit_ranker
 from recommender.sections import SECTIONS, AnySection
 from recommender.sections.base import Evidence, Section, SharedModels
 from recommender.sections.prefetch import Odds
+from recommender.sections.rules import pinned
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.store.views.table import IMPORTED
@@ -78,7 +79,9 @@ def past_of(trails: Trails, catalog: Mapping[str, Page], settings: Settings, con
     content = content_fitter.fit(catalog, trails.pages)
     # The operator has named these, so they need no link.
     unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
-        trails.pages.matching(settings.public_paths), trails.pages.curated(settings.pin)
+        trails.pages.matching(settings.public_paths),
+        trails.pages.curated(settings.pin),
+        pinned(trails.pages, settings.rules),
     )
     pages = trails.pages.without(trails.pages.curated(settings.ban) | unlinked)
     page_links = link_weights(LinkGraph.of(catalog, pages), pages.public)

@@ -36,7 +36,7 @@ class ForYou(Section, frozen=True):
         stored = NOTHING if row is None else readers.seen.row(row)
         if row is not None and (context.models.content.kinds[stored.pages] == PageKind.CONTENT).any():
             # One ranking serves until the next snapshot, while `next` follows each step.
-            key, group = (self.ID, row, visit.language, visit.version), int(readers.groups[row])
+            key, group = (self.ID, row, visit.language, visit.version, visit.rules.key), int(readers.groups[row])
             is_personal, choices = context.cached(key, lambda: _ranked(context, visit, stored, group), one_of_many=True)
         else:
             latest = np.array([page for page in dict.fromkeys(visit.steps[::-1]) if isinstance(page, int)], int)
@@ -53,8 +53,9 @@ def _ranked(context: Context, visit: Visit, seen: Vector, group: int) -> tuple[b
     content, ranker = context.models.content, context.models.ranker
     query, is_read = history_query(seen, group, content), np.zeros(len(content.twins), bool)
     is_read[content.twins[seen.pages]] = True
-    ranking = ranker.rank(LISTS, query, visit.eligible() & ~is_read[content.twins])
+    ranking = ranker.rank(LISTS, query, eligible := visit.eligible() & ~is_read[content.twins])
     pages = ranking.best_first()
-    pages = pages[~np.isin(pages, ranker.signal(LikeMinded).disliked(ranking.queries))]
+    eligible[ranker.signal(LikeMinded).disliked(ranking.queries)] = False
+    pages = pages[eligible[pages]]
     choices = explained(context, visit, ranking, pages, "reason_like_visit" if query.pages else "reason_popular")
-    return bool(query.pages), list(islice(choices, SPARE_LISTS * context.settings.suggestions))
+    return bool(query.pages), list(islice(visit.filled(choices, eligible), SPARE_LISTS * context.settings.suggestions))

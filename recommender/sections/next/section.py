@@ -45,7 +45,7 @@ class Next(Section, frozen=True):
     def choose(self, context: Context, visit: Visit) -> list[Choice]:
         # Most visits are one page long, and those on one page get the same list.
         if visit.steps == [visit.current] and visit.current in context.pages.languages and not visit.missing:
-            key = self.ID, visit.current, visit.visitor is None, context.expired()
+            key = self.ID, visit.current, visit.visitor is None, context.expired(), visit.rules.key
             return context.cached(key, lambda: self._list(context, visit), one_of_many=True)
         return self._list(context, visit)
 
@@ -56,8 +56,8 @@ class Next(Section, frozen=True):
             # A caller may not know the status. The list in <noscript> is the same for all unknown pages.
             is_lost = here is None or not (here in context.pages.languages or context.models.traversals.totals[here])
             guesses = meant(context, visit) if is_lost and not (visit.missing or visit.is_plain) else []
-            choices = list(islice(visit.fresh(chain(guesses, _ranked(context, visit))), limit))
-        pins = context.cached(Pins, lambda: Pins(context.models, context.settings.pin))
+            choices = list(islice(visit.filled(visit.fresh(chain(guesses, _ranked(context, visit)))), limit))
+        pins = context.cached(Pins, lambda: Pins(context.models, context.rules, context.settings.pin))
         return pins.lead(choices or way_home(context, visit), visit, limit)
 
 
