@@ -210,9 +210,7 @@ def _unlinked(query: Query) -> list[_Finding]:
     pairs = pairs.filter(pl.col("visitors") >= MIN_VISITORS)
     seen = query.selection.impressions.filter(among("on", pairs["on"]), among("page", pairs["page"]), section=Next.ID)
     pairs = pairs.join(summed(results(seen), "on", "page"), ["on", "page"])
-    pairs = pairs.filter(wilson_lower_bound("read", "shown") >= _LINK_RATE).sort(
-        "visitors", "on", "page", descending=True
-    )
+    pairs = pairs.filter(wilson_lower_bound("read", "shown") >= _LINK_RATE)
     return [
         _Finding(
             page,
@@ -221,7 +219,7 @@ def _unlinked(query: Query) -> list[_Finding]:
             f"Link to it from {query.named(on)}, where everyone will see it.",
             f"took the suggestion of {query.named(page)} on {query.named(on)}, which has no link to it",
         )
-        for page, on, visitors, shown, taken, read, _ in pairs.rows()
+        for page, on, visitors, shown, taken, read, _ in pairs.sort("visitors", "on", "page", descending=True).rows()
         if not _has_link(query, on, page)
     ]
 

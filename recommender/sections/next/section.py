@@ -48,7 +48,7 @@ class Next(Section, frozen=True):
     def choose(self, context: Context, visit: Visit) -> list[Choice]:
         # Most visits are one page long, and those on one page get the same list.
         if visit.steps == [visit.current] and visit.current in context.pages.languages and not visit.missing:
-            key = self.ID, visit.current, visit.visitor is None, context.expired()
+            key = self.ID, visit.current, visit.visitor is None, context.expired(), visit.rules.key
             choices, contenders = context.cached(key, lambda: self._list(context, visit), one_of_many=True)
         else:
             choices, contenders = self._list(context, visit)
@@ -65,8 +65,9 @@ class Next(Section, frozen=True):
             # A caller may not know the status. The list in <noscript> is the same for all unknown pages.
             is_lost = here is None or not (here in context.pages.languages or context.models.traversals.totals[here])
             guesses = meant(context, visit) if is_lost and not (visit.missing or visit.is_plain) else []
-            choices = list(islice(visit.fresh(chain(guesses, _ranked(context, visit, contenders))), limit))
-        pins = context.cached(Pins, lambda: Pins(context.models, context.settings.pin))
+            ranked = visit.fresh(chain(guesses, _ranked(context, visit, contenders)))
+            choices = list(islice(visit.filled(ranked), limit))
+        pins = context.cached(Pins, lambda: Pins(context.models, context.rules, context.settings.pin))
         return pins.lead(choices or way_home(context, visit), visit, limit), contenders
 
 
