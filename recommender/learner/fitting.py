@@ -10,9 +10,9 @@ from msgspec.structs import asdict
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
+from recommender.learner.outcomes import reaches_a_goal, rewarded
 from recommender.models import markov, popularity
 from recommender.models.pearson import Readers
-from recommender.outcomes import reaches_a_goal, rewarded
 from recommender.ranking.past import Past
 from recommender.ranking.ranker import Training
 from recommender.ranking.results import Results

@@ -5,7 +5,7 @@ the page in all lists, and its lift in this one. The lifts have Gamma priors, an
 So the network decides where nothing is known, and results take over as they come.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
@@ -39,6 +39,11 @@ class Outcomes(NamedTuple):
     reward: Floats  # 1 for a read
 
 
+def quantile(shape: Any, mean: Any, deviate: float) -> Any:
+    """Return a Gamma distribution's quantile at a standard normal deviate, by Wilson and Hilferty's formula."""
+    return mean * (1 - 1 / (9 * shape) + deviate / (9 * shape) ** 0.5) ** 3
+
+
 class Beliefs(NamedTuple):
     """A Gamma distribution of each page's rate of reads in the first place of one list."""
 
@@ -47,11 +52,11 @@ class Beliefs(NamedTuple):
     mean: Floats
 
     def reordered(self, ranked: Ints) -> Ints:
-        """Sort these pages by their means, within the places that they have among the `ranked`."""
+        """Sort these pages within their places among the `ranked`: by medians, which favour what is known."""
         if not len(self.pages):
             return ranked
-        pages = ranked.copy()
-        pages[np.isin(ranked, self.pages)] = self.pages[(-self.mean).argsort(kind="stable")]
+        pages, medians = ranked.copy(), quantile(self.shape, self.mean, 0)
+        pages[np.isin(ranked, self.pages)] = self.pages[(-medians).argsort(kind="stable")]
         return pages
 
 

@@ -17,16 +17,16 @@ from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog.page_index import PageIndex
 from recommender.settings import Rule
 from recommender.urls import PathPatterns
+from recommender.urls.patterns import EXACT
 from recommender.view import DAY_SECONDS
 
-_EXACT = "?$"  # `/a$` covers `/a/` and `/a?page=2` too, which may be other pages
 _LITERAL = re.compile(r"[\w./=-]*")
 _NOT_LITERAL = re.compile(r"\[.*\]|&amp;", re.S)
 
 
 def exactly(url: str) -> str:
     """Return the pattern that covers one address and no other."""
-    return url if url == "/" else url + _EXACT
+    return url if url == "/" else url + EXACT
 
 
 def today() -> int:
@@ -37,15 +37,15 @@ class Pattern:
     """A path pattern. Each unquoted address that it covers begins with `prefix` and holds `part`."""
 
     def __init__(self, text: str) -> None:
-        self.text, self._is_exact = text, text.endswith(_EXACT)
-        if self._is_exact:
-            self.prefix = self.part = unquote(text.removesuffix(_EXACT))
+        self.text = text
+        if text.endswith(EXACT):
+            self.prefix = self.part = unquote(text.removesuffix(EXACT))
         else:
             parts = [part.rstrip("/") for part in _LITERAL.findall(_NOT_LITERAL.sub("*", unquote(text)))]
             self.prefix, self.part = parts[0], next(filter(None, reversed(parts)), "")
 
     def covers(self, url: str) -> bool:
-        return unquote(url) == self.prefix if self._is_exact else url in self._compiled
+        return url in self._compiled
 
     @cached_property
     def _compiled(self) -> PathPatterns:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote_to_bytes
 
+EXACT = "?$"  # ends a pattern for one address alone: `/a$` covers `/a/` and `/a?page=2` too, which may be other pages
+
 
 class PathPatterns:
     """Path patterns from the settings. `/a` covers itself and all below it, `/a$` only itself, and `*` any text.
@@ -15,13 +17,15 @@ class PathPatterns:
 
     def __init__(self, patterns: Iterable[str], *, home_alone: bool = False) -> None:
         patterns = list(patterns)
-        self._has_home = home_alone and "/" in patterns
-        alternatives = [_expression(_readable(one)) for one in patterns if not (home_alone and one == "/")]
+        self._exact = {_readable(one.removesuffix(EXACT)) for one in patterns if one.endswith(EXACT)}
+        self._exact.update({"/"}.intersection(patterns) if home_alone else ())
+        patterns = [one for one in patterns if not (one.endswith(EXACT) or (home_alone and one == "/"))]
+        alternatives = [_expression(_readable(one)) for one in patterns]
         self._pattern = re.compile("|".join(alternatives)) if alternatives else None
         self._queries = [_QueryPattern(pattern) for pattern in patterns if "?" in pattern]
 
     def __contains__(self, page: str) -> bool:
-        if self._has_home and page == "/":
+        if self._exact and _readable(page) in self._exact:
             return True
         if self._pattern is None:
             return False

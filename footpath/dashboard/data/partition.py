@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from recommender.analysis.channels import with_channels
+from recommender.learner.outcomes import outcomes
 from recommender.models import interest
 from recommender.models.interest import MAX_ACTIVE_MS, MAX_SCROLLS
-from recommender.outcomes import outcomes
 from recommender.store.views.columns import SCHEMA
 from recommender.store.views.table import LATEST, to_parquet
 from recommender.trails import WEIGHT_IN_CROWD, changes, cut_visits, page_before

@@ -11,7 +11,7 @@ from footpath.dashboard.pages.suggestions import curating
 from recommender.analysis.formats import counted, share
 from recommender.analysis.report import Figure, Report, Tabs
 from recommender.analysis.tables import Cell, Column, Hyperlink, LazyRows, Table, columns
-from recommender.outcomes import READ_MS
+from recommender.learner.outcomes import READ_MS
 from recommender.sections import LABELS
 from recommender.sections.base import PINNED
 from recommender.sections.next.section import Next
@@ -63,7 +63,7 @@ def _breakdown(query: Query, title: str, heading: str, sums: pl.DataFrame) -> Ta
 
 
 def _review(query: Query, found: pl.DataFrame) -> Table:
-    index, usual = query.history.directory.index, found["read"].sum() / max(found["shown"].sum(), 1)
+    index, usual = query.history.directory.index, int(found["read"].sum()) / max(int(found["shown"].sum()), 1)
     pages = pl.DataFrame({"on": [index.urls[page] for page in index.titles]}, {"on": pl.String})
     pages = pages.join(summed(found, "on"), "on", "left").fill_null(0)
     rate = (pl.col("read") + _PSEUDO_COUNT * usual) / (pl.col("shown") + _PSEUDO_COUNT)

@@ -5,6 +5,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from recommender.impressions import PAGE, PLACE, PLACES
+from recommender.ranking.results import quantile
 from recommender.sections.base import Choice
 
 MOST_COST = 0.015  # the share of a list's reads that trials may be expected to lose
@@ -18,9 +19,9 @@ class Contender(NamedTuple):
     mean: float
 
     def drawn(self, seed: int) -> float:
-        """Draw its rate, by Wilson and Hilferty's formula. A seed keeps its quantile from one snapshot to the next."""
-        deviate, spread = _DEVIATES[hash((seed, int.from_bytes(self.key.encode()))) % len(_DEVIATES)], 9 * self.shape
-        return float(self.mean * (1 - 1 / spread + deviate / spread**0.5) ** 3)
+        """Draw its rate. A seed keeps its quantile from one snapshot to the next."""
+        deviate = _DEVIATES[hash((seed, int.from_bytes(self.key.encode()))) % len(_DEVIATES)]
+        return float(quantile(self.shape, self.mean, deviate))
 
 
 def with_trials(

@@ -33,12 +33,16 @@ def outcomes(views: pl.DataFrame, pages: Mapping[str, int | str], *carried: str)
     shown = shown.with_columns(pl.col("id").cast(pl.List(pl.Categorical))).explode("id")
     items = _parsed(shown["id"].unique(), pages, views.schema["page"])
     shown = shown.join(items, "id", maintain_order="left").drop("id").with_row_index("impression")
-    takes = views.with_row_index("row").filter(pl.col("suggested").is_not_null(), "step", ~pl.col("back"))
-    takes = takes.select(
-        *("visit", "page", "row"),
-        source="previous",
-        section=pl.col("suggested").cast(pl.Categorical),
-        read=(2 * pl.col("active_ms").cast(pl.Float32) / READ_MS - 1).clip(0, 1).fill_null(1),
+    takes = views.lazy().with_columns(row=pl.int_range(pl.len(), dtype=pl.UInt32))
+    takes = (
+        takes.filter(pl.col("suggested").is_not_null(), "step", ~pl.col("back"))
+        .select(
+            *("visit", "page", "row"),
+            source="previous",
+            section=pl.col("suggested").cast(pl.Categorical),
+            read=(2 * pl.col("active_ms").cast(pl.Float32) / READ_MS - 1).clip(0, 1).fill_null(1),
+        )
+        .collect()
     )
     # A visit that saw a suggestion twice and took it once has one success and one failure.
     nth = pl.int_range(pl.len()).over(_KEY).alias("nth")
