@@ -5,8 +5,8 @@ PANEL_LABELS: dict[str, str] = {
     "dismiss": "Hide suggestions",
     "privacy": "Privacy choices",
     "privacy_intro": "This site counts which pages are read, to learn how it is used and to suggest where to go next.",
-    "privacy_details": "It also notes how you arrived, the links and buttons that you use, your kind of browser, "
-    "your language and perhaps your country. It keeps no IP address.",
+    "privacy_details": "It also notes how you arrived, the links and buttons that you use, the suggestions "
+    "that you see, your kind of browser, your language and perhaps your country. It keeps no IP address.",
     "privacy_searches": "The words that you search this site for are kept too.",
     "privacy_back": "Back to the site",
     "remember": "Remember me",

@@ -89,3 +89,7 @@ def views(running, prefix, ready):
     except AssertionError as error:
         raise AssertionError(f"the export holds {found}") from error
     return found
+
+
+def rows_of(tab, table):
+    return tab.locator(f"#{table} tbody tr").evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.innerText))")

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from footpath.demo.content import APPLICATION_FORM
 from recommender.analysis.formats import duration, share
-from tests.browser.steps import ROOT
+from recommender.impressions import PAGE, page_key
+from tests.browser.steps import ROOT, axe_finds, rows_of
 from tests.rigs.product import walk
 
 AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text()
@@ -247,3 +248,18 @@ def test_the_log_follows_new_visits(running, visitor, visits):
     assert {"page": "/newcomer", "visitors": 1} in running.admin().get("/api/overview").json()["tables"][
         "on_the_site_now"
     ]
+
+
+def test_the_lists_page_has_the_figures_of_the_export(visitor, running):
+    exported = running.views()
+    urls = {page_key(view["url"]): view["url"] for view in exported}
+    shown = Counter(urls[one[PAGE]] for view in exported for one in view["impressions"])
+    taken = [view for view in exported if view["suggested"]]
+    read = Counter(view["url"] for view in taken if view["active_ms"] >= 10_000)
+    tab = signed_in(visitor, running, "lists?range=all")
+    expected = [shown.total(), len(taken), read.total()]
+    assert tab.locator(".figures strong").all_inner_texts()[:3] == [f"{count:,}" for count in expected]
+    for page, times, _, reads, _ in rows_of(tab, "suggested_pages"):
+        assert (times, reads) == tuple(f"{counts[page.split('\n')[-1]]:,}" for counts in (shown, read))
+    assert len(rows_of(tab, "every_page_s_list")) == 40
+    assert axe_finds(tab, "main") == []

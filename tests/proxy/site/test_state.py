@@ -8,7 +8,7 @@ from proxy.routes.call import Call
 from proxy.routes.suggest import Suggest
 from proxy.site.login_check import LoginCheck
 from proxy.site.state import Arrival, ServedSite
-from proxy.tracking.identity import Identity
+from proxy.tracking.identity import DailyPseudonyms, Identity
 from recommender.learner.fitting import fit
 from recommender.settings import Settings
 from recommender.site import Site
@@ -31,6 +31,6 @@ def test_the_crawler_hears_of_what_people_were_offered(site_store, tmp_path, age
     call = Call(
         request, Arrival(served, "http://a.test", "http://a.test", "::1"), Identity(state), LoginCheck([served])
     )
-    assert b"/b/index.html" in asyncio.run(Suggest(None, {})(call)).content
+    assert b"/b/index.html" in asyncio.run(Suggest(DailyPseudonyms(), {})(call)).content
     served.follow(stopped)
     assert sorted(catalog.take_offered(site_store)) == expected
