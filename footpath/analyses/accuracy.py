@@ -3,42 +3,46 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from recommender.analysis.formats import share
+from recommender.analysis.formats import counted, share
 from recommender.analysis.naming import AS_GIVEN, Naming
 from recommender.analysis.report import Chart, Report, Statistics
 from recommender.analysis.tables import Cell, Column, Formatted, Table, data_columns
-from recommender.backtest.baselines import MARKOV, MULTI_STEP, POPULARITY, TF_IDF
+from recommender.backtest.baselines import MARKOV, MULTI_STEP, PEARSON, POPULARITY, TF_IDF
 from recommender.evaluation import ANONYMOUS_BLEND, AS_SHOWN, BLEND, Estimate, Evaluation, Suggestions
 
-_LISTS = {
+_PLAIN_NAMES = {
     AS_SHOWN: "Footpath's suggestions",
-    POPULARITY: "The most visited pages (popularity)",
-    TF_IDF: "Pages with similar words (TF-IDF)",
-    MARKOV: "What others opened next (Markov)",
-    MULTI_STEP: "Where others went in a few clicks (multi-step Markov)",
+    POPULARITY: "The most visited pages",
+    TF_IDF: "Pages with similar words",
+    MARKOV: "What others opened next",
+    MULTI_STEP: "Where others went in a few clicks",
+    PEARSON: "What visitors with similar tastes liked",
+    BLEND: "Footpath, for a remembered visitor",
+    ANONYMOUS_BLEND: "Footpath, for an anonymous visitor",
 }
-_METHODS = {BLEND: "Footpath, for a remembered visitor", ANONYMOUS_BLEND: "Footpath, for an anonymous visitor"}
 _READ = "Holds a page that they went on to read"
 
 
 def report(found: Evaluation, naming: Naming = AS_GIVEN) -> Report:
     notes = [
-        f"Footpath learned from {found.training_views:,} older views, and was tried at {found.questions:,} steps of "
-        f"{found.visitors:,} visitors' newer visits."
+        f"This is a test on past visits. Footpath learned from {counted(found.training_views, 'older view')}, and then "
+        f"had to guess where {found.visitors:,} later visitors went, {found.questions:,} times in all."
     ]
     if not found.crawled:
-        notes.append("No page is known to be public, so all are taken to be, and menus cannot be told from content.")
+        notes.append("The site has not been crawled, so every page is taken to be public, and menu pages count too.")
     if (suggestions := found.suggestions) is None:
-        finding = "Too few visitors went on to read a public content page, so the suggestions cannot be judged."
+        finding = (
+            "Too few visitors went on to read a page that could be suggested, so the suggestions cannot be judged."
+        )
         return Report(finding, [_clicks(found), _statistics(found)], notes=notes, title="Accuracy")
     rates = {one.name: one.read_page for one in suggestions.lists}
     if TF_IDF not in rates:
-        notes.append("TF-IDF is left out, because the crawl has found no text to compare.")
-    ours, rival = rates[AS_SHOWN], _LISTS[suggestions.rival]
+        notes.append("Pages with similar words are left out, because the crawl has found no text to compare.")
+    ours, rival = rates[AS_SHOWN], _PLAIN_NAMES[suggestions.rival]
     return Report(
         "When an anonymous visitor read more, the suggestions held a page that they went on to read "
-        f"{share(ours.value)} of the time ({_range(ours)}). That is {_verdict(suggestions.lead)} the best simple list, "
-        f"{rival[0].lower()}{rival[1:]}, at {share(rates[suggestions.rival].value)}.",
+        f"{share(ours.value)} of the time (probably {_range(ours)}). That is {_verdict(suggestions.lead)} simply "
+        f"listing {rival[0].lower()}{rival[1:]} ({share(rates[suggestions.rival].value)}), the best of the simple ways.",
         [_lists(suggestions), _clicks(found), _chart(rates), _statistics(found)],
         notes=notes,
         title="Accuracy",
@@ -49,9 +53,10 @@ def _lists(suggestions: Suggestions) -> Table:
     return Table(
         "The list that visitors see",
         _columns("List", _READ),
-        [[_LISTS[one.name], *_shares(one.read_page)] for one in suggestions.lists],
-        f"Every list has up to {suggestions.length} public pages that the visit had not seen. A page counts if it is "
-        "content, not in the menu, and among the next five that they opened. In brackets are 95% confidence intervals.",
+        [[_PLAIN_NAMES[one.name], *_shares(one.read_page)] for one in suggestions.lists],
+        f"Footpath's list beside simple ways to make one. Each names up to {counted(suggestions.length, 'page')} that "
+        "the visitor had not seen, and is right if one is among the next five that they opened. Menu pages and "
+        "lists of pages do not count. The true figure is very likely within the brackets.",
     )
 
 
@@ -61,7 +66,7 @@ def _chart(rates: dict[str, Estimate]) -> Chart:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "y": ["Footpath" if name == AS_SHOWN else name for name in rates],
+        "y": ["Footpath" if name == AS_SHOWN else _PLAIN_NAMES[name] for name in rates],
         "x": [hit.value for hit in hits],
         "error_x": {**errors, "color": "#888"},
     }
@@ -74,16 +79,18 @@ def _clicks(found: Evaluation) -> Table:
     return Table(
         "Predicting the next click",
         _columns("Method", "Next click in its top 5"),
-        [[_METHODS.get(one.name, one.name), *_shares(one.hit_at_5)] for one in found.methods],
-        "This serves the recommend command and the grades on the map. Visitors are not shown these pages, since "
-        "the likeliest click is often the menu.",
+        [[_PLAIN_NAMES.get(one.name, one.name), *_shares(one.hit_at_5)] for one in found.methods],
+        "How often the very next page was among five guesses. The map and the recommend command use these guesses. "
+        "They are not suggested to visitors, since the likeliest click is often the menu.",
     )
 
 
 def _statistics(found: Evaluation) -> Statistics:
     notes = [
         f"At the next click, the blend is {_verdict(found.lead)} the best simpler method, {found.rival}: "
-        f"its lead in MRR@20 is {_lead(found.lead)}."
+        f"its lead in MRR@20 is {_lead(found.lead)}.",
+        "Ranges are 95% confidence intervals. "
+        + " ".join(f"{_PLAIN_NAMES[name]}: {name}." for name in (POPULARITY, TF_IDF, MARKOV, MULTI_STEP, PEARSON)),
     ]
     if suggestions := found.suggestions:
         notes.insert(
@@ -95,7 +102,7 @@ def _statistics(found: Evaluation) -> Statistics:
         "Accuracy",
         _columns("Method", "hit@5", "MRR@20", "Coverage"),
         [[one.name, *_numbers(one.hit_at_5, one.mrr_at_20, one.coverage)] for one in found.methods],
-        f"Coverage is the share of the {found.pages:,} known pages that reach some top 5.",
+        f"Coverage is the share of the {counted(found.pages, 'known page')} that reach some top 5.",
     )
     lists = Table(
         "Shown and likeliest pages",

@@ -11,6 +11,7 @@ import msgspec
 
 from footpath.analyses.reports import AnalysisResult
 from footpath.analyses.sources import StoredSite, TrailSource
+from recommender.analysis.formats import counted
 from recommender.analysis.source import Progress, TrailSet
 from recommender.errors import FootpathError
 
@@ -89,7 +90,9 @@ class Study:
         min_length = self.min_length or usual_length
         trails = self.source.trails(self.topics, drop_unmapped=self.drop_unmapped, min_length=min_length)
         if not len(trails) and self.min_length:
-            raise FootpathError(f"Too little data: no trail has {min_length} steps or more. Lower --min-length.")
+            raise FootpathError(
+                f"Too little data: no trail has {counted(min_length, 'step')} or more. Lower --min-length."
+            )
         return trails
 
 

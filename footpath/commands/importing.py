@@ -15,6 +15,7 @@ import typer
 
 from footpath.commands import options
 from footpath.config import load_settings, site_at
+from recommender.analysis.formats import counted
 from recommender.errors import FootpathError
 from recommender.importing.report import REASONS, ImportSummary
 from recommender.settings import Settings
@@ -101,8 +102,8 @@ def _opened(name: str, progress: "Progress") -> Iterator[tuple[str, BinaryIO]]:
 
 
 def _described(report: ImportSummary) -> str:
-    lines = [f"{file.name}: {file.format}, {file.lines:,} lines" for file in report.files]
-    lines.append(f"{report.kept:>11,} kept: page views of {report.site} by {report.visitors:,} visitors")
+    lines = [f"{file.name}: {file.format}, {counted(file.lines, 'line')}" for file in report.files]
+    lines.append(f"{report.kept:>11,} kept: page views of {report.site} by {counted(report.visitors, 'visitor')}")
     lines += [f"{count:>11,} dropped: {REASONS[reason]}" for reason, count in report.dropped.items()]
     if report.number:
         lines.append(f"Stored as import {report.number}. To take it back: footpath imports --undo {report.number}")
@@ -146,7 +147,8 @@ def imports(
 def _line(row: dict[str, Any]) -> str:
     state = "" if row["finished"] else "  (not finished: import it again to add the rest)"
     when = row["started"][:16].replace("T", " ")
-    return f"{row['import']:>4}  {when} UTC  {row['site']}  {row['views']:>11,} views  {', '.join(row['files'])}{state}"
+    views = counted(row["views"], "view")
+    return f"{row['import']:>4}  {when} UTC  {row['site']}  {views:>17}  {', '.join(row['files'])}{state}"
 
 
 def _undo(site: "SiteStore", number: int, settings: Settings, as_json: bool) -> None:
@@ -168,7 +170,7 @@ def _undo(site: "SiteStore", number: int, settings: Settings, as_json: bool) -> 
     if as_json:
         print(json.dumps({"import": number, "removed": views, "overlaps": overlaps}))
         return
-    print(f"Removed the {views:,} views that import {number} added.")
+    print(f"Removed the {counted(views, 'view')} that import {number} added.")
     for other in overlaps:
         again = f"To have those back, import {', '.join(other['files'])} again."
-        print(f"{other['views']:,} of them were also in import {other['import']}. {again}")
+        print(f"Import {other['import']} also had {other['views']:,} of them. {again}")

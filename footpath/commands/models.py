@@ -9,6 +9,7 @@ import typer
 
 from footpath.commands import options, printing
 from footpath.config import load_settings
+from recommender.analysis.formats import counted
 
 
 def train(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
@@ -24,12 +25,12 @@ def train(site: options.SiteName = None, data: options.Data = None, redis: optio
         learner.refit(progress)
     training = learner.training
     assert training is not None
-    print(f"Fitted to {training.views:,} views and {training.public:,} public pages.")
+    print(f"Fitted to {counted(training.views, 'view')} and {counted(training.public, 'public page')}.")
     for name, what in ("lists", "Suggestions"), ("clicks", "Predicted clicks"):
         scorer = training.scorers[name]
         if scorer.mixing_weight:
-            weight = f"{scorer.mixing_weight:.0%}"
-            print(f"{what} learned from {scorer.examples:,} steps, and move {weight} of the way from the defaults.")
+            weight, steps = f"{scorer.mixing_weight:.0%}", counted(scorer.examples, "step")
+            print(f"{what} learned from {steps}, and move {weight} of the way from the defaults.")
         elif scorer.examples:
             print(f"{what} keep the default weights, which did as well on held-out visits as this site's own.")
         else:

@@ -10,6 +10,7 @@ import typer
 
 from footpath.commands import options
 from footpath.config import load_settings
+from recommender.analysis.formats import counted
 from recommender.errors import FootpathError
 from recommender.files.writing import replacing
 
@@ -52,7 +53,7 @@ def erase(
             purge(chosen, settings)
         if not count:
             raise FootpathError(f"{chosen.name} has no views of visitor {visitor}.")
-    print(f"Erased {count:,} views.")
+    print(f"Erased {counted(count, 'view')}.")
 
 
 def expire(site: options.SiteName = None, data: options.Data = None, redis: options.Redis = None) -> None:
@@ -67,7 +68,7 @@ def expire(site: options.SiteName = None, data: options.Data = None, redis: opti
         months = retention_months(chosen, settings)
         if count := retention.apply(chosen, months, clock_is_right=True):
             purge(chosen, settings)
-    print(f"Removed {count:,} views that were stored more than {months:g} months ago.")
+    print(f"Removed {counted(count, 'view')} stored more than {counted(months, 'month')} ago.")
 
 
 def export(

@@ -128,6 +128,7 @@ def test_suggestions_are_counted_previewed_and_banned(operator, running, views):
     assert first not in previewed()
     until(lambda: first not in suggested(running.client(), "/"))
     assert_accessible(tab)
+    tab.once("dialog", lambda dialog: dialog.accept())
     tab.get_by_role("button", name="Remove").click()
     expect(tab.locator("#pins_and_bans")).to_have_count(0)
 

@@ -48,8 +48,13 @@ const show = async () => {
     };
     const heading = element("strong", {}, summary);
     words.append(heading, element("span", {}, dates), unseen);
-    const relabel = drawLabels(labels, Object.keys(links), (count) => {
-      const text = count ? `${count} clicked ${count > 1 ? "links are" : "link is"} hidden or gone` : "";
+    const relabel = drawLabels(labels, Object.keys(links), (gone, crowded) => {
+      const text = [
+        gone && `${gone} clicked ${gone > 1 ? "links are" : "link is"} hidden or gone`,
+        crowded && "Point at a link with no label to see it",
+      ]
+        .filter(Boolean)
+        .join(". ");
       if (unseen.textContent !== text) unseen.textContent = text;
     });
     const showClicks = () => relabel(links, (clicks, share) => `${share} of clicks: ${clicks.toLocaleString("en")}`);

@@ -6,18 +6,26 @@ A value that begins with `!` is negated. A parameter may repeat, and its values 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 import polars as pl
 
 from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.history import History
-from footpath.dashboard.data.selection import Selection, among, count, of_visits
+from footpath.dashboard.data.selection import Selection, among, count, fetch, of_visits
+from recommender.dimensions.names import COUNTRIES, LANGUAGES
 from recommender.errors import FootpathError
+from recommender.sections import LABELS, SECTION_IDS
 from recommender.settings import Goal
-from recommender.urls import UrlRules, clean
+from recommender.urls import MASK, UrlRules, clean
 
 UNKNOWN, NONE, ANY = "Unknown", "None", "any"
 _MOST = 20
+
+
+def folded(text: str) -> str:
+    """Drop what differs between a name and a copy of it from the screen: case, and the kind and number of spaces."""
+    return " ".join(text.casefold().split())
 
 
 class Filter(NamedTuple):
@@ -27,6 +35,17 @@ class Filter(NamedTuple):
     table: Literal["visits", "views", "actions"] = "visits"  # whose rows have the value: see `Tables`
     is_page: bool = False
     otherwise: tuple[pl.Expr, ...] = ()  # tried in turn when no row has the value
+    names: Mapping[str, str] = {}  # what is shown in place of a value, and is taken for it
+
+    def shown(self, text: str) -> str:
+        """Return what the dashboard shows for a value, given the value or its name."""
+        if named := [text] if text in self.names else self.values_named(text):
+            return self.names[named[0]]
+        return unquote(text) if text.startswith("/") else text
+
+    def values_named(self, text: str) -> list[str]:
+        text = folded(text)
+        return [value for value, name in self.names.items() if text in (value.lower(), folded(name))]
 
     @property
     def is_single(self) -> bool:
@@ -70,15 +89,22 @@ FILTERS = {
         Filter("device", "Device", _trait("device")),
         Filter("browser", "Browser", _trait("browser")),
         Filter("os", "System", _trait("os")),
-        Filter("language", "Language", _trait("language")),
-        Filter("country", "Country", _trait("country")),
+        Filter("language", "Language", _trait("language"), names=LANGUAGES),
+        Filter("country", "Country", _trait("country"), names=COUNTRIES),
         Filter("entry", "Entry page", pl.col("entry"), is_page=True),
         Filter("exit", "Exit page", pl.col("exit"), is_page=True),
         Filter("visited", "Visited", pl.col("page"), "views", is_page=True),
         Filter("took", "Link or download", _action("targets"), "actions"),
         Filter("event", "Event", _action("events"), "actions"),
-        Filter("searched", "Search", _action("search"), "actions"),
-        Filter("suggested", "Suggestion taken", _TAKEN, "views", otherwise=(pl.when(_TAKEN != "").then(pl.lit(ANY)),)),
+        Filter("searched", "Search", _action("search"), "actions", names={MASK: "Words not kept"}),
+        Filter(
+            "suggested",
+            "Suggestion taken",
+            _TAKEN,
+            "views",
+            otherwise=(pl.when(_TAKEN != "").then(pl.lit(ANY)),),
+            names={ANY: "Any section"} | {section: LABELS[section] for section in SECTION_IDS},
+        ),
         Filter("goal", "Goal", pl.lit(None), "views"),
     )
 }
@@ -99,7 +125,7 @@ class Condition(NamedTuple):
         return "!" * self.negated + "\\" * self.value.startswith(("!", "\\")) + self.value
 
     def __str__(self) -> str:
-        return f"{self.filter.label} is {'not ' * self.negated}{self.value}"
+        return f"{self.filter.label} is {'not ' * self.negated}{self.filter.shown(self.value)}"
 
 
 def conditions_in(parameters: Mapping[str, str]) -> tuple[Condition, ...]:
@@ -144,19 +170,35 @@ def goal_named(goals: Mapping[str, Goal], name: str) -> Goal:
 
 
 def _value_test(history: History, condition: Condition) -> pl.Expr:
-    one = condition.filter
-    tests = [
-        value.cast(pl.String).str.to_lowercase() == condition.value.lower() for value in (one.value, *one.otherwise)
-    ]
-    rows = getattr(history.tables(), one.table)
+    one, text = condition.filter, condition.value
+    rows, values = getattr(history.tables(), one.table), [text, *one.values_named(text)]
+    if text.startswith("/"):  # a path is shown without its escapes
+        escaped = rows.select(value=one.value).filter(pl.col("value").str.contains("%")).unique()
+        known = history.cached(("escaped", one.name), lambda: fetch(escaped)["value"])
+        values += [value for value in known if folded(one.shown(value)) == folded(text)]
+    wanted = [value.lower() for value in values]
+    tests = [value.cast(pl.String).str.to_lowercase().is_in(wanted) for value in (one.value, *one.otherwise)]
     return next((test for test in tests[:-1] if count(rows.filter(test).head(1))), tests[-1])
 
 
 def _page_test(history: History, condition: Condition, rules: UrlRules) -> pl.Expr:
     name, text, _ = condition
+    column = condition.filter.value.meta.output_name()
     if not history.knows(text):
         if text.startswith(("/", "*")) and ("*" in text or text.endswith("$")):
-            return among(condition.filter.value.meta.output_name(), history.pages_matching(text))
+            return among(column, history.pages_matching(text))
+        if len(named := history.cached(("shown as", text), lambda: _pages_shown_as(history, text))):
+            return among(column, named)
         if not (text := clean(text, rules) or ""):
-            raise FootpathError(f"Give {name} as a page of this site, like /about, or a pattern, like /news/*.")
+            raise FootpathError(
+                f"Give {name} as a page of this site, by its title or like /about, or a pattern, like /news/*."
+            )
     return condition.filter.value == history.directory.canonical(text)
+
+
+def _pages_shown_as(history: History, text: str) -> pl.Series:
+    """Return the pages with this title, or with this path once its escapes are undone."""
+    wanted, pages = folded(text), history.pages
+    found = [url for url, title in history.directory.titles.items() if folded(title) == wanted]
+    found += [url for url in pages.filter(pages.str.contains("%")) if unquote(url) == text]
+    return pl.Series(found, dtype=pl.String)

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from footpath.dashboard.data import span
-from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, conditions_in, passing
+from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, conditions_in, folded, passing
 from footpath.dashboard.data.goal_patterns import GoalPatterns
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.holder import Holder
@@ -30,7 +30,7 @@ from recommender.store.redis.connection import SiteStore
 from recommender.urls import clean
 from recommender.view import HOUR_US
 
-CARRIED = ("site", *span.PARAMETERS, *FILTERS)  # from page to page
+CARRIED = ("site", *span.PARAMETERS, *FILTERS, "towards")  # from page to page
 COMMON = (*CARRIED, "table", "limit", "skip")  # every page takes these
 _FOR_READERS = ("", "overlay", "staff")  # the actions that change only what one browser shows or reports
 _JSON_ROWS = 1000
@@ -90,7 +90,13 @@ class Query:
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
-        return conditions_in(self.parameters)
+        given = conditions_in(self.parameters)
+        return tuple(one._replace(value=self._goal_name(one.value)) if one.name == "goal" else one for one in given)
+
+    def _goal_name(self, text: str) -> str:
+        """Return a goal's name as it was set, for one in any case."""
+        alike = (name for name in self.goals if folded(name) == folded(text))
+        return text if text in self.goals else next(alike, text)
 
     @cached_property
     def selection(self) -> Selection:
@@ -166,7 +172,7 @@ class Query:
         return page
 
     def link(self, page: str, /, **parameters: object) -> str:
-        """Return the address of a dashboard page, for the same site, dates and filters. None leaves a parameter out."""
+        """Return the address of a dashboard page, for the same site, dates, filters and goal. None omits one."""
         given = {name: self.parameters.get(name) for name in CARRIED} | parameters
         pairs = [(name, line) for name, value in given.items() if value is not None for line in str(value).split("\n")]
         query = urlencode([(name, value) for name, value in pairs if value], safe="/!*")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from footpath.dashboard.data.query import Action, Query
 from footpath.dashboard.data.records import records
 from footpath.dashboard.jobs.runner import Job, Runner, Work
-from recommender.analysis.formats import duration
+from recommender.analysis.formats import counted, duration
 from recommender.analysis.report import Block, Field, Form
 from recommender.analysis.tables import Hyperlink, Table
 from recommender.errors import FootpathError
@@ -33,7 +33,7 @@ def actions(*tasks: str) -> dict[str, Action]:
 
     def run(query: Query, posted: Mapping[str, str]) -> None:
         task, size = task_in(posted), query.selection.size
-        scope = f"{'the latest ' * (size > _MOST_VIEWS)}{min(size, _MOST_VIEWS):,} views of {query.scope}"
+        scope = f"{'the latest ' * (size > _MOST_VIEWS)}{counted(min(size, _MOST_VIEWS), 'view')} of {query.scope}"
         views = records(query.selection, _MOST_VIEWS)
         _RUNNER.start(Work((query.store.name, task, query.scope), scope, views, query.catalog, query.settings))
 

@@ -17,17 +17,17 @@ class _Analysis(NamedTuple):
 
 _ANALYSES = {
     "order": _Analysis(
-        "Order",
+        "Routes",
         "Does where they came from decide where they go next?",
         "Finds the ways that visitors follow over several pages, where a shortcut would help.",
     ),
     "hypotheses": _Analysis(
-        "Hypotheses",
+        "Habits",
         "How do visitors choose the next page?",
         "Tests ideas such as “they take the first links” or “they go where most go” against real visits.",
     ),
     "subgroups": _Analysis(
-        "Subgroups",
+        "Kinds of visitor",
         "Which kinds of visit move in their own way?",
         "Looks for visitors who move unlike the rest, by their device, time, first page and source.",
     ),
@@ -56,9 +56,8 @@ def answer(query: Query) -> Report:
         )
         for name, one in _ANALYSES.items()
     ]
-    waiting = Report(f"The analysis of {task} {_STATES[jobs.state(job)]}.")
     return replace(
-        job.result.report if job.result else waiting,
+        job.result.report if job.result else Report(f"This analysis {_STATES[jobs.state(job)]}."),
         title="",
         blocks=jobs.blocks(query, job, task, analysis.question, analysis.about, with_finding=False),
         data={"jobs": {name: jobs.as_data(one) for name, one in every.items()}},

@@ -85,11 +85,9 @@ def _cell(query: Query, page: str, name: str, value: str) -> Cell:
         return value
     if FILTERS[name].is_page:
         return page_filter(query, page, name, value)
-    to = query.filtered(page, name, value, towards=query.text("towards"))
-    return Hyperlink("Words not kept" if name == "searched" and value == MASK else value, to)
+    return Hyperlink(FILTERS[name].names.get(value, value), query.filtered(page, name, value))
 
 
 def page_filter(query: Query, page: str, name: str, url: str) -> Hyperlink:
     """Return a cell that filters by one of the site's pages, and also leads to its figures."""
-    to = query.filtered(page, name, url, towards=query.text("towards"))
-    return Hyperlink(url, to, query.titles.get(url, ""), query.link("pages", url=url))
+    return Hyperlink(url, query.filtered(page, name, url), query.titles.get(url, ""), query.link("pages", url=url))

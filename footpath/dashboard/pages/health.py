@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from footpath.dashboard.data.query import DashboardPage, Query
 from footpath.dashboard.data.vitals import SiteVitals, Vitals, read_vitals
 from proxy.rewriting.skip_reasons import SKIP_REASONS
-from recommender.analysis.formats import duration
+from recommender.analysis.formats import counted, duration
 from recommender.analysis.report import Empty, Figure, Form, Report
 from recommender.analysis.tables import Column, Hyperlink, Table
 from recommender.catalog.page import Refusal
@@ -101,7 +101,7 @@ def _much_refused(crawl: catalog.Status) -> str:
     if refused <= pages * (_MUCH_OF_A_SITE if refused >= _FEW_PAGES else 0.5):
         return ""
     return (
-        f"{refused:,} of the {pages:,} pages that the crawl found cannot be suggested, most often as "
+        f"{refused:,} of the {counted(pages, 'page')} that the crawl found cannot be suggested, most often as "
         f"“{lost.most_common(1)[0][0]}”. Check below that this is meant."
     )
 

@@ -117,7 +117,7 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
         "node": {
             "label": [f"{shortened(name, 28)}  {sizes[node]:,}" for name, node in zip(names, nodes, strict=True)],
             "customdata": names,
-            "hovertemplate": "%{customdata}<extra>%{value} times</extra>",
+            "hovertemplate": "%{customdata}<extra>Times: %{value}</extra>",
             "color": ["#999999" if page < 0 else "#2b8cc4" for _, page in nodes],
             "line": {"width": 0},
             "x": across,
@@ -131,7 +131,7 @@ def _diagram(query: Query, url: str, streams: list[Stream], forward: bool) -> Ch
             "target": far if forward else near,
             "value": [stream.times for stream in streams],
             "color": ["rgba(153,153,153,.16)" if stream.far < 0 else "rgba(43,140,196,.28)" for stream in streams],
-            "hovertemplate": "%{source.customdata} → %{target.customdata}<extra>%{value} times</extra>",
+            "hovertemplate": "%{source.customdata} → %{target.customdata}<extra>Times: %{value}</extra>",
         },
     }
     _add_unseen_column(trace, len(nodes) - 1 if forward else 0)
@@ -183,7 +183,7 @@ def _groups(query: Query) -> Table:
         if count
     ]
     columns = [Column("Group"), Column("Habit", "prose"), Column("Visitors", "count"), Column("Share", "share")]
-    note = "Each visitor is in the group of the pattern that their visits show most often."
+    note = "Each visitor is in the group of the pattern that their visits show most often. A letter stands for a page."
     sampled = f" Estimated from one visitor in {every}." if every > 1 else ""
     rows.sort(key=lambda row: (row[0] == "None", -row[2]))
     return Table("Pattern groups", [*columns, Column("Views each", "number")], rows, note + sampled, bars=2)

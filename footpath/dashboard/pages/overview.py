@@ -175,7 +175,7 @@ def _unmet(query: Query, goals: dict[str, Conversions]) -> list[str]:
 def _goals(query: Query, goals: dict[str, Conversions]) -> Table:
     rows = [
         (
-            Hyperlink(name, query.filtered("overview", "goal", name)),
+            Hyperlink(name, query.filtered("overview", "goal", name, towards=None)),
             found.visits if found.is_known else None,
             found.rate,
         )

@@ -18,7 +18,7 @@ from footpath.dashboard.render.assets import TEMPLATES
 from footpath.dashboard.render.line_chart import laid_out
 from recommender.analysis import formats
 from recommender.analysis.report import Report
-from recommender.analysis.tables import Hyperlink, Table
+from recommender.analysis.tables import Button, Hyperlink, Table
 from recommender.store.views.imports import UNNAMED
 
 _HEADINGS = {
@@ -83,6 +83,13 @@ def _bar_widths(table: Table) -> list[float]:
     return [round(100 * value / most, 1) for value in values]
 
 
+def _removed(button: Button) -> str:
+    """Name what a button removes, from what it posts: `the goal “Applied”`, or `the pin “/news/”`."""
+    values = {name: value for name, value in button.values.items() if value}
+    kind = values.pop("kind", "") or next(iter(values))
+    return f"the {kind} “{', '.join(values.values())}”"
+
+
 def _wrapping(text: str) -> Markup:
     """Let a long path break before its slashes."""
     return Markup("<wbr>/").join(re.split("/(?=[^/])", text))
@@ -94,6 +101,7 @@ TEMPLATES.filters.update(
     json=lambda value: msgspec.json.encode(value).decode(),
     laid_out=laid_out,
     readable=lambda text: unquote(text) if text.startswith("/") else text,
+    removed=_removed,
     share=formats.share,
     site_label=lambda name: "Imported log" if name == UNNAMED else name,
     wrapping=_wrapping,

@@ -18,7 +18,7 @@ from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.holder import Holder, StillLoadingError
 from footpath.dashboard.data.query import COMMON, DashboardPage, Query, Warned
 from footpath.dashboard.data.vitals import read_vitals
-from footpath.dashboard.pages import PAGES
+from footpath.dashboard.pages import PAGES, choices
 from footpath.dashboard.render import drawing, exports, mistakes
 from footpath.dashboard.web.access import DashboardConfig, Role, host_in
 from footpath.dashboard.web.metrics import VitalsCollector
@@ -57,7 +57,7 @@ class Frame:
         self._store = Store(config.redis_url, _REDIS_SECONDS)
         self._probe = Store(config.redis_url, _PROBE_SECONDS)
         self._known: list[str] = []
-        self._pages = {page.name: page for page in PAGES}
+        self._pages = {page.name: page for page in (*PAGES, choices.PAGE)}
         self._holders: dict[str, Holder] = {}
 
     def answer(
@@ -69,7 +69,7 @@ class Frame:
         role: Role = "admin",
     ) -> Response:
         if as_json and not name:
-            return _json({"endpoints": {f"/api/{page.name}": page.question for page in PAGES}})
+            return _json({"endpoints": {f"/api/{page.name}": page.question for page in self._pages.values()}})
         page = self._pages.get(name.removesuffix(".csv") or PAGES[0].name)
         try:
             if page is None:
@@ -81,6 +81,8 @@ class Frame:
                 query = replace(query, store=self._probe.site(query.store.name))
             patience = _PATIENCE_SECONDS if query.form == "html" and posted is None else None
             query = replace(query, read_only=role != "admin", patience=patience)
+            if query.form == "html" and page.needs_redis:
+                query = _without_lost_goal(query)
             try:
                 return _respond(page, query, posted, sites, as_json)
             except FootpathError as error:
@@ -125,6 +127,13 @@ class Frame:
         return Query(store, settings, parameters, holder, site, address, form)
 
 
+def _without_lost_goal(query: Query) -> Query:
+    """Links carry the chosen goal, so one may name a goal that has since been removed."""
+    if not (goal := query.text("towards")) or goal in query.goals:
+        return query
+    return replace(query, parameters={name: value for name, value in query.parameters.items() if name != "towards"})
+
+
 def _respond(
     page: DashboardPage, query: Query, posted: Mapping[str, str] | None, sites: list[str], as_json: bool
 ) -> Response:
@@ -160,7 +169,7 @@ def _with_mistake(
 
 
 def _check(page: DashboardPage, parameters: Mapping[str, str]) -> None:
-    known = (*page.parameters, *COMMON)
+    known = dict.fromkeys((*page.parameters, *COMMON))
     for name, value in parameters.items():
         if name not in (*known, *_NEW_FILTER):
             close = difflib.get_close_matches(name.lower(), known, 1)

@@ -55,7 +55,7 @@ def analyze_clusters(
     """
     _check(trails, k, angle, hops)
     progress = progress or (lambda _: None)
-    progress("Finding sub-paths")
+    progress("Finding the ways taken")
     paths = Paths.of(trails, hops)
     if not paths.vectors.nnz:
         raise FootpathError(f"There is too little data: no two trails share a {trails.unit}. Collect more.")
@@ -67,7 +67,7 @@ def analyze_clusters(
         if k is None:
             tried = kmeans.silhouettes(paths.vectors, seed, progress)
             k = kmeans.best_k(tried)
-        progress(f"Making {k} clusters")
+        progress(f"Making {counted(k, 'cluster')}")
         labels = kmeans.labels_of(paths.vectors, k, seed)
     labels = _by_size(labels)
     found = int(labels.max()) + 1

@@ -21,7 +21,7 @@ def report(found: Clustering, naming: Naming = AS_GIVEN) -> Report:
     marks = [_marks(found)] if any(cluster.marks for cluster in found.clusters[:_ROWS]) else []
     notes = [f"From {counted(found.trails, naming.trail)}."]
     if found.alone:
-        notes[0] += f" Like no other, and in no group: {found.alone:,}."
+        notes[0] += f" Left out of the groups: {counted(found.alone, naming.trail)} unlike any other."
     statistics = Statistics(_method(found, naming), marks, charts)
     return Report(_finding(found, naming), [*tables, statistics], (), notes, "Path clusters", _advice(found, pages))
 
@@ -38,7 +38,7 @@ def _finding(found: Clustering, naming: Naming) -> str:
     if found.k == 1:
         return f"The {trail}s form a single group, which, with {example}."
     if found.support == "weak":
-        return f"The {trail}s form no clear groups; of {found.k:,} loose ones the largest, with {example}."
+        return f"The {trail}s form no clear groups. The largest of {found.k:,} loose ones, with {example}."
     kind = "distinct" if found.support == "clear" else "overlapping"
     return f"The {trail}s fall into {found.k:,} {kind} groups, and the largest, with {example}."
 
@@ -98,7 +98,10 @@ def _groups(found: Clustering, naming: Naming) -> Table:
         typical = Formatted(_path(cluster.typical), _route(cluster.typical, naming.of_unit(found.unit)))
         rows.append([typical, cluster.size, cluster.share, Formatted(values or None, apart), number])
     title = "Clusters" if len(rows) == found.k else f"The {len(rows)} largest clusters"
-    note = f"The shares are of the group’s {naming.trail}s, against all the others."
+    note = (
+        f"A cluster is a group of {naming.trail}s that went a similar way. “60% against 5%” means that something is true of "
+        f"60% of its {naming.trail}s, and of 5% of the rest."
+    )
     heads = [Column("typical path", "prose"), Column(f"{naming.trail}s", "count"), Column("share", "share")]
     return Table(title, [*heads, Column("what sets it apart", "prose"), Column("cluster", "count")], rows, note)
 
@@ -143,5 +146,5 @@ def _choice(found: Clustering) -> Chart:
         "xaxis": {"title": {"text": "number of clusters"}, "dtick": 1},
         "yaxis": {"title": {"text": "silhouette"}, "rangemode": "tozero"},
     }
-    alt = f"More than {counted(found.k, 'cluster')} separate the trails no better, or hardly."
+    alt = f"Going beyond {counted(found.k, 'cluster')} separates the trails no better, or hardly."
     return Chart("Choosing the number of clusters", alt, {"data": [data], "layout": layout})

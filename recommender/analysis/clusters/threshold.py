@@ -40,7 +40,7 @@ def _components(vectors: sparse.csr_array, least: float, progress: Progress) -> 
     group_ends = np.append(np.flatnonzero(np.diff(labels)) + 1, size)
     rare, rest_length = _rare_part(vectors, least / 2)
     for start in range(0, size, _BLOCK):
-        progress(f"Comparing distinct trail {start + 1:,} of {size:,} with the others")
+        progress(f"Comparing path {start + 1:,} of {size:,} with the others")
         later = group_ends[group_ends.searchsorted(start, "right")]
         found = (vectors[later:] @ rare[start : start + _BLOCK].T).tocoo()
         possible = found.data + rest_length[start:][found.col] >= least

@@ -102,7 +102,7 @@ def analyze_hypotheses(
     # Before the model, so that a mistake in the user's function shows at once.
     chances, evidence, group_evidence = [], [], {}
     for hypothesis in hypotheses:
-        progress(f"Testing {hypothesis.name} on the real steps")
+        progress(f"Testing “{hypothesis.name}” on the real steps")
         beliefs = hypothesis.beliefs(scorer.steps)
         chances.append(beliefs.chances(scorer.steps.targets) * len(trails.names))
         evidence.append(scorer.evidence(beliefs, np.arange(len(beliefs.rows))))
@@ -118,7 +118,7 @@ def analyze_hypotheses(
     shown = int((taken(real[: len(sample.held_out)]).sum(axis=0) >= _LEAST_AT_STEP).sum())
 
     def scored(hypothesis: Hypothesis, own_gains: Floats, share: float | None, own_evidence: Floats) -> HypothesisScore:
-        progress(f"Scoring walks of {hypothesis.name}")
+        progress(f"Simulating “{hypothesis.name}”")
         losses = _losses(fitted.score(draw_walks(hypothesis, real, walkers, rng)), shown)
         gain, by_step = float(own_gains[scorer.held_out].mean()), scorer.by_step(own_gains)[:shown]
         is_clear = scorer.is_clear(own_gains)

@@ -8,7 +8,7 @@ from recommender.analysis.formats import counted, share, shortened
 from recommender.analysis.hypotheses.analysis import Comparison, HypothesisScore
 from recommender.analysis.naming import AS_GIVEN, Naming
 from recommender.analysis.report import PALETTE, Chart, Report, Statistics
-from recommender.analysis.tables import Cell, Column, Formatted, Table, columns
+from recommender.analysis.tables import Cell, Column, Formatted, Table, columns, data_columns
 
 _FEW_TRAILS = 300
 _WEAK = 1.5  # times the chance at random
@@ -59,6 +59,8 @@ def _times(gain: float) -> str:
 
 
 def _finding(found: Comparison, naming: Naming) -> str:
+    if found.best is None and naming.is_site:
+        return "None of the habits that were tested clearly explains where visitors go next."
     if found.best is None:
         return f"No hypothesis clearly explains these {naming.trail}s better than choosing any {found.unit} at random."
     best = found.hypotheses[0]
@@ -78,13 +80,13 @@ def _notes(found: Comparison, naming: Naming) -> list[str]:
     notes = []
     if naming.of_unit(found.unit).is_site and found.best in _HABITS:
         best = found.hypotheses[0]
-        notes.append(f"Knowing that, one guesses their next page {_times(best.gain)} times as well as by chance.")
+        notes.append(f"This habit predicts their next page {_times(best.gain)} times as well as a blind guess.")
         if found.close and found.close[0] in _HABITS:
             notes[0] += f" It may just as well be that they {_HABITS[found.close[0]][0]}."
         elif best.gain < math.log(_WEAK):
-            notes[0] += " That is a weak lead."
+            notes[0] += " That is not much better."
         notes[0] += f" It accounts for {share(best.share or 0)} of their steps."
-    sample = f", sampled from {found.sampled_from:,}" if found.sampled_from > found.trails else ""
+    sample = f", picked at random from {found.sampled_from:,}" if found.sampled_from > found.trails else ""
     notes.append(
         f"From {counted(found.trails, naming.trail)}{sample}, with {counted(found.steps, 'step')} among "
         f"{counted(found.pages, found.unit)}."
@@ -106,7 +108,7 @@ def _method(found: Comparison, naming: Naming) -> list[str]:
     if found.mix and found.mix_is_better:
         notes.append(f"The groups of steps differ: a hypothesis for each reaches {_times(found.mix.gain)}.")
     if found.pooled_pages:
-        notes.append(f"The {found.model} sees the {found.pooled_pages:,} least visited {found.unit}s as one.")
+        notes.append(f"The {found.model} sees the {counted(found.pooled_pages, f'least visited {found.unit}')} as one.")
     if found.best is not None and math.log(found.pages) - found.real.loss < found.hypotheses[0].gain - _SLACK:
         notes.append(f"The {found.model} predicts worse than “{found.best}”, so its losses and ranks say little here.")
     if found.left_out:
@@ -125,13 +127,19 @@ def _habits(found: Comparison, naming: Naming) -> Table:
         if each.example:
             habit = f"They {_HABITS[each.name][0]}" if naming.is_site and each.name in _HABITS else each.name
             example = map(naming.cell, each.example)
-            rows.append([Formatted(each.name, habit), _times_cell(each.gain), each.share, *example])
-    heads = [Column("habit", "prose"), Column("times chance", "number"), Column("share of steps", "share")]
+            times = f"{_times(each.gain)} times as good"
+            rows.append([Formatted(each.name, habit), math.exp(each.gain), times, each.share, *example])
+    heads = [
+        Column("habit", "prose"),
+        *data_columns("number", "times chance"),
+        Column("against a blind guess", "prose"),
+    ]
+    heads += [Column("share of steps", "share"), *columns("text", "for example from", "to")]
     note = (
-        f"Times chance: how much better one guesses the next {found.unit} with this alone. Where habits overlap, the "
-        "share of steps goes to the one that explains them best."
+        f"How well each habit alone predicts the next {found.unit}. A step is a move from one {found.unit} to the next. "
+        "One that fits several habits counts for the habit that explains it best."
     )
-    return Table("How visitors choose", heads + columns("text", "as from", "to"), rows, note)
+    return Table("How visitors choose", heads, rows, note)
 
 
 def _evidence(log_evidence: list[float], at: int) -> Formatted:

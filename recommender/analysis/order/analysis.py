@@ -95,12 +95,12 @@ def analyze_order(
     _check(trails, max_order, folds, history)
     progress = progress or (lambda _: None)
     folds = min(folds, len(trails)) if len(trails) > 1 else 0
-    progress("Counting transitions")
+    progress("Counting the steps")
     fold_of_trail = criteria.folds_of(trails.lengths, folds, seed) if folds else np.zeros(len(trails), np.uint8)
     grams = Grams.of(trails, max_order, fold_of_trail)
     likelihoods, evidences, ranks = [], [], []
     for order, chain in enumerate(grams.chains()):
-        progress(f"Fitting order {order} of {max_order}")
+        progress(f"Looking back {counted(order, 'step')}, of up to {max_order}")
         likelihoods.append(criteria.log_likelihood(chain))
         evidences.append(criteria.log_evidence(chain, grams.size))
         if folds:

@@ -67,13 +67,13 @@ def _steps(memory: Memory, naming: Naming) -> list[Table]:
             [*map(naming.cell, (turn.source, turn.earlier, turn.target)), turn.share, turn.share_elsewhere, turn.count]
             for turn in memory.turns
         ],
-        f"Others are those who reached the same {memory.unit} another way.",
+        f"The share is of those who came that way. Others are those who reached the same {memory.unit} another way.",
     )
     common = Table(
         "The commonest steps",
         [*columns("text", "from", "to"), Column("share", "share"), Column("times", "count")],
         [[*map(naming.cell, (step.source, step.target)), step.share, step.count] for step in memory.common_steps],
-        f"The share is of all arrivals at the first {memory.unit}.",
+        f"The share is how many of those who reached the first {memory.unit} went on to the second.",
     )
     return [table for table in (turns, common) if table.rows]
 
@@ -81,13 +81,13 @@ def _steps(memory: Memory, naming: Naming) -> list[Table]:
 def _verdict(memory: Memory) -> str:
     unit, order = memory.unit, memory.order
     if memory.support == "too_little_data":
-        return f"there is too little data to tell how far back the choice of the next {unit} looks"
+        return f"there is too little data to tell whether the next {unit} depends on earlier ones"
     if order == 0:
         return f"the next {unit} does not depend on where a visitor has been"
     past = f"the current {unit}" if order == 1 else f"the last {order} {unit}s"
     if memory.support == "at_least":
         return f"the next {unit} depends on {past} at least"
-    return f"the next {unit} depends on {past}, and looking further back does not help"
+    return f"the next {unit} depends on {past}, and not on those before"
 
 
 def _choices(memory: Memory, naming: Naming) -> str:
@@ -203,7 +203,7 @@ def _graph(graph: TransitionGraph, unit: str, naming: Naming) -> Chart:
             "target": [target for _, target, _ in links],
             "value": [branch.count for _, _, branch in links],
             "customdata": [branch.probability for _, _, branch in links],
-            "hovertemplate": "%{customdata:.1%}, %{value:,} times<extra></extra>",
+            "hovertemplate": "%{customdata:.1%}, times: %{value:,}<extra></extra>",
             "color": "rgba(86,180,233,0.35)",
         },
         "textfont": {"shadow": "none"},

@@ -67,7 +67,7 @@ def analyze_subgroups(
     chosen, training, held_out = sample.chosen, sample.training, sample.held_out
     varying = [feature for feature in features_of(trails, features) if np.ptp(feature.codes[chosen])]
     too_few = FootpathError(
-        f"Too little data: no feature parts the trails into groups of {search.MIN_TRAILS} or more. "
+        f"Too little data: the trails do not fall into kinds of {search.MIN_TRAILS} or more. "
         "Come back with more trails, or with other features."
     )
     if not varying:
@@ -87,7 +87,7 @@ def analyze_subgroups(
 
     progress("Learning to predict the next step")
     fitted = FittedModel(model, sample.walks(training), len(trails.names), one_hot(varying, codes[training]), seed)
-    progress("Scoring feature sets against trails")
+    progress("Comparing the groups")
     conditioned = ConditionedModel(fitted, varying, sample.walks(held_out), codes[held_out])
     effects = conditioned.effects(rng)
     if trails.days is not None:

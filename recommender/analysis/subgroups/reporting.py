@@ -31,10 +31,12 @@ def _described(conditions: dict[str, str]) -> str:
 def _finding(found: Subgroups, naming: Naming) -> str:
     if not found.subgroups:
         if relevant := [effect.feature for effect in found.effects if effect.matters]:
-            return f"No kind of {naming.trail} stands out in single steps, but its {relevant[0]} tells something of it."
+            return (
+                f"No one step stands out, but where a {naming.trail} goes has something to do with its {relevant[0]}."
+            )
         if found.one_offs:
             return f"No kind of {naming.trail} moves in its own way day after day."
-        return f"No kind of {naming.trail} moves more unusually than chance would explain."
+        return f"No kind of {naming.trail} differs from the rest by more than chance would explain."
     first, pages = found.subgroups[0], naming.of_unit(found.unit)
     who = visitors_with(first.conditions, naming)
     if (move := first.move) is None:
@@ -42,7 +44,7 @@ def _finding(found: Subgroups, naming: Naming) -> str:
     starts_there = naming.is_site and first.conditions.get("entry") == move.source
     way = ("" if starts_there else f"from {pages.page(move.source)} ") + f"to {pages.page(move.target)}"
     often = "far more often" if move.share >= _FAR_MORE * move.share_elsewhere else "more often"
-    return f"{who} go {way} {often}: {share(move.share)} against {share(move.share_elsewhere)}."
+    return f"{who} go {way} {often} than others: {share(move.share)} against {share(move.share_elsewhere)}."
 
 
 def _advice(found: Subgroups, naming: Naming) -> str:
@@ -55,13 +57,15 @@ def _advice(found: Subgroups, naming: Naming) -> str:
 
 
 def _notes(found: Subgroups, naming: Naming) -> list[str]:
-    sample = f", sampled from {found.sampled_from:,}" if found.sampled_from > found.trails else ""
-    sample += " at one for each visitor" if sample and found.one_per_visitor else ""
-    notes = [f"From {counted(found.trails, naming.trail)} that took a step{sample}."]
+    sample = f", picked at random from {found.sampled_from:,}" if found.sampled_from > found.trails else ""
+    sample += ", one for each visitor" if sample and found.one_per_visitor else ""
+    notes = [f"From {counted(found.trails, naming.trail)} that went beyond the first {found.unit}{sample}."]
     if naming.is_site and {"hour", "weekday"} & set(found.features):
         notes[0] += f" Hours and days are in {naming.time_zone}."
     if found.one_offs:
-        notes.append(f"Left out: {counted(found.one_offs, 'subgroup')} that may rest on one day or one burst.")
+        notes.append(
+            f"Left out: {counted(found.one_offs, 'group')} that may have differed on just one day or in one rush."
+        )
     if found.trails < _FEW_TRAILS:
         notes.append(f"That is few {naming.trail}s, so only a large difference could show.")
     if found.features == ["entry"] and not naming.is_site:
@@ -75,7 +79,7 @@ def _method(found: Subgroups) -> list[str]:
         f"{counted(found.steps, 'step')}."
     ]
     if found.pooled_pages:
-        notes.append(f"The {found.model} sees the {found.pooled_pages:,} least visited {found.unit}s as one.")
+        notes.append(f"The {found.model} sees the {counted(found.pooled_pages, f'least visited {found.unit}')} as one.")
     return notes
 
 
@@ -90,9 +94,9 @@ def _differences(found: Subgroups, naming: Naming) -> Table:
         )
     heads = [Column("who", "prose"), Column(f"{naming.trail}s", "count"), *columns("text", "from", "they go to")]
     heads += [*columns("share", "share", "of others"), *data_columns("text", *found.features)]
-    note = f"The shares are of the steps from that {found.unit}."
+    note = f"Of those who went on from the first {found.unit}, the share that chose the second: in this group, and of others."
     if naming.is_site and any(CIRCULAR in subgroup.conditions for subgroup in found.subgroups):
-        note += " Visitors who are known by how they move come last, since they are bound to differ."
+        note += " Groups such as those who go back the way they came are listed last, since they are bound to differ."
     return Table("Who goes their own way", heads, rows, note)
 
 
@@ -128,7 +132,7 @@ def _clusters(found: Subgroups, clusters: list[int]) -> Table:
         shared = {name: v for name, v in sets[0].values.items() if all(each.values[name] == v for each in sets)}
         common = _described(shared) or Formatted(None, "(nothing)")
         rows.append([cluster + 1, len(sets), sum(each.trails for each in sets), common])
-    note = f"Among the {len(found.feature_sets)} commonest feature sets."
+    note = f"Among the {counted(len(found.feature_sets), 'commonest feature set')}."
     heads = columns("count", "cluster", "sets", "trails") + columns("prose", "in common")
     return Table("Feature sets that move alike", heads, rows, note)
 

@@ -133,7 +133,7 @@ def search(
     lengths = np.log2(np.bincount(moves.trails)).astype(int)
     by_trail, by_step = [observed], [observed]
     for done in range(SHUFFLES):
-        progress(f"Searching shuffled trails, {done} of {SHUFFLES}")
+        progress(f"Ruling out chance, {done} of {SHUFFLES}")
         by_trail.append(moves.variation(moves.counts(members, _shuffle(lengths, rng)[moves.trails], moves.cells)))
         cells = moves.cells[_shuffle(moves.rows[moves.cells], rng)]
         by_step.append(moves.variation(moves.counts(members, moves.trails, cells)))

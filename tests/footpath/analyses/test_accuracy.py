@@ -34,20 +34,24 @@ def test_it_leads_with_the_list_as_shown(lead, verdict):
     report = report_of(replace(FOUND, suggestions=replace(FOUND.suggestions, lead=about(lead))))
     assert report.finding == (
         "When an anonymous visitor read more, the suggestions held a page that they went on to read 60% of the time "
-        f"(58% to 62%). That is {verdict} the best simple list, pages with similar words (TF-IDF), at 50%."
+        f"(probably 58% to 62%). That is {verdict} simply listing pages with similar words (50%), "
+        "the best of the simple ways."
     )
     lists, clicks = report.tables
     assert lists.as_drawn().text_rows()[0] == ["Footpath's suggestions", "60% (58% to 62%)"]
     assert report.charts[0].figure["data"][0]["x"] == [0.6, 0.2, 0.5]
     assert "recommend command" in clicks.note
-    assert not re.search("MRR|hit@|blend|left out|taken to be", str([report.notes, report.tables]))
+    assert not re.search(
+        "MRR|hit@|blend|Markov|TF-IDF|confidence|left out|taken to be",
+        str([report.notes, report.tables, report.charts]),
+    )
 
 
 def test_it_says_what_a_log_alone_cannot_tell():
     suggestions = replace(FOUND.suggestions, lists=RATES[:2], rival="popularity")
     _, public, text = report_of(replace(FOUND, suggestions=suggestions, crawled=False)).notes
-    assert "all are taken to be" in public
-    assert text.startswith("TF-IDF is left out, because")
+    assert "every page is taken to be public" in public
+    assert text.startswith("Pages with similar words are left out, because")
 
 
 def test_without_readers_only_the_clicks_are_judged():

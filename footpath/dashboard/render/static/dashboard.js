@@ -1,4 +1,4 @@
-// Draws the charts, names countries, keeps a live page fresh and its tabs in place, and closes menus.
+// Draws the charts, keeps a live page fresh and its tabs in place, fills and closes menus, and asks before a removal.
 (() => {
   const result = () => document.getElementById("result");
 
@@ -7,24 +7,28 @@
       document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
     });
 
-  // The browser knows the names of countries and languages, so the server sends only their codes.
-  const CODES = {
-    region: "#countries td > a, #conversion_by_country td > a, [data-code=country]",
-    language: "#languages td > a, #conversion_by_language td > a, [data-code=language]",
-  };
-  function nameCodes() {
-    for (const [type, places] of Object.entries(CODES)) {
-      const names = new Intl.DisplayNames("en", { type });
-      for (const place of document.querySelectorAll(places)) {
-        const code = place.textContent;
-        if (/^[a-z]{2}$/i.test(code)) place.textContent = names.of(type === "region" ? code.toUpperCase() : code);
-      }
-    }
+  // Fetched only when the menu is open, since each list takes a pass over the views.
+  async function offerChoices(form) {
+    const { filter, filter_value: input } = form.elements;
+    const address = new URL(form.dataset.choices, location.href);
+    const name = filter.value;
+    address.searchParams.set("of", name);
+    input.list.replaceChildren();
+    input.placeholder = "";
+    const answer = await fetch(address).catch(() => {});
+    const rows = answer?.ok ? (await answer.json()).tables.choices : [];
+    if (filter.value !== name) return;
+    // A page goes by its path, as titles may repeat.
+    const options = rows.map((row) => new Option(row.name, row.value.startsWith("/") ? row.value : row.name));
+    input.list.replaceChildren(...options);
+    input.placeholder = rows
+      .slice(0, 3)
+      .map((row) => row.name)
+      .join(", ");
   }
 
   let library;
   async function draw() {
-    nameCodes();
     for (const tab of result().querySelectorAll(".tabs > input")) {
       if (sessionStorage.getItem(tab.name) === tab.id) tab.checked = true;
     }
@@ -73,6 +77,14 @@
   addEventListener("click", (event) => closeMenus(event.target));
   addEventListener("change", ({ target }) => target.type === "radio" && sessionStorage.setItem(target.name, target.id));
   addEventListener("toggle", ({ target }) => target.matches(".fold[open]") && draw(), true);
+  addEventListener("submit", (event) => {
+    const question = event.target.dataset.confirm;
+    if (question && !confirm(question)) event.preventDefault();
+  });
+  for (const form of document.querySelectorAll("[data-choices]")) {
+    form.parentElement.addEventListener("toggle", ({ target }) => target.open && offerChoices(form));
+    form.elements.filter.addEventListener("change", () => offerChoices(form));
+  }
   addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
   const menu = document.querySelector(".side nav");
   menu.scrollLeft = (menu.querySelector("[aria-current]")?.offsetLeft ?? 0) - menu.clientWidth / 3;

@@ -64,7 +64,7 @@ def test_a_burst_is_no_habit(days, turns, extra):
     said = report(found, Naming(is_site=True))
     assert (found.subgroups, [effect.feature for effect in found.effects if effect.matters]) == ([], [])
     assert said.advice.startswith("Nothing here calls for")
-    assert "may rest on one day or one burst" in " ".join(said.notes)
+    assert "on just one day or in one rush" in " ".join(said.notes)
 
 
 @pytest.mark.slow
