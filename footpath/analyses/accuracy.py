@@ -42,7 +42,7 @@ def report(found: Evaluation, naming: Naming = AS_GIVEN) -> Report:
     return Report(
         "When an anonymous visitor read more, the suggestions held a page that they went on to read "
         f"{share(ours.value)} of the time (probably {_range(ours)}). That is {_verdict(suggestions.lead)} simply "
-        f"listing {rival[0].lower()}{rival[1:]} ({share(rates[suggestions.rival].value)}), the best of the simple ways.",
+        f"listing {rival[0].lower()}{rival[1:]} ({share(rates[suggestions.rival].value)}), the best simple way.",
         [_lists(suggestions), _clicks(found), _chart(rates), _statistics(found)],
         notes=notes,
         title="Accuracy",

@@ -238,6 +238,42 @@ def test_signing_in_and_out(running, visitor):
     expect(tab.locator("h1")).to_have_text("Sign in")
 
 
+def test_the_filter_form_offers_the_values_that_occur(running, visitor, visits):
+    tab = signed_in(visitor, running, "overview?range=all")
+    assert not tab.evaluate("performance.getEntries().some((entry) => entry.name.includes('choices'))")
+    tab.get_by_text("Filter", exact=True).click()
+    tab.get_by_label("Choose visits by").select_option("Device")
+    devices = Counter(visit[0]["device"] for visit in visits)
+    expect(tab.locator("#filter-choices option")).to_have_text([name for name, _ in devices.most_common()])
+    tab.get_by_label("Choose visits by").select_option("Country")
+    expect(tab.locator("#filter-choices option").first).to_have_attribute("value", "United Kingdom")
+    tab.get_by_label("Value").fill("norway")
+    tab.get_by_role("button", name="Add filter").click()
+    expect(tab.locator(".chips strong")).to_have_text("Norway")
+    expect(figure(tab, "Visits")).to_have_text(f"{sum(visit[0]['country'] == 'NO' for visit in visits):,}")
+    assert tab.problems == []
+
+
+def test_a_goal_stays_chosen_until_it_is_removed_which_asks_first(running, visitor):
+    tab, name = signed_in(visitor, running, "goals"), 'The "news" <b'
+    tab.get_by_label("Name", exact=True).fill(name)
+    tab.get_by_label("Page, link or event").fill("/news/")
+    tab.get_by_role("button", name="Add goal").click()
+    for page in "Overview", "Health", "Goals":
+        tab.get_by_label("Dashboard").get_by_role("link", name=page).click()
+    expect(tab.locator(".finding")).to_contain_text(name)
+    remove, asked = tab.locator("#goals tr", has_text=name).get_by_role("button", name="Remove"), []
+    tab.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    remove.click()
+    tab.reload()
+    assert asked == [f"Remove the goal “{name}”?"]
+    tab.once("dialog", lambda dialog: dialog.accept())
+    remove.click()
+    expect(tab.locator(".finding")).to_contain_text("Applied")
+    expect(tab.locator("#result")).not_to_contain_text(name)
+    assert tab.problems == []
+
+
 def test_the_log_follows_new_visits(running, visitor, visits):
     """It adds to the history, so it comes last."""
     tab = signed_in(visitor, running, "log?page=newcomer")

@@ -1,6 +1,7 @@
 """The overlay, and the dashboard beside a site on the same host whose text is hostile."""
 
 from html import escape
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -20,11 +21,22 @@ STRICT = {
 HOME = page(escape(HOSTILE), ("/a", "first"), ("/a", escape(HOSTILE)), ("/b", "unused"))
 
 
+LINKS = [f'<a data-fp="{number}" href="/{number}">{number}</a>' for number in range(120)]
+DENSE = page(
+    "Dense", body=f"<nav style='display: grid; font-size: 11px'>{''.join(LINKS[:20])}</nav>{' '.join(LINKS[20:])}"
+)
+SHOWN_LABELS = """() => [...document.querySelector("footpath-overlay").shadowRoot.querySelectorAll("b")]
+    .filter((label) => label.checkVisibility({visibilityProperty: true}))
+    .map((label) => ({link: label.parentElement.dataset.link, ...label.getBoundingClientRect().toJSON()}))"""
+
+
 @pytest.fixture(scope="module")
 def site(module_origin):
     moved = {"/old": Answer(status=302, headers={"Location": "/a?x=1"})}
     away = {"/away": Answer(status=302, headers={"Location": "https://other.example/"})}
-    return module_origin({"/": Answer(HOME, headers=STRICT), "/a": page("A"), "/b": page("B"), **moved, **away})
+    return module_origin(
+        {"/": Answer(HOME, headers=STRICT), "/a": page("A"), "/b": page("B"), "/dense": DENSE, **moved, **away}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +73,33 @@ def test_shares_are_drawn_on_the_live_page_and_no_secret_reaches_the_site(runnin
     assert len(running.views()) == 12
     assert not [asked for asked in site.asked if "footpath-overlay" in asked.path or asked.headers["Cookie"]]
     assert tab.url.split("/")[4] not in "".join(f"{asked.path}{asked.headers}" for asked in site.asked)
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_no_label_covers_another(running, visitor, width):
+    tab = visitor(running, viewport={"width": width, "height": 900})
+    clicks = {str(number): [number + 1, "1.5%"] for number in range(len(LINKS))}
+    chances = {link: [size, "12% (8.1% to 17%)"] for link, (size, _) in clicks.items()}
+    overlay = {"summary": "", "dates": "", "links": clicks, "goal": "Applied", "chances": chances}
+    tab.route("**/_footpath/overlay", lambda route: route.fulfill(json=overlay))
+    tab.goto(f"/dense?footpath-overlay#footpath={'0' * 32}")
+
+    def labelled():
+        labels = tab.evaluate(SHOWN_LABELS)
+        assert all(label["left"] >= 0 and label["right"] <= width for label in labels)
+        for a, b in combinations(labels, 2):
+            assert (
+                a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+            )
+        return {label["link"] for label in labels}
+
+    tab.wait_for_selector("footpath-overlay b")
+    assert labelled() >= {"119", *map(str, range(18))}
+    tab.get_by_role("button", name="Chance of goal").click()
+    crowded = min(clicks.keys() - labelled())
+    expect(tab.get_by_role("status")).to_contain_text("Point at a link")
+    tab.locator(f"a[data-fp='{crowded}']").focus()
+    assert crowded in labelled()
 
 
 def test_a_grant_works_once(running):

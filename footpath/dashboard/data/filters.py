@@ -173,7 +173,7 @@ def _value_test(history: History, condition: Condition) -> pl.Expr:
     one, text = condition.filter, condition.value
     rows, values = getattr(history.tables(), one.table), [text, *one.values_named(text)]
     if text.startswith("/"):  # a path is shown without its escapes
-        escaped = rows.select(value=one.value).filter(pl.col("value").str.contains("%")).unique()
+        escaped = rows.select(value=one.value).unique().cast(pl.String).filter(pl.col("value").str.contains("%"))
         known = history.cached(("escaped", one.name), lambda: fetch(escaped)["value"])
         values += [value for value in known if folded(one.shown(value)) == folded(text)]
     wanted = [value.lower() for value in values]

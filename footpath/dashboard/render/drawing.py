@@ -84,10 +84,12 @@ def _bar_widths(table: Table) -> list[float]:
 
 
 def _removed(button: Button) -> str:
-    """Name what a button removes, from what it posts: `the goal “Applied”`, or `the pin “/news/”`."""
-    values = {name: value for name, value in button.values.items() if value}
-    kind = values.pop("kind", "") or next(iter(values))
-    return f"the {kind} “{', '.join(values.values())}”"
+    """Name what a button removes, from what it posts: `the goal “Applied”`, or `the pin “/a” on “/news/”`."""
+    values = dict(button.values)
+    on, kind = values.pop("on", ""), values.pop("kind", "") or next(iter(values))
+    what = ", ".join(values.values())
+    named = formats.counted(int(what), "day") if kind == "max_age_days" else f"“{what}”"
+    return f"the {'limit to' if kind in ('only', 'max_age_days') else kind} {named}" + (f" on “{on}”" if on else "")
 
 
 def _wrapping(text: str) -> Markup:

@@ -99,8 +99,8 @@ def _groups(found: Clustering, naming: Naming) -> Table:
         rows.append([typical, cluster.size, cluster.share, Formatted(values or None, apart), number])
     title = "Clusters" if len(rows) == found.k else f"The {len(rows)} largest clusters"
     note = (
-        f"A cluster is a group of {naming.trail}s that went a similar way. “60% against 5%” means that something is true of "
-        f"60% of its {naming.trail}s, and of 5% of the rest."
+        f"A cluster is a group of {naming.trail}s that went a similar way. “60% against 5%” means that "
+        f"something is true of 60% of its {naming.trail}s, and of 5% of the rest."
     )
     heads = [Column("typical path", "prose"), Column(f"{naming.trail}s", "count"), Column("share", "share")]
     return Table(title, [*heads, Column("what sets it apart", "prose"), Column("cluster", "count")], rows, note)

@@ -136,7 +136,7 @@ def _habits(found: Comparison, naming: Naming) -> Table:
     ]
     heads += [Column("share of steps", "share"), *columns("text", "for example from", "to")]
     note = (
-        f"How well each habit alone predicts the next {found.unit}. A step is a move from one {found.unit} to the next. "
+        f"How well each habit alone predicts the next {found.unit}. A step is a move from one to the next. "
         "One that fits several habits counts for the habit that explains it best."
     )
     return Table("How visitors choose", heads, rows, note)

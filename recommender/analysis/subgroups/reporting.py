@@ -44,7 +44,7 @@ def _finding(found: Subgroups, naming: Naming) -> str:
     starts_there = naming.is_site and first.conditions.get("entry") == move.source
     way = ("" if starts_there else f"from {pages.page(move.source)} ") + f"to {pages.page(move.target)}"
     often = "far more often" if move.share >= _FAR_MORE * move.share_elsewhere else "more often"
-    return f"{who} go {way} {often} than others: {share(move.share)} against {share(move.share_elsewhere)}."
+    return f"{who} go {way} {often}: {share(move.share)} against {share(move.share_elsewhere)}."
 
 
 def _advice(found: Subgroups, naming: Naming) -> str:
@@ -94,7 +94,7 @@ def _differences(found: Subgroups, naming: Naming) -> Table:
         )
     heads = [Column("who", "prose"), Column(f"{naming.trail}s", "count"), *columns("text", "from", "they go to")]
     heads += [*columns("share", "share", "of others"), *data_columns("text", *found.features)]
-    note = f"Of those who went on from the first {found.unit}, the share that chose the second: in this group, and of others."
+    note = f"The shares are how many went from the first {found.unit} to the second, in this group and of others."
     if naming.is_site and any(CIRCULAR in subgroup.conditions for subgroup in found.subgroups):
         note += " Groups such as those who go back the way they came are listed last, since they are bound to differ."
     return Table("Who goes their own way", heads, rows, note)

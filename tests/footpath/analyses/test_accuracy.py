@@ -35,7 +35,7 @@ def test_it_leads_with_the_list_as_shown(lead, verdict):
     assert report.finding == (
         "When an anonymous visitor read more, the suggestions held a page that they went on to read 60% of the time "
         f"(probably 58% to 62%). That is {verdict} simply listing pages with similar words (50%), "
-        "the best of the simple ways."
+        "the best simple way."
     )
     lists, clicks = report.tables
     assert lists.as_drawn().text_rows()[0] == ["Footpath's suggestions", "60% (58% to 62%)"]

@@ -21,7 +21,7 @@ def test_import_list_and_undo(tmp_path):
     second = json.loads(footpath("import", "-", "--json", *data, stdin="".join(LINES)).stdout)
     assert (second["import"], second["kept"], second["dropped"]) == (2, 2, {"known": 3})
     assert not [path for path in data[1].rglob("*") if path.is_file() and b"192.0.2.1" in path.read_bytes()]
-    assert "3 of them were also in import 2" in footpath("imports", "--undo", 1, *data).stdout
+    assert "Import 2 also had 3 of them" in footpath("imports", "--undo", 1, *data).stdout
     assert [(row["import"], row["views"]) for row in json.loads(footpath("imports", "--json", *data).stdout)] == [
         (2, 2)
     ]

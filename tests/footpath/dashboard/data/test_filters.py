@@ -7,9 +7,11 @@ import pytest
 from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters, conditions_in
 from footpath.dashboard.pages import PAGES
 from recommender.settings import Goal
+from recommender.store import catalog
 from recommender.store.views import log
+from recommender.urls import MASK
 from tests.rigs.dashboard import Dashboard
-from tests.rigs.history import view, walks
+from tests.rigs.history import page, view, walks
 
 TRAITS = {
     "campaign": ["", "Spring", "!odd", None],
@@ -105,9 +107,9 @@ def test_a_filter_holds_on_every_page_and_its_csv(dashboard, visits):
     assert sum(int(row["views"]) for row in rows) == views
     assert dashboard.data("map", device="phone")["tree"]["views"] == views
     assert f"of {len(chosen)} visits" in dashboard.data("goals", device="phone")["finding"]
-    for page in PAGES:
-        assert "no parameter 'devise'. Did you mean device?" in dashboard.error(page.name, devise="phone")
-        assert "overview?device=fridge" in dashboard.text(page.name, device="fridge")
+    for one in PAGES:
+        assert "no parameter 'devise'. Did you mean device?" in dashboard.error(one.name, devise="phone")
+        assert "overview?device=fridge" in dashboard.text(one.name, device="fridge")
 
 
 def test_a_row_counts_what_its_filter_chooses(dashboard, visits):
@@ -142,3 +144,50 @@ def test_bad_filters_get_advice(dashboard, visits):
     assert "page of this site" in dashboard.error("pages", entry="mailto:a")
     assert "at most 20" in dashboard.error("log", device="\n".join(map(str, range(21))))
     assert "Give range once" in dashboard.error("log", range="7d\nall")
+
+
+def test_what_is_shown_for_a_value_is_taken_for_it(store, site_store):
+    titles = {"/a": "Fees &\xa0costs", "/b": "Twin", "/c": "Twin"}
+    catalog.CatalogWriter(site_store).save([page(url, title=title) for url, title in titles.items()])
+    views = [
+        view(1, "/a", country="NO", language="en", search=MASK),
+        view(2, "/b", country="CI", language="ga", targets=("/caf%C3%A9%20menu.pdf",)),
+        view(3, "/c", country="NO", language="gaa", suggested="for-you"),
+        view(4, "/c%2B%2B", language="nb", suggested="next"),
+    ]
+    log.append(site_store, views)
+    dashboard = Dashboard(store, site_store, goals={"Saw fees": Goal(page="/a")})
+    for name, text, visits in [
+        ("country", "Norway", 2),
+        ("country", "!Norway", 2),
+        ("country", "no", 2),
+        ("country", "Côte d’Ivoire", 1),
+        ("language", "English", 1),
+        ("language", "Norwegian Bokmål", 1),
+        ("language", "ga", 1),
+        ("searched", "Words not kept", 1),
+        ("suggested", "For you", 1),
+        ("suggested", "Any section", 2),
+        ("took", "/café menu.pdf", 1),
+        ("entry", "Fees & costs", 1),
+        ("visited", "Twin", 2),
+        ("goal", "Saw fees", 1),
+    ]:
+        for spelling in text, text.upper(), text.lower():
+            assert dashboard.data("log", **{name: spelling})["total"] == visits, spelling
+    assert dashboard.data("log", exit="/c++")["total"] == 1
+    assert "<strong>Norway</strong>" in dashboard.text("overview", country="no")
+    assert dashboard.data("overview")["tables"]["countries"][0]["country"] == "NO"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FILTERS)
+def test_each_choice_chooses_its_visits_and_the_commonest_is_first(dashboard, visits, name):
+    others = {"os": "iOS"} if name != "os" else {}
+    rows = dashboard.data("choices", of=name, **others, **{name: "A" if name == "goal" else "/a"})["tables"]["choices"]
+    counts = [row["visits"] for row in rows]
+    assert counts == sorted(counts, reverse=True) != []
+    for row in rows:
+        for text in row["value"], row["name"]:
+            chosen = {name: Condition(name, text).written}
+            assert dashboard.data("log", limit="0", **others, **chosen)["total"] == row["visits"]

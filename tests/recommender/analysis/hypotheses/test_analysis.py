@@ -76,7 +76,7 @@ def test_the_seed_decides_and_a_sample_is_declared():
     trails = TrailSet.of(np.random.default_rng(0).integers(4, size=(300, 3)).tolist())
     first, second = (analyze_hypotheses(trails, max_steps=200) for _ in range(2))
     assert first == second
-    assert "100 trails, sampled from 300" in report(first).notes[0]
+    assert "100 trails, picked at random from 300" in report(first).notes[0]
 
 
 @pytest.mark.parametrize("trails", [[], [["a"]] * 99, [["a", "b"]] * 49, [["a", "a"]] * 99])
