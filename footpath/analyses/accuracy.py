@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from textwrap import wrap
 
 from recommender.analysis.formats import counted, share
 from recommender.analysis.naming import AS_GIVEN, Naming
@@ -66,11 +67,11 @@ def _chart(rates: dict[str, Estimate]) -> Chart:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "y": ["Footpath" if name == AS_SHOWN else _PLAIN_NAMES[name] for name in rates],
+        "y": ["Footpath" if name == AS_SHOWN else "<br>".join(wrap(_PLAIN_NAMES[name], 18)) for name in rates],
         "x": [hit.value for hit in hits],
         "error_x": {**errors, "color": "#888"},
     }
-    layout = {"height": 260, "xaxis": {"tickformat": ".0%"}, "yaxis": {"autorange": "reversed", "ticksuffix": " "}}
+    layout = {"height": 300, "xaxis": {"tickformat": ".0%"}, "yaxis": {"autorange": "reversed", "ticksuffix": " "}}
     alt = "How often each list held a page that the visitor went on to read."
     return Chart(_READ, alt, {"data": [bars], "layout": layout})
 

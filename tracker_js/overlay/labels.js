@@ -6,14 +6,21 @@ import { findSpots, overlap } from "./spots.js";
 
 const LOOK_MS = 500;
 
+/** A box around all the lines of a link that wraps would take in its neighbours. @param {Element} part */
+const longestLine = (part) => {
+  const pieces = [...part.getClientRects()].sort((a, b) => b.width - a.width);
+  if (pieces.length < 2) return pieces[0];
+  const { top, bottom } = pieces[0];
+  const line = pieces.filter(({ y, height }) => top <= y + height / 2 && y + height / 2 <= bottom);
+  const left = Math.min(...line.map((piece) => piece.left));
+  return new DOMRect(left, top, Math.max(...line.map((piece) => piece.right)) - left, bottom - top);
+};
+
 /** @param {HTMLElement} link */
 const boxOf = (link) => {
   // A link around a floated or positioned picture has no size of its own.
-  // One that wraps is framed on its longest line, as a box around all would take in its neighbours.
-  const boxes = [link, ...link.children].flatMap((part) =>
-    [...part.getClientRects()].sort((a, b) => b.width - a.width),
-  );
-  return getComputedStyle(link).visibility === "visible" ? boxes.find((box) => box.width && box.height) : undefined;
+  const boxes = [link, ...link.children].map(longestLine);
+  return getComputedStyle(link).visibility === "visible" ? boxes.find((box) => box?.width && box.height) : undefined;
 };
 
 /**

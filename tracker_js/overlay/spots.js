@@ -16,7 +16,8 @@ const around = (link, { width, height }, screen) => {
   const [right, bottom, middle] = [link.x + link.width, link.y + link.height, link.y + (link.height - height) / 2];
   const along = (/** @type {number} */ y) => [0, 1, 0.5].map((part) => [link.x + part * (link.width - width), y]);
   const beside = [right + GAP, link.x - width - GAP].map((x) => [x, middle]);
-  return [...along(link.y - height), ...beside, ...along(bottom), ...along(middle)].map(([x, y]) => ({
+  const [usual, ...above] = along(link.y - height);
+  return [usual, ...beside, ...above, ...along(bottom), ...along(middle)].map(([x, y]) => ({
     x: Math.max(0, Math.min(x, screen.width - width)),
     y: Math.max(0, Math.min(y, screen.height - height)),
     width,

@@ -21,6 +21,8 @@ def report(memory: Memory, naming: Naming = AS_GIVEN) -> Report:
     sentences.insert(0 if naming.is_site else 1, example)
     finding, *notes = filter(None, sentences)
     notes.append(f"From {counted(memory.trails, naming.trail)} with {counted(memory.steps, 'step')}.")
+    if naming.is_site and memory.topics:
+        notes[-1] += " A topic is a group of pages, such as those in one folder of the site."
     charts = [_criteria(level) for level in levels]
     for level in reversed(levels):
         named = naming.of_unit(level.unit)
@@ -86,7 +88,7 @@ def _verdict(memory: Memory) -> str:
         return f"the next {unit} does not depend on where a visitor has been"
     past = f"the current {unit}" if order == 1 else f"the last {order} {unit}s"
     if memory.support == "at_least":
-        return f"the next {unit} depends on {past} at least"
+        return f"the next {unit} depends on {past} at least, and perhaps on earlier ones"
     return f"the next {unit} depends on {past}, and not on those before"
 
 

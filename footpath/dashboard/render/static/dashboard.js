@@ -14,17 +14,17 @@
     const name = filter.value;
     address.searchParams.set("of", name);
     input.list.replaceChildren();
-    input.placeholder = "";
     const answer = await fetch(address).catch(() => {});
     const rows = answer?.ok ? (await answer.json()).tables.choices : [];
     if (filter.value !== name) return;
     // A page goes by its path, as titles may repeat.
     const options = rows.map((row) => new Option(row.name, row.value.startsWith("/") ? row.value : row.name));
     input.list.replaceChildren(...options);
-    input.placeholder = rows
-      .slice(0, 3)
-      .map((row) => row.name)
-      .join(", ");
+    input.placeholder =
+      rows
+        .slice(0, 3)
+        .map((row) => row.name)
+        .join(", ") || "Value";
   }
 
   let library;
