@@ -42,7 +42,7 @@ def test_noise_gives_no_subgroup_and_no_cluster():
     walks, features = random_trails(np.random.default_rng(1))
     found = analyze_subgroups(TrailSet.of(walks.tolist(), features))
     assert (found.tested, found.subgroups, {each.cluster for each in found.feature_sets}) == (36, [], {-1})
-    assert report(found).finding.startswith("No kind of trail moves")
+    assert report(found).finding.startswith("No kind of trail differs")
 
 
 def test_one_busy_visitor_makes_no_subgroup():
