@@ -30,6 +30,8 @@ export interface Totals {
   impressions?: string[];
   clicks: string[];
   events: string[];
+  /** One for each call of `track` that had a value. */
+  values: [name: string, value: number][];
   /** The addresses of links that may be outbound or downloads. */
   targets: string[];
 }
@@ -116,10 +118,13 @@ export interface SectionScript {
   draw(body: HTMLElement, context: SectionContext): Promise<void>;
 }
 
+/** The arguments of `footpath.track`. */
+export type Call = [name: string, options?: { value?: number | string }];
+
 declare global {
   interface Window {
-    /** Before the tracker has loaded, a site's own stand-in may keep events in `queue`. */
-    footpath?: { consent?(given: boolean): Promise<void>; track(name: string): void; queue?: string[] };
+    /** Before the tracker has loaded, a site's own stand-in may keep calls, or just names, in `queue`. */
+    footpath?: { consent?(given: boolean): Promise<void>; track(...call: Call): void; queue?: (Call | string)[] };
   }
   interface Navigator {
     globalPrivacyControl?: boolean;

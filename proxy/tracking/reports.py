@@ -31,7 +31,7 @@ class TrackerReport(msgspec.Struct, rename={"source": "from"}):
 
     view: Annotated[str, Meta(pattern=r"\A[0-9a-fA-F]{32}\Z")]
     url: Annotated[str, Meta(min_length=1, max_length=8192)]
-    age_ms: _Amount | None = None
+    age_ms: float | None = None  # negative if the visitor's clock was set back
     source: str | None = None
     targets: Annotated[list[str], Meta(max_length=_MAX_NAMES)] | None = None  # the addresses of the links taken
     # Events' names with their values, which are read later so that a bad one costs nothing else.
@@ -138,7 +138,7 @@ def view_of(report: TrackerReport, pages: SitePages, sender: Sender, search_term
     sent = ((field.name, getattr(report, field.name), rule) for field, rule in _REPORTED.items())
     view = View(
         view=bytes.fromhex(report.view),
-        time=now - 1000 * round(min(report.age_ms or 0, DAY_MS)),
+        time=now - 1000 * round(min(max(report.age_ms or 0, 0), DAY_MS)),
         stored=now,
         url=page,
         source=source,

@@ -16,6 +16,7 @@ READ_MS = 10_000
 MIN_VISITORS = 100  # in each group
 MIN_OUTCOMES = 10  # of each kind, in both groups together
 _ALPHA = 0.05
+_EXTRA_ORDERS = 12  # chosen by simulation, for orders with heavy tails
 _TIGHTEST_NEAR = 120  # the interval is narrowest, against a fixed one, at about eight times this weight
 
 
@@ -55,11 +56,12 @@ def revenue_lift(found: list[Arm]) -> Lift | None:
     if _is_early(visitors, buyers.sum()):
         return None
     # A group that has had no large order yet looks both poorer and surer than it is. So its variance is taken to be
-    # no less than that of both groups together.
+    # no less than that of both groups together, and it is smoothed with some more large orders.
     size, total, total_squares = (sums.sum(axis=1, keepdims=True) for sums in (visitors, revenue, squares))
     means = revenue / visitors
     variances = np.maximum(squares / visitors - means**2, total_squares / size - (total / size) ** 2)
-    return _pooled(visitors, means, variances.clip(0))
+    large = squares.sum() / revenue.sum()  # the mean order, each weighed by its size
+    return _pooled(visitors, means, variances + _EXTRA_ORDERS * large**2 / visitors.sum(axis=0))
 
 
 def _paired(found: list[Arm], *fields: str) -> list[Floats]:
@@ -69,7 +71,7 @@ def _paired(found: list[Arm], *fields: str) -> list[Floats]:
     return [np.reshape([[getattr(group, name) for group in pair] for pair in pairs], (-1, 2)) for name in fields]
 
 
-def _is_early(visitors: Floats, outcomes: float) -> bool:
+def _is_early(visitors: Floats, outcomes: np.floating) -> bool:
     return bool(visitors.sum(axis=0).min() < MIN_VISITORS or outcomes < MIN_OUTCOMES)
 
 
@@ -77,7 +79,7 @@ def _pooled(visitors: Floats, means: Floats, variances: Floats) -> Lift:
     weights = visitors.prod(axis=1) / visitors.sum(axis=1)
     offered, baseline = np.average(means, axis=0, weights=weights).tolist()
     variance = weights**2 @ (variances / visitors).sum(axis=1)
-    value, margin = offered - baseline, float(_half_width(weights.sum()) * math.sqrt(variance) / weights.sum())
+    value, margin = offered - baseline, float(_half_width(float(weights.sum())) * math.sqrt(variance) / weights.sum())
     return Lift(value, value - margin, value + margin, baseline)
 
 

@@ -7,7 +7,8 @@ const GESTURE_GAP_MS = 400;
 
 /** @type {import("../types.js").Totals} */
 export let totals;
-let running = false;
+/** @type {boolean} */
+let running;
 let counted = 0;
 let lastInput = 0;
 let lastScroll = 0;
@@ -19,24 +20,34 @@ export const countTime = () => {
   // The browser's own jump to a fragment or a restored position joins this "gesture", and so is not counted.
   else lastInput = lastScroll = time;
   counted = time;
-  running = !document.hidden && document.readyState === "complete";
+  running = document.readyState === "complete" && !document.hidden;
 };
 
 let panelHeight = () => 0;
 
 /** Depth is of the site's own page, so the panel's height is left out. @param {() => number} measure */
-export const excludeHeight = (measure) => {
-  panelHeight = measure;
-};
+export const excludeHeight = (measure) => (panelHeight = measure);
 
+/** It may pass 100, which the server cuts it down to. */
 export const measureDepth = () => {
-  const height = document.documentElement.scrollHeight - panelHeight();
-  const seen = Math.min(100, (100 * (scrollY + innerHeight + 1)) / height) | 0;
-  totals.depth = Math.max(totals.depth, seen);
+  totals.depth = Math.max(
+    totals.depth,
+    ((100 * (scrollY + innerHeight + 1)) / (document.documentElement.scrollHeight - panelHeight())) | 0,
+  );
 };
 
 export const resetTotals = () => {
-  totals = { active_ms: 0, scrolls: 0, depth: 0, copies: 0, shown: [], clicks: [], events: [], targets: [] };
+  totals = {
+    active_ms: 0,
+    scrolls: 0,
+    depth: 0,
+    copies: 0,
+    shown: [],
+    clicks: [],
+    events: [],
+    values: [],
+    targets: [],
+  };
   running = false;
   countTime();
 };

@@ -3,7 +3,7 @@
 import { countTime, excludeHeight, measureDepth, resetTotals, totals, watchAttention } from "./attention.js";
 import { announce, choices } from "./consent.js";
 import { linkId } from "./link-ids.js";
-import { leaveNote, takeNote } from "./notes.js";
+import { PREFIX, takeNote } from "./notes.js";
 import { address, listen, options } from "./page.js";
 import { endpoint, post } from "./post.js";
 import { beginView, dropView, report, reportIfDue } from "./reports.js";
@@ -36,12 +36,21 @@ const queue = window.footpath?.queue || [];
  */
 const addOnce = (list, value) => {
   const text = `${value}`.slice(0, LONGEST_TEXT);
-  if (!list.includes(text) && list.length < MAX_CLICKS) list.push(text);
+  if (list.length < MAX_CLICKS && !list.includes(text)) list.push(text);
+  return text;
 };
 
 const reportEvents = () => {
   if (firstReport && !waiting) {
-    for (const name of queue.splice(0)) addOnce(totals.events, name);
+    for (const call of queue.splice(0)) {
+      attempt(() => {
+        const [name, options] = /** @type {import("../types.js").Call} */ ([call].flat());
+        const text = addOnce(totals.events, name);
+        // By way of text, so that `true` is no number and a BigInt is one.
+        const value = +`${options?.value}`;
+        if (value && totals.values.length < MAX_CLICKS) totals.values.push([text, value]);
+      });
+    }
     // After the first report, whose answer may set the cookie.
     firstReport.then(report);
   }
@@ -81,18 +90,6 @@ const beginIfVisible = () => {
   }
 };
 
-const arriveByLoad = () => {
-  const entry = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]) || {};
-  const back = entry.type === "back_forward";
-  waiting = { back, cached: entry.transferSize === 0 };
-  // On a reload and on Back, the referrer is that of the first time.
-  if (!back && entry.type !== "reload") {
-    waiting.from = document.referrer;
-    note = takeNote(url, entry.redirectCount && document.referrer);
-  }
-  beginIfVisible();
-};
-
 /**
  * @param {Event | false} popped
  * @param {boolean} [replaced]
@@ -116,29 +113,34 @@ const arriveByRoute = (popped, replaced) => {
 /** @param {MouseEvent} event */
 const noteClick = (event) => {
   const anchor = /** @type {HTMLAnchorElement[]} */ (event.composedPath()).find((node) => node.matches?.("a[href]"));
-  if (!anchor) return;
-  const suggested = anchor.dataset.fpSection;
-  const link = suggested ? undefined : linkId(anchor, served);
-  // The context menu may open the link in a new tab, which only that tab can tell.
-  if (link && event.type !== "contextmenu" && event.button < 2 && totals.clicks.length < MAX_CLICKS) {
-    totals.clicks.push(link);
-    // The server decides which of these are outbound links and downloads. A fragment may hold a token.
-    const saved = anchor.hasAttribute("download") ? "#download" : "";
-    if (saved || anchor.origin !== location.origin || anchor.pathname.includes(".")) {
-      addOnce(totals.targets, anchor.href.split("#")[0] + saved);
+  if (anchor) {
+    const suggested = anchor.dataset.fpSection;
+    const link = suggested ? undefined : linkId(anchor, served);
+    // The context menu may open the link in a new tab, which only that tab can tell.
+    if (link && event.type !== "contextmenu" && totals.clicks.length < MAX_CLICKS && event.button < 2) {
+      totals.clicks.push(link);
+      // The server decides which of these are outbound links and downloads. A fragment may hold a token.
+      const saved = anchor.hasAttribute("download") ? "#download" : "";
+      if (saved || anchor.origin !== location.origin || anchor.pathname.includes(".")) {
+        addOnce(totals.targets, anchor.href.split("#")[0] + saved);
+      }
     }
-  }
-  measureDepth();
-  if (anchor.origin === location.origin && address(anchor) !== url && !isOff()) {
-    const mayOpenTab =
-      event.type !== "click" ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.shiftKey ||
-      anchor.target ||
-      document.querySelector("base")?.target;
-    const store = mayOpenTab ? localStorage : sessionStorage;
-    leaveNote(store, address(anchor), [Date.now(), { from: location.origin + url, link, suggested }, trail]);
+    measureDepth();
+    if (anchor.origin === location.origin && address(anchor) !== url && !isOff()) {
+      const mayOpenTab =
+        event.type !== "click" ||
+        event.ctrlKey ||
+        event.metaKey ||
+        event.shiftKey ||
+        anchor.target ||
+        document.querySelector("base")?.target;
+      const store = mayOpenTab ? localStorage : sessionStorage;
+      store[PREFIX + address(anchor)] = JSON.stringify([
+        Date.now(),
+        { from: location.origin + url, link, suggested },
+        trail,
+      ]);
+    }
   }
 };
 
@@ -165,7 +167,7 @@ const start = () => {
   for (const name of /** @type {const} */ (["pushState", "replaceState"])) {
     const original = history[name];
     history[name] = (...parts) => {
-      original.apply(history, parts);
+      original.call(history, ...parts);
       // A moment later, so that a route that at once redirects is one view.
       setTimeout(arriveByRoute, 0, false, name === "replaceState");
     };
@@ -175,7 +177,17 @@ const start = () => {
     reportIfDue();
     takeNote();
   });
-  arriveByLoad();
+
+  // The first view.
+  const entry = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]) || {};
+  const back = entry.type === "back_forward";
+  waiting = { back, cached: entry.transferSize === 0 };
+  // On a reload and on Back, the referrer is that of the first time.
+  if (!back && entry.type !== "reload") {
+    waiting.from = document.referrer;
+    note = takeNote(url, entry.redirectCount && document.referrer);
+  }
+  beginIfVisible();
 };
 
 // An element with the id "footpath" is also `window.footpath`, so look for the function.
@@ -186,9 +198,9 @@ if (top === window && !window.footpath?.consent) {
       await firstReport;
       await followChoice(announce(await post("consent", { choice: given ? "remember" : "off" })));
     },
-    track: (name) => {
-      queue.push(name);
-      attempt(reportEvents);
+    track: (...call) => {
+      queue.push(call);
+      reportEvents();
     },
   };
   if (document.prerendering) listen("prerenderingchange", start);

@@ -3,19 +3,11 @@
 
 import { attempt } from "./storage.js";
 
-const PREFIX = "footpath:";
+/** A note's key is this and the address that it is for. */
+export const PREFIX = "footpath:";
 const LIFE_MS = 30_000;
 
 /** @typedef {[time: number, cause: import("../types.js").Cause, trail: string[]]} Note */
-
-/**
- * @param {Storage} store
- * @param {string} to
- * @param {Note} note
- */
-export const leaveNote = (store, to, note) => {
-  store[PREFIX + to] = JSON.stringify(note);
-};
 
 /**
  * Removes and returns the note for an address, and removes those that have expired.
@@ -30,15 +22,16 @@ export const takeNote = (to, redirectedFrom) =>
     let best = 0;
     for (const store of [localStorage, sessionStorage]) {
       for (const key in store) {
-        if (!/^footpath:/.test(key)) continue;
-        /** @type {Note} */
-        const note = JSON.parse(store[key]);
-        const rank = key === PREFIX + to ? Infinity : note[1].from === redirectedFrom ? note[0] : 0;
-        if (Date.now() - note[0] > LIFE_MS) delete store[key];
-        else if (rank > best) {
-          best = rank;
-          found = note;
-          foundKey = key;
+        if (/^footpath:/.test(key)) {
+          /** @type {Note} */
+          const note = JSON.parse(store[key]);
+          const rank = key === PREFIX + to ? Infinity : note[1].from === redirectedFrom ? note[0] : 0;
+          if (Date.now() - note[0] > LIFE_MS) delete store[key];
+          else if (rank > best) {
+            found = note;
+            foundKey = key;
+            best = rank;
+          }
         }
       }
     }

@@ -3,7 +3,7 @@
 import { attempt } from "./storage.js";
 
 /** Our own tag's address, and the proxy's instructions on it. */
-export const { src, dataset: options } = /** @type {HTMLScriptElement} */ (document.currentScript);
+export const options = /** @type {HTMLScriptElement} */ (document.currentScript).dataset;
 
 /**
  * A URL as we pass it on. Fragments can hold tokens, so they stay behind unless they are routes.

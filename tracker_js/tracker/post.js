@@ -1,10 +1,13 @@
 // Sending to Footpath.
 
-import { options, src } from "./page.js";
+import { options } from "./page.js";
 import { followAnswer, isOff } from "./storage.js";
 
 /** The proxy's own tag may name the public address where the visitor came by another. */
-export const endpoint = "footpath" in options ? `${location.origin}/_footpath/` : src.split("tracker.js")[0];
+export const endpoint =
+  "footpath" in options
+    ? `${location.origin}/_footpath/`
+    : /** @type {HTMLScriptElement} */ (document.currentScript).src.split("tracker.js")[0];
 
 const remote = endpoint !== `${location.origin}/_footpath/` && import(`${endpoint}remote.js`);
 
@@ -19,6 +22,6 @@ export const post = async (path, body) => {
   const answer = await send(endpoint + path, { method: "POST", body: JSON.stringify(body), keepalive: true });
   if (!answer.ok) throw Error(path);
   // A choice that was made meanwhile is newer than this answer.
-  if (isOff() === wasOff) followAnswer(answer);
+  if (wasOff === isOff()) followAnswer(answer);
   return answer;
 };

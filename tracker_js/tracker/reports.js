@@ -9,19 +9,23 @@ const LONGEST_GAP_MS = 120_000;
 
 /** @type {object | undefined} */
 let description;
-let began = 0;
-let sent = "";
-let checkpoint = 0;
+/** @type {number} */
+let began;
+/** @type {string} */
+let sent;
+/** @type {number} */
+let checkpoint;
 
 /** Sends the totals if they have changed. Never rejects. */
 export const report = async () => {
   const state = JSON.stringify(totals);
-  if (!description || navigator.globalPrivacyControl || state === sent) return;
-  sent = state;
-  checkpoint = totals.active_ms + Math.min(totals.active_ms + FIRST_CHECKPOINT_MS, LONGEST_GAP_MS);
-  await post("events", [{ ...description, ...totals, age_ms: Math.max(0, Date.now() - began) }]).catch(() => {
-    sent = "";
-  });
+  if (description && !navigator.globalPrivacyControl && state !== sent) {
+    sent = state;
+    checkpoint = totals.active_ms + Math.min(totals.active_ms + FIRST_CHECKPOINT_MS, LONGEST_GAP_MS);
+    await post("events", [{ ...description, ...totals, age_ms: Date.now() - began }]).catch(() => {
+      sent = "";
+    });
+  }
 };
 
 /** Nothing more of this view is reported. */

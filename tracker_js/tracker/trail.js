@@ -2,7 +2,6 @@
 
 import { attempt, ifTracked } from "./storage.js";
 
-const KEY = "footpath";
 const PAUSE_MS = 30 * 60_000;
 const LONGEST = 100;
 
@@ -18,7 +17,7 @@ let unsaved;
  */
 export const extendTrail = (url, inherited) => {
   // Once it has been removed, the copy in memory goes too.
-  if (!unsaved) attempt(() => ([extended, trail] = JSON.parse(sessionStorage[KEY] || "[0,[]]")));
+  if (!unsaved) attempt(() => ([extended, trail] = JSON.parse(sessionStorage.footpath || "[0,[]]")));
   if (Date.now() - extended > PAUSE_MS) trail = [];
   trail = inherited || trail;
   if (trail.at(-1) !== url) trail = [...trail, url].slice(-LONGEST);
@@ -28,5 +27,5 @@ export const extendTrail = (url, inherited) => {
 
 export const saveTrail = () => {
   unsaved = false;
-  ifTracked(() => (sessionStorage[KEY] = JSON.stringify([extended, trail])));
+  ifTracked(() => (sessionStorage.footpath = JSON.stringify([extended, trail])));
 };
