@@ -1,7 +1,6 @@
 """The Goals page: how often each goal is reached, by whom, from which pages, and through which funnels."""
 
 import polars as pl
-from msgspec.structs import replace
 
 from footpath.dashboard.data.goal_query import DECIMALS, Conversions
 from footpath.dashboard.data.query import DashboardPage, Query
@@ -63,7 +62,8 @@ def _counts(found: Conversions) -> tuple[float | None, ...]:
 
 
 def _goals(query: Query, every: dict[str, Conversions]) -> Table:
-    labels = _columns(*every.values())
+    # Revenue per visit would push the buttons out of sight.
+    labels = [label._replace(is_drawn=label != _REVENUE[-1]) for label in _columns(*every.values())]
     rows: list[tuple[Cell, ...]] = [
         (
             Hyperlink(name, query.link("goals", towards=name)),
@@ -83,18 +83,17 @@ def _conversion_by(query: Query, aim: Aim) -> list[Tabs]:
         lambda: breakdowns(aim.goal.selection, filters, aim.goal.converts, aim.goal.revenue),
     )
     labels = [*columns("count", "Visits", "Converted"), Column("Conversion", "share")]
+    figures = {"rate": pl.col("converted") / pl.col("visits")}
+    if earns := "revenue" in counted_by[filters[0]].columns:
+        labels, revenue = labels + _REVENUE, pl.col("revenue").round(DECIMALS)
+        figures |= {"revenue": revenue, "per_visit": revenue / pl.col("visits")}
 
     def table(dimension: dimensions.Dimension) -> Table:
         rows = dimensions.rows_of(dimension, counted_by[dimension.filter])
-        figures, revenue = {"rate": pl.col("converted") / pl.col("visits")}, pl.col("revenue").round(DECIMALS)
-        if earns := "revenue" in rows.columns:
-            figures |= {"revenue": revenue, "per_visit": revenue / pl.col("visits")}
         rows = rows.select("value", "visits", "converted", **figures)
-        title = f"Conversion by {dimension.filter}"
-        found = dimensions.table(query, "goals", dimension, rows, labels + _REVENUE if earns else labels, title)
-        return replace(found, half=not earns)
+        return dimensions.table(query, "goals", dimension, rows, labels, f"Conversion by {dimension.filter}")
 
-    return [Tabs([table(dimension) for dimension in group]) for group in _BY]
+    return [Tabs([table(dimension) for dimension in group], half=not earns) for group in _BY]
 
 
 PAGE = DashboardPage(

@@ -14,7 +14,7 @@ from recommender.urls.vocabulary import any_of
 
 _RANKED = 1000  # of the busiest pages
 _NAMED = 3  # of the steps, in the note
-# A page is a step if this share of the converting visits pass through it. A site may have several forms to one goal.
+# A page is a step if over this share of the converting visits pass through it. A site may have several forms to one goal.
 _UNAVOIDABLE, _BY_ROLE = 0.9, {Role.BASKET: 0.0, Role.SERVICE: 0.25}
 # The crawler seldom gets into a checkout, so the address has to tell.
 _CHECKOUT = re.compile(
@@ -49,12 +49,12 @@ def _ranked(query: Query, aim: Aim) -> pl.DataFrame:
     pages = pages.filter(pl.col("chance") < 1).join(aim.goal.passed_through(), "page", "left")
     urls = query.history.pages.gather(pages["page"])
     least = pl.Series([_least_share(query, url) for url in urls], dtype=pl.Float64)
-    pages = pages.with_columns(url=urls, is_step=pl.col("converted").fill_null(0) >= least * aim.conversions().visits)
+    pages = pages.with_columns(url=urls, is_step=pl.col("converted").fill_null(0) > least * aim.conversions().visits)
     return pages.sort("is_step", "low", "page", descending=[False, True, True])
 
 
 def _least_share(query: Query, url: str) -> float:
-    """Return the share of converting visits from which a page counts as a step."""
+    """Return the share of converting visits above which a page counts as a step."""
     role = page.about.role if (page := query.catalog.get(url)) else Role.PLAIN
     if role is Role.PLAIN and _CHECKOUT.search(unquote(url)):
         role = Role.BASKET
