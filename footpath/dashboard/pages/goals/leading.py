@@ -14,7 +14,7 @@ from recommender.urls.vocabulary import any_of
 
 _RANKED = 1000  # of the busiest pages
 _NAMED = 3  # of the steps, in the note
-# A page is a step if over this share of the converting visits pass through it. A site may have several forms to one goal.
+# A page is a step if over this share of the converting visits pass through it. A goal may have several forms.
 _UNAVOIDABLE, _BY_ROLE = 0.9, {Role.BASKET: 0.0, Role.SERVICE: 0.25}
 # The crawler seldom gets into a checkout, so the address has to tell.
 _CHECKOUT = re.compile(
