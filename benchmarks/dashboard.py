@@ -86,7 +86,8 @@ def pages(process, operator):
     visit = operator.get("api/log?skip=5000&limit=1").json()["tables"]["visits"][0]["visit"]
     slowest = {}
     for address in [
-        *(name for name in names if name != "analyses"),
+        *(name for name in names if name not in ("analyses", "choices")),
+        "choices?of=visited",
         "log?page=study",
         f"log?visit={visit}",
         "pages?url=/",

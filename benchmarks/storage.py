@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from recommender.impressions import item_id
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
 from recommender.store.views import log, upkeep
@@ -13,6 +14,14 @@ from recommender.store.views.table import opened
 from recommender.view import View
 
 PAGES = [f"/section-{n % 40}/a-page-with-a-title-of-ordinary-length-{n}/" for n in range(10_000)]
+REASONS = ["reason_next", "reason_similar", "reason_popular"]
+
+
+def listed(page, chance):
+    """A page's list of five, all seen. Its last two are trials among ten, as if every page were that busy."""
+    ranks = [0, 1, 2, *chance.sample(range(3, 13), 2)]
+    others = [(page * 31 + rank * 997) % len(PAGES) for rank in ranks]
+    return tuple(item_id(PAGES[other], place, "next", REASONS[other % 3]) for place, other in enumerate(others))
 
 
 def visit(chance, now):
@@ -20,11 +29,13 @@ def visit(chance, now):
     visitor, source, link = chance.getrandbits(64), None, None
     for _ in range(5):
         now += chance.randrange(60_000_000)
-        url, click = PAGES[int(len(PAGES) * chance.random() ** 3)], f"{chance.getrandbits(32):08x}-0"
+        page = int(len(PAGES) * chance.random() ** 3)
+        url, click = PAGES[page], f"{chance.getrandbits(32):08x}-0"
         begun = {"view": chance.randbytes(16), "visitor": visitor, "time": now, "url": url, "device": "desktop"}
         begun |= {"source": source, "link": link}
         yield View(**begun, stored=now + chance.randrange(9999), active_ms=0, scrolls=0, depth=0, copies=0)
         totals = {"active_ms": chance.randrange(90_000), "scrolls": chance.randrange(9), "depth": chance.randrange(101)}
+        totals["impressions"] = listed(page, chance)
         yield View(**begun, stored=now + 60_000_000, copies=0, shown=("next",), clicks=(click,), **totals)
         source, link = url, click
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
+from recommender.analysis.formats import counted
 from recommender.arrays import NOTHING, Floats, Ints
 from recommender.backtest.baselines import DEPTH, Baselines, ordered
 from recommender.backtest.questions import Question, split
@@ -126,8 +127,9 @@ def evaluate(
     visitors = {question.visitor for question in questions}
     if len(questions) < MIN_QUESTIONS or len(visitors) < MIN_VISITORS or older.is_empty():
         raise FootpathError(
-            f"Too little data to evaluate: the newest fifth of the visits has {len(questions):,} steps to a new page "
-            f"by {len(visitors):,} visitors, and it takes {MIN_QUESTIONS} by {MIN_VISITORS}, after some older visits. "
+            f"Too little data to evaluate: the newest fifth of the visits has {counted(len(questions), 'step')} to a "
+            f"new page by {counted(len(visitors), 'visitor')}, and it takes {MIN_QUESTIONS} by {MIN_VISITORS}, after "
+            "some older visits. "
             "Import a longer log, or let the site gather more visits."
         )
     if not (crawled := any(page.public for page in catalog.values())):
@@ -237,6 +239,6 @@ def _predictions(
     ours = {BLEND: lambda question: blend(question, question.visitor), ANONYMOUS_BLEND: blend}
     predictions = {}
     for name, rank in (ours | baselines.for_clicks()).items():
-        progress(f"Asking {len(questions):,} questions: {name}")
+        progress(f"Trying each method on the newer visits: {name}")
         predictions[name] = list(map(rank, questions))
     return predictions

@@ -13,6 +13,7 @@ from msgspec import Meta, Struct, structs
 
 from recommender.impressions import ID_PATTERN
 
+READ_MS = 10_000  # of active time, for a view to count as read
 VISIT_PAUSE_SECONDS = 30 * 60
 SECOND_US = 1_000_000  # a view's times are in microseconds
 DAY_SECONDS = 86_400

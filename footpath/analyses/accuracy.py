@@ -67,7 +67,7 @@ def _chart(rates: dict[str, Estimate]) -> Chart:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "y": ["Footpath" if name == AS_SHOWN else "<br>".join(wrap(_PLAIN_NAMES[name], 18)) for name in rates],
+        "y": ["Footpath" if name == AS_SHOWN else "\n".join(wrap(_PLAIN_NAMES[name], 18)) for name in rates],
         "x": [hit.value for hit in hits],
         "error_x": {**errors, "color": "#888"},
     }

@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from recommender.arrays import Floats
 
-READ_MS = 10_000
 MIN_VISITORS = 100  # in each group
 MIN_OUTCOMES = 10  # of each kind, in both groups together
 _ALPHA = 0.05

@@ -16,8 +16,8 @@ from recommender.sections.next.section import Next
 from recommender.settings import Goal
 from recommender.trails import WEIGHT_IN_CROWD, Trails
 from recommender.urls import PathPatterns
+from recommender.view import READ_MS
 
-READ_MS = 10_000  # of active time. From half of it on, a view counts in part, so that no one second decides.
 GOAL_REWARD = 3.0  # of a read that went on to a goal
 _MOST_REPEATS = 2  # of one page in one list, that count for one visitor
 _KEY = ("visit", "source", "page", "section")
@@ -33,13 +33,15 @@ def outcomes(views: pl.DataFrame, pages: Mapping[str, int | str], *carried: str)
     shown = shown.with_columns(pl.col("id").cast(pl.List(pl.Categorical))).explode("id")
     items = _parsed(shown["id"].unique(), pages, views.schema["page"])
     shown = shown.join(items, "id", maintain_order="left").drop("id").with_row_index("impression")
-    takes = views.lazy().with_columns(row=pl.int_range(pl.len(), dtype=pl.UInt32))
     takes = (
-        takes.filter(pl.col("suggested").is_not_null(), "step", ~pl.col("back"))
+        views.lazy()
+        .with_row_index("row")
+        .filter(pl.col("suggested").is_not_null(), "step", ~pl.col("back"))
         .select(
             *("visit", "page", "row"),
             source="previous",
             section=pl.col("suggested").cast(pl.Categorical),
+            # From half of the time on, a view counts in part, so that no one second decides.
             read=(2 * pl.col("active_ms").cast(pl.Float32) / READ_MS - 1).clip(0, 1).fill_null(1),
         )
         .collect()

@@ -7,9 +7,10 @@ import polars as pl
 
 from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.selection import Selection, lookup
-from recommender.analysis.lift import READ_MS, Arm
+from recommender.analysis.lift import Arm
 from recommender.settings import Goal
 from recommender.trails import changes
+from recommender.view import READ_MS
 
 _ARM = ("holdout", "held_out")
 _SIZE, _PAGES, _READ_ON, _BUYERS, _REVENUE, _SQUARES = range(6)  # the last three are paired with a goal's name

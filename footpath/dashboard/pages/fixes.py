@@ -193,7 +193,7 @@ def _hidden(query: Query, seen: _Evidence) -> list[_Finding]:
             urls[one.page],
             seen.every * one.visitors,
             f"People stay {duration(one.seconds)}, against {duration(one.usual_seconds)} on a typical page. Only "
-            f"{share(one.reach)} of visitors find it, after {one.clicks:.0f} clicks, and "
+            f"{share(one.reach)} of visitors find it, after {counted(round(one.clicks), 'click')}, and "
             f"{seen.every * one.by_source:,} of them by {query.named(urls[one.source])}."
             + (f" It is linked from {counted(one.links, 'page')}." if one.links else ""),
             "Link to it from a busier page, or pin it under Suggestions.",
@@ -215,7 +215,7 @@ def _unlinked(query: Query) -> list[_Finding]:
         _Finding(
             page,
             visitors,
-            f"On {query.named(on)} it was shown {shown:,} times, taken {taken:,} times and read {read:,} times.",
+            f"On {query.named(on)} it was shown {shown:,} times. Of those, {taken:,} were taken and {read:,} read.",
             f"Link to it from {query.named(on)}, where everyone will see it.",
             f"took the suggestion of {query.named(page)} on {query.named(on)}, which has no link to it",
         )

@@ -11,12 +11,12 @@ from footpath.dashboard.pages.suggestions import curating
 from recommender.analysis.formats import counted, share
 from recommender.analysis.report import Figure, Report, Tabs
 from recommender.analysis.tables import Cell, Column, Hyperlink, LazyRows, Table, columns
-from recommender.learner.outcomes import READ_MS
 from recommender.sections import LABELS
 from recommender.sections.base import PINNED
 from recommender.sections.next.section import Next
 from recommender.store import curation
 from recommender.urls import clean
+from recommender.view import READ_MS
 
 _SHOWN, _REVIEWED = 8, 10
 _PSEUDO_COUNT = 50  # impressions at the site's rate, so that a list which few have seen is not called the worst

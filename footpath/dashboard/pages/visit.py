@@ -83,7 +83,8 @@ def _records(query: Query) -> VisitRecords:
 
 
 def _traits(first: dict[str, Any]) -> list[str]:
-    known = [f"{FILTERS[name].label}: {first[name]}." for name in TRAITS if first[name] and name != "device"]
+    names = [name for name in TRAITS if first[name] and name != "device"]
+    known = [f"{FILTERS[name].label}: {FILTERS[name].shown(first[name])}." for name in names]
     return [" ".join(known)] if known else []
 
 
@@ -117,7 +118,7 @@ def _reached_by(query: Query, view: dict[str, Any]) -> str:
     if view["back"]:
         return "Back or Forward"
     if view["suggested"]:
-        return f"A suggestion, in the section “{view['suggested']}”"
+        return f"A suggestion, in the section “{FILTERS['suggested'].shown(view['suggested'])}”"
     if view["link"] and source:
         text = query.link_text(source, view["link"])
         return f"{f'The link “{text}”' if text else 'A link'} on {query.title(source)}"

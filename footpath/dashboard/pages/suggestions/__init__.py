@@ -41,7 +41,7 @@ def answer(query: Query) -> Report:
             *outcome.tables,
             *preview.blocks(query),
             *curating.blocks(query),
-            *jobs.blocks(query, job, "accuracy", "Offline accuracy", _ACCURACY),
+            *jobs.blocks(query, job, "accuracy", "A test on past visits", _ACCURACY),
         ],
         [Figure("Shown", offers), Figure("Taken", followed), Figure("Rate", rate, "share"), *outcome.figures],
         data={"holdout": outcome.data, "jobs": {"accuracy": jobs.as_data(job)}},

@@ -3,10 +3,11 @@
 from footpath.dashboard.data.arms import arms
 from footpath.dashboard.data.query import Query
 from recommender.analysis.formats import share
-from recommender.analysis.lift import MIN_VISITORS, READ_MS, Arm, Lift, lift, revenue_lift
+from recommender.analysis.lift import MIN_VISITORS, Arm, Lift, lift, revenue_lift
 from recommender.analysis.report import Figure, Report
 from recommender.analysis.tables import Cell, Column, Table, columns
 from recommender.store.views.table import EARLIEST, LATEST
+from recommender.view import READ_MS
 
 _MEASURE = (
     f"The measure is the share of visitors who read on: {READ_MS // 1000} active seconds on a page other than their "
@@ -89,7 +90,7 @@ def _verdict(measured: Lift | None, found: list[Arm]) -> str:
         held = sum(group.visitors for group in found if group.held_out)
         return (
             f"It is too early to say. That takes {MIN_VISITORS} visitors in each group, of whom some read on and some "
-            f"do not; {held:,} have been held out so far."
+            f"do not; so far the held-out group has {held:,}."
         )
     verdict = "helps" if measured.low > 0 else "does harm" if measured.high < 0 else "has made no clear difference yet"
     return (
