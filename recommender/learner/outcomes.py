@@ -35,7 +35,7 @@ def outcomes(views: pl.DataFrame, pages: Mapping[str, int | str], *carried: str)
     shown = shown.join(items, "id", maintain_order="left").drop("id").with_row_index("impression")
     takes = (
         views.lazy()
-        .with_row_index("row")
+        .with_columns(row=pl.int_range(pl.len(), dtype=pl.UInt32))
         .filter(pl.col("suggested").is_not_null(), "step", ~pl.col("back"))
         .select(
             *("visit", "page", "row"),
