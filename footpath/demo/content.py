@@ -14,6 +14,7 @@ LOGOUT = "/staff/logout/"
 HANDBOOK = "/staff/handbook/"
 DRAFT = "/study/new-degree-draft/"
 BROKEN = "/study/accommodation-guide/"  # linked on purpose, though there is no such page
+BURIED = "/facilities/core-store/tide-ledgers/"  # worth reading, and hard to find
 APPLICATION_FORM = "https://apply.example.org/skerryhaven"
 FEE_TABLE = "/study/fees.csv"
 BOOKING = "Open day booked"  # an event

@@ -11,7 +11,7 @@ import lxml.html
 
 from footpath.demo import site
 from footpath.demo.audience import add_dimensions, pick
-from footpath.demo.content import BROKEN, HANDBOOK, LOGIN, LOGOUT, pages
+from footpath.demo.content import BROKEN, BURIED, HANDBOOK, LOGIN, LOGOUT, pages
 from footpath.demo.personas import DEVICES, PERSONAS, SUBJECTS, Persona
 from recommender.impressions import item_id
 from recommender.markup import link_ids
@@ -243,7 +243,7 @@ class _Visit:
 
     def _suggestions(self, path: str) -> list[_Suggestion]:
         """Pages on the same topics, with a trial in the last place. A regular may open their own list too."""
-        closed, appeal = {path, *self._seen, *self._hidden}, self._visitor.appeal
+        closed, appeal = {path, BURIED, *self._seen, *self._hidden}, self._visitor.appeal
         alike = [other for other in _by_likeness(path) if other not in closed]
         linked = {link.target for link in self._links[path]}
         found = [

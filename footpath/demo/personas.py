@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from footpath.demo.content import BROKEN, DRAFT, HANDBOOK, HOME, LOGIN, LOGOUT
+from footpath.demo.content import BROKEN, BURIED, DRAFT, HANDBOOK, HOME, LOGIN, LOGOUT
 
 SUBJECTS = ("ocean", "earth", "climate")
 DEVICES = ("phone", "tablet", "desktop")
@@ -70,7 +70,7 @@ PERSONAS = {
             (HOME, "/facilities/"): 3,
             ("/research/projects/shelf-watch/",): 2,
             ("/research/ice-and-climate/",): 2,
-            (HOME, "/facilities/", "/facilities/core-store/", "/facilities/core-store/tide-ledgers/"): 1,
+            (HOME, "/facilities/", "/facilities/core-store/", BURIED): 1,
         },
         habits={"path": 1, "spike": 5, "loop": 2, "ring": 1},
         referrers=("scholar.google.com", "www.google.com", "journal.example.org", None, None),

@@ -289,7 +289,7 @@ def test_the_log_follows_new_visits(running, visitor, visits):
 def test_the_lists_page_has_the_figures_of_the_export(visitor, running):
     exported = running.views()
     urls = {page_key(view["url"]): view["url"] for view in exported}
-    shown = Counter(urls[one[PAGE]] for view in exported for one in view["impressions"])
+    shown = Counter(urls[one[PAGE]] for view in exported for one in view["impressions"] or ())
     taken = [view for view in exported if view["suggested"]]
     read = Counter(view["url"] for view in taken if view["active_ms"] >= 10_000)
     tab = signed_in(visitor, running, "lists?range=all")

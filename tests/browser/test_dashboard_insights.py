@@ -87,10 +87,10 @@ def test_the_map(operator, views):
     expect(home.locator(".visitors")).to_have_text(f"{len({view['visitor'] for view in good}):,} visitors")
     wanted = tab.get_by_text("/study/undergraduate/", exact=True)
     expect(wanted).to_be_hidden()
-    tab.locator("summary", has=tab.get_by_text("/study/", exact=True)).click()
-    # The page may be in a cluster, whose name is made of its members' titles.
-    for cluster in tab.locator("details", has=wanted).locator("> summary", has_text="Cluster:").all():
-        cluster.click()
+    # The page and those above it may be in clusters.
+    above = tab.locator("details", has=wanted).all()
+    for branch in (one for one in above if one.get_attribute("open") is None):
+        branch.locator("> summary").click()
     expect(wanted).to_be_visible()
     assert_accessible(tab)
 
@@ -139,6 +139,7 @@ def test_suggestions_are_counted_previewed_and_banned(operator, running, views):
     expect(tab.locator("#rules")).to_contain_text("Active on 1 page")
     until(lambda: suggested(running.client(), "/") == [first])
     assert_accessible(tab)
+    tab.once("dialog", lambda dialog: dialog.accept())
     tab.get_by_role("button", name="Remove").click()
     expect(tab.locator("#rules")).to_have_count(0)
 

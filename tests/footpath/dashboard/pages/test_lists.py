@@ -85,7 +85,7 @@ def test_a_suggestion_that_many_read_should_be_a_link(dashboard, seen):
     [found] = dashboard.data("fixes")["tables"]["should_be_links"]
     shown, taken, read = counts(seen, lambda row: row[1:3])[GOOD, POSTS[2]]
     assert (found["page"], found["visitors"]) == (POSTS[2], taken)
-    assert f"shown {shown} times, taken {taken} times and read {read} times" in found["evidence"]
+    assert f"shown {shown} times. Of those, {taken} were taken and {read} read" in found["evidence"]
 
 
 def test_earlier_views_are_unknown_and_not_nothing(store, site_store):
