@@ -1,7 +1,9 @@
 """Joins each impression with what came of it, for the learner and the dashboard alike."""
 
 from collections.abc import Callable, Collection, Mapping
+from itertools import pairwise
 
+import numpy as np
 import polars as pl
 
 from recommender import impressions
@@ -20,6 +22,7 @@ from recommender.view import READ_MS
 
 GOAL_REWARD = 3.0  # of a read that went on to a goal
 _MOST_REPEATS = 2  # of one page in one list, that count for one visitor
+_BATCH_VIEWS = 100_000
 _KEY = ("visit", "source", "page", "section")
 
 
@@ -96,6 +99,14 @@ def rewarded(trails: Trails) -> Outcomes:
     """Return the outcomes of the ranker's lists. The trails' views have `impressions`, and `at_goal` marks goals."""
     views, index = trails.views, trails.pages
     keys = {impressions.page_key(url): page for url, page in index.merged_numbers().items() if index.public[page]}
+    # A view has several impressions, so taking all visitors at once would double a fit's memory.
+    starts = np.unique(views["person"].search_sorted(views["person"].gather_every(_BATCH_VIEWS), "left"))[1:]
+    batches = (views[start:end] for start, end in pairwise([0, *starts.tolist(), views.height]))
+    found = pl.concat(_rewards(batch, keys) for batch in batches).sort("time")
+    return Outcomes(*(column.to_numpy() for column in found))
+
+
+def _rewards(views: pl.DataFrame, keys: Mapping[str, int]) -> pl.DataFrame:
     shown = outcomes(views, keys, "person", "time", "crowd").filter(pl.col("section").is_in([Next.ID, ForYou.ID]))
     goal_visit = views.select(pl.when("at_goal").then("visit").backward_fill()).to_series()
     converts = (goal_visit == views["visit"]).gather(shown["row"]).fill_null(False)
@@ -105,4 +116,4 @@ def rewarded(trails: Trails) -> Outcomes:
     )
     repeats = pl.len().over("person", "source", "page")
     shown = shown.with_columns(weight=WEIGHT_IN_CROWD * (_MOST_REPEATS / repeats).clip(upper_bound=1))
-    return Outcomes(*(column.to_numpy() for column in shown.select(Outcomes._fields).sort("time")))
+    return shown.select(Outcomes._fields).cast({"weight": pl.Float32, "reward": pl.Float32})

@@ -78,3 +78,16 @@ def test_one_visitor_and_one_address_count_little_and_unknown_ids_not_at_all():
     assert ({url for url, *_ in found}, sum(weight for _, weight, _ in found)) == ({"/b"}, pytest.approx(2))
     [(_, weight, _)] = rewards([view(2, "/a", impressions=ids("/b"), crowd=200)])
     assert weight < 0.05
+
+
+@pytest.mark.parametrize("size", [1, 3, 7])
+def test_batches_split_no_visitor(monkeypatch, size):
+    views = [
+        one
+        for visitor in range(6)
+        for _ in range(visitor)
+        for one in (view(visitor, "/a", impressions=ids("/b", "/c")), taking(visitor, "/c"))
+    ]
+    whole = sorted(rewards(views))
+    monkeypatch.setattr("recommender.learner.outcomes._BATCH_VIEWS", size)
+    assert len(whole) == 30 and sorted(rewards(views)) == whole
