@@ -90,4 +90,5 @@ def test_batches_split_no_visitor(monkeypatch, size):
     ]
     whole = sorted(rewards(views))
     monkeypatch.setattr("recommender.learner.outcomes._BATCH_VIEWS", size)
-    assert len(whole) == 30 and sorted(rewards(views)) == whole
+    assert len(whole) == 30
+    assert sorted(rewards(views)) == whole
