@@ -110,13 +110,16 @@ class Results(Struct, frozen=True):
         if not self.shared[ranked[:CONTENDERS]].any() and not self.is_judged[here]:
             return _NO_BELIEFS
         tried, own = self.pairs.row(here % len(self.rates))
-        is_contender = np.isin(ranked, np.concatenate((ranked[:CONTENDERS], related, tried)))
-        pages, rank = ranked[is_contender], np.flatnonzero(is_contender)
+        is_related, is_tried = ((ranked[:, None] == some).any(axis=1) for some in (related, tried))
+        rank = np.flatnonzero(is_related | is_tried | (np.arange(len(ranked)) < CONTENDERS))
+        pages = ranked[rank]
         reads, exposure, share = ((pages[:, None] == tried) @ own).T
         # The page's lift comes from the other lists alone, or its results here would count twice.
         got, expected = self.shared[pages].T
-        got = (got - share * reads).clip(0) + PAGE_SHAPE
-        expected = (expected - share * exposure * self.rates[here]).clip(0) + PAGE_SHAPE
+        got, expected = (got - share * reads).clip(0), (expected - share * exposure * self.rates[here]).clip(0)
+        # Success on its own subject is no reason to show a page on another.
+        carries_over = is_related[rank] | (got < expected) | (not len(related))
+        got, expected = carries_over * got + PAGE_SHAPE, carries_over * expected + PAGE_SHAPE
         prior = self.rates[here] * got / expected * ((rank + 2) / 3.5) ** -RANK_DECAY
         shape = 1 / ((1 + 1 / PAIR_SHAPE) * (1 + 1 / got) - 1)  # gives the variance of the product of both lifts
         return Beliefs(pages, shape + reads, (shape + reads) / (shape / prior + exposure))

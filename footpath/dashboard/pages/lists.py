@@ -107,7 +107,7 @@ def _table(
                 counts = figures.get((url, page), (0, 0, 0, None))
                 yield [*first, page and query.page(page), reason, *counts, *(buttons if is_drawn else ())]
 
-    heads = [*([] if is_alone else [Column("Page")]), Column("Suggestion"), Column("Reason", "prose"), *_COLUMNS]
+    heads = [*columns("prose", *([] if is_alone else ["Page"]), "Suggestion"), Column("Reason"), *_COLUMNS]
     return Table(
         title,
         [*heads, *(columns("text", "Pin", "Ban") if is_drawn else ())],

@@ -78,6 +78,14 @@ def test_a_page_far_down_rises_only_if_it_is_related():
     assert order(results, related=np.array([29])).index(29) < CONTENDERS
 
 
+def test_success_elsewhere_lifts_no_page_on_another_subject():
+    results = fitted(
+        *(shown(source, page, 0, 200, reads) for source in (1, 2, 3) for page, reads in ((11, 0), (13, 40)))
+    )
+    assert order(results, related=np.array([10, 12]))[:3] == [10, 12, 13]
+    assert order(results, related=np.array([10, 13]))[0] == 13
+
+
 def test_views_that_weigh_little_change_little():
     honest = [shown(0, 10 + place, place, 500, 40 >> place) for place in range(4)]
     assert order(fitted(*honest, shown(0, 19, 0, 200, 200, weight=0.001)))[:2] == [10, 11]
