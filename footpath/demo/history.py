@@ -28,6 +28,7 @@ _INDIFFERENT = 0.15  # the taste for a topic that a persona does not name
 _DISAPPOINTING = 0.1  # people back straight out of a page whose hold is below this
 _LONGEST_VIEW_SECONDS = 600
 _TAKE_RATE = 0.2  # of a favourite page in the first place
+_TEMPTING = {"/events/open-day/": 2.5, "/students/timetables/": 2}  # one deserves a link, and one disappoints
 
 
 class _Link(NamedTuple):
@@ -175,7 +176,7 @@ class _Visit:
             if link.target in wanted:
                 linked[link.target] += link.prominence * wanted[link.target]
         odds = {
-            one: _TAKE_RATE * wanted.get(one.url, 0) * pages()[one.url].hold ** 0.5 / (1 + one.place / 2)
+            one: _TAKE_RATE * wanted.get(one.url, 0) * _TEMPTING.get(one.url, 1) / (1 + one.place / 2)
             for one in self._in_sight
         }
         if self._random.random() < sum(odds.values()):

@@ -102,6 +102,7 @@ def test_what_to_fix(operator, views):
         "backed_out_of": "/students/timetables/",
         "broken_links": "/study/accommodation-guide/",
         "hard_to_find": "/facilities/core-store/tide-ledgers/",
+        "should_be_links": "/events/open-day/",
     }.items():
         expect(tab.locator(f"#{kind} h3").first).to_contain_text(url)
         if kind in ("broken_links", "hard_to_find"):
