@@ -43,7 +43,9 @@ def test_it_opens_whole(data, expected, start, origin):
     assert found["imports"] == expected["imports"]
     # A later release may add fields.
     assert [{name: view[name] for name in views[0]} for view in _lines(found["export"])] == views
-    added = "campaign utm_source utm_medium browser os language country search events targets".split()
+    added = (
+        "campaign utm_source utm_medium browser os language country search events targets impressions values".split()
+    )
     assert {view[name] for view in _lines(found["export"]) for name in added if name not in views[0]} <= {None}
 
     (trails := data.with_name("trails.jsonl")).write_text(TRAILS)
