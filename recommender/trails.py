@@ -22,6 +22,8 @@ SUGGESTED_WEIGHT = 0.25  # or suggestions would feed on their own clicks
 GLANCE_MS = 3000  # a view that is shorter was not read, unless the site's views are mostly as short
 HALF_CROWD = 4  # halves a view's weight, so that 3 visitors at one address weigh 2.5, 30 weigh 9, and 250 weigh 17
 WEIGHT_IN_CROWD = HALF_CROWD / (HALF_CROWD + pl.col("crowd").cast(pl.Float64))
+# The section whose suggestion a view took. A reload and Back repeat `suggested`, and take nothing.
+TAKEN = pl.when("step", ~pl.col("back")).then("suggested")
 _WEIGHT = pl.when(pl.col("suggested").is_null()).then(1.0).otherwise(SUGGESTED_WEIGHT) * WEIGHT_IN_CROWD
 
 

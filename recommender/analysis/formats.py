@@ -3,6 +3,7 @@
 import math
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Literal
+from urllib.parse import unquote
 
 # A share is from 0 to 1, and a time is in microseconds since 1970. `prose` is text that wraps.
 type Kind = Literal["text", "prose", "count", "number", "share", "seconds", "time", "bytes"]
@@ -59,6 +60,11 @@ def duration(seconds: float) -> str:
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,.15g} {noun}{'' if number == 1 else 's'}"
+
+
+def readable(text: str) -> str:
+    """Undo the escapes of a path, and leave any other text as it is."""
+    return unquote(text) if text.startswith("/") else text
 
 
 def shortened(name: str, most: int = 32) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from recommender.arrays import Flags, Ints
+from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog.editions import Editions, primary
 from recommender.catalog.page import About, Page, Price
 from recommender.catalog.repeats import repeated
@@ -113,6 +113,12 @@ class PageIndex(Struct, frozen=True):
         public[list(gone)] = False
         shown = {field: _without(getattr(self, field), gone) for field in _SHOWN}
         return replace(self, public=public, languages=_without(self.languages, withdrawn), **shown)
+
+    def days(self) -> Floats:
+        """Each page's date in days since 1970, or NaN."""
+        found = np.full(len(self.urls), np.nan)
+        found[list(self.dates)] = np.array(list(self.dates.values()), "datetime64[D]").astype(np.int64)
+        return found
 
     def numbers(self) -> dict[str, int]:
         """Each URL's own number."""

@@ -170,9 +170,7 @@ class Corpus:
     @cached_property
     def published(self) -> Floats:
         """For each page of content, its day in seconds since 1970, or NaN."""
-        found = np.full(self.size, np.nan)
-        dates = self.pages.dates
-        found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64) * DAY_SECONDS
+        found = self.pages.days() * DAY_SECONDS
         found[~self.is_content | (found > time.time() + DAY_SECONDS)] = np.nan
         return found if len(np.unique(found[~np.isnan(found)])) >= MIN_DAYS else np.full(self.size, np.nan)
 

@@ -16,7 +16,7 @@ from recommender.sections import LABELS, SECTION_IDS
 from recommender.sections.for_you import ForYou
 from recommender.sections.next.section import Next
 from recommender.settings import Goal
-from recommender.trails import WEIGHT_IN_CROWD, Trails
+from recommender.trails import TAKEN, WEIGHT_IN_CROWD, Trails
 from recommender.urls import PathPatterns
 from recommender.view import READ_MS
 
@@ -39,7 +39,7 @@ def outcomes(views: pl.DataFrame, pages: Mapping[str, int | str], *carried: str)
     takes = (
         views.lazy()
         .with_columns(row=pl.int_range(pl.len(), dtype=pl.UInt32))
-        .filter(pl.col("suggested").is_not_null(), "step", ~pl.col("back"))
+        .filter(TAKEN.is_not_null())
         .select(
             *("visit", "page", "row"),
             source="previous",

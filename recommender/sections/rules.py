@@ -125,10 +125,7 @@ class Rules:
 
     @cached_property
     def published(self) -> Floats:
-        """The day since 1970 that each page's item shows as its date, or NaN."""
-        found, dates = np.full(len(self._pages.urls), np.nan), self._pages.dates
-        found[list(dates)] = np.array(list(dates.values()), "datetime64[D]").astype(np.int64)
-        return found
+        return self._pages.days()
 
     @cached_property
     def _home(self) -> int:

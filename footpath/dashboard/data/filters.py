@@ -13,10 +13,12 @@ import polars as pl
 from footpath.dashboard.data.goal_query import GoalQuery
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.selection import Selection, among, count, fetch, of_visits
+from recommender.analysis.formats import readable
 from recommender.dimensions.names import COUNTRIES, LANGUAGES
 from recommender.errors import FootpathError
 from recommender.sections import LABELS, SECTION_IDS
 from recommender.settings import Goal
+from recommender.trails import TAKEN
 from recommender.urls import MASK, UrlRules, clean
 
 UNKNOWN, NONE, ANY = "Unknown", "None", "any"
@@ -41,7 +43,7 @@ class Filter(NamedTuple):
         """Return what the dashboard shows for a value, given the value or its name."""
         if named := [text] if text in self.names else self.values_named(text):
             return self.names[named[0]]
-        return unquote(text) if text.startswith("/") else text
+        return readable(text)
 
     def values_named(self, text: str) -> list[str]:
         text = folded(text)
@@ -71,7 +73,6 @@ def _action(kind: str) -> pl.Expr:
 
 NO_REFERRER = "Direct or unknown"
 _HOST = _text("referrer")
-_TAKEN = pl.when("step", ~pl.col("back")).then("suggested")  # the id of its section
 FILTERS = {
     one.name: one
     for one in (
@@ -100,9 +101,9 @@ FILTERS = {
         Filter(
             "suggested",
             "Suggestion taken",
-            _TAKEN,
+            TAKEN,
             "views",
-            otherwise=(pl.when(_TAKEN != "").then(pl.lit(ANY)),),
+            otherwise=(pl.when(TAKEN != "").then(pl.lit(ANY)),),
             names={ANY: "Any section"} | {section: LABELS[section] for section in SECTION_IDS},
         ),
         Filter("goal", "Goal", pl.lit(None), "views"),

@@ -21,6 +21,7 @@ from recommender.analysis.tables import Column, Table
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page_index import PageIndex
 from recommender.sections.next.section import Next
+from recommender.trails import TAKEN
 
 _SHOWN = 8
 _NAMED = 5  # of the pages that link to a missing one
@@ -205,7 +206,7 @@ def _hidden(query: Query, seen: _Evidence) -> list[_Finding]:
 
 
 def _unlinked(query: Query) -> list[_Finding]:
-    takes = query.selection.views.filter("step", ~pl.col("back"), suggested=Next.ID)
+    takes = query.selection.views.filter(TAKEN.eq(Next.ID))
     pairs = fetch(takes.group_by("page", on="previous").agg(visitors=pl.n_unique("visitor")))
     pairs = pairs.filter(pl.col("visitors") >= MIN_VISITORS)
     seen = query.selection.impressions.filter(among("on", pairs["on"]), among("page", pairs["page"]), section=Next.ID)

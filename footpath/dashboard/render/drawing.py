@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import unquote, urlencode
+from urllib.parse import urlencode
 
 import msgspec
 from markupsafe import Markup
@@ -102,7 +102,7 @@ TEMPLATES.filters.update(
     identity=id,
     json=lambda value: msgspec.json.encode(value).decode(),
     laid_out=laid_out,
-    readable=lambda text: unquote(text) if text.startswith("/") else text,
+    readable=formats.readable,
     removed=_removed,
     share=formats.share,
     site_label=lambda name: "Imported log" if name == UNNAMED else name,

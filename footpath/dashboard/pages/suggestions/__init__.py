@@ -10,6 +10,7 @@ from footpath.dashboard.pages.suggestions import curating, experiment, preview
 from recommender.analysis.formats import counted, share
 from recommender.analysis.report import Figure, Report
 from recommender.analysis.tables import Column, Table
+from recommender.trails import TAKEN
 
 _ACCURACY = "Learns from the older visits, and counts how often the suggestions hold what newer ones went on to read."
 
@@ -56,7 +57,7 @@ def _use(query: Query) -> tuple[int, dict[str, int], dict[str, int]]:
     shown = (
         panels.with_columns(pl.col("shown").str.split(SEPARATOR).list.unique()).explode("shown").group_by("shown").sum()
     )
-    taken = fetch(views.filter("step", ~pl.col("back")).select("suggested").drop_nulls().group_by("suggested").len())
+    taken = fetch(views.select(TAKEN).drop_nulls().group_by("suggested").len())
     return int(panels["len"].sum()), dict(shown.rows()), dict(taken.rows())
 
 
