@@ -71,6 +71,7 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     cacheable: bool = False  # its own headers let a browser keep it
     appeared: float = 0  # when it was published or, failing that, first seen on a site already crawled; 0 if unknown
     changed: float = 0  # when its main text last really changed
+    archived: bool = False  # newer pages have pushed it off a listing, so it counts as linked
 
 
 class Suspicion(Struct, frozen=True, array_like=True, gc=False):

@@ -14,27 +14,29 @@ from recommender.urls import MAX_PAGE_LENGTH
 
 MAX_CHECKS = 1000
 MAX_OFFERED = 2000
+MAX_CHANGES = 2000  # the pages whose latest change is logged
 CHECK_PAUSE_SECONDS = 60
 
 _encode = msgspec.msgpack.Encoder().encode
 _page = msgspec.msgpack.Decoder(Page).decode
 _note = msgspec.msgpack.Decoder(Note).decode
 _price = msgspec.msgpack.Decoder(Price | None).decode
-_PARTS = [f"catalog:{part}" for part in "state pages notes withdrawn reached products confirmed".split()]
+_PARTS = [f"catalog:{part}" for part in "state pages notes withdrawn reached products confirmed changes".split()]
 
 _BEGIN = """
 if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
   redis.call('UNLINK', unpack(KEYS, 2))
   redis.call('HDEL', KEYS[1], 'gate', 'listed', 'feeds', 'status')
   redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
-  redis.call('HINCRBY', KEYS[1], 'version', 1)
+  redis.call('HSET', KEYS[1], 'logged', redis.call('HINCRBY', KEYS[1], 'version', 1))
 end
 return redis.call('HGET', KEYS[1], 'epoch')
 """
-# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The last is a sorted set.
-_WRITE = """
+# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The seventh is a sorted set.
+# The eighth logs each page's latest change by its version, and has all that came after the version `logged`.
+_WRITE = f"""
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
-local changed = false
+local changed, version = false, (redis.call('HGET', KEYS[1], 'version') or 0) + 1
 for at = 2, #ARGV, 3 do
   local key, field, value = KEYS[tonumber(ARGV[at])], ARGV[at + 1], ARGV[at + 2]
   if key == KEYS[7] then
@@ -42,11 +44,23 @@ for at = 2, #ARGV, 3 do
   elseif (redis.call('HGET', key, field) or '') ~= value then
     if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
     changed = changed or key == KEYS[2] or (key == KEYS[1] and field == 'gate')
+    if key == KEYS[2] then redis.call('ZADD', KEYS[8], version, field) end
     if key == KEYS[4] then redis.call('HINCRBY', KEYS[1], 'withdrawals', 1) end
   end
 end
-if changed then redis.call('HINCRBY', KEYS[1], 'version', 1) end
+if changed then
+  local excess = redis.call('ZCARD', KEYS[8]) - {MAX_CHANGES}
+  local dropped = excess > 0 and redis.call('ZPOPMIN', KEYS[8], excess)
+  local logged = dropped and dropped[#dropped] or redis.call('HGET', KEYS[1], 'logged') or version - 1
+  redis.call('HSET', KEYS[1], 'version', version, 'logged', logged)
+end
 return 1
+"""
+_CHANGES = """
+local state = redis.call('HMGET', KEYS[1], 'version', 'logged')
+local version, since = tonumber(state[1] or 0), tonumber(ARGV[1])
+if since > version or since < tonumber(state[2] or version) then return false end
+return {version, redis.call('ZRANGE', KEYS[2], '(' .. since, '+inf', 'BYSCORE')}
 """
 _REQUEST = """
 redis.call('ZREMRANGEBYSCORE', KEYS[2], '-inf', ARGV[2] - ARGV[3])
@@ -90,6 +104,16 @@ def reached_among(site: SiteStore, urls: Sequence[str]) -> set[str]:
 def version(site: SiteStore) -> int:
     """A number that goes up when a Page or the gate changes, and at no other time."""
     return int(_state(site, "version") or 0)
+
+
+def changed_since(site: SiteStore, since: int) -> tuple[int, list[str]] | None:
+    """The version, and the pages that came, changed or went after another. None if the log does not go back so far."""
+    found = site.redis.eval(_CHANGES, 2, site.key("catalog:state"), site.key("catalog:changes"), since)
+    return found and (found[0], [url.decode() for url in found[1]])
+
+
+def lately_changed(site: SiteStore, count: int) -> list[str]:
+    return [url.decode() for url in site.redis.zrange(site.key("catalog:changes"), -count, -1)]
 
 
 def size(site: SiteStore) -> int:

@@ -44,3 +44,24 @@ def test_checks_are_rate_limited_and_bounded(site_store, monkeypatch):
 def test_it_is_light_enough_for_the_proxy():
     code = "import sys, recommender.store.catalog; print({'bs4', 'httpx', 'polars', 'lxml'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_log_of_changes_is_whole_or_says_that_it_is_not(site_store):
+    writer = catalog.CatalogWriter(site_store)
+    empty = catalog.version(site_store)
+    writer.save([PAGE])
+    writer.save([PAGE, Page(url="/a", public=True)])
+    writer.forget(["/"])
+    assert catalog.changed_since(site_store, empty) == (empty + 3, ["/a", "/"])
+    assert catalog.changed_since(site_store, empty + 2) == (empty + 3, ["/"])
+    assert catalog.changed_since(site_store, empty + 4) is None
+
+    for start in range(0, catalog.MAX_CHANGES, 500):
+        writer.save([Page(url=f"/{number}", public=True) for number in range(start, start + 500)])
+    assert catalog.changed_since(site_store, empty + 2) is None
+    assert len(catalog.changed_since(site_store, empty + 3)[1]) == catalog.MAX_CHANGES
+
+    before = catalog.version(site_store)
+    catalog.CatalogWriter(site_store, "another login")
+    assert catalog.changed_since(site_store, before) is None
+    assert catalog.changed_since(site_store, before + 1) == (before + 1, [])
