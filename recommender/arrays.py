@@ -91,16 +91,20 @@ class Rows(Struct, frozen=True):
     starts: Ints
     columns: Ints
     values: Floats
+    ends: Ints | None = None  # of each row, in a matrix whose rows can be replaced
 
     @classmethod
     def of(cls, height: int, rows: Ints, columns: Ints, values: Floats, kind: type = np.float32) -> Self:
         """Build the matrix from its entries, which keep their order within a row."""
         order = np.argsort(rows, kind="stable")
-        starts = np.concatenate(([0], np.bincount(rows, minlength=height).cumsum()))
+        starts = np.concatenate(([0], np.bincount(rows, minlength=height).cumsum()), dtype=np.int32)
         return cls(starts, columns[order].astype(np.int32), values[order].astype(kind))
 
+    def editable(self) -> Self:
+        return type(self)(self.starts, self.columns, self.values, self.starts[1:].copy())
+
     def row(self, number: int) -> Vector:
-        span = slice(self.starts[number], self.starts[number + 1])
+        span = slice(self.starts[number], self.starts[number + 1] if self.ends is None else self.ends[number])
         return Vector(self.columns[span], self.values[span])
 
     def at(self, row: int, column: int) -> float:
@@ -110,8 +114,12 @@ class Rows(Struct, frozen=True):
 
     def gather(self, numbers: Ints) -> tuple[Ints, Ints, Floats]:
         """The entries of several rows: the row's index in `numbers`, the column and the value."""
-        starts = self.starts[numbers]
-        sizes = self.starts[numbers + 1] - starts
-        owners = np.arange(len(numbers)).repeat(sizes)
-        entries = np.arange(len(owners)) + (starts - sizes.cumsum() + sizes)[owners]
+        owners, entries = self.entries(numbers)
         return owners, self.columns[entries], self.values[entries]
+
+    def entries(self, numbers: Ints) -> tuple[Ints, Ints]:
+        """For each entry of several rows, the row's index in `numbers` and its own index."""
+        starts = self.starts[numbers]
+        sizes = (self.starts[numbers + 1] if self.ends is None else self.ends[numbers]) - starts
+        owners = np.arange(len(numbers)).repeat(sizes)
+        return owners, np.arange(len(owners)) + (starts - sizes.cumsum() + sizes)[owners]

@@ -6,19 +6,17 @@ signal needs no change here. Raise FORMAT when a field keeps its name and type b
 
 import struct
 import zlib
-from collections.abc import Container, Sequence
-from functools import partial
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import msgspec
-import numpy as np
 
-from recommender.files.unpacking import zstd
+from recommender.packing.image import Image, ImageFile, pack
 from recommender.sections import AnySection
 from recommender.sections.base import SharedModels
 from recommender.sections.prefetch import Odds
 
-FORMAT = 10
+FORMAT = 11
 _MAGIC = b"FPSN"
 _HEADER = struct.Struct("<4sII")  # the magic, the format and a checksum of the rest
 
@@ -28,55 +26,48 @@ class Snapshot(SharedModels, frozen=True, kw_only=True):
     sections: list[AnySection]
     # A page that opens only for those who may see these titles: "" if anyone may, None if that is not known.
     gate: str | None = ""
-    removals: int = 0  # how many removals of views from the log it reflects
+    removals: tuple[int, ...] = ()  # how many removals of views it reflects, in each shard of the log
+    views: int = 0  # to which it was fitted
+    catalog: int | None = None  # the version that it reflects
+    curation: int = 0  # a checksum of the patterns that decided which pages may be named
+    spare_places: int = 0  # the last page numbers, which the fit left for updates
+    spare: int = 0  # how many more pages those may add
 
-    def without(self, withdrawn: Container[str], bans: Sequence[str]) -> Self:
-        """Take out pages that are no longer public or are banned, which cannot wait for the next fit."""
+    def without(self, withdrawn: Iterable[str], bans: Sequence[str]) -> Self:
+        """Take out pages that are no longer public or are banned, which cannot wait for the learner."""
         urls = self.pages.urls
-        closed = {page for page in self.pages.languages if urls[page] in withdrawn}
-        if not (gone := closed | self.pages.curated(bans)):
+        closed = {page for page in map(urls.number, withdrawn) if page is not None and page in self.pages.languages}
+        if not (gone := closed.union(self.pages.matching(bans).tolist())):
             return self
-        sections = [section.without({page: urls[page] for page in gone}) for section in self.sections]
+        named = {page: urls[page] for page in gone}
+        sections = [section.without(named) for section in self.sections]
         return msgspec.structs.replace(self, pages=self.pages.without(gone, closed), sections=sections)
 
-    def to_bytes(self) -> bytes:
-        body = msgspec.msgpack.encode(self, enc_hook=partial(_encode_array, {}))
+    def to_bytes(self, earlier: bytes = b"") -> bytes:
+        """This is quicker with the bytes of an `earlier` snapshot that is much the same."""
+        body = pack(self, memoryview(earlier)[_HEADER.size :])
         return _HEADER.pack(_MAGIC, FORMAT, zlib.crc32(body)) + body
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        """Raise ValueError unless `data` is a whole snapshot of this format."""
-        if len(data) < _HEADER.size or not data.startswith(_MAGIC):
-            raise ValueError("This is not a snapshot.")
-        _, found, checksum = _HEADER.unpack_from(data)
-        if found != FORMAT:
-            raise ValueError(f"The snapshot has format {found}, and this version reads format {FORMAT}.")
-        body = memoryview(data)[_HEADER.size :]
-        if zlib.crc32(body) != checksum:
-            raise ValueError("The snapshot is damaged: its checksum does not match.")
+        return cls.read(unpacked(data).image())
+
+    @classmethod
+    def read(cls, image: Image) -> Self:
         try:
-            return msgspec.msgpack.decode(body, type=cls, dec_hook=partial(_decode_array, []))
-        except (msgspec.DecodeError, zstd.ZstdError) as error:
+            return image.read(cls)
+        except ValueError as error:
             raise ValueError(f"The snapshot does not fit this version ({error}).") from error
 
 
-def _encode_array(numbers: dict[int, int], array: Any) -> int | tuple[str, tuple[int, ...], bytes]:
-    """An array that several models hold is written once, and then by its number."""
-    if not isinstance(array, np.ndarray) or array.dtype.hasobject:
-        raise TypeError(f"A snapshot holds numeric arrays and plain data, not {array!r}.")
-    if id(array) in numbers:
-        return numbers[id(array)]
-    numbers[id(array)] = len(numbers)
-    # The first byte of each number, then the second, and so on: that compresses far better.
-    # Text stays plain, so that a search of the files shows whether an erased URL has gone.
-    planes = np.frombuffer(array.tobytes(), np.uint8).reshape(-1, array.itemsize).T
-    return array.dtype.str, array.shape, zstd.compress(planes.tobytes())
-
-
-def _decode_array(arrays: list[Any], _: type, encoded: Any) -> Any:
-    if isinstance(encoded, int):
-        return arrays[encoded]
-    dtype, shape, data = encoded
-    planes = np.frombuffer(zstd.decompress(data), np.uint8).reshape(np.dtype(dtype).itemsize, -1)
-    arrays.append(np.frombuffer(planes.T.tobytes(), dtype).reshape(shape))
-    return arrays[-1]
+def unpacked(data: bytes, name: str = "footpath") -> ImageFile:
+    """Raise ValueError unless `data` is a whole snapshot of this format."""
+    if len(data) < _HEADER.size or not data.startswith(_MAGIC):
+        raise ValueError("This is not a snapshot.")
+    _, found, checksum = _HEADER.unpack_from(data)
+    if found != FORMAT:
+        raise ValueError(f"The snapshot has format {found}, and this version reads format {FORMAT}.")
+    body = memoryview(data)[_HEADER.size :]
+    if zlib.crc32(body) != checksum:
+        raise ValueError("The snapshot is damaged: its checksum does not match.")
+    return ImageFile.unpack(body, name)

@@ -18,7 +18,6 @@ from recommender.sections.next.section import Next
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.translations import language_of
-from recommender.urls import loosely
 
 CACHED_PAGES = 4096
 
@@ -98,7 +97,8 @@ class Suggester:
         context = self.context
         rules = Visit(context, [page]).rules.key if context.settings.rules else None
         # All unknown pages under the same rules share one entry.
-        key = context.own_numbers.get(page, context.respelled.get(loosely(page))), context.expired(), rules
+        own = context.pages.urls.number(page)
+        key = context.pages.respelled(page) if own is None else own, context.expired(), rules
         if key not in self._plain:
             visit = Visit(context, [page])
             visit.is_plain = True

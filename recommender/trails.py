@@ -74,13 +74,16 @@ class Trails:
     pages: PageIndex
 
     @classmethod
-    def of(cls, views: pl.DataFrame, catalog: Mapping[str, Page], visited: Iterable[str] | None = None) -> Self:
+    def of(
+        cls, views: pl.DataFrame, catalog: Mapping[str, Page], visited: Iterable[str] | None = None, spare: int = 0
+    ) -> Self:
         """With `visited`, the views of a page that is neither there nor in the catalog are left out."""
         views = cut_visits(views.filter(pl.col("status") < 400))
         if visited is None:
             visited = [*views["url"].unique(), *views["source"].drop_nulls().unique()]
-        pages = PageIndex.of(catalog, visited)
-        urls, merged = pl.Series(pages.urls, dtype=pl.String), pl.Series(pages.merged)
+        pages = PageIndex.of(catalog, visited, spare)
+        used = len(pages.urls) - spare
+        urls, merged = pl.Series(list(pages.urls), dtype=pl.String)[:used], pl.Series(pages.merged[:used])
         page, source = (
             pl.when(url.is_not_null()).then(url.replace_strict(urls, merged, default=UNKNOWN, return_dtype=pl.Int32))
             for url in (pl.col("url"), pl.col("source"))

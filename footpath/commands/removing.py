@@ -8,7 +8,7 @@ from recommender.settings import Settings
 from recommender.store import snapshots
 from recommender.store.redis import durability
 from recommender.store.redis.connection import SiteStore
-from recommender.store.views import retention
+from recommender.store.views import blocks, retention
 
 
 def purge(site: SiteStore, settings: Settings) -> None:
@@ -18,10 +18,12 @@ def purge(site: SiteStore, settings: Settings) -> None:
         from recommender.learner.refit import Learner  # slow to load, and most imports remove nothing
 
         try:
-            Learner(site, settings.of_site(site.name)).refit()
+            if not (learner := Learner(site, settings.of_site(site.name))).forget():
+                learner.refit()
         except redis.RedisError as error:
             snapshots.withdraw_if_outdated(site)
             print(f"New models could not be published ({error}), so the old ones are withdrawn.", file=sys.stderr)
+    blocks.delete_notes(site)
     durability.rewrite_files_soon(site.redis)
 
 

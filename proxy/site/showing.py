@@ -61,6 +61,6 @@ def _is_public_as_is(suggester: Suggester, page: str) -> bool:
     if not suggester.is_public(page):
         return False
     context = suggester.context
-    own = context.own_numbers[page]
+    own = context.pages.urls.index(page)
     # An alias is a redirect, which has no links, or a copy that names its canonical page.
     return own == context.numbers[page] or len(context.models.links.row(own).pages) > 0

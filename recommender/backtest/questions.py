@@ -39,7 +39,7 @@ def split(views: pl.DataFrame, catalog: Mapping[str, Page]) -> tuple[pl.DataFram
     newer = timed.filter(pl.col("began") >= cut).with_columns(read=stayed & pl.col("suggested").is_null())
     steps = newer.filter("step").with_row_index("row")
     steps = steps.with_columns(
-        first=pl.col("row").min().over("visit"), url=pl.Series(trails.pages.urls).gather(steps["page"])
+        first=pl.col("row").min().over("visit"), url=pl.Series(list(trails.pages.urls)).gather(steps["page"])
     )
     new = steps.filter(pl.struct("visit", "page").is_first_distinct()).select(
         "visitor", "first", "row", "url", "read", remaining=pl.int_range(pl.len(), 0, -1).over("visit")

@@ -2,9 +2,11 @@
 
 import re
 import time
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -32,8 +34,14 @@ SHORT_PAGE = 100  # distinct words
 MIN_DAYS = 4  # with fewer dates, they are probably those on which the site was built
 DAILY, WEEKLY = 1.5, 7  # days between the latest articles: on a site of news, and on one that may be anything
 _LATEST = 30
+_MAX_AWAITED = 200_000
+_ZONES = 14 * 3600  # by how much a day may begin earlier or end later than in UTC
 _DAY_IN_ADDRESS = re.compile(r"/\d{4}[/-]\d\d[/-]\d\d[/-]")
 _RELEASE = re.compile(r"\b(?:v?\d+\.\d+(?:\.\d+)?\b(?! ?(?:%|[a-z]{1,3}\b))|release[ds]?\b|announc|changelog)", re.I)
+
+
+def url_keys(urls: Iterable[str]) -> Ints:
+    return np.fromiter((zlib.crc32(url.encode()) for url in urls), np.uint32)
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Corpus:
     """The public pages, numbered as in `pages`. Any other page has no words and no links."""
 
     pages: PageIndex
+    records: list[Page | None]
     abouts: list[About]
     graph: LinkGraph
     languages: Languages
@@ -52,9 +61,10 @@ class Corpus:
         # An alias's links count as those of the page that it stands for: /page/2 may name / as canonical.
         source = pages.merged[graph.source]
         graph = graph._replace(source=source).only(pages.public[source] & pages.public[graph.target])
-        abouts = [catalog[url].about if page in pages.titles else nothing for page, url in enumerate(pages.urls)]
+        records = [catalog[url] if public else None for url, public in zip(pages.urls, pages.public, strict=True)]
+        abouts = [record.about if record else nothing for record in records]
         abouts = without_boilerplate(abouts, pages.titles, pages.languages)
-        return cls(pages, abouts, graph, number_languages(pages, editions, abouts, graph))
+        return cls(pages, records, abouts, graph, number_languages(pages, editions, abouts, graph))
 
     @property
     def size(self) -> int:
@@ -90,7 +100,7 @@ class Corpus:
     def editions(self) -> Ints:
         """Pages share a number if they are in one language, and in one version or else the current ones."""
         versions = self.versions.numbers * ~self.versions.is_current[self.versions.numbers]
-        return versions.astype(np.int64) << 16 | self.languages.numbers
+        return versions.astype(np.int64) << 16 | self.languages.numbers.astype(np.uint16)
 
     @cached_property
     def roles(self) -> Ints:
@@ -117,9 +127,9 @@ class Corpus:
     @cached_property
     def home(self) -> int:
         """The page at /, or else that of the folder which holds most others. It is -1 if there is neither."""
-        urls, merged, titles = self.pages.urls, self.pages.merged, self.pages.titles
-        if urls[:1] == ["/"] and self.pages.public[merged[0]]:
-            return int(merged[0])
+        urls, titles = self.pages.urls, self.pages.titles
+        if (home := self.pages.home) is not None and self.pages.public[home]:
+            return home
         top = min(titles, key=lambda page: len(urls[page]), default=-1)
         below = sum(urls[page].startswith(urls[top].rstrip("/") + "/") for page in titles if page != top)
         return top if 2 * below > self.count else -1
@@ -142,13 +152,32 @@ class Corpus:
     @cached_property
     def unlinked(self) -> Flags:
         """The public pages that cannot be reached from the home page, on a site that is otherwise linked."""
-        unreached = self.pages.public.copy()
-        if self.count:
-            start = self.home if self.home >= 0 else int(np.bincount(self.graph.target, minlength=self.size).argmax())
-            links = self.links(np.ones_like(self.graph.in_main))
-            unreached[breadth_first_order(links, start, return_predecessors=False)] = False
+        return self._far_from_home & self.is_linked
+
+    @cached_property
+    def is_linked(self) -> bool:
         most = min(max(UNLINKED_SHARE * self.count, FEW_UNLINKED), (self.count - 1) / 2)
-        return unreached & (int(unreached.sum()) <= most)
+        return int(self._far_from_home.sum()) <= most
+
+    @cached_property
+    def _far_from_home(self) -> Flags:
+        start = self.home if self.home >= 0 else np.bincount(self.graph.target, minlength=1).argmax()
+        return self.unreached(np.arange(self.size) == start)
+
+    def unreached(self, is_root: Flags) -> Flags:
+        """The public pages that no chain of links leads to from these, or from a page in the archive."""
+        roots = np.flatnonzero(is_root | np.array([bool(record and record.archived) for record in self.records], bool))
+        source, target = np.append(self.graph.source, [self.size] * len(roots)), np.append(self.graph.target, roots)
+        links, found = matrix(source, target, np.ones(len(source)), (self.size + 1,) * 2), self.pages.public.copy()
+        found[breadth_first_order(links, self.size, return_predecessors=False)[1:]] = False
+        return found
+
+    def awaited(self, is_source: Flags) -> Ints:
+        """Hash the URLs that these pages link to, and that are not public here. Such a page is linked when it comes."""
+        sources = filter(None, compress(self.records, is_source))
+        linked = {link.url for record in sources for link in record.links if not link.acts}
+        linked.difference_update(record.url for record in self.records if record)
+        return np.unique(url_keys(url for url in linked if url.startswith("/")))[:_MAX_AWAITED]
 
     @cached_property
     def kinds(self) -> Ints:
@@ -169,16 +198,25 @@ class Corpus:
 
     @cached_property
     def published(self) -> Floats:
-        """For each page of content, its day in seconds since 1970, or NaN."""
+        """For each page of content, its day in seconds since 1970, or NaN. It has the time of day, where known."""
+        times = np.array([record.appeared if record else 0 for record in self.records])
+        found = np.where(abs(times - self._days - DAY_SECONDS / 2) <= DAY_SECONDS / 2 + _ZONES, times, self._days)
+        return found if self.has_dates else np.full(self.size, np.nan)
+
+    @cached_property
+    def has_dates(self) -> bool:
+        return len(np.unique(self._days[~np.isnan(self._days)])) >= MIN_DAYS
+
+    @cached_property
+    def _days(self) -> Floats:
         found = self.pages.days() * DAY_SECONDS
-        found[~self.is_content | (found > time.time() + DAY_SECONDS)] = np.nan
-        return found if len(np.unique(found[~np.isnan(found)])) >= MIN_DAYS else np.full(self.size, np.nan)
+        return np.where(self.is_content & (found <= time.time() + DAY_SECONDS), found, np.nan)
 
     def news_share(self) -> float:
         """Score from 0 to 1 how much the articles look like news: by markup, addresses and titles, or by their pace."""
         if not len(dated := np.flatnonzero(~np.isnan(self.published))):
             return 0.0
-        days = np.unique(self.published[dated])[-_LATEST:] / DAY_SECONDS
+        days = np.unique(self._days[dated])[-_LATEST:] / DAY_SECONDS
         by_pace = np.interp(np.median(np.diff(days)), (DAILY, WEEKLY), (1, 0))
         sample = dated[:: len(dated) // 500 + 1].tolist()
         # One post in two is enough: a project's blog has essays between its releases.

@@ -1,13 +1,17 @@
 """The content model, as the snapshot holds it."""
 
+from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from recommender.arrays import Flags, Floats, Ints, Rows
+from recommender.arrays import Flags, Floats, Ints, Rows, among
+from recommender.catalog.page import Page
+from recommender.catalog.page_index import PageIndex
+from recommender.packing.draft import Draft
 
 ALIKE = 0.05  # the least likeness of two pages that share a subject
 FULL_WEIGHT = 255  # of a keyword
@@ -39,6 +43,25 @@ class Versions(Struct, frozen=True):
         return (versions == reader) | (self.is_current[versions] & is_other)
 
 
+class Vocabulary(Struct, frozen=True):
+    """The words that several pages have, by which an update weighs and numbers a page's words as the whole fit did."""
+
+    columns: Ints  # in rising order
+    weights: Floats
+    editions: Ints  # each has its own columns
+    pages: int
+
+    def find(self, columns: Ints) -> tuple[Ints, Flags]:
+        """Return the index of each word, and whether it is here at all."""
+        return self.columns.searchsorted(columns), among(columns, self.columns)
+
+    def numbers(self, columns: Ints) -> Ints:
+        """The numbers of keywords, which are never 0."""
+        places, is_known = self.find(columns)
+        numbers: Ints = np.where(is_known, places, len(self.columns) + columns) % (WORD_NUMBERS - 1) + 1
+        return numbers
+
+
 class Content(Struct, frozen=True, kw_only=True):
     """Arrays by page number."""
 
@@ -46,6 +69,8 @@ class Content(Struct, frozen=True, kw_only=True):
     words: Ints  # the number of distinct ones
     in_menu: Flags  # nearly every page links to it, and not to most others too
     unlinked: Flags  # no link leads to it, though the site is otherwise linked
+    is_linked: bool  # the site
+    awaited: Ints  # hashes of the URLs that links lead to, and that are not public yet
     languages: Ints  # pages in one language share a number; -1 is unknown
     spoken: Ints  # by that number, how many public pages are in the language
     versions: Versions
@@ -62,7 +87,12 @@ class Content(Struct, frozen=True, kw_only=True):
     # Each page's strongest words first, padded with zeros. The last page is for an unknown one.
     keywords: Ints
     keyword_weights: Ints
+    vocabulary: Vocabulary
     home: int  # -1 if none is known
+
+    @property
+    def likenesses(self) -> Rows:
+        return replace(self.rows, values=self.likeness)
 
     def renumbered(self, numbers: Ints, size: int) -> Self:
         """Return the model for an index of `size` pages, in which this one's have the rising `numbers`."""
@@ -73,7 +103,8 @@ class Content(Struct, frozen=True, kw_only=True):
             return everywhere
 
         def spread_rows(rows: Rows) -> Rows:
-            return Rows(np.append(0, spread(np.diff(rows.starts)).cumsum()), numbers[rows.columns], rows.values)
+            starts = np.append(0, spread(np.diff(rows.starts)).cumsum()).astype(np.int32)
+            return Rows(starts, numbers[rows.columns], rows.values).editable()
 
         # Both ways round, the number -1 stands for no page.
         new, old = np.append(numbers, np.int32(-1)), np.append(spread(np.arange(len(numbers)), -1), -1)
@@ -97,3 +128,15 @@ class Content(Struct, frozen=True, kw_only=True):
             keyword_weights=self.keyword_weights[old],
             home=int(new[self.home]),
         )
+
+
+class Change(NamedTuple):
+    """What signals and sections are told of an update. They change their arrays through its `draft`."""
+
+    draft: Draft
+    pages: PageIndex  # these three are as after the update
+    content: Content
+    links: Rows
+    changed: dict[int, Page]  # the pages that anyone may open, of those that are new or may have changed
+    new: Ints  # of those, the ones that the content model did not know
+    find: Callable[[list[str]], list[Page]]  # reads the catalog

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from stopwordsiso import stopwords
 
-from recommender.arrays import Flags, Floats, Ints
+from recommender.arrays import Flags, Floats, Ints, Vector
 from recommender.catalog import words
 from recommender.catalog.editions import primary
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import idf, lengths, matrix, strongest, unit
-from recommender.content.model import PageKind
+from recommender.content.model import PageKind, Vocabulary
 
 COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
 # Among short texts "would" is as rare as a subject, so stop words lose up to this much of their weight. Among long ones
@@ -24,7 +24,7 @@ MIN_LENGTH = 3.0  # a text that is shorter has hardly a distinctive word, and is
 KEYWORDS = 64  # of a page
 TITLE_WEIGHT = 0.6
 _DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
-_MAX_BITS = 22  # of a word's hash that choose its column
+_BITS = 22  # of a word's hash that choose its column
 _EDITION_STEP = np.uint32(0x9E3779B9)  # spreads the editions evenly over the hashes
 _BLOCK = 512  # listings
 CHANCE_LIFT = 0.1  # by how much the pages of any listing may be more alike than usual
@@ -47,24 +47,31 @@ class Vectors:
     keywords: csr_array  # the strongest words of the title and text together, with logarithmic counts
     links: csr_array  # to each page, weighted by how often and by how few others link there
     subjects: csr_array  # for each listing that it is in, how well that listing keeps to one subject
+    numbers: Ints  # of the word in each column, as a keyword
+    vocabulary: Vocabulary
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Self:
+    def of(cls, corpus: Corpus, known: Vocabulary | None = None) -> Self:
+        """For a sample of a site, give the vocabulary that is `known` of the whole."""
         is_content, titles = corpus.is_content.tolist(), corpus.pages.titles
         bags = [about.words if kept else b"" for about, kept in zip(corpus.abouts, is_content, strict=True)]
-        bits = min(sum(map(len, bags)).bit_length() + 6, _MAX_BITS)
-        editions = np.unique(corpus.editions, return_inverse=True)[1]
-        texts = _counts(bags, editions, bits)
+        distinct, editions = np.unique(corpus.editions, return_inverse=True)
+        texts = _counts(bags, corpus.editions)
         bags = [words.bag(titles[page]) if kept else b"" for page, kept in enumerate(is_content)]
-        headings, count = _counts(bags, editions, bits), sum(is_content)
-        among = np.full(texts.shape[1], count, np.float32)
-        for rows in (headings, texts) if editions.any() else ():
+        columns, (texts, headings) = _without_empty_columns(texts, _counts(bags, corpus.editions))
+        count = sum(is_content)
+        among = np.full(len(columns), max(count, known.pages if known else 0), np.float32)
+        for rows in (headings, texts) if editions.any() and not known else ():
             among[rows.indices] = np.bincount(editions, is_content)[editions].repeat(np.diff(rows.indptr))
-        weights = idf(texts, among)
-        is_shared = weights < np.log((among + 1) / 2)
-        median = np.median(corpus.word_counts[corpus.is_content]) if count else LONG
-        brevity = float(np.interp(median, (BRIEF, LONG), (1, 0)))
-        weights[_stop_words(corpus, editions, bits)] *= 1 - STOP_WORD_LOSS * brevity
+        weights, is_shared = idf(texts, among), np.bincount(texts.indices, minlength=len(columns)) > 1
+        if known:
+            places, is_known = known.find(columns)
+            weights[is_known], is_shared[is_known] = known.weights[places[is_known]], True
+        else:
+            median = np.median(corpus.word_counts[corpus.is_content]) if count else LONG
+            brevity = float(np.interp(median, (BRIEF, LONG), (1, 0)))
+            weights[np.isin(columns, _stop_words(corpus))] *= 1 - STOP_WORD_LOSS * brevity
+        vocabulary = known or Vocabulary(columns[is_shared], weights[is_shared].astype(np.float16), distinct, count)
         headings.data *= weights[headings.indices]
         keywords = _keywords(texts, unit(headings), weights, is_shared)
         texts.data *= weights[texts.indices]
@@ -81,7 +88,7 @@ class Vectors:
         links = matrix(graph.source, graph.target, 1 + 0.01 / (1 + graph.rank), (corpus.size, corpus.size))
         links.data = np.log1p(links.data) * idf(links, count)[links.indices] / np.float32(np.log(count + 2))
         subjects = _subjects(corpus, editions, texts, (length / divisor) ** 2)
-        return cls(texts, divisor / whole, headings, keywords, links, subjects)
+        return cls(texts, divisor / whole, headings, keywords, links, subjects, vocabulary.numbers(columns), vocabulary)
 
 
 def tf_idf(texts: Sequence[str], max_texts: int) -> csr_array:
@@ -107,23 +114,43 @@ def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: 
     return strongest(rows, KEYWORDS)
 
 
-def _counts(bags: list[bytes], editions: Ints, bits: int) -> csr_array:
+def search_words(bag: bytes, vocabulary: Vocabulary) -> Vector:
+    """The numbers and weights of a text's strongest words, in whichever edition it may be."""
+    rows = _counts([bag] * len(vocabulary.editions), vocabulary.editions)
+    places, is_known = vocabulary.find(rows.indices)
+    weights = (1 + np.log(rows.data[is_known]) / COUNT_POWER) * vocabulary.weights[places[is_known]]
+    return Vector(vocabulary.numbers(rows.indices[is_known]), weights).best(KEYWORDS)
+
+
+def _counts(bags: list[bytes], editions: Ints) -> csr_array:
     sizes, hashes, counts = words.unpacked(bags)
     starts = np.append(0, sizes.cumsum()).astype(np.int32)
-    if editions.any():
-        hashes = hashes + (editions.astype(np.uint32) * _EDITION_STEP).repeat(sizes)
-    columns = (hashes >> (32 - bits)).view(np.int32)
-    rows = csr_array((_DAMPED[counts], columns, starts), shape=(len(bags), 1 << bits))
+    hashes = hashes + (editions.astype(np.uint32) * _EDITION_STEP).repeat(sizes)
+    columns = (hashes >> (32 - _BITS)).view(np.int32)
+    rows = csr_array((_DAMPED[counts], columns, starts), shape=(len(bags), 1 << _BITS))
     rows.sum_duplicates()
     return rows
 
 
-def _stop_words(corpus: Corpus, editions: Ints, bits: int) -> Ints:
+def _without_empty_columns(*matrices: csr_array) -> tuple[Ints, list[csr_array]]:
+    """Return the columns that any of the matrices uses, and the matrices with those alone."""
+    is_used, places = np.zeros(1 << _BITS, bool), np.empty(1 << _BITS, np.int32)
+    for rows in matrices:
+        is_used[rows.indices] = True
+    columns = np.flatnonzero(is_used).astype(np.int32)
+    places[columns] = np.arange(len(columns))
+    return columns, [
+        csr_array((rows.data, places[rows.indices], rows.indptr), shape=(rows.shape[0], len(columns)))
+        for rows in matrices
+    ]
+
+
+def _stop_words(corpus: Corpus) -> Ints:
     """The columns of the commonest words of the site's languages. A page that declares none is taken for English."""
-    used = {(int(editions[page]), primary(tag) or "en") for page, tag in corpus.pages.languages.items()}
+    used = {(int(corpus.editions[page]), primary(tag) or "en") for page, tag in corpus.pages.languages.items()}
     # One by one, as a bag holds only so many words.
     bags = {language: words.bag(" ".join(sorted(stopwords(language)))) for language in {one for _, one in used}}
-    columns: Ints = _counts([bags[one] for _, one in used], np.array([one for one, _ in used], int), bits).indices
+    columns: Ints = _counts([bags[one] for _, one in used], np.array([one for one, _ in used], int)).indices
     return columns
 
 

@@ -8,9 +8,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from recommender.arrays import Ints
 from recommender.catalog import words
@@ -32,9 +32,14 @@ _UNRELEASED = re.compile(rf"(?:{'|'.join(UNRELEASED_NAMES)})|.*(?:alpha|beta|rc|
 type _Folder = tuple[str, str]  # the manual, and the version's folder in it, or "" for the manual's own
 
 
-def find_versions(pages: PageIndex, abouts: Sequence[About], languages: Ints, featured: Container[int]) -> Versions:
+class _Pages(NamedTuple):
+    urls: list[str]
+    titles: dict[int, str]
+
+
+def find_versions(index: PageIndex, abouts: Sequence[About], languages: Ints, featured: Container[int]) -> Versions:
     """`featured` has the pages that the home page links to, which tells the current version from one in the works."""
-    pages = replace(pages, urls=[_in_folders(url) for url in pages.urls])
+    pages = _Pages([_in_folders(url) for url in index.urls], dict(index.titles))
     urls, namesakes = pages.urls, _namesakes(pages)
 
     def is_copy(one: int, other: int) -> bool:
@@ -68,7 +73,7 @@ def _folders(url: str) -> Iterator[_Folder]:
     return (("/".join(parts[:at]), name) for at, name in enumerate(parts) if name)
 
 
-def _namesakes(pages: PageIndex) -> dict[tuple[str, str], dict[str, int]]:
+def _namesakes(pages: _Pages) -> dict[tuple[str, str], dict[str, int]]:
     """The pages whose addresses differ in one folder only: by what is above and below that folder, then by its name."""
     found = defaultdict[tuple[str, str], dict[str, int]](dict)
     for page in pages.titles:
@@ -83,7 +88,7 @@ def _namesakes(pages: PageIndex) -> dict[tuple[str, str], dict[str, int]]:
 
 
 def _copied(
-    pages: PageIndex, namesakes: dict[tuple[str, str], dict[str, int]], is_copy: Callable[[int, int], bool]
+    pages: _Pages, namesakes: dict[tuple[str, str], dict[str, int]], is_copy: Callable[[int, int], bool]
 ) -> set[_Folder]:
     pairs = defaultdict[_Folder, list[tuple[int, int]]](list)
     for (manual, _), copies in namesakes.items():
@@ -103,7 +108,7 @@ def _copied(
     return {folder for folder in found if folder[0] in manuals}
 
 
-def _declared(pages: PageIndex, abouts: Sequence[About]) -> set[_Folder]:
+def _declared(pages: _Pages, abouts: Sequence[About]) -> set[_Folder]:
     named: set[_Folder] = set()
     others: set[str] = set()
     for page in (page for page in pages.titles if abouts[page].version):
@@ -120,16 +125,14 @@ def _is_sister(folder: _Folder, manuals: set[str]) -> bool:
     return folder[0] in manuals and bool(VERSION_NAME.fullmatch(folder[1]) and re.match(r"v?\d", folder[1]))
 
 
-def _by_markup_alone(pages: PageIndex, abouts: Sequence[About]) -> dict[int, _Folder]:
+def _by_markup_alone(pages: _Pages, abouts: Sequence[About]) -> dict[int, _Folder]:
     places = {page: ("", abouts[page].version) for page in pages.titles if abouts[page].version}
     titled = {(pages.titles[page], place) for page, place in places.items()}
     # Without a page in common they are different manuals.
     return places if len(titled) > len({title for title, _ in titled}) else {}
 
 
-def _numbered(
-    places: dict[int, _Folder], pages: PageIndex, abouts: Sequence[About], featured: Container[int]
-) -> Versions:
+def _numbered(places: dict[int, _Folder], pages: _Pages, abouts: Sequence[About], featured: Container[int]) -> Versions:
     members = defaultdict[_Folder, list[int]](list)
     for page, folder in places.items():
         members[folder].append(page)

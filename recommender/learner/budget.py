@@ -19,14 +19,15 @@ class FitBudget:
         self._reports = 0
         self._counted = self._fitted = time.monotonic()
         self._took = 0.0
+        self.is_cheap = True  # whether the last fit cost no more than a new page's wait earns
 
-    def allows(self, reports: int, *, new_pages: bool) -> bool:
-        """Whether to fit now. `reports` is how many have come in all. New pages wait only a little."""
+    def allows(self, reports: int, *, needed: bool) -> bool:
+        """Whether to fit now. `reports` is how many have come in all. One that is `needed` waits only a little."""
         now = time.monotonic()
         earned = reports - self._reports + (now - self._counted) / self._pause * _PER_PAUSE
         self._tokens, self._reports, self._counted = min(self._tokens + earned, _CAPACITY), reports, now
         rested = now - self._fitted
-        if new_pages and rested >= max(_NEW_PAGES_PAUSES * self._pause, self._took):
+        if needed and rested >= max(_NEW_PAGES_PAUSES * self._pause, self._took):
             return True
         return self._tokens > 0 and rested >= _REST * self._took
 
@@ -35,3 +36,4 @@ class FitBudget:
         # Cap the debt at one forced fit.
         self._tokens = max(self._tokens, 0) - price
         self._fitted, self._took = time.monotonic(), seconds
+        self.is_cheap = price <= _NEW_PAGES_PAUSES * _PER_PAUSE

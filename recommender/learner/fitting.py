@@ -1,14 +1,19 @@
 """Fitting every model to a site's views and catalog."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import cast
 
+import msgspec
+import numpy as np
 import polars as pl
 import polars.selectors as cs
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from recommender.arrays import Flags
 from recommender.catalog.link_graph import LinkGraph
 from recommender.catalog.page import Page
+from recommender.catalog.page_index import PageIndex
 from recommender.content.fitting import ContentFitter
 from recommender.learner.outcomes import reaches_a_goal, rewarded
 from recommender.models import markov, popularity
@@ -22,7 +27,6 @@ from recommender.ranking.training import Progress, fit_ranker
 from recommender.sections import SECTIONS, AnySection
 from recommender.sections.base import Evidence, Section, SharedModels
 from recommender.sections.prefetch import Odds
-from recommender.sections.rules import pinned
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.store.views.columns import completed
@@ -36,6 +40,7 @@ MAX_VIEWS = 1_000_000  # the newest, to which a site's models are fitted
 # Pages that the crawl does not know and few have opened, such as one for each order, would fill the snapshot.
 FEW_VISITORS = 2
 MAX_RARE_PAGES = 3000
+GROWTH = 0.1  # of the catalog, up to which new pages come as updates
 
 
 def fit(
@@ -48,10 +53,12 @@ def fit(
     *,
     hurry: bool = False,
     content_fitter: ContentFitter | None = None,
+    version: int | None = None,
 ) -> Snapshot:
     """Fit a snapshot. An `earlier` training is reused in a `hurry`, or while the data has changed little.
 
-    It names only the visitors who are `remembered` or, by an optional column, IMPORTED.
+    It names only the visitors who are `remembered` or, by an optional column, IMPORTED. With the catalog's
+    `version`, it can be updated.
     """
     progress("Counting visits")
     is_named = pl.any_horizontal(cs.by_name("remembered", IMPORTED, require_all=False))
@@ -59,11 +66,12 @@ def fit(
     stored, views = views["stored"].to_numpy(), completed(views, [*COLUMNS, *OF_RESULTS]).drop("stored")
     at_goal = reaches_a_goal(views, settings.goals.values())
     views = views.drop("events", "targets").with_columns(at_goal=at_goal).filter(pl.col("crowd") != IGNORED)
-    trails = Trails.of(views, catalog, _pages_to_model(views, catalog))
+    spare = 0 if version is None else int(GROWTH * len(catalog))
+    trails = Trails.of(views, catalog, _pages_to_model(views, catalog), spare)
     results = Results.fit(rewarded(trails), len(trails.pages.urls))
     trails = Trails(trails.views.drop("impressions", "at_goal"), trails.pages)
     del views  # a fit's peak memory is still to come
-    past = past_of(trails, catalog, settings, content_fitter or ContentFitter())
+    past = past_of(trails, catalog, settings, content_fitter or ContentFitter(), version)
     trails = Trails(trails.views.drop("url"), past.pages)
     ranker = fit_ranker(past, results, named, stored, earlier, progress, hurry=hurry)
     ratings = trails.ratings(settings.interest_margin)
@@ -79,22 +87,40 @@ def fit(
     del past
     evidence, before = Evidence(trails, catalog, ratings, models), {type(one): one for one in earlier_sections}
     sections = cast("list[AnySection]", [kind.fit(evidence, before.get(kind)) for kind in SECTIONS])
-    return Snapshot(**asdict(models), odds=Odds.fit(evidence), sections=sections)
+    snapshot = Snapshot(**asdict(models), odds=Odds.fit(evidence), sections=sections, views=len(stored))
+    return replace(snapshot, catalog=version, curation=curation_of(settings), spare_places=spare, spare=spare)
 
 
-def past_of(trails: Trails, catalog: Mapping[str, Page], settings: Settings, content_fitter: ContentFitter) -> Past:
+def past_of(
+    trails: Trails,
+    catalog: Mapping[str, Page],
+    settings: Settings,
+    content_fitter: ContentFitter,
+    version: int | None = None,
+) -> Past:
     """Gather what the ranker learns from. Its pages are public only if they may be suggested."""
-    content = content_fitter.fit(catalog, trails.pages)
-    # The operator has named these, so they need no link.
-    unlinked = set(content.unlinked.nonzero()[0].tolist()).difference(
-        trails.pages.matching(settings.public_paths),
-        trails.pages.curated(settings.pin),
-        pinned(trails.pages, settings.rules),
-    )
-    pages = trails.pages.without(trails.pages.curated(settings.ban) | unlinked)
+    content = content_fitter.fit(catalog, trails.pages, version)
+    pages = trails.pages.without(unsuggestible(trails.pages, content.unlinked, settings))
     page_links = link_weights(LinkGraph.of(catalog, pages), pages.public)
     steps, groups = trails.steps(settings.interest_margin), trails.groups(settings.path_min_pages)
     return Past(steps, pages, page_links, content, groups)
+
+
+def unsuggestible(pages: PageIndex, unlinked: Flags, settings: Settings) -> set[int]:
+    """The public pages that are banned, or have no link. Those that the operator names need none."""
+    hidden, (paths, pins, bans) = set(np.flatnonzero(unlinked).tolist()), _patterns(settings)
+    if hidden:
+        hidden.difference_update(pages.matching(paths, home_alone=False).tolist(), pages.matching(pins).tolist())
+    return hidden.union(pages.matching(bans).tolist())
+
+
+def curation_of(settings: Settings) -> int:
+    """A checksum of all the settings that `unsuggestible` depends on."""
+    return zlib.crc32(msgspec.msgpack.encode(_patterns(settings)))
+
+
+def _patterns(settings: Settings) -> tuple[Sequence[str], ...]:
+    return settings.public_paths, (*settings.pin, *(pin for rule in settings.rules for pin in rule.pin)), settings.ban
 
 
 def _pages_to_model(views: pl.DataFrame, catalog: Mapping[str, Page]) -> list[str]:

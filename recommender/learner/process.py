@@ -5,7 +5,8 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import redis
 
@@ -80,16 +81,18 @@ class LearnerThreads:
     def __init__(self, sites: Sequence[Site], settings: Settings, store: Store, lease: Lease) -> None:
         self.counts: Counter[str] = Counter()
         self.levels: dict[str, float] = {}
-        self._lease = lease
         self._over = threading.Event()
-        self._threads = [
-            threading.Thread(target=job, args=arguments, daemon=True)
-            for site in sites
-            for job, arguments in (
-                (Crawler(site, store.site(site.name), settings.of_site(site.name)).run, (self._over,)),
-                (self._keep_fitting, (store.site(site.name), settings.of_site(site.name))),
-            )
-        ]
+        jobs: list[Callable[[], None]] = []
+        for site in sites:
+            own, its_settings = store.site(site.name), settings.of_site(site.name)
+            # A learner that was frozen must not wake up and publish over its successor.
+            learner = Learner(own, its_settings, may_publish=lambda: not self._over.is_set() and lease.hold())
+            jobs += [
+                partial(Crawler(site, own, its_settings).run, self._over),
+                partial(self._keep_fitting, learner, own, its_settings),
+                partial(self._keep_updating, learner, its_settings.refresh_seconds),
+            ]
+        self._threads = [threading.Thread(target=job, daemon=True) for job in jobs]
         for thread in self._threads:
             thread.start()
 
@@ -102,9 +105,16 @@ class LearnerThreads:
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _keep_fitting(self, site: SiteStore, settings: Settings) -> None:
-        # A learner that was frozen must not wake up and publish over its successor.
-        learner = Learner(site, settings, may_publish=lambda: not self._over.is_set() and self._lease.hold())
+    def _keep_updating(self, learner: Learner, pause: float) -> None:
+        """Updates have a thread of their own, so that a new page need not wait for a long fit."""
+        rest = pause
+        while not self._over.wait(rest):
+            began = time.thread_time()
+            with contextlib.suppress(redis.RedisError):  # the fitting reports on Redis
+                learner.update()
+            rest = max(pause, time.thread_time() - began)
+
+    def _keep_fitting(self, learner: Learner, site: SiteStore, settings: Settings) -> None:
         began, expired = time.monotonic(), -float("inf")
         while not self._over.is_set():
             round_began = time.monotonic()

@@ -9,27 +9,28 @@ from collections.abc import Callable, Sequence
 import redis
 from msgspec.structs import replace
 
-from recommender.catalog.page import Page
 from recommender.content.fitting import ContentFitter
 from recommender.learner.budget import FitBudget
 from recommender.learner.fitting import COLUMNS, MAX_VIEWS, OF_RESULTS, fit
+from recommender.learner.updater import publish_without_erased, update_of
+from recommender.learner.updating import NeedsFitError
 from recommender.ranking.ranker import Training
-from recommender.ranking.signals.readership import Readership
 from recommender.ranking.training import Progress
 from recommender.sections.base import Section
 from recommender.settings import Settings
+from recommender.snapshot import Snapshot, unpacked
 from recommender.store import catalog, curation, goals, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.table import IMPORTED, LATEST, LogReader, without_future
 
-_BUSY_PAGES = 30
+SMALL_VIEWS, SMALL_PAGES = 20_000, 1000  # up to which an erasure gets a whole fit at once
 _one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
 
 
 def _triggers(site: SiteStore) -> tuple[object, ...]:
-    """Return the state whose change calls for a new snapshot at once."""
+    """Return the state whose change the learner must look at without a pause."""
     return curation.listed(site), catalog.withdrawals(site), blocks.removals(site), catalog.gate(site)
 
 
@@ -42,12 +43,13 @@ class Learner:
         self._settings = settings
         self._log = LogReader(site, for_models=True)
         self._budget = FitBudget(settings.refresh_seconds)
-        self._catalog: dict[str, Page] = {}
-        self._catalog_version: int | None = None
+        self._follower, self._following = Follower(site, settings), threading.Lock()
+        self._basis: tuple[object, ...] | None = None  # of the last fit, besides the views
         self._gate: str | None = None
+        self._needs_fit = False  # for a change of the catalog that no update has brought
         self._triggers: tuple[object, ...] | None = None  # those of the last try
         self._stale = self._urgent = True
-        self._removals = 0  # those that `training` reflects
+        self._removals: tuple[int, ...] = ()  # those that `training` reflects
         self._seconds = 0.0  # of the last fit that did not train
         self._sections: Sequence[Section] = ()
         self._content_fitter = ContentFitter()
@@ -55,7 +57,7 @@ class Learner:
 
     def resume(self) -> None:
         """Take over the published training, so that a restart need not wait for a new one."""
-        if self.training is None and (snapshot := Follower(self._site, self._settings).newest()):
+        if self.training is None and (snapshot := self._published()):
             self.training, self._sections = snapshot.ranker.training, snapshot.sections
             self._removals = snapshot.removals
 
@@ -65,77 +67,111 @@ class Learner:
         If `paced`, new views and changed pages wait until they are worth a fit.
         """
         try:
+            before, self._triggers = self._triggers, _triggers(self._site)
+            self._urgent |= not self.forget() or (self._triggers != before and self._budget.is_cheap)
             if self._is_due(hurry, paced):
                 with _one_at_a_time:
                     self._fit(progress, hurry)
                     _give_memory_back()
-            if not self._urgent:
-                # Only now has the last trace of a removed view, in the snapshot before, been overwritten.
-                snapshots.scrub(self._site, self._removals)
+            snapshots.scrub(self._site)
         except Exception:
             with contextlib.suppress(redis.RedisError):
                 snapshots.withdraw_if_outdated(self._site)
             raise
 
+    def update(self) -> None:
+        """Publish what has changed in the catalog since the snapshot. Another thread may be in `refit`."""
+        self._published()
+        with self._following:
+            image, head = self._follower.image, self._follower.head
+        try:
+            if image is None or head is None or self._budget.is_cheap:
+                raise NeedsFitError
+            if (update := update_of(image, self._site, self._settings)) and self._may_publish():
+                snapshots.publish_update(self._site, head, update)
+            self._needs_fit = False
+        except NeedsFitError:
+            self._needs_fit = True
+
+    def forget(self) -> bool:
+        """Take erased visitors out of a large snapshot. Return False if it still holds removed views."""
+        if not snapshots.is_outdated(self._site):
+            return True
+        snapshot, image = self._published(), self._follower.image
+        if snapshot and image and (snapshot.views > SMALL_VIEWS or len(snapshot.pages.urls) > SMALL_PAGES):
+            with contextlib.suppress(NeedsFitError):
+                publish_without_erased(image, self._site)
+                return True
+        return False
+
+    def _published(self) -> Snapshot | None:
+        with self._following:
+            return self._follower.newest()
+
     def is_triggered(self) -> bool:
-        """Whether a pin, a ban, a withdrawal or a removal of views has come since the last fit."""
+        """Whether a pin, a ban, a withdrawal or a removal of views has come since the last `refit`."""
         try:
             return self._triggers is not None and _triggers(self._site) != self._triggers
         except redis.RedisError:
             return False
 
     def _is_due(self, hurry: bool, paced: bool) -> bool:
-        before, self._triggers = self._triggers, _triggers(self._site)
-        self._urgent |= self._triggers != before or bool(self.training and self.training.due and not hurry)
+        self._urgent |= catalog.gate(self._site) != self._gate or bool(
+            self.training and self.training.due and not hurry
+        )
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
         self._urgent |= snapshots.version(self._site) is None
-        self._stale |= self._log.refresh() or catalog.version(self._site) != self._catalog_version
+        has_changed = (catalog.version(self._site), curation.listed(self._site)) != self._basis
+        self._stale |= self._log.refresh() or has_changed
         if self._urgent or not (self._stale and paced):
             return self._urgent or self._stale
-        return self._budget.allows(self._log.arrivals, new_pages=catalog.size(self._site) != len(self._catalog))
+        return self._budget.allows(self._log.arrivals, needed=has_changed and self._needs_fit)
 
     def _fit(self, progress: Progress, hurry: bool) -> None:
         began, removals = time.thread_time(), self._log.removals
         if self.training and removals != self._removals:
             self.training = replace(self.training, due=True)
         self._removals, earlier = removals, self.training
-        self._read_catalog()
+        version, curated, self._gate = (
+            catalog.version(self._site),
+            curation.listed(self._site),
+            catalog.gate(self._site),
+        )
+        pages = catalog.load(self._site)
+        # The login may have been added or removed while the pages were read.
+        gate = self._gate if self._gate == catalog.gate(self._site) else None
         progress("Reading the view log")
-        settings = curation.listed(self._site).added_to(self._settings)
-        settings = replace(settings, goals=goals.goals(self._site) | settings.goals)
+        settings = replace(curated.added_to(self._settings), goals=goals.goals(self._site) | self._settings.goals)
         columns = [*COLUMNS, IMPORTED, *(OF_RESULTS if settings.goals else ["impressions"])]
         snapshot = fit(
             without_future(self._log.between(self._log.start_of_newest(MAX_VIEWS), LATEST, columns)),
-            self._catalog,
+            pages,
             settings,
             earlier,
             progress,
             self._sections,
             hurry=hurry,
             content_fitter=self._content_fitter,
+            version=version,
         )
+        del pages
         self.training, self._sections = snapshot.ranker.training, snapshot.sections
-        data = replace(snapshot, gate=self._gate, removals=removals).to_bytes()
+        data, update = replace(snapshot, gate=gate, removals=removals).to_bytes(), None
         # Training is not charged: it comes only as the log grows, and a small site could not pay for it.
         if hurry or self.training is earlier:
             self._seconds = time.thread_time() - began
         self._budget.spend(self._seconds, len(data))
+        # Without this, the pages that updates have brought during the fit would be gone for a moment.
+        if not self._budget.is_cheap and catalog.version(self._site) != version:
+            with contextlib.suppress(NeedsFitError):
+                update = update_of(unpacked(data).image(), self._site, self._settings)
         # `footpath erase` may have published one meanwhile, without views that this one has.
-        is_older = removals < snapshots.reflected_removals(self._site) <= blocks.removals(self._site)
-        if is_older or not self._may_publish():
+        if snapshots.is_superseded(self._site, sum(removals)) or not self._may_publish():
             self._urgent = True
             return
-        snapshots.publish(self._site, data, removals)
-        busy = snapshot.ranker.signal(Readership).popular
-        catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
-        self._stale = self._urgent = False
-
-    def _read_catalog(self) -> None:
-        version, gate = catalog.version(self._site), catalog.gate(self._site)
-        if (version, gate) != (self._catalog_version, self._gate):
-            self._catalog, self._catalog_version = catalog.load(self._site), version
-            # The login may have been added or removed while the pages were read.
-            self._gate = gate if gate == catalog.gate(self._site) else None
+        snapshots.publish(self._site, data, sum(removals), update)
+        self._basis, self._stale, self._urgent = (version, curated), False, gate != self._gate
+        self._needs_fit = self._budget.is_cheap
 
 
 def _give_memory_back() -> None:

@@ -5,6 +5,8 @@ from typing import ClassVar, NamedTuple, Self
 from msgspec import Struct
 
 from recommender.arrays import Floats, Ints
+from recommender.content.model import Change
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries
 from recommender.ranking.tables import Votes
@@ -27,6 +29,14 @@ class Signal(Struct, frozen=True, tag=True):
 
     @classmethod
     def fit(cls, past: Past) -> Self:
+        raise NotImplementedError
+
+    def updated(self, change: Change) -> Self:
+        """Take in new and changed pages. Without this, a new one is like any that nobody has visited."""
+        return self
+
+    def forget(self, trace: Trace) -> None:
+        """Overwrite what an erased visitor left. Without this, each erasure takes a whole fit."""
         raise NotImplementedError
 
     def votes(self, queries: Queries) -> list[Votes]:

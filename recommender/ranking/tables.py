@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from recommender.arrays import Floats, Ints, Rows, among, highest
 from recommender.models import markov
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 
 ROW_LIMIT = 32
@@ -98,3 +99,12 @@ class ContextTable(Struct, frozen=True):
 
     def votes(self, lookup: Lookup, keys: Ints) -> Votes:
         return lookup.votes(self.rows, np.where(among(keys, self.keys), self.keys.searchsorted(keys), UNKNOWN))
+
+    def forget(self, trace: Trace, keys: Ints, pages: Ints | None = None) -> None:
+        """Clear the entry for each of `pages` after its key, or else whole rows. A key with none left goes too."""
+        rows = self.keys.searchsorted(keys[is_there := among(keys, self.keys)])
+        owners, entries = self.rows.entries(rows)
+        trace.clear(
+            self.rows, entries if pages is None else entries[self.rows.columns[entries] == pages[is_there][owners]]
+        )
+        trace.clear_keys(self.keys, rows[np.bincount(owners, self.rows.values[entries], len(rows)) == 0])

@@ -13,8 +13,8 @@ from msgspec import UNSET, Struct, UnsetType
 
 from recommender.arrays import NOTHING, Flags, Ints, Rows, Vector
 from recommender.catalog.page import Page, Price
-from recommender.catalog.page_index import PageIndex
-from recommender.content.model import Content, PageKind
+from recommender.catalog.page_index import Numbers, PageIndex
+from recommender.content.model import Change, Content, PageKind
 from recommender.models.interest import Ratings
 from recommender.models.markov import Counts
 from recommender.models.pearson import Readers
@@ -23,7 +23,6 @@ from recommender.ranking.queries import Query
 from recommender.ranking.ranker import Ranker
 from recommender.sections.rules import NO_RULES, PageRules, Rules, today
 from recommender.settings import Settings
-from recommender.urls import loosely
 
 if TYPE_CHECKING:
     from recommender.trails import Trails  # it imports Polars, which a proxy does without
@@ -59,9 +58,7 @@ class Context:
 
     def __init__(self, models: SharedModels, settings: Settings, labels: Mapping[str, str]) -> None:
         self.models, self.pages, self.settings, self.labels = models, models.pages, settings, labels
-        self.own_numbers, self.numbers = self.pages.numbers(), self.pages.merged_numbers()
-        self.respelled = {loosely(self.pages.urls[page]): page for page in self.pages.languages}
-        self.rules = Rules(self.pages, settings.rules)
+        self.numbers, self.rules = Numbers(self.pages), Rules(self.pages, settings.rules)
         self._indexes: dict[Hashable, Any] = {}
         self._answers: LRUCache[Hashable, Any] = LRUCache(_CACHED)
         self._lock = threading.RLock()  # the dashboard asks from several threads
@@ -80,7 +77,8 @@ class Context:
 
     def expired(self) -> int:
         """The number of pages that have expired by now. It is part of the key of a cached list."""
-        times = self.cached("expiry", lambda: np.sort(self.models.content.expires))
+        expires = self.models.content.expires
+        times = self.cached("expiry", lambda: np.sort(expires[expires < np.inf]))
         return int(times.searchsorted(time.time(), "right"))
 
     def rules_on(self, url: str, page: int | None) -> PageRules:
@@ -91,14 +89,14 @@ class Context:
         return self.cached((Rules, numbers, day), lambda: self.rules.combined(numbers, day), one_of_many=True)
 
     def address(self, page: int) -> str:
-        return self.pages.hrefs.get(page, self.pages.urls[page])
+        return self.pages.hrefs[page] if page in self.pages.hrefs else self.pages.urls[page]
 
     def links_of(self, url: str) -> Vector:
         """A page's links. An alias that has none, such as a redirect, has those of the page that it stands for."""
-        if url not in self.numbers:
+        if (own := self.pages.urls.number(url)) is None:
             return NOTHING
-        links = self.models.links.row(self.own_numbers[url])
-        return links if len(links.pages) else self.models.links.row(self.numbers[url])
+        links = self.models.links.row(own)
+        return links if len(links.pages) else self.models.links.row(self.pages.merged[own])
 
 
 class Item(Struct, frozen=True):
@@ -136,7 +134,7 @@ class Choice(Struct, frozen=True):
             pages.descriptions.get(self.page, ""),
             pages.pictures.get(self.page, ""),
             date=pages.dates.get(self.page, UNSET),
-            price=pages.prices.get(self.page, UNSET),
+            price=pages.price(self.page) or UNSET,
             version=self.version or UNSET,
             language=pages.languages.get(self.page) or UNSET,
         )
@@ -164,7 +162,7 @@ class Visit:
         self.current = context.numbers.get(trail[-1])
         if self.current not in context.pages.languages and not missing:
             # No page is offered itself under another spelling, even before the models have met that spelling.
-            self.current = context.respelled.get(loosely(trail[-1]), self.current)
+            self.current = self.current if (page := context.pages.respelled(trail[-1])) is None else page
             self.seen.update([] if self.current is None else [self.current])
         self.links = context.links_of(trail[-1])
         self.rules = context.rules_on(trail[-1], self.current)
@@ -292,6 +290,10 @@ class Section(Struct, frozen=True, tag=True):
     def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
         """Learn from the site's views and catalog. `earlier` is the last fit, for work that need not be repeated."""
         return cls()
+
+    def updated(self, change: Change) -> Self:
+        """Take in new and changed pages. Without this, the section meets them at the next fit."""
+        return self
 
     def choose(self, context: Context, visit: Visit) -> Iterable[Choice]:
         """Give pages, best first. The first few public ones are shown. This runs on the proxy's event loop."""

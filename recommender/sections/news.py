@@ -6,9 +6,10 @@ from itertools import takewhile
 from typing import ClassVar, Self
 
 import numpy as np
+from msgspec.structs import replace
 
-from recommender.arrays import NOTHING, Floats, Ints, Rows, Vector, highest
-from recommender.content.model import PageKind
+from recommender.arrays import NOTHING, Flags, Floats, Ints, Rows, Vector, highest
+from recommender.content.model import Change, PageKind
 from recommender.models.interest import NEUTRAL
 from recommender.sections.base import Choice, Context, Evidence, Section, Visit
 from recommender.view import DAY_SECONDS
@@ -34,6 +35,7 @@ class News(Section, frozen=True):
     changed: Floats  # by page; 0 is never
     latest: Ints  # public pages, but no listings, by the later of the two, newest first
     outdated: Rows  # for each remembered visitor, the pages changed since their last view, by their interest
+    edited: Flags  # the pages that have changed since that was fitted
 
     @classmethod
     def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
@@ -49,7 +51,19 @@ class News(Section, frozen=True):
         rows, interest = people.searchsorted(ratings.visitor[stale]), np.nan_to_num(ratings.value[stale], nan=NEUTRAL)
         kept = highest(rows, interest, OUTDATED_LIMIT)
         outdated = Rows.of(len(people), rows[kept], ratings.page[stale][kept], interest[kept])
-        return cls(appeared, changed, _latest(np.maximum(appeared, changed), evidence.models.content.kinds), outdated)
+        latest = _latest(np.maximum(appeared, changed), evidence.models.content.kinds)
+        return cls(appeared, changed, latest, outdated, np.zeros(len(changed), bool))
+
+    def updated(self, change: Change) -> Self:
+        pages = np.fromiter(change.changed, int)
+        appeared, changed = (
+            [getattr(page, name) for page in change.changed.values()] for name in ("appeared", "changed")
+        )
+        change.draft.put(self.edited, pages[changed > self.changed[pages]], True)
+        change.draft.put(self.appeared, pages, appeared)
+        change.draft.put(self.changed, pages, changed)
+        times = np.maximum(self.appeared, self.changed) * change.pages.public
+        return replace(self, latest=_latest(times, change.content.kinds))
 
     def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
         yield from _current_copy(context, visit)
@@ -92,7 +106,11 @@ class News(Section, frozen=True):
             return {}
         numbers, times = context.numbers, visit.read
         read = {numbers[url]: times[url] for url in sorted(times, key=times.__getitem__) if url in numbers}
-        known = {} if row is None else self.outdated.row(row).as_dict()
+        known = {}
+        if row is not None:
+            pages, interest = context.models.readers.seen.row(row)
+            edited = Vector(pages[self.edited[pages]], np.nan_to_num(interest[self.edited[pages]], nan=NEUTRAL))
+            known = edited.best(OUTDATED_LIMIT).as_dict() | self.outdated.row(row).as_dict()
         # The visit so far is newer than the snapshot. A page of it is news only if it is known to have changed since.
         return {
             page: known.get(page, NEUTRAL)

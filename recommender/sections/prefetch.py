@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from recommender.arrays import Flags, Rows, highest
+from recommender.content.model import Change
 from recommender.models.markov import SEVERAL, SMOOTHING
 from recommender.sections.base import Context, Evidence, Visit
 
@@ -32,6 +33,9 @@ class Odds(Struct, frozen=True):
         kept = highest(source, chance, ROW_LIMIT)
         cacheable = np.fromiter((url in catalog and catalog[url].cacheable for url in pages.urls), bool)
         return cls(Rows.of(len(pages.urls), source[kept], target[kept], chance[kept]), cacheable)
+
+    def update(self, change: Change) -> None:
+        change.draft.put(self.cacheable, list(change.changed), [page.cacheable for page in change.changed.values()])
 
     def to_prefetch(self, context: Context, url: str) -> list[str]:
         settings, pages = context.settings, context.pages

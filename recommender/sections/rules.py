@@ -3,9 +3,7 @@
 There may be a thousand, so a pattern is compiled and matched only when a page needs it.
 """
 
-import re
 import time
-from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -17,11 +15,8 @@ from recommender.arrays import Flags, Floats, Ints
 from recommender.catalog.page_index import PageIndex
 from recommender.settings import Rule
 from recommender.urls import PathPatterns
-from recommender.urls.patterns import EXACT
+from recommender.urls.patterns import EXACT, literal_parts
 from recommender.view import DAY_SECONDS
-
-_LITERAL = re.compile(r"[\w./=-]*")
-_NOT_LITERAL = re.compile(r"\[.*\]|&amp;", re.S)
 
 
 def exactly(url: str) -> str:
@@ -38,11 +33,8 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        if text.endswith(EXACT):
-            self.prefix = self.part = unquote(text.removesuffix(EXACT))
-        else:
-            parts = [part.rstrip("/") for part in _LITERAL.findall(_NOT_LITERAL.sub("*", unquote(text)))]
-            self.prefix, self.part = parts[0], next(filter(None, reversed(parts)), "")
+        parts = literal_parts(text)
+        self.prefix, self.part = parts[0], next(filter(None, reversed(parts)), "")
 
     def covers(self, url: str) -> bool:
         return url in self._compiled
@@ -68,7 +60,7 @@ NO_RULES = PageRules()
 
 class Rules:
     def __init__(self, pages: PageIndex, rules: Sequence[Rule] = ()) -> None:
-        self._pages, self.rules = pages, rules
+        self._pages, self.rules, self._home = pages, rules, pages.home
         self._scopes = [Pattern(rule.on) for rule in rules]
         self._covered: dict[str, Ints] = {}
 
@@ -113,32 +105,11 @@ class Rules:
         return found
 
     def covered(self, text: str) -> Ints:
-        """The public pages that a pattern covers, as `PageIndex.curated` finds them, but without trying each."""
+        """The public pages that a pattern covers."""
         if text not in self._covered:
-            pattern, addresses = Pattern(text), self._addresses
-            start, end = (bisect_left(addresses, (pattern.prefix + last,)) for last in ("", "\U0010ffff"))
-            found = {page for plain, url, page in addresses[start:end] if pattern.part in plain and pattern.covers(url)}
-            if text == "/" and self._home in self._pages.titles:
-                found.add(self._home)
-            self._covered[text] = np.array(sorted(found), np.int32)
+            self._covered[text] = self._pages.matching([text])
         return self._covered[text]
 
     @cached_property
     def published(self) -> Floats:
         return self._pages.days()
-
-    @cached_property
-    def _home(self) -> int:
-        """The page that `/` leads to, or -1."""
-        return int(self._pages.merged[0]) if self._pages.urls[:1] == ["/"] else -1
-
-    @cached_property
-    def _addresses(self) -> list[tuple[str, str, int]]:
-        pages = self._pages
-        named = [*((page, pages.urls[page]) for page in pages.titles), *pages.hrefs.items()]
-        return sorted((unquote(url), url, page) for page, url in named)
-
-
-def pinned(pages: PageIndex, rules: Sequence[Rule]) -> list[int]:
-    """The pages that some rule pins."""
-    return np.flatnonzero(Rules(pages).flags(pattern for rule in rules for pattern in rule.pin)).tolist()

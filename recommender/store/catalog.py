@@ -8,7 +8,7 @@ from itertools import batched, islice
 import msgspec
 from msgspec import Struct
 
-from recommender.catalog.page import Note, Page, Price, Role
+from recommender.catalog.page import Link, Note, Page, Price, Role
 from recommender.store.redis.connection import SiteStore
 from recommender.urls import MAX_PAGE_LENGTH
 
@@ -32,8 +32,8 @@ if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
 end
 return redis.call('HGET', KEYS[1], 'epoch')
 """
-# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The seventh is a sorted set.
-# The eighth logs each page's latest change by its version, and has all that came after the version `logged`.
+# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The last two are sorted
+# sets. The very last logs each page's latest change by its version, and has all that came after the version `logged`.
 _WRITE = f"""
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
 local changed, version = false, (redis.call('HGET', KEYS[1], 'version') or 0) + 1
@@ -83,7 +83,12 @@ class Status(Struct, frozen=True, kw_only=True):
 
 def load(site: SiteStore) -> dict[str, Page]:
     """Every page that was fetched, public or not."""
-    return {page.url: page for page in (_page(raw) for _, raw in _scan(site, "catalog:pages"))}
+    found, links = {}, dict[Link, Link]()
+    for _, raw in _scan(site, "catalog:pages"):
+        page = _page(raw)
+        # Every page repeats the menu, so this saves most of the memory.
+        found[page.url], page.links = page, tuple(map(links.setdefault, page.links, page.links))
+    return found
 
 
 def find(site: SiteStore, urls: list[str]) -> list[Page]:

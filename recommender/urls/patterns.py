@@ -3,9 +3,11 @@
 import fnmatch
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
 EXACT = "?$"  # ends a pattern for one address alone: `/a$` covers `/a/` and `/a?page=2` too, which may be other pages
+_LITERAL = re.compile(r"[\w./=-]*")
+_NOT_LITERAL = re.compile(r"\[.*\]|&amp;", re.S)
 
 
 class PathPatterns:
@@ -33,6 +35,13 @@ class PathPatterns:
         if self._pattern.match(text) or self._pattern.match(text.partition("?")[0]):
             return True
         return "?" in page and any(pattern.matches(page) for pattern in self._queries)
+
+
+def literal_parts(pattern: str) -> list[str]:
+    """Texts that every unquoted address holds if the pattern covers it. They are quicker to look for."""
+    if pattern.endswith(EXACT):
+        return [unquote(pattern.removesuffix(EXACT))]
+    return [part.rstrip("/") for part in _LITERAL.findall(_NOT_LITERAL.sub("*", unquote(pattern)))]
 
 
 class _QueryPattern:

@@ -23,7 +23,7 @@ class History:
     reader: LogReader  # for the few views whose whole record is needed
     cache: Cache  # shared with earlier histories, back to the last removal of views
     version: int
-    removals: int
+    removals: tuple[int, ...]
 
     def tables(self, start: int = EARLIEST, end: int = LATEST) -> Tables[pl.LazyFrame]:
         """Return tables that hold every visit with a view in these times, whole, and perhaps others."""

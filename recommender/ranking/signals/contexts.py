@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from recommender.arrays import Ints
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
@@ -30,6 +31,10 @@ class Contexts(Signal, frozen=True):
             return ContextTable.of(past.moves(past.targets[row], keys[row, place]), past.size)
 
         return cls(table(_orders(recent)), table(_pairs(recent)[:, :PAIRED]))
+
+    def forget(self, trace: Trace) -> None:
+        for table, keys in (self.orders, _orders(trace.recent)), (self.pairs, _pairs(trace.recent)):
+            table.forget(trace, keys.ravel(), trace.trail.repeat(keys.shape[1]))
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [self.orders.votes(_ORDERS, _orders(queries.recent)), self.pairs.votes(_PAIRS, _pairs(queries.recent))]

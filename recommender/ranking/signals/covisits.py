@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows
 from recommender.models import markov
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import RECENT, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
@@ -42,6 +43,10 @@ class Covisits(Signal, frozen=True):
         return cls(
             pruned(size, source, target, shares(source, weight)), near, packed(embed(together.tocsr(), DIMENSIONS))
         )
+
+    def forget(self, trace: Trace) -> None:
+        trace.out_of_pairs(self.rules, self.near)
+        trace.out_of_pages(self.vectors)
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [_RULES.votes(self.rules, queries.recent), _NEAR.votes(self.near, queries.recent)]

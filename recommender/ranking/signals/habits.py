@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.arrays import Ints
 from recommender.models import markov
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import ANONYMOUS, UNKNOWN, Queries
 from recommender.ranking.signal import Signal
@@ -31,6 +32,10 @@ class Habits(Signal, frozen=True):
         step = named[row]
         moves = markov.Moves(steps.visit[step], keys[row, place], steps.page[step], past.faded(HALF_LIFE)[step])
         return cls(ContextTable.of(moves, past.size))
+
+    def forget(self, trace: Trace) -> None:
+        pages = np.append(trace.pages, UNKNOWN)[:, None]
+        self.table.forget(trace, _keys(np.full(len(pages), trace.visitor), pages).ravel())
 
     def votes(self, queries: Queries) -> list[Votes]:
         if not queries.visitor.any():

@@ -7,6 +7,7 @@ import numpy as np
 from recommender.arrays import Ints, Vector
 from recommender.models import pearson
 from recommender.models.interest import NEUTRAL, POSITIVE
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import DISLIKED, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -23,6 +24,16 @@ class LikeMinded(Signal, frozen=True):
     @classmethod
     def fit(cls, past: Past) -> Self:
         return cls(pearson.fit(past.ratings(past.steps.interest), past.groups, past.size))
+
+    def forget(self, trace: Trace) -> None:
+        """The model names nobody, so everyone goes who has rated only the erased visitor's pages."""
+        ratings, raters = self.model.ratings, self.model.raters
+        _, places = raters.entries(trace.pages)
+        people = np.unique(raters.columns[places])
+        owners, entries = ratings.entries(people)
+        is_gone = np.bincount(owners, ~np.isin(ratings.columns[entries], trace.pages), len(people)) == 0
+        trace.clear(ratings, entries[is_gone[owners]])
+        trace.clear(raters, places[np.isin(raters.columns[places], people[is_gone])])
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [

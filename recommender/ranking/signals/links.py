@@ -6,6 +6,8 @@ import numpy as np
 
 from recommender.arrays import Flags, Rows, highest, places
 from recommender.catalog.link_graph import LinkGraph
+from recommender.content.model import Change
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
@@ -26,6 +28,12 @@ class Links(Signal, frozen=True):
     def fit(cls, past: Past) -> Self:
         return cls(past.links)
 
+    def updated(self, change: Change) -> Self:
+        return type(self)(change.links)
+
+    def forget(self, trace: Trace) -> None:
+        """It has learned nothing from visitors."""
+
     def votes(self, queries: Queries) -> list[Votes]:
         return [_LOOKUP.votes(self.table, queries.recent)]
 
@@ -42,4 +50,4 @@ def link_weights(graph: LinkGraph, public: Flags) -> Rows:
     weight *= (0.5 + 0.5 / (1 + position / 5)) * (1 - share / 2)
     weight /= np.bincount(source, weight)[source]
     kept = highest(source, weight, ROW_LIMIT)
-    return Rows.of(size, source[kept], target[kept], weight[kept])
+    return Rows.of(size, source[kept], target[kept], weight[kept]).editable()

@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows, highest
 from recommender.models.markov import SEVERAL
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import HISTORY_PAGES, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -53,6 +54,10 @@ class Neighbours(Signal, frozen=True):
         read.data /= np.sqrt(np.sqrt(readers.repeat(np.diff(read.indptr)) * np.bincount(person)[read.indices]))
         cosines, vectors = Rows(near.indptr, near.indices, near.data.astype(np.float16)), embed(read, DIMENSIONS)
         return cls(cosines, packed(vectors), packed(vectors[:, -BROAD_DIMENSIONS:]))
+
+    def forget(self, trace: Trace) -> None:
+        trace.out_of_pairs(self.cosines)
+        trace.out_of_pages(self.vectors, self.broad_vectors)
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [profile_votes(self.cosines, queries)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows
 from recommender.models.markov import SEVERAL
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Signal
@@ -38,6 +39,10 @@ class Popularity(Signal, frozen=True):
             pruned(1, np.zeros_like(seen), seen, counts[1][seen], PROPOSED),
             np.log(np.column_stack(counts + rates)).astype(np.float32),
         )
+
+    def forget(self, trace: Trace) -> None:
+        trace.clear(self.top, np.flatnonzero(np.isin(self.top.columns, trace.lone)))
+        trace.out_of_pages(self.facts)
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [_LOOKUP.votes(self.top, np.zeros((len(queries), 1), int))]

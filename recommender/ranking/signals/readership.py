@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from recommender.arrays import Flags, Floats, Ints, Rows
-from recommender.content.model import PageKind
+from recommender.content.model import Change, PageKind
 from recommender.models.popularity import most_visited
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries
 from recommender.ranking.signal import Reason, Signal
@@ -67,6 +68,15 @@ class Readership(Signal, frozen=True):
             popular[stay[popular] >= HOLDING],
             int(past.steps.time.max(initial=0)),
         )
+
+    def updated(self, change: Change) -> Self:
+        change.draft.put(
+            self.is_content, pages := list(change.changed), change.content.kinds[pages] == PageKind.CONTENT
+        )
+        return self
+
+    def forget(self, trace: Trace) -> None:
+        trace.out_of_pages(*self.facts)
 
     def votes(self, queries: Queries) -> list[Votes]:
         return [_LOOKUP.votes(self.proposed, 2 * queries.memo(self._count)[:, None] + [0, 1])]

@@ -8,6 +8,7 @@ from recommender.arrays import Flags, Floats, Ints, Rows, Vector, total
 from recommender.content.model import PageKind
 from recommender.models import markov
 from recommender.models.markov import SEVERAL, SMOOTHING
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import AHEAD, Past
 from recommender.ranking.queries import PROFILES, UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -62,6 +63,10 @@ class Readings(Signal, frozen=True):
             shares(earlier, read, both.values, is_shortcut),
             visitors.astype(np.float32),
         )
+
+    def forget(self, trace: Trace) -> None:
+        trace.out_of_pairs(self.next, self.later, self.answers, self.shortcuts)
+        trace.out_of_pairs(self.before, backward=True)
 
     def votes(self, queries: Queries) -> list[Votes]:
         tables = self.next, self.later, self.before

@@ -7,9 +7,11 @@ of being read is taken to fall as a power of that age.
 from typing import ClassVar, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from recommender.arrays import Flags, Floats, Ints, Vector
-from recommender.content.model import ALIKE, Content, PageKind
+from recommender.content.model import ALIKE, Change, Content, PageKind
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import UNKNOWN, Queries
 from recommender.ranking.signal import Reason, Signal
@@ -22,6 +24,7 @@ POWERS = np.linspace(0, 1.5, 16)
 RECENT_SHARE = 0.05  # of the articles, among which a sequel is looked for
 NEWS_POWER = 0.5
 PSEUDO_COUNT = 30  # readings, at the power that the prior gives
+_MOVED = 200  # the latest articles, which an update puts in order again
 _SHARES = np.array([0.1, 1], np.float32)  # of the newest article in each of VOTES, on the scale of probabilities
 
 
@@ -32,20 +35,35 @@ class Recency(Signal, frozen=True):
     content: Content
     articles: Ints  # the oldest first
     times: Floats  # of each
-    places: Floats  # by page, its mean place among those of its day, or NaN; the last is for UNKNOWN
+    places: Floats  # by page, its mean place among those of its time, or NaN; the last is for UNKNOWN
     power: float
     counts_on: Flags  # the pages on which age counts. A manual's are not among them for having release notes.
 
     @classmethod
     def fit(cls, past: Past) -> Self:
-        published = past.content.published
-        articles = np.flatnonzero(past.pages.public & ~np.isnan(published))
-        articles = articles[published[articles].argsort(kind="stable")]
-        times, places = published[articles], np.full(past.size + 1, np.nan, np.float32)
-        places[articles] = (times.searchsorted(times) + times.searchsorted(times, "right") + 1) / 2
+        articles, times, own_places = _by_age(np.flatnonzero(past.pages.public), past.content.published)
+        places = np.full(past.size + 1, np.nan, np.float32)
+        places[articles] = own_places
         is_hub = np.append(past.content.kinds != PageKind.CONTENT, True)
         counts_on = ~np.isnan(places) | (is_hub & (2 * len(articles) >= past.readable.sum()))
         return cls(past.content, articles, times, places, _power(past, times, places), counts_on)
+
+    def updated(self, change: Change) -> Self:
+        """Only the latest articles move. An older one gets its place, and leaves the others theirs."""
+        draft, published, pages = change.draft, change.content.published, np.fromiter(change.changed, int)
+        start = int(self.times.searchsorted(self.times[-_MOVED])) if len(self.times) > _MOVED else 0
+        is_old = published[pages] < (self.times[start] if start else -np.inf)
+        late = np.union1d(self.articles[start:], pages[~is_old & change.pages.public[pages]])
+        late, times, places = _by_age(late, published)
+        draft.put(self.places, pages, np.where(is_old, self.times.searchsorted(published[pages]) + 1, np.nan))
+        draft.put(self.places, late, start + places)
+        is_hub = change.content.kinds[pages] != PageKind.CONTENT
+        draft.put(self.counts_on, pages, ~np.isnan(self.places[pages]) | is_hub & self.counts_on[UNKNOWN])
+        articles, times = draft.extended(self.articles[:start], late), draft.extended(self.times[:start], times)
+        return replace(self, content=change.content, articles=articles, times=times)
+
+    def forget(self, trace: Trace) -> None:
+        """All that it has from visitors is one number."""
 
     def votes(self, queries: Queries) -> list[Votes]:
         if not self.power:
@@ -98,6 +116,13 @@ class Recency(Signal, frozen=True):
     def _ages(self, queries: Queries, pages: Ints) -> Floats:
         ages: Floats = (queries.memo(self._count)[:, None] - self.places[pages]).clip(0)
         return ages
+
+
+def _by_age(pages: Ints, published: Floats) -> tuple[Ints, Floats, Floats]:
+    """Return the dated pages, oldest first, with their times and their places."""
+    articles = pages[~np.isnan(published[pages])]
+    times = published[articles := articles[published[articles].argsort(kind="stable")]]
+    return articles, times, (times.searchsorted(times) + times.searchsorted(times, "right") + 1) / 2
 
 
 def _power(past: Past, times: Floats, places: Floats) -> float:

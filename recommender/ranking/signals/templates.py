@@ -7,8 +7,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.arrays import Floats, Ints, highest
+from recommender.arrays import Floats, Ints, among, highest
 from recommender.models import markov
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import Queries, pair_keys
 from recommender.ranking.signal import Signal
@@ -33,6 +34,15 @@ class Templates(Signal, frozen=True):
         kept = np.sort(highest(source, weight, ROW_LIMIT))
         pairs = np.append(pair_keys(source, target)[kept], np.iinfo(np.int64).max)
         return cls(kind, pairs, np.log1p(np.append(shares(source, weight)[kept], 0) / CHANCE_FLOOR).astype(np.float32))
+
+    def forget(self, trace: Trace) -> None:
+        """A kind of only one page tells as much as the page does."""
+        source, target = (self.kind[pages] for pages in trace.own_steps)
+        sizes = np.bincount(self.kind)
+        keys = pair_keys(source, target)[(sizes[source] == 1) | (sizes[target] == 1)]
+        places = self.pairs.searchsorted(keys[among(keys, self.pairs)])
+        trace.draft.put(self.strength, places, 0)
+        trace.clear_keys(self.pairs, places)
 
     def page_features(self, queries: Queries, pages: Ints) -> list[Floats]:
         source, target = self.kind[queries.recent[:, None, :2]], self.kind[pages][:, :, None]

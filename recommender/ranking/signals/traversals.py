@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Ints, Rows, summed
 from recommender.models import markov
+from recommender.ranking.forgetting import Trace
 from recommender.ranking.past import Past
 from recommender.ranking.queries import RECENT, Queries
 from recommender.ranking.signal import Signal
@@ -52,6 +53,17 @@ class Traversals(Signal, frozen=True):
             pruned(size, keys // size, keys % size, twice),
             np.log(np.column_stack((*rates, departures + 1))).astype(np.float32),
         )
+
+    def forget(self, trace: Trace) -> None:
+        # Two steps ahead, a step of the visitor's is joined to others' before it and after it.
+        sources, targets = trace.own_steps
+        earlier = self.forward.starts.searchsorted(np.flatnonzero(np.isin(self.forward.columns, sources)), "right") - 1
+        for starts, ends in (sources, self.forward.gather(targets)[1]), (earlier, targets):
+            _, entries = self.twice.entries(starts)
+            trace.clear(self.twice, entries[np.isin(self.twice.columns[entries], ends)])
+        trace.out_of_pairs(self.forward, self.twice)
+        trace.out_of_pairs(self.backward, backward=True)
+        trace.out_of_pages(self.facts)
 
     def votes(self, queries: Queries) -> list[Votes]:
         recent = queries.recent

@@ -4,7 +4,7 @@ import hashlib
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from recommender.catalog.events.event import Event, moment_of
 from recommender.catalog.page import Page
-from recommender.catalog.page_index import PageIndex
+from recommender.catalog.page_index import Numbers, PageIndex
 from recommender.models.interest import Ratings
 from recommender.models.popularity import mean_interest
 
@@ -40,14 +40,17 @@ class _Mention(NamedTuple):
     event_count: int  # the events on the source
 
 
-def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings) -> list[ProgramEntry]:
-    """Return the upcoming events, soonest first."""
-    now = time.time()
-    mentions = _deduplicated(list(_mentions(catalog, pages, now)))
+def fit_program(
+    announcing: Iterable[Page], pages: PageIndex, find_favourites: Callable[[set[int]], Container[int]]
+) -> tuple[list[ProgramEntry], list[int]]:
+    """Return the upcoming events, soonest first, and the pages that say anything of them."""
+    now, records = time.time(), {page.url: page for page in announcing if page.events and page.public}
+    mentions = list(_mentions(records.values(), pages, now))
+    sources, mentions = sorted({one.source for one in mentions}), _deduplicated(mentions)
     coming = [one for one in mentions if not one.event.cancelled and one.event.over > now]
     if not coming:
-        return []
-    favourites = _favourites({one.page for one in coming}, ratings, len(pages.urls))
+        return [], sources
+    favourites = find_favourites({one.page for one in coming})
     namesakes: Counter[str] = Counter()
     entries = []
     for event, source, page, _ in sorted(coming, key=lambda one: (one.event.start, one.event.name))[:MAX_ENTRIES]:
@@ -56,16 +59,16 @@ def fit_program(catalog: Mapping[str, Page], pages: PageIndex, ratings: Ratings)
         namesakes[identity] += 1
         digest = hashlib.blake2b(f"{identity}\n{namesakes[identity]}".encode(), digest_size=10).hexdigest()
         # A name taken from the page's title has the site's name in it.
-        name = pages.titles[source] if event.name == catalog[pages.urls[source]].title else event.name
+        name = pages.titles[source] if event.name == records[pages.urls[source]].title else event.name
         entries.append(
             ProgramEntry(
                 digest, page, source, name, event.start, event.end, event.place, event.over, page in favourites
             )
         )
-    return entries
+    return entries, sources
 
 
-def _favourites(candidates: set[int], ratings: Ratings, size: int) -> list[int]:
+def best_rated(ratings: Ratings, size: int, candidates: set[int]) -> list[int]:
     """Return the best rated pages. They must stand out from the other half, or every event would be highlighted."""
     interest, is_liked = mean_interest(ratings, size)
     ranked = sorted(candidates, key=lambda page: (-interest[page], page))
@@ -73,9 +76,8 @@ def _favourites(candidates: set[int], ratings: Ratings, size: int) -> list[int]:
     return [page for page in ranked[:_FAVOURITES] if is_liked[page] and interest[page] > usual]
 
 
-def _mentions(catalog: Mapping[str, Page], pages: PageIndex, now: float) -> Iterator[_Mention]:
-    announcing = [page for page in catalog.values() if page.events and page.public]
-    numbers = pages.merged_numbers() if announcing else {}
+def _mentions(announcing: Iterable[Page], pages: PageIndex, now: float) -> Iterator[_Mention]:
+    numbers = Numbers(pages)
     recent = (datetime.fromtimestamp(now, UTC) - timedelta(days=2)).date().isoformat()
     for page in announcing:
         source = numbers[page.url]

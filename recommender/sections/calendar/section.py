@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain
 from typing import ClassVar, Self
 
+from msgspec.structs import replace
+
+from recommender.content.model import Change
 from recommender.models.interest import POSITIVE
 from recommender.models.pearson import Readers
 from recommender.sections.base import Choice, Context, Evidence, Item, Section, Visit
-from recommender.sections.calendar.program import ProgramEntry, fit_program
+from recommender.sections.calendar.program import ProgramEntry, best_rated, fit_program
 
 _MAX_HIGHLIGHTS = 200
 _PLAIN = "reason_coming_up"
@@ -55,10 +59,21 @@ class Calendar(Section, frozen=True):
     }
 
     program: list[ProgramEntry]  # the coming events, soonest first
+    sources: list[int]  # the pages from which it is made
 
     @classmethod
     def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
-        return cls(fit_program(evidence.catalog, evidence.models.pages, evidence.ratings))
+        pages = evidence.models.pages
+        return cls(
+            *fit_program(evidence.catalog.values(), pages, partial(best_rated, evidence.ratings, len(pages.urls)))
+        )
+
+    def updated(self, change: Change) -> Self:
+        if change.changed.keys().isdisjoint(self.sources) and not any(page.events for page in change.changed.values()):
+            return self
+        others = change.find([change.pages.urls[page] for page in self.sources if page not in change.changed])
+        favourites = {entry.page for entry in self.program if entry.is_favourite}
+        return type(self)(*fit_program([*others, *change.changed.values()], change.pages, lambda _: favourites))
 
     def choose(self, context: Context, visit: Visit) -> Iterator[EventChoice]:
         reasons = self._reasons(context, visit.visitor)
@@ -66,7 +81,7 @@ class Calendar(Section, frozen=True):
         return self._coming(chain(reasons, rest), reasons)
 
     def without(self, gone: Mapping[int, str]) -> Self:
-        return type(self)([entry for entry in self.program if entry.page not in gone and entry.source not in gone])
+        return replace(self, program=[one for one in self.program if one.page not in gone and one.source not in gone])
 
     def listings(self, context: Context, visitor: int | None) -> list[Listing]:
         """Return a visitor's whole calendar, soonest first. `visitor` is given only for a remembered one."""

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import filterfalse, groupby, pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from recommender.arrays import Vector
 from recommender.sections.base import Choice, Context, Visit
-from recommender.sections.map.tree import ROOT, SiteMap
+from recommender.sections.map.packed import PackedMap
+from recommender.sections.map.tree import ROOT
 
 GRADES = (0.05, 0.15, 0.35)  # the chances from which a node has grade 1, 2 and 3
 CHILDREN_AT_FIRST = 8  # all of them, of a node that has no more
@@ -41,32 +42,30 @@ class _Marks(NamedTuple):
 
 
 class Explorer:
-    def __init__(self, tree: SiteMap, context: Context) -> None:
-        self._map, self._index, numbers = tree, context.pages, context.numbers
-        self._children = self._map.children()
-        self._positions = {child: at for children in self._children for at, child in enumerate(children)}
-        self._ids = {node.id: index for index, node in enumerate(self._map.nodes)}
-        self._pages = {index: numbers[node.url] for index, node in enumerate(self._map.nodes) if node.kind == "page"}
-        self._nodes: dict[int | str, int] = {page: index for index, page in self._pages.items()}
+    def __init__(self, tree: PackedMap, context: Context) -> None:
+        self._map, self._index, self._numbers = tree, context.pages, context.numbers
 
     def nearby(self, visit: Visit) -> Iterator[Choice]:
         """The pages around the current one that are not in the trail: the section before its script has run."""
         given = set(visit.seen)
-        for node, reason in self._around(self._nodes.get(visit.steps[-1])) if self._pages else ():
-            if (page := self._pages.get(node)) is not None and page not in given:
+        for node, reason in () if self._map.is_empty else self._around(self._node_of(visit.steps[-1])):
+            if (page := self._numbers.get(self._map.ids[node])) is not None and page not in given:
                 given.add(page)
                 yield Choice(page, reason)
 
     def opened(self, visit: Visit) -> list[MapEntry]:
         """The home page, opened down to the current page, the last steps and the likeliest next pages."""
-        return [self._entry(ROOT, self._marks(visit))] if self._pages else []
+        return [] if self._map.is_empty else [self._entry(ROOT, 0, self._marks(visit))]
 
     def children(self, node_id: str, start: int, visit: Visit) -> list[MapEntry]:
-        if node_id not in self._ids:
+        if (node := self._map.node(node_id)) is None:
             return []
         marks = self._marks(visit)._replace(opened={})
-        children = self._children[self._ids[node_id]][start : start + CHILDREN_AT_ONCE]
-        return [self._entry(child, marks) for child in children]
+        children = self._map.children(node)[start : start + CHILDREN_AT_ONCE].tolist()
+        return [self._entry(child, position, marks) for position, child in enumerate(children, start)]
+
+    def _node_of(self, page: int | str) -> int | None:
+        return self._map.node(self._index.urls[page]) if isinstance(page, int) else None
 
     def _around(self, current: int | None) -> Iterator[tuple[int, str]]:
         way = [ROOT] if current is None else self._map.path_to(current)
@@ -75,14 +74,14 @@ class Explorer:
             reason = (
                 "reason_map_below" if holder == current else "reason_map_top" if holder == ROOT else "reason_map_near"
             )
-            for child in islice(self._children[holder], _LONGEST_TRAIL):
-                inside = [child] if child in self._pages else islice(self._children[child], _LONGEST_TRAIL)
+            for child in self._map.children(holder)[:_LONGEST_TRAIL].tolist():
+                inside = [child] if self._map.is_page(child) else self._map.children(child)[:_LONGEST_TRAIL].tolist()
                 yield from ((node, reason) for node in inside)
 
     def _marks(self, visit: Visit) -> _Marks:
         trail = visit.steps[-_LONGEST_TRAIL:]
         # Pages that are not on the map take no number, so that the numbers have no gaps.
-        walked = [node for node, _ in groupby(node for node in map(self._nodes.get, trail) if node is not None)]
+        walked = [node for node, _ in groupby(node for node in map(self._node_of, trail) if node is not None)]
         steps = defaultdict(list)
         for step, node in enumerate(walked, 1):
             steps[node].append(step)
@@ -90,19 +89,19 @@ class Explorer:
         likely = self._likely(visit)
         chances: dict[int, float] = defaultdict(float, likely)
         for node, chance in likely.items():
-            if (parent := self._map.nodes[node].parent) not in self._pages:
+            for parent in filterfalse(self._map.is_page, self._map.path_to(node)[1:2]):
                 chances[parent] += chance
 
-        current = self._nodes.get(trail[-1])
+        current = self._node_of(trail[-1])
         opened: dict[int, set[int]] = {ROOT: set()}
         graded = [node for node, chance in likely.items() if chance >= GRADES[0]]
         for node in walked[-_OPENED_STEPS:] + graded[:_OPENED_LIKELY]:
-            for child in self._map.path_to(node)[:-1]:
-                opened.setdefault(self._map.nodes[child].parent, set()).add(child)
+            for child, parent in pairwise(self._map.path_to(node)):
+                opened.setdefault(parent, set()).add(child)
         if current is not None:
             opened.setdefault(current, set())
         for node in graded:
-            if (parent := self._map.nodes[node].parent) in opened:
+            for parent in opened.keys() & self._map.path_to(node)[1:2]:
                 opened[parent].add(node)
         return _Marks(current, steps, chances, opened)
 
@@ -111,16 +110,16 @@ class Explorer:
         pages, scores = visit.scores
         kept = self._index.public[pages] & (scores > 0)
         best = Vector(pages[kept], scores[kept] / max(float(scores[kept].sum()), _MIN_PUBLIC)).best(_SCORED)
-        return {self._nodes[page]: chance for page, chance in best.as_dict().items()}
+        return {node: chance for page, chance in best.as_dict().items() if (node := self._node_of(page)) is not None}
 
-    def _entry(self, index: int, marks: _Marks) -> MapEntry:
-        node, children = self._map.nodes[index], self._children[index]
+    def _entry(self, index: int, position: int, marks: _Marks) -> MapEntry:
+        name, children = self._map.ids[index], self._map.children(index)
         entry = MapEntry(
-            node.id,
-            node.title,
-            self._positions.get(index, 0),
+            name,
+            self._map.titles[index],
+            position,
             len(children),
-            self._index.hrefs.get(self._pages[index], node.url) if index in self._pages else "",
+            self._index.hrefs.get(self._numbers[name], name) if self._map.is_page(index) else "",
             index == marks.current,
             marks.steps.get(index, []),
             sum(marks.chances.get(index, 0) >= least for least in GRADES),
@@ -128,6 +127,6 @@ class Explorer:
         if index in marks.opened:
             # A long list shows only what concerns the visit, so that the way down stays in sight.
             whole = index in (ROOT, marks.current) or len(children) <= CHILDREN_AT_FIRST
-            shown = marks.opened[index].union(children[:CHILDREN_AT_FIRST] if whole else ())
-            entry.children = [self._entry(child, marks) for child in sorted(shown)]
+            shown = marks.opened[index].union(children[:CHILDREN_AT_FIRST].tolist() if whole else ())
+            entry.children = [self._entry(child, int(children.searchsorted(child)), marks) for child in sorted(shown)]
         return entry

@@ -63,7 +63,7 @@ class MapGraph:
         traffic = sparse.csr_array((weight, (renumbered[source], renumbered[target])), shape=(size, size))
 
         leaving = traffic.sum(axis=1)
-        home = int(renumbered[pages.merged[pages.urls.index("/")]]) if "/" in pages.urls else _OUTSIDE
+        home = _OUTSIDE if pages.home is None else int(renumbered[pages.home])
         if home == _OUTSIDE:
             home = min(range(size), key=lambda page: (len(paths.segments(urls[page])), -leaving[page]))
         crawled = pages.public[chosen]

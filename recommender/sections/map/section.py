@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
-from recommender.content.model import Content
+from recommender.content.model import Change, Content
 from recommender.sections.base import Choice, Context, Evidence, Section, Visit
 from recommender.sections.map.explorer import Explorer
+from recommender.sections.map.packed import PackedMap
 from recommender.sections.map.tree import Basis, SiteMap
 from recommender.view import DAY_US
 
@@ -40,21 +41,29 @@ class Map(Section, frozen=True):
         "reason_map_top": "Under the home page",
     }
 
-    tree: SiteMap
+    tree: PackedMap
 
     @classmethod
     def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
-        before = None if earlier is None else earlier.tree
-        return cls(fit_map(evidence.trails, evidence.catalog, before, evidence.models.content))
+        before = None if earlier is None else earlier.tree.unpacked()
+        return cls(PackedMap.of(fit_map(evidence.trails, evidence.catalog, before, evidence.models.content)))
+
+    def updated(self, change: Change) -> Self:
+        """A new page joins the map at the next fit, but a new title shows at once."""
+        tree, titles = self.tree, change.pages.titles
+        nodes = {tree.node(page.url): titles[number] for number, page in change.changed.items() if number in titles}
+        # A node's title may go on with words that tell it from its siblings.
+        new = {at: text for at, text in nodes.items() if at is not None and not tree.titles[at].startswith(f"{text} (")}
+        return type(self)(replace(tree, titles=change.draft.with_texts(tree.titles, new)))
 
     def choose(self, context: Context, visit: Visit) -> Iterator[Choice]:
         return self.explorer(context).nearby(visit)
 
     def without(self, gone: Mapping[int, str]) -> Self:
-        return type(self)(self.tree.without(set(gone.values())))
+        return type(self)(self.tree.without(gone.values()))
 
     def explorer(self, context: Context) -> Explorer:
-        return context.cached(Explorer, lambda: Explorer(self.tree, context))
+        return Explorer(self.tree, context)
 
 
 def fit_map(

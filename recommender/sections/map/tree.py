@@ -3,7 +3,6 @@
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 type Kind = Literal["page", "navigation", "category", "reference"]
 
@@ -52,23 +51,3 @@ class SiteMap(Struct, frozen=True):
     def page_above(self, number: int) -> Node:
         parent = self.nodes[self.nodes[number].parent]
         return parent if parent.kind == "page" else self.nodes[parent.parent]
-
-    def without(self, gone: set[str]) -> "SiteMap":
-        """Take pages out, and move their children up.
-
-        A cluster around or under such a page goes too, since its title may come from that page.
-        """
-        nodes = self.nodes
-        pages = {at for at, node in enumerate(nodes) if node.kind == "page" and node.url in gone}
-        if not nodes or ROOT in pages:
-            return SiteMap()
-        holders = {nodes[at].parent for at in pages}
-        kept: list[Node] = [nodes[ROOT]]
-        places = [ROOT]  # for each node, the new number of itself or of the nearest one above that stays
-        for at, node in enumerate(nodes[1:], 1):
-            if at in pages or (node.kind != "page" and (at in holders or node.parent in pages or node.url in gone)):
-                places.append(places[node.parent])
-            else:
-                places.append(len(kept))
-                kept.append(replace(node, parent=places[node.parent]))
-        return SiteMap(kept, [], has_shape=self.has_shape)

@@ -1,10 +1,17 @@
 """Guessing the page that a wrong address meant: it has a typo, was cut off, or the page has moved."""
 
 import re
+import zlib
+from collections.abc import Sequence
+from typing import Self
 from urllib.parse import unquote
 
+import numpy as np
+from msgspec import Struct
 from rapidfuzz import fuzz, process
 
+from recommender.arrays import Ints, Vector
+from recommender.content.model import Change
 from recommender.sections.base import Choice, Context, SharedModels, Visit
 
 # Likeness is from 0 to 100.
@@ -15,6 +22,8 @@ NEAR_BEST = 15  # how far behind the best another page may be
 WHOLE_PATH = 0.25  # its weight beside the name alone, since pages move between folders
 _MIN_CONTAINED = 4  # characters
 _CANDIDATES = 30
+_COMPARED = 400  # the names with the most similar signatures
+_SIGNATURE_BITS = 256
 _LONGEST = 100
 # An index file says nothing about its page, so it goes with its ending.
 _ENDING = re.compile(r"(?:(?<=/)(?:index|default))?\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)\b")
@@ -24,17 +33,18 @@ _START_NAMES = ("home", "main", "start", "welcome")  # index files on some serve
 _GAP = re.compile(r"[\W_]+")
 
 
-def meant(context: Context, visit: Visit) -> list[Choice]:
+def meant(addresses: "Addresses", context: Context, visit: Visit) -> list[Choice]:
     """The pages with addresses like the current one, best first.
 
     On a "not found" page they include pages that were seen, and a clear match sets the visit's language and version.
     """
-    addresses, url = context.cached(Addresses, lambda: Addresses(context.models)), visit.trail[-1]
-    scores = addresses.like(url)
+    scores = addresses.like(url := visit.trail[-1], context.models)
     if visit.missing:
         named_by_query = "?" in url and max(scores.values(), default=0) >= CLEAR  # as in /index.php?title=Tea
         if (folder := _folder_of_index(url)) and not named_by_query:
-            scores |= {page: max(score, scores.get(page, 0)) for page, score in addresses.like(folder).items()}
+            scores |= {
+                page: max(score, scores.get(page, 0)) for page, score in addresses.like(folder, context.models).items()
+            }
         # A page may have gone since the crawl.
         scores = {page: score for page, score in scores.items() if unquote(context.address(page)) != unquote(url)}
     least = max(scores.values(), default=0) - NEAR_BEST
@@ -57,36 +67,54 @@ def way_home(context: Context, visit: Visit) -> list[Choice]:
     return list(visit.fresh(choices, allow_seen=True))
 
 
-class Addresses:
-    def __init__(self, models: SharedModels) -> None:
-        pages = models.pages
-        self._pages = list(pages.titles)
-        self._parts = [_parts(pages.urls[page]) for page in self._pages]
-        self._names = [name for _, name in self._parts]
-        aliases = {
-            _parts(pages.urls[alias])[0]: page
-            for alias, page in enumerate(pages.merged.tolist())
-            if alias != page and page in pages.titles
-        }
-        own = {path: page for (path, _), page in zip(self._parts, self._pages, strict=True)}
-        home = {"": models.content.home} if models.content.home in pages.titles else {}
-        self._by_path = aliases | own | home
+class Addresses(Struct, frozen=True):
+    """Sketches of each page's address, which spare comparing a wrong one with all of them."""
 
-    def like(self, url: str) -> dict[int, float]:
+    paths: Ints  # a checksum of its words
+    signatures: Ints  # a bit for each pair of characters in its name
+
+    @classmethod
+    def of(cls, urls: Sequence[str]) -> Self:
+        parts = list(map(_parts, urls))
+        letters = np.frombuffer("".join(name for _, name in parts).encode("utf-32-le", "replace"), np.uint32)
+        owners = np.arange(len(parts), dtype=np.int32).repeat([len(name) for _, name in parts])
+        pairs = (letters[:-1] * np.uint32(0x01000193) ^ letters[1:]) * np.uint32(0x9E3779B9) >> 24
+        bits, within = np.zeros((len(parts), _SIGNATURE_BITS), bool), owners[:-1] == owners[1:]
+        bits[owners[1:][within], pairs[within]] = True
+        paths = np.array([zlib.crc32(path.encode(errors="replace")) for path, _ in parts], np.uint32)
+        return cls(paths, np.packbits(bits, axis=1).view(np.uint64))
+
+    def update(self, change: Change) -> None:
+        pages, new = list(change.changed), self.of([page.url for page in change.changed.values()])
+        change.draft.put(self.paths, pages, new.paths)
+        change.draft.put(self.signatures, pages, new.signatures)
+
+    def like(self, url: str, models: SharedModels) -> dict[int, float]:
         """Return the public pages with similar addresses, each with its likeness."""
-        path, name = _parts(url)
-        exact = {self._by_path[path]: 100.0} if path in self._by_path else {}
+        (path, name), wanted, index = _parts(url), self.of([url]), models.pages
         if not name:
-            return exact
-        near = process.extract(name, self._names, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=MIN_LIKENESS)
+            return {models.content.home: 100.0} if models.content.home in index.titles else {}
+        same = np.flatnonzero((self.paths == wanted.paths[0]) & index.public[index.merged])
+        exact = [int(index.merged[page]) for page in same[index.public[same].argsort(kind="stable")][-1:]]
+
+        columns = list(zip(self.signatures.T, wanted.signatures[0], strict=True))
+        shared = sum(np.bitwise_count(column & bits).astype(np.int16) for column, bits in columns)
+        extra = sum(np.bitwise_count(column & ~bits).astype(np.int16) for column, bits in columns)
+        public = np.flatnonzero(index.public)
+        pages = np.sort(
+            Vector(public, np.asarray(4 * shared - extra, np.float32)[public]).best(_COMPARED).pages
+        ).tolist()
+        parts = [_parts(index.urls[page]) for page in pages]
+        names = [name for _, name in parts]
+        near = process.extract(name, names, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=MIN_LIKENESS)
         likeness = {at: score for _, score, at in near}
         if len(name.strip()) >= _MIN_CONTAINED:
-            for at in [at for at, other in enumerate(self._names) if name in other][:_CANDIDATES]:
+            for at in [at for at, other in enumerate(names) if name in other][:_CANDIDATES]:
                 likeness[at] = max(likeness.get(at, 0), CONTAINED)
         return {
-            self._pages[at]: (1 - WHOLE_PATH) * score + WHOLE_PATH * fuzz.ratio(path, self._parts[at][0])
+            pages[at]: (1 - WHOLE_PATH) * score + WHOLE_PATH * fuzz.ratio(path, parts[at][0])
             for at, score in likeness.items()
-        } | exact
+        } | dict.fromkeys(exact, 100.0)
 
 
 def _folder_of_index(url: str) -> str:

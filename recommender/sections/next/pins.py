@@ -1,7 +1,6 @@
 """The pages that the operator puts at the top of the list."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -17,7 +16,6 @@ class Pins:
     def __init__(self, models: SharedModels, rules: Rules, patterns: Sequence[str]) -> None:
         """`patterns` are pinned on every page."""
         self._models, self._rules, self._patterns = models, rules, patterns
-        self._ranks = {page: rank for rank, page in enumerate(models.busiest.tolist())}
         self._found: dict[tuple[str, int], Ints] = {}
 
     def lead(self, choices: list[Choice], visit: Visit, limit: int) -> list[Choice]:
@@ -53,19 +51,17 @@ class Pins:
         A page in another language gives way to its translation.
         """
         if (pattern, language) not in self._found:
+            models, content = self._models, self._models.content
             if language == ANY_LANGUAGE:
-                urls, named = self._models.pages.urls, pattern.rstrip("/$")
-                found = self._rules.covered(pattern).tolist()
-                found.sort(key=lambda page: (urls[page].rstrip("/") != named, self._ranks.get(page, 1e9)))
+                pages, named = self._rules.covered(pattern), pattern.rstrip("/$")
+                firsts = [page for url in (named, f"{named}/") if (page := models.pages.urls.number(url)) is not None]
+                firsts += models.busiest.tolist()
+                pages = np.append(np.array(firsts, int)[np.isin(firsts, pages)], pages)
             else:
-                content, pages = self._models.content, self._pages(pattern, ANY_LANGUAGE)
-                translated = [self._translations.get((twin, language), -1) for twin in content.twins[pages].tolist()]
-                own = np.where(content.languages[pages] == language, pages, translated)
-                found = list(dict.fromkeys(own[own >= 0].tolist()))
-            self._found[pattern, language] = np.array(found, np.int32)
+                pages, own = self._pages(pattern, ANY_LANGUAGE), models.pages.public & (content.languages == language)
+                by_twin = np.full(len(own), -1)
+                by_twin[content.twins[own]] = np.flatnonzero(own)
+                pages = np.where(own[pages], pages, by_twin[content.twins[pages]])
+            pages = pages[np.sort(np.unique(pages, return_index=True)[1])]
+            self._found[pattern, language] = pages[pages >= 0].astype(np.int32)
         return self._found[pattern, language]
-
-    @cached_property
-    def _translations(self) -> dict[tuple[int, int], int]:
-        languages, twins = self._models.content.languages.tolist(), self._models.content.twins.tolist()
-        return {(twins[page], languages[page]): page for page in self._models.pages.titles}

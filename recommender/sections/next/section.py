@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from recommender.arrays import NOTHING, Ints
-from recommender.content.model import PageKind
+from recommender.content.model import Change, PageKind
 from recommender.impressions import page_key
 from recommender.ranking.objectives import LISTS, visit_query
 from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signals.readings import Readings
 from recommender.ranking.signals.recency import Recency
-from recommender.sections.base import Choice, Context, Section, Visit
+from recommender.sections.base import Choice, Context, Evidence, Section, Visit
 from recommender.sections.cards import explained
-from recommender.sections.next.addresses import meant, way_home
+from recommender.sections.next.addresses import Addresses, meant, way_home
 from recommender.sections.next.pins import Pins
 from recommender.sections.next.trials import Contender, as_before, with_trials
 
@@ -45,6 +45,17 @@ class Next(Section, frozen=True):
         "reason_pinned": "Recommended by this site",
     }
 
+    addresses: Addresses
+
+    @classmethod
+    def fit(cls, evidence: Evidence, earlier: Self | None) -> Self:
+        # A sketch of an address that only a visitor gave would outlive that visitor's erasure.
+        return cls(Addresses.of([url if url in evidence.catalog else "" for url in evidence.models.pages.urls]))
+
+    def updated(self, change: Change) -> Self:
+        self.addresses.update(change)
+        return self
+
     def choose(self, context: Context, visit: Visit) -> list[Choice]:
         # Most visits are one page long, and those on one page get the same list.
         if visit.steps == [visit.current] and visit.current in context.pages.languages and not visit.missing:
@@ -60,11 +71,11 @@ class Next(Section, frozen=True):
     def _list(self, context: Context, visit: Visit) -> tuple[list[Choice], dict[int, Contender]]:
         """Return the best list by what is known, and the pages that may be tried in it."""
         limit, here, contenders = context.settings.suggestions, visit.current, dict[int, Contender]()
-        choices = meant(context, visit) if visit.missing else []
+        choices = meant(self.addresses, context, visit) if visit.missing else []
         if not choices:
             # A caller may not know the status. The list in <noscript> is the same for all unknown pages.
             is_lost = here is None or not (here in context.pages.languages or context.models.traversals.totals[here])
-            guesses = meant(context, visit) if is_lost and not (visit.missing or visit.is_plain) else []
+            guesses = meant(self.addresses, context, visit) if is_lost and not (visit.missing or visit.is_plain) else []
             ranked = visit.fresh(chain(guesses, _ranked(context, visit, contenders)))
             choices = list(islice(visit.filled(ranked), limit))
         pins = context.cached(Pins, lambda: Pins(context.models, context.rules, context.settings.pin))

@@ -3,7 +3,7 @@
 A block never changes. It is replaced by another, so a reader learns what is new or gone from the labels alone.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, json
@@ -13,6 +13,8 @@ from recommender.store.redis.connection import SHARDS, SiteStore
 # Views are complete. Requests lack what `estimates.py` works out when they are read.
 # Reports are the tracker's, sealed from a stream: later ones may still add to their views.
 type Kind = Literal["views", "requests", "reports"]
+
+_NOTE_SECONDS = 900  # in case nothing comes to read a note and delete it
 
 
 class Block(Struct, frozen=True, order=True, array_like=True):
@@ -34,12 +36,13 @@ class Change(NamedTuple):
     remove: Iterable[Block] = ()
     sealed: tuple[bytes, bytes] | None = None  # the ids of the stream's entries, first and last, that `add` now holds
     removes_views: bool = False
+    note: bytes = b""  # tells the models which views, if they are few
 
 
-# ARGV: the labels that the plan saw, the sealed ids, whether views go, the number of interruptions that it saw, and
-# pairs of label and content ("" removes).
+# ARGV: the labels that the plan saw, the sealed ids, whether views go, the number of interruptions that it saw, the
+# note, and pairs of label and content ("" removes).
 # Trimming would leave the entries' bytes in Redis's memory and files, so the stream is emptied and the rest put back.
-_CHANGE = """
+_CHANGE = f"""
 if (redis.call('GET', KEYS[4]) or '') ~= ARGV[5] then return 0 end
 local seen = cjson.decode(ARGV[1])
 if redis.call('HLEN', KEYS[1]) ~= #seen then return 0 end
@@ -53,11 +56,17 @@ if ARGV[2] ~= '' then
   redis.call('XTRIM', KEYS[2], 'MAXLEN', 0)
   for _, entry in ipairs(rest) do redis.call('XADD', KEYS[2], '*', unpack(entry[2])) end
 end
-for at = 6, #ARGV, 2 do
+for at = 7, #ARGV, 2 do
   if ARGV[at + 1] == '' then redis.call('HDEL', KEYS[1], ARGV[at])
   else redis.call('HSET', KEYS[1], ARGV[at], ARGV[at + 1]) end
 end
-if ARGV[4] == '1' then redis.call('INCR', KEYS[3]) end
+if ARGV[4] == '1' then
+  local number = redis.call('INCR', KEYS[3])
+  if ARGV[6] ~= '' then
+    redis.call('HSET', KEYS[5], number, ARGV[6])
+    redis.call('EXPIRE', KEYS[5], {_NOTE_SECONDS})
+  end
+end
 return 1
 """
 
@@ -85,9 +94,9 @@ def load(site: SiteStore, block: Block) -> bytes | None:
 
 def change(site: SiteStore, shard: int, plan: Callable[[list[Block]], Change]) -> None:
     """Apply, all at once, what `plan` makes of a shard's blocks. If another writer gets in first, plan again."""
-    keys = [site.shard_key(shard, part) for part in ("blocks", "log", "removals", "interruptions")]
+    keys = [site.shard_key(shard, part) for part in ("blocks", "log", "removals", "interruptions", "notes")]
     while True:
-        interruptions = site.redis.get(keys[-1]) or ""
+        interruptions = site.redis.get(keys[3]) or ""
         held = of_shard(site, shard)
         planned = plan(held)
         edits = [(block, b"") for block in planned.remove] + list(planned.add.items())
@@ -95,7 +104,7 @@ def change(site: SiteStore, shard: int, plan: Callable[[list[Block]], Change]) -
             return
         seen = json.encode([json.encode(block).decode() for block in held])
         pairs = [part for block, content in edits for part in (json.encode(block), content)]
-        facts = seen, *(planned.sealed or ("", "")), int(planned.removes_views), interruptions
+        facts = seen, *(planned.sealed or ("", "")), int(planned.removes_views), interruptions, planned.note
         if site.redis.eval(_CHANGE, len(keys), *keys, *facts, *pairs):
             return
 
@@ -107,7 +116,21 @@ def interrupt(site: SiteStore, shard: int) -> None:
 
 def removals(site: SiteStore) -> int:
     """A number that goes up whenever views leave the log."""
-    return sum(int(site.redis.get(site.shard_key(shard, "removals")) or 0) for shard in range(SHARDS))
+    return sum(removals_by_shard(site))
+
+
+def removals_by_shard(site: SiteStore) -> tuple[int, ...]:
+    return tuple(int(site.redis.get(site.shard_key(shard, "removals")) or 0) for shard in range(SHARDS))
+
+
+def notes(site: SiteStore, shard: int, numbers: Sequence[int]) -> list[bytes | None]:
+    """The notes of a shard's removals, which are numbered from 1."""
+    return list(site.redis.hmget(site.shard_key(shard, "notes"), list(numbers))) if numbers else []
+
+
+def delete_notes(site: SiteStore) -> None:
+    for shard in range(SHARDS):
+        site.redis.delete(site.shard_key(shard, "notes"))
 
 
 def remove(site: SiteStore, unwanted: Callable[[Block], bool]) -> None:

@@ -56,9 +56,9 @@ class LogReader:
         self._lock = threading.Lock()
 
     @property
-    def removals(self) -> int:
-        """How many removals of views the reader reflects."""
-        return sum(shard.removals for shard in self._shards)
+    def removals(self) -> tuple[int, ...]:
+        """How many removals of views the reader reflects, in each shard."""
+        return tuple(shard.removals for shard in self._shards)
 
     def refresh(self) -> bool:
         """Look at the log again, and tell whether views may have come, changed or gone."""

@@ -47,13 +47,19 @@ def _may_be_older(block: Block, cutoff: int) -> bool:
     return (block.first if block.kind == "reports" else block.stored) < cutoff
 
 
-def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool]) -> pl.DataFrame:
+def remove(site: SiteStore, unwanted: pl.Expr, may_hold: Callable[[Block], bool], note: bytes = b"") -> pl.DataFrame:
     """Remove these rows from the streams, and from the blocks that may hold any. Return their `view` and `visitor`."""
-    return pl.concat(part for shard in range(SHARDS) for part in _rewrite(site, shard, unwanted, may_hold))
+    return pl.concat(part for shard in range(SHARDS) for part in _rewrite(site, shard, unwanted, may_hold, note))
 
 
 def _rewrite(
-    site: SiteStore, shard: int, unwanted: pl.Expr, may_hold: Callable[[Block], bool], *, always_seal: bool = False
+    site: SiteStore,
+    shard: int,
+    unwanted: pl.Expr,
+    may_hold: Callable[[Block], bool],
+    note: bytes = b"",
+    *,
+    always_seal: bool = False,
 ) -> list[pl.DataFrame]:
     removed: list[pl.DataFrame] = []
 
@@ -73,14 +79,14 @@ def _rewrite(
         left = wanted(stream.reports)
         removes_views = any(part.height for part in removed)
         if not stream.first or not (always_seal or left.height < stream.reports.height):
-            return Change(add, gone, removes_views=removes_views)
+            return Change(add, gone, None, removes_views, note)
         # Filling the newest block up keeps blocks few.
         newest = [block for block in held if block.kind == "reports"][-1:]
         unfilled = [block for block in newest if block.rows < BLOCK_ROWS // 2 and block not in gone]
         sealed = merge(pl.concat([*(views for _, views in unpacked(site, unfilled)), left]))
         stored = int(stream.last.partition(b"-")[0]) * 1000  # an entry's id begins with its time in milliseconds
         add |= packed(sealed, shard, 0, "reports", stored)
-        return Change(add, gone + unfilled, (stream.first, stream.last), removes_views)
+        return Change(add, gone + unfilled, (stream.first, stream.last), removes_views, note)
 
     blocks.change(site, shard, plan)
     return removed

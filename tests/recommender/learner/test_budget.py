@@ -5,13 +5,13 @@ import pytest
 from recommender.learner import budget
 
 
-def fits_in_an_hour(monkeypatch, seconds, size, reports_a_second, new_pages=False):
+def fits_in_an_hour(monkeypatch, seconds, size, reports_a_second, needed=False):
     clock = SimpleNamespace(monotonic=lambda: now)
     monkeypatch.setattr(budget, "time", clock)
     now, fits = 0, 0
     paced = budget.FitBudget(refresh_seconds=10)
     for now in range(10, 3601, 10):
-        if paced.allows(int(now * reports_a_second), new_pages=new_pages):
+        if paced.allows(int(now * reports_a_second), needed=needed):
             paced.spend(seconds, size)
             fits += 1
     return fits
@@ -32,4 +32,4 @@ def test_fits_follow_change(monkeypatch, seconds, size, reports_a_second, least,
 
 
 def test_new_pages_wait_half_a_minute_at_most(monkeypatch):
-    assert fits_in_an_hour(monkeypatch, 12, 15_000_000, 0, new_pages=True) == 120
+    assert fits_in_an_hour(monkeypatch, 12, 15_000_000, 0, needed=True) == 120

@@ -1,4 +1,3 @@
-import msgspec
 import numpy as np
 import pytest
 import redis
@@ -6,9 +5,10 @@ import redis
 from footpath.storage import open_store
 from proxy.site.feed import SnapshotFeed
 from recommender.learner.refit import Learner
+from recommender.packing.image import outline_of
 from recommender.ranking.signals.habits import Habits
 from recommender.settings import Settings
-from recommender.store import curation, snapshots
+from recommender.store import snapshots
 from recommender.store.views import erasure, log, upkeep
 from recommender.view import IGNORED, View
 from tests.rigs.history import published, walks
@@ -43,7 +43,7 @@ def test_the_snapshot_names_no_anonymous_visitor(site_store):
     log.append(site_store, views)
     Learner(site_store, Settings()).refit()
     arrays = []
-    msgspec.to_builtins(published(site_store), enc_hook=arrays.append)
+    outline_of(published(site_store), arrays.append)
     numbers = {number for array in arrays if array.dtype == np.uint64 for number in array.ravel().tolist()}
     assert {view.visitor for view in views} & numbers == {view.visitor for view in views if view.remembered}
     habits = published(site_store).ranker.signal(Habits)
@@ -86,23 +86,21 @@ def test_a_proxy_withdraws_it_when_no_learner_refits(site_store, tmp_path, monke
     assert (feed.suggester, published(site_store)) == (None, None)
 
 
-def test_a_paced_learner_lets_new_views_wait_but_not_a_ban_or_an_erasure(site_store, monkeypatch):
+def test_a_paced_learner_lets_new_views_wait_but_not_an_erasure(site_store, monkeypatch):
     monkeypatch.setattr("recommender.learner.budget._BYTES", 1)  # so that this snapshot is a large one
     log.append(site_store, walks([1, 2], "/ /a"))
     learner = Learner(site_store, Settings())
 
     def learned_pages():
         learner.refit(paced=True)
-        return published(site_store).pages.urls
+        return list(published(site_store).pages.urls)
 
     assert learned_pages() == ["/", "/a"]
-    log.append(site_store, walks([3], "/ /b"))
+    log.append(site_store, [*walks([3], "/ /b"), *walks([4], "/ /c")])
     assert learned_pages() == ["/", "/a"]
-    curation.add(site_store, "ban", "/x")
-    assert learner.is_triggered()
-    assert learned_pages() == ["/", "/a", "/b"]
     erasure.erase(site_store, 3)
-    assert learned_pages() == ["/", "/a"]
+    assert learner.is_triggered()
+    assert learned_pages() == ["/", "/a", "/c"]
 
 
 @pytest.mark.slow
@@ -125,7 +123,7 @@ def test_only_the_newest_views_are_fitted_and_a_flood_takes_no_room(site_store, 
     upkeep.seal(site_store, entries=1)
     log.append(site_store, flood[100:])
     Learner(site_store, Settings()).refit()
-    assert published(site_store).pages.urls == ["/1"]
+    assert list(published(site_store).pages.urls) == ["/1"]
 
 
 def test_one_off_pages_stay_out_of_the_snapshot_and_join_no_others(site_store, monkeypatch):
@@ -134,5 +132,5 @@ def test_one_off_pages_stay_out_of_the_snapshot_and_join_no_others(site_store, m
     log.append(site_store, [*visits, *walks([50], "/orders/50"), *walks([51, 52], "/ /rare")])
     Learner(site_store, Settings()).refit()
     snapshot = published(site_store)
-    assert snapshot.pages.urls == ["/", "/cart", "/help", "/rare"]
+    assert list(snapshot.pages.urls) == ["/", "/cart", "/help", "/rare"]
     assert [list(snapshot.traversals.rows.row(page).pages) for page in range(3)] == [[1, 3], [], []]

@@ -11,6 +11,7 @@ from recommender.sections.news import LATEST_LIMIT
 from recommender.sections.rules import Rules, exactly
 from recommender.settings import Rule, Settings
 from recommender.suggester import Suggester
+from recommender.urls import PathPatterns
 from recommender.view import DAY_SECONDS
 from tests.recommender.test_suggester import ME, shown, suggester
 from tests.rigs.blog import MENU, POSTS, blog, subject_of, text_of
@@ -132,6 +133,7 @@ def test_an_exact_pattern_covers_one_page(url):
 @given(st.sampled_from("/*"), st.lists(st.sampled_from([*"/*$?&abå[]!", "p=1", "q=a%20b", "%2A", "&amp;"]), max_size=5))
 def test_the_quick_search_finds_what_trying_each_page_does(start, parts):
     if not (pattern := start + "".join(parts)).endswith("?$"):
-        rules, expected = Rules(INDEX, [Rule(pattern, ban=("/x",))]), INDEX.curated([pattern])
+        rules, covered = Rules(INDEX, [Rule(pattern, ban=("/x",))]), PathPatterns([pattern], home_alone=True)
+        expected = {number for number, url in [*enumerate(INDEX.urls), *INDEX.hrefs.items()] if url in covered}
         assert set(rules.covered(pattern).tolist()) == expected
         assert {page for page, url in enumerate(INDEX.urls) if rules.matching(url, page)} == expected

@@ -62,7 +62,7 @@ def test_posts_hang_below_their_category_and_months_come_last(moved):
         moved(url): replace(page, url=moved(url), links=tuple(replace(one, url=moved(one.url)) for one in page.links))
         for url, page in blog().items()
     }
-    tree = suggester([], catalog).section(Map).tree
+    tree = suggester([], catalog).section(Map).tree.unpacked()
     above = {node.url: tree.page_above(at).url for at, node in enumerate(tree.nodes) if at and node.kind == "page"}
     assert {url: above[moved(url)] for url in POSTS} == {url: f"/category/{subject_of(url)}/" for url in POSTS}
     top = [url for url in above if above[url] == "/"]

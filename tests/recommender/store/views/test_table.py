@@ -65,7 +65,7 @@ def test_a_reader_says_where_the_log_changed(site_store):
     views, checksum = reader.with_checksum(*days[5], ["visitor", "active_ms"])
     assert (views.rows(), checksum) == ([(3, 7)], sums[5])
     erasure.erase(site_store, 5)
-    assert (changed_days(), reader.removals) == ([5], 1)
+    assert (changed_days(), sum(reader.removals)) == ([5], 1)
 
 
 def test_periods_add_up_to_the_whole_log(site_store):
