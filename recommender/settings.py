@@ -208,8 +208,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     # The crawler
     crawl_per_second: Annotated[float, Meta(gt=0, description="The crawler's requests in a second.")] = 4
-    crawl_max_pages: Annotated[int, Meta(ge=1, description="The most pages in the catalog.")] = 20_000
-    recrawl_hours: Annotated[float, Meta(gt=0, description="How often each page is fetched again.")] = 24
+    crawl_max_pages: Annotated[
+        int, Meta(ge=1, description="The most pages in the catalog. The new and the most read are kept.")
+    ] = 200_000
+    recrawl_hours: Annotated[
+        float,
+        Meta(gt=0, description="How often a page is fetched again. On a large site, little-read pages wait longer."),
+    ] = 24
     public_paths: Annotated[
         tuple[str, ...],
         Meta(description="Path patterns that may be suggested though no link or sitemap leads to them."),

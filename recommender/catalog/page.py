@@ -107,6 +107,14 @@ class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
     text: bytes = b""  # the hashes of its sentences
     fleeting: bytes = b""  # the hashes of sentences that come and go by themselves
     suspicion: Suspicion | None = None
+    listing: bool = False  # it is the home page, or mostly links to other pages
+    archived: bool = False  # as in Page
+    sought: float = 0  # when it lost its link, while the crawler looks for another
+
+    @property
+    def content(self) -> tuple[str, ...]:
+        """The leads in its main content."""
+        return self.leads[: len(self.leads) - self.in_menus]
 
 
 class Refusal(StrEnum):

@@ -9,7 +9,7 @@ import hashlib
 import heapq
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from itertools import batched
+from itertools import batched, chain, islice
 
 from cachetools import LRUCache
 
@@ -25,6 +25,7 @@ _MAX_FLEETING = 100
 _SHORTEST_STORY = 70  # characters
 _MAX_SUSPECTED = 200
 _MAX_REMEMBERED = 50_000
+_MAX_CANDIDATES = 2000  # for a witness, beside the pages that the suspect links to
 
 
 class Changes:
@@ -51,6 +52,8 @@ class Changes:
         # Another version of the reader found other sentences in the same page, so its text is no baseline.
         before = _unpack(old.text) if old.reader == reader.VERSION else set()
         now = set(map(_hash, sentences))
+        if note.listing and not set(note.content) <= set(old.leads):
+            before = set()  # its text comes and goes with its links, which need no second fetch
         if is_product and before:
             # Its price, stock and delivery come and go in short lines, so only a new sentence of its story counts.
             before = (before & now) | {_hash(sentence) for sentence in sentences if _may_be_price_or_stock(sentence)}
@@ -69,7 +72,7 @@ class Changes:
         if note.suspicion is None:
             self._witnessing.discard(url)
             return []
-        return [*self._witnesses(url), url] if note.suspicion.repeated else [url]
+        return [*self._witnesses(url, note.leads), url] if note.suspicion.repeated else [url]
 
     def _try_again(self, note: Note, suspicion: Suspicion, ignored: set[bytes]) -> None:
         standing = self._suspicion(_unpack(suspicion.added), _unpack(suspicion.removed), ignored, suspicion.time)
@@ -96,14 +99,17 @@ class Changes:
             if len(pages) < TEMPLATE_PAGES:
                 pages.add(url)
 
-    def _witnesses(self, url: str) -> list[str]:
+    def _witnesses(self, url: str, leads: Iterable[str]) -> list[str]:
         """Choose the nearby pages that were fetched longest ago. A witness gets none, or one edit could cascade."""
         if url in self._witnessing:
             return []
         folder = url.rstrip("/").rpartition("/")[0] + "/"
+        candidates = {
+            one: self._notes[one] for one in chain(leads, islice(self._notes, _MAX_CANDIDATES)) if one in self._notes
+        }
         others = (
             (not other.startswith(folder) or other == folder, note.checked, other)
-            for other, note in self._notes.items()
+            for other, note in candidates.items()
             if note.text and note.reader == reader.VERSION and other != url
             if not (note.refusal or note.overruled or note.suspicion)
         )

@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 from recommender import urls
 from recommender.catalog import actions, reader
-from recommender.catalog.page import MISSING, Note, Page, Refusal
+from recommender.catalog.page import MISSING, Note, Page, Refusal, Role
 from recommender.catalog.targets import Target
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.not_found import says_not_found
-from recommender.crawler.responses import is_cacheable
+from recommender.crawler.responses import conditions, is_cacheable
 from recommender.crawler.robots import Robots
 
 _OWN_SCRIPT = re.compile(rb"<script\b(?![^<>]{0,300}/_footpath/)", re.I)
@@ -75,14 +75,13 @@ class PageChecker:
 
     def check(self, page: str, spelling: str = "", known: Note | None = None, *, login: bool = True) -> Verdict:
         """Fetch and judge a page. With a `known` note the request is conditional, and 304 means that it still holds."""
-        conditions = {}
+        headers = {}
         # What scripts draw can change while the page that loads them does not.
         is_settled = known and not known.refusal and not known.suspicion and not self._fetcher.renders
         if known and is_settled and known.reader == reader.VERSION:
-            conditions = {"if-none-match": known.etag, "if-modified-since": known.modified}
-            conditions = {name: value for name, value in conditions.items() if value and value.isascii()}
+            headers = conditions(known.etag, known.modified)
         first = (known and known.href) or page.partition("#")[0]
-        found = self._fetch(page, first, conditions, login)
+        found = self._fetch(page, first, headers, login)
         if found.status == 304 and known and found.cacheable not in (None, known.cacheable):
             found = self._fetch(page, first, {}, login)
         other = page if first != page and "#" not in page else spelling
@@ -155,6 +154,7 @@ class PageChecker:
             in_content = {note.same_as, *(link.url for link in reading.links if link.in_main)}
             note.leads = tuple(sorted(leads, key=lambda lead: lead not in in_content))
             note.in_menus = len(leads.keys() - in_content)
+            note.listing = reading.about.role is Role.LISTING
             note.spellings = {lead: spelling for lead, spelling in leads.items() if spelling}
             note.actions, note.exits = tuple(sorted(reading.actions)), tuple(sorted(reading.exits))
             note.etag = answer.headers.get("etag", "")[:256]

@@ -46,15 +46,15 @@ class DeadEnds:
 
     def is_given_up(self, page: str, source: str) -> bool:
         """Whether a link from `source` is not worth following. The samples still are, in case the site changes."""
+        if (note := self._notes.get(page)) and _was_public(note):
+            return False
         given_up = False
         for part, tried in self._failures(page):
             if len(tried) >= TRIES or (len(tried) >= TOOL_TRIES and _name(part) in map(_name, _PART.findall(source))):
                 if tried.get(part) == page:
                     return False
                 given_up = True
-        if not given_up or ((note := self._notes.get(page)) and _was_public(note)):
-            return False
-        return zlib.crc32(page.encode()) % SPOT_CHECK != 0
+        return given_up and zlib.crc32(page.encode()) % SPOT_CHECK != 0
 
     def _failures(self, page: str) -> Iterator[tuple[str, dict[str, str]]]:
         if self._failed:

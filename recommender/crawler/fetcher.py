@@ -141,12 +141,14 @@ class Fetcher:
             raise StoppedError
         return answer
 
-    def follow(self, address: str, file_bytes: int = 0, *, anywhere: bool = False) -> Answer:
+    def follow(
+        self, address: str, file_bytes: int = 0, *, anywhere: bool = False, headers: dict[str, str] | None = None
+    ) -> Answer:
         """Follow redirects that do not act, while they stay on the site and outside `exclude`.
 
         With `anywhere` they may leave both, as RFC 9309 asks for robots.txt. Other hosts get no login.
         """
-        answer = self.get(address, file_bytes=file_bytes)
+        answer = self.get(address, headers, file_bytes=file_bytes)
         for _ in range(MAX_REDIRECTS):
             if not answer.location or not (target := self.resolver.resolve(answer.location, answer.url)):
                 break
@@ -154,7 +156,7 @@ class Fetcher:
             if anywhere and url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
                 answer = self._get_elsewhere(url, file_bytes)
             elif target.page and not target.acts and (anywhere or target.page not in self.exclude):
-                answer = self.get(target.address, file_bytes=file_bytes)
+                answer = self.get(target.address, headers, file_bytes=file_bytes)
             else:
                 break
         return answer

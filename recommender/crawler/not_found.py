@@ -166,7 +166,7 @@ def placeholders(notes: Mapping[str, Note], homes: Container[str], load: Callabl
     same_text = defaultdict[object, list[str]](list)
     for url, note in notes.items():
         if is_short(note):
-            same_text[note.text, note.leads[: len(note.leads) - note.in_menus]].append(url)
+            same_text[note.text, note.content].append(url)
     # An app that scripts draw gives its home page at every address.
     suspects = (urls for urls in same_text.values() if _are_unrelated(urls) and not any(url in homes for url in urls))
     return {url for urls in suspects for url in _identical(load(urls))}

@@ -12,6 +12,7 @@ from recommender.crawler.checker import PageChecker, Verdict
 from recommender.crawler.fetcher import MAX_REDIRECTS, Fetcher, StoppedError
 from recommender.crawler.rendering import check_installed
 from recommender.crawler.responses import NoAnswerError
+from recommender.crawler.sitemaps import Sitemaps
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site
@@ -69,7 +70,7 @@ def _look(site: Site, settings: Settings, fetcher: Fetcher, past_front: bool) ->
 
     others = [] if found.note.refusal else list(filter(is_open, found.note.leads))
     if not others and found.note.refusal not in (Refusal.LOGIN, Refusal.OFF_SITE):
-        others = list(filter(is_open, checker.robots.read_sitemaps(site.home, 100)[0]))
+        others = list(filter(is_open, Sitemaps(fetcher, 100).read(checker.robots.sitemaps(site.home)).pages))
     # The home page of a shop may be plain HTML, and its products not.
     if not found.is_blank and others and not settings.crawl_render:
         with contextlib.suppress(NoAnswerError):

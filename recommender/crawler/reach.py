@@ -31,6 +31,7 @@ class Reach:
     notes: Mapping[str, Note]
     why_blocked: Callable[[str], str]
     is_given_up: Callable[[str, str], bool]
+    is_wanted: Callable[[str], bool]  # even once `most` are reached
     most: int
     exits: set[str]  # the logout pages, beginning with those that an earlier search found
     pages: dict[str, Route] = field(default_factory=dict)
@@ -42,24 +43,31 @@ class Reach:
     _seeds: set[str] = field(default_factory=set)
     _variants: Counter[str] = field(default_factory=Counter)
 
-    def start(self, roots: Mapping[str, str], *, seeds: bool = False) -> None:
-        """Add pages that need no link, and all that they lead to."""
+    def start(self, roots: Mapping[str, str], *, seeds: bool = False) -> list[str]:
+        """Add pages that need no link, and all that they lead to. Return the pages that are new."""
         if seeds:
             self._seeds.update(roots)
         self._linked.update(roots)
-        found = []
+        found, route = [], Route(0 if seeds else MENU_COST)
         for page, spelling in roots.items():
             if spelling:
                 self.spellings[page] = spelling
-            if page not in self.pages and self._admit(page, Route(0 if seeds else MENU_COST)):
+            if page not in self.pages and self._admit(page, route):
                 found.append(page)
-        self.spread(found)
-
-    def is_full(self) -> bool:
-        return len(self.pages) >= self.most
+        return found + self.spread(found)
 
     def would_start(self, page: str) -> bool:
-        return not self.is_full() and not self.acts(page) and not self.why_blocked(page)
+        return not self.acts(page) and not self.why_blocked(page)
+
+    def reroute(self, page: str, source: str) -> bool:
+        """Reach a page from another source, or from none. It fails if the source is itself reached through the page."""
+        above = source
+        while above and above != page and above in self.pages:
+            above = self.pages[above].source
+        if above or page not in self.pages:
+            return False
+        self.pages[page] = self.pages[page]._replace(source=source)
+        return True
 
     def spread(self, pages: Iterable[str]) -> list[str]:
         """Follow the links of pages that are already reached. Return the pages that are new."""
@@ -89,9 +97,9 @@ class Reach:
         self._actions.update(note.actions)
         self.spellings.update(note.spellings)
         self._linked.update(note.leads)
-        cost, split = self.pages[page].cost, len(note.leads) - note.in_menus
-        yield cost + (not note.refusal), note.leads[:split]
-        yield cost + MENU_COST, note.leads[split:]
+        cost, content = self.pages[page].cost, note.content
+        yield cost + (not note.refusal), content
+        yield cost + MENU_COST, note.leads[len(content) :]
 
     def acts(self, page: str) -> bool:
         """Whether the links seen so far show that fetching a page acts.
@@ -118,9 +126,10 @@ class Reach:
 
     def _admit(self, page: str, route: Route, refusal: str = "") -> bool:
         refusal = Refusal.ACTS if self.acts(page) else refusal
-        refusal = refusal or (Refusal.FULL if self.is_full() else self.why_blocked(page))
+        is_full = route.source and len(self.pages) >= self.most and not self.is_wanted(page)
+        refusal = refusal or (Refusal.FULL if is_full else self.why_blocked(page))
         if refusal:
-            if len(self.blocked) < max(self.most, 1000):
+            if len(self.blocked) < self.most:
                 self.blocked[page] = refusal
             return False
         self.blocked.pop(page, None)

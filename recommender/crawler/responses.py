@@ -37,6 +37,12 @@ def read_body(response: httpx.Response, most: int, deadline: float) -> bytes:
     return bytes(body[:most])
 
 
+def conditions(etag: str, modified: str) -> dict[str, str]:
+    """Return the headers of a conditional request, from the validators of the last response."""
+    headers = {"if-none-match": etag, "if-modified-since": modified}
+    return {name: value for name, value in headers.items() if value and value.isascii()}
+
+
 def is_cacheable(headers: httpx.Headers, now: float) -> bool:
     """Whether a browser may reuse the response, by RFC 9111. One that sets or varies by a cookie counts as personal."""
     parts = (part.partition("=") for part in headers.get("cache-control", headers.get("pragma", "")).lower().split(","))

@@ -3,43 +3,42 @@
 import logging
 import time
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from recommender.catalog import reader
+from msgspec.structs import replace
+
 from recommender.catalog.page import Note, Refusal
 from recommender.catalog.targets import Target
 from recommender.crawler.changes import Changes
 from recommender.crawler.checker import PageChecker, Verdict
-from recommender.crawler.discovery import Discovery, NewPages, Rechecks
+from recommender.crawler.discovery import Discovery
 from recommender.crawler.fetcher import Fetcher, StoppedError
 from recommender.crawler.frontier import Frontier
 from recommender.crawler.gate import Gate
+from recommender.crawler.limit import Limit
+from recommender.crawler.lost_links import LostLinks
+from recommender.crawler.new_pages import NewPages
 from recommender.crawler.responses import NoAnswerError
+from recommender.crawler.revisits import UNCHANGED_SLOWDOWN, Rechecks, Revisits
+from recommender.crawler.sitemaps import Sitemaps
 from recommender.crawler.state import CrawlState
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.log import latest
-from recommender.view import DAY_SECONDS
 
 ROBOTS_SECONDS = 3600
-GATE_SECONDS = 300
+TRAFFIC_SECONDS = 3600  # between counts of the view log. Each is followed by a recomputation.
+STATUS_SECONDS = 60
 LISTEN_SECONDS = 2  # between looks at the store, for new views and for an order to crawl
-GIVE_UP_SECONDS = DAY_SECONDS  # a page that fails for this long stops being public
-# Pages that change or matter are revisited more often than `recrawl_hours`: by these factors, but not within a minute.
-CHANGING_SPEEDUP = 24
-BUSY_SPEEDUP = 8
-MIN_PAUSE_SECONDS = 60
 PAGES_BEFORE_SITEMAPS = 20  # the first suggestions should not wait for a hundred sitemaps
+# Work that reads every page waits so many seconds for each page there is. A small site does it whenever it is idle.
+RECOMPUTE_REST, COUNT_REST = 0.01, 0.0003
+MAX_REST_SECONDS = 1800
+SMALL_SITE = 1000
 
 log = logging.getLogger(__name__)
-
-
-class _Retry(NamedTuple):
-    since: float
-    pause: float
-    at: float
 
 
 class Scheduler:
@@ -55,37 +54,33 @@ class Scheduler:
         self.state = CrawlState(site, store, settings, self._checker.why_blocked)
         self._gate = Gate(catalog.gate(store), self._checker, self.state, has_login=bool(settings.crawl_headers))
         self._changes, self._new_pages = Changes(self.state.notes), NewPages(self.state)
-        self._busy: set[str] = set()
         self._confirmations = deque[str]()  # fetches that decide whether a change is real
         self._feeds = catalog.feeds(store)
+        self._sitemaps = Sitemaps(fetcher, self.state.most_addresses, self.state.notes)
         self._sitemaps_complete = True
         self._sitemaps_pause = 0.0
         self._began = time.time()
         self._period = float("inf") if once else settings.recrawl_hours * 3600
         self._order = 0.0
-        self._stale_before = self._began if once else 0  # a page that was fetched before this is due
-        self._discovery = Discovery(self.state)
+        self._limit = Limit(self.state, settings.crawl_max_pages, self._is_needed)
+        self._discovery, self._lost_links = Discovery(self.state, self._limit), LostLinks(self.state)
+        self._revisits = Revisits(self.state, self._period, self._gate.is_at)
         self._rechecks = Rechecks(self.state, self._period)
         self._positions: dict[int, bytes] = {}  # in the view log
-        self._frontier = Frontier(self.state, self._gate.is_at)
+        self._frontier = Frontier(self.state, self._revisits.due, self._limit.has_place, self._gate.is_at)
         self._checks = deque[str]()
-        self._retries: dict[str, _Retry] = {}
+        self._counts, self._counted, self._is_counted = catalog.Status(), 0.0, True
         self._has_robots = False
         self._fetched = 0
-        self._robots_at = self._sitemaps_at = self._recompute_at = self._wake_at = 0.0
+        self._robots_at = self._sitemaps_at = self._recompute_at = self._traffic_at = 0.0
         self._listen_at = float("inf") if once else 0
 
-    def report(self) -> catalog.Status:
-        """Save the crawl's status, and return it."""
-        public, refusals = self.state.counts()
-        status = catalog.Status(
-            public=public,
-            waiting=len(self._frontier),
-            failing=len(self._retries),
-            refusals=refusals,
-            problem=self.problem,
-            updated=time.time(),
-        )
+    def report(self, *, exact: bool = False) -> catalog.Status:
+        """Save the crawl's status, and return it. On a large site its counts may be a minute old, unless `exact`."""
+        if exact or self._is_small() or time.time() >= self._counted + self._rest(COUNT_REST):
+            self._count()
+        waiting, failing = len(self._frontier), len(self._revisits.retries)
+        status = replace(self._counts, waiting=waiting, failing=failing, problem=self.problem, updated=time.time())
         self.state.writer.set_status(status)
         return status
 
@@ -94,47 +89,74 @@ class Scheduler:
         now = time.time()
         if now >= self._listen_at:
             self._listen()
+        self._frontier.wake()
+        is_idle = not self._frontier
         if now >= self._robots_at:
             self._read_robots()
         elif not self._has_robots:
             return False
-        elif self.state.is_stale and (now >= self._recompute_at or not self._frontier):
+        elif now >= self._traffic_at:
+            self.state.traffic.recount()
+            self.state.is_stale, self._traffic_at = True, now + TRAFFIC_SECONDS
+        elif self.state.is_stale and now >= self._recompute_at:
             self._recompute()
-        elif now >= self._sitemaps_at and (self._fetched >= PAGES_BEFORE_SITEMAPS or not self._frontier):
+        elif now >= self._sitemaps_at and (is_idle or self._has_a_start()):
             self._read_sitemaps()
         elif self._confirmations:
             if (confirming := self._confirmations.popleft()) in self.state.reach.pages and self._may_check(confirming):
                 self._visit(confirming)
-        elif now >= self._wake_at and (now >= self._recompute_at or not self._frontier):
-            self._fill_queue()
         elif page := self._next_check():
             self._visit(page)
         elif self._is_visitors_turn() and self._discovery.wants_sitemaps():
-            self._read_sitemaps()
-        elif page := self._next_due():
+            self._read_sitemaps(prompted=True)
+        elif page := self._frontier.pop():
             self._visit(page)
-        elif self.state.is_stale:
+        elif self._once and self._lost_links:
+            self._lost_links.give_up()
+        elif self.state.is_stale and (self._once or self._is_small()):
             self._recompute()
+        elif not self._is_counted and now >= self._counted + STATUS_SECONDS:
+            self._count()
         else:
             self.state.writer.check()
             self._gate.conclude()
             return False
         return True
 
+    def _is_needed(self, page: str) -> bool:
+        return page in self.state.seeds or self._gate.is_at(page)
+
+    def _is_small(self) -> bool:
+        return len(self.state.reach.pages) <= SMALL_SITE
+
+    def _rest(self, per_page: float) -> float:
+        return min(per_page * len(self.state.reach.pages), MAX_REST_SECONDS)
+
+    def _has_a_start(self) -> bool:
+        """Whether the sitemaps have waited long enough. A small limit must not be spent before they are read."""
+        return self._fetched >= min(PAGES_BEFORE_SITEMAPS, 1 + self._settings.crawl_max_pages // 50)
+
+    def _count(self) -> None:
+        self._counts, self._counted, self._is_counted = self.state.counts(), time.time(), True
+
     def _listen(self) -> None:
         self._listen_at = time.time() + LISTEN_SECONDS
-        views = latest(self._store, self._positions)
-        self._discovery.observe(view for view in views if view.stored > self._began * 1e6)
-        self._rechecks.observe(page for page in catalog.take_offered(self._store) if page not in self._retries)
+        if views := [view for view in latest(self._store, self._positions) if view.stored > self._began * 1e6]:
+            self.state.traffic.observe(views)
+            self._discovery.observe(views)
+            self._is_counted = False
+        if self._traffic_at and self.state.traffic.has_new_import():
+            self._traffic_at = self._recompute_at = 0
+        self._rechecks.observe(page for page in catalog.take_offered(self._store) if page not in self._revisits.retries)
         if (order := catalog.crawl_order(self._store)) != self._order:
             # The dashboard's clock may be ahead of this one, or behind it.
-            self._stale_before = time.time() if self._has_robots else min(order, time.time())
-            self._order, self._robots_at, self._sitemaps_at = order, 0, 0
-            self._retries = {page: retry._replace(at=0) for page, retry in self._retries.items()}
+            self._revisits.order(time.time() if self._has_robots else min(order, time.time()))
+            self._order, self.state.is_stale = order, True
+            self._robots_at = self._sitemaps_at = self._recompute_at = 0
 
     def _read_robots(self) -> None:
         try:
-            self._checker.robots.fetch()
+            has_changed = self._checker.robots.fetch()
         except NoAnswerError as error:
             # RFC 9309: go on by the last copy if there is one, and else fetch nothing.
             self.problem = f"{self._resolver.origin}/robots.txt cannot be read ({error})"
@@ -143,21 +165,31 @@ class Scheduler:
             return
         self._has_robots, self.problem, self.outages = True, "", 0
         self._robots_at = time.time() + min(self._period, ROBOTS_SECONDS)
-        self._busy = {*self.state.seeds, *catalog.busy(self._store)}
-        self.state.why_blocked.cache_clear()
-        self._recompute()
+        if has_changed:
+            self.state.why_blocked.cache_clear()
+            self.state.is_stale, self._recompute_at = True, 0
 
-    def _read_sitemaps(self) -> None:
-        began, before = time.time(), self._fetcher.requests
-        pages, whole = self._checker.robots.read_sitemaps(self._site.home, self._settings.crawl_max_pages, self._feeds)
-        self._discovery.note_sitemaps(began, self._fetcher.requests - before)
-        if self.state.listed and self._sitemaps_complete:
-            self._new_pages.expect(pages.keys() - self.state.listed.keys(), self._retries)
-        self._sitemaps_complete = whole
-        self.state.set_listed(pages if whole else self.state.listed | pages)
+    def _read_sitemaps(self, *, prompted: bool = False) -> None:
+        state, began, clock, before = self.state, time.time(), time.thread_time(), self._fetcher.requests
+        stale_before = max(self._revisits.stale_before, began - UNCHANGED_SLOWDOWN * self._period)
+        update = self._sitemaps.read(self._checker.robots.sitemaps(self._site.home, self._feeds), stale_before)
+        gained = [page for page in update.pages if page not in state.listed and page not in state.reach.pages]
+        if not (state.listed and self._sitemaps_complete):
+            gained = []
+        self._expect(gained)
+        self._sitemaps_complete = whole = self._sitemaps.is_whole
+        state.lastmods |= update.lastmods
+        self._frontier.add([*state.add_listed(update.pages), *update.pages])
+        state.remove_listed(dropped := self._sitemaps.dropped(state.listed))
+        self._lost_links.seek(dropped)
+        self._discovery.note_sitemaps(began, self._fetcher.requests - before, prompted * (time.thread_time() - clock))
+        self._discovery.note_gain(len(gained))
         # One that keeps failing must not have all the others fetched every minute.
         self._sitemaps_pause = 0 if whole or self._once else min(2 * self._sitemaps_pause or 60, self._period)
-        self._sitemaps_at = time.time() + (self._sitemaps_pause or self._period)
+        self._sitemaps_at, self._is_counted = time.time() + (self._sitemaps_pause or self._period), False
+
+    def _expect(self, pages: Iterable[str]) -> None:
+        self._new_pages.expect(pages, self._frontier.unfetched, self._revisits.retries)
 
     def _follow_feeds(self, announced: list[Target]) -> None:
         feeds = [feed.address for feed in announced if feed.page]
@@ -170,48 +202,13 @@ class Scheduler:
             self._feeds, self._sitemaps_complete = feeds, False
 
     def _recompute(self) -> None:
-        began = time.time()
         self.state.recompute()
         self._gate.review()
-        self._fill_queue()
-        # It reads every link, so on a large site it gets a twentieth of the time at most.
-        self._recompute_at = time.time() + 20 * (time.time() - began)
-
-    def _fill_queue(self) -> None:
-        now = time.time()
-        self._retries = {page: retry for page, retry in self._retries.items() if page in self.state.reach.pages}
-        due = {page: self._due(page) for page in self.state.reach.pages}
-        self._frontier.clear()
-        self._frontier.add(page for page, at in due.items() if at <= now)
-        self._wake_at = min((at for at in due.values() if at > now), default=float("inf"))
-
-    def _due(self, page: str) -> float:
-        if retry := self._retries.get(page):
-            return retry.at
-        note = self.state.notes.get(page)
-        if note is None or not note.checked or note.checked < self._stale_before:
-            return 0
-        if note.checked > time.time() + self._period:
-            return 0  # by a clock that was wrong
-        if not note.refusal and note.reader != reader.VERSION:
-            return 0  # an upgrade reads more in it
-        if self._once:
-            return float("inf")
-        if note.refusal and page in self.state.seeds:
-            # The whole crawl depends on the home page: look again soon, and at once after a restart.
-            return 0 if note.checked < self._began else note.checked + min(self._period, 60)
-        soon = self._gate.is_at(page) or note.refusal == Refusal.FAILING
-        pause = self._pause(page, note)
-        return note.checked + (min(pause, GATE_SECONDS) if soon else pause)
-
-    def _pause(self, page: str, note: Note) -> float:
-        if note.suspicion:
-            return 0
-        pause = self._period / BUSY_SPEEDUP if page in self._busy else self._period
-        if note.changed and not note.refusal:
-            # The longer ago a page changed, the less often it is fetched.
-            pause = min(pause, max(self._period / CHANGING_SPEEDUP, (note.checked - note.changed) / 2))
-        return min(self._period, max(pause, MIN_PAUSE_SECONDS))
+        self._limit.review()
+        for page in [page for page in self._revisits.retries if page not in self.state.reach.pages]:
+            del self._revisits.retries[page]
+        self._frontier.refill()
+        self._recompute_at, self._is_counted = time.time() + self._rest(RECOMPUTE_REST), False
 
     def _is_visitors_turn(self) -> bool:
         """What visits prompt takes every other turn, so that neither it nor the crawl can starve the other."""
@@ -221,22 +218,20 @@ class Scheduler:
         if not self._is_visitors_turn():
             return None
         self._checks = self._checks or deque(catalog.take_checks(self._store, 100))
-        while page := self._discovery.next_page() or (
-            self._checks.popleft() if self._checks else self._rechecks.next_page()
+        while page := (
+            self._discovery.next_page()
+            or (self._checks.popleft() if self._checks else self._rechecks.next_page())
+            or self._lost_links.next_page()
         ):
             if self._may_check(page):
-                return page
-        return None
-
-    def _next_due(self) -> str | None:
-        while page := self._frontier.pop():
-            if self._due(page) <= time.time() and not self.state.reach.acts(page):
                 return page
         return None
 
     def _may_check(self, page: str) -> bool:
         """Whether a visit may prompt a fetch of this page: only if it is linked, listed or in `public_paths`."""
         reach = self.state.reach
+        if not self._limit.has_place(page):
+            return False
         if page in reach.pages:
             return not reach.acts(page)
         if page in reach.given_up:
@@ -245,32 +240,48 @@ class Scheduler:
         return bool(target and target.page == page) and page in self.state.public_paths and reach.would_start(page)
 
     def _visit(self, page: str) -> None:
-        self._fetched += 1
+        self._fetched, self._is_counted = self._fetched + 1, False
+        self._frontier.discard(page)
         try:
             found = self._check_page(page)
         except NoAnswerError as error:
-            self._retry_later(page, error)
-            return
-        self.outages, self.problem = 0, ""
-        self._retries.pop(page, None)
-        if found.status == 304 and not found.note.refusal:
-            self._changes.confirm(page)
-            self.state.confirm(page)
+            self.outages += error.of_site
+            if error.of_site or page in self.state.seeds:
+                self.problem = f"{self._resolver.origin}{page} cannot be read ({error})"
+            if self._revisits.retry_later(page):
+                self._record(page, Verdict(Note(checked=time.time(), refusal=Refusal.FAILING)))
         else:
-            self._record(page, found)
-        if page in self.state.reach.pages:
-            self._wake_at = min(self._wake_at, self._due(page))
+            self.outages, self.problem = 0, ""
+            self._revisits.retries.pop(page, None)
+            if found.status == 304 and not found.note.refusal:
+                self._changes.confirm(page)
+                self.state.confirm(page)
+            else:
+                self._record(page, found)
+        if page in self.state.notes or page in self._revisits.retries:
+            self._frontier.add([page])
 
     def _record(self, page: str, found: Verdict) -> None:
-        old = self.state.notes.get(page)
-        is_product = page in self.state.products or catalog.is_product(found.page(page))
-        confirmations = self._changes.observe(page, found.note, found.reading.sentences, is_product=is_product)
-        is_new = self._new_pages.observe(page, found.note)
-        reached = self.state.record(found.page(page), found.note)
-        if is_new or (old and not old.refusal and not found.note.refusal):
-            self._new_pages.expect(reached, self._retries)
+        state, old, note = self.state, self.state.notes.get(page), found.note
+        is_home, is_revisit = page == state.home and not note.refusal, old and not (old.refusal or note.refusal)
+        note.listing |= is_home
+        is_product = page in state.products or catalog.is_product(found.page(page))
+        confirmations = self._changes.observe(page, note, found.reading.sentences, is_product=is_product)
+        if old and is_revisit and (gained := self._new_pages.gained(old, note)):
+            self._discovery.note_gain(gained, page)
+            note.changed = note.checked if note.listing and note.text != old.text else note.changed
+        is_new = self._new_pages.observe(page, note)
+        reached = state.record(found.page(page), note)
+        # Past the limit, much that a new page links to is old and merely unknown.
+        if is_revisit or (is_new and not self._limit.is_full()):
+            self._expect(reached)
+        self._lost_links.observe(page, old)
+        if is_new and page in state.listed:
+            self._lost_links.seek([page])
+        if old is None:
+            self._limit.admit(page)
         self._frontier.add(reached)
-        if page == self.state.home and not found.note.refusal:
+        if is_home:
             self._follow_feeds(found.reading.feeds)
         if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
             self._confirmations += confirmations
@@ -287,15 +298,3 @@ class Scheduler:
             log.warning("Cannot read %s: %r", page, error)
             found = Verdict(Note(checked=time.time(), refusal="cannot be read"))
         return self._gate.probe(page, found) if must_probe else found
-
-    def _retry_later(self, page: str, error: NoAnswerError) -> None:
-        now, last = time.time(), self._retries.get(page)
-        pause = min(2 * last.pause if last else 1, 10 if page in self.state.seeds else 900)
-        retry = _Retry(last.since if last else now, pause, float("inf") if self._once else now + pause)
-        self._retries[page] = retry
-        self._wake_at = min(self._wake_at, retry.at)
-        self.outages += error.of_site
-        if error.of_site or page in self.state.seeds:
-            self.problem = f"{self._resolver.origin}{page} cannot be read ({error})"
-        if now - retry.since > GIVE_UP_SECONDS:
-            self._record(page, Verdict(Note(checked=now, refusal=Refusal.FAILING)))

@@ -4,7 +4,7 @@ import hashlib
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, partial
 from itertools import batched
 
@@ -17,6 +17,7 @@ from recommender.crawler.dead_ends import DeadEnds
 from recommender.crawler.fetcher import MAX_REDIRECTS
 from recommender.crawler.not_found import is_short, placeholders
 from recommender.crawler.reach import Reach
+from recommender.crawler.traffic import Traffic
 from recommender.masking.pages import risk_of
 from recommender.settings import Settings
 from recommender.site import Site
@@ -26,25 +27,31 @@ from recommender.view import DAY_SECONDS
 
 # A page that lost its last link is kept this long, so that a brief fault on a hub does not force a whole new crawl.
 KEEP_UNLISTED_SECONDS = 7 * DAY_SECONDS
+SPARE_ADDRESSES = 250_000  # known beyond `crawl_max_pages`, so that the most read among them can be chosen
+_MAYBE_PUBLIC = ("", Refusal.FAILING)
 
 
 class CrawlState:
     def __init__(self, site: Site, store: SiteStore, settings: Settings, why_blocked: Callable[[str], str]) -> None:
         self.writer = catalog.CatalogWriter(store, _crawl_fingerprint(site, settings))
-        self.notes = {url: _interned(note) for url, note in catalog.notes(store)}
-        self.listed = catalog.listed(store)
+        self.notes = {sys.intern(url): _interned(note) for url, note in catalog.notes(store)}
+        self.listed = {sys.intern(url): spelling for url, spelling in catalog.listed(store).items()}
+        self.lastmods: dict[str, float] = {}  # by the sitemaps
+        self.traffic = Traffic(store)
+        self.arrivals: set[str] = set()  # pages that a known page or sitemap has gained, until they are fetched
+        self.left_out: set[str] = set()  # linked or listed, but without a place among `crawl_max_pages`
+        self.texts: set[bytes] = set()  # of all notes
+        self.most_addresses = settings.crawl_max_pages + SPARE_ADDRESSES
         self.products = catalog.products(store)
         self.public_paths = urls.PathPatterns(settings.public_paths)
         self.is_stale = True  # a page may have lost its last link, which only `recompute` finds out
-        self.why_blocked = lru_cache(maxsize=4 * settings.crawl_max_pages)(why_blocked)
+        self.why_blocked = lru_cache(2 * self.most_addresses)(why_blocked)
         self._store = store
         self._reached = catalog.reached(store)
-        self._risk = lru_cache(4 * settings.crawl_max_pages)(partial(risk_of, rules=settings.url_rules()))
-        self._most = settings.crawl_max_pages
+        self._risk = lru_cache(2 * self.most_addresses)(partial(risk_of, rules=settings.url_rules()))
         self._placeholders: set[str] = set()
-        self._short_texts: set[bytes] = set()
         self.dead_ends = DeadEnds({})  # `recompute` comes before any fetch
-        self.reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most, set())
+        self.reach = self._new_reach()
         resolver = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
         targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *literal))
@@ -70,11 +77,34 @@ class CrawlState:
         """Whether a link is a likely dead end. A page that the operator names never is."""
         return self.dead_ends.is_given_up(page, source) and page not in self.listed and page not in self.public_paths
 
-    def set_listed(self, pages: dict[str, str]) -> None:
-        if pages != self.listed:
-            self.writer.set_listed(pages)
-            self.listed, self.is_stale = pages, True
-            self._note_reached(pages)
+    def add_listed(self, pages: dict[str, str]) -> list[str]:
+        """Record pages that the sitemaps list. Return the pages that this makes reachable."""
+        new = {page: spelling for page, spelling in pages.items() if self.listed.get(page) != spelling}
+        self.writer.set_listed(new)
+        self.listed |= new
+        found = self.reach.start(new)
+        self._note_reached([*new, *found])
+        self._judge_again(found)
+        return found
+
+    def remove_listed(self, pages: Collection[str]) -> None:
+        self.writer.set_listed(dict.fromkeys(pages))
+        for page in pages:
+            del self.listed[page]
+            self.lastmods.pop(page, None)
+
+    def archive(self, candidates: list[str], is_archived: Callable[[Page], bool]) -> None:
+        pages = list(filter(is_archived, catalog.find(self._store, candidates)))
+        for page in pages:
+            self.notes[page.url].archived = True
+        notes = {page.url: self.notes[page.url] for page in pages}
+        self.writer.save([_as_judged(page, notes[page.url]) for page in pages], notes)
+
+    def set_sought(self, pages: Iterable[str], since: float) -> None:
+        for batch in batched(filter(self.notes.__contains__, pages), 100):
+            for page in batch:
+                self.notes[page].sought = since
+            self.writer.save(notes={page: self.notes[page] for page in batch})
 
     def _note_reached(self, pages: Iterable[str]) -> None:
         """Let the proxies and imports know, even before these are fetched, that the ids in them are no secret."""
@@ -84,11 +114,15 @@ class CrawlState:
 
     def record(self, page: Page, note: Note) -> list[str]:
         """Save the result of a fetch. Return the pages that it makes reachable."""
-        url, old = page.url, self.notes.get(page.url)
+        url, old = sys.intern(page.url), self.notes.get(page.url)
+        self.arrivals.discard(url)
+        self.left_out.discard(url)
         if url not in self.reach.pages and not note.refusal:
             self.reach.start({url: ""})  # a visitor's page under public_paths, or one that was given up
         if url not in self.reach.pages and old is None:
             return []
+        if old is not None and note.refusal in _MAYBE_PUBLIC:
+            note.archived, note.sought = old.archived, old.sought
         note.digest = hashlib.blake2b(msgspec.msgpack.encode(page), digest_size=12).digest()
         self._watch_for_placeholders(url, note, old)
         note.overruled = self._overrule(url, note)
@@ -96,14 +130,16 @@ class CrawlState:
         if catalog.is_product(page) or url in self.products:
             self.writer.confirm_product(url, note, page)
             (self.products.add if catalog.is_product(page) else self.products.discard)(url)
-        self.writer.save([] if same else [_with_final_refusal(page, note)], {url: note}, self._public_among([url]))
+        self.writer.save([] if same else [_as_judged(page, note)], {url: note}, self._public_among([url]))
         self.notes[url] = _interned(note)
+        self.texts.add(note.text)
         found = self.reach.spread([url]) if url in self.reach.pages else []
         self._note_reached([url, *found] if url in self.reach.pages else ())
+        self._judge_again(found)
         self.is_stale |= (
             self.dead_ends.observe(url)
-            or (old is None and self.reach.is_full())  # its links may deserve a place more than others do
-            or (old is not None and (old.refusal != note.refusal or not set(old.leads) <= set(note.leads)))
+            # The links that a public page loses are for `LostLinks`.
+            or (old is not None and (old.refusal != note.refusal or (bool(note.refusal) and old.leads != note.leads)))
             or note.refusal == Refusal.LOGIN
             or any(other in self.reach.pages and self.reach.acts(other) for other in note.exits)
         )
@@ -113,10 +149,8 @@ class CrawlState:
         if old is not None and old.text == note.text and is_short(note):
             self.is_stale |= url in self._placeholders and old.digest != note.digest
             return
-        self.is_stale |= url in self._placeholders or note.text in self._short_texts
+        self.is_stale |= url in self._placeholders or (is_short(note) and note.text in self.texts)
         self._placeholders.discard(url)
-        if is_short(note):
-            self._short_texts.add(note.text)
 
     def confirm(self, url: str) -> None:
         self.notes[url].checked = time.time()
@@ -138,39 +172,60 @@ class CrawlState:
         if any(map(self.reach.acts, self.reach.pages)):
             self.reach = self._walk(self.reach.exits)
         within_reach = {url: note for url, note in self.notes.items() if url in self.reach.pages}
-        self._short_texts = {note.text for note in within_reach.values() if is_short(note)}
         self._placeholders = placeholders(within_reach, (self.home,), partial(catalog.find, self._store))
-        changed = [url for url, note in self.notes.items() if note.overruled != self._overrule(url, note)]
-        for batch in batched(changed, 100):
-            were_public = self._public_among(batch)
-            for url in batch:
-                self.notes[url].overruled = self._overrule(url, self.notes[url])
-            pages = [_with_final_refusal(page, self.notes[page.url]) for page in catalog.find(self._store, list(batch))]
-            self.writer.save(pages, {url: self.notes[url] for url in batch}, were_public)
-        self._forget_unreached()
+        self._judge_again(self.notes)
+        oldest = time.time() - KEEP_UNLISTED_SECONDS
+        self.forget([url for url, note in self.notes.items() if note.checked < oldest and url not in within_reach])
+        self.texts = {note.text for note in self.notes.values()}
+        self.arrivals &= self.reach.pages.keys()
         linked = {*self.reach.pages, *self.reach.given_up, *self.listed}
         self.writer.set_reached(self._reached - linked, False)
         self._reached &= linked
         self._note_reached(linked)
         self.is_stale = False
 
-    def counts(self) -> tuple[int, dict[str, int]]:
-        """Count the pages that are public, and those that are not by reason."""
+    def _judge_again(self, pages: Iterable[str]) -> None:
+        """Update the stored pages whose refusal no longer follows from the reach."""
+        notes = self.notes
+        changed = [url for url in pages if url in notes and notes[url].overruled != self._overrule(url, notes[url])]
+        for batch in batched(changed, 100):
+            were_public = self._public_among(batch)
+            for url in batch:
+                notes[url].overruled = self._overrule(url, notes[url])
+            judged = [_as_judged(page, notes[page.url]) for page in catalog.find(self._store, list(batch))]
+            self.writer.save(judged, {url: notes[url] for url in batch}, were_public)
+
+    def counts(self) -> catalog.Status:
+        """Count the pages that are public, those that are not by reason, and the views of pages that it lacks."""
         reasons = Counter(note.overruled or note.refusal for note in self.notes.values())
         blocked = self.reach.blocked | dict.fromkeys(self.reach.acting(), Refusal.ACTS)
         reasons.update(reason for url, reason in blocked.items() if url not in self.notes)
-        reasons += Counter({Refusal.GIVEN_UP: len(self.reach.given_up.difference(self.notes, blocked))})
-        return reasons.pop("", 0), {str(reason): count for reason, count in reasons.most_common()}
+        given_up = sum(url not in self.notes and url not in blocked for url in self.reach.given_up)
+        reasons += Counter({Refusal.GIVEN_UP: given_up, Refusal.FULL: len(self.left_out)})
+        outside = {url: views for url, views in self.traffic.views.items() if url not in self.notes}
+        return catalog.Status(
+            public=reasons.pop("", 0),
+            refusals={str(reason): count for reason, count in reasons.most_common()},
+            views=self.traffic.views.total(),
+            views_outside=sum(outside.values()),
+            views_past_limit=sum(views for url, views in outside.items() if url in self.left_out),
+        )
 
     def _public_among(self, pages: Iterable[str]) -> set[str]:
         return set(filter(self.is_public, pages))
 
+    def _new_reach(self, exits: Iterable[str] = ()) -> Reach:
+        def is_wanted(page: str) -> bool:
+            return page in self.notes or page in self.traffic.visitors
+
+        return Reach(self.notes, self.why_blocked, self.is_given_up, is_wanted, self.most_addresses, set(exits))
+
     def _walk(self, exits: Iterable[str] = ()) -> Reach:
-        reach = Reach(self.notes, self.why_blocked, self.is_given_up, self._most, set(exits))
+        reach = self._new_reach(exits)
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
-        maybe_public = (url for url, note in self.notes.items() if note.refusal in ("", Refusal.FAILING))
-        reach.start({url: "" for url in maybe_public if url in self.public_paths})
+        maybe_public = ((url, note) for url, note in self.notes.items() if note.refusal in _MAYBE_PUBLIC)
+        reach.start({url: "" for url, note in maybe_public if note.archived or note.sought or url in self.public_paths})
         return reach
 
     def _overrule(self, url: str, note: Note) -> str:
@@ -183,17 +238,11 @@ class CrawlState:
         target = self.notes.get(note.leads[0]) if note.refusal == Refusal.REDIRECT else None
         return Refusal.LOGIN if target and target.refusal == Refusal.LOGIN else ""
 
-    def _forget_unreached(self) -> None:
-        unreached = sorted((note.checked, url) for url, note in self.notes.items() if url not in self.reach.pages)
-        excess = len(unreached) + len(self.reach.pages) - self._most
-        oldest = time.time() - KEEP_UNLISTED_SECONDS
-        self.forget([url for at, (checked, url) in enumerate(unreached) if at < excess or checked < oldest])
 
-
-def _with_final_refusal(page: Page, note: Note) -> Page:
+def _as_judged(page: Page, note: Note) -> Page:
     refusal = str(note.overruled or note.refusal)
     same_as = "" if note.overruled else note.same_as
-    return msgspec.structs.replace(page, public=not refusal, refusal=refusal, same_as=same_as)
+    return msgspec.structs.replace(page, public=not refusal, refusal=refusal, same_as=same_as, archived=note.archived)
 
 
 def _interned(note: Note) -> Note:

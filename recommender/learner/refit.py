@@ -14,7 +14,6 @@ from recommender.content.fitting import ContentFitter
 from recommender.learner.budget import FitBudget
 from recommender.learner.fitting import COLUMNS, MAX_VIEWS, OF_RESULTS, fit
 from recommender.ranking.ranker import Training
-from recommender.ranking.signals.readership import Readership
 from recommender.ranking.training import Progress
 from recommender.sections.base import Section
 from recommender.settings import Settings
@@ -24,7 +23,6 @@ from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.table import IMPORTED, LATEST, LogReader, without_future
 
-_BUSY_PAGES = 30
 _one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
 
 
@@ -126,8 +124,6 @@ class Learner:
             self._urgent = True
             return
         snapshots.publish(self._site, data, removals)
-        busy = snapshot.ranker.signal(Readership).popular
-        catalog.set_busy(self._site, [snapshot.pages.urls[page] for page in busy[:_BUSY_PAGES]])
         self._stale = self._urgent = False
 
     def _read_catalog(self) -> None:

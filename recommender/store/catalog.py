@@ -21,7 +21,7 @@ _encode = msgspec.msgpack.Encoder().encode
 _page = msgspec.msgpack.Decoder(Page).decode
 _note = msgspec.msgpack.Decoder(Note).decode
 _price = msgspec.msgpack.Decoder(Price | None).decode
-_PARTS = [f"catalog:{part}" for part in "state pages notes withdrawn reached products confirmed changes".split()]
+_PARTS = [f"catalog:{part}" for part in "state pages notes withdrawn reached products confirmed changes listed".split()]
 
 _BEGIN = """
 if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
@@ -77,6 +77,9 @@ class Status(Struct, frozen=True, kw_only=True):
     waiting: int = 0  # pages in line to be fetched
     failing: int = 0  # pages that gave no answer, and will be tried again
     refusals: dict[str, int] = {}  # the pages that are not public, by reason
+    views: int = 0  # the newest, which set the order of the crawl
+    views_outside: int = 0  # those of pages that are not in the catalog
+    views_past_limit: int = 0  # those of pages that it has no room for
     problem: str = ""  # why the crawl cannot go on, while it cannot
     updated: float = 0
 
@@ -130,15 +133,6 @@ def withdrawals(site: SiteStore) -> int:
     return int(_state(site, "withdrawals") or 0)
 
 
-def busy(site: SiteStore) -> list[str]:
-    """The most visited pages, which the crawler revisits sooner."""
-    return _decoded(site, "busy", list[str]) or []
-
-
-def set_busy(site: SiteStore, pages: list[str]) -> None:
-    site.redis.hset(site.key("catalog:state"), "busy", _encode(pages))
-
-
 def gate(site: SiteStore) -> str | None:
     """A page that answers 200 only with a login; "" if no page of the catalog needs one; None while unknown."""
     return _decoded(site, "gate", str)
@@ -150,7 +144,7 @@ def status(site: SiteStore) -> Status | None:
 
 def listed(site: SiteStore) -> dict[str, str]:
     """The pages that the sitemaps list, each with its index.html spelling or ""."""
-    return _decoded(site, "listed", dict[str, str]) or {}
+    return {url.decode(): spelling[1:].decode() for url, spelling in _scan(site, "catalog:listed")}
 
 
 def feeds(site: SiteStore) -> list[str]:
@@ -241,6 +235,10 @@ class CatalogWriter:
         self._site = site
         self._keys = [site.key(part) for part in _PARTS]
         self._epoch = site.redis.eval(_BEGIN, len(_PARTS), *self._keys, terms, secrets.token_hex(8))
+        # Earlier releases kept all the sitemaps' pages in one field.
+        if (pages := _decoded(site, "listed", dict[str, str])) is not None:
+            self.set_listed(pages)
+            self._write((1, "listed", b""), (1, "busy", b""))
 
     def save(
         self, pages: Sequence[Page] = (), notes: Mapping[str, Note] | None = None, were_public: Container[str] = ()
@@ -263,8 +261,10 @@ class CatalogWriter:
     def set_gate(self, page: str | None) -> None:
         self._write((1, "gate", b"" if page is None else _encode(page)))
 
-    def set_listed(self, pages: dict[str, str]) -> None:
-        self._write((1, "listed", _encode(pages)))
+    def set_listed(self, pages: Mapping[str, str | None]) -> None:
+        """Add pages with their spellings, or remove them with None. The "=" keeps "" from being no value."""
+        for batch in batched(pages.items(), 500):
+            self._write(*((9, url, b"" if spelling is None else f"={spelling}".encode()) for url, spelling in batch))
 
     def set_feeds(self, addresses: list[str]) -> None:
         self._write((1, "feeds", _encode(addresses)))

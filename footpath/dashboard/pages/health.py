@@ -21,6 +21,7 @@ _PAGES_SHOWN = 25
 # A refusal for these reasons loses no page, or was asked for.
 _NO_LOSS = (Refusal.NOT_HTML, Refusal.REDIRECT, Refusal.OFF_SITE, Refusal.EXCLUDED)
 _MUCH_OF_A_SITE = 0.25
+_MANY_VIEWS = 0.05  # as a share
 _FEW_PAGES = 5  # as any site has to log in and out, and for its basket
 _AS_MEANT = "Nothing, if that is meant."
 _REMEDIES: dict[str, str] = {
@@ -61,6 +62,7 @@ def answer(query: Query) -> Report:
         Figure("Redis memory", vitals.memory, "bytes", limit),
         Figure("Snapshot age", site.snapshot_age, "seconds", "Renewed on any change"),
         Figure("Public pages", crawl.public if crawl else None, note=_crawl_note(crawl, site.crawl_ordered)),
+        _views_outside(crawl or catalog.Status()),
     ]
     return Report(
         troubles[0] if troubles else "Footpath is running well.",
@@ -90,9 +92,21 @@ def _troubles(vitals: Vitals, site: SiteVitals, *, served: bool) -> list[str]:
         found.append("The crawl found no public page, so nothing can be suggested. The reasons are below.")
     if site.snapshot_age is None:
         found.append("There are no models yet. The learner fits them, as does “footpath train”.")
+    if site.crawl and site.crawl.views_past_limit > _MANY_VIEWS * site.crawl.views:
+        share = site.crawl.views_past_limit / site.crawl.views
+        found.append(f"{share:.0%} of views are of pages that the catalog has no room for. {_REMEDIES[Refusal.FULL]}")
     if site.crawl and site.crawl.public and (loss := _much_refused(site.crawl)):
         found.append(loss)
     return found
+
+
+def _views_outside(crawl: catalog.Status) -> Figure:
+    label = "Views outside the catalog"
+    if not crawl.views:
+        return Figure(label, None)
+    return Figure(
+        label, crawl.views_outside, note=f"{crawl.views_outside / crawl.views:.0%} of the newest {crawl.views:,}"
+    )
 
 
 def _much_refused(crawl: catalog.Status) -> str:

@@ -105,8 +105,8 @@ def test_a_single_pass_leaves_its_suspicion_for_the_next(origin, crawl, site_sto
     assert catalog.load(site_store)["/"].changed
 
 
-def test_pages_that_change_or_matter_are_revisited_sooner_and_then_less_and_less(site, site_store):
-    catalog.set_busy(site_store, ["/b"])
+def test_pages_that_change_or_matter_are_revisited_sooner_and_then_less_and_less(site):
+    site.view("/b")
     site.after(0)
     assert site.after(2) == []
     assert set(site.after(2)) == {"/", "/b"}

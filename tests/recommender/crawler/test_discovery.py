@@ -6,7 +6,7 @@ import pytest
 from msgspec import UNSET
 
 from recommender.catalog.page import Price
-from recommender.crawler.discovery import RECHECK_BURST, RECHECKS_PER_MINUTE
+from recommender.crawler.revisits import RECHECK_BURST, RECHECKS_PER_MINUTE
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.store import catalog, snapshots

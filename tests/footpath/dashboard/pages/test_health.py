@@ -77,6 +77,8 @@ def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_
         ({"public": 60, "refusals": {"marked noindex": 25, "answers 403": 15}}, "40 of the 100 pages"),
         ({"public": 17, "refusals": {"acts when followed": 9}}, "9 of the 26 pages"),
         ({"public": 1, "refusals": {"needs a login": 4}}, "4 of the 5 pages"),
+        ({"public": 9, "views": 200, "views_outside": 90, "views_past_limit": 68}, "34% of views are of pages"),
+        ({"public": 9, "views": 200, "views_outside": 90, "views_past_limit": 2}, "Footpath is running well."),
         ({"public": 6, "refusals": {"needs a login": 2, "acts when followed": 1}}, "Footpath is running well."),
         ({"public": 50, "refusals": {"redirects": 50, "not a web page": 300}}, "Footpath is running well."),
         ({"public": 1, "waiting": 90, "refusals": {"forbidden by robots.txt": 20}}, "Footpath is running well."),
@@ -97,3 +99,4 @@ def test_it_is_not_well_when_much_of_the_site_is_refused(store, site_store, craw
                 heartbeats.leave(store.redis)
         store.redis.srem("footpath:sites", site_store.name)
     assert health["finding"].startswith(finding)
+    assert ("45% of the newest 200" in str(health)) == ("views" in crawl)
