@@ -6,6 +6,7 @@ import pytest
 from msgspec import UNSET
 
 from recommender.catalog.page import Price
+from recommender.crawler.discovery import MAX_QUICK_LOOKS
 from recommender.crawler.revisits import RECHECK_BURST, RECHECKS_PER_MINUTE
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
@@ -93,6 +94,31 @@ def test_a_flood_of_views_is_rationed_and_hides_no_new_page(site):
     assert asked.keys() == {"/", "/p/", "/si", "/ne"}
     assert max(asked["/"], asked["/si"]) <= 3 * 3
     assert asked["/p/"] <= 10 + 3 * 6
+
+
+@pytest.mark.parametrize("where", ["/", "/sitemap.xml"])
+def test_a_place_that_keeps_gaining_pages_is_looked_at_every_few_seconds_until_it_stops(site, where):
+    site.routes["/sitemap.xml"] = listing(site, "/a")
+    site.after(0)
+    site.after(MINUTE)
+    stories, asked = [], Counter()
+    for number in range(20):
+        stories.append(url := f"/story/{number}")
+        site.routes[url] = article(url)
+        site.routes[where] = listing(site, "/a", *stories) if "xml" in where else page("Home", *PAGES, *stories)
+        site.view(url)
+        site.after(MINUTE / 20)
+        if number >= 10:
+            asked.update(site.server.paths())
+            assert site.having("appeared") >= set(stories[:-2])
+    assert asked["/"] <= 5  # a listing's new link needs no second fetch
+    assert "xml" in where or not asked["/sitemap.xml"]
+    asked.clear()
+    for number in range(20):
+        site.view(f"/nothing/{number}")
+        site.after(MINUTE / 10)
+        asked.update(site.server.paths())
+    assert asked[where] <= MAX_QUICK_LOOKS + 6
 
 
 @pytest.fixture
