@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from itertools import count
 
+from recommender.crawler.limit import Limit
 from recommender.crawler.state import CrawlState
 
 HORIZON_SECONDS = 2 * 3600  # `refill` must be called within this time
@@ -18,14 +19,10 @@ class Frontier:
     """
 
     def __init__(
-        self,
-        state: CrawlState,
-        due: Callable[[str], float],
-        has_place: Callable[[str], bool],
-        is_urgent: Callable[[str], bool],
+        self, state: CrawlState, limit: Limit, due: Callable[[str], float], is_urgent: Callable[[str], bool]
     ) -> None:
         self.unfetched: set[str] = set()  # those in line that have never been fetched
-        self._state, self._due, self._has_place, self._is_urgent = state, due, has_place, is_urgent
+        self._state, self._limit, self._due, self._is_urgent = state, limit, due, is_urgent
         self._waiting: set[str] = set()
         self._heap: list[tuple[int, int, int, float, int, str]] = []
         self._later: list[tuple[float, str]] = []
@@ -48,7 +45,7 @@ class Frontier:
             if (due := self._due(page)) > now:
                 if due < now + HORIZON_SECONDS:
                     heapq.heappush(self._later, (due, page))
-            elif self._has_place(page):
+            elif self._limit.has_place(page):
                 self._push(page)
             else:
                 state.left_out.add(page)
@@ -73,7 +70,7 @@ class Frontier:
                 continue
             self.discard(page)
             source = state.reach.pages[page].source
-            if not self._has_place(page):
+            if not self._limit.has_place(page):
                 state.left_out.add(page)
             elif source and state.is_given_up(page, source):
                 state.is_stale = True
@@ -85,7 +82,7 @@ class Frontier:
 
     def _push(self, page: str) -> None:
         state = self._state
-        visitors, lastmod = state.traffic.visitors.get(page, 0), state.lastmods.get(page, 0)
+        visitors, lastmod = self._limit.priority(page), state.lastmods.get(page, 0)
         cost = state.reach.pages[page].cost
         heapq.heappush(self._heap, (self._kind(page), -visitors, cost, -lastmod, next(self._order), page))
         self._waiting.add(page)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from recommender.crawler.reach import PAGE_NUMBER
 from recommender.crawler.state import CrawlState
 from recommender.view import DAY_SECONDS
 
@@ -43,6 +44,15 @@ class Limit:
             return False
         least = self._least()
         return least is not None and (page in state.arrivals or visitors > MARGIN * least.visitors)
+
+    def priority(self, page: str) -> int:
+        """Return a page's visitors. A likely listing gets enough for a place, since it may lead to the most read."""
+        state, source = self._state, self._state.reach.pages[page].source
+        visitors, middle = state.traffic.visitors.get(page, 0), state.traffic.visitors_at(self._most // 2)
+        if visitors >= middle or not source or page in state.notes:
+            return visitors
+        is_archive = not state.listed and (number := PAGE_NUMBER.search(page)) and number[1]
+        return middle if is_archive or source == state.home else visitors
 
     def admit(self, page: str) -> None:
         """Make room for a page that has just had its first fetch."""

@@ -4,13 +4,13 @@ One that newer pages pushed off a listing is archived, and needs no link any mor
 have gained the link since their last fetch are fetched again, and only then can it be withdrawn.
 """
 
-import re
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
 from recommender.catalog.page import Note, Page
+from recommender.crawler.reach import PAGE_NUMBER
 from recommender.crawler.state import CrawlState
 from recommender.crawler.token_bucket import TokenBucket
 from recommender.urls import shape_of
@@ -20,7 +20,6 @@ MAX_LOOKS = 16  # for one page
 LOOKS_PER_MINUTE = 6
 _LINKS_PER_LOOK = 200  # a longer listing counts as several looks
 _MAX_WAIT_SECONDS = DAY_SECONDS  # for a turn to look
-_PAGE_NUMBER = re.compile(r"(?:[/?&_-](page[sd]?|pagina|seite|offset|start)[=/_-]?|[/?&]p[=/]?|/)\d+(?:/|\.html?)?$")
 
 
 class LostLinks:
@@ -128,12 +127,12 @@ class LostLinks:
         return (one for one in listings if folder in map(_folder, islice(notes[one].content, _LINKS_PER_LOOK)))
 
     def _is_paginated(self, listing: str) -> bool:
-        notes, first = self._state.notes, _PAGE_NUMBER.sub("", listing).rstrip("/")
+        notes, first = self._state.notes, PAGE_NUMBER.sub("", listing).rstrip("/")
         # A bare number may be a story's, so the page that it names must be a listing too.
         return any(
             lead[: number.start()].rstrip("/") == first and (number[1] or (lead in notes and notes[lead].listing))
             for lead in notes[listing].leads
-            if lead.startswith(first) and (number := _PAGE_NUMBER.search(lead))
+            if lead.startswith(first) and (number := PAGE_NUMBER.search(lead))
         )
 
 

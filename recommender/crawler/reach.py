@@ -1,6 +1,7 @@
 """Finding the pages that are reachable from the home page and sitemaps, nearest first, by stored links. No I/O."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ MAX_SERIES = 50  # links in a row between pages that differ only in numbers, as 
 MAX_VARIANTS = 1000  # queries on one path
 MAX_REPEATS = 3  # of one segment in a path, as a wrong relative link makes
 MENU_COST = 3  # of a link in a menu or a sitemap, where one in the main content costs 1
+# The end of a later page of a listing. Without the word in its group, the number may as well be a story's.
+PAGE_NUMBER = re.compile(r"(?:[/?&_-](page[sd]?|pagina|seite|offset|start)[=/_-]?|[/?&]p[=/]?|/)\d+(?:/|\.html?)?$")
 
 
 class Route(NamedTuple):

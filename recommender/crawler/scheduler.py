@@ -34,7 +34,7 @@ STATUS_SECONDS = 60
 LISTEN_SECONDS = 2  # between looks at the store, for new views and for an order to crawl
 PAGES_BEFORE_SITEMAPS = 20  # the first suggestions should not wait for a hundred sitemaps
 # Work that reads every page waits so many seconds for each page there is. A small site does it whenever it is idle.
-RECOMPUTE_REST, COUNT_REST = 0.01, 0.0003
+RECOMPUTE_REST, COUNT_REST = 0.005, 0.0003
 MAX_REST_SECONDS = 1800
 SMALL_SITE = 1000
 
@@ -67,7 +67,7 @@ class Scheduler:
         self._revisits = Revisits(self.state, self._period, self._gate.is_at)
         self._rechecks = Rechecks(self.state, self._period)
         self._positions: dict[int, bytes] = {}  # in the view log
-        self._frontier = Frontier(self.state, self._revisits.due, self._limit.has_place, self._gate.is_at)
+        self._frontier = Frontier(self.state, self._limit, self._revisits.due, self._gate.is_at)
         self._checks = deque[str]()
         self._counts, self._counted, self._is_counted = catalog.Status(), 0.0, True
         self._has_robots = False

@@ -67,7 +67,7 @@ class Sitemaps:
         self._has_lost = True
 
     def read(self, addresses: Iterable[str], stale_before: float = 0) -> Update:
-        """Read these files and those that they name, newest first. One read before `stale_before` is always asked for."""
+        """Read these files and those that they name, newest first. None read before `stale_before` is spared."""
         update, self.is_whole, listed = Update({}, {}), True, 0
         waiting, files = deque(map(_Entry, addresses)), dict[str, _File]()
         while waiting and len(files) < MAX_SITEMAPS and listed < self._most:

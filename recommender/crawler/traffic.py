@@ -64,5 +64,8 @@ class Traffic:
         visitors = self.visitors.get(page)
         return len(self._ranked) - bisect_left(self._ranked, visitors) if visitors else float("inf")
 
+    def visitors_at(self, rank: int) -> int:
+        return self._ranked[-rank - 1] if rank < len(self._ranked) else 0
+
     def _finished_imports(self) -> list[int]:
         return [record.number for record in imports.listed(self._store) if record.finished]

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from recommender.crawler.lost_links import MAX_LOOKS
@@ -106,3 +108,21 @@ def test_pages_that_link_only_to_each_other_do_not_keep_each_other(site, site_st
     catalog.request_check(site_store, "/")
     site.after(0.1)
     assert site.having("public") == {"/", "/c"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_after_each_edit_the_public_pages_are_those_that_links_lead_to(site, site_store, seed):
+    chance, links = random.Random(seed), {"/": PAGES, **{url: [] for url in PAGES}}
+    reached = set(links)
+    site.after(0)
+    for _ in range(25):
+        edited = chance.choice(sorted(reached))
+        links[edited] = chance.sample(PAGES, chance.randrange(4))
+        site.routes[edited] = page(edited, *links[edited])
+        catalog.request_check(site_store, edited)
+        site.after(0.1)
+        reached = {"/"}
+        for _ in PAGES:
+            reached |= {lead for url in reached for lead in links[url]}
+        assert site.having("public") == reached

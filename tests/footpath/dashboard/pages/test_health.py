@@ -99,4 +99,4 @@ def test_it_is_not_well_when_much_of_the_site_is_refused(store, site_store, craw
                 heartbeats.leave(store.redis)
         store.redis.srem("footpath:sites", site_store.name)
     assert health["finding"].startswith(finding)
-    assert ("45% of the newest 200" in str(health)) == ("views" in crawl)
+    assert health["figures"]["views_outside_the_catalog"] == crawl.get("views_outside")
