@@ -9,8 +9,9 @@ import random
 import tempfile
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -44,20 +45,28 @@ def site(host="127.0.0.1"):
     return Origin(routes | {"/": page("Home", *map(simulated.url, range(40)))}, host=host)
 
 
-def views(running):
-    """Visits of five pages. Each step fetches a page and its suggestions, and reports twice."""
-    chance, links = random.Random(0), simulated.links(CRAWLED)
+def visitor(running, chance):
+    return running.client(headers={"X-Forwarded-For": f"198.18.{chance.randrange(256)}.{chance.randrange(256)}"})
+
+
+def view(client, url, source, chance):
+    """Fetch a page and its suggestions, and report twice."""
+    sent = report(url, **{"from": source} if source else {})
+    client.get(url).raise_for_status()
+    client.get("/_footpath/suggest", params={"url": url}).raise_for_status()
+    for totals in ({}, {"active_ms": chance.randrange(60_000), "scrolls": 2, "depth": 80}):
+        client.post("/_footpath/events", json=[sent | totals]).raise_for_status()
+
+
+def views(running, url_of, first, following):
+    """Visits of five pages, one view at each step. `first` and `following` choose the pages' numbers."""
+    chance = random.Random(0)
     while True:
-        number, source = chance.randrange(CRAWLED), None
-        address = f"198.18.{chance.randrange(256)}.{chance.randrange(256)}"
-        with running.client(headers={"X-Forwarded-For": address}) as client:
+        number, source = first(chance), None
+        with visitor(running, chance) as client:
             for _ in range(5):
-                sent = report(url := simulated.url(number), source=source)
-                client.get(url).raise_for_status()
-                client.get("/_footpath/suggest", params={"url": url}).raise_for_status()
-                for totals in ({}, {"active_ms": chance.randrange(60_000), "scrolls": 2, "depth": 80}):
-                    client.post("/_footpath/events", json=[sent | totals]).raise_for_status()
-                number, source = chance.choice(links[number]), url
+                view(client, url := url_of(number), source, chance)
+                number, source = chance.choice(following(number)), url
                 yield
 
 
@@ -69,6 +78,73 @@ def readings(running):
         role = role or ("supervisor" if process is top else "Redis")
         found[role] = sum(process.cpu_times()[:4]), process.io_counters().write_bytes, process.memory_info().rss
     return found
+
+
+@contextlib.contextmanager
+def repeating(seconds, step):
+    """Call `step` at this interval in another thread, until the block ends."""
+    over = threading.Event()
+
+    def repeat():
+        due = time.monotonic()
+        while not over.wait(due - time.monotonic()):
+            step()
+            due += seconds
+
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(repeat)
+        try:
+            yield
+        finally:
+            over.set()
+        job.result()
+
+
+@contextlib.contextmanager
+def printing_peak(running):
+    peaks = []
+    with repeating(0.25, lambda: peaks.append(sum(memory for *_, memory in readings(running).values()))):
+        yield
+    print(f"Peak memory, with the start and the training: {max(peaks) / MB:.0f} MB")
+
+
+@contextlib.contextmanager
+def open_dashboard(running):
+    with contextlib.closing(running.operator()) as operator:
+        operator.timeout, pages = 900, cycle(DASHBOARD_PAGES)
+        operator.get("overview").raise_for_status()
+        with repeating(DASHBOARD_SECONDS, lambda: operator.get(next(pages)).raise_for_status()):
+            yield
+
+
+def print_costs(running, store, minutes):
+    """Watch the processes and Redis for so long."""
+
+    def received():
+        return store.redis.info("stats")["total_net_input_bytes"]
+
+    def look():
+        versions.add(snapshots.version(store))
+        for role, (*_, used) in readings(running).items():
+            memory[role].append(used)
+
+    memory, versions, before, sent = defaultdict(list), set(), readings(running), received()
+    with repeating(VIEW_SECONDS, look):
+        time.sleep(minutes * 60)
+    after, sent = readings(running), received() - sent
+    print(f"{'':12}{'processor s/min':>16}{'written MB/min':>16}{'mean memory MB':>16}")
+    rows = {
+        role: (
+            (after[role][0] - before[role][0]) / minutes,
+            (after[role][1] - before[role][1]) / minutes / MB,
+            sum(used) / len(used) / MB,
+        )
+        for role, used in memory.items()
+    }
+    for role, row in (rows | {"all": tuple(map(sum, zip(*rows.values(), strict=True)))}).items():
+        print(f"{role:12}{row[0]:16.2f}{row[1]:16.2f}{row[2]:16.0f}")
+    print(f"Sent to Redis: {sent / minutes / MB:.2f} MB a minute")
+    print(f"{len(versions) - 1} new snapshots, of {len(snapshots.load(store)) / MB:.1f} MB")
 
 
 def is_settled(store):
@@ -90,44 +166,15 @@ def main():
         settings = {"roles": ALL_ROLES, "refresh_seconds": Settings().refresh_seconds}
         running = stack.enter_context(rig.footpath(folder, "serve", origin.url, **settings))
         store = chosen_site(stack.enter_context(open_store(Settings(data=str(running.data)))), None)
-        operator, peaks, over = stack.enter_context(contextlib.closing(running.operator())), [], threading.Event()
-
-        def note_peaks():
-            while not over.wait(0.25):
-                peaks.append(sum(memory for *_, memory in readings(running).values()))
-
-        stack.enter_context(ThreadPoolExecutor()).submit(note_peaks)
-        stack.callback(over.set)
+        stack.enter_context(printing_peak(running))
         if given.dashboard:
-            operator.timeout = 900
-            operator.get("overview").raise_for_status()
+            stack.enter_context(open_dashboard(running))
         until(lambda: is_settled(store), 1800, 10)
         time.sleep(5)
-        memory, versions = defaultdict(list), Counter()
-        began, before, browsing = time.monotonic(), readings(running), views(running)
-        for turn in range(round(given.minutes * 60 / VIEW_SECONDS)):
-            next(browsing)
-            if given.dashboard and turn * VIEW_SECONDS % DASHBOARD_SECONDS == 0:
-                shown = DASHBOARD_PAGES[turn * VIEW_SECONDS // DASHBOARD_SECONDS % len(DASHBOARD_PAGES)]
-                operator.get(shown).raise_for_status()
-            versions[snapshots.version(store)] += 1
-            for role, (*_, used) in readings(running).items():
-                memory[role].append(used)
-            time.sleep(max(0, began + (turn + 1) * VIEW_SECONDS - time.monotonic()))
-        minutes, after = (time.monotonic() - began) / 60, readings(running)
-        print(f"{'':12}{'processor s/min':>16}{'written MB/min':>16}{'mean memory MB':>16}")
-        rows = {
-            role: (
-                (after[role][0] - before[role][0]) / minutes,
-                (after[role][1] - before[role][1]) / minutes / MB,
-                sum(used) / len(used) / MB,
-            )
-            for role, used in memory.items()
-        }
-        for role, row in (rows | {"all": tuple(map(sum, zip(*rows.values(), strict=True)))}).items():
-            print(f"{role:12}{row[0]:16.2f}{row[1]:16.2f}{row[2]:16.0f}")
-        print(f"Peak memory, with the start and the training: {max(peaks) / MB:.0f} MB")
-        print(f"{len(versions) - 1} new snapshots, of {len(snapshots.load(store)) / MB:.1f} MB")
+        links = simulated.links(CRAWLED)
+        browsing = views(running, simulated.url, lambda chance: chance.randrange(CRAWLED), links.__getitem__)
+        with repeating(VIEW_SECONDS, browsing.__next__):
+            print_costs(running, store, given.minutes)
 
 
 if __name__ == "__main__":
