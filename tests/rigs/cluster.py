@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 
 import redis
+from redis.crc import key_slot
 
 from recommender.store.redis.local_server import server_program
 from tests.rigs import acl
@@ -35,6 +36,43 @@ class Node:
         with contextlib.suppress(redis.RedisError):
             return self.redis.execute_command(*command)
 
+    def join(self, others):
+        assert self.ask("CLUSTER", "MEET", "127.0.0.1", others[0].port, others[0].bus)
+        _admit([self], [self, *others])
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Migration:
+    """The move of a key's slot to another node, step by step as `redis-cli --cluster reshard` does it."""
+
+    def __init__(self, key, source, target):
+        self.slot, self.source, self.target = key_slot(key.encode()), source, target
+        assert target.ask("CLUSTER", "SETSLOT", self.slot, "IMPORTING", source.ask("CLUSTER", "MYID"))
+        assert source.ask("CLUSTER", "SETSLOT", self.slot, "MIGRATING", target.ask("CLUSTER", "MYID"))
+
+    def move(self, key):
+        assert self.source.ask("MIGRATE", "127.0.0.1", self.target.port, key, 0, 5000, "AUTH", PASSWORD)
+
+    def finish(self):
+        while keys := self.source.ask("CLUSTER", "GETKEYSINSLOT", self.slot, 1):
+            self.move(*keys)
+        owner = self.target.ask("CLUSTER", "MYID")
+        for node in (self.target, self.source):
+            node.ask("CLUSTER", "SETSLOT", self.slot, "NODE", owner)
+
+
+def _admit(nodes, everyone):
+    """Wait until the nodes are part of a working cluster, and give them Footpath's user."""
+    ids = [node.ask("CLUSTER", "MYID") for node in everyone]
+    until(lambda: all(one in node.ask("CLUSTER", "NODES") for node in everyone for one in ids))
+    until(lambda: all(b"cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in nodes))
+    # Without INFO, as under -@dangerous.
+    rules = " ".join([*acl.rules(), "-info"]).split()
+    assert all(node.ask("ACL", "SETUSER", "footpath", "on", f">{PASSWORD}", *rules) for node in nodes)
+
 
 @contextlib.contextmanager
 def cluster(folder, authority):
@@ -51,13 +89,9 @@ def cluster(folder, authority):
             until(lambda a=primary, b=replica: b.ask("CLUSTER", "REPLICATE", a.ask("CLUSTER", "MYID")))
         until(lambda: all(node.redis.info().get("master_link_status", "up") == "up" for node in nodes))
         until(lambda: all(node.ask("CLUSTER", "NODES").count(b"slave") == 3 for node in nodes))
-        until(lambda: all(b"cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in nodes))
-        # Without INFO, as under -@dangerous.
-        rules = " ".join([*acl.rules(), "-info"]).split()
-        assert all(node.ask("ACL", "SETUSER", "footpath", "on", f">{PASSWORD}", *rules) for node in nodes)
+        _admit(nodes, nodes)
         hosts = ",".join(f"127.0.0.1:{node.port}" for node in nodes[:3])
         yield f"rediss://footpath:{PASSWORD}@{hosts}?ssl_ca_certs={authority.path}", nodes
     finally:
         for node in nodes:
-            node.process.kill()
-            node.process.wait()
+            node.close()

@@ -91,6 +91,8 @@ class Frame:
                 return _with_mistake(page, query, posted, sites, error)
         except FootpathError as error:
             status, message = _STATUSES.get(type(error), 400), str(error)
+        except redis.exceptions.TryAgainError:
+            status, message = 503, "Redis is moving this site's data to another node. Try again when that is done."
         except redis.RedisError:
             status, message = 503, _NO_REDIS
         except Exception:

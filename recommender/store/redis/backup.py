@@ -16,7 +16,7 @@ from msgspec import msgpack
 
 from recommender.errors import FootpathError
 from recommender.store.redis.client import Client
-from recommender.store.redis.connection import FORMAT, Store
+from recommender.store.redis.connection import FORMAT, SHARDS, Store
 
 _HEADER = ["footpath backup", FORMAT]
 _END = ["end"]
@@ -28,8 +28,7 @@ _AT_ONCE = 200
 
 def write_backup(store: Store, file: IO[bytes]) -> None:
     client = store.redis
-    keys = {key for server in client.servers() for key in server.scan_iter("footpath:*", count=1000)}
-    wanted = [key for key in keys if not _LEFT_OUT.fullmatch(key) and client.ttl(key) == -1]
+    wanted = [key for key in _keys(store) if not _LEFT_OUT.fullmatch(key) and client.ttl(key) == -1]
     # A stream may be sealed into a block that does not exist yet, so each is followed by its shard's blocks.
     streams = sorted(key for key in wanted if key.endswith(b"}:log"))
     rest = {*wanted, *(key.removesuffix(b"log") + b"blocks" for key in streams)} - {*streams, _SITES}
@@ -39,6 +38,19 @@ def write_backup(store: Store, file: IO[bytes]) -> None:
             for record in records:
                 encoded = msgpack.encode(record)
                 out.write(len(encoded).to_bytes(4) + encoded)
+
+
+def _keys(store: Store) -> set[bytes]:
+    """List the keys twice, since one that moves between a cluster's nodes can slip past a scan."""
+
+    def scan() -> set[bytes]:
+        return {key for server in store.redis.servers() for key in server.scan_iter("footpath:*", count=1000)}
+
+    first = scan()
+    for site in map(store.site, store.site_names()):
+        for prefix in (site.key(""), *(site.shard_key(shard, "") for shard in range(SHARDS))):
+            store.redis.exists(prefix, f"{prefix}absent")  # answered only once their slot is at rest
+    return first | scan()
 
 
 def _pieces(client: Client, key: bytes) -> Iterator[list[Any]]:

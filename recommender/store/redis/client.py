@@ -4,50 +4,27 @@ import contextlib
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
-from redis.cluster import RedisCluster
-from redis.exceptions import ClusterDownError, MasterDownError, RedisClusterException, SlotNotCoveredError
+from redis.exceptions import AskError, MasterDownError, SlotNotCoveredError, TryAgainError
 from redis.retry import Retry
 
 from recommender.errors import FootpathError
+from recommender.store.redis.cluster import Cluster, Command, as_redis_error, guarded
 
 logger = logging.getLogger(__name__)
 
 _REPLICA_WAIT_MS = 1000
 _REPLICA_PROBE_MS = 50
 _SECONDS_BETWEEN_COUNTS = 2
+_REDIRECTIONS = AskError, TryAgainError  # MOVED is a kind of ASK
 # A full Redis lets a script go on once it has written, and PERSIST counts as a write.
 _EVEN_IF_FULL = "redis.call('PERSIST', KEYS[1]) return redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))"
-
-type Command = tuple[Any, ...]  # as Redis takes it. All its keys are in one slot.
-
-
-@contextlib.contextmanager
-def _as_redis_error() -> Iterator[None]:
-    """Raise a RedisError for a cluster that is unreachable or unfinished, whose own exceptions are none."""
-    try:
-        yield
-    except (SlotNotCoveredError, IndexError):  # redis-py takes the first of no primaries
-        raise ClusterDownError("the cluster has no slots, or only some") from None
-    except RedisClusterException as error:
-        raise redis.ConnectionError(str(error)) from None
-
-
-class _Cluster(RedisCluster):
-    def execute_command(self, *arguments: Any, **options: Any) -> Any:
-        execute: Callable[..., Any] = super().execute_command
-        with _as_redis_error():
-            with contextlib.suppress(SlotNotCoveredError):
-                return execute(*arguments, **options)
-            # redis-py does not ask again for a slot that had no server when it last looked.
-            self.nodes_manager.initialize()
-            return execute(*arguments, **options)
 
 
 class _Single(redis.Redis):
@@ -113,14 +90,15 @@ class Client:
     def _through(self, url: str) -> Any:
         if not _is_cluster(self._seeds[url]):
             return self._seeds[url]
-        with _as_redis_error():
-            return _Cluster.from_url(url, require_full_coverage=False, **self._options)
+        with as_redis_error():
+            return Cluster.from_url(url, require_full_coverage=False, **self._options)
 
     def servers(self, *, replicas: bool = False) -> list[Any]:
         """A plain client for each server, for what concerns a server and not a key."""
         found = self._connected
-        if not isinstance(found, RedisCluster):
+        if isinstance(found, _Single):
             return [found]
+        found.refresh()  # no command may have shown that a node has come or gone
         nodes = found.get_nodes() if replicas else found.get_primaries()
         return [found.get_redis_connection(node) for node in nodes]
 
@@ -139,20 +117,25 @@ class Client:
         found = self._connected
         if isinstance(found, _Single):
             return found.on_primary(lambda: self._write(found, commands))
+        answers: dict[int, Any] = {}
+        found.patiently(lambda: self._write_rest(found, commands, answers))
+        return [answers[at] for at in range(len(commands))]
+
+    def _write_rest(self, cluster: Any, commands: Sequence[Command], answers: dict[int, Any]) -> None:
+        """Run the commands that have no answer yet, and add their answers."""
         try:
-            with _as_redis_error():
-                by_server = defaultdict(list)
-                answers: dict[int, Any] = {}
-                for at, command in enumerate(commands):
-                    key = command[3 if command[0] == "EVAL" else 1]
-                    by_server[found.get_redis_connection(found.get_node_from_key(key))].append(at)
-                for server, own in by_server.items():
-                    answers.update(zip(own, self._write(server, [commands[at] for at in own]), strict=True))
-                return [answers[at] for at in range(len(commands))]
-        except redis.RedisError:
-            # The caller will try again, and by then another server may have the key.
-            with _as_redis_error():
-                found.nodes_manager.initialize()
+            by_server = defaultdict(list)
+            for at, command in enumerate(commands):
+                if at not in answers:
+                    node = cluster.get_node_from_key(command[3 if command[0] == "EVAL" else 1])
+                    by_server[cluster.get_redis_connection(node)].append(at)
+            for server, own in by_server.items():
+                given = zip(own, self._write(server, [guarded(commands[at]) for at in own]), strict=True)
+                answers.update(pair for pair in given if not isinstance(pair[1], _REDIRECTIONS))
+            if len(answers) < len(commands):
+                raise TryAgainError("a key is moving")
+        except (redis.RedisError, SlotNotCoveredError):
+            cluster.refresh()  # by the next try, another server may have the key
             raise
 
     def _write(self, server: Any, commands: Sequence[Command]) -> list[Any]:
@@ -169,8 +152,9 @@ class Client:
             pipe.wait(replicas, _REPLICA_WAIT_MS)
         answers: list[Any] = pipe.execute(raise_on_error=False)
         confirmed = answers.pop() if replicas else 0
-        if error := next((answer for answer in answers if isinstance(answer, Exception)), None):
-            raise error
+        for answer in answers:
+            if isinstance(answer, Exception) and not isinstance(answer, _REDIRECTIONS):
+                raise answer
         if isinstance(confirmed, Exception) and _is_forbidden(confirmed):
             self._may_wait = False
             logger.warning("Redis forbids WAIT, so a failover can lose the last reports. Allow it if you can.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import msgpack
 
-from recommender.store.redis.client import Command
+from recommender.store.redis.cluster import Command
 from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import tombstones
 from recommender.view import VISIT_PAUSE_SECONDS, View
