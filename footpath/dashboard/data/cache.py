@@ -18,9 +18,9 @@ _MOST_BYTES, _LEAST_BYTES = 48_000_000, 500_000
 _MOST_IN_BACKGROUND = 8
 
 
-def rest_after(processor_seconds: float) -> float:
+def rest_after(processor_seconds: float, longest: float = _LONGEST_REST_SECONDS) -> float:
     """Return for how many seconds a piece of work is not repeated, so that it takes a small share of the time."""
-    return min(_REST * processor_seconds, _LONGEST_REST_SECONDS)
+    return min(_REST * processor_seconds, longest)
 
 
 class _Entry(NamedTuple):

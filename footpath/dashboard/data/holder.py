@@ -2,24 +2,20 @@
 
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future, wait
-from functools import partial
 
 from footpath.dashboard.data.cache import rest_after
-from footpath.dashboard.data.directory import Directory
+from footpath.dashboard.data.directory_loader import DirectoryLoader
 from footpath.dashboard.data.history import History
 from footpath.dashboard.data.loader import Loader
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.store import catalog
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views.table import LogReader
 from recommender.suggester import Suggester
 
 _PATIENCE_SECONDS = 0.25  # on a large site, a request then takes the history as it was
-_SMALL_CATALOG = 500
 _IDLE_SECONDS = 15 * 60
 
 
@@ -32,13 +28,13 @@ class Holder:
         self._store = store
         self._settings = settings
         self._lock, self._following = threading.Lock(), threading.Lock()
-        self._asked = self._rests_until = self._catalog_rests_until = 0.0
+        self._asked = self._rests_until = 0.0
         self._forget()
 
     def _forget(self) -> None:
         self._reader = LogReader(self._store)
         self._loader = Loader(self._reader, self._settings.interest_margin)
-        self._directory = Directory({}, -1)
+        self._directories = DirectoryLoader(self._store)
         self._follower = Follower(self._store, self._settings)
         self._history: History | None = None
         self._loading: Future[History] | None = None
@@ -71,35 +67,25 @@ class Holder:
             self._is_stale |= self._loading.exception() is not None
             self._history = self._history if self._loading.exception() else self._loading.result()
             self._loading = None
-        self._follow_catalog()
         self._is_stale |= self._reader.refresh()
         if self._history and self._history.removals != self._reader.removals:
             self._history = None  # what was removed is never shown again
         held = self._history
-        is_due = held is None or (self._is_stale and (held.is_small or self._asked >= self._rests_until))
+        is_stale = self._is_stale or self._directories.is_stale()
+        is_due = held is None or (is_stale and (held.is_small or self._asked >= self._rests_until))
         if is_due and not self._loading:
             self._loading, self._is_stale = Future(), False
-            load = partial(self._loader.load, self._directory)
-            threading.Thread(target=self._run, args=(load, self._loading, held is not None), daemon=True).start()
+            threading.Thread(target=self._run, args=(self._loading, held is not None), daemon=True).start()
 
-    def _run(self, load: Callable[[], History], outcome: Future[History], rests: bool) -> None:
+    def _run(self, outcome: Future[History], rests: bool) -> None:
         began = time.process_time()
         try:
-            history = load()
+            history = self._loader.load(self._directories.load())
         except BaseException as error:  # Polars's panics are no Exception
             outcome.set_exception(error)
         else:
             self._rests_until = time.monotonic() + rests * rest_after(time.process_time() - began)
             outcome.set_result(history)
-
-    def _follow_catalog(self) -> None:
-        """A crawl changes the catalog all the time, so a large one is read again only after a rest."""
-        if len(self._directory.catalog) > _SMALL_CATALOG and time.monotonic() < self._catalog_rests_until:
-            return
-        if (version := catalog.version(self._store)) != self._directory.version:
-            began = time.thread_time()
-            self._directory, self._is_stale = Directory(catalog.load(self._store), version), True
-            self._catalog_rests_until = time.monotonic() + rest_after(time.thread_time() - began)
 
     def suggester(self) -> Suggester | None:
         with self._following:

@@ -16,7 +16,7 @@ from recommender.sections.rules import NO_RULES, PageRules, Rules, exactly, toda
 from recommender.settings import Settings
 from recommender.store import curation
 from recommender.store.curation import Curation, Entry, Kind
-from recommender.urls import clean
+from recommender.urls import PathPatterns, clean
 
 _KINDS: dict[Kind, str] = {
     "pin": "Pin: suggest it first",
@@ -104,6 +104,7 @@ class _Effects:
         self._public, settings = query.history.directory.index, added.added_to(query.settings)
         self._rules = Rules(self._public, settings.rules)
         self._banned = self._rules.flags(settings.ban)
+        self._unindexed = query.history.directory.unindexed
 
     def of(self, entry: Entry) -> _Effect:
         (kind, pattern, on), public, rules = entry, self._public, self._rules
@@ -111,6 +112,8 @@ class _Effects:
         named += f" on {on}" if on else ""
         if not public.titles:
             return _Effect(0, "Waits for the crawl")
+        if any(map(self._covers_only_new_pages, filter(None, (on, pattern)))):
+            return _Effect(None, "Active")
         if on and not len(rules.covered(on)):
             return _Effect(0, "Applies nowhere", f"No public page matches {on}, where a rule is set.{self._advice(on)}")
         if kind == "max_age_days" and not public.dates:
@@ -134,6 +137,10 @@ class _Effects:
             outcome = "nothing is suggested" if kind == "ban" else "it pins the most visited"
             return _Effect(len(left), "Matches everything", f"{named} matches every page, so {outcome}.")
         return _Effect(len(left), active if len(left) == len(covered) else "Partly banned")
+
+    def _covers_only_new_pages(self, pattern: str) -> bool:
+        covered = PathPatterns([pattern], home_alone=True)
+        return any(url in covered for url in self._unindexed) and not len(self._rules.covered(pattern))
 
     def _throughout(self, on: str) -> PageRules:
         """The effect of the rules that hold on every page that a pattern covers."""
