@@ -32,8 +32,8 @@ if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
 end
 return redis.call('HGET', KEYS[1], 'epoch')
 """
-# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The last two are sorted
-# sets. The very last logs each page's latest change by its version, and has all that came after the version `logged`.
+# After the epoch come triples: which of KEYS, a field, and its value, or none to delete it. The seventh is sorted.
+# The eighth logs each page's latest change by its version, and has all that came after the version `logged`.
 _WRITE = f"""
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
 local changed, version = false, (redis.call('HGET', KEYS[1], 'version') or 0) + 1
