@@ -13,6 +13,8 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
+_SORTED_AT_ONCE = 1_000_000
+
 
 class Vector(NamedTuple):
     """Values for a few pages. No page is there twice."""
@@ -81,8 +83,16 @@ def places(groups: Ints, priority: Floats | Ints) -> tuple[Ints, Ints]:
 
 def highest(groups: Ints, priority: Floats | Ints, count: int) -> Ints:
     """The indices of each group's `count` entries of highest priority, highest first."""
-    order, place = places(groups, priority)
-    return order[place < count]
+    if len(groups) <= _SORTED_AT_ONCE:
+        order, place = places(groups, priority)
+        return order[place < count]
+    # Sorting takes many times the memory of the entries, so a lot of them are sorted some groups at a time.
+    found, part_of = [], (np.bincount(groups).cumsum() // _SORTED_AT_ONCE).astype(np.int16)[groups]
+    for part in range(part_of.max() + 1):
+        own = np.flatnonzero(part_of == part)
+        order, place = places(groups[own], priority[own])
+        found.append(own[order[place < count]])
+    return np.concatenate(found)
 
 
 class Rows(Struct, frozen=True):

@@ -82,14 +82,17 @@ def printable(pairs: Pairs, corpus: Corpus, vectors: Vectors, twins: Ints) -> Fl
     kept = (is_print[whole] | is_larger) & ~is_print[part]
     whole, part, titles = whole[kept], part[kept], corpus.pages.titles
     namesakes = [one for one, other in zip(whole.tolist(), part.tolist(), strict=True) if titles[one] == titles[other]]
-    held = products(vectors.texts.power(2), vectors.texts.sign(), part, whole) * vectors.shared[part] ** 2
+    used, (of_part, of_whole) = np.unique_inverse(np.stack((part, whole)))
+    texts = vectors.texts[used]
+    held = products(texts.power(2), texts.sign(), of_part, of_whole) * vectors.shared[part] ** 2
     kept = np.flatnonzero(held >= HELD)
     # Texts with few different words hold each other's by chance, but not each other's titles.
     kept = kept[[is_print[whole[at]] or _holds_title(corpus, int(whole[at]), int(part[at])) for at in kept]]
     whole, part = np.unique(np.stack((whole[kept], twins[part[kept]])), axis=1)
     count = np.bincount(whole, minlength=corpus.size)
     parts = matrix(whole, part, np.ones(len(part)), (corpus.size, corpus.size))
-    filled = np.diff(vectors.texts.multiply(parts @ vectors.texts).tocsr().indptr)
+    filled = np.zeros(corpus.size, int)
+    filled[used] = np.diff(texts.multiply(parts[used] @ vectors.texts).tocsr().indptr)
     # A bag keeps only the commonest words of a very long page.
     is_copy = (count > 0) | (sizes >= words.MAX_WORDS) | np.isin(np.arange(corpus.size), namesakes)
     found: Flags = (is_print & is_copy) | ((count >= MIN_HELD) & (filled >= FILLED * sizes))

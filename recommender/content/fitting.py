@@ -34,11 +34,16 @@ class ContentFitter:
 
     def fit(self, catalog: Mapping[str, Page], pages: PageIndex, version: int | None = None) -> Content:
         """Return the model in the numbers of `pages`. A `version` of the catalog that was fitted last costs nothing."""
+        self.prepare(catalog, version)
+        return self._content.renumbered(_numbers(self._urls, pages), len(pages.urls))
+
+    def prepare(self, catalog: Mapping[str, Page], version: int | None) -> None:
+        """Do the work of `fit` that needs only the catalog."""
         if version is None or version != self._version:
+            self._version = None  # in case this fails
             vectors = Vectors.of(corpus := Corpus.of(catalog))
             self._pairs, self._urls = self._updated(corpus, vectors), corpus.pages.urls
             self._content, self._version = content_of(corpus, vectors, self._pairs), version
-        return self._content.renumbered(_numbers(self._urls, pages), len(pages.urls))
 
     def _updated(self, corpus: Corpus, vectors: Vectors) -> Pairs:
         urls, content = list(corpus.pages.urls), np.flatnonzero(corpus.is_content)
@@ -50,11 +55,12 @@ class ContentFitter:
         changed = content[~is_same[content]]
         self._changes += len(changed) + len(before.keys() - self._fingerprints.keys())
         if self._pairs is None or self._changes > DRIFT * len(content):
-            self._changes, self.measured = 0, len(content)
+            self._pairs, self._changes, self.measured = None, 0, len(content)
             return Pairs.around(content, vectors)
         self.measured, numbers = len(changed), _numbers(self._urls, corpus.pages)
-        old = self._pairs._replace(one=numbers[self._pairs.one], other=numbers[self._pairs.other])
-        return old.only(is_same[old.one] & is_same[old.other]).joined(Pairs.around(changed, vectors))
+        old, self._pairs = self._pairs._replace(one=numbers[self._pairs.one], other=numbers[self._pairs.other]), None
+        old = old.only(is_same[old.one] & is_same[old.other])
+        return old.joined(Pairs.around(changed, vectors))
 
 
 def content_of(corpus: Corpus, vectors: Vectors, pairs: Pairs) -> Content:

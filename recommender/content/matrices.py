@@ -1,5 +1,6 @@
 """Operations on sparse matrices whose cost stays in proportion to the number of pages."""
 
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,15 @@ _CHUNK = 4_000_000  # entries
 def matrix(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> csr_array:
     """Build a matrix from its entries. Those in one place add up."""
     return csr_array((values.astype(np.float32), (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+
+
+def blocks(rows: csr_array) -> Iterator[csr_array]:
+    """Copy a few rows at a time, so that work on them takes little memory."""
+    return (rows[start : start + _BLOCK] for start in range(0, rows.shape[0] or 1, _BLOCK))
+
+
+def by_blocks(work: Callable[..., csr_array], *matrices: csr_array) -> csr_array:
+    return vstack(list(map(work, *map(blocks, matrices))), "csr")
 
 
 def lengths(rows: csr_array) -> Floats:
@@ -47,9 +57,8 @@ def strongest(rows: csr_array, count: int) -> csr_array:
 def nearest(queries: csr_array, pages: csr_array, count: int) -> csr_array:
     """For each query, about the `count` pages that have the highest products with it."""
     used = np.unique(queries.indices)
-    queries, postings = queries[:, used], strongest(pages[:, used].T.tocsr(), _POSTINGS)
-    starts = range(0, queries.shape[0] or 1, _BLOCK)
-    return vstack([strongest(queries[start : start + _BLOCK] @ postings, count) for start in starts], "csr")
+    queries, postings = queries[:, used], strongest(pages.T.tocsr(), _POSTINGS)[used]
+    return by_blocks(lambda block: strongest(block @ postings, count), queries)
 
 
 def products(left: csr_array, right: csr_array, ones: Ints, others: Ints) -> Floats:

@@ -49,6 +49,7 @@ class Pairs(NamedTuple):
             strongest(links.T.tocsr()[pages], _BY_LINK),
         ]
         one, other = _distinct(pages, found)
+        del queries, found
         # For many pairs it pays to take out first the few words that are in some title.
         titled = np.unique(titles.indices)
         uses, names = (texts[:, titled], titles[:, titled]) if len(one) > texts.shape[0] else (texts, titles)
@@ -69,15 +70,19 @@ class Pairs(NamedTuple):
     def joined(self, more: Self) -> Self:
         return type(self)(*map(np.concatenate, zip(self, more, strict=True)))
 
-    def both_ways(self) -> Self:
-        turned = type(self)(self.other, self.one, self.text, self.subject, self.named, self.names, self.back, self.link)
-        return self.joined(turned)
+    def both_ways(self, selected: Flags) -> Self:
+        turned = self.other, self.one, self.text, self.subject, self.named, self.names, self.back, self.link
+        return type(self)(*(np.append(one[selected], other[selected]) for one, other in zip(self, turned, strict=True)))
 
 
 def _distinct(pages: Ints, found: list[csr_array]) -> tuple[Ints, Ints]:
-    one = np.concatenate([pages.repeat(np.diff(rows.indptr)) for rows in found]).astype(np.int64)
-    other = np.concatenate([rows.indices for rows in found])
-    keys = np.unique((np.minimum(one, other) << 32 | np.maximum(one, other))[one != other])
+    def keys_of(rows: csr_array) -> Ints:
+        one, other = pages.repeat(np.diff(rows.indptr)), rows.indices
+        keys: Ints = (np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other))[one != other]
+        return keys
+
+    (keys := np.concatenate(list(map(keys_of, found)))).sort()
+    keys = keys[np.diff(keys, prepend=-1) > 0]
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
@@ -94,7 +99,7 @@ def subjects(vectors: Vectors) -> Ints:
 def comparable(pairs: Pairs, corpus: Corpus, twins: Ints) -> Pairs:
     """The pairs of different pages in one edition, both ways round."""
     kept = (twins[pairs.one] != twins[pairs.other]) & (corpus.editions[pairs.one] == corpus.editions[pairs.other])
-    return pairs.only(kept).both_ways()
+    return pairs.both_ways(kept)
 
 
 def features(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Iterator[tuple[str, Floats | Flags]]:
@@ -102,18 +107,18 @@ def features(pairs: Pairs, corpus: Corpus, vectors: Vectors) -> Iterator[tuple[s
     one, other = pairs.one, pairs.other
     # Some pages, such as a glossary, are like everything. So a cosine counts against the usual best of both pages.
     near = highest(one, pairs.text, _NEIGHBOURS)
-    usual = np.bincount(one[near], pairs.text[near], corpus.size) / _NEIGHBOURS + _FLOOR
+    usual = np.bincount(one[near], pairs.text[near], corpus.size).astype(np.float32) / _NEIGHBOURS + _FLOOR
     yield "words", np.sqrt(pairs.text / np.sqrt(usual[one] * usual[other]))
     yield "uses its title", np.sqrt(pairs.names)
     yield "its text uses this title", np.sqrt(pairs.named)
     yield "links to it", np.sqrt(pairs.link)
     yield "links back", np.sqrt(pairs.back)
     citing = vectors.links.T.tocsr()
-    yield "its citations", np.log1p(np.diff(citing.indptr))[other]
+    yield "its citations", np.log1p(np.diff(citing.indptr), dtype=np.float32)[other]
     citing, half = unit(strongest(citing, _CITING)), len(one) // 2  # the rest are the same pairs, turned round
     yield "cited together", np.tile(np.sqrt(products(citing, citing, one[:half], other[:half])), 2)
     yield "same listing", _listed(pairs)
-    yield "its length", np.log1p(np.diff(vectors.texts.indptr))[other]
+    yield "its length", np.log1p(np.diff(vectors.texts.indptr), dtype=np.float32)[other]
     yield "in the menu", corpus.in_menu[other] & (pairs.link == 0)
 
 
@@ -122,16 +127,17 @@ def related(
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """Return each page's related pages, best first: the page, the other, its odds, and their likeness."""
     pairs, weights = comparable(pairs, corpus, twins), shipped("related")
-    one, other, score = pairs.one, pairs.other, np.zeros(len(pairs.one))
+    one, other, score = pairs.one, pairs.other, np.zeros(len(pairs.one), np.float32)
     for name, values in features(pairs, corpus, vectors):
         score += weights.get(name, 0) * values
     likeness = np.maximum(pairs.text, _LISTED_LIKENESS * _listed(pairs))
     shown = np.flatnonzero(((likeness >= ALIKE) | (pairs.link > 0)) & is_live[other])
+    del pairs
     # One of each set of variants, or the colours of one product could fill the row.
     shown = shown[highest(one[shown], score[shown], 4 * ROW_LIMIT)]
     shown = shown[np.sort(np.unique(one[shown].astype(np.int64) << 32 | variants[other[shown]], return_index=True)[1])]
     kept = shown[highest(one[shown], score[shown], ROW_LIMIT)]
-    return one[kept], other[kept], np.exp(score[kept]), likeness[kept]
+    return one[kept], other[kept], np.exp(score[kept], dtype=float), likeness[kept]
 
 
 def _listed(pairs: Pairs) -> Floats:

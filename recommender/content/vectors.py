@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from recommender.arrays import Flags, Floats, Ints, Vector
 from recommender.catalog import words
 from recommender.catalog.editions import primary
 from recommender.content.corpus import Corpus
-from recommender.content.matrices import idf, lengths, matrix, strongest, unit
+from recommender.content.matrices import blocks, by_blocks, idf, lengths, matrix, strongest, unit
 from recommender.content.model import PageKind, Vocabulary
 
 COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
@@ -26,7 +27,6 @@ TITLE_WEIGHT = 0.6
 _DAMPED = np.arange(256, dtype=np.float32) ** COUNT_POWER
 _BITS = 22  # of a word's hash that choose its column
 _EDITION_STEP = np.uint32(0x9E3779B9)  # spreads the editions evenly over the hashes
-_BLOCK = 512  # listings
 CHANCE_LIFT = 0.1  # by how much the pages of any listing may be more alike than usual
 _SAMPLE = 30  # of a listing's pages, to tell whether they share a subject
 _SITE_SAMPLE = 1000
@@ -73,7 +73,7 @@ class Vectors:
             weights[np.isin(columns, _stop_words(corpus))] *= 1 - STOP_WORD_LOSS * brevity
         vocabulary = known or Vocabulary(columns[is_shared], weights[is_shared].astype(np.float16), distinct, count)
         headings.data *= weights[headings.indices]
-        keywords = _keywords(texts, unit(headings), weights, is_shared)
+        keywords = by_blocks(partial(_keywords, weights, is_shared), texts, unit(headings))
         texts.data *= weights[texts.indices]
         whole = np.maximum(lengths(texts), MIN_LENGTH)
         texts.data *= is_shared[texts.indices]
@@ -101,9 +101,8 @@ def tf_idf(texts: Sequence[str], max_texts: int) -> csr_array:
     return unit(rows)
 
 
-def _keywords(damped: csr_array, titles: csr_array, weights: Floats, is_shared: Flags) -> csr_array:
+def _keywords(weights: Floats, is_shared: Flags, rows: csr_array, titles: csr_array) -> csr_array:
     """The words that only one page has count towards its length, so an obscure page is less like the others."""
-    rows, titles = damped.copy(), titles.copy()
     titles.data *= is_shared[titles.indices]
     rows.data = (1 + np.log(rows.data) / COUNT_POWER) * weights[rows.indices]
     rows.data /= np.maximum(lengths(rows), MIN_LENGTH).repeat(np.diff(rows.indptr))
@@ -185,8 +184,6 @@ def _subjects(corpus: Corpus, editions: Ints, texts: csr_array, squares: Floats)
 def _mean_cosine(groups: csr_array, texts: csr_array, squares: Floats) -> Floats:
     """The mean cosine of two pages of each group, which the length of the sum of their vectors gives."""
     sizes = np.diff(groups.indptr)
-    sums = np.concatenate(
-        [lengths(groups[start : start + _BLOCK] @ texts) for start in range(0, len(sizes) or 1, _BLOCK)]
-    )
+    sums = np.concatenate([lengths(block @ texts) for block in blocks(groups)])
     mean: Floats = (sums**2 - groups @ squares) / np.maximum(sizes * (sizes - 1.0), 1)
     return mean

@@ -140,6 +140,8 @@ class Learner:
         pages = catalog.load(self._site)
         # The login may have been added or removed while the pages were read.
         gate = self._gate if self._gate == catalog.gate(self._site) else None
+        self._content_fitter.prepare(pages, version)  # before the views take their memory
+        _give_memory_back()
         progress("Reading the view log")
         settings = replace(curated.added_to(self._settings), goals=goals.goals(self._site) | self._settings.goals)
         columns = [*COLUMNS, IMPORTED, *(OF_RESULTS if settings.goals else ["impressions"])]
