@@ -25,10 +25,11 @@ def is_sampled(every: int) -> pl.Expr:
     return pl.col("visitor") % every == 0
 
 
-def sample(selection: Selection, most_views: int, only: pl.Series | None = None) -> Sample:
+def sample(selection: Selection, most_views: int, only: pl.Series | None = None, *, named: bool = True) -> Sample:
     """Take all the chosen views, or those of as many visitors as have about `most_views`.
 
     With `only`, it is of just those pages, and each that the sample did not see gets one view.
+    Unless `named`, its pages are only numbered, which spares indexing the catalog.
     """
     every = one_in(selection, most_views)
     chosen = selection.views.filter(is_sampled(every))
@@ -43,7 +44,7 @@ def sample(selection: Selection, most_views: int, only: pl.Series | None = None)
         unseen = unseen.with_columns(visitor=pl.lit(0, pl.UInt64), time=0, crowd=0, visit=True, back=False)
         views = pl.concat([views, unseen.cast({name: views.schema[name] for name in unseen.columns})], how="diagonal")
     urls = pl.concat([views["page"], views["previous"]]).drop_nulls().unique().cast(pl.String)
-    pages = PageIndex.of(selection.history.directory.catalog, urls)
+    pages = PageIndex.of(selection.history.directory.catalog if named else {}, urls)
     numbers = pl.Series(map(pages.merged_numbers().get, urls), dtype=pl.Int32)
     views = views.with_columns(
         *(numbers.gather(views[name].cast(pl.Enum(urls)).to_physical()).alias(name) for name in ("page", "previous")),

@@ -173,7 +173,7 @@ def _table(query: Query, streams: list[Stream], direction: str) -> Table:
 
 
 def _groups(query: Query) -> Table:
-    (trails, every), everyone = sample(query.selection, _PATTERN_VIEWS), query.selection.visitors
+    (trails, every), everyone = sample(query.selection, _PATTERN_VIEWS, named=False), query.selection.visitors
     groups = trails.groups(query.settings.path_min_pages)
     people = np.bincount(groups, minlength=len(GROUPS)).tolist()
     seen = np.bincount(groups[trails.numbers("person")], minlength=len(GROUPS)).tolist()
