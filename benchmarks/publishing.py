@@ -142,12 +142,12 @@ def fetches(site):
     return [asked for asked in list(site.origin.asked) if ROBOT_NAME in asked.headers["User-Agent"]]
 
 
-def first_crawl(given, limit):
+def first_crawl(given, most):
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         site = stack.enter_context(contextlib.closing(Newsroom(given.crawl_stories)))
         viewed = newsroom_store.import_views(site, folder)["url"]
-        running = stack.enter_context(serve(site, folder, given, crawl_per_second=100, **limit))
+        running = stack.enter_context(serve(site, folder, given, crawl_per_second=100, crawl_max_pages=most))
         store = stack.enter_context(newsroom_store.opened(running.data))
 
         def print_progress(name):
@@ -166,9 +166,9 @@ def first_crawl(given, limit):
 
 
 def crawl(given):
-    for limit in ({}, {"crawl_max_pages": given.crawl_stories // 3}):
-        print(f"The first crawl of {given.crawl_stories} stories, with {limit or 'the default limit'}")
-        first_crawl(given, limit)
+    for most in given.crawl_limits or (Settings().crawl_max_pages, given.crawl_stories // 3):
+        print(f"The first crawl of {given.crawl_stories} stories, with a limit of {most} pages")
+        first_crawl(given, most)
 
 
 def holding(data, text):
@@ -263,6 +263,9 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} and crawl; all by default")
     parser.add_argument("--stories", type=int, default=100_000)
     parser.add_argument("--crawl-stories", type=int, default=3000, help="of the site that is really crawled")
+    parser.add_argument(
+        "--crawl-limits", type=int, nargs="+", help="by default, the usual one and a third of that site"
+    )
     parser.add_argument("--max-pages", type=int, help="crawl_max_pages, if not the default")
     parser.add_argument("--minutes", type=float, default=10, help="for which the steady cost is measured")
     parser.add_argument("--dashboard", action="store_true", help="keep the dashboard open meanwhile")
