@@ -10,8 +10,8 @@ import time
 import msgspec
 
 from recommender.learner.fitting import fit
-from recommender.sections.base import Visit
 from recommender.sections.map.section import Map, fit_map
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.suggester import Suggester
 from recommender.trails import Trails

@@ -16,8 +16,8 @@ from recommender.errors import FootpathError
 from recommender.learner.fitting import fit
 from recommender.ranking.objectives import CLICKS
 from recommender.ranking.training import Progress
-from recommender.sections.base import Visit
 from recommender.sections.next.section import Next
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.suggester import Suggester
 

@@ -13,7 +13,7 @@ import msgspec
 
 from recommender.packing.image import Image, ImageFile, pack
 from recommender.sections import AnySection
-from recommender.sections.base import SharedModels
+from recommender.sections.context import SharedModels
 from recommender.sections.prefetch import Odds
 
 FORMAT = 11

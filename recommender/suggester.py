@@ -11,10 +11,13 @@ from msgspec.structs import replace
 
 from recommender.masking.pages import OpenPages, masked
 from recommender.sections import labels_in
-from recommender.sections.base import PINNED, Context, Item, Section, Visit
+from recommender.sections.base import Section
 from recommender.sections.cards import ConfirmedPrices, cards
+from recommender.sections.choices import PINNED, Item
+from recommender.sections.context import Context
 from recommender.sections.map.section import Map
 from recommender.sections.next.section import Next
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.translations import language_of

@@ -13,8 +13,8 @@ from proxy.site.showing import MISSING, lost_a_parameter, shows_on, verifiable_t
 from proxy.tracking.identity import COOKIE, DailyPseudonyms
 from recommender.agents import is_robot
 from recommender.sections import holdout, labels_in
-from recommender.sections.base import Visit
 from recommender.sections.map.section import Map
+from recommender.sections.visit import Visit
 from recommender.store.views import log
 from recommender.suggester import Suggester
 from recommender.translations import LANGUAGES, language_of

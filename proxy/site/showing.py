@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 from proxy.site.state import ServedSite
 from recommender.catalog.editions import primary
 from recommender.dimensions.texts import TAG
-from recommender.sections.base import Context
+from recommender.sections.context import Context
 from recommender.suggester import Suggester
 from recommender.urls.vocabulary import any_of
 

@@ -25,7 +25,8 @@ from recommender.ranking.signals.like_minded import LikeMinded
 from recommender.ranking.signals.links import link_weights
 from recommender.ranking.training import Progress, fit_ranker
 from recommender.sections import SECTIONS, AnySection
-from recommender.sections.base import Evidence, Section, SharedModels
+from recommender.sections.base import Evidence, Section
+from recommender.sections.context import SharedModels
 from recommender.sections.prefetch import Odds
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot

@@ -12,7 +12,9 @@ from recommender.catalog.titles import distinguishing_words
 from recommender.impressions import item_id
 from recommender.ranking.ranker import Ranking
 from recommender.ranking.signal import Reason
-from recommender.sections.base import Choice, Context, Item, Visit
+from recommender.sections.choices import Choice, Item
+from recommender.sections.context import Context
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.view import DAY_SECONDS
 

@@ -12,8 +12,11 @@ from recommender.models.patterns import GROUPS
 from recommender.ranking.objectives import LISTS, history_query
 from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signals.like_minded import LikeMinded
-from recommender.sections.base import Choice, Context, Section, Visit
+from recommender.sections.base import Section
 from recommender.sections.cards import explained
+from recommender.sections.choices import Choice
+from recommender.sections.context import Context
+from recommender.sections.visit import Visit
 
 SPARE_LISTS = 3
 

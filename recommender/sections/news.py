@@ -11,7 +11,10 @@ from msgspec.structs import replace
 from recommender.arrays import NOTHING, Flags, Floats, Ints, Rows, Vector, highest
 from recommender.content.model import Change, PageKind
 from recommender.models.interest import NEUTRAL
-from recommender.sections.base import Choice, Context, Evidence, Section, Visit
+from recommender.sections.base import Evidence, Section
+from recommender.sections.choices import Choice
+from recommender.sections.context import Context
+from recommender.sections.visit import Visit
 from recommender.view import DAY_SECONDS
 
 LATEST_LIMIT = 200

@@ -8,7 +8,9 @@ from msgspec import Struct
 from recommender.arrays import Flags, Rows, highest
 from recommender.content.model import Change
 from recommender.models.markov import SEVERAL, SMOOTHING
-from recommender.sections.base import Context, Evidence, Visit
+from recommender.sections.base import Evidence
+from recommender.sections.context import Context
+from recommender.sections.visit import Visit
 
 ROW_LIMIT = 8
 MAX_PREFETCHES = 2

@@ -12,7 +12,7 @@ from recommender.analysis.formats import counted, share
 from recommender.analysis.report import Figure, Report, Tabs
 from recommender.analysis.tables import Cell, Column, Hyperlink, LazyRows, Table, columns
 from recommender.sections import LABELS
-from recommender.sections.base import PINNED
+from recommender.sections.choices import PINNED
 from recommender.sections.next.section import Next
 from recommender.store import curation
 from recommender.urls import clean

@@ -11,8 +11,11 @@ from msgspec.structs import replace
 from recommender.content.model import Change
 from recommender.models.interest import POSITIVE
 from recommender.models.pearson import Readers
-from recommender.sections.base import Choice, Context, Evidence, Item, Section, Visit
+from recommender.sections.base import Evidence, Section
 from recommender.sections.calendar.program import ProgramEntry, best_rated, fit_program
+from recommender.sections.choices import Choice, Item
+from recommender.sections.context import Context
+from recommender.sections.visit import Visit
 
 _MAX_HIGHLIGHTS = 200
 _PLAIN = "reason_coming_up"

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from recommender.arrays import Vector
-from recommender.sections.base import Choice, Context, Visit
+from recommender.sections.choices import Choice
+from recommender.sections.context import Context
 from recommender.sections.map.packed import PackedMap
 from recommender.sections.map.tree import ROOT
+from recommender.sections.visit import Visit
 
 GRADES = (0.05, 0.15, 0.35)  # the chances from which a node has grade 1, 2 and 3
 CHILDREN_AT_FIRST = 8  # all of them, of a node that has no more

@@ -10,10 +10,13 @@ from msgspec.structs import replace
 from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.content.model import Change, Content
-from recommender.sections.base import Choice, Context, Evidence, Section, Visit
+from recommender.sections.base import Evidence, Section
+from recommender.sections.choices import Choice
+from recommender.sections.context import Context
 from recommender.sections.map.explorer import Explorer
 from recommender.sections.map.packed import PackedMap
 from recommender.sections.map.tree import Basis, SiteMap
+from recommender.sections.visit import Visit
 from recommender.view import DAY_US
 
 if TYPE_CHECKING:

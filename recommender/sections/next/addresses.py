@@ -12,7 +12,9 @@ from rapidfuzz import fuzz, process
 
 from recommender.arrays import Ints, Vector
 from recommender.content.model import Change
-from recommender.sections.base import Choice, Context, SharedModels, Visit
+from recommender.sections.choices import Choice
+from recommender.sections.context import Context, SharedModels
+from recommender.sections.visit import Visit
 
 # Likeness is from 0 to 100.
 MIN_LIKENESS = 65

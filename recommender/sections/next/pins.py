@@ -6,8 +6,10 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from recommender.arrays import Ints
-from recommender.sections.base import ANY_LANGUAGE, PINNED, Choice, SharedModels, Visit
+from recommender.sections.choices import PINNED, Choice
+from recommender.sections.context import SharedModels
 from recommender.sections.rules import Rules
+from recommender.sections.visit import ANY_LANGUAGE, Visit
 
 _PAGES_PER_PATTERN = 250  # more than a trail holds
 

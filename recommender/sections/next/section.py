@@ -13,11 +13,14 @@ from recommender.ranking.objectives import LISTS, visit_query
 from recommender.ranking.queries import UNKNOWN
 from recommender.ranking.signals.readings import Readings
 from recommender.ranking.signals.recency import Recency
-from recommender.sections.base import Choice, Context, Evidence, Section, Visit
+from recommender.sections.base import Evidence, Section
 from recommender.sections.cards import explained
+from recommender.sections.choices import Choice
+from recommender.sections.context import Context
 from recommender.sections.next.addresses import Addresses, meant, way_home
 from recommender.sections.next.pins import Pins
 from recommender.sections.next.trials import Contender, as_before, with_trials
+from recommender.sections.visit import Visit
 
 BARE_PAGE = 20  # distinct words
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from recommender.impressions import PAGE, PLACE, PLACES
 from recommender.ranking.results import quantile
-from recommender.sections.base import Choice
+from recommender.sections.choices import Choice
 
 MOST_COST = 0.015  # the share of a list's reads that trials may be expected to lose
 _DEVIATES = [NormalDist().inv_cdf((step + 0.5) / 1021) for step in range(1021)]

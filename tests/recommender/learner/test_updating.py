@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from recommender.catalog.events.event import Event
 from recommender.catalog.page import Page, Price
 from recommender.learner.refit import Learner
-from recommender.sections.base import Visit
 from recommender.sections.map.section import Map
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower

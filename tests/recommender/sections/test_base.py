@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from recommender.catalog.events.event import Event
 from recommender.learner.fitting import fit
 from recommender.sections import LABELS, SECTIONS
-from recommender.sections.base import Choice, Section
+from recommender.sections.base import Section
+from recommender.sections.choices import Choice
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester

@@ -11,9 +11,9 @@ from recommender.catalog.events.event import Event
 from recommender.catalog.page import Link, Page
 from recommender.learner.fitting import fit
 from recommender.sections import LABELS
-from recommender.sections.base import Visit
 from recommender.sections.calendar.section import Calendar
 from recommender.sections.map.section import Map
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester

@@ -1,9 +1,9 @@
 import pytest
 
 from recommender.learner.fitting import fit
-from recommender.sections.base import Visit
 from recommender.sections.map.explorer import CHILDREN_AT_FIRST, CHILDREN_AT_ONCE
 from recommender.sections.map.section import Map
+from recommender.sections.visit import Visit
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
 from recommender.suggester import Suggester
