@@ -123,9 +123,9 @@ class Learner:
         self._urgent |= snapshots.version(self._site) is None
         has_changed = (catalog.version(self._site), curation.listed(self._site)) != self._basis
         self._stale |= self._log.refresh() or has_changed
-        if self._urgent or not (self._stale and paced):
-            return self._urgent or self._stale
-        return self._budget.allows(self._log.arrivals, needed=has_changed and self._needs_fit)
+        # Asked in any case, or the views that an urgent fit takes in would earn another.
+        is_earned = self._budget.allows(self._log.arrivals, needed=has_changed and self._needs_fit)
+        return self._urgent or (self._stale and (is_earned or not paced))
 
     def _fit(self, progress: Progress, hurry: bool) -> None:
         began, removals = time.thread_time(), self._log.removals

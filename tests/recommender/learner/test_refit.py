@@ -103,6 +103,19 @@ def test_a_paced_learner_lets_new_views_wait_but_not_an_erasure(site_store, monk
     assert learned_pages() == ["/", "/a", "/c"]
 
 
+def test_the_views_of_a_first_fit_earn_no_second_one(site_store, monkeypatch):
+    monkeypatch.setattr("recommender.learner.budget._BYTES", 1)
+    monkeypatch.setattr("recommender.learner.budget._REST", 0)
+    log.append(site_store, walks([1], "/ /a"))
+    learner = Learner(site_store, Settings())
+    learner._log.arrivals = 1_000_000  # as after an import
+    learner.refit(paced=True)
+    version = snapshots.version(site_store)
+    log.append(site_store, walks([2], "/ /b"))
+    learner.refit(paced=True)
+    assert snapshots.version(site_store) == version
+
+
 @pytest.mark.slow
 def test_an_erasure_leaves_the_network_too(site_store):
     log.append(site_store, shop_views(400))
