@@ -127,7 +127,7 @@ def steady_state(site, folder, given):
         if given.dashboard:
             stack.enter_context(steady.open_dashboard(running))
         settle(running, store)
-        print(f"Settled after {len(fetches(site))} fetches, with {catalog.size(store)} pages in the catalog")
+        print(f"Settled after {len(fetches(site))} fetches, with {catalog.status(store).public} public pages")
         first_views = stack.enter_context(traffic(running, site))
         steady.print_costs(running, store, given.minutes)
         # Only now, since asking for so many suggestions has a cost of its own.

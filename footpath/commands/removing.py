@@ -16,10 +16,11 @@ def purge(site: SiteStore, settings: Settings) -> None:
     snapshots.discard_copy(settings.data, site.name)
     if snapshots.is_outdated(site):
         from recommender.learner.refit import Learner  # slow to load, and most imports remove nothing
+        from recommender.learner.updater import Updater
 
         try:
-            if not (learner := Learner(site, settings.of_site(site.name))).forget():
-                learner.refit()
+            if not Updater(site, settings.of_site(site.name)).forget():
+                Learner(site, settings.of_site(site.name)).refit()
         except redis.RedisError as error:
             snapshots.withdraw_if_outdated(site)
             print(f"New models could not be published ({error}), so the old ones are withdrawn.", file=sys.stderr)

@@ -68,6 +68,8 @@ class SnapshotFeed(Follower):
         is_due = (old.removals, old.gate) != (snapshot.removals, snapshot.gate) or self._is_worth_renewing()
         is_readable = self.image is not None and not snapshots.is_outdated(self._store)
         if is_due and is_readable and (data := snapshots.load(self._store, self._version)):
+            if old.removals != snapshot.removals and self._copy.exists():
+                os.truncate(self._copy, 0)  # in case the disk has no room for another
             with replacing(self._copy) as file:
                 file.write(data)
             new = _Label(snapshot.removals, snapshot.gate, self._withdrawn, curated)

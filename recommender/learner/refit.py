@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from recommender.content.fitting import ContentFitter
 from recommender.learner.budget import FitBudget
 from recommender.learner.fitting import COLUMNS, MAX_VIEWS, OF_RESULTS, fit
-from recommender.learner.updater import publish_without_erased, update_of
+from recommender.learner.updater import Updater
 from recommender.learner.updating import NeedsFitError
 from recommender.ranking.ranker import Training
 from recommender.ranking.training import Progress
@@ -20,12 +20,10 @@ from recommender.sections.base import Section
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot, unpacked
 from recommender.store import catalog, curation, goals, snapshots
-from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.table import IMPORTED, LATEST, LogReader, without_future
 
-SMALL_VIEWS, SMALL_PAGES = 20_000, 1000  # up to which an erasure gets a whole fit at once
 _one_at_a_time = threading.Lock()  # so that several sites need the memory of one fit
 
 
@@ -43,7 +41,7 @@ class Learner:
         self._settings = settings
         self._log = LogReader(site, for_models=True)
         self._budget = FitBudget(settings.refresh_seconds)
-        self._follower, self._following = Follower(site, settings), threading.Lock()
+        self._updater = Updater(site, settings, may_publish)
         self._basis: tuple[object, ...] | None = None  # of the last fit, besides the views
         self._gate: str | None = None
         self._needs_fit = False  # for a change of the catalog that no update has brought
@@ -57,7 +55,8 @@ class Learner:
 
     def resume(self) -> None:
         """Take over the published training, so that a restart need not wait for a new one."""
-        if self.training is None and (snapshot := self._published()):
+        if self.training is None and (found := self._updater.published()):
+            snapshot = Snapshot.read(found[0])
             self.training, self._sections = snapshot.ranker.training, snapshot.sections
             self._removals = snapshot.removals
 
@@ -68,7 +67,7 @@ class Learner:
         """
         try:
             before, self._triggers = self._triggers, _triggers(self._site)
-            self._urgent |= not self.forget() or (self._triggers != before and self._budget.is_cheap)
+            self._urgent |= not self._updater.forget() or (self._triggers != before and self._budget.is_cheap)
             if self._is_due(hurry, paced):
                 with _one_at_a_time:
                     self._fit(progress, hurry)
@@ -80,33 +79,8 @@ class Learner:
             raise
 
     def update(self) -> None:
-        """Publish what has changed in the catalog since the snapshot. Another thread may be in `refit`."""
-        self._published()
-        with self._following:
-            image, head = self._follower.image, self._follower.head
-        try:
-            if image is None or head is None or self._budget.is_cheap:
-                raise NeedsFitError
-            if (update := update_of(image, self._site, self._settings)) and self._may_publish():
-                snapshots.publish_update(self._site, head, update)
-            self._needs_fit = False
-        except NeedsFitError:
-            self._needs_fit = True
-
-    def forget(self) -> bool:
-        """Take erased visitors out of a large snapshot. Return False if it still holds removed views."""
-        if not snapshots.is_outdated(self._site):
-            return True
-        snapshot, image = self._published(), self._follower.image
-        if snapshot and image and (snapshot.views > SMALL_VIEWS or len(snapshot.pages.urls) > SMALL_PAGES):
-            with contextlib.suppress(NeedsFitError):
-                publish_without_erased(image, self._site)
-                return True
-        return False
-
-    def _published(self) -> Snapshot | None:
-        with self._following:
-            return self._follower.newest()
+        """Publish the catalog's changes, unless a fit is cheap enough for them. Another thread may be in `refit`."""
+        self._needs_fit = self._budget.is_cheap or not self._updater.update()
 
     def is_triggered(self) -> bool:
         """Whether a pin, a ban, a withdrawal or a removal of views has come since the last `refit`."""
@@ -116,9 +90,8 @@ class Learner:
             return False
 
     def _is_due(self, hurry: bool, paced: bool) -> bool:
-        self._urgent |= catalog.gate(self._site) != self._gate or bool(
-            self.training and self.training.due and not hurry
-        )
+        self._urgent |= catalog.gate(self._site) != self._gate
+        self._urgent |= bool(self.training and self.training.due and not hurry)
         # A proxy withdraws a snapshot that holds removed views, if the next is slow to come.
         self._urgent |= snapshots.version(self._site) is None
         has_changed = (catalog.version(self._site), curation.listed(self._site)) != self._basis
@@ -132,11 +105,8 @@ class Learner:
         if self.training and removals != self._removals:
             self.training = replace(self.training, due=True)
         self._removals, earlier = removals, self.training
-        version, curated, self._gate = (
-            catalog.version(self._site),
-            curation.listed(self._site),
-            catalog.gate(self._site),
-        )
+        version, curated = catalog.version(self._site), curation.listed(self._site)
+        self._gate = catalog.gate(self._site)
         pages = catalog.load(self._site)
         # The login may have been added or removed while the pages were read.
         gate = self._gate if self._gate == catalog.gate(self._site) else None
@@ -166,7 +136,7 @@ class Learner:
         # Without this, the pages that updates have brought during the fit would be gone for a moment.
         if not self._budget.is_cheap and catalog.version(self._site) != version:
             with contextlib.suppress(NeedsFitError):
-                update = update_of(unpacked(data).image(), self._site, self._settings)
+                update = self._updater.update_of(unpacked(data).image())
         # `footpath erase` may have published one meanwhile, without views that this one has.
         if snapshots.is_superseded(self._site, sum(removals)) or not self._may_publish():
             self._urgent = True

@@ -124,10 +124,6 @@ def lately_changed(site: SiteStore, count: int) -> list[str]:
     return [url.decode() for url in site.redis.zrange(site.key("catalog:changes"), -count, -1)]
 
 
-def size(site: SiteStore) -> int:
-    return int(site.redis.hlen(site.key("catalog:pages")))
-
-
 def withdrawn(site: SiteStore) -> set[str]:
     """The pages that were public and no longer are. A proxy need not wait for a snapshot to learn of them."""
     return {url.decode() for url, _ in _scan(site, "catalog:withdrawn")}

@@ -6,6 +6,7 @@ import uuid
 from recommender.catalog.page import Role
 from recommender.learner.fitting import fit
 from recommender.learner.refit import Learner
+from recommender.learner.updater import Updater
 from recommender.settings import Settings
 from recommender.store import catalog, curation, snapshots
 from recommender.store.follower import Follower
@@ -47,6 +48,7 @@ class Paper:
         self.writer.save([*map(story, range(stories)), *self.hubs()])
         log.append(self.site, [*walks(range(1, 4), f"/ {url_of(0)} {url_of(6)}"), *views])
         self.learner, self.follower = Learner(self.site, self.settings), Follower(self.site, self.settings)
+        self.updater = Updater(self.site, self.settings)
         self.learner.refit(hurry=True)
         self.version = snapshots.version(self.site)
 

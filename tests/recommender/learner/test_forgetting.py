@@ -53,7 +53,7 @@ def test_nothing_is_left_that_rests_on_the_erased_visitor_alone(store, others, o
     views = [one for visitor, trail in enumerate(others, 10) for one in reading(visitor, trail)]
     paper = Paper(store, 40, [*views, *reading(ERASED, own)])
     erasure.erase(paper.site, ERASED)
-    assert paper.learner.forget()
+    assert paper.updater.forget()
     after, whole = paper.follower.newest(), paper.refitted().snapshot
 
     assert steps_of(after) == steps_of(whole)
@@ -72,7 +72,7 @@ def test_a_page_goes_with_the_last_of_its_visitors(store):
     paper = Paper(store, 12, walks([7, 8], "/ /shared-secret"))
     for visitor, is_there in (7, True), (8, False):
         erasure.erase(paper.site, visitor)
-        assert paper.learner.forget()
+        assert paper.updater.forget()
         assert (b"/shared-secret" in snapshots.load(paper.site)) == is_there
 
 
@@ -99,6 +99,6 @@ def test_views_that_expire_take_a_whole_fit(store):
     paper = Paper(store, 12, walks([7], "/ /a"))
     erasure.erase(paper.site, 7)
     assert upkeep.expire(paper.site, 2**62)
-    assert not paper.learner.forget()
+    assert not paper.updater.forget()
     paper.learner.refit(paced=True)
     assert paper.follower.newest().views == 0

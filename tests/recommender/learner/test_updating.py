@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from recommender.catalog.events.event import Event
 from recommender.catalog.page import Page, Price
-from recommender.learner.refit import Learner
 from recommender.sections.map.section import Map
 from recommender.sections.visit import Visit
 from recommender.settings import Settings
@@ -80,7 +79,7 @@ def test_updates_and_a_whole_fit_agree_on_what_may_be_shown(store, actions):
                 (curation.add if action == "ban" else curation.remove)(paper.site, "ban", url)
             case "erase":
                 erasure.erase(paper.site, 100 + number)
-                assert paper.learner.forget()
+                assert paper.updater.forget()
                 paper.version = snapshots.version(paper.site)
             case "update":
                 updated, whole = paper.updated(), paper.refitted()
@@ -170,9 +169,7 @@ def test_a_proxy_follows_when_a_failover_has_lost_an_update(paper):
     paper.site.redis.hset(key, "head", paper.version)
     paper.writer.forget([lost])
     kept = paper.publish()
-    successor = Learner(paper.site, ALL)
-    successor._budget.is_cheap = False
-    successor.update()
+    assert paper.updater.update()
     assert [paper.follower.catch_up().is_public(url) for url in (lost, kept)] == [False, True]
     assert catalog.version(paper.site) == paper.follower.newest().catalog
 
@@ -183,3 +180,10 @@ def test_a_damaged_update_leaves_the_last_state_in_use(paper):
     assert not snapshots.publish_update(paper.site, paper.version, b"too late")
     assert snapshots.publish_update(paper.site, paper.follower.head, b"damaged")
     assert paper.follower.catch_up().is_public(url)
+
+
+def test_an_update_that_fails_leaves_its_pages_to_a_fit(paper, monkeypatch, caplog):
+    monkeypatch.setattr("recommender.learner.updater.updated", None)
+    paper.publish()
+    assert not paper.updater.update()
+    assert "wait for a whole fit" in caplog.text
