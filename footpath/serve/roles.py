@@ -19,6 +19,9 @@ from footpath.serve.logs import start_logging
 def _proxy(config: ChildConfig, stop: threading.Event) -> None:
     # A proxy's matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from proxy.mitm.imports import skip_default_addons
+
+    skip_default_addons()
     from proxy.worker import serve
 
     listener = socket.socket(fileno=int(sys.argv[2]))
