@@ -23,6 +23,7 @@ from benchmarks.steady import MB, readings, repeating
 from recommender.catalog.reader import ROBOT_NAME
 from recommender.settings import Settings
 from recommender.store import catalog, snapshots
+from recommender.store.follower import Follower
 from recommender.store.views.log import latest
 from tests.rigs.product import ALL_ROLES, FOOTPATH, suggested, until, walk
 
@@ -40,13 +41,13 @@ def serve(site, folder, given, **settings):
 
 
 def settle(running, store):
-    used = deque(maxlen=QUIET_SECONDS)
+    used, follower = deque(maxlen=QUIET_SECONDS), Follower(store, Settings(data=str(running.data)))
 
     def is_quiet():
         used.append(readings(running)["learner"][0])
         return len(used) == QUIET_SECONDS and used[-1] - used[0] < QUIET_SHARE * QUIET_SECONDS
 
-    until(lambda: is_quiet() and snapshots.version(store), 3600, 1)
+    until(lambda: is_quiet() and (snapshot := follower.newest()) and not snapshot.ranker.training.due, 3600, 1)
 
 
 def offered(client, url, sections=("next", "news")):

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 # A new site should not look empty for a whole pause.
 _EAGER_SECONDS = 20
 _LOOK_SECONDS = 1
+_MAX_REST_SECONDS = 10  # after a long fit, before an erasure is seen to
 _RENEW_SECONDS = 2
 _JUMP_SECONDS = 600
 _EXPIRE_SECONDS = 6 * 3600
@@ -132,7 +133,7 @@ class LearnerThreads:
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
             took = self.levels["fit_seconds"] = time.monotonic() - round_began
             pause = min(1, settings.refresh_seconds) if eager else settings.refresh_seconds
-            self._pause(learner, pause, took)
+            self._pause(learner, pause, min(took, _MAX_REST_SECONDS))
 
     def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:
         """Wait for the next fit. A ban, a withdrawal or an erasure ends the wait early, after `at_least` seconds."""

@@ -111,7 +111,7 @@ def _standard(rows: Floats) -> tuple[Floats, Floats]:
     return rows.mean(axis=0, dtype=np.float64).astype(np.float32), factor.astype(np.float32)
 
 
-def _initial(page_scale: Floats, query_scale: Floats, random: np.random.Generator) -> Layers:
+def _initial(page_scale: Floats, query_scale: Floats, random: "np.random.Generator") -> Layers:
     def noise(*shape: int) -> Floats:
         return random.standard_normal(shape, np.float32) / np.float32(2 * shape[0]) ** 0.5
 
