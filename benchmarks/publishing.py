@@ -40,14 +40,14 @@ def serve(site, folder, given, **settings):
     return rig.footpath(folder, "serve", site.origin.url, **{"roles": ALL_ROLES} | defaults | limit | settings)
 
 
-def settle(running, store):
+def settle(running, store, *, trained=True):
     used, follower = deque(maxlen=QUIET_SECONDS), Follower(store, Settings(data=str(running.data)))
 
     def is_quiet():
         used.append(readings(running)["learner"][0])
         return len(used) == QUIET_SECONDS and used[-1] - used[0] < QUIET_SHARE * QUIET_SECONDS
 
-    until(lambda: is_quiet() and (snapshot := follower.newest()) and not snapshot.ranker.training.due, 3600, 1)
+    until(lambda: is_quiet() and (now := follower.newest()) and not (trained and now.ranker.training.due), 3600, 1)
 
 
 def offered(client, url, sections=("next", "news")):
@@ -198,7 +198,7 @@ def erase(site, folder, given):
         print_command("erase", f"{visitor:016x}", "--data", running.data)
         until(lambda: not store.redis.info("persistence")["aof_rewrite_in_progress"], 600, 0.5)
         print(f"Once Redis has rewritten its files, it is in: {holding(running.data, OWN_WORD.encode())}")
-        settle(running, store)
+        settle(running, store, trained=False)  # that waits for the next fit
         spent = ", ".join(f"{role} {now[0] - before[role][0]:.1f} s" for role, now in readings(running).items())
         print(f"Once the learner has settled, it is in: {holding(running.data, OWN_WORD.encode())}")
         print(f"Processor of the others until then: {spent}")
