@@ -31,9 +31,9 @@ def post(number, count, random):
     return article(f"/post/{number}", words, " ".join(links), MENU, title=words[:30])
 
 
-def timed(name, fitter, catalog):
+def timed(name, fitter, catalog, version):
     pages, began = PageIndex.of(catalog, ()), time.process_time()
-    content = fitter.fit(catalog, pages)
+    content = fitter.fit(catalog, pages, version)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     print(f"{name:18}{time.process_time() - began:6.2f} s of processor, peak {peak:.0f} MB", flush=True)
     return content, pages
@@ -50,9 +50,9 @@ def main():
         catalog_of(*categories, *(post(number, count, random) for number in range(count))),
         ContentFitter(),
     )
-    content, pages = timed(f"{count:,} pages", fitter, catalog)
-    timed("one page changed", fitter, catalog := catalog | catalog_of(post(0, count, random)))
-    timed("nothing changed", fitter, catalog)
+    content, pages = timed(f"{count:,} pages", fitter, catalog, 1)
+    timed("one page changed", fitter, catalog := catalog | catalog_of(post(0, count, random)), 2)
+    timed("nothing changed", fitter, catalog, 2)
     subjects = np.array([int(url.rpartition("/")[2]) // SUBJECT for url in pages.urls])
     posts = np.flatnonzero(content.kinds == PageKind.CONTENT)
     right = [(subjects[content.rows.row(page).pages[:4]] == subjects[page]).mean() for page in posts]

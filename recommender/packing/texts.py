@@ -119,6 +119,7 @@ class Names(Sequence[str]):
     def __init__(self, data: np.ndarray, starts: Ints, sizes: Ints, slots: Ints) -> None:
         self.arrays = data, starts, sizes, slots
         self.texts, self.table = Texts(data, starts, sizes), HashTable(slots)
+        self._places = range(len(starts))
 
     @classmethod
     def of(cls, names: Sequence[str], spare: int = 0, *, plain: bool = False) -> Self:
@@ -139,8 +140,8 @@ class Names(Sequence[str]):
     @overload
     def __getitem__(self, at: slice) -> list[str]: ...
     def __getitem__(self, at: SupportsIndex | slice) -> str | list[str]:
-        places = range(len(self))
-        return [self[one] for one in places[at]] if isinstance(at, slice) else str(self.texts.get(places[at], ""))
+        places = self._places[at]
+        return [self[one] for one in places] if isinstance(places, range) else str(self.texts.get(places, ""))
 
     def __iter__(self) -> Iterator[str]:
         data, starts, sizes = (

@@ -46,16 +46,15 @@ def _allowed_reasons(context: Context, visit: Visit, page: int, reasons: Iterabl
 def cards(context: Context, section: str, choices: Iterable[Choice]) -> Iterator[tuple[int, Item]]:
     """Yield the first choices as items, each with its page."""
     chosen = list(islice(choices, context.settings.suggestions))
-    pages = {choice.page for choice in chosen}
+    titles = {choice.page: context.pages.titles[choice.page] for choice in chosen}
     for place, choice in enumerate(chosen):
-        item = choice.item(context, _title(context, choice.page, pages))
+        item = choice.item(context, _title(context, choice.page, titles))
         yield choice.page, replace(item, id=item_id(context.pages.urls[choice.page], place, section, choice.reason))
 
 
-def _title(context: Context, page: int, listed: set[int]) -> str:
+def _title(context: Context, page: int, titles: dict[int, str]) -> str:
     """Return a page's title. Where others in the list share it, add its date, its parent or words of its address."""
-    titles = context.pages.titles
-    if len(twins := [other for other in listed if titles[other] == titles[page]]) == 1:
+    if len(twins := [other for other in titles if titles[other] == titles[page]]) == 1:
         return titles[page]
     ways = list(zip(*(_marks(context, twin, twins) for twin in twins), strict=True))
     mark = max(ways, key=lambda marks: len(set(marks)))[twins.index(page)]
