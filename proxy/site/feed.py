@@ -41,10 +41,6 @@ class SnapshotFeed(Follower):
         self._copied: object = None  # the basis for which the copy is right
         self._next_check = 0.0
         self._outdated: bytes | None = None  # the version that was outdated at the last look
-        # The files are a convenience, so a full or read-only disk must not stop the proxy.
-        with contextlib.suppress(OSError):
-            self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._holders.touch(0o600)
 
     def _do_without_published(self) -> None:
         if self._snapshot is None and self._tried is not None:  # the published one cannot be read
@@ -54,6 +50,11 @@ class SnapshotFeed(Follower):
             snapshots.discard_copy(self._settings.data, self._store.name)
 
     def refresh(self) -> None:
+        # The files are a convenience, so a full or read-only disk must not stop the proxy.
+        with contextlib.suppress(OSError):
+            if not self._holders.exists():
+                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._holders.touch(0o600)
         self._watch_removals()
         self.catch_up()
         if self._snapshot and self._basis and (basis := (self._version, *self._basis[1:])) != self._copied:
