@@ -17,6 +17,7 @@ READ_MS = 10_000  # of active time, for a view to count as read
 VISIT_PAUSE_SECONDS = 30 * 60
 SECOND_US = 1_000_000  # a view's times are in microseconds
 DAY_SECONDS = 86_400
+ZONE_SECONDS = 14 * 3600  # the most by which a local day differs from that in UTC
 DAY_MS, DAY_US = 1000 * DAY_SECONDS, SECOND_US * DAY_SECONDS
 HOUR_US = DAY_US // 24
 IGNORED = 2**16 - 1  # as `crowd`: the view is counted in reports, and kept out of the models

@@ -24,7 +24,7 @@ from recommender.content.languages import Languages, number_languages
 from recommender.content.matrices import matrix
 from recommender.content.model import PageKind, Versions
 from recommender.content.versions import find_versions
-from recommender.view import DAY_SECONDS
+from recommender.view import DAY_SECONDS, ZONE_SECONDS
 
 # A site is linked if no more than this share of its pages, or a few, lack a link. Where more do, the links are
 # probably out of the crawler's sight: drawn by scripts, or on archives that are marked noindex.
@@ -35,7 +35,6 @@ MIN_DAYS = 4  # with fewer dates, they are probably those on which the site was 
 DAILY, WEEKLY = 1.5, 7  # days between the latest articles: on a site of news, and on one that may be anything
 _LATEST = 30
 _MAX_AWAITED = 200_000
-_ZONES = 14 * 3600  # by how much a day may begin earlier or end later than in UTC
 _DAY_IN_ADDRESS = re.compile(r"/\d{4}[/-]\d\d[/-]\d\d[/-]")
 _RELEASE = re.compile(r"\b(?:v?\d+\.\d+(?:\.\d+)?\b(?! ?(?:%|[a-z]{1,3}\b))|release[ds]?\b|announc|changelog)", re.I)
 
@@ -200,7 +199,7 @@ class Corpus:
     def published(self) -> Floats:
         """For each page of content, its day in seconds since 1970, or NaN. It has the time of day, where known."""
         times = np.array([record.appeared if record else 0 for record in self.records])
-        found = np.where(abs(times - self._days - DAY_SECONDS / 2) <= DAY_SECONDS / 2 + _ZONES, times, self._days)
+        found = np.where(abs(times - self._days - DAY_SECONDS / 2) <= DAY_SECONDS / 2 + ZONE_SECONDS, times, self._days)
         return found if self.has_dates else np.full(self.size, np.nan)
 
     @cached_property

@@ -9,9 +9,8 @@ from recommender.crawler.reach import PAGE_NUMBER
 from recommender.crawler.state import CrawlState
 from recommender.view import DAY_SECONDS
 
-NEW_SECONDS = (
-    2 * DAY_SECONDS
-)  # so long, a page is kept whoever reads it, while such pages fill at most half the catalog
+# So long, a page is kept whoever reads it, while such pages fill at most half the catalog.
+NEW_SECONDS = 2 * DAY_SECONDS
 MARGIN = 2  # a page needs so many times the visitors of the one that it evicts, or the two would take turns
 
 

@@ -75,7 +75,9 @@ class Updater:
 
     def forget(self) -> bool:
         """Take erased visitors out of a large snapshot. Return False if it still holds removed views."""
-        if snapshots.is_outdated(self._site) and (found := self.published()):
+        if not snapshots.is_outdated(self._site):
+            return True
+        if found := self.published():
             with contextlib.suppress(NotImplementedError):  # by a signal that cannot forget
                 self._publish_without_erased(Draft(found[0]))
         return not snapshots.is_outdated(self._site)

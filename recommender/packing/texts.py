@@ -144,10 +144,9 @@ class Names(Sequence[str]):
         return [self[one] for one in places] if isinstance(places, range) else str(self.texts.get(places, ""))
 
     def __iter__(self) -> Iterator[str]:
-        data, starts, sizes = (
-            part.tobytes() if at == 0 else part.tolist() for at, part in enumerate(self.texts.arrays)
-        )
-        return (str(data[at : at + max(size, 0)], "utf-8", _ANY) for at, size in zip(starts, sizes, strict=True))
+        data, starts, sizes = self.texts.arrays
+        lines, spans = data.tobytes(), zip(starts.tolist(), sizes.clip(0).tolist(), strict=True)
+        return (str(lines[at : at + size], "utf-8", _ANY) for at, size in spans)
 
     def __contains__(self, name: Any) -> bool:
         return self.number(name) is not None

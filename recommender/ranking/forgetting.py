@@ -34,10 +34,10 @@ class Trace:
         before = np.append(UNKNOWN, self.trail)[:-1]
         taken = pair_keys(np.where(named == UNKNOWN, before, named), self.trail)
         # Back ignores its source.
-        taken = np.append(taken, np.setdiff1d(pair_keys(before, self.trail), taken))
+        taken = np.sort(np.append(taken, np.setdiff1d(pair_keys(before, self.trail), taken)))
         owners, entries = traversals.rows.entries(self.pages)
         keys, counts = pair_keys(self.pages[owners], traversals.rows.columns[entries]), traversals.rows.values[entries]
-        repeats = np.sort(taken).searchsorted(keys, "right") - np.sort(taken).searchsorted(keys)
+        repeats = taken.searchsorted(keys, "right") - taken.searchsorted(keys)
         left = (counts - (repeats > 0) * (1 + REPEAT_BONUS * (1 - 1 / repeats.clip(1)))).clip(0)
         draft.put(traversals.rows.values, entries, left)
         lost = np.bincount(owners, counts - left, len(self.pages))

@@ -15,11 +15,10 @@ from recommender.sections.base import Evidence, Section
 from recommender.sections.choices import Choice
 from recommender.sections.context import Context
 from recommender.sections.visit import Visit
-from recommender.view import DAY_SECONDS
+from recommender.view import DAY_SECONDS, ZONE_SECONDS
 
 LATEST_LIMIT = 200
 OUTDATED_LIMIT = 50
-_ZONE_SECONDS = 14 * 3600  # a date without a time zone may have begun this long before it does in UTC
 
 
 class News(Section, frozen=True):
@@ -99,7 +98,7 @@ class News(Section, frozen=True):
         )
 
     def _news(self, page: int, since: float, now: float) -> Choice | None:
-        if since <= self.appeared[page] <= now + _ZONE_SECONDS:
+        if since <= self.appeared[page] <= now + ZONE_SECONDS:
             return Choice(page, "reason_new")
         return Choice(page, "reason_changed") if self.changed[page] >= since else None
 
