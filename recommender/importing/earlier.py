@@ -17,9 +17,9 @@ from recommender.store.redis.connection import SHARDS, SiteStore
 from recommender.store.views import blocks, imports, tombstones
 from recommender.store.views.blocks import Block
 from recommender.store.views.columns import unpacked
-from recommender.view import DAY_US, SECOND_US
+from recommender.view import DAY_US, SECOND_US, ZONE_SECONDS
 
-_WIDEST_ZONE = 14 * 3600 * SECOND_US
+_WIDEST_ZONE = ZONE_SECONDS * SECOND_US
 
 
 def visitor_of_log(address: pl.Expr, agent: pl.Expr) -> pl.Expr:
