@@ -1,9 +1,10 @@
 """A site, and the addresses that name it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ada_url import URL
 from msgspec import Struct
+from msgspec.structs import replace
 
 from recommender.errors import FootpathError
 
@@ -40,6 +41,7 @@ class Site(Struct, frozen=True):
     origin: str  # scheme://host[:port] of the server behind the proxy
     home: str = "/"
     public: str = ""  # scheme://host[:port] that visitors type, where the operator gave one
+    starts: tuple[str, ...] = ()  # in forward mode, the paths that were listed. Each names a folder.
 
     @classmethod
     def at(cls, site_url: str, public_url: str = "") -> "Site":
@@ -56,3 +58,36 @@ class Site(Struct, frozen=True):
     def origins(self) -> tuple[str, ...]:
         """The site's addresses, the one that a stranger would use first."""
         return (self.public, self.origin) if self.public else (self.origin,)
+
+    @property
+    def is_guest(self) -> bool:
+        """Whether the site is someone else's, and Footpath a browser's proxy for it."""
+        return bool(self.starts)
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(_folder_of, self.starts))) or ("/",)
+
+    def covers(self, address: str) -> bool:
+        """Whether a path, with any query, is within the listed folders."""
+        return f"{address.partition('?')[0]}/".startswith(self.folders)
+
+
+def _folder_of(start: str) -> str:
+    """`/3` and `/3/index.html` both name `/3/`. So does `/3.12`, since a file's extension begins with a letter."""
+    above, _, name = start.partition("?")[0].rpartition("/")
+    is_file = "." in name and name.rpartition(".")[2].isalpha() and not name.endswith(".x")
+    return f"{above}/" if is_file or not name else f"{above}/{name}/"
+
+
+def as_guest(listed: Iterable[Site]) -> tuple[Site, ...]:
+    """Return forward mode's sites: one for each host, with all of its listed folders."""
+    sites: dict[str, Site] = {}
+    for one in listed:
+        first = sites.get(one.name, one)
+        if one.public:
+            raise FootpathError("Forward mode keeps each site's own address. Leave out the public URL.")
+        if one.origin != first.origin:
+            raise FootpathError(f"A site is named by its host, which {first.origin} and {one.origin} share. List one.")
+        sites[one.name] = replace(first, starts=tuple(dict.fromkeys([*first.starts, *(one.starts or [one.home])])))
+    return tuple(sites.values())

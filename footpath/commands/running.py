@@ -11,7 +11,7 @@ from footpath.commands import options
 from footpath.config import check_login, load_settings
 from recommender.errors import FootpathError
 from recommender.settings import Settings
-from recommender.site import Site
+from recommender.site import Site, as_guest
 
 
 def serve(
@@ -54,12 +54,9 @@ def _served(urls: list[str], settings: Settings, forward: bool) -> tuple[Site, .
     sites = settings.listed_sites() or tuple(Site.at(url, settings.public_url) for url in urls)
     if not sites:
         raise FootpathError("Give the site's address, like `footpath serve https://example.org`, or list [[sites]].")
-    if forward and any(site.public for site in sites):
-        raise FootpathError("Forward mode keeps each site's own address. Leave out the public URL.")
     if not forward and len(urls) > 1:
         raise FootpathError("Give one SITE_URL. For several, list [[sites]] in footpath.toml, or add --forward.")
-    if len({site.name for site in sites}) < len(sites):
-        raise FootpathError("A site is named by its host, and two of these share one. List each host once.")
+    sites = as_guest(sites) if forward else sites
     check_login(settings.crawl_headers, len(sites))
     return sites
 

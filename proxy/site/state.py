@@ -34,6 +34,8 @@ _MAX_UNCHECKED = 1000
 _REDIS_SECONDS = 1
 _OFFERED_SECONDS = 10  # between writes
 
+type Login = tuple[tuple[str, str], ...]  # the headers Cookie and Authorization, where a request has them
+
 
 class ServedSite:
     def __init__(self, site: Site, store: SiteStore, settings: Settings, *, is_one_of_several: bool = False) -> None:
@@ -154,6 +156,7 @@ class Arrival(NamedTuple):
     moved: bool = False  # whether the origin knows the site by another address
     country: str | None = None  # as a trusted front server names it
     remote: str = ""  # the origin of the page that asks, if its script tag names another host: see `remote.py`
+    login: Login | None = None  # in forward mode, what this person's browser sends with the site's own pages
 
     @property
     def cookie_suffix(self) -> str:

@@ -58,6 +58,13 @@ class About(Struct, frozen=True, omit_defaults=True, gc=False):
     in_sight: tuple[str, ...] = ()  # the pages in its own pager, grid or related box
 
 
+class Edit(Struct, frozen=True, array_like=True, gc=False):
+    """A sentence that a page gained, and still has."""
+
+    time: float  # as `Page.changed` was then
+    sentence: str
+
+
 class Page(Struct, kw_only=True, omit_defaults=True):
     url: str
     public: bool
@@ -71,6 +78,7 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     cacheable: bool = False  # its own headers let a browser keep it
     appeared: float = 0  # when it was published or, failing that, first seen on a site already crawled; 0 if unknown
     changed: float = 0  # when its main text last really changed
+    edits: tuple[Edit, ...] = ()  # the latest, newest first. Only forward mode keeps them.
     archived: bool = False  # newer pages have pushed it off a listing, so it counts as linked
 
 
