@@ -8,6 +8,7 @@ from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Firewall, Password
+from proxy.addons.home import Home
 from proxy.addons.hosts import Hosts
 from proxy.addons.max_forwards import MaxForwards
 from proxy.addons.origin_name import OriginName
@@ -53,7 +54,8 @@ def assemble(
     if forward:
         proxy = Forward(served)
         # The firewall and the password guard the whole proxy, so they see all traffic.
-        entrance = [ForwardLayers(proxy.listed, shared), *own(proxy), Firewall(proxy.listed, everyone=off_loopback)]
+        entrance = [ForwardLayers(proxy.listed, shared), *own(proxy, Home(served, settings, shared=shared))]
+        entrance.append(Firewall(proxy.listed, everyone=off_loopback))
         if settings.proxy_password:
             entrance.append(Password(settings.proxy_password))
     elif settings.sites:
