@@ -9,6 +9,8 @@ from recommender.markup.link_ids import own_origin
 
 type Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_IPV6_INTERNET = ipaddress.ip_network("2000::/3")
 _COOKIE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?([^;\s]*)\s*", re.I)
 _QUOTED_OR_TARGET = re.compile(r""""(?:[^"\\]|\\.)*+"?|<([^>]*+)""")
 
@@ -39,6 +41,19 @@ def parse_address(text: str) -> Address | None:
 def is_loopback(host: str) -> bool:
     address = parse_address(host)
     return address.is_loopback if address else host == "localhost"
+
+
+def is_on_the_internet(text: str) -> bool:
+    address = parse_address(text)
+    if isinstance(address, ipaddress.IPv6Address):
+        # Both forms lead to the IPv4 address that they hold.
+        if address in _NAT64:
+            address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
+        elif address.sixtofour:
+            address = address.sixtofour
+        elif address not in _IPV6_INTERNET:
+            return False
+    return address is not None and address.is_global and not address.is_multicast
 
 
 class TrustedProxies:

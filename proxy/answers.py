@@ -26,6 +26,12 @@ def done() -> Response:
     return response
 
 
+def redirect(address: str) -> Response:
+    response = private(b"", "text/plain", 303)
+    response.headers["Location"] = address
+    return response
+
+
 def refusal(status: int, reason: str) -> Response:
     response = data({"error": reason}, status)
     if status in (429, 503):

@@ -41,3 +41,29 @@ PANEL_LABELS: dict[str, str] = {
     "my_data_busy": "The site is busy. Please try again in a minute.",
     "my_data_unknown": "This browser is no longer remembered.",
 }
+
+# Only forward mode shows these. One that begins with `proxy_` takes the place of the label that it names.
+GUEST_LABELS: dict[str, str] = {
+    "proxy_privacy_intro": "Footpath, this browser’s proxy, counts which pages you read on the sites that it lists, "
+    "to suggest where to go next. It sends the sites none of that.",
+    "proxy_privacy_searches": "The words that you search those sites for are kept too.",
+    "proxy_my_data_leaving_detail": "Once the proxy stops remembering you, you can no longer see or erase what it stored.",
+    "proxy_remember_detail": "The proxy links your visits to all its sites, so that you "
+    "can find pages again and see what has changed.",
+    "proxy_opt_out_detail": "The pages that you read are not recorded, on any of the proxy’s sites.",
+    "proxy_status_remembered": "The proxy remembers you, with no cookie.",
+    "crawl_busy": "This site is still being read…",
+    "crawl_stopped": "This site cannot be read just now. The proxy’s home page says why.",
+    "elsewhere": "Other sites",
+    "reading": "Your reading",
+    "reading_open": "Open in a tab of its own",
+    "reading_search": "Any word of a page that you read",
+    "reading_find": "Find",
+    "reading_found": "Pages that you read",
+    "reading_none": "No page that you read has these words.",
+    "reading_latest": "Read lately",
+    "reading_related": "Related, on other sites",
+    "reading_removed": "Text was removed",
+    "reading_empty": "The pages that you read will be listed here.",
+    "reading_login": "Open {site} and log in, to have its pages here.",
+}

@@ -56,6 +56,8 @@ export interface Item {
   version?: string;
   /** The tag of its language. */
   language?: string;
+  /** In forward mode, those that it has gained since the visitor read it. */
+  sentences?: string[];
 }
 
 export interface Suggestions {
@@ -73,6 +75,8 @@ export interface Suggestions {
   slots?: Record<string, string>;
   /** Addresses whose links on this page are to be marked. */
   marks?: string[];
+  /** In forward mode: where Footpath's own pages are, and the name of a label on the crawl's progress, or "". */
+  guest?: { side: string; note: string };
 }
 
 /** What holds the sections that have no slot. */

@@ -18,7 +18,7 @@ from proxy.routes.suggest import Suggest, prefetch, site_map
 from proxy.site.login_check import LoginCheck
 from proxy.site.remote import add_cors_headers
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
-from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
+from proxy.tracking.identity import DailyPseudonyms, identify, read_cookie, set_cookie
 from proxy.tracking.writer import ReportWriter
 from recommender.settings import Settings
 
@@ -29,9 +29,9 @@ type Route = Callable[[Call], Awaitable[http.Response]]
 _LINKED = privacy_page, staff_page, renew  # any site may link to these
 
 
-def _routes(settings: Settings, writer: ReportWriter) -> dict[str, tuple[str, Route]]:
+def _routes(settings: Settings, sites: Sequence[ServedSite], writer: ReportWriter) -> dict[str, tuple[str, Route]]:
     """One site's routes by name, each with its method."""
-    pseudonyms, personal = DailyPseudonyms(), Personal()
+    pseudonyms, personal = DailyPseudonyms(), Personal(sites)
     return {
         "events": ("POST", Events(pseudonyms, writer, settings)),
         "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
@@ -59,7 +59,7 @@ class Endpoints:
     def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter) -> None:
         self._login_check = LoginCheck(sites)
         self._scripts = load_scripts()
-        self._routes = {served: _routes(served.settings, writer) for served in sites}
+        self._routes = {served: _routes(served.settings, sites, writer) for served in sites}
 
     def request(self, flow: http.HTTPFlow) -> Awaitable[None] | None:
         """It is no coroutine itself, so that the site's own requests have nothing to wait for."""
@@ -86,7 +86,7 @@ class Endpoints:
         if name == "health":
             return answers.data({"status": "ok"})
         if name in self._scripts:
-            return self._scripts[name].answer(request)
+            return self._scripts[name].answer(request, may_be_stale=arrival.served.site.is_guest)
         if name not in (routes := self._routes[arrival.served]):
             raise RefusedError(404, "Footpath has nothing at this address.")
         method, route = routes[name]
@@ -106,6 +106,8 @@ class Endpoints:
         response = await route(Call(request, arrival, identity, self._login_check))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)
+        if arrival.person and any(read_cookie(request, arrival)):
+            set_cookie(response, arrival, "")
         if identity.state == "off" and name == "events":
             response.headers[OFF_HEADER] = "1"
         return response

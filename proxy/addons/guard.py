@@ -1,9 +1,6 @@
 """Forward mode's access control: the password, and where people on other machines may connect."""
 
 import asyncio
-import base64
-import hmac
-import ipaddress
 import socket
 from collections.abc import Callable, Iterable
 from weakref import WeakSet
@@ -13,20 +10,19 @@ from mitmproxy.connection import Client
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from proxy import answers
-from proxy.addresses import parse_address
+from proxy.addresses import is_on_the_internet, parse_address
+from proxy.forward.people import People
 from proxy.mitm.connections import close_origins
 from proxy.mitm.exchange import DIRECT
 
 _REFUSED = "Footpath does not connect to private addresses."
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
-_IPV6_INTERNET = ipaddress.ip_network("2000::/3")
 
 
 class Password:
     """Asks forward mode's users for the password. The PAC file needs none, since browsers cannot give it there."""
 
-    def __init__(self, password: str) -> None:
-        self._expected = base64.b64encode(f"footpath:{password}".encode())
+    def __init__(self, people: People) -> None:
+        self._people = people
         self._tunnels: WeakSet[Client] = WeakSet()
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
@@ -38,10 +34,11 @@ class Password:
             self._admit(flow)
 
     def _admit(self, flow: http.HTTPFlow) -> bool:
-        given = flow.request.headers.pop("Proxy-Authorization", "").partition(" ")[2]
-        if hmac.compare_digest(given.encode(errors="surrogateescape"), self._expected):
+        if self._people.signs_in(flow.client_conn, flow.request.headers.pop("Proxy-Authorization", "")):
             return True
-        flow.response = answers.refusal(407, "Give the user footpath and the proxy password.")
+        flow.response = answers.refusal(
+            407, "Give the proxy password, and as the user your key from the proxy's home page."
+        )
         flow.response.headers["Proxy-Authenticate"] = 'Basic realm="Footpath", charset="UTF-8"'
         return False
 
@@ -78,19 +75,6 @@ class Firewall:
         assert data.server.peername
         if self._applies(data) and not self._allows(data, [data.server.peername[0]]):
             close_origins(data.client)
-
-
-def is_on_the_internet(text: str) -> bool:
-    address = parse_address(text)
-    if isinstance(address, ipaddress.IPv6Address):
-        # Both forms lead to the IPv4 address that they hold.
-        if address in _NAT64:
-            address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
-        elif address.sixtofour:
-            address = address.sixtofour
-        elif address not in _IPV6_INTERNET:
-            return False
-    return address is not None and address.is_global and not address.is_multicast
 
 
 def may_connect(addresses: Iterable[str], *, listed: bool) -> bool:

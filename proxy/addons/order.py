@@ -20,6 +20,7 @@ from proxy.addons.reverse import Reverse
 from proxy.addons.slow_clients import SlowClients
 from proxy.addons.streaming import Streaming
 from proxy.certificate_name import has_two_names
+from proxy.forward.people import People
 from proxy.mitm.layers import ForwardLayers, ReverseLayers
 from proxy.site.state import ServedSite
 from proxy.tracking.spool import Spool
@@ -52,12 +53,11 @@ def assemble(
         return [OwnTraffic(addon) if shared else addon for addon in addons]
 
     if forward:
-        proxy = Forward(served)
+        people = People(settings.data, settings.proxy_password)
+        proxy = Forward(served, people)
         # The firewall and the password guard the whole proxy, so they see all traffic.
-        entrance = [ForwardLayers(proxy.listed, shared), *own(proxy, Home(served, settings, shared=shared))]
-        entrance.append(Firewall(proxy.listed, everyone=off_loopback))
-        if settings.proxy_password:
-            entrance.append(Password(settings.proxy_password))
+        guards = [Firewall(proxy.listed, everyone=off_loopback), *[Password(people)] * bool(settings.proxy_password)]
+        entrance = [ForwardLayers(proxy.listed, shared), *guards, *own(proxy, Home(served, settings, shared=shared))]
     elif settings.sites:
         entrance = [ReverseLayers(), Hosts(served)]
     else:

@@ -63,7 +63,7 @@ class Pages:
         if response.status_code == 304:
             confirms_ours = copy is not None and copy.tag is not None and purpose.is_page
             if copy and confirms_ours:
-                copy.confirm(headers, _policies(arrival, headers).nonce())
+                copy.confirm(headers, _policies(arrival, headers, _side(arrival, headers)).nonce())
                 _offer_prefetch(arrival.served, arrival.served.page_of(flow.request.path), headers)
             if confirms_ours or "vary" in headers:  # a 304 replaces the stored Vary
                 _vary(headers, purpose)
@@ -86,33 +86,42 @@ class Pages:
         suggestions = _suggestions(arrival, flow.request, page, response.status_code)
         heading = _heading(served, served.suggester.language_on(page)) if suggestions and served.suggester else ""
         overlay = FLAG in flow.metadata
+        side = "" if overlay else _side(arrival, headers)
+
+        def note_skipped(reason: str) -> None:
+            if side and reason == "policy":
+                served.has_meta_policy = True
+            else:
+                served.note_skipped(page, reason)
 
         def fresh() -> PageStream:
             rewriter = MemoRewriter(
                 self._memo,
-                _insertions(arrival, heading, suggestions, response, overlay),
+                _insertions(arrival, heading, suggestions, response, overlay, side),
                 own=origin_pattern(arrival.origin, *served.site.origins),
                 moved=origin_pattern(served.site.origin) if arrival.moved else None,
                 charset=charsets.charset_in(headers["content-type"].encode(errors="surrogateescape")),
             )
-            return PageStream(rewriter, coding(), lambda reason: served.note_skipped(page, reason), flow.kill)
+            return PageStream(rewriter, coding(), note_skipped, flow.kill)
 
         # Without one of these, the page is being made as it is sent, and each part must go on at once.
         is_finished = any(name in headers for name in ("content-length", "etag", "last-modified"))
         key_headers = tuple([field for field in headers.fields if field[0].lower() in _CACHE_KEY_HEADERS])
         key = arrival.origin, flow.request.data.path, response.status_code, key_headers, heading, suggestions, overlay
-        response.stream = Replay(self._cache, key, fresh, may_buffer=is_finished)
+        response.stream = Replay(self._cache, (*key, side), fresh, may_buffer=is_finished)
         counts["pages"] += 1
         forwarded = (field for field in headers.fields if field[0].lower() not in _BODY_HEADERS)
         headers.fields = (*forwarded, (b"Transfer-Encoding", b"chunked"))  # the new length is not known until the end
-        validators.mark(headers, _policies(arrival, headers).nonce())
+        validators.mark(headers, _policies(arrival, headers, side).nonce())
+        if served.site.is_guest and not side:
+            headers["Cache-Control"] = "no-store"  # a copy would report to the real site once the proxy has gone
         _offer_prefetch(served, page, headers)
         return None
 
 
 def _is_excluded(arrival: Arrival, path: str) -> bool:
     served = arrival.served
-    return bool(served.settings.exclude) and (
+    return bool(served.settings.exclude or served.site.is_guest) and (
         path in served.excluded or (served.cleaned(path) or "") in served.excluded
     )
 
@@ -127,8 +136,15 @@ def _has_page(request: http.Request, response: http.Response) -> bool:
     )
 
 
-def _policies(arrival: Arrival, headers: http.Headers) -> Policies:
-    policies = Policies(arrival.origin)
+def _side(arrival: Arrival, headers: http.Headers) -> str:
+    """In forward mode, the address at which the page is to reach Footpath, or "" if its policy allows only its own."""
+    served = arrival.served
+    is_usable = served.site.is_guest and not served.has_meta_policy
+    return arrival.side if is_usable and _policies(arrival, headers, arrival.side).is_quiet() else ""
+
+
+def _policies(arrival: Arrival, headers: http.Headers, side: str) -> Policies:
+    policies = Policies(side or arrival.origin, is_self=not side)
     for name, value in headers.fields:
         match name.lower():
             case b"content-security-policy":
@@ -141,9 +157,9 @@ def _policies(arrival: Arrival, headers: http.Headers) -> Policies:
 
 
 def _insertions(
-    arrival: Arrival, heading: str, suggestions: Suggestions, response: http.Response, overlay: bool
+    arrival: Arrival, heading: str, suggestions: Suggestions, response: http.Response, overlay: bool, side: str
 ) -> Insertions:
-    settings, policies = arrival.served.settings, _policies(arrival, response.headers)
+    settings, policies = arrival.served.settings, _policies(arrival, response.headers, side)
     attributes = (
         (f' data-status="{response.status_code}"' if response.status_code != 200 else "")
         + (' data-panel="off"' if suggestions is None else "")
@@ -151,7 +167,7 @@ def _insertions(
     )
     # With keep_host the site knows its public address, so its scripts have no reason to call another.
     rerouted = host_of(arrival.served.site.origin) if arrival.moved and not settings.keep_host else b""
-    return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay, rerouted)
+    return Insertions(arrival.origin, policies, attributes, heading, suggestions, overlay, rerouted, side)
 
 
 @functools.lru_cache(256)

@@ -3,27 +3,29 @@
 With no password, the one person is the account that runs Footpath. With one, a person's secret key is their user name.
 """
 
+import base64
+import functools
 import hashlib
-import ipaddress
-import os
+import hmac
 import re
 import secrets
-import sys
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import msgspec
 from mitmproxy.connection import Client
 
-from proxy.addresses import parse_address
+from proxy.answers import RefusedError
+from proxy.forward.accounts import is_own_account
 from recommender.files.writing import replacing
 from recommender.packing.sharing import locked
 
 type State = Literal["anonymous", "remembered", "off"]
 
-KEY = re.compile(r"[0-9a-f]{32}")
-_SOCKET_TABLES = Path("/proc/net/tcp"), Path("/proc/net/tcp6")
+_KEY = re.compile(rb"[0-9a-f]{32}")
 
 
 def new_secret() -> str:
@@ -54,7 +56,7 @@ class Person:
         return self.record.cookies.get(site) or self.key
 
     def choose(self, state: State) -> None:
-        with locked(_folder(self._file)):
+        with _locked(self._file):
             record = self.record
             since = time.time_ns() // 1000 if record.state == "off" else record.since
             self._save(Record(state, since, record.cookies))
@@ -62,7 +64,7 @@ class Person:
     def meet(self, site: str, secret: str) -> None:
         """At their first request on a site, take over the reading that its cookie stands for."""
         if site not in self.record.cookies:
-            with locked(_folder(self._file)):
+            with _locked(self._file):
                 record = self.record
                 record.cookies.setdefault(site, secret)
                 self._save(record)
@@ -72,36 +74,45 @@ class Person:
             file.write(msgspec.json.encode(record))
 
 
-def owner_key(data: str) -> str:
+@functools.cache
+def _owner_key(data: str) -> str:
     path = Path(data, "people", "owner")
-    with locked(_folder(path)):
+    with _locked(path):
         if not path.exists():
             with replacing(path) as file:
                 file.write(new_secret().encode())
         return path.read_text().strip()
 
 
-def _folder(file: Path) -> Path:
+def _locked(file: Path) -> AbstractContextManager[object]:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return file.parent
+    (lock := file.with_name("lock")).touch(0o600)
+    return locked(lock)
 
 
-def is_own_account(client: Client) -> bool:
-    """Whether a connection comes from the account that runs Footpath. Only Linux tells accounts apart."""
-    address = parse_address(client.peername[0])
-    if address is None or not address.is_loopback:
-        return False
-    if not _SOCKET_TABLES[0].exists():
+class People:
+    """Recognises the person behind a connection."""
+
+    def __init__(self, data: str, password: str) -> None:
+        self._data, self._password = data, password
+        self._known = WeakKeyDictionary[Client, Person | None]()
+
+    def signs_in(self, client: Client, authorization: str) -> bool:
+        """Whether a header has the password. The user `footpath` is admitted too, but is nobody in particular."""
+        try:
+            user, _, password = base64.b64decode(authorization.partition(" ")[2]).partition(b":")
+        except ValueError:
+            return False
+        is_key = _KEY.fullmatch(user)
+        if not (hmac.compare_digest(password, self._password.encode()) and (is_key or user == b"footpath")):
+            return False
+        self._known[client] = Person(self._data, user.decode()) if is_key else None
         return True
-    forms = [address, ipaddress.IPv6Address(f"::ffff:{address}")] if address.version == 4 else [address]
-    theirs = {f"{_as_in_table(form.packed)}:{client.peername[1]:04X}" for form in forms}
-    rows = (line.split() for table in _SOCKET_TABLES if table.exists() for line in table.read_text().splitlines()[1:])
-    # A socket that has been closed has no inode, and passes for root's.
-    found = (
-        row for row in rows if row[1] in theirs and row[2].endswith(f":{client.sockname[1]:04X}") and row[9] != "0"
-    )
-    return {int(row[7]) for row in found} == {os.geteuid()}
 
-
-def _as_in_table(packed: bytes) -> str:
-    return "".join(f"{int.from_bytes(packed[at : at + 4], sys.byteorder):08X}" for at in range(0, len(packed), 4))
+    def behind(self, client: Client) -> Person | None:
+        """Raise RefusedError if the client has gone. It may be that of someone who is not to be tracked."""
+        if client not in self._known and not self._password:
+            if (is_owner := is_own_account(client)) is None:
+                raise RefusedError(400, "The connection has closed.")
+            self._known[client] = Person(self._data, _owner_key(self._data)) if is_owner else None
+        return self._known.get(client)

@@ -13,10 +13,10 @@ _MAX_NONCES = 8  # each is tried against every policy
 
 
 class Policies:
-    """All the policies of one page, served at `origin`."""
+    """All the policies of one page, with Footpath at `origin`. That `is_self` if the page is served there too."""
 
-    def __init__(self, origin: str) -> None:
-        self._origin = origin
+    def __init__(self, origin: str, *, is_self: bool = True) -> None:
+        self._origin, self._is_self = origin, is_self
         self._enforced: list[Directives] = []
         self._reported: list[Directives] = []
 
@@ -43,6 +43,10 @@ class Policies:
         usable = (nonce for nonce in tried if all(self._allows(policy, nonce) for policy in self._enforced))
         return next(usable, None)
 
+    def is_quiet(self) -> bool:
+        """Whether our script may run, and no browser would report it to the site."""
+        return (nonce := self.nonce()) is not None and all(self._allows(policy, nonce) for policy in self._reported)
+
     def _allows(self, policy: Directives, nonce: str) -> bool:
         sandbox = policy.get("sandbox")
         if sandbox is not None and not {"allow-scripts", "allow-same-origin"} <= set(map(str.lower, sandbox)):
@@ -58,7 +62,7 @@ class Policies:
         return sources is None or any(self._covers(source.lower()) for source in sources)
 
     def _covers(self, source: str) -> bool:
-        if source in ("'self'", "*", "http:"):
+        if source in ("*", "http:") or (source == "'self'" and self._is_self):
             return True
         origin = URL(self._origin)
         if (found := _HOST_SOURCE.fullmatch(source)) is None:

@@ -18,6 +18,7 @@ class Insertions:
     suggestions: Suggestions = ()
     overlay: bool = False  # load the operator's click overlay in place of the tracker
     rerouted: bytes = b""  # the origin's host, if scripts that call it must be led to the proxy
+    side: str = ""  # where the tracker finds Footpath, if not at `origin`
 
     def script(self, has_base: bool) -> bytes | None:
         """Return the tracker's element, or None if the page's policy would block it."""
@@ -31,9 +32,11 @@ class Insertions:
     def _script(self, name: str, attributes: str, has_base: bool) -> bytes | None:
         if (nonce := self.policies.nonce()) is None:
             return None
-        source = self._address(f"/_footpath/{name}.js", has_base)
+        source, mark = self._address(f"/_footpath/{name}.js", has_base), "data-footpath"
+        if self.side:
+            source, mark = f"{escape(self.side)}/_footpath/{name}.js", f'{mark}="{escape(self.side)}/_footpath/"'
         attributes += f' nonce="{nonce}"' if nonce else ""
-        return _ascii(f'<script data-footpath src="{source}"{attributes}></script>')
+        return _ascii(f'<script {mark} src="{source}"{attributes}></script>')
 
     def noscript(self, has_base: bool) -> bytes:
         if self.suggestions is None:

@@ -45,6 +45,9 @@ class Events:
         sender, search_terms = self._sender(call, visitor, remembered is not None), call.served.settings.search_terms
         reports = [report for report in reports if report.url not in call.served.back_office]
         views = [view for report in reports if (view := view_of(report, pages, sender, search_terms))]
+        if person := call.arrival.person:
+            # A tab that was open during "Don't track me" goes on reporting all that was done in it.
+            views = [view for view in views if view.time >= person.record.since]
         pseudonym = visitor
         if views and admitted and remembered is None:
             began = max(view.time for view in views) / 1e6

@@ -37,8 +37,7 @@ async def staff_page(call: Call) -> http.Response:
 
 
 async def staff_choice(call: Call) -> http.Response:
-    response = answers.private(b"", "text/plain", 303)
-    response.headers["Location"] = "/_footpath/staff"
+    response = answers.redirect("/_footpath/staff")
     set_cookie(response, call.arrival, "1" if call.request.raw_content == b"choice=skip" else "", COOKIE)
     return response
 

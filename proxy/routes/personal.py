@@ -3,17 +3,19 @@
 import asyncio
 import functools
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
+from proxy.forward.people import new_secret
 from proxy.routes.call import Call
-from proxy.tracking.identity import has_cookies, new_secret, owner, read_cookie, sends_gpc, set_cookie
+from proxy.site.state import ServedSite
+from proxy.tracking.identity import has_cookies, owner, owners, read_cookie, sends_gpc, set_cookie
 from proxy.tracking.rates import RateLimit
 from recommender.store.redis import repair
 from recommender.store.redis.connection import SiteStore
@@ -28,41 +30,60 @@ _DETAILS = "browser os language country referrer campaign utm_source utm_medium 
 class Personal:
     """The routes for personal data. Each reads a whole shard of the log, so they take turns in one thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, sites: Sequence[ServedSite]) -> None:
+        self._sites = sites
         self._thread = ThreadPoolExecutor(1)
         self._rate = RateLimit(_PER_MINUTE)
         self._waiting = 0
 
     async def show(self, call: Call) -> http.Response:
-        return answers.data(await self._work(call, _summary))
+        found = await self._work(call, _latest)
+        latest = [
+            view | {"url": f"{served.site.name}{view['url']}"} if len(found) > 1 else view
+            for served, (_, views) in found.items()
+            for view in views
+        ]
+        latest.sort(key=lambda view: -view["time"])
+        return answers.data({"count": sum(count for count, _ in found.values()), "latest": latest[:_SHOWN]})
 
     async def download(self, call: Call) -> http.Response:
-        response = answers.private(await self._work(call, _export), "application/jsonl")
+        response = answers.private(b"".join((await self._work(call, _export)).values()), "application/jsonl")
         response.headers["Content-Disposition"] = 'attachment; filename="my-visits.jsonl"'
         return response
 
     async def erase(self, call: Call) -> http.Response:
+        if _is_sites_script(call):
+            raise RefusedError(403, "Erase your data on the page of privacy choices.")
         erased = await self._work(call, functools.partial(_erase, call.served.settings.data))
-        response = answers.data({"erased": erased})
+        response = answers.data({"erased": sum(erased.values())})
         # Or the page that they are on would be the first view of a new record.
-        set_cookie(response, call.arrival, "off")
+        if call.arrival.person:
+            call.arrival.person.choose("off")
+        else:
+            set_cookie(response, call.arrival, "off")
         response.headers[OFF_HEADER] = "1"
         return response
 
-    async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> T:
+    async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> dict[ServedSite, T]:
         # Colleagues can share an anonymous pseudonym, so only a cookie says whose the data is.
-        if (visitor := owner(call.request, call.arrival)) is None:
+        if not (theirs := owners(call.request, call.arrival, self._sites)):
             raise RefusedError(403, "Only a remembered visitor has data that can be told to be theirs.")
         if self._waiting >= _MAX_WAITING or not self._rate.allows(call.arrival.address):
             raise RefusedError(429, "Too many requests for personal data. Try again in a minute.")
         self._waiting += 1
         try:
-            return await asyncio.wrap_future(self._thread.submit(job, call.served.store, visitor))
+            work = self._thread.submit(lambda: {served: job(served.store, one) for served, one in theirs.items()})
+            return await asyncio.wrap_future(work)
         finally:
             self._waiting -= 1
 
 
-def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
+def _is_sites_script(call: Call) -> bool:
+    """Whether a listed site's page sends this POST, in the name of a person whose choice holds for other sites too."""
+    return bool(call.arrival.person) and "origin" in call.request.headers and not call.arrival.is_own_page
+
+
+def _latest(site: SiteStore, visitor: int) -> tuple[int, list[dict[str, Any]]]:
     from recommender.store.views.erasure import views_of
 
     views = views_of(site, visitor)
@@ -70,7 +91,7 @@ def _summary(site: SiteStore, visitor: int) -> dict[str, object]:
         {"url": view["url"], "time": view["time"] // 1000} | {name: view[name] for name in _DETAILS if view[name]}
         for view in views.tail(_SHOWN).reverse().iter_rows(named=True)
     ]
-    return {"count": views.height, "latest": latest}
+    return views.height, latest
 
 
 def _export(site: SiteStore, visitor: int) -> bytes:
@@ -94,6 +115,8 @@ async def visitor_state(call: Call) -> http.Response:
     """Answer with the visitor's choice, whether they have data, and whether Global Privacy Control locks the choice."""
     has_data = call.identity.is_new or owner(call.request, call.arrival) is not None
     found = {"visitor": call.identity.state, "has_data": has_data, "locked": sends_gpc(call.request)}
+    if call.arrival.person:
+        found["keeps_key"] = True
     return answers.data(found if has_cookies(call.request, call.arrival) else found | {"cookies": False})
 
 
@@ -110,7 +133,12 @@ async def consent(call: Call) -> http.Response:
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise RefusedError(400, 'Send {"choice": "remember"}, "anonymous" or "off".') from None
     response, choice, (earlier, secret) = answers.done(), body.choice, read_cookie(request, arrival)
-    if not has_cookies(request, arrival):
+    if person := arrival.person:
+        if choice != "off" and _is_sites_script(call):
+            choice = "off" if person.record.state == "off" else choice
+        else:
+            person.choose("remembered" if choice == "remember" else choice)
+    elif not has_cookies(request, arrival):
         set_cookie(response, arrival, "off" if choice == "off" else "", cross_site=True)
     elif choice == "remember":
         if not sends_gpc(call.request):

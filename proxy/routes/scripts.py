@@ -16,9 +16,11 @@ class Script:
         self._gzipped = gzip.compress(source, mtime=0)
         self._etag = f'W/"{hashlib.sha256(source).hexdigest()[:16]}"'
 
-    def answer(self, request: http.Request) -> http.Response:
+    def answer(self, request: http.Request, *, may_be_stale: bool = False) -> http.Response:
         # Pages name no version, so that cached pages get a new script within the hour.
-        headers = {"Cache-Control": "public, max-age=3600", "ETag": self._etag, "Vary": "Accept-Encoding"}
+        # Once a browser's proxy has gone, asking for a script may take long to fail, and a cached page must not wait.
+        caching = "public, max-age=3600" + ", stale-while-revalidate=31536000" * may_be_stale
+        headers = {"Cache-Control": caching, "ETag": self._etag, "Vary": "Accept-Encoding"}
         headers |= {"Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin"}
         if self._etag in request.headers.get("if-none-match", ""):
             response = http.Response.make(304, b"", dict(headers))

@@ -7,13 +7,16 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 from zlib import crc32
 
 import redis
+from cachetools import TTLCache
 from mitmproxy.http import HTTPFlow
 
+from proxy.forward import SIDE_PORT
+from proxy.forward.people import Person
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from proxy.site.feed import SnapshotFeed
 from recommender.dimensions.texts import only_looks_like_search
@@ -26,15 +29,24 @@ from recommender.store import catalog, heartbeats, open_pages
 from recommender.store.redis.connection import SiteStore
 from recommender.suggester import Suggester
 from recommender.urls import PathPatterns, clean
-from recommender.view import View
+from recommender.view import DAY_SECONDS, View
 
 logger = logging.getLogger(__name__)
 
 _MAX_UNCHECKED = 1000
+_MAX_LOGINS = 1000
 _REDIS_SECONDS = 1
 _OFFERED_SECONDS = 10  # between writes
 
 type Login = tuple[tuple[str, str], ...]  # the headers Cookie and Authorization, where a request has them
+
+
+class _Excluded:
+    def __init__(self, site: Site, settings: Settings) -> None:
+        self._site, self._patterns = site, PathPatterns(settings.exclude)
+
+    def __contains__(self, address: object) -> bool:
+        return not self._site.covers(str(address)) or str(address) in self._patterns
 
 
 class ServedSite:
@@ -43,7 +55,8 @@ class ServedSite:
         self.is_one_of_several = is_one_of_several
         self.store = store
         self.settings = settings
-        self.excluded = PathPatterns(settings.exclude)
+        self.excluded: Container[str] = _Excluded(site, settings) if site.is_guest else PathPatterns(settings.exclude)
+        self.has_meta_policy = False  # a page's own <meta> has refused the tracker at `SIDE_PORT`
         self.back_office = BackOffice(settings.count_paths)
         self.staff = Staff(settings)
         self.hidden = PathPatterns(settings.hide_panel)
@@ -57,10 +70,15 @@ class ServedSite:
         self._unchecked: set[str] = set()
         self._offered: set[str] = set()
         self._offered_due = 0.0
+        # By a person's key, in memory alone.
+        self.logins = TTLCache[str, Login](_MAX_LOGINS, DAY_SECONDS)
 
     @property
     def suggester(self) -> Suggester | None:
         return self._feed.suggester
+
+    def login_of(self, person: Person | None) -> Login:
+        return self.logins.get(person.key, ()) if person else ()
 
     def name_of(self, page: str) -> str:
         """Return the name by which the models know a cleaned page."""
@@ -156,12 +174,24 @@ class Arrival(NamedTuple):
     moved: bool = False  # whether the origin knows the site by another address
     country: str | None = None  # as a trusted front server names it
     remote: str = ""  # the origin of the page that asks, if its script tag names another host: see `remote.py`
-    login: Login | None = None  # in forward mode, what this person's browser sends with the site's own pages
+    person: Person | None = None  # in forward mode, where the proxy knows who this is
+    login: Login | None = None  # what that person's browser sends with the site's own pages
+
+    @property
+    def side(self) -> str:
+        """The site's address at `SIDE_PORT`."""
+        return f"{self.origin.partition('//')[0]}//{self.served.site.name}:{SIDE_PORT}"
+
+    @property
+    def is_own_page(self) -> bool:
+        """Whether a page of Footpath's asks, in forward mode, at an address that the site's scripts cannot read."""
+        return self.request_origin == self.side and not self.remote
 
     @property
     def cookie_suffix(self) -> str:
         """Sites that are not proxied may share Footpath's host, but a visitor's choice is for one site."""
-        return f"-{crc32(self.served.site.name.encode()):08x}" if self.remote and self.served.is_one_of_several else ""
+        is_sharing = self.remote and self.served.is_one_of_several and not self.served.site.is_guest
+        return f"-{crc32(self.served.site.name.encode()):08x}" if is_sharing else ""
 
     def attach(self, flow: HTTPFlow) -> None:
         flow.metadata["footpath"] = self

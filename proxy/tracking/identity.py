@@ -3,11 +3,13 @@
 import hashlib
 import re
 import secrets
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from mitmproxy import http
 
-from proxy.site.state import Arrival
+from proxy.forward.people import State, new_secret
+from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.midnight import CarriedVisits
 from recommender.store import salts
 from recommender.view import DAY_SECONDS
@@ -15,8 +17,6 @@ from recommender.view import DAY_SECONDS
 COOKIE = "footpath"
 _COOKIE_SECONDS = 395 * DAY_SECONDS
 _VALUE = re.compile(r"(off|anonymous)?\.?([0-9a-f]{32})?")
-
-type State = Literal["anonymous", "remembered", "off"]
 
 
 class Identity(NamedTuple):
@@ -30,10 +30,6 @@ class Identity(NamedTuple):
         return _pseudonym(self.secret.encode(), b"") if self.secret else None
 
 
-def new_secret() -> str:
-    return secrets.token_hex(16)
-
-
 def sends_gpc(request: http.Request) -> bool:
     """Whether the browser sends Global Privacy Control."""
     return bool(request.headers.get("sec-gpc") == "1")
@@ -41,7 +37,7 @@ def sends_gpc(request: http.Request) -> bool:
 
 def has_cookies(request: http.Request, arrival: Arrival) -> bool:
     """Whether the browser sends our cookie. From a remote page, it says that it does only over HTTPS."""
-    return not arrival.remote or request.headers.get("sec-fetch-site") == "same-site"
+    return not arrival.remote or arrival.served.site.is_guest or request.headers.get("sec-fetch-site") == "same-site"
 
 
 def read_cookie(request: http.Request, arrival: Arrival) -> tuple[str, str]:
@@ -51,8 +47,15 @@ def read_cookie(request: http.Request, arrival: Arrival) -> tuple[str, str]:
 
 
 def identify(request: http.Request, arrival: Arrival, always: bool) -> Identity:
-    choice, secret = read_cookie(request, arrival)
-    if choice == "off" or sends_gpc(request) or (arrival.remote and "off" in request.query):
+    (choice, secret), site = read_cookie(request, arrival), arrival.served.site
+    if person := arrival.person:
+        # A cookie is from before the proxy knew this person, and is removed with the answer.
+        person.meet(site.name, secret)
+        if choice and person.record.state != "off":
+            person.choose("off" if choice == "off" else "anonymous")
+        state = "off" if sends_gpc(request) else person.record.state
+        return Identity(state, person.secret_on(site.name) if state == "remembered" else "")
+    if choice == "off" or sends_gpc(request) or (arrival.remote and "off" in request.query and not site.is_guest):
         return Identity("off")
     if not has_cookies(request, arrival) or choice == "anonymous" or not (secret or always):
         return Identity("anonymous")
@@ -61,7 +64,15 @@ def identify(request: http.Request, arrival: Arrival, always: bool) -> Identity:
 
 def owner(request: http.Request, arrival: Arrival) -> int | None:
     """The pseudonym whose data the request's cookie opens. Global Privacy Control stops tracking, but not this."""
-    return Identity("remembered", read_cookie(request, arrival)[1]).visitor
+    secret = arrival.person.secret_on(arrival.served.site.name) if arrival.person else read_cookie(request, arrival)[1]
+    return Identity("remembered", secret).visitor
+
+
+def owners(request: http.Request, arrival: Arrival, sites: Iterable[ServedSite]) -> dict[ServedSite, int]:
+    """The same for each site whose data it opens. A site's own page learns nothing of the other sites."""
+    asked = sites if arrival.person and arrival.is_own_page else [arrival.served]
+    found = {served: owner(request, arrival._replace(served=served)) for served in asked}
+    return {served: visitor for served, visitor in found.items() if visitor is not None}
 
 
 def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = "", cross_site: bool = False) -> None:

@@ -44,6 +44,10 @@ export const show = async (trail, totals, status, excludeHeight) => {
       loadScript("cards")
         .then((/** @type {typeof import("../cards/main.js")} */ script) => script.addExtras(sections, answer))
         .catch(() => {}),
+    answer.guest &&
+      loadScript("guest").then((/** @type {typeof import("../guest/main.js")} */ script) =>
+        script.extend(sections, answer, trail, () => turn === latest && show(trail, totals, status, excludeHeight)),
+      ),
     // A map or a calendar that grew after it was placed would push the page about.
     answer.panel === "on" && prepare(sections[chosenTab(sections, answer)]),
   ]);

@@ -30,8 +30,8 @@ export const drawChoices = (main, labels) => {
       if (consent.locked) return;
       const wanted = button.ariaChecked === "true" ? "anonymous" : choice;
       const earlier = consent.visitor === "remembered" ? "remember" : consent.visitor;
-      // The cookie is the only key to their data.
-      if (consent.has_data) leave(context, button, wanted, earlier);
+      // The cookie is the only key to their data, unless a browser's proxy knows them.
+      if (consent.has_data && !consent.keeps_key) leave(context, button, wanted, earlier);
       else choose(wanted).catch(() => say(labels.status_failed));
     };
     return {
@@ -75,7 +75,8 @@ export const drawChoices = (main, labels) => {
   const choose = async (choice, keepKey = false) => {
     await saveChoice(choice, keepKey);
     if (choice === "off" && !keepKey && consent.cookies !== false) persistOptOut();
-    draw({ visitor: choice === "remember" ? "remembered" : choice, has_data: keepKey || choice === "remember" });
+    const has_data = consent.keeps_key || keepKey || choice === "remember";
+    draw({ visitor: choice === "remember" ? "remembered" : choice, has_data });
   };
 
   /** @type {import("./drawer.js").Context} */

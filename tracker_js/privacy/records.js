@@ -4,7 +4,7 @@ import { send } from "../remote/choice.js";
 import { announce } from "../tracker/consent.js";
 import { followAnswer } from "../tracker/storage.js";
 
-/** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean, cookies?: boolean }} ConsentState */
+/** @typedef {{ visitor: import("../types.js").Visitor, has_data: boolean, locked: boolean, cookies?: boolean, keeps_key?: boolean }} ConsentState */
 /** @typedef {{ count: number, latest: { url: string, time: number }[] }} Summary each view also has its details */
 
 /**

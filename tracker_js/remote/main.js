@@ -9,6 +9,8 @@ import { openDialog } from "./dialog.js";
 const PRIVACY = "#footpath-privacy";
 const isOverlay = /[?&]footpath-overlay$/.test(location.search);
 
+/** A browser's proxy has inserted the tag. Its choices hold for other sites too, so they are not made in this page. */
+const isGuest = !!document.querySelector("script[data-footpath]");
 const hasPanel = !document.querySelector('script[src*="/_footpath/tracker.js"][data-panel="off"]');
 /** These draw the link to the choices. Where a policy refuses them, nothing is reported. */
 const linkScripts = Promise.all((hasPanel ? ["panel", "flow"] : []).map((name) => import(`${endpoint}${name}.js`)));
@@ -29,7 +31,7 @@ addEventListener(
   "click",
   (event) => {
     const path = /** @type {HTMLAnchorElement[]} */ (event.composedPath());
-    if (path.some((node) => `${node.href}`.startsWith(`${endpoint}privacy`))) {
+    if (!isGuest && path.some((node) => `${node.href}`.startsWith(`${endpoint}privacy`))) {
       event.preventDefault();
       openPrivacy();
     }
@@ -38,4 +40,4 @@ addEventListener(
 );
 
 if (isOverlay) document.head.append(element("script", { src: `${endpoint}overlay.js` }));
-else if (location.hash === PRIVACY) openPrivacy();
+else if (!isGuest && location.hash === PRIVACY) openPrivacy();

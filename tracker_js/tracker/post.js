@@ -3,13 +3,13 @@
 import { options } from "./page.js";
 import { followAnswer, isOff } from "./storage.js";
 
-/** The proxy's own tag may name the public address where the visitor came by another. */
-export const endpoint =
-  "footpath" in options
-    ? `${location.origin}/_footpath/`
-    : /** @type {HTMLScriptElement} */ (document.currentScript).src.split("tracker.js")[0];
+const here = `${location.origin}/_footpath/`;
 
-const remote = endpoint !== `${location.origin}/_footpath/` && import(`${endpoint}remote.js`);
+/** The proxy's own tag may name the public address where the visitor came by another, so its `src` does not tell. */
+export const endpoint =
+  (options.footpath ?? /** @type {HTMLScriptElement} */ (document.currentScript).src.split("tracker.js")[0]) || here;
+
+const remote = endpoint !== here && import(`${endpoint}remote.js`);
 
 /**
  * @param {string} path

@@ -1,0 +1,80 @@
+// What a browser's proxy adds to the panel: other sites, changed sentences, one's own reading, and the crawl's progress.
+
+import { element } from "../panel/elements.js";
+import { ask, isRemote, trailQuery } from "../panel/server.js";
+
+export { default as css } from "./guest.css";
+
+const PAUSE_MS = 1000;
+const MAX_LOOKS = 30;
+
+/**
+ * @param {HTMLElement[]} sections as drawn for the answer, and not yet placed
+ * @param {import("../types.js").Suggestions} answer
+ * @param {string[]} trail
+ * @param {() => unknown} redraw
+ */
+export const extend = (sections, answer, trail, redraw) => {
+  const { side = "", note = "" } = answer.guest ?? {};
+  answer.sections.forEach(({ id, items }, place) => {
+    const body = sections[place].children[1];
+    body.querySelectorAll("a").forEach((link, at) => {
+      const { url, sentences = [] } = items[at];
+      if (id === "elsewhere") link.href = url;
+      if (!sentences.length) return;
+      link.querySelector(".description")?.remove();
+      link.querySelector(".title")?.after(...sentences.map((text) => element("ins", { dir: "auto" }, text)));
+    });
+    if (id === "reading") drawReading(body, side, answer);
+    if (id === "next" && note) {
+      const line = element("p", { class: "progress", role: "status" }, answer.labels[note]);
+      body.append(line);
+      watch(line, items.length, trail, redraw);
+    }
+  });
+};
+
+/**
+ * It is in a frame, which the site's scripts cannot read. Where the site's policy allows none, it is a link.
+ * @param {Element} body
+ * @param {string} side
+ * @param {import("../types.js").Suggestions} answer
+ */
+const drawReading = (body, side, { labels, language = "" }) => {
+  const address = `${side}/_footpath/reading?lang=${language}`;
+  const attributes = { class: "whole", href: address, target: "_blank", "data-fp-section": "privacy" };
+  body.replaceChildren(element("a", attributes, labels.reading_open));
+  if (!isRemote) return;
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    observer.disconnect();
+    // A frame in another colour scheme than its surroundings would be opaque.
+    const scheme = getComputedStyle(body).colorScheme === "dark" ? "dark" : "light";
+    const frame = element("iframe", { title: labels.reading, src: `${address}&scheme=${scheme}` });
+    addEventListener("securitypolicyviolation", ({ blockedURI }) => blockedURI.startsWith(side) && frame.remove());
+    body.prepend(frame);
+  });
+  observer.observe(body);
+};
+
+/**
+ * Draws the panel again once the site has been read, or there is a first list. Not while the visitor is using one.
+ * @param {HTMLElement} line says that the site is being read
+ * @param {number} shown how many suggestions there are now
+ * @param {string[]} trail
+ * @param {() => unknown} redraw
+ */
+const watch = async (line, shown, trail, redraw) => {
+  for (let look = 1; look <= MAX_LOOKS; look++) {
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS * Math.ceil(look / 10)));
+    if (!line.isConnected) return;
+    /** @type {import("../types.js").Suggestions | undefined} */
+    const answer = await ask(`suggest?${trailQuery(trail, "status=200")}`)
+      .then((response) => response.json())
+      .catch(() => {});
+    if (!answer?.sections) break;
+    const isNews = !answer.guest?.note || (!shown && answer.sections[0].items.length);
+    if (isNews && !(shown && line.closest("nav")?.matches(":hover,:focus-within"))) return redraw();
+  }
+  line.remove();
+};
