@@ -47,7 +47,8 @@ GUEST_LABELS: dict[str, str] = {
     "proxy_privacy_intro": "Footpath, this browser’s proxy, counts which pages you read on the sites that it lists, "
     "to suggest where to go next. It sends the sites none of that.",
     "proxy_privacy_searches": "The words that you search those sites for are kept too.",
-    "proxy_my_data_leaving_detail": "Once the proxy stops remembering you, you can no longer see or erase what it stored.",
+    "proxy_my_data_leaving_detail": "Once the proxy stops remembering you, you can no longer see or erase "
+    "what it stored.",
     "proxy_remember_detail": "The proxy links your visits to all its sites, so that you "
     "can find pages again and see what has changed.",
     "proxy_opt_out_detail": "The pages that you read are not recorded, on any of the proxy’s sites.",

@@ -25,7 +25,7 @@ from recommender.settings import Settings
 from recommender.site import Site
 from recommender.staff.back_office import BackOffice
 from recommender.staff.members import Staff
-from recommender.store import catalog, heartbeats, open_pages
+from recommender.store import catalog, heartbeats, open_pages, sharing
 from recommender.store.redis.connection import SiteStore
 from recommender.suggester import Suggester
 from recommender.urls import PathPatterns, clean
@@ -139,8 +139,11 @@ class ServedSite:
             self._offered.update(addresses)
 
     def follow(self, stop: threading.Event) -> None:
+        must_mark = self.site.is_guest and self.settings.proxy_password
         while True:
             try:
+                if must_mark and not sharing.is_shared(self.store):
+                    sharing.mark(self.store)
                 self._feed.refresh()
             except redis.RedisError:
                 self._reachable = False

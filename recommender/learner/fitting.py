@@ -16,6 +16,7 @@ from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.content.fitting import ContentFitter
 from recommender.learner.outcomes import reaches_a_goal, rewarded
+from recommender.learner.pooling import pooled
 from recommender.models import markov, popularity
 from recommender.models.pearson import Readers
 from recommender.ranking.past import Past
@@ -55,11 +56,12 @@ def fit(
     hurry: bool = False,
     content_fitter: ContentFitter | None = None,
     version: int | None = None,
+    is_shared: bool = False,
 ) -> Snapshot:
     """Fit a snapshot. An `earlier` training is reused in a `hurry`, or while the data has changed little.
 
     It names only the visitors who are `remembered` or, by an optional column, IMPORTED. With the catalog's
-    `version`, it can be updated.
+    `version`, it can be updated. If the proxy `is_shared`, one person's reading shapes only their own lists.
     """
     progress("Counting visits")
     is_named = pl.any_horizontal(cs.by_name("remembered", IMPORTED, require_all=False))
@@ -68,14 +70,19 @@ def fit(
     at_goal = reaches_a_goal(views, settings.goals.values())
     views = views.drop("events", "targets").with_columns(at_goal=at_goal).filter(pl.col("crowd") != IGNORED)
     spare = 0 if version is None else int(GROWTH * len(catalog))
-    trails = Trails.of(views, catalog, _pages_to_model(views, catalog), spare)
+    visited = _pages_to_model(views, catalog)
+    trails = Trails.of(views, catalog, visited, spare)
+    personal = trails if is_shared else None
+    if personal:
+        trails = Trails.of(pooled(personal), catalog, visited, spare)
     results = Results.fit(rewarded(trails), len(trails.pages.urls))
     trails = Trails(trails.views.drop("impressions", "at_goal"), trails.pages)
-    del views  # a fit's peak memory is still to come
+    del views, visited  # a fit's peak memory is still to come
     past = past_of(trails, catalog, settings, content_fitter or ContentFitter(), version)
     trails = Trails(trails.views.drop("url"), past.pages)
     ranker = fit_ranker(past, results, named, stored, earlier, progress, hurry=hurry)
-    ratings = trails.ratings(settings.interest_margin)
+    groups = personal.groups(settings.path_min_pages) if personal else past.groups
+    ratings = (personal or trails).ratings(settings.interest_margin)
     models = SharedModels(
         pages=past.pages,
         content=past.content,
@@ -83,7 +90,7 @@ def fit(
         traversals=markov.count(trails.traversals(), past.pages.public),
         ranker=ranker,
         busiest=popularity.top(trails.audience, trails.audience > 0),
-        readers=Readers.fit(*trails.visitors(), ratings, past.groups, ranker.signal(LikeMinded).model),
+        readers=Readers.fit(*(personal or trails).visitors(), ratings, groups, ranker.signal(LikeMinded).model),
     )
     del past
     evidence, before = Evidence(trails, catalog, ratings, models), {type(one): one for one in earlier_sections}

@@ -19,7 +19,7 @@ from recommender.ranking.training import Progress
 from recommender.sections.base import Section
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot, unpacked
-from recommender.store import catalog, curation, goals, snapshots
+from recommender.store import catalog, curation, goals, sharing, snapshots
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.table import IMPORTED, LATEST, LogReader, without_future
@@ -125,6 +125,7 @@ class Learner:
             hurry=hurry,
             content_fitter=self._content_fitter,
             version=version,
+            is_shared=sharing.is_shared(self._site),
         )
         del pages
         self.training, self._sections = snapshot.ranker.training, snapshot.sections

@@ -17,7 +17,7 @@ from recommender.packing.draft import Draft
 from recommender.packing.image import Image
 from recommender.settings import Settings
 from recommender.snapshot import Snapshot
-from recommender.store import catalog, curation, snapshots
+from recommender.store import catalog, curation, sharing, snapshots
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import erasure
@@ -86,7 +86,8 @@ class Updater:
         """This is a new snapshot and no update, since the old bytes must leave Redis."""
         site, snapshot = self._site, Snapshot.read(draft.image)
         is_small = snapshot.views <= SMALL_VIEWS and len(snapshot.pages.urls) <= SMALL_PAGES
-        if is_small or (found := erasure.erased_since(site, snapshot.removals)) is None:
+        # Without one person, what was common to a shared proxy's people may no longer be.
+        if is_small or sharing.is_shared(site) or (found := erasure.erased_since(site, snapshot.removals)) is None:
             return
         removals, erased = found
         for one in erased:

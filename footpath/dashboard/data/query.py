@@ -50,6 +50,7 @@ class Query:
     form: Literal["html", "json", "csv"] = "html"  # what the result will become
     read_only: bool = False  # whether the one who asks may only look
     patience: float | None = None  # the seconds for which it may wait for the views to be read
+    is_shared: bool = False  # whether colleagues share the proxy, so that no single person's reading may show
 
     @cached_property
     def history(self) -> History:

@@ -12,6 +12,7 @@ from footpath.dashboard.pages import (
     site_map,
     site_pages,
     suggestions,
+    together,
 )
 
 PAGES = (
@@ -27,3 +28,4 @@ PAGES = (
     analyses.PAGE,
     health.PAGE,
 )  # fmt: skip
+SHARED_PAGES = together.PAGE, health.PAGE  # all that a shared proxy has

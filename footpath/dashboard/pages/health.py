@@ -185,7 +185,7 @@ def _not_suggestible(query: Query, crawl: catalog.Status | None) -> list[Table]:
         "Only pages that a stranger can open and find are suggested. Choose a reason to see its pages.",
         "The crawl refused no page." if crawl else "The site has not been crawled. Run “footpath crawl”.",
     )
-    if not (reason := query.text("reason")):
+    if not (reason := query.text("reason")) or query.is_shared:  # a guest's crawl follows what people open
         return [summary]
     # Only when asked for, since it reads the whole catalog.
     refused = sorted(url for url, page in catalog.load(query.store).items() if page.refusal == reason)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.query import CARRIED, DashboardPage, Query
 from footpath.dashboard.data.span import RANGES
-from footpath.dashboard.pages import PAGES
+from footpath.dashboard.pages import PAGES, SHARED_PAGES
 from footpath.dashboard.render import exports
 from footpath.dashboard.render.assets import TEMPLATES
 from footpath.dashboard.render.line_chart import laid_out
@@ -50,7 +50,7 @@ def page(page: DashboardPage, query: Query, result: Report, sites: list[str], ty
         back = Hyperlink("← Back", f"{here(table=None)}#{alone}")
         result = Report(result.finding, [table], title=result.title, controls=[back])
     return TEMPLATES.get_template(result.template).render(
-        pages=PAGES,
+        pages=SHARED_PAGES if query.is_shared else PAGES,
         page=page,
         query=query,
         result=result,

@@ -18,13 +18,14 @@ from footpath.dashboard.data.filters import FILTERS, Condition, as_parameters
 from footpath.dashboard.data.holder import Holder, StillLoadingError
 from footpath.dashboard.data.query import COMMON, DashboardPage, Query, Warned
 from footpath.dashboard.data.vitals import read_vitals
-from footpath.dashboard.pages import PAGES, choices
+from footpath.dashboard.pages import PAGES, SHARED_PAGES, choices
 from footpath.dashboard.render import drawing, exports, mistakes
 from footpath.dashboard.web.access import DashboardConfig, Role, host_in
 from footpath.dashboard.web.metrics import VitalsCollector
 from recommender.analysis.report import Report
 from recommender.errors import FootpathError
 from recommender.site import web_address
+from recommender.store import sharing
 from recommender.store.redis.connection import Store
 
 logger = logging.getLogger(__name__)
@@ -81,6 +82,8 @@ class Frame:
                 query = replace(query, store=self._probe.site(query.store.name))
             patience = _PATIENCE_SECONDS if query.form == "html" and posted is None else None
             query = replace(query, read_only=role != "admin", patience=patience)
+            if self._is_shared(query, page):
+                page, query = _shared_form_of(page), replace(query, is_shared=True)
             if query.form == "html" and page.needs_redis:
                 query = _without_lost_goal(query)
             try:
@@ -106,6 +109,13 @@ class Frame:
         vitals = read_vitals(self._probe.redis, self._last_known_sites())
         return Response(generate_latest(VitalsCollector(vitals)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
+    def _is_shared(self, query: Query, page: DashboardPage) -> bool:
+        if query.site and query.site.is_guest and query.settings.proxy_password:
+            return True
+        with contextlib.suppress(*() if page.needs_redis else [redis.RedisError]):
+            return sharing.is_shared(query.store)
+        return False
+
     def _last_known_sites(self) -> list[str]:
         with contextlib.suppress(redis.RedisError):
             self._known = self._probe.site_names()
@@ -127,6 +137,12 @@ class Frame:
         if not address and host_in(public := settings.public_url) == name:
             address = web_address(public).origin
         return Query(store, settings, parameters, holder, site, address, form)
+
+
+def _shared_form_of(page: DashboardPage) -> DashboardPage:
+    if found := next((one for one in SHARED_PAGES if one.name == page.name), None):
+        return found
+    raise _ForbiddenError("This proxy is shared, and this page could show one person's reading. Open the Overview.")
 
 
 def _without_lost_goal(query: Query) -> Query:

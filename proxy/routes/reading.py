@@ -1,0 +1,121 @@
+"""A person's own reading as HTML, for the proxy's home page and for a frame in the panel.
+
+The frame is at another origin than the site, whose scripts must not learn what was read elsewhere.
+"""
+
+import time
+from collections.abc import Iterable, Mapping
+from html import escape
+from itertools import chain, islice, zip_longest
+
+from mitmproxy import http
+
+from proxy import answers
+from proxy.answers import RefusedError
+from proxy.routes.call import Call
+from proxy.site.reading import Card, Reading, Shelf
+from proxy.site.state import Login, ServedSite
+from proxy.tracking.identity import owners
+from recommender.library.collection import Place
+from recommender.sections import labels_in
+from recommender.translations import RIGHT_TO_LEFT, language_of
+
+MAX_QUERY = 200  # characters
+FOUND, CHANGED, SUGGESTED, LATEST = 20, 50, 6, 8
+STYLE = """
+.reading form { display: flex; gap: .5em; margin: 0 }
+.reading input { flex: 1; min-width: 0 }
+.reading input, .reading button { padding: .45em .7em; border: 1px solid #8888; border-radius: 8px; font: inherit }
+.reading h3 { margin: 1.3em 0 .5em; font-size: .9em; color: light-dark(#0b6e4f, #6fd6ae) }
+.reading ul { display: grid; gap: .9em; margin: 0; padding: 0; list-style: none }
+.reading li { min-width: 0; overflow-wrap: anywhere }
+.reading a { color: inherit; font-weight: 600; text-decoration: none }
+.reading a:hover { text-decoration: underline }
+.reading small, .reading span, .reading ins { display: block; font-size: .9em }
+.reading small { color: light-dark(#59645f, #a5b1ab) }
+.reading span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
+.reading ins { margin: .3em 0; padding: .2em .6em; border-inline-start: 3px solid #2a9d6f; background: #2a9d6f1c;
+  text-decoration: none }
+"""
+
+
+async def reading_html(
+    reading: Reading,
+    visitors: Mapping[ServedSite, int],
+    shelf: Shelf,
+    text: str,
+    labels: Mapping[str, str],
+    **kept: str,
+) -> str:
+    """Return a search form with what it found for `text`, or else the lists. The form sends the fields `kept` again."""
+    text = text.strip()[:MAX_QUERY]
+    history = await reading.history(shelf, visitors)
+    if text:
+        cards = await shelf.allowed(map(shelf.card, shelf.collection.find(text, history)), FOUND, text)
+        body = _list(labels["reading_found"], cards, history) or f"<p>{escape(labels['reading_none'])}</p>"
+    else:
+        changed = await shelf.allowed(shelf.changed(history), CHANGED)
+        latest = await shelf.allowed(map(shelf.card, history), LATEST)
+        body = (
+            _list(labels["reason_changed_since"], changed, history, removal=labels["reading_removed"])
+            + _list(labels["reading_related"], await _suggested(shelf, latest, history), history)
+            + _list(labels["reading_latest"], latest, history)
+        ) or f"<p>{escape(labels['reading_empty'])}</p>"
+    unseen = (
+        served for served in visitors if served.site.name in shelf.collection.restricted and not shelf.logins(served)
+    )
+    notes = (f"<p>{escape(labels['reading_login'].replace('{site}', served.site.name))}</p>" for served in unseen)
+    hidden = "".join(f'<input type="hidden" name="{name}" value="{escape(value)}">' for name, value in kept.items())
+    prompt = escape(labels["reading_search"])
+    return (
+        f'<div class="reading"><form role="search">{hidden}<input type="search" name="q" value="{escape(text)}" '
+        f'maxlength="{MAX_QUERY}" placeholder="{prompt}" aria-label="{prompt}" dir="auto">'
+        f"<button>{escape(labels['reading_find'])}</button></form>{body}{''.join(notes)}</div>"
+    )
+
+
+async def _suggested(shelf: Shelf, latest: list[Card], history: Mapping[Place, float]) -> list[Card]:
+    """The unread pages of other sites that concern the latest reading, for each page in turn."""
+    related = (islice(shelf.related(card.place, shelf.sites), SUGGESTED) for card in latest)
+    places = dict.fromkeys(chain.from_iterable(zip_longest(*related)))
+    return await shelf.allowed((shelf.card(place) for place in places if place and place not in history), SUGGESTED)
+
+
+def _list(heading: str, cards: Iterable[Card], history: Mapping[Place, float], removal: str = "") -> str:
+    """With `removal`, the cards' lines are new sentences, and that is said of a page which has none."""
+    tag, items = "ins" if removal else "span", ""
+    for card in cards:
+        lines = "".join(f'<{tag} dir="auto">{escape(line)}</{tag}>' for line in card.lines)
+        day = [time.strftime("%Y-%m-%d", time.localtime(history[card.place]))] if card.place in history else []
+        facts = " · ".join([card.place.site, *day, *([removal] if removal and not lines else [])])
+        link = f'<a href="{escape(card.origin + card.address)}" target="_top" dir="auto">{escape(card.title)}</a>'
+        items += f"<li>{link}{lines}<small>{escape(facts)}</small></li>"
+    return items and f"<h3>{escape(heading)}</h3><ul>{items}</ul>"
+
+
+async def reading_frame(reading: Reading, call: Call) -> http.Response:
+    arrival, settings = call.arrival, call.served.settings
+    if not arrival.is_own_page:
+        raise RefusedError(403, "Your reading is on the proxy's home page.")
+    language = language_of(call.parameter("lang"), settings.locale)
+    labels, scheme = labels_in(language, settings.labels), call.parameter("scheme")
+    scheme = scheme if scheme in ("light", "dark") else "light dark"
+
+    def logins(served: ServedSite) -> Login:
+        return call.login if served is call.served else served.login_of(arrival.person)
+
+    visitors = owners(call.request, arrival, reading.sites.values())
+    shelf = await reading.shelf(logins, call.browser)
+    content = await reading_html(reading, visitors, shelf, call.parameter("q"), labels, lang=language, scheme=scheme)
+    page = (
+        f'<!doctype html><html lang="{language}" dir="{"rtl" if language in RIGHT_TO_LEFT else "ltr"}">'
+        f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        f'<meta name="color-scheme" content="{scheme}"><title>{escape(labels["reading"])}</title>'
+        f"<style>body {{ max-width: 44em; margin: auto; padding: 8px; font: 14px/1.35 system-ui }}{STYLE}</style>"
+        f"<main>{content}</main>"
+    )
+    response = answers.private(page.encode(), "text/html; charset=utf-8")
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors {arrival.origin}"
+    response.headers["Content-Security-Policy"] = policy
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response
