@@ -32,11 +32,11 @@ class Insertions:
     def _script(self, name: str, attributes: str, has_base: bool) -> bytes | None:
         if (nonce := self.policies.nonce()) is None:
             return None
-        source, mark = self._address(f"/_footpath/{name}.js", has_base), "data-footpath"
+        source = self._address(f"/_footpath/{name}.js", has_base)
         if self.side:
-            source, mark = f"{escape(self.side)}/_footpath/{name}.js", f'{mark}="{escape(self.side)}/_footpath/"'
+            source, attributes = f"{escape(self.side)}/_footpath/{name}.js", f"{attributes} data-remote"
         attributes += f' nonce="{nonce}"' if nonce else ""
-        return _ascii(f'<script {mark} src="{source}"{attributes}></script>')
+        return _ascii(f'<script data-footpath src="{source}"{attributes}></script>')
 
     def noscript(self, has_base: bool) -> bytes:
         if self.suggestions is None:

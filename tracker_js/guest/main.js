@@ -14,7 +14,7 @@ const MAX_LOOKS = 30;
  * @param {string[]} trail
  * @param {() => unknown} redraw
  */
-export const extend = (sections, answer, trail, redraw) => {
+export const addExtras = (sections, answer, trail, redraw) => {
   const { side = "", note = "" } = answer.guest ?? {};
   answer.sections.forEach(({ id, items }, place) => {
     const body = sections[place].children[1];

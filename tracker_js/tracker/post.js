@@ -3,13 +3,16 @@
 import { options } from "./page.js";
 import { followAnswer, isOff } from "./storage.js";
 
-const here = `${location.origin}/_footpath/`;
-
-/** The proxy's own tag may name the public address where the visitor came by another, so its `src` does not tell. */
+/**
+ * The proxy's own tag may name the public address where the visitor came by another, so its `src` does not count.
+ * That tag has the first of these attributes alone. Forward mode's has both, and one that a site wrote has neither.
+ */
 export const endpoint =
-  (options.footpath ?? /** @type {HTMLScriptElement} */ (document.currentScript).src.split("tracker.js")[0]) || here;
+  options.footpath !== options.remote
+    ? `${location.origin}/_footpath/`
+    : /** @type {HTMLScriptElement} */ (document.currentScript).src.split("tracker.js")[0];
 
-const remote = endpoint !== here && import(`${endpoint}remote.js`);
+const remote = endpoint !== `${location.origin}/_footpath/` && import(`${endpoint}remote.js`);
 
 /**
  * @param {string} path
