@@ -1,7 +1,7 @@
 """Suggestions from a snapshot and the visit so far, with no I/O: it runs on the proxy's event loop."""
 
 import copy
-from collections.abc import Container, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from itertools import islice
 from typing import Self
 
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from recommender.masking.pages import OpenPages, masked
 from recommender.sections import labels_in
+from recommender.sections.access import REFUSED, Access, PageWords
 from recommender.sections.base import Section
 from recommender.sections.cards import ConfirmedPrices, cards
 from recommender.sections.choices import PINNED, Item
@@ -44,6 +45,17 @@ class Suggester:
         self.context = Context(snapshot, settings, labels_in("en", settings.labels))
         self._plain: LRUCache[Hashable, Sequence[Item]] = LRUCache(CACHED_PAGES)
         self.sections(["/"])  # sections build their indexes at first use, and no visitor should wait for that
+
+    @property
+    def is_behind_login(self) -> bool:
+        """Whether the crawl may have seen more than a stranger does. A visitor must then get a `limited` twin."""
+        return self.snapshot.gate != ""
+
+    def limited(self, fetched: Callable[[int], PageWords | None] = lambda _: REFUSED) -> tuple[Self, Access]:
+        """Return a twin that names only the pages which one visitor can open, and its `Access`."""
+        twin, access = copy.copy(self), Access(self.snapshot.pages, fetched)
+        twin.context, twin._plain = self.context.limited(access), LRUCache(1)
+        return twin, access
 
     def name_of(self, page: str) -> str:
         """Return the name by which the models know a cleaned page, which may be a masked one."""
@@ -110,7 +122,8 @@ class Suggester:
         return self._plain[key]
 
     def to_prefetch(self, page: str) -> list[str]:
-        return self.snapshot.odds.to_prefetch(self.context, page)
+        """There are none behind a login, where each would be fetched twice and a page's header would tell of them."""
+        return [] if self.is_behind_login else self.snapshot.odds.to_prefetch(self.context, page)
 
     def to_mark(self, trail: Sequence[str]) -> list[str]:
         return self.snapshot.odds.to_mark(self.context, Visit(self.context, trail))

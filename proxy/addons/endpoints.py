@@ -15,10 +15,11 @@ from proxy.routes.personal import OFF_HEADER, Personal, consent, renew, visitor_
 from proxy.routes.privacy import privacy_page
 from proxy.routes.scripts import load_scripts
 from proxy.routes.suggest import Suggest, prefetch, site_map
-from proxy.site.login_check import LoginCheck
+from proxy.site.permissions import CHECKS_PER_MINUTE, Permissions
 from proxy.site.remote import add_cors_headers
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, set_cookie
+from proxy.tracking.rates import RateLimit
 from proxy.tracking.writer import ReportWriter
 from recommender.settings import Settings
 
@@ -57,7 +58,7 @@ class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
     def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter) -> None:
-        self._login_check = LoginCheck(sites)
+        self._permissions = Permissions(sites, RateLimit(CHECKS_PER_MINUTE).allows)
         self._scripts = load_scripts()
         self._routes = {served: _routes(served.settings, writer) for served in sites}
 
@@ -103,7 +104,7 @@ class Endpoints:
         # Nor may a request from another site, which can lack the cookie that the visitor has.
         always = arrival.served.settings.identify == "always"
         identity = identify(request, arrival, always and route not in (prefetch, *_LINKED))
-        response = await route(Call(request, arrival, identity, self._login_check))
+        response = await route(Call(request, arrival, identity, self._permissions))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)
         if identity.state == "off" and name == "events":

@@ -1,13 +1,15 @@
 """One request to a route."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mitmproxy import http
 
 from proxy.answers import RefusedError
-from proxy.site.login_check import LoginCheck
-from proxy.site.state import Arrival, ServedSite
+from proxy.site.asking import Browser
+from proxy.site.permissions import Permissions
+from proxy.site.state import Arrival, Login, ServedSite
 from proxy.tracking.identity import Identity
 from proxy.tracking.reports import SitePages, host_of
 from recommender.suggester import Suggester
@@ -20,7 +22,7 @@ class Call:
     request: http.Request
     arrival: Arrival
     identity: Identity
-    gate: LoginCheck
+    permissions: Permissions
 
     @property
     def served(self) -> ServedSite:
@@ -34,6 +36,14 @@ class Call:
     def is_staff(self) -> bool:
         staff = self.served.staff
         return staff.has_address(self.arrival.address) or staff.has_cookie(self.request.headers.get("cookie", ""))
+
+    @functools.cached_property
+    def login(self) -> Login:
+        return self.permissions.login_in(self.request, self.arrival)
+
+    @functools.cached_property
+    def browser(self) -> Browser:
+        return Browser.of(self.request, self.arrival.address)
 
     @property
     def pages(self) -> SitePages:
@@ -55,12 +65,21 @@ class Call:
         name_of, page = self.served.name_of, pages.page(url)
         return list(map(name_of, filter(None, map(pages.page, seen[-_MAX_SEEN:])))), page and name_of(page)
 
-    async def suggester(self) -> Suggester | None:
-        """The site's suggester, or None when no page may be named to this caller."""
+    def suggester(self) -> Suggester | None:
+        """The site's suggester, if it makes suggestions. Behind a login it names no page, except within `checked`."""
         suggester = self.served.suggester
         if suggester is None or self.served.settings.panel == "off":
             return None
-        return suggester if await self.gate.admits(self.arrival, suggester.snapshot.gate, self.request) else None
+        return suggester.limited()[0] if suggester.is_behind_login else suggester
+
+    async def checked[T](self, suggester: Suggester, make: Callable[[Suggester], T]) -> T:
+        """Return what `make` makes of the pages that this caller can open. It may be called several times."""
+        if not suggester.is_behind_login:
+            return make(suggester)
+        return await self.permissions.answer(self.served, self.login, self.browser, suggester, make)
+
+    async def can_open(self, address: str, *texts: str) -> bool:
+        return await self.permissions.allows(self.served, self.login, address, *texts, browser=self.browser)
 
 
 @functools.lru_cache(64)

@@ -16,7 +16,7 @@ from recommender.sections import holdout, labels_in
 from recommender.sections.map.section import Map
 from recommender.sections.visit import Visit
 from recommender.store.views import log
-from recommender.suggester import Suggester
+from recommender.suggester import ShownSection, Suggester
 from recommender.translations import LANGUAGES, language_of
 
 _MAX_DIGITS = 9
@@ -33,12 +33,17 @@ class Suggest:
 
     async def __call__(self, call: Call) -> http.Response:
         (tab, page), served, declared = call.trail(), call.served, call.parameter("lang")
-        suggester = await call.suggester()
-        language = suggester.language_on(page, declared) if suggester else language_of(declared, served.settings.locale)
+        asked = call.parameter("status")
+        status = _number(asked, "Give status=, the page's HTTP status.") if asked else None
+        suggester, own = call.suggester(), page
+        if suggester and suggester.is_behind_login and not await _can_open(call, suggester, page, status):
+            # No part of the answer may tell a refused page from one that does not exist.
+            suggester, own = suggester if status in MISSING else None, None
+        language = suggester.language_on(own, declared) if suggester else language_of(declared, served.settings.locale)
         answer: dict[str, object] = {"sections": [], "visitor": call.identity.state}
         # Only a caller that gives the page's status is asking whether to draw on it.
-        if status := call.parameter("status"):
-            answer |= _panel_state(call, suggester, page, _number(status, "Give status=, the page's HTTP status."))
+        if status is not None:
+            answer |= _panel_state(call, suggester, page, status)
         if page is not None and suggester and answer.get("panel") != "off" and not await self._is_held_out(call):
             answer |= await self._suggestions(
                 call, suggester.speaking(language), tab, page, bool(answer.get("missing"))
@@ -64,14 +69,19 @@ class Suggest:
         if is_counted and not call.is_staff:  # nothing is tried on those from whom nothing is learned
             seed = zlib.crc32(f"{visitor or await self._pseudonyms.of(call.arrival, call.agent)} {page}".encode())
         earlier = call.parameter("earlier").split(",")[: settings.suggestions]
-        sections = suggester.sections(trail, visitor, stored, missing=missing, slots=slots, seed=seed, earlier=earlier)
+
+        def make(own: Suggester) -> tuple[list[ShownSection], list[str]]:
+            sections = own.sections(trail, visitor, stored, missing=missing, slots=slots, seed=seed, earlier=earlier)
+            return sections, own.to_mark(trail) if settings.mark_links and not (missing and own.is_behind_login) else []
+
+        sections, marks = await call.checked(suggester, make)
         if is_counted:
             call.served.note_offered(item.url for section in sections for item in section.items)
         found: dict[str, object] = {"sections": sections}
         if settings.slots:
             found["slots"] = settings.slots
         if settings.mark_links:
-            found["marks"] = suggester.to_mark(trail)
+            found["marks"] = marks
         return found
 
     async def _is_held_out(self, call: Call) -> bool:
@@ -82,6 +92,13 @@ class Suggest:
             daily = await self._pseudonyms.of(call.arrival, call.agent)
             visitor = await self._pseudonyms.carried.visitor(call.arrival, call.agent, daily)
         return holdout.is_held_out(visitor, share)
+
+
+async def _can_open(call: Call, suggester: Suggester, page: str | None, status: int | None) -> bool:
+    """Whether the site shows the caller the page that they say they are on. It is not asked where no panel belongs."""
+    if page is None or status in MISSING or (status and not shows_on(call.served, call.parameter("url"), page, status)):
+        return False
+    return await call.can_open(page, verifiable_title(suggester.context, page, call.parameter("lang")))
 
 
 def _as_asked(page: str, address: str) -> str:
@@ -124,7 +141,7 @@ async def site_map(call: Call) -> http.Response:
     """Answer with the opened part of the map, or with `node` some children of one node. The trail is the tab's."""
     (tab, page), query = call.trail(), call.request.query
     node, start = query.get("node"), _number(query.get("from", "0"), "Give from=, the number of children to skip.")
-    if page is None or (suggester := await call.suggester()) is None:
+    if page is None or (suggester := call.suggester()) is None:
         return answers.data({"nodes": []})
     context = suggester.context
     explorer = suggester.section(Map).explorer(context)
@@ -137,7 +154,7 @@ async def prefetch(call: Call) -> http.Response:
     """The Speculation Rules that a page's header names."""
     saves_data = call.request.headers.get("save-data", "").lower().startswith("on")
     page, urls = call.trail()[1], []
-    if page is not None and not saves_data and (suggester := await call.suggester()):
+    if page is not None and not saves_data and (suggester := call.suggester()):
         urls = suggester.to_prefetch(page)
     rules = {"prefetch": [{"source": "list", "urls": urls}]} if urls else {}
     return answers.private(msgspec.json.encode(rules), "application/speculationrules+json")

@@ -37,7 +37,7 @@ def explained(context: Context, visit: Visit, ranking: Ranking, pages: Ints, oth
 def _allowed_reasons(context: Context, visit: Visit, page: int, reasons: Iterable[Reason]) -> Iterator[Choice]:
     for label, named in reasons:
         # Only a visitor who has asked to be remembered is told what they have read.
-        if named is None or (visit.visitor is not None and named in context.pages.titles):
+        if named is None or (visit.visitor is not None and context.may_name(named)):
             yield Choice(page, label, named)
         elif label in _UNNAMED:
             yield Choice(page, _UNNAMED[label])
@@ -45,7 +45,7 @@ def _allowed_reasons(context: Context, visit: Visit, page: int, reasons: Iterabl
 
 def cards(context: Context, section: str, choices: Iterable[Choice]) -> Iterator[tuple[int, Item]]:
     """Yield the first choices as items, each with its page."""
-    chosen = list(islice(choices, context.settings.suggestions))
+    chosen = list(islice((choice for choice in choices if choice.is_admitted(context)), context.settings.suggestions))
     titles = {choice.page: context.pages.titles[choice.page] for choice in chosen}
     for place, choice in enumerate(chosen):
         item = choice.item(context, _title(context, choice.page, titles))
@@ -65,8 +65,9 @@ def _marks(context: Context, page: int, twins: list[int]) -> tuple[str, str, str
     pages = context.pages
     folder = pages.urls[page].rstrip("/").rpartition("/")[0]
     above = context.numbers.get(f"{folder}/", context.numbers.get(folder, -1)) if folder else -1
+    parent = pages.titles.get(above, "") if context.access is None else ""  # not worth a request of its own
     words = distinguishing_words(pages.titles[page], pages.urls[page], [pages.urls[twin] for twin in twins])
-    return pages.dates.get(page, ""), pages.titles.get(above, ""), words
+    return pages.dates.get(page, ""), parent, words
 
 
 class ConfirmedPrices:

@@ -1,9 +1,10 @@
 """The models that sections share, and one snapshot with the settings and caches under which it is served."""
 
+import copy
 import threading
 import time
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from cachetools import LRUCache
@@ -15,6 +16,7 @@ from recommender.content.model import Content
 from recommender.models.markov import Counts
 from recommender.models.pearson import Readers
 from recommender.ranking.ranker import Ranker
+from recommender.sections.access import Access
 from recommender.sections.rules import NO_RULES, PageRules, Rules, today
 from recommender.settings import Settings
 
@@ -39,9 +41,24 @@ class Context:
     def __init__(self, models: SharedModels, settings: Settings, labels: Mapping[str, str]) -> None:
         self.models, self.pages, self.settings, self.labels = models, models.pages, settings, labels
         self.numbers, self.rules = Numbers(self.pages), Rules(self.pages, settings.rules)
+        self.access: Access | None = None  # one visitor's, behind a login
         self._indexes: dict[Hashable, Any] = {}
         self._answers: LRUCache[Hashable, Any] = LRUCache(_CACHED)
         self._lock = threading.RLock()  # the dashboard asks from several threads
+
+    def limited(self, access: Access) -> Self:
+        """Return a twin for one visitor behind a login. It shares the indexes, but no cached list."""
+        twin = copy.copy(self)
+        twin.access, twin._answers = access, LRUCache(_CACHED)
+        return twin
+
+    def may_name(self, page: int) -> bool:
+        """Whether a page is public, and not known to be refused to this visitor."""
+        return page in self.pages.titles and (self.access is None or self.access.may_name(page))
+
+    def admits(self, page: int, *texts: str) -> bool:
+        """The last test of what an answer is about to show. Behind a login, it costs the site a request."""
+        return self.access is None or self.access.admits(page, *texts)
 
     def cached[T](self, key: Hashable, make: Callable[[], T], *, one_of_many: bool = False) -> T:
         """Remember what `make` returns. It must not refer to this context, or a replaced snapshot would linger.

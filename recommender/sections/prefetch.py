@@ -1,5 +1,6 @@
 """The pages that are likely enough to come next to be fetched ahead, or to have their links marked."""
 
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -53,7 +54,8 @@ class Odds(Struct, frozen=True):
     def to_mark(self, context: Context, visit: Visit) -> list[str]:
         likely, linked = visit.unseen(self._likely(visit.current, MARK_THRESHOLD)), visit.links.pages
         # The crawler does not see links that scripts draw, so where it saw none the browser decides.
-        return [context.address(page) for page in likely if page in linked or not len(linked)][:MAX_MARKS]
+        marked = (page for page in likely if page in linked or not len(linked))
+        return list(map(context.address, islice(filter(context.admits, marked), MAX_MARKS)))
 
     def _likely(self, current: int | None, least: float) -> list[int]:
         odds = {} if current is None else self.rows.row(current).as_dict()

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from recommender.arrays import Flags, Ints, Vector
+from recommender.arrays import NOTHING, Flags, Ints, Vector
 from recommender.content.model import PageKind
 from recommender.ranking.objectives import CLICKS
 from recommender.ranking.queries import Query
@@ -42,6 +42,9 @@ class Visit:
             self.current = self.current if (page := context.pages.respelled(trail[-1])) is None else page
             self.seen.update([] if self.current is None else [self.current])
         self.links = context.links_of(trail[-1])
+        if missing and context.access:
+            # A site may refuse a page as "not found". What is suggested there must not tell that it exists.
+            self.steps[-1], self.current, self.links = trail[-1], None, NOTHING
         self.rules = context.rules_on(trail[-1], self.current)
         self.offered: dict[str, list[int]] = {}  # the pages in the sections before this one, by their ids
         self.seed: int | None = None  # decides which uncertain pages are tried, or None for none
@@ -51,7 +54,7 @@ class Visit:
 
     def unseen(self, pages: Iterable[int]) -> Iterator[int]:
         """Those of `pages` that are public, not banned here and not in the trail."""
-        unseen = (page for page in pages if page not in self.seen and page in self._models.pages.titles)
+        unseen = (page for page in pages if page not in self.seen and self._context.may_name(page))
         return unseen if (banned := self.rules.banned) is None else (page for page in unseen if not banned[page])
 
     def fresh(self, choices: Iterable[Choice], *, allow_seen: bool = False) -> Iterator[Choice]:
@@ -95,7 +98,7 @@ class Visit:
         is_restricted = rules.allowed is not None and not rules.allowed[page]
         if is_restricted and (not is_pinned or (rules.banned is not None and rules.banned[page])):
             return False
-        is_live = page in self._models.pages.titles and self._models.content.expires[page] > self._now
+        is_live = self._context.may_name(page) and self._models.content.expires[page] > self._now
         return bool(is_live) and self.can_read(page)
 
     def is_in_version(self, page: int) -> bool:

@@ -32,10 +32,11 @@ class DokuWiki:
     `below` is a folder such as `/wiki/`, which is then the path of its cookies. `settings` go into `local.php`:
     with `userewrite=2` a page is at `doku.php/ID` and not at `doku.php?id=ID`.
 
-    It refuses a page with status 200 and "Permission Denied", under the page's own title.
+    It refuses a page with status 200 and "Permission Denied", under the page's own title. With `strangers`, a
+    request that has no cookie gets that status instead, as from a server in front.
     """
 
-    def __init__(self, folder, pages, users=None, acl=MEMBERS_ONLY, below="/", **settings):
+    def __init__(self, folder, pages, users=None, acl=MEMBERS_ONLY, below="/", strangers=200, **settings):
         assert INSTALLED.exists(), "DokuWiki is not installed: ./run test installs it"
         self.below, self._folder, self._settings = below, Path(folder), _SETTINGS | settings
         self._conf, self._data, self._log = (self._folder / name for name in ("conf", "data", "php.log"))
@@ -46,7 +47,10 @@ class DokuWiki:
         (self._conf / "local.php").write_text(
             "<?php $conf = array_merge($conf, json_decode(file_get_contents(__DIR__ . '/local.json'), true));"
         )
-        (self._conf / "prepend.php").write_text("<?php define('DOKU_CONF', __DIR__ . '/');")
+        (self._conf / "prepend.php").write_text(
+            "<?php define('DOKU_CONF', __DIR__ . '/');"
+            f"if ({strangers} != 200 && !$_COOKIE && !isset($_REQUEST['do'])) http_response_code({strangers});"
+        )
         self.set_users(users or {})
         self.set_acl(acl)
         for name, text in pages.items():

@@ -33,6 +33,10 @@ class Listing(Item, frozen=True, kw_only=True):
 class EventChoice(Choice, frozen=True, kw_only=True):
     entry: ProgramEntry
 
+    def is_admitted(self, context: Context) -> bool:
+        entry = self.entry
+        return context.admits(self.page) and context.admits(entry.source, entry.name, entry.place)
+
     def item(self, context: Context, title: str = "") -> Listing:
         """An event goes by its own name, and not by its page's title."""
         entry, url, reason = self.entry, context.address(self.page), context.labels[self.reason]
@@ -89,11 +93,11 @@ class Calendar(Section, frozen=True):
     def listings(self, context: Context, visitor: int | None) -> list[Listing]:
         """Return a visitor's whole calendar, soonest first. `visitor` is given only for a remembered one."""
         coming = self._coming(range(len(self.program)), self._reasons(context, visitor))
-        return [choice.item(context) for choice in coming]
+        return [choice.item(context) for choice in coming if choice.is_admitted(context)]
 
     def find(self, context: Context, event: str) -> Listing | None:
         found = (EventChoice(one.page, _PLAIN, entry=one) for one in self.program if one.id == event)
-        return next((choice.item(context) for choice in found), None)
+        return next((choice.item(context) for choice in found if choice.is_admitted(context)), None)
 
     def _coming(self, places: Iterable[int], reasons: Mapping[int, str]) -> Iterator[EventChoice]:
         now = time.time()

@@ -46,6 +46,8 @@ class _Marks(NamedTuple):
 class Explorer:
     def __init__(self, tree: PackedMap, context: Context) -> None:
         self._map, self._index, self._numbers = tree, context.pages, context.numbers
+        # Counts and clusters' names draw on more pages than can be checked, so behind a login there is only `nearby`.
+        self._has_tree = not tree.is_empty and context.access is None
 
     def nearby(self, visit: Visit) -> Iterator[Choice]:
         """The pages around the current one that are not in the trail: the section before its script has run."""
@@ -57,10 +59,10 @@ class Explorer:
 
     def opened(self, visit: Visit) -> list[MapEntry]:
         """The home page, opened down to the current page, the last steps and the likeliest next pages."""
-        return [] if self._map.is_empty else [self._entry(ROOT, 0, self._marks(visit))]
+        return [self._entry(ROOT, 0, self._marks(visit))] if self._has_tree else []
 
     def children(self, node_id: str, start: int, visit: Visit) -> list[MapEntry]:
-        if (node := self._map.node(node_id)) is None:
+        if not self._has_tree or (node := self._map.node(node_id)) is None:
             return []
         marks = self._marks(visit)._replace(opened={})
         children = self._map.children(node)[start : start + CHILDREN_AT_ONCE].tolist()

@@ -49,6 +49,7 @@ def meant(addresses: "Addresses", context: Context, visit: Visit) -> list[Choice
             }
         # A page may have gone since the crawl.
         scores = {page: score for page, score in scores.items() if unquote(context.address(page)) != unquote(url)}
+    scores = {page: score for page, score in scores.items() if context.may_name(page)}
     least = max(scores.values(), default=0) - NEAR_BEST
     pages = [page for page in scores if scores[page] >= least]
     pages.sort(

@@ -69,10 +69,10 @@ def test_an_event_downloads_and_a_remembered_visitor_can_subscribe(start, site):
     assert calendar(observing.client())["events"] == []
 
 
-def test_behind_a_login_only_members_get_events(start, site):
+def test_behind_a_login_only_members_get_the_members_events(start, site):
     running = start("serve", site.url, locale="en-GB", crawl_headers={"Cookie": "member=1"})
     member = running.client(headers={"Cookie": "member=1"})
     events = until(lambda: len(found := calendar(member)["events"]) == 2 and found)
     assert member.get(f"/_footpath/event.ics?id={events[0]['id']}").status_code == 200
     assert app(running, f"/_footpath/event.ics?id={events[0]['id']}").status_code == 404
-    assert calendar(running.client())["events"] == []
+    assert [event["url"] for event in calendar(running.client())["events"]] == ["/quiz"]

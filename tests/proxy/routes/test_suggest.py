@@ -110,11 +110,11 @@ def test_a_bad_question(running, query):
     assert running.client().get(f"/_footpath/suggest{query}").status_code == 400
 
 
-def test_with_a_crawler_login_only_those_whom_the_site_accepts_get_suggestions(start, site):
+def test_with_a_crawler_login_each_visitor_is_offered_what_the_site_opens_to_them(start, site):
     running = start("serve", site.url, crawl_headers={"Cookie": "member=1"}, suggestions=20)
     until(lambda: "/members" in suggested(running.client(cookies={"member": "1"}), "/"))
-    assert suggested(running.client(), "/") == []
-    assert suggested(running.client(cookies={"member": "0"}), "/") == []
+    until(lambda: sorted(suggested(running.client(), "/")) == LINKED)
+    assert sorted(suggested(running.client(cookies={"member": "0"}), "/")) == LINKED
     assert running.client().get("/_footpath/suggest?url=/members&status=200").json()["panel"] == "off"
     assert "<noscript data-footpath></noscript>" in running.client().get("/").text
 

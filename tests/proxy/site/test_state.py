@@ -6,7 +6,7 @@ from mitmproxy import http
 
 from proxy.routes.call import Call
 from proxy.routes.suggest import Suggest
-from proxy.site.login_check import LoginCheck
+from proxy.site.permissions import Permissions
 from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.identity import DailyPseudonyms, Identity
 from recommender.learner.fitting import fit
@@ -29,7 +29,7 @@ def test_the_crawler_hears_of_what_people_were_offered(site_store, tmp_path, age
     served.follow(stopped)
     request = http.Request.make("GET", "http://a.test/_footpath/suggest?url=/", headers={"user-agent": agent})
     call = Call(
-        request, Arrival(served, "http://a.test", "http://a.test", "::1"), Identity(state), LoginCheck([served])
+        request, Arrival(served, "http://a.test", "http://a.test", "::1"), Identity(state), Permissions([served], bool)
     )
     assert b"/b/index.html" in asyncio.run(Suggest(DailyPseudonyms(), {})(call)).content
     served.follow(stopped)

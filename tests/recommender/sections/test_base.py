@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from recommender.catalog.events.event import Event
 from recommender.learner.fitting import fit
 from recommender.sections import LABELS, SECTIONS
+from recommender.sections.access import REFUSED
 from recommender.sections.base import Section
 from recommender.sections.choices import Choice
 from recommender.settings import Settings
@@ -83,3 +84,19 @@ def test_a_replaced_snapshot_is_freed_without_the_garbage_collector():
         assert array() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("kind", SECTIONS)
+def test_behind_a_login_it_names_only_pages_that_were_checked_or_are_wanted(kind):
+    def shown(fetched):
+        limited, access = suggester.limited(fetched)
+        found = [item.url for section in limited.sections(["/a"], 99) for item in section.items]
+        return found, [FITTED.pages.urls[page] for page in access.wanted]
+
+    suggester = Suggester(FITTED, Settings(sections=(kind.ID,), suggestions=2))
+    best, wanted = shown(lambda _: None)
+    assert set(best) <= set(wanted)
+    others, wanted = shown(lambda page: REFUSED if FITTED.pages.urls[page] in best else None)
+    assert len(others) == 2
+    assert not set(best) & {*others, *wanted}
+    assert shown(lambda _: REFUSED) == ([], [])
