@@ -9,8 +9,8 @@ from proxy.forward import SIDE_PORT
 from proxy.forward.people import People
 from proxy.mitm.exchange import DIRECT
 from proxy.rewriting.purpose import purpose_of
+from proxy.site.asking import sites_own
 from proxy.site.state import Arrival, Login, ServedSite, is_ours
-from proxy.tracking.identity import COOKIE
 
 _LOGIN = "Cookie", "Authorization"
 
@@ -61,6 +61,4 @@ class Forward:
 def _merged(earlier: Login, sent: Login) -> Login:
     pairs = (pair.strip() for name, value in (*earlier, *sent) if name == "Cookie" for pair in value.split(";"))
     cookies = {pair.partition("=")[0]: pair for pair in pairs}
-    cookies.pop(COOKIE, None)
-    headers = dict((*earlier, *sent)) | {"Cookie": "; ".join(cookies.values())}
-    return tuple((name, value) for name, value in headers.items() if value)
+    return sites_own((*earlier, *sent, ("Cookie", "; ".join(cookies.values()))))

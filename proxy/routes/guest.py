@@ -14,7 +14,7 @@ from proxy.routes.suggest import Suggest
 from proxy.site.reading import Card, Reading, Shelf
 from proxy.tracking.identity import DailyPseudonyms
 from recommender.library.collection import Place
-from recommender.sections import labels_in
+from recommender.sections import GUEST_SECTION_IDS, labels_in
 from recommender.store import catalog
 
 _SECONDS = 4  # after which the panel does without them
@@ -59,7 +59,7 @@ class GuestSuggest(Suggest):
                 sections.insert(0, {"id": "next", "items": []})
         if not is_known:
             return
-        wanted = served.settings.sections or ("elsewhere", "reading")
+        wanted = served.settings.sections or GUEST_SECTION_IDS
         if "elsewhere" in wanted and (items := await self._elsewhere(call, shelf, here, answer["language"])):
             sections.insert(1, {"id": "elsewhere", "items": items})
         if (visitor := call.identity.visitor) is not None:

@@ -35,14 +35,14 @@ class Card(NamedTuple):
 class Reading:
     def __init__(self, sites: Sequence[ServedSite], permissions: Permissions) -> None:
         self.sites = {served.site.name: served for served in sites}
-        self._permissions = permissions
+        self.permissions = permissions
         self._library = Library(Source(served.site, served.store, served.settings.url_rules()) for served in sites)
         self._histories = Histories()
         self._is_on_the_internet: dict[str, bool] = {}
 
     async def shelf(self, logins: Logins, browser: Browser) -> "Shelf":
         collection = await asyncio.to_thread(self._library.current)
-        return Shelf(collection, self.sites, self._permissions, logins, browser)
+        return Shelf(collection, self.sites, self.permissions, logins, browser)
 
     async def history(self, shelf: "Shelf", visitors: Mapping[ServedSite, int]) -> dict[Place, float]:
         """Return the catalogued pages that a person has read, the latest first, each with when."""

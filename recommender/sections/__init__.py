@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from recommender.labels import PANEL_LABELS
+from recommender.labels import GUEST_LABELS, PANEL_LABELS
 from recommender.sections.base import Section
 from recommender.sections.calendar.section import Calendar
 from recommender.sections.for_you import ForYou
@@ -16,7 +16,8 @@ from recommender.translations import translated
 AnySection = Next | ForYou | News | Map | Calendar
 SECTIONS: tuple[type[Section], ...] = get_args(AnySection)
 SECTION_IDS = frozenset(kind.ID for kind in SECTIONS)
-LABELS = PANEL_LABELS | {name: words for kind in SECTIONS for name, words in kind.LABELS.items()}
+GUEST_SECTION_IDS = "elsewhere", "reading"  # which forward mode adds from beyond the snapshot
+LABELS = PANEL_LABELS | GUEST_LABELS | {name: words for kind in SECTIONS for name, words in kind.LABELS.items()}
 
 
 def labels_in(language: str, replacements: Mapping[str, str]) -> dict[str, str]:

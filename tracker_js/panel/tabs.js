@@ -37,7 +37,7 @@ export const drawTabs = (sections, opened) => {
     buttons.forEach((button, at) => {
       sections[at].hidden = at !== current;
       button.tabIndex = at === current ? 0 : -1;
-      button.setAttribute("aria-selected", `${at === current}`);
+      button.ariaSelected = `${at === current}`;
     });
 
   const buttons = sections.map((section, at) => {
