@@ -75,8 +75,15 @@ export interface Suggestions {
   slots?: Record<string, string>;
   /** Addresses whose links on this page are to be marked. */
   marks?: string[];
-  /** In forward mode: where Footpath's own pages are, and the name of a label on the crawl's progress, or "". */
-  guest?: { side: string; note: string };
+  /** In forward mode. */
+  guest?: {
+    /** Where Footpath's own pages are. */
+    side: string;
+    /** The name of a label on the crawl's progress, or "". */
+    note: string;
+    /** Whether a later answer may have more. */
+    waits: boolean;
+  };
 }
 
 /** What holds the sections that have no slot. */

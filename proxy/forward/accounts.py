@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mitmproxy.connection import Client
 
-from proxy.addresses import parse_address
+from proxy.addresses import Address, parse_address
 
 _TABLES = Path("/proc/net/tcp"), Path("/proc/net/tcp6")
 _ESTABLISHED = "01"
@@ -20,7 +20,7 @@ def is_own_account(client: Client) -> bool | None:
         return False
     if not _TABLES[0].exists():
         return True
-    forms = [address, ipaddress.IPv6Address(f"::ffff:{address}")] if address.version == 4 else [address]
+    forms: list[Address] = [address, ipaddress.IPv6Address(f"::ffff:{address}")] if address.version == 4 else [address]
     theirs = {f"{_as_in_table(form.packed)}:{client.peername[1]:04X}" for form in forms}
     ours = f":{client.sockname[1]:04X}"
     rows = [line.split() for table in _TABLES if table.exists() for line in table.read_text().splitlines()[1:]]

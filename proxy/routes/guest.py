@@ -51,17 +51,22 @@ class GuestSuggest(Suggest):
         if answer.get("panel") == "off" and (is_known or (here in shelf.collection.refused and not is_restricted)):
             return
         if is_panel:
-            status = await served.query(catalog.status)
-            is_busy = not is_known or bool(status and status.waiting)
-            note = "" if not is_busy else "crawl_stopped" if status and status.problem else "crawl_busy"
-            answer |= {"panel": served.settings.panel, "guest": {"side": call.arrival.side, "note": note}}
-            if note and not any(section["id"] == "next" for section in sections):
-                sections.insert(0, {"id": "next", "items": []})
+            status = await served.query(catalog.status) or catalog.Status(waiting=1)
+            is_busy = status.waiting or not (is_known or is_restricted)
+            note = "" if not is_busy else "crawl_stopped" if status.problem else "crawl_busy"
+            answer["guest"] = {"side": call.arrival.side, "note": note, "waits": bool(note) or not is_known}
+            if note:
+                answer["panel"] = served.settings.panel
+                if not any(section["id"] == "next" for section in sections):
+                    sections.insert(0, {"id": "next", "items": []})
         if not is_known:
             return
         wanted = served.settings.sections or GUEST_SECTION_IDS
-        if "elsewhere" in wanted and (items := await self._elsewhere(call, shelf, here, answer["language"])):
-            sections.insert(1, {"id": "elsewhere", "items": items})
+        if "elsewhere" in wanted:
+            if await self._reading.follow_leads(shelf, here) and is_panel:
+                answer["guest"]["waits"] = True
+            if items := await self._elsewhere(call, shelf, here, answer["language"]):
+                sections.insert(1, {"id": "elsewhere", "items": items})
         if (visitor := call.identity.visitor) is not None:
             if "reading" in wanted and is_panel:
                 sections.append({"id": "reading", "items": []})
@@ -70,7 +75,6 @@ class GuestSuggest(Suggest):
 
     async def _elsewhere(self, call: Call, shelf: Shelf, here: Place, language: str) -> list[dict[str, str]]:
         """They depend on this page alone, so that they tell its site nothing of what the person reads."""
-        await self._reading.follow_leads(shelf, here)
         related = shelf.related(here, await self._reading.may_name(shelf, here.site))
         labels = labels_in(language, call.served.settings.labels)
 

@@ -5,6 +5,7 @@ import functools
 import io
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from operator import itemgetter
 from typing import Any, Literal
 
 import msgspec
@@ -43,7 +44,7 @@ class Personal:
             for served, (_, views) in found.items()
             for view in views
         ]
-        latest.sort(key=lambda view: -view["time"])
+        latest.sort(key=itemgetter("time"), reverse=True)
         return answers.data({"count": sum(count for count, _ in found.values()), "latest": latest[:_SHOWN]})
 
     async def download(self, call: Call) -> http.Response:

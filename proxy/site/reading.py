@@ -11,7 +11,7 @@ from proxy.addresses import is_on_the_internet
 from proxy.site.asking import Browser
 from proxy.site.permissions import Permissions
 from proxy.site.state import Login, ServedSite
-from recommender.library.collection import Collection, Place
+from recommender.library.collection import MAX_LEADS, Collection, Place
 from recommender.library.follower import Library, Source
 from recommender.library.history import Histories
 from recommender.sections.choices import Choice
@@ -66,10 +66,17 @@ class Reading:
         known, is_inside = self._is_on_the_internet, self._is_on_the_internet.get(here) is False
         return {name for name in self.sites if is_inside or known.get(name)} - shelf.collection.restricted
 
-    async def follow_leads(self, shelf: "Shelf", source: Place) -> None:
-        """Have the crawler fetch the few pages of other sites that may be on this page's subject."""
-        for site, url in shelf.collection.leads(source):
+    async def follow_leads(self, shelf: "Shelf", source: Place) -> bool:
+        """Ask for the few pages of other sites that may be on this page's subject. Return whether any is awaited."""
+        leads = shelf.collection.leads(source)
+        for site, url in leads:
             await self.sites[site].query(catalog.request_check, url)
+        unpublished = (
+            place
+            for place in islice(shelf.collection.related(source), MAX_LEADS)
+            if not ((suggester := self.sites[place.site].suggester) and suggester.is_public(place.url))
+        )
+        return bool(leads) or any(unpublished)
 
 
 class Shelf(NamedTuple):

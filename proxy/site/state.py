@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from zlib import crc32
 
@@ -41,12 +41,15 @@ _OFFERED_SECONDS = 10  # between writes
 type Login = tuple[tuple[str, str], ...]  # the headers Cookie and Authorization, where a request has them
 
 
-class _Excluded:
-    def __init__(self, site: Site, settings: Settings) -> None:
-        self._site, self._patterns = site, PathPatterns(settings.exclude)
+class _Excluded(PathPatterns):
+    """In forward mode, all that is outside the listed folders too."""
 
-    def __contains__(self, address: object) -> bool:
-        return not self._site.covers(str(address)) or str(address) in self._patterns
+    def __init__(self, site: Site, patterns: Iterable[str]) -> None:
+        super().__init__(patterns)
+        self._site = site
+
+    def __contains__(self, page: str) -> bool:
+        return not self._site.covers(page) or super().__contains__(page)
 
 
 class ServedSite:
@@ -55,7 +58,7 @@ class ServedSite:
         self.is_one_of_several = is_one_of_several
         self.store = store
         self.settings = settings
-        self.excluded: Container[str] = _Excluded(site, settings) if site.is_guest else PathPatterns(settings.exclude)
+        self.excluded = _Excluded(site, settings.exclude) if site.is_guest else PathPatterns(settings.exclude)
         self.has_meta_policy = False  # a page's own <meta> has refused the tracker at `SIDE_PORT`
         self.back_office = BackOffice(settings.count_paths)
         self.staff = Staff(settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection as Among
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Entry(Struct, frozen=True):
 class Collection:
     """A page that was `fetched` has an entry, or redirects to another place, or is not public and has None.
 
-    `leads` are the words of the links to other pages. The `restricted` sites were read with a login.
+    `leads` are the words of a link to each page. The `restricted` sites were read with a login.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Collection:
         entries = self.entries = {place: one for place, one in fetched.items() if isinstance(one, Entry)}
         self.refused, self.restricted = {place for place, one in fetched.items() if one is None}, restricted
         self._aliases = {place: one for place, one in fetched.items() if isinstance(one, Place)}
+        self._fetched = set(fetched)
         self._places, self._index = list(entries), WordIndex([entry.words for entry in entries.values()])
         self._leads, self._lead_index = list(leads), WordIndex(list(leads.values()))
 
@@ -73,10 +75,11 @@ class Collection:
         yield from (place for place in ranked if scores[place] >= least or place in linked)
 
     def leads(self, source: Place) -> list[Place]:
-        """Return the other sites' unfetched pages whose links' texts promise a page's subject."""
+        """Of the few pages of other sites whose links most promise a page's subject, return those not yet fetched."""
         if (entry := self.entries.get(source)) is None:
             return []
         cosines, _ = self._lead_index.search(self._index.query(entry.words))
         likely = np.flatnonzero(cosines >= MIN_LEAD_COSINE)
-        ranked = (self._leads[at] for at in likely[(-cosines[likely]).argsort()].tolist())
-        return [place for place in ranked if place.site != source.site][:MAX_LEADS]
+        ranked = (self._leads[at] for at in likely[(-cosines[likely]).argsort(kind="stable")].tolist())
+        best = islice((place for place in ranked if place.site != source.site), MAX_LEADS)
+        return [place for place in best if place not in self._fetched]

@@ -43,8 +43,7 @@ class Library:
             for source in self._sources.values():
                 self._catch_up(source)
             if self._is_stale:
-                leads = {place: text for place, text in self._link_texts.items() if place not in self._fetched}
-                self._collection = Collection(self._fetched, leads, frozenset(self._restricted))
+                self._collection = Collection(self._fetched, self._link_texts, frozenset(self._restricted))
                 self._is_stale = False
             return self._collection
 

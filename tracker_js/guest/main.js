@@ -8,6 +8,9 @@ export { default as css } from "./guest.css";
 const PAUSE_MS = 1000;
 const MAX_LOOKS = 30;
 
+/** @type {import("../types.js").Suggestions | undefined} */
+let latest;
+
 /**
  * @param {HTMLElement[]} sections as drawn for the answer, and not yet placed
  * @param {import("../types.js").Suggestions} answer
@@ -15,7 +18,10 @@ const MAX_LOOKS = 30;
  * @param {() => unknown} redraw
  */
 export const addExtras = (sections, answer, trail, redraw) => {
-  const { side = "", note = "" } = answer.guest ?? {};
+  const { side = "", note = "", waits } = answer.guest ?? {};
+  const line = element("p", { class: "progress", role: "status" }, answer.labels[note] ?? "");
+  latest = answer;
+  if (waits) watch(answer, line, trail, redraw);
   answer.sections.forEach(({ id, items }, place) => {
     const body = sections[place].children[1];
     body.querySelectorAll("a").forEach((link, at) => {
@@ -26,11 +32,7 @@ export const addExtras = (sections, answer, trail, redraw) => {
       link.querySelector(".title")?.after(...sentences.map((text) => element("ins", { dir: "auto" }, text)));
     });
     if (id === "reading") drawReading(body, side, answer);
-    if (id === "next" && note) {
-      const line = element("p", { class: "progress", role: "status" }, answer.labels[note]);
-      body.append(line);
-      watch(line, items.length, trail, redraw);
-    }
+    if (id === "next" && note) body.append(line);
   });
 };
 
@@ -57,24 +59,27 @@ const drawReading = (body, side, { labels, language = "" }) => {
   observer.observe(body);
 };
 
+/** @param {import("../types.js").Suggestions} answer */
+const listsIn = ({ sections }) => sections.filter(({ items }) => items.length).length;
+
 /**
- * Draws the panel again once the site has been read, or there is a first list. Not while the visitor is using one.
+ * Draws the panel again once the site has been read, or has a further list. Not while the visitor is using one.
+ * @param {import("../types.js").Suggestions} shown
  * @param {HTMLElement} line says that the site is being read
- * @param {number} shown how many suggestions there are now
  * @param {string[]} trail
  * @param {() => unknown} redraw
  */
-const watch = async (line, shown, trail, redraw) => {
+const watch = async (shown, line, trail, redraw) => {
+  const here = location.pathname + location.search;
   for (let look = 1; look <= MAX_LOOKS; look++) {
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS * Math.ceil(look / 10)));
-    if (!line.isConnected) return;
     /** @type {import("../types.js").Suggestions | undefined} */
     const answer = await ask(`suggest?${trailQuery(trail, "status=200")}`)
       .then((response) => response.json())
       .catch(() => {});
-    if (!answer?.sections) break;
-    const isNews = !answer.guest?.note || (!shown && answer.sections[0].items.length);
-    if (isNews && !(shown && line.closest("nav")?.matches(":hover,:focus-within"))) return redraw();
+    if (latest !== shown || here !== location.pathname + location.search || !answer?.sections) break;
+    const isInUse = listsIn(shown) && document.querySelector("footpath-panel")?.matches(":hover,:focus-within");
+    if (!isInUse && (!answer.guest?.waits || listsIn(answer) > listsIn(shown))) return redraw();
   }
   line.remove();
 };

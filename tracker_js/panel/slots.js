@@ -51,7 +51,7 @@ export const containerIn = (slot) => {
  * @returns the element to remove in order to empty the slot again
  */
 export const fillSlot = (slot, section) => {
-  const host = element("footpath-section");
+  const host = element(/** @type {"div"} */ ("footpath-section"));
   containerIn(slot)?.append(host);
   shadowOf(host).append(element("div", { class: "placed" }, section));
   return host;
