@@ -9,7 +9,7 @@ import tomllib
 import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import msgspec
 import platformdirs
@@ -23,10 +23,25 @@ FILE = Path("footpath.toml")
 _PREFIX = "FOOTPATH_"
 _SERVICE_LINK = re.compile(r"_SERVICE_(HOST|PORT)(_|$)|_PORT_\d+_(TCP|UDP|SCTP)")
 _FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+# The person chose to use the proxy, and a guest fetches nothing on speculation.
+_IN_FORWARD_MODE: dict[str, object] = {"identify": "always", "prefetch": "off"}
+# Where several folders of one site each give one of these lists, all of them hold.
+_ADDED_UP = frozenset("exclude hide_panel count_paths public_paths pin ban rules".split())
 
 
 def load_settings(**flags: object) -> Settings:
     """Return the settings in force. A flag of None was not given."""
+    return _load(flags, defaults={})
+
+
+def load_forward_settings(**flags: object) -> Settings:
+    """Return forward mode's settings. The panel floats there, as the end of a manual's page is far away."""
+    settings = _load(flags, defaults={"panel": "floating"})
+    tables = tuple(table | _IN_FORWARD_MODE for table in settings.sites)
+    return msgspec.structs.replace(settings, sites=tables, **_IN_FORWARD_MODE)
+
+
+def _load(flags: dict[str, object], defaults: dict[str, object]) -> Settings:
     given = {name: (value, f"{name} in {FILE}") for name, value in _read_file().items()}
     for variable, text in os.environ.items():
         if variable.startswith(_PREFIX) and text and not _is_service_link(variable, text):
@@ -41,10 +56,10 @@ def load_settings(**flags: object) -> Settings:
         tables = _checked_sites(cast("list[dict[str, object]]", values["sites"]))
         # A login goes into its site's table, so that a command for any other address does not send it.
         if login := values.pop("crawl_headers", None):
-            check_login(login, len(tables))
-            tables[0].setdefault("crawl_headers", login)
+            check_login(login, len({_site_of(table).name for table in tables}))
+            tables = [{"crawl_headers": login} | table for table in tables]
         values["sites"] = tables
-    return msgspec.convert(values, Settings)
+    return msgspec.convert(defaults | values, Settings)
 
 
 def check_login(crawl_headers: object, sites: int) -> None:
@@ -63,7 +78,8 @@ def _is_service_link(variable: str, text: str) -> bool:
 
 
 def _checked_sites(tables: list[dict[str, object]]) -> list[dict[str, object]]:
-    checked, named = [], set[str]()
+    by_host: dict[str, list[dict[str, object]]] = {}
+    checked = []
     for number, table in enumerate(tables, 1):
         where, own = f"site {number} of [[sites]]", dict(table)
         if not isinstance(origin := own.pop("origin", None), str):
@@ -71,12 +87,35 @@ def _checked_sites(tables: list[dict[str, object]]) -> list[dict[str, object]]:
         if misplaced := sorted(OF_THE_PROCESS.intersection(own)):
             raise FootpathError(f"{misplaced[0]} is for all sites, not {where}. Move it above the first [[sites]].")
         own = {name: msgspec.to_builtins(_checked(name, value, f"{name} in {where}")) for name, value in own.items()}
-        name = without_www(Site.at(origin, str(own.get("public_url", ""))).name)
-        if name in named:
-            raise FootpathError(f"Sites are told apart by host, and two are {name}. Give each its own public_url.")
-        named.add(name)
         checked.append({"origin": origin, **own})
+        by_host.setdefault(without_www(_site_of(checked[-1]).name), []).append(checked[-1])
+    for name, folders in by_host.items():
+        sites = list(map(_site_of, folders))
+        if len(sites) > 1 and (any(site.public for site in sites) or len({site.origin for site in sites}) > 1):
+            raise same_host_error(name)
+        joined = _joined_settings(name, folders)
+        for table in folders:
+            table |= joined
     return checked
+
+
+def _site_of(table: dict[str, object]) -> Site:
+    return Site.at(str(table["origin"]), str(table.get("public_url", "")))
+
+
+def same_host_error(name: str) -> FootpathError:
+    return FootpathError(f"Sites are told apart by host, and two are {name}. Give each its own public_url.")
+
+
+def _joined_settings(host: str, folders: list[dict[str, object]]) -> dict[str, object]:
+    """Folders of one host are one site, so a setting of any of them holds for all."""
+    joined: dict[str, Any] = {}
+    for name, value in (setting for table in folders for setting in table.items() if setting[0] != "origin"):
+        if name in joined and name in _ADDED_UP:
+            joined[name] = (*joined[name], *cast("Iterable[object]", value))
+        elif joined.setdefault(name, value) != value:
+            raise FootpathError(f"The folders of {host} are one site, and differ in {name}. Give it for one of them.")
+    return joined
 
 
 def site_at(url: str, settings: Settings) -> tuple[Site, Settings]:
@@ -86,7 +125,7 @@ def site_at(url: str, settings: Settings) -> tuple[Site, Settings]:
     found = [site for site in listed if asked.origin == site.public] or [
         site for site in listed if asked.origin == site.origin
     ]
-    if len(found) > 1:
+    if len({site.name for site in found}) > 1:
         raise FootpathError(f"Several of [[sites]] have the origin {asked.origin}. Name one by its public_url.")
     if found:
         return found[0], settings.of_site(found[0].name)

@@ -8,14 +8,14 @@ import resource
 import socket
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from mitmproxy import connection, ctx, http
 
 from proxy.addons.order import assemble
 from proxy.addons.slow_clients import NEXT_REQUEST_SECONDS
-from proxy.forward.authority import authority_folder
+from proxy.forward.authority import authority_for, stored_authorities
 from proxy.mitm import server
 from recommender.settings import Settings
 from recommender.site import Site
@@ -68,10 +68,12 @@ def serve(
     settings: Settings,
     redis_url: str,
     forward: bool,
+    chains: Mapping[str, str],
     listener: socket.socket,
     ready: Callable[[], None],
     stop: threading.Event,
 ) -> None:
+    """`chains` has, by an authority's name, the certificates that lead from it to a `SessionRoot`."""
     # mitmproxy's warnings quote requests and name visitors' addresses.
     logging.getLogger("mitmproxy").setLevel(logging.ERROR)
     # Each visitor needs two descriptors, and the usual soft limit is 1,024 or less.
@@ -81,5 +83,16 @@ def serve(
     off_loopback = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
     addons = assemble(sites, settings, redis_url, forward=forward, shared=False, off_loopback=off_loopback)
     addons.append(Lifetime("regular" if forward else f"reverse:{sites[0].origin}", listener, ready, stop))
-    authority = authority_folder(Path(settings.data))
-    asyncio.run(server.run(addons, authority, settings.origin_ca, forward=forward, idle_seconds=NEXT_REQUEST_SECONDS))
+    signers = _signers(sites, settings, chains) if forward else {}
+    asyncio.run(server.run(addons, signers, settings.origin_ca, idle_seconds=NEXT_REQUEST_SECONDS))
+
+
+def _signers(sites: Sequence[Site], settings: Settings, chains: Mapping[str, str]) -> dict[str, server.Signer]:
+    authorities = stored_authorities(Path(settings.data))
+    return {
+        site.name.strip("[]"): server.Signer(
+            authority.key_file, chains.get(authority.name, ""), settings.of_site(site.name).origin_ca
+        )
+        for site in sites
+        if (authority := authority_for(site.name, authorities))
+    }

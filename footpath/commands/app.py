@@ -32,6 +32,7 @@ def _options(
 for command in (
     running.demo,
     running.serve,
+    running.browse,
     checking.doctor,
     setup.setup,
     running.dashboard,

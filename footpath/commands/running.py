@@ -1,14 +1,15 @@
-"""The commands that run Footpath: `serve`, `demo`, `dashboard` and `addon`."""
+"""The commands that run Footpath: `serve`, `browse`, `demo`, `dashboard` and `addon`."""
 
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from msgspec.structs import replace
 
 from footpath.commands import options
-from footpath.config import check_login, load_settings
+from footpath.config import check_login, load_forward_settings, load_settings, same_host_error, split_address
 from recommender.errors import FootpathError
 from recommender.settings import Settings
 from recommender.site import Site, as_guest
@@ -35,7 +36,7 @@ def serve(
     """Stand in front of a site, and put live suggestions into its pages."""
     from footpath.serve.startup import run
 
-    settings = load_settings(
+    settings = (load_forward_settings if forward else load_settings)(
         listen=listen,
         admin=admin,
         public_url=public_url,
@@ -44,11 +45,46 @@ def serve(
         data=data,
         redis=redis,
     )
-    sites = _served(site_urls or [], settings, forward)
-    run(sites, replace(settings, identify="always") if forward else settings, forward=forward)
+    run(_served(site_urls or [], settings, forward), settings, forward=forward)
+
+
+def browse(
+    site_urls: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SITE]...", help="Sites or folders of them. Without any, those of last time."),
+    ] = None,
+    browser: Annotated[
+        Literal["chromium", "firefox"] | None, typer.Option(help="By default that of last time, or whichever is found.")
+    ] = None,
+    listen: options.Listen = None,
+    admin: options.Admin = None,
+    data: options.Data = None,
+    redis: options.Redis = None,
+) -> None:
+    """Open a browser that shows suggestions on sites that you read."""
+    from footpath.browse.browser import LastTime, reserved_browser
+    from footpath.serve.startup import run
+    from footpath.storage import data_folder
+    from proxy.addresses import is_loopback
+
+    settings = load_forward_settings(listen=listen, admin=admin, data=data, redis=redis)
+    settings = replace(settings, roles=tuple(dict.fromkeys(("proxy", *settings.roles))))
+    if not is_loopback(split_address(settings.listen)[0]):
+        raise FootpathError("browse stays on this machine. Give --listen 127.0.0.1:8080, or use `serve --forward`.")
+    folder = data_folder(settings)
+    last = LastTime.read(folder)
+    urls = site_urls or ([] if settings.sites else last.sites)
+    if not urls and not settings.sites:
+        raise FootpathError("Give a site to read, like `footpath browse docs.python.org/3/`.")
+    sites = _served(urls, settings, forward=True)
+    with reserved_browser(folder, browser, last.browser, urls) as reserved:
+        run(sites, settings, forward=True, browser=reserved)
 
 
 def _served(urls: list[str], settings: Settings, forward: bool) -> tuple[Site, ...]:
+    from proxy.forward.listing import with_scheme
+
+    urls = list(map(with_scheme, urls)) if forward else urls
     if urls and settings.sites:
         raise FootpathError("The settings list [[sites]], so leave out SITE_URL.")
     sites = settings.listed_sites() or tuple(Site.at(url, settings.public_url) for url in urls)
@@ -57,6 +93,8 @@ def _served(urls: list[str], settings: Settings, forward: bool) -> tuple[Site, .
     if not forward and len(urls) > 1:
         raise FootpathError("Give one SITE_URL. For several, list [[sites]] in footpath.toml, or add --forward.")
     sites = as_guest(sites) if forward else sites
+    if repeated := [name for name, count in Counter(site.name for site in sites).items() if count > 1]:
+        raise same_host_error(repeated[0])
     check_login(settings.crawl_headers, len(sites))
     return sites
 

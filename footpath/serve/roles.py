@@ -11,12 +11,14 @@ from collections.abc import Callable
 
 import msgspec
 
+from footpath.browse.process import keep_open
 from footpath.child_config import ChildConfig
 from footpath.dashboard.web.access import DashboardConfig
 from footpath.serve.logs import start_logging
+from footpath.serve.supervisor import BrowserConfig, ProxyConfig
 
 
-def _proxy(config: ChildConfig, stop: threading.Event) -> None:
+def _proxy(config: ProxyConfig, stop: threading.Event) -> None:
     # A proxy's matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from proxy.mitm.imports import skip_default_addons
@@ -26,7 +28,7 @@ def _proxy(config: ChildConfig, stop: threading.Event) -> None:
 
     listener = socket.socket(fileno=int(sys.argv[2]))
     ready = functools.partial(print, "ready", flush=True)
-    serve(config.sites, config.settings, config.redis_url, config.forward, listener, ready, stop)
+    serve(config.sites, config.settings, config.redis_url, config.forward, config.chains, listener, ready, stop)
 
 
 def _learner(config: ChildConfig, stop: threading.Event) -> None:
@@ -54,10 +56,15 @@ def _dashboard(config: DashboardConfig, stop: threading.Event) -> None:
     serve(config, socket.socket(fileno=int(sys.argv[2])), stop)
 
 
+def _browser(config: BrowserConfig, stop: threading.Event) -> None:
+    sys.exit(keep_open(config.command, config.log, stop))
+
+
 _ROLES: dict[str, tuple[Callable[..., None], type[ChildConfig]]] = {
-    "proxy": (_proxy, ChildConfig),
+    "proxy": (_proxy, ProxyConfig),
     "learner": (_learner, ChildConfig),
     "dashboard": (_dashboard, DashboardConfig),
+    "browser": (_browser, BrowserConfig),
 }
 
 

@@ -31,7 +31,7 @@ _LONGEST_PAUSE = 10
 def served_store(sites: tuple[Site, ...], settings: Settings) -> Iterator[str]:
     """Give the store's URL. A private Redis is kept running meanwhile."""
     with contextlib.nullcontext(settings.redis) if settings.redis else _supervised_redis(settings) as url:
-        _prepare_store(Store(url, timeout=5), sites, settings)
+        prepare_store(url, sites, settings)
         yield url
 
 
@@ -67,8 +67,9 @@ def _supervise(private: PrivateRedis, tried: threading.Event, stop: threading.Ev
             tried.set()
 
 
-def _prepare_store(store: Store, sites: tuple[Site, ...], settings: Settings) -> None:
+def prepare_store(url: str, sites: tuple[Site, ...], settings: Settings) -> None:
     """Add the sites to the store, later if Redis is away. A first start with no answer fails: the URL may be wrong."""
+    store = Store(url, timeout=5)
 
     def prepare() -> None:
         store.check()

@@ -17,6 +17,15 @@ _SECONDS_TO_STOP = 15
 _SECONDS_BETWEEN_STARTS = 1
 
 
+class ProxyConfig(ChildConfig, frozen=True, kw_only=True):
+    chains: dict[str, str]  # see `proxy.worker.serve`
+
+
+class BrowserConfig(ChildConfig, frozen=True, kw_only=True):
+    command: list[str]
+    log: str
+
+
 class Child:
     """One process of footpath.serve.roles. It stops when its input closes, so it cannot outlive the supervisor."""
 
@@ -44,6 +53,11 @@ class Child:
         assert self._process.stdout
         if not self._process.stdout.readline():
             raise FootpathError(f"The {self._role} did not start. Its own message is above.")
+
+    @property
+    def status(self) -> int | None:
+        """The exit status, or None while it runs."""
+        return self._process.poll()
 
     def revive(self) -> None:
         if self._process.poll() is not None and time.monotonic() - self._started > _SECONDS_BETWEEN_STARTS:
