@@ -18,6 +18,7 @@ class Insertions:
     suggestions: Suggestions = ()
     overlay: bool = False  # load the operator's click overlay in place of the tracker
     rerouted: bytes = b""  # the origin's host, if scripts that call it must be led to the proxy
+    side: str = ""  # where the tracker finds Footpath, if not at `origin`
 
     def script(self, has_base: bool) -> bytes | None:
         """Return the tracker's element, or None if the page's policy would block it."""
@@ -32,6 +33,8 @@ class Insertions:
         if (nonce := self.policies.nonce()) is None:
             return None
         source = self._address(f"/_footpath/{name}.js", has_base)
+        if self.side:
+            source, attributes = f"{escape(self.side)}/_footpath/{name}.js", f"{attributes} data-remote"
         attributes += f' nonce="{nonce}"' if nonce else ""
         return _ascii(f'<script data-footpath src="{source}"{attributes}></script>')
 

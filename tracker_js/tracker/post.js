@@ -3,9 +3,12 @@
 import { options } from "./page.js";
 import { followAnswer, isOff } from "./storage.js";
 
-/** The proxy's own tag may name the public address where the visitor came by another. */
+/**
+ * The proxy's own tag may name the public address where the visitor came by another, so its `src` does not count.
+ * That tag has the first of these attributes alone. Forward mode's has both, and one that a site wrote has neither.
+ */
 export const endpoint =
-  "footpath" in options
+  options.footpath !== options.remote
     ? `${location.origin}/_footpath/`
     : /** @type {HTMLScriptElement} */ (document.currentScript).src.split("tracker.js")[0];
 
