@@ -132,7 +132,8 @@ class Permissions:
             return REFUSED
         if body is None:
             return REFUSED
-        found = await asyncio.to_thread(lambda: PageWords.shown(text_of(body), crawled)) if body else REFUSED
+        opening = context.pages.descriptions.get(page, "")
+        found = await asyncio.to_thread(lambda: PageWords.shown(text_of(body), crawled, opening)) if body else REFUSED
         self._fetched[key] = found
         return found
 

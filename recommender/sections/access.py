@@ -15,7 +15,8 @@ from recommender.catalog.page import Page
 from recommender.catalog.page_index import PageIndex
 from recommender.catalog.titles import from_address
 
-MIN_SHARE = 0.75  # of the crawled words; the rest may have been edited since, or name the crawler's account
+MAX_MISSING = 0.25  # of the crawled words, which may have been edited since, or name the crawler's account
+TEMPLATE_WORDS = 40  # so many of them may be the template's, which a refusal has too
 
 
 class PageWords:
@@ -25,14 +26,16 @@ class PageWords:
         self._hashes = hashes
 
     @classmethod
-    def shown(cls, text: str, crawled: Page) -> Self:
+    def shown(cls, text: str, crawled: Page, description: str = "") -> Self:
         """A page has opened if it has most of its crawled words. A wiki may refuse it with 200, under its own title."""
         named = f"{crawled.title} {crawled.about.heading}".strip()
         found = _hashes(words.words(text if named else f"{text} {from_address(crawled.url)}"))
         titled = _hashes(words.words(named))
         proof = np.setdiff1d(words.unpacked([crawled.about.words])[1], titled)
         proof = proof if len(proof) else titled
-        return cls(found if among(proof, found).sum() >= MIN_SHARE * len(proof) else None)
+        is_described = description and cls(found).has(description)
+        spare = MAX_MISSING * max(0, len(proof) - (0 if is_described else TEMPLATE_WORDS))
+        return cls(found if (~among(proof, found)).sum() <= spare else None)
 
     @property
     def size(self) -> int:

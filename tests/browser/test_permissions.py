@@ -6,8 +6,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import PANEL, go, suggestions
-from tests.rigs import browser as chromium
+from tests.browser.steps import PANEL, suggestions
 from tests.rigs.dokuwiki import MEMBERS_ONLY, DokuWiki
 from tests.rigs.product import Running, until
 
@@ -22,20 +21,21 @@ OPEN = {
 CONFIDENTIAL = {
     "hr:redundancies": ("Redundancies", "Twelve posts in Zanzibar end in March, and salary is paid during the leave."),
     # It has no description, and DokuWiki's refusal has its title.
-    "hr:bonuses": ("Bonuses", "| Quentin | 9000 |\n| Ursula | 7000 |"),
+    "hr:bonuses": ("Bonuses", "| Quentin |"),
 }
 SIGNS = ["hr:", "hr%3a", "redundancies", "zanzibar", "bonuses", "quentin"]
 PAGES = {name: f"====== {title} ======\n\n{text}\n" for name, (title, text) in (OPEN | CONFIDENTIAL).items()}
-# The confidential pages come first, so one of them is the gate.
 PAGES["start"] = "====== Welcome ======\n\n" + "".join(f"  * [[:{name}]]\n" for name in CONFIDENTIAL | OPEN)
+USERS = {"hana": ["hr"], "bob": []}
 ACL = [*MEMBERS_ONLY, ("hr:*", "@user", 0), ("hr:*", "@hr", 1)]
 
 
 @pytest.fixture(scope="module", params=["reverse", "forward"])
-def office(request, playwright, browser, tmp_path_factory):
+def office(request, tmp_path_factory):
     folder, forward = tmp_path_factory.mktemp(request.param), request.param == "forward"
     with contextlib.ExitStack() as stack:
-        wiki = stack.enter_context(DokuWiki(folder / "wiki", PAGES, {"hana": ["hr"], "bob": []}, ACL, strangers=403))
+        # In so small a wiki, the crawler's own trace of pages would pass for a menu.
+        wiki = stack.enter_context(DokuWiki(folder / "wiki", PAGES, USERS, ACL, strangers=403, breadcrumbs=0))
         settings = {"crawl_headers": {"Cookie": wiki.cookie("hana")}, "suggestions": 7}
         settings |= {"proxy_password": PASSWORD} if forward else {}
         running = Running(folder, "serve", *["--forward"] * forward, wiki.url, **settings)
@@ -46,7 +46,6 @@ def office(request, playwright, browser, tmp_path_factory):
             running=running,
             forward=forward,
             url=wiki.origin if forward else running.url,
-            browser=stack.enter_context(chromium.launch(playwright, proxy=running.url)) if forward else browser,
         )
     assert "Traceback" not in running.output
 
@@ -56,8 +55,9 @@ def colleague(office, visitor):
     """`colleague(name)` is logged in, in a context of their own."""
 
     def arrive(name):
-        login = {"http_credentials": {"username": "footpath", "password": PASSWORD}} if office.forward else {}
-        tab = visitor(office.url, browser=office.browser, **login)
+        # As in `chromium.launch`, only loopback goes through the proxy.
+        proxy = {"server": office.running.url, "bypass": "*,<-loopback>", "username": "footpath", "password": PASSWORD}
+        tab = visitor(office.url, proxy=proxy if office.forward else None)
         office.wiki.log_in(tab, name, office.url)
         return tab
 
@@ -69,7 +69,9 @@ def shown(tab, address):
     with tab.expect_response(lambda response: "/_footpath/suggest" in response.url) as answer:
         tab.goto(address)
     sections = answer.value.json()["sections"]
-    return {item["title"] for one in sections if one["id"] == "next" for item in one["items"]}, answer.value.text()
+    return {
+        item["title"].removesuffix(" [Team wiki]") for one in sections if one["id"] == "next" for item in one["items"]
+    }, answer.value.text()
 
 
 def test_each_colleague_is_offered_only_what_the_wiki_lets_them_open(office, colleague):
@@ -94,5 +96,5 @@ def test_each_colleague_is_offered_only_what_the_wiki_lets_them_open(office, col
     # His refusals take nothing from her, and the checks have logged neither of them out.
     assert "Redundancies" in shown(hana, path("expenses"))[0]
     for tab, name in ((hana, "Hana"), (bob, "Bob")):
-        go(tab, path("kitchen"))
+        tab.goto(path("kitchen"))
         expect(tab.locator("li.user")).to_contain_text(name)

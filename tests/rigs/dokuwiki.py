@@ -18,6 +18,7 @@ MEMBERS_ONLY = (("*", "@ALL", 0), ("*", "@user", 2))
 _DATA = "attic cache index locks log media media_attic media_meta meta pages tmp sessions"
 # Without the first two it would ask other hosts for updates and names.
 _SETTINGS = {"updatecheck": 0, "dnslookups": 0, "useacl": 1, "useheading": 1, "title": "Team wiki", "license": ""}
+_SETTINGS["indexdelay"] = 0  # or a page is marked noindex for five days after each change
 
 
 def password_of(user):

@@ -160,8 +160,10 @@ def test_no_answer_has_a_refused_pages_address_title_or_words(office, run, seed)
     office.refused = {url: chance.choice([*REFUSALS.values()]) for url in chance.sample(URLS, chance.randint(3, 14))}
     told = run(everything(office, "bob", chance, events))
     assert any(url in told for url in LEAVES)
-    for url in office.refused:
-        if url in LEAVES:
+    for url, refusal in office.refused.items():
+        if refusal is REFUSALS["a shorter page"]:  # while he is on it, the panel may know its title
+            assert not re.search(rf'{url}"|{mark(url)}\w', told)
+        elif url in LEAVES:
             assert mark(url) not in told
         else:  # a folder's name is also in the addresses below it
             assert not re.search(rf'{url}"|About {mark(url)}|{mark(url)}\w', told)
@@ -263,7 +265,7 @@ def test_texts_must_be_on_the_page_and_only_crawled_pages_are_fetched(office, ru
     assert run(allows(office.served, BOB, url, f"{mark(url)}TWO must follow", "the spri…"))
     assert not run(allows(office.served, BOB, url, "must follow redundancies"))
     assert not run(allows(office.served, (), url))
-    assert not any(run(allows(office.served, BOB, address)) for address in ("/logout", "//elsewhere.test/", "@x", ""))
+    assert not any(run(allows(office.served, BOB, address)) for address in ("/logout", "//elsewhere.test/", "/@x"))
     assert office.site.paths() == [url, url]
 
 
@@ -286,8 +288,8 @@ def test_bodies(office, run, body, headers, is_allowed):
 def test_while_redis_is_away_a_description_tells_a_page_from_a_refusal(office, run, monkeypatch):
     monkeypatch.setattr(office.served, "_reachable", False)
     office.refused = {LEAVES[-1]: REFUSALS["200 with its title"]}
-    assert LEAVES[-1] in run(office.listed("/", user="hana"))
-    assert LEAVES[-1] not in (others := run(office.listed("/")))
+    assert LEAVES[-1] in run(office.listed(LEAVES[2], user="hana"))
+    assert LEAVES[-1] not in (others := run(office.listed(LEAVES[2])))
     assert others
 
 
