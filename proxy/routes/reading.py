@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import chain, islice, zip_longest
+from pathlib import Path
 
 from mitmproxy import http
 
@@ -22,21 +23,7 @@ from recommender.translations import RIGHT_TO_LEFT, language_of
 
 MAX_QUERY = 200  # characters
 FOUND, CHANGED, SUGGESTED, LATEST = 20, 50, 6, 8
-STYLE = """
-.reading form { display: flex; gap: .5em; margin: 0 }
-.reading input { flex: 1; min-width: 0 }
-.reading input, .reading button { padding: .45em .7em; border: 1px solid #8888; border-radius: 8px; font: inherit }
-.reading h3 { margin: 1.3em 0 .5em; font-size: .9em; color: light-dark(#0b6e4f, #6fd6ae) }
-.reading ul { display: grid; gap: .9em; margin: 0; padding: 0; list-style: none }
-.reading li { min-width: 0; overflow-wrap: anywhere }
-.reading a { color: inherit; font-weight: 600; text-decoration: none }
-.reading a:hover { text-decoration: underline }
-.reading small, .reading span, .reading ins { display: block; font-size: .9em }
-.reading small { color: light-dark(#59645f, #a5b1ab) }
-.reading span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
-.reading ins { margin: .3em 0; padding: .2em .6em; border-inline-start: 3px solid #2a9d6f; background: #2a9d6f1c;
-  text-decoration: none }
-"""
+STYLE = Path(__file__).with_suffix(".css")
 
 
 async def reading_html(
@@ -111,7 +98,8 @@ async def reading_frame(reading: Reading, call: Call) -> http.Response:
         f'<!doctype html><html lang="{language}" dir="{"rtl" if language in RIGHT_TO_LEFT else "ltr"}">'
         f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f'<meta name="color-scheme" content="{scheme}"><title>{escape(labels["reading"])}</title>'
-        f"<style>body {{ max-width: 44em; margin: auto; padding: 8px; font: 14px/1.35 system-ui }}{STYLE}</style>"
+        f"<style>body {{ max-width: 44em; margin: auto; padding: 8px; font: 14px/1.35 system-ui }}"
+        f"{STYLE.read_text()}</style>"
         f"<main>{content}</main>"
     )
     response = answers.private(page.encode(), "text/html; charset=utf-8")
