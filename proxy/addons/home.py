@@ -23,6 +23,8 @@ class Home:
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         request = flow.request
+        if flow.response:
+            return
         if flow.metadata.get(DIRECT) or is_own_address(request.host, request.port, flow.client_conn.sockname[:2]):
             flow.metadata[DIRECT] = True
             # With an answer in place, the body is read and not passed on. This one stands only if that is too large.

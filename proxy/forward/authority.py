@@ -85,7 +85,8 @@ def ensure_authorities(data: Path, hosts: Collection[str], *, renew: bool = True
     """Return the authorities of these hosts, with a new one for any that have none."""
     folder = authority_folder(data)
     folder.mkdir(mode=0o700, exist_ok=True)
-    with locked(folder):
+    (lock := folder / "lock").touch(0o600)
+    with locked(lock):
         for one in stored_authorities(data) if renew else ():
             if one.certificate.not_valid_after_utc < datetime.datetime.now(datetime.UTC) + _RENEW_BEFORE:
                 one.delete()

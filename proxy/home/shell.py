@@ -50,12 +50,6 @@ def problem(call: Call, status: int, text: str) -> http.Response:
     return page(call, render("problem.html", text=text, home=call.home), title="That did not work", status=status)
 
 
-def redirect(path: str) -> http.Response:
-    response = answers.private(b"", "text/plain", 303)
-    response.headers["Location"] = path
-    return response
-
-
 async def static(call: Call) -> http.Response:
     file = STATIC[call.request.path.partition("?")[0]]
     return answers.private(_content(file), f"{_TYPES[file.suffix]}; charset=utf-8")

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import hmac
 import re
-from pathlib import Path
 
 from ada_url import URL
 from markupsafe import Markup
@@ -13,13 +12,12 @@ from mitmproxy import http
 from proxy import answers
 from proxy.answers import RefusedError
 from proxy.forward.listing import read_added, with_scheme, with_site, write_added
-from proxy.forward.people import is_own_account
+from proxy.forward.accounts import is_own_account
 from proxy.home import shell
 from proxy.home.call import Call, is_own_address
 from proxy.site.state import ServedSite
 from proxy.tracking.rates import RateLimit
 from recommender.errors import FootpathError
-from recommender.packing.sharing import locked
 from recommender.site import Site, port_of
 from recommender.store import catalog
 from recommender.urls import MAX_PAGE_LENGTH
@@ -74,13 +72,12 @@ async def add(call: Call) -> http.Response:
     _require_owner(call)
     if not 0 < len(typed := call.field("address")) <= MAX_PAGE_LENGTH:
         raise RefusedError(400, "Give the address of a site or a folder, like docs.python.org/3/")
-    with locked(Path(call.settings.data)):
-        added = read_added(call.settings.data)
-        try:
-            write_added(call.settings.data, [*added, _checked(call, with_scheme(typed), added)])
-        except FootpathError as error:
-            raise RefusedError(400, str(error)) from None
-    return shell.redirect(call.home)
+    added = read_added(call.settings.data)
+    try:
+        write_added(call.settings.data, [*added, _checked(call, with_scheme(typed), added)])
+    except FootpathError as error:
+        raise RefusedError(400, str(error)) from None
+    return answers.redirect(call.home)
 
 
 def _checked(call: Call, address: str, added: list[str]) -> str:
@@ -100,12 +97,11 @@ def _checked(call: Call, address: str, added: list[str]) -> str:
 
 async def remove(call: Call) -> http.Response:
     _require_owner(call)
-    with locked(Path(call.settings.data)):
-        added = read_added(call.settings.data)
-        if (address := call.field("remove")) not in added:
-            raise RefusedError(404, "Only what was added on this page can be removed here.")
-        write_added(call.settings.data, [other for other in added if other != address])
-    return shell.redirect(call.home)
+    added = read_added(call.settings.data)
+    if (address := call.field("remove")) not in added:
+        raise RefusedError(404, "Only what was added on this page can be removed here.")
+    write_added(call.settings.data, [other for other in added if other != address])
+    return answers.redirect(call.home)
 
 
 def _require_owner(call: Call) -> None:

@@ -30,11 +30,14 @@ PREFERENCES = {
 class FirefoxTab:
     """One tab. Its methods but `click` are as Playwright's, so that a test can take a tab of any browser."""
 
-    def __init__(self, socket):
+    def __init__(self, socket, is_first=False):
         self._socket = socket
         self._numbers = itertools.count()
         self._send("session.new", capabilities={})
-        self._context = self._send("browsingContext.create", type="tab")["context"]
+        if is_first:
+            self._context = self._send("browsingContext.getTree")["contexts"][0]["context"]
+        else:
+            self._context = self._send("browsingContext.create", type="tab")["context"]
 
     def _send(self, method, **parameters):
         number = next(self._numbers)
@@ -70,23 +73,44 @@ class FirefoxTab:
         mouse = {"type": "pointer", "id": "mouse", "actions": steps}
         self._send("input.performActions", context=self._context, actions=[mouse])
 
+    def close_browser(self):
+        self._send("browser.close")
+
     def set_viewport_size(self, size):
         self._send("browsingContext.setViewport", context=self._context, viewport=size)
 
 
-@contextlib.contextmanager
-def firefox_tab(profile):
+def executable():
     program = shutil.which("firefox-esr") or shutil.which("firefox")
     assert program, "Firefox is not on PATH: ./run test installs it"
-    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in PREFERENCES.items())
-    Path(profile, "user.js").write_text("".join(lines))
-    command = [program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0", "about:blank"]
+    return program
+
+
+def user_js(preferences):
+    return "".join(f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
+
+
+def connect_to(profile):
     address = Path(profile, "WebDriverBiDiServer.json")
+    until(lambda: address.exists() and address.read_text().rstrip().endswith("}"), 60)
+    return connect("ws://{ws_host}:{ws_port}/session".format_map(json.loads(address.read_text())), proxy=None)
+
+
+@contextlib.contextmanager
+def firefox_tab(profile):
+    Path(profile, "user.js").write_text(user_js(PREFERENCES))
+    command = [
+        executable(),
+        "--headless",
+        "--no-remote",
+        "--profile",
+        profile,
+        "--remote-debugging-port=0",
+        "about:blank",
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
-            until(lambda: address.exists() and address.read_text().rstrip().endswith("}"), 60)
-            url = "ws://{ws_host}:{ws_port}/session".format_map(json.loads(address.read_text()))
-            with connect(url, proxy=None) as socket:
+            with connect_to(profile) as socket:
                 yield FirefoxTab(socket)
         finally:
             process.terminate()
