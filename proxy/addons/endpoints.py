@@ -1,3 +1,4 @@
+import functools
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -10,29 +11,30 @@ from proxy.counters import counts
 from proxy.routes.calendar import calendar, event_file, feed
 from proxy.routes.call import Call
 from proxy.routes.events import Events
+from proxy.routes.guest import GuestSuggest
 from proxy.routes.operator import overlay, staff_choice, staff_page
 from proxy.routes.personal import OFF_HEADER, Personal, consent, renew, visitor_state
 from proxy.routes.privacy import privacy_page
+from proxy.routes.reading import reading_frame
 from proxy.routes.scripts import load_scripts
 from proxy.routes.suggest import Suggest, prefetch, site_map
-from proxy.site.login_check import LoginCheck
+from proxy.site.reading import Reading
 from proxy.site.remote import add_cors_headers
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, read_cookie, set_cookie
 from proxy.tracking.writer import ReportWriter
-from recommender.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 type Route = Callable[[Call], Awaitable[http.Response]]
 
-_LINKED = privacy_page, staff_page, renew  # any site may link to these
+_LINKED = "privacy", "staff", "renew", "reading"  # any site may link to these
 
 
-def _routes(settings: Settings, sites: Sequence[ServedSite], writer: ReportWriter) -> dict[str, tuple[str, Route]]:
+def _routes(served: ServedSite, reading: Reading, writer: ReportWriter) -> dict[str, tuple[str, Route]]:
     """One site's routes by name, each with its method."""
-    pseudonyms, personal = DailyPseudonyms(), Personal(sites)
-    return {
+    pseudonyms, personal, settings = DailyPseudonyms(), Personal(list(reading.sites.values())), served.settings
+    routes: dict[str, tuple[str, Route]] = {
         "events": ("POST", Events(pseudonyms, writer, settings)),
         "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
         "prefetch": ("GET", prefetch),
@@ -51,15 +53,19 @@ def _routes(settings: Settings, sites: Sequence[ServedSite], writer: ReportWrite
         "map": ("GET", site_map),
         "overlay": ("POST", overlay),
     }
+    if served.site.is_guest:
+        routes["suggest"] = "GET", GuestSuggest(pseudonyms, settings.labels, reading)
+        routes["reading"] = "GET", functools.partial(reading_frame, reading)
+    return routes
 
 
 class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
-    def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter) -> None:
-        self._login_check = LoginCheck(sites)
+    def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter, reading: Reading) -> None:
+        self._permissions = reading.permissions
         self._scripts = load_scripts()
-        self._routes = {served: _routes(served.settings, sites, writer) for served in sites}
+        self._routes = {served: _routes(served, reading, writer) for served in sites}
 
     def request(self, flow: http.HTTPFlow) -> Awaitable[None] | None:
         """It is no coroutine itself, so that the site's own requests have nothing to wait for."""
@@ -97,13 +103,13 @@ class Endpoints:
             return response
         # A remote page proves itself by its Origin. Any page can make a link that names a site.
         is_allowed = arrival.remote and ("origin" in request.headers or route in (event_file, feed))
-        if not is_allowed and route not in _LINKED and _is_cross_site(request.headers, arrival):
+        if not is_allowed and name not in _LINKED and _is_cross_site(request.headers, arrival):
             raise RefusedError(403, "Only the site's own pages may ask this.")
         # A browser asks for its rules while the first report is on its way, and only one of them may set the id.
         # Nor may a request from another site, which can lack the cookie that the visitor has.
         always = arrival.served.settings.identify == "always"
-        identity = identify(request, arrival, always and route not in (prefetch, *_LINKED))
-        response = await route(Call(request, arrival, identity, self._login_check))
+        identity = identify(request, arrival, always and name not in ("prefetch", *_LINKED))
+        response = await route(Call(request, arrival, identity, self._permissions))
         if identity.is_new and "Set-Cookie" not in response.headers:
             set_cookie(response, arrival, identity.secret)
         if arrival.person and any(read_cookie(request, arrival)):

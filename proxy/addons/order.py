@@ -22,7 +22,10 @@ from proxy.addons.streaming import Streaming
 from proxy.certificate_name import has_two_names
 from proxy.forward.people import People
 from proxy.mitm.layers import ForwardLayers, ReverseLayers
+from proxy.site.permissions import CHECKS_PER_MINUTE, Permissions
+from proxy.site.reading import Reading
 from proxy.site.state import ServedSite
+from proxy.tracking.rates import RateLimit
 from proxy.tracking.spool import Spool
 from proxy.tracking.writer import ReportWriter
 from recommender.settings import Settings
@@ -48,6 +51,7 @@ def assemble(
         for site in sites
     ]
     writer = ReportWriter(store, Spool(Path(settings.data), settings.spool_megabytes))
+    reading = Reading(served, Permissions(served, RateLimit(CHECKS_PER_MINUTE).allows))
 
     def own(*addons: object) -> list[object]:
         return [OwnTraffic(addon) if shared else addon for addon in addons]
@@ -71,7 +75,7 @@ def assemble(
         OverlayFlag(),
         Pages(),
         Refusals(),
-        Endpoints(served, writer),
+        Endpoints(served, writer, reading),
         Deadlines(),
         Background(served, writer, store),
     )
