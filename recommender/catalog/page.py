@@ -118,11 +118,17 @@ class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
     listing: bool = False  # it is the home page, or mostly links to other pages
     archived: bool = False  # as in Page
     sought: float = 0  # when it lost its link, while the crawler looks for another
+    to_strangers: int = 0  # the status with which it gave less without the login than with it, if that was tried
 
     @property
     def content(self) -> tuple[str, ...]:
         """The leads in its main content."""
         return self.leads[: len(self.leads) - self.in_menus]
+
+    @property
+    def targets(self) -> set[str]:
+        """Where all its links go, also those that act."""
+        return {*self.leads, *self.actions, *self.exits}
 
 
 class Refusal(StrEnum):
@@ -142,7 +148,6 @@ class Refusal(StrEnum):
     GIVEN_UP = "like others that are not public"
     FULL = "past crawl_max_pages"
     FAILING = "keeps failing"
-    NO_GATE = "needs a login, yet answers 200 without one"
     # Soft 404s, which answer 200.
     SAYS_NOT_FOUND = "says that it was not found"
     PLACEHOLDER = "has the same few words as other pages"

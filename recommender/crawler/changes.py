@@ -31,8 +31,8 @@ _MAX_CANDIDATES = 2000  # for a witness, beside the pages that the suspect links
 class Changes:
     """Detects edits by comparing each fetch of a page with the last."""
 
-    def __init__(self, notes: Mapping[str, Note]) -> None:
-        self._notes = notes
+    def __init__(self, notes: Mapping[str, Note], *, keeps_edits: bool = False) -> None:
+        self._notes, self._keeps_edits = notes, keeps_edits
         # For each sentence, the pages on which it lately came or went.
         self._moved = LRUCache[bytes, set[str]](_MAX_REMEMBERED)
         self._witnessing: set[str] = set()

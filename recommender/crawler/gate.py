@@ -1,6 +1,6 @@
-"""Finding the gate: a page that the site refuses without a login. The proxy uses it to test who is logged in."""
+"""Finding the gate: a page that the site refuses without a login. Where there is one, the proxy checks each page."""
 
-from recommender.catalog.page import Note, Refusal
+from recommender.catalog.page import Note
 from recommender.crawler.checker import PageChecker, Verdict
 from recommender.crawler.state import CrawlState
 
@@ -8,16 +8,23 @@ from recommender.crawler.state import CrawlState
 class Gate:
     def __init__(self, known: str | None, checker: PageChecker, state: CrawlState, *, has_login: bool) -> None:
         self.address = known if has_login else ""
-        self._checker, self._state, self._has_login = checker, state, has_login
+        self._checker, self._state, self.has_login = checker, state, has_login
         if not has_login:
             state.writer.set_gate("")
+
+    @property
+    def page(self) -> str:
+        """The page whose address is the gate, or ""."""
+        if not self.address or self.address in self._state.notes:
+            return self.address or ""
+        return next(filter(self.is_at, self._state.notes), "")
 
     def is_at(self, page: str) -> bool:
         note = self._state.notes.get(page)
         return self.address == ((note and note.href) or page)
 
     def must_probe(self, page: str) -> bool:
-        return self._has_login and (not self.address or self.is_at(page))
+        return self.has_login and (not self.address or self.is_at(page))
 
     def probe(self, page: str, found: Verdict) -> Verdict:
         """Ask again without the login, record the gate if this is one, and return what may be saved."""
@@ -28,24 +35,21 @@ class Gate:
             return found
         address = found.note.href or page.partition("#")[0]
         stranger = self._checker.check(page, known=Note(href=found.note.href), login=False)
-        if stranger.status not in (0, 200):
+        if stranger.note.refusal or not found.note.targets <= stranger.note.targets:
+            found.note.to_strangers = stranger.status
+        if stranger.note.refusal:
             self.move(address)
             return found
         if was_gate:
             self.move(None)
-        if stranger.note.refusal:
-            # The proxy goes by the status, so this page cannot tell it who is logged in.
-            return Verdict(Note(checked=found.note.checked, refusal=Refusal.NO_GATE, leads=found.note.leads))
         # There may turn out to be no gate, so keep only the words that anyone can read.
         return Verdict(found.note, found.status, stranger.reading)
 
     def move(self, address: str | None) -> None:
-        """Set the gate, where "" is none and None is unknown. Pages that depended on it are fetched again."""
+        """Set the gate, where "" is none and None is unknown. If that loses it, all pages are fetched again."""
         if address == self.address:
             return
-        lost = bool(self.address) and not address
-        notes = self._state.notes
-        again = {url: note for url, note in notes.items() if lost or (address and note.refusal == Refusal.NO_GATE)}
+        again = self._state.notes if self.address and not address else {}
         for note in again.values():
             note.checked = 0
         # Notes first: after a crash in between, no page may look as if it had been probed.

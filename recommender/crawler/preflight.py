@@ -102,7 +102,7 @@ def _explain(refusal: str, found: Verdict, home: str, settings: Settings) -> str
         return f"robots.txt forbids the crawl. Add the lines 'User-agent: {ROBOT_NAME}' and 'Allow: /' to it."
     if refusal == Refusal.LOGIN or found.status == 403:
         if settings.crawl_headers:
-            return f"{home} does not accept the login in crawl_headers. Renew it."
+            return f"{home} does not accept the login in crawl_headers. If it has expired, renew it."
         return f"{home} needs a login. Give the crawler a low-privilege one in the crawl_headers setting."
     if refusal == Refusal.OFF_SITE and found.redirect and found.redirect.url.startswith("http"):
         other = URL(found.redirect.url).origin

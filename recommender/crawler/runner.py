@@ -43,11 +43,14 @@ class Crawler:
             with contextlib.closing(Fetcher(self._site, self._settings)) as fetcher:
                 crawl = Scheduler(self._site, self._store, self._settings, fetcher, once=True)
                 _work(crawl, lambda: crawl.outages < MAX_OUTAGES, progress)
-                return crawl.report(exact=True)
+                status = crawl.report(exact=True)
         except SupersededError:
             raise FootpathError(
                 "Another Footpath is crawling this site with another login or address. Give both the same settings."
             ) from None
+        if crawl.login.has_expired:
+            raise FootpathError(f"The crawl has stopped: {status.problem}.")
+        return status
 
     def _keep_crawling(self, stop: threading.Event) -> None:
         complaint = ""

@@ -1,27 +1,21 @@
-"""One crawl in progress: what to fetch next, and when."""
+"""The crawl of one's own site: every page within reach, and when to fetch each again."""
 
-import logging
 import time
 from collections import deque
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
 from recommender.catalog.page import Note, Refusal
 from recommender.catalog.targets import Target
-from recommender.crawler.changes import Changes
-from recommender.crawler.checker import PageChecker, Verdict
+from recommender.crawler.checker import Verdict
+from recommender.crawler.crawl import Crawl
 from recommender.crawler.discovery import Discovery
-from recommender.crawler.fetcher import Fetcher, StoppedError
+from recommender.crawler.fetcher import Fetcher
 from recommender.crawler.frontier import Frontier
-from recommender.crawler.gate import Gate
-from recommender.crawler.limit import Limit
 from recommender.crawler.lost_links import LostLinks
 from recommender.crawler.new_pages import NewPages
 from recommender.crawler.responses import NoAnswerError
 from recommender.crawler.revisits import UNCHANGED_SLOWDOWN, Rechecks, Revisits
 from recommender.crawler.sitemaps import Sitemaps
-from recommender.crawler.state import CrawlState
 from recommender.settings import Settings
 from recommender.site import Site
 from recommender.store import catalog
@@ -29,75 +23,45 @@ from recommender.store.redis.connection import SiteStore
 from recommender.store.views.log import latest
 
 ROBOTS_SECONDS = 3600
-TRAFFIC_SECONDS = 3600  # between counts of the view log. Each is followed by a recomputation.
 STATUS_SECONDS = 60
 LISTEN_SECONDS = 2  # between looks at the store, for new views and for an order to crawl
 PAGES_BEFORE_SITEMAPS = 20  # the first suggestions should not wait for a hundred sitemaps
-# Work that reads every page waits so many seconds for each page there is. A small site does it whenever it is idle.
-RECOMPUTE_REST, COUNT_REST = 0.005, 0.0003
-MAX_REST_SECONDS = 1800
-SMALL_SITE = 1000
-
-log = logging.getLogger(__name__)
 
 
-class Scheduler:
-    """Call `step` until it returns False, and later again. After an error of Redis, make a new one."""
-
+class Scheduler(Crawl):
     def __init__(self, site: Site, store: SiteStore, settings: Settings, fetcher: Fetcher, once: bool = False) -> None:
         """With `once`, every page is fetched however fresh it is, and none twice."""
-        self.outages = 0  # failures in a row that look like the whole site's
-        self.problem = ""
-        self._site, self._store, self._settings, self._once = site, store, settings, once
-        self._fetcher, self._resolver = fetcher, fetcher.resolver
-        self._checker = PageChecker(fetcher)
-        self.state = CrawlState(site, store, settings, self._checker.why_blocked)
-        self._gate = Gate(catalog.gate(store), self._checker, self.state, has_login=bool(settings.crawl_headers))
-        self._changes, self._new_pages = Changes(self.state.notes), NewPages(self.state)
-        self._confirmations = deque[str]()  # fetches that decide whether a change is real
+        super().__init__(site, store, settings, fetcher)
+        self._once, self._new_pages = once, NewPages(self.state)
         self._feeds = catalog.feeds(store)
         self._sitemaps = Sitemaps(fetcher, self.state.most_addresses, self.state.notes)
         self._sitemaps_complete = True
         self._sitemaps_pause = 0.0
         self._began = time.time()
         self._period = float("inf") if once else settings.recrawl_hours * 3600
-        self._order = 0.0
-        self._limit = Limit(self.state, settings.crawl_max_pages, self._is_needed)
         self._discovery, self._lost_links = Discovery(self.state, self._limit), LostLinks(self.state)
         self._revisits = Revisits(self.state, self._period, self._gate.is_at)
         self._rechecks = Rechecks(self.state, self._period)
         self._positions: dict[int, bytes] = {}  # in the view log
         self._frontier = Frontier(self.state, self._limit, self._revisits.due, self._gate.is_at)
         self._checks = deque[str]()
-        self._counts, self._counted, self._is_counted = catalog.Status(), 0.0, True
-        self._has_robots = False
         self._fetched = 0
-        self._robots_at = self._sitemaps_at = self._recompute_at = self._traffic_at = 0.0
+        self._sitemaps_at = 0.0
         self._listen_at = float("inf") if once else 0
 
-    def report(self, *, exact: bool = False) -> catalog.Status:
-        """Save the crawl's status, and return it. On a large site its counts may be a minute old, unless `exact`."""
-        if exact or self._is_small() or time.time() >= self._counted + self._rest(COUNT_REST):
-            self._count()
-        waiting, failing = len(self._frontier), len(self._revisits.retries)
-        status = replace(self._counts, waiting=waiting, failing=failing, problem=self.problem, updated=time.time())
-        self.state.writer.set_status(status)
-        return status
+    def _backlog(self) -> tuple[int, int]:
+        return len(self._frontier), len(self._revisits.retries)
 
-    def step(self) -> bool:
-        """Do the next piece of work, such as one fetch. Return False if nothing is due."""
+    def _step(self) -> bool:
         now = time.time()
-        if now >= self._listen_at:
-            self._listen()
         self._frontier.wake()
         is_idle = not self._frontier
         if now >= self._robots_at:
-            self._read_robots()
+            self._read_robots(min(self._period, ROBOTS_SECONDS), 60 if self._has_robots else min(self.outages + 1, 10))
         elif not self._has_robots:
             return False
         elif now >= self._traffic_at:
-            self.state.traffic.recount()
-            self.state.is_stale, self._traffic_at = True, now + TRAFFIC_SECONDS
+            self._count_traffic()
         elif self.state.is_stale and now >= self._recompute_at:
             self._recompute()
         elif now >= self._sitemaps_at and (is_idle or self._has_a_start()):
@@ -123,23 +87,17 @@ class Scheduler:
             return False
         return True
 
-    def _is_needed(self, page: str) -> bool:
-        return page in self.state.seeds or self._gate.is_at(page)
-
-    def _is_small(self) -> bool:
-        return len(self.state.reach.pages) <= SMALL_SITE
-
-    def _rest(self, per_page: float) -> float:
-        return min(per_page * len(self.state.reach.pages), MAX_REST_SECONDS)
+    def _on_expiry(self) -> None:
+        super()._on_expiry()
+        self._sitemaps, self._sitemaps_at = Sitemaps(self._fetcher, self.state.most_addresses, self.state.notes), 0
 
     def _has_a_start(self) -> bool:
         """Whether the sitemaps have waited long enough. A small limit must not be spent before they are read."""
         return self._fetched >= min(PAGES_BEFORE_SITEMAPS, 1 + self._settings.crawl_max_pages // 50)
 
-    def _count(self) -> None:
-        self._counts, self._counted, self._is_counted = self.state.counts(), time.time(), True
-
     def _listen(self) -> None:
+        if time.time() < self._listen_at:
+            return
         self._listen_at = time.time() + LISTEN_SECONDS
         if views := [view for view in latest(self._store, self._positions) if view.stored > self._began * 1e6]:
             self.state.traffic.observe(views)
@@ -148,26 +106,9 @@ class Scheduler:
         if self._traffic_at and self.state.traffic.has_new_import():
             self._traffic_at = self._recompute_at = 0
         self._rechecks.observe(page for page in catalog.take_offered(self._store) if page not in self._revisits.retries)
-        if (order := catalog.crawl_order(self._store)) != self._order:
-            # The dashboard's clock may be ahead of this one, or behind it.
-            self._revisits.order(time.time() if self._has_robots else min(order, time.time()))
-            self._order, self.state.is_stale = order, True
-            self._robots_at = self._sitemaps_at = self._recompute_at = 0
-
-    def _read_robots(self) -> None:
-        try:
-            has_changed = self._checker.robots.fetch()
-        except NoAnswerError as error:
-            # RFC 9309: go on by the last copy if there is one, and else fetch nothing.
-            self.problem = f"{self._resolver.origin}/robots.txt cannot be read ({error})"
-            self.outages += 1
-            self._robots_at = time.time() + (60 if self._has_robots else min(self.outages, 10))
-            return
-        self._has_robots, self.problem, self.outages = True, "", 0
-        self._robots_at = time.time() + min(self._period, ROBOTS_SECONDS)
-        if has_changed:
-            self.state.why_blocked.cache_clear()
-            self.state.is_stale, self._recompute_at = True, 0
+        if stale_before := self._take_order():
+            self._revisits.order(stale_before)
+            self._sitemaps_at = 0
 
     def _read_sitemaps(self, *, prompted: bool = False) -> None:
         state, began, clock, before = self.state, time.time(), time.thread_time(), self._fetcher.requests
@@ -180,7 +121,12 @@ class Scheduler:
         self._sitemaps_complete = whole = self._sitemaps.is_whole
         state.lastmods |= update.lastmods
         self._frontier.add([*state.add_listed(update.pages), *update.pages])
-        state.remove_listed(dropped := self._sitemaps.dropped(state.listed))
+        if dropped := self._sitemaps.dropped(state.listed):
+            try:
+                self.login.check()  # a sitemap that is refused lists nothing
+            except NoAnswerError:
+                dropped = set()
+        state.remove_listed(dropped)
         self._lost_links.seek(dropped)
         self._discovery.note_sitemaps(began, self._fetcher.requests - before, prompted * (time.thread_time() - clock))
         self._discovery.note_gain(len(gained))
@@ -202,13 +148,10 @@ class Scheduler:
             self._feeds, self._sitemaps_complete = feeds, False
 
     def _recompute(self) -> None:
-        self.state.recompute()
-        self._gate.review()
-        self._limit.review()
+        super()._recompute()
         for page in [page for page in self._revisits.retries if page not in self.state.reach.pages]:
             del self._revisits.retries[page]
         self._frontier.refill()
-        self._recompute_at, self._is_counted = time.time() + self._rest(RECOMPUTE_REST), False
 
     def _is_visitors_turn(self) -> bool:
         """What visits prompt takes every other turn, so that neither it nor the crawl can starve the other."""
@@ -240,24 +183,12 @@ class Scheduler:
         return bool(target and target.page == page) and page in self.state.public_paths and reach.would_start(page)
 
     def _visit(self, page: str) -> None:
-        self._fetched, self._is_counted = self._fetched + 1, False
+        self._fetched += 1
         self._frontier.discard(page)
-        try:
-            found = self._check_page(page)
-        except NoAnswerError as error:
-            self.outages += error.of_site
-            if error.of_site or page in self.state.seeds:
-                self.problem = f"{self._resolver.origin}{page} cannot be read ({error})"
-            if self._revisits.retry_later(page):
-                self._record(page, Verdict(Note(checked=time.time(), refusal=Refusal.FAILING)))
-        else:
-            self.outages, self.problem = 0, ""
+        if self._fetch(page):
             self._revisits.retries.pop(page, None)
-            if found.status == 304 and not found.note.refusal:
-                self._changes.confirm(page)
-                self.state.confirm(page)
-            else:
-                self._record(page, found)
+        elif self._revisits.retry_later(page):
+            self._record(page, Verdict(Note(checked=time.time(), refusal=Refusal.FAILING)))
         if page in self.state.notes or page in self._revisits.retries:
             self._frontier.add([page])
 
@@ -285,16 +216,3 @@ class Scheduler:
             self._follow_feeds(found.reading.feeds)
         if not self._once:  # a single pass leaves a suspicion for the next crawl to decide
             self._confirmations += confirmations
-
-    def _check_page(self, page: str) -> Verdict:
-        must_probe = self._gate.must_probe(page)
-        known = None if must_probe else self.state.notes.get(page)
-        try:
-            found = self._checker.check(page, self.state.reach.spellings.get(page, ""), known)
-        except (NoAnswerError, StoppedError):
-            raise
-        except Exception as error:
-            # One page that defeats the parser must not end the crawl.
-            log.warning("Cannot read %s: %r", page, error)
-            found = Verdict(Note(checked=time.time(), refusal="cannot be read"))
-        return self._gate.probe(page, found) if must_probe else found

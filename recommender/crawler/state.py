@@ -4,7 +4,7 @@ import hashlib
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import batched
 
@@ -33,7 +33,9 @@ _MAYBE_PUBLIC = ("", Refusal.FAILING)
 
 class CrawlState:
     def __init__(self, site: Site, store: SiteStore, settings: Settings, why_blocked: Callable[[str], str]) -> None:
-        self.writer = catalog.CatalogWriter(store, _crawl_fingerprint(site, settings))
+        login = sorted((name.lower(), value) for name, value in settings.crawl_headers.items())
+        which_login = _crawl_fingerprint(site, settings, login) if login else ""
+        self.writer = catalog.CatalogWriter(store, _crawl_fingerprint(site, settings), which_login)
         self.notes = {sys.intern(url): _interned(note) for url, note in catalog.notes(store)}
         self.listed = {sys.intern(url): spelling for url, spelling in catalog.listed(store).items()}
         self.lastmods: dict[str, float] = {}  # by the sitemaps
@@ -251,9 +253,9 @@ def _interned(note: Note) -> Note:
     return note
 
 
-def _crawl_fingerprint(site: Site, settings: Settings) -> str:
-    """Hash the settings that empty the catalog when they change. It is slow since a login may be a weak password."""
-    login = sorted((name.lower(), value) for name, value in settings.crawl_headers.items())
+def _crawl_fingerprint(site: Site, settings: Settings, login: Sequence[tuple[str, str]] = ()) -> str:
+    """Hash the settings that empty the catalog when they change. With a `login` it is slow: that may be a password."""
+    access = login or (True if settings.crawl_headers else [])
     drawing = [sorted(settings.render_hosts)] if settings.crawl_render else []
-    terms = msgspec.json.encode([site.origins[0], settings.url_rules(), settings.locale, login, *drawing])
+    terms = msgspec.json.encode([site.origins[0], settings.url_rules(), settings.locale, access, *drawing])
     return hashlib.scrypt(terms, salt=site.name.encode(), n=1 << 14 if login else 2, r=8, p=1, dklen=16).hex()

@@ -23,12 +23,19 @@ _note = msgspec.msgpack.Decoder(Note).decode
 _price = msgspec.msgpack.Decoder(Price | None).decode
 _PARTS = [f"catalog:{part}" for part in "state pages notes withdrawn reached products confirmed changes listed".split()]
 
+# ARGV: the terms, a new epoch, the login and the time. Earlier releases stored the login as the terms.
 _BEGIN = """
-if redis.call('HGET', KEYS[1], 'terms') ~= ARGV[1] then
+local terms, login = unpack(redis.call('HMGET', KEYS[1], 'terms', 'login'))
+if terms == ARGV[3] and terms ~= '' then
+  redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'login', ARGV[3])
+elseif terms ~= ARGV[1] then
   redis.call('UNLINK', unpack(KEYS, 2))
-  redis.call('HDEL', KEYS[1], 'gate', 'listed', 'feeds', 'status')
-  redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2])
+  redis.call('HDEL', KEYS[1], 'gate', 'listed', 'feeds', 'status', 'expired')
+  redis.call('HSET', KEYS[1], 'terms', ARGV[1], 'epoch', ARGV[2], 'login', ARGV[3])
   redis.call('HSET', KEYS[1], 'logged', redis.call('HINCRBY', KEYS[1], 'version', 1))
+elseif (login or '') ~= ARGV[3] then
+  redis.call('HDEL', KEYS[1], 'expired')
+  redis.call('HSET', KEYS[1], 'epoch', ARGV[2], 'login', ARGV[3], 'ordered', ARGV[4])
 end
 return redis.call('HGET', KEYS[1], 'epoch')
 """
@@ -139,6 +146,11 @@ def gate(site: SiteStore) -> str | None:
     return _decoded(site, "gate", str)
 
 
+def login_expired_at(site: SiteStore) -> str:
+    """The page that showed the crawler's login to have expired, or "" while it works."""
+    return (_state(site, "expired") or b"").decode()
+
+
 def status(site: SiteStore) -> Status | None:
     return _decoded(site, "status", Status)
 
@@ -222,20 +234,20 @@ def _scan(site: SiteStore, part: str) -> Iterable[tuple[bytes, bytes]]:
 
 
 class SupersededError(Exception):
-    """The catalog was emptied since this writer began."""
+    """The catalog was emptied, or given another login, since this writer began."""
 
 
 class CatalogWriter:
-    """Changes the catalog. `terms` stands for the crawler's login and address: other terms empty the catalog.
+    """Changes the catalog. `terms` stands for the crawler's address and whether it has a login, and `login` for which.
 
-    Each write is atomic and fails once that has happened, so pages read with a login never land in a catalog that
-    another process began without one.
+    Other terms empty the catalog, and another login orders a crawl. Each write is atomic and fails once either has
+    happened, so pages read with a login never land in a catalog that another process began without one.
     """
 
-    def __init__(self, site: SiteStore, terms: str = "") -> None:
+    def __init__(self, site: SiteStore, terms: str = "", login: str = "") -> None:
         self._site = site
         self._keys = [site.key(part) for part in _PARTS]
-        self._epoch = site.redis.eval(_BEGIN, len(_PARTS), *self._keys, terms, secrets.token_hex(8))
+        self._epoch = site.redis.eval(_BEGIN, len(_PARTS), *self._keys, terms, secrets.token_hex(8), login, time.time())
         # Earlier releases kept all the sitemaps' pages in one field.
         if (pages := _decoded(site, "listed", dict[str, str])) is not None:
             self.set_listed(pages)
@@ -261,6 +273,9 @@ class CatalogWriter:
 
     def set_gate(self, page: str | None) -> None:
         self._write((1, "gate", b"" if page is None else _encode(page)))
+
+    def set_expired_at(self, page: str) -> None:
+        self._write((1, "expired", page.encode()))
 
     def set_listed(self, pages: Mapping[str, str | None]) -> None:
         """Add pages with their spellings, or remove them with None. The "=" keeps "" from being no value."""

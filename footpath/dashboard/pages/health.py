@@ -39,7 +39,6 @@ _REMEDIES: dict[str, str] = {
     Refusal.GIVEN_UP: "Nothing: edit forms and the like are only sampled. A page in the sitemap is always fetched.",
     Refusal.FULL: "Raise crawl_max_pages.",
     Refusal.FAILING: "Look in the site's own error log.",
-    Refusal.NO_GATE: "Have the site answer 401, 403 or a redirect to those who are not logged in.",
     Refusal.SAYS_NOT_FOUND: "Have the site answer 404 there. What to fix lists the links to it.",
     Refusal.PLACEHOLDER: "If they are one page, give it a canonical link. If they are missing, answer 404 there.",
 }

@@ -34,12 +34,10 @@ def test_an_open_site_has_no_gate_and_keeps_only_what_strangers_read(origin, cra
     assert catalog.load(site_store)["/"].title == "Welcome"
 
 
-def test_a_form_served_with_200_is_no_gate(origin, crawl, site_store):
+def test_a_form_served_with_200_is_a_gate(origin, crawl, site_store):
     server = origin({"/": page("Home", "/a"), "/a": guarded(page("Secret", "/b"), FORM)})
-    assert crawl(server, crawl_headers=LOGIN) == {"/"}
-    server.routes["/b"] = guarded(page("B"))
-    assert crawl(server, crawl_headers=LOGIN) == {"/", "/a", "/b"}
-    assert catalog.gate(site_store) == "/b"
+    assert crawl(server, crawl_headers=LOGIN) == {"/", "/a"}
+    assert catalog.gate(site_store) == "/a"
 
 
 @pytest.mark.parametrize("change", [{"/a": page("Open")}, {"/a": None}, {"/": page("Home", "/b")}])
@@ -56,8 +54,10 @@ def test_a_page_that_cannot_be_probed_is_not_saved(origin, crawl):
     assert crawl(server, crawl_headers=LOGIN) == {"/"}
 
 
-@pytest.mark.parametrize(("before", "after"), [(LOGIN, {}), (LOGIN, {"Cookie": "other"}), ({}, LOGIN)])
-def test_another_login_empties_the_catalog_even_while_the_site_is_down(origin, crawl, site_store, before, after):
+@pytest.mark.parametrize(("before", "after"), [(LOGIN, {}), ({}, LOGIN)])
+def test_adding_or_removing_a_login_empties_the_catalog_even_while_the_site_is_down(
+    origin, crawl, site_store, before, after
+):
     server = origin({"/": page("Home", "/a"), "/a": guarded(page("A"))})
     crawl(server, crawl_headers=before)
     version = catalog.version(site_store)
