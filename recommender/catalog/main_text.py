@@ -95,9 +95,9 @@ def paragraphs_of(document: Document) -> list[Paragraph]:
     return found
 
 
-def sentences(paragraphs: list[Paragraph]) -> list[str]:
-    """Return the distinct sentences of the main content, in lower case."""
-    found: dict[str, None] = {}
+def sentences(paragraphs: list[Paragraph]) -> dict[str, str]:
+    """Return the distinct sentences of the main content, in lower case and without noise, each with its own text."""
+    found: dict[str, str] = {}
     texts = _prose(paragraphs)
     every = (sentence for text in texts for sentence in _SENTENCE_END.split(text, MAX_SENTENCES))
     for sentence in islice(every, MAX_SENTENCES):
@@ -105,8 +105,8 @@ def sentences(paragraphs: list[Paragraph]) -> list[str]:
         quiet = " ".join(noise.sub(" ", sentence[:_MAX_SENTENCE].casefold()).split()).strip(" .,:;")
         # A number with no word or currency beside it is a clock or a counter.
         if _HAS_MEANING.search(quiet) or _ONLY_A_DATE.search(quiet):
-            found[quiet + sentence[_MAX_SENTENCE:]] = None
-    return list(found)
+            found.setdefault(quiet + sentence[_MAX_SENTENCE:], sentence.strip())
+    return found
 
 
 def is_stable(text: str) -> bool:

@@ -80,6 +80,9 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     changed: float = 0  # when its main text last really changed
     edits: tuple[Edit, ...] = ()  # the latest, newest first. Only forward mode keeps them.
     archived: bool = False  # newer pages have pushed it off a listing, so it counts as linked
+    # Only in forward mode, whose catalog is too partial to tell: links from a start page lead to it, and it may be
+    # indexed. Any other page was merely opened, and is not suggested.
+    findable: bool | None = None
 
 
 class Suspicion(Struct, frozen=True, array_like=True, gc=False):
@@ -117,6 +120,9 @@ class Note(Struct, kw_only=True, omit_defaults=True, gc=False):
     suspicion: Suspicion | None = None
     listing: bool = False  # it is the home page, or mostly links to other pages
     archived: bool = False  # as in Page
+    findable: bool | None = None  # as in Page
+    noindex: bool = False  # it is so marked, and kept only for those who have read it
+    edits: dict[bytes, float] = {}  # as in Page, by the hashes of the sentences
     sought: float = 0  # when it lost its link, while the crawler looks for another
     to_strangers: int = 0  # the status with which it gave less without the login than with it, if that was tried
 
@@ -143,6 +149,7 @@ class Refusal(StrEnum):
     ACTS = "acts when followed"
     MASKED = "has a secret in its address"
     EXCLUDED = "excluded"
+    OUTSIDE = "outside the listed folders"
     UNLISTED = "not linked or listed"
     TRAP = "one of an endless series"
     GIVEN_UP = "like others that are not public"

@@ -62,17 +62,28 @@ class Reading:
     refresh: Target | None = None  # where it sends the browser at once
     is_login: bool = False
     sentences: list[str] = field(default_factory=list)  # of the main text
+    as_written: dict[str, str] = field(default_factory=dict)  # each of those, with its capitals and its noise
     published: float = 0
     events: list[Event] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # ambiguous or incomplete dates, each with the cause
 
 
 def read(
-    body: bytes, url: str, resolver: Resolver, charset: str | None = None, language: str = "", locale: str = ""
+    body: bytes,
+    url: str,
+    resolver: Resolver,
+    charset: str | None = None,
+    language: str = "",
+    locale: str = "",
+    *,
+    whole: bool = False,
 ) -> Reading:
-    """Read the page that came from the absolute `url`. Its headers' `language` and the site's `locale` are defaults."""
+    """Read the page that came from the absolute `url`. Its headers' `language` and the site's `locale` are defaults.
+
+    With `whole`, its bag has every word of its title and content, so that it can be found by any.
+    """
     with parsed(link_ids.stamp(body[:MAX_PAGE_BYTES], resolver.origins), charset) as soup:
-        return _read(Document(soup), url, resolver, language, locale)
+        return _read(Document(soup), url, resolver, language, locale, whole)
 
 
 def directives(values: Iterable[str]) -> set[str]:
@@ -89,9 +100,10 @@ def directives(values: Iterable[str]) -> set[str]:
     return found | {"noindex", "nofollow"} if "none" in found else found
 
 
-def _read(document: Document, url: str, resolver: Resolver, language: str, locale: str) -> Reading:
+def _read(document: Document, url: str, resolver: Resolver, language: str, locale: str, whole: bool) -> Reading:
     paragraphs = paragraphs_of(document)
-    reading = Reading(sentences=main_text.sentences(paragraphs))
+    as_written = main_text.sentences(paragraphs)
+    reading = Reading(sentences=list(as_written), as_written=as_written)
     base_href = next((attribute(tag, "href") for tag, _ in document.named("base") if tag.has_attr("href")), "")
     named = resolver.resolve(base_href, url)
     resolve = partial(resolver.resolve, base=named.url if named and named.url.startswith("http") else url)
@@ -136,6 +148,9 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
         day = byline_day(document, calendar, datetime.now().astimezone().date())
         day = None if any(event.start.startswith(str(day)) for event in events) else day
     _classify(reading, document, paragraphs, Teasers(document, paragraphs, cache(page_of)), day, here)
+    if whole:
+        shown = " ".join([reading.title, h1, reading.about.heading, *(one.text for one in paragraphs)])
+        reading.about = replace(reading.about, words=words.completed(reading.about.words, shown))
     return reading
 
 

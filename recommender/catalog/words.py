@@ -11,6 +11,7 @@ import numpy as np
 from recommender.arrays import Ints
 
 MAX_WORDS = 2000  # distinct ones; the most frequent stay
+MAX_WHOLE_WORDS = 30_000  # in a bag that is `completed`
 _ENTRY = np.dtype([("word", "<u4"), ("count", "u1")])
 _PACKED = struct.Struct("<IB")  # the same, which is quicker for a few words
 _BETWEEN = bytes(_ENTRY.itemsize)  # no word has a count of 0
@@ -67,6 +68,15 @@ def bag(text: str, less: str = "") -> bytes:
     entries["word"] = list(map(zlib.crc32, map(str.encode, kept)))
     entries["count"] = np.minimum(list(kept.values()), 255)
     return entries[entries["word"].argsort()].tobytes()
+
+
+def completed(bag: bytes, text: str) -> bytes:
+    """Add to a bag, once each, the words of a text that it lacks. Numbers are left out, since counters change."""
+    counts = dict(_PACKED.iter_unpack(bag))
+    for word in dict.fromkeys(words(text)):
+        if len(counts) < MAX_WHOLE_WORDS and not word.isdigit():
+            counts.setdefault(zlib.crc32(word.encode()), 1)
+    return b"".join(_PACKED.pack(*entry) for entry in sorted(counts.items()))
 
 
 def by_sentence(sentences: list[str], whole: bytes) -> bytes:

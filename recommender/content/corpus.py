@@ -151,7 +151,12 @@ class Corpus:
     @cached_property
     def unlinked(self) -> Flags:
         """The public pages that cannot be reached from the home page, on a site that is otherwise linked."""
-        return self._far_from_home & self.is_linked
+        return self.unless_judged(self._far_from_home & self.is_linked)
+
+    def unless_judged(self, unlinked: Flags) -> Flags:
+        """Where the crawler has said whether a page is `findable`, that holds, however few pages are."""
+        findable = [record and record.findable for record in self.records]
+        return np.where([one is None for one in findable], unlinked, [not one for one in findable]).astype(bool)
 
     @cached_property
     def is_linked(self) -> bool:

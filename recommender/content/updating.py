@@ -60,7 +60,8 @@ class Sample(Corpus):
     @cached_property
     def unlinked(self) -> Flags:
         is_awaited = np.isin(url_keys(self.pages.urls), self.site.awaited)
-        return self.unreached(self.is_known & ~self.site.unlinked[self.numbers] | is_awaited) & self.site.is_linked
+        unreached = self.unreached(self.is_known & ~self.site.unlinked[self.numbers] | is_awaited)
+        return self.unless_judged(unreached & self.site.is_linked)
 
     @cached_property
     def has_dates(self) -> bool:

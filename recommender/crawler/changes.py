@@ -9,18 +9,21 @@ import hashlib
 import heapq
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from itertools import batched, chain, islice
 
 from cachetools import LRUCache
 
 from recommender.catalog import reader
 from recommender.catalog.main_text import is_todays_date
-from recommender.catalog.page import Note, Suspicion
+from recommender.catalog.page import Edit, Note, Suspicion
+from recommender.catalog.words import clipped
 from recommender.crawler.responses import http_date
 
 WITNESSES = 2
 TEMPLATE_PAGES = WITNESSES + 1  # a sentence that comes or goes on this many pages is the template's
 HASH_BYTES = 6
+MAX_EDITS, MAX_EDIT_LENGTH = 20, 300  # the sentences that are kept of a page, and their characters
 _MAX_FLEETING = 100
 _SHORTEST_STORY = 70  # characters
 _MAX_SUSPECTED = 200
@@ -40,10 +43,16 @@ class Changes:
             if note.suspicion:
                 self._note_moves(url, _unpack(note.suspicion.added + note.suspicion.removed))
 
-    def observe(self, url: str, note: Note, sentences: list[str], *, is_product: bool = False) -> list[str]:
-        """Compare a page's sentences with the stored ones and update its new `note`. Return the pages to fetch next."""
+    def observe(
+        self, url: str, note: Note, sentences: list[str], *, is_product: bool = False, viewed: float = 0
+    ) -> list[str]:
+        """Compare a page's sentences with the stored ones and update its new `note`. Return the pages to fetch next.
+
+        `viewed` is the time of the first view since the last fetch, where that is known.
+        """
         old = self._notes.get(url) or Note()
         note.changed, note.appeared, note.text, note.fleeting = old.changed, old.appeared, old.text, old.fleeting
+        note.edits = old.edits
         note.reader = old.reader if note.refusal else reader.VERSION
         if note.refusal:
             return []
@@ -54,6 +63,8 @@ class Changes:
         now = set(map(_hash, sentences))
         if note.listing and not set(note.content) <= set(old.leads):
             before = set()  # its text comes and goes with its links, which need no second fetch
+        if note.noindex != old.noindex:
+            before = set()  # a wiki's refusal has come or gone
         if is_product and before:
             # Its price, stock and delivery come and go in short lines, so only a new sentence of its story counts.
             before = (before & now) | {_hash(sentence) for sentence in sentences if _may_be_price_or_stock(sentence)}
@@ -64,28 +75,39 @@ class Changes:
         fresh = _pack(passing - _unpack(old.fleeting))
         note.text, note.fleeting = _pack(now), (fresh + old.fleeting)[: _MAX_FLEETING * HASH_BYTES]
         ignored = passing | _unpack(note.fleeting)
+        edited: set[bytes] = set()
         if before and old.suspicion:
-            self._try_again(note, old.suspicion, ignored)
+            edited = self._try_again(note, old.suspicion, ignored)
         elif before:
             self._note_moves(url, before ^ now)
-            note.suspicion = self._suspicion(now - before, before - now, ignored, _time_of_change(old, note))
+            note.suspicion = self._suspicion(now - before, before - now, ignored, _time_of_change(old, note, viewed))
+        if self._keeps_edits and (edited or old.edits):
+            added = {one: note.changed for one in map(_hash, sentences) if one in edited}
+            kept = self._own(now.intersection(old.edits), ignored) - edited
+            note.edits = dict(
+                islice(chain(added.items(), (one for one in old.edits.items() if one[0] in kept)), MAX_EDITS)
+            )
         if note.suspicion is None:
             self._witnessing.discard(url)
             return []
         return [*self._witnesses(url, note.leads), url] if note.suspicion.repeated else [url]
 
-    def _try_again(self, note: Note, suspicion: Suspicion, ignored: set[bytes]) -> None:
+    def _try_again(self, note: Note, suspicion: Suspicion, ignored: set[bytes]) -> set[bytes]:
+        """Return the sentences that the edit added, if this fetch confirms one."""
         standing = self._suspicion(_unpack(suspicion.added), _unpack(suspicion.removed), ignored, suspicion.time)
         if standing and suspicion.repeated:
             note.changed = standing.time
-        elif standing:
+            return self._own(_unpack(standing.added), ignored)
+        if standing:
             # It keeps the sentences first suspected, so that they are weighed alike each time.
             note.suspicion = Suspicion(suspicion.added, suspicion.removed, suspicion.time, repeated=True)
+        return set()
+
+    def _own(self, hashes: set[bytes], ignored: set[bytes]) -> set[bytes]:
+        return {one for one in hashes - ignored if len(self._moved.get(one, ())) < TEMPLATE_PAGES}
 
     def _suspicion(self, added: set[bytes], removed: set[bytes], ignored: set[bytes], time: float) -> Suspicion | None:
-        def own(hashes: set[bytes]) -> set[bytes]:
-            return {one for one in hashes - ignored if len(self._moved.get(one, ())) < TEMPLATE_PAGES}
-
+        own = partial(self._own, ignored=ignored)
         # A removed sentence may only have made way for one that is ignored, as a counter's last value does.
         if not own(added) and not (own(removed) and len(removed) > len(added)):
             return None
@@ -122,14 +144,27 @@ class Changes:
         self._witnessing.discard(url)
 
 
+def edits_of(note: Note, as_written: Mapping[str, str]) -> tuple[Edit, ...]:
+    """Return a note's edits in the page's own spelling. What is left of "Last modified: … by Ada" is none."""
+    worded = as_written.items() if note.edits else ()
+    texts = {_hash(plain): text for plain, text in worded if 2 * len(plain) >= len(text)}
+    return tuple(Edit(time, clipped(texts[one], MAX_EDIT_LENGTH)) for one, time in note.edits.items() if one in texts)
+
+
 def _may_be_price_or_stock(sentence: str) -> bool:
     return len(sentence) < _SHORTEST_STORY or any(map(str.isdigit, sentence))
 
 
-def _time_of_change(old: Note, note: Note) -> float:
-    """Return Last-Modified if it falls between the two fetches, or else the time of the second."""
+def _time_of_change(old: Note, note: Note, viewed: float) -> float:
+    """Return Last-Modified if it falls between the two fetches, or else the time of the second.
+
+    Someone who `viewed` the page in between is taken to have seen the change, unless Last-Modified says otherwise.
+    """
     stated = http_date(note.modified) + 1  # it is in whole seconds
-    return stated if old.checked < stated < note.checked else note.checked
+    is_stated = old.checked < stated < note.checked
+    changed = stated if is_stated else note.checked
+    has_seen = viewed > old.checked and not (is_stated and stated - 1 > viewed)
+    return min(changed, viewed - 0.001) if has_seen else changed
 
 
 def _hash(sentence: str) -> bytes:

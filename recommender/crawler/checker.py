@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -9,6 +10,7 @@ from recommender import urls
 from recommender.catalog import actions, reader
 from recommender.catalog.page import MISSING, Note, Page, Refusal, Role
 from recommender.catalog.targets import Target
+from recommender.crawler.changes import edits_of
 from recommender.crawler.fetcher import MAX_REDIRECTS, Answer, Fetcher
 from recommender.crawler.not_found import says_not_found
 from recommender.crawler.responses import conditions, is_cacheable
@@ -52,12 +54,14 @@ class Verdict:
             cacheable=note.cacheable,
             appeared=note.published or note.appeared,
             changed=note.changed,
+            edits=edits_of(note, self.reading.as_written),
         )
 
 
 class PageChecker:
     def __init__(self, fetcher: Fetcher) -> None:
         self.robots = Robots(fetcher)
+        self.keeps_noindex: Callable[[str], bool] = lambda _: False  # of a page; a guest keeps those that are read
         self._fetcher = fetcher
         self._resolver = fetcher.resolver
 
@@ -65,6 +69,8 @@ class PageChecker:
         """Return the reason why an address must not be fetched, or "" if it may be."""
         if address in self._fetcher.exclude:
             return Refusal.EXCLUDED
+        if self._fetcher.is_outside(address):
+            return Refusal.OUTSIDE
         if urls.MASK in address:
             return Refusal.MASKED
         if actions.url_acts(address):
@@ -83,6 +89,8 @@ class PageChecker:
         first = (known and known.href) or page.partition("#")[0]
         found = self._fetch(page, first, headers, login)
         if found.status == 304 and known and found.cacheable not in (None, known.cacheable):
+            found = self._fetch(page, first, {}, login)
+        if found.note.refusal == Refusal.NOINDEX and headers and self.keeps_noindex(page):
             found = self._fetch(page, first, {}, login)
         other = page if first != page and "#" not in page else spelling
         refusal = found.note.refusal
@@ -137,15 +145,18 @@ class PageChecker:
     def _judge_html(self, page: str, answer: Answer, found: Verdict) -> None:
         note = found.note
         reading = found.reading = self._fetcher.read(answer)
+        if self._awaits_indexing(page, reading):
+            reading.directives -= {"noindex", "nofollow"}
         if reading.refresh and reading.refresh.url != answer.url:
             found.redirect = reading.refresh
         elif reading.is_login:
             note.refusal = Refusal.LOGIN
         elif page != "/" and says_not_found(page, reading):
             note.refusal = Refusal.SAYS_NOT_FOUND
-        elif "noindex" in reading.directives:
+        elif "noindex" in reading.directives and not self.keeps_noindex(page):
             note.refusal = Refusal.NOINDEX
         else:
+            note.noindex = "noindex" in reading.directives
             leads = {} if "nofollow" in reading.directives else dict(reading.leads)
             canonical = reading.canonical
             if canonical and canonical.page not in ("", page) and not (canonical.acts or canonical.is_one_time):
@@ -160,6 +171,15 @@ class PageChecker:
             note.etag = answer.headers.get("etag", "")[:256]
             note.modified = answer.headers.get("last-modified", "")[:64]
             note.cacheable, note.published = is_cacheable(answer.headers, note.checked), reading.published
+
+    def _awaits_indexing(self, page: str, reading: reader.Reading) -> bool:
+        """DokuWiki marks a page noindex for days after each edit. Unlike its refusals and tools, that one is canonical.
+
+        A guest looks past the mark, or its readers would lose each page just when it changes.
+        """
+        site, canonical = self._fetcher.site, reading.canonical
+        is_own = canonical is not None and canonical.page in (page, *site.folders)
+        return site.is_guest and is_own and "noindex" in reading.directives
 
     def _judge_redirect(self, page: str, found: Verdict, target: Target) -> None:
         note = found.note

@@ -13,12 +13,14 @@ import time
 import zlib
 from dataclasses import dataclass
 from importlib.metadata import version
+from urllib.parse import unquote
 
 import httpx
 from ada_url import URL
 from msgspec.structs import replace
 
 from recommender.catalog import actions, reader
+from recommender.catalog.page import Refusal
 from recommender.catalog.targets import Resolver
 from recommender.crawler.rendering import Renderer
 from recommender.crawler.responses import NoAnswerError, http_date, read_body
@@ -29,6 +31,7 @@ from recommender.site import Site
 from recommender.urls import PathPatterns, is_file
 
 USER_AGENT = f"{reader.ROBOT_NAME}/{version('footpath')} (catalogs this site for its suggestions)"
+ROBOTS = "/robots.txt"
 MAX_REDIRECTS = 5
 MAX_PAUSE_SECONDS = 600
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -73,6 +76,7 @@ class Fetcher:
         """With `past_front` it asks the origin itself, as the server at the public address would."""
         self.crawl_delay = 0.0
         self.requests = 0
+        self.site = site
         self.renders = settings.crawl_render
         self.exclude = PathPatterns([*settings.exclude, "/_footpath"])
         self.resolver = Resolver(site, settings.url_rules())
@@ -117,12 +121,22 @@ class Fetcher:
         return Answer(answer.url, 200, answer.headers, "utf-8", html.encode(errors="replace")[: reader.MAX_PAGE_BYTES])
 
     def _is_blocked(self, address: str) -> bool:
-        return address in self.exclude or (actions.url_acts(address) and not is_file(address))
+        acts = actions.url_acts(address) and not is_file(address)
+        return acts or address in self.exclude or self.is_outside(address)
+
+    def is_outside(self, address: str) -> bool:
+        """Whether a guest must not ask for an address. Some servers read `..%2F` as a way up."""
+        if not self.site.is_guest or address == ROBOTS:
+            return False
+        path = address.partition("#")[0]
+        return not self.site.covers(path) or ".." in re.split(r"[/\\;]", unquote(path.partition("?")[0]))
 
     def get(
         self, address: str, headers: dict[str, str] | None = None, *, login: bool = True, file_bytes: int = 0
     ) -> Answer:
         """Make one paced request. Only HTML is downloaded, unless `file_bytes` asks for that much of any type."""
+        if self.is_outside(address):
+            raise NoAnswerError(f"it is {Refusal.OUTSIDE}")
         turn = max(self._last + max(self._interval, self.crawl_delay), self._not_before)
         if self._stop.wait(max(0, turn - time.monotonic())):
             raise StoppedError
@@ -147,12 +161,19 @@ class Fetcher:
         """Follow redirects that do not act, while they stay on the site and outside `exclude`.
 
         With `anywhere` they may leave both, as RFC 9309 asks for robots.txt. Other hosts get no login.
+        A guest leaves its folders only for another robots.txt.
         """
         answer = self.get(address, headers, file_bytes=file_bytes)
         for _ in range(MAX_REDIRECTS):
             if not answer.location or not (target := self.resolver.resolve(answer.location, answer.url)):
                 break
             url = URL(answer.location, answer.url)
+            if (
+                self.site.is_guest
+                and url.pathname + url.search != ROBOTS
+                and (not target.page or self.is_outside(target.address))
+            ):
+                break
             if anywhere and url.origin != self.resolver.origin and url.protocol in ("http:", "https:"):
                 answer = self._get_elsewhere(url, file_bytes)
             elif target.page and not target.acts and (anywhere or target.page not in self.exclude):
@@ -173,7 +194,8 @@ class Fetcher:
     def read(self, answer: Answer) -> reader.Reading:
         """Read an HTML answer, with the charset, language, robots directives and canonical link of its headers."""
         language = answer.headers.get("content-language", "")
-        reading = reader.read(answer.body, answer.url, self.resolver, answer.charset, language, self._settings.locale)
+        locale, is_guest = self._settings.locale, self.site.is_guest
+        reading = reader.read(answer.body, answer.url, self.resolver, answer.charset, language, locale, whole=is_guest)
         reading.directives |= reader.directives(answer.headers.get_list("x-robots-tag"))
         for target, rel in _LINK.findall(answer.headers.get("link", "")):
             if "canonical" in rel.lower().strip('"').split():

@@ -35,9 +35,10 @@ class Gate:
             return found
         address = found.note.href or page.partition("#")[0]
         stranger = self._checker.check(page, known=Note(href=found.note.href), login=False)
-        if stranger.note.refusal or not found.note.targets <= stranger.note.targets:
+        is_refused = stranger.note.refusal or (stranger.note.noindex and not found.note.noindex)
+        if is_refused or not found.note.targets <= stranger.note.targets:
             found.note.to_strangers = stranger.status
-        if stranger.note.refusal:
+        if is_refused:
             self.move(address)
             return found
         if was_gate:

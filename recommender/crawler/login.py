@@ -8,7 +8,8 @@ import logging
 import time
 from collections.abc import Iterator
 from itertools import islice
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from recommender.catalog.page import Note, Refusal
 from recommender.crawler.changes import HASH_BYTES
@@ -90,6 +91,8 @@ class Login:
             old = self._state.notes[page]
             try:
                 own = found if found and page == suspect else self._checker.check(page, known=Note(href=old.href))
+                if own.note.noindex > old.noindex:
+                    own = Verdict(Note(refusal=Refusal.NOINDEX), own.status)  # as a wiki refuses
                 if not own.note.refusal and self._gate.is_at(page):
                     return True
                 if own.note.refusal and self._gate.address:
@@ -116,14 +119,15 @@ class Login:
         first = [page for page in dict.fromkeys((gate, suspect, state.home)) if state.is_public(page)]
         yield from first
         others = [page for page in notes if page not in first and state.is_public(page)]
-        others.sort(key=lambda page: (not notes[page].to_strangers, -len(commonprefix([page, gate or suspect]))))
+        others.sort(key=lambda page: (not notes[page].to_strangers, -Prefix.similarity(page, gate or suspect)))
         yield from islice(others, skipped := self._checks * WITNESSES % max(len(others), 1), skipped + WITNESSES)
 
 
 def _gives_less(old: Note, found: Verdict) -> bool:
     if found.note.refusal or found.status == 304:
         return bool(found.note.refusal)
-    return not old.targets <= found.note.targets or 2 * len(found.reading.sentences) < len(old.text) // HASH_BYTES
+    is_shorter = 2 * len(found.reading.sentences) < len(old.text) // HASH_BYTES
+    return is_shorter or not old.targets <= found.note.targets or found.note.noindex > old.noindex
 
 
 def _is_shut(known: Note, found: Verdict) -> bool:

@@ -69,10 +69,11 @@ def _look(site: Site, settings: Settings, fetcher: Fetcher, past_front: bool) ->
         return other != page and not checker.why_blocked(other)
 
     others = [] if found.note.refusal else list(filter(is_open, found.note.leads))
-    if not others and found.note.refusal not in (Refusal.LOGIN, Refusal.OFF_SITE):
+    # A guest reads no sitemap, and spares the site the look at a second page.
+    if not (others or site.is_guest) and found.note.refusal not in (Refusal.LOGIN, Refusal.OFF_SITE):
         others = list(filter(is_open, Sitemaps(fetcher, 100).read(checker.robots.sitemaps(site.home)).pages))
     # The home page of a shop may be plain HTML, and its products not.
-    if not found.is_blank and others and not settings.crawl_render:
+    if not found.is_blank and others and not (settings.crawl_render or site.is_guest):
         with contextlib.suppress(NoAnswerError):
             page, found = others[len(others) // 2], checker.check(others[len(others) // 2])
     is_shut = found.note.refusal in (Refusal.LOGIN, Refusal.OFF_SITE)
@@ -81,6 +82,8 @@ def _look(site: Site, settings: Settings, fetcher: Fetcher, past_front: bool) ->
         return _explain_blank(resolver.origin + page, settings, fetcher, has_ways)
     if has_ways or found.is_blank:
         return None
+    if site.is_guest and found.note.refusal in ("", Refusal.OUTSIDE):
+        return f"{resolver.origin}{home.page} leads to no other page in the listed folders. List the folder above it."
     forbidden = not found.note.refusal and any(checker.why_blocked(lead) == Refusal.ROBOTS for lead in found.note.leads)
     return _explain(Refusal.ROBOTS if forbidden else found.note.refusal, found, resolver.origin + page, settings)
 

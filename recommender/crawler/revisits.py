@@ -28,6 +28,9 @@ RECHECK_BURST, RECHECKS_PER_MINUTE = 20, 12
 # A suggested page is due after this share of `recrawl_hours`, and a product within an hour.
 PRODUCT_SHARE, PAGE_SHARE = 1 / 24, 1 / 8
 
+GUEST_BURST, GUEST_PER_MINUTE = 60, 6
+IN_USE_SPEEDUP = 8
+
 
 class _Retry(NamedTuple):
     since: float
@@ -126,3 +129,58 @@ class Rechecks:
                     self._bucket.spend()
                     return page
         return None
+
+
+class GuestRevisits:
+    """Chooses the pages that a guest fetches again: those that people have read, ever more seldom after each view."""
+
+    def __init__(self, state: CrawlState, period: float) -> None:
+        self.stale_before = 0.0  # a page that was fetched before this is due
+        self._state, self._period = state, period
+        self._heap: list[tuple[float, str]] = []
+        self._unchecked: list[str] = []
+        self._ration = TokenBucket(GUEST_BURST, GUEST_PER_MINUTE)
+
+    def refill(self, *, everything: bool) -> None:
+        """With `everything`, the pages that have to be probed for a new gate are due too, read or not."""
+        state = self._state
+        read = (page for page in state.notes if page in state.traffic.latest or page in state.seeds)
+        self._heap = sorted((self._due(page), page) for page in read)
+        self._unchecked = [page for page, note in state.notes.items() if everything and not note.checked]
+
+    def add(self, page: str) -> None:
+        if page in self._state.notes:
+            heapq.heappush(self._heap, (self._due(page), page))
+
+    def take(self, may_fetch: Callable[[str], bool]) -> str | None:
+        """Return a page that is due. One that may not be fetched waits for the next `refill`."""
+        notes, now = self._state.notes, time.time()
+        while self._ration.has_room() and (self._unchecked or (self._heap and self._heap[0][0] <= now)):
+            page = self._unchecked.pop() if self._unchecked else heapq.heappop(self._heap)[1]
+            if page not in notes:
+                continue
+            if self._due(page) > now:
+                self.add(page)
+            elif may_fetch(page):
+                self._ration.spend()
+                heapq.heappush(self._heap, (now + self._least_pause(), page))
+                return page
+        return None
+
+    def _least_pause(self) -> float:
+        return max(self._period / CHANGING_SPEEDUP, min(self._period, MIN_PAUSE_SECONDS))
+
+    def _due(self, page: str) -> float:
+        note, traffic = self._state.notes[page], self._state.traffic
+        if not note.checked or note.suspicion or note.checked > time.time() + self._period:
+            return 0
+        if note.checked < self.stale_before:
+            return 0
+        is_in_use = traffic.last_view > note.checked
+        if page not in traffic.latest or note.refusal:
+            return note.checked + self._period if is_in_use and page in self._state.seeds else float("inf")
+        # The time since the last view doubles with each fetch. While others are read, it grows more slowly.
+        pause = note.checked - traffic.latest[page]
+        if is_in_use:
+            pause = min(pause, max(self._period, pause / IN_USE_SPEEDUP))
+        return note.checked + max(pause, self._least_pause())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from protego import Protego
 
 from recommender.catalog.reader import ROBOT_NAME
-from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, Fetcher
+from recommender.crawler.fetcher import MAX_PAUSE_SECONDS, ROBOTS, Fetcher
 
 MAX_ROBOTS_BYTES = 512 << 10
 
@@ -19,7 +19,7 @@ class Robots:
 
     def fetch(self) -> bool:
         """Return whether it changed. A missing file allows everything, and an unreachable one raises NoAnswerError."""
-        body = self._fetcher.follow("/robots.txt", MAX_ROBOTS_BYTES, anywhere=True).body
+        body = self._fetcher.follow(ROBOTS, MAX_ROBOTS_BYTES, anywhere=True).body
         before, self._text = self._text, body.decode("utf-8-sig", errors="replace")
         self._rules = Protego.parse(self._text)
         self._fetcher.crawl_delay = min(self._rules.crawl_delay(ROBOT_NAME) or 0, MAX_PAUSE_SECONDS)

@@ -4,11 +4,13 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import redis
 
+from recommender.crawler.crawl import Crawl
 from recommender.crawler.fetcher import Fetcher, StoppedError
+from recommender.crawler.guest import GuestCrawl, OtherSite
 from recommender.crawler.scheduler import Scheduler
 from recommender.errors import FootpathError
 from recommender.settings import Settings
@@ -24,7 +26,9 @@ log = logging.getLogger(__name__)
 
 
 class Crawler:
-    def __init__(self, site: Site, store: SiteStore, settings: Settings) -> None:
+    def __init__(self, site: Site, store: SiteStore, settings: Settings, others: Sequence[OtherSite] = ()) -> None:
+        """A guest has pages of the `others` fetched, where a page that was read links to them."""
+        self._others = others
         self._site = site
         self._store = store
         self._settings = settings
@@ -38,10 +42,10 @@ class Crawler:
         worker.join(0.5)
 
     def crawl_once(self, progress: Callable[[Status], object] = lambda _: None) -> Status:
-        """Fetch every page within reach once, conditionally where it is known."""
+        """Fetch every page within reach once, conditionally where it is known. A guest fetches only what is due."""
         try:
             with contextlib.closing(Fetcher(self._site, self._settings)) as fetcher:
-                crawl = Scheduler(self._site, self._store, self._settings, fetcher, once=True)
+                crawl = self._begin(fetcher, once=True)
                 _work(crawl, lambda: crawl.outages < MAX_OUTAGES, progress)
                 status = crawl.report(exact=True)
         except SupersededError:
@@ -52,12 +56,17 @@ class Crawler:
             raise FootpathError(f"The crawl has stopped: {status.problem}.")
         return status
 
+    def _begin(self, fetcher: Fetcher, once: bool = False) -> Crawl:
+        if self._site.is_guest:
+            return GuestCrawl(self._site, self._store, self._settings, fetcher, self._others)
+        return Scheduler(self._site, self._store, self._settings, fetcher, once)
+
     def _keep_crawling(self, stop: threading.Event) -> None:
         complaint = ""
         while not stop.is_set():
             try:
                 with contextlib.closing(Fetcher(self._site, self._settings, stop)) as fetcher:
-                    crawl = Scheduler(self._site, self._store, self._settings, fetcher)
+                    crawl = self._begin(fetcher)
                     while not stop.is_set():
                         if _work(crawl, lambda: not stop.is_set()):
                             crawl.report()
@@ -65,7 +74,7 @@ class Crawler:
             except StoppedError:
                 return
             except (redis.RedisError, SupersededError):
-                stop.wait(2)  # the learner reports on Redis; a new Scheduler reads what the store now holds
+                stop.wait(2)  # the learner reports on Redis; a new Crawl reads what the store now holds
             except Exception as error:
                 if repr(error) != complaint:
                     log.error("The crawler will start again: %s", error, exc_info=not isinstance(error, FootpathError))
@@ -73,7 +82,7 @@ class Crawler:
                 stop.wait(30)
 
 
-def _work(crawl: Scheduler, go_on: Callable[[], bool], progress: Callable[[Status], object] = lambda _: None) -> bool:
+def _work(crawl: Crawl, go_on: Callable[[], bool], progress: Callable[[Status], object] = lambda _: None) -> bool:
     """Step until there is nothing to do. Return whether any step was taken."""
     worked, reported = False, time.monotonic()
     while go_on() and crawl.step():

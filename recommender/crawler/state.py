@@ -4,7 +4,7 @@ import hashlib
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import batched
 
@@ -39,7 +39,8 @@ class CrawlState:
         self.notes = {sys.intern(url): _interned(note) for url, note in catalog.notes(store)}
         self.listed = {sys.intern(url): spelling for url, spelling in catalog.listed(store).items()}
         self.lastmods: dict[str, float] = {}  # by the sitemaps
-        self.traffic = Traffic(store)
+        self.traffic = Traffic(store, keeps_times=site.is_guest)
+        self.cited: set[str] = set()  # the pages of a guest site that another listed site links to
         self.arrivals: set[str] = set()  # pages that a known page or sitemap has gained, until they are fetched
         self.left_out: set[str] = set()  # linked or listed, but without a place among `crawl_max_pages`
         self.texts: set[bytes] = set()  # of all notes
@@ -48,15 +49,16 @@ class CrawlState:
         self.public_paths = urls.PathPatterns(settings.public_paths)
         self.is_stale = True  # a page may have lost its last link, which only `recompute` finds out
         self.why_blocked = lru_cache(2 * self.most_addresses)(why_blocked)
-        self._store = store
+        self._store, self._is_guest = store, site.is_guest
         self._reached = catalog.reached(store)
         self._risk = lru_cache(2 * self.most_addresses)(partial(risk_of, rules=settings.url_rules()))
         self._placeholders: set[str] = set()
         self.dead_ends = DeadEnds({})  # `recompute` comes before any fetch
-        self.reach = self._new_reach()
+        # Only a guest has pages in `reach` that are not `linked`: those that were opened, and what they lead to.
+        self.reach = self.linked = self._new_reach()
         resolver = Resolver(site, settings.url_rules())
         literal = [path for path in settings.public_paths if path.startswith("/") and "*" not in path]
-        targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *literal))
+        targets = (resolver.resolve(resolver.origin + path) for path in (site.home, *site.starts, *literal))
         self.seeds = {target.page: target.spelling for target in targets if target and target.page}
 
     @property
@@ -74,6 +76,10 @@ class CrawlState:
 
     def is_linked(self, page: str) -> bool:
         return page in self.reach.pages or page in self.reach.given_up
+
+    def may_be_secret(self, page: str) -> bool:
+        """Whether an address has a part that is masked unless the site links to it, and the site does not."""
+        return page not in self.linked.pages and bool(self._risk(page))
 
     def is_given_up(self, page: str, source: str) -> bool:
         """Whether a link is a likely dead end. A page that the operator names never is."""
@@ -123,12 +129,14 @@ class CrawlState:
             self.reach.start({url: ""})  # a visitor's page under public_paths, or one that was given up
         if url not in self.reach.pages and old is None:
             return []
+        if self._is_guest and url in self.public_paths and not note.refusal:
+            self.linked.start({url: ""})
         if old is not None and note.refusal in _MAYBE_PUBLIC:
             note.archived, note.sought = old.archived, old.sought
         note.digest = hashlib.blake2b(msgspec.msgpack.encode(page), digest_size=12).digest()
         self._watch_for_placeholders(url, note, old)
-        note.overruled = self._overrule(url, note)
-        same = old is not None and (old.digest, old.overruled) == (note.digest, note.overruled)
+        note.overruled, note.findable = standing = self._standing(url, note)
+        same = old is not None and old.digest == note.digest and (old.overruled, old.findable) == standing
         if catalog.is_product(page) or url in self.products:
             self.writer.confirm_product(url, note, page)
             (self.products.add if catalog.is_product(page) else self.products.discard)(url)
@@ -136,12 +144,14 @@ class CrawlState:
         self.notes[url] = _interned(note)
         self.texts.add(note.text)
         found = self.reach.spread([url]) if url in self.reach.pages else []
-        self._note_reached([url, *found] if url in self.reach.pages else ())
-        self._judge_again(found)
+        linked = self.linked.spread([url]) if self._is_guest and url in self.linked.pages else []
+        self._note_reached(filter(self.linked.pages.__contains__, [url, *found, *linked]))
+        self._judge_again({*found, *linked})
         self.is_stale |= (
             self.dead_ends.observe(url)
             # The links that a public page loses are for `LostLinks`.
             or (old is not None and (old.refusal != note.refusal or (bool(note.refusal) and old.leads != note.leads)))
+            or (self._is_guest and old is not None and not set(old.leads) <= set(note.leads))
             or note.refusal == Refusal.LOGIN
             or any(other in self.reach.pages and self.reach.acts(other) for other in note.exits)
         )
@@ -170,9 +180,14 @@ class CrawlState:
     def recompute(self) -> None:
         """Recompute which pages are reachable, and update the stored pages that this affects."""
         self.dead_ends = DeadEnds(self.notes)
-        self.reach = self._walk()
+        wanted = (url for url in self.notes if url in self.traffic.views or url in self.cited)
+        opened = dict.fromkeys(wanted if self._is_guest else (), "")
+        self.reach = self._walk(opened)
         if any(map(self.reach.acts, self.reach.pages)):
-            self.reach = self._walk(self.reach.exits)
+            self.reach = self._walk(opened, self.reach.exits)
+        self.linked = self._walk({}, self.reach.exits) if self._is_guest else self.reach
+        # Nothing but a visit, since erased, says that such a page exists.
+        self.forget([url for url, note in self.notes.items() if note.findable is False and url not in self.reach.pages])
         within_reach = {url: note for url, note in self.notes.items() if url in self.reach.pages}
         self._placeholders = placeholders(within_reach, (self.home,), partial(catalog.find, self._store))
         self._judge_again(self.notes)
@@ -180,7 +195,7 @@ class CrawlState:
         self.forget([url for url, note in self.notes.items() if note.checked < oldest and url not in within_reach])
         self.texts = {note.text for note in self.notes.values()}
         self.arrivals &= self.reach.pages.keys()
-        linked = {*self.reach.pages, *self.reach.given_up, *self.listed}
+        linked = {*self.linked.pages, *self.linked.given_up, *self.listed}
         self.writer.set_reached(self._reached - linked, False)
         self._reached &= linked
         self._note_reached(linked)
@@ -189,11 +204,12 @@ class CrawlState:
     def _judge_again(self, pages: Iterable[str]) -> None:
         """Update the stored pages whose refusal no longer follows from the reach."""
         notes = self.notes
-        changed = [url for url in pages if url in notes and notes[url].overruled != self._overrule(url, notes[url])]
+        known = ((url, notes[url]) for url in pages if url in notes)
+        changed = [url for url, note in known if (note.overruled, note.findable) != self._standing(url, note)]
         for batch in batched(changed, 100):
             were_public = self._public_among(batch)
             for url in batch:
-                notes[url].overruled = self._overrule(url, notes[url])
+                notes[url].overruled, notes[url].findable = self._standing(url, notes[url])
             judged = [_as_judged(page, notes[page.url]) for page in catalog.find(self._store, list(batch))]
             self.writer.save(judged, {url: notes[url] for url in batch}, were_public)
 
@@ -222,13 +238,18 @@ class CrawlState:
 
         return Reach(self.notes, self.why_blocked, self.is_given_up, is_wanted, self.most_addresses, set(exits))
 
-    def _walk(self, exits: Iterable[str] = ()) -> Reach:
+    def _walk(self, opened: Mapping[str, str], exits: Iterable[str] = ()) -> Reach:
         reach = self._new_reach(exits)
         reach.start(self.seeds, seeds=True)
         reach.start(self.listed)
         maybe_public = ((url, note) for url, note in self.notes.items() if note.refusal in _MAYBE_PUBLIC)
         reach.start({url: "" for url, note in maybe_public if note.archived or note.sought or url in self.public_paths})
+        reach.start(opened)
         return reach
+
+    def _standing(self, url: str, note: Note) -> tuple[str, bool | None]:
+        is_judged = self._is_guest and url in self.reach.pages
+        return self._overrule(url, note), (url in self.linked.pages and not note.noindex) if is_judged else None
 
     def _overrule(self, url: str, note: Note) -> str:
         if url not in self.reach.pages:
@@ -244,7 +265,9 @@ class CrawlState:
 def _as_judged(page: Page, note: Note) -> Page:
     refusal = str(note.overruled or note.refusal)
     same_as = "" if note.overruled else note.same_as
-    return msgspec.structs.replace(page, public=not refusal, refusal=refusal, same_as=same_as, archived=note.archived)
+    return msgspec.structs.replace(
+        page, public=not refusal, refusal=refusal, same_as=same_as, archived=note.archived, findable=note.findable
+    )
 
 
 def _interned(note: Note) -> Note:

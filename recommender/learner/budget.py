@@ -13,7 +13,9 @@ _REST = 3  # however busy the site, fitting takes at most one part in four of th
 class FitBudget:
     """A token bucket that new reports and time fill. One fit may overdraw it."""
 
-    def __init__(self, refresh_seconds: float) -> None:
+    def __init__(self, refresh_seconds: float, *, is_prompt: bool = False) -> None:
+        """If it `is_prompt`, someone is waiting for each new page."""
+        self._is_prompt = is_prompt
         self._pause = refresh_seconds
         self._tokens: float = _CAPACITY
         self._reports = 0
@@ -27,7 +29,8 @@ class FitBudget:
         earned = reports - self._reports + (now - self._counted) / self._pause * _PER_PAUSE
         self._tokens, self._reports, self._counted = min(self._tokens + earned, _CAPACITY), reports, now
         rested = now - self._fitted
-        if needed and rested >= max(_NEW_PAGES_PAUSES * self._pause, self._took):
+        wait = _REST * self._took if self._is_prompt else _NEW_PAGES_PAUSES * self._pause
+        if needed and rested >= max(min(wait, _NEW_PAGES_PAUSES * self._pause), self._took):
             return True
         return self._tokens > 0 and rested >= _REST * self._took
 

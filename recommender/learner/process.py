@@ -10,6 +10,8 @@ from functools import partial
 
 import redis
 
+from recommender.catalog.targets import Resolver
+from recommender.crawler.guest import OtherSite
 from recommender.crawler.runner import Crawler
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
@@ -87,9 +89,16 @@ class LearnerThreads:
         for site in sites:
             own, its_settings = store.site(site.name), settings.of_site(site.name)
             # A learner that was frozen must not wake up and publish over its successor.
-            learner = Learner(own, its_settings, may_publish=lambda: not self._over.is_set() and lease.hold())
+            learner = Learner(
+                own, its_settings, may_publish=lambda: not self._over.is_set() and lease.hold(), is_prompt=site.is_guest
+            )
+            others = [
+                OtherSite(one, store.site(one.name), Resolver(one, settings.of_site(one.name).url_rules()))
+                for one in sites
+                if one.is_guest and one != site
+            ]
             jobs += [
-                partial(Crawler(site, own, its_settings).run, self._over),
+                partial(Crawler(site, own, its_settings, others).run, self._over),
                 partial(self._keep_fitting, learner, own, its_settings),
                 partial(self._keep_updating, learner, its_settings.refresh_seconds),
             ]
@@ -108,7 +117,7 @@ class LearnerThreads:
 
     def _keep_updating(self, learner: Learner, pause: float) -> None:
         """Updates have a thread of their own, so that a new page need not wait for a long fit."""
-        rest = pause
+        rest = pause = min(pause, _LOOK_SECONDS) if learner.is_prompt else pause
         while not self._over.wait(rest):
             began = time.thread_time()
             with contextlib.suppress(redis.RedisError):  # the fitting reports on Redis
@@ -127,7 +136,7 @@ class LearnerThreads:
                 upkeep.seal(site)
                 salts.forget_before(site, salts.today())
                 learner.resume()
-                learner.refit(hurry=eager or learner.is_triggered(), paced=True)
+                learner.refit(hurry=eager or learner.is_triggered() or learner.has_pages_waiting(), paced=True)
             except redis.RedisError as error:
                 self.counts["learner_failures"] += 1
                 logger.warning("The learner cannot use Redis (%s). It will try again.", error)
@@ -136,9 +145,9 @@ class LearnerThreads:
             self._pause(learner, pause, min(took, _MAX_REST_SECONDS))
 
     def _pause(self, learner: Learner, seconds: float, at_least: float) -> None:
-        """Wait for the next fit. A ban, a withdrawal or an erasure ends the wait early, after `at_least` seconds."""
+        """Wait for the next fit. A ban, a withdrawal, an erasure or a guest's new page ends it after `at_least`."""
         due = time.monotonic() + seconds
         self._over.wait(at_least)
         while (left := due - time.monotonic()) > 0 and not self._over.wait(min(left, _LOOK_SECONDS)):
-            if learner.is_triggered():
+            if learner.is_triggered() or learner.has_pages_waiting():
                 return

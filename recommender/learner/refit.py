@@ -35,12 +35,21 @@ def _triggers(site: SiteStore) -> tuple[object, ...]:
 class Learner:
     """Fits and publishes one site's snapshots."""
 
-    def __init__(self, site: SiteStore, settings: Settings, may_publish: Callable[[], bool] = lambda: True) -> None:
+    def __init__(
+        self,
+        site: SiteStore,
+        settings: Settings,
+        may_publish: Callable[[], bool] = lambda: True,
+        *,
+        is_prompt: bool = False,
+    ) -> None:
+        """If it `is_prompt`, pages are fetched as they are opened, and so must be published within seconds."""
+        self.is_prompt = is_prompt
         self._may_publish = may_publish
         self._site = site
         self._settings = settings
         self._log = LogReader(site, for_models=True)
-        self._budget = FitBudget(settings.refresh_seconds)
+        self._budget = FitBudget(settings.refresh_seconds, is_prompt=is_prompt)
         self._updater = Updater(site, settings, may_publish)
         self._basis: tuple[object, ...] | None = None  # of the last fit, besides the views
         self._gate: str | None = None
@@ -86,6 +95,13 @@ class Learner:
         """Whether a pin, a ban, a withdrawal or a removal of views has come since the last `refit`."""
         try:
             return self._triggers is not None and _triggers(self._site) != self._triggers
+        except redis.RedisError:
+            return False
+
+    def has_pages_waiting(self) -> bool:
+        """Whether it `is_prompt`, and the catalog has changes that only a fit will publish."""
+        try:
+            return self.is_prompt and self._needs_fit and (catalog.version(self._site),) != (self._basis or ())[:1]
         except redis.RedisError:
             return False
 

@@ -19,7 +19,7 @@ _REFRESH_SECONDS = 10
 _NEARLY_FULL = 0.9
 _PAGES_SHOWN = 25
 # A refusal for these reasons loses no page, or was asked for.
-_NO_LOSS = (Refusal.NOT_HTML, Refusal.REDIRECT, Refusal.OFF_SITE, Refusal.EXCLUDED)
+_NO_LOSS = (Refusal.NOT_HTML, Refusal.REDIRECT, Refusal.OFF_SITE, Refusal.EXCLUDED, Refusal.OUTSIDE)
 _MUCH_OF_A_SITE = 0.25
 _MANY_VIEWS = 0.05  # as a share
 _FEW_PAGES = 5  # as any site has to log in and out, and for its basket
@@ -34,6 +34,7 @@ _REMEDIES: dict[str, str] = {
     Refusal.ACTS: "Nothing, if following it does something. If it is an ordinary page, list it in the sitemap.",
     Refusal.MASKED: "Nothing: its address is someone's own.",
     Refusal.EXCLUDED: "Take it out of exclude to have it suggested.",
+    Refusal.OUTSIDE: "List its folder too, to have it suggested.",
     Refusal.UNLISTED: "Link to it, or list it in the sitemap or in public_paths.",
     Refusal.TRAP: "If a parameter makes the series, put it in drop_parameters.",
     Refusal.GIVEN_UP: "Nothing: edit forms and the like are only sampled. A page in the sitemap is always fetched.",
