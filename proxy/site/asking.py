@@ -24,8 +24,8 @@ _NOT_SENT = re.compile(rf"{_OUR_COOKIE}|{_ANALYTICS_COOKIE}")
 # These would log in the connection, which serves other visitors next.
 _OF_CONNECTION = ("ntlm ", "negotiate ")
 _WITHIN_WORDS = re.compile(
-    r"<(?:/?(?:a|abbr|b|bdi|cite|code|del|dfn|em|font|i|ins|kbd|mark|q|s|samp|span|strong|su[bp]|tt|u|var|wbr)\b"
-    r"[^<>]*+|!-- ?--)>",
+    r"<(?:/?(?:a|abbr|acronym|b|bdi|big|cite|code|del|dfn|em|font|i|ins|kbd|mark|q|s|samp|small|span|strong|su[bp]"
+    r"|tt|u|var|wbr)\b[^<>]*+|!-- ?--)>",
     re.I,
 )
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")

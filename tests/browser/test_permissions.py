@@ -2,6 +2,7 @@
 
 import contextlib
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -66,7 +67,8 @@ def colleague(office, visitor):
 
 def shown(tab, address):
     """The titles that the panel suggests on a page, and all of the answer that they came from."""
-    with tab.expect_response(lambda response: "/_footpath/suggest" in response.url) as answer:
+    asked = f"/_footpath/suggest?url={quote(address, safe='')}&"
+    with tab.expect_response(lambda response: asked in response.url) as answer:
         tab.goto(address)
     sections = answer.value.json()["sections"]
     return {
