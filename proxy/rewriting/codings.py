@@ -1,4 +1,4 @@
-"""Streaming gzip, Brotli and zstd, in pieces of bounded size."""
+"""Streaming gzip, deflate, Brotli and zstd, in pieces of bounded size."""
 
 import functools
 import zlib
@@ -23,17 +23,18 @@ class Coding(NamedTuple):
     finish: Callable[[], bytes]
 
 
-def _gzip() -> Coding:
-    inflater, deflater = isal_zlib.decompressobj(_GZIP), isal_zlib.compressobj(2, wbits=_GZIP)
+def _zlib(bits: int, magic: bytes | tuple[()]) -> Coding:
+    """`magic` begins each further member of a stream."""
+    inflater, deflater = isal_zlib.decompressobj(bits), isal_zlib.compressobj(2, wbits=bits)
 
     def decode(data: bytes) -> Iterator[bytes]:
         nonlocal inflater
         while True:
             if inflater.eof:
                 # Another member may follow. Browsers ignore anything else.
-                if not data.startswith(b"\x1f"):
+                if not data.startswith(magic):
                     return
-                inflater = isal_zlib.decompressobj(_GZIP)
+                inflater = isal_zlib.decompressobj(bits)
             piece = inflater.decompress(data, PIECE)
             yield piece
             data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
@@ -73,7 +74,14 @@ def _identity() -> Coding:
     return Coding(lambda data: iter((data,)), lambda data: data, bytes)
 
 
-CODINGS: dict[str, Callable[[], Coding]] = {"gzip": _gzip, "br": _brotli, "zstd": _zstd, "identity": _identity}
+CODINGS: dict[str, Callable[[], Coding]] = {
+    "gzip": functools.partial(_zlib, _GZIP, b"\x1f"),
+    # Few servers choose it, but DokuWiki takes a request that does not offer it for another browser's.
+    "deflate": functools.partial(_zlib, zlib.MAX_WBITS, ()),
+    "br": _brotli,
+    "zstd": _zstd,
+    "identity": _identity,
+}
 
 
 @functools.lru_cache(64)

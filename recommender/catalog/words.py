@@ -10,6 +10,7 @@ import numpy as np
 
 from recommender.arrays import Ints
 
+COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
 MAX_WORDS = 2000  # distinct ones; the most frequent stay
 MAX_WHOLE_WORDS = 30_000  # in a bag that is `completed`
 _ENTRY = np.dtype([("word", "<u4"), ("count", "u1")])

@@ -12,11 +12,11 @@ from stopwordsiso import stopwords
 from recommender.arrays import Flags, Floats, Ints, Vector
 from recommender.catalog import words
 from recommender.catalog.editions import primary
+from recommender.catalog.words import COUNT_POWER
 from recommender.content.corpus import Corpus
 from recommender.content.matrices import blocks, by_blocks, idf, lengths, matrix, strongest, unit
 from recommender.content.model import PageKind, Vocabulary
 
-COUNT_POWER = 0.75  # between the count itself, which one word can dominate, and its logarithm, which is too flat
 # Among short texts "would" is as rare as a subject, so stop words lose up to this much of their weight. Among long ones
 # their IDF alone does better, since a list of them has "index" and "test" too.
 STOP_WORD_LOSS = 0.75

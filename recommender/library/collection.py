@@ -12,11 +12,10 @@ from recommender.catalog import words
 from recommender.catalog.page import Edit
 from recommender.library.index import WordIndex
 
-MIN_COSINE = 0.08  # under this, two sites' pages share words and no subject
+MIN_COSINE = 0.135  # under this, two sites' pages share words and no subject
 LINK_BONUS = 0.1
-MIN_LEAD_COSINE = 0.1
+MIN_LEAD_COSINE = 0.15
 MAX_LEADS = 3  # for one page
-_NEAR_BEST = 0.6  # of the best cosine
 
 
 class Place(NamedTuple):
@@ -70,9 +69,7 @@ class Collection:
             for place, cosine in zip(self._places, cosines.tolist(), strict=True)
             if place.site != source.site and (cosine >= MIN_COSINE or place in linked)
         }
-        least = _NEAR_BEST * max((score for place, score in scores.items() if place not in linked), default=0)
-        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-        yield from (place for place in ranked if scores[place] >= least or place in linked)
+        yield from sorted(scores, key=scores.__getitem__, reverse=True)
 
     def leads(self, source: Place) -> list[Place]:
         """Of the few pages of other sites whose links most promise a page's subject, return those not yet fetched."""

@@ -5,6 +5,7 @@ import numpy as np
 from recommender.arrays import Floats, Ints, Vector
 from recommender.catalog import words
 
+QUERY_WORDS = 64  # the rest would make any two long texts alike
 _MIN_LENGTH = 8.0  # or a text of one word would be just like any that stresses it
 
 
@@ -24,12 +25,12 @@ class WordIndex:
         self._weights = (weights / lengths[self._texts]).astype(np.float32)
 
     def query(self, bag: bytes) -> Vector:
-        """Return a text's words, by hash, as a vector of length 1."""
+        """Return a text's words, by hash, as a vector of length 1. Of a long text, only the strongest."""
         _, hashes, counts = words.unpacked([bag])
         hashes, places = np.unique(hashes, return_inverse=True)
         starts, ends = self._spans(hashes)
         weights = _weights(np.bincount(places, counts), self._idf(ends - starts))
-        return Vector(hashes, weights / (np.linalg.norm(weights) or 1))
+        return Vector(hashes, weights / (np.linalg.norm(weights) or 1)).best(QUERY_WORDS)
 
     def search(self, query: Vector) -> tuple[Floats, Ints]:
         """Return each text's cosine with a query, and how many of its words it has."""
@@ -48,5 +49,5 @@ class WordIndex:
 
 
 def _weights(counts: Floats, idf: Floats) -> Floats:
-    weights: Floats = (1 + np.log(counts)) * idf
+    weights: Floats = counts**words.COUNT_POWER * idf
     return weights

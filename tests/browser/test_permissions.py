@@ -36,7 +36,7 @@ def office(request, tmp_path_factory):
     folder, forward = tmp_path_factory.mktemp(request.param), request.param == "forward"
     with contextlib.ExitStack() as stack:
         # In so small a wiki, the crawler's own trace of pages would pass for a menu.
-        wiki = stack.enter_context(DokuWiki(folder / "wiki", PAGES, USERS, ACL, strangers=403, breadcrumbs=0))
+        wiki = stack.enter_context(DokuWiki(folder / "wiki", PAGES, USERS, ACL, breadcrumbs=0))
         settings = {"crawl_headers": {"Cookie": wiki.cookie("hana")}, "suggestions": 7}
         settings |= {"proxy_password": PASSWORD} if forward else {}
         running = Running(folder, "serve", *["--forward"] * forward, wiki.url, **settings)

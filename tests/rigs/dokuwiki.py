@@ -19,6 +19,10 @@ _DATA = "attic cache index locks log media media_attic media_meta meta pages tmp
 # Without the first two it would ask other hosts for updates and names.
 _SETTINGS = {"updatecheck": 0, "dnslookups": 0, "useacl": 1, "useheading": 1, "title": "Team wiki", "license": ""}
 _SETTINGS["indexdelay"] = 0  # or a page is marked noindex for five days after each change
+# Under PHP's own server, index.php routes requests itself, and below a folder it never ends. Elsewhere it redirects.
+_PREPEND = """<?php define('DOKU_CONF', __DIR__ . '/');
+if (basename($_SERVER['SCRIPT_NAME']) == 'index.php') { header('Location: doku.php'); exit; }
+"""
 
 
 def password_of(user):
@@ -33,11 +37,10 @@ class DokuWiki:
     `below` is a folder such as `/wiki/`, which is then the path of its cookies. `settings` go into `local.php`:
     with `userewrite=2` a page is at `doku.php/ID` and not at `doku.php?id=ID`.
 
-    It refuses a page with status 200 and "Permission Denied", under the page's own title. With `strangers`, a
-    request that has no cookie gets that status instead, as from a server in front.
+    It refuses a page with status 200 and "Permission Denied", under the page's own title.
     """
 
-    def __init__(self, folder, pages, users=None, acl=MEMBERS_ONLY, below="/", strangers=200, **settings):
+    def __init__(self, folder, pages, users=None, acl=MEMBERS_ONLY, below="/", **settings):
         assert INSTALLED.exists(), "DokuWiki is not installed: ./run test installs it"
         self.below, self._folder, self._settings = below, Path(folder), _SETTINGS | settings
         self._conf, self._data, self._log = (self._folder / name for name in ("conf", "data", "php.log"))
@@ -48,10 +51,7 @@ class DokuWiki:
         (self._conf / "local.php").write_text(
             "<?php $conf = array_merge($conf, json_decode(file_get_contents(__DIR__ . '/local.json'), true));"
         )
-        (self._conf / "prepend.php").write_text(
-            "<?php define('DOKU_CONF', __DIR__ . '/');"
-            f"if ({strangers} != 200 && !$_COOKIE && !isset($_REQUEST['do'])) http_response_code({strangers});"
-        )
+        (self._conf / "prepend.php").write_text(_PREPEND)
         self.set_users(users or {})
         self.set_acl(acl)
         for name, text in pages.items():

@@ -54,7 +54,7 @@ def test_a_sound_site_passes_after_a_handful_of_requests(origin):
         (home("<title>t</title><a href=/a>a</a>", content_type="text/html"), "charset", "warning", "Content-Type"),
         (Answer(HOME, headers={"Cache-Control": "max-age=60"}), "compression", "warning", "gzip"),
         (
-            Answer(zlib.compress(HOME.encode()), headers={"Content-Encoding": "deflate"}),
+            Answer(zlib.compress(HOME.encode()), headers={"Content-Encoding": "compress"}),
             "compression",
             "problem",
             "gzip",

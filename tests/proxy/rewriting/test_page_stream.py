@@ -2,6 +2,7 @@ import gzip
 import itertools
 import re
 import time
+import zlib
 
 import brotli
 import pytest
@@ -15,6 +16,7 @@ from tests.proxy.rewriting.test_rewriter import rewrite, rewriter
 PAGE = b"<title>t</title>" + b"".join(b"<p><a href=/%d>link</a>" % n for n in range(60))
 LIBRARIES = {
     "gzip": (gzip.compress, gzip.decompress),
+    "deflate": (zlib.compress, zlib.decompress),
     "br": (lambda data: brotli.compress(data, quality=2), brotli.decompress),
     "zstd": (zstd.compress, zstd.decompress),
 }
@@ -65,8 +67,8 @@ def test_a_bomb_behind_a_real_start_cuts_the_response_off():
 
 
 def test_only_readable_codings_are_asked_for():
-    assert narrow("gzip, deflate, br;q=0.9, zstd, dcb, *") == "gzip, br;q=0.9, zstd"
-    assert narrow("deflate") == "identity"
+    assert narrow("gzip, deflate, br;q=0.9, zstd, dcb, *") == "gzip, deflate, br;q=0.9, zstd"
+    assert narrow("compress") == "identity"
 
 
 @each_coding
