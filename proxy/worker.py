@@ -21,6 +21,7 @@ from recommender.settings import Settings
 from recommender.site import Site
 
 DRAIN_SECONDS = 5
+_FIRST_REQUEST_SECONDS = 1  # a browser tries again if an idle connection closes, but not if a new one does
 
 
 class Lifetime:
@@ -32,6 +33,7 @@ class Lifetime:
         self._ready = ready
         self._stop = stop
         self._busy: set[connection.Client] = set()
+        self._new: dict[connection.Client, float] = {}
 
     async def running(self) -> None:
         self._server = await server.accept(self._mode, self._listener)
@@ -42,13 +44,18 @@ class Lifetime:
         self._stop.wait()
         asyncio.run_coroutine_threadsafe(self._drain(), ctx.master.event_loop)
 
+    def client_connected(self, client: connection.Client) -> None:
+        self._new[client] = time.monotonic() + _FIRST_REQUEST_SECONDS
+
     def requestheaders(self, flow: http.HTTPFlow) -> None:
+        self._new.pop(flow.client_conn, None)
         self._busy.add(flow.client_conn)
 
     def response(self, flow: http.HTTPFlow) -> None:
         self._busy.discard(flow.client_conn)
 
     def client_disconnected(self, client: connection.Client) -> None:
+        self._new.pop(client, None)
         self._busy.discard(client)
 
     async def _drain(self) -> None:
@@ -56,7 +63,8 @@ class Lifetime:
         deadline = time.monotonic() + DRAIN_SECONDS
         while True:
             await asyncio.sleep(0.05)
-            if not self._busy or time.monotonic() > deadline:
+            now = time.monotonic()
+            if now > deadline or not (self._busy or any(now < until for until in self._new.values())):
                 break
         # What is left is idle, or a stream that never ends.
         logging.disable()

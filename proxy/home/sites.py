@@ -11,8 +11,8 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.forward.listing import read_added, with_scheme, with_site, write_added
 from proxy.forward.accounts import is_own_account
+from proxy.forward.listing import read_added, with_scheme, with_site, write_added
 from proxy.home import shell
 from proxy.home.call import Call, is_own_address
 from proxy.site.state import ServedSite

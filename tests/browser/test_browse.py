@@ -1,11 +1,9 @@
 """`footpath browse`, as a new user runs it."""
 
-import mimetypes
 import socket
 import sqlite3
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,26 +13,16 @@ from mitmproxy.certs import CertStore
 from OpenSSL import SSL
 
 from tests.rigs.desktop import Desktop, home_page_of
-from tests.rigs.origin import Answer, page
+from tests.rigs.manual import Manual
+from tests.rigs.origin import page
 from tests.rigs.product import are_gone, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The rig knows the folders of Linux")
 
-MANUAL = Path("/usr/share/doc/python3-doc/html")
 SUGGESTION = (
     """document.querySelector("footpath-panel")?.shadowRoot.querySelector('[data-section="next"] a[href]')?.href"""
 )
 HEADING = "document.querySelector('script[data-footpath]') && document.querySelector('h1')?.textContent"
-
-
-class Files(dict):
-    """An origin's routes: the manual, under /3/."""
-
-    def get(self, path, default=None):
-        file = MANUAL / (path.removeprefix("/3/") + "index.html" * path.endswith("/"))
-        if not (path.startswith("/3/") and file.is_file()):
-            return default
-        return Answer(file.read_bytes(), headers={"Content-Type": mimetypes.guess_type(file)[0] or "text/plain"})
 
 
 def value_of(tab, expression):
@@ -50,17 +38,15 @@ def certificates_in(database):
     return sqlite3.connect(database).execute(f"SELECT * FROM {table}").fetchall()
 
 
-@pytest.mark.skipif(not Path("/etc/debian_version").exists(), reason="The manual is Debian's python3-doc")
 @pytest.mark.parametrize("kind", ["chromium", "firefox"])
-def test_one_command_gives_a_first_suggestion_on_a_real_manual(kind, tmp_path, origin, authority):
-    site, desktop = origin(authority=authority), Desktop(tmp_path)
-    site.routes = Files()
-    first, began = f"{site.url}/3/tutorial/", time.monotonic()
+def test_one_command_gives_a_first_suggestion_on_a_real_manual(kind, tmp_path, authority, request):
+    site, desktop = Manual(authority), Desktop(tmp_path)
+    request.addfinalizer(site.close)
+    first, began = f"{site.url}/tutorial/", time.monotonic()
     with desktop.browse(first, "--browser", kind, origin_ca=authority.path) as process, desktop.first_tab(kind) as tab:
         suggestion = until(lambda: value_of(tab, SUGGESTION))
-        print("SECONDS", time.monotonic() - began)
         assert time.monotonic() - began < 30
-        assert suggestion.startswith(first)
+        assert suggestion.startswith(site.url)
         everything = psutil.Process(process.pid).children(recursive=True)
         tab.close_browser()
         assert process.wait(30) == 0, process.output()

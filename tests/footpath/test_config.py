@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from footpath.config import load_settings, site_at
+from footpath.config import load_forward_settings, load_settings, site_at
 from recommender.errors import FootpathError
 from recommender.settings import Rule
-from tests.rigs.product import footpath
+from tests.rigs.product import footpath, invoke
 
 
 @pytest.fixture(autouse=True)
@@ -118,6 +118,40 @@ def test_a_login_is_for_its_own_site_alone(tmp_path, text):
     (tmp_path / "footpath.toml").write_text(text.replace("{}", "crawl_headers = { Cookie = 'a=1' }"))
     logins = [site_at(f"https://{host}.test", load_settings())[1].crawl_headers for host in ("blog", "shop", "other")]
     assert logins == [{"Cookie": "a=1"}, {}, {}]
+
+
+FOLDERS = """
+[[sites]]
+origin = "https://wiki.test/ops/"
+exclude = ["/ops/old"]
+suggestions = 2
+[[sites]]
+origin = "https://wiki.test/dev/"
+exclude = ["/dev/old"]
+"""
+
+
+def test_the_folders_of_one_host_share_their_settings_and_its_login(tmp_path):
+    (tmp_path / "footpath.toml").write_text("crawl_headers = { Cookie = 'a=1' }" + FOLDERS)
+    own = site_at("https://wiki.test", load_settings())[1]
+    assert (own.exclude, own.suggestions, own.crawl_headers) == (("/ops/old", "/dev/old"), 2, {"Cookie": "a=1"})
+    (tmp_path / "footpath.toml").write_text(FOLDERS + "suggestions = 3")
+    with pytest.raises(FootpathError, match=r"folders of wiki.test are one site, and differ in suggestions"):
+        load_settings()
+
+
+def test_only_forward_mode_serves_several_folders(tmp_path):
+    (tmp_path / "footpath.toml").write_text(FOLDERS)
+    with pytest.raises(FootpathError, match=r"two are wiki\.test"):
+        invoke("serve", "--data", tmp_path, cwd=tmp_path)
+
+
+def test_forward_mode_has_its_own_defaults(tmp_path, monkeypatch):
+    (tmp_path / "footpath.toml").write_text(FOLDERS + "identify = 'ask'\nprefetch = 'public'")
+    for own in (load_forward_settings(), load_forward_settings().of_site("wiki.test")):
+        assert (own.identify, own.prefetch, own.panel) == ("always", "off", "floating")
+    monkeypatch.setenv("FOOTPATH_PANEL", "on")
+    assert load_forward_settings().panel == "on"
 
 
 def test_forward_mode_sends_no_login_to_several_sites(tmp_path, origin):

@@ -76,6 +76,7 @@ class Desktop:
     @contextlib.contextmanager
     def browse(self, *arguments, **settings):
         """Run the command, and give its process. `output()` is what it has printed."""
+        settings = {"listen": "127.0.0.1:0", "admin": "127.0.0.1:0"} | settings
         variables = self.variables | {f"FOOTPATH_{name.upper()}": value for name, value in settings.items()}
         log = self.programs.with_name(f"output-{os.urandom(4).hex()}")
         command = [FOOTPATH, "browse", *arguments]
