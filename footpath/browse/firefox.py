@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _PROGRAMS = ("firefox", "firefox-esr", "org.mozilla.firefox")
 _MAC_APP = "Applications/Firefox.app/Contents/MacOS/firefox"
+_TOOLBAR = "back-button forward-button stop-reload-button home-button urlbar-container downloads-button".split()
 _NO_FIRST_RUN = {
     "browser.aboutwelcome.enabled": False,
     "browser.preonboarding.enabled": False,
@@ -50,9 +52,15 @@ def prepare(profile: Path, proxy: str, root: "x509.Certificate") -> list[str]:
         "network.proxy.no_proxies_on": f"{url.hostname}:{port}",
         "browser.startup.homepage": f"{proxy}/",
     }
-    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
-    (profile / "user.js").write_text("// Footpath writes this file at every start.\n" + "".join(lines))
+    (profile / "user.js").write_text("// Footpath writes this file at every start.\n" + _as_script(preferences))
+    if not (profile / "prefs.js").exists():  # what the person may change
+        toolbar = json.dumps({"placements": {"nav-bar": _TOOLBAR}})
+        (profile / "prefs.js").write_text(_as_script({"browser.uiCustomization.state": toolbar}))
     return ["--no-remote", "--profile", str(profile)]
+
+
+def _as_script(preferences: Mapping[str, object]) -> str:
+    return "".join(f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
 
 
 def _trust(profile: Path, root: "x509.Certificate") -> None:
