@@ -11,7 +11,7 @@ from bs4 import Tag
 
 from recommender.catalog.document import Ancestry, Document
 from recommender.catalog.events.dates import DIGIT
-from recommender.catalog.regions import Region
+from recommender.catalog.regions import Region, Zone
 
 _MAX_PARAGRAPHS = 20_000
 _MAX_TERM = 1000
@@ -93,6 +93,15 @@ def paragraphs_of(document: Document) -> list[Paragraph]:
         if len(found) == _MAX_PARAGRAPHS:
             break
     return found
+
+
+def all_text(document: Document) -> str:
+    """Return the main content with its links, comments, footnotes and boxes, but no widget or hidden text."""
+
+    def is_shown(zone: Zone) -> bool:
+        return zone.region in (Region.CONTENT, Region.RELATED) or (zone.in_main and zone.region is Region.FURNITURE)
+
+    return " ".join("".join(text for text, at in block.pieces if is_shown(at.zone)) for block in document.blocks)
 
 
 def sentences(paragraphs: list[Paragraph]) -> dict[str, str]:

@@ -149,7 +149,7 @@ def _read(document: Document, url: str, resolver: Resolver, language: str, local
         day = None if any(event.start.startswith(str(day)) for event in events) else day
     _classify(reading, document, paragraphs, Teasers(document, paragraphs, cache(page_of)), day, here)
     if whole:
-        shown = " ".join([reading.title, h1, reading.about.heading, *(one.text for one in paragraphs)])
+        shown = " ".join([reading.title, h1, reading.about.heading, main_text.all_text(document)])
         reading.about = replace(reading.about, words=words.completed(reading.about.words, shown))
     return reading
 

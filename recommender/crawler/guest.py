@@ -33,6 +33,7 @@ FIRST_VIEW, LATER_VIEW, START = 18, 2, 6
 MAX_CITED, CITED_COST = 4, 2  # a page's links to other listed sites that are followed, and what each takes of that
 CITED_ROUTE = 3  # fetches in search of a route to such a page
 STALE_PERIODS = 7  # of `recrawl_hours`, after which a neighbour is fetched again
+ROUTE_SECONDS = 60  # the same for a page that may link to one that has no route
 TRAIL_PAGES = 20  # that a site may remember of a session
 _BACKLOG_SECONDS = 600  # views from so long before the crawl began still count
 _MAX_WAITING, _MAX_NEIGHBOURHOODS, _MAX_REMEMBERED = 200, 10, 10_000
@@ -243,12 +244,13 @@ class GuestCrawl(Crawl):
     def _links_of(self, page: str) -> Sequence[Link]:
         return next((found.links for found in catalog.find(self._store, [page])), ())
 
-    def _is_wanted(self, page: str) -> bool:
-        """Whether a neighbour is worth a request."""
+    def _is_wanted(self, page: str, for_route: bool) -> bool:
+        """Whether a neighbour is worth a request. A page that was read a while ago may have gained a link since."""
         state = self.state
         if page not in state.reach.pages or (state.dead_ends.is_doubtful(page) and page not in state.listed):
             return False
-        stale_before = max(time.time() - STALE_PERIODS * self._period, self._revisits.stale_before)
+        age = ROUTE_SECONDS if for_route and page in state.linked.pages else STALE_PERIODS * self._period
+        stale_before = max(time.time() - age, self._revisits.stale_before)
         return (page not in state.notes or state.notes[page].checked < stale_before) and self._may_fetch(page)
 
     def _may_fetch(self, page: str) -> bool:

@@ -20,6 +20,8 @@ ONWARD = 0.5  # shared among the content links of a neighbour
 SAME_FOLDER = 1.5  # a factor
 _MAX_LINKS = 500  # of a neighbour
 
+type IsWanted = Callable[[str, bool], bool]  # of a page, and whether it is sought as a route
+
 
 class Neighbourhood:
     """Chooses up to `budget` pages around one, each by all that the fetches before it have shown."""
@@ -31,7 +33,7 @@ class Neighbourhood:
         self._route_fetches = 0
         self._taken = {page}
 
-    def take(self, is_wanted: Callable[[str], bool]) -> str | None:
+    def take(self, is_wanted: IsWanted) -> str | None:
         """Return the next page to fetch, of those that `is_wanted`."""
         if not (best := self._best(is_wanted, min(self.budget, 1))):
             return None
@@ -40,17 +42,17 @@ class Neighbourhood:
         self.budget -= 1
         return best[0]
 
-    def in_line(self, is_wanted: Callable[[str], bool]) -> list[str]:
+    def in_line(self, is_wanted: IsWanted) -> list[str]:
         return self._best(is_wanted, self.budget)
 
-    def _best(self, is_wanted: Callable[[str], bool], count: int) -> list[str]:
+    def _best(self, is_wanted: IsWanted, count: int) -> list[str]:
         found: dict[str, None] = {}
         page = self._original(self._page)
-        route = self._route(page) if self._lacks_route() else ()
+        route = dict.fromkeys(map(self._original, self._route(page) if self._lacks_route() else ()))
         for other in map(self._original, chain([page], route, () if self._route_only else self._likeliest(page))):
             if len(found) >= count:
                 break
-            if other not in self._taken and is_wanted(other):
+            if other not in self._taken and is_wanted(other, other in route):
                 found[other] = None
         return list(found)
 

@@ -54,7 +54,7 @@ def upgraded(site, site_store, monkeypatch):
         )
 
     def released(document):
-        return [*(found := sentences(document)), f"the comments on {found}"]
+        return (found := sentences(document)) | {f"the comments on {found}": ""}
 
     sentences, site.serve = reader.main_text.sentences, serve
     for url in PAGES:

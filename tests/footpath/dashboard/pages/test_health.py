@@ -81,6 +81,8 @@ def test_each_trouble_has_a_reason_and_a_remedy_and_no_view_is_read(store, site_
         ({"public": 9, "views": 200, "views_outside": 90, "views_past_limit": 2}, "Footpath is running well."),
         ({"public": 6, "refusals": {"needs a login": 2, "acts when followed": 1}}, "Footpath is running well."),
         ({"public": 50, "refusals": {"redirects": 50, "not a web page": 300}}, "Footpath is running well."),
+        ({"public": 9, "refusals": {"outside the listed folders": 300}}, "Footpath is running well."),
+        ({"public": 9, "problem": "the crawler's login has expired"}, "The crawl cannot go on: the crawler's login"),
         ({"public": 1, "waiting": 90, "refusals": {"forbidden by robots.txt": 20}}, "Footpath is running well."),
     ],
 )
