@@ -5,11 +5,13 @@ from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from proxy import answers
 from proxy.forward.listing import read_added
+from proxy.forward.people import People
 from proxy.home import routes
 from proxy.home.call import Call, is_own_address
 from proxy.home.set_up import CHECK_DOMAIN
 from proxy.mitm.connections import close_origins
 from proxy.mitm.exchange import DIRECT, MAX_OWN_BODY
+from proxy.site.reading import Reading
 from proxy.site.state import ServedSite
 from recommender.settings import Settings
 
@@ -17,8 +19,11 @@ from recommender.settings import Settings
 class Home:
     """Answers what is asked of the forward proxy's own address. `shared` is true in a user's own mitmproxy."""
 
-    def __init__(self, sites: Sequence[ServedSite], settings: Settings, *, shared: bool) -> None:
+    def __init__(
+        self, sites: Sequence[ServedSite], settings: Settings, people: People, reading: Reading, *, shared: bool
+    ) -> None:
         self._sites, self._settings, self._shared = sites, settings, shared
+        self._people, self._reading = people, reading
         self._added = [] if shared else read_added(settings.data)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
@@ -37,7 +42,8 @@ class Home:
         return self._respond(flow) if flow.metadata.get(DIRECT) else None
 
     async def _respond(self, flow: http.HTTPFlow) -> None:
-        flow.response = await routes.answer(Call(flow, self._sites, self._settings, self._shared, self._added))
+        call = Call(flow, self._sites, self._settings, self._shared, self._added, self._people, self._reading)
+        flow.response = await routes.answer(call)
 
     def server_connected(self, data: ServerConnectionHookData) -> None:
         # Through a tunnel to the proxy itself, anyone would seem to be the account that runs it.

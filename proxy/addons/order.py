@@ -8,7 +8,6 @@ from proxy.addons.deadlines import Deadlines
 from proxy.addons.endpoints import Endpoints
 from proxy.addons.forward import Forward
 from proxy.addons.guard import Firewall, Password
-from proxy.addons.home import Home
 from proxy.addons.hosts import Hosts
 from proxy.addons.max_forwards import MaxForwards
 from proxy.addons.origin_name import OriginName
@@ -57,11 +56,13 @@ def assemble(
         return [OwnTraffic(addon) if shared else addon for addon in addons]
 
     if forward:
+        from proxy.addons.home import Home  # it imports Jinja, which reverse mode does without
+
         people = People(settings.data, settings.proxy_password)
-        proxy = Forward(served, people)
+        proxy, home = Forward(served, people), Home(served, settings, people, reading, shared=shared)
         # The firewall and the password guard the whole proxy, so they see all traffic.
         guards = [Firewall(proxy.listed, everyone=off_loopback), *[Password(people)] * bool(settings.proxy_password)]
-        entrance = [ForwardLayers(proxy.listed, shared), *guards, *own(proxy, Home(served, settings, shared=shared))]
+        entrance = [ForwardLayers(proxy.listed, shared), *guards, *own(proxy, home)]
     elif settings.sites:
         entrance = [ReverseLayers(), Hosts(served)]
     else:

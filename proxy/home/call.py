@@ -8,6 +8,8 @@ from ada_url import URL
 from mitmproxy import http
 
 from proxy.addresses import parse_address
+from proxy.forward.people import People
+from proxy.site.reading import Reading
 from proxy.site.state import ServedSite
 from recommender.settings import Settings
 
@@ -18,6 +20,8 @@ class Call(NamedTuple):
     settings: Settings
     shared: bool  # in a user's own mitmproxy, which has its own authority and fixed sites
     added: Sequence[str]  # the owner's additions when this worker started
+    people: People
+    reading: Reading
 
     @property
     def request(self) -> http.Request:

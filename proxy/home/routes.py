@@ -9,14 +9,14 @@ from mitmproxy import http
 
 from proxy import answers
 from proxy.answers import RefusedError
-from proxy.home import set_up, shell, sites
+from proxy.home import reading, set_up, shell, sites
 from proxy.home.call import Call, is_cross_origin, is_known_host
 
 logger = logging.getLogger(__name__)
 
 type Route = Callable[[Call], Awaitable[http.Response]]
 
-PARTS: tuple[Callable[[Call], Awaitable[Markup]], ...] = (set_up.part, sites.part)  # of the first page, in order
+PARTS: tuple[Callable[[Call], Awaitable[Markup]], ...] = (reading.part, set_up.part, sites.part)  # of the first page
 
 
 async def first_page(call: Call) -> http.Response:
@@ -31,6 +31,9 @@ async def health(_: Call) -> http.Response:
 ROUTES: dict[str, tuple[str, Route]] = {
     "/": ("GET", first_page),
     "/_footpath/": ("GET", first_page),
+    # A browser then sends the password unasked, but only to addresses in the same folder.
+    "/sign-in": ("GET", reading.sign_in),
+    "/_footpath/sign-in": ("GET", reading.sign_in),
     "/_footpath/health": ("GET", health),
     "/_footpath/proxy.pac": ("GET", set_up.pac),
     "/_footpath/home/certificate": ("GET", set_up.certificate),

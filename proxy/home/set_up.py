@@ -12,6 +12,7 @@ from proxy.addresses import is_loopback
 from proxy.answers import RefusedError
 from proxy.forward import SIDE_PORT
 from proxy.forward.authority import Authority, authority_for, in_use, stored_authorities
+from proxy.forward.people import new_secret
 from proxy.forward.trust import linux_commands, macos_commands
 from proxy.home import shell
 from proxy.home.call import Call
@@ -73,7 +74,7 @@ async def part(call: Call) -> Markup:
         "set_up.html",
         address=f"http://{call.request.host_header}",
         shared=call.shared,
-        has_password=bool(call.settings.proxy_password),
+        new_key=new_secret() if call.settings.proxy_password else "",
         authorities=authorities,
         linux=linux_commands(files),
         macos=macos_commands(files),

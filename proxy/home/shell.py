@@ -10,6 +10,7 @@ from mitmproxy import http
 from proxy import answers
 from proxy.forward import SIDE_PORT
 from proxy.home.call import Call
+from proxy.routes import reading
 
 _FOLDER = Path(__file__).parent
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -24,8 +25,9 @@ HEADERS = {
     "Referrer-Policy": "same-origin",  # with no-referrer, our own forms would send no Origin
     "X-Frame-Options": "DENY",
 }
-STATIC = {f"/_footpath/home/{file.name}": file for file in (_FOLDER / "static").iterdir() if file.suffix in _TYPES}
-NAVIGATION = (("Sites", "#sites"), ("Set-up", "#set-up"))  # each a label, and a place on the first page
+_FILES = *(_FOLDER / "static").iterdir(), reading.STYLE
+STATIC = {f"/_footpath/home/{file.name}": file for file in _FILES if file.suffix in _TYPES}
+NAVIGATION = ("Set-up", "#set-up"), ("Sites", "#sites")  # each a label, and a place on the first page
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_FOLDER / "templates"),

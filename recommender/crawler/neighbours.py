@@ -62,7 +62,9 @@ class Neighbourhood:
         for _ in range(MAX_REDIRECTS):
             if note := notes.get(page):
                 target = note.leads[0] if note.refusal == Refusal.REDIRECT else note.same_as
-                page = target if target in reached else page
+                # DokuWiki's start page names as canonical the address that redirects to it.
+                is_redirect = not note.refusal and target in notes and notes[target].refusal == Refusal.REDIRECT
+                page = target if target in reached and not (is_redirect and notes[target].leads[0] == page) else page
         return page
 
     def _lacks_route(self) -> bool:
