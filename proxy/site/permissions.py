@@ -34,7 +34,7 @@ _MAX_PENDING = 500
 _CHECK_SECONDS = 4
 _ANSWER_SECONDS = 3
 
-type _Key = tuple[bytes, str]  # a visitor's digest, and a page
+type _Key = tuple[bytes, str, float]  # a visitor's digest, a page, and its change
 
 
 class _Visitor:
@@ -69,9 +69,18 @@ class Permissions:
         )
 
     async def allows(
-        self, served: ServedSite, login: Login, address: str, *texts: str, browser: Browser | None = None
+        self,
+        served: ServedSite,
+        login: Login,
+        address: str,
+        *texts: str,
+        browser: Browser | None = None,
+        changed: float = 0,
     ) -> bool:
-        """Whether the site lets a login open a page, and shows it every word of `texts` there."""
+        """Whether the site lets a login open a page, and shows it every word of `texts` there.
+
+        Where they came with a change, give its time, so that no check from before it is used.
+        """
         if (suggester := served.suggester) is None:
             return not served.settings.crawl_headers
         if not suggester.is_behind_login:
@@ -80,7 +89,7 @@ class Permissions:
         if not (name := served.page_of(address)) or not suggester.is_public(name):
             return False
         visitor = _Visitor(served, login, browser or Browser())
-        return (await self._check(visitor, suggester, suggester.context.numbers[name])).has(*texts)
+        return (await self._check(visitor, suggester, suggester.context.numbers[name], changed)).has(*texts)
 
     async def answer[T](
         self, served: ServedSite, login: Login, browser: Browser, suggester: Suggester, make: Callable[[Suggester], T]
@@ -91,7 +100,7 @@ class Permissions:
         deadline = time.monotonic() + _ANSWER_SECONDS
 
         def fetched(page: int) -> PageWords | None:
-            return checked.get(page) or self._fetched.get((visitor.digest, urls[page]))
+            return checked.get(page) or self._fetched.get((visitor.digest, urls[page], 0))
 
         for _ in range(MAX_ROUNDS):
             limited, access = suggester.limited(fetched)
@@ -106,8 +115,8 @@ class Permissions:
             checked |= {page: REFUSED if check.cancel() else check.result() for page, check in checks.items()}
         return make(suggester.limited(lambda page: fetched(page) or REFUSED)[0])
 
-    async def _check(self, visitor: _Visitor, suggester: Suggester, page: int) -> PageWords:
-        key = visitor.digest, suggester.context.pages.urls[page]
+    async def _check(self, visitor: _Visitor, suggester: Suggester, page: int, changed: float = 0) -> PageWords:
+        key = visitor.digest, suggester.context.pages.urls[page], changed
         if found := self._fetched.get(key):
             return found
         if key not in self._pending:

@@ -30,6 +30,7 @@ class Card(NamedTuple):
     address: str
     title: str
     lines: tuple[str, ...]  # its description, or the sentences that it gained
+    changed: float = 0  # when it gained them
 
 
 class Reading:
@@ -113,7 +114,8 @@ class Shelf(NamedTuple):
             pages = served.suggester.context.pages
             title, description = pages.titles.get(page, title), pages.descriptions.get(page, "")
         lines = [description] if since is None else [edit.sentence for edit in entry.edits if edit.time > since]
-        return Card(place, served.site.origin, entry.address, title, tuple(filter(None, lines))[:MAX_SENTENCES])
+        shown, changed = tuple(filter(None, lines))[:MAX_SENTENCES], 0 if since is None else entry.changed
+        return Card(place, served.site.origin, entry.address, title, shown, changed)
 
     def changed(self, history: Mapping[Place, float]) -> Iterator[Card]:
         """Yield the pages that have changed since they were read, the latest change first."""
@@ -139,5 +141,5 @@ class Shelf(NamedTuple):
         # The catalog may be newer than the snapshot, by which the check goes.
         is_checked = bool(served.suggester and served.suggester.is_behind_login)
         return is_checked and await self.permissions.allows(
-            served, self.logins(served), card.address, *texts, browser=self.browser
+            served, self.logins(served), card.address, *texts, browser=self.browser, changed=card.changed
         )

@@ -20,6 +20,8 @@ let latest;
 export const addExtras = (sections, answer, trail, redraw) => {
   const { side = "", note = "", waits } = answer.guest ?? {};
   const line = element("p", { class: "progress", role: "status" }, answer.labels[note] ?? "");
+  // A closed panel shows only its title.
+  if (note === "crawl_busy" && !listsIn(answer)) answer.labels.title = answer.labels[note];
   latest = answer;
   if (waits) watch(answer, line, trail, redraw);
   answer.sections.forEach(({ id, items }, place) => {

@@ -22,7 +22,11 @@ def answer(query: Query) -> Report:
         trails = Trails.of(reader.between(reader.start_of_newest(MAX_VIEWS), LATEST, COLUMNS), query.catalog)
         rows, urls = common(trails), trails.pages.urls
         counts = (
-            rows.drop_nulls(by).group_by(by).agg(pl.n_unique("person")).sort(-pl.col("person"), *by)
+            rows.drop_nulls(by)
+            .group_by(by)
+            .agg(pl.n_unique("person"))
+            .sort(by)
+            .sort("person", descending=True, maintain_order=True)
             for by in (["page"], ["previous", "page"])
         )
         return [
