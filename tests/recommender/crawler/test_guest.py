@@ -331,13 +331,14 @@ def test_a_real_wiki_behind_a_login(visit, tmp_path):
         "orphan": "====== Party ======\nIt is a surprise.",
     }
     acl = ("*", "@ALL", 0), ("*", "@user", 2), ("hr:*", "@user", 0)
-    with DokuWiki(tmp_path, pages, {"bot": []}, acl) as wiki:
+    # As by default, it marks a page noindex for days after each edit.
+    with DokuWiki(tmp_path, pages, {"bot": []}, acl, indexdelay=5 * 86_400) as wiki:
         wiki.asked, wiki.routes, wiki.paths, wiki.url = [], {}, list, wiki.origin
         site = visit(None, server=wiki, crawl_headers={"Cookie": wiki.cookie("bot")})
         for name in "runbook", "hr:pay", "orphan", "start":
             site.read(wiki.path(name))
         assert catalog.gate(site.store)
-        assert site.suggestible() == {"/", wiki.path("runbook"), wiki.path("holidays")}
+        assert site.suggestible() == {"/doku.php", wiki.path("runbook"), wiki.path("holidays")}
         assert site.having("changed") == set()
 
         viewed = time.time()
