@@ -54,7 +54,12 @@ class GuestSuggest(Suggest):
             status = await served.query(catalog.status) or catalog.Status(waiting=1)
             is_busy = status.waiting or not (is_known or is_restricted)
             note = "" if not is_busy else "crawl_stopped" if status.problem else "crawl_busy"
-            answer["guest"] = {"side": call.arrival.side, "note": note, "waits": bool(note) or not is_known}
+            is_behind = not served.suggester or served.suggester.snapshot.catalog != await served.query(catalog.version)
+            answer["guest"] = {
+                "side": call.arrival.side,
+                "note": note,
+                "waits": bool(note) or is_behind or not is_known,
+            }
             if note:
                 answer["panel"] = served.settings.panel
                 if not any(section["id"] == "next" for section in sections):

@@ -36,7 +36,8 @@ def team(tmp_path_factory, authority, playwright):
     folder = tmp_path_factory.mktemp("team")
     users, acl = {"ann": ["hr"], "bob": []}, (*MEMBERS_ONLY, ("hr:*", "@user", 0), ("hr:*", "@hr", 1))
     with contextlib.ExitStack() as stack:
-        wiki = stack.enter_context(DokuWiki(folder / "wiki", WIKI, users, acl, below="/wiki/", breadcrumbs=0))
+        # As by default, it marks a page noindex for five days after an edit.
+        wiki = stack.enter_context(DokuWiki(folder / "wiki", WIKI, users, acl, below="/wiki/", indexdelay=432_000))
         manual = stack.enter_context(contextlib.closing(Manual(authority)))
         sites = [
             {"origin": wiki.url, "crawl_headers": {"Cookie": wiki.cookie("ann")}},

@@ -1,7 +1,7 @@
 """The whole product as visitors meet it: in reverse and in forward mode, before an HTTPS site."""
 
+import secrets
 import threading
-from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -60,13 +60,15 @@ def mode(request, authority, playwright, browser, tmp_path_factory):
     site = Origin(authority=authority)
     site.routes |= routes(site)
     forward = request.param == "forward"
-    running = Running(folder, "serve", *["--forward"] * forward, site.url, origin_ca=authority.path)
+    running = Running(
+        folder, "serve", *["--forward"] * forward, site.url, origin_ca=authority.path, proxy_password="pw"
+    )
     try:
         running.wait()
         if forward:
             # Only Footpath's authority is trusted, so a page that loads has come through it.
             home = chromium.trust(folder / "home", running.data / "authority/footpath-ca.pem")
-            with chromium.launch(playwright, proxy=running.url, home=home) as proxied:
+            with chromium.launch(playwright, home=home) as proxied:
                 yield SimpleNamespace(running=running, url=site.url, browser=proxied, forward=True)
         else:
             yield SimpleNamespace(running=running, url=running.url, browser=browser, forward=False)
@@ -78,7 +80,12 @@ def mode(request, authority, playwright, browser, tmp_path_factory):
 
 @pytest.fixture
 def arrive(mode, visitor):
-    return partial(visitor, mode.url, browser=mode.browser)
+    def person():
+        # As in `chromium.launch`, only loopback goes through the proxy.
+        proxy = {"server": mode.running.url, "bypass": "*,<-loopback>", "username": secrets.token_hex(16)}
+        return visitor(mode.url, browser=mode.browser, proxy=proxy | {"password": "pw"} if mode.forward else None)
+
+    return person
 
 
 def offered(tab, url):
@@ -135,13 +142,13 @@ def test_login_works_and_private_unlisted_and_acting_pages_are_never_suggested(m
     assert not everything & {"/account", "/draft", "/logout"}
 
 
+@pytest.mark.parametrize("mode", ["reverse"], indirect=True)  # on a shared proxy, one reader gives another nothing
 def test_a_remembered_visitor_is_offered_what_a_like_minded_one_enjoyed(mode, arrive):
     def read(seconds):
         tab = arrive()
         tab.clock.install()
         go(tab, BOOKS[0])
-        if not mode.forward:
-            tab.evaluate("footpath.consent(true)")
+        tab.evaluate("footpath.consent(true)")
         for number, (url, spent) in enumerate(zip(BOOKS, seconds, strict=False)):
             if number:
                 go(tab, url)

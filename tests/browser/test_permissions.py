@@ -85,7 +85,7 @@ def test_each_colleague_is_offered_only_what_the_wiki_lets_them_open(office, col
     bob = colleague("bob")
     titles, answer = shown(bob, path("payday"))
     assert titles >= others
-    expect(suggestions(bob).filter(has_text="Annual leave")).to_be_visible()
+    expect(suggestions(bob).filter(has_text="Annual leave")).to_have_count(1)
     told = answer + shown(bob, path("leave"))[1] + bob.content()
     assert not [sign for sign in SIGNS if sign in told.lower()]
 

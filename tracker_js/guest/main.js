@@ -15,15 +15,16 @@ let latest;
  * @param {HTMLElement[]} sections as drawn for the answer, and not yet placed
  * @param {import("../types.js").Suggestions} answer
  * @param {string[]} trail
- * @param {() => unknown} redraw
+ * @param {import("../types.js").Totals} totals
+ * @param {typeof import("../panel/main.js").show} show
  */
-export const addExtras = (sections, answer, trail, redraw) => {
+export const addExtras = (sections, answer, trail, totals, show) => {
   const { side = "", note = "", waits } = answer.guest ?? {};
   const line = element("p", { class: "progress", role: "status" }, answer.labels[note] ?? "");
   // A closed panel shows only its title.
   if (note === "crawl_busy" && !listsIn(answer)) answer.labels.title = answer.labels[note];
   latest = answer;
-  if (waits) watch(answer, line, trail, redraw);
+  if (waits) watch(answer, line, trail, () => show(trail, totals, 200, () => {}));
   answer.sections.forEach(({ id, items }, place) => {
     const body = sections[place].children[1];
     body.querySelectorAll("a").forEach((link, at) => {

@@ -46,7 +46,7 @@ export const show = async (trail, totals, status, excludeHeight) => {
         .catch(() => {}),
     answer.guest &&
       loadScript("guest").then((/** @type {typeof import("../guest/main.js")} */ script) =>
-        script.addExtras(sections, answer, trail, () => show(trail, totals, status, excludeHeight)),
+        script.addExtras(sections, answer, trail, totals, show),
       ),
     // A map or a calendar that grew after it was placed would push the page about.
     answer.panel === "on" && prepare(sections[chosenTab(sections, answer)]),

@@ -82,7 +82,7 @@ const isTitled = (title) => {
 export const isPrivate = (answer) => {
   // Once it has matched, a script or a translation may change the title.
   if (answer.title && isTitled(answer.title)) answer.title = "";
-  // The crawler found no such mark, or the page would not be public.
-  const marked = !answer.missing && document.querySelector("meta[name=robots i][content*=noindex i]");
+  // The crawler found no such mark, or the page would not be public. A guest's crawler reads past it.
+  const marked = !answer.missing && !answer.guest && document.querySelector("meta[name=robots i][content*=noindex i]");
   return !!(answer.title || marked) || showsSensitiveField() || showsEditor();
 };

@@ -44,7 +44,9 @@ def test_pages_are_related_across_sites_by_subject_and_by_links(sites):
     library, wiki, manual, wikis, manuals = sites
     runbook = article("/runbook", "run vacuum on the bloated table, as autovacuum is behind", title="Disk full")
     runbook.links = (Link("", f"https://{manual}/docs/3#part", "see this", "", True),)
-    wikis.save([runbook, article("/twin", "vacuum the bloated table"), article("/lunch", "the soup of it")])
+    wikis.save(
+        [runbook, article("/twin", "vacuum the bloated table"), article("/lunch", "the soup of it", title="Lunch")]
+    )
     manuals.save(
         [article(url, "vacuum frees a bloated table; autovacuum does too") for url in ("/docs/vacuum", "/blog")]
     )
