@@ -107,9 +107,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     origin_timeout_seconds: Annotated[
         float, Meta(gt=0, description="How long the origin may take to begin its answer.")
     ] = 120
-    proxy_password: Annotated[
-        str, Meta(description="Forward mode's password, for the user `footpath`. Required off loopback.")
-    ] = ""
+    proxy_password: Annotated[str, Meta(description="Makes forward mode a shared proxy. Required off loopback.")] = ""
     exclude: Annotated[
         tuple[str, ...], Meta(description="Path patterns that are never rewritten, tracked or crawled.")
     ] = ()
@@ -158,7 +156,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The panel
     panel: Annotated[
         Literal["on", "floating", "off"],
-        Meta(description="`on` draws after a page's main content, `floating` in a corner, and `off` only observes."),
+        Meta(
+            description="`on` draws after a page's main content, `floating` in a corner, and `off` only observes. "
+            "Forward mode's default is `floating`."
+        ),
     ] = "on"
     hide_panel: Annotated[
         tuple[_Pattern, ...], Meta(description="Path patterns of pages that show no suggestions, but are counted.")
@@ -190,7 +191,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     news_days: Annotated[float, Meta(ge=0, description="How long a new or changed page is news.")] = 14
     prefetch: Annotated[
         Literal["cacheable", "public", "off"],
-        Meta(description="Which likely pages browsers fetch ahead. `public` ignores the site's caching headers."),
+        Meta(
+            description="Which likely pages browsers fetch ahead. `public` ignores the site's caching headers. "
+            "Forward mode has none."
+        ),
     ] = "cacheable"
     prefetch_threshold: Annotated[
         float, Meta(gt=0, le=1, description="The least probability at which a page is fetched ahead.")
