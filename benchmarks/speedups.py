@@ -1,7 +1,7 @@
 """What each of the worker's speedups saves, in processor time a request.
 
 One worker runs in this process, and each speedup is turned off for a moment in turn. So the machine's noise, which is
-larger than most of the gains, falls on all alike.
+larger than most of the gains, falls on all alike. Tuning the garbage collector gained nothing, so it is not one.
 """
 
 import contextlib

@@ -1,4 +1,5 @@
 // One style sheet for the panel and every slot. A policy's style-src does not cover a constructed sheet.
+// All sections share it, so put a class before each rule.
 
 import css from "./panel.css";
 

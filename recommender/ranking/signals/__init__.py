@@ -1,4 +1,8 @@
-"""The signals, and which of them each objective uses. After a change here, the learner trains new networks."""
+"""The signals, and which of them each objective uses. After a change here, the learner trains new networks.
+
+Some were left out by `./run bench ablation`. For the next click, a visit's first page, the newest traversals and the
+words of URLs were together worth 0.001. For lists, dense EASE added under 1 %, and embeddings of the text nothing.
+"""
 
 from typing import get_args
 
