@@ -46,7 +46,7 @@ def test_one_command_gives_a_first_suggestion_on_a_real_manual(kind, tmp_path, a
     with desktop.browse(first, "--browser", kind, origin_ca=authority.path) as process, desktop.first_tab(kind) as tab:
         suggestion = until(lambda: value_of(tab, SUGGESTION))
         assert time.monotonic() - began < 30
-        assert suggestion.startswith(site.url)
+        assert suggestion.startswith(first)
         everything = psutil.Process(process.pid).children(recursive=True)
         tab.close_browser()
         assert process.wait(30) == 0, process.output()
