@@ -199,8 +199,8 @@ def _check_meaning(name: str, value: object) -> None:
         case "labels" | "slots" | "sections", dict(given) | tuple(given):
             from recommender.sections import GUEST_SECTION_IDS, LABELS, SECTION_IDS  # it imports NumPy
 
-            ids = SECTION_IDS.union(GUEST_SECTION_IDS if name == "sections" else ())
-            noun, known = ("label", LABELS.keys()) if name == "labels" else ("section", ids)
+            sections = SECTION_IDS.union(GUEST_SECTION_IDS if name == "sections" else ())
+            noun, known = ("label", LABELS.keys()) if name == "labels" else ("section", sections)
             if wrong := [key for key in given if key not in known]:
                 raise ValueError(f"there is no {noun} {wrong[0]!r}. {_nearest(wrong[0], known)}")
         case "country_database", str(path) if path:

@@ -3,7 +3,10 @@
 import functools
 import ipaddress
 import re
+import socket
 from collections.abc import Iterable
+
+from ada_url import URL
 
 from recommender.markup.link_ids import own_origin
 
@@ -54,6 +57,20 @@ def is_on_the_internet(text: str) -> bool:
         elif address not in _IPV6_INTERNET:
             return False
     return address is not None and address.is_global and not address.is_multicast
+
+
+def is_known_host(header: str, names: Iterable[str]) -> bool:
+    """Check the Host header against DNS rebinding. An IP address is always safe, and a name must be known."""
+    if (host := host_in(header)) is None:
+        return False
+    return parse_address(host) is not None or host in map(host_in, ("localhost", socket.gethostname(), *names))
+
+
+def host_in(text: str) -> str | None:
+    try:
+        return URL(text if "://" in text else f"http://{text}").hostname
+    except ValueError:
+        return None
 
 
 class TrustedProxies:

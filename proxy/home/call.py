@@ -4,7 +4,6 @@ import socket
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ada_url import URL
 from mitmproxy import http
 
 from proxy.addresses import parse_address
@@ -34,20 +33,6 @@ class Call(NamedTuple):
 
     def field(self, name: str) -> str:
         return str(self.request.urlencoded_form.get(name, "")).encode(errors="replace").decode().strip()
-
-
-def is_known_host(header: str, settings: Settings) -> bool:
-    """Check the Host header against DNS rebinding. An IP address is always safe, and a name must be known."""
-    names = ("localhost", socket.gethostname(), settings.listen, *settings.admin_hosts)
-    host = _host_in(header)
-    return bool(host) and (parse_address(host) is not None or host in map(_host_in, names))
-
-
-def _host_in(text: str) -> str:
-    try:
-        return URL(text if "://" in text else f"http://{text}").hostname
-    except ValueError:
-        return ""
 
 
 def is_cross_origin(request: http.Request) -> bool:

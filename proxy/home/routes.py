@@ -8,9 +8,10 @@ from markupsafe import Markup
 from mitmproxy import http
 
 from proxy import answers
+from proxy.addresses import is_known_host
 from proxy.answers import RefusedError
 from proxy.home import reading, set_up, shell, sites
-from proxy.home.call import Call, is_cross_origin, is_known_host
+from proxy.home.call import Call, is_cross_origin
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,8 @@ async def _route(call: Call) -> http.Response:
     if (found := ROUTES.get(request.path.partition("?")[0])) is None:
         raise RefusedError(404, "Footpath has nothing at this address.")
     method, route = found
-    if route not in _AT_ANY_HOST and not is_known_host(request.host_header or "", call.settings):
+    names = call.settings.listen, *call.settings.admin_hosts
+    if route not in _AT_ANY_HOST and not is_known_host(request.host_header or "", names):
         raise RefusedError(
             421, "Footpath does not know this name. Use its IP address, or list the name in admin_hosts."
         )

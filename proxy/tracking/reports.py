@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
@@ -15,7 +15,7 @@ from recommender.dimensions.targets import target_of
 from recommender.dimensions.texts import campaign_of, event_name, search_of
 from recommender.sections import SECTION_IDS
 from recommender.site import without_www
-from recommender.urls import UrlRules, clean
+from recommender.urls import PathPatterns, UrlRules, clean
 from recommender.view import DAY_MS, FIELDS, Amount, EventValue, Reported, Total, View
 
 MAX_REPORTS = 100
@@ -94,7 +94,7 @@ def _app_of(referrer: str) -> str | None:
 class SitePages:
     """Turns the URLs in a request into pages of the site."""
 
-    def __init__(self, hosts: Collection[str], rules: UrlRules, excluded: Container[str]) -> None:
+    def __init__(self, hosts: Collection[str], rules: UrlRules, excluded: PathPatterns) -> None:
         self._hosts = set(map(without_www, hosts))
         self.rules = rules
         self._excluded = excluded

@@ -1,17 +1,14 @@
 """Decides who may see the dashboard, and who may change things in it."""
 
 import hmac
-import ipaddress
 import logging
 import os
 import secrets
-import socket
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
 
-from ada_url import URL
 from msgspec import Struct
 
 from footpath.child_config import ChildConfig
@@ -73,25 +70,6 @@ def _saved_token(file: Path) -> str:
     except OSError as error:  # a full disk must not keep the site down
         logger.warning("Cannot use %s (%s). Sign in by the printed link.", file, error.strerror)
     return token or secrets.token_urlsafe(32)
-
-
-def is_our_host(header: str, settings: Settings) -> bool:
-    """Check the Host header against DNS rebinding. An IP address is always safe, and a name must be known."""
-    if (host := host_in(header)) is None:
-        return False
-    names = ("localhost", socket.gethostname(), settings.admin, *settings.admin_hosts)
-    try:
-        ipaddress.ip_address(host.strip("[]"))
-    except ValueError:
-        return host in map(host_in, names)
-    return True
-
-
-def host_in(text: str) -> str | None:
-    try:
-        return URL(text if "://" in text else f"http://{text}").hostname
-    except ValueError:
-        return None
 
 
 def is_own_request(headers: Mapping[str, str]) -> bool:

@@ -20,8 +20,9 @@ from footpath.dashboard.data.query import COMMON, DashboardPage, Query, Warned
 from footpath.dashboard.data.vitals import read_vitals
 from footpath.dashboard.pages import PAGES, SHARED_PAGES, choices
 from footpath.dashboard.render import drawing, exports, mistakes
-from footpath.dashboard.web.access import DashboardConfig, Role, host_in
+from footpath.dashboard.web.access import DashboardConfig, Role
 from footpath.dashboard.web.metrics import VitalsCollector
+from proxy.addresses import host_in
 from recommender.analysis.report import Report
 from recommender.errors import FootpathError
 from recommender.site import web_address

@@ -21,9 +21,10 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from footpath.dashboard.render import assets
-from footpath.dashboard.web.access import DashboardConfig, Role, is_our_host, is_own_request
+from footpath.dashboard.web.access import DashboardConfig, Role, is_own_request
 from footpath.dashboard.web.guesses import LONGEST_WAIT, Guesses
 from footpath.dashboard.web.sessions import COOKIE, SESSION_SECONDS, Sessions
+from proxy.addresses import is_known_host
 
 if TYPE_CHECKING:
     from footpath.dashboard.web.frame import Frame
@@ -68,7 +69,8 @@ class AdminServer:
         )
 
     async def _guard(self, request: Request, proceed: RequestResponseEndpoint) -> Response:
-        if is_our_host(request.headers.get("host", ""), self._config.settings):
+        settings = self._config.settings
+        if is_known_host(request.headers.get("host", ""), (settings.admin, *settings.admin_hosts)):
             response = await proceed(request)
         else:
             response = PlainTextResponse("The dashboard does not know this host name. Add it to admin_hosts.\n", 421)
