@@ -93,7 +93,7 @@ async def reading_frame(reading: Reading, call: Call) -> http.Response:
 
     visitors = owners(call.request, arrival, reading.sites.values())
     shelf = await reading.shelf(logins, call.browser)
-    content = await reading_html(reading, visitors, shelf, call.parameter("q"), labels, lang=language, scheme=scheme)
+    content = await reading_html(reading, visitors, shelf, _typed(call), labels, lang=language, scheme=scheme)
     page = (
         f'<!doctype html><html lang="{language}" dir="{"rtl" if language in RIGHT_TO_LEFT else "ltr"}">'
         f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
@@ -105,5 +105,12 @@ async def reading_frame(reading: Reading, call: Call) -> http.Response:
     response = answers.private(page.encode(), "text/html; charset=utf-8")
     policy = f"default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors {arrival.origin}"
     response.headers["Content-Security-Policy"] = policy
-    response.headers["Referrer-Policy"] = "no-referrer"
+    response.headers["Referrer-Policy"] = "same-origin"
     return response
+
+
+def _typed(call: Call) -> str:
+    """Only the frame's own form may search. A site that could would learn from the time that each search takes."""
+    headers = call.request.headers
+    is_own = headers.get("referer", "").startswith(f"{call.arrival.side}/") or headers.get("sec-fetch-site") == "none"
+    return call.parameter("q") if is_own else ""

@@ -134,6 +134,8 @@ def test_a_page_is_found_again_by_any_word_and_only_by_its_reader(team, colleagu
     asks = "url => fetch(url, {credentials: 'include'}).then(answer => answer.text())"
     for address in ("/_footpath/reading", "https://localhost:4/_footpath/reading", "https://localhost:4/_footpath/me"):
         assert "lunch" not in ann.evaluate(asks, address).lower()
+    ann.evaluate("location = 'https://localhost:4/_footpath/reading?q=canteen'")
+    expect(ann.get_by_role("searchbox")).to_be_empty()
 
 
 def test_a_changed_page_shows_its_new_sentences_to_those_who_may_open_it(team, colleague):

@@ -18,8 +18,10 @@ from proxy.addons.endpoints import Endpoints, _routes
 from proxy.addons.refusals import Refusals
 from proxy.site import asking, permissions
 from proxy.site.permissions import Permissions
+from proxy.site.reading import Reading
 from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.identity import Identity
+from proxy.tracking.rates import RateLimit
 from recommender.crawler.runner import Crawler
 from recommender.learner.fitting import fit
 from recommender.sections import SECTION_IDS
@@ -102,7 +104,10 @@ class Office:
         return self.refused[url](url) if url in self.refused and "hana" not in cookie else written(url)
 
     def begin(self):
-        self.refused, self.endpoints = {}, Endpoints([self.served], None)
+        self.reading = Reading(
+            [self.served], Permissions([self.served], RateLimit(permissions.CHECKS_PER_MINUTE).allows)
+        )
+        self.refused, self.endpoints = {}, Endpoints([self.served], None, self.reading)
         self.site.asked.clear()
 
     async def get(self, route, user="bob", address="192.0.2.1", **headers):
@@ -141,7 +146,7 @@ def office(built):
 
 async def everything(office, user, chance, events=()):
     """All that the routes say to someone, on some pages and at mistyped addresses."""
-    names = [name for name, (method, _) in _routes(office.settings, None).items() if method == "GET"]
+    names = [name for name, (method, _) in _routes(office.served, office.reading, None).items() if method == "GET"]
     questions = [f"{name}?url=/" for name in names] + [f"event.ics?id={event}" for event in events]
     for url in ["/", *chance.sample(URLS, 5)]:
         seen = "".join(f"&seen={one}" for one in chance.sample(URLS, 2))

@@ -219,5 +219,5 @@ def test_a_taken_default_port_gives_way(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
         monkeypatch.setattr(startup, "Settings", lambda: Settings(admin=address))
-        with startup._bind_admin(address) as listener:
+        with startup._bind_or_move(address, "admin") as listener:
             assert listener.getsockname()[1] != taken.getsockname()[1]
