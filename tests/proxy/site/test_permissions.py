@@ -223,7 +223,7 @@ def test_only_what_is_shown_is_fetched_once_and_as_the_visitors_browser_would(of
         "Cookie": "user=bob; _gateway=1",
         "User-Agent": "Firefox",
         "Accept-Language": "en-GB",
-        "Accept-Encoding": "gzip, br",
+        "Accept-Encoding": "gzip, deflate, br",
         "X-Forwarded-For": "192.0.2.1",
         "Sec-Purpose": "prefetch",
     }
@@ -240,7 +240,7 @@ def test_a_right_that_is_taken_away_holds_within_a_minute(office, run, monkeypat
 
 
 def test_new_cookies_buy_only_so_many_requests(office, run, monkeypatch):
-    monkeypatch.setattr("proxy.addons.endpoints.CHECKS_PER_MINUTE", 30)
+    monkeypatch.setattr("proxy.site.permissions.CHECKS_PER_MINUTE", 30)
     office.begin()
     lists = [run(office.listed("/", user=f"bob{number}")) for number in range(10)]
     assert (len(office.site.asked), lists[-1]) == (30, [])
