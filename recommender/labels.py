@@ -58,7 +58,7 @@ GUEST_LABELS: dict[str, str] = {
     "elsewhere": "Other sites",
     "reading": "Your reading",
     "reading_open": "Open in a tab of its own",
-    "reading_search": "Any word of a page that you read",
+    "reading_search": "Any word that you read",
     "reading_find": "Find",
     "reading_found": "Pages that you read",
     "reading_none": "No page that you read has these words.",

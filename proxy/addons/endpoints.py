@@ -23,6 +23,7 @@ from proxy.site.remote import add_cors_headers
 from proxy.site.state import Arrival, ServedSite, arrival_of, is_ours
 from proxy.tracking.identity import DailyPseudonyms, identify, read_cookie, set_cookie
 from proxy.tracking.writer import ReportWriter
+from recommender.store.redis.connection import Store
 
 logger = logging.getLogger(__name__)
 
@@ -31,9 +32,9 @@ type Route = Callable[[Call], Awaitable[http.Response]]
 _LINKED = "privacy", "staff", "renew", "reading"  # any site may link to these
 
 
-def _routes(served: ServedSite, reading: Reading, writer: ReportWriter) -> dict[str, tuple[str, Route]]:
+def _routes(served: ServedSite, reading: Reading, writer: ReportWriter, store: Store) -> dict[str, tuple[str, Route]]:
     """One site's routes by name, each with its method."""
-    pseudonyms, personal, settings = DailyPseudonyms(), Personal(list(reading.sites.values())), served.settings
+    pseudonyms, personal, settings = DailyPseudonyms(), Personal(store), served.settings
     routes: dict[str, tuple[str, Route]] = {
         "events": ("POST", Events(pseudonyms, writer, settings)),
         "suggest": ("GET", Suggest(pseudonyms, settings.labels)),
@@ -62,10 +63,10 @@ def _routes(served: ServedSite, reading: Reading, writer: ReportWriter) -> dict[
 class Endpoints:
     """Answers everything under /_footpath/. Nothing there ever reaches the origin."""
 
-    def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter, reading: Reading) -> None:
+    def __init__(self, sites: Sequence[ServedSite], writer: ReportWriter, reading: Reading, store: Store) -> None:
         self._permissions = reading.permissions
         self._scripts = load_scripts()
-        self._routes = {served: _routes(served, reading, writer) for served in sites}
+        self._routes = {served: _routes(served, reading, writer, store) for served in sites}
 
     def request(self, flow: http.HTTPFlow) -> Awaitable[None] | None:
         """It is no coroutine itself, so that the site's own requests have nothing to wait for."""

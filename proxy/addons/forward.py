@@ -37,7 +37,8 @@ class Forward:
         if request.port == SIDE_PORT:
             origin = f"{request.scheme}://{served.site.origin.partition('//')[2]}"
             if not is_ours(flow):
-                flow.response = answers.redirect(served.site.origin + served.site.home)
+                is_link = request.path == "/"
+                flow.response = answers.redirect(served.site.origin + served.site.home) if is_link else answers.done()
                 return
         remote = origin if asked != origin == request.headers.get("origin") else ""
         arrival = Arrival(served, origin, asked, flow.client_conn.peername[0], remote=remote)

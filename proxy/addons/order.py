@@ -76,7 +76,7 @@ def assemble(
         OverlayFlag(),
         Pages(),
         Refusals(),
-        Endpoints(served, writer, reading),
+        Endpoints(served, writer, reading, store),
         Deadlines(),
         Background(served, writer, store),
     )

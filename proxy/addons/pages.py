@@ -181,7 +181,7 @@ def _suggestions(arrival: Arrival, request: http.Request, page: str | None, stat
     if served.settings.panel == "off" or request.method == "POST":
         return None
     # The page is the same for everyone, so it cannot name what only some may see.
-    if (suggester := served.suggester) is None or page is None or suggester.snapshot.gate != "":
+    if (suggester := served.suggester) is None or page is None or suggester.is_behind_login or served.is_shared:
         return ()
     is_unsure = status not in MISSING and lost_a_parameter(served, request.path, page)
     if is_unsure or not shows_on(served, request.path, page, status):

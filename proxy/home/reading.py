@@ -10,7 +10,7 @@ from proxy.home import shell
 from proxy.home.call import Call
 from proxy.routes.reading import reading_html
 from proxy.site.asking import Browser
-from proxy.tracking.identity import Identity
+from proxy.tracking.identity import pseudonym_of
 from recommender.sections import labels_in
 
 
@@ -26,11 +26,7 @@ async def part(call: Call) -> Markup:
     if (person := _person(call)) is None:
         return shell.render("reading.html", sign_in=f"{call.home}sign-in") if call.settings.proxy_password else Markup()
     shelf = await call.reading.shelf(lambda served: served.login_of(person), Browser.of(call.request, ""))
-    visitors = {
-        served: visitor
-        for served in call.sites
-        if (visitor := Identity("remembered", person.secret_on(served.site.name)).visitor) is not None
-    }
+    visitors = {served: pseudonym_of(person.secret_on(served.site.name)) for served in call.sites}
     labels, site = labels_in("en", call.settings.labels), call.sites[0].site
     return shell.render(
         "reading.html",

@@ -17,6 +17,7 @@ from proxy.home import shell
 from proxy.home.call import Call, is_own_address
 from proxy.site.state import ServedSite
 from proxy.tracking.rates import RateLimit
+from recommender.catalog.page import Refusal
 from recommender.errors import FootpathError
 from recommender.site import Site, port_of
 from recommender.store import catalog
@@ -58,13 +59,16 @@ def _state(served: ServedSite, status: catalog.Status | None) -> dict[str, str]:
     if problem := status.problem:
         if served.settings.crawl_headers:  # not everyone here may know of a page behind the login
             problem = re.sub(rf"{re.escape(served.site.origin)}/(?!robots\.txt )\S+", "A page", problem)
+        if "WRONG_VERSION_NUMBER" in problem:
+            problem = "It does not speak HTTPS. Remove it, and list it with http://"
         return {"kind": "problem", "text": problem}
     read = f"{status.public:,} page{'' if status.public == 1 else 's'} read"
     if status.waiting:
         return {"kind": "busy", "text": f"{read}, {status.waiting:,} to go"}
     if not status.public and status.refusals:
         reason = max(status.refusals, key=status.refusals.__getitem__)
-        return {"kind": "problem", "text": f"No page can be suggested ({reason})"}
+        advice = ". Give the crawler one in crawl_headers" if reason == Refusal.LOGIN else ""
+        return {"kind": "problem", "text": f"No page can be suggested ({reason}){advice}"}
     return {"kind": "done", "text": read}
 
 

@@ -38,7 +38,7 @@ async def feed(call: Call) -> http.Response:
     """A visitor's calendar for an app. An app has no cookie, so the address alone says whose it is."""
     suggester = _suggester(call)
     visitor = await asyncio.to_thread(subscriptions.visitor_of, call.served.store, call.request.query.get("key", ""))
-    if suggester.is_behind_login or suggester.snapshot.readers.row_of(visitor) is None:
+    if suggester.context.access or suggester.snapshot.readers.row_of(visitor) is None:
         raise RefusedError(404, "There is no calendar at this address. Subscribe again on the site.")
     name = f"{suggester.context.labels['calendar']} ({call.served.site.name})"
     listings = suggester.section(Calendar).listings(suggester.context, visitor)
@@ -57,7 +57,7 @@ def _suggester(call: Call) -> Suggester:
 async def _subscription(call: Call, suggester: Suggester) -> str | None:
     """The address of the visitor's calendar. There is none behind a login, since a calendar app cannot log in."""
     visitor = call.identity.visitor
-    if visitor is None or suggester.is_behind_login or suggester.snapshot.readers.row_of(visitor) is None:
+    if visitor is None or suggester.context.access or suggester.snapshot.readers.row_of(visitor) is None:
         return None
     token = await call.served.query(subscriptions.token_of, visitor)
     return token and f"/_footpath/calendar.ics?key={token}"

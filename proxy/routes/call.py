@@ -1,7 +1,7 @@
 """One request to a route."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from mitmproxy import http
@@ -66,17 +66,22 @@ class Call:
         return list(map(name_of, filter(None, map(pages.page, seen[-_MAX_SEEN:])))), page and name_of(page)
 
     def suggester(self) -> Suggester | None:
-        """The site's suggester, if it makes suggestions. Behind a login it names no page, except within `checked`."""
+        """The site's suggester, if it makes suggestions.
+
+        Behind a login, and on a shared proxy, it names no page except within `checked`.
+        """
         suggester = self.served.suggester
         if suggester is None or self.served.settings.panel == "off":
             return None
-        return suggester.limited()[0] if suggester.is_behind_login else suggester
+        return suggester.limited()[0] if suggester.is_behind_login or self.served.is_shared else suggester
 
-    async def checked[T](self, suggester: Suggester, make: Callable[[Suggester], T]) -> T:
+    async def checked[T](self, suggester: Suggester, make: Callable[[Suggester], T], trail: Sequence[str] = ()) -> T:
         """Return what `make` makes of the pages that this caller can open. It may be called several times."""
-        if not suggester.is_behind_login:
+        served = self.served
+        if not (suggester.is_behind_login or served.is_shared):
             return make(suggester)
-        return await self.permissions.answer(self.served, self.login, self.browser, suggester, make)
+        within = await served.known_to(suggester, self.identity.visitor, trail) if served.is_shared else None
+        return await self.permissions.answer(served, self.login, self.browser, suggester, make, within)
 
     async def can_open(self, address: str, *texts: str) -> bool:
         return await self.permissions.allows(self.served, self.login, address, *texts, browser=self.browser)

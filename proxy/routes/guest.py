@@ -52,9 +52,9 @@ class GuestSuggest(Suggest):
             return
         if is_panel:
             status = await served.query(catalog.status) or catalog.Status(waiting=1)
-            is_busy = status.waiting or not (is_known or is_restricted)
-            note = "" if not is_busy else "crawl_stopped" if status.problem else "crawl_busy"
             is_behind = not served.suggester or served.suggester.snapshot.catalog != await served.query(catalog.version)
+            is_busy = status.waiting or (not is_known and (is_behind or status.problem))
+            note = "" if not is_busy else "crawl_stopped" if status.problem else "crawl_busy"
             answer["guest"] = {
                 "side": call.arrival.side,
                 "note": note,
@@ -79,8 +79,8 @@ class GuestSuggest(Suggest):
                 await self._add_sentences(call, shelf, visitor, news)
 
     async def _elsewhere(self, call: Call, shelf: Shelf, here: Place, language: str) -> list[dict[str, str]]:
-        """They depend on this page alone, so that they tell its site nothing of what the person reads."""
-        related = shelf.related(here, await self._reading.may_name(shelf, here.site))
+        """This site's scripts can read them, so what the person has read is neither favoured nor left out."""
+        related = await shelf.related(here, await self._reading.may_name(shelf, here.site))
         labels = labels_in(language, call.served.settings.labels)
 
         def item(card: Card) -> dict[str, str]:

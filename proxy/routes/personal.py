@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
 from typing import Any, Literal
@@ -15,11 +15,10 @@ from proxy import answers
 from proxy.answers import RefusedError
 from proxy.forward.people import new_secret
 from proxy.routes.call import Call
-from proxy.site.state import ServedSite
-from proxy.tracking.identity import has_cookies, owner, owners, read_cookie, sends_gpc, set_cookie
+from proxy.tracking.identity import has_cookies, owner, pseudonym_of, read_cookie, sends_gpc, set_cookie
 from proxy.tracking.rates import RateLimit
 from recommender.store.redis import repair
-from recommender.store.redis.connection import SiteStore
+from recommender.store.redis.connection import SiteStore, Store
 
 OFF_HEADER = "Footpath-Off"  # tells the scripts to keep nothing in the browser
 _PER_MINUTE = 20
@@ -31,8 +30,8 @@ _DETAILS = "browser os language country referrer campaign utm_source utm_medium 
 class Personal:
     """The routes for personal data. Each reads a whole shard of the log, so they take turns in one thread."""
 
-    def __init__(self, sites: Sequence[ServedSite]) -> None:
-        self._sites = sites
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._thread = ThreadPoolExecutor(1)
         self._rate = RateLimit(_PER_MINUTE)
         self._waiting = 0
@@ -40,8 +39,8 @@ class Personal:
     async def show(self, call: Call) -> http.Response:
         found = await self._work(call, _latest)
         latest = [
-            view | {"url": f"{served.site.name}{view['url']}"} if len(found) > 1 else view
-            for served, (_, views) in found.items()
+            view | {"url": f"{site}{view['url']}"} if len(found) > 1 else view
+            for site, (_, views) in found.items()
             for view in views
         ]
         latest.sort(key=itemgetter("time"), reverse=True)
@@ -65,18 +64,25 @@ class Personal:
         response.headers[OFF_HEADER] = "1"
         return response
 
-    async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> dict[ServedSite, T]:
+    async def _work[T](self, call: Call, job: Callable[[SiteStore, int], T]) -> dict[str, T]:
         # Colleagues can share an anonymous pseudonym, so only a cookie says whose the data is.
-        if not (theirs := owners(call.request, call.arrival, self._sites)):
+        if (visitor := owner(call.request, call.arrival)) is None:
             raise RefusedError(403, "Only a remembered visitor has data that can be told to be theirs.")
         if self._waiting >= _MAX_WAITING or not self._rate.allows(call.arrival.address):
             raise RefusedError(429, "Too many requests for personal data. Try again in a minute.")
         self._waiting += 1
         try:
-            work = self._thread.submit(lambda: {served: job(served.store, one) for served, one in theirs.items()})
-            return await asyncio.wrap_future(work)
+            return await asyncio.wrap_future(self._thread.submit(self._on_each_site, call, visitor, job))
         finally:
             self._waiting -= 1
+
+    def _on_each_site[T](self, call: Call, visitor: int, job: Callable[[SiteStore, int], T]) -> dict[str, T]:
+        """A person's own page covers all sites that they have used, listed now or not. A site's page gets no other."""
+        theirs, person = {call.served.store: visitor}, call.arrival.person
+        if person and call.arrival.is_own_page:
+            used = person.record.cookies.keys() & set(self._store.site_names())
+            theirs |= {self._store.site(site): pseudonym_of(person.secret_on(site)) for site in sorted(used)}
+        return {site.name: job(site, one) for site, one in theirs.items()}
 
 
 def _is_sites_script(call: Call) -> bool:

@@ -6,7 +6,7 @@ The frame is at another origin than the site, whose scripts must not learn what 
 import time
 from collections.abc import Iterable, Mapping
 from html import escape
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from mitmproxy import http
@@ -45,7 +45,7 @@ async def reading_html(
         latest = await shelf.allowed(map(shelf.card, history), LATEST)
         body = (
             _list(labels["reason_changed_since"], changed, history, removal=labels["reading_removed"])
-            + _list(labels["reading_related"], await _suggested(shelf, latest, history), history)
+            + _list(labels["reading_related"], await _suggested(shelf, latest, history, visitors), history)
             + _list(labels["reading_latest"], latest, history)
         ) or f"<p>{escape(labels['reading_empty'])}</p>"
     unseen = (
@@ -61,9 +61,11 @@ async def reading_html(
     )
 
 
-async def _suggested(shelf: Shelf, latest: list[Card], history: Mapping[Place, float]) -> list[Card]:
+async def _suggested(
+    shelf: Shelf, latest: list[Card], history: Mapping[Place, float], visitors: Mapping[ServedSite, int]
+) -> list[Card]:
     """The unread pages of other sites that concern the latest reading, for each page in turn."""
-    related = (islice(shelf.related(card.place, shelf.sites), SUGGESTED) for card in latest)
+    related = [await shelf.related(card.place, shelf.sites, visitors) for card in latest]
     places = dict.fromkeys(chain.from_iterable(zip_longest(*related)))
     return await shelf.allowed((shelf.card(place) for place in places if place and place not in history), SUGGESTED)
 

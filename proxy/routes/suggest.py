@@ -75,7 +75,7 @@ class Suggest:
             sections = own.sections(trail, visitor, stored, missing=missing, slots=slots, seed=seed, earlier=earlier)
             return sections, own.to_mark(trail) if settings.mark_links and not (missing and own.is_behind_login) else []
 
-        sections, marks = await call.checked(suggester, make)
+        sections, marks = await call.checked(suggester, make, trail)
         if is_counted:
             call.served.note_offered(item.url for section in sections for item in section.items)
         found: dict[str, object] = {"sections": sections}

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import islice
 from weakref import WeakValueDictionary
 
@@ -16,7 +16,7 @@ from proxy.site.state import Arrival, Login, ServedSite
 from recommender.catalog.page import About, Page
 from recommender.catalog.page_index import PageIndex
 from recommender.catalog.words import bag
-from recommender.sections.access import REFUSED, PageWords
+from recommender.sections.access import OPEN, REFUSED, PageWords
 from recommender.site import without_www
 from recommender.store import catalog
 from recommender.suggester import Suggester
@@ -92,14 +92,24 @@ class Permissions:
         return (await self._check(visitor, suggester, suggester.context.numbers[name], changed)).has(*texts)
 
     async def answer[T](
-        self, served: ServedSite, login: Login, browser: Browser, suggester: Suggester, make: Callable[[Suggester], T]
+        self,
+        served: ServedSite,
+        login: Login,
+        browser: Browser,
+        suggester: Suggester,
+        make: Callable[[Suggester], T],
+        within: Container[int] | None = None,
     ) -> T:
-        """Return what `make` makes of a suggester that names only the pages which a login can open."""
+        """Return what `make` makes of a suggester that names only pages `within` these that a login can open."""
         visitor, urls = _Visitor(served, login, browser), suggester.context.pages.urls
         checked: dict[int, PageWords] = {}
         deadline = time.monotonic() + _ANSWER_SECONDS
 
         def fetched(page: int) -> PageWords | None:
+            if within is not None and page not in within:
+                return REFUSED
+            if not suggester.is_behind_login:
+                return OPEN
             return checked.get(page) or self._fetched.get((visitor.digest, urls[page], 0))
 
         for _ in range(MAX_ROUNDS):

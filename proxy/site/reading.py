@@ -19,6 +19,7 @@ from recommender.sections.visit import Visit
 from recommender.store import catalog
 
 MAX_SENTENCES = 4
+_MAX_RELATED = 50
 _CHECKED_PER_SHOWN = 2  # behind a login, each check is a request to the site
 
 type Logins = Callable[[ServedSite], Login]
@@ -69,7 +70,7 @@ class Reading:
 
     async def follow_leads(self, shelf: "Shelf", source: Place) -> bool:
         """Ask for the few pages of other sites that may be on this page's subject. Return whether any is awaited."""
-        leads = shelf.collection.leads(source)
+        leads = [place for place in shelf.collection.leads(source) if not shelf.collection.is_fetched(place)]
         for site, url in leads:
             await self.sites[site].query(catalog.request_check, url)
         unpublished = (
@@ -89,22 +90,30 @@ class Shelf(NamedTuple):
     logins: Logins
     browser: Browser
 
-    def related(self, source: Place, sites: Iterable[str]) -> Iterator[Place]:
-        """Yield the pages on other sites that are on a page's subject, of those that their own site would suggest."""
-        visits = {
-            name: (suggester.context, Visit(suggester.context, [self.sites[name].site.home]))
-            for name in sites
-            if (suggester := self.sites[name].suggester) and self.sites[name].settings.panel != "off"
-        }
-        taken = set()
-        for place in self.collection.related(source):
-            if place.site in visits:
-                context, visit = visits[place.site]
-                page = context.numbers.get(place.url)
-                is_fit = page is not None and visit.eligible()[page] and any(visit.fresh([Choice(page, "")]))
-                if is_fit and (twins := (place.site, int(context.models.content.twins[page]))) not in taken:
-                    taken.add(twins)
-                    yield place
+    async def related(
+        self, source: Place, sites: Iterable[str], visitors: Mapping[ServedSite, int] = {}
+    ) -> list[Place]:
+        """Return the pages on other sites that are on a page's subject, of those that their own site would suggest.
+
+        On a shared proxy, only those that are fetched for this page, or are `known_to` the `visitors`.
+        """
+        entry, found = self.collection.entries.get(source), list[Place]()
+        related = list(islice(self.collection.related(source), _MAX_RELATED))
+        own = {*self.collection.leads(source), *map(self.collection.resolved, entry.outward if entry else ())}
+        for served in map(self.sites.__getitem__, {place.site for place in related}.intersection(sites)):
+            if (suggester := served.suggester) is None or served.settings.panel == "off":
+                continue
+            known = await served.known_to(suggester, visitors.get(served)) if served.is_shared else None
+            visit, numbers = Visit(suggester.context, [served.site.home]), suggester.context.numbers
+            eligible = visit.eligible()
+            places = {
+                page: place
+                for place in related
+                if place.site == served.site.name and (page := numbers.get(place.url)) is not None
+                if eligible[page] and (known is None or page in known or place in own)
+            }
+            found += [places[choice.page] for choice in visit.fresh(Choice(page, "") for page in places)]
+        return sorted(found, key=related.index)
 
     def card(self, place: Place, since: float | None = None) -> Card:
         """With `since`, it has the sentences that the page has gained after that time."""

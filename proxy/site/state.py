@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -27,6 +27,7 @@ from recommender.staff.back_office import BackOffice
 from recommender.staff.members import Staff
 from recommender.store import catalog, heartbeats, open_pages, sharing
 from recommender.store.redis.connection import SiteStore
+from recommender.store.views import log
 from recommender.suggester import Suggester
 from recommender.urls import PathPatterns, clean
 from recommender.view import DAY_SECONDS, View
@@ -34,6 +35,7 @@ from recommender.view import DAY_SECONDS, View
 logger = logging.getLogger(__name__)
 
 _MAX_UNCHECKED = 1000
+_MAX_AROUND = 50  # pages of each kind whose neighbours count
 _MAX_LOGINS = 1000
 _REDIS_SECONDS = 1
 _OFFERED_SECONDS = 10  # between writes
@@ -59,6 +61,7 @@ class ServedSite:
         self.store = store
         self.settings = settings
         self.excluded = _Excluded(site, settings.exclude) if site.is_guest else PathPatterns(settings.exclude)
+        self.is_shared = site.is_guest and bool(settings.proxy_password)
         self.has_meta_policy = False  # a page's own <meta> has refused the tracker at `SIDE_PORT`
         self.back_office = BackOffice(settings.count_paths)
         self.staff = Staff(settings)
@@ -82,6 +85,20 @@ class ServedSite:
 
     def login_of(self, person: Person | None) -> Login:
         return self.logins.get(person.key, ()) if person else ()
+
+    async def known_to(self, suggester: Suggester, visitor: int | None, trail: Sequence[str] = ()) -> set[int]:
+        """Return the pages that would be in a shared proxy's catalog whatever any one colleague had read.
+
+        Those are the visitor's own, those that several have read, and the neighbours of both and of the start pages.
+        """
+        context, readers = suggester.context, suggester.snapshot.readers
+        own = [] if (row := readers.row_of(visitor)) is None else readers.seen.row(row).pages.tolist()
+        recent = [] if visitor is None else await self.query(log.visit_so_far, visitor) or {}
+        common = suggester.snapshot.busiest.tolist()
+        around = [*trail, *recent][-_MAX_AROUND:]
+        around += [context.pages.urls[page] for page in own[:_MAX_AROUND] + common[:_MAX_AROUND]]
+        near = await self.query(sharing.neighbours, around) or ()
+        return {*own, *common, *(context.numbers.get(url, -1) for url in (*trail, *recent, *near))}
 
     def name_of(self, page: str) -> str:
         """Return the name by which the models know a cleaned page."""
@@ -142,10 +159,9 @@ class ServedSite:
             self._offered.update(addresses)
 
     def follow(self, stop: threading.Event) -> None:
-        must_mark = self.site.is_guest and self.settings.proxy_password
         while True:
             try:
-                if must_mark and not sharing.is_shared(self.store):
+                if self.is_shared and not sharing.is_shared(self.store):
                     sharing.mark(self.store)
                 self._feed.refresh()
             except redis.RedisError:

@@ -26,8 +26,12 @@ class Identity(NamedTuple):
 
     @property
     def visitor(self) -> int | None:
-        """A remembered visitor's pseudonym. It is a hash, so that reading the store gives nobody the cookie."""
-        return _pseudonym(self.secret.encode(), b"") if self.secret else None
+        return pseudonym_of(self.secret) if self.secret else None
+
+
+def pseudonym_of(secret: str) -> int:
+    """A remembered visitor's pseudonym. It is a hash, so that reading the store gives nobody the cookie."""
+    return _pseudonym(secret.encode(), b"")
 
 
 def sends_gpc(request: http.Request) -> bool:

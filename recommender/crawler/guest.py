@@ -7,6 +7,7 @@ import heapq
 import time
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from cachetools import FIFOCache, LRUCache
@@ -21,7 +22,7 @@ from recommender.crawler.revisits import GuestRevisits
 from recommender.crawler.token_bucket import TokenBucket
 from recommender.settings import Settings
 from recommender.site import Site
-from recommender.store import catalog
+from recommender.store import catalog, sharing
 from recommender.store.redis.connection import SiteStore
 from recommender.store.views import blocks
 from recommender.store.views.log import latest
@@ -30,6 +31,7 @@ from recommender.view import DAY_SECONDS, IGNORED, SECOND_US, View
 LISTEN_SECONDS = 0.25
 # The fetches that are earned by a page's first view in `recrawl_hours`, by a later one, and by a start page.
 FIRST_VIEW, LATER_VIEW, START = 18, 2, 6
+NEAREST = 14  # of a page's neighbours, those that its first view pays for even after a search for its route
 MAX_CITED, CITED_COST = 4, 2  # a page's links to other listed sites that are followed, and what each takes of that
 CITED_ROUTE = 3  # fetches in search of a route to such a page
 STALE_PERIODS = 7  # of `recrawl_hours`, after which a neighbour is fetched again
@@ -65,6 +67,7 @@ class GuestCrawl(Crawl):
         self._neighbourhoods = deque[Neighbourhood](maxlen=_MAX_NEIGHBOURHOODS)  # the most urgent last
         self._heard = FIFOCache[bytes, None](_MAX_REMEMBERED)  # a view is reported many times
         self._explored = LRUCache[str, float](_MAX_REMEMBERED)
+        self._near_starts: dict[str, list[str]] = {}
         self._retries = LRUCache[str, _Retry](_MAX_WAITING)
         self._page_rations = LRUCache[str, TokenBucket](_MAX_REMEMBERED)
         self._view_ration = TokenBucket(burst=60, per_minute=30)
@@ -107,6 +110,7 @@ class GuestCrawl(Crawl):
 
     def _recompute(self) -> None:
         super()._recompute()
+        sharing.keep_neighbours(self._store, self.state.traffic.views)
         self._revisits.refill(everything=self._gate.address is None)
 
     def _listen(self) -> None:
@@ -139,8 +143,11 @@ class GuestCrawl(Crawl):
             is_shown = view.status < 400 or self.state.is_public(view.url)
             if view.view in self._heard or view.crowd == IGNORED or not is_shown or not self._site.covers(view.url):
                 continue
-            self._heard[view.view], has_news = None, True
-            earlier, note = self._opened.pop(view.url, 0), self.state.notes.get(view.url)
+            self._heard[view.view], note = None, self.state.notes.get(view.url)
+            if note and view.time / SECOND_US <= note.checked < self._began:
+                self._explored[view.url] = note.checked  # an earlier crawl has seen to it
+                continue
+            earlier, has_news = self._opened.pop(view.url, 0), True
             self._opened[view.url] = earlier if earlier > (note.checked if note else 0) else view.time / SECOND_US
             self._retries.pop(view.url, None)
             if len(self._opened) > _MAX_WAITING:
@@ -229,11 +236,24 @@ class GuestCrawl(Crawl):
                 self._neighbourhoods.appendleft(self._around(page, CITED_ROUTE, route_only=True))
 
     def _visit_neighbour(self) -> None:
-        if self._neighbour_ration.has_room() and (page := self._neighbourhoods[-1].take(self._is_wanted)):
+        around = self._neighbourhoods[-1]
+        self._record_nearest(around)
+        if self._neighbour_ration.has_room() and (page := around.take(self._is_wanted)):
             self._neighbour_ration.spend()
             self._visit(page)
         else:
             self._neighbourhoods.pop()
+
+    def _record_nearest(self, around: Neighbourhood) -> None:
+        if around.route_only:
+            return
+        if around.page in self.state.traffic.views:
+            sharing.set_neighbours(self._store, around.page, around.nearest(self._may_fetch, NEAREST))
+        if around.page in self.state.seeds:
+            self._near_starts[around.page] = around.nearest(self._may_fetch, START)
+            sharing.set_neighbours(
+                self._store, sharing.STARTS, [*self.state.seeds, *chain(*self._near_starts.values())]
+            )
 
     def _has_room(self) -> bool:
         return len(self._neighbourhoods) < _MAX_NEIGHBOURHOODS

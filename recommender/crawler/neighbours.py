@@ -4,7 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from rapidfuzz.distance import Prefix
 
@@ -28,7 +28,7 @@ class Neighbourhood:
 
     def __init__(self, state: CrawlState, page: str, links: Iterable[Link], budget: int, *, route_only: bool) -> None:
         self.budget = budget
-        self._state, self._page, self._route_only = state, page, route_only
+        self._state, self.page, self.route_only = state, page, route_only
         self._mentions = Counter(link.url for link in links if link.in_main)
         self._route_fetches = 0
         self._taken = {page}
@@ -45,11 +45,16 @@ class Neighbourhood:
     def in_line(self, is_wanted: IsWanted) -> list[str]:
         return self._best(is_wanted, self.budget)
 
+    def nearest(self, may_fetch: Callable[[str], bool], count: int) -> list[str]:
+        """Return the likeliest pages, whether or not they have been fetched."""
+        likeliest = map(self._original, self._likeliest(self._original(self.page)))
+        return list(islice(filter(may_fetch, likeliest), count))
+
     def _best(self, is_wanted: IsWanted, count: int) -> list[str]:
         found: dict[str, None] = {}
-        page = self._original(self._page)
+        page = self._original(self.page)
         route = dict.fromkeys(map(self._original, self._route(page) if self._lacks_route() else ()))
-        for other in map(self._original, chain([page], route, () if self._route_only else self._likeliest(page))):
+        for other in map(self._original, chain([page], route, () if self.route_only else self._likeliest(page))):
             if len(found) >= count:
                 break
             if other not in self._taken and is_wanted(other, other in route):
@@ -68,7 +73,7 @@ class Neighbourhood:
         return page
 
     def _lacks_route(self) -> bool:
-        state, page = self._state, self._original(self._page)
+        state, page = self._state, self._original(self.page)
         return self._route_fetches < MAX_ROUTE and state.is_public(page) and page not in state.linked.pages
 
     def _route(self, page: str) -> list[str]:

@@ -43,7 +43,9 @@ class Library:
             for source in self._sources.values():
                 self._catch_up(source)
             if self._is_stale:
-                self._collection = Collection(self._fetched, self._link_texts, frozenset(self._restricted))
+                self._collection = Collection(
+                    self._fetched, self._link_texts, frozenset(self._restricted), self._collection
+                )
                 self._is_stale = False
             return self._collection
 

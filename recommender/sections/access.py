@@ -1,6 +1,7 @@
 """Behind a login: which pages may be named to one visitor, going by what the site has shown to that visitor's login.
 
 Nothing here does I/O. The proxy makes an answer, fetches the pages that it `wanted`, and makes it again.
+A shared proxy uses the same means to hold back the pages that were fetched only for someone else.
 """
 
 import zlib
@@ -52,7 +53,12 @@ def _hashes(found: Iterable[str]) -> Ints:
     return np.unique(np.fromiter((zlib.crc32(word.encode()) for word in found), np.uint32))
 
 
-REFUSED = PageWords()
+class _Open(PageWords):
+    def has(self, *texts: str) -> bool:
+        return True
+
+
+REFUSED, OPEN = PageWords(), _Open()
 
 
 class Access:

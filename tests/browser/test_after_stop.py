@@ -10,6 +10,7 @@ from tests.rigs.product import BROWSER
 
 POLICY = "default-src 'self'"
 KEPT = {"Cache-Control": "max-age=3600", "Last-Modified": "Tue, 01 Dec 2026 00:00:00 GMT"}
+TEXTS = {"/": "Welcome to the shop.", "/a": "Green tea wants cooler water.", "/b": "A clay pot keeps its warmth."}
 SITES = {
     "no policy": ({}, ""),
     "a header": ({"Content-Security-Policy": POLICY}, ""),
@@ -20,8 +21,10 @@ SITES = {
 @pytest.mark.parametrize("kind", SITES)
 def test_a_cached_page_sends_the_site_nothing(kind, start, origin, authority, playwright, tmp_path):
     headers, head = SITES[kind]
-    paths = "/", "/a", "/b"
-    site = origin({url: Answer(page(url, *paths, head=head), headers=KEPT | headers) for url in paths}, authority)
+    paths = list(TEXTS)
+    site = origin(
+        {url: Answer(page(url, *paths, body=TEXTS[url], head=head), headers=KEPT | headers) for url in paths}, authority
+    )
     running = start("serve", "--forward", site.url, origin_ca=authority.path)
     home = chromium.trust(tmp_path / "home", running.data / "authority/footpath-ca.pem", authority.path)
     with chromium.launch(playwright, proxy=f"{running.url},direct://", home=home) as browser:
@@ -29,7 +32,7 @@ def test_a_cached_page_sends_the_site_nothing(kind, start, origin, authority, pl
         tab.goto("/")
         for url in "/a", "/b":
             go(tab, url)
-            expect(tab.locator(PANEL)).to_be_attached()
+            expect(tab.locator(f"{PANEL} #section-reading")).to_be_attached()
         if kind != "no policy":
             tab.goto("about:blank")  # under such a policy, a page that is still open has no other way to report
         running.stop()

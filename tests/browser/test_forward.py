@@ -182,6 +182,8 @@ def test_one_choice_holds_on_every_site_and_for_that_person_alone(team, colleagu
     assert not [cookie for cookie in ann.context.cookies() if cookie["name"].startswith("footpath")]
 
     ann.goto("https://localhost:4/_footpath/privacy")
+    ann.get_by_role("switch", name="Don’t track me").click()
+    expect(ann.get_by_role("switch", name="Remember me")).to_be_checked()
     ann.get_by_role("button", name="My data").click()
     expect(ann.get_by_role("listitem")).to_contain_text(["localhost/library/csv.html", "127.0.0.1/wiki/"])
     ann.get_by_role("button", name="Erase…").click()

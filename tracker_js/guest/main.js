@@ -82,7 +82,9 @@ const watch = async (shown, line, trail, redraw) => {
       .catch(() => {});
     if (latest !== shown || here !== location.pathname + location.search || !answer?.sections) break;
     const isInUse = listsIn(shown) && document.querySelector("footpath-panel")?.matches(":hover,:focus-within");
-    if (!isInUse && (!answer.guest?.waits || listsIn(answer) > listsIn(shown))) return redraw();
+    const differs = answer.guest?.note !== shown.guest?.note || answer.panel !== shown.panel;
+    const hasMore = listsIn(answer) > listsIn(shown) || (differs && !listsIn(shown));
+    if (!isInUse && (hasMore || !answer.guest?.waits)) return redraw();
   }
   line.remove();
 };

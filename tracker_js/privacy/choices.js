@@ -28,7 +28,9 @@ export const drawChoices = (main, labels) => {
     const button = element("button", attributes, labels[name]);
     button.onclick = () => {
       if (consent.locked) return;
-      const wanted = button.ariaChecked === "true" ? "anonymous" : choice;
+      // A browser's proxy remembers people unless they say otherwise.
+      const undone = consent.keeps_key && choice === "off" ? "remember" : "anonymous";
+      const wanted = button.ariaChecked === "true" ? undone : choice;
       const earlier = consent.visitor === "remembered" ? "remember" : consent.visitor;
       // The cookie is the only key to their data, unless a browser's proxy knows them.
       if (consent.has_data && !consent.keeps_key) leave(context, button, wanted, earlier);

@@ -10,7 +10,7 @@ import pytest
 
 from proxy.forward.accounts import is_own_account
 from tests.rigs.origin import Origin, page
-from tests.rigs.product import BROWSER, report
+from tests.rigs.product import BROWSER, report, suggested, until
 
 ANN, BOB = "a" * 32, "b" * 32
 
@@ -108,3 +108,36 @@ def test_only_a_live_connection_of_this_account_is_the_owners(monkeypatch):
             theirs.close()
             assert ours.recv(1) == b""
             assert is_own_account(client) is None
+
+
+def test_erasing_covers_a_site_that_is_no_longer_listed(start, sites):
+    wiki, manual = sites
+    running = start("serve", "--forward", wiki.url, manual.url, roles="proxy")
+    for site, url in (wiki, "/"), (manual, "/docs/"):
+        view(through(running), site, url)
+    running.stop()
+    running = start("serve", "--forward", manual.url, roles="proxy")
+    assert through(running).post("http://localhost:4/_footpath/erase").json() == {"erased": 2}
+    assert running.views("127.0.0.1") == []
+
+
+def test_what_is_fetched_for_one_colleague_joins_no_others_list_until_three_have_read_it(start, origin):
+    def text(subject):
+        return "".join(f"<p>All about {subject} and {subject}s, part {word}.</p>" for word in "one two three".split())
+
+    others = [f"/other/{chr(97 + n)}{chr(97 + m)}" for n in range(8) for m in range(10)]
+    routes = {url: page(f"Topic {url[-2:]}", body=text(url[-2:] * 4)) for url in others}
+    routes |= {"/leave": page("Leave", others[1], body=text("leave")), "/quit": page("Quitting", body=text("leave"))}
+    site = origin(routes | {"/": page("Home", "/leave", *others, "/quit")})
+    running = start("serve", "--forward", site.url, proxy_password="pw")
+    ann, bob, *more = (through(running, letter * 32, base_url=site.url) for letter in "abcd")
+    view(bob, site, "/leave")
+    for url in "/quit", others[-1]:
+        view(ann, site, url)
+    until(lambda: ann.get("/_footpath/suggest?url=/quit&status=200").json().get("guest", {}).get("waits") is False)
+    assert suggested(bob, "/leave")
+    assert "/quit" not in bob.get("/_footpath/suggest?url=/leave").text + bob.get("/_footpath/map?url=/leave").text
+    assert "/quit" not in bob.get("/leave").text
+    for colleague in more:
+        view(colleague, site, "/quit")
+    until(lambda: "/quit" in suggested(bob, "/leave"))

@@ -107,7 +107,7 @@ class Office:
         self.reading = Reading(
             [self.served], Permissions([self.served], RateLimit(permissions.CHECKS_PER_MINUTE).allows)
         )
-        self.refused, self.endpoints = {}, Endpoints([self.served], None, self.reading)
+        self.refused, self.endpoints = {}, Endpoints([self.served], None, self.reading, None)
         self.site.asked.clear()
 
     async def get(self, route, user="bob", address="192.0.2.1", **headers):
@@ -146,7 +146,9 @@ def office(built):
 
 async def everything(office, user, chance, events=()):
     """All that the routes say to someone, on some pages and at mistyped addresses."""
-    names = [name for name, (method, _) in _routes(office.served, office.reading, None).items() if method == "GET"]
+    names = [
+        name for name, (method, _) in _routes(office.served, office.reading, None, None).items() if method == "GET"
+    ]
     questions = [f"{name}?url=/" for name in names] + [f"event.ics?id={event}" for event in events]
     for url in ["/", *chance.sample(URLS, 5)]:
         seen = "".join(f"&seen={one}" for one in chance.sample(URLS, 2))

@@ -17,7 +17,7 @@ from recommender.learner.process import learn
 from recommender.learner.refit import Learner
 from recommender.settings import Settings
 from recommender.site import Site, as_guest
-from recommender.store import catalog
+from recommender.store import catalog, sharing
 from recommender.store.follower import Follower
 from recommender.store.redis.connection import Store
 from recommender.store.redis.local_server import PrivateRedis
@@ -109,6 +109,28 @@ def test_the_open_page_comes_first_and_then_a_route_and_its_neighbours(visit):
     assert len(fetched) == 1 + guest.FIRST_VIEW
     assert set(fetched) - {"/docs/part15/"} <= site.suggestible()
     assert len(site.read("/docs/part15/page20")) == 1 + guest.LATER_VIEW
+
+
+def test_a_restart_fetches_nothing_again_for_views_that_were_seen_to(visit):
+    site = visit(manual(), "/docs/")
+    site.after(0)
+    site.read("/docs/part3/page20")
+    site.restart()
+    assert site.after(SOON) == []
+    assert len(site.read("/docs/part3/page20")) == 1 + guest.LATER_VIEW
+
+
+def test_a_pages_recorded_neighbours_are_those_that_it_had_fetched_and_go_with_its_views(visit):
+    site = visit(manual(), "/docs/")
+    at_start = site.after(0)
+    site.read("/docs/part3/page39")
+    site.read("/docs/part3/page2")
+    near = sharing.neighbours(site.store, ["/docs/part3/page2"]).difference(at_start)
+    assert {"/docs/part3/page1", "/docs/part3/page3"} <= near <= site.suggestible()
+    assert not [url for url in near if int(url.rpartition("page")[2]) > 20]
+    erasure.erase(site.store, 0)
+    site.after(SOON)
+    assert sharing.neighbours(site.store, ["/docs/part3/page39"]) == set(at_start)
 
 
 def test_waiting_is_what_is_in_line(visit):

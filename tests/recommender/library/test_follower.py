@@ -26,6 +26,11 @@ def test_a_search_finds_just_the_read_pages_that_have_every_word(texts, asked, r
         place for place, text in places.items() if wanted and place in among and wanted <= set(words.words(text))
     }
     assert sorted(Collection(entries, {}, frozenset()).find(asked, among)) == sorted(expected)
+    # The same as a small change to a larger collection, in which these pages had other words.
+    others = {Place("b", f"/{number}"): Entry("", "", words.bag("tea"), 0, (), ()) for number in range(100)}
+    old = dict.fromkeys(among, Entry("", "", words.bag(asked), 0, (), ()))
+    changed = Collection(others | entries, {}, frozenset(), Collection(others | old, {}, frozenset()))
+    assert sorted(changed.find(asked, among)) == sorted(expected)
 
 
 @pytest.fixture
@@ -55,15 +60,16 @@ def test_pages_are_related_across_sites_by_subject_and_by_links(sites):
     assert list(collection.related(Place(wiki, "/lunch"))) == []
 
 
-def test_a_link_whose_text_promises_the_subject_is_a_lead_until_it_is_fetched(sites):
+def test_a_link_whose_text_promises_the_subject_is_a_lead(sites):
     library, wiki, manual, wikis, manuals = sites
     wikis.save([article("/runbook", "run vacuum when vacuum is behind")])
     names = "vacuum", "select", *(f"command{n}" for n in range(50))
     links = tuple(Link("", f"/docs/{name}", name, "", True) for name in names)
     manuals.save([Page(url="/docs/", public=True, links=links)])
     assert library.current().leads(Place(wiki, "/runbook")) == [(manual, "/docs/vacuum")]
+    assert not library.current().is_fetched(Place(manual, "/docs/vacuum"))
     manuals.save([Page(url="/docs/vacuum", public=False)])
-    assert library.current().leads(Place(wiki, "/runbook")) == []
+    assert library.current().is_fetched(Place(manual, "/docs/vacuum"))
 
 
 def test_it_follows_edits_withdrawals_redirects_and_logins(sites, store):
