@@ -35,7 +35,7 @@ export const addExtras = (sections, answer, trail, totals, show) => {
       link.querySelector(".title")?.after(...sentences.map((text) => element("ins", { dir: "auto" }, text)));
     });
     if (id === "reading") drawReading(body, side, answer);
-    if (id === "next" && note) body.append(line);
+    if (id === "next" && note) body.prepend(line);
   });
 };
 
