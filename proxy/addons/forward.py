@@ -9,10 +9,8 @@ from proxy.forward import SIDE_PORT
 from proxy.forward.people import People
 from proxy.mitm.exchange import DIRECT
 from proxy.rewriting.purpose import purpose_of
-from proxy.site.asking import sites_own
+from proxy.site.asking import login_sent, sites_own
 from proxy.site.state import Arrival, Login, ServedSite, is_ours
-
-_LOGIN = "Cookie", "Authorization"
 
 
 class Forward:
@@ -53,7 +51,7 @@ class Forward:
         is_page = not is_ours(flow) and served.settings.crawl_headers and purpose_of(request.headers).is_page
         if not (is_page or is_ours(flow)) or not (person := self._people.behind(flow.client_conn)):
             return arrival
-        sent = tuple((name, "; ".join(values)) for name in _LOGIN if (values := request.headers.get_all(name)))
+        sent = login_sent(request)
         if is_page and served.site.covers(request.path):
             served.logins[person.key] = sent
         return arrival._replace(person=person, login=_merged(served.login_of(person), sent))

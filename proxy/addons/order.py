@@ -61,8 +61,10 @@ def assemble(
         people = People(settings.data, settings.proxy_password)
         proxy, home = Forward(served, people), Home(served, settings, people, reading, shared=shared)
         # The firewall and the password guard the whole proxy, so they see all traffic.
-        guards = [Firewall(proxy.listed, everyone=off_loopback), *[Password(people)] * bool(settings.proxy_password)]
-        entrance = [ForwardLayers(proxy.listed, shared), *guards, *own(proxy, home)]
+        entrance = [ForwardLayers(proxy.listed, shared), Firewall(proxy.listed, everyone=off_loopback)]
+        if settings.proxy_password:
+            entrance.append(Password(people))
+        entrance += own(proxy, home)
     elif settings.sites:
         entrance = [ReverseLayers(), Hosts(served)]
     else:

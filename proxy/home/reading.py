@@ -4,13 +4,13 @@ from markupsafe import Markup
 from mitmproxy import http
 
 from proxy import answers
-from proxy.forward import SIDE_PORT
+from proxy.forward import side_of
 from proxy.forward.people import Person
 from proxy.home import shell
 from proxy.home.call import Call
 from proxy.routes.reading import reading_html
 from proxy.site.asking import Browser
-from proxy.tracking.identity import pseudonym_of
+from proxy.tracking.identity import pseudonyms_of
 from recommender.sections import labels_in
 
 
@@ -26,14 +26,14 @@ async def part(call: Call) -> Markup:
     if (person := _person(call)) is None:
         return shell.render("reading.html", sign_in=f"{call.home}sign-in") if call.settings.proxy_password else Markup()
     shelf = await call.reading.shelf(lambda served: served.login_of(person), Browser.of(call.request, ""))
-    visitors = {served: pseudonym_of(person.secret_on(served.site.name)) for served in call.sites}
+    visitors = pseudonyms_of(person, call.sites)
     labels, site = labels_in("en", call.settings.labels), call.sites[0].site
     return shell.render(
         "reading.html",
         sign_in="",
         content=Markup(await reading_html(call.reading, visitors, shelf, call.request.query.get("q", ""), labels)),
         is_recorded=person.record.state == "remembered",
-        privacy=f"{site.origin.partition('//')[0]}//{site.name}:{SIDE_PORT}/_footpath/privacy",
+        privacy=f"{side_of(site.origin, site.name)}/_footpath/privacy",
     )
 
 

@@ -47,7 +47,8 @@ class Events:
         views = [view for report in reports if (view := view_of(report, pages, sender, search_terms))]
         if person := call.arrival.person:
             # A tab that was open during "Don't track me" goes on reporting all that was done in it.
-            views = [view for view in views if view.time >= person.record.since]
+            since = person.record.since
+            views = [view for view in views if view.time >= since]
         pseudonym = visitor
         if views and admitted and remembered is None:
             began = max(view.time for view in views) / 1e6

@@ -81,10 +81,9 @@ class GuestSuggest(Suggest):
     async def _elsewhere(self, call: Call, shelf: Shelf, here: Place, language: str) -> list[dict[str, str]]:
         """This site's scripts can read them, so what the person has read is neither favoured nor left out."""
         related = await shelf.related(here, await self._reading.may_name(shelf, here.site))
-        labels = labels_in(language, call.served.settings.labels)
+        labels, linked = labels_in(language, call.served.settings.labels), shelf.collection.linked(here)
 
         def item(card: Card) -> dict[str, str]:
-            linked = map(shelf.collection.resolved, shelf.collection.entries[here].outward)
             reason = f"{card.place.site} · {labels['reason_linked' if card.place in linked else 'reason_related']}"
             url, description = card.origin + card.address, " ".join(card.lines)
             return {"id": "", "url": url, "title": card.title, "reason": reason, "description": description}

@@ -16,7 +16,7 @@ from proxy.answers import RefusedError
 from proxy.routes.call import Call
 from proxy.site.reading import Card, Reading, Shelf
 from proxy.site.state import Login, ServedSite
-from proxy.tracking.identity import owners
+from proxy.tracking.identity import owner, pseudonyms_of
 from recommender.library.collection import Place
 from recommender.sections import labels_in
 from recommender.translations import RIGHT_TO_LEFT, language_of
@@ -93,7 +93,10 @@ async def reading_frame(reading: Reading, call: Call) -> http.Response:
     def logins(served: ServedSite) -> Login:
         return call.login if served is call.served else served.login_of(arrival.person)
 
-    visitors = owners(call.request, arrival, reading.sites.values())
+    if arrival.person:
+        visitors = pseudonyms_of(arrival.person, reading.sites.values())
+    else:
+        visitors = {} if (visitor := owner(call.request, arrival)) is None else {call.served: visitor}
     shelf = await reading.shelf(logins, call.browser)
     content = await reading_html(reading, visitors, shelf, _typed(call), labels, lang=language, scheme=scheme)
     page = (

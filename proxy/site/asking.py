@@ -44,6 +44,10 @@ class Browser(NamedTuple):
         return cls(address, tuple((name, value) for name, value in sent.items() if value))
 
 
+def login_sent(request: http.Request) -> Login:
+    return sites_own(tuple((name, "; ".join(request.headers.get_all(name))) for name in ("Cookie", "Authorization")))
+
+
 def sites_own(login: Login) -> Login:
     """Return what may be sent of a login, and can make a difference."""
     found = dict(login)

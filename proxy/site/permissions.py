@@ -11,7 +11,7 @@ from ada_url import URL
 from cachetools import TTLCache
 from mitmproxy import http
 
-from proxy.site.asking import CONNECTIONS, Browser, Client, headers_for, sites_own, text_of
+from proxy.site.asking import CONNECTIONS, Browser, Client, headers_for, login_sent, sites_own, text_of
 from proxy.site.state import Arrival, Login, ServedSite
 from recommender.catalog.page import About, Page
 from recommender.catalog.page_index import PageIndex
@@ -64,9 +64,7 @@ class Permissions:
         # A remote page may ask at another site's host, and that site's login must not be shown to this one.
         if arrival.remote and self._hosts.get(without_www(URL(arrival.request_origin).hostname), served) is not served:
             return ()
-        return sites_own(
-            tuple((name, "; ".join(request.headers.get_all(name))) for name in ("Cookie", "Authorization"))
-        )
+        return login_sent(request)
 
     async def allows(
         self,

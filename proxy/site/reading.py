@@ -97,13 +97,15 @@ class Shelf(NamedTuple):
 
         On a shared proxy, only those that are fetched for this page, or are `known_to` the `visitors`.
         """
-        entry, found = self.collection.entries.get(source), list[Place]()
+        found: list[Place] = []
         related = list(islice(self.collection.related(source), _MAX_RELATED))
-        own = {*self.collection.leads(source), *map(self.collection.resolved, entry.outward if entry else ())}
         for served in map(self.sites.__getitem__, {place.site for place in related}.intersection(sites)):
             if (suggester := served.suggester) is None or served.settings.panel == "off":
                 continue
-            known = await served.known_to(suggester, visitors.get(served)) if served.is_shared else None
+            known, own = None, set()
+            if served.is_shared:
+                known = await served.known_to(suggester, visitors.get(served))
+                own = {*self.collection.leads(source), *self.collection.linked(source)}
             visit, numbers = Visit(suggester.context, [served.site.home]), suggester.context.numbers
             eligible = visit.eligible()
             places = {

@@ -15,7 +15,7 @@ import redis
 from cachetools import TTLCache
 from mitmproxy.http import HTTPFlow
 
-from proxy.forward import SIDE_PORT
+from proxy.forward import side_of
 from proxy.forward.people import Person
 from proxy.rewriting.skip_reasons import SKIP_REASONS
 from proxy.site.feed import SnapshotFeed
@@ -201,8 +201,7 @@ class Arrival(NamedTuple):
 
     @property
     def side(self) -> str:
-        """The site's address at `SIDE_PORT`."""
-        return f"{self.origin.partition('//')[0]}//{self.served.site.name}:{SIDE_PORT}"
+        return side_of(self.origin, self.served.site.name)
 
     @property
     def is_own_page(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mitmproxy import http
 
-from proxy.forward.people import State, new_secret
+from proxy.forward.people import Person, State, new_secret
 from proxy.site.state import Arrival, ServedSite
 from proxy.tracking.midnight import CarriedVisits
 from recommender.store import salts
@@ -69,14 +69,11 @@ def identify(request: http.Request, arrival: Arrival, always: bool) -> Identity:
 def owner(request: http.Request, arrival: Arrival) -> int | None:
     """The pseudonym whose data the request's cookie opens. Global Privacy Control stops tracking, but not this."""
     secret = arrival.person.secret_on(arrival.served.site.name) if arrival.person else read_cookie(request, arrival)[1]
-    return Identity("remembered", secret).visitor
+    return pseudonym_of(secret) if secret else None
 
 
-def owners(request: http.Request, arrival: Arrival, sites: Iterable[ServedSite]) -> dict[ServedSite, int]:
-    """The same for each site whose data it opens. A site's own page learns nothing of the other sites."""
-    asked = sites if arrival.person and arrival.is_own_page else [arrival.served]
-    found = {served: owner(request, arrival._replace(served=served)) for served in asked}
-    return {served: visitor for served, visitor in found.items() if visitor is not None}
+def pseudonyms_of(person: Person, sites: Iterable[ServedSite]) -> dict[ServedSite, int]:
+    return {served: pseudonym_of(person.secret_on(served.site.name)) for served in sites}
 
 
 def set_cookie(response: http.Response, arrival: Arrival, value: str, name: str = "", cross_site: bool = False) -> None:

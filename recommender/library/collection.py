@@ -55,6 +55,10 @@ class Collection:
     def resolved(self, place: Place) -> Place:
         return self._aliases.get(place, place)
 
+    def linked(self, source: Place) -> list[Place]:
+        """Return where a page's content links to on the other sites."""
+        return list(map(self.resolved, self.entries[source].outward)) if source in self.entries else []
+
     def find(self, text: str, among: Among[Place]) -> list[Place]:
         """Return those of some pages that have every word of a text, best first."""
         query = self._texts.query(words.bag(text))
@@ -65,7 +69,7 @@ class Collection:
         if (entry := self.entries.get(source)) is None:
             return
         cosines = self._texts.search(self._texts.query(entry.words), MIN_COSINE)
-        linked = [place for place in map(self.resolved, entry.outward) if place in self.entries]
+        linked = [place for place in self.linked(source) if place in self.entries]
         scores = cosines | {place: cosines.get(place, 0) + LINK_BONUS for place in linked}
         yield from (place for place in sorted(scores, key=lambda one: -scores[one]) if place.site != source.site)
 
